@@ -1,0 +1,93 @@
+"""Choosing a device, and sizing batches for it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+import torch
+
+from s3e_core.errors import InputError, ModelError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_HOST_BUDGET = 1200 * 2**20
+
+
+def pick_device(name: str = "auto") -> torch.device:
+    counts = {
+        "cuda": torch.cuda.device_count(),
+        "mps": int(torch.backends.mps.is_available()),
+        "cpu": 1,
+    }
+    if name == "auto":
+        return torch.device(next(kind for kind, count in counts.items() if count))
+    kind, _, index = name.partition(":")
+    if kind not in counts or not (index or "0").isdecimal():
+        raise InputError(f"'{name}' is not a known device. Choose auto, cpu, mps, cuda or cuda:N.")
+    if int(index or 0) >= counts[kind]:
+        raise InputError(
+            f"PyTorch finds no '{name}' device here. Use --device cpu, or check the GPU's "
+            "driver and that your PyTorch build supports it."
+        )
+    return torch.device(name)
+
+
+def memory_budget(device: torch.device) -> int:
+    """Bytes that one batch may take, beside the weights."""
+    if device.type != "cuda":
+        return _HOST_BUDGET
+    free, _ = torch.cuda.mem_get_info(device)
+    idle = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+    return (free + idle) // 2
+
+
+def token_budget(device: torch.device) -> int:
+    """Tokens in one pass over whole texts. A processor is fastest while they fit its cache."""
+    return 16_384 if device.type == "cuda" else 768
+
+
+def in_batches(
+    items: Sequence[Item],
+    work: Callable[[list[Item]], Sequence[Result]],
+    *,
+    cost: Callable[[Item], float],
+    budget: float,
+) -> list[Result]:
+    """Run `work` on batches of items of like cost, and return results in the items' order.
+
+    A batch costs its size times its dearest item, as padding does. When memory runs out,
+    the budget is halved and the work goes on.
+    """
+    costs = [cost(item) for item in items]
+    waiting = sorted(range(len(items)), key=lambda index: -costs[index])
+    results: dict[int, Result] = {}
+    while waiting:
+        batch = waiting[: max(1, int(budget // max(costs[waiting[0]], 1)))]
+        try:
+            results.update(zip(batch, work([items[index] for index in batch]), strict=True))
+        except (RuntimeError, MemoryError) as error:
+            if not _out_of_memory(error):
+                raise
+            if len(batch) == 1:
+                raise ModelError(
+                    "Memory ran out on a single segment. Use fewer draws, a smaller model "
+                    "or another --device; finished work is kept."
+                ) from error
+            budget = costs[batch[0]] * len(batch) / 2
+        else:
+            waiting = waiting[len(batch) :]
+    return [results[index] for index in range(len(items))]
+
+
+def _out_of_memory(error: Exception) -> bool:
+    # Only CUDA has an exception type for it; the CPU and MPS allocators raise RuntimeError.
+    signs = ("can't allocate memory", "out of memory")
+    typed = isinstance(error, torch.OutOfMemoryError | MemoryError)
+    return typed or any(sign in str(error) for sign in signs)
+
+
+def row_blocks(matrix: torch.Tensor) -> Iterator[torch.Tensor]:
+    """Float32 blocks of rows, small enough on a processor for several passes to stay in cache."""
+    elements = 2**18 if matrix.device.type == "cpu" else 2**27
+    for block in matrix.split(max(1, elements // matrix.shape[-1])):
+        yield block.float()

@@ -1,0 +1,69 @@
+"""Where a model's files are, and which version they are, found without loading it."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from s3e_core.errors import ModelError, S3EError, first_line
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoint:
+    """A hub id with its commit, or a local folder with a hash of its files."""
+
+    id: str
+    revision: str
+
+    @property
+    def hub_revision(self) -> str | None:
+        return None if Path(self.id).is_dir() else self.revision
+
+
+def resolve(name: str) -> Checkpoint:
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        return Checkpoint(str(folder.resolve()), _hash_folder(folder))
+    from huggingface_hub import hf_hub_download
+
+    with loading(name):
+        # The hub client keeps each commit's files in a folder named after the commit.
+        return Checkpoint(name, Path(hf_hub_download(name, "config.json")).parent.name)
+
+
+def _hash_folder(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(folder.rglob("*")):
+        relative = path.relative_to(folder)
+        if path.is_file() and not any(p.startswith((".", "__pycache__")) for p in relative.parts):
+            with path.open("rb") as file:
+                digest.update(relative.as_posix().encode())
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:40]
+
+
+def is_downloaded(name: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    weights = ("model.safetensors", "pytorch_model.bin", "model.safetensors.index.json")
+    try:
+        return Path(name).is_dir() or any(
+            isinstance(try_to_load_from_cache(name, file), str) for file in weights
+        )
+    except ValueError:  # not a hub id
+        return False
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    """Turn whatever the hub or a loader raises into one message."""
+    try:
+        yield
+    except S3EError:
+        raise
+    except Exception as error:
+        raise ModelError(
+            f"Can't load the model '{name}' ({first_line(error)}). Check the name and your "
+            "connection to huggingface.co, or give a local folder that holds the model."
+        ) from error

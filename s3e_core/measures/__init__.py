@@ -1,0 +1,1 @@
+"""Pure array maths, in float64 and log space."""

@@ -1,0 +1,1 @@
+"""Translation and language models: families, sampling, beam search and teacher forcing."""

@@ -1,0 +1,111 @@
+"""Attention in which all the decoder rows of a source read one copy of its keys and values."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface, AttentionMaskInterface, Cache
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
+from transformers.masking_utils import sdpa_mask
+
+from s3e_core.errors import ModelError
+from s3e_core.records import Array
+
+_NAME = "s3e_shared"
+
+
+@dataclass(frozen=True, slots=True)
+class Sharing:
+    """Which source each row belongs to, and what the sources hold in common with their rows."""
+
+    memory: Cache  # cross-attention states, or those of a decoder-only model's prompt
+    mask: Tensor  # (sources, 1, 1, length), True where there is a token
+    cell: Tensor  # (rows,): each row's place in a (sources, width) grid
+    width: int
+    is_prompt: bool
+
+    @classmethod
+    def of(cls, memory: Cache, mask: Tensor, owners: Array, is_prompt: bool) -> "Sharing":
+        order = np.argsort(owners, kind="stable")
+        rank = np.empty_like(order)
+        rank[order] = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
+        width = int(rank.max()) + 1
+        cell = torch.as_tensor(owners * width + rank, device=mask.device)
+        return cls(memory, mask[:, None, None].bool(), cell, width, is_prompt)
+
+    def fold(self, rows: Tensor) -> Tensor:
+        """(rows, ...) to (sources, width, ...), so that a source's rows act as its queries."""
+        grid = rows.new_zeros(len(self.mask) * self.width, *rows.shape[1:])
+        return grid.index_copy_(0, self.cell, rows).unflatten(0, (-1, self.width))
+
+    def unfold(self, grid: Tensor) -> Tensor:
+        return grid[self.cell // self.width, self.cell % self.width]
+
+
+def register_attention() -> str:
+    AttentionInterface.register(_NAME, _attend)
+    AttentionMaskInterface.register(_NAME, sdpa_mask)  # without it, masks silently vanish
+    return _NAME
+
+
+def _attend(
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: Tensor | None,
+    sharing: Sharing | None = None,
+    **options: Any,
+) -> tuple[Tensor, None]:
+    if options.get("softcap") is not None or options.get("s_aux") is not None:
+        raise ModelError("Models with capped attention or attention sinks are not supported.")
+    if sharing is not None:
+        shared: Any = sharing.memory.layers[module.layer_idx]
+        scale = options.get("scaling") or query.shape[-1] ** -0.5
+        if sharing.is_prompt:
+            return _prompt_and_own(query * scale, key, value, shared, sharing), None
+        if key is shared.keys:
+            queries = sharing.fold(query[:, :, 0]).transpose(1, 2)  # (sources, heads, width, d)
+            read = scaled_dot_product_attention(queries, key, value, sharing.mask, scale=scale)
+            return sharing.unfold(read.transpose(1, 2))[:, None], None
+    return sdpa_attention_forward(module, query, key, value, attention_mask, **options)
+
+
+def _prompt_and_own(
+    query: Tensor, key: Tensor, value: Tensor, prompt: Any, sharing: Sharing
+) -> Tensor:
+    """One softmax over the shared prompt and the row's own tokens.
+
+    Letters: s source, w width, r row, h key head, g query head within it, t token, d feature.
+    """
+    query = query[:, :, 0].unflatten(1, (key.shape[1], -1))
+    on_prompt = torch.einsum("swhgd,shtd->swhgt", sharing.fold(query), prompt.keys)
+    on_prompt = sharing.unfold(on_prompt.masked_fill(~sharing.mask[:, None], -torch.inf))
+    weights = torch.cat([on_prompt, query @ key.mT], -1).float().softmax(-1).to(value.dtype)
+    of_prompt, of_own = weights.split([on_prompt.shape[-1], key.shape[2]], -1)
+    read = torch.einsum("swhgt,shtd->swhgd", sharing.fold(of_prompt), prompt.values)
+    return (sharing.unfold(read) + of_own @ value).flatten(1, 2)[:, None]
+
+
+@contextmanager
+def folded_by_hooks(model: Any, sharing: Sharing) -> Iterator[None]:
+    """The same folding for FSMT, which ignores attention functions and puts time first."""
+
+    def before(_module: Any, args: Any, kwargs: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        query = sharing.fold(kwargs["query"][0]).transpose(0, 1).contiguous()
+        return args, kwargs | {"query": query, "key_padding_mask": ~sharing.mask[:, 0, 0]}
+
+    def after(_module: Any, _args: Any, output: tuple[Tensor, Any]) -> tuple[Tensor, None]:
+        return sharing.unfold(output[0].transpose(0, 1))[None], None
+
+    with ExitStack() as hooks:
+        for layer in model.get_decoder().layers:
+            attention = layer.encoder_attn
+            hooks.enter_context(attention.register_forward_pre_hook(before, with_kwargs=True))
+            hooks.enter_context(attention.register_forward_hook(after))
+        yield

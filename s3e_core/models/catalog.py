@@ -1,0 +1,50 @@
+"""The models that we suggest for a pair, best first."""
+
+from dataclasses import dataclass
+
+from s3e_core.languages import Pair
+
+T5_LANGUAGES = ("en", "de", "fr", "ro")
+_M2M100 = (
+    "af am ar ast az ba be bg bn br bs ca ceb cs cy da de el en es et fa ff fi fil fr fy ga gd gl "
+    "gu ha he hi hr ht hu hy id ig ilo is it ja jv ka kk km kn ko lb lg ln lo lt lv mg mk ml mn "
+    "mr ms my ne nl no nso oc or pa pl ps pt ro ru sd si sk sl so sq sr ss su sv sw ta th tn tr "
+    "uk ur uz vi wo xh yi yo zh zu"
+).split()
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    id: str
+    megabytes: int
+    licence: str
+    why: str
+    automatic: bool = True  # may be taken when the user names no model
+
+
+def suggestions(pair: Pair) -> list[Suggestion]:
+    in_t5 = set(pair) <= set(T5_LANGUAGES)
+    opus = f"Helsinki-NLP/opus-mt-{pair}"
+    table = [
+        (True, Suggestion(opus, 300, "CC BY 4.0 or Apache-2.0", "small, and made for this pair")),
+        (
+            set(pair) <= set(_M2M100),
+            Suggestion("facebook/m2m100_418M", 1940, "MIT", "covers 100 languages"),
+        ),
+        (
+            in_t5 and pair.source == "en",
+            Suggestion("google-t5/t5-small", 240, "Apache-2.0", "quick, but a weak translator"),
+        ),
+        (in_t5, Suggestion("google/flan-t5-base", 990, "Apache-2.0", "a weak translator")),
+        (
+            True,
+            Suggestion(
+                "facebook/nllb-200-distilled-600M",
+                2460,
+                "CC BY-NC 4.0 (non-commercial)",
+                "covers 200 languages",
+                automatic=False,
+            ),
+        ),
+    ]
+    return [suggestion for covers, suggestion in table if covers]

@@ -1,0 +1,113 @@
+"""A translator that runs a transformers checkpoint in this process."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import torch
+
+from s3e_core.devices import in_batches, memory_budget
+from s3e_core.hub import Checkpoint
+from s3e_core.languages import Pair
+from s3e_core.models.beam import beam_search
+from s3e_core.models.families import translation_codec
+from s3e_core.models.forcing import Forced, force
+from s3e_core.models.loading import load_vocabulary, load_weights
+from s3e_core.models.rows import decoder_layers
+from s3e_core.models.sampler import Request, sample
+from s3e_core.records import Decoded, Draws, Flag
+from s3e_core.settings import BEAMS, Settings
+
+
+class LocalTranslator:
+    """Checks the pair at once, and loads the weights when they are first needed."""
+
+    def __init__(
+        self, checkpoint: Checkpoint, pair: Pair, settings: Settings, device: torch.device
+    ) -> None:
+        self.checkpoint, self.settings, self.device = checkpoint, settings, device
+        self.vocabulary = load_vocabulary(checkpoint)
+        self.codec = translation_codec(self.vocabulary, pair, settings.prompt)
+        self.overhead = len(self.codec.source(""))
+
+    @cached_property
+    def model(self) -> Any:
+        config = self.vocabulary.config
+        return load_weights(self.checkpoint, config, self.settings.precision, self.device)
+
+    def sample(self, requests: Sequence[tuple[str, range]]) -> list[Draws]:
+        prepared = [self._request(text, draws) for text, draws in requests]
+        wanted = [request for request in prepared if request.draws and request.max_length > 0]
+        epsilon, seed = self.settings.epsilon, self.settings.seed
+        drawn = iter(
+            in_batches(
+                wanted,
+                lambda batch: sample(self.model, self.codec, batch, epsilon, seed),
+                # Sharing prefixes about halves the rows, and untouched room costs a host nothing.
+                cost=lambda request: self._bytes(request, len(request.draws) * 0.6),
+                budget=memory_budget(self.model.device) if wanted else 0,
+            )
+        )
+        results = []
+        for request in prepared:
+            if request.max_length <= 0:
+                results.append(Draws(flags=(Flag.TOO_LONG,)))
+            else:
+                flags = (Flag.UNKNOWN_IN_SOURCE,) if self.codec.unknown in request.ids else ()
+                results.append(Draws.of(next(drawn) if request.draws else [], flags))
+        return results
+
+    def search(self, sources: Sequence[str]) -> list[Decoded]:
+        def work(batch: list[Request]) -> list[tuple[int, ...]]:
+            longest = max(request.max_length for request in batch)
+            if not self.codec.start:  # left padding counts against a decoder-only model's limit
+                longest = min(longest, self.codec.limit - max(len(r.ids) for r in batch))
+            best = beam_search(self.model, self.codec, [r.ids for r in batch], longest)
+            return [ids[: r.max_length] for ids, r in zip(best, batch, strict=True)]
+
+        requests = [self._request(text, range(0)) for text in sources]
+        budget = memory_budget(self.model.device)
+        # `generate()` copies its cache at each step, and the source's states for each beam.
+        best = in_batches(requests, work, cost=lambda r: self._bytes(r, 4 * BEAMS), budget=budget)
+        items, unscored = [], []
+        for request, ids in zip(requests, best, strict=True):
+            ended = ids[-1] in self.codec.ends
+            items.append(Forced(tuple(request.ids), self.codec.start, ids))
+            text = self.codec.decode(ids[:-1] if ended else ids)
+            unscored.append((text, () if ended else (Flag.HYPOTHESIS_CUT_OFF,)))
+        return self._scored(items, unscored)
+
+    def force(self, pairs: Sequence[tuple[str, str]]) -> list[Decoded]:
+        codec = self.codec
+        items, unscored = [], []
+        for source, text in pairs:
+            ids, target = codec.source(source), (*codec.target(text), codec.ends[0])
+            fits = len(target) <= codec.room(ids)
+            flags = (Flag.UNKNOWN_IN_HYPOTHESIS,) if codec.unknown in target else ()
+            items.append(Forced(tuple(ids), codec.start, target if fits else ()))
+            unscored.append((text, flags if fits else (Flag.HYPOTHESIS_TOO_LONG,)))
+        return self._scored(items, unscored)
+
+    def _scored(self, items: list[Forced], texts: Sequence[tuple[str, tuple[str, ...]]]) -> list[Decoded]:
+        distinct = [item for item in dict.fromkeys(items) if item.target]
+        totals = dict(zip(distinct, force(self.model, distinct, self.codec.banned), strict=True))
+        results = []
+        for item, (text, flags) in zip(items, texts, strict=True):
+            logprob, entropy = totals.get(item, (None, None))
+            results.append(
+                Decoded(text=text, tokens=item.target, logprob=logprob, entropy=entropy, flags=flags)
+            )
+        return results
+
+    def _request(self, text: str, draws: range) -> Request:
+        ids = self.codec.source(text)
+        wanted = self.settings.max_length or 3 * (len(ids) - self.overhead) + 20
+        return Request(text, ids, draws, min(wanted, self.codec.room(ids)))
+
+    def _bytes(self, request: Request, rows: float) -> float:
+        """A guess at the memory for a source's rows: their keys, values and logits."""
+        config = self.vocabulary.config
+        tokens = min(request.max_length, 1.5 * (len(request.ids) - self.overhead) + 16)
+        states = 2 * decoder_layers(config) * config.hidden_size * (rows * tokens + len(request.ids))
+        vocabulary = getattr(config, "tgt_vocab_size", None) or config.vocab_size
+        return self.model.dtype.itemsize * (states + rows * vocabulary)

@@ -1,0 +1,17 @@
+"""The seam between the pipeline and whatever translates."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from s3e_core.records import Decoded, Draws
+
+
+class Translator(Protocol):
+    def sample(self, requests: Sequence[tuple[str, range]]) -> list[Draws]:
+        """For each source, the draws with those indices, and the source's flags."""
+
+    def search(self, sources: Sequence[str]) -> list[Decoded]:
+        """Each source's single best translation."""
+
+    def force(self, pairs: Sequence[tuple[str, str]]) -> list[Decoded]:
+        """Each (source, translation) scored as it stands."""

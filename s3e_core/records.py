@@ -1,0 +1,180 @@
+"""The values that pass between layers."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from s3e_core.languages import Pair
+
+Array = NDArray[Any]
+
+
+class Flag(StrEnum):
+    """Why a segment's measures are blank, or need care. `FLAG_HELP` explains each."""
+
+    BLANK = "blank_source"
+    SKIPPED = "skipped"
+    TOO_LONG = "source_too_long"
+    HYPOTHESIS_TOO_LONG = "hypothesis_too_long"
+    UNKNOWN_IN_SOURCE = "unknown_characters_in_source"
+    UNKNOWN_IN_HYPOTHESIS = "unknown_characters_in_hypothesis"
+    DRAW_CUT_OFF = "draw_cut_off"
+    HYPOTHESIS_CUT_OFF = "hypothesis_cut_off"
+    EMBEDDER_CUT_OFF = "too_long_for_embedder"
+    MARKUP = "markup_hidden"
+    NO_HYPOTHESIS = "no_hypothesis"
+    NO_PROBABILITIES = "no_probabilities"
+    NO_TOKEN_STATISTICS = "no_token_statistics"
+    TOO_FEW_DRAWS = "too_few_draws"
+    PENDING = "not_scored_yet"
+
+
+FLAG_HELP = {
+    Flag.BLANK: "The source has no words, so it was not sent to the model.",
+    Flag.SKIPPED: "The file marks this unit as locked, final or not to be translated.",
+    Flag.TOO_LONG: "The source is longer than the model can read, so it was not scored.",
+    Flag.HYPOTHESIS_TOO_LONG: "The translation is longer than the model can score.",
+    Flag.UNKNOWN_IN_SOURCE: "The model's vocabulary lacks some of the source's characters.",
+    Flag.UNKNOWN_IN_HYPOTHESIS: (
+        "The model's vocabulary lacks some of the translation's characters, "
+        "so its probability is approximate."
+    ),
+    Flag.DRAW_CUT_OFF: "At least one draw reached the length limit before it ended.",
+    Flag.HYPOTHESIS_CUT_OFF: "The model's own translation reached the length limit.",
+    Flag.EMBEDDER_CUT_OFF: "The embedder read only the start of at least one text.",
+    Flag.MARKUP: "Tags and placeholders were hidden from the models.",
+    Flag.NO_HYPOTHESIS: "The file gives draws but no translation to judge.",
+    Flag.NO_PROBABILITIES: "Some texts have no probability; measures that need one are blank.",
+    Flag.NO_TOKEN_STATISTICS: "There are no token probabilities; the token baselines are blank.",
+    Flag.TOO_FEW_DRAWS: "There are too few draws for S3E.",
+    Flag.PENDING: "Scoring has not reached this segment.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """A text that the user drew elsewhere, `count` times."""
+
+    text: str
+    count: int = 1
+    logprob: float | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Segment:
+    """One row of a test set. `quality` is higher for better translations."""
+
+    id: str
+    source: str
+    hypothesis: str | None = None
+    reference: str | None = None
+    quality: float | None = None
+    extras: dict[str, Any] = field(default_factory=dict)
+    samples: tuple[Sample, ...] | None = None
+    hypothesis_logprob: float | None = None
+    skip: str | None = None  # why the file says to leave it alone, such as "locked"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Corpus:
+    """A test set as read, with what the reader decided on the way."""
+
+    segments: tuple[Segment, ...]
+    name: str = ""
+    pair: Pair | None = None
+    header: tuple[str, ...] = ()
+    columns: dict[str, str] = field(default_factory=dict)  # role -> name in the header
+    notes: tuple[str, ...] = ()
+    original: bytes | None = None  # kept for formats that go back out as they came
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Decoded:
+    """A token sequence with its totals in nats. Texts from elsewhere have no tokens."""
+
+    text: str
+    tokens: tuple[int, ...] = ()
+    logprob: float | None = None
+    entropy: float | None = None
+    flags: tuple[str, ...] = ()
+
+    @classmethod
+    def from_dict(cls, row: dict[str, Any]) -> "Decoded":
+        return cls(**{**row, "tokens": tuple(row["tokens"]), "flags": tuple(row["flags"])})
+
+
+@dataclass(frozen=True, slots=True)
+class Draws:
+    """A source's distinct sequences in order of first appearance, and which each draw gave."""
+
+    sequences: tuple[Decoded, ...] = ()
+    picks: tuple[int, ...] = ()
+    flags: tuple[str, ...] = ()  # about the source
+
+    @classmethod
+    def of(cls, drawn: list[Decoded], flags: tuple[str, ...] = ()) -> "Draws":
+        distinct: dict[tuple[str, tuple[int, ...]], tuple[int, Decoded]] = {}
+        picks = [distinct.setdefault((d.text, d.tokens), (len(distinct), d))[0] for d in drawn]
+        return cls(tuple(d for _, d in distinct.values()), tuple(picks), flags)
+
+    @classmethod
+    def from_dict(cls, row: dict[str, Any]) -> "Draws":
+        sequences = tuple(map(Decoded.from_dict, row["sequences"]))
+        return cls(sequences, tuple(row["picks"]), tuple(row["flags"]))
+
+    def listed(self) -> list[Decoded]:
+        return [self.sequences[pick] for pick in self.picks]
+
+
+class Entity(NamedTuple):
+    """A named entity: its character span in a text, its type and its tokens."""
+
+    start: int
+    end: int
+    label: str
+    tokens: list[str]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Output:
+    """What one segment adds to its source: its hypothesis and reference, as compared."""
+
+    row: int
+    hypothesis: Decoded | None = None
+    reference: str | None = None
+    source_distance: float | None = None
+    flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Compared:
+    """A source's draws and outputs, with 1 - S between all of their distinct texts."""
+
+    draws: Draws
+    outputs: tuple[Output, ...]
+    distances: dict[str, NDArray[np.float32]] = field(default_factory=dict)
+    entities: list[list[Entity]] | None = None  # for each of `texts`
+    source_entities: list[Entity] | None = None
+
+    @property
+    def texts(self) -> list[str]:
+        """The matrices' order: draws, then hypotheses, then references."""
+        texts = [sequence.text for sequence in self.draws.sequences]
+        texts += [out.hypothesis.text for out in self.outputs if out.hypothesis]
+        texts += [out.reference for out in self.outputs if out.reference is not None]
+        return list(dict.fromkeys(texts))
+
+    def output(self, row: int) -> Output:
+        return next(out for out in self.outputs if out.row == row)
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """How far a job is, in segments. `note` is a remark for the user, if there is one."""
+
+    done: int
+    total: int
+    note: str = ""

@@ -1,0 +1,63 @@
+"""What a run is asked to do. Everything here can change a result; a device can't."""
+
+from dataclasses import dataclass
+
+from s3e_core import limits
+from s3e_core.errors import InputError
+
+SIMILARITIES = ("embedding", "chrf", "entities")
+PRECISIONS = ("fast", "exact")
+DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+DEFAULT_ALPHA = 6.0
+BEAMS = 5
+
+
+def require_choice(value: str, choices: tuple[str, ...], what: str) -> None:
+    if value not in choices:
+        raise InputError(f"'{value}' is not a known {what}. Choose from: {', '.join(choices)}.")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    """Settings of a scoring run. A model left as None is chosen for the pair."""
+
+    model: str | None = None
+    prompt: str | None = None
+    embedder: str | None = None
+    pooling: str | None = None
+    ner: str | None = None
+    similarities: tuple[str, ...] = ("embedding", "chrf")
+    samples: int = 128
+    epsilon: float = 0.02
+    seed: int = 0
+    max_length: int | None = None
+    precision: str = "fast"
+    keep_markup: bool = False
+    endpoint: str | None = None
+    temperature: float = 1.0
+    preset: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in self.similarities:
+            require_choice(name, SIMILARITIES, "similarity")
+        ordered = tuple(name for name in SIMILARITIES if name in self.similarities)
+        object.__setattr__(self, "similarities", ordered)
+        require_choice(self.precision, PRECISIONS, "precision")
+        require_choice(self.pooling or "mean", ("mean", "cls"), "pooling")
+        require_choice(self.preset or "paper", ("paper",), "preset")
+        limits.enforce(self.samples, limits.DRAWS, "The number of draws", "Lower --samples.")
+        rules = {
+            "Choose at least one similarity.": bool(ordered),
+            "--samples must be 0 or more.": self.samples >= 0,
+            "--epsilon must be at least 0 and below 1.": 0 <= self.epsilon < 1,
+            "--seed must be 0 or more.": self.seed >= 0,
+            "--max-length must be 1 or more.": self.max_length is None or self.max_length > 0,
+            "--temperature must be above 0 and at most 2.": 0 < self.temperature <= 2,
+            "--prompt must contain {source}.": self.prompt is None or "{source}" in self.prompt,
+            "--endpoint needs --model, the name that the server knows.": (
+                not self.endpoint or bool(self.model)
+            ),
+        }
+        for message, holds in rules.items():
+            if not holds:
+                raise InputError(message)

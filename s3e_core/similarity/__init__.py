@@ -1,0 +1,1 @@
+"""From texts to a matrix of similarities. Row i is the text being judged."""

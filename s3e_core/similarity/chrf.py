@@ -1,0 +1,69 @@
+"""chrF++ (Popović, 2017) between all pairs of texts, equal to sacreBLEU's `CHRF(word_order=2)`."""
+
+import string
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from s3e_core.records import Array
+
+_CHARACTER_ORDER, _WORD_ORDER, _BETA = 6, 2, 2
+
+
+def chrf_matrix(texts: Sequence[str]) -> Array:
+    """Shape (k, k), within [0, 1]: row i is the hypothesis, column j the reference."""
+    characters = ["".join(text.split()) for text in texts]
+    codes = np.frombuffer("".join(characters).encode("utf-32-le", "surrogatepass"), np.uint32)
+    words = [_words(text) for text in texts]
+    vocabulary: dict[str, int] = {}
+    word_codes = [vocabulary.setdefault(word, len(vocabulary)) for row in words for word in row]
+    precision, recall, orders = np.zeros((3, len(texts), len(texts)))
+    for matches in (
+        *_matches(codes, [len(row) for row in characters], _CHARACTER_ORDER),
+        *_matches(np.array(word_codes), [len(row) for row in words], _WORD_ORDER),
+    ):
+        totals = matches.diagonal()
+        precision += matches / np.maximum(totals, 1)[:, None]
+        recall += matches / np.maximum(totals, 1)
+        orders += np.outer(totals > 0, totals > 0)  # an order counts if both texts reach it
+    denominator = (_BETA**2 * precision + recall) * orders
+    score = (1 + _BETA**2) * precision * recall / np.where(denominator > 0, denominator, 1)
+    identity = np.array([vocabulary.setdefault(text, len(vocabulary)) for text in texts])
+    return np.where(identity[:, None] == identity, 1.0, np.minimum(score, 1))
+
+
+def _words(text: str) -> list[str]:
+    """As chrF++ splits them: one mark comes off a word's end or, failing that, its start."""
+    words: list[str] = []
+    for word in text.split():
+        cut = -1 if word[-1] in string.punctuation else int(word[0] in string.punctuation)
+        words += (word[:cut], word[cut:]) if cut and len(word) > 1 else (word,)
+    return words
+
+
+def _matches(symbols: Array, lengths: list[int], max_order: int) -> Iterator[Array]:
+    """For each order, the (k, k) clipped n-gram matches of k texts laid end to end.
+
+    With a 0/1 column for each (n-gram, occurrence), Σ min(count_i, count_j) is a dot product.
+    """
+    owner = np.repeat(np.arange(len(lengths)), lengths)
+    room = np.repeat(np.cumsum(lengths), lengths) - np.arange(len(symbols))
+    starts, grams = np.arange(len(symbols)), np.zeros(len(symbols), np.int64)
+    for order in range(max_order):
+        fits = room[starts] > order
+        starts = starts[fits]
+        if not len(starts):
+            return
+        keys = grams[fits] << 32 | symbols[starts + order]
+        # Stable, so that an n-gram's occurrences stay in the order of their texts.
+        ranking = np.argsort(keys, kind="stable")
+        keys, starts = keys[ranking], starts[ranking]
+        texts, position = owner[starts], np.arange(len(starts))
+        new_gram = np.r_[True, keys[1:] != keys[:-1]]
+        grams = np.cumsum(new_gram) - 1
+        new_text = new_gram | np.r_[True, texts[1:] != texts[:-1]]
+        occurrence = position - np.maximum.accumulate(position * new_text)
+        widths = np.maximum.reduceat(occurrence, position[new_gram]) + 1
+        table = np.zeros((len(lengths), widths.sum()), np.float32)
+        table[texts, (np.cumsum(widths) - widths)[grams] + occurrence] = 1
+        yield (table @ table.T).astype(np.float64)
