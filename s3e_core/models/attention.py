@@ -14,6 +14,7 @@ from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
 from s3e_core.errors import ModelError
+from s3e_core.models.tree import Tree
 from s3e_core.records import Array
 
 _NAME = "s3e_shared"
@@ -23,28 +24,31 @@ _NAME = "s3e_shared"
 class Sharing:
     """Which source each row belongs to, and what the sources hold in common with their rows."""
 
+    tree: Tree
     memory: Cache  # cross-attention states, or those of a decoder-only model's prompt
     mask: Tensor  # (sources, 1, 1, length), True where there is a token
-    cell: Tensor  # (rows,): each row's place in a (sources, width) grid
+    owner: Tensor  # (rows,): each row's source
+    rank: Tensor  # (rows,): its place among that source's rows
     width: int
     is_prompt: bool
 
     @classmethod
-    def of(cls, memory: Cache, mask: Tensor, owners: Array, is_prompt: bool) -> "Sharing":
-        order = np.argsort(owners, kind="stable")
-        rank = np.empty_like(order)
-        rank[order] = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
-        width = int(rank.max()) + 1
-        cell = torch.as_tensor(owners * width + rank, device=mask.device)
-        return cls(memory, mask[:, None, None].bool(), cell, width, is_prompt)
+    def of(
+        cls, tree: Tree, memory: Cache, mask: Tensor, owners: Array, is_prompt: bool
+    ) -> "Sharing":
+        ranks = np.arange(len(owners)) - np.searchsorted(owners, owners)  # `owners` is sorted
+        owner, rank = torch.as_tensor(np.stack([owners, ranks]), device=mask.device)
+        width = int(ranks.max()) + 1
+        return cls(tree, memory, mask[:, None, None].bool(), owner, rank, width, is_prompt)
 
     def fold(self, rows: Tensor) -> Tensor:
         """(rows, ...) to (sources, width, ...), so that a source's rows act as its queries."""
         grid = rows.new_zeros(len(self.mask) * self.width, *rows.shape[1:])
-        return grid.index_copy_(0, self.cell, rows).unflatten(0, (-1, self.width))
+        grid.index_copy_(0, self.owner * self.width + self.rank, rows)
+        return grid.unflatten(0, (-1, self.width))
 
     def unfold(self, grid: Tensor) -> Tensor:
-        return grid[self.cell // self.width, self.cell % self.width]
+        return grid.flatten(0, 1).index_select(0, self.owner * self.width + self.rank)
 
 
 def register_attention() -> str:
@@ -73,6 +77,9 @@ def _attend(
             queries = sharing.fold(query[:, :, 0]).transpose(1, 2)  # (sources, heads, width, d)
             read = scaled_dot_product_attention(queries, key, value, sharing.mask, scale=scale)
             return sharing.unfold(read.transpose(1, 2))[:, None], None
+        if sharing.tree.in_place:
+            bias = options.get("position_bias")
+            return sharing.tree.attend(module.layer_idx, query, scale, bias), None
     return sdpa_attention_forward(module, query, key, value, attention_mask, **options)
 
 

@@ -43,8 +43,7 @@ class LocalTranslator:
             in_batches(
                 wanted,
                 lambda batch: sample(self.model, self.codec, batch, epsilon, seed),
-                # Sharing prefixes about halves the rows, and untouched room costs a host nothing.
-                cost=lambda request: self._bytes(request, len(request.draws) * 0.6),
+                cost=lambda request: self._bytes(request, len(request.draws)),
                 budget=memory_budget(self.model.device) if wanted else 0,
             )
         )
@@ -101,13 +100,14 @@ class LocalTranslator:
 
     def _request(self, text: str, draws: range) -> Request:
         ids = self.codec.source(text)
-        wanted = self.settings.max_length or 3 * (len(ids) - self.overhead) + 20
-        return Request(text, ids, draws, min(wanted, self.codec.room(ids)))
+        length = max(len(ids) - self.overhead, 0)
+        wanted = self.settings.max_length or 3 * length + 20
+        return Request(text, ids, draws, min(wanted, self.codec.room(ids)), length * 5 // 4 + 4)
 
     def _bytes(self, request: Request, rows: float) -> float:
         """A guess at the memory for a source's rows: their keys, values and logits."""
         config = self.vocabulary.config
-        tokens = min(request.max_length, 1.5 * (len(request.ids) - self.overhead) + 16)
+        tokens = min(request.max_length, request.likely_length)
         states = 2 * decoder_layers(config) * config.hidden_size * (rows * tokens + len(request.ids))
         vocabulary = getattr(config, "tgt_vocab_size", None) or config.vocab_size
         return self.model.dtype.itemsize * (states + rows * vocabulary)

@@ -25,6 +25,12 @@ class Request:
     ids: list[int]
     draws: range
     max_length: int
+    likely_length: int
+
+    @property
+    def nodes(self) -> int:
+        """A generous guess at the size of this source's tree."""
+        return len(self.draws) * min(self.likely_length, self.max_length)
 
 
 def random_streams(seed: int, text: str, draws: range, length: int) -> Array:
@@ -46,7 +52,8 @@ def sample(
     tokens = np.full(uniforms.shape, -1)
     logprobs, entropies = np.zeros((2, len(limits)))
 
-    rows = Rows(model, [request.ids for request in requests], codec.start, slots=len(limits))
+    nodes = sum(request.nodes for request in requests)
+    rows = Rows(model, [request.ids for request in requests], codec.start, nodes)
     live = np.arange(len(limits))  # the unfinished draws
     row_of = np.repeat(np.arange(len(requests)), sizes)  # and the row that each is on
     for step in range(limits.max()):
@@ -61,8 +68,8 @@ def sample(
         live = live[going]
         if not len(live):
             break
-        children, child_of = np.unique(pick[going], return_inverse=True)
-        row_of = rows.advance(parent[children], token[children], slots=len(live))[child_of]
+        children, row_of = np.unique(pick[going], return_inverse=True)
+        rows.advance(parent[children], token[children])
 
     drawn = _decode(codec, tokens, logprobs, entropies)
     return [drawn[end - size : end] for size, end in zip(sizes, np.cumsum(sizes), strict=True)]

@@ -12,6 +12,8 @@ _CHARACTER_ORDER, _WORD_ORDER, _BETA = 6, 2, 2
 
 def chrf_matrix(texts: Sequence[str]) -> Array:
     """Shape (k, k), within [0, 1]: row i is the hypothesis, column j the reference."""
+    if not texts:
+        return np.zeros((0, 0))
     characters = ["".join(text.split()) for text in texts]
     codes = np.frombuffer("".join(characters).encode("utf-32-le", "surrogatepass"), np.uint32)
     words = [_words(text) for text in texts]

@@ -13,5 +13,6 @@ def netr_matrix(entities: Sequence[Sequence[Entity]]) -> Array:
     sets = [entity_tokens(found) for found in entities]
     vocabulary = set().union(*sets)
     table = np.array([[token in tokens for token in vocabulary] for tokens in sets], np.float64)
+    table = table.reshape(len(sets), len(vocabulary))
     sizes = table.sum(axis=1, keepdims=True)
     return np.where(sizes > 0, table @ table.T / np.maximum(sizes, 1), 1.0)

@@ -1,0 +1,1 @@
+"""Test sets in and tables out, one file a format."""

@@ -1,0 +1,55 @@
+"""JSON Lines, and JSON that holds a list of objects."""
+
+import json
+from typing import Any
+
+from s3e_core import limits
+from s3e_core.errors import InputError
+from s3e_core.formats.grid import HeaderTest, Table
+from s3e_core.formats.source import File, Reading
+
+
+def read_table(file: File, reading: Reading, _test: HeaderTest) -> Table:
+    values = _values(file.name, file.text(reading.encoding))
+    if len(values) == 1 and isinstance(values[0], dict):  # {"segments": [...]}
+        lists = [v for k, v in values[0].items() if isinstance(v, list) and k != "samples"]
+        if len(lists) == 1 and lists[0] and isinstance(lists[0][0], dict):
+            values = lists if not any(k in values[0] for k in ("source", "src")) else values
+    rows = values[0] if len(values) == 1 and isinstance(values[0], list) else values
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, dict):
+            raise InputError(
+                f'Item {number} of {file.name} is not an object. Write each as {{"source": "…"}}.'
+            )
+        _check(row, f"item {number} of {file.name}")
+    return Table(rows, [])
+
+
+def _values(name: str, text: str) -> list[Any]:
+    """Every JSON value in the text, however they are spread over lines."""
+    decoder = json.JSONDecoder(parse_constant=lambda _: None)  # NaN, as pandas and Python write it
+    values, at = [], 0
+    while (at := json.decoder.WHITESPACE.match(text, at).end()) < len(text):  # type: ignore[attr-defined]
+        try:
+            value, at = decoder.raw_decode(text, at)
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"Line {error.lineno} of {name} is not valid JSON ({error.msg}, at column "
+                f"{error.colno}). Correct it and try again."
+            ) from None
+        except (RecursionError, ValueError):
+            raise InputError(
+                f"{name} is nested more than {limits.NESTING} deep, or has a huge number."
+            ) from None
+        values.append(value)
+    return values
+
+
+def _check(value: Any, where: str, depth: int = 1) -> None:
+    if isinstance(value, str):
+        if not value.isascii() and value != value.encode(errors="replace").decode():
+            raise InputError(f"A text in {where} has half of a surrogate pair. Correct the \\u escape.")
+    elif isinstance(value, dict | list):
+        limits.enforce(depth, limits.NESTING, f"The nesting of {where}", "Flatten it.")
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check(item, where, depth + 1)

@@ -1,0 +1,21 @@
+"""Plain text, one segment a line."""
+
+import io
+
+from s3e_core.formats.source import File, Reading, check_count
+from s3e_core.records import Corpus, Segment
+
+
+def read_lines(file: File, encoding: str | None) -> list[str]:
+    """Only a newline ends a line: `str.splitlines` would also cut at form feeds and U+2028."""
+    text = file.text(encoding)
+    check_count(file.name, max(text.count("\n"), text.count("\r")))
+    # Old Mac files end lines with a bare CR. In any other file, one is part of the text.
+    stream = io.StringIO(text, newline="\n" if "\n" in text else "\r")
+    return [line.removesuffix("\n").rstrip("\r") for line in stream]
+
+
+def read(file: File, reading: Reading) -> Corpus:
+    lines = read_lines(file, reading.encoding)
+    segments = (Segment(id=str(number), source=line) for number, line in enumerate(lines, 1))
+    return Corpus(segments=tuple(segments))

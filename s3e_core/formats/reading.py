@@ -1,0 +1,104 @@
+"""The one way in: any file to a corpus."""
+
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+
+from s3e_core import limits
+from s3e_core.errors import InputError
+from s3e_core.formats import lines
+from s3e_core.formats.columns import corpus_from_rows, describe_wordy, read_numbers
+from s3e_core.formats.grid import HeaderTest, Table, names_roles
+from s3e_core.formats.source import File, Reading, check_count
+from s3e_core.records import Corpus
+
+# Suffix -> module. Each is imported when its format is first met.
+TABLES = {
+    ".tsv": "delimited",
+    ".tab": "delimited",
+    ".csv": "delimited",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+}
+DOCUMENTS: dict[str, str] = {}
+
+
+def _module(name: str) -> Any:
+    return import_module(f"s3e_core.formats.{name}")
+
+
+def read_table(file: File, reading: Reading, test: HeaderTest) -> Table | None:
+    """The file's rows, or None if it is plain text."""
+    module = TABLES.get(file.suffix)
+    if module is None:
+        # Excel saves tab-separated sheets as .txt.
+        top = [line.split("\t") for line in lines.read_lines(file, reading.encoding)[:5]]
+        if not reading.columns and not any(len(cells) > 1 and test(cells) for cells in top):
+            return None
+    return _module(module or "delimited").read_table(file, reading, test)
+
+
+def read_corpus(
+    file: File,
+    reading: Reading,
+    *,
+    aligned: dict[str, File] | None = None,
+    own_output: bool = False,
+    lower_is_better: bool = False,
+    limit: int | None = None,
+) -> Corpus:
+    """`aligned` gives a file with one line a segment for hypothesis, reference or quality."""
+    if file.suffix in DOCUMENTS:
+        corpus = _module(DOCUMENTS[file.suffix]).read(file, reading)
+    elif table := read_table(file, reading, names_roles(reading)):
+        corpus = corpus_from_rows(file.name, table.rows, reading, table.notes)
+    else:
+        corpus = lines.read(file, reading)
+    corpus = replace(corpus, name=file.name)
+    _check_limits(corpus)
+    for role, other in (aligned or {}).items():
+        corpus = _align(corpus, role, other, reading.encoding)
+        _check_limits(corpus)
+    segments = corpus.segments
+    if lower_is_better:
+        segments = tuple(replace(s, quality=s.quality and -s.quality) for s in segments)
+    if own_output:
+        blank: dict[str, Any] = dict.fromkeys(("hypothesis", "quality", "samples", "hypothesis_logprob"))
+        segments = tuple(replace(segment, **blank) for segment in segments)
+        columns = {role: name for role, name in corpus.columns.items() if role not in blank}
+        corpus = replace(corpus, columns=columns, original=None)
+    if limit is not None:
+        if limit < 1:
+            raise InputError("--limit must be 1 or more.")
+        segments = segments[:limit]
+    return replace(corpus, segments=segments)
+
+
+def _check_limits(corpus: Corpus) -> None:
+    if not corpus.segments:
+        raise InputError(f"{corpus.name} has no segments.")
+    check_count(corpus.name, len(corpus.segments))
+    for number, segment in enumerate(corpus.segments, 1):
+        texts = [segment.source, segment.hypothesis or "", segment.reference or ""]
+        longest = max(map(len, texts + [sample.text for sample in segment.samples or ()]))
+        if longest > limits.SEGMENT_CHARACTERS:
+            what = f"The length of segment {number} of {corpus.name}"
+            limits.enforce(longest, limits.SEGMENT_CHARACTERS, what, "Split it into sentences.")
+
+
+def _align(corpus: Corpus, role: str, file: File, encoding: str | None) -> Corpus:
+    cells = lines.read_lines(file, encoding)
+    if len(cells) != len(corpus.segments):
+        raise InputError(
+            f"{corpus.name} has {len(corpus.segments):,} segments, but {file.name} has "
+            f"{len(cells):,} lines. Give one line for each segment, in the same order."
+        )
+    values: list[Any] = [cell or None for cell in cells] if role == "reference" else cells
+    notes = corpus.notes
+    if role == "quality":
+        values, wordy = read_numbers(file.name, cells)
+        notes += (describe_wordy(file.name, cells, wordy),) if wordy else ()
+    segments = (replace(s, **{role: v}) for s, v in zip(corpus.segments, values, strict=True))
+    columns = corpus.columns | {role: file.name}
+    return replace(corpus, segments=tuple(segments), columns=columns, notes=notes)

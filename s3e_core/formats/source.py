@@ -1,0 +1,86 @@
+"""A user's file, and the choices that settle how it is read."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import webencodings
+
+from s3e_core import limits
+from s3e_core.errors import AmbiguousInputError, InputError
+from s3e_core.languages import Pair
+from s3e_core.settings import require_choice
+
+ROLES = ("id", "source", "hypothesis", "reference", "quality")
+_ENCODINGS = ("windows-1252", "windows-1250", "windows-1251", "utf-16le", "shift_jis", "gb18030")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reading:
+    """`columns` maps a role to a column's name or number; an empty name leaves the role unfilled."""
+
+    columns: dict[str, str] = field(default_factory=dict)
+    encoding: str | None = None
+    quotes: str | None = None
+    sheet: str | None = None
+    pair: Pair | None = None
+
+    def __post_init__(self) -> None:
+        for role in self.columns:
+            require_choice(role, ROLES, "column role")
+        require_choice(self.quotes or "text", ("text", "csv"), "way to read quotes")
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    data: bytes
+
+    def __post_init__(self) -> None:
+        _check_size(self.name, len(self.data))
+
+    @classmethod
+    def open(cls, path: "str | os.PathLike[str] | File") -> "File":
+        if isinstance(path, File):
+            return path
+        try:
+            _check_size(Path(path).name, Path(path).stat().st_size)
+            return cls(Path(path).name, Path(path).read_bytes())
+        except OSError as error:
+            raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from error
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name).suffix.lower()
+
+    def text(self, encoding: str | None) -> str:
+        """Decoded strictly: by its byte-order mark, or else as `encoding`, or else as UTF-8."""
+        remedy = "Save it as UTF-8, or name its encoding, as in --encoding windows-1252."
+        try:
+            text, _ = webencodings.decode(self.data, encoding or "utf-8", errors="strict")
+        except LookupError:
+            raise InputError(
+                f"'{encoding}' is not a known encoding. Try one of: {', '.join(_ENCODINGS)}."
+            ) from None
+        except UnicodeDecodeError as error:
+            line = self.data.count(b"\n", 0, error.start) + 1
+            raise AmbiguousInputError(
+                f"{self.name} is not valid {error.encoding} (line {line}). {remedy}",
+                "encoding",
+                _ENCODINGS,
+            ) from None
+        if "\0" in text:
+            raise AmbiguousInputError(
+                f"{self.name} has NUL characters, so it is binary or UTF-16. {remedy}",
+                "encoding",
+                _ENCODINGS,
+            )
+        return text
+
+
+def _check_size(name: str, size: int) -> None:
+    limits.enforce(size, limits.FILE_BYTES, f"The size of {name} in bytes", "Split the file.")
+
+
+def check_count(name: str, rows: int) -> None:
+    limits.enforce(rows, limits.SEGMENTS, f"The number of rows in {name}", "Split the file.")

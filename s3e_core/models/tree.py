@@ -1,0 +1,81 @@
+"""Self-attention keys and values, kept once for each node of the prefix tree."""
+
+import warnings
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import embedding_bag
+from transformers import Cache, DynamicLayer
+
+
+class Tree:
+    """A row is a path of nodes, so a split or a finished row moves no keys or values."""
+
+    def __init__(self, layers: int, rows: int, capacity: int, device: torch.device) -> None:
+        self.paths = torch.zeros((rows, 0), dtype=torch.long, device=device)  # (rows, tokens)
+        self.nodes = 0
+        self.capacity = capacity
+        self.in_place = False  # if set, attention goes through `attend`, and nothing is gathered
+        self.layers: list[Any] = [_Nodes() for _ in range(layers)]
+        self.cache = Cache(layers=self.layers)
+        self._pattern: Tensor | None = None
+
+    def grow(self, parents: Tensor, tokens: int = 1) -> None:
+        """Make a row of each of `parents`, with `tokens` new nodes for the next pass to fill."""
+        first, self.nodes = self.nodes, self.nodes + len(parents) * tokens
+        new = torch.arange(first, self.nodes, device=parents.device).view(len(parents), tokens)
+        self.paths = torch.cat([self.paths[parents], new], dim=1)
+        if self.nodes > self.capacity:
+            self.capacity = self.nodes * 3 // 2
+        self._pattern = None
+        for layer in self.layers:
+            layer.plan = (self.paths, first, self.capacity, self.in_place)
+
+    def attend(self, layer: int, query: Tensor, scale: float, bias: Tensor | None) -> Tensor:
+        """Attention of each row's one query along its path, read from where the nodes lie."""
+        rows, heads, _, size = query.shape
+        keys, values = self.layers[layer].pool.flatten(1, 2)  # (nodes · heads, size)
+        if self._pattern is None:
+            columns = (self.paths[:, None] * heads + torch.arange(heads)[:, None]).flatten()
+            starts = torch.arange(0, len(columns) + 1, self.paths.shape[1])
+            with warnings.catch_warnings(action="ignore"):  # sparse tensors are "in beta"
+                self._pattern = torch.sparse_csr_tensor(
+                    starts, columns, torch.zeros(len(columns)), (rows * heads, len(keys))
+                )
+        scores = torch.sparse.sampled_addmm(
+            self._pattern, query.reshape(-1, size), keys.T, alpha=scale
+        ).values()
+        scores = scores.view(rows, heads, 1, -1)
+        weights = (scores if bias is None else scores + bias).softmax(-1).view(rows * heads, -1)
+        places = self._pattern.col_indices().view(rows * heads, -1)
+        read = embedding_bag(places, values, mode="sum", per_sample_weights=weights)
+        return read.view(rows, 1, heads, size)
+
+
+class _Nodes(DynamicLayer):
+    """One layer's nodes, behind the interface of a transformers cache."""
+
+    plan: tuple[Tensor, int, int, bool]  # a copy, as a link back to the tree would delay freeing
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.length = 0
+        self.pool: Tensor | None = None  # (2, capacity, heads, size)
+
+    def update(self, keys: Tensor, values: Tensor, *_: Any, **__: Any) -> tuple[Tensor, Tensor]:
+        paths, first, capacity, in_place = self.plan
+        rows, heads, added, size = keys.shape
+        self.length += added
+        if self.pool is None or self.pool.shape[1] < capacity:
+            old, self.pool = self.pool, keys.new_empty(2, capacity, heads, size)
+            if old is not None:
+                self.pool[:, :first] = old[:, :first]
+        for half, states in zip(self.pool, (keys, values), strict=True):
+            half[first : first + rows * added] = states.transpose(1, 2).flatten(0, 1)
+        if in_place:  # the model reads only the shape of these
+            return keys.expand(-1, -1, self.length, -1), values.expand(-1, -1, self.length, -1)
+        return self.pool[0][paths].transpose(1, 2), self.pool[1][paths].transpose(1, 2)
+
+    def get_seq_length(self) -> int:
+        return self.length

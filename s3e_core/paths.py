@@ -1,0 +1,8 @@
+"""Where the dashboard's pages and data lie: inside the wheel, or beside the package in a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+APP = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+DATA = APP / "data"
+EXAMPLES = DATA / "runs"

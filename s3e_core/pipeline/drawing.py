@@ -1,0 +1,177 @@
+"""The sampling stage: each source's draws and each segment's hypothesis, through the cache."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from s3e_core.markup import MARKUP, strip_markup
+from s3e_core.models.translator import Translator
+from s3e_core.pipeline.plan import Plan
+from s3e_core.records import Compared, Decoded, Draws, Flag, Output, Segment
+from s3e_core.store.cache import Cache
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """Segments with one source, by their rows, and what the run already holds for them."""
+
+    segments: dict[int, Segment]
+    stored: Compared | None = None
+
+    @property
+    def first(self) -> Segment:
+        return next(iter(self.segments.values()))
+
+
+class Drawer:
+    def __init__(self, plan: Plan, cache: Cache, device: str) -> None:
+        self.plan, self.cache, self.device = plan, cache, device
+
+    @cached_property
+    def translator(self) -> Translator:
+        """Loaded at the first cache miss, and not before."""
+        plan = self.plan
+        if plan.settings.endpoint:
+            from s3e_core.models.endpoint import EndpointTranslator
+
+            return EndpointTranslator(plan.pair, plan.settings)
+        from s3e_core.devices import pick_device
+        from s3e_core.models.local import LocalTranslator
+
+        device = pick_device(self.device)
+        return LocalTranslator(plan.models["model"], plan.pair, plan.settings, device)
+
+    def visible(self, text: str, segment: Segment) -> str:
+        """A segment's text as the models see it. Draws that have markup set the rule for the rest."""
+        drawn = (sample.text for sample in segment.samples or ())
+        keep = self.plan.settings.keep_markup or any(map(MARKUP.search, drawn))
+        return (text if keep else strip_markup(text)).strip()
+
+    def source(self, group: Group) -> str:
+        return self.visible(group.first.source, group.first)
+
+    def draw(self, groups: Sequence[Group]) -> list[Compared]:
+        draws = self._draws(groups)
+        hypotheses = self._hypotheses(
+            [(group, d) for group, d in zip(groups, draws, strict=True) if is_scorable(d)]
+        )
+        return [
+            Compared(
+                draws=drawn,
+                outputs=tuple(
+                    self._output(row, segment, hypotheses.get(row), drawn)
+                    for row, segment in group.segments.items()
+                ),
+            )
+            for group, drawn in zip(groups, draws, strict=True)
+        ]
+
+    def _scope(self, step: str, *more: Any) -> list[Any]:
+        plan, settings = self.plan, self.plan.settings
+        model = plan.models["model"]
+        how = [model.id, settings.endpoint] if settings.endpoint else [settings.precision]
+        return [step, model.revision, settings.prompt, plan.pair, *how, *more]
+
+    def _draws(self, groups: Sequence[Group]) -> list[Draws]:
+        settled = [self._without_model(group) for group in groups]
+        stored = {
+            self.source(group): group.stored and group.stored.draws
+            for group, draws in zip(groups, settled, strict=True)
+            if draws is None
+        }
+        sampled = self._sample(stored) if stored else {}
+        return [d or sampled[self.source(g)] for g, d in zip(groups, settled, strict=True)]
+
+    def _without_model(self, group: Group) -> Draws | None:
+        if group.first.skip:
+            return Draws(flags=(Flag.SKIPPED,))
+        if not self.source(group):
+            return Draws(flags=(Flag.BLANK,))
+        if "model" in self.plan.models:
+            return None
+        drawn = []
+        for sample in group.first.samples or ():
+            drawn += [Decoded(text=sample.text.strip(), logprob=sample.logprob)] * sample.count
+        return Draws.of(drawn)
+
+    def _sample(self, stored: dict[str, Draws | None]) -> dict[str, Draws]:
+        """Go on from the run's own draws or else the cache's, and sample only what is lacking."""
+        settings = self.plan.settings
+        wanted = settings.samples
+        spread = settings.temperature if settings.endpoint else settings.epsilon
+        scope = self._scope("draws", spread, settings.seed, settings.max_length)
+        cached = {source: self.cache.get([scope, source]) for source in stored}
+        held = {}
+        for source, own in stored.items():
+            if entry := cached[source]:
+                longer = Draws.from_dict(entry)
+                kept = own.listed() if own else []
+                held[source] = Draws.of(kept + longer.listed()[len(kept) : wanted], longer.flags)
+            elif own:
+                held[source] = own
+        requests = [
+            (source, range(len(held[source].picks) if source in held else 0, wanted))
+            for source in stored
+            if source not in held or (len(held[source].picks) < wanted and is_scorable(held[source]))
+        ]
+        if requests:
+            for (source, _), more in zip(requests, self.translator.sample(requests), strict=True):
+                held[source] = Draws.of(held.get(source, Draws()).listed() + more.listed(), more.flags)
+                self.cache.put([scope, source], asdict(held[source]))
+        return held
+
+    def _hypotheses(self, groups: list[tuple[Group, Draws]]) -> dict[int, Decoded]:
+        found: dict[int, Decoded] = {}
+        searched: dict[int, str] = {}
+        forced: dict[int, tuple[str, str]] = {}
+        for group, draws in groups:
+            for row, segment in group.segments.items():
+                text = segment.hypothesis and self.visible(segment.hypothesis, segment)
+                if group.stored and (stored := group.stored.output(row).hypothesis):
+                    found[row] = stored
+                elif "model" not in self.plan.models:
+                    if text is not None:
+                        found[row] = _own_hypothesis(text, segment.hypothesis_logprob, draws)
+                elif text is None:
+                    searched[row] = self.source(group)
+                else:
+                    forced[row] = (self.source(group), text)
+        if searched:
+            scope = self._scope("search", self.plan.settings.max_length)
+            found |= self._cached(scope, searched, lambda new: self.translator.search(new))
+        if forced:
+            found |= self._cached(self._scope("force"), forced, lambda new: self.translator.force(new))
+        return found
+
+    def _cached(self, scope: Any, items: dict[int, Any], compute: Any) -> dict[int, Decoded]:
+        entries = self.cache.through(
+            scope, list(items.values()), lambda new: [asdict(d) for d in compute(new)]
+        )
+        return dict(zip(items, map(Decoded.from_dict, entries), strict=True))
+
+    def _output(self, row: int, segment: Segment, found: Decoded | None, draws: Draws) -> Output:
+        if not is_scorable(draws):
+            return Output(row=row)
+        # The tokenizer normalises text, so a hypothesis may be a draw under another spelling.
+        if found and found.tokens and not found.flags:
+            twin = next((d for d in draws.sequences if d.tokens == found.tokens), found)
+            found = replace(found, text=twin.text)
+        given = (segment.source, segment.hypothesis or "")
+        hidden = any(self.visible(text, segment) != text.strip() for text in given)
+        return Output(
+            row=row,
+            hypothesis=found,
+            reference=segment.reference and self.visible(segment.reference, segment),
+            flags=(Flag.MARKUP,) if hidden else (),
+        )
+
+
+def is_scorable(draws: Draws) -> bool:
+    return not {Flag.BLANK, Flag.SKIPPED, Flag.TOO_LONG} & set(draws.flags)
+
+
+def _own_hypothesis(text: str, logprob: float | None, draws: Draws) -> Decoded:
+    if logprob is None:
+        logprob = next((d.logprob for d in draws.sequences if d.text == text), None)
+    return Decoded(text=text, logprob=logprob)

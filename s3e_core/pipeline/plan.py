@@ -1,0 +1,135 @@
+"""Settling a job before it starts: which models, and whether it may go on under its name."""
+
+from dataclasses import asdict, dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+from s3e_core.errors import InputError, ModelError
+from s3e_core.hub import Checkpoint, resolve
+from s3e_core.languages import Pair
+from s3e_core.models.catalog import suggestions
+from s3e_core.pipeline.presets import apply_preset
+from s3e_core.records import Corpus
+from s3e_core.settings import DEFAULT_EMBEDDER, Settings
+from s3e_core.similarity.ner_choice import default_tagger, resolve_tagger
+from s3e_core.store.run import Run
+from s3e_core.store.writer import new_manifest
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """Everything that decides a run's numbers. With no "model" among `models`, draws are the user's."""
+
+    pair: Pair
+    settings: Settings
+    models: dict[str, Checkpoint]
+    estimator: str
+    notes: list[str] = field(default_factory=list, compare=False)
+
+    def manifest(self, corpus: Corpus, digest: str) -> dict[str, Any]:
+        return new_manifest(
+            "score",
+            pair=self.pair,
+            settings=asdict(self.settings),
+            models={role: asdict(model) for role, model in self.models.items()},
+            estimator=self.estimator,
+            input={
+                "name": corpus.name,
+                "segments": len(corpus.segments),
+                "columns": corpus.columns,
+                "digest": digest,
+            },
+        )
+
+
+def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | None) -> Plan:
+    """`earlier` is the run that already has this name. Its models and revisions stay."""
+    settings, notes = apply_preset(settings, pair)
+    models: dict[str, Checkpoint] = {}
+    estimator = "xhat"
+    if earlier:
+        settings = _continued(earlier, pair, settings)
+        models, estimator = earlier.checkpoints, earlier.estimator
+        for role, model in models.items():
+            if Path(model.id).is_dir() and resolve(model.id) != model:
+                raise _refusal(earlier, f"the files of its {role} in {model.id} have changed")
+    elif has_own_draws(corpus):
+        if settings.model:
+            notes.append(f"The file brings its own draws, so {settings.model} is not used.")
+        samples = [sample for segment in corpus.segments for sample in segment.samples or ()]
+        estimator = "x" if any(sample.logprob is None for sample in samples) else "xhat"
+    elif settings.endpoint:
+        from s3e_core.models.endpoint import EndpointTranslator
+
+        models["model"] = Checkpoint(settings.model or "", "hosted")
+        estimator = "xhat" if EndpointTranslator(pair, settings).gives_logprobs() else "x"
+    else:
+        models["model"] = resolve(settings.model) if settings.model else _choose_model(pair, notes)
+    if "embedding" in settings.similarities and "embedder" not in models:
+        models["embedder"] = resolve(settings.embedder or DEFAULT_EMBEDDER)
+    if "entities" in settings.similarities and "ner" not in models:
+        models["ner"] = resolve_tagger(settings.ner or default_tagger(pair.target))
+        try:
+            models["source_ner"] = resolve_tagger(default_tagger(pair.source))
+        except ModelError:
+            notes.append("There is no tagger for the source language, so sources are not tagged.")
+    named: dict[str, Any] = {
+        role: models[role].id for role in ("model", "embedder", "ner") if role in models
+    }
+    return Plan(pair, replace(settings, **named), models, estimator, notes)
+
+
+def has_own_draws(corpus: Corpus) -> bool:
+    return any(segment.samples is not None for segment in corpus.segments)
+
+
+def _choose_model(pair: Pair, notes: list[str]) -> Checkpoint:
+    missing = []
+    for suggestion in suggestions(pair):
+        if suggestion.automatic:
+            try:
+                checkpoint = resolve(suggestion.id)
+            except ModelError:
+                missing.append(suggestion.id)
+                continue
+            passed = f" ({' and '.join(missing)} could not be had)" if missing else ""
+            notes.append(f"Using {suggestion.id}: {suggestion.why}{passed}.")
+            return checkpoint
+    raise ModelError(
+        f"No model for {pair.names} could be downloaded (tried {', '.join(missing)}). Check "
+        "your connection to huggingface.co, or name a model or a local folder with --model."
+    )
+
+
+def _continued(earlier: Run, pair: Pair, asked: Settings) -> Settings:
+    """A run may gain draws and similarities. Any other change would mix unlike numbers."""
+    held = earlier.settings
+    if pair != earlier.pair:
+        raise _refusal(earlier, f"its pair is {earlier.pair}, not {pair}")
+    if asked.samples < held.samples and "model" in earlier.checkpoints:
+        raise _refusal(earlier, f"it has {held.samples} draws, more than {asked.samples}")
+    changes: dict[str, Any] = {
+        "samples": max(asked.samples, held.samples),
+        "similarities": held.similarities + asked.similarities,
+    }
+    for name in (f.name for f in fields(Settings) if f.name not in changes):
+        new, old = getattr(asked, name), getattr(held, name)
+        if name in ("model", "embedder", "ner"):
+            if name not in earlier.checkpoints:
+                changes[name] = new or old
+            if name not in earlier.checkpoints or not new or str(Path(new).resolve()) == old:
+                continue
+        if new != old:
+            raise _refusal(earlier, f"its {name.replace('_', ' ')} is {old}, not {new}")
+    return replace(held, **changes)
+
+
+def _refusal(earlier: Run, cause: str) -> InputError:
+    return InputError(
+        f"The run '{earlier.name}' already exists, and {cause}. Use another name, or delete it."
+    )
+
+
+def require_same_input(earlier: Run, digest: str) -> None:
+    if earlier.manifest["input"]["digest"] != digest:
+        raise _refusal(earlier, f"its {len(earlier):,} segments are not the ones given now")

@@ -1,0 +1,70 @@
+"""One chunk's way from segments to a part: sample, compare, measure."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
+from s3e_core.measures.segment import Distribution, baselines, entity_recall
+from s3e_core.pipeline.comparing import Comparer
+from s3e_core.pipeline.drawing import Drawer, Group, is_scorable
+from s3e_core.pipeline.plan import Plan
+from s3e_core.records import Compared, Flag, Output
+from s3e_core.store import schema
+from s3e_core.store.cache import Cache
+
+
+class Scorer:
+    """Holds the models, and writes nothing but the cache, so it can run on another machine."""
+
+    def __init__(self, plan: Plan, cache: Cache, device: str) -> None:
+        self.plan = plan
+        self.drawer = Drawer(plan, cache, device)
+        self.comparer = Comparer(plan, cache, device)
+
+    def __call__(self, groups: Sequence[Group]) -> pa.Table:
+        records = [
+            # With no new draws, the stored matrices still hold.
+            group.stored if group.stored and group.stored.draws == drawn.draws else drawn
+            for group, drawn in zip(groups, self.drawer.draw(groups), strict=True)
+        ]
+        rows = []
+        for record in self.comparer.compare(records, [self.drawer.source(g) for g in groups]):
+            rows += schema.part_rows(record, [self._measure(record, out) for out in record.outputs])
+        return pa.Table.from_pylist(rows, schema.PART)
+
+    def _measure(self, record: Compared, output: Output) -> dict[str, Any]:
+        spread = Distribution.of(record, output)
+        drawn = np.flatnonzero(spread.counts)
+        row: dict[str, Any] = baselines(record, output, spread) | {
+            "asked": self.plan.settings.samples,
+            "draws": len(record.draws.picks),
+            "distinct": len(drawn),
+            "translation": output.hypothesis and output.hypothesis.text,
+            "entity_recall": entity_recall(record, spread),
+            "has_entities": record.entities and any(record.entities[at] for at in drawn),
+            "flags": self._flags(record, output),
+        }
+        row["has_entities"] = None if record.entities is None else bool(row["has_entities"])
+        if len(drawn):
+            for name, distances in record.distances.items():
+                for estimator in ESTIMATORS:
+                    for kind, curve in spread.curves(distances, estimator, ALPHAS).items():
+                        row[f"{kind}_{name}_{estimator}"] = curve
+        return row
+
+    def _flags(self, record: Compared, output: Output) -> list[str]:
+        if not is_scorable(record.draws):
+            return list(record.draws.flags)
+        sequences = [*record.draws.sequences, *filter(None, [output.hypothesis])]
+        conditions = {
+            Flag.NO_HYPOTHESIS: output.hypothesis is None,
+            Flag.NO_PROBABILITIES: any(d.logprob is None for d in sequences),
+            Flag.NO_TOKEN_STATISTICS: any(d.entropy is None for d in sequences),
+            Flag.TOO_FEW_DRAWS: len(record.draws.picks) < (2 if self.plan.estimator == "x" else 1),
+        }
+        flags = [*record.draws.flags, *output.flags, *(f for d in sequences for f in d.flags)]
+        flags += [flag for flag, holds in conditions.items() if holds]
+        return list(dict.fromkeys(map(str, flags)))

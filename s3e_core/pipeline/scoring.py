@@ -1,0 +1,148 @@
+"""Scoring a test set into a run, a chunk at a time, going on from whatever is stored."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from s3e_core.errors import InputError
+from s3e_core.languages import Pair
+from s3e_core.pipeline.drawing import Group
+from s3e_core.pipeline.plan import Plan, make_plan, require_same_input
+from s3e_core.pipeline.scorer import Scorer
+from s3e_core.records import Corpus, Progress, Segment
+from s3e_core.settings import Settings
+from s3e_core.store import files, schema
+from s3e_core.store.folder import part_paths
+from s3e_core.store.run import Run
+from s3e_core.store.workspace import Workspace, scoring_run
+from s3e_core.store.writer import SUMMARY, Writer
+
+_GROUP_LIMIT = 64  # segments that share one matrix
+_WINDOW = 8  # chunks whose sources are sorted by length together
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hardware:
+    """Where the work runs. It may differ each time a run is resumed."""
+
+    device: str = "auto"
+    workers: int | None = None
+    cluster: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.workers is not None and (self.workers < 1 or self.cluster):
+            raise InputError("Give --workers (1 or more) or --cluster, but not both.")
+
+    def sources_a_chunk(self, samples: int) -> int:
+        """Enough to fill a batch, and little enough to lose in a crash."""
+        if self.cluster or self.device == "cpu":
+            on_gpu = self.device.startswith("cuda")
+        else:
+            from s3e_core.devices import pick_device
+
+            on_gpu = pick_device(self.device).type == "cuda"
+        return max(1, (8192 if on_gpu else 1024) // max(samples, 16))
+
+
+def score_steps(
+    corpus: Corpus,
+    pair: Pair | None,
+    name: str,
+    settings: Settings,
+    workspace: Workspace,
+    hardware: Hardware,
+) -> Iterator[Progress]:
+    pair = pair or corpus.pair
+    if pair is None:
+        raise InputError(f"{corpus.name} doesn't state its languages. Give them, as in --pair en-de.")
+    path, total = workspace.run_path(name), len(corpus.segments)
+    with workspace.lock(name):
+        table = schema.segments_table(corpus.segments)
+        digest = schema.digest(table)
+        earlier = None
+        if path.exists():
+            require_same_input(scoring_run(workspace.open(name)), digest)
+            removed = _remove_damaged_parts(path)
+            earlier = Run(path)
+            if removed:
+                yield Progress(earlier.done, total, f"Computing {removed} damaged part(s) again.")
+        size = hardware.sources_a_chunk(settings.samples)
+        plan = make_plan(corpus, pair, settings, earlier)
+        chunks = _chunks(corpus.segments, plan, earlier, size)
+        done = total - sum(len(rows) for chunk in chunks for rows in chunk)
+        for note in [*plan.notes, ""]:
+            yield Progress(done, total, note)
+
+        manifest = plan.manifest(corpus, digest)
+        if earlier:
+            manifest = earlier.manifest | {key: manifest[key] for key in ("settings", "models")}
+        writer = Writer(path, manifest, table, corpus.original)
+        work = ([_group(rows, corpus.segments, earlier) for rows in chunk] for chunk in chunks)
+        if hardware.workers or hardware.cluster:
+            from s3e_core.pipeline.cluster import score_on_cluster
+
+            parts = score_on_cluster(work, plan, workspace.cache, hardware)
+        else:
+            parts = map(Scorer(plan, workspace.cache, hardware.device), work)
+        for part in parts:
+            writer.add(part)
+            done += len(part)
+            yield Progress(done, total)
+        if chunks or not (path / SUMMARY).exists():
+            _summarise(path)
+
+
+def _chunks(
+    segments: Sequence[Segment], plan: Plan, earlier: Run | None, size: int
+) -> list[list[list[int]]]:
+    """The rows that need work: chunks of groups, each group with one source."""
+    open_groups: dict[object, list[int]] = {}
+    groups = []
+    for row, segment in enumerate(segments):
+        key = (segment.source, segment.samples, segment.skip)
+        if key not in open_groups or len(open_groups[key]) == _GROUP_LIMIT:
+            open_groups[key] = []
+            groups.append(open_groups[key])
+        open_groups[key].append(row)
+    if earlier:
+        complete = earlier.satisfies(plan.settings)
+        # When a run gains draws, its most doubtful segments get them first.
+        doubt = np.nan_to_num(earlier.column("surprisal_mean"), nan=np.inf)
+        groups = [rows for rows in groups if not complete[rows].all()]
+        if plan.settings.samples > min(earlier.scores["asked"].drop_null().to_pylist(), default=np.inf):
+            groups.sort(key=lambda rows: -doubt[rows].max())
+    chunks = []
+    for start in range(0, len(groups), size * _WINDOW):
+        window = groups[start : start + size * _WINDOW]
+        window.sort(key=lambda rows: len(segments[rows[0]].source))
+        chunks += [window[at : at + size] for at in range(0, len(window), size)]
+    return chunks
+
+
+def _group(rows: list[int], segments: Sequence[Segment], earlier: Run | None) -> Group:
+    return Group({row: segments[row] for row in rows}, earlier.compared(rows[0]) if earlier else None)
+
+
+def _remove_damaged_parts(path: Path) -> int:
+    removed = 0
+    for part in part_paths(path):
+        try:
+            files.read_table(part).cast(schema.PART)
+        except files.DAMAGE:
+            with files.writing(part):
+                (path / SUMMARY).unlink(missing_ok=True)
+                part.unlink()
+            removed += 1
+    return removed
+
+
+def _summarise(path: Path) -> None:
+    """Drop the parts that later ones replaced, and gather the scores in one file."""
+    scores = Run(path).scores
+    current = set(scores["part"].to_pylist())
+    for part in part_paths(path):
+        if part.name not in current:
+            part.unlink()
+    files.write_table(path / SUMMARY, scores)

@@ -1,0 +1,81 @@
+"""Writing files so that a crash leaves the old one or the new one, and reading them with checks."""
+
+import json
+import os
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from s3e_core.errors import StoreError, first_line
+
+DAMAGE = (OSError, ValueError, KeyError, pa.ArrowException)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(
+            f"Can't write {path}: {error.strerror or first_line(error)}. Free some space or "
+            "check the folder's permissions, then try again; finished work is kept."
+        ) from error
+
+
+def write_bytes(path: Path, data: bytes, durable: bool = True) -> None:
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(data)
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_bytes(path, json.dumps(value, indent=1, ensure_ascii=False).encode())
+
+
+def read_json(path: Path, default: Any = None) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except FileNotFoundError:
+        return default
+    except DAMAGE as error:
+        raise damaged(path, error) from error
+
+
+def write_table(path: Path, table: pa.Table) -> None:
+    buffer = pa.BufferOutputStream()
+    pq.write_table(
+        table,
+        buffer,
+        compression="zstd",
+        use_dictionary=False,
+        write_statistics=False,
+        write_page_checksum=True,
+    )
+    write_bytes(path, buffer.getvalue().to_pybytes())
+
+
+def read_table(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
+    """Raises one of `DAMAGE` if a checksum or the layout is wrong."""
+    with pq.ParquetFile(path, page_checksum_verification=True) as file:
+        return file.read(columns, use_threads=False)
+
+
+def damaged(path: Path, error: BaseException) -> StoreError:
+    return StoreError(
+        f"{path} is damaged ({first_line(error)}). Restore it from a copy, or delete the run "
+        "and make it again: the cache will spare most of the work."
+    )

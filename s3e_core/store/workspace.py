@@ -1,0 +1,116 @@
+"""A folder of runs, with their locks and the cache."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from platformdirs import user_data_path
+
+from s3e_core.errors import InputError, StoreError
+from s3e_core.paths import EXAMPLES
+from s3e_core.store import files
+from s3e_core.store.cache import Cache
+from s3e_core.store.folder import read_manifest
+from s3e_core.store.run import Run
+from s3e_core.store.xmi_run import XmiRun
+
+_NAME = re.compile(r"\w(?:[\w.+ -]{0,58}[\w+-])?")
+
+
+def check_name(name: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise InputError(
+            f"'{name}' can't name a run. Use up to 60 letters, digits, spaces, dots and "
+            "hyphens, starting with a letter or a digit."
+        )
+    return name
+
+
+@dataclass(frozen=True, slots=True)
+class Workspace:
+    """The examples that ship with the product show in every workspace, and are never written."""
+
+    path: Path
+
+    @classmethod
+    def at(cls, path: str | os.PathLike[str] | None = None) -> "Workspace":
+        chosen = path or os.environ.get("S3E_HOME") or user_data_path("s3e", appauthor=False)
+        return cls(Path(chosen).expanduser().resolve())
+
+    @property
+    def cache(self) -> Cache:
+        return Cache(self.path / "cache")
+
+    def run_path(self, name: str) -> Path:
+        return self.path / "runs" / check_name(name)
+
+    def find(self, name: str) -> Path | None:
+        paths = (self.run_path(name), EXAMPLES / name)
+        return next((path for path in paths if (path / "manifest.json").exists()), None)
+
+    def names(self) -> list[str]:
+        """Newest first, then the examples."""
+        own = sorted(self.path.glob("runs/*/manifest.json"), key=lambda p: -p.stat().st_mtime)
+        manifests = [*own, *sorted(EXAMPLES.glob("*/manifest.json"))]
+        return list(dict.fromkeys(p.parent.name for p in manifests if _NAME.fullmatch(p.parent.name)))
+
+    def is_example(self, name: str) -> bool:
+        return self.find(name) == EXAMPLES / name
+
+    def open(self, name: str) -> Run | XmiRun:
+        path = self.find(name)
+        if path is None:
+            raise StoreError(
+                f"There is no run '{name}' in {self.path}. It has: {', '.join(self.names())}."
+            )
+        notes = self.path / "example-annotations" / name if self.is_example(name) else None
+        return open_folder(path, notes)
+
+    def locate(self, name: str | os.PathLike[str]) -> Run | XmiRun:
+        """A run by its name or, failing that, by its folder's path."""
+        named = isinstance(name, str) and _NAME.fullmatch(name) and self.find(name)
+        if not named and (Path(name) / "manifest.json").exists():
+            return open_folder(Path(name).resolve())
+        return self.open(str(name))
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """The operating system lets go of it when a process dies, however it dies."""
+        lock = FileLock(self.path / "locks" / f"{check_name(name)}.lock", timeout=0)
+        with files.writing(self.path):
+            try:
+                lock.acquire()
+            except Timeout:
+                raise StoreError(
+                    f"Another process is writing the run '{name}'. Wait for it, stop it, or "
+                    "use another name."
+                ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def delete(self, name: str) -> None:
+        path = self.run_path(name)
+        if not path.exists():
+            raise StoreError(f"There is no run '{name}' of your own in {self.path}.")
+        with self.lock(name), files.writing(path):
+            doomed = path.with_name(f".{name}.deleted")
+            shutil.rmtree(doomed, ignore_errors=True)
+            shutil.rmtree(path.rename(doomed))
+
+
+def open_folder(path: Path, notes: Path | None = None) -> Run | XmiRun:
+    kind = XmiRun if read_manifest(path).get("kind") == "xmi" else Run
+    return kind(path, notes)
+
+
+def scoring_run(run: Run | XmiRun) -> Run:
+    if not isinstance(run, Run):
+        raise InputError(f"'{run.name}' is an XMI run, and this needs one made by `s3e score`.")
+    return run

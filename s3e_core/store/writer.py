@@ -1,0 +1,60 @@
+"""Adding finished work to a run, whose lock the caller holds."""
+
+import shutil
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from s3e_core.store import files
+from s3e_core.store.folder import FORMAT, part_paths
+
+_LIBRARIES = ("s3e-dashboard", "torch", "transformers", "sentence-transformers", "numpy", "spacy")
+SUMMARY = "scores.parquet"
+
+
+def new_manifest(kind: str, **fields: Any) -> dict[str, Any]:
+    versions = {
+        name: found.version for name in _LIBRARIES for found in metadata.distributions(name=name)
+    }
+    created = datetime.now(UTC).isoformat(timespec="seconds")
+    return {"format": FORMAT, "kind": kind, "created": created, **fields, "versions": versions}
+
+
+class Writer:
+    """Nothing changes on disk until the first part is ready, so a failed start leaves no trace."""
+
+    def __init__(
+        self, path: Path, manifest: dict[str, Any], segments: pa.Table, original: bytes | None = None
+    ) -> None:
+        self.path, self.manifest, self.segments, self.original = path, manifest, segments, original
+        self.number = max((int(part.stem) for part in part_paths(path)), default=0)
+        self.started = False
+
+    def add(self, part: pa.Table) -> None:
+        if not self.started:
+            self.start()
+        self.number += 1
+        files.write_table(self.path / "parts" / f"{self.number:06}.parquet", part)
+
+    def start(self) -> None:
+        with files.writing(self.path):
+            if self.path.exists():
+                (self.path / SUMMARY).unlink(missing_ok=True)
+                for draft in self.path.glob("parts/.*.tmp"):
+                    draft.unlink()
+                files.write_json(self.path / "manifest.json", self.manifest)
+            else:
+                self._create()
+        self.started = True
+
+    def _create(self) -> None:
+        draft = self.path.with_name(f".{self.path.name}.new")
+        shutil.rmtree(draft, ignore_errors=True)
+        files.write_table(draft / "segments.parquet", self.segments)
+        if self.original is not None:
+            files.write_bytes(draft / "original", self.original)
+        files.write_json(draft / "manifest.json", self.manifest)
+        draft.rename(self.path)

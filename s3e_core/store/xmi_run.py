@@ -1,0 +1,5 @@
+from s3e_core.store.folder import RunFolder
+
+
+class XmiRun(RunFolder):
+    pass
