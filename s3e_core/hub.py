@@ -16,6 +16,10 @@ class Checkpoint:
     id: str
     revision: str
 
+    def __str__(self) -> str:
+        """For a signature, which is shared: a folder's name, but not its path."""
+        return f"{Path(self.id).name if Path(self.id).is_absolute() else self.id}@{self.revision[:8]}"
+
     @property
     def hub_revision(self) -> str | None:
         return None if Path(self.id).is_dir() else self.revision

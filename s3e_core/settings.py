@@ -1,6 +1,7 @@
 """What a run is asked to do. Everything here can change a result; a device can't."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 
 from s3e_core import limits
 from s3e_core.errors import InputError
@@ -10,6 +11,7 @@ PRECISIONS = ("fast", "exact")
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 DEFAULT_ALPHA = 6.0
 BEAMS = 5
+REPLIES_A_REQUEST = 32
 
 
 def require_choice(value: str, choices: tuple[str, ...], what: str) -> None:
@@ -57,7 +59,24 @@ class Settings:
             "--endpoint needs --model, the name that the server knows.": (
                 not self.endpoint or bool(self.model)
             ),
+            # The URL is stored with the run.
+            "--endpoint must be an http(s) URL with no key in it: put that in S3E_API_KEY.": (
+                not self.endpoint or bool(re.fullmatch(r"https?://[^@?\s]+", self.endpoint))
+            ),
         }
         for message, holds in rules.items():
             if not holds:
                 raise InputError(message)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class XmiSettings:
+    """`models` maps a pair, and `lms` a target language, to a model; "" is the key for the rest."""
+
+    models: dict[str, str] = field(default_factory=dict)
+    lms: dict[str, str] = field(default_factory=dict)
+    precision: str = "fast"
+    bleu: bool = False
+
+    def __post_init__(self) -> None:
+        require_choice(self.precision, PRECISIONS, "precision")

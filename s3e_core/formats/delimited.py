@@ -6,6 +6,7 @@ import re
 
 from s3e_core import limits
 from s3e_core.errors import AmbiguousInputError, InputError
+from s3e_core.formats.export import unguard
 from s3e_core.formats.grid import HEADER_DEPTH, HeaderTest, Table, find_header, is_empty, to_table
 from s3e_core.formats.source import File, Reading, check_count
 
@@ -13,6 +14,13 @@ Rows = list[list[str]]
 
 
 def read_table(file: File, reading: Reading, test: HeaderTest) -> Table:
+    table = _read(file, reading, test)
+    if table.rows and {"sss_chrf", "flags"} <= set(table.rows[0]):  # our own export
+        table.rows[:] = [{unguard(k): unguard(v) for k, v in row.items()} for row in table.rows]
+    return table
+
+
+def _read(file: File, reading: Reading, test: HeaderTest) -> Table:
     text = re.sub(r"\r+\n", "\n", file.text(reading.encoding))
     text = re.sub(r"\Asep=.\n", "", text if "\n" in text else text.replace("\r", "\n"))
     lines = text.removesuffix("\n").split("\n")

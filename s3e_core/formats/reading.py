@@ -1,12 +1,13 @@
 """The one way in: any file to a corpus."""
 
+from collections import Counter
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
 from s3e_core import limits
 from s3e_core.errors import InputError
-from s3e_core.formats import lines
+from s3e_core.formats import lines, mqm
 from s3e_core.formats.columns import corpus_from_rows, describe_wordy, read_numbers
 from s3e_core.formats.grid import HeaderTest, Table, names_roles
 from s3e_core.formats.source import File, Reading, check_count
@@ -20,8 +21,18 @@ TABLES = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".json": "jsonl",
+    ".xlsx": "xlsx",
+    ".xlsm": "xlsx",
+    ".parquet": "parquet",
 }
-DOCUMENTS: dict[str, str] = {}
+DOCUMENTS = {
+    **dict.fromkeys((".xlf", ".xliff", ".sdlxliff"), "xliff"),
+    ".tmx": "tmx",
+    ".xml": "wmt",
+    ".po": "po",
+    ".pot": "po",
+}
+_UNREAD = (".xls", ".ods", ".doc", ".docx", ".pdf", ".zip", ".gz", ".mo", ".sgm")
 
 
 def _module(name: str) -> Any:
@@ -30,6 +41,11 @@ def _module(name: str) -> Any:
 
 def read_table(file: File, reading: Reading, test: HeaderTest) -> Table | None:
     """The file's rows, or None if it is plain text."""
+    if file.suffix in _UNREAD:
+        raise InputError(
+            f"{file.name} is in a format that is not read. Save it as plain text, or as one of: "
+            f"{', '.join([*TABLES, *DOCUMENTS])}."
+        )
     module = TABLES.get(file.suffix)
     if module is None:
         # Excel saves tab-separated sheets as .txt.
@@ -52,6 +68,8 @@ def read_corpus(
     if file.suffix in DOCUMENTS:
         corpus = _module(DOCUMENTS[file.suffix]).read(file, reading)
     elif table := read_table(file, reading, names_roles(reading)):
+        if mqm.is_mqm(table):
+            table = mqm.to_segments(file.name, table)
         corpus = corpus_from_rows(file.name, table.rows, reading, table.notes)
     else:
         corpus = lines.read(file, reading)
@@ -72,7 +90,11 @@ def read_corpus(
         if limit < 1:
             raise InputError("--limit must be 1 or more.")
         segments = segments[:limit]
-    return replace(corpus, segments=segments)
+    notes = corpus.notes
+    if skipped := Counter(segment.skip for segment in segments if segment.skip):
+        kinds = ", ".join(f"{count} {why}" for why, count in skipped.items())
+        notes += (f"These units keep their rows, but are not scored or queued: {kinds}.",)
+    return replace(corpus, segments=segments, notes=notes)
 
 
 def _check_limits(corpus: Corpus) -> None:

@@ -1,5 +1,6 @@
 """The models that we suggest for a pair, best first."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from s3e_core.languages import Pair
@@ -48,3 +49,10 @@ def suggestions(pair: Pair) -> list[Suggestion]:
         ),
     ]
     return [suggestion for covers, suggestion in table if covers]
+
+
+def multilingual(languages: list[str]) -> list[Suggestion]:
+    """The suggestions that cover more than one direction, the widest for these languages first."""
+    pairs = [Pair(s, t) for s in languages for t in languages if s != t]
+    covering = Counter(s for pair in pairs for s in suggestions(pair) if "opus-mt" not in s.id)
+    return [suggestion for suggestion, _ in covering.most_common()]

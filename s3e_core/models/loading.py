@@ -1,10 +1,10 @@
 """Loading a checkpoint's small files and its weights. Remote code never runs."""
 
 import os
+from functools import cached_property
 from typing import Any
 
 import torch
-import transformers
 from transformers import (
     AutoConfig,
     AutoModelForCausalLM,
@@ -24,7 +24,24 @@ def _where(checkpoint: Checkpoint) -> dict[str, Any]:
     return {"revision": checkpoint.hub_revision, "trust_remote_code": False}
 
 
-def load_vocabulary(checkpoint: Checkpoint) -> Vocabulary:
+class Network:
+    """A checkpoint on a device. Its small files load at once, its weights when first needed."""
+
+    def __init__(self, checkpoint: Checkpoint, precision: str, device: torch.device) -> None:
+        self.checkpoint, self.precision, self.device = checkpoint, precision, device
+        self.vocabulary = _load_vocabulary(checkpoint)
+
+    @cached_property
+    def model(self) -> Any:
+        config = self.vocabulary.config
+        attention = "eager" if config.model_type == "fsmt" else register_attention()
+        model = load_plain(self.checkpoint, config, attention)
+        with loading(self.checkpoint.id):
+            prepare(model, self.precision, self.device)
+        return model
+
+
+def _load_vocabulary(checkpoint: Checkpoint) -> Vocabulary:
     name, where = checkpoint.id, _where(checkpoint)
     with loading(name):
         config = AutoConfig.from_pretrained(name, **where)
@@ -39,17 +56,15 @@ def load_vocabulary(checkpoint: Checkpoint) -> Vocabulary:
     return Vocabulary(name, tokenizer, config, generation)
 
 
-def load_weights(checkpoint: Checkpoint, config: Any, precision: str, device: torch.device) -> Any:
+def load_plain(checkpoint: Checkpoint, config: Any, attention: str | None = None) -> Any:
+    """The model in float32, as transformers gives it, less its generation settings."""
     # Else a repository with only .bin weights starts a conversion and a second download.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
-    transformers.logging.disable_progress_bar()
     kind = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
-    attention = "eager" if config.model_type == "fsmt" else register_attention()
     with loading(checkpoint.id):
         model = kind.from_pretrained(
             checkpoint.id, dtype=torch.float32, attn_implementation=attention, **_where(checkpoint)
         )
-        prepare(model, precision, device)
     # `generate()` would inherit the checkpoint's penalties, lengths and forced tokens.
     model.generation_config = GenerationConfig()
     return model

@@ -1,18 +1,14 @@
 """A translator that runs a transformers checkpoint in this process."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
-import torch
-
 from s3e_core.devices import in_batches, memory_budget
-from s3e_core.hub import Checkpoint
 from s3e_core.languages import Pair
 from s3e_core.models.beam import beam_search
 from s3e_core.models.families import translation_codec
 from s3e_core.models.forcing import Forced, force
-from s3e_core.models.loading import load_vocabulary, load_weights
+from s3e_core.models.loading import Network
 from s3e_core.models.rows import decoder_layers
 from s3e_core.models.sampler import Request, sample
 from s3e_core.records import Decoded, Draws, Flag
@@ -20,23 +16,19 @@ from s3e_core.settings import BEAMS, Settings
 
 
 class LocalTranslator:
-    """Checks the pair at once, and loads the weights when they are first needed."""
+    """One direction of a network."""
 
-    def __init__(
-        self, checkpoint: Checkpoint, pair: Pair, settings: Settings, device: torch.device
-    ) -> None:
-        self.checkpoint, self.settings, self.device = checkpoint, settings, device
-        self.vocabulary = load_vocabulary(checkpoint)
-        self.codec = translation_codec(self.vocabulary, pair, settings.prompt)
+    def __init__(self, network: Network, pair: Pair, settings: Settings) -> None:
+        self.network, self.settings = network, settings
+        self.codec = translation_codec(network.vocabulary, pair, settings.prompt)
         self.overhead = len(self.codec.source(""))
 
-    @cached_property
+    @property
     def model(self) -> Any:
-        config = self.vocabulary.config
-        return load_weights(self.checkpoint, config, self.settings.precision, self.device)
+        return self.network.model
 
     def sample(self, requests: Sequence[tuple[str, range]]) -> list[Draws]:
-        prepared = [self._request(text, draws) for text, draws in requests]
+        prepared = [self.request(text, draws) for text, draws in requests]
         wanted = [request for request in prepared if request.draws and request.max_length > 0]
         epsilon, seed = self.settings.epsilon, self.settings.seed
         drawn = iter(
@@ -64,7 +56,7 @@ class LocalTranslator:
             best = beam_search(self.model, self.codec, [r.ids for r in batch], longest)
             return [ids[: r.max_length] for ids, r in zip(best, batch, strict=True)]
 
-        requests = [self._request(text, range(0)) for text in sources]
+        requests = [self.request(text, range(0)) for text in sources]
         budget = memory_budget(self.model.device)
         # `generate()` copies its cache at each step, and the source's states for each beam.
         best = in_batches(requests, work, cost=lambda r: self._bytes(r, 4 * BEAMS), budget=budget)
@@ -98,7 +90,7 @@ class LocalTranslator:
             )
         return results
 
-    def _request(self, text: str, draws: range) -> Request:
+    def request(self, text: str, draws: range) -> Request:
         ids = self.codec.source(text)
         length = max(len(ids) - self.overhead, 0)
         wanted = self.settings.max_length or 3 * length + 20
@@ -106,7 +98,7 @@ class LocalTranslator:
 
     def _bytes(self, request: Request, rows: float) -> float:
         """A guess at the memory for a source's rows: their keys, values and logits."""
-        config = self.vocabulary.config
+        config = self.network.vocabulary.config
         tokens = min(request.max_length, request.likely_length)
         states = 2 * decoder_layers(config) * config.hidden_size * (rows * tokens + len(request.ids))
         vocabulary = getattr(config, "tgt_vocab_size", None) or config.vocab_size

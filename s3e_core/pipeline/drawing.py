@@ -37,10 +37,11 @@ class Drawer:
 
             return EndpointTranslator(plan.pair, plan.settings)
         from s3e_core.devices import pick_device
+        from s3e_core.models.loading import Network
         from s3e_core.models.local import LocalTranslator
 
-        device = pick_device(self.device)
-        return LocalTranslator(plan.models["model"], plan.pair, plan.settings, device)
+        network = Network(plan.models["model"], plan.settings.precision, pick_device(self.device))
+        return LocalTranslator(network, plan.pair, plan.settings)
 
     def visible(self, text: str, segment: Segment) -> str:
         """A segment's text as the models see it. Draws that have markup set the rule for the rest."""

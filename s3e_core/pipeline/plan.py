@@ -7,11 +7,12 @@ from typing import Any
 from s3e_core.errors import InputError, ModelError
 from s3e_core.hub import Checkpoint, resolve
 from s3e_core.languages import Pair
-from s3e_core.models.catalog import suggestions
+from s3e_core.models.catalog import Suggestion, suggestions
 from s3e_core.pipeline.presets import apply_preset
 from s3e_core.records import Corpus
-from s3e_core.settings import DEFAULT_EMBEDDER, Settings
+from s3e_core.settings import DEFAULT_EMBEDDER, REPLIES_A_REQUEST, Settings
 from s3e_core.similarity.ner_choice import default_tagger, resolve_tagger
+from s3e_core.store.folder import RunFolder
 from s3e_core.store.run import Run
 from s3e_core.store.writer import new_manifest
 
@@ -50,9 +51,7 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
     if earlier:
         settings = _continued(earlier, pair, settings)
         models, estimator = earlier.checkpoints, earlier.estimator
-        for role, model in models.items():
-            if Path(model.id).is_dir() and resolve(model.id) != model:
-                raise _refusal(earlier, f"the files of its {role} in {model.id} have changed")
+        require_same_files(earlier)
     elif has_own_draws(corpus):
         if settings.model:
             notes.append(f"The file brings its own draws, so {settings.model} is not used.")
@@ -62,9 +61,19 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         from s3e_core.models.endpoint import EndpointTranslator
 
         models["model"] = Checkpoint(settings.model or "", "hosted")
-        estimator = "xhat" if EndpointTranslator(pair, settings).gives_logprobs() else "x"
+        # A server can't give the probability of a translation that it didn't write.
+        given = any(segment.hypothesis is not None for segment in corpus.segments)
+        if not EndpointTranslator(pair, settings).gives_logprobs() or given:
+            estimator = "x"
+            notes.append("Some texts will have no probability, so this run uses estimator X.")
     else:
-        models["model"] = resolve(settings.model) if settings.model else _choose_model(pair, notes)
+        models["model"] = resolve(settings.model) if settings.model else first_available(suggestions(pair), pair.names, notes)
+    if settings.endpoint and "model" in models:
+        sources = len({segment.source for segment in corpus.segments})
+        notes.append(
+            f"Up to {sources * (1 + -(-settings.samples // REPLIES_A_REQUEST)):,} requests, or "
+            f"{sources * (1 + settings.samples):,} if the server gives one reply to each."
+        )
     if "embedding" in settings.similarities and "embedder" not in models:
         models["embedder"] = resolve(settings.embedder or DEFAULT_EMBEDDER)
     if "entities" in settings.similarities and "ner" not in models:
@@ -83,9 +92,9 @@ def has_own_draws(corpus: Corpus) -> bool:
     return any(segment.samples is not None for segment in corpus.segments)
 
 
-def _choose_model(pair: Pair, notes: list[str]) -> Checkpoint:
+def first_available(choices: list[Suggestion], purpose: str, notes: list[str]) -> Checkpoint:
     missing = []
-    for suggestion in suggestions(pair):
+    for suggestion in choices:
         if suggestion.automatic:
             try:
                 checkpoint = resolve(suggestion.id)
@@ -96,7 +105,7 @@ def _choose_model(pair: Pair, notes: list[str]) -> Checkpoint:
             notes.append(f"Using {suggestion.id}: {suggestion.why}{passed}.")
             return checkpoint
     raise ModelError(
-        f"No model for {pair.names} could be downloaded (tried {', '.join(missing)}). Check "
+        f"No model for {purpose} could be downloaded (tried {', '.join(missing)}). Check "
         "your connection to huggingface.co, or name a model or a local folder with --model."
     )
 
@@ -105,9 +114,9 @@ def _continued(earlier: Run, pair: Pair, asked: Settings) -> Settings:
     """A run may gain draws and similarities. Any other change would mix unlike numbers."""
     held = earlier.settings
     if pair != earlier.pair:
-        raise _refusal(earlier, f"its pair is {earlier.pair}, not {pair}")
+        raise refusal(earlier, f"its pair is {earlier.pair}, not {pair}")
     if asked.samples < held.samples and "model" in earlier.checkpoints:
-        raise _refusal(earlier, f"it has {held.samples} draws, more than {asked.samples}")
+        raise refusal(earlier, f"it has {held.samples} draws, more than {asked.samples}")
     changes: dict[str, Any] = {
         "samples": max(asked.samples, held.samples),
         "similarities": held.similarities + asked.similarities,
@@ -120,16 +129,23 @@ def _continued(earlier: Run, pair: Pair, asked: Settings) -> Settings:
             if name not in earlier.checkpoints or not new or str(Path(new).resolve()) == old:
                 continue
         if new != old:
-            raise _refusal(earlier, f"its {name.replace('_', ' ')} is {old}, not {new}")
+            raise refusal(earlier, f"its {name.replace('_', ' ')} is {old}, not {new}")
     return replace(held, **changes)
 
 
-def _refusal(earlier: Run, cause: str) -> InputError:
+def refusal(earlier: RunFolder, cause: str) -> InputError:
     return InputError(
         f"The run '{earlier.name}' already exists, and {cause}. Use another name, or delete it."
     )
 
 
-def require_same_input(earlier: Run, digest: str) -> None:
+def require_same_input(earlier: RunFolder, digest: str) -> None:
     if earlier.manifest["input"]["digest"] != digest:
-        raise _refusal(earlier, f"its {len(earlier):,} segments are not the ones given now")
+        raise refusal(earlier, f"its {len(earlier):,} segments are not the ones given now")
+
+
+def require_same_files(earlier: RunFolder) -> None:
+    """A hub model is pinned by its revision, but a folder can change under its name."""
+    for model in set(earlier.checkpoints.values()):
+        if Path(model.id).is_dir() and resolve(model.id) != model:
+            raise refusal(earlier, f"the files in {model.id} have changed since")

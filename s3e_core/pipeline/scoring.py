@@ -1,7 +1,6 @@
 """Scoring a test set into a run, a chunk at a time, going on from whatever is stored."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from s3e_core.errors import InputError
 from s3e_core.languages import Pair
 from s3e_core.pipeline.drawing import Group
+from s3e_core.pipeline.hardware import Hardware
 from s3e_core.pipeline.plan import Plan, make_plan, require_same_input
 from s3e_core.pipeline.scorer import Scorer
 from s3e_core.records import Corpus, Progress, Segment
@@ -17,33 +17,10 @@ from s3e_core.store import files, schema
 from s3e_core.store.folder import part_paths
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace, scoring_run
-from s3e_core.store.writer import SUMMARY, Writer
+from s3e_core.store.writer import SUMMARY, Writer, remove_damaged_parts
 
 _GROUP_LIMIT = 64  # segments that share one matrix
 _WINDOW = 8  # chunks whose sources are sorted by length together
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Hardware:
-    """Where the work runs. It may differ each time a run is resumed."""
-
-    device: str = "auto"
-    workers: int | None = None
-    cluster: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.workers is not None and (self.workers < 1 or self.cluster):
-            raise InputError("Give --workers (1 or more) or --cluster, but not both.")
-
-    def sources_a_chunk(self, samples: int) -> int:
-        """Enough to fill a batch, and little enough to lose in a crash."""
-        if self.cluster or self.device == "cpu":
-            on_gpu = self.device.startswith("cuda")
-        else:
-            from s3e_core.devices import pick_device
-
-            on_gpu = pick_device(self.device).type == "cuda"
-        return max(1, (8192 if on_gpu else 1024) // max(samples, 16))
 
 
 def score_steps(
@@ -61,18 +38,16 @@ def score_steps(
     with workspace.lock(name):
         table = schema.segments_table(corpus.segments)
         digest = schema.digest(table)
-        earlier = None
+        earlier, notes = None, []
         if path.exists():
             require_same_input(scoring_run(workspace.open(name)), digest)
-            removed = _remove_damaged_parts(path)
+            notes = remove_damaged_parts(path, schema.PART)
             earlier = Run(path)
-            if removed:
-                yield Progress(earlier.done, total, f"Computing {removed} damaged part(s) again.")
         size = hardware.sources_a_chunk(settings.samples)
         plan = make_plan(corpus, pair, settings, earlier)
         chunks = _chunks(corpus.segments, plan, earlier, size)
         done = total - sum(len(rows) for chunk in chunks for rows in chunk)
-        for note in [*plan.notes, ""]:
+        for note in [*notes, *plan.notes, ""]:
             yield Progress(done, total, note)
 
         manifest = plan.manifest(corpus, digest)
@@ -123,19 +98,6 @@ def _chunks(
 
 def _group(rows: list[int], segments: Sequence[Segment], earlier: Run | None) -> Group:
     return Group({row: segments[row] for row in rows}, earlier.compared(rows[0]) if earlier else None)
-
-
-def _remove_damaged_parts(path: Path) -> int:
-    removed = 0
-    for part in part_paths(path):
-        try:
-            files.read_table(part).cast(schema.PART)
-        except files.DAMAGE:
-            with files.writing(part):
-                (path / SUMMARY).unlink(missing_ok=True)
-                part.unlink()
-            removed += 1
-    return removed
 
 
 def _summarise(path: Path) -> None:

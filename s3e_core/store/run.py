@@ -46,10 +46,7 @@ class Run(RunFolder):
     def signature(self) -> str:
         """One line that says how the numbers were made."""
         settings = self.settings
-        fields: dict[str, Any] = {"pair": self.pair}
-        for role, model in self.checkpoints.items():
-            name = Path(model.id).name if Path(model.id).is_absolute() else model.id
-            fields[role] = f"{name}@{model.revision[:8]}"
+        fields: dict[str, Any] = {"pair": self.pair, **self.checkpoints}
         if "model" not in fields:
             fields["draws"] = "own"
         elif settings.endpoint:
@@ -225,6 +222,8 @@ class Run(RunFolder):
         given = self.input_table["quality"].to_numpy().astype(np.float64)
         labels = {} if np.isnan(given).all() else {"quality": given}
         for name, values in self.annotation("labels", {}).items():
+            if name in labels:
+                labels[f"{name}_input"] = labels[name]
             labels[name] = np.array(values, np.float64)
         if marks := self.annotation("marks"):
             labels["marks"] = np.full(len(self), np.nan)

@@ -58,3 +58,18 @@ class Writer:
             files.write_bytes(draft / "original", self.original)
         files.write_json(draft / "manifest.json", self.manifest)
         draft.rename(self.path)
+
+
+def remove_damaged_parts(path: Path, schema: pa.Schema) -> list[str]:
+    """Make way for their rows to be computed again. Gives a note if there were any."""
+    damaged = []
+    for part in part_paths(path):
+        try:
+            files.read_table(part).cast(schema)
+        except files.DAMAGE:
+            damaged.append(part)
+    for part in damaged:
+        with files.writing(part):
+            (path / SUMMARY).unlink(missing_ok=True)
+            part.unlink()
+    return [f"{len(damaged)} damaged part(s) will be computed again."] if damaged else []

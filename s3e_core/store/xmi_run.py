@@ -1,5 +1,99 @@
+"""A stored XMI run, read without any model."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from s3e_core.languages import Pair
+from s3e_core.measures.xmi import xmi
+from s3e_core.records import Array
+from s3e_core.settings import XmiSettings
 from s3e_core.store.folder import RunFolder
+
+# One row for each sentence and term. The language model's term has an empty `src`.
+TERMS = pa.schema(
+    {
+        "row": pa.int32(),
+        "src": pa.string(),
+        "tgt": pa.string(),
+        "bits": pa.float64(),
+        "unknown": pa.int32(),
+        "translation": pa.string(),
+    }
+)
 
 
 class XmiRun(RunFolder):
-    pass
+    @property
+    def settings(self) -> XmiSettings:
+        return XmiSettings(**self.manifest["settings"])
+
+    @cached_property
+    def texts(self) -> dict[str, list[str]]:
+        return self.input_table.to_pydict()
+
+    @property
+    def directions(self) -> list[Pair]:
+        return [Pair(*pair) for pair in self.manifest["directions"]]
+
+    @property
+    def not_covered(self) -> list[Pair]:
+        pairs = (Pair(s, t) for s in self.texts for t in self.texts if s != t)
+        return [pair for pair in pairs if pair not in self.directions]
+
+    @property
+    def signature(self) -> str:
+        names: dict[str, dict[str, None]] = {"model": {}, "lm": {}}
+        for role, model in self.checkpoints.items():
+            names[role.split(":")[0]][str(model)] = None
+        version = self.manifest["versions"].get("s3e-dashboard", "unknown")
+        return (
+            f"xmi|langs:{'+'.join(self.texts)}|model:{'+'.join(names['model'])}"
+            f"|lm:{'+'.join(names['lm']) or 'self'}|prec:{self.settings.precision}|version:{version}"
+        )
+
+    @cached_property
+    def terms(self) -> pd.DataFrame:
+        frame = self.read_parts(TERMS).to_pandas()
+        return frame.drop_duplicates(["row", "src", "tgt"], keep="last")
+
+    @cached_property
+    def complete(self) -> Array:
+        """For each sentence, whether every term has been tried."""
+        wanted = len(self.directions) + len({pair.target for pair in self.directions})
+        return np.bincount(self.terms["row"], minlength=len(self)) == wanted
+
+    @property
+    def done(self) -> int:
+        return int(self.complete.sum())
+
+    @property
+    def finished(self) -> bool:
+        return self.done == len(self)
+
+    @cached_property
+    def kept(self) -> Array:
+        """The rows that count: those with every term, so that all directions share sentences."""
+        lacking = self.terms["row"][self.terms["bits"].isna()]
+        return np.setdiff1d(np.flatnonzero(self.complete), lacking)
+
+    def term(self, source: str, target: str) -> pd.DataFrame:
+        terms = self.terms
+        chosen = terms[(terms["src"] == source) & (terms["tgt"] == target)]
+        return chosen.set_index("row").loc[self.kept]
+
+    def sentences(self, source: str, target: str) -> pd.DataFrame:
+        """One direction's values for each sentence, in bits."""
+        h_lm, h_mt = (self.term(side, target)["bits"].to_numpy() for side in ("", source))
+        return pd.DataFrame(
+            {
+                "line": self.kept + 1,
+                "source": [self.texts[source][row] for row in self.kept],
+                "reference": [self.texts[target][row] for row in self.kept],
+                "h_lm": h_lm,
+                "h_mt": h_mt,
+                "xmi": xmi(h_lm, h_mt),
+            }
+        )

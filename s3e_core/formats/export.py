@@ -1,0 +1,83 @@
+"""A table as CSV, JSON Lines, Parquet or xlsx. A blank is empty or null, never NaN."""
+
+import csv
+import io
+import json
+import math
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from s3e_core.settings import require_choice
+
+FORMATS = ("csv", "jsonl", "parquet", "xlsx")
+# A spreadsheet would run such a cell. Apostrophes count too, so that the guard can be undone.
+_FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+
+
+def format_of(path: str | Path | None, formats: tuple[str, ...] = FORMATS) -> str:
+    suffix = Path(path or "").suffix.lower().lstrip(".")
+    return suffix if suffix in formats else "csv"
+
+
+def guard(text: str) -> str:
+    is_number = re.fullmatch(r"-\d+\.?\d*(e[-+]?\d+)?", text)
+    return f"'{text}" if _FORMULA.match(text) and not is_number else text
+
+
+def unguard(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text
+
+
+def plain(value: Any) -> Any:
+    """A cell as JSON can hold it."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    return None if value is pd.NA else value
+
+
+def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    return [{name: plain(cell) for name, cell in row.items()} for row in frame.to_dict("records")]
+
+
+def _flat(value: Any) -> Any:
+    return json.dumps(value, ensure_ascii=False) if type(value) in (list, dict) else plain(value)
+
+
+def export(frame: pd.DataFrame, kind: str) -> bytes:
+    require_choice(kind, FORMATS, "format")
+    if kind == "jsonl":
+        return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in records(frame)).encode()
+    if kind == "parquet":
+        from s3e_core.formats import parquet
+
+        columns = frame.astype(object).where(frame.notna(), None).to_dict("list")
+        return parquet.write(columns)
+    rows = [list(map(_flat, row)) for row in frame.to_dict("split")["data"]]
+    if kind == "xlsx":
+        from s3e_core.formats import xlsx
+
+        return xlsx.write(list(frame.columns), rows)
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [guard(cell) if isinstance(cell, str) else cell for cell in row]
+        for row in [list(frame.columns), *rows]
+    )
+    return text.getvalue().encode()
+
+
+def latex(frame: pd.DataFrame, comments: list[str]) -> str:
+    """A booktabs table, under comment lines that say how it was made."""
+    special = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    special |= {"α": r"$\alpha$", "ρ": r"$\rho$", "–": "--", **{c: f"\\{c}" for c in "&%$#_{}"}}
+
+    def line(cells: Any) -> str:
+        texts = (f"{c:.3f}" if isinstance(c, float) else "–" if c is None else str(c) for c in cells)
+        return " & ".join(text.translate(str.maketrans(special)) for text in texts) + r" \\"
+
+    lines = ["% " + " ".join(comment.split()) for comment in comments]
+    lines += [rf"\begin{{tabular}}{{l{'r' * (frame.shape[1] - 1)}}}", r"\toprule", line(frame)]
+    lines += [r"\midrule", *(line(row.values()) for row in records(frame))]
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])

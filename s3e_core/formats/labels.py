@@ -1,0 +1,104 @@
+"""Quality scores that come after a run: a number a line, a table, or `comet-score`'s output."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from s3e_core.errors import AmbiguousInputError, InputError
+from s3e_core.formats.columns import candidates, describe_wordy, read_numbers
+from s3e_core.formats.grid import Table
+from s3e_core.formats.lines import read_lines
+from s3e_core.formats.reading import TABLES, read_table
+from s3e_core.formats.source import File, Reading
+from s3e_core.records import Segment
+
+_COMET_LINE = re.compile(r"(.*?)\s*Segment \d+\s+score: (\S+)")
+
+
+def read_labels(
+    file: File, reading: Reading, segments: Sequence[Segment]
+) -> tuple[list[float | None], list[str]]:
+    """One score for each segment, and notes on what was left blank."""
+    table = _table(file, reading)
+    header = list(dict.fromkeys(column for row in table.rows for column in row))
+    found = candidates("quality", header, reading)
+    if len(found) != 1:
+        raise AmbiguousInputError(
+            f"{file.name} has {'several columns' if found else 'no column'} of quality scores "
+            f"(found: {', '.join(found or header)}). Name one with --column quality=NAME.",
+            "quality",
+            found or header,
+        )
+    rows = _in_order(file.name, table.rows, header, reading, segments)
+    cells = [row.get(found[0]) for row in rows]
+    values, wordy = read_numbers(file.name, cells)
+    if all(value is None for value in values):
+        raise InputError(f"{file.name} holds no scores. Give one number for each segment.")
+    return values, [describe_wordy(file.name, cells, wordy)] if wordy else []
+
+
+def _table(file: File, reading: Reading) -> Table:
+    if TABLES.get(file.suffix) not in ("xlsx", "parquet"):
+        lines = read_lines(file, reading.encoding)
+        if systems := _comet_text(lines) or _comet_json(file, "\n".join(lines)):
+            wanted = reading.columns.get("quality") if len(systems) > 1 else next(iter(systems))
+            if wanted not in systems:
+                message = f"{file.name} scores several systems ({', '.join(systems)})."
+                message += " Name one with --column quality=NAME."
+                raise AmbiguousInputError(message, "quality", list(systems))
+            column = reading.columns.get("quality", "quality")
+            return Table([{"source": s, column: score} for s, score in systems[wanted]], [])
+        if not reading.columns and (not lines or re.fullmatch(r"[-+\d.,e\s]*", lines[0])):
+            return Table([{"quality": line} for line in lines], [])
+    named = File(file.name + ".tsv", file.data) if file.suffix not in TABLES else file
+    table = read_table(named, reading, lambda cells: len(candidates("quality", cells, reading)))
+    assert table is not None
+    return table
+
+
+def _comet_text(lines: list[str]) -> dict[str, list[tuple[Any, Any]]]:
+    systems: dict[str, list[tuple[Any, Any]]] = {}
+    for match in filter(None, map(_COMET_LINE.fullmatch, lines)):
+        systems.setdefault(match[1], []).append((None, match[2]))
+    return systems
+
+
+def _comet_json(file: File, text: str) -> dict[str, list[tuple[Any, Any]]]:
+    """`comet-score --to_json`: for each system's file, a list of {src, mt, COMET}."""
+    try:
+        systems = json.loads(text).items() if file.suffix == ".json" else ()
+        return {name: [(row.get("src"), row["COMET"]) for row in rows] for name, rows in systems}
+    except (ValueError, AttributeError, KeyError, TypeError, RecursionError):
+        return {}
+
+
+def _in_order(
+    name: str, rows: list[dict[str, Any]], header: list[str], reading: Reading, segments: Sequence[Segment]
+) -> list[dict[str, Any]]:
+    """Match by id where both sides have distinct ids, and else by position."""
+    ids = {segment.id for segment in segments}
+    for column in candidates("id", header, reading):
+        by_id = {str(row.get(column)): row for row in rows}
+        if len(by_id) == len(rows) and len(ids) == len(segments):
+            if set(by_id) <= ids or ids <= set(by_id):
+                rows = [by_id.get(segment.id, {}) for segment in segments]
+            else:
+                stranger = next(key for key in by_id if key not in ids)
+                raise InputError(
+                    f"{name} has the id '{stranger}', which the run lacks. Use the export's "
+                    "ids, or match by position with --column id=."
+                )
+    if len(rows) != len(segments):
+        raise InputError(
+            f"{name} has {len(rows):,} scores, but the run has {len(segments):,} segments. "
+            "Give one for each, in the same order, or add an id column."
+        )
+    for column in candidates("source", header, reading)[:1]:
+        for number, (row, segment) in enumerate(zip(rows, segments, strict=True), 1):
+            if row.get(column) and str(row[column]).split() != segment.source.split():
+                raise InputError(
+                    f"The source of segment {number} in {name} is not the run's. "
+                    "Check that the scores belong to this run, and are in its order."
+                )
+    return rows

@@ -1,0 +1,60 @@
+"""Multi-parallel test sets: one file a language, or a table with one column a language."""
+
+from collections.abc import Sequence
+
+from s3e_core import limits
+from s3e_core.errors import InputError
+from s3e_core.formats.lines import read_lines
+from s3e_core.formats.reading import read_table
+from s3e_core.formats.source import File, Reading, check_count
+from s3e_core.languages import find_language, language_name, parse_language
+
+Parallel = dict[str, list[str]]
+# Valid language codes, but in a header they mean something else.
+_NOT_LANGUAGES = {"id", "no", "key", "doc", "src", "tgt", "ref", "idx", "num", "seg", "row", "url"}
+
+
+def from_files(files: Sequence[tuple[str, File]], encoding: str | None) -> Parallel:
+    texts = [read_lines(file, encoding) for _, file in files]
+    if len(set(map(len, texts))) > 1:
+        counts = (f"{f.name} has {len(t):,}" for (_, f), t in zip(files, texts, strict=True))
+        raise InputError(
+            f"The files differ in their number of lines: {', '.join(counts)}. "
+            "Give the same sentences in each, one a line."
+        )
+    return _checked([parse_language(language) for language, _ in files], texts)
+
+
+def _language(column: str) -> str | None:
+    return None if column.casefold() in _NOT_LANGUAGES or len(column) > 30 else find_language(column)
+
+
+def from_table(file: File, reading: Reading) -> Parallel:
+    table = read_table(file, reading, lambda cells: sum(bool(_language(cell)) for cell in cells))
+    if table is None:
+        raise InputError(
+            f"{file.name} is one language alone. Give a file for each language, as in "
+            "en=FILE de=FILE, or a table with a column for each."
+        )
+    check_count(file.name, len(table.rows))
+    header = dict.fromkeys(column for row in table.rows for column in row)
+    columns = {column: code for column in header if (code := _language(column))}
+    texts = [["" if row.get(c) is None else str(row[c]) for row in table.rows] for c in columns]
+    return _checked(list(columns.values()), texts)
+
+
+def _checked(languages: list[str], texts: list[list[str]]) -> Parallel:
+    for language in languages:
+        if languages.count(language) > 1:
+            raise InputError(f"{language_name(language)} is given twice. Give each language once.")
+    if len(languages) < 2:
+        found = f"only {language_name(languages[0])}" if languages else "none"
+        raise InputError(
+            f"XMI needs the same sentences in two or more languages, and found {found}. "
+            "Give a file for each, or a table whose columns are named by language."
+        )
+    if not texts[0]:
+        raise InputError("The files are empty. Give one sentence a line.")
+    longest = max(len(text) for column in texts for text in column)
+    limits.enforce(longest, limits.SEGMENT_CHARACTERS, "The longest line's length", "Split it.")
+    return dict(zip(languages, texts, strict=True))

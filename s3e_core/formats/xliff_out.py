@@ -1,0 +1,98 @@
+"""An XLIFF file back out: queued segments marked for review, corrections in place, the rest as it was."""
+
+import codecs
+import copy
+from typing import Any
+
+from lxml import etree
+
+from s3e_core.errors import InputError
+from s3e_core.formats import xml
+from s3e_core.formats.inline import refill
+from s3e_core.formats.source import File
+from s3e_core.formats.xliff import Place, places_of
+from s3e_core.languages import Pair
+
+
+def write(original: bytes, pair: Pair, notes: dict[int, str], corrections: dict[int, str]) -> bytes:
+    """`notes` and `corrections` are keyed by the segment's row."""
+    root = xml.parse(File("the original XLIFF", original))
+    places = places_of(root, pair)
+    for row in sorted({*notes, *corrections}):
+        place = places[row]
+        target = _target(place)
+        if row in corrections:
+            try:
+                refill(target, place.source, corrections[row])
+            except ValueError:
+                raise InputError("The correction has control characters. Remove them.") from None
+        if xml.local_name(place.unit) == "unit" and not root.get("trgLang"):
+            root.set("trgLang", pair.target)  # 2.x requires it once there is a target
+        _set_state(place, needs_review=row not in corrections)
+        if row in notes:
+            _add_note(place, notes[row])
+    info = root.getroottree().docinfo
+    data = etree.tostring(
+        root.getroottree(),
+        encoding=info.encoding,
+        xml_declaration=b"<?xml" in original[:8] or info.encoding.upper() != "UTF-8",
+        standalone=info.standalone or None,
+    )
+    if b"\r\n" in original and b"\0" not in data:  # a parser reads every line end as LF
+        data = data.replace(b"\n", b"\r\n")
+    return codecs.BOM_UTF8 * original.startswith(codecs.BOM_UTF8) + data
+
+
+def _sibling(beside: Any, name: str) -> Any:
+    return beside.makeelement(etree.QName(etree.QName(beside).namespace, name).text)
+
+
+def _target(place: Place) -> Any:
+    """The segment's target, made empty if the file has none."""
+    if place.target is not None:
+        return place.target
+    if xml.local_name(place.source) != "mrk":
+        after = [place.source, *place.unit.findall("{*}seg-source")][-1]
+        after.addnext(_sibling(place.source, "target"))
+        return after.getnext()
+    segmented = place.unit.find("{*}seg-source")
+    whole = place.unit.find("{*}target")
+    if whole is None:
+        segmented.addnext(whole := _sibling(segmented, "target"))
+    if not len(whole):  # the source's frame of tags, with every segment emptied
+        frame = copy.deepcopy(segmented)
+        for mark in frame.findall(".//{*}mrk[@mtype='seg']"):
+            mark.text, mark[:] = None, []
+        whole.text, whole[:] = frame.text, list(frame)
+    for mark in whole.findall(".//{*}mrk[@mtype='seg']"):
+        if mark.get("mid") == place.source.get("mid"):
+            return mark
+    return etree.SubElement(whole, place.source.tag, place.source.attrib)
+
+
+def _set_state(place: Place, needs_review: bool) -> None:
+    if xml.local_name(place.unit) == "unit":
+        state = place.status.get("state", "initial")
+        place.status.set("state", state if needs_review and state == "initial" else "translated")
+        place.status.set("subState", "s3e:needs-review" if needs_review else "s3e:corrected")
+        return
+    target = place.unit.find("{*}target")
+    # In 1.2 a unit's segments share one state: any that needs review sets it.
+    if needs_review or xml.local_name(place.source) != "mrk":
+        target.set("state", "needs-review-translation" if needs_review else "translated")
+    if place.status is not None:
+        place.status.set("conf", "Draft" if needs_review else "Translated")
+
+
+def _add_note(place: Place, text: str) -> None:
+    unit, note = place.unit, _sibling(place.unit, "note")
+    note.text = text
+    if xml.local_name(unit) == "trans-unit":
+        note.set("from", "s3e")
+        [*unit.findall("{*}target"), *unit.findall("{*}note")][-1].addnext(note)
+        return
+    note.set("category", "s3e")
+    if unit.find("{*}notes") is None:
+        first = next(e for e in unit if xml.local_name(e) in ("originalData", "segment", "ignorable"))
+        first.addprevious(_sibling(unit, "notes"))
+    unit.find("{*}notes").append(note)

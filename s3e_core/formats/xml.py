@@ -1,0 +1,72 @@
+"""XML with no entity expansion and no network, and the choice of languages that its formats share."""
+
+import io
+from collections.abc import Iterable
+from typing import Any
+
+from lxml import etree
+
+from s3e_core import limits
+from s3e_core.errors import AmbiguousInputError, InputError
+from s3e_core.formats.source import File, Reading
+from s3e_core.languages import Pair, find_language
+
+LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+
+
+def parse(file: File) -> Any:
+    """The root element. The encoding is the one that the file declares."""
+    # huge_tree, since Trados embeds the whole original document in one text node.
+    events = etree.iterparse(
+        io.BytesIO(file.data),
+        ("start", "end"),
+        resolve_entities=False,
+        no_network=True,
+        load_dtd=False,
+        strip_cdata=False,
+        huge_tree=True,
+    )
+    depth = 0
+    try:
+        for event, element in events:
+            if depth == 0 and (dtd := element.getroottree().docinfo.internalDTD) and dtd.entities():
+                raise _entities(file)
+            depth += 1 if event == "start" else -1
+            if depth > limits.NESTING:
+                limits.enforce(depth, limits.NESTING, f"The nesting of {file.name}", "Flatten it.")
+    except etree.XMLSyntaxError as error:
+        raise InputError(
+            f"{file.name} is not well-formed XML: {error.msg}. Export it again, or correct that line."
+        ) from None
+    if next(events.root.iter(etree.Entity), None) is not None:
+        raise _entities(file)
+    return events.root
+
+
+def _entities(file: File) -> InputError:
+    return InputError(
+        f"{file.name} uses XML entities of its own, which are never expanded. Write their text out."
+    )
+
+
+def local_name(element: Any) -> str:
+    return etree.QName(element).localname if isinstance(element.tag, str) else ""
+
+
+def stated_pair(source: str | None, target: str | None) -> Pair | None:
+    codes = find_language(source or ""), find_language(target or "")
+    return Pair(codes[0], codes[1]) if codes[0] and codes[1] else None
+
+
+def choose_pair(name: str, stated: Iterable[Pair | None], reading: Reading) -> Pair | None:
+    """The file's one pair, or the user's choice among its several."""
+    pairs = [pair for pair in dict.fromkeys(stated) if pair]
+    if reading.pair in pairs or not pairs:
+        return reading.pair
+    if len(pairs) == 1 and not reading.pair:
+        return pairs[0]
+    listed = list(map(str, pairs))
+    cause = f"has no {reading.pair} text" if reading.pair else "has several language pairs"
+    raise AmbiguousInputError(
+        f"{name} {cause} (it has {', '.join(listed)}). Choose with --pair.", "pair", listed
+    )

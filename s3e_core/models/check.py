@@ -1,0 +1,86 @@
+"""`s3e check`: our sampler, teacher forcing and beam search against plain transformers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import torch
+from transformers import GenerationConfig
+
+from s3e_core.hub import Checkpoint
+from s3e_core.languages import Pair
+from s3e_core.models.families import Codec
+from s3e_core.models.loading import Network, load_plain
+from s3e_core.models.local import LocalTranslator
+from s3e_core.records import Decoded
+from s3e_core.settings import BEAMS, Settings
+
+TOLERANCE = 1e-3
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    what: str
+    passed: bool
+    detail: str
+
+
+@torch.inference_mode()
+def check(
+    checkpoint: Checkpoint, pair: Pair, sources: Sequence[str], settings: Settings, device: torch.device
+) -> list[Finding]:
+    network = Network(checkpoint, "exact", device)
+    ours = LocalTranslator(network, pair, settings)
+    plain = load_plain(checkpoint, network.vocabulary.config).to(device)
+    codec = ours.codec
+
+    def gap(what: str, scored: Sequence[tuple[str, Decoded]]) -> Finding:
+        worst = max(abs((d.logprob or 0) - _logprob(plain, codec, s, d.tokens)) for s, d in scored)
+        return Finding(what, worst <= TOLERANCE, f"log-probabilities differ by {worst:.1e} at most")
+
+    def same(what: str, found: Sequence[Decoded], beams: int) -> Finding:
+        limits = (ours.request(source, range(0)).max_length for source in sources)
+        expected = [_generate(plain, codec, s, beams, n) for s, n in zip(sources, limits, strict=True)]
+        equal = sum(d.tokens == tokens for d, tokens in zip(found, expected, strict=True))
+        return Finding(what, equal == len(sources), f"{equal} of {len(sources)} outputs are equal")
+
+    draws = ours.sample([(source, range(8)) for source in sources])
+    drawn = [(s, d) for s, found in zip(sources, draws, strict=True) for d in found.sequences]
+    forced = ours.force([(source, d.text) for source, d in drawn])
+    # An ε above one half leaves only the best token.
+    greedy = LocalTranslator(network, pair, replace(settings, epsilon=0.99))
+    best = [found.sequences[0] for found in greedy.sample([(s, range(1)) for s in sources])]
+    return [
+        gap("Sampling against the forward pass", drawn),
+        gap("Teacher forcing against the forward pass", [(s, d) for (s, _), d in zip(drawn, forced, strict=True) if d.tokens]),
+        same("Greedy draws against generate()", best, 1),
+        same("Beam search against generate()", [ours.search([s])[0] for s in sources], BEAMS),
+    ]
+
+
+def _logprob(model: Any, codec: Codec, source: str, tokens: Sequence[int]) -> float:
+    ids = codec.source(source)
+    if codec.start:
+        rows = {"input_ids": ids, "decoder_input_ids": [*codec.start, *tokens[:-1]]}
+    else:
+        rows = {"input_ids": [*ids, *tokens[:-1]]}
+    inputs = {name: torch.tensor([row], device=model.device) for name, row in rows.items()}
+    logits = model(**inputs, use_cache=False).logits[0, -len(tokens) :].cpu().double()
+    logits[:, list(codec.banned)] = -torch.inf
+    return float(logits.log_softmax(-1)[range(len(tokens)), list(tokens)].sum())
+
+
+def _generate(model: Any, codec: Codec, source: str, beams: int, limit: int) -> tuple[int, ...]:
+    ids = torch.tensor([codec.source(source)], device=model.device)
+    config = GenerationConfig(
+        num_beams=beams,
+        max_new_tokens=limit,
+        decoder_start_token_id=codec.start[0] if codec.start else None,
+        eos_token_id=list(codec.ends),
+        pad_token_id=codec.ends[0],
+        suppress_tokens=list(codec.banned) or None,
+        renormalize_logits=True,
+    )
+    start = {"decoder_input_ids": ids.new_tensor([codec.start])} if codec.start[1:] else {}
+    output = model.generate(ids, attention_mask=torch.ones_like(ids), generation_config=config, **start)
+    return tuple(output[0, len(codec.start) or ids.shape[1] :].tolist())

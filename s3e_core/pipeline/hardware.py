@@ -1,0 +1,30 @@
+"""Where a job runs."""
+
+from dataclasses import dataclass
+
+from s3e_core.errors import InputError
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hardware:
+    """Where the work runs. It may differ each time a run is resumed."""
+
+    device: str = "auto"
+    workers: int | None = None
+    cluster: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.workers is not None and (self.workers < 1 or self.cluster):
+            raise InputError("Give --workers (1 or more) or --cluster, but not both.")
+
+    def sources_a_chunk(self, samples: int) -> int:
+        """Enough to fill a batch, and little enough to lose in a crash."""
+        if self.cluster or self.device == "cpu":
+            on_gpu = self.device.startswith("cuda")
+        else:
+            from s3e_core.devices import pick_device
+
+            on_gpu = pick_device(self.device).type == "cuda"
+        return max(1, (8192 if on_gpu else 1024) // max(samples, 16))
+
+

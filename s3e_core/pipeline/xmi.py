@@ -1,0 +1,167 @@
+"""Measuring XMI into a run: one model at a time, a chunk of sentences at a time."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from s3e_core.errors import InputError, NotCoveredError
+from s3e_core.formats.parallel import Parallel
+from s3e_core.hub import Checkpoint, resolve
+from s3e_core.languages import Pair, parse_language, parse_pair
+from s3e_core.models.catalog import multilingual
+from s3e_core.pipeline.plan import first_available, refusal, require_same_files, require_same_input
+from s3e_core.records import Progress
+from s3e_core.settings import XmiSettings
+from s3e_core.store import schema
+from s3e_core.store.cache import Cache
+from s3e_core.store.workspace import Workspace
+from s3e_core.store.writer import Writer, new_manifest, remove_damaged_parts
+from s3e_core.store.xmi_run import TERMS, XmiRun
+
+if TYPE_CHECKING:
+    from s3e_core.models.cross_entropy import CrossEntropy
+
+_TERMS_A_CHUNK = 512
+Term = tuple[str, str]  # source and target language; the source is "" for the language model
+
+
+class _Models:
+    """Loads each checkpoint when it is first needed."""
+
+    def __init__(self, precision: str, device: str) -> None:
+        self.precision, self.device = precision, device
+        self.loaded: dict[Checkpoint, CrossEntropy] = {}
+
+    def __getitem__(self, checkpoint: Checkpoint) -> "CrossEntropy":
+        from s3e_core.devices import pick_device
+        from s3e_core.models.cross_entropy import CrossEntropy
+        from s3e_core.models.loading import Network
+
+        if checkpoint not in self.loaded:
+            network = Network(checkpoint, self.precision, pick_device(self.device))
+            self.loaded[checkpoint] = CrossEntropy(network)
+        return self.loaded[checkpoint]
+
+
+def xmi_steps(
+    texts: Parallel, name: str, settings: XmiSettings, workspace: Workspace, device: str
+) -> Iterator[Progress]:
+    path, table = workspace.run_path(name), pa.table(texts)
+    models = _Models(settings.precision, device)
+    with workspace.lock(name):
+        notes: list[str] = []
+        held: set[tuple[int, str, str]] = set()
+        if path.exists():
+            earlier = workspace.open(name)
+            require_same_input(earlier, schema.digest(table))
+            if not isinstance(earlier, XmiRun) or earlier.settings != settings:
+                raise refusal(earlier, "it was made with other settings")
+            require_same_files(earlier)
+            notes += remove_damaged_parts(path, TERMS)
+            manifest = earlier.manifest
+            held = set(earlier.terms[["row", "src", "tgt"]].itertuples(index=False, name=None))
+        else:
+            manifest = _plan(table, settings, models, notes)
+        by_model = _terms_by_model(manifest)
+        count, done = sum(map(len, by_model.values())), len(held)
+        for note in [*notes, ""]:
+            yield Progress(done // count, len(table), note)
+        writer = Writer(path, manifest, table)
+        for checkpoint, terms in by_model.items():
+            step = max(1, _TERMS_A_CHUNK // len(terms))
+            for start in range(0, len(table), step):
+                rows = range(start, min(start + step, len(table)))
+                if work := [(row, t) for row in rows for t in terms if (row, *t) not in held]:
+                    part = _score(work, terms, texts, checkpoint, settings, models, workspace.cache)
+                    writer.add(pa.Table.from_pylist(part, TERMS))
+                    done += len(work)
+                    yield Progress(done // count, len(table))
+            models.loaded.pop(checkpoint, None)
+
+
+def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[str]) -> dict[str, Any]:
+    languages = table.column_names
+    found = cache(resolve)
+    own = {parse_pair(pair): found(model) for pair, model in settings.models.items() if pair}
+    lms = {key and parse_language(key): lm for key, lm in settings.lms.items()}
+    pairs = [Pair(source, target) for source in languages for target in languages if source != target]
+    if strangers := [str(p) for p in own if p not in pairs] + [k for k in lms if k not in ("", *languages)]:
+        raise InputError(f"A model is given for {strangers[0]}, but the test set has no such text.")
+    shared = found(settings.models[""]) if "" in settings.models else None
+    if not settings.models:
+        shared = first_available(multilingual(languages), "these languages", notes)
+    chosen: dict[str, Checkpoint] = {}
+    for pair in pairs:
+        if pair in own:
+            models[own[pair]].codec(pair)  # a model named for a direction must cover it
+            chosen[f"model:{pair}"] = own[pair]
+        elif shared and models[shared].covers(pair):
+            chosen[f"model:{pair}"] = shared
+    directions = [pair for pair in pairs if f"model:{pair}" in chosen]
+    if not directions:
+        raise NotCoveredError(
+            f"The model translates between none of {', '.join(languages)}. Name another with --model."
+        )
+    for pair in directions:
+        lm, translator = lms.get(pair.target, lms.get("", "self")), chosen[f"model:{pair}"]
+        if lm != "self":
+            chosen[f"lm:{pair.target}"] = found(lm)
+            models[found(lm)].codec(Pair("", pair.target))
+        elif translator != shared or models[translator].codec(pair).sourceless is None:
+            raise InputError(
+                f"{translator.id} serves one direction, so it can't be the language model that "
+                "all directions share. Name a causal language model with --lm."
+            )
+    return new_manifest(
+        "xmi",
+        settings=asdict(settings),
+        directions=directions,
+        models={role: asdict(checkpoint) for role, checkpoint in chosen.items()},
+        input={"segments": len(table), "digest": schema.digest(table)},
+    )
+
+
+def _terms_by_model(manifest: dict[str, Any]) -> dict[Checkpoint, dict[Term, Pair]]:
+    """For each model, its terms, each with the pair whose codec scores it."""
+    models = {role: Checkpoint(**model) for role, model in manifest["models"].items()}
+    terms: dict[Term, tuple[Checkpoint, Pair]] = {}
+    for pair in map(Pair._make, manifest["directions"]):
+        terms[pair] = models[f"model:{pair}"], pair
+        lm = models.get(f"lm:{pair.target}")
+        terms.setdefault(("", pair.target), (lm, Pair("", pair.target)) if lm else terms[pair])
+    grouped: dict[Checkpoint, dict[Term, Pair]] = {}
+    for term, (checkpoint, pair) in terms.items():
+        grouped.setdefault(checkpoint, {})[term] = pair
+    return grouped
+
+
+def _score(
+    work: list[tuple[int, Term]],
+    pairs: dict[Term, Pair],
+    texts: Parallel,
+    checkpoint: Checkpoint,
+    settings: XmiSettings,
+    models: _Models,
+    store: Cache,
+) -> list[dict[str, Any]]:
+    rows = [{"row": row, "src": source, "tgt": target} for row, (source, target) in work]
+    items = {
+        at: (pairs[source, target], texts[source][row].strip() if source else None, texts[target][row].strip())
+        for at, (row, (source, target)) in enumerate(work)
+        if all(column[row].strip() for column in texts.values())
+    }
+    scope = [checkpoint.revision, settings.precision]
+    scored = store.through(["bits", *scope], list(items.values()), lambda new: models[checkpoint].score(new))
+    for at, entry in zip(items, scored, strict=True):
+        rows[at] |= entry
+    if settings.bleu:
+        wanted = {at: item[:2] for at, item in items.items() if item[1] and rows[at]["bits"]}
+        outputs = store.through(
+            ["translation", *scope], list(wanted.values()), lambda new: models[checkpoint].translate(new)
+        )
+        for at, text in zip(wanted, outputs, strict=True):
+            rows[at]["translation"] = text
+    return rows
