@@ -58,3 +58,9 @@ def _checked(languages: list[str], texts: list[list[str]]) -> Parallel:
     longest = max(len(text) for column in texts for text in column)
     limits.enforce(longest, limits.SEGMENT_CHARACTERS, "The longest line's length", "Split it.")
     return dict(zip(languages, texts, strict=True))
+
+
+def first(texts: Parallel, limit: int | None) -> Parallel:
+    if limit is not None and limit < 1:
+        raise InputError("--limit must be 1 or more.")
+    return {language: column[:limit] for language, column in texts.items()}

@@ -73,7 +73,7 @@ def read_corpus(
         corpus = corpus_from_rows(file.name, table.rows, reading, table.notes)
     else:
         corpus = lines.read(file, reading)
-    corpus = replace(corpus, name=file.name)
+    corpus = replace(corpus, name=file.name, pair=corpus.pair or reading.pair)
     _check_limits(corpus)
     for role, other in (aligned or {}).items():
         corpus = _align(corpus, role, other, reading.encoding)

@@ -20,14 +20,16 @@ class Blend:
     weights: dict[str, float]
 
     @classmethod
-    def fit(cls, features: dict[str, Array], quality: Array, alphas: dict[str, float]) -> "Blend":
-        """Uses the measures that at least half of the labelled segments have."""
+    def fit(cls, features: dict[str, Array], quality: Array, alphas: dict[str, float]) -> "Blend | None":
+        """Uses the measures that at least half of the labelled segments have, if any."""
         labelled = ~np.isnan(quality)
         usable = {
             name: np.minimum(values[labelled], _HUGE)
             for name, values in features.items()
             if np.isnan(values[labelled]).mean() <= 0.5
         }
+        if not usable:
+            return None
         quantiles = {name: np.nanquantile(v, _QUANTILES).tolist() for name, v in usable.items()}
         ranks = np.column_stack([_rank(v, quantiles[name]) for name, v in usable.items()])
         error = _rank(-quality[labelled], np.quantile(-quality[labelled], _QUANTILES).tolist())

@@ -1,5 +1,6 @@
 """Where a job runs."""
 
+import os
 from dataclasses import dataclass
 
 from s3e_core.errors import InputError
@@ -28,3 +29,9 @@ class Hardware:
         return max(1, (8192 if on_gpu else 1024) // max(samples, 16))
 
 
+def tune_process() -> None:
+    """For a process of our own, before PyTorch loads. A program that imports us is left alone."""
+    # Each step allocates large tensors afresh, and huge pages spare most of their page faults.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

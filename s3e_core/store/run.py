@@ -1,7 +1,7 @@
 """A stored scoring run, read without any model."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -129,10 +129,11 @@ class Run(RunFolder):
         part = self.scores["part"][row].as_py()
         return part and self._part(part)[self.scores["head"][row].as_py()]
 
-    def each_compared(self) -> Iterator[tuple[int, Compared]]:
-        """Every scored segment's row and record, a part at a time."""
+    def each_compared(self, rows: Iterable[int] | None = None) -> Iterator[tuple[int, Compared]]:
+        """The row and record of every scored segment, or of `rows`, a part at a time."""
         parts, heads = (self.scores[name].to_pylist() for name in ("part", "head"))
-        for part, row in sorted((part, row) for row, part in enumerate(parts) if part):
+        wanted = range(len(self)) if rows is None else rows
+        for part, row in sorted((parts[row], row) for row in wanted if parts[row]):
             yield row, self._part(part)[heads[row]]
 
     def _part(self, name: str) -> dict[int, Compared]:

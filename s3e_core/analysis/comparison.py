@@ -1,0 +1,49 @@
+"""Two runs on the same sources: two models, or two systems' outputs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from s3e_core.analysis.correlation import mean_interval
+from s3e_core.analysis.names import MEASURE_NAMES
+from s3e_core.errors import InputError
+from s3e_core.settings import require_choice
+from s3e_core.store.run import Run
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """`segments` has the largest differences first. Each is the first run's value less the second's."""
+
+    mean: float
+    low: float
+    high: float
+    summary: str
+    segments: pd.DataFrame
+
+
+def compare(first: Run, second: Run, measure: str, alpha: float) -> Comparison:
+    sides = []
+    for run in (first, second):
+        measures = run.measures(alpha, first.estimator).dropna(axis=1, how="all")
+        require_choice(measure, tuple(measures.columns), f"measure of '{run.name}'")
+        side = run.texts[["source", "hypothesis"]].assign(value=measures[measure])
+        sides.append(side.assign(repeat=side.groupby("source").cumcount()))
+    both = sides[0].merge(sides[1], on=["source", "repeat"], suffixes=("_first", "_second"))
+    both["difference"] = both["value_first"] - both["value_second"]
+    both = both[np.isfinite(both["difference"])].drop(columns="repeat")
+    if len(both) < 2:
+        raise InputError(
+            f"'{first.name}' and '{second.name}' share {len(both)} scored source(s). "
+            "Compare two runs of one test set."
+        )
+    mean = float(both["difference"].mean())
+    low, high = mean_interval(both["difference"].to_numpy(), pd.factorize(both["source"])[0])
+    finding = "no clear difference" if low <= 0 <= high else "a clear difference"
+    summary = (
+        f"{MEASURE_NAMES[measure]} is {abs(mean):.3f} {'higher' if mean > 0 else 'lower'} in "
+        f"'{first.name}' than in '{second.name}' (95% interval {low:+.3f} to {high:+.3f}): "
+        f"{finding}. {len(both):,} segments were paired, of {len(first):,} and {len(second):,}."
+    )
+    return Comparison(mean, low, high, summary, both.sort_values("difference", key=lambda d: -d.abs()))

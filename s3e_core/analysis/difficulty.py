@@ -1,0 +1,156 @@
+"""XMI by direction, and the XMI paper's analyses of it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from s3e_core.analysis.correlation import mean_interval
+from s3e_core.analysis.words import words
+from s3e_core.errors import InputError
+from s3e_core.languages import language_name
+from s3e_core.measures.xmi import data_features
+from s3e_core.paths import DATA
+from s3e_core.store.xmi_run import XmiRun
+
+PUBLISHED_CREDIT = (
+    "Published figures for Europarl, from Bugliarello, Mielke, Anastasopoulos, Cotterell and "
+    "Okazaki (ACL 2020). They were not measured here."
+)
+_TERMS = ("h_lm", "h_mt", "xmi")
+_NOT_FEATURES = ("src", "tgt", "n", "chrf", *_TERMS)
+_UNEVEN = 1.5  # the same sentences should cost about the same bits in any language
+# sacreBLEU's tokenisers for Japanese and Korean need MeCab, so those go by characters.
+_BLEU_TOKENISERS = {"zh": "zh"} | dict.fromkeys(("ja", "ko", "th", "km", "lo", "my"), "char")
+
+
+@dataclass(frozen=True, slots=True)
+class Difficulty:
+    """`table` has a row for each direction: src, tgt, h_lm, h_mt and xmi in bits a sentence."""
+
+    table: pd.DataFrame
+    notes: list[str]
+    warnings: list[str]
+    run: XmiRun | None = None
+
+    def around(self, pivot: str = "en") -> pd.DataFrame:
+        """For each other language, XMI into and out of the pivot, and out less into."""
+        xmi = self.table.set_index(["src", "tgt"])["xmi"]
+        rows = []
+        for source, language in xmi.index:
+            if source == pivot and (language, pivot) in xmi.index:
+                into, out = xmi[language, pivot], xmi[pivot, language]
+                bounds = (np.nan, np.nan)
+                if self.run:
+                    sides = (self.run.sentences(*p)["xmi"] for p in ((pivot, language), (language, pivot)))
+                    bounds = mean_interval(np.subtract(*sides).to_numpy())
+                rows.append((language, into, out, out - into, *bounds))
+        columns = ["language", "into", "out_of", "difference", "low", "high"]
+        return pd.DataFrame(rows, columns=columns).sort_values("difference", ignore_index=True)
+
+    def summary(self, pivot: str = "en") -> str | None:
+        paired, name = self.around(pivot), language_name(pivot)
+        if paired.empty:
+            return None
+        differences = paired["difference"].to_numpy()
+        over, sample = "languages", differences
+        if self.run:
+            over, run = "sentences", self.run
+            sample = np.mean(
+                [run.sentences(pivot, x)["xmi"] - run.sentences(x, pivot)["xmi"] for x in paired["language"]],
+                axis=0,
+            )
+        low, high = mean_interval(sample)
+        return (
+            f"XMI is higher out of {name} than into it for {(differences > 0).sum()} of "
+            f"{len(paired)} languages. The mean difference is {differences.mean():+.1f} bits "
+            f"(95% interval over {over}: {low:+.1f} to {high:+.1f})."
+        )
+
+    def correlations(self, pivot: str = "en") -> pd.DataFrame:
+        """BLEU and each feature against XMI. `p_…` is Bonferroni-corrected within each group."""
+        into, out = self.table["tgt"] == pivot, self.table["src"] == pivot
+        features = [c for c in self.table if c not in _NOT_FEATURES and not c.endswith(("_low", "_high"))]
+        groups = []
+        for group, chosen in (("into", into), ("out of", out), ("both", into | out)):
+            part, rows = self.table[chosen], []
+            for feature in features:
+                known = part[[feature, "xmi"]].dropna()
+                row = {"feature": feature, "directions": group, "n": len(known)}
+                for name, test in (("spearman", stats.spearmanr), ("pearson", stats.pearsonr)):
+                    varies = len(known) > 3 and (known.nunique() > 1).all()
+                    result = test(known[feature], known["xmi"]) if varies else (np.nan, np.nan)
+                    row[name], row[f"p_{name}"] = result
+                rows.append(row)
+            frame = pd.DataFrame(rows)
+            for column in ("p_spearman", "p_pearson"):
+                frame[column] = (frame[column] * frame[column].count()).clip(upper=1)
+            groups.append(frame)
+        return pd.concat(groups, ignore_index=True)
+
+
+def published() -> Difficulty:
+    return Difficulty(pd.read_csv(DATA / "xmi-published.csv"), [PUBLISHED_CREDIT], [])
+
+
+def difficulty(run: XmiRun) -> Difficulty:
+    if not len(run.kept):
+        cause = "is blank or too long in some language" if run.finished else "is still waiting"
+        raise InputError(f"Every sentence of '{run.name}' {cause}, so there is nothing to show.")
+    running = {
+        language: [word for row in run.kept for word in words(texts[row])] or [""]
+        for language, texts in run.texts.items()
+    }
+    rows = []
+    for source, target in run.directions:
+        sentences = run.sentences(source, target)
+        row: dict[str, object] = {"src": source, "tgt": target, **sentences[list(_TERMS)].mean()}
+        for term in _TERMS:
+            row[f"{term}_low"], row[f"{term}_high"] = mean_interval(sentences[term].to_numpy())
+        row["n"] = len(sentences)
+        if run.settings.bleu:
+            outputs = run.term(source, target)["translation"].tolist()
+            row |= _surface_scores(outputs, sentences["reference"].tolist(), target)
+        rows.append(row | data_features(running[source], running[target]))
+    table = pd.DataFrame(rows)
+    notes = [f"Every direction is scored on the same {len(run.kept):,} sentences."]
+    if left_out := run.done - len(run.kept):
+        notes.append(f"{left_out:,} more are blank or too long in some language, and are left out.")
+    if not run.finished:
+        notes.append(f"{len(run) - run.done:,} are not scored yet.")
+    if run.not_covered:
+        notes.append(f"Not covered by the model: {', '.join(map(str, run.not_covered))}.")
+    return Difficulty(table, notes, _warnings(run, table), run)
+
+
+def _surface_scores(outputs: list[str], references: list[str], target: str) -> dict[str, float]:
+    from sacrebleu.metrics import BLEU, CHRF
+
+    bleu = BLEU(tokenize=_BLEU_TOKENISERS.get(target.split("-")[0], "13a"))
+    metrics = {"bleu": bleu, "chrf": CHRF(word_order=2)}
+    return {name: m.corpus_score(outputs, [references]).score for name, m in metrics.items()}
+
+
+def _warnings(run: XmiRun, table: pd.DataFrame) -> list[str]:
+    warnings = []
+    terms = run.terms[run.terms["row"].isin(run.kept) & (run.terms["unknown"] > 0)]
+    for target, count in terms.groupby("tgt")["row"].nunique().items():
+        warnings.append(
+            f"The tokenizer turns part of {count} of the {len(run.kept)} {language_name(target)} "
+            "references into unk. Those characters are not really predicted, so their bits are off."
+        )
+    h_lm = table.groupby("tgt")["h_lm"].first()
+    for target, ratio in (h_lm / h_lm.min()).items():
+        if ratio > _UNEVEN:
+            warnings.append(
+                f"The language model needs {ratio:.1f} times as many bits for {language_name(target)} "
+                f"as for {language_name(h_lm.idxmin())}. That inflates XMI into "
+                f"{language_name(target)}: use a language model that knows both equally well."
+            )
+    if negative := [f"{r.src}-{r.tgt}" for r in table[table["xmi"] < 0].itertuples()]:
+        warnings.append(
+            f"XMI is negative for {', '.join(negative)}: the translator does worse with the source "
+            "than the language model without it. Check the files' alignment and the models."
+        )
+    return warnings

@@ -1,0 +1,25 @@
+"""Attaching quality scores to a run that is already scored."""
+
+import re
+
+from s3e_core.analysis.names import MEASURE_NAMES
+from s3e_core.errors import InputError
+from s3e_core.formats.labels import read_labels
+from s3e_core.formats.source import File, Reading
+from s3e_core.store.run import Run
+
+_TAKEN = {"id", "source", "hypothesis", "reference", "flags", "samples", "marks", "chrf", "netr"}
+
+
+def attach_labels(run: Run, file: File, reading: Reading, name: str, lower_is_better: bool) -> list[str]:
+    """Store the scores as the column `name`, turned so that higher is better. Gives notes."""
+    if not re.fullmatch(r"[\w.+-]{1,40}", name) or name in _TAKEN | set(MEASURE_NAMES):
+        raise InputError(f"'{name}' can't name a quality column. Use a short word, such as comet.")
+    values, notes = read_labels(file, reading, run.segments)
+    if name in run.annotation("labels", {}):
+        notes.append(f"The scores attached earlier as '{name}' were replaced.")
+    elif name in run.labels():
+        notes.append(f"The input's own scores are now the column '{name}_input'.")
+    run.annotate("labels", {name: [v and -v for v in values] if lower_is_better else values})
+    count = sum(value is not None for value in values)
+    return [*notes, f"Attached {count:,} scores to {len(run):,} segments as '{name}'."]

@@ -1,0 +1,132 @@
+"""The review queue: which segments a person should read first, within a budget of words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from s3e_core.analysis.checks import failed_checks
+from s3e_core.analysis.words import count_words
+from s3e_core.errors import InputError
+from s3e_core.records import Array, Flag
+from s3e_core.settings import require_choice
+from s3e_core.store.run import Run
+
+# The mean rank of these is "doubt". docs/results.md shows how they were chosen.
+DOUBT = ("surprisal_mean", "source_distance")
+
+
+def rankings(run: Run, alpha: float | None = None) -> pd.DataFrame:
+    """Every way to rank the run's segments, the default first. Higher is more doubtful."""
+    measures = run.measures(alpha).drop(columns="entity_recall", errors="ignore")
+    measures = measures.dropna(axis=1, how="all")
+    parts = [name for name in DOUBT if name in measures]
+    if DOUBT[0] not in parts:  # draws from elsewhere have no token probabilities
+        parts += [name for name in measures if name.startswith("sss")][:1] or list(measures)[:1]
+    doubt = measures[parts].rank(pct=True).mean(axis=1).rename("doubt")
+    first = ["blend", "doubt"] if "blend" in measures else ["doubt"]
+    return pd.concat([doubt, measures], axis=1)[list(dict.fromkeys([*first, *measures]))]
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """`table` is indexed by row, in review order. A repeat follows its first, and costs no words."""
+
+    table: pd.DataFrame
+    measure: str
+    skipped: int
+
+    @property
+    def words(self) -> int:
+        return int(self.table["words"].sum())
+
+    def queue(self, words: int | None = None, share: float | None = None) -> pd.DataFrame:
+        """The top of the ranking, up to the first segment that the budget can't pay for."""
+        if (words is None) == (share is None):
+            raise InputError("Give a budget either in --words or as a --share.")
+        if share is not None and not 0 < share <= 1:
+            raise InputError(f"--share must be above 0 and at most 1, such as 0.15, not {share}.")
+        if words is not None and words < 1:
+            raise InputError("--words must be 1 or more.")
+        budget = words or (share or 0) * self.words + 1e-9
+        return self.table[self.table["words"].cumsum() <= budget]
+
+    def caught(self, quality: Array) -> pd.DataFrame:
+        """The share of all error reached against the share of words read.
+
+        A segment's error is how far its quality lies below the best. A random order catches,
+        on average, the same share of the error as of the words.
+        """
+        error = np.nan_to_num(np.nanmax(quality) - quality)[self.table.index]
+        return pd.DataFrame(
+            {
+                "words": self.table["words"].cumsum() / max(self.words, 1),
+                "error": np.cumsum(error) / (error.sum() or 1),
+            }
+        )
+
+    def describe(self, queue: pd.DataFrame) -> str:
+        sentences = [
+            f"The queue has {len(queue):,} of {len(self.table):,} segments, and "
+            f"{queue['words'].sum():,} of {self.words:,} source words."
+        ]
+        if queue.empty and len(self.table):
+            sentences.append(f"The first segment alone has {self.table['words'].iloc[0]} words.")
+        if repeats := queue["repeat"].sum():
+            sentences.append(f"{repeats:,} of them repeat another, and cost nothing.")
+        if self.skipped:
+            sentences.append(f"{self.skipped:,} locked, final, untranslatable or blank were skipped.")
+        return " ".join(sentences)
+
+    def describe_catch(self, queue: pd.DataFrame, quality: Array) -> str:
+        words, error = self.caught(quality).iloc[len(queue) - 1] if len(queue) else (0, 0)
+        return f"It catches {error:.0%} of the labelled error; a random order would catch {words:.0%}."
+
+
+def checked(run: Run) -> pd.DataFrame:
+    """The segments that a person could review, with their words and failed checks."""
+    table = run.texts.drop(columns="reference").assign(flags=run.flags)
+    skipped = run.input_table["skip"].is_valid().to_numpy(zero_copy_only=False)
+    table = table[~skipped & (table["source"].str.strip() != "")]
+    pairs = list(zip(table["source"], table["hypothesis"], strict=True))
+    return table.assign(
+        words=[count_words(source) for source, _ in pairs],
+        checks=[" ".join(failed_checks(s, h)) if isinstance(h, str) else "" for s, h in pairs],
+    )
+
+
+def rank(
+    run: Run, measure: str | None = None, alpha: float | None = None, table: pd.DataFrame | None = None
+) -> Ranking:
+    """Failed checks first, then what the model couldn't score, then by the measure.
+
+    `table` is `checked(run)`, for a caller that has kept it.
+    """
+    scores = rankings(run, alpha)
+    measure = measure or scores.columns[0]
+    require_choice(measure, tuple(scores.columns), "measure of this run")
+    table = (checked(run) if table is None else table).assign(score=scores[measure])
+    too_long = table["flags"].str.contains(f"{Flag.TOO_LONG}|{Flag.HYPOTHESIS_TOO_LONG}")
+    unit = table.groupby(["source", "hypothesis"], dropna=False, sort=False).ngroup()
+    keys = pd.DataFrame(
+        {
+            "passed": table["checks"] == "",
+            "scored": ~too_long,
+            "score": -table["score"].groupby(unit).transform("max"),
+            "unit": unit,
+        }
+    )
+    table = table.assign(words=table["words"].where(~unit.duplicated(), 0), repeat=unit.duplicated())
+    order = keys.sort_values(list(keys), kind="stable").index
+    return Ranking(table.loc[order], measure, len(run) - len(table))
+
+
+def stand_in_note(run: Run) -> str | None:
+    """Translations that came with the file were probably made by some other engine."""
+    model = run.checkpoints.get("model")
+    if model is None or run.input_table["hypothesis"].null_count == len(run):
+        return None
+    return (
+        f"These translations came with your file. Unless {model.id} wrote them, it judges them as "
+        "a stand-in, and may doubt a good translation that it would have worded differently."
+    )

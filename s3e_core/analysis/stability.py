@@ -1,0 +1,109 @@
+"""The S3E paper's Figures 1 and 2: what more draws buy, from disjoint subsets of the stored ones."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from s3e_core.analysis.correlation import MIN_SEGMENTS, correlation
+from s3e_core.errors import InputError
+from s3e_core.measures.entropy import ESTIMATORS
+from s3e_core.measures.segment import Distribution
+from s3e_core.records import Array
+from s3e_core.store.run import Run
+
+_SIZES = (8, 16, 32, 64, 128)
+_SUBSETS = 4
+_SEGMENTS = 500
+_ENOUGH = 0.01  # of correlation, given up for fewer draws
+_STEADY = 0.95
+
+
+@dataclass(frozen=True, slots=True)
+class Stability:
+    """`table`: estimator, draws, alpha, rho (against quality) and self_rho (between subsets)."""
+
+    table: pd.DataFrame
+    advice: str
+    segments: int
+
+
+def stability(
+    run: Run, measure: str, alpha: float, quality: Array | None, other_seed: Run | None = None
+) -> Stability:
+    """`other_seed`, the same job with another seed, gives self-ρ at the full number of draws too."""
+    runs = [run, *([other_seed] if other_seed else [])]
+    if other_seed and (
+        not run.texts["source"].equals(other_seed.texts["source"])
+        or run.settings.seed == other_seed.settings.seed
+        or run.checkpoints != other_seed.checkpoints
+    ):
+        raise InputError(f"'{other_seed.name}' must have the same sources and models, and another seed.")
+    draws = np.min([np.nan_to_num(r.column("draws")) * r.complete for r in runs], axis=0)
+    most = int(np.median(draws[draws > 0])) if draws.any() else 0
+    rows = np.flatnonzero((draws >= most) & (True if quality is None else ~np.isnan(quality)))
+    if most < _SIZES[0] or len(rows) < MIN_SEGMENTS or measure not in run.scaled_measures:
+        raise InputError(
+            f"This needs {measure} for {MIN_SEGMENTS} or more segments with at least 8 draws each."
+        )
+    rows = np.sort(np.random.default_rng(0).permutation(rows)[:_SEGMENTS])
+    sizes = sorted({size for size in _SIZES if size < most} | {most})
+    alphas = np.union1d(np.arange(-1.0, 11), [alpha])
+    per_run = [_subset_curves(r, rows, measure, sizes, alphas) for r in runs]
+    records = []
+    for key in per_run[0]:
+        subsets = np.concatenate([curves[key] for curves in per_run])  # (subsets, rows, alphas)
+        for at, value in enumerate(alphas):
+            columns = subsets[:, :, at]
+            against = [] if quality is None else [correlation(c, quality[rows]) for c in columns]
+            agreement = [-correlation(a, b) for a, b in combinations(columns, 2)]
+            records.append((*key, value, *(pd.Series(x, dtype=float).mean() for x in (against, agreement))))
+    table = pd.DataFrame(records, columns=["estimator", "draws", "alpha", "rho", "self_rho"])
+    chosen = table[(table["estimator"] == run.estimator) & (table["alpha"] == alpha)]
+    return Stability(table, _advice(chosen.set_index("draws")), len(rows))
+
+
+def _subset_curves(
+    run: Run, rows: Array, measure: str, sizes: list[int], alphas: Array
+) -> dict[tuple[str, int], Array]:
+    kind, similarity = measure.split("_")
+    counts = {size: min(sizes[-1] // size, _SUBSETS) for size in sizes}
+    curves = {(e, n): np.empty((counts[n], len(rows), len(alphas))) for e in ESTIMATORS for n in sizes}
+    position = {row: at for at, row in enumerate(rows.tolist())}
+    for row, compared in run.each_compared(position):
+        # Draws that came in a file are grouped by text, so their order is not random.
+        order = np.random.default_rng(row).permutation(len(compared.draws.picks)).tolist()
+        for size, count in counts.items():
+            for subset in range(count):
+                picked = order[subset * size : (subset + 1) * size]
+                spread = Distribution.of(compared, compared.output(row), picked)
+                for estimator in ESTIMATORS:
+                    found = spread.curves(compared.distances[similarity], estimator, alphas)
+                    curves[estimator, size][subset, position[row]] = found[kind]
+    return curves
+
+
+def _advice(by_draws: pd.DataFrame) -> str:
+    most, rho, agreement = by_draws.index[-1], by_draws["rho"], by_draws["self_rho"].dropna()
+    sentences = []
+    if rho.notna().all() and len(rho) > 1:
+        enough = next(size for size in rho.index if (rho.loc[size:] >= rho[most] - _ENOUGH).all())
+        sentences.append(
+            f"To predict quality, {enough} draws are enough: ρ is {rho[enough]:.3f}, "
+            f"against {rho[most]:.3f} with {most}."
+            if enough < most
+            else f"The correlation is still rising at {most} draws ({rho[most]:.3f}): try more."
+        )
+    if len(steady := agreement[agreement >= _STEADY]):
+        sentences.append(
+            f"For a ranking that stays put, use {steady.index[0]} draws or more "
+            f"(self-ρ {steady.iloc[0]:.3f})."
+        )
+    elif len(agreement):
+        size = agreement.index[-1]
+        sentences.append(
+            f"Two sets of {size} draws rank the segments differently (self-ρ "
+            f"{agreement[size]:.3f}), so use more than {size} if the order matters."
+        )
+    return " ".join(sentences) or "There are too few draws to say how many are needed: try 32."

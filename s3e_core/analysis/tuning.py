@@ -1,0 +1,108 @@
+"""Choosing α and fitting the blend on one set of labels, and predicting another."""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+import pandas as pd
+
+from s3e_core.analysis.correlation import along_alpha
+from s3e_core.errors import InputError
+from s3e_core.measures.blend import Blend
+from s3e_core.measures.entropy import ALPHAS
+from s3e_core.records import Array
+from s3e_core.store.run import Run
+
+FOLDS = 5
+MIN_FOR_FOLDS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Features:
+    """A run's measures as arrays: `grids` for those with an α, `plain` for the rest."""
+
+    grids: dict[str, Array]
+    plain: dict[str, Array]
+    searched: Array  # which of ALPHAS tuning may pick
+    groups: Array  # segments with one source never straddle a split
+
+    @classmethod
+    def of(cls, run: Run, estimator: str | None = None) -> "Features":
+        grids = {name: run.grid(name, estimator) for name in run.scaled_measures}
+        held = [
+            {name: values for name, values in kind.items() if not np.isnan(values).all()}
+            for kind in (grids, run.features({}))
+        ]
+        searched = ALPHAS % 1 == 0 if run.settings.preset else np.full(len(ALPHAS), True)
+        return cls(held[0], held[1], searched, pd.factorize(run.texts["source"])[0])
+
+    def at(self, alphas: dict[str, float]) -> dict[str, Array]:
+        scaled = {name: self.grids[name][:, list(ALPHAS).index(a)] for name, a in alphas.items()}
+        return scaled | self.plain
+
+
+@dataclass(frozen=True, slots=True)
+class Tuning:
+    alphas: dict[str, float]
+    blend: Blend | None
+
+    def predict(self, features: Features) -> dict[str, Array]:
+        values = features.at(self.alphas)
+        blended = {"blend": self.blend.apply(values)} if self.blend else {}
+        return {name: values[name] for name in self.alphas} | blended
+
+
+def tune(features: Features, quality: Array, statistic: str) -> Tuning:
+    """Sees only the segments whose quality is not NaN."""
+    alphas = {}
+    for name, grid in features.grids.items():
+        curve = along_alpha(grid[:, features.searched], quality, statistic)
+        if not np.isnan(curve).all():
+            alphas[name] = float(ALPHAS[features.searched][np.nanargmax(curve)])
+    return Tuning(alphas, Blend.fit(features.at(alphas), quality, alphas))
+
+
+def cross_validated(
+    features: Features, quality: Array, statistic: str
+) -> tuple[dict[str, float], dict[str, Array]]:
+    """The folds' median α, and each segment's values from tuning that never saw its label."""
+    labelled = np.random.default_rng(0).permutation(np.unique(features.groups[~np.isnan(quality)]))
+    fold_of = np.zeros(features.groups.max() + 1, int)
+    fold_of[labelled] = np.arange(len(labelled)) % FOLDS
+    folds = fold_of[features.groups]
+    tunings = [tune(features, np.where(folds == k, np.nan, quality), statistic) for k in range(FOLDS)]
+    names = [name for name in features.grids if all(name in t.alphas for t in tunings)]
+    alphas = {name: float(np.median([t.alphas[name] for t in tunings])) for name in names}
+    common = features.at(alphas)
+    held_out = {name: np.full(len(quality), np.nan) for name in (*names, "blend")}
+    for fold, tuning in enumerate(tunings):
+        for name, values in tuning.predict(features).items():
+            if name in alphas and tuning.alphas[name] != alphas[name]:
+                values = _on_scale_of(common[name], values)
+            if name in held_out:
+                held_out[name][folds == fold] = values[folds == fold]
+    return alphas, held_out
+
+
+def _on_scale_of(scale: Array, values: Array) -> Array:
+    """Keep the order of `values`, in the units of `scale`: folds with unlike α can then be pooled."""
+    known = ~np.isnan(values)
+    mapped = np.full(len(values), np.nan)
+    mapped[known] = np.sort(scale)[np.searchsorted(np.sort(values[known]), values[known])]
+    return mapped
+
+
+def save_alpha(run: Run, alpha: float) -> None:
+    run.annotate("tuning", {"alpha": alpha})
+
+
+def save_blend(run: Run, blend: Blend | None) -> None:
+    """Give a run a blend, which may have been fitted on another. It then needs no labels."""
+    if blend is None:
+        raise InputError("There is no blend to use. Fit one with `s3e evaluate RUN --save`.")
+    values = run.features(blend.alphas)
+    if lacking := [name for name in blend.weights if np.isnan(values[name]).all()]:
+        raise InputError(
+            f"The blend draws on {', '.join(lacking)}, which '{run.name}' lacks. "
+            "Score both runs with the same similarities."
+        )
+    run.annotate("tuning", {"blend": asdict(blend)})

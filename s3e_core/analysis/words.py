@@ -1,0 +1,88 @@
+"""Words of a translation, and what the draws say in their place."""
+
+from collections import Counter
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+import regex
+
+from s3e_core.markup import MARKUP
+from s3e_core.measures.segment import Distribution
+
+# Scripts with no spaces go a character at a time; a letter keeps its marks.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_WORD = regex.compile(rf"(?:(?![{_UNSPACED}])\w)+|(?!\s)\X")
+_TOKEN = regex.compile(f"(?P<markup>{MARKUP.pattern})|{_WORD.pattern}")
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """A stretch of text. For a word, `doubt` is the share of draws that lack it."""
+
+    text: str
+    doubt: float | None = None
+    instead: tuple[tuple[str, float], ...] = ()  # "" where the draws just leave it out
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    """Words and punctuation marks, but not tags or placeholders."""
+    return [match.span() for match in _TOKEN.finditer(text) if not match["markup"]]
+
+
+def words(text: str) -> list[str]:
+    return [text[start:end] for start, end in word_spans(text)]
+
+
+def count_words(text: str) -> int:
+    """As translation tools count: what spaces divide, and each character of an unspaced script."""
+    chunks = regex.findall(rf"(?=[{_UNSPACED}])\X|[^\s{_UNSPACED}]+", MARKUP.sub("", text))
+    return sum(any(character.isalnum() for character in chunk) for chunk in chunks)
+
+
+def in_place_of(text: str, other: str) -> list[str]:
+    """For each word of `text`, the stretch of `other` that stands where it does."""
+    own, spans = words(text), word_spans(other)
+    found = [""] * len(own)
+    for _, start, end, first, last in SequenceMatcher(None, own, words(other), False).get_opcodes():
+        if end - start == last - first:
+            found[start:end] = [other[a:b] for a, b in spans[first:last]]
+        elif last > first:
+            found[start:end] = [other[spans[first][0] : spans[last - 1][1]]] * (end - start)
+    return found
+
+
+def shade(text: str, spread: Distribution, alternatives: bool = True) -> list[Piece]:
+    """The whole text in pieces, each word with its doubt and its most common rivals."""
+    total = spread.counts.sum()
+    if not total:
+        return [Piece(text)]
+    own = words(text)
+    lacking: list[Counter[str]] = [Counter() for _ in own]
+    for draw, count in zip(spread.texts, spread.counts, strict=True):
+        if count:
+            present = set(words(draw))
+            rivals = in_place_of(text, draw) if alternatives else [""] * len(own)
+            for word, rival, tally in zip(own, rivals, lacking, strict=True):
+                if word not in present:
+                    tally[rival] += count
+    pieces, done = [], 0
+    for (start, end), tally in zip(word_spans(text), lacking, strict=True):
+        instead = tuple((rival, float(count / total)) for rival, count in tally.most_common(4))
+        pieces += [Piece(text[done:start]), Piece(text[start:end], tally.total() / total, instead)]
+        done = end
+    return [piece for piece in [*pieces, Piece(text[done:])] if piece.text]
+
+
+def differences(text: str, base: str) -> list[tuple[str, str]]:
+    """`text` as (stretch, kind): "same", "added" where it departs from `base`, and "removed"."""
+    spans, old = word_spans(text), word_spans(base)
+    parts, done = [], 0
+    for kind, a, b, start, end in SequenceMatcher(None, words(base), words(text), False).get_opcodes():
+        if kind == "equal":
+            continue
+        left = spans[start][0] if start < len(spans) else len(text)
+        right = spans[end - 1][1] if end > start else left
+        removed = base[old[a][0] : old[b - 1][1]] if b > a else ""
+        parts += [(text[done:left], "same"), (removed, "removed"), (text[left:right], "added")]
+        done = right
+    return [part for part in [*parts, (text[done:], "same")] if part[0]]

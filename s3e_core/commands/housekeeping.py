@@ -1,0 +1,45 @@
+"""Commands about the workspace: runs, delete, pack, import, project and cache."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from s3e_core.api import open_run
+from s3e_core.commands.terminal import note, print_table, write
+from s3e_core.store import archive
+from s3e_core.store.listing import list_runs
+from s3e_core.store.workspace import Workspace
+
+
+def runs(args: Namespace) -> None:
+    workspace = Workspace.at(args.workspace)
+    note(f"Runs in {workspace.path}")
+    print_table(list_runs(workspace))
+
+
+def delete(args: Namespace) -> None:
+    Workspace.at(args.workspace).delete(args.run)
+    note(f"Deleted '{args.run}'.")
+
+
+def pack(args: Namespace) -> None:
+    write(archive.pack(Workspace.at(args.workspace).locate(args.run)), args.output)
+
+
+def import_(args: Namespace) -> None:
+    name = args.name or Path(args.file).stem
+    archive.unpack(Path(args.file), name, Workspace.at(args.workspace))
+    note(f"Imported '{name}'.")
+
+
+def project(args: Namespace) -> None:
+    from s3e_core.analysis.projection import store_projections
+
+    store_projections(open_run(args.run, args.workspace))
+
+
+def cache(args: Namespace) -> None:
+    store = Workspace.at(args.workspace).cache
+    if args.clear:
+        store.clear()
+    entries, size = store.size()
+    print(f"{entries:,} entries, {size / 1e6:,.1f} MB, in {store.folder}")

@@ -1,0 +1,110 @@
+"""Commands that read a scoring run: export, evaluate, label, blend, compare and review."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+import pandas as pd
+
+from s3e_core.api import open_run
+from s3e_core.commands.terminal import assignments, note, print_table, write
+from s3e_core.errors import InputError
+from s3e_core.formats import export as tables
+from s3e_core.formats.source import File, Reading
+
+
+def export(args: Namespace) -> None:
+    run = open_run(args.run, args.workspace)
+    kind = args.format or tables.format_of(args.output)
+    if kind in ("parquet", "xlsx") and not args.output and sys.stdout.isatty():
+        raise InputError(f"{kind} is not text. Name a file with -o.")
+    table = run.table(args.alpha, args.estimator)
+    if args.with_samples:
+        samples = run.samples_table()
+        table = table.drop(columns=samples.columns, errors="ignore").join(samples)
+    write(tables.export(table, kind), args.output)
+    note(f"{run.signature}|alpha:{run.alpha if args.alpha is None else args.alpha:g}")
+    if not run.finished:
+        note(f"Only {run.done:,} of {len(run):,} segments are scored. `s3e resume` does the rest.")
+
+
+def evaluate(args: Namespace) -> None:
+    from s3e_core.analysis import evaluation, tuning
+
+    runs = [open_run(name, args.workspace) for name in args.run]
+    if len(args.tune_on) not in (0, len(runs)):
+        raise InputError("Give --tune-on once for each run, in the same order.")
+    options = {name: getattr(args, name) for name in ("statistic", "lower_is_better", "estimator")}
+    results = {}
+    for run, other in zip(runs, args.tune_on or [None] * len(runs), strict=True):
+        result = evaluation.evaluate(run, other and open_run(other, args.workspace), args.against, **options)
+        results[f"{run.pair} ({run.name})"] = result
+        note(run.signature, f"Against {result.target.name}.", *result.notes, result.verdict)
+        if args.save:
+            tuning.save_blend(run, result.tuning.blend)
+            if result.best_alpha is not None:
+                tuning.save_alpha(run, result.best_alpha)
+            note(f"Saved the blend and α = {run.alpha:g} with '{run.name}'.")
+    if args.draws:
+        from s3e_core.analysis.stability import stability
+
+        first = next(iter(results.values()))
+        alpha = first.tuning.alphas.get(args.draws, runs[0].alpha)
+        seed = args.other_seed and open_run(args.other_seed, args.workspace)
+        study = stability(runs[0], args.draws, alpha, first.target.values, seed)
+        table = study.table[study.table["alpha"] == alpha] if args.format == "text" else study.table
+        note(study.advice)
+    elif len(runs) > 1 and args.format != "json":
+        table = evaluation.joined(results)
+    else:
+        table = pd.concat([r.table.assign(run=run.name) for run, r in zip(runs, results.values(), strict=True)])
+        table = table.loc[:, :"p"].drop(columns=["gain_low", "gain_high", "baseline", "n_infinite"]) if args.format in ("text", "latex") else table
+    signatures = [run.signature for run in runs]
+    if args.format == "latex":
+        print(tables.latex(table, signatures), end="")
+    elif args.format == "csv":
+        write(tables.export(table.assign(signature=" ".join(signatures)), "csv"), None)
+    else:
+        print_table(table, args.format == "json")
+
+
+def label(args: Namespace) -> None:
+    from s3e_core.analysis.labelling import attach_labels
+
+    run = open_run(args.run, args.workspace)
+    columns = dict(assignments(args.column, "ROLE=NAME"))
+    reading = Reading(columns=columns, encoding=args.encoding, quotes=args.quotes, sheet=args.sheet)
+    note(*attach_labels(run, File.open(args.file), reading, args.name, args.lower_is_better))
+
+
+def blend(args: Namespace) -> None:
+    from s3e_core.analysis.tuning import save_blend
+
+    save_blend(open_run(args.run, args.workspace), open_run(args.source, args.workspace).blend)
+    note(f"'{args.run}' now has the blend of '{args.source}'.")
+
+
+def compare(args: Namespace) -> None:
+    from s3e_core.analysis import comparison
+
+    first, second = (open_run(name, args.workspace) for name in (args.first, args.second))
+    result = comparison.compare(first, second, args.measure, first.alpha if args.alpha is None else args.alpha)
+    write(tables.export(result.segments, "csv"), None)
+    note(result.summary)
+
+
+def review(args: Namespace) -> None:
+    from s3e_core.analysis.handoff import review_file
+    from s3e_core.analysis.review import rank, stand_in_note
+
+    run = open_run(args.run, args.workspace)
+    ranking = rank(run, args.measure, args.alpha)
+    queue = ranking.queue(args.words, args.share)
+    suffix = Path(args.output).suffix.lower().lstrip(".") or "csv"
+    kind = "xliff" if suffix in ("xlf", "sdlxliff") else suffix
+    write(review_file(run, queue, ranking.measure, kind), args.output)
+    note(stand_in_note(run), ranking.describe(queue))
+    if not run.finished:
+        note(f"Only {run.done:,} of {len(run):,} segments are fully scored so far.")
+    if labels := run.labels():
+        note(ranking.describe_catch(queue, next(iter(labels.values()))))

@@ -1,0 +1,68 @@
+"""Notes, progress and data on a terminal."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from tqdm import tqdm
+
+from s3e_core.errors import InputError
+from s3e_core.formats.export import records
+from s3e_core.records import Progress
+from s3e_core.store import files
+
+
+def note(*lines: str | None) -> None:
+    for line in filter(None, lines):
+        tqdm.write(line, file=sys.stderr)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[Progress], None]]:
+    """The bar appears with the first step, so that bad input prints its message alone."""
+    bars: list[Any] = []
+
+    def show(step: Progress) -> None:
+        note(step.note)
+        if bars:
+            bars[0].update(step.done - bars[0].n)
+        elif not step.note:
+            bars.append(tqdm(total=step.total, initial=step.done, unit="segment", smoothing=0, delay=1))
+
+    try:
+        yield show
+    finally:
+        for bar in bars:
+            bar.close()
+
+
+def write(data: bytes, output: str | None) -> None:
+    if output is None or output == "-":
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    else:
+        with files.writing(Path(output)):
+            Path(output).write_bytes(data)
+
+
+def print_table(frame: pd.DataFrame, as_json: bool = False, digits: int = 3) -> None:
+    if as_json:
+        print(json.dumps(records(frame), indent=1, ensure_ascii=False))
+    else:
+        cells = frame.map(lambda c: "–" if pd.isna(c) else f"{c:.{digits}f}" if isinstance(c, float) else c)
+        print(cells.to_string(index=False))
+
+
+def assignments(words: Iterable[str], form: str, key_optional: bool = False) -> list[tuple[str, str]]:
+    """KEY=VALUE arguments."""
+    pairs = []
+    for word in words:
+        key, equals, value = word.partition("=")
+        if not equals and not key_optional:
+            raise InputError(f"'{word}' should have the form {form}.")
+        pairs.append((key.strip(), value) if equals else ("", word))
+    return pairs

@@ -1,0 +1,142 @@
+"""Jobs that pages start: each runs in a process of its own, and outlives the tab and the server."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import psutil
+import pyarrow as pa
+from filelock import FileLock
+
+from s3e_core.errors import InputError
+from s3e_core.formats.parallel import Parallel
+from s3e_core.languages import Pair
+from s3e_core.records import Corpus
+from s3e_core.settings import Settings, XmiSettings
+from s3e_core.store import files, schema
+from s3e_core.store.workspace import Workspace, check_name
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Status:
+    """`state` is queued, running, done, failed or cancelled."""
+
+    state: str = "queued"
+    done: int = 0
+    total: int = 0
+    seconds_left: float | None = None
+    notes: list[str] = field(default_factory=list)
+    error: str = ""
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("queued", "running")
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """Named after its run. Its folder holds the input, so a failed job can be tried again."""
+
+    workspace: Workspace
+    name: str
+
+    @property
+    def path(self) -> Path:
+        return self.workspace.path / "jobs" / check_name(self.name)
+
+    def start_scoring(self, corpus: Corpus, pair: Pair, settings: Settings) -> None:
+        spec = {"pair": pair, "name": corpus.name, "columns": corpus.columns}
+        table = schema.segments_table(corpus.segments)
+        self._submit({"kind": "score", "settings": asdict(settings), **spec}, table, corpus.original)
+
+    def start_xmi(self, texts: Parallel, settings: XmiSettings) -> None:
+        self._submit({"kind": "xmi", "settings": asdict(settings)}, pa.table(texts), None)
+
+    def _submit(self, spec: dict[str, Any], table: pa.Table, original: bytes | None) -> None:
+        with self._guard():
+            self._require_idle()
+            shutil.rmtree(self.path, ignore_errors=True)
+            files.write_table(self.path / "input.parquet", table)
+            if original is not None:
+                files.write_bytes(self.path / "original", original)
+            files.write_json(self.path / "job.json", spec)
+            self._launch()
+
+    def retry(self) -> None:
+        with self._guard():
+            self._require_idle()
+            self._launch()
+
+    def _guard(self) -> FileLock:
+        with files.writing(self.path.parent):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        return FileLock(self.path.parent / ".submit.lock")
+
+    def _require_idle(self) -> None:
+        if self._process():
+            raise InputError(f"'{self.name}' is already being scored. Wait for it, or cancel it.")
+
+    def _launch(self) -> None:
+        self.report(Status())
+        module = "s3e_core.pipeline.worker"
+        with files.writing(self.path), (self.path / "log.txt").open("wb") as log:
+            process = psutil.Popen(
+                [sys.executable, "-P", "-m", module, os.fspath(self.workspace.path), self.name],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
+        files.write_json(self.path / "process.json", [process.pid, process.create_time()])
+
+    def report(self, status: Status) -> None:
+        files.write_json(self.path / "status.json", asdict(status))
+
+    def _process(self) -> psutil.Process | None:
+        pid, started = files.read_json(self.path / "process.json", (None, 0))
+        with suppress(psutil.Error):
+            process = pid and psutil.Process(pid)
+            # After a reboot, the number may belong to some other process.
+            is_ours = process and abs(process.create_time() - started) < 2
+            if is_ours and process.status() != psutil.STATUS_ZOMBIE:
+                return process
+        return None
+
+    def status(self) -> Status | None:
+        alive = self._process()  # first, since a worker reports and then exits
+        fields = files.read_json(self.path / "status.json")
+        if fields is None:
+            return None
+        status = Status(**fields)
+        just_started = time.time() - self.path.stat().st_mtime < 2
+        if status.active and not alive and not just_started:
+            error = (
+                "The worker stopped without finishing: the machine restarted, or memory or disk "
+                f"space ran out. Finished work is kept, so resume it. Its log is in {self.path}."
+            )
+            return Status(**fields | {"state": "failed", "error": error})
+        return status
+
+    def cancel(self) -> None:
+        """Parts are written atomically, so the worker can be stopped at any moment."""
+        if process := self._process():
+            with suppress(psutil.Error):
+                process.kill()
+                process.wait(10)
+            self.report(Status(**files.read_json(self.path / "status.json") | {"state": "cancelled"}))
+
+    def dismiss(self) -> None:
+        self.cancel()
+        shutil.rmtree(self.path, ignore_errors=True)
+
+
+def jobs(workspace: Workspace) -> list[tuple[Job, Status]]:
+    found = (Job(workspace, path.parent.name) for path in sorted(workspace.path.glob("jobs/*/job.json")))
+    return [(job, status) for job in found if (status := job.status())]

@@ -1,0 +1,64 @@
+"""The process behind a job: `python -m s3e_core.pipeline.worker WORKSPACE NAME`."""
+
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from filelock import FileLock
+
+from s3e_core.errors import S3EError
+from s3e_core.languages import Pair
+from s3e_core.pipeline.hardware import Hardware, tune_process
+from s3e_core.pipeline.jobs import Job, Status
+from s3e_core.pipeline.scoring import score_steps
+from s3e_core.pipeline.xmi import xmi_steps
+from s3e_core.records import Corpus, Progress
+from s3e_core.settings import Settings, XmiSettings
+from s3e_core.store import files, schema
+from s3e_core.store.workspace import Workspace
+
+
+def _steps(job: Job) -> Iterator[Progress]:
+    spec, table = files.read_json(job.path / "job.json"), files.read_table(job.path / "input.parquet")
+    if spec["kind"] == "xmi":
+        return xmi_steps(table.to_pydict(), job.name, XmiSettings(**spec["settings"]), job.workspace, "auto")
+    original = job.path / "original"
+    corpus = Corpus(
+        segments=schema.segments_from(table),
+        name=spec["name"],
+        columns=spec["columns"],
+        original=original.read_bytes() if original.exists() else None,
+    )
+    settings = Settings(**spec["settings"])
+    return score_steps(corpus, Pair(*spec["pair"]), job.name, settings, job.workspace, Hardware())
+
+
+def work(job: Job) -> None:
+    # One job at a time, so that models are not loaded twice.
+    with FileLock(job.path.parent / ".queue.lock", poll_interval=0.5):
+        job.report(status := Status(state="running"))
+        began, first = time.monotonic(), None
+        try:
+            for step in _steps(job):
+                first = step.done if first is None else first
+                pace = (time.monotonic() - began) / (step.done - first) if step.done > first else None
+                status = replace(
+                    status,
+                    done=step.done,
+                    total=step.total,
+                    seconds_left=pace and pace * (step.total - step.done),
+                    notes=[*status.notes, *filter(None, [step.note])],
+                )
+                job.report(status)
+        except S3EError as error:
+            job.report(replace(status, state="failed", error=str(error)))
+        else:
+            job.report(replace(status, state="done"))
+            for name in ("input.parquet", "original"):  # the run has its own copy
+                (job.path / name).unlink(missing_ok=True)
+
+
+if __name__ == "__main__":
+    tune_process()
+    work(Job(Workspace.at(sys.argv[1]), sys.argv[2]))

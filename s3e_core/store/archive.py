@@ -1,0 +1,63 @@
+"""A run as one zip file, to carry to another workspace."""
+
+import io
+import re
+import shutil
+import zipfile
+import zlib
+from pathlib import Path
+from typing import BinaryIO
+
+from s3e_core import limits
+from s3e_core.errors import InputError, StoreError, first_line
+from s3e_core.store import files
+from s3e_core.store.folder import RunFolder
+from s3e_core.store.workspace import Workspace, open_folder
+
+# Only these names are ever unpacked, so none can lead outside the run's folder.
+_MEMBER = re.compile(
+    r"manifest\.json|original|(segments|scores|projections|parts/\d+)\.parquet|annotations/[a-z]+\.json"
+)
+
+
+def pack(run: RunFolder) -> bytes:
+    members = {path.relative_to(run.path).as_posix(): path for path in run.path.rglob("*")}
+    members |= {f"annotations/{path.name}": path for path in run.notes.glob("*.json")}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", strict_timestamps=False) as archive:  # Parquet is compressed
+        for name in sorted(filter(_MEMBER.fullmatch, members)):
+            archive.write(members[name], name)
+    return buffer.getvalue()
+
+
+def unpack(source: Path | BinaryIO, name: str, workspace: Workspace) -> None:
+    path = workspace.run_path(name)
+    draft = path.with_name(f".{name}.new")
+    with workspace.lock(name):
+        if path.exists():
+            raise InputError(f"The run '{name}' already exists. Import it under another name.")
+        try:
+            shutil.rmtree(draft, ignore_errors=True)
+            _extract(source, draft)
+            run = open_folder(draft)
+            _ = run.signature, run.done, run.input_table
+            draft.rename(path)
+        except (*files.DAMAGE, TypeError, IndexError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+            raise StoreError(
+                f"Can't import '{name}' ({first_line(error)}). Give a zip made by `s3e pack` or "
+                "by the Download button."
+            ) from error
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def _extract(source: Path | BinaryIO, folder: Path) -> None:
+    with zipfile.ZipFile(source) as archive:
+        members = [member for member in archive.infolist() if not member.is_dir()]
+        for member in members:
+            if not _MEMBER.fullmatch(member.filename):
+                raise ValueError(f"it holds '{member.filename[:60]}', which is no part of a run")
+        size = sum(member.file_size for member in members)
+        limits.enforce(size, limits.RUN_BYTES, "The unpacked size in bytes", "Copy the folder instead.")
+        with files.writing(folder):
+            archive.extractall(folder, members)

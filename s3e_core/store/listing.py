@@ -1,0 +1,26 @@
+"""The runs of a workspace at a glance."""
+
+import pandas as pd
+
+from s3e_core.errors import S3EError
+from s3e_core.store.run import Run
+from s3e_core.store.workspace import Workspace
+
+
+def list_runs(workspace: Workspace) -> pd.DataFrame:
+    """A run that won't open is listed too, with the reason."""
+    rows: list[tuple[object, ...]] = []
+    for name in workspace.names():
+        try:
+            run = workspace.open(name)
+            state = "finished" if run.finished else f"{run.done:,} done"
+        except S3EError as error:
+            rows.append((name, None, None, None, str(error), None, None))
+            continue
+        state += f", {len(run.damaged)} part(s) damaged" if run.damaged else ""
+        state = "example" if workspace.is_example(name) else state
+        languages = str(run.pair) if isinstance(run, Run) else " ".join(run.texts)
+        created = run.manifest["created"][:10]
+        rows.append((name, run.manifest["kind"], languages, len(run), state, created, run.signature))
+    columns = ["name", "kind", "languages", "segments", "state", "created", "signature"]
+    return pd.DataFrame(rows, columns=columns, dtype=object)
