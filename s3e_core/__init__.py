@@ -10,7 +10,15 @@ if TYPE_CHECKING:
     from s3e_core.measures.entropy import s3e, sss
 
 __all__ = [
-    "S3EError", "evaluate", "open_run", "open_xmi", "read_test_set", "s3e", "score", "sss", "xmi",
+    "S3EError",
+    "evaluate",
+    "open_run",
+    "open_xmi",
+    "read_test_set",
+    "s3e",
+    "score",
+    "sss",
+    "xmi",
 ]
 _HOMES = {
     "S3EError": "errors",

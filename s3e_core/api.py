@@ -39,7 +39,9 @@ def read_test_set(
 ) -> Corpus:
     """Read a file in any supported format. Look at `.notes` for what the reader decided."""
     chosen = parse_pair(pair) if pair else None
-    reading = Reading(columns=dict(columns or {}), encoding=encoding, quotes=quotes, sheet=sheet, pair=chosen)
+    reading = Reading(
+        columns=dict(columns or {}), encoding=encoding, quotes=quotes, sheet=sheet, pair=chosen
+    )
     aligned = {"hypothesis": hypothesis, "reference": reference, "quality": quality}
     return read_corpus(
         File.open(path),
@@ -104,7 +106,9 @@ def xmi(
     else:
         columns = parallel.from_table(File.open(texts), Reading(encoding=encoding))
     settings = XmiSettings(models=_keyed(model), lms=_keyed(lm), precision=precision, bleu=bleu)
-    steps = xmi_steps(parallel.first(columns, limit), name, settings, Workspace.at(workspace), device)
+    steps = xmi_steps(
+        parallel.first(columns, limit), name, settings, Workspace.at(workspace), device
+    )
     _follow(steps, progress)
     return open_xmi(name, workspace)
 

@@ -21,7 +21,9 @@ class _Parser(argparse.ArgumentParser):
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="s3e", description="Explore machine-translation uncertainty.")
-    parser.add_argument("--workspace", help="the folder of runs (default: $S3E_HOME, or your data folder)")
+    parser.add_argument(
+        "--workspace", help="the folder of runs (default: $S3E_HOME, or your data folder)"
+    )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
     def command(handler: str, summary: str, *run: str) -> Any:
@@ -36,7 +38,9 @@ def _parser() -> argparse.ArgumentParser:
     add = command("serve.ui", "Open the dashboard (the default).")
     add("--port", type=int, default=8501)
     add("--host", default="127.0.0.1", help="anything but loopback lets others in")
-    add("--allow-model", action="append", default=[], metavar="ID", help="one that visitors may use")
+    add(
+        "--allow-model", action="append", default=[], metavar="ID", help="one that visitors may use"
+    )
     add("--allow-host", action="append", default=[], metavar="NAME", help="a proxy's host name")
     add("--read-only", action="store_true", help="serve stored runs, and change nothing")
     add("--no-browser", action="store_true")
@@ -47,8 +51,15 @@ def _parser() -> argparse.ArgumentParser:
     _input_options(add)
     add("--name", required=True, metavar="RUN")
     add("--model", metavar="ID", help="a hub id or a folder (default: chosen for the pair)")
-    add("--prompt", help="for T5 and chat models, with {source}, {source_language}, {target_language}")
-    add("--endpoint", metavar="URL", help="an OpenAI-compatible API; the key is read from S3E_API_KEY")
+    add(
+        "--prompt",
+        help="for T5 and chat models, with {source}, {source_language}, {target_language}",
+    )
+    add(
+        "--endpoint",
+        metavar="URL",
+        help="an OpenAI-compatible API; the key is read from S3E_API_KEY",
+    )
     add("--temperature", type=float, default=_DEFAULT.temperature, help="for --endpoint")
     add("--embedder", metavar="ID")
     add("--pooling", choices=("mean", "cls"), help="instead of the embedder's own")
@@ -57,7 +68,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--samples", type=int, default=_DEFAULT.samples, metavar="N", help="0 is a quick pass")
     add("--epsilon", type=float, default=_DEFAULT.epsilon, metavar="E")
     add("--seed", type=int, default=_DEFAULT.seed, metavar="N")
-    add("--max-length", type=int, metavar="N", help="tokens a draw (default: 3 × the source's + 20)")
+    add(
+        "--max-length", type=int, metavar="N", help="tokens a draw (default: 3 × the source's + 20)"
+    )
     add("--precision", choices=PRECISIONS, default=_DEFAULT.precision)
     add("--keep-markup", action="store_true", help="show tags and placeholders to the models")
     add("--preset", choices=("paper",), help="the S3E paper's settings")
@@ -148,7 +161,13 @@ def _estimator(spelling: str) -> str:
 
 
 def _reading_options(add: Any) -> None:
-    add("--column", action="append", default=[], metavar="ROLE=NAME", help="roles: id, source, hypothesis, reference, quality")
+    add(
+        "--column",
+        action="append",
+        default=[],
+        metavar="ROLE=NAME",
+        help="roles: id, source, hypothesis, reference, quality",
+    )
     add("--encoding", metavar="E", help="default: UTF-8, or as the byte-order mark says")
     add("--quotes", choices=("text", "csv"), help="whether quotes are text or wrap cells")
     add("--sheet", metavar="NAME")

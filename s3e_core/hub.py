@@ -18,7 +18,9 @@ class Checkpoint:
 
     def __str__(self) -> str:
         """For a signature, which is shared: a folder's name, but not its path."""
-        return f"{Path(self.id).name if Path(self.id).is_absolute() else self.id}@{self.revision[:8]}"
+        return (
+            f"{Path(self.id).name if Path(self.id).is_absolute() else self.id}@{self.revision[:8]}"
+        )
 
     @property
     def hub_revision(self) -> str | None:

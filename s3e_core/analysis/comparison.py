@@ -46,4 +46,6 @@ def compare(first: Run, second: Run, measure: str, alpha: float) -> Comparison:
         f"'{first.name}' than in '{second.name}' (95% interval {low:+.3f} to {high:+.3f}): "
         f"{finding}. {len(both):,} segments were paired, of {len(first):,} and {len(second):,}."
     )
-    return Comparison(mean, low, high, summary, both.sort_values("difference", key=lambda d: -d.abs()))
+    return Comparison(
+        mean, low, high, summary, both.sort_values("difference", key=lambda d: -d.abs())
+    )

@@ -12,7 +12,9 @@ MIN_SEGMENTS = 5
 
 def usable(values: Array, quality: Array, statistic: str) -> Array:
     """+∞ has a rank, but no place in Pearson's sums."""
-    return ~np.isnan(quality) & (np.isfinite(values) if statistic == "pearson" else ~np.isnan(values))
+    return ~np.isnan(quality) & (
+        np.isfinite(values) if statistic == "pearson" else ~np.isnan(values)
+    )
 
 
 def correlation(values: Array, quality: Array, statistic: str = "spearman") -> float:

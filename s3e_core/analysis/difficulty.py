@@ -19,7 +19,20 @@ PUBLISHED_CREDIT = (
     "Okazaki (ACL 2020). They were not measured here."
 )
 _TERMS = ("h_lm", "h_mt", "xmi")
-_NOT_FEATURES = ("src", "tgt", "n", "chrf", *_TERMS)
+_SIDED = {
+    "ttr": "Type-token ratio",
+    "mcc": "Morphological counting complexity",
+    "adl": "Average dependency length",
+    "hpe": "Head-POS entropy",
+}
+_URIEL = ("genetic", "syntactic", "featural", "phonological", "inventory", "geographic")
+_FEATURE_NAMES = (
+    {"bleu": "BLEU", "word_number_ratio": "Word-number ratio", "word_overlap": "Word overlap"}
+    | {"d_ttr": "Type-token ratio distance (d_TTR)"}
+    | {f"{key}_src": f"{name}, source" for key, name in _SIDED.items()}
+    | {f"{key}_tgt": f"{name}, target" for key, name in _SIDED.items()}
+    | {key: f"{key.capitalize()} distance" for key in _URIEL}
+)
 _UNEVEN = 1.5  # the same sentences should cost about the same bits in any language
 # sacreBLEU's tokenisers for Japanese and Korean need MeCab, so those go by characters.
 _BLEU_TOKENISERS = {"zh": "zh"} | dict.fromkeys(("ja", "ko", "th", "km", "lo", "my"), "char")
@@ -43,7 +56,10 @@ class Difficulty:
                 into, out = xmi[language, pivot], xmi[pivot, language]
                 bounds = (np.nan, np.nan)
                 if self.run:
-                    sides = (self.run.sentences(*p)["xmi"] for p in ((pivot, language), (language, pivot)))
+                    sides = (
+                        self.run.sentences(*p)["xmi"]
+                        for p in ((pivot, language), (language, pivot))
+                    )
                     bounds = mean_interval(np.subtract(*sides).to_numpy())
                 rows.append((language, into, out, out - into, *bounds))
         columns = ["language", "into", "out_of", "difference", "low", "high"]
@@ -58,7 +74,10 @@ class Difficulty:
         if self.run:
             over, run = "sentences", self.run
             sample = np.mean(
-                [run.sentences(pivot, x)["xmi"] - run.sentences(x, pivot)["xmi"] for x in paired["language"]],
+                [
+                    run.sentences(pivot, x)["xmi"] - run.sentences(x, pivot)["xmi"]
+                    for x in paired["language"]
+                ],
                 axis=0,
             )
         low, high = mean_interval(sample)
@@ -71,7 +90,7 @@ class Difficulty:
     def correlations(self, pivot: str = "en") -> pd.DataFrame:
         """BLEU and each feature against XMI. `p_…` is Bonferroni-corrected within each group."""
         into, out = self.table["tgt"] == pivot, self.table["src"] == pivot
-        features = [c for c in self.table if c not in _NOT_FEATURES and not c.endswith(("_low", "_high"))]
+        features = [column for column in self.table if column in _FEATURE_NAMES]
         groups = []
         for group, chosen in (("into", into), ("out of", out), ("both", into | out)):
             part, rows = self.table[chosen], []
@@ -88,6 +107,17 @@ class Difficulty:
                 frame[column] = (frame[column] * frame[column].count()).clip(upper=1)
             groups.append(frame)
         return pd.concat(groups, ignore_index=True)
+
+    def correlation_table(self, pivot: str = "en", statistic: str = "spearman") -> pd.DataFrame:
+        """As the paper prints it: a feature to a row, a star for significance, a dash for none."""
+        name = language_name(pivot)
+        titles = {"into": f"Into {name}", "out of": f"Out of {name}", "both": "Both"}
+        columns: dict[str, dict[str, str]] = {title: {} for title in titles.values()}
+        for row in self.correlations(pivot).to_dict("records"):
+            star = " *" if row[f"p_{statistic}"] < 0.05 else ""
+            cell = "–" if np.isnan(row[statistic]) else f"{row[statistic]:.2f}{star}"
+            columns[titles[row["directions"]]][_FEATURE_NAMES[row["feature"]]] = cell
+        return pd.DataFrame(columns).rename_axis("Feature").reset_index()
 
 
 def published() -> Difficulty:

@@ -18,10 +18,14 @@ class SegmentView:
     estimator: str
 
     @classmethod
-    def of(cls, run: Run, row: int) -> "SegmentView | None":
-        """None if the segment has no draws."""
+    def of(cls, run: Run, row: int, similarity: str | None = None) -> "SegmentView | None":
+        """None if the segment has no draws, or lacks the similarity so far."""
         compared = run.compared(row)
-        if compared is None or not compared.draws.picks:
+        if (
+            compared is None
+            or not compared.draws.picks
+            or similarity not in (None, *compared.distances)
+        ):
             return None
         return cls(compared, Distribution.of(compared, compared.output(row)), run.estimator)
 
@@ -63,12 +67,32 @@ class SegmentView:
         return self.spread.curves(self.compared.distances[similarity], self.estimator, ALPHAS)
 
 
-def movers(run: Run, similarity: str, alpha: float) -> pd.DataFrame:
+def overview(run: Run, similarity: str, alpha: float, query: str = "") -> pd.DataFrame:
+    """The segments that match a search, with their main measures."""
+    measures = run.measures(alpha)
+    table = run.texts[["source", "hypothesis"]].assign(
+        s3e=measures[f"s3e_{similarity}"],
+        sss=measures[f"sss_{similarity}"],
+        sequence_entropy=measures["sequence_entropy"],
+        quality=run.labels().get("quality", np.nan),
+        distinct=run.column("distinct"),
+        flags=run.flags,
+    )
+    table = table.dropna(axis=1, how="all")
+    if not query:
+        return table
+    fields = run.texts.assign(flags=run.flags).fillna("").astype(str)
+    return table[fields.apply(lambda f: f.str.contains(query, case=False, regex=False)).any(axis=1)]
+
+
+def movers(run: Run, measures: pd.DataFrame, similarity: str) -> pd.DataFrame:
     """Each segment's rank by plain entropy and by S3E (1 is the most uncertain), climbers first."""
-    measures = run.measures(alpha)[["sequence_entropy", f"s3e_{similarity}"]].dropna()
+    measures = measures[["sequence_entropy", f"s3e_{similarity}"]].dropna()
     ranks = measures.rank(ascending=False, method="first").astype(int)
     ranks.columns = ["by_entropy", "by_s3e"]
-    table = ranks.assign(source=run.texts["source"], climb=ranks["by_entropy"] - ranks["by_s3e"])
+    table = ranks.assign(
+        source=run.texts["source"][ranks.index], climb=ranks["by_entropy"] - ranks["by_s3e"]
+    )
     return table.sort_values("climb", ascending=False, kind="stable")
 
 

@@ -4,8 +4,11 @@ from collections import Counter
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+import numpy as np
 import pandas as pd
 
+from s3e_core.analysis.correlation import correlation
+from s3e_core.markup import strip_markup
 from s3e_core.measures.segment import Distribution, entity_tokens
 from s3e_core.records import Compared, Entity
 from s3e_core.store.run import Run
@@ -40,15 +43,22 @@ def marked_sides(compared: Compared, spread: Distribution) -> dict[str, Marked]:
     return sides
 
 
-def marked_source(source: str, compared: Compared, sides: dict[str, Marked]) -> Marked:
+def marked_source(run: Run, row: int, sides: dict[str, Marked]) -> Marked:
     """The source's own entities if its language had a tagger; else the names it shares with the rest."""
-    spans = list(compared.source_entities or [])
-    if compared.source_entities is None:
+    compared, source = run.compared(row), run.texts["source"][row]
+    # The tagger saw the source with no markup, so its spans fit only a source that has none.
+    tagged = (
+        compared.source_entities if compared and strip_markup(source).strip() == source else None
+    )
+    spans = list(tagged or [])
+    if tagged is None:
         for marked in reversed(sides.values()):
             for entity, _ in marked.entities:
                 name = marked.text[entity.start : entity.end]
                 start = _find(source, name)
-                if start >= 0 and not any(s.start < start + len(name) and start < s.end for s in spans):
+                if start >= 0 and not any(
+                    s.start < start + len(name) and start < s.end for s in spans
+                ):
                     spans.append(entity._replace(start=start, end=start + len(name)))
     status = {
         marked.text[entity.start : entity.end]: state
@@ -56,7 +66,9 @@ def marked_source(source: str, compared: Compared, sides: dict[str, Marked]) -> 
         for entity, state in marked.entities
         if state != "added"
     }
-    return Marked(source, [(e, status.get(source[e.start : e.end], "found")) for e in sorted(spans)])
+    return Marked(
+        source, [(e, status.get(source[e.start : e.end], "found")) for e in sorted(spans)]
+    )
 
 
 def _find(text: str, name: str) -> int:
@@ -70,15 +82,15 @@ def _find(text: str, name: str) -> int:
     return start
 
 
-def segment_entities(compared: Compared, row: int) -> pd.DataFrame:
-    return pd.DataFrame(_rows(compared, row), columns=_COLUMNS)
-
-
 def _rows(compared: Compared, row: int) -> list[tuple[object, ...]]:
     spread = Distribution.of(compared, compared.output(row))
     sides, tagged = marked_sides(compared, spread), compared.entities or []
     names = {m.text[e.start : e.end] for m in sides.values() for e, s in m.entities if s != "added"}
-    found = entity_tokens([e for e, _ in sides["hypothesis"].entities]) if "hypothesis" in sides else set()
+    found = (
+        entity_tokens([e for e, _ in sides["hypothesis"].entities])
+        if "hypothesis" in sides
+        else set()
+    )
     total, rows = spread.counts.sum(), []
     for side, marked in sides.items():
         for entity, status in marked.entities:
@@ -90,13 +102,29 @@ def _rows(compared: Compared, row: int) -> list[tuple[object, ...]]:
                 elif count:
                     spelt = {text[e.start : e.end] for e in entities}
                     likeness = {s: SequenceMatcher(None, name, s).ratio() for s in sorted(spelt)}
-                    close = [s for s, alike in likeness.items() if alike >= _RIVAL or (len(spelt) == 1 and s not in names)]
+                    close = [
+                        s
+                        for s, alike in likeness.items()
+                        if alike >= _RIVAL or (len(spelt) == 1 and s not in names)
+                    ]
                     if close:
                         rivals[max(close, key=likeness.__getitem__)] += count
             listed = ", ".join(f"{s} ({count / total:.0%})" for s, count in rivals.most_common(4))
             tokens = set(entity.tokens)
             share = having / total if total else None
-            rows.append((row, name, entity.label, side, status, share, listed, len(tokens), len(tokens & found)))
+            rows.append(
+                (
+                    row,
+                    name,
+                    entity.label,
+                    side,
+                    status,
+                    share,
+                    listed,
+                    len(tokens),
+                    len(tokens & found),
+                )
+            )
     return rows
 
 
@@ -110,9 +138,26 @@ def least_stable(entities: pd.DataFrame) -> pd.DataFrame:
     """Each name once, with the mean share of draws that contain it, lowest first."""
     by_name = entities.drop_duplicates(["row", "entity"]).sort_values("share").groupby("entity")
     table = by_name.agg(
-        type=("type", "first"), share=("share", "mean"), segments=("row", "size"), rivals=("rivals", "first")
+        type=("type", "first"),
+        share=("share", "mean"),
+        segments=("row", "size"),
+        rivals=("rivals", "first"),
     )
     return table.sort_values(["share", "segments"], ascending=[True, False]).reset_index()
+
+
+def rows_with(entities: pd.DataFrame, name: str) -> list[int]:
+    return sorted(set(entities["row"][entities["entity"] == name].tolist()))
+
+
+def describe_recall(run: Run, alpha: float) -> str:
+    recall = run.column("entity_recall")
+    rho = correlation(run.measures(alpha)["s3e_entities"].to_numpy(), recall)
+    found = "" if np.isnan(rho) else f"Spearman's ρ, sign turned, is {rho:.2f} at α = {alpha:g}. "
+    return (
+        f"{found}{np.isnan(recall).sum():,} of {len(run):,} segments have no entity in the "
+        "reference, and stay out."
+    )
 
 
 def recall_by_type(entities: pd.DataFrame) -> pd.DataFrame:

@@ -71,9 +71,13 @@ def evaluate(
             notes.append(f"There are fewer than {MIN_FOR_FOLDS} sources, too few to hold some out.")
         else:
             how, (alphas, tuned) = "cross-validated", cross_validated(features, quality, statistic)
-            notes.append(f"Tuned rows are from {FOLDS}-fold cross-validation; α is the folds' median.")
+            notes.append(
+                f"Tuned rows are from {FOLDS}-fold cross-validation; α is the folds' median."
+            )
     if how == SAME_DATA:
-        notes.append("The tuned rows were tuned on the data that they report on, which flatters them.")
+        notes.append(
+            "The tuned rows were tuned on the data that they report on, which flatters them."
+        )
 
     untuned = features.at(dict.fromkeys(features.grids, 0.0))
     entries: list[tuple[str, float | None, str | None, Array]] = []
@@ -127,12 +131,18 @@ def _table(
         raise InputError("No measure varies over the labelled segments. Score more of them first.")
     table = pd.DataFrame(rows).astype({"alpha": float})
     if infinite := table["n_infinite"].max():
-        notes.append(f"Up to {infinite} segment(s) have an infinite value, which Pearson leaves out.")
+        notes.append(
+            f"Up to {infinite} segment(s) have an infinite value, which Pearson leaves out."
+        )
     return _against_baseline(table, columns, quality, weights, statistic)
 
 
 def _against_baseline(
-    table: pd.DataFrame, columns: list[tuple[Array, Array]], quality: Array, weights: Array, statistic: str
+    table: pd.DataFrame,
+    columns: list[tuple[Array, Array]],
+    quality: Array,
+    weights: Array,
+    statistic: str,
 ) -> pd.DataFrame:
     """A paired test of each row against the best baseline, on the segments that both have."""
     table = table.assign(baseline=None, gain=np.nan, gain_low=np.nan, gain_high=np.nan, p=np.nan)
@@ -150,7 +160,9 @@ def _against_baseline(
         if (mine != theirs).any():
             both = [corr.bootstrap(side, shared, weights, statistic) for side in (values, base)]
             differences = both[0] - both[1]
-        gain = corr.correlation(values, shared, statistic) - corr.correlation(base, shared, statistic)
+        gain = corr.correlation(values, shared, statistic) - corr.correlation(
+            base, shared, statistic
+        )
         tested = (gain, *corr.interval(differences), corr.p_value(differences))
         table.loc[at, ["gain", "gain_low", "gain_high", "p"]] = tested
     # The verdict picks the best of the rows that could beat the baseline, so they are one family.
@@ -198,7 +210,9 @@ def rejection_curve(values: Array, quality: Array) -> pd.DataFrame:
     keep = corr.usable(values, quality, "spearman")
     quality = pd.Series(quality[keep])
     # Tied segments could come in any order, so each counts as their mean.
-    by_measure = quality.groupby(values[keep]).transform("mean").to_numpy()[np.argsort(values[keep])]
+    by_measure = (
+        quality.groupby(values[keep]).transform("mean").to_numpy()[np.argsort(values[keep])]
+    )
     kept = np.unique(np.linspace(1, len(quality), 101).round().astype(int))[::-1]
     orders = {"measure": by_measure, "perfect": np.sort(quality)[::-1]}
     means = {name: np.cumsum(order)[kept - 1] / kept for name, order in orders.items()}

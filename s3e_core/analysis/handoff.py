@@ -58,7 +58,9 @@ def review_file(run: Run, queue: pd.DataFrame, measure: str, kind: str) -> bytes
     doubtful = {
         row: ", ".join(p.text for p in found if _is_doubtful(p)) for row, found in pieces.items()
     }
-    reasons = queue["checks"].map(lambda names: "; ".join(map(CHECK_NAMES.__getitem__, names.split())))
+    reasons = queue["checks"].map(
+        lambda names: "; ".join(map(CHECK_NAMES.__getitem__, names.split()))
+    )
     if kind == "xliff":
         return _xliff(run, reasons, doubtful, marked)
     table = queue[["id", "source", "hypothesis", "words", "flags"]].assign(
@@ -69,7 +71,9 @@ def review_file(run: Run, queue: pd.DataFrame, measure: str, kind: str) -> bytes
         correction=[marked.get(row, {}).get("correction") for row in queue.index],
     )
     table.insert(0, "rank", range(1, len(table) + 1))
-    extras = pd.DataFrame([run.segments[row].extras for row in queue.index], queue.index, dtype=object)
+    extras = pd.DataFrame(
+        [run.segments[row].extras for row in queue.index], queue.index, dtype=object
+    )
     table = table.join(extras, rsuffix="_input")
     if kind == "csv":
         return codecs.BOM_UTF8 + export(table, kind)  # without it, Excel misreads UTF-8

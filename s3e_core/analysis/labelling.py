@@ -11,7 +11,9 @@ from s3e_core.store.run import Run
 _TAKEN = {"id", "source", "hypothesis", "reference", "flags", "samples", "marks", "chrf", "netr"}
 
 
-def attach_labels(run: Run, file: File, reading: Reading, name: str, lower_is_better: bool) -> list[str]:
+def attach_labels(
+    run: Run, file: File, reading: Reading, name: str, lower_is_better: bool
+) -> list[str]:
     """Store the scores as the column `name`, turned so that higher is better. Gives notes."""
     if not re.fullmatch(r"[\w.+-]{1,40}", name) or name in _TAKEN | set(MEASURE_NAMES):
         raise InputError(f"'{name}' can't name a quality column. Use a short word, such as comet.")

@@ -50,7 +50,9 @@ def stored_points(run: Run, row: int, similarity: str, texts: int) -> Array | No
 
 def store_projections(run: Run) -> None:
     """Compute every segment's UMAP ahead of time, so that browsing never waits for it."""
-    columns: dict[str, list[Array | None]] = {n: [None] * len(run) for n in run.settings.similarities}
+    columns: dict[str, list[Array | None]] = {
+        n: [None] * len(run) for n in run.settings.similarities
+    }
     for row, compared in run.each_compared():
         for name, distances in compared.distances.items():
             if len(distances):

@@ -75,12 +75,16 @@ class Ranking:
         if repeats := queue["repeat"].sum():
             sentences.append(f"{repeats:,} of them repeat another, and cost nothing.")
         if self.skipped:
-            sentences.append(f"{self.skipped:,} locked, final, untranslatable or blank were skipped.")
+            sentences.append(
+                f"{self.skipped:,} locked, final, untranslatable or blank were skipped."
+            )
         return " ".join(sentences)
 
     def describe_catch(self, queue: pd.DataFrame, quality: Array) -> str:
         words, error = self.caught(quality).iloc[len(queue) - 1] if len(queue) else (0, 0)
-        return f"It catches {error:.0%} of the labelled error; a random order would catch {words:.0%}."
+        return (
+            f"It catches {error:.0%} of the labelled error; a random order would catch {words:.0%}."
+        )
 
 
 def checked(run: Run) -> pd.DataFrame:
@@ -96,7 +100,10 @@ def checked(run: Run) -> pd.DataFrame:
 
 
 def rank(
-    run: Run, measure: str | None = None, alpha: float | None = None, table: pd.DataFrame | None = None
+    run: Run,
+    measure: str | None = None,
+    alpha: float | None = None,
+    table: pd.DataFrame | None = None,
 ) -> Ranking:
     """Failed checks first, then what the model couldn't score, then by the measure.
 
@@ -116,7 +123,9 @@ def rank(
             "unit": unit,
         }
     )
-    table = table.assign(words=table["words"].where(~unit.duplicated(), 0), repeat=unit.duplicated())
+    table = table.assign(
+        words=table["words"].where(~unit.duplicated(), 0), repeat=unit.duplicated()
+    )
     order = keys.sort_values(list(keys), kind="stable").index
     return Ranking(table.loc[order], measure, len(run) - len(table))
 

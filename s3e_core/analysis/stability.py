@@ -39,7 +39,9 @@ def stability(
         or run.settings.seed == other_seed.settings.seed
         or run.checkpoints != other_seed.checkpoints
     ):
-        raise InputError(f"'{other_seed.name}' must have the same sources and models, and another seed.")
+        raise InputError(
+            f"'{other_seed.name}' must have the same sources and models, and another seed."
+        )
     draws = np.min([np.nan_to_num(r.column("draws")) * r.complete for r in runs], axis=0)
     most = int(np.median(draws[draws > 0])) if draws.any() else 0
     rows = np.flatnonzero((draws >= most) & (True if quality is None else ~np.isnan(quality)))
@@ -58,7 +60,9 @@ def stability(
             columns = subsets[:, :, at]
             against = [] if quality is None else [correlation(c, quality[rows]) for c in columns]
             agreement = [-correlation(a, b) for a, b in combinations(columns, 2)]
-            records.append((*key, value, *(pd.Series(x, dtype=float).mean() for x in (against, agreement))))
+            records.append(
+                (*key, value, *(pd.Series(x, dtype=float).mean() for x in (against, agreement)))
+            )
     table = pd.DataFrame(records, columns=["estimator", "draws", "alpha", "rho", "self_rho"])
     chosen = table[(table["estimator"] == run.estimator) & (table["alpha"] == alpha)]
     return Stability(table, _advice(chosen.set_index("draws")), len(rows))
@@ -69,7 +73,9 @@ def _subset_curves(
 ) -> dict[tuple[str, int], Array]:
     kind, similarity = measure.split("_")
     counts = {size: min(sizes[-1] // size, _SUBSETS) for size in sizes}
-    curves = {(e, n): np.empty((counts[n], len(rows), len(alphas))) for e in ESTIMATORS for n in sizes}
+    curves = {
+        (e, n): np.empty((counts[n], len(rows), len(alphas))) for e in ESTIMATORS for n in sizes
+    }
     position = {row: at for at, row in enumerate(rows.tolist())}
     for row, compared in run.each_compared(position):
         # Draws that came in a file are grouped by text, so their order is not random.

@@ -10,7 +10,11 @@ from s3e_core.formats.columns import describe_wordy, read_numbers
 from s3e_core.records import Array
 from s3e_core.store.run import Run
 
-_BUILT_IN = {"chrf": "chrF++ against the references", "netr": "entity recall", "marks": "review marks"}
+_BUILT_IN = {
+    "chrf": "chrF++ against the references",
+    "netr": "entity recall",
+    "marks": "review marks",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +72,8 @@ def find_target(run: Run, name: str = "quality", lower_is_better: bool = False) 
     if name == "quality" and typed:
         notes.append(f"{len(typed)} quality cell(s) hold text, such as '{str(typed[0])[:40]}'.")
     known = values[~np.isnan(values)]
+    if name == "chrf" or "chrf" in describe(run, name).lower():
+        notes.append("chrF++ only measures overlap with a reference: it is no human score.")
     if blank := len(values) - len(known):
         why = "no entity in the reference" if name == "netr" else "no score"
         notes.append(f"{blank:,} of {len(values):,} segments have {why}, and are left out.")
@@ -104,5 +110,8 @@ def reference_chrf(run: Run) -> Array:
 
     pairs = zip(run.texts["hypothesis"], run.texts["reference"], strict=True)
     return np.array(
-        [100 * chrf_matrix(p)[0, 1] if all(isinstance(t, str) for t in p) else np.nan for p in pairs]
+        [
+            100 * chrf_matrix(p)[0, 1] if all(isinstance(t, str) for t in p) else np.nan
+            for p in pairs
+        ]
     )

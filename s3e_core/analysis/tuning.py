@@ -5,10 +5,12 @@ from dataclasses import asdict, dataclass
 import numpy as np
 import pandas as pd
 
-from s3e_core.analysis.correlation import along_alpha
+from s3e_core.analysis.correlation import along_alpha, correlation
+from s3e_core.analysis.targets import find_target
 from s3e_core.errors import InputError
 from s3e_core.measures.blend import Blend
 from s3e_core.measures.entropy import ALPHAS
+from s3e_core.measures.segment import BASELINES
 from s3e_core.records import Array
 from s3e_core.store.run import Run
 
@@ -69,7 +71,9 @@ def cross_validated(
     fold_of = np.zeros(features.groups.max() + 1, int)
     fold_of[labelled] = np.arange(len(labelled)) % FOLDS
     folds = fold_of[features.groups]
-    tunings = [tune(features, np.where(folds == k, np.nan, quality), statistic) for k in range(FOLDS)]
+    tunings = [
+        tune(features, np.where(folds == k, np.nan, quality), statistic) for k in range(FOLDS)
+    ]
     names = [name for name in features.grids if all(name in t.alphas for t in tunings)]
     alphas = {name: float(np.median([t.alphas[name] for t in tunings])) for name in names}
     common = features.at(alphas)
@@ -106,3 +110,13 @@ def save_blend(run: Run, blend: Blend | None) -> None:
             "Score both runs with the same similarities."
         )
     run.annotate("tuning", {"blend": asdict(blend)})
+
+
+def correlation_profile(run: Run, similarity: str, against: str) -> dict[str, Array | float]:
+    """Spearman's ρ along the α grid for S3E and SSS, and one value for each baseline."""
+    quality = find_target(run, against).values
+    scaled = (f"{kind}_{similarity}" for kind in ("s3e", "sss"))
+    curves: dict[str, Array | float] = {
+        name: along_alpha(run.grid(name), quality) for name in scaled
+    }
+    return curves | {name: correlation(run.column(name), quality) for name in BASELINES}

@@ -77,7 +77,9 @@ def differences(text: str, base: str) -> list[tuple[str, str]]:
     """`text` as (stretch, kind): "same", "added" where it departs from `base`, and "removed"."""
     spans, old = word_spans(text), word_spans(base)
     parts, done = [], 0
-    for kind, a, b, start, end in SequenceMatcher(None, words(base), words(text), False).get_opcodes():
+    for kind, a, b, start, end in SequenceMatcher(
+        None, words(base), words(text), False
+    ).get_opcodes():
         if kind == "equal":
             continue
         left = spans[start][0] if start < len(spans) else len(text)

@@ -16,7 +16,9 @@ _SHOWN = ("src", "tgt", "h_lm", "h_mt", "xmi", "xmi_low", "xmi_high", "bleu", "c
 
 def xmi(args: Namespace) -> None:
     if args.published == bool(args.name) or (args.published and args.files):
-        raise InputError("Give files and --name, as in `s3e xmi en=FILE de=FILE --name RUN`, or --published.")
+        raise InputError(
+            "Give files and --name, as in `s3e xmi en=FILE de=FILE --name RUN`, or --published."
+        )
     if args.files:
         settings = XmiSettings(
             models=dict(assignments(args.model, "[PAIR=]ID", key_optional=True)),
@@ -27,7 +29,9 @@ def xmi(args: Namespace) -> None:
         measure(parallel.first(_read(args), args.limit), args.name, settings, args)
     result = open_xmi(args.name, args.workspace)
     table = result.table
-    print_table(table if args.json else table[[c for c in _SHOWN if c in table]], args.json, digits=1)
+    print_table(
+        table if args.json else table[[c for c in _SHOWN if c in table]], args.json, digits=1
+    )
     note(result.run and result.run.signature, *result.notes, result.summary())
     note(*(f"Warning: {warning}" for warning in result.warnings))
 
@@ -36,7 +40,9 @@ def _read(args: Namespace) -> parallel.Parallel:
     if len(args.files) == 1 and "=" not in args.files[0]:
         return parallel.from_table(File.open(args.files[0]), Reading(encoding=args.encoding))
     named = assignments(args.files, "LANG=FILE")
-    return parallel.from_files([(language, File.open(path)) for language, path in named], args.encoding)
+    return parallel.from_files(
+        [(language, File.open(path)) for language, path in named], args.encoding
+    )
 
 
 def measure(texts: parallel.Parallel, name: str, settings: XmiSettings, args: Namespace) -> None:

@@ -13,12 +13,17 @@ from s3e_core.pipeline.hardware import tune_process
 from s3e_core.settings import Settings
 
 # Any text serves to compare arithmetic, whatever the source language.
-_SOURCES = ("The bridge is closed today.", "Maria paid 12 euros for the train to Lyon, then walked.")
+_SOURCES = (
+    "The bridge is closed today.",
+    "Maria paid 12 euros for the train to Lyon, then walked.",
+)
 
 
 def models(args: Namespace) -> None:
     print_table(pd.DataFrame(map(asdict, suggestions(parse_pair(args.pair)))))
-    note("With no --model, the first automatic one that downloads is taken. OPUS-MT lacks some pairs.")
+    note(
+        "With no --model, the first automatic one that downloads is taken. OPUS-MT lacks some pairs."
+    )
 
 
 def check(args: Namespace) -> int:
@@ -27,7 +32,9 @@ def check(args: Namespace) -> int:
     from s3e_core.models.check import check as compare
 
     pair, device = parse_pair(args.pair), pick_device(args.device)
-    findings = compare(resolve(args.model), pair, args.source or _SOURCES, Settings(prompt=args.prompt), device)
+    findings = compare(
+        resolve(args.model), pair, args.source or _SOURCES, Settings(prompt=args.prompt), device
+    )
     for finding in findings:
         print(f"{'pass' if finding.passed else 'FAIL'}  {finding.what}: {finding.detail}")
     return 0 if all(finding.passed for finding in findings) else 1

@@ -37,7 +37,9 @@ def evaluate(args: Namespace) -> None:
     options = {name: getattr(args, name) for name in ("statistic", "lower_is_better", "estimator")}
     results = {}
     for run, other in zip(runs, args.tune_on or [None] * len(runs), strict=True):
-        result = evaluation.evaluate(run, other and open_run(other, args.workspace), args.against, **options)
+        result = evaluation.evaluate(
+            run, other and open_run(other, args.workspace), args.against, **options
+        )
         results[f"{run.pair} ({run.name})"] = result
         note(run.signature, f"Against {result.target.name}.", *result.notes, result.verdict)
         if args.save:
@@ -57,8 +59,14 @@ def evaluate(args: Namespace) -> None:
     elif len(runs) > 1 and args.format != "json":
         table = evaluation.joined(results)
     else:
-        table = pd.concat([r.table.assign(run=run.name) for run, r in zip(runs, results.values(), strict=True)])
-        table = table.loc[:, :"p"].drop(columns=["gain_low", "gain_high", "baseline", "n_infinite"]) if args.format in ("text", "latex") else table
+        table = pd.concat(
+            [r.table.assign(run=run.name) for run, r in zip(runs, results.values(), strict=True)]
+        )
+        table = (
+            table.loc[:, :"p"].drop(columns=["gain_low", "gain_high", "baseline", "n_infinite"])
+            if args.format in ("text", "latex")
+            else table
+        )
     signatures = [run.signature for run in runs]
     if args.format == "latex":
         print(tables.latex(table, signatures), end="")
@@ -88,7 +96,9 @@ def compare(args: Namespace) -> None:
     from s3e_core.analysis import comparison
 
     first, second = (open_run(name, args.workspace) for name in (args.first, args.second))
-    result = comparison.compare(first, second, args.measure, first.alpha if args.alpha is None else args.alpha)
+    result = comparison.compare(
+        first, second, args.measure, first.alpha if args.alpha is None else args.alpha
+    )
     write(tables.export(result.segments, "csv"), None)
     note(result.summary)
 

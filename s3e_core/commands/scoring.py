@@ -13,7 +13,9 @@ from s3e_core.settings import Settings
 from s3e_core.store.workspace import Workspace
 from s3e_core.store.xmi_run import XmiRun
 
-_READ_OPTIONS = "hypothesis reference quality pair encoding quotes sheet lower_is_better own_output limit"
+_READ_OPTIONS = (
+    "hypothesis reference quality pair encoding quotes sheet lower_is_better own_output limit"
+)
 
 
 def _read(args: Namespace) -> Corpus:

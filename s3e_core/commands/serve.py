@@ -19,6 +19,9 @@ def ui(args: Namespace) -> None:
         ) from error
     shared = not is_loopback(args.host) or bool(args.allow_host or args.allow_model)
     if shared:
-        print("Others can reach this server, and it has no login: see docs/sharing.md.", file=sys.stderr)
+        print(
+            "Others can reach this server, and it has no login: see docs/sharing.md.",
+            file=sys.stderr,
+        )
     policy = Policy(args.workspace, args.read_only, tuple(args.allow_model) if shared else None)
     serve(policy, args.host, args.port, args.allow_host, open_browser=not args.no_browser)

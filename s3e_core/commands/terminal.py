@@ -31,7 +31,9 @@ def progress_bar() -> Iterator[Callable[[Progress], None]]:
         if bars:
             bars[0].update(step.done - bars[0].n)
         elif not step.note:
-            bars.append(tqdm(total=step.total, initial=step.done, unit="segment", smoothing=0, delay=1))
+            bars.append(
+                tqdm(total=step.total, initial=step.done, unit="segment", smoothing=0, delay=1)
+            )
 
     try:
         yield show
@@ -53,11 +55,15 @@ def print_table(frame: pd.DataFrame, as_json: bool = False, digits: int = 3) -> 
     if as_json:
         print(json.dumps(records(frame), indent=1, ensure_ascii=False))
     else:
-        cells = frame.map(lambda c: "–" if pd.isna(c) else f"{c:.{digits}f}" if isinstance(c, float) else c)
+        cells = frame.map(
+            lambda c: "–" if pd.isna(c) else f"{c:.{digits}f}" if isinstance(c, float) else c
+        )
         print(cells.to_string(index=False))
 
 
-def assignments(words: Iterable[str], form: str, key_optional: bool = False) -> list[tuple[str, str]]:
+def assignments(
+    words: Iterable[str], form: str, key_optional: bool = False
+) -> list[tuple[str, str]]:
     """KEY=VALUE arguments."""
     pairs = []
     for word in words:

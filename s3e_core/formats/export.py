@@ -49,7 +49,9 @@ def _flat(value: Any) -> Any:
 def export(frame: pd.DataFrame, kind: str) -> bytes:
     require_choice(kind, FORMATS, "format")
     if kind == "jsonl":
-        return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in records(frame)).encode()
+        return "".join(
+            json.dumps(row, ensure_ascii=False) + "\n" for row in records(frame)
+        ).encode()
     if kind == "parquet":
         from s3e_core.formats import parquet
 
@@ -74,7 +76,9 @@ def latex(frame: pd.DataFrame, comments: list[str]) -> str:
     special |= {"α": r"$\alpha$", "ρ": r"$\rho$", "–": "--", **{c: f"\\{c}" for c in "&%$#_{}"}}
 
     def line(cells: Any) -> str:
-        texts = (f"{c:.3f}" if isinstance(c, float) else "–" if c is None else str(c) for c in cells)
+        texts = (
+            f"{c:.3f}" if isinstance(c, float) else "–" if c is None else str(c) for c in cells
+        )
         return " & ".join(text.translate(str.maketrans(special)) for text in texts) + r" \\"
 
     lines = ["% " + " ".join(comment.split()) for comment in comments]

@@ -61,7 +61,9 @@ def to_table(name: str, rows: Sequence[Sequence[Any]], reading: Reading, test: H
             raise InputError(f"{name} has two columns named '{cell}'. Rename one.")
         names.append(f"{cell} ({number})" if cell in names else cell or str(number))
     first = 0 if numbered else start + 1
-    body = [(number, row) for number, row in enumerate(rows[first:], first + 1) if not is_empty(row)]
+    body = [
+        (number, row) for number, row in enumerate(rows[first:], first + 1) if not is_empty(row)
+    ]
     for number, row in body:
         if not is_empty(row[len(names) :]):
             raise InputError(
@@ -69,7 +71,9 @@ def to_table(name: str, rows: Sequence[Sequence[Any]], reading: Reading, test: H
                 "Put quotes around a text that holds the separator, or name the extra column."
             )
     kept = [
-        at for at, cell in enumerate(header) if cell or not all(is_empty(r[at : at + 1]) for _, r in body)
+        at
+        for at, cell in enumerate(header)
+        if cell or not all(is_empty(r[at : at + 1]) for _, r in body)
     ]
     notes = []
     if titles := sum(not is_empty(row) for row in rows[: max(first - 1, 0)]):

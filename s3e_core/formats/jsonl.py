@@ -48,7 +48,9 @@ def _values(name: str, text: str) -> list[Any]:
 def _check(value: Any, where: str, depth: int = 1) -> None:
     if isinstance(value, str):
         if not value.isascii() and value != value.encode(errors="replace").decode():
-            raise InputError(f"A text in {where} has half of a surrogate pair. Correct the \\u escape.")
+            raise InputError(
+                f"A text in {where} has half of a surrogate pair. Correct the \\u escape."
+            )
     elif isinstance(value, dict | list):
         limits.enforce(depth, limits.NESTING, f"The nesting of {where}", "Flatten it.")
         for item in [*value, *value.values()] if isinstance(value, dict) else value:

@@ -74,7 +74,11 @@ def _comet_json(file: File, text: str) -> dict[str, list[tuple[Any, Any]]]:
 
 
 def _in_order(
-    name: str, rows: list[dict[str, Any]], header: list[str], reading: Reading, segments: Sequence[Segment]
+    name: str,
+    rows: list[dict[str, Any]],
+    header: list[str],
+    reading: Reading,
+    segments: Sequence[Segment],
 ) -> list[dict[str, Any]]:
     """Match by id where both sides have distinct ids, and else by position."""
     ids = {segment.id for segment in segments}

@@ -18,4 +18,8 @@ def read_lines(file: File, encoding: str | None) -> list[str]:
 def read(file: File, reading: Reading) -> Corpus:
     lines = read_lines(file, reading.encoding)
     segments = (Segment(id=str(number), source=line) for number, line in enumerate(lines, 1))
-    return Corpus(segments=tuple(segments))
+    tabbed = lines and all("\t" in line for line in lines)
+    note = (
+        "Every line has a tab, but there is no header. If these are columns, use --column source=1."
+    )
+    return Corpus(segments=tuple(segments), notes=(note,) if tabbed else ())

@@ -21,7 +21,9 @@ def is_mqm(table: Table) -> bool:
 def to_segments(name: str, table: Table) -> Table:
     rated: dict[tuple[str, ...], tuple[dict[str, Any], dict[str, float]]] = {}
     for number, cells in enumerate(table.rows, 1):
-        row = {normalise(column): "" if cell is None else str(cell) for column, cell in cells.items()}
+        row = {
+            normalise(column): "" if cell is None else str(cell) for column, cell in cells.items()
+        }
         source, target = (re.sub("</?v>", "", row[side]) for side in ("source", "target"))
         identifier = next((row[column] for column in _IDS if column in row), "")
         segment = {"id": identifier, "source": source, "hypothesis": target}

@@ -26,7 +26,9 @@ def from_files(files: Sequence[tuple[str, File]], encoding: str | None) -> Paral
 
 
 def _language(column: str) -> str | None:
-    return None if column.casefold() in _NOT_LANGUAGES or len(column) > 30 else find_language(column)
+    return (
+        None if column.casefold() in _NOT_LANGUAGES or len(column) > 30 else find_language(column)
+    )
 
 
 def from_table(file: File, reading: Reading) -> Parallel:

@@ -45,7 +45,9 @@ def read(file: File, reading: Reading) -> Corpus:
     header, notes = catalogue.metadata, []
     pair = xml.stated_pair(header.get("X-Source-Language", "en"), header.get("Language"))
     if pair and not reading.pair and "X-Source-Language" not in header:
-        notes.append("The source is taken to be English, as is usual for gettext; --pair overrides.")
+        notes.append(
+            "The source is taken to be English, as is usual for gettext; --pair overrides."
+        )
     if obsolete := len(catalogue) - len(entries):
         notes.append(f"{obsolete} obsolete message(s) were passed over.")
     return Corpus(segments=tuple(segments), pair=reading.pair or pair, notes=tuple(notes))

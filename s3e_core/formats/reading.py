@@ -82,7 +82,9 @@ def read_corpus(
     if lower_is_better:
         segments = tuple(replace(s, quality=s.quality and -s.quality) for s in segments)
     if own_output:
-        blank: dict[str, Any] = dict.fromkeys(("hypothesis", "quality", "samples", "hypothesis_logprob"))
+        blank: dict[str, Any] = dict.fromkeys(
+            ("hypothesis", "quality", "samples", "hypothesis_logprob")
+        )
         segments = tuple(replace(segment, **blank) for segment in segments)
         columns = {role: name for role, name in corpus.columns.items() if role not in blank}
         corpus = replace(corpus, columns=columns, original=None)

@@ -29,7 +29,9 @@ def read(file: File, reading: Reading) -> Corpus:
         for tag, text in targets:
             locale = {"locale": tag} if len(targets) > 1 else {}
             name = unit.get("tuid", str(number))
-            segments.append(Segment(id=name, source=source[1], hypothesis=text, extras=extras | locale))
+            segments.append(
+                Segment(id=name, source=source[1], hypothesis=text, extras=extras | locale)
+            )
     return Corpus(segments=tuple(segments), pair=pair)
 
 

@@ -14,7 +14,9 @@ def read(file: File, reading: Reading) -> Corpus:
     kind = xml.local_name(root)
     if kind != "dataset":  # other formats are saved as .xml too
         if kind not in ("xliff", "tmx"):
-            raise InputError(f"{file.name} starts with <{kind}>, so it is not WMT XML, XLIFF or TMX.")
+            raise InputError(
+                f"{file.name} starts with <{kind}>, so it is not WMT XML, XLIFF or TMX."
+            )
         return (xliff if kind == "xliff" else tmx).read(file, reading)
     documents = list(root.iter("doc"))
     pair = xml.choose_pair(file.name, (p for d in documents for _, p in _targets(d)), reading)
@@ -25,7 +27,9 @@ def read(file: File, reading: Reading) -> Corpus:
         if _targets(document) and not targets:
             others += 1
             continue
-        references = [t for t in targets if t.tag == "ref" and t.get("translator", "") == translator]
+        references = [
+            t for t in targets if t.tag == "ref" and t.get("translator", "") == translator
+        ]
         reference = _texts(references[0]) if references else {}
         extras = {"doc": document.get("id")} | {k: v for k, v in document.items() if k != "id"}
         for system in [side for side in targets if side.tag == "hyp"] or [None]:

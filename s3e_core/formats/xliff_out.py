@@ -93,6 +93,8 @@ def _add_note(place: Place, text: str) -> None:
         return
     note.set("category", "s3e")
     if unit.find("{*}notes") is None:
-        first = next(e for e in unit if xml.local_name(e) in ("originalData", "segment", "ignorable"))
+        first = next(
+            e for e in unit if xml.local_name(e) in ("originalData", "segment", "ignorable")
+        )
         first.addprevious(_sibling(unit, "notes"))
     unit.find("{*}notes").append(note)

@@ -20,7 +20,9 @@ class Blend:
     weights: dict[str, float]
 
     @classmethod
-    def fit(cls, features: dict[str, Array], quality: Array, alphas: dict[str, float]) -> "Blend | None":
+    def fit(
+        cls, features: dict[str, Array], quality: Array, alphas: dict[str, float]
+    ) -> "Blend | None":
         """Uses the measures that at least half of the labelled segments have, if any."""
         labelled = ~np.isnan(quality)
         usable = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from s3e_core.languages import Pair
 
 T5_LANGUAGES = ("en", "de", "fr", "ro")
-_M2M100 = (
+LANGUAGES = (  # those of M2M100
     "af am ar ast az ba be bg bn br bs ca ceb cs cy da de el en es et fa ff fi fil fr fy ga gd gl "
     "gu ha he hi hr ht hu hy id ig ilo is it ja jv ka kk km kn ko lb lg ln lo lt lv mg mk ml mn "
     "mr ms my ne nl no nso oc or pa pl ps pt ro ru sd si sk sl so sq sr ss su sv sw ta th tn tr "
@@ -29,7 +29,7 @@ def suggestions(pair: Pair) -> list[Suggestion]:
     table = [
         (True, Suggestion(opus, 300, "CC BY 4.0 or Apache-2.0", "small, and made for this pair")),
         (
-            set(pair) <= set(_M2M100),
+            set(pair) <= set(LANGUAGES),
             Suggestion("facebook/m2m100_418M", 1940, "MIT", "covers 100 languages"),
         ),
         (

@@ -27,7 +27,11 @@ class Finding:
 
 @torch.inference_mode()
 def check(
-    checkpoint: Checkpoint, pair: Pair, sources: Sequence[str], settings: Settings, device: torch.device
+    checkpoint: Checkpoint,
+    pair: Pair,
+    sources: Sequence[str],
+    settings: Settings,
+    device: torch.device,
 ) -> list[Finding]:
     network = Network(checkpoint, "exact", device)
     ours = LocalTranslator(network, pair, settings)
@@ -40,7 +44,9 @@ def check(
 
     def same(what: str, found: Sequence[Decoded], beams: int) -> Finding:
         limits = (ours.request(source, range(0)).max_length for source in sources)
-        expected = [_generate(plain, codec, s, beams, n) for s, n in zip(sources, limits, strict=True)]
+        expected = [
+            _generate(plain, codec, s, beams, n) for s, n in zip(sources, limits, strict=True)
+        ]
         equal = sum(d.tokens == tokens for d, tokens in zip(found, expected, strict=True))
         return Finding(what, equal == len(sources), f"{equal} of {len(sources)} outputs are equal")
 
@@ -52,7 +58,10 @@ def check(
     best = [found.sequences[0] for found in greedy.sample([(s, range(1)) for s in sources])]
     return [
         gap("Sampling against the forward pass", drawn),
-        gap("Teacher forcing against the forward pass", [(s, d) for (s, _), d in zip(drawn, forced, strict=True) if d.tokens]),
+        gap(
+            "Teacher forcing against the forward pass",
+            [(s, d) for (s, _), d in zip(drawn, forced, strict=True) if d.tokens],
+        ),
         same("Greedy draws against generate()", best, 1),
         same("Beam search against generate()", [ours.search([s])[0] for s in sources], BEAMS),
     ]
@@ -82,5 +91,7 @@ def _generate(model: Any, codec: Codec, source: str, beams: int, limit: int) -> 
         renormalize_logits=True,
     )
     start = {"decoder_input_ids": ids.new_tensor([codec.start])} if codec.start[1:] else {}
-    output = model.generate(ids, attention_mask=torch.ones_like(ids), generation_config=config, **start)
+    output = model.generate(
+        ids, attention_mask=torch.ones_like(ids), generation_config=config, **start
+    )
     return tuple(output[0, len(codec.start) or ids.shape[1] :].tolist())

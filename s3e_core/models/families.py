@@ -136,7 +136,9 @@ def _madlad(vocabulary: Vocabulary, pair: Pair) -> Codec:
 def _marian(vocabulary: Vocabulary, pair: Pair, _prompt: str | None) -> Codec:
     tokenizer, config = vocabulary.tokenizer, vocabulary.config
     targets = vocabulary.language_tokens(r">>(\w+)<<")
-    _require_fixed(vocabulary, pair, tokenizer.source_lang, None if targets else tokenizer.target_lang)
+    _require_fixed(
+        vocabulary, pair, tokenizer.source_lang, None if targets else tokenizer.target_lang
+    )
     prefix = [vocabulary.pick(targets, pair.target, pair)] if targets else []
     encode = vocabulary.encoder()
     return vocabulary.codec(
@@ -156,7 +158,9 @@ def _require_fixed(vocabulary: Vocabulary, pair: Pair, *stated: str | None) -> N
 
 def _language_tagged(vocabulary: Vocabulary, pair: Pair, _prompt: str | None) -> Codec:
     """M2M100, NLLB and mBART-50: a language token leads the source, and is forced on the decoder."""
-    tokens = vocabulary.language_tokens(r"(?:__)?((?<=__)[a-z]{2,3}(?=__)|[a-z]{2,3}_[A-Z]\w{1,3})(?:__)?")
+    tokens = vocabulary.language_tokens(
+        r"(?:__)?((?<=__)[a-z]{2,3}(?=__)|[a-z]{2,3}_[A-Z]\w{1,3})(?:__)?"
+    )
     source, target = (vocabulary.pick(tokens, language, pair) for language in pair)
     encode, end = vocabulary.encoder(), vocabulary.config.eos_token_id
     return vocabulary.codec(

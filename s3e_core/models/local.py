@@ -79,14 +79,18 @@ class LocalTranslator:
             unscored.append((text, flags if fits else (Flag.HYPOTHESIS_TOO_LONG,)))
         return self._scored(items, unscored)
 
-    def _scored(self, items: list[Forced], texts: Sequence[tuple[str, tuple[str, ...]]]) -> list[Decoded]:
+    def _scored(
+        self, items: list[Forced], texts: Sequence[tuple[str, tuple[str, ...]]]
+    ) -> list[Decoded]:
         distinct = [item for item in dict.fromkeys(items) if item.target]
         totals = dict(zip(distinct, force(self.model, distinct, self.codec.banned), strict=True))
         results = []
         for item, (text, flags) in zip(items, texts, strict=True):
             logprob, entropy = totals.get(item, (None, None))
             results.append(
-                Decoded(text=text, tokens=item.target, logprob=logprob, entropy=entropy, flags=flags)
+                Decoded(
+                    text=text, tokens=item.target, logprob=logprob, entropy=entropy, flags=flags
+                )
             )
         return results
 
@@ -100,6 +104,8 @@ class LocalTranslator:
         """A guess at the memory for a source's rows: their keys, values and logits."""
         config = self.network.vocabulary.config
         tokens = min(request.max_length, request.likely_length)
-        states = 2 * decoder_layers(config) * config.hidden_size * (rows * tokens + len(request.ids))
+        states = (
+            2 * decoder_layers(config) * config.hidden_size * (rows * tokens + len(request.ids))
+        )
         vocabulary = getattr(config, "tgt_vocab_size", None) or config.vocab_size
         return self.model.dtype.itemsize * (states + rows * vocabulary)

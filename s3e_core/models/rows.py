@@ -22,7 +22,9 @@ def padded(rows: Sequence[Sequence[int]], model: Any, left: bool = False) -> tup
     mask = mask[:, ::-1].copy() if left else mask
     ids = np.full(mask.shape, getattr(model.config, "pad_token_id", None) or 0)
     ids[mask] = [token for row in rows for token in row]
-    return torch.as_tensor(ids, device=model.device), torch.as_tensor(mask, device=model.device).long()
+    return torch.as_tensor(ids, device=model.device), torch.as_tensor(
+        mask, device=model.device
+    ).long()
 
 
 class Rows:

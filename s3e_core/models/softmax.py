@@ -11,7 +11,9 @@ from s3e_core.records import Array
 _NEVER = -1e9  # finite, so that 0 · log 0 is 0
 
 
-def _distributions(logits: Tensor, banned: Sequence[int]) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
+def _distributions(
+    logits: Tensor, banned: Sequence[int]
+) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
     """Log-probabilities, probabilities and entropies, a block of rows at a time."""
     for token in banned:
         logits[:, token] = _NEVER

@@ -52,13 +52,20 @@ class Comparer:
 
     def _embedding(self, records: list[Compared], sources: list[str]) -> list[Compared]:
         settings = self.plan.settings
-        scope = ["embedding", self.plan.models["embedder"].revision, settings.pooling, settings.precision]
+        scope = [
+            "embedding",
+            self.plan.models["embedder"].revision,
+            settings.pooling,
+            settings.precision,
+        ]
         keys = [
             (*record.texts, source) if record.texts else ()
             for record, source in zip(records, sources, strict=True)
         ]
         results = []
-        for record, key, entry in zip(records, keys, self.cache.through(scope, keys, self._embed), strict=True):
+        for record, key, entry in zip(
+            records, keys, self.cache.through(scope, keys, self._embed), strict=True
+        ):
             flat = np.frombuffer(base64.b64decode(entry["distances"]), "<f4")
             distances = flat.reshape(len(key), len(key))  # the source comes last
             outputs = []
@@ -91,7 +98,9 @@ class Comparer:
         if "source_ner" in self.plan.models:
             in_source = self._tag("source_ner", pair.source, [(source,) for source in sources])
         return [
-            _with(record, "entities", 1 - netr_matrix(found), entities=found, source_entities=own[0])
+            _with(
+                record, "entities", 1 - netr_matrix(found), entities=found, source_entities=own[0]
+            )
             for record, found, own in zip(records, tagged, in_source, strict=True)
         ]
 

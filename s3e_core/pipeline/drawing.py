@@ -114,11 +114,14 @@ class Drawer:
         requests = [
             (source, range(len(held[source].picks) if source in held else 0, wanted))
             for source in stored
-            if source not in held or (len(held[source].picks) < wanted and is_scorable(held[source]))
+            if source not in held
+            or (len(held[source].picks) < wanted and is_scorable(held[source]))
         ]
         if requests:
             for (source, _), more in zip(requests, self.translator.sample(requests), strict=True):
-                held[source] = Draws.of(held.get(source, Draws()).listed() + more.listed(), more.flags)
+                held[source] = Draws.of(
+                    held.get(source, Draws()).listed() + more.listed(), more.flags
+                )
                 self.cache.put([scope, source], asdict(held[source]))
         return held
 
@@ -142,7 +145,9 @@ class Drawer:
             scope = self._scope("search", self.plan.settings.max_length)
             found |= self._cached(scope, searched, lambda new: self.translator.search(new))
         if forced:
-            found |= self._cached(self._scope("force"), forced, lambda new: self.translator.force(new))
+            found |= self._cached(
+                self._scope("force"), forced, lambda new: self.translator.force(new)
+            )
         return found
 
     def _cached(self, scope: Any, items: dict[int, Any], compute: Any) -> dict[int, Decoded]:

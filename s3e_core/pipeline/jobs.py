@@ -50,10 +50,16 @@ class Job:
     def path(self) -> Path:
         return self.workspace.path / "jobs" / check_name(self.name)
 
+    @property
+    def kind(self) -> str:
+        return files.read_json(self.path / "job.json", {}).get("kind", "score")
+
     def start_scoring(self, corpus: Corpus, pair: Pair, settings: Settings) -> None:
         spec = {"pair": pair, "name": corpus.name, "columns": corpus.columns}
         table = schema.segments_table(corpus.segments)
-        self._submit({"kind": "score", "settings": asdict(settings), **spec}, table, corpus.original)
+        self._submit(
+            {"kind": "score", "settings": asdict(settings), **spec}, table, corpus.original
+        )
 
     def start_xmi(self, texts: Parallel, settings: XmiSettings) -> None:
         self._submit({"kind": "xmi", "settings": asdict(settings)}, pa.table(texts), None)
@@ -130,7 +136,9 @@ class Job:
             with suppress(psutil.Error):
                 process.kill()
                 process.wait(10)
-            self.report(Status(**files.read_json(self.path / "status.json") | {"state": "cancelled"}))
+            self.report(
+                Status(**files.read_json(self.path / "status.json") | {"state": "cancelled"})
+            )
 
     def dismiss(self) -> None:
         self.cancel()
@@ -138,5 +146,7 @@ class Job:
 
 
 def jobs(workspace: Workspace) -> list[tuple[Job, Status]]:
-    found = (Job(workspace, path.parent.name) for path in sorted(workspace.path.glob("jobs/*/job.json")))
+    found = (
+        Job(workspace, path.parent.name) for path in sorted(workspace.path.glob("jobs/*/job.json"))
+    )
     return [(job, status) for job in found if (status := job.status())]

@@ -67,7 +67,11 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
             estimator = "x"
             notes.append("Some texts will have no probability, so this run uses estimator X.")
     else:
-        models["model"] = resolve(settings.model) if settings.model else first_available(suggestions(pair), pair.names, notes)
+        models["model"] = (
+            resolve(settings.model)
+            if settings.model
+            else first_available(suggestions(pair), pair.names, notes)
+        )
     if settings.endpoint and "model" in models:
         sources = len({segment.source for segment in corpus.segments})
         notes.append(

@@ -44,10 +44,8 @@ class Scorer:
             "distinct": len(drawn),
             "translation": output.hypothesis and output.hypothesis.text,
             "entity_recall": entity_recall(record, spread),
-            "has_entities": record.entities and any(record.entities[at] for at in drawn),
             "flags": self._flags(record, output),
         }
-        row["has_entities"] = None if record.entities is None else bool(row["has_entities"])
         if len(drawn):
             for name, distances in record.distances.items():
                 for estimator in ESTIMATORS:

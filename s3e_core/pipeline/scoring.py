@@ -33,7 +33,9 @@ def score_steps(
 ) -> Iterator[Progress]:
     pair = pair or corpus.pair
     if pair is None:
-        raise InputError(f"{corpus.name} doesn't state its languages. Give them, as in --pair en-de.")
+        raise InputError(
+            f"{corpus.name} doesn't state its languages. Give them, as in --pair en-de."
+        )
     path, total = workspace.run_path(name), len(corpus.segments)
     with workspace.lock(name):
         table = schema.segments_table(corpus.segments)
@@ -86,7 +88,9 @@ def _chunks(
         # When a run gains draws, its most doubtful segments get them first.
         doubt = np.nan_to_num(earlier.column("surprisal_mean"), nan=np.inf)
         groups = [rows for rows in groups if not complete[rows].all()]
-        if plan.settings.samples > min(earlier.scores["asked"].drop_null().to_pylist(), default=np.inf):
+        if plan.settings.samples > min(
+            earlier.scores["asked"].drop_null().to_pylist(), default=np.inf
+        ):
             groups.sort(key=lambda rows: -doubt[rows].max())
     chunks = []
     for start in range(0, len(groups), size * _WINDOW):
@@ -97,7 +101,9 @@ def _chunks(
 
 
 def _group(rows: list[int], segments: Sequence[Segment], earlier: Run | None) -> Group:
-    return Group({row: segments[row] for row in rows}, earlier.compared(rows[0]) if earlier else None)
+    return Group(
+        {row: segments[row] for row in rows}, earlier.compared(rows[0]) if earlier else None
+    )
 
 
 def _summarise(path: Path) -> None:

@@ -20,9 +20,14 @@ from s3e_core.store.workspace import Workspace
 
 
 def _steps(job: Job) -> Iterator[Progress]:
-    spec, table = files.read_json(job.path / "job.json"), files.read_table(job.path / "input.parquet")
+    spec, table = (
+        files.read_json(job.path / "job.json"),
+        files.read_table(job.path / "input.parquet"),
+    )
     if spec["kind"] == "xmi":
-        return xmi_steps(table.to_pydict(), job.name, XmiSettings(**spec["settings"]), job.workspace, "auto")
+        return xmi_steps(
+            table.to_pydict(), job.name, XmiSettings(**spec["settings"]), job.workspace, "auto"
+        )
     original = job.path / "original"
     corpus = Corpus(
         segments=schema.segments_from(table),
@@ -42,7 +47,9 @@ def work(job: Job) -> None:
         try:
             for step in _steps(job):
                 first = step.done if first is None else first
-                pace = (time.monotonic() - began) / (step.done - first) if step.done > first else None
+                pace = (
+                    (time.monotonic() - began) / (step.done - first) if step.done > first else None
+                )
                 status = replace(
                     status,
                     done=step.done,

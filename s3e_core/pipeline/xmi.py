@@ -82,13 +82,19 @@ def xmi_steps(
             models.loaded.pop(checkpoint, None)
 
 
-def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[str]) -> dict[str, Any]:
+def _plan(
+    table: pa.Table, settings: XmiSettings, models: _Models, notes: list[str]
+) -> dict[str, Any]:
     languages = table.column_names
     found = cache(resolve)
     own = {parse_pair(pair): found(model) for pair, model in settings.models.items() if pair}
     lms = {key and parse_language(key): lm for key, lm in settings.lms.items()}
-    pairs = [Pair(source, target) for source in languages for target in languages if source != target]
-    if strangers := [str(p) for p in own if p not in pairs] + [k for k in lms if k not in ("", *languages)]:
+    pairs = [
+        Pair(source, target) for source in languages for target in languages if source != target
+    ]
+    if strangers := [str(p) for p in own if p not in pairs] + [
+        k for k in lms if k not in ("", *languages)
+    ]:
         raise InputError(f"A model is given for {strangers[0]}, but the test set has no such text.")
     shared = found(settings.models[""]) if "" in settings.models else None
     if not settings.models:
@@ -149,18 +155,26 @@ def _score(
 ) -> list[dict[str, Any]]:
     rows = [{"row": row, "src": source, "tgt": target} for row, (source, target) in work]
     items = {
-        at: (pairs[source, target], texts[source][row].strip() if source else None, texts[target][row].strip())
+        at: (
+            pairs[source, target],
+            texts[source][row].strip() if source else None,
+            texts[target][row].strip(),
+        )
         for at, (row, (source, target)) in enumerate(work)
         if all(column[row].strip() for column in texts.values())
     }
     scope = [checkpoint.revision, settings.precision]
-    scored = store.through(["bits", *scope], list(items.values()), lambda new: models[checkpoint].score(new))
+    scored = store.through(
+        ["bits", *scope], list(items.values()), lambda new: models[checkpoint].score(new)
+    )
     for at, entry in zip(items, scored, strict=True):
         rows[at] |= entry
     if settings.bleu:
         wanted = {at: item[:2] for at, item in items.items() if item[1] and rows[at]["bits"]}
         outputs = store.through(
-            ["translation", *scope], list(wanted.values()), lambda new: models[checkpoint].translate(new)
+            ["translation", *scope],
+            list(wanted.values()),
+            lambda new: models[checkpoint].translate(new),
         )
         for at, text in zip(wanted, outputs, strict=True):
             rows[at]["translation"] = text

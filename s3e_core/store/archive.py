@@ -42,7 +42,14 @@ def unpack(source: Path | BinaryIO, name: str, workspace: Workspace) -> None:
             run = open_folder(draft)
             _ = run.signature, run.done, run.input_table
             draft.rename(path)
-        except (*files.DAMAGE, TypeError, IndexError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        except (
+            *files.DAMAGE,
+            TypeError,
+            IndexError,
+            RuntimeError,
+            zipfile.BadZipFile,
+            zlib.error,
+        ) as error:
             raise StoreError(
                 f"Can't import '{name}' ({first_line(error)}). Give a zip made by `s3e pack` or "
                 "by the Download button."
@@ -58,6 +65,8 @@ def _extract(source: Path | BinaryIO, folder: Path) -> None:
             if not _MEMBER.fullmatch(member.filename):
                 raise ValueError(f"it holds '{member.filename[:60]}', which is no part of a run")
         size = sum(member.file_size for member in members)
-        limits.enforce(size, limits.RUN_BYTES, "The unpacked size in bytes", "Copy the folder instead.")
+        limits.enforce(
+            size, limits.RUN_BYTES, "The unpacked size in bytes", "Copy the folder instead."
+        )
         with files.writing(folder):
             archive.extractall(folder, members)

@@ -21,6 +21,8 @@ def list_runs(workspace: Workspace) -> pd.DataFrame:
         state = "example" if workspace.is_example(name) else state
         languages = str(run.pair) if isinstance(run, Run) else " ".join(run.texts)
         created = run.manifest["created"][:10]
-        rows.append((name, run.manifest["kind"], languages, len(run), state, created, run.signature))
+        rows.append(
+            (name, run.manifest["kind"], languages, len(run), state, created, run.signature)
+        )
     columns = ["name", "kind", "languages", "segments", "state", "created", "signature"]
     return pd.DataFrame(rows, columns=columns, dtype=object)

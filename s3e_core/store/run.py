@@ -235,7 +235,9 @@ class Run(RunFolder):
     def table(self, alpha: float | None = None, estimator: str | None = None) -> pd.DataFrame:
         """One row a segment, in the input's order: its fields, its measures and its flags."""
         fields = self.texts.assign(**{"quality": np.nan} | self.labels())
-        fields = fields.drop(columns=[n for n in ("reference", "quality") if fields[n].isna().all()])
+        fields = fields.drop(
+            columns=[n for n in ("reference", "quality") if fields[n].isna().all()]
+        )
         computed = self.measures(alpha, estimator).assign(flags=self.flags)
         extras = pd.DataFrame([segment.extras for segment in self.segments], dtype=object)
         # A column that came in under one of our names: recomputed ones give way, the rest stay.

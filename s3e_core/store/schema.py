@@ -39,7 +39,6 @@ SCORES = pa.schema(
     dict.fromkeys(("row", "head", "asked", "draws", "distinct"), pa.int32())
     | {"similarities": _TEXTS, "translation": pa.string(), "flags": _TEXTS}
     | dict.fromkeys((*BASELINES, "source_distance", "entity_recall"), pa.float64())
-    | {"has_entities": pa.bool_()}
     | {f"{name}_{kind}": pa.list_(pa.float64()) for name in SCALED for kind in ESTIMATORS}
 )
 _OWN = {"hypothesis": _DECODED, "reference": pa.string(), "own_flags": _TEXTS}

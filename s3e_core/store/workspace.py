@@ -57,7 +57,9 @@ class Workspace:
         """Newest first, then the examples."""
         own = sorted(self.path.glob("runs/*/manifest.json"), key=lambda p: -p.stat().st_mtime)
         manifests = [*own, *sorted(EXAMPLES.glob("*/manifest.json"))]
-        return list(dict.fromkeys(p.parent.name for p in manifests if _NAME.fullmatch(p.parent.name)))
+        return list(
+            dict.fromkeys(p.parent.name for p in manifests if _NAME.fullmatch(p.parent.name))
+        )
 
     def is_example(self, name: str) -> bool:
         return self.find(name) == EXAMPLES / name

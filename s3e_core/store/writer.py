@@ -27,7 +27,11 @@ class Writer:
     """Nothing changes on disk until the first part is ready, so a failed start leaves no trace."""
 
     def __init__(
-        self, path: Path, manifest: dict[str, Any], segments: pa.Table, original: bytes | None = None
+        self,
+        path: Path,
+        manifest: dict[str, Any],
+        segments: pa.Table,
+        original: bytes | None = None,
     ) -> None:
         self.path, self.manifest, self.segments, self.original = path, manifest, segments, original
         self.number = max((int(part.stem) for part in part_paths(path)), default=0)
@@ -65,7 +69,7 @@ def remove_damaged_parts(path: Path, schema: pa.Schema) -> list[str]:
     damaged = []
     for part in part_paths(path):
         try:
-            files.read_table(part).cast(schema)
+            files.read_table(part).select(schema.names).cast(schema)
         except files.DAMAGE:
             damaged.append(part)
     for part in damaged:

@@ -1,0 +1,50 @@
+"""Make the example runs again with the real pipeline: `python data/make_examples.py`.
+
+Needs spaCy's de_core_news_sm. Name another tagger, or its folder, as the first argument.
+"""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import s3e_core
+from s3e_core.analysis.labelling import attach_labels
+from s3e_core.analysis.projection import store_projections
+from s3e_core.analysis.targets import reference_chrf
+from s3e_core.formats.source import File, Reading
+from s3e_core.paths import DATA, EXAMPLES
+from s3e_core.pipeline.hardware import tune_process
+
+
+def main(tagger: str = "de_core_news_sm") -> None:
+    tune_process()
+    sentences = DATA / "example.tsv"
+    with tempfile.TemporaryDirectory() as home:
+        test_set = s3e_core.read_test_set(sentences, columns={"source": "en", "reference": "de"})
+        run = s3e_core.score(
+            test_set,
+            pair="en-de",
+            name="example",
+            workspace=home,
+            model="google-t5/t5-small",
+            similarities=("embedding", "chrf", "entities"),
+            ner=tagger,
+            progress=print,
+        )
+        scores = "\n".join(f"{score:.4f}" for score in reference_chrf(run))
+        attach_labels(run, File("scores.txt", scores.encode()), Reading(), "chrF++", False)
+        store_projections(run)
+        s3e_core.xmi(
+            sentences,
+            name="example-xmi",
+            workspace=home,
+            model="google/flan-t5-base",
+            progress=print,
+        )
+        shutil.rmtree(EXAMPLES, ignore_errors=True)
+        shutil.copytree(Path(home, "runs"), EXAMPLES, ignore=shutil.ignore_patterns(".*"))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

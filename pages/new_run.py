@@ -1,0 +1,34 @@
+import streamlit as st
+
+from s3e_core.dashboard import forms, jobs, uploads
+from s3e_core.dashboard.frame import alerts, page
+from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.text import captions
+from s3e_core.pipeline.estimate import estimate
+
+INTRODUCTION = (
+    "Bring source sentences and, if you have them, translations, references and quality scores. "
+    "Scoring goes on if you close this tab, and you can browse segments as they finish."
+)
+
+with page("new_run", INTRODUCTION):
+    Policy.current().require_writable()
+    with alerts():
+        corpus = uploads.test_set()
+        if corpus and (pair := forms.pick_pair(corpus.pair)):
+            settings = forms.pick_settings(corpus, pair)
+            name = st.text_input(
+                "Name of the run", forms.free_name(corpus.name), key=f"name_{corpus.name}"
+            )
+            cost = estimate(corpus, pair, settings)
+            captions(
+                f"A rough guess for two processor cores: {jobs.duration(cost.seconds)}.",
+                f"About {cost.megabytes:,} MB to download first." if cost.megabytes else None,
+                f"To download, at a size we don't know: {', '.join(cost.unsized)}."
+                if cost.unsized
+                else None,
+                None if cost.megabytes or cost.unsized else "Nothing to download.",
+            )
+            if st.button("Start scoring", type="primary"):
+                jobs.start_scoring(name, corpus, pair, settings)
+    jobs.watch()

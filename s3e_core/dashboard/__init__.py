@@ -1,0 +1,1 @@
+"""Figures and shared widgets: the only package that imports Streamlit."""

@@ -1,0 +1,78 @@
+"""One segment of the review queue, with the reviewer's buttons."""
+
+from typing import Any
+
+import streamlit as st
+
+from s3e_core.analysis import handoff
+from s3e_core.analysis.checks import CHECK_NAMES
+from s3e_core.analysis.draws import SegmentView
+from s3e_core.analysis.words import Piece, shade
+from s3e_core.dashboard import text
+from s3e_core.dashboard.frame import alerts
+from s3e_core.dashboard.policy import Policy
+from s3e_core.records import FLAG_HELP, Flag
+from s3e_core.store.run import Run
+
+_BADGES = {
+    "fine": ":blue-badge[Fine]",
+    "wrong": ":orange-badge[Wrong]",
+    "corrected": ":violet-badge[Corrected]",
+}
+_QUIET = (Flag.MARKUP, Flag.TOO_FEW_DRAWS, Flag.NO_TOKEN_STATISTICS, Flag.NO_PROBABILITIES)
+
+
+def card(run: Run, segment: Any, place: int, mark: dict[str, Any] | None, alpha: float) -> None:
+    """`segment` is a row of the queue."""
+    row, key = int(segment.Index), f"{run.name}_{segment.Index}"
+    translation = segment.hypothesis if isinstance(segment.hypothesis, str) else ""
+    view = SegmentView.of(run, row)
+    with st.container(border=True, gap="xsmall"), alerts():
+        badges = [f":orange-badge[{CHECK_NAMES[name]}]" for name in segment.checks.split()]
+        badges += [_BADGES[mark["verdict"]]] if mark else []
+        st.markdown(f"**{place}.** :gray[Segment {text.literal(segment.id)}] {' '.join(badges)}")
+        pieces = shade(translation, view.spread) if view else [Piece(translation)]
+        rows = [("Source", text.plain(segment.source)), ("Translation", text.shaded(pieces))]
+        correction = mark and mark["correction"]
+        if correction is not None:
+            rows.append(("Correction", text.changed(correction, translation, removed=False)))
+        if view and st.session_state.get(f"suggest_{key}"):
+            best = view.best_draw(next(iter(view.compared.distances)), alpha)
+            rows.append(("Alternative", text.changed(best, translation, removed=False)))
+        text.show_rows(rows)
+        text.captions(*(FLAG_HELP[Flag(f)] for f in segment.flags.split() if f not in _QUIET))
+        buttons = st.container(horizontal=True, vertical_alignment="center")
+        verdict, typed = _ask(
+            buttons, key, translation if correction is None else correction, bool(mark)
+        )
+        if view:
+            buttons.toggle(
+                "Show an alternative",
+                key=f"suggest_{key}",
+                help="The draw of least SSS: the one that the model's other draws agree with most.",
+            )
+        if verdict:
+            handoff.mark(run, row, None if verdict == "undo" else verdict, typed)
+            st.rerun()
+
+
+def _ask(
+    buttons: Any, key: str, translation: str, is_marked: bool
+) -> tuple[str | None, str | None]:
+    """What was pressed, if anything, and the correction that goes with it."""
+    if Policy.current().read_only:
+        return None, None
+    answer: tuple[str | None, str | None] = None, None
+    for verdict, icon in (("fine", ":material/check:"), ("wrong", ":material/close:")):
+        if buttons.button(verdict.capitalize(), key=f"{verdict}_{key}", icon=icon):
+            answer = verdict, None
+    with (
+        buttons.popover("Correct", icon=":material/edit:"),
+        st.form(f"form_{key}", border=False, width=560),
+    ):
+        typed = st.text_area("Corrected translation, with its tags", translation)
+        if st.form_submit_button("Save", type="primary"):
+            answer = "corrected", typed
+    if is_marked and buttons.button("Undo", key=f"undo_{key}", type="tertiary"):
+        answer = "undo", None
+    return answer

@@ -1,0 +1,58 @@
+"""Putting a figure or a table on a page."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from s3e_core.formats.export import export, latex
+
+_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["zoomIn", "zoomOut", "autoScale"]}
+
+
+def chart(figure: go.Figure, key: str) -> None:
+    st.plotly_chart(figure, key=key, config=_CONFIG)
+
+
+def selectable(
+    figure: go.Figure, key: str, on_pick: Callable[[list[Any]], None] | None = None
+) -> list[Any]:
+    """The custom data of the points that were clicked or lassoed."""
+
+    def picked() -> list[Any]:
+        points = st.session_state[key]["selection"]["points"]
+        # Plotly sends a point's data as a list or as an object keyed by position.
+        data = (point["customdata"] for point in points if "customdata" in point)
+        return [list(item.values()) if isinstance(item, dict) else item for item in data]
+
+    def notify() -> None:
+        if on_pick and picked():
+            on_pick(picked()[0])
+
+    st.plotly_chart(figure, key=key, config=_CONFIG, on_select=notify)
+    return picked()
+
+
+def numbers(labels: dict[str, str], pattern: str = "%.2f") -> dict[str, Any]:
+    return {
+        name: st.column_config.NumberColumn(label, format=pattern) for name, label in labels.items()
+    }
+
+
+def table(frame: pd.DataFrame, **options: Any) -> Any:
+    return st.dataframe(frame, hide_index=True, placeholder="–", **options)
+
+
+def downloads(frame: pd.DataFrame, name: str, signatures: Sequence[str]) -> None:
+    contents = {
+        ("CSV", "csv"): lambda: export(frame.assign(signature=" ".join(signatures)), "csv"),
+        ("LaTeX", "tex"): lambda: latex(frame, list(signatures)),
+    }
+    with st.container(horizontal=True):
+        for (label, suffix), content in contents.items():
+            file = f"{name}.{suffix}"
+            st.download_button(
+                label, content, file, key=file, icon=":material/download:", on_click="ignore"
+            )

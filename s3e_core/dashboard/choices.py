@@ -1,0 +1,155 @@
+"""The run, segment and α that all pages share, kept in the session and in the URL."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from s3e_core.analysis.names import MEASURE_NAMES, SIMILARITY_NAMES
+from s3e_core.dashboard.memory import open_run, workspace
+from s3e_core.dashboard.text import captions, literal, plain, show_rows
+from s3e_core.errors import InputError, S3EError
+from s3e_core.measures.entropy import ALPHAS
+from s3e_core.records import FLAG_HELP, Flag
+from s3e_core.settings import DEFAULT_ALPHA
+from s3e_core.store.folder import read_manifest
+from s3e_core.store.run import Run
+from s3e_core.store.workspace import scoring_run
+
+_SHARED: dict[str, Callable[[str], Any]] = {
+    "run": str,
+    "segment": int,  # counted from 1
+    "alpha": lambda text: min(max(round(float(text) * 4) / 4, -1.0), 10.0),
+    "similarity": str,
+    "xmi": str,
+}
+
+
+def restore() -> None:
+    """A new session starts from the URL. Streamlit clears the URL at each change of page."""
+    if "chosen" not in st.session_state:
+        st.session_state.chosen = {}
+        for name, parse in _SHARED.items():
+            with suppress(KeyError, ValueError, OverflowError):
+                st.session_state.chosen[name] = parse(st.query_params[name])
+    choose()
+
+
+def choose(**values: Any) -> None:
+    chosen = st.session_state.chosen
+    if "run" in values and values["run"] != chosen.get("run", values["run"]):
+        for name in ("segment", "alpha"):
+            chosen.pop(name, None)
+    chosen.update(values)
+    wanted = {name: f"{v:g}" if isinstance(v, float) else str(v) for name, v in chosen.items()}
+    if wanted != st.query_params.to_dict():
+        st.query_params.from_dict(wanted)
+
+
+def bound(name: str, default: Any, valid: Callable[[Any], bool] = lambda _: True) -> dict[str, Any]:
+    """Arguments that tie a widget to a shared choice."""
+    value = st.session_state.chosen.get(name)
+    choose(**{name: value if value is not None and valid(value) else default})
+    key = f"widget_{name}"
+    st.session_state[key] = st.session_state.chosen[name]
+    return {"key": key, "on_change": lambda: choose(**{name: st.session_state[key]})}
+
+
+def run_names(kind: str = "score") -> list[str]:
+    names, home = [], workspace()
+    for name in home.names():
+        with suppress(S3EError):  # Home lists it, with the reason
+            path = home.find(name)
+            names += [name] if path and read_manifest(path).get("kind") == kind else []
+    return names
+
+
+def pick_run() -> Run:
+    names = run_names()
+    if not names:
+        raise InputError("There is no run yet. Make one on the New run page.")
+    if (wanted := st.session_state.chosen.get("run")) not in (*names, None):
+        st.warning(literal(f"There is no run '{wanted}' here, so this is '{names[0]}'."))
+    name = st.sidebar.selectbox("Run", names, **bound("run", names[0], names.__contains__))
+    run = scoring_run(open_run(name))
+    with st.sidebar:
+        model = run.checkpoints.get("model")
+        how = f"{run.settings.samples} draws from {model.id}" if model else "your own draws"
+        captions(f"{run.pair.names}, {len(run):,} segments, {how}.")
+    if not run.finished:
+        damage = (
+            f" {len(run.damaged)} damaged part(s) must be computed again." if run.damaged else ""
+        )
+        st.info(
+            f"{run.done:,} of {len(run):,} segments are scored.{damage} Follow or resume it on Home."
+        )
+    return run
+
+
+def other_run(label: str, run: Run, key: str, placeholder: str = "Choose a run") -> Run | None:
+    names = [name for name in run_names() if name != run.name]
+    name = st.selectbox(label, names, index=None, placeholder=placeholder, key=key)
+    return scoring_run(open_run(name)) if name else None
+
+
+def alpha_slider(run: Run, sidebar: bool = True) -> float:
+    with st.sidebar.container() if sidebar else st.container():
+        alpha = st.slider(
+            "α: how alike two translations must be to count as the same",
+            float(ALPHAS[0]),
+            float(ALPHAS[-1]),
+            step=0.25,
+            **bound("alpha", run.alpha),
+        )
+        saved = run.annotation("tuning", {}).get("alpha")
+        if saved is not None:
+            st.caption(f"This run's saved α is {saved:g}.")
+        else:
+            st.caption(f"Untuned: {DEFAULT_ALPHA:g} is only the default. Evaluate can tune it.")
+    return alpha
+
+
+def pick_similarity(run: Run) -> str:
+    names = run.settings.similarities
+    options = bound("similarity", names[0], names.__contains__)
+    return st.sidebar.selectbox(
+        "Similarity", names, format_func=SIMILARITY_NAMES.__getitem__, **options
+    )
+
+
+def pick_measure(label: str, names: Sequence[str], **options: Any) -> str:
+    return st.selectbox(label, list(names), format_func=MEASURE_NAMES.__getitem__, **options)
+
+
+def pick_segment(run: Run, default: int | None = None) -> int:
+    """Gives the row, counted from 0."""
+    first = int(run.complete.argmax()) if default is None else default
+    options = bound("segment", first + 1, lambda number: 1 <= number <= len(run))
+    return int(st.sidebar.number_input("Segment", 1, len(run), **options)) - 1
+
+
+def segment_table(table: pd.DataFrame, key: str, **options: Any) -> None:
+    """A table indexed by row, in which a click chooses the segment."""
+
+    def on_click() -> None:
+        for position, _ in st.session_state[key]["selection"]["cells"]:
+            choose(segment=int(table.index[position]) + 1)
+
+    shown = table.set_axis(table.index + 1).rename_axis("#")
+    st.dataframe(
+        shown, key=key, on_select=on_click, selection_mode="single-cell", placeholder="–", **options
+    )
+
+
+def show_segment(run: Run, row: int) -> None:
+    texts = run.texts.loc[row]
+    sides = {"Source": "source", "Translation": "hypothesis", "Reference": "reference"}
+    with st.container(border=True):
+        show_rows(
+            (label, plain(texts[side]))
+            for label, side in sides.items()
+            if isinstance(texts[side], str)
+        )
+        captions(*(FLAG_HELP[Flag(flag)] for flag in run.flags[row].split()))

@@ -1,0 +1,95 @@
+"""How well measures predict quality."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from s3e_core.analysis.names import ESTIMATOR_NAMES, MEASURE_NAMES
+from s3e_core.dashboard.figures.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    error_bars,
+    figure,
+    line,
+    mark_x,
+)
+from s3e_core.dashboard.text import hover
+from s3e_core.measures.segment import BASELINES
+
+
+def intervals(table: pd.DataFrame, statistic: str) -> go.Figure:
+    shown = table[table["tuned"].notna() | table["alpha"].isna()].sort_values(statistic)
+    names = shown["measure"].map(MEASURE_NAMES)
+    kinds = {
+        "Tuned S3E and SSS": (shown["alpha"].notna(), BLUE),
+        "Baselines": (shown["measure"].isin(BASELINES), GREY),
+        "Beyond the paper": (shown["measure"].isin(["blend", "source_distance"]), ORANGE),
+    }
+    traces = []
+    for name, (chosen, colour) in kinds.items():
+        part = shown[chosen]
+        bars = error_bars(part[statistic], part["low"], part["high"]) | {"color": colour}
+        marker = {"color": colour, "size": 9}
+        traces.append(
+            go.Scatter(
+                x=part[statistic],
+                y=names[chosen],
+                name=name,
+                mode="markers",
+                marker=marker,
+                error_x=bars,
+            )
+        )
+    axis = {"categoryorder": "array", "categoryarray": names.tolist()}
+    title = f"{statistic.capitalize()} correlation, with its 95% interval"
+    return mark_x(figure(*traces, x=title, height=110 + 24 * len(shown), yaxis=axis), 0)
+
+
+def rejection(curve: pd.DataFrame, measure: str, target: str) -> go.Figure:
+    orders = {
+        "perfect": ("Perfect order", GREEN, "dash"),
+        "measure": (MEASURE_NAMES[measure], BLUE, "solid"),
+        "random": ("Random order", GREY, "dot"),
+    }
+    traces = [line(curve["set_aside"], curve[order], *style) for order, style in orders.items()]
+    return figure(
+        *traces, x="Share set aside", y=hover(f"Mean {target}"), xaxis={"tickformat": ".0%"}
+    )
+
+
+def by_estimator(table: pd.DataFrame, x: str, y: str) -> go.Figure:
+    titles = {
+        "draws": "Draws",
+        "alpha": "α",
+        "rho": "Spearman's ρ with quality",
+        "self_rho": "Self-ρ",
+    }
+    traces = []
+    for (estimator, name), colour in zip(ESTIMATOR_NAMES.items(), (BLUE, ORANGE), strict=True):
+        part = table[table["estimator"] == estimator]
+        traces.append(line(part[x], part[y], name, colour, mode="lines+markers"))
+    axis = {"type": "log", "tickvals": table["draws"].unique()} if x == "draws" else {}
+    return figure(*traces, x=titles[x], y=titles[y], height=280, xaxis=axis)
+
+
+def error_caught(caught: pd.DataFrame, share: float) -> go.Figure:
+    percent = {"tickformat": ".0%"}
+    traces = (
+        line([0, *caught["words"]], [0, *caught["error"]], "This order", BLUE),
+        line([0, 1], [0, 1], "Random order", GREY, "dot"),
+    )
+    return mark_x(
+        figure(*traces, x="Words read", y="Error caught", xaxis=percent, yaxis=percent), share
+    )
+
+
+def recall_bars(table: pd.DataFrame) -> go.Figure:
+    counts = [
+        f"{found} of {all_} tokens"
+        for found, all_ in zip(table["recalled"], table["tokens"], strict=True)
+    ]
+    bars = go.Bar(
+        x=table["type"].map(hover), y=table["recall"], text=counts, marker_color=BLUE, name=""
+    )
+    return figure(bars, y="Recall", yaxis={"tickformat": ".0%", "range": [0, 1]})

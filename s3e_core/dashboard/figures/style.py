@@ -1,0 +1,44 @@
+"""One palette for every figure: Okabe and Ito's, which colour-blind readers can tell apart."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+
+BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY = PALETTE = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#888888",
+)
+SCALE = "Viridis"
+
+
+def figure(*traces: Any, x: str = "", y: str = "", height: int = 340, **layout: Any) -> go.Figure:
+    base = {
+        "template": "none",
+        "height": height,
+        "colorway": PALETTE,
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "xaxis": {"title": x, "automargin": True, "zeroline": False},
+        "yaxis": {"title": y, "automargin": True, "zeroline": False},
+        "hoverlabel": {"align": "left"},
+    }
+    return go.Figure(traces, base).update_layout(layout)
+
+
+def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", **options: Any) -> go.Scatter:
+    style = {"color": colour, "dash": dash}
+    return go.Scatter(x=x, y=y, name=name, line=style, **{"mode": "lines"} | options)
+
+
+def mark_x(chart: go.Figure, x: float) -> go.Figure:
+    rule = {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper"}
+    return chart.update_layout(shapes=[rule | {"line": {"color": GREY, "width": 1}}])
+
+
+def error_bars(middle: Any, low: Any, high: Any) -> dict[str, Any]:
+    return {"array": high - middle, "arrayminus": middle - low, "thickness": 1.2, "width": 3}

@@ -1,0 +1,90 @@
+"""The settings of a new run."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from s3e_core import limits
+from s3e_core.analysis.names import SIMILARITY_NAMES
+from s3e_core.dashboard.jobs import pick_model
+from s3e_core.dashboard.memory import workspace
+from s3e_core.languages import Pair, language_name, parse_language, parse_pair
+from s3e_core.models.catalog import LANGUAGES, suggestions
+from s3e_core.models.prompts import CHAT_PROMPT
+from s3e_core.pipeline.estimate import EMBEDDERS
+from s3e_core.pipeline.plan import has_own_draws
+from s3e_core.records import Corpus
+from s3e_core.settings import PRECISIONS, SIMILARITIES, Settings
+
+
+def pick_language(label: str, default: str | None, key: str) -> str | None:
+    codes = sorted({*LANGUAGES, *filter(None, [default])}, key=language_name)
+    names = [language_name(code) for code in codes]
+    index = codes.index(default) if default else None
+    name = st.selectbox(label, names, index, accept_new_options=True, key=f"{key}_{default}")
+    return name and (codes[names.index(name)] if name in names else parse_language(name))
+
+
+def pick_pair(stated: Pair | None) -> Pair | None:
+    codes = []
+    for column, label, code in zip(
+        st.columns(2), ("From", "Into"), stated or ("en", None), strict=True
+    ):
+        with column:
+            codes.append(pick_language(label, code, label))
+    return parse_pair(f"{codes[0]}>{codes[1]}") if all(codes) else None
+
+
+def pick_tagger() -> str | None:
+    return pick_model("Entity tagger", {}, "Automatic: the language's spaCy pipeline", "ner")
+
+
+def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
+    default = Settings()
+    chosen: dict[str, Any] = {}
+    left, right = st.columns(2)
+    if has_own_draws(corpus):
+        right.info("The file brings its own draws, so no translation model is needed.")
+    else:
+        with left:
+            offered = {s.id: f"{s.megabytes:,} MB, {s.licence}" for s in suggestions(pair)}
+            chosen["model"] = pick_model(
+                "Translation model", offered, "Automatic: the best that downloads", "model"
+            )
+        chosen["samples"] = right.number_input(
+            "Draws for each segment",
+            0,
+            limits.DRAWS,
+            default.samples,
+            step=16,
+            help="0 is a quick pass, enough for a first review queue. Draws can be added later.",
+        )
+    chosen["similarities"] = st.pills(
+        "Ways to compare translations",
+        SIMILARITIES,
+        selection_mode="multi",
+        default=default.similarities,
+        format_func=SIMILARITY_NAMES.__getitem__,
+        help="Embeddings compare meaning, chrF++ spelling, and entities names.",
+    )
+    with st.expander("More settings"):
+        sizes = {name: f"{size:,} MB" for name, size in EMBEDDERS.items()}
+        chosen["embedder"] = pick_model("Embedder", sizes, None, "embedder")
+        if "entities" in chosen["similarities"]:
+            chosen["ner"] = pick_tagger()
+        first, second, third = st.columns(3)
+        chosen["precision"] = first.selectbox("Precision", PRECISIONS)
+        chosen["epsilon"] = second.number_input("ε", 0.0, 0.99, default.epsilon, format="%.3f")
+        chosen["seed"] = third.number_input("Seed", 0, value=default.seed)
+        chosen["prompt"] = st.text_area("Prompt, for a chat model", placeholder=CHAT_PROMPT) or None
+    return Settings(**chosen)
+
+
+def free_name(file_name: str) -> str:
+    stem = re.sub(r"[^\w]+", "-", Path(file_name).stem)[:50].strip("-") or "run"
+    taken = {*workspace().names()}
+    return next(
+        n for n in (stem, *(f"{stem}-{i}" for i in range(2, len(taken) + 3))) if n not in taken
+    )

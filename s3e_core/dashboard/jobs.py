@@ -1,0 +1,145 @@
+"""Starting jobs from a page, and watching them."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from s3e_core.dashboard import choices
+from s3e_core.dashboard.frame import alerts
+from s3e_core.dashboard.memory import workspace
+from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.text import captions, literal
+from s3e_core.errors import InputError
+from s3e_core.formats.parallel import Parallel
+from s3e_core.languages import Pair
+from s3e_core.pipeline.jobs import Job, Status, jobs
+from s3e_core.pipeline.plan import has_own_draws
+from s3e_core.records import Corpus
+from s3e_core.settings import Settings, XmiSettings
+from s3e_core.store.folder import RunFolder
+from s3e_core.store.run import Run
+from s3e_core.store.xmi_run import XmiRun
+
+
+def start_scoring(name: str, corpus: Corpus, pair: Pair, settings: Settings) -> None:
+    used = {
+        "model": not has_own_draws(corpus),
+        "embedder": "embedding" in settings.similarities,
+        "ner": "entities" in settings.similarities,
+    }
+    models = [getattr(settings, role) for role, needed in used.items() if needed]
+    _job(name, models, settings.endpoint).start_scoring(corpus, pair, settings)
+
+
+def start_xmi(name: str, texts: Parallel, settings: XmiSettings) -> None:
+    models: list[str | None] = [*settings.models.values()] or [None]
+    _job(name, models + [lm for lm in settings.lms.values() if lm != "self"]).start_xmi(
+        texts, settings
+    )
+
+
+def _job(name: str, models: list[str | None], endpoint: str | None = None) -> Job:
+    home = workspace()
+    if home.is_example(name):
+        raise InputError(f"'{name}' ships with the dashboard and can't change. Use another name.")
+    # A run that exists goes on with its manifest's models, and an imported one could name any.
+    stored = RunFolder(path).checkpoints if (path := home.find(name)) else {}
+    models = models + [
+        model.id for role, model in stored.items() if role != "source_ner" or "/" in model.id
+    ]
+    Policy.current().require_allowed(models, endpoint)
+    return Job(home, name)
+
+
+def resume(run: Run | XmiRun, **changes: Any) -> None:
+    if isinstance(run, XmiRun):
+        start_xmi(run.name, run.texts, run.settings)
+    else:
+        start_scoring(run.name, run.corpus, run.pair, replace(run.settings, **changes))
+
+
+def pick_model(label: str, offered: dict[str, str], automatic: str | None, key: str) -> str | None:
+    """`offered` maps ids to descriptions. On a shared server, only the operator's list is offered."""
+    allowed = Policy.current().models
+    if allowed is not None:
+        return st.selectbox(label, sorted(allowed, key=lambda name: name not in offered), key=key)
+    return st.selectbox(
+        label,
+        list(offered),
+        index=None if automatic else 0,
+        placeholder=automatic,
+        format_func=lambda name: f"{name} ({offered[name]})" if offered.get(name) else name,
+        accept_new_options=True,
+        help="Choose one, or type any Hugging Face id or local folder.",
+        key=key,
+    )
+
+
+def duration(seconds: float) -> str:
+    if seconds < 60:
+        return "under a minute"
+    return f"about {seconds / 60:.0f} min" if seconds < 5400 else f"about {seconds / 3600:.1f} h"
+
+
+def watch(only: str | None = None, kind: str | None = None) -> None:
+    """The workspace's jobs, refreshed each second while any is at work."""
+
+    def listed() -> list[tuple[Job, Status]]:
+        found = jobs(workspace())
+        return [
+            (job, s) for job, s in found if only in (None, job.name) and kind in (None, job.kind)
+        ]
+
+    active = {job.name for job, status in listed() if status.active}
+
+    @st.fragment(run_every=1 if active else None)
+    def show() -> None:
+        now = listed()
+        if {job.name for job, status in now if status.active} != active:
+            st.rerun()
+        for job, status in now:
+            with st.container(border=True), alerts():
+                _card(job, status)
+
+    show()
+
+
+def _card(job: Job, status: Status) -> None:
+    name, counted = literal(job.name), f"{status.done:,} of {status.total:,} segments"
+    if status.state == "failed":
+        st.error(f"**{name}**: {literal(status.error)}")
+    elif status.state == "done":
+        st.success(f"**{name}** is finished.")
+    elif status.state == "cancelled":
+        st.info(f"**{name}** was cancelled. Finished segments are kept.")
+    else:
+        pace = (
+            f"{counted}, {duration(status.seconds_left)} left"
+            if status.seconds_left
+            else "loading the models and scoring the first segments"
+        )
+        doing = "waiting its turn" if status.state == "queued" else pace
+        st.progress(status.done / (status.total or 1), f"**{name}**: {doing}")
+    captions(*status.notes)
+    buttons = st.container(horizontal=True)
+    if job.workspace.find(job.name) and buttons.button(
+        "Open", key=f"job_open_{job.name}", type="primary"
+    ):
+        go_to(job.name, job.kind)
+    if Policy.current().read_only:
+        return
+    actions = (
+        {"Cancel": job.cancel} if status.active else {"Resume": job.retry, "Dismiss": job.dismiss}
+    )
+    if status.state == "done":
+        del actions["Resume"]
+    for label, action in actions.items():
+        if buttons.button(label, key=f"job_{label}_{job.name}"):
+            action()
+            st.rerun()
+
+
+def go_to(name: str, kind: str) -> None:
+    choices.choose(**{"xmi" if kind == "xmi" else "run": name})
+    st.switch_page("pages/difficulty.py" if kind == "xmi" else "pages/explorer.py")

@@ -1,0 +1,34 @@
+"""Starting Streamlit with our settings: its defaults listen everywhere and send usage statistics."""
+
+from s3e_core import limits
+from s3e_core.dashboard.policy import Policy, is_loopback
+from s3e_core.paths import APP
+
+
+def serve(policy: Policy, host: str, port: int, names: list[str], open_browser: bool) -> None:
+    from streamlit.web import cli
+
+    policy.install()
+    options = {
+        "server.address": host,
+        "server.port": port,
+        "server.headless": not open_browser,
+        "server.showEmailPrompt": False,
+        "server.fileWatcherType": "none",
+        "server.maxUploadSize": limits.FILE_BYTES // 2**20,
+        "browser.gatherUsageStats": False,
+        # Given an address, Streamlit doesn't ask an outside service for this machine's.
+        "browser.serverAddress": "localhost" if host in ("0.0.0.0", "::") else host,
+        "client.showSidebarNavigation": False,
+        "client.showErrorDetails": "type",
+        "client.showErrorLinks": False,
+        "client.toolbarMode": "viewer",
+        "runner.magicEnabled": False,
+        "theme.light.primaryColor": "#0072B2",
+        "theme.dark.primaryColor": "#2F8FCB",
+    }
+    # Checking the Host header keeps other web sites from reaching a local server by DNS tricks.
+    hosts = ["localhost", "127.0.0.1", "::1", host, *names] if is_loopback(host) else names
+    arguments = [f"--{name}={value}" for name, value in options.items()]
+    arguments += [f"--server.allowedHosts={name}" for name in hosts]
+    cli.main(["run", str(APP / "app.py"), *arguments], prog_name="s3e")

@@ -1,0 +1,91 @@
+"""Showing users' text letter for letter, where Markdown or HTML would otherwise be read."""
+
+import html
+import re
+import textwrap
+from collections.abc import Iterable
+
+import streamlit as st
+
+from s3e_core.analysis.entities import Marked
+from s3e_core.analysis.words import Piece, differences
+
+STYLE = """<style>
+[data-testid=stMainBlockContainer] {padding-top: 3rem; max-width: 1500px}
+.s3e-rows {display: grid; grid-template-columns: max-content 1fr; gap: .3rem 1rem; align-items: baseline}
+.s3e-label {opacity: .7; font-size: .85rem; font-variant-numeric: tabular-nums}
+.s3e-text {white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.6}
+.s3e-text ins {background: #E69F0055; text-decoration: none; border-radius: 3px}
+.s3e-text del {opacity: .55; margin-inline-end: .25em}
+.s3e-word {position: relative; border-radius: 3px}
+.s3e-word[data-tip]:is(:hover, :focus)::after {content: attr(data-tip); position: absolute; z-index: 99;
+  top: 1.7em; inset-inline-start: 0; width: max-content; max-width: 22rem; padding: .4rem .6rem;
+  white-space: pre-wrap; font-size: .85rem; background: #222; color: #fff; border-radius: 6px}
+.s3e-entity {padding: .1em .25em; border-radius: 4px; background: #99999944}
+.s3e-entity::after {content: attr(data-tag); font-size: .7em; margin-inline-start: .4em; opacity: .8}
+.s3e-recalled {background: #56B4E955} .s3e-missed {background: #D55E0066} .s3e-added {background: #F0E44266}
+</style>"""
+
+
+def literal(text: object) -> str:
+    """For anything that Streamlit renders as Markdown: alerts, captions and labels."""
+    # Emoji codes, arrows and links are found after escapes are undone; a word joiner parts them.
+    parted = re.sub(r":(?=\S)|[-<>~](?=[->=])|(?<=www)(?=\.)|@", "\\g<0>\u2060", str(text))
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", parted)
+
+
+def hover(text: object, width: int = 60) -> str:
+    """For Plotly, which renders some HTML."""
+    lines = textwrap.wrap(str(text), width, break_on_hyphens=False, max_lines=12)
+    return "<br>".join(html.escape(line, quote=False) for line in lines)
+
+
+def plain(text: object) -> str:
+    return html.escape(text) if isinstance(text, str) else ""
+
+
+def changed(text: str, base: str, removed: bool = True) -> str:
+    tags = {"same": "span", "added": "ins"} | ({"removed": "del"} if removed else {})
+    parts = differences(text, base)
+    return "".join(f"<{tags[k]}>{plain(part)}</{tags[k]}>" for part, k in parts if k in tags)
+
+
+def shaded(pieces: Iterable[Piece]) -> str:
+    parts = []
+    for piece in pieces:
+        if not piece.doubt:
+            parts.append(plain(piece.text))
+            continue
+        lines = [f"{piece.doubt:.0%} of the draws lack this. In its place:"]
+        lines += [f"{share:.0%}  {rival or '(nothing)'}" for rival, share in piece.instead]
+        tip = plain("\n".join(lines))
+        parts.append(
+            f'<span class="s3e-word" tabindex="0" data-tip="{tip}" '
+            f'style="background: rgba(213, 94, 0, {0.55 * piece.doubt**2:.2f})">{plain(piece.text)}</span>'
+        )
+    return "".join(parts)
+
+
+def with_entities(marked: Marked) -> str:
+    parts, done = [], 0
+    for entity, status in marked.entities:
+        tag = plain(entity.label if status == "found" else f"{entity.label} · {status}")
+        name = plain(marked.text[entity.start : entity.end])
+        parts += [plain(marked.text[done : entity.start])]
+        parts += [f'<span class="s3e-entity s3e-{status}" data-tag="{tag}">{name}</span>']
+        done = entity.end
+    return "".join([*parts, plain(marked.text[done:])])
+
+
+def show_rows(rows: Iterable[tuple[str, str]]) -> None:
+    """Labelled lines, each already made safe by a function above."""
+    cells = "".join(
+        f'<div class="s3e-label">{plain(label)}</div><div class="s3e-text" dir="auto">{body}</div>'
+        for label, body in rows
+    )
+    st.html(f'<div class="s3e-rows">{cells}</div>')
+
+
+def captions(*lines: str | None) -> None:
+    if said := " ".join(filter(None, lines)):
+        st.caption(literal(said))
