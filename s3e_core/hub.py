@@ -1,6 +1,7 @@
 """Where a model's files are, and which version they are, found without loading it."""
 
 import hashlib
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -65,7 +66,8 @@ def is_downloaded(name: str) -> bool:
 def loading(name: str) -> Iterator[None]:
     """Turn whatever the hub or a loader raises into one message."""
     try:
-        yield
+        with _no_loading_bar():
+            yield
     except S3EError:
         raise
     except Exception as error:
@@ -73,3 +75,15 @@ def loading(name: str) -> Iterator[None]:
             f"Can't load the model '{name}' ({first_line(error)}). Check the name and your "
             "connection to huggingface.co, or give a local folder that holds the model."
         ) from error
+
+
+@contextmanager
+def _no_loading_bar() -> Iterator[None]:
+    """transformers' own bar would break up ours. The hub's download bars stay."""
+    library = sys.modules.get("transformers.utils.logging")
+    swap = getattr(library, "set_tqdm_hook", lambda _: None)
+    before = swap(lambda bar, args, options: bar(*args, **options | {"disable": True}))
+    try:
+        yield
+    finally:
+        swap(before)

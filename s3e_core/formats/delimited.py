@@ -76,11 +76,15 @@ def _has_doubled_quotes(rows: Rows) -> bool:
 
 def _quotes_are_text(name: str, literal: Rows, quoted: Rows, delimiter: str) -> bool:
     """Both readings work. CSV quotes by rule; most TSV doesn't, but a spreadsheet's does."""
-    if len(quoted) != len(literal):
-        return True  # a stray quote swallowed whole rows
+    if any(map(_is_wrapped, literal[0])):
+        return False
+    if len(quoted) != len(literal):  # a cell with line breaks, or a stray quote that swallows rows
+        if delimiter == "\t" and len(literal[0]) > 1:
+            return True
+        raise _unclear(name, "the quotes that span several lines")
     cells = [cell for row in literal for cell in row]
     wrapped = [cell for cell in cells if _is_wrapped(cell)]
-    if delimiter != "\t" or not wrapped or any(map(_is_wrapped, literal[0])):
+    if delimiter != "\t" or not wrapped:
         return False
     bare = [cell for cell in cells if not _is_wrapped(cell)]
     if any('"' in cell for cell in bare):
@@ -89,10 +93,14 @@ def _quotes_are_text(name: str, literal: Rows, quoted: Rows, delimiter: str) -> 
         return False
     if all("," in cell for cell in wrapped) and not any("," in cell for cell in bare):
         # Excel quotes cells with commas even between tabs.
-        raise AmbiguousInputError(
-            f"In {name}, the quotes around {wrapped[0][:40]} may be text or a spreadsheet's "
-            "quoting. Say which with --quotes text or --quotes csv.",
-            "quotes",
-            ("text", "csv"),
-        )
+        raise _unclear(name, f"the quotes around {wrapped[0][:40]}")
     return True
+
+
+def _unclear(name: str, quotes: str) -> AmbiguousInputError:
+    return AmbiguousInputError(
+        f"In {name}, {quotes} may be text or a spreadsheet's quoting. "
+        "Say which with --quotes text or --quotes csv.",
+        "quotes",
+        ("text", "csv"),
+    )

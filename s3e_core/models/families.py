@@ -54,13 +54,15 @@ class Vocabulary:
             **{side: defuse(text, special)}, add_special_tokens=False, verbose=False
         )["input_ids"]
 
+    def decode(self, ids: Iterable[int]) -> str:
+        options = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
+        return self.tokenizer.decode(list(ids), **options).strip()
+
     def codec(self, **particular: Any) -> Codec:
         positions = getattr(self.config, "max_position_embeddings", None)
         shared = {
             "target": self.encoder("text_target"),
-            "decode": lambda ids: self.tokenizer.decode(
-                list(ids), skip_special_tokens=True, clean_up_tokenization_spaces=False
-            ).strip(),
+            "decode": self.decode,
             "start": (getattr(self.config, "decoder_start_token_id", None),),
             "ends": (self.config.eos_token_id,),
             # T5 has no hard limit, but was trained on 512 tokens.
@@ -77,7 +79,9 @@ class Vocabulary:
 
     def language_tokens(self, pattern: str) -> dict[str, int]:
         """Our code for each language that the vocabulary names, with its token's id."""
-        tokens = sorted(self.tokenizer.get_vocab().items(), key=lambda t: (len(t[0]), t[0]))
+        # M2M100 keeps its language tokens outside the vocabulary.
+        vocabulary = self.tokenizer.get_vocab() | getattr(self.tokenizer, "lang_token_to_id", {})
+        tokens = sorted(vocabulary.items(), key=lambda t: (len(t[0]), t[0]))
         found: dict[str, int] = {}
         for token, index in tokens:  # shortest first, so that <2de> wins over <2de_CH>
             if match := re.fullmatch(pattern, token):
@@ -161,11 +165,14 @@ def _language_tagged(vocabulary: Vocabulary, pair: Pair, _prompt: str | None) ->
     tokens = vocabulary.language_tokens(
         r"(?:__)?((?<=__)[a-z]{2,3}(?=__)|[a-z]{2,3}_[A-Z]\w{1,3})(?:__)?"
     )
+    tags = set(tokens.values())
     source, target = (vocabulary.pick(tokens, language, pair) for language in pair)
     encode, end = vocabulary.encoder(), vocabulary.config.eos_token_id
     return vocabulary.codec(
         source=lambda text: [source, *encode(text), end],
         target=encode,  # `text_target` would need the tokenizer's mutable language
+        # `skip_special_tokens` can leave a language token in the text.
+        decode=lambda ids: vocabulary.decode(token for token in ids if token not in tags),
         sourceless=[end],
         start=(end, target),
     )

@@ -38,7 +38,7 @@ def score_on_cluster(
     with ExitStack() as stack:
         client = stack.enter_context(_connect(distributed, hardware, stack))
         shared = None if hardware.cluster else cache
-        running = distributed.as_completed()
+        running = distributed.as_completed(loop=client.loop)
 
         def top_up() -> None:
             # Two chunks a worker keep all busy, and the client's memory flat.

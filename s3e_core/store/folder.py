@@ -73,7 +73,10 @@ class RunFolder:
         return pa.concat_tables(tables)
 
     def annotation(self, name: str, default: Any = None) -> Any:
-        return files.read_json(self.notes / f"{name}.json", default)
+        """An example's annotations lie in the workspace, once they differ from those it ships."""
+        shipped = self.path / "annotations" / f"{name}.json"
+        own = self.notes / shipped.name
+        return files.read_json(own if own.exists() else shipped, default)
 
     def annotate(self, name: str, changes: dict[str, Any]) -> None:
         """Set keys of an annotation file; None removes one. Safe from several tabs at once."""

@@ -1,0 +1,113 @@
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack
+from os import environ
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support import answers, free_port, unavailable, wait_for
+
+expect.set_options(timeout=60_000)
+
+
+class Dashboard:
+    """A browser tab on a real server."""
+
+    def __init__(self, page, url):
+        self.page, self.url = page, url
+
+    def open(self, path, **query):
+        self.page.goto(f"{self.url}/{path}?" + "&".join(f"{k}={v}" for k, v in query.items()))
+        self.page.get_by_role("heading").first.wait_for()
+        return self.settle()
+
+    def settle(self):
+        """Wait until the page's script has run to its end, with no exception."""
+        self.page.wait_for_timeout(400)
+        expect(self.page.get_by_test_id("stApp")).to_have_attribute(
+            "data-test-script-state", "notRunning"
+        )
+        assert self.page.get_by_test_id("stException").all_inner_texts() == []
+        return self
+
+    def sees(self, text):
+        expect(self.page.get_by_test_id("stMain")).to_contain_text(text, timeout=120_000)
+
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name).first.click()
+        return self.settle()
+
+    def select(self, label, value):
+        box = (
+            self.page.get_by_test_id("stSelectbox")
+            .filter(has_text=label)
+            .get_by_role("combobox")
+            .first
+        )
+        box.click()
+        box.fill(value)
+        self.page.wait_for_timeout(300)
+        box.press("Enter")
+        return self.settle()
+
+    def type(self, label, value):
+        self.page.get_by_label(label, exact=True).fill(value)
+        self.page.keyboard.press("Enter")
+        return self.settle()
+
+    def upload(self, *paths):
+        self.page.locator("input[type=file]").first.set_input_files(paths)
+        return self.settle()
+
+    def plot(self, key):
+        plot = self.page.locator(f"[class*=st-key-{key}] .js-plotly-plot")
+        plot.locator(".main-svg").first.wait_for()
+        plot.scroll_into_view_if_needed()
+        return plot
+
+    def point_at(self, element, click=False):
+        box = element.bounding_box()
+        self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
+        self.page.wait_for_timeout(300)
+        if click:
+            self.page.mouse.down()
+            self.page.mouse.up()
+        return self.settle()
+
+
+@pytest.fixture(scope="package")
+def browser():
+    names = (environ.get("S3E_TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        unavailable("no Chromium on PATH; install it, or set S3E_TEST_CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+
+
+@pytest.fixture
+def serve(browser, home):
+    """Start a fresh server on the test's workspace. Gives a function that opens tabs."""
+    with ExitStack() as stack:
+
+        def start(*options):
+            url = f"http://127.0.0.1:{(port := free_port())}"
+            command = [sys.executable, "-m", "s3e_core.cli", "--port", str(port), "--no-browser"]
+            server = stack.enter_context(subprocess.Popen([*command, *options]))
+            stack.callback(server.terminate)
+            wait_for(lambda: answers(f"{url}/_stcore/health"))
+
+            def tab():
+                context = browser.new_context(viewport={"width": 1400, "height": 1500})
+                stack.callback(context.close)
+                return Dashboard(context.new_page(), url)
+
+            return tab
+
+        yield start
+
+
+@pytest.fixture
+def app(serve):
+    return serve()()

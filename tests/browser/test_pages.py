@@ -1,0 +1,137 @@
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+from support import INPUTS, drawn_rows, from_hub
+from tiny import SENTENCES
+
+import s3e_core
+from s3e_core.analysis.handoff import marks
+
+pytestmark = pytest.mark.browser
+
+
+def test_the_example_fills_every_page_and_choices_follow_the_url(app):
+    app.open("tune", run="example", segment=24, alpha=2.5).sees("The seal was broken.")
+    app.sees("it is no human score")
+    before = app.page.get_by_text("This segment", exact=True).locator("..").inner_text()
+    app.page.get_by_role("slider").first.press("ArrowRight")
+    expect(app.page).to_have_url(re.compile(r"alpha=2\.75"))
+    expect(app.page.get_by_test_id("stMain")).not_to_contain_text(before)
+
+    app.click("Sample explorer", "link").sees("The seal was broken.")
+    expect(app.page).to_have_url(re.compile(r"explorer\?.*segment=24&alpha=2\.75"))
+    app.sees("UMAP. Larger points")
+    app.point_at(app.plot("map").locator(".point").first, click=True).sees("1 selected")
+
+    app.click("Entities", "link").sees("Recall of the references")
+    app.page.get_by_test_id("stDataFrame").first.click(position={"x": 60, "y": 55})
+    app.settle().sees("Segments with")
+    expect(app.page.locator(".s3e-entity").first).to_be_visible()
+
+    app.click("Evaluate", "link").sees("cross-validation")
+    app.plot("rejection")
+    app.click("Save α").sees("Saved.")
+    assert "alpha" in s3e_core.open_run("example").annotation("tuning")
+    app.page.get_by_text("How many draws?").click()
+    app.sees("On 120 segments")
+    app.click("Language difficulty", "link").sees("for 20 of 20 languages")
+    app.open("").sees("Unsure of the meaning")
+
+
+@pytest.mark.hub
+def test_an_upload_is_scored_with_the_default_models_and_shown(serve, write):
+    model, tab = from_hub("google-t5/t5-small").id, serve()
+    lines = [f"{text}\tDie Katze {number}\t{number}" for number, text in enumerate(SENTENCES)]
+    app = tab().open("new_run").upload(write("mine.tsv", ["text\ttranslation\tz_mean", *lines]))
+    app.sees("has no source column")
+    app.select("Source text", "text").sees("5 segments were read")
+    app.select("Into", "German").select("Translation model", model).type(
+        "Draws for each segment", "16"
+    )
+    app.click("Start scoring").sees("mine")
+    app.page.close()
+
+    app = tab().open("home")
+    app.sees("mine is finished")
+    app.click("Open").sees(SENTENCES[0])
+    app.sees("UMAP")
+    for link, words in (
+        ("Tune α", "This segment"),
+        ("Evaluate", "same data"),
+        ("Entities", "no entities yet"),
+    ):
+        app.click(link, "link").sees(words)
+    app.click("Home", "link").click("Download")
+    with app.page.expect_download() as download:
+        app.page.get_by_role("button", name="Scores as jsonl").click()
+    assert len(download.value.path().read_text().splitlines()) == 5
+    app.page.keyboard.press("Escape")
+    app.click("Delete").click("Delete it")
+    expect(app.page.get_by_test_id("stMain")).not_to_contain_text("mine")
+
+
+def test_xliff_goes_from_upload_to_a_mark_and_a_download(app, tiny, tmp_path):
+    app.open("new_run").upload(INPUTS / "job.xlf").sees("6 segments were read")
+    app.select("Translation model", "no such model").type("Draws for each segment", "8")
+    app.page.get_by_role("button", name="embedding").click()
+    app.settle().click("Start scoring").sees("Can't load the model")
+    app.select("Translation model", tiny("t5")).click("Start scoring").sees("job is finished")
+    app.open("review", run="job").select("Budget", "A number of words").sees("2 locked, final")
+    app.click("Wrong").sees("1 are marked")
+    assert [mark["verdict"] for mark in marks(s3e_core.open_run("job")).values()] == ["wrong"]
+    with app.page.expect_download() as download:
+        app.page.get_by_role("button", name="XLIFF").click()
+    download.value.save_as(tmp_path / "out.xlf")
+    assert "Marked as wrong" in (tmp_path / "out.xlf").read_text()
+    assert len(s3e_core.read_test_set(tmp_path / "out.xlf").segments) == 6
+
+
+def test_a_parallel_upload_fills_the_heatmap(app, tiny, write):
+    app.open("difficulty").sees("They were not measured here")
+    app.page.get_by_text("Measure your own").click()
+    app.upload(write("set.en", SENTENCES), write("set.de", SENTENCES[::-1])).sees(
+        "5 sentences in English, German"
+    )
+    app.select("Translation model", tiny("flan")).click("Measure").sees("difficulty is finished")
+    app.click("Open").sees("the same 5 sentences")
+    xmi = s3e_core.open_xmi("difficulty").table["xmi"].tolist()
+    plot = app.plot("matrix")
+    assert plot.evaluate("plot => plot.data[0].z") == [[None, xmi[0]], [xmi[1], None]]
+    app.point_at(plot.locator(".point").nth(1), click=True).sees("German to English")
+
+
+def test_users_text_stays_text(app, scored, tiny, monkeypatch):
+    monkeypatch.setattr("s3e_core.pipeline.plan.default_tagger", lambda _: tiny("ruler"))
+    rows = [
+        json.loads(line) for line in (INPUTS / "text-stays-text.jsonl").read_bytes().splitlines()
+    ]
+    rows = [row | {"id": "**a** $b$", "samples": [row["hypothesis"], "Anna"]} for row in rows]
+    rows[0]["hypothesis"] += " Anna"
+    scored(rows, similarities=("chrf", "entities"))
+    for page in ("explorer", "tune", "entities"):
+        for number, row in enumerate(rows, 1):
+            app.open(page, run="run", segment=number).sees(row["source"])
+            app.sees(row["hypothesis"])
+    plot = app.open("explorer", run="run", segment=2).plot("map")
+    app.point_at(plot.locator(".point").first)
+    expect(plot.locator(".hovertext")).to_contain_text(rows[1]["hypothesis"])
+    app.open("review", run="run").select("Budget", "A number of words")
+    for row in rows:
+        for field in ("id", "source", "hypothesis"):
+            app.sees(row[field])
+    app.open("evaluate", run="run").sees("no 'quality' scores")
+
+
+def test_sessions_keep_their_own_choices_on_a_read_only_server(serve, scored):
+    rows = drawn_rows(6, draws=2)
+    scored(rows)
+    tab = serve("--read-only")
+    apps = [tab().open("explorer", run="run", segment=number) for number in range(1, 6)]
+    for app, row in zip(apps, rows, strict=False):
+        app.click("Tune α", "link")
+        expect(app.page.locator(".s3e-text").first).to_have_text(row["source"])
+    apps[0].open("new_run").sees("read-only")
+    expect(apps[0].open("home").page.get_by_role("button", name="Delete")).to_have_count(0)
+    expect(apps[0].open("review").page.get_by_role("button", name="Wrong")).to_have_count(0)

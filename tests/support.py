@@ -1,0 +1,74 @@
+"""What several test files need, beside fixtures."""
+
+import os
+import socket
+import time
+import urllib.request
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from s3e_core.errors import ModelError
+from s3e_core.hub import resolve
+
+INPUTS = Path(__file__).parent / "inputs"
+
+
+def unavailable(reason):
+    """A laptop may lack Chromium or a connection. CI may not."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def from_hub(name):
+    try:
+        return resolve(name)
+    except ModelError as error:
+        return unavailable(f"the hub is out of reach: {error}")
+
+
+def drawn_rows(count, seed=0, draws=16):
+    """Rows with their own draws. The more the draws scatter, the lower the quality."""
+    rng = np.random.default_rng(seed)
+    vocabulary = np.array("rot blau Haus Baum geht steht schnell leise Hund Katze Weg Berg".split())
+    rows = []
+    for number in range(count):
+        noise, base = rng.uniform(0.05, 0.6), rng.choice(vocabulary, 6)
+        samples = {}
+        for _ in range(draws):
+            changed = rng.random(6) < noise
+            text = " ".join(np.where(changed, rng.choice(vocabulary, 6), base))
+            entry = samples.setdefault(
+                text, {"text": text, "count": 0, "logprob": -rng.uniform(3, 9)}
+            )
+            entry["count"] += 1
+        rows.append(
+            {
+                "source": f"source {seed} {'x' * (number % 7 + 1)} {number}",
+                "hypothesis": " ".join(base),
+                "hypothesis_logprob": -rng.uniform(3, 9),
+                "quality": rng.normal(-noise, 0.08),
+                "samples": list(samples.values()),
+            }
+        )
+    return rows
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def answers(url):
+    with suppress(OSError), urllib.request.urlopen(url, timeout=2):
+        return True
+    return False

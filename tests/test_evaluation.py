@@ -1,0 +1,207 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from support import drawn_rows
+
+import s3e_core
+from s3e_core.analysis import correlation, entities
+from s3e_core.analysis.comparison import compare
+from s3e_core.analysis.evaluation import rejection_curve
+from s3e_core.analysis.stability import stability
+from s3e_core.pipeline import plan
+
+TESTS = {"spearman": stats.spearmanr, "pearson": stats.pearsonr, "kendall": stats.kendalltau}
+
+
+def test_correlations_match_scipy_on_the_export(s3e, scored):
+    dev, test = scored(drawn_rows(60, 1), "dev"), scored(drawn_rows(60, 2), "test")
+    rows = s3e("evaluate", "test", "--tune-on", "dev", "--json", "--save").json
+    assert [row["measure"] for row in rows] == [
+        *["s3e_chrf"] * 2,
+        *["sss_chrf"] * 2,
+        "surprisal_total",
+        "sequence_entropy",
+        "blend",
+    ]
+    for row in rows:
+        table = pd.DataFrame(
+            s3e("export", "test", "--format", "jsonl", "--alpha", row["alpha"] or 0).rows
+        )
+        for name, test_of in TESTS.items():
+            assert row[name] == pytest.approx(
+                -test_of(table[row["measure"]], table["quality"])[0], abs=1e-9
+            )
+        assert row["low"] < row["spearman"] < row["high"]
+    on_dev = {
+        a: stats.spearmanr(dev.table(a)["s3e_chrf"], dev.table(a)["quality"])[0]
+        for a in np.arange(-1, 10.1, 0.25)
+    }
+    assert on_dev[rows[1]["alpha"]] == pytest.approx(min(on_dev.values()))
+    assert test.alpha in (rows[1]["alpha"], rows[3]["alpha"])
+
+
+def test_shuffled_labels_leak_nothing(scored):
+    run, other = scored(drawn_rows(100), "run"), scored(drawn_rows(100, 1), "other")
+    found = {"folds": [], "other": [], "same": []}
+    for seed in range(12):
+        for each in (run, other):
+            labels = np.random.default_rng(seed).permutation([s.quality for s in each.segments])
+            each.annotate("labels", {"quality": labels.tolist()})
+        for name, tune_on in (("folds", None), ("other", other), ("same", run)):
+            table = s3e_core.evaluate(run, tune_on).table
+            found[name].append(table[table["tuned"].notna()]["spearman"].to_numpy())
+    means = {name: np.mean(values, axis=0) for name, values in found.items()}
+    assert np.abs([means["folds"], means["other"]]).max() < 0.08
+    assert means["same"][-1] > 0.12  # the test can see a leak: a blend that saw the labels
+
+
+def test_the_verdict_is_plain_either_way(scored):
+    rows = drawn_rows(80)
+    run = scored(rows)
+    assert s3e_core.evaluate(run).verdict.startswith("Use ")
+    assert "same data" in s3e_core.evaluate(run, run).verdict
+    run.annotate("labels", {"quality": (-run.column("surprisal_total")).tolist()})
+    assert "no better than plain surprisal on this data" in s3e_core.evaluate(run).verdict
+
+
+@pytest.mark.parametrize("statistic", correlation.STATISTICS)
+def test_the_bootstrap_equals_real_resampling(statistic):
+    rng = np.random.default_rng(0)
+    values, quality = rng.integers(6, size=30).astype(float), rng.normal(size=30)
+    weights = correlation.resample_weights(np.arange(30) // 2)[:5]
+    copies = [np.repeat(np.arange(30), row.astype(int)) for row in weights]
+    expected = [-TESTS[statistic](values[rows], quality[rows])[0] for rows in copies]
+    assert correlation.bootstrap(values, quality, weights, statistic) == pytest.approx(expected)
+
+
+def test_the_rejection_curve_by_hand():
+    curve = rejection_curve(np.array([1.0, 3, 2, np.inf]), np.array([4.0, 3, 1, 0]))
+    assert curve["measure"].tolist() == pytest.approx([2, 8 / 3, 2.5, 4])
+    assert curve["perfect"].tolist() == pytest.approx([2, 8 / 3, 3.5, 4])
+
+
+@pytest.mark.parametrize(
+    ("labels", "words"),
+    [
+        ([None] * 8, "no 'quality' scores"),
+        ([1] * 8, "same quality"),
+        (["ok"] * 8, "text"),
+        ([1, 2] + [None] * 6, "Only 2"),
+    ],
+)
+def test_unusable_labels_are_explained(s3e, scored, labels, words):
+    scored([row | {"quality": label} for row, label in zip(drawn_rows(8), labels, strict=True)])
+    assert s3e("evaluate", "run").refused(words)
+
+
+def test_blank_labels_are_counted_and_other_columns_can_serve(s3e, scored):
+    rows = [
+        row | {"hter": -row["quality"], "reference": row["samples"][0]["text"]}
+        for row in drawn_rows(30)
+    ]
+    rows[0] |= {"quality": None, "hter": ""}
+    scored(rows)
+    plain = s3e("evaluate", "run", "--json")
+    assert "1 of 30 segments have no score" in plain.err
+    assert (
+        s3e("evaluate", "run", "--json", "--against", "hter", "--lower-is-better").json
+        == plain.json
+    )
+    assert s3e("evaluate", "run", "--json", "--against", "chrf").json[0]["n"] == 30
+    assert "nan" not in s3e("evaluate", "run").out.lower()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "0.5\n\n-1\n"),
+        (
+            "a.txt",
+            "h.de\tSegment 0\tscore: 0.5\nh.de\tSegment 1\tscore: nan\nh.de\tSegment 2\tscore: -1\nh.de\tscore: 0\n",
+        ),
+        ("a.json", json.dumps({"h.de": [{"COMET": 0.5}, {"COMET": None}, {"COMET": -1}]})),
+        ("a.csv", "id;score\n3;-1\n1;0,5\n"),
+    ],
+)
+def test_labels_attach_to_a_finished_run(s3e, scored, write, name, content):
+    scored(drawn_rows(3))
+    assert s3e("label", "run", write(name, content), "--name", "comet").status == 0
+    assert [row["comet"] for row in s3e("export", "run", "--format", "jsonl").rows] == [
+        0.5,
+        None,
+        -1,
+    ]
+
+
+def test_labels_that_do_not_fit_are_refused(s3e, scored, write):
+    scored(drawn_rows(2))
+    assert s3e("label", "run", write("a.txt", "1\n")).refused("1 scores", "2 segments")
+    assert s3e("label", "run", write("a.csv", "src,score\na,1\nb,2\n")).refused("segment 1")
+
+
+def test_a_saved_blend_serves_a_run_with_no_labels(s3e, scored):
+    rows = drawn_rows(40, 1)
+    scored(drawn_rows(60), "dev")
+    bare = scored([row | {"quality": None} for row in rows], "bare")
+    s3e("evaluate", "dev", "--save")
+    assert s3e("blend", "bare", "--from", "dev").status == 0
+    assert stats.spearmanr(bare.table()["blend"], [row["quality"] for row in rows])[0] < -0.5
+
+
+def test_runs_join_into_one_latex_table(s3e, scored):
+    runs = [scored(drawn_rows(25, seed), f"run_{seed}") for seed in (0, 1)]
+    latex = s3e("evaluate", "run_0", "run_1", "--format", "latex").out
+    assert r"measure & en-de (run\_0) & en-de (run\_1) \\" in latex
+    assert f"% {runs[0].signature}" in latex
+
+
+def test_more_draws_agree_better(scored):
+    run = scored(drawn_rows(40, draws=64))
+    quality = run.labels()["quality"]
+    study = stability(run, "s3e_chrf", 0.0, quality)
+    table = study.table.query("estimator == 'xhat' and alpha == 0").set_index("draws")
+    assert table.index.tolist() == [8, 16, 32, 64]
+    assert table["self_rho"][8] < table["self_rho"][32] < 1
+    assert table["rho"][64] == pytest.approx(-stats.spearmanr(run.table(0)["s3e_chrf"], quality)[0])
+    assert "draws" in study.advice
+
+
+def test_two_runs_are_paired_by_source(scored):
+    rows = drawn_rows(12)
+    shifted = [row | {"hypothesis": "neu", "hypothesis_logprob": -20} for row in rows[::-1]]
+    first, second = scored(rows, "a"), scored(shifted, "b")
+    result = compare(first, second, "surprisal_total", 0)
+    assert result.mean == pytest.approx(first.column("surprisal_total").mean() - 20)
+    assert result.low < result.mean < result.high < 0
+
+
+def test_entities_are_recalled_missed_or_added(scored, tiny, monkeypatch):
+    monkeypatch.setattr(plan, "default_tagger", lambda _: tiny("ruler"))
+    rows = [
+        {
+            "source": "Anna left Bad Ems.",
+            "hypothesis": "Anna ging aus Bonn.",
+            "reference": "Anna verließ Bad Ems.",
+            "samples": ["Anna ging."] * 3 + ["Ana ging."],
+        },
+        {
+            "source": "It rains.",
+            "hypothesis": "Es regnet.",
+            "reference": "Es gießt.",
+            "samples": ["a", "b"],
+        },
+    ]
+    run = scored(rows, similarities=("entities",))
+    assert run.table()["entity_recall"].tolist() == pytest.approx([1 / 3, np.nan], nan_ok=True)
+    found = entities.corpus_entities(run)
+    assert dict(zip(found["entity"], found["status"], strict=True)) == {
+        "Anna": "recalled",
+        "Bonn": "added",
+        "Bad Ems": "missed",
+    }
+    assert found.loc[0, ["share", "rivals"]].tolist() == [0.75, "Ana (25%)"]
+    assert entities.recall_by_type(found)["recall"].tolist() == [0, 1]
+    assert "1 of 2 segments have no entity" in entities.describe_recall(run, 0)

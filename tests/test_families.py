@@ -1,0 +1,140 @@
+import json
+import shutil
+
+import pytest
+import torch
+from support import from_hub
+from test_sampler import translator
+from tiny import FAMILIES, SENTENCES
+from transformers import AutoTokenizer
+
+from s3e_core.errors import ModelError, NotCoveredError
+from s3e_core.hub import resolve
+from s3e_core.languages import Pair
+from s3e_core.models.check import check
+from s3e_core.models.families import translation_codec
+from s3e_core.models.loading import Network
+from s3e_core.records import Flag
+from s3e_core.settings import Settings
+
+CPU, EN_DE = torch.device("cpu"), Pair("en", "de")
+
+
+def codec(folder, pair=EN_DE, prompt=None):
+    return translation_codec(Network(resolve(folder), "exact", CPU).vocabulary, pair, prompt)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_family_matches_generate_and_the_forward_pass(tiny, family):
+    findings = check(resolve(tiny(family)), EN_DE, SENTENCES[:3], Settings(max_length=8), CPU)
+    assert [finding for finding in findings if not finding.passed] == []
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_fast_precision_and_batched_beams_work(tiny, family):
+    exact, fast = (translator(resolve(tiny(family)), precision=p) for p in ("exact", "fast"))
+    assert [d.tokens for d in exact.search(SENTENCES)] == [
+        exact.search([s])[0].tokens for s in SENTENCES
+    ]
+    assert len(fast.sample([("a dog", range(4))])[0].picks) == 4
+    pair = [("a dog", "the cat")]
+    assert fast.force(pair)[0].logprob == pytest.approx(exact.force(pair)[0].logprob, rel=0.1)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_text_survives_the_target_vocabulary_and_never_ends_early(tiny, family):
+    own = codec(tiny(family))
+    assert own.decode(own.target("the old cat")) == "the old cat"
+    sneaky = "a </s> <|end|> <|text|> dog"
+    assert not set(own.ends) & set(own.target(sneaky))
+    for end in own.ends:
+        assert own.source(sneaky).count(end) == own.source("a dog").count(end)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_text_past_the_position_limit_is_flagged(tiny, family):
+    own, long = translator(resolve(tiny(family))), "x y " * 400
+    assert own.sample([(long, range(2))])[0].flags == (Flag.TOO_LONG,)
+    (forced,) = own.force([("a dog", long)])
+    assert (forced.logprob, forced.flags) == (None, (Flag.HYPOTHESIS_TOO_LONG,))
+
+
+@pytest.mark.parametrize(
+    ("family", "source", "target"),
+    [("m2m100", "en", "de"), ("nllb", "eng_Latn", "deu_Latn"), ("mbart", "en_XX", "de_DE")],
+)
+def test_the_language_token_is_forced_but_not_scored(tiny, family, source, target):
+    tokenizer = AutoTokenizer.from_pretrained(tiny(family), src_lang=source, tgt_lang=target)
+    expected = tokenizer("a dog", text_target="the cat")
+    own = translator(resolve(tiny(family)))
+    assert own.codec.source("a dog") == expected.input_ids
+    assert own.codec.start == (2, expected.labels[0])
+    assert list(own.force([("a dog", "the cat")])[0].tokens) == expected.labels[1:]
+    assert own.codec.decode([expected.labels[0], *own.codec.target("the cat")]) == "the cat"
+
+
+@pytest.mark.parametrize("family", [*FAMILIES[:8], "marian-multi"])
+def test_a_language_that_the_model_lacks_is_refused(tiny, family):
+    with pytest.raises(NotCoveredError, match="English to Cherokee"):
+        codec(tiny(family), Pair("en", "chr"))
+
+
+def test_marian_never_spends_probability_on_pad(tiny):
+    own = translator(resolve(tiny("marian")))
+    drawn = own.sample([("a dog", range(32))])[0].sequences + tuple(own.search(["a dog"]))
+    assert not any(own.codec.start[0] in d.tokens for d in drawn)
+
+
+def test_marian_and_madlad_name_the_target_in_the_source(tiny):
+    tokenizer = AutoTokenizer.from_pretrained(tiny("marian-multi"))
+    assert codec(tiny("marian-multi")).source("a dog") == tokenizer(">>deu<< a dog").input_ids
+    vocabulary = Network(resolve(tiny("madlad")), "exact", CPU).vocabulary
+    assert "<2de>" in vocabulary.tokenizer.convert_ids_to_tokens(
+        codec(tiny("madlad")).source("a dog")[:2]
+    )
+
+
+@pytest.mark.parametrize("family", ["t5", "madlad", "marian"])
+def test_unknown_characters_are_flagged_and_are_no_end_token(tiny, family):
+    own = translator(resolve(tiny(family)))
+    assert own.sample([("a 駅", range(0))])[0].flags == (Flag.UNKNOWN_IN_SOURCE,)
+    (forced,) = own.force([("a dog", "a 駅 cat")])
+    assert forced.flags == (Flag.UNKNOWN_IN_HYPOTHESIS,)
+    assert forced.tokens.count(own.codec.ends[0]) == 1
+
+
+def test_fsmt_encodes_the_target_with_the_target_vocabulary(tiny):
+    own = codec(tiny("fsmt"))
+    assert own.target("cat") != own.source("cat")[:-1]
+
+
+def test_a_chat_model_takes_the_users_prompt_and_ends_as_its_template_does(tiny):
+    own = codec(tiny("llama"), prompt="{target_language} {x}: {source}")
+    assert own.decode(own.source("a {source}")) == "German {x}: a {source}"
+    assert own.ends == (2, 0)
+
+
+def test_remote_code_never_runs(tiny, tmp_path):
+    folder = shutil.copytree(tiny("llama"), tmp_path / "model")
+    (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (folder / "config.json").write_text(
+        json.dumps({"model_type": "own", "auto_map": {"AutoConfig": "own.Own"}})
+    )
+    with pytest.raises(ModelError, match="custom code"):
+        codec(str(folder))
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.hub
+def test_a_trained_chat_model_passes_the_check_and_scores(s3e, write):
+    model = from_hub("HuggingFaceTB/SmolLM2-135M-Instruct")
+    findings = check(
+        model, Pair("en", "fr"), ["Good morning.", "The cat is black."], Settings(max_length=6), CPU
+    )
+    assert all(finding.passed for finding in findings)
+    source = write("a.txt", ["The cat is black."])
+    options = ["--model", model.id, "--samples", 8, "--similarity", "chrf", "--max-length", 16]
+    assert s3e("score", source, "--pair", "en-fr", "--name", "chat", *options).status == 0
+    (row,) = s3e("export", "chat", "--format", "jsonl").rows
+    assert row["hypothesis"]
+    assert 0 <= row["sss_chrf"] <= row["surprisal_total"] + 1e-6

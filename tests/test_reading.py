@@ -1,0 +1,231 @@
+import csv
+import io
+import json
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import INPUTS
+
+from s3e_core import limits
+from s3e_core.errors import AmbiguousInputError, InputError
+from s3e_core.formats.reading import DOCUMENTS, TABLES, read_corpus
+from s3e_core.formats.source import File, Reading
+from s3e_core.languages import parse_pair
+from s3e_core.markup import strip_markup
+
+
+@pytest.mark.parametrize("expected", sorted(INPUTS.glob("*.expected.jsonl")), ids=lambda p: p.name)
+def test_files_as_users_bring_them(s3e, expected):
+    (file,) = set(INPUTS.glob(expected.name.split(".")[0] + ".*")) - {expected}
+    wanted = [json.loads(line) for line in expected.read_bytes().splitlines()]
+    rows = s3e("inspect", file).rows
+    assert [
+        {key: row[key] for key in want} for row, want in zip(rows, wanted, strict=True)
+    ] == wanted
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "en-de",
+        "eng-deu",
+        "English-German",
+        "eng_Latn-deu_Latn",
+        "EN-DE",
+        "en_US-de_DE",
+        "en-US-de-DE",
+        "ende",
+        "en→de",
+        "english to german",
+        "en_de",
+        "eng-ger",
+    ],
+)
+def test_a_pair_in_any_usual_spelling(spelling):
+    assert parse_pair(spelling) == ("en", "de")
+
+
+def test_scripts_and_macrolanguages():
+    assert parse_pair("zh-TW-npi_Deva") == ("zh-Hant", "ne")
+    assert parse_pair("de-DE-fr") == ("de", "fr")
+    assert parse_pair("arb-zho_Hans") == ("ar", "zh")
+
+
+CELL = st.text("ab \",;\t\n'=ü\u2028", min_size=1, max_size=8).map(lambda text: f"x{text}")
+
+
+@given(
+    st.lists(st.tuples(CELL, CELL), min_size=1, max_size=4),
+    st.sampled_from(",;\t"),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_any_spreadsheet_export_reads_back(rows, delimiter, encoding, quoting):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, quoting=quoting).writerows([("Source", "MT"), *rows])
+    file = File("a.csv", text.getvalue().encode(encoding))
+    try:
+        corpus = read_corpus(file, Reading())
+    except AmbiguousInputError:  # a cell's second line can look just like a row
+        assert any("\n" in cell and delimiter in cell for row in rows for cell in row) or any(
+            "\n" in a and "\n" in b for a, b in rows
+        )
+        corpus = read_corpus(file, Reading(quotes="csv"))
+    assert [(s.source, s.hypothesis) for s in corpus.segments] == rows
+
+
+@given(
+    st.binary(max_size=60) | st.text('source,\t"\n{}[]<>:', max_size=40).map(str.encode),
+    st.sampled_from([*TABLES, *DOCUMENTS, ".txt"]),
+)
+def test_no_bytes_crash_a_reader(data, suffix):
+    try:
+        assert read_corpus(File(f"a{suffix}", data), Reading()).segments
+    except InputError as error:
+        assert f"a{suffix}" in str(error)
+
+
+def pairs(rows):
+    return [(row["source"], row.get("hypothesis")) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "expected"),
+    [
+        ("a.tsv", 'src\tmt\n"a\tb\nc"\td\n', [], [('"a', "b"), ('c"', "d")]),
+        ("a.tsv", 'src\tmt\n"Yes"\t"Ja"\n', [], [('"Yes"', '"Ja"')]),
+        ("a.tsv", 'src\tmt\n"a, b"\tc\n', ["--quotes", "csv"], [("a, b", "c")]),
+        (
+            "a.tsv",
+            "a\tb\nc\td\n",
+            ["--column", "source=1", "--column", "hypothesis=2"],
+            [("a", "b"), ("c", "d")],
+        ),
+        ("a.csv", "English,German\nSource,Quelle\n", ["--pair", "en-de"], [("Source", "Quelle")]),
+        (
+            "a.csv",
+            "src,mt\nGröße,\n".encode("cp1252"),
+            ["--encoding", "windows-1252"],
+            [("Größe", None)],
+        ),
+        ("a.txt", "source\ttarget\r\na\tb\r\n".encode("utf-16"), [], [("a", "b")]),
+        ("a.json", '{"segments": [{"src": 7, "mt": "b"}]}', [], [("7", "b")]),
+    ],
+)
+def test_other_ways_to_save(s3e, write, name, content, options, expected):
+    assert pairs(s3e("inspect", write(name, content), *options).rows) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("a.csv", "src,mt\nGröße,b\n".encode("cp1252"), ["line 2", "--encoding"]),
+        ("a.csv", "left,right\na,b\n", ["left, right", "--column source="]),
+        ("a.csv", "src,mt,target\na,b,c\n", ["mt, target", "--column hypothesis="]),
+        ("a.csv", "src,mt\na,b\nc, d,e\n", ["Row 3", "3 cells"]),
+        ("a.csv", 'src,mt\n"a, b,c\nd,e\n', ["Line 2", "quote"]),
+        ("a.tsv", 'src\tmt\n"a, b"\tc\n', ["--quotes"]),
+        ("a.tsv", "src\tscore\na\t1,234\n", ["1,234", "thousands"]),
+        ("a.jsonl", '{"source": "a"}\n{"source": \n', ["not valid JSON"]),
+        (
+            "a.jsonl",
+            '{"source": "a", "samples": [{"text": "b", "logprob": 0.5}]}',
+            ["log-probability"],
+        ),
+        ("a.jsonl", '{"source": "a", "x": ' + "[" * 10**5, ["nested"]),
+        ("a.txt", "a" * (limits.SEGMENT_CHARACTERS + 1), ["limit is 50,000"]),
+        ("a.txt", "\n" * (limits.SEGMENTS + 1), ["limit is 200,000"]),
+        ("a.txt", "", ["no segments"]),
+        ("a.xlf", '<!DOCTYPE x [<!ENTITY e "boom">]><xliff>&e;</xliff>', ["entities"]),
+        ("a.xlf", "<xliff>" + "<group>" * 40, ["nesting"]),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_refusal_names_its_cause(s3e, write, name, content, words):
+    assert s3e("inspect", write(name, content)).refused(name, *words)
+
+
+def test_mlqe_columns_are_recognised_and_the_rest_ride_along(s3e, write):
+    file = write("a.tsv", "index\toriginal\ttranslation\tmean\tz_mean\n0\ta\tb\t70\t-0.5\n")
+    assert s3e("inspect", file).rows == [
+        {"id": "0", "source": "a", "hypothesis": "b", "quality": -0.5, "mean": "70"}
+    ]
+
+
+def test_text_in_the_quality_column_is_kept_and_reported(s3e, write):
+    outcome = s3e("inspect", write("a.csv", "src,score\na,good\nb,0.5\n"), "--lower-is-better")
+    assert [row.get("quality", row.get("quality_text")) for row in outcome.rows] == ["good", -0.5]
+    assert "'good'" in outcome.err
+
+
+def test_a_workbook_with_two_sheets_asks_which(s3e, tmp_path):
+    book = openpyxl.Workbook()
+    for title in ("UI", "Help"):
+        sheet = book.create_sheet(title)
+        for row in (["Release 4"], [], ["Source", "Target"], ["007", "=A1 is a cell"], [12, "N/A"]):
+            sheet.append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert s3e("inspect", tmp_path / "a.xlsx").refused("UI, Help", "--sheet")
+    rows = s3e("inspect", tmp_path / "a.xlsx", "--sheet", "UI").rows
+    assert pairs(rows) == [("007", "=A1 is a cell"), ("12", "N/A")]
+
+
+def test_mqm_errors_become_one_score(s3e, write):
+    lines = [
+        "system doc seg_id rater source target category severity",
+        "A d 1 r1 s <v>t</v> Accuracy Major",
+        "A d 1 r1 s t Fluency/Punctuation Minor",
+        "A d 1 r2 <v>s</v> t Style Minor",
+        "B d 1 r1 s u Non-translation! Major",
+        "C d 1 r1 s v No-error No-error",
+    ]
+    rows = s3e("inspect", write("a.tsv", [line.replace(" ", "\t") for line in lines])).rows
+    assert [(r["system"], r["hypothesis"], r["quality"]) for r in rows] == [
+        ("A", "t", -3.05),
+        ("B", "u", -25),
+        ("C", "v", 0),
+    ]
+
+
+def test_wmt_xml_gives_a_row_for_each_system(write):
+    side = '<{0} lang="{1}" {2}><p><seg id="1">{3}</seg></p></{0}>'.format
+    sides = side("src", "en", "", "a") + side("ref", "ha", 'translator="A"', "r")
+    sides += side("hyp", "ha", 'system="X"', "x") + side("hyp", "ha", 'system="Y"', "y")
+    corpus = read_corpus(
+        File.open(write("a.xml", f'<dataset><doc id="d">{sides}</doc></dataset>')), Reading()
+    )
+    assert corpus.pair == ("en", "ha")
+    assert [(s.hypothesis, s.reference, s.extras["system"]) for s in corpus.segments] == [
+        ("x", "r", "X"),
+        ("y", "r", "Y"),
+    ]
+
+
+def test_tmx_with_three_languages_asks_which(s3e, write):
+    variants = {"en-US": 'a <ph x="1">&lt;br&gt;</ph>', "de-DE": "b", "fr": "c"}
+    unit = "".join(
+        f'<tuv xml:lang="{code}"><seg>{text}</seg></tuv>' for code, text in variants.items()
+    )
+    file = write("a.tmx", f'<tmx><header srclang="en-US"/><body><tu>{unit}</tu></body></tmx>')
+    assert s3e("inspect", file).refused("en-de, en-fr", "--pair")
+    assert pairs(s3e("inspect", file, "--pair", "en-fr").rows) == [('a <ph id="1"/>', "c")]
+
+
+def test_po_gives_a_row_for_each_plural_form(write):
+    header = 'msgid ""\nmsgstr ""\n"Language: de\\n"\n"Content-Type: text/plain; charset=ISO-8859-1\\n"\n'
+    body = 'msgid "Size"\nmsgstr "Größe"\n\nmsgid "%d file"\nmsgid_plural "%d files"\nmsgstr[0] "%d Datei"\nmsgstr[1] ""\n'
+    corpus = read_corpus(File.open(write("a.po", f"{header}\n{body}".encode("latin-1"))), Reading())
+    assert corpus.pair == ("en", "de")
+    assert [(s.source, s.hypothesis) for s in corpus.segments] == [
+        ("Size", "Größe"),
+        ("%d file", "%d Datei"),
+        ("%d files", ""),
+    ]
+
+
+def test_markup_is_hidden_but_ordinary_signs_are_not():
+    assert strip_markup('Hi {name}, <g id="1">see</g><x id="2"/>%1$s files.') == "Hi, see files."
+    ordinary = "50% sind 5%ige Lösung, a < b und c > d, $5 or $6"
+    assert strip_markup(ordinary) == ordinary

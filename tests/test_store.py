@@ -1,0 +1,199 @@
+import errno
+import io
+import json
+import random
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import drawn_rows, wait_for
+
+import s3e_core
+from s3e_core.errors import S3EError, StoreError
+from s3e_core.languages import Pair
+from s3e_core.pipeline.jobs import Job
+from s3e_core.records import Compared, Decoded, Draws, Output, Sample, Segment
+from s3e_core.settings import Settings
+from s3e_core.store import archive, schema
+from s3e_core.store.workspace import Workspace
+
+FIXTURES = Path(__file__).parent / "stored"
+NUMBER = st.floats(-50, 0)
+TEXT = st.text(max_size=8)
+DECODED = st.builds(
+    Decoded,
+    text=TEXT,
+    tokens=st.lists(st.integers(0, 9), max_size=3).map(tuple),
+    logprob=st.none() | NUMBER,
+)
+
+
+@given(
+    st.lists(
+        st.builds(
+            Segment,
+            id=TEXT,
+            source=TEXT,
+            hypothesis=st.none() | TEXT,
+            quality=st.none() | NUMBER,
+            extras=st.dictionaries(TEXT, TEXT | NUMBER | st.none(), max_size=2),
+            samples=st.none()
+            | st.tuples(st.builds(Sample, TEXT, st.integers(1, 9), st.none() | NUMBER)),
+        ),
+        max_size=4,
+    )
+)
+def test_segments_round_trip(segments):
+    assert schema.segments_from(schema.segments_table(segments)) == tuple(segments)
+
+
+@given(
+    st.lists(DECODED, max_size=5),
+    st.lists(st.tuples(st.none() | DECODED, st.none() | TEXT), min_size=1, max_size=3),
+)
+def test_a_source_round_trips(drawn, sides):
+    outputs = tuple(
+        Output(row=4 + at, hypothesis=h, reference=r) for at, (h, r) in enumerate(sides)
+    )
+    record = Compared(draws=Draws.of(drawn), outputs=outputs)
+    record.distances["chrf"] = np.random.default_rng(0).random((len(record.texts),) * 2, np.float32)
+    part = pa.Table.from_pylist(schema.part_rows(record, [{}] * len(outputs)), schema.PART)
+    back = schema.compared_from(part)[4]
+    assert (back.draws, back.outputs) == (record.draws, record.outputs)
+    np.testing.assert_array_equal(back.distances["chrf"], record.distances["chrf"])
+
+
+def test_runs_of_format_1_still_open():
+    table = s3e_core.open_run(FIXTURES / "score-1").table(alpha=2)
+    expected = pd.read_json(FIXTURES / "score-1.jsonl", lines=True, dtype=False, precise_float=True)
+    pd.testing.assert_frame_equal(table[expected.columns], expected, check_dtype=False)
+    assert len(s3e_core.open_run(FIXTURES / "score-1").compared(0).draws.picks) == 8
+    xmi = s3e_core.open_xmi(FIXTURES / "xmi-1").table["xmi"].tolist()
+    assert xmi == pytest.approx(json.loads((FIXTURES / "xmi-1.json").read_text()))
+
+
+def test_a_newer_format_is_refused(s3e, scored):
+    run = scored(drawn_rows(1))
+    (run.path / "manifest.json").write_text(json.dumps(run.manifest | {"format": 99}))
+    assert s3e("export", "run").refused("format 99", "Upgrade")
+    assert "format 99" in s3e("runs").out
+
+
+def test_a_damaged_part_is_named_and_computed_again(s3e, scored):
+    run = scored(drawn_rows(20))
+    before, part = run.table(1.1), run.path / "parts" / "000002.parquet"
+    data = bytearray(part.read_bytes())
+    data[len(data) // 3] ^= 0xFF
+    part.write_bytes(data)
+    assert s3e("export", "run", "--alpha", 1.1).refused("000002.parquet", "s3e resume")
+    assert "damaged part" in s3e("resume", "run").err
+    pd.testing.assert_frame_equal(s3e_core.open_run("run").table(1.1), before)
+
+
+def test_a_damaged_cache_entry_is_computed_again(home):
+    cache = Workspace.at().cache
+    assert cache.through("scope", ["a", "a"], lambda new: [len(new)]) == [1, 1]
+    (entry,) = home.glob("cache/*/*")
+    entry.write_bytes(entry.read_bytes()[:-3])
+    assert cache.through("scope", ["a"], lambda new: [7]) == [7]
+
+
+def test_a_full_disk_keeps_finished_work(scored, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.raises(StoreError, match=r"No space left.*Free some space"):
+        scored(
+            drawn_rows(20),
+            progress=lambda step: step.done and monkeypatch.setattr("os.fsync", full),
+        )
+    partial = s3e_core.open_run("run")
+    assert partial.done == 8
+    assert partial.table()["flags"].str.contains("not_scored_yet").sum() == 12
+    monkeypatch.setattr("os.fsync", lambda _: None)
+    assert scored(drawn_rows(20)).finished
+
+
+def test_two_writers_cannot_share_a_run(scored):
+    with Workspace.at().lock("run"), pytest.raises(StoreError, match="Another process"):
+        scored(drawn_rows(1))
+
+
+def test_a_packed_run_opens_elsewhere_with_its_annotations(s3e, scored, tmp_path):
+    run = scored(drawn_rows(3))
+    run.annotate("tuning", {"alpha": 2.5})
+    s3e("pack", "run", "-o", tmp_path / "moved.zip")
+    assert s3e("import", tmp_path / "moved.zip", "--workspace", tmp_path / "other").status == 0
+    pd.testing.assert_frame_equal(
+        s3e_core.open_run("moved", tmp_path / "other").table(), run.table(2.5)
+    )
+    assert s3e("delete", "run").status == 0
+    assert s3e("export", "run").refused("no run 'run'")
+
+
+@pytest.mark.parametrize("member", ["../outside.json", "/manifest.json", "manifest.json"])
+def test_an_archive_that_is_no_run_leaves_nothing(home, member):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as packed:
+        packed.writestr(member, '{"format": 1}')
+    with pytest.raises(S3EError, match="Can't import"):
+        archive.unpack(buffer, "bad", Workspace.at())
+    assert not list(home.parent.rglob("*.json"))
+
+
+def test_scoring_survives_being_killed(scored, write, home):
+    rows, rng = drawn_rows(200), random.Random(0)
+    command = [
+        sys.executable,
+        "-m",
+        "s3e_core.cli",
+        "score",
+        write("in.jsonl", rows),
+        "--name",
+        "killed",
+    ]
+    command += ["--pair", "en-de", "--similarity", "chrf", "--device", "cpu"]
+
+    def parts():
+        return {p.name: p.stat().st_mtime_ns for p in home.glob("runs/killed/parts/[0-9]*")}
+
+    for _ in range(3):
+        kept = parts()
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+            wait_for(lambda kept=kept: len(parts()) > len(kept))
+            time.sleep(rng.uniform(0, 0.05))
+            process.kill()
+        assert kept.items() <= parts().items()
+        assert 0 < s3e_core.open_run("killed").done < len(rows)
+    subprocess.run(command, check=True, capture_output=True)
+    pd.testing.assert_frame_equal(s3e_core.open_run("killed").table(), scored(rows).table())
+
+
+def test_jobs_queue_and_a_dead_worker_can_be_resumed(write, home):
+    from filelock import FileLock
+
+    job, corpus = (
+        Job(Workspace.at(), "job"),
+        s3e_core.read_test_set(write("in.jsonl", drawn_rows(3))),
+    )
+    (home / "jobs").mkdir(parents=True)
+    with FileLock(home / "jobs" / ".queue.lock"):
+        job.start_scoring(corpus, Pair("en", "de"), Settings(similarities=("chrf",)))
+        assert job.status().state == "queued"
+        psutil.Process(json.loads((job.path / "process.json").read_text())[0]).kill()
+        assert "resume it" in wait_for(lambda: job.status().error)
+        job.retry()
+        job.cancel()
+        assert job.status().state == "cancelled"
+    job.retry()
+    wait_for(lambda: job.status().state == "done")
+    assert s3e_core.open_run("job").finished

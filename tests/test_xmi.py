@@ -1,0 +1,156 @@
+import math
+
+import pytest
+import torch
+from support import from_hub
+from tiny import SENTENCES
+from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
+
+import s3e_core
+from s3e_core.measures.xmi import data_features
+from s3e_core.paths import DATA
+
+TEXTS = {"en": SENTENCES, "de": SENTENCES[::-1], "fr": SENTENCES[2:] + SENTENCES[:2]}
+
+
+@pytest.fixture
+def files(write):
+    return {language: write(f"a.{language}", lines) for language, lines in TEXTS.items()}
+
+
+def arguments(files):
+    return [f"{language}={path}" for language, path in files.items()]
+
+
+def test_the_published_figures_give_the_papers_findings(s3e):
+    xmi = {(row["src"], row["tgt"]): row["xmi"] for row in s3e("xmi", "--published", "--json").json}
+    assert (round(xmi["en", "fi"], 1), round(xmi["fi", "en"], 1)) == (98.0, 92.1)
+    published = s3e_core.open_xmi()
+    assert "for 20 of 20 languages" in published.summary("en")
+    both = published.correlations("en").query("directions == 'both'").set_index("feature")
+    assert both.loc[["ttr_src", "d_ttr"], "spearman"].round(2).tolist() == [-0.51, -0.47]
+    table = published.correlation_table().set_index("Feature")
+    assert table.loc["Type-token ratio, source", ["Out of English", "Both"]].tolist() == [
+        "–",
+        "-0.51 *",
+    ]
+
+
+def naive_scorer(name, causal=False):
+    """One sentence at a time, through transformers' own loss."""
+    model = (AutoModelForCausalLM if causal else AutoModelForSeq2SeqLM).from_pretrained(name)
+    tokenizer = AutoTokenizer.from_pretrained(name)
+
+    @torch.inference_mode()
+    def bits(prompt, reference):
+        target = tokenizer(reference).input_ids
+        if causal:
+            ids = torch.tensor([[tokenizer.bos_token_id, *target, tokenizer.eos_token_id]])
+            return model(ids, labels=ids).loss.item() * (len(target) + 1) / math.log(2)
+        ids = tokenizer(prompt, return_tensors="pt").input_ids
+        return model(ids, labels=torch.tensor([target])).loss.item() * len(target) / math.log(2)
+
+    return bits
+
+
+def assert_matches_naive(result, model, lm):
+    translator = naive_scorer(model)
+    language_model = translator if lm == "self" else naive_scorer(lm, causal=True)
+    for row in result.run.sentences("en", "de").itertuples():
+        h_mt = translator(f"Translate English to German: {row.source}", row.reference)
+        h_lm = language_model("Translate to German: ", row.reference)
+        assert (row.h_mt, row.h_lm) == pytest.approx((h_mt, h_lm), abs=0.01)
+
+
+@pytest.mark.parametrize("budget", [1, 60, 10_000])
+@pytest.mark.parametrize("lm", ["self", "gpt2"])
+def test_both_terms_match_a_naive_loop_at_any_batch_size(tiny, files, monkeypatch, lm, budget):
+    monkeypatch.setattr("s3e_core.models.forcing.token_budget", lambda _: budget)
+    lm = lm if lm == "self" else tiny(lm)
+    result = s3e_core.xmi(files, name="x", model=tiny("flan"), lm=lm, precision="exact")
+    assert_matches_naive(result, tiny("flan"), lm)
+    assert result.table["xmi"].tolist() == pytest.approx(
+        (result.table["h_lm"] - result.table["h_mt"]).tolist()
+    )
+
+
+@pytest.mark.hub
+@pytest.mark.parametrize("lm", ["self", "openai-community/gpt2"])
+def test_trained_models_match_a_naive_loop_and_gpt2_is_called_unfair(lm):
+    model = from_hub("google/flan-t5-base").id
+    result = s3e_core.xmi(
+        DATA / "example.tsv", name="x", model=model, lm=lm, precision="exact", limit=4
+    )
+    assert_matches_naive(result, model, lm)
+    assert any("times as many bits for Romanian" in w for w in result.warnings) == (lm != "self")
+
+
+def test_a_blank_or_long_sentence_leaves_every_direction(s3e, tiny, files, write):
+    files["fr"] = write("a.fr", ["", "x y " * 400, "a 駅", *SENTENCES[:2]])
+    outcome = s3e(
+        "xmi", *arguments(files), "--name", "x", "--model", tiny("t5"), "--json", "--bleu"
+    )
+    assert [(row["src"], row["tgt"], row["n"]) for row in outcome.json] == [
+        ("en", "de", 3),
+        ("en", "fr", 3),
+    ]
+    assert 0 <= outcome.json[0]["chrf"] <= 100
+    for words in (
+        "2 more are blank or too long",
+        "Not covered by the model: de-en",
+        "1 of the 3 French",
+    ):
+        assert words in outcome.err
+
+
+def test_a_model_for_each_direction_needs_a_language_model(s3e, tiny, files):
+    command = [
+        "xmi",
+        *arguments(files),
+        "--name",
+        "x",
+        "--model",
+        f"en-de={tiny('marian')}",
+        "--json",
+    ]
+    assert s3e(*command).refused("--lm")
+    assert len(s3e(*command, "--lm", f"de={tiny('gpt2')}").json) == 1
+    assert s3e(*command, "--lm", tiny("llama")).refused("already exists")
+
+
+@pytest.mark.parametrize("family", ["m2m100", "nllb", "mbart", "madlad", "llama"])
+def test_a_stopped_run_resumes_for_each_multilingual_family(tiny, files, monkeypatch, family):
+    def stop(step):
+        if step.done:
+            raise KeyboardInterrupt
+
+    options = {"model": tiny(family), "precision": "exact"}
+    monkeypatch.setattr("s3e_core.pipeline.xmi._TERMS_A_CHUNK", 18)
+    with pytest.raises(KeyboardInterrupt):
+        s3e_core.xmi(files, name="x", progress=stop, **options)
+    assert s3e_core.open_xmi("x").run.done == 2
+    resumed = s3e_core.xmi(files, name="x", **options)
+    whole = s3e_core.xmi(files, name="x", workspace=files["en"].parent / "other", **options)
+    assert resumed.table["xmi"].tolist() == pytest.approx(whole.table["xmi"].tolist(), abs=1e-3)
+    assert any("negative" in w for w in whole.warnings) == (whole.table["xmi"] < 0).any()
+
+
+def test_bad_parallel_input(s3e, files, write, home):
+    short = write("short.de", ["a"])
+    assert s3e("xmi", f"en={files['en']}", f"de={short}", "--name", "x").refused(
+        "a.en has 5", "short.de has 1"
+    )
+    assert s3e("xmi", f"en={files['en']}", "--name", "x").refused("only English")
+    assert s3e("xmi", f"en={files['en']}", f"eng={files['de']}", "--name", "x").refused("twice")
+    assert not list(home.glob("runs/*"))
+
+
+def test_data_features_by_hand():
+    features = data_features("a a b c".split(), "a d".split())
+    assert features == {
+        "word_number_ratio": 2,
+        "ttr_src": 0.75,
+        "ttr_tgt": 1,
+        "d_ttr": 0.0625,
+        "word_overlap": 0.2,
+    }
