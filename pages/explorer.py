@@ -69,7 +69,5 @@ with page("explorer", INTRODUCTION):
                 for n, draw in zip(listed["count"], listed["text"], strict=True)
             )
 
-    st.markdown(
-        f"**Similarity between the texts** at α = {alpha:g}. A bright block is a group that says the same."
-    )
-    charts.chart(figures.similarity_matrix(view.matrix(similarity, alpha)), "matrix")
+    st.markdown("**Similarity between the texts**, before α. A bright block says one thing.")
+    charts.chart(figures.similarity_matrix(view.matrix(similarity, 0), from_zero=False), "matrix")

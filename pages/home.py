@@ -6,24 +6,24 @@ from s3e_core.dashboard.frame import page
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.run_list import show_runs
 from s3e_core.paths import EXAMPLES
-from s3e_core.settings import DEFAULT_ALPHA
 from s3e_core.store.run import Run
 
 INTRODUCTION = (
     "Ask a model to translate a sentence many times, and its answers differ. If they are only "
     "worded differently, that is harmless. If they *mean* different things, a person should look."
 )
+ALPHA = 3.0  # on sentences this short, the default α counts paraphrases as different
 
 with page("home", INTRODUCTION, "Where is the model unsure of the meaning?"):
     example = remember(Run, EXAMPLES / "example")
-    measures = example.measures(DEFAULT_ALPHA)
-    rows = remember(contrast, example, DEFAULT_ALPHA)
+    measures = example.measures(ALPHA)
+    rows = remember(contrast, example, ALPHA)
     for column, kind, row in zip(
         st.columns(2, border=True), ("wording", "meaning"), rows, strict=True
     ):
         view = SegmentView.of(example, row)
         assert view is not None
-        draws = view.texts("embedding", DEFAULT_ALPHA).nlargest(4, "count")
+        draws = view.texts("embedding", ALPHA).nlargest(4, "count")
         with column:
             st.markdown(f"**Unsure of the {kind}**")
             source, top = example.texts["source"][row], draws["text"].iloc[0]
@@ -35,7 +35,8 @@ with page("home", INTRODUCTION, "Where is the model unsure of the meaning?"):
             right.metric("Doubt about meaning (S3E)", f"{measures['s3e_embedding'][row]:.1f}")
     st.caption(
         f"The most common of {example.settings.samples} German translations by a small model. Both "
-        "sentences have about as much variety, but S3E counts translations that mean the same as one."
+        "sentences have about as much variety, but S3E counts translations that mean the same as one "
+        f"(here with α = {ALPHA:g})."
     )
     with st.container(horizontal=True):
         st.page_link("pages/new_run.py", label="Score your own file", icon=":material/add_circle:")

@@ -40,7 +40,7 @@ FLAG_HELP = {
     Flag.UNKNOWN_IN_SOURCE: "The model's vocabulary lacks some of the source's characters.",
     Flag.UNKNOWN_IN_HYPOTHESIS: (
         "The model's vocabulary lacks some of the translation's characters, "
-        "so its probability is approximate."
+        "so its text or its probability is approximate."
     ),
     Flag.DRAW_CUT_OFF: "At least one draw reached the length limit before it ended.",
     Flag.HYPOTHESIS_CUT_OFF: "The model's own translation reached the length limit.",

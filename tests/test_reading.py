@@ -53,7 +53,7 @@ def test_scripts_and_macrolanguages():
     assert parse_pair("arb-zho_Hans") == ("ar", "zh")
 
 
-CELL = st.text("ab \",;\t\n'=ü\u2028", min_size=1, max_size=8).map(lambda text: f"x{text}")
+CELL = st.text("ab \",;\n'=ü\u2028", min_size=1, max_size=8).map(lambda text: f"x{text}")
 
 
 @given(

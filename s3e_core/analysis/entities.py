@@ -85,7 +85,7 @@ def _find(text: str, name: str) -> int:
 def _rows(compared: Compared, row: int) -> list[tuple[object, ...]]:
     spread = Distribution.of(compared, compared.output(row))
     sides, tagged = marked_sides(compared, spread), compared.entities or []
-    names = {m.text[e.start : e.end] for m in sides.values() for e, s in m.entities if s != "added"}
+
     found = (
         entity_tokens([e for e, _ in sides["hypothesis"].entities])
         if "hypothesis" in sides
@@ -102,11 +102,7 @@ def _rows(compared: Compared, row: int) -> list[tuple[object, ...]]:
                 elif count:
                     spelt = {text[e.start : e.end] for e in entities}
                     likeness = {s: SequenceMatcher(None, name, s).ratio() for s in sorted(spelt)}
-                    close = [
-                        s
-                        for s, alike in likeness.items()
-                        if alike >= _RIVAL or (len(spelt) == 1 and s not in names)
-                    ]
+                    close = [s for s, alike in likeness.items() if alike >= _RIVAL]
                     if close:
                         rivals[max(close, key=likeness.__getitem__)] += count
             listed = ", ".join(f"{s} ({count / total:.0%})" for s, count in rivals.most_common(4))
@@ -135,7 +131,10 @@ def corpus_entities(run: Run) -> pd.DataFrame:
 
 
 def least_stable(entities: pd.DataFrame) -> pd.DataFrame:
-    """Each name once, with the mean share of draws that contain it, lowest first."""
+    """Each name once, with the mean share of draws that contain it, lowest first.
+
+    Names that no draw contains come last: the model is not unsure of those, it just lacks them.
+    """
     by_name = entities.drop_duplicates(["row", "entity"]).sort_values("share").groupby("entity")
     table = by_name.agg(
         type=("type", "first"),
@@ -143,7 +142,10 @@ def least_stable(entities: pd.DataFrame) -> pd.DataFrame:
         segments=("row", "size"),
         rivals=("rivals", "first"),
     )
-    return table.sort_values(["share", "segments"], ascending=[True, False]).reset_index()
+    table = table.sort_values("segments", ascending=False, kind="stable")
+    return table.sort_values(
+        "share", key=lambda share: share.replace(0, 2), kind="stable"
+    ).reset_index()
 
 
 def rows_with(entities: pd.DataFrame, name: str) -> list[int]:
@@ -153,7 +155,7 @@ def rows_with(entities: pd.DataFrame, name: str) -> list[int]:
 def describe_recall(run: Run, alpha: float) -> str:
     recall = run.column("entity_recall")
     rho = correlation(run.measures(alpha)["s3e_entities"].to_numpy(), recall)
-    found = "" if np.isnan(rho) else f"Spearman's ρ, sign turned, is {rho:.2f} at α = {alpha:g}. "
+    found = "" if np.isnan(rho) else f"At α = {alpha:g}, Spearman's ρ is {rho:.2f} (sign turned). "
     return (
         f"{found}{np.isnan(recall).sum():,} of {len(run):,} segments have no entity in the "
         "reference, and stay out."

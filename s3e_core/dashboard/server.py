@@ -21,7 +21,7 @@ def serve(policy: Policy, host: str, port: int, names: list[str], open_browser: 
         "browser.serverAddress": "localhost" if host in ("0.0.0.0", "::") else host,
         "client.showSidebarNavigation": False,
         "client.showErrorDetails": "type",
-        "client.showErrorLinks": False,
+        "client.showErrorLinks": "false",
         "client.toolbarMode": "viewer",
         "runner.magicEnabled": False,
         "theme.light.primaryColor": "#0072B2",

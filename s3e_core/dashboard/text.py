@@ -11,7 +11,7 @@ from s3e_core.analysis.entities import Marked
 from s3e_core.analysis.words import Piece, differences
 
 STYLE = """<style>
-[data-testid=stMainBlockContainer] {padding-top: 3rem; max-width: 1500px}
+[data-testid=stMainBlockContainer] {padding: 3rem 3rem 5rem; max-width: 1500px}
 .s3e-rows {display: grid; grid-template-columns: max-content 1fr; gap: .3rem 1rem; align-items: baseline}
 .s3e-label {opacity: .7; font-size: .85rem; font-variant-numeric: tabular-nums}
 .s3e-text {white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.6}

@@ -65,7 +65,11 @@ class LocalTranslator:
             ended = ids[-1] in self.codec.ends
             items.append(Forced(tuple(request.ids), self.codec.start, ids))
             text = self.codec.decode(ids[:-1] if ended else ids)
-            unscored.append((text, () if ended else (Flag.HYPOTHESIS_CUT_OFF,)))
+            flags = {
+                Flag.HYPOTHESIS_CUT_OFF: not ended,
+                Flag.UNKNOWN_IN_HYPOTHESIS: self.codec.unknown in ids,  # it vanishes on decoding
+            }
+            unscored.append((text, tuple(flag for flag, holds in flags.items() if holds)))
         return self._scored(items, unscored)
 
     def force(self, pairs: Sequence[tuple[str, str]]) -> list[Decoded]:

@@ -51,12 +51,12 @@ def draw_map(texts: pd.DataFrame, points: Array) -> go.Figure:
     return figure(*traces, height=420, dragmode="lasso", xaxis=hidden, yaxis=hidden)
 
 
-def similarity_matrix(matrix: pd.DataFrame) -> go.Figure:
+def similarity_matrix(matrix: pd.DataFrame, from_zero: bool = True) -> go.Figure:
     # As categories, each text is sent to the browser once and not in every cell.
     labels = [f"{number}. {hover(text)}" for number, text in enumerate(matrix.index, 1)]
     heatmap = go.Heatmap(
         z=matrix.to_numpy(np.float32),
-        zmin=0,
+        zmin=0 if from_zero else min(float(matrix.min(axis=None)), 0.99),
         zmax=1,
         colorscale=SCALE,
         colorbar={"thickness": 12},

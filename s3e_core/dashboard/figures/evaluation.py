@@ -86,10 +86,9 @@ def error_caught(caught: pd.DataFrame, share: float) -> go.Figure:
 
 def recall_bars(table: pd.DataFrame) -> go.Figure:
     counts = [
-        f"{found} of {all_} tokens"
-        for found, all_ in zip(table["recalled"], table["tokens"], strict=True)
+        f"{found}/{all_}" for found, all_ in zip(table["recalled"], table["tokens"], strict=True)
     ]
     bars = go.Bar(
         x=table["type"].map(hover), y=table["recall"], text=counts, marker_color=BLUE, name=""
     )
-    return figure(bars, y="Recall", yaxis={"tickformat": ".0%", "range": [0, 1]})
+    return figure(bars, y="Share of tokens recalled", yaxis={"tickformat": ".0%", "range": [0, 1]})

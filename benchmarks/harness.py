@@ -1,0 +1,43 @@
+"""Timing, and saying on what."""
+
+import argparse
+import platform
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from s3e_core.pipeline.hardware import tune_process
+
+Result = TypeVar("Result")
+MODEL = "google-t5/t5-small"
+
+
+def arguments(description: str | None, segments: int) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("file", help="an English-German test set, such as MLQE-PE en-de dev")
+    parser.add_argument("--segments", type=int, default=segments)
+    return parser
+
+
+def start() -> None:
+    """Set the process up as `s3e` does, for both sides of a comparison, and name the hardware."""
+    tune_process()
+    import torch
+
+    processor = torch.cpu.get_capabilities().get("cpu_name", platform.machine())
+    kernels = torch.backends.cpu.get_cpu_capability()
+    print(f"{processor} ({kernels}), {torch.get_num_threads()} threads, torch {torch.__version__}")
+
+
+def timed(work: Callable[[], Result]) -> tuple[float, Result]:
+    began = time.perf_counter()
+    result = work()
+    return time.perf_counter() - began, result
+
+
+def report(seconds: dict[str, float], units: int, ratios: list[tuple[str, str]]) -> None:
+    for name, total in seconds.items():
+        print(f"{name:32} {total / units:9.4f} s each")
+    for ours, theirs in ratios:
+        if theirs in seconds:
+            print(f"{ours} is {seconds[theirs] / seconds[ours]:.2f} times as fast as {theirs}")

@@ -1,0 +1,65 @@
+"""Time, disk and peak memory of scoring made-up draws, at two sizes. The runs stay, for `pages`."""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from s3e_core.store.workspace import Workspace
+
+_WORDS = "rot blau Haus Baum geht steht schnell leise Hund Katze Weg Berg".split()
+
+
+def _row(number: int) -> dict[str, object]:
+    rng = random.Random(number)
+    noise, base = rng.uniform(0.02, 0.3), rng.choices(_WORDS, k=8)
+    texts = (
+        " ".join(rng.choice(_WORDS) if rng.random() < noise else w for w in base)
+        for _ in range(128)
+    )
+    return {
+        "source": f"Sentence {number} " + " ".join(base),
+        "hypothesis": f"Satz {number} " + " ".join(base),
+        "hypothesis_logprob": -rng.uniform(5, 15),
+        "quality": rng.gauss(-noise, 0.1),
+        "samples": [{"text": text, "logprob": -rng.uniform(5, 15)} for text in texts],
+    }
+
+
+def _measure(size: int) -> dict[str, float]:
+    name = f"scale-{size}"
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "draws.jsonl")
+        with file.open("w") as lines:
+            lines.writelines(json.dumps(_row(number)) + "\n" for number in range(size))
+        command = [sys.executable, "-m", "s3e_core.cli", "score", str(file), "--name", name]
+        began = time.perf_counter()
+        process = subprocess.Popen([*command, "--pair", "en-de", "--similarity", "chrf"])
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    disk = sum(path.stat().st_size for path in Workspace.at().run_path(name).rglob("*"))
+    return {
+        "seconds": time.perf_counter() - began,
+        "disk MB": disk / 1e6,
+        "peak MB": usage.ru_maxrss / 1e3,
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", nargs="*", type=int, default=[1000, 10_000])
+    results = [_measure(size) for size in parser.parse_args().sizes]
+    for name in results[0]:
+        values = [result[name] for result in results]
+        print(
+            f"{name:8}", *(f"{value:9.1f}" for value in values), f"  × {values[-1] / values[0]:.2f}"
+        )
+
+
+if __name__ == "__main__":
+    main()
