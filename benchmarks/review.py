@@ -42,9 +42,7 @@ def word_auc(run: Run, stem: str) -> str:
         ours = [(c, piece.doubt or 0) for piece in pieces for c in piece.text if not c.isspace()]
         theirs = [(c, at) for at, token in enumerate(tokens[row].split()) for c in token]
         doubts = [0.0] * len(tokens[row].split())
-        matcher = SequenceMatcher(
-            None, *("".join(c for c, _ in side).lower() for side in (ours, theirs)), False
-        )
+        matcher = SequenceMatcher(None, [c for c, _ in ours], [c for c, _ in theirs], False)
         for start, other, size in matcher.get_matching_blocks():
             for (_, doubt), (_, at) in zip(
                 ours[start : start + size], theirs[other:], strict=False

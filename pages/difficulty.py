@@ -99,6 +99,7 @@ with page("difficulty", INTRODUCTION):
     correlations = result.correlation_table(pivot, statistic)
     charts.table(correlations, height="content")
     st.caption(
-        "A star marks p < 0.05 after Bonferroni's correction for the tests in its column. A dash is a constant feature, or fewer than four directions."
+        "A star marks p < 0.05 after Bonferroni's correction for the tests in its "
+        "column. A dash is a constant feature, or fewer than four directions."
     )
     charts.downloads(table, "xmi", [result.run.signature] if result.run else result.notes)

@@ -29,7 +29,8 @@ with page("entities", INTRODUCTION):
     run = choices.pick_run()
     if "entities" not in run.settings.similarities:
         st.info(
-            "This run has no entities yet. They are found in the stored draws, with no new sampling."
+            "This run has no entities yet. They are found in the stored draws, with no new "
+            "sampling."
         )
         tagger = forms.pick_tagger()
         with alerts():
@@ -81,7 +82,8 @@ with page("entities", INTRODUCTION):
                 for side, marked in sides.items()
             )
             st.caption(
-                "Recalled: in both the reference and the translation. Missed: only in the reference. Added: only in the translation."
+                "Recalled: in both the reference and the translation. Missed: only in the "
+                "reference. Added: only in the translation."
             )
         if len(own := found[found["row"] == row]):
             charts.table(

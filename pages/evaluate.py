@@ -61,7 +61,8 @@ with page("evaluate", INTRODUCTION):
         labels = {"measure": "Measure", "alpha": "α", "tuned": "Tuned"}
         charts.table(table, column_config=charts.numbers(NUMBERS, "%.3f") | labels)
         st.caption(
-            "p is from a paired bootstrap against the best baseline, with Holm's correction over the tuned rows and source distance."
+            "p is from a paired bootstrap against the best baseline, with Holm's correction "
+            "over the tuned rows and source distance."
         )
         charts.downloads(table, f"{run.name}-evaluation", [run.signature])
         with alerts():

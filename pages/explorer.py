@@ -60,7 +60,8 @@ with page("explorer", INTRODUCTION):
             texts.index.isin([place for (place,) in picked]) if picked else texts["count"] > 0
         ]
         st.markdown(
-            f"**{len(listed)} {'selected' if picked else 'distinct draws'}**, with their differences from the translation"
+            f"**{len(listed)} {'selected' if picked else 'distinct draws'}**, with their "
+            "differences from the translation"
         )
         with st.container(height=310, border=False):
             listed = listed.sort_values("count", ascending=False, kind="stable")

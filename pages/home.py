@@ -35,7 +35,8 @@ with page("home", INTRODUCTION, "Where is the model unsure of the meaning?"):
             right.metric("Doubt about meaning (S3E)", f"{measures['s3e_embedding'][row]:.1f}")
     st.caption(
         f"The most common of {example.settings.samples} German translations by a small model. Both "
-        "sentences have about as much variety, but S3E counts translations that mean the same as one "
+        "sentences have about as much variety, but S3E counts translations that mean the "
+        "same as one "
         f"(here with α = {ALPHA:g})."
     )
     with st.container(horizontal=True):

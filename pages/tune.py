@@ -13,8 +13,10 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions
 
 INTRODUCTION = (
-    "At a low α, nearly all translations count as the same. At a high α only identical ones do, and "
-    "S3E becomes plain entropy. Look for the α at which paraphrases merge and different meanings stay apart."
+    "At a low α, nearly all translations count as the same. At a high α only "
+    "identical ones do, and "
+    "S3E becomes plain entropy. Look for the α at which paraphrases merge and "
+    "different meanings stay apart."
 )
 RANKS = {"climb": "Change", "by_s3e": "By S3E", "by_entropy": "By entropy", "source": "Source"}
 
@@ -93,5 +95,6 @@ with page("tune", INTRODUCTION):
             charts.chart(figures.correlation_curves(profile, alpha), "profile")
         captions(
             *target.notes,
-            "Higher ρ is a better predictor. An α picked by eye here is tuned on this very data; Evaluate holds data out.",
+            "Higher ρ is a better predictor. An α picked by eye here is tuned on this very "
+            "data; Evaluate holds data out.",
         )

@@ -1,4 +1,6 @@
-"""Where is a translation model unsure of the meaning? The names below are public; the rest is not."""
+"""Where is a translation model unsure of the meaning? The names below are public; the rest is
+not.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -1,4 +1,6 @@
-"""Where the dashboard's pages and data lie: inside the wheel, or beside the package in a checkout."""
+"""Where the dashboard's pages and data lie: inside the wheel, or beside the package in a
+checkout.
+"""
 
 from pathlib import Path
 

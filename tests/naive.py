@@ -1,4 +1,7 @@
-"""The formulas as plain loops over single draws, in 60-digit arithmetic. Shares no code with the product."""
+"""The formulas as plain loops over single draws, in 60-digit arithmetic.
+
+Shares no code with the product.
+"""
 
 from mpmath import exp, inf, log, mp, mpf
 

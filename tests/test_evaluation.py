@@ -120,7 +120,8 @@ def test_blank_labels_are_counted_and_other_columns_can_serve(s3e, scored):
         ("a.txt", "0.5\n\n-1\n"),
         (
             "a.txt",
-            "h.de\tSegment 0\tscore: 0.5\nh.de\tSegment 1\tscore: nan\nh.de\tSegment 2\tscore: -1\nh.de\tscore: 0\n",
+            "h.de\tSegment 0\tscore: 0.5\nh.de\tSegment 1\tscore: nan\nh.de\tSegment "
+            "2\tscore: -1\nh.de\tscore: 0\n",
         ),
         ("a.json", json.dumps({"h.de": [{"COMET": 0.5}, {"COMET": None}, {"COMET": -1}]})),
         ("a.csv", "id;score\n3;-1\n1;0,5\n"),

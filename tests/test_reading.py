@@ -214,8 +214,14 @@ def test_tmx_with_three_languages_asks_which(s3e, write):
 
 
 def test_po_gives_a_row_for_each_plural_form(write):
-    header = 'msgid ""\nmsgstr ""\n"Language: de\\n"\n"Content-Type: text/plain; charset=ISO-8859-1\\n"\n'
-    body = 'msgid "Size"\nmsgstr "Größe"\n\nmsgid "%d file"\nmsgid_plural "%d files"\nmsgstr[0] "%d Datei"\nmsgstr[1] ""\n'
+    header = (
+        'msgid ""\nmsgstr ""\n"Language: de\\n"\n"Content-Type: text/plain; '
+        'charset=ISO-8859-1\\n"\n'
+    )
+    body = (
+        'msgid "Size"\nmsgstr "Größe"\n\nmsgid "%d file"\nmsgid_plural "%d files"\n'
+        'msgstr[0] "%d Datei"\nmsgstr[1] ""\n'
+    )
     corpus = read_corpus(File.open(write("a.po", f"{header}\n{body}".encode("latin-1"))), Reading())
     assert corpus.pair == ("en", "de")
     assert [(s.source, s.hypothesis) for s in corpus.segments] == [

@@ -132,8 +132,14 @@ def test_untouched_xliff_is_unchanged():
 
 
 def test_xliff_2_gets_its_note_before_the_segments(write):
-    unit = '<unit id="u"><segment><source>a <pc id="1">b</pc></source></segment><segment state="final"><source>c</source><target>d</target></segment></unit>'
-    original = f'<xliff xmlns="urn:oasis:names:tc:xliff:document:2.0" version="2.0" srcLang="en" trgLang="fr"><file id="f">{unit}</file></xliff>'
+    unit = (
+        '<unit id="u"><segment><source>a <pc id="1">b</pc></source></segment><segment '
+        'state="final"><source>c</source><target>d</target></segment></unit>'
+    )
+    original = (
+        '<xliff xmlns="urn:oasis:names:tc:xliff:document:2.0" version="2.0" srcLang="en" '
+        f'trgLang="fr"><file id="f">{unit}</file></xliff>'
+    )
     written = xliff_out.write(
         original.encode(), Pair("en", "fr"), {0: "Look."}, {0: '<pc id="1">x</pc>'}
     )

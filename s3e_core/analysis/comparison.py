@@ -14,7 +14,10 @@ from s3e_core.store.run import Run
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """`segments` has the largest differences first. Each is the first run's value less the second's."""
+    """`segments` has the largest differences first.
+
+    Each is the first run's value less the second's.
+    """
 
     mean: float
     low: float

@@ -1,4 +1,6 @@
-"""Correlations with quality, sign turned so that higher is a better predictor, and their bootstrap."""
+"""Correlations with quality, sign turned so that higher is a better predictor, and their
+bootstrap.
+"""
 
 import numpy as np
 from scipy import stats

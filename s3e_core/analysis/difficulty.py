@@ -174,7 +174,8 @@ def _warnings(run: XmiRun, table: pd.DataFrame) -> list[str]:
     for target, ratio in (h_lm / h_lm.min()).items():
         if ratio > _UNEVEN:
             warnings.append(
-                f"The language model needs {ratio:.1f} times as many bits for {language_name(target)} "
+                f"The language model needs {ratio:.1f} times as many bits for "
+                f"{language_name(target)} "
                 f"as for {language_name(h_lm.idxmin())}. That inflates XMI into "
                 f"{language_name(target)}: use a language model that knows both equally well."
             )

@@ -30,7 +30,9 @@ class SegmentView:
         return cls(compared, Distribution.of(compared, compared.output(row)), run.estimator)
 
     def texts(self, similarity: str, alpha: float) -> pd.DataFrame:
-        """The draws, hypothesis and reference, least SSS first, indexed by place in the matrices."""
+        """The draws, hypothesis and reference, least SSS first, indexed by place in the
+        matrices.
+        """
         spread = self.spread
         distances = self.compared.distances[similarity]
         _, sss = spread.all_curves(distances, self.estimator, np.array([alpha]))

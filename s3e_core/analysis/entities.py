@@ -1,6 +1,7 @@
 """Named entities: which a translation keeps, and how steady each is across the draws."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -19,7 +20,9 @@ _COLUMNS = ["row", "entity", "type", "side", "status", "share", "rivals", "token
 
 @dataclass(frozen=True, slots=True)
 class Marked:
-    """A text's entities, each "recalled", "missed", "added" or, with nothing to compare, "found"."""
+    """A text's entities, each "recalled", "missed", "added" or, with nothing to compare,
+    "found".
+    """
 
     text: str
     entities: list[tuple[Entity, str]]
@@ -44,7 +47,9 @@ def marked_sides(compared: Compared, spread: Distribution) -> dict[str, Marked]:
 
 
 def marked_source(run: Run, row: int, sides: dict[str, Marked]) -> Marked:
-    """The source's own entities if its language had a tagger; else the names it shares with the rest."""
+    """The source's own entities if its language had a tagger; else the names it shares with the
+    rest.
+    """
     compared, source = run.compared(row), run.texts["source"][row]
     # The tagger saw the source with no markup, so its spans fit only a source that has none.
     tagged = (
@@ -72,7 +77,9 @@ def marked_source(run: Run, row: int, sides: dict[str, Marked]) -> Marked:
 
 
 def _find(text: str, name: str) -> int:
-    """Where the name stands whole: "Ann" is not in "Anna", but scripts with no case have no edges."""
+    """Where the name stands whole: "Ann" is not in "Anna", but scripts with no case have no
+    edges.
+    """
     start = text.find(name)
     while start >= 0:
         edges = text[start - 1 : start] + text[start + len(name) : start + len(name) + 1]
@@ -82,7 +89,7 @@ def _find(text: str, name: str) -> int:
     return start
 
 
-def _rows(compared: Compared, row: int) -> list[tuple[object, ...]]:
+def _rows(compared: Compared, row: int) -> Sequence[tuple[object, ...]]:
     spread = Distribution.of(compared, compared.output(row))
     sides, tagged = marked_sides(compared, spread), compared.entities or []
 

@@ -184,7 +184,7 @@ def _verdict(table: pd.DataFrame, statistic: str) -> str:
     if not (ranked["low"] > 0).any():
         return "No measure predicts quality on this data: every interval reaches 0 or below."
     if ranked["baseline"].isna().all():
-        return f"{said(ranked.iloc[0])} predicts quality best. With no probabilities, there is no baseline."
+        return f"{said(ranked.iloc[0])} does best. With no probabilities, there is no baseline."
     baseline = ranked[ranked["measure"] == ranked["baseline"]].iloc[0]
     kind = "surprisal" if "surprisal" in baseline["measure"] else "entropy"
     plain = f"{MEASURE_NAMES[baseline['measure']].lower()}, {baseline[statistic]:.3f}"
@@ -208,13 +208,11 @@ def _verdict(table: pd.DataFrame, statistic: str) -> str:
 def rejection_curve(values: Array, quality: Array) -> pd.DataFrame:
     """The mean quality of what is kept, as the most uncertain segments are set aside."""
     keep = corr.usable(values, quality, "spearman")
-    quality = pd.Series(quality[keep])
+    quality = quality[keep]
     # Tied segments could come in any order, so each counts as their mean.
-    by_measure = (
-        quality.groupby(values[keep]).transform("mean").to_numpy()[np.argsort(values[keep])]
-    )
+    tied = pd.Series(quality).groupby(values[keep]).transform("mean").to_numpy()
     kept = np.unique(np.linspace(1, len(quality), 101).round().astype(int))[::-1]
-    orders = {"measure": by_measure, "perfect": np.sort(quality)[::-1]}
+    orders = {"measure": tied[np.argsort(values[keep])], "perfect": np.sort(quality)[::-1]}
     means = {name: np.cumsum(order)[kept - 1] / kept for name, order in orders.items()}
     return pd.DataFrame({"set_aside": 1 - kept / len(quality), **means, "random": quality.mean()})
 

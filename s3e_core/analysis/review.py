@@ -30,7 +30,10 @@ def rankings(run: Run, alpha: float | None = None) -> pd.DataFrame:
 
 @dataclass(frozen=True, slots=True)
 class Ranking:
-    """`table` is indexed by row, in review order. A repeat follows its first, and costs no words."""
+    """`table` is indexed by row, in review order.
+
+    A repeat follows its first, and costs no words.
+    """
 
     table: pd.DataFrame
     measure: str

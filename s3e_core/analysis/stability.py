@@ -1,4 +1,6 @@
-"""The S3E paper's Figures 1 and 2: what more draws buy, from disjoint subsets of the stored ones."""
+"""The S3E paper's Figures 1 and 2: what more draws buy, from disjoint subsets of the stored
+ones.
+"""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -32,7 +34,9 @@ class Stability:
 def stability(
     run: Run, measure: str, alpha: float, quality: Array | None, other_seed: Run | None = None
 ) -> Stability:
-    """`other_seed`, the same job with another seed, gives self-ρ at the full number of draws too."""
+    """`other_seed`, the same job with another seed, gives self-ρ at the full number of draws
+    too.
+    """
     runs = [run, *([other_seed] if other_seed else [])]
     if other_seed and (
         not run.texts["source"].equals(other_seed.texts["source"])

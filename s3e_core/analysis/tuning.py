@@ -88,7 +88,9 @@ def cross_validated(
 
 
 def _on_scale_of(scale: Array, values: Array) -> Array:
-    """Keep the order of `values`, in the units of `scale`: folds with unlike α can then be pooled."""
+    """Keep the order of `values`, in the units of `scale`: folds with unlike α can then be
+    pooled.
+    """
     known = ~np.isnan(values)
     mapped = np.full(len(values), np.nan)
     mapped[known] = np.sort(scale)[np.searchsorted(np.sort(values[known]), values[known])]

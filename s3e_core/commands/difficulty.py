@@ -32,7 +32,7 @@ def xmi(args: Namespace) -> None:
     print_table(
         table if args.json else table[[c for c in _SHOWN if c in table]], args.json, digits=1
     )
-    note(result.run and result.run.signature, *result.notes, result.summary())
+    note(result.run.signature if result.run else None, *result.notes, result.summary())
     note(*(f"Warning: {warning}" for warning in result.warnings))
 
 

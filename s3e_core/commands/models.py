@@ -22,7 +22,8 @@ _SOURCES = (
 def models(args: Namespace) -> None:
     print_table(pd.DataFrame(map(asdict, suggestions(parse_pair(args.pair)))))
     note(
-        "With no --model, the first automatic one that downloads is taken. OPUS-MT lacks some pairs."
+        "With no --model, the first automatic one that downloads is taken. OPUS-MT lacks "
+        "some pairs."
     )
 
 

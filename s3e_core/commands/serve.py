@@ -15,7 +15,8 @@ def ui(args: Namespace) -> None:
         socket.create_server((args.host, args.port), family=family).close()
     except (OSError, OverflowError) as error:
         raise InputError(
-            f"Can't listen on {args.host}, port {args.port} ({error}). Choose another --port or --host."
+            f"Can't listen on {args.host}, port {args.port} ({error}). Choose another --port "
+            "or --host."
         ) from error
     shared = not is_loopback(args.host) or bool(args.allow_host or args.allow_model)
     if shared:

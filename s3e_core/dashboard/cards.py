@@ -33,7 +33,7 @@ def card(run: Run, segment: Any, place: int, mark: dict[str, Any] | None, alpha:
         st.markdown(f"**{place}.** :gray[Segment {text.literal(segment.id)}] {' '.join(badges)}")
         pieces = shade(translation, view.spread) if view else [Piece(translation)]
         rows = [("Source", text.plain(segment.source)), ("Translation", text.shaded(pieces))]
-        correction = mark and mark["correction"]
+        correction = mark["correction"] if mark else None
         if correction is not None:
             rows.append(("Correction", text.changed(correction, translation, removed=False)))
         if view and st.session_state.get(f"suggest_{key}"):

@@ -46,7 +46,7 @@ def table(frame: pd.DataFrame, **options: Any) -> Any:
 
 
 def downloads(frame: pd.DataFrame, name: str, signatures: Sequence[str]) -> None:
-    contents = {
+    contents: dict[tuple[str, str], Callable[[], bytes | str]] = {
         ("CSV", "csv"): lambda: export(frame.assign(signature=" ".join(signatures)), "csv"),
         ("LaTeX", "tex"): lambda: latex(frame, list(signatures)),
     }

@@ -83,7 +83,8 @@ def pick_run() -> Run:
             f" {len(run.damaged)} damaged part(s) must be computed again." if run.damaged else ""
         )
         st.info(
-            f"{run.done:,} of {len(run):,} segments are scored.{damage} Follow or resume it on Home."
+            f"{run.done:,} of {len(run):,} segments are scored.{damage} Follow or resume it "
+            "on Home."
         )
     return run
 

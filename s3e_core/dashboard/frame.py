@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import streamlit as st
 
 from s3e_core.dashboard import choices
-from s3e_core.dashboard.text import STYLE, literal
+from s3e_core.dashboard.text import literal
 from s3e_core.errors import S3EError
 
 PAGES = {
@@ -34,7 +35,7 @@ def alerts(gentle: bool = False) -> Iterator[None]:
 def page(name: str, introduction: str, heading: str | None = None) -> Iterator[None]:
     title, icon = PAGES[name]
     st.set_page_config(f"{title} · S3E", icon, layout="wide")
-    st.html(STYLE)
+    st.html(Path(__file__).with_name("style.css"))
     choices.restore()
     with st.sidebar.container(gap="xxsmall"):
         for other, (label, symbol) in PAGES.items():

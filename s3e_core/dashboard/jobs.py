@@ -60,7 +60,10 @@ def resume(run: Run | XmiRun, **changes: Any) -> None:
 
 
 def pick_model(label: str, offered: dict[str, str], automatic: str | None, key: str) -> str | None:
-    """`offered` maps ids to descriptions. On a shared server, only the operator's list is offered."""
+    """`offered` maps ids to descriptions.
+
+    On a shared server, only the operator's list is offered.
+    """
     allowed = Policy.current().models
     if allowed is not None:
         return st.selectbox(label, sorted(allowed, key=lambda name: name not in offered), key=key)

@@ -49,7 +49,10 @@ def _key(value: Any) -> Any:
 def remember(
     compute: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
 ) -> Result:
-    """Call a function of runs and plain values once. Every session shares the result: don't change it."""
+    """Call a function of runs and plain values once.
+
+    Every session shares the result: don't change it.
+    """
     values = [*args, *kwargs.values()]
     # Marks change with every click of a reviewer, so only results that name them depend on them.
     uses_marks = any(isinstance(value, str) and value == "marks" for value in values)

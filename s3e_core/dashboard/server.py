@@ -1,4 +1,6 @@
-"""Starting Streamlit with our settings: its defaults listen everywhere and send usage statistics."""
+"""Starting Streamlit with our settings: its defaults listen everywhere and send usage
+statistics.
+"""
 
 from s3e_core import limits
 from s3e_core.dashboard.policy import Policy, is_loopback

@@ -10,22 +10,6 @@ import streamlit as st
 from s3e_core.analysis.entities import Marked
 from s3e_core.analysis.words import Piece, differences
 
-STYLE = """<style>
-[data-testid=stMainBlockContainer] {padding: 3rem 3rem 5rem; max-width: 1500px}
-.s3e-rows {display: grid; grid-template-columns: max-content 1fr; gap: .3rem 1rem; align-items: baseline}
-.s3e-label {opacity: .7; font-size: .85rem; font-variant-numeric: tabular-nums}
-.s3e-text {white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.6}
-.s3e-text ins {background: #E69F0055; text-decoration: none; border-radius: 3px}
-.s3e-text del {opacity: .55; margin-inline-end: .25em}
-.s3e-word {position: relative; border-radius: 3px}
-.s3e-word[data-tip]:is(:hover, :focus)::after {content: attr(data-tip); position: absolute; z-index: 99;
-  top: 1.7em; inset-inline-start: 0; width: max-content; max-width: 22rem; padding: .4rem .6rem;
-  white-space: pre-wrap; font-size: .85rem; background: #222; color: #fff; border-radius: 6px}
-.s3e-entity {padding: .1em .25em; border-radius: 4px; background: #99999944}
-.s3e-entity::after {content: attr(data-tag); font-size: .7em; margin-inline-start: .4em; opacity: .8}
-.s3e-recalled {background: #56B4E955} .s3e-missed {background: #D55E0066} .s3e-added {background: #F0E44266}
-</style>"""
-
 
 def literal(text: object) -> str:
     """For anything that Streamlit renders as Markdown: alerts, captions and labels."""
@@ -61,7 +45,8 @@ def shaded(pieces: Iterable[Piece]) -> str:
         tip = plain("\n".join(lines))
         parts.append(
             f'<span class="s3e-word" tabindex="0" data-tip="{tip}" '
-            f'style="background: rgba(213, 94, 0, {0.55 * piece.doubt**2:.2f})">{plain(piece.text)}</span>'
+            'style="background: rgba(213, 94, 0, '
+            f'{0.55 * piece.doubt**2:.2f})">{plain(piece.text)}</span>'
         )
     return "".join(parts)
 

@@ -39,7 +39,10 @@ def _read(files: list[File]) -> parallel.Parallel | None:
 
 def new_xmi_run() -> None:
     Policy.current().require_writable()
-    label = "The same sentences in each language: one file a language, or one table with a column for each"
+    label = (
+        "The same sentences in each language: one file a language, or one table with a "
+        "column for each"
+    )
     files = [
         File(f.name, f.getvalue()) for f in st.file_uploader(label, accept_multiple_files=True)
     ]

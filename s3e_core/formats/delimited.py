@@ -41,7 +41,7 @@ def _read(file: File, reading: Reading, test: HeaderTest) -> Table:
             quoted.append(row)
             line = reader.line_num
     except csv.Error:
-        # In a file that quotes its cells, a broken one is a fault and not a reason to keep them all.
+        # In a file that quotes its cells, a broken quote is a fault, not a sign that all are text.
         if not may_be_literal or (delimiter != "\t" and _has_doubled_quotes(literal)):
             raise InputError(
                 f"Line {line + 1} of {file.name} has a quote that is not closed properly. Put the "

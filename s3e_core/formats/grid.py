@@ -1,4 +1,6 @@
-"""A sheet of cells as people lay it out: perhaps a title, then a header, with empty rows between."""
+"""A sheet of cells as people lay it out: perhaps a title, then a header, with empty rows
+between.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple

@@ -1,12 +1,15 @@
 """JSON Lines, and JSON that holds a list of objects."""
 
 import json
+import re
 from typing import Any
 
 from s3e_core import limits
 from s3e_core.errors import InputError
 from s3e_core.formats.grid import HeaderTest, Table
 from s3e_core.formats.source import File, Reading
+
+_NOT_SPACE = re.compile(r"\S")
 
 
 def read_table(file: File, reading: Reading, _test: HeaderTest) -> Table:
@@ -29,9 +32,9 @@ def _values(name: str, text: str) -> list[Any]:
     """Every JSON value in the text, however they are spread over lines."""
     decoder = json.JSONDecoder(parse_constant=lambda _: None)  # NaN, as pandas and Python write it
     values, at = [], 0
-    while (at := json.decoder.WHITESPACE.match(text, at).end()) < len(text):  # type: ignore[attr-defined]
+    while start := _NOT_SPACE.search(text, at):
         try:
-            value, at = decoder.raw_decode(text, at)
+            value, at = decoder.raw_decode(text, start.start())
         except json.JSONDecodeError as error:
             raise InputError(
                 f"Line {error.lineno} of {name} is not valid JSON ({error.msg}, at column "

@@ -17,7 +17,9 @@ _ENCODINGS = ("windows-1252", "windows-1250", "windows-1251", "utf-16le", "shift
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reading:
-    """`columns` maps a role to a column's name or number; an empty name leaves the role unfilled."""
+    """`columns` maps a role to a column's name or number; an empty name leaves the role
+    unfilled.
+    """
 
     columns: dict[str, str] = field(default_factory=dict)
     encoding: str | None = None

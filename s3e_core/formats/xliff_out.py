@@ -1,4 +1,6 @@
-"""An XLIFF file back out: queued segments marked for review, corrections in place, the rest as it was."""
+"""An XLIFF file back out: queued segments marked for review, corrections in place, the rest as
+it was.
+"""
 
 import codecs
 import copy

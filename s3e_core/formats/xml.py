@@ -1,4 +1,6 @@
-"""XML with no entity expansion and no network, and the choice of languages that its formats share."""
+"""XML with no entity expansion and no network, and the choice of languages that its formats
+share.
+"""
 
 import io
 from collections.abc import Iterable
@@ -36,7 +38,8 @@ def parse(file: File) -> Any:
                 limits.enforce(depth, limits.NESTING, f"The nesting of {file.name}", "Flatten it.")
     except etree.XMLSyntaxError as error:
         raise InputError(
-            f"{file.name} is not well-formed XML: {error.msg}. Export it again, or correct that line."
+            f"{file.name} is not well-formed XML: {error.msg}. Export it again, or correct "
+            "that line."
         ) from None
     if next(events.root.iter(etree.Entity), None) is not None:
         raise _entities(file)

@@ -15,7 +15,10 @@ from s3e_core.settings import BEAMS
 def beam_search(
     model: Any, codec: Codec, sources: Sequence[Sequence[int]], max_length: int
 ) -> list[tuple[int, ...]]:
-    """Each source's best sequence by mean log-probability. One that was cut off has no end token."""
+    """Each source's best sequence by mean log-probability.
+
+    One that was cut off has no end token.
+    """
     ids, mask = padded(sources, model, left=not codec.start)
     start = {"decoder_input_ids": ids.new_tensor([codec.start] * len(ids))} if codec.start else {}
     banning = SuppressTokensLogitsProcessor(codec.banned, device=model.device)

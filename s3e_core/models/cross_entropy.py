@@ -65,7 +65,7 @@ class CrossEntropy:
 
     def translate(self, sentences: Sequence[tuple[Pair, Any]]) -> list[str]:
         """The beam output for each (pair, source)."""
-        found = {}
+        found: dict[tuple[Pair, str], str] = {}
         for pair in dict.fromkeys(pair for pair, _ in sentences):
             sources = [source for other, source in sentences if other == pair]
             best = LocalTranslator(self.network, pair, Settings()).search(sources)

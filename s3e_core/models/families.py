@@ -161,7 +161,9 @@ def _require_fixed(vocabulary: Vocabulary, pair: Pair, *stated: str | None) -> N
 
 
 def _language_tagged(vocabulary: Vocabulary, pair: Pair, _prompt: str | None) -> Codec:
-    """M2M100, NLLB and mBART-50: a language token leads the source, and is forced on the decoder."""
+    """M2M100, NLLB and mBART-50: a language token leads the source, and is forced on the
+    decoder.
+    """
     tokens = vocabulary.language_tokens(
         r"(?:__)?((?<=__)[a-z]{2,3}(?=__)|[a-z]{2,3}_[A-Z]\w{1,3})(?:__)?"
     )

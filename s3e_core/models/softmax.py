@@ -1,4 +1,6 @@
-"""The pass over the vocabulary, in float32: log-probabilities and entropies, with no logits kept."""
+"""The pass over the vocabulary, in float32: log-probabilities and entropies, with no logits
+kept.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -38,8 +40,8 @@ def candidates(
         values.append(logprobs.view(-1)[passing])
         entropies.append(entropy)
         offset += logprobs.numel()
-    place, logprob, entropy = (torch.cat(x).cpu().numpy() for x in (places, values, entropies))
-    return *divmod(place, logits.shape[1]), logprob.astype("float64"), entropy
+    rows, tokens = divmod(torch.cat(places).cpu().numpy(), logits.shape[1])
+    return rows, tokens, _on_host(values), _on_host(entropies)
 
 
 def forced(logits: Tensor, tokens: Tensor, banned: Sequence[int]) -> tuple[Array, Array]:
@@ -49,5 +51,8 @@ def forced(logits: Tensor, tokens: Tensor, banned: Sequence[int]) -> tuple[Array
         values.append(logprobs.gather(1, tokens[done : done + len(logprobs), None])[:, 0])
         entropies.append(entropy)
         done += len(logprobs)
-    logprob, entropy = (torch.cat(x).cpu().numpy().astype("float64") for x in (values, entropies))
-    return logprob, entropy
+    return _on_host(values), _on_host(entropies)
+
+
+def _on_host(blocks: list[Tensor]) -> Array:
+    return torch.cat(blocks).cpu().numpy().astype("float64")

@@ -44,7 +44,10 @@ class Drawer:
         return LocalTranslator(network, plan.pair, plan.settings)
 
     def visible(self, text: str, segment: Segment) -> str:
-        """A segment's text as the models see it. Draws that have markup set the rule for the rest."""
+        """A segment's text as the models see it.
+
+        Draws that have markup set the rule for the rest.
+        """
         drawn = (sample.text for sample in segment.samples or ())
         keep = self.plan.settings.keep_markup or any(map(MARKUP.search, drawn))
         return (text if keep else strip_markup(text)).strip()
@@ -77,7 +80,7 @@ class Drawer:
     def _draws(self, groups: Sequence[Group]) -> list[Draws]:
         settled = [self._without_model(group) for group in groups]
         stored = {
-            self.source(group): group.stored and group.stored.draws
+            self.source(group): group.stored.draws if group.stored else None
             for group, draws in zip(groups, settled, strict=True)
             if draws is None
         }

@@ -19,7 +19,10 @@ from s3e_core.store.writer import new_manifest
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """Everything that decides a run's numbers. With no "model" among `models`, draws are the user's."""
+    """Everything that decides a run's numbers.
+
+    With no "model" among `models`, draws are the user's.
+    """
 
     pair: Pair
     settings: Settings

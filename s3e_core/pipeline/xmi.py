@@ -109,7 +109,8 @@ def _plan(
     directions = [pair for pair in pairs if f"model:{pair}" in chosen]
     if not directions:
         raise NotCoveredError(
-            f"The model translates between none of {', '.join(languages)}. Name another with --model."
+            f"The model translates between none of {', '.join(languages)}. Name another with "
+            "--model."
         )
     for pair in directions:
         lm, translator = lms.get(pair.target, lms.get("", "self")), chosen[f"model:{pair}"]

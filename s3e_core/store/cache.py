@@ -39,7 +39,9 @@ class Cache:
     def through(
         self, scope: Any, items: Sequence[Item], compute: Callable[[list[Item]], Sequence[Any]]
     ) -> list[Any]:
-        """Each item's entry. `compute` is called once with the distinct misses, if there are any."""
+        """Each item's entry. `compute` is called once with the distinct misses, if there are
+        any.
+        """
         found = {item: self.get([scope, item]) for item in dict.fromkeys(items)}
         if missing := [item for item, value in found.items() if value is None]:
             for item, value in zip(missing, compute(missing), strict=True):

@@ -219,7 +219,9 @@ class Run(RunFolder):
         ]
 
     def labels(self) -> dict[str, Array]:
-        """The quality columns, higher is better: the input's, attached ones and reviewers' marks."""
+        """The quality columns, higher is better: the input's, attached ones and reviewers'
+        marks.
+        """
         given = self.input_table["quality"].to_numpy().astype(np.float64)
         labels = {} if np.isnan(given).all() else {"quality": given}
         for name, values in self.annotation("labels", {}).items():

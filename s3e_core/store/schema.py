@@ -85,7 +85,7 @@ def digest(table: pa.Table) -> str:
 
 def part_rows(compared: Compared, scores: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
     """One row for each of the source's outputs, given the measures of each."""
-    rows = [
+    rows: list[dict[str, Any]] = [
         score
         | {
             "row": output.row,

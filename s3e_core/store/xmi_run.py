@@ -51,7 +51,8 @@ class XmiRun(RunFolder):
         version = self.manifest["versions"].get("s3e-dashboard", "unknown")
         return (
             f"xmi|langs:{'+'.join(self.texts)}|model:{'+'.join(names['model'])}"
-            f"|lm:{'+'.join(names['lm']) or 'self'}|prec:{self.settings.precision}|version:{version}"
+            f"|lm:{'+'.join(names['lm']) or 'self'}|prec:{self.settings.precision}"
+            f"|version:{version}"
         )
 
     @cached_property

@@ -14,7 +14,7 @@ def draw_map(texts: pd.DataFrame, points: Array) -> go.Figure:
 
     def trace(part: pd.DataFrame, name: str, marker: dict[str, object]) -> go.Scatter:
         tips = [
-            f"{hover(text)}<br><i>drawn {count}×{'' if np.isnan(p) else f', p = {np.exp(p):.2g}'}</i>"
+            f"{hover(text)}<br>Drawn {count}×" + ("" if np.isnan(p) else f", p = {np.exp(p):.2g}")
             for text, count, p in zip(part["text"], part["count"], part["logprob"], strict=True)
         ]
         x, y = points[part.index].T.tolist()
