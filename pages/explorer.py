@@ -49,7 +49,8 @@ with page("explorer", INTRODUCTION):
             figures.draw_map(texts, points), f"map_{run.name}_{row}_{similarity}"
         )
         st.caption(
-            f"{method}. Larger points were drawn more often. Click or lasso some to list them."
+            f"{method}. Larger points were drawn more often. Click one, or take the lasso from "
+"the chart's toolbar, to list them."
         )
     with right:
         best = view.best_draw(similarity, alpha)

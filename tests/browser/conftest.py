@@ -8,7 +8,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import answers, free_port, unavailable, wait_for
 
-expect.set_options(timeout=60_000)
+PATIENCE = int(environ.get("S3E_TEST_PATIENCE", 120)) * 1000
+expect.set_options(timeout=PATIENCE)
 
 
 class Dashboard:
@@ -32,7 +33,7 @@ class Dashboard:
         return self
 
     def sees(self, text):
-        expect(self.page.get_by_test_id("stMain")).to_contain_text(text, timeout=120_000)
+        expect(self.page.get_by_test_id("stMain")).to_contain_text(text)
 
     def click(self, name, role="button"):
         self.page.get_by_role(role, name=name).first.click()

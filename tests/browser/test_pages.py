@@ -24,6 +24,14 @@ def test_the_example_fills_every_page_and_choices_follow_the_url(app):
     expect(app.page).to_have_url(re.compile(r"explorer\?.*segment=24&alpha=2\.75"))
     app.sees("UMAP. Larger points")
     app.point_at(app.plot("map").locator(".point").first, click=True).sees("1 selected")
+    app.plot("map").get_by_role("button", name="Lasso Select").click()
+    box = app.settle().plot("map").locator(".nsewdrag").bounding_box()
+    for step, (x, y) in enumerate([(0.01, 0.01), (0.99, 0.01), (0.99, 0.99), (0.01, 0.99)]):
+        app.page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=4)
+        if step == 0:
+            app.page.mouse.down()
+    app.page.mouse.up()
+    app.sees(re.compile(r"\d\d selected"))
 
     app.click("Entities", "link").sees("Recall of the references")
     app.page.get_by_test_id("stDataFrame").first.click(position={"x": 60, "y": 55})
@@ -95,7 +103,8 @@ def test_a_parallel_upload_fills_the_heatmap(app, tiny, write):
         "5 sentences in English, German"
     )
     app.select("Translation model", tiny("flan")).click("Measure").sees("difficulty is finished")
-    app.click("Open").sees("the same 5 sentences")
+    app.page.locator("[class*=st-key-job_open] button").click()
+    app.settle().sees("the same 5 sentences")
     xmi = s3e_core.open_xmi("difficulty").table["xmi"].tolist()
     plot = app.plot("matrix")
     assert plot.evaluate("plot => plot.data[0].z") == [[None, xmi[0]], [xmi[1], None]]

@@ -48,7 +48,7 @@ def draw_map(texts: pd.DataFrame, points: Array) -> go.Figure:
             outline = {"symbol": symbol, "size": 20, "color": colour, "line": {"width": 2.5}}
             traces.append(trace(texts[texts[column]], name, outline))
     hidden = {"visible": False}
-    return figure(*traces, height=420, dragmode="lasso", xaxis=hidden, yaxis=hidden)
+    return figure(*traces, height=420, modebar={"orientation": "v"}, xaxis=hidden, yaxis=hidden)
 
 
 def similarity_matrix(matrix: pd.DataFrame, from_zero: bool = True) -> go.Figure:
