@@ -50,7 +50,7 @@ with page("explorer", INTRODUCTION):
         )
         st.caption(
             f"{method}. Larger points were drawn more often. Click one, or take the lasso from "
-"the chart's toolbar, to list them."
+            "the chart's toolbar, to list them."
         )
     with right:
         best = view.best_draw(similarity, alpha)

@@ -11,7 +11,9 @@ ROOT = Path(__file__).parents[1]
 
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+    return re.findall(
+        rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL
+    )
 
 
 @pytest.mark.parametrize("page", ["commands.md", "evaluation.md"])
@@ -35,7 +37,9 @@ def test_the_example_of_own_draws_reads(s3e, write):
 
 
 def test_every_column_name_and_flag_is_documented():
-    files, measures = ((ROOT / "docs" / name).read_text("utf-8") for name in ("files.md", "measures.md"))
+    files, measures = (
+        (ROOT / "docs" / name).read_text("utf-8") for name in ("files.md", "measures.md")
+    )
     assert all(", ".join(names) in files for names in ALIASES.values())
     assert [flag for flag in Flag if flag not in measures] == []
 

@@ -111,6 +111,13 @@ def pairs(rows):
             [("Größe", None)],
         ),
         ("a.txt", "source\ttarget\r\na\tb\r\n".encode("utf-16"), [], [("a", "b")]),
+        ("a.csv", 'src, mt\na, "b, c"\n', [], [("a", "b, c")]),
+        (
+            "a.xlf",
+            '<xliff><file m:x="1"><trans-unit><m:y/><source>a</source></trans-unit></file></xliff>',
+            [],
+            [("a", None)],
+        ),
         ("a.json", '{"segments": [{"src": 7, "mt": "b"}]}', [], [("7", "b")]),
     ],
 )
@@ -138,6 +145,12 @@ def test_other_ways_to_save(s3e, write, name, content, options, expected):
         ("a.txt", "a" * (limits.SEGMENT_CHARACTERS + 1), ["limit is 50,000"]),
         ("a.txt", "\n" * (limits.SEGMENTS + 1), ["limit is 200,000"]),
         ("a.txt", "", ["no segments"]),
+        (
+            "a.xlf",
+            "<xliff><file><trans-unit><source>a & b</source></trans-unit></file></xliff>",
+            ["line 1"],
+        ),
+        ("a.xlf", "<xliff><file><trans-unit><source>a</source></trans-unit>", ["not well-formed"]),
         ("a.xlf", '<!DOCTYPE x [<!ENTITY e "boom">]><xliff>&e;</xliff>', ["entities"]),
         ("a.xlf", "<xliff>" + "<group>" * 40, ["nesting"]),
     ],
@@ -158,6 +171,13 @@ def test_text_in_the_quality_column_is_kept_and_reported(s3e, write):
     outcome = s3e("inspect", write("a.csv", "src,score\na,good\nb,0.5\n"), "--lower-is-better")
     assert [row.get("quality", row.get("quality_text")) for row in outcome.rows] == ["good", -0.5]
     assert "'good'" in outcome.err
+
+
+@pytest.mark.parametrize(
+    "typed", ["1234.5", "1234,5", "1,234.5", "1.234,5", "1 234,5", "１２３４.５"]
+)
+def test_a_score_in_any_usual_spelling(s3e, write, typed):
+    assert s3e("inspect", write("a.tsv", f"src\tscore\na\t{typed}\n")).rows[0]["quality"] == 1234.5
 
 
 def test_a_workbook_with_two_sheets_asks_which(s3e, tmp_path):

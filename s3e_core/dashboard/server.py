@@ -24,7 +24,6 @@ def serve(policy: Policy, host: str, port: int, names: list[str], open_browser: 
         "client.showSidebarNavigation": False,
         "client.showErrorDetails": "type",
         "client.showErrorLinks": "false",
-        "client.disableDataExport": True,  # our own downloads guard against formulas
         "client.toolbarMode": "viewer",
         "runner.magicEnabled": False,
         "theme.light.primaryColor": "#0072B2",

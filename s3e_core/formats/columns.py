@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,6 +23,7 @@ ALIASES = {
     "quality": ("quality", "z_mean", "score", "quality_score", "human_score", "da", "comet"),
 }
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_GROUPED = re.compile(r"-?\d{1,3}([,. '])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")  # 1,234.5 or 1.234,5
 _NO_SCORE = ("", "nan", "na", "n/a", "#n/a", "none", "null", "-")
 
 
@@ -68,12 +70,15 @@ def assign_roles(name: str, header: Sequence[str], reading: Reading) -> dict[str
 
 def read_number(cell: Any) -> float | None:
     """None for a blank. Takes a decimal comma; raises ValueError for text."""
-    text = "" if cell is None else str(cell).strip().replace("\N{MINUS SIGN}", "-")
+    text = "" if cell is None else unicodedata.normalize("NFKC", str(cell))
+    text = text.strip().replace("\N{MINUS SIGN}", "-")
     if text.casefold() in _NO_SCORE:
         return None
     if isinstance(cell, bool):
         return float(cell)
     text = text.removesuffix("%").strip()
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "")
     if not _NUMBER.fullmatch(text) or not math.isfinite(number := float(text.replace(",", "."))):
         raise ValueError(text)
     return number

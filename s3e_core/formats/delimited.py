@@ -26,14 +26,19 @@ def _read(file: File, reading: Reading, test: HeaderTest) -> Table:
     lines = text.removesuffix("\n").split("\n")
     check_count(file.name, len(lines) - HEADER_DEPTH)
     delimiter = _delimiter(lines[:HEADER_DEPTH], file.suffix, test)
-    literal = [line.split(delimiter) for line in lines]
+    # A typed file may have a space after every separator. Its header tells.
+    top = [line.replace('"', "").split(delimiter) for line in lines[:HEADER_DEPTH]]
+    start, _ = find_header(top, test)
+    spaced = len(top[start]) > 1 and all(cell.startswith(" ") for cell in top[start][1:])
+    literal = [re.split(re.escape(delimiter) + " *" * spaced, line) for line in lines]
     if reading.quotes == "text" or '"' not in text:
         return to_table(file.name, literal, reading, test)
-    start, _ = find_header([[cell.strip('"') for cell in row] for row in literal], test)
     widths = {len(row) for row in literal[start:] if not is_empty(row)}
     may_be_literal = not reading.quotes and len(widths) == 1
     csv.field_size_limit(limits.FILE_BYTES)
-    reader = csv.reader(io.StringIO(text, newline="\n"), delimiter=delimiter, strict=True)
+    reader = csv.reader(
+        io.StringIO(text, newline="\n"), delimiter=delimiter, strict=True, skipinitialspace=spaced
+    )
     quoted: Rows = []
     line = 0
     try:

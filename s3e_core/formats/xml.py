@@ -27,6 +27,7 @@ def parse(file: File) -> Any:
         load_dtd=False,
         strip_cdata=False,
         huge_tree=True,
+        recover=True,
     )
     depth = 0
     try:
@@ -37,13 +38,22 @@ def parse(file: File) -> Any:
             if depth > limits.NESTING:
                 limits.enforce(depth, limits.NESTING, f"The nesting of {file.name}", "Flatten it.")
     except etree.XMLSyntaxError as error:
-        raise InputError(
-            f"{file.name} is not well-formed XML: {error.msg}. Export it again, or correct "
-            "that line."
-        ) from None
+        raise _malformed(file, error.msg) from None
+    # CAT tools do write prefixes that they never declare. Recovery from anything else loses text.
+    for entry in events.error_log.filter_from_errors():
+        if entry.type != etree.ErrorTypes.NS_ERR_UNDEFINED_NAMESPACE:
+            raise _malformed(file, f"{entry.message}, line {entry.line}")
+    if events.root is None:
+        raise _malformed(file, "it has no elements")
     if next(events.root.iter(etree.Entity), None) is not None:
         raise _entities(file)
     return events.root
+
+
+def _malformed(file: File, cause: str) -> InputError:
+    return InputError(
+        f"{file.name} is not well-formed XML: {cause}. Export it again, or correct it."
+    )
 
 
 def _entities(file: File) -> InputError:
@@ -53,7 +63,7 @@ def _entities(file: File) -> InputError:
 
 
 def local_name(element: Any) -> str:
-    return etree.QName(element).localname if isinstance(element.tag, str) else ""
+    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
 def stated_pair(source: str | None, target: str | None) -> Pair | None:

@@ -78,7 +78,9 @@ class Distribution:
 
 def baselines(compared: Compared, output: Output, spread: Distribution) -> dict[str, float]:
     """The seven measures that ignore similarity."""
-    per_draw = np.array([*map(_token_statistics, compared.draws.listed())] or [_token_statistics(None)])
+    per_draw = np.array(
+        [*map(_token_statistics, compared.draws.listed())] or [_token_statistics(None)]
+    )
     values = (
         *_token_statistics(output.hypothesis),
         spread.sequence_entropy(),
