@@ -32,7 +32,7 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("--workspace", default=argparse.SUPPRESS, help="the folder of runs")
         sub.set_defaults(handler=handler)
         for argument in run:
-            sub.add_argument(argument, metavar=argument.upper(), help="a run's name or folder")
+            sub.add_argument(argument, metavar=argument.upper(), help="as `s3e runs` lists it")
         return sub.add_argument
 
     add = command("serve.ui", "Open the dashboard (the default).")

@@ -141,6 +141,7 @@ def test_labels_that_do_not_fit_are_refused(s3e, scored, write):
     scored(drawn_rows(2))
     assert s3e("label", "run", write("a.txt", "1\n")).refused("1 scores", "2 segments")
     assert s3e("label", "run", write("a.csv", "src,score\na,1\nb,2\n")).refused("segment 1")
+    assert s3e("label", "run", write("a.csv", "index,score\n0,1\n1,2\n2,3\n")).refused("id '0'")
 
 
 def test_a_saved_blend_serves_a_run_with_no_labels(s3e, scored):
@@ -150,6 +151,13 @@ def test_a_saved_blend_serves_a_run_with_no_labels(s3e, scored):
     s3e("evaluate", "dev", "--save")
     assert s3e("blend", "bare", "--from", "dev").status == 0
     assert stats.spearmanr(bare.table()["blend"], [row["quality"] for row in rows])[0] < -0.5
+
+
+def test_a_blend_keeps_the_estimator_that_it_was_fitted_on(s3e, scored):
+    dev, run = scored(drawn_rows(30), "dev"), scored(drawn_rows(30, 1))
+    assert "est:x|" in s3e("evaluate", "run", "--tune-on", "dev", "--estimator", "x", "--save").err
+    expected = s3e_core.evaluate(run, dev, estimator="x").values["blend"]
+    assert run.table()["blend"].tolist() == pytest.approx(expected)
 
 
 def test_runs_join_into_one_latex_table(s3e, scored):

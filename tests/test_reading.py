@@ -103,6 +103,8 @@ def pairs(rows):
             ["--column", "source=1", "--column", "hypothesis=2"],
             [("a", "b"), ("c", "d")],
         ),
+        ("a.tsv", "1\ta\n2\tb\n", ["--column", "source=2"], [("a", None), ("b", None)]),
+        ("a.tsv", 'src\tmt\n"Stop"\t"Halt"\nGo\n', [], [('"Stop"', '"Halt"'), ("Go", "")]),
         ("a.csv", "English,German\nSource,Quelle\n", ["--pair", "en-de"], [("Source", "Quelle")]),
         (
             "a.csv",

@@ -80,6 +80,18 @@ def test_the_queue_puts_failed_checks_first_and_charges_repeats_once(scored):
     assert set(handoff.marks(s3e_core.open_run("run"))) == {1, 3}
 
 
+def test_a_translation_with_no_probability_is_still_ranked(scored):
+    rows = drawn_rows(6)
+    rows[3] |= {"hypothesis": "ganz falsch 0 3", "hypothesis_logprob": None}
+    table = review.rank(scored([row | {"source": "a"} for row in rows])).table
+    assert table["score"].idxmax() == 3
+
+
+def test_a_run_with_nothing_to_review_gives_an_empty_queue(s3e, scored, tmp_path):
+    scored([{"source": " ", "hypothesis": "a", "samples": ["a", "b"]}])
+    assert "0 of 0 segments" in s3e("review", "run", "--share", 1, "-o", tmp_path / "q.csv").err
+
+
 def test_marks_serve_as_quality(scored):
     rows = drawn_rows(30)
     run = scored([row | {"quality": None} for row in rows])

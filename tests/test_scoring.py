@@ -266,6 +266,7 @@ def test_no_exported_cell_is_a_formula(s3e, scored, tmp_path):
                 "source": "=1+1",
                 "hypothesis": "@x",
                 "=note": "+x",
+                "flags": "legal",
                 "quality": -1,
                 "samples": ["a", "b"],
             }
@@ -278,6 +279,8 @@ def test_no_exported_cell_is_a_formula(s3e, scored, tmp_path):
         "'+x",
         "-1.0",
     ]
+    assert row["flags_input"] == "legal"
+    assert s3e("export", "run", "-o", tmp_path / "out.tsv").refused("csv, jsonl")
     s3e("export", "run", "-o", tmp_path / "out.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
     assert sheet["B2"].value == "=1+1"

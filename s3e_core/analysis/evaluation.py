@@ -58,6 +58,10 @@ def evaluate(
     if tune_on:
         other = _shared(Features.of(tune_on, estimator or run.estimator), features)
         tuning = tune(other, find_target(tune_on, against, lower_is_better).values, statistic)
+        if not tuning.alphas and not tuning.blend:
+            raise InputError(
+                f"'{tune_on.name}' has none of this run's measures to tune. Score it alike."
+            )
         alphas, tuned = tuning.alphas, tuning.predict(features)
         overlap = int(run.texts["source"].isin(tune_on.texts["source"]).sum())
         how = SAME_DATA if overlap > len(run) / 20 else f"on {tune_on.name}"

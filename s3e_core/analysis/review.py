@@ -8,7 +8,8 @@ import pandas as pd
 from s3e_core.analysis.checks import failed_checks
 from s3e_core.analysis.words import count_words
 from s3e_core.errors import InputError
-from s3e_core.records import Array, Flag
+from s3e_core.markup import strip_markup
+from s3e_core.records import Array
 from s3e_core.settings import require_choice
 from s3e_core.store.run import Run
 
@@ -21,9 +22,11 @@ def rankings(run: Run, alpha: float | None = None) -> pd.DataFrame:
     measures = run.measures(alpha).drop(columns="entity_recall", errors="ignore")
     measures = measures.dropna(axis=1, how="all")
     parts = [name for name in DOUBT if name in measures]
-    if DOUBT[0] not in parts:  # draws from elsewhere have no token probabilities
-        parts += [name for name in measures if name.startswith("sss")][:1] or list(measures)[:1]
-    doubt = measures[parts].rank(pct=True).mean(axis=1).rename("doubt")
+    signals = measures[parts]
+    if DOUBT[0] not in parts:  # draws from elsewhere may lack any probability, so use estimator X
+        by_x, similarity = run.measures(alpha, "x"), run.settings.similarities[0]
+        signals = signals.assign(drawn=by_x[f"sss_{similarity}"].fillna(by_x[f"s3e_{similarity}"]))
+    doubt = signals.rank(pct=True).mean(axis=1).rename("doubt")
     first = ["blend", "doubt"] if "blend" in measures else ["doubt"]
     return pd.concat([doubt, measures], axis=1)[list(dict.fromkeys([*first, *measures]))]
 
@@ -75,6 +78,8 @@ class Ranking:
         ]
         if queue.empty and len(self.table):
             sentences.append(f"The first segment alone has {self.table['words'].iloc[0]} words.")
+        if blank := queue["score"].isna().sum():
+            sentences.append(f"{blank:,} of them have no value for this measure.")
         if repeats := queue["repeat"].sum():
             sentences.append(f"{repeats:,} of them repeat another, and cost nothing.")
         if self.skipped:
@@ -95,7 +100,11 @@ def checked(run: Run) -> pd.DataFrame:
     table = run.texts.drop(columns="reference").assign(flags=run.flags)
     skipped = run.input_table["skip"].is_valid().to_numpy(zero_copy_only=False)
     table = table[~skipped & (table["source"].str.strip() != "")]
-    pairs = list(zip(table["source"], table["hypothesis"], strict=True))
+    # The model's own translations can't have the markup that was hidden from it.
+    own = run.input_table["hypothesis"].is_null().to_numpy(zero_copy_only=False)[table.index]
+    hidden = own & (not run.settings.keep_markup)
+    sources = [strip_markup(s) if h else s for s, h in zip(table["source"], hidden, strict=True)]
+    pairs = list(zip(sources, table["hypothesis"], strict=True))
     return table.assign(
         words=[count_words(source) for source, _ in pairs],
         checks=[" ".join(failed_checks(s, h)) if isinstance(h, str) else "" for s, h in pairs],
@@ -115,13 +124,13 @@ def rank(
     scores = rankings(run, alpha)
     measure = measure or scores.columns[0]
     require_choice(measure, tuple(scores.columns), "measure of this run")
-    table = (checked(run) if table is None else table).assign(score=scores[measure])
-    too_long = table["flags"].str.contains(f"{Flag.TOO_LONG}|{Flag.HYPOTHESIS_TOO_LONG}")
+    table = (checked(run) if table is None else table).join(scores[measure].rename("score"))
+    unscorable = table["score"].isna() & run.complete[table.index]
     unit = table.groupby(["source", "hypothesis"], dropna=False, sort=False).ngroup()
     keys = pd.DataFrame(
         {
             "passed": table["checks"] == "",
-            "scored": ~too_long,
+            "scored": ~unscorable,
             "score": -table["score"].groupby(unit).transform("max"),
             "unit": unit,
         }

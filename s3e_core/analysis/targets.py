@@ -55,8 +55,9 @@ def describe(run: Run, name: str) -> str:
 
 def find_target(run: Run, name: str = "quality", lower_is_better: bool = False) -> Target:
     labels, notes = run.labels(), []
-    if name == "quality" and name not in labels and len(labels) == 1:
-        (name,) = labels
+    attached = [column for column in labels if column != "marks"] or list(labels)
+    if name == "quality" and name not in labels and len(attached) == 1:
+        (name,) = attached
     if name in labels:
         values = labels[name]
     elif name in target_names(run):

@@ -1,6 +1,6 @@
 """Choosing α and fitting the blend on one set of labels, and predicting another."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,7 @@ class Features:
     plain: dict[str, Array]
     searched: Array  # which of ALPHAS tuning may pick
     groups: Array  # segments with one source never straddle a split
+    estimator: str
 
     @classmethod
     def of(cls, run: Run, estimator: str | None = None) -> "Features":
@@ -35,7 +36,13 @@ class Features:
             for kind in (grids, run.features({}))
         ]
         searched = ALPHAS % 1 == 0 if run.settings.preset else np.full(len(ALPHAS), True)
-        return cls(held[0], held[1], searched, pd.factorize(run.texts["source"])[0])
+        return cls(
+            held[0],
+            held[1],
+            searched,
+            pd.factorize(run.texts["source"])[0],
+            estimator or run.estimator,
+        )
 
     def at(self, alphas: dict[str, float]) -> dict[str, Array]:
         scaled = {name: self.grids[name][:, list(ALPHAS).index(a)] for name, a in alphas.items()}
@@ -60,7 +67,8 @@ def tune(features: Features, quality: Array, statistic: str) -> Tuning:
         curve = along_alpha(grid[:, features.searched], quality, statistic)
         if not np.isnan(curve).all():
             alphas[name] = float(ALPHAS[features.searched][np.nanargmax(curve)])
-    return Tuning(alphas, Blend.fit(features.at(alphas), quality, alphas))
+    blend = Blend.fit(features.at(alphas), quality, alphas)
+    return Tuning(alphas, blend and replace(blend, estimator=features.estimator))
 
 
 def cross_validated(
@@ -105,7 +113,7 @@ def save_blend(run: Run, blend: Blend | None) -> None:
     """Give a run a blend, which may have been fitted on another. It then needs no labels."""
     if blend is None:
         raise InputError("There is no blend to use. Fit one with `s3e evaluate RUN --save`.")
-    values = run.features(blend.alphas)
+    values = run.features(blend.alphas, blend.estimator)
     if lacking := [name for name in blend.weights if np.isnan(values[name]).all()]:
         raise InputError(
             f"The blend draws on {', '.join(lacking)}, which '{run.name}' lacks. "

@@ -7,6 +7,7 @@ from s3e_core.commands.terminal import assignments, note, print_table, progress_
 from s3e_core.errors import InputError
 from s3e_core.formats import parallel
 from s3e_core.formats.source import File, Reading
+from s3e_core.languages import language_name
 from s3e_core.pipeline.hardware import tune_process
 from s3e_core.settings import XmiSettings
 from s3e_core.store.workspace import Workspace
@@ -26,7 +27,9 @@ def xmi(args: Namespace) -> None:
             precision=args.precision,
             bleu=args.bleu,
         )
-        measure(parallel.first(_read(args), args.limit), args.name, settings, args)
+        texts = parallel.first(_read(args), args.limit)
+        note(f"Read {', '.join(map(language_name, texts))}.")
+        measure(texts, args.name, settings, args)
     result = open_xmi(args.name, args.workspace)
     table = result.table
     print_table(

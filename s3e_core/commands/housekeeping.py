@@ -5,6 +5,7 @@ from pathlib import Path
 
 from s3e_core.api import open_run
 from s3e_core.commands.terminal import note, print_table, write
+from s3e_core.errors import InputError
 from s3e_core.store import archive
 from s3e_core.store.listing import list_runs
 from s3e_core.store.workspace import Workspace
@@ -34,6 +35,8 @@ def import_(args: Namespace) -> None:
 def project(args: Namespace) -> None:
     from s3e_core.analysis.projection import store_projections
 
+    if Workspace.at(args.workspace).is_example(args.run):
+        raise InputError("The example ships with its layouts, and is never written.")
     store_projections(open_run(args.run, args.workspace))
 
 

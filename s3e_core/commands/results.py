@@ -23,7 +23,8 @@ def export(args: Namespace) -> None:
         samples = run.samples_table()
         table = table.drop(columns=samples.columns, errors="ignore").join(samples)
     write(tables.export(table, kind), args.output)
-    note(f"{run.signature}|alpha:{run.alpha if args.alpha is None else args.alpha:g}")
+    alpha = run.alpha if args.alpha is None else args.alpha
+    note(f"{run.signature_with(args.estimator)}|alpha:{alpha:g}")
     if not run.finished:
         note(f"Only {run.done:,} of {len(run):,} segments are scored. `s3e resume` does the rest.")
 
@@ -32,6 +33,8 @@ def evaluate(args: Namespace) -> None:
     from s3e_core.analysis import evaluation, tuning
 
     runs = [open_run(name, args.workspace) for name in args.run]
+    if len({run.name for run in runs}) < len(runs):
+        raise InputError("A run is named twice. Give each once.")
     if len(args.tune_on) not in (0, len(runs)):
         raise InputError("Give --tune-on once for each run, in the same order.")
     options = {name: getattr(args, name) for name in ("statistic", "lower_is_better", "estimator")}
@@ -41,7 +44,12 @@ def evaluate(args: Namespace) -> None:
             run, other and open_run(other, args.workspace), args.against, **options
         )
         results[f"{run.pair} ({run.name})"] = result
-        note(run.signature, f"Against {result.target.name}.", *result.notes, result.verdict)
+        note(
+            run.signature_with(args.estimator),
+            f"Against {result.target.name}.",
+            *result.notes,
+            result.verdict,
+        )
         if args.save:
             tuning.save_blend(run, result.tuning.blend)
             if result.best_alpha is not None:
@@ -67,7 +75,7 @@ def evaluate(args: Namespace) -> None:
             if args.format in ("text", "latex")
             else table
         )
-    signatures = [run.signature for run in runs]
+    signatures = [run.signature_with(args.estimator) for run in runs]
     if args.format == "latex":
         print(tables.latex(table, signatures), end="")
     elif args.format == "csv":

@@ -7,6 +7,7 @@ from dataclasses import asdict, fields, replace
 
 from s3e_core import api
 from s3e_core.commands.terminal import assignments, note, progress_bar
+from s3e_core.errors import InputError
 from s3e_core.pipeline.hardware import tune_process
 from s3e_core.records import FLAG_HELP, Corpus, Flag
 from s3e_core.settings import Settings
@@ -53,6 +54,8 @@ def resume(args: Namespace) -> None:
 
         measure(run.texts, run.name, run.settings, args)
         return
+    if args.samples is not None and "model" not in run.checkpoints:
+        raise InputError(f"The draws of '{run.name}' came with its file, so none can be added.")
     settings = replace(
         run.settings,
         similarities=run.settings.similarities + _similarities(args.similarity),

@@ -34,7 +34,12 @@ def _read(file: File, reading: Reading, test: HeaderTest) -> Table:
     if reading.quotes == "text" or '"' not in text:
         return to_table(file.name, literal, reading, test)
     widths = {len(row) for row in literal[start:] if not is_empty(row)}
-    may_be_literal = not reading.quotes and len(widths) == 1
+    # Between tabs, a row may just lack its empty last cells. A line break in a cell looks the same,
+    # but then the quoted reading has fewer rows.
+    is_even = len(widths) == 1
+    may_be_literal = not reading.quotes and (
+        is_even or (delimiter == "\t" and max(widths, default=0) == len(literal[start]))
+    )
     csv.field_size_limit(limits.FILE_BYTES)
     reader = csv.reader(
         io.StringIO(text, newline="\n"), delimiter=delimiter, strict=True, skipinitialspace=spaced
@@ -53,6 +58,7 @@ def _read(file: File, reading: Reading, test: HeaderTest) -> Table:
                 "cell in quotes and double those inside it, or use --quotes text."
             ) from None
         return to_table(file.name, literal, reading, test)
+    may_be_literal &= is_even or len(quoted) == len(literal)
     if may_be_literal and _quotes_are_text(file.name, literal[start:], quoted[start:], delimiter):
         return to_table(file.name, literal, reading, test)
     return to_table(file.name, quoted, reading, test)

@@ -17,9 +17,9 @@ FORMATS = ("csv", "jsonl", "parquet", "xlsx")
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 
 
-def format_of(path: str | Path | None, formats: tuple[str, ...] = FORMATS) -> str:
+def format_of(path: str | None) -> str:
     suffix = Path(path or "").suffix.lower().lstrip(".")
-    return suffix if suffix in formats else "csv"
+    return suffix or "csv"
 
 
 def guard(text: str) -> str:

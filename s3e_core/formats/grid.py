@@ -53,8 +53,13 @@ def find_header(rows: Sequence[Sequence[Any]], test: HeaderTest) -> tuple[int, i
 def to_table(name: str, rows: Sequence[Sequence[Any]], reading: Reading, test: HeaderTest) -> Table:
     if all(map(is_empty, rows)):
         raise InputError(f"{name} is empty.")
-    start, score = find_header(rows, test)
-    numbered = not score and reading.columns.get("source", "").isdecimal()
+    # A number means that there is no header, unless the first row names a role as headers do.
+    top = header_cells(next(row for row in rows if not is_empty(row)))
+    named = any(candidates(role, top, Reading()) for role in ROLES)
+    numbered = reading.columns.get("source", "").isdecimal() and not named
+    start, _ = find_header(
+        rows, (lambda _: 0) if reading.columns.get("source", "").isdecimal() else test
+    )
     header = [""] * len(rows[start]) if numbered else header_cells(rows[start])
     limits.enforce(len(header), limits.COLUMNS, f"The number of columns in {name}", "Remove some.")
     names: list[str] = []

@@ -30,7 +30,8 @@ def read_table(file: File, reading: Reading, _test: HeaderTest) -> Table:
 
 def _values(name: str, text: str) -> list[Any]:
     """Every JSON value in the text, however they are spread over lines."""
-    decoder = json.JSONDecoder(parse_constant=lambda _: None)  # NaN, as pandas and Python write it
+    # Python writes these though JSON lacks them. NaN is a blank; an infinity stays, as text.
+    decoder = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else name)
     values, at = [], 0
     while start := _NOT_SPACE.search(text, at):
         try:

@@ -49,7 +49,7 @@ def _table(file: File, reading: Reading) -> Table:
                 raise AmbiguousInputError(message, "quality", list(systems))
             column = reading.columns.get("quality", "quality")
             return Table([{"source": s, column: score} for s, score in systems[wanted]], [])
-        if not reading.columns and (not lines or re.fullmatch(r"[-+\d.,e\s]*", lines[0])):
+        if not reading.columns and not read_numbers(file.name, lines[:1])[1]:
             return Table([{"quality": line} for line in lines], [])
     named = File(file.name + ".tsv", file.data) if file.suffix not in TABLES else file
     table = read_table(named, reading, lambda cells: len(candidates("quality", cells, reading)))
@@ -85,7 +85,8 @@ def _in_order(
     for column in candidates("id", header, reading):
         by_id = {str(row.get(column)): row for row in rows}
         if len(by_id) == len(rows) and len(ids) == len(segments):
-            if set(by_id) <= ids or ids <= set(by_id):
+            # A file that counts from 0 would match a run that counts from 1, one row off.
+            if set(by_id) <= ids or (ids <= set(by_id) and "0" not in set(by_id) - ids):
                 rows = [by_id.get(segment.id, {}) for segment in segments]
             else:
                 stranger = next(key for key in by_id if key not in ids)

@@ -10,8 +10,8 @@ from s3e_core.formats.source import File, Reading, check_count
 from s3e_core.languages import find_language, language_name, parse_language
 
 Parallel = dict[str, list[str]]
-# Valid language codes, but in a header they mean something else.
-_NOT_LANGUAGES = {"id", "no", "key", "doc", "src", "tgt", "ref", "idx", "num", "seg", "row", "url"}
+# Valid codes of small languages, but in a header they mean something else.
+_NOT_LANGUAGES = "key doc src tgt ref idx num seg row url tag set len sid uid".split()
 
 
 def from_files(files: Sequence[tuple[str, File]], encoding: str | None) -> Parallel:
@@ -40,9 +40,17 @@ def from_table(file: File, reading: Reading) -> Parallel:
         )
     check_count(file.name, len(table.rows))
     header = dict.fromkeys(column for row in table.rows for column in row)
-    columns = {column: code for column in header if (code := _language(column))}
-    texts = [["" if row.get(c) is None else str(row[c]) for row in table.rows] for c in columns]
-    return _checked(list(columns.values()), texts)
+    languages, texts = [], []
+    for column in header:
+        cells = ["" if row.get(column) is None else str(row[column]) for row in table.rows]
+        # These may be Indonesian, Norwegian, Catalan and Maltese, or they may hold labels.
+        is_label = column.casefold() in ("id", "no", "cat", "mt") and not any(
+            " " in c for c in cells
+        )
+        if (code := _language(column)) and not is_label:
+            languages.append(code)
+            texts.append(cells)
+    return _checked(languages, texts)
 
 
 def _checked(languages: list[str], texts: list[list[str]]) -> Parallel:

@@ -40,7 +40,7 @@ class Place:
         return "final" if final or self.unit.get("approved") == "yes" else None
 
 
-def places(root: Any) -> Iterator[Place]:
+def places_in(root: Any) -> Iterator[Place]:
     namespace = root.tag.removesuffix("xliff")
     for file in root.iter(f"{namespace}file"):
         pair = xml.stated_pair(
@@ -74,14 +74,14 @@ def _segments_1(unit: Any) -> Iterator[tuple[str, Any, Any, Any]]:
 
 
 def places_of(root: Any, pair: Pair | None) -> list[Place]:
-    return [place for place in places(root) if place.pair in (pair, None)]
+    return [place for place in places_in(root) if place.pair in (pair, None)]
 
 
 def read(file: File, reading: Reading) -> Corpus:
     root = xml.parse(file)
     if xml.local_name(root) != "xliff":
         raise InputError(f"{file.name} is not XLIFF: it starts with <{xml.local_name(root)}>.")
-    stated = [place.pair for place in places(root)]
+    stated = [place.pair for place in places_in(root)]
     pair = xml.choose_pair(file.name, stated, reading)
     chosen = places_of(root, pair)
     translated = any(flatten(place.target) for place in chosen)

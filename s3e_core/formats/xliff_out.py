@@ -12,14 +12,16 @@ from s3e_core.errors import InputError
 from s3e_core.formats import xml
 from s3e_core.formats.inline import refill
 from s3e_core.formats.source import File
-from s3e_core.formats.xliff import Place, places_of
+from s3e_core.formats.xliff import Place, places_in, places_of
 from s3e_core.languages import Pair
 
 
 def write(original: bytes, pair: Pair, notes: dict[int, str], corrections: dict[int, str]) -> bytes:
     """`notes` and `corrections` are keyed by the segment's row."""
     root = xml.parse(File("the original XLIFF", original))
-    places = places_of(root, pair)
+    # The run may have been given another pair than the one that the file states.
+    stated = {place.pair for place in places_in(root)} - {None}
+    places = places_of(root, pair if len(stated) != 1 else stated.pop())
     for row in sorted({*notes, *corrections}):
         place = places[row]
         target = _target(place)

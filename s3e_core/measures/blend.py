@@ -18,6 +18,7 @@ class Blend:
     alphas: dict[str, float]  # of the measures that have one
     quantiles: dict[str, list[float]]
     weights: dict[str, float]
+    estimator: str = "xhat"  # of the S3E and SSS that it was fitted on
 
     @classmethod
     def fit(

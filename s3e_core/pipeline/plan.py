@@ -59,7 +59,11 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         if settings.model:
             notes.append(f"The file brings its own draws, so {settings.model} is not used.")
         samples = [sample for segment in corpus.segments for sample in segment.samples or ()]
-        estimator = "x" if any(sample.logprob is None for sample in samples) else "xhat"
+        if lacking := sum(sample.logprob is None for sample in samples):
+            estimator = "x"
+            notes.append(
+                f"{lacking:,} drawn text(s) have no logprob, so this run uses estimator X."
+            )
     elif settings.endpoint:
         from s3e_core.models.endpoint import EndpointTranslator
 

@@ -45,6 +45,9 @@ class Run(RunFolder):
     @property
     def signature(self) -> str:
         """One line that says how the numbers were made."""
+        return self.signature_with(self.estimator)
+
+    def signature_with(self, estimator: str | None) -> str:
         settings = self.settings
         fields: dict[str, Any] = {"pair": self.pair, **self.checkpoints}
         if "model" not in fields:
@@ -61,7 +64,7 @@ class Run(RunFolder):
         }
         fields |= {name: value for name, value in optional.items() if value} | {
             "sim": "+".join(settings.similarities),
-            "est": self.estimator,
+            "est": estimator or self.estimator,
             "prec": settings.precision,
             "version": self.manifest["versions"].get("s3e-dashboard", "unknown"),
         }
@@ -179,7 +182,7 @@ class Run(RunFolder):
         columns |= {name: self.column(name) for name in BASELINES}
         extra = {name: self.column(name) for name in ("source_distance", "entity_recall")}
         if blend := self.blend:
-            extra = {**extra, "blend": blend.apply(self.features(blend.alphas))}
+            extra = {**extra, "blend": blend.apply(self.features(blend.alphas, blend.estimator))}
         for name in ("source_distance", "blend", "entity_recall"):
             if name in extra and not np.isnan(extra[name]).all():
                 columns[name] = extra[name]
@@ -199,9 +202,11 @@ class Run(RunFolder):
         saved = self.annotation("tuning", {}).get("blend")
         return saved and Blend(**saved)
 
-    def features(self, alphas: dict[str, float]) -> dict[str, Array]:
+    def features(self, alphas: dict[str, float], estimator: str | None = None) -> dict[str, Array]:
         """What a blend draws on: each scaled measure at its own α, and the rest."""
-        scaled = {name: self.grid(name)[:, list(ALPHAS).index(a)] for name, a in alphas.items()}
+        scaled = {
+            name: self.grid(name, estimator)[:, list(ALPHAS).index(a)] for name, a in alphas.items()
+        }
         return scaled | {name: self.column(name) for name in (*BASELINES, "source_distance")}
 
     @cached_property
@@ -242,9 +247,10 @@ class Run(RunFolder):
         )
         computed = self.measures(alpha, estimator).assign(flags=self.flags)
         extras = pd.DataFrame([segment.extras for segment in self.segments], dtype=object)
-        # A column that came in under one of our names: recomputed ones give way, the rest stay.
-        extras = extras.drop(columns=computed.columns, errors="ignore")
-        extras = extras.rename(columns=lambda name: f"{name}_input" if name in fields else name)
+        if "sss_chrf" in extras:  # our own export, read back in
+            extras = extras.drop(columns=computed.columns, errors="ignore")
+        taken = {*fields, *computed}
+        extras = extras.rename(columns=lambda name: f"{name}_input" if name in taken else name)
         return pd.concat([fields, extras, computed], axis=1)
 
     def samples_table(self) -> pd.DataFrame:
