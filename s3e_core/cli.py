@@ -89,7 +89,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--with-samples", action="store_true", help="add the draws; reads back in as input")
     add("-o", "--output", metavar="FILE")
 
-    add = command("results.evaluate", "Correlate each measure with quality.")
+    add = command("evaluating.evaluate", "Correlate each measure with quality.")
     add("run", nargs="+", metavar="RUN", help="several runs join into one table")
     add("--tune-on", action="append", default=[], metavar="RUN", help="one for each RUN")
     add("--against", default="quality", help="quality, chrf, netr, or a column's name")

@@ -82,7 +82,11 @@ def test_trained_models_match_a_naive_loop_and_gpt2_is_called_unfair(lm):
         DATA / "example.tsv", name="x", model=model, lm=lm, precision="exact", limit=4
     )
     assert_matches_naive(result, model, lm)
-    assert any("times as many bits for Romanian" in w for w in result.warnings) == (lm != "self")
+    assert lm == "self" or any("times as many bits for Romanian" in w for w in result.warnings)
+
+
+def test_an_even_language_model_gets_no_warning():
+    assert not any("times as many" in w for w in s3e_core.open_xmi("example-xmi").warnings)
 
 
 def test_a_blank_or_long_sentence_leaves_every_direction(s3e, tiny, files, write):
@@ -98,7 +102,7 @@ def test_a_blank_or_long_sentence_leaves_every_direction(s3e, tiny, files, write
     for words in (
         "2 more are blank or too long",
         "Not covered by the model: de-en",
-        "1 of the 3 French",
+        "1 French, of 3",
     ):
         assert words in outcome.err
 

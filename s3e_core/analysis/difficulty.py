@@ -33,7 +33,7 @@ _FEATURE_NAMES = (
     | {f"{key}_tgt": f"{name}, target" for key, name in _SIDED.items()}
     | {key: f"{key.capitalize()} distance" for key in _URIEL}
 )
-_UNEVEN = 1.5  # the same sentences should cost about the same bits in any language
+_UNEVEN = 2  # the same sentences should cost about the same bits in any language
 # sacreBLEU's tokenisers for Japanese and Korean need MeCab, so those go by characters.
 _BLEU_TOKENISERS = {"zh": "zh"} | dict.fromkeys(("ja", "ko", "th", "km", "lo", "my"), "char")
 
@@ -165,10 +165,11 @@ def _surface_scores(outputs: list[str], references: list[str], target: str) -> d
 def _warnings(run: XmiRun, table: pd.DataFrame) -> list[str]:
     warnings = []
     terms = run.terms[run.terms["row"].isin(run.kept) & (run.terms["unknown"] > 0)]
-    for target, count in terms.groupby("tgt")["row"].nunique().items():
+    counts = terms.groupby("tgt")["row"].nunique().items()
+    if listed := ", ".join(f"{count} {language_name(target)}" for target, count in counts):
         warnings.append(
-            f"The tokenizer turns part of {count} of the {len(run.kept)} {language_name(target)} "
-            "references into unk. Those characters are not really predicted, so their bits are off."
+            f"The tokenizer turns part of some references into unk ({listed}, of {len(run.kept)} "
+            "each). Those characters are not really predicted, so their bits are off."
         )
     h_lm = table.groupby("tgt")["h_lm"].first()
     for target, ratio in (h_lm / h_lm.min()).items():

@@ -1,13 +1,11 @@
-"""Commands that read a scoring run: export, evaluate, label, blend, compare and review."""
+"""Commands that read a scoring run: export, label, blend, compare and review."""
 
 import sys
 from argparse import Namespace
 from pathlib import Path
 
-import pandas as pd
-
 from s3e_core.api import open_run
-from s3e_core.commands.terminal import assignments, note, print_table, write
+from s3e_core.commands.terminal import assignments, note, write
 from s3e_core.errors import InputError
 from s3e_core.formats import export as tables
 from s3e_core.formats.source import File, Reading
@@ -27,61 +25,6 @@ def export(args: Namespace) -> None:
     note(f"{run.signature_with(args.estimator)}|alpha:{alpha:g}")
     if not run.finished:
         note(f"Only {run.done:,} of {len(run):,} segments are scored. `s3e resume` does the rest.")
-
-
-def evaluate(args: Namespace) -> None:
-    from s3e_core.analysis import evaluation, tuning
-
-    runs = [open_run(name, args.workspace) for name in args.run]
-    if len({run.name for run in runs}) < len(runs):
-        raise InputError("A run is named twice. Give each once.")
-    if len(args.tune_on) not in (0, len(runs)):
-        raise InputError("Give --tune-on once for each run, in the same order.")
-    options = {name: getattr(args, name) for name in ("statistic", "lower_is_better", "estimator")}
-    results = {}
-    for run, other in zip(runs, args.tune_on or [None] * len(runs), strict=True):
-        result = evaluation.evaluate(
-            run, other and open_run(other, args.workspace), args.against, **options
-        )
-        results[f"{run.pair} ({run.name})"] = result
-        note(
-            run.signature_with(args.estimator),
-            f"Against {result.target.name}.",
-            *result.notes,
-            result.verdict,
-        )
-        if args.save:
-            tuning.save_blend(run, result.tuning.blend)
-            if result.best_alpha is not None:
-                tuning.save_alpha(run, result.best_alpha)
-            note(f"Saved the blend and α = {run.alpha:g} with '{run.name}'.")
-    if args.draws:
-        from s3e_core.analysis.stability import stability
-
-        first = next(iter(results.values()))
-        alpha = first.tuning.alphas.get(args.draws, runs[0].alpha)
-        seed = args.other_seed and open_run(args.other_seed, args.workspace)
-        study = stability(runs[0], args.draws, alpha, first.target.values, seed)
-        table = study.table[study.table["alpha"] == alpha] if args.format == "text" else study.table
-        note(study.advice)
-    elif len(runs) > 1 and args.format != "json":
-        table = evaluation.joined(results)
-    else:
-        table = pd.concat(
-            [r.table.assign(run=run.name) for run, r in zip(runs, results.values(), strict=True)]
-        )
-        table = (
-            table.loc[:, :"p"].drop(columns=["gain_low", "gain_high", "baseline", "n_infinite"])
-            if args.format in ("text", "latex")
-            else table
-        )
-    signatures = [run.signature_with(args.estimator) for run in runs]
-    if args.format == "latex":
-        print(tables.latex(table, signatures), end="")
-    elif args.format == "csv":
-        write(tables.export(table.assign(signature=" ".join(signatures)), "csv"), None)
-    else:
-        print_table(table, args.format == "json")
 
 
 def label(args: Namespace) -> None:

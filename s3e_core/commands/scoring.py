@@ -71,6 +71,8 @@ def _score(corpus: Corpus, name: str, settings: Settings, args: Namespace) -> No
     where = {key: getattr(args, key) for key in ("workspace", "device", "workers", "cluster")}
     with progress_bar() as show:
         run = api.score(corpus, name=name, progress=show, **where, **asdict(settings))
+    if settings.endpoint and settings.samples > 1 and not (run.column("distinct") > 1).any():
+        note("Warning: no segment's draws differ. Check that the server really samples.")
     for flag, count in Counter(" ".join(run.flags).split()).most_common():
         note(f"{count:,} × {flag}: {FLAG_HELP[Flag(flag)]}")
     note(f"Scored {len(run):,} segments as '{name}'. Look at them with `s3e`.", run.signature)

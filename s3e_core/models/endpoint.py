@@ -4,6 +4,7 @@ import os
 import zlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
 from typing import Any
 
 import openai
@@ -59,7 +60,9 @@ class EndpointTranslator:
             "max_tokens": self.settings.max_length or len(source.encode()) + 32,
             "seed": zlib.crc32(f"{self.settings.seed} {first} {source}".encode()) >> 1,
         }
-        optional = ({"n": count} if count > 1 else {}) | {"logprobs": True}
+        optional: dict[str, Any] = ({"n": count} if count > 1 else {}) | {"logprobs": True}
+        if temperature:  # without this, `transformers serve` decodes greedily at any temperature
+            optional["extra_body"] = {"generation_config": '{"do_sample": true}'}
         try:
             choices = getattr(self._send(request, optional), "choices", None)
         except openai.OpenAIError as error:
@@ -70,9 +73,9 @@ class EndpointTranslator:
         return [_decoded(choice, cut) for choice in choices]
 
     def _send(self, request: dict[str, Any], optional: dict[str, Any]) -> Any:
-        """Some servers refuse `n` or `logprobs` outright: find out which, and go on without."""
+        """Some servers refuse an option outright: find out which, and go on without it."""
         names = [name for name in optional if name not in self.refused]
-        attempts: list[list[str]] = [[], *([name] for name in names), *([names] * (len(names) > 1))]
+        attempts = [some for size in range(len(names) + 1) for some in combinations(names, size)]
         for dropped in attempts:
             options = {name: optional[name] for name in names if name not in dropped}
             try:

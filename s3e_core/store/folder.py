@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from s3e_core.errors import StoreError
 from s3e_core.hub import Checkpoint
+from s3e_core.records import Array
 from s3e_core.store import files
 
 FORMAT = 1
@@ -49,6 +50,19 @@ class RunFolder:
     @property
     def checkpoints(self) -> dict[str, Checkpoint]:
         return {role: Checkpoint(**model) for role, model in self.manifest["models"].items()}
+
+    @cached_property
+    def complete(self) -> Array:
+        """For each segment, whether all its work is stored."""
+        raise NotImplementedError
+
+    @property
+    def done(self) -> int:
+        return int(self.complete.sum())
+
+    @property
+    def finished(self) -> bool:
+        return self.done == len(self)
 
     @cached_property
     def input_table(self) -> pa.Table:

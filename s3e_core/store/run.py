@@ -119,14 +119,6 @@ class Run(RunFolder):
             bool,
         )
 
-    @property
-    def done(self) -> int:
-        return int(self.complete.sum())
-
-    @property
-    def finished(self) -> bool:
-        return self.done == len(self)
-
     def compared(self, row: int) -> Compared | None:
         """A segment's draws and matrices, or None if scoring has not reached it."""
         part = self.scores["part"][row].as_py()

@@ -66,14 +66,6 @@ class XmiRun(RunFolder):
         wanted = len(self.directions) + len({pair.target for pair in self.directions})
         return np.bincount(self.terms["row"], minlength=len(self)) == wanted
 
-    @property
-    def done(self) -> int:
-        return int(self.complete.sum())
-
-    @property
-    def finished(self) -> bool:
-        return self.done == len(self)
-
     @cached_property
     def kept(self) -> Array:
         """The rows that count: those with every term, so that all directions share sentences."""
