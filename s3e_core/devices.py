@@ -10,7 +10,7 @@ from s3e_core.errors import InputError, ModelError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_HOST_BUDGET = 1200 * 2**20
+_HOST_BUDGET = 1600 * 2**20
 
 
 def pick_device(name: str = "auto") -> torch.device:

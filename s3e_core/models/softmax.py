@@ -3,26 +3,45 @@ kept.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from s3e_core.devices import row_blocks
 from s3e_core.records import Array
 
-_NEVER = -1e9  # finite, so that 0 · log 0 is 0
+_NEVER = -1e9  # finite, so that its probability of 0 times it is 0
 
 
-def _distributions(
-    logits: Tensor, banned: Sequence[int]
-) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
-    """Log-probabilities, probabilities and entropies, a block of rows at a time."""
+class _Block(NamedTuple):
+    """Some rows' distributions. A token's log-probability is its logit less `log_total`."""
+
+    logits: Tensor
+    probabilities: Tensor
+    best: Tensor  # each row's highest probability
+    log_total: Tensor
+    entropy: Tensor
+
+
+def _blocks(logits: Tensor, banned: Sequence[int]) -> Iterator[_Block]:
     for token in banned:
         logits[:, token] = _NEVER
     for block in row_blocks(logits):
-        logprobs = block.log_softmax(-1)
-        probabilities = logprobs.exp()
-        yield logprobs, probabilities, -torch.linalg.vecdot(probabilities, logprobs)
+        # One exponential for each logit: `log_softmax` and `exp` would take two.
+        probabilities = block.softmax(-1)
+        best = probabilities.amax(-1)
+        log_total = block.amax(-1) - best.log()
+        entropy = log_total - torch.linalg.vecdot(probabilities, block)
+        yield _Block(block, probabilities, best, log_total, entropy.clamp_(min=0))
+
+
+def _reaching(values: Tensor, floors: Tensor) -> Tensor:
+    """Flat indices of the values that reach their row's floor."""
+    if values.device.type == "cpu":  # NumPy is several times as quick at this
+        return torch.from_numpy(np.flatnonzero(values.numpy() >= floors.numpy()[:, None]))
+    return (values >= floors[:, None]).view(-1).nonzero()[:, 0]
 
 
 def candidates(
@@ -32,27 +51,27 @@ def candidates(
 
     Gives their rows, ids and log-probabilities before the cut, and each row's full entropy.
     """
-    places, values, entropies, offset = [], [], [], 0
-    for logprobs, probabilities, entropy in _distributions(logits, banned):
-        floor = probabilities.amax(-1, keepdim=True).clamp_(max=max(epsilon, 1e-30))
-        passing = (probabilities >= floor).view(-1).nonzero()[:, 0]
-        places.append(passing + offset)
-        values.append(logprobs.view(-1)[passing])
-        entropies.append(entropy)
-        offset += logprobs.numel()
-    rows, tokens = divmod(torch.cat(places).cpu().numpy(), logits.shape[1])
-    return rows, tokens, _on_host(values), _on_host(entropies)
+    places, totals, entropies, offset = [], [], [], 0
+    for block in _blocks(logits, banned):
+        floors = block.best.clamp(max=max(epsilon, 1e-30))
+        places.append(_reaching(block.probabilities, floors) + offset)
+        totals.append(block.log_total)
+        entropies.append(block.entropy)
+        offset += block.logits.numel()
+    passing = torch.cat(places)
+    rows, tokens = divmod(passing.cpu().numpy(), logits.shape[1])
+    logprobs = _on_host([logits.take(passing).float()]) - _on_host(totals)[rows]
+    return rows, tokens, logprobs, _on_host(entropies)
 
 
 def forced(logits: Tensor, tokens: Tensor, banned: Sequence[int]) -> tuple[Array, Array]:
     """Each row's log-probability of its given token, and its entropy."""
-    values, entropies, done = [], [], 0
-    for logprobs, _, entropy in _distributions(logits, banned):
-        values.append(logprobs.gather(1, tokens[done : done + len(logprobs), None])[:, 0])
-        entropies.append(entropy)
-        done += len(logprobs)
-    return _on_host(values), _on_host(entropies)
+    totals, entropies = zip(
+        *((block.log_total, block.entropy) for block in _blocks(logits, banned)), strict=True
+    )
+    chosen = logits.gather(1, tokens[:, None])[:, 0].float()
+    return _on_host([chosen]) - _on_host(totals), _on_host(entropies)
 
 
-def _on_host(blocks: list[Tensor]) -> Array:
-    return torch.cat(blocks).cpu().numpy().astype("float64")
+def _on_host(blocks: Sequence[Tensor]) -> Array:
+    return torch.cat(list(blocks)).cpu().numpy().astype("float64")
