@@ -214,3 +214,5 @@ def test_entities_are_recalled_missed_or_added(scored, tiny, monkeypatch):
     assert found.loc[0, ["share", "rivals"]].tolist() == [0.75, "Ana (25%)"]
     assert entities.recall_by_type(found)["recall"].tolist() == [0, 1]
     assert "1 of 2 segments have no entity" in entities.describe_recall(run, 0)
+    (run.path / "entities.parquet").write_bytes(b"damaged")
+    assert entities.corpus_entities(run).equals(found)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -12,7 +13,9 @@ from s3e_core.analysis.correlation import correlation
 from s3e_core.markup import strip_markup
 from s3e_core.measures.segment import Distribution, entity_tokens
 from s3e_core.records import Compared, Entity
+from s3e_core.store import files
 from s3e_core.store.run import Run
+from s3e_core.store.writer import ENTITIES
 
 _RIVAL = 0.5  # how alike, by characters, a spelling must be to stand for the same name
 _COLUMNS = ["row", "entity", "type", "side", "status", "share", "rivals", "tokens", "recalled"]
@@ -133,6 +136,8 @@ def _rows(compared: Compared, row: int) -> Sequence[tuple[object, ...]]:
 
 def corpus_entities(run: Run) -> pd.DataFrame:
     """One row for each entity of each hypothesis and reference."""
+    with suppress(*files.DAMAGE):
+        return files.read_table(run.path / ENTITIES).to_pandas()
     rows = [found for row, compared in run.each_compared() for found in _rows(compared, row)]
     return pd.DataFrame(rows, columns=_COLUMNS).astype({"share": float})
 

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
+from s3e_core.analysis.entities import corpus_entities
 from s3e_core.errors import InputError
 from s3e_core.languages import Pair
 from s3e_core.pipeline.drawing import Group
@@ -17,7 +19,7 @@ from s3e_core.store import files, schema
 from s3e_core.store.folder import part_paths
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace, scoring_run
-from s3e_core.store.writer import SUMMARY, Writer, remove_damaged_parts
+from s3e_core.store.writer import ENTITIES, SUMMARY, Writer, remove_damaged_parts
 
 _GROUP_LIMIT = 64  # segments that share one matrix
 _WINDOW = 8  # chunks whose sources are sorted by length together
@@ -107,10 +109,12 @@ def _group(rows: list[int], segments: Sequence[Segment], earlier: Run | None) ->
 
 
 def _summarise(path: Path) -> None:
-    """Drop the parts that later ones replaced, and gather the scores in one file."""
-    scores = Run(path).scores
-    current = set(scores["part"].to_pylist())
+    """Drop the parts that later ones replaced, and gather the scores and the entities."""
+    run = Run(path)
+    current = set(run.scores["part"].to_pylist())
     for part in part_paths(path):
         if part.name not in current:
             part.unlink()
-    files.write_table(path / SUMMARY, scores)
+    if "entities" in run.settings.similarities:
+        files.write_table(path / ENTITIES, pa.Table.from_pandas(corpus_entities(run)))
+    files.write_table(path / SUMMARY, run.scores)

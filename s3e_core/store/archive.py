@@ -16,7 +16,7 @@ from s3e_core.store.workspace import Workspace, open_folder
 
 # Only these names are ever unpacked, so none can lead outside the run's folder.
 _MEMBER = re.compile(
-    r"manifest\.json|original|(segments|scores|projections|parts/\d+)\.parquet"
+    r"manifest\.json|original|(segments|scores|entities|projections|parts/\d+)\.parquet"
     r"|annotations/[a-z]+\.json"
 )
 

@@ -12,7 +12,8 @@ from s3e_core.store import files
 from s3e_core.store.folder import FORMAT, part_paths
 
 _LIBRARIES = ("s3e-dashboard", "torch", "transformers", "sentence-transformers", "numpy", "spacy")
-SUMMARY = "scores.parquet"
+# Made from the parts when a run finishes, so that pages need not open each of them.
+SUMMARY, ENTITIES = "scores.parquet", "entities.parquet"
 
 
 def new_manifest(kind: str, **fields: Any) -> dict[str, Any]:
@@ -46,7 +47,7 @@ class Writer:
     def start(self) -> None:
         with files.writing(self.path):
             if self.path.exists():
-                (self.path / SUMMARY).unlink(missing_ok=True)
+                _drop_summaries(self.path)
                 for draft in self.path.glob("parts/.*.tmp"):
                     draft.unlink()
                 files.write_json(self.path / "manifest.json", self.manifest)
@@ -64,6 +65,11 @@ class Writer:
         draft.rename(self.path)
 
 
+def _drop_summaries(path: Path) -> None:
+    for name in (SUMMARY, ENTITIES):
+        (path / name).unlink(missing_ok=True)
+
+
 def remove_damaged_parts(path: Path, schema: pa.Schema) -> list[str]:
     """Make way for their rows to be computed again. Gives a note if there were any."""
     damaged = []
@@ -74,6 +80,6 @@ def remove_damaged_parts(path: Path, schema: pa.Schema) -> list[str]:
             damaged.append(part)
     for part in damaged:
         with files.writing(part):
-            (path / SUMMARY).unlink(missing_ok=True)
+            _drop_summaries(path)
             part.unlink()
     return [f"{len(damaged)} damaged part(s) will be computed again."] if damaged else []
