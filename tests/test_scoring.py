@@ -17,6 +17,7 @@ import s3e_core
 from s3e_core import hub
 from s3e_core.errors import ModelError
 from s3e_core.pipeline import plan
+from s3e_core.settings import DEFAULT_EMBEDDER
 
 COLUMNS = """id source hypothesis s3e_embedding sss_embedding s3e_chrf sss_chrf s3e_entities
 sss_entities surprisal_total surprisal_mean token_entropy_total token_entropy_mean sequence_entropy
@@ -189,26 +190,25 @@ def test_bad_input_gets_one_message_and_leaves_no_run(score, home, more, words):
 
 
 def test_the_first_model_that_can_be_had_is_taken_and_kept(s3e, tiny, write, monkeypatch):
-    def only_t5(name):
-        if name != "google-t5/t5-small":
-            raise ModelError(name)
-        return hub.resolve(tiny("t5"))
+    smaller = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    reachable = {"google-t5/t5-small": tiny("t5"), smaller: tiny("embedder")}
 
-    command = [
-        "score",
-        write("a.txt", ["a dog"]),
-        "--pair",
-        "en-de",
-        "--name",
-        "a",
-        "--similarity",
-        "chrf",
-    ]
-    monkeypatch.setattr(plan, "resolve", only_t5)
-    assert "Using google-t5/t5-small" in s3e(*command, "--samples", 2).err
+    def resolve(name):
+        if name not in reachable:
+            raise ModelError(f"no {name}")
+        return hub.resolve(reachable[name])
+
+    command = ["score", write("a.txt", ["a dog"]), "--pair", "en-de", "--name", "a"]
+    monkeypatch.setattr(plan, "resolve", resolve)
+    assert s3e(*command, "--embedder", DEFAULT_EMBEDDER).refused(f"no {DEFAULT_EMBEDDER}")
+    notes = s3e(*command, "--samples", 2).err
+    assert all(f"Using {name}" in notes for name in reachable)
+    assert f"{DEFAULT_EMBEDDER} could not be had" in notes
     monkeypatch.setattr(plan, "resolve", hub.resolve)
     assert s3e(*command, "--samples", 4).status == 0
-    assert s3e_core.open_run("a").checkpoints["model"].id == tiny("t5")
+    assert [model.id for model in s3e_core.open_run("a").checkpoints.values()] == [
+        *reachable.values()
+    ]
 
 
 def test_the_paper_preset_lists_what_differs(score):

@@ -11,12 +11,13 @@ from s3e_core.analysis.names import SIMILARITY_NAMES
 from s3e_core.dashboard.jobs import pick_model
 from s3e_core.dashboard.memory import workspace
 from s3e_core.languages import Pair, language_name, parse_language, parse_pair
-from s3e_core.models.catalog import LANGUAGES, suggestions
+from s3e_core.models.catalog import EMBEDDERS, LANGUAGES, suggestions
 from s3e_core.models.prompts import CHAT_PROMPT
-from s3e_core.pipeline.estimate import EMBEDDERS
 from s3e_core.pipeline.plan import has_own_draws
 from s3e_core.records import Corpus
 from s3e_core.settings import PRECISIONS, SIMILARITIES, Settings
+
+_AUTOMATIC = "Automatic: the best that downloads"
 
 
 def pick_language(label: str, default: str | None, key: str) -> str | None:
@@ -50,9 +51,7 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
     else:
         with left:
             offered = {s.id: f"{s.megabytes:,} MB, {s.licence}" for s in suggestions(pair)}
-            chosen["model"] = pick_model(
-                "Translation model", offered, "Automatic: the best that downloads", "model"
-            )
+            chosen["model"] = pick_model("Translation model", offered, _AUTOMATIC, "model")
         chosen["samples"] = right.number_input(
             "Draws for each segment",
             0,
@@ -70,8 +69,8 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
         help="Embeddings compare meaning, chrF++ spelling, and entities names.",
     )
     with st.expander("More settings"):
-        sizes = {name: f"{size:,} MB" for name, size in EMBEDDERS.items()}
-        chosen["embedder"] = pick_model("Embedder", sizes, None, "embedder")
+        sizes = {s.id: f"{s.megabytes:,} MB, {s.why}" for s in EMBEDDERS}
+        chosen["embedder"] = pick_model("Embedder", sizes, _AUTOMATIC, "embedder")
         if "entities" in chosen["similarities"]:
             chosen["ner"] = pick_tagger()
         first, second, third = st.columns(3)

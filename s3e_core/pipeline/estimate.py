@@ -4,17 +4,12 @@ from dataclasses import dataclass
 
 from s3e_core.hub import is_downloaded
 from s3e_core.languages import Pair
-from s3e_core.models.catalog import suggestions
+from s3e_core.models.catalog import EMBEDDERS, suggestions
 from s3e_core.pipeline.plan import has_own_draws
 from s3e_core.records import Corpus
 from s3e_core.settings import DEFAULT_EMBEDDER, Settings
 from s3e_core.similarity.ner_choice import ENGLISH_FALLBACK
 
-EMBEDDERS = {  # megabytes
-    DEFAULT_EMBEDDER: 1110,
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": 470,
-    "sentence-transformers/all-MiniLM-L6-v2": 90,
-}
 # Seconds for one word of one draw, on two processor cores in fast precision.
 _SAMPLING_A_MEGABYTE = 3e-6
 _ENCODING = 1e-3
@@ -30,7 +25,7 @@ class Estimate:
 
 def estimate(corpus: Corpus, pair: Pair, settings: Settings) -> Estimate:
     offered = suggestions(pair)
-    sizes = {s.id: s.megabytes for s in offered} | EMBEDDERS | {ENGLISH_FALLBACK: 430}
+    sizes = {s.id: s.megabytes for s in (*offered, *EMBEDDERS)} | {ENGLISH_FALLBACK: 430}
     models, per_word = [], 0.0
     if not has_own_draws(corpus) and not settings.endpoint:
         models.append(settings.model or offered[0].id)

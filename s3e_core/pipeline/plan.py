@@ -7,10 +7,10 @@ from typing import Any
 from s3e_core.errors import InputError, ModelError
 from s3e_core.hub import Checkpoint, resolve
 from s3e_core.languages import Pair
-from s3e_core.models.catalog import Suggestion, suggestions
+from s3e_core.models.catalog import EMBEDDERS, Suggestion, suggestions
 from s3e_core.pipeline.presets import apply_preset
 from s3e_core.records import Corpus
-from s3e_core.settings import DEFAULT_EMBEDDER, REPLIES_A_REQUEST, Settings
+from s3e_core.settings import REPLIES_A_REQUEST, Settings
 from s3e_core.similarity.ner_choice import default_tagger, resolve_tagger
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.run import Run
@@ -86,7 +86,11 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
             f"{sources * (1 + settings.samples):,} if the server gives one reply to each."
         )
     if "embedding" in settings.similarities and "embedder" not in models:
-        models["embedder"] = resolve(settings.embedder or DEFAULT_EMBEDDER)
+        models["embedder"] = (
+            resolve(settings.embedder)
+            if settings.embedder
+            else first_available(EMBEDDERS, "embeddings", notes, "--embedder")
+        )
     if "entities" in settings.similarities and "ner" not in models:
         models["ner"] = resolve_tagger(settings.ner or default_tagger(pair.target))
         try:
@@ -103,7 +107,9 @@ def has_own_draws(corpus: Corpus) -> bool:
     return any(segment.samples is not None for segment in corpus.segments)
 
 
-def first_available(choices: list[Suggestion], purpose: str, notes: list[str]) -> Checkpoint:
+def first_available(
+    choices: list[Suggestion], purpose: str, notes: list[str], option: str = "--model"
+) -> Checkpoint:
     missing = []
     for suggestion in choices:
         if suggestion.automatic:
@@ -117,7 +123,7 @@ def first_available(choices: list[Suggestion], purpose: str, notes: list[str]) -
             return checkpoint
     raise ModelError(
         f"No model for {purpose} could be downloaded (tried {', '.join(missing)}). Check "
-        "your connection to huggingface.co, or name a model or a local folder with --model."
+        f"your connection to huggingface.co, or name a model or a local folder with {option}."
     )
 
 
