@@ -1,7 +1,7 @@
-"""Given the same draws, do fast and exact precision rank segments alike?"""
+"""Do fast and exact precision rank segments alike, given the same draws and with their own?"""
 
 import argparse
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ import s3e_core
 from benchmarks import harness
 from s3e_core.measures.segment import Distribution
 from s3e_core.records import Compared, Decoded
+from s3e_core.store.run import Run
 
 ALPHAS = np.array([0.0, 6, 10])
 
@@ -27,31 +28,38 @@ def measures(compared: Compared) -> dict[str, float]:
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", help="a run in fast precision, with embeddings and no markup")
-    parser.add_argument("--segments", type=int, default=200)
-    args = parser.parse_args()
-    harness.start()
+def measured(run: Run, segments: int) -> pd.DataFrame:
+    rows = {row: measures(stored) for row, stored in run.each_compared(range(segments))}
+    return pd.DataFrame(rows).T
+
+
+def scored_exactly(run: Run, segments: int, seed: int) -> Run:
+    settings = asdict(run.settings) | {"precision": "exact", "seed": seed}
+    corpus = replace(run.corpus, segments=run.segments[:segments])
+    return s3e_core.score(corpus, name=f"{run.name}-exact-{seed}", **settings)
+
+
+def remeasured_exactly(run: Run, segments: int) -> pd.DataFrame:
+    """The run's own draws, with their probabilities and embeddings computed again in float32."""
     from s3e_core.devices import pick_device
     from s3e_core.models.forcing import Forced, force
     from s3e_core.models.loading import Network
     from s3e_core.models.local import LocalTranslator
     from s3e_core.similarity.embedding import Embedder, cosine_matrix
 
-    run, device = s3e_core.open_run(args.run), pick_device()
+    device = pick_device()
     translator = LocalTranslator(
         Network(run.checkpoints["model"], "exact", device), run.pair, run.settings
     )
     embedder = Embedder(run.checkpoints["embedder"], run.settings.pooling, "exact", device)
-    codec, fast, exact = translator.codec, [], []
+    codec, rows = translator.codec, {}
 
     def rescored(source: str, sequences: list[Decoded]) -> list[Decoded]:
         items = [Forced(tuple(codec.source(source)), codec.start, d.tokens) for d in sequences]
         totals = force(translator.model, items, codec.banned)
         return [replace(d, logprob=p) for d, (p, _) in zip(sequences, totals, strict=True)]
 
-    for row, stored in run.each_compared(range(min(args.segments, len(run)))):
+    for row, stored in run.each_compared(range(segments)):
         output = stored.outputs[0]
         assert output.hypothesis is not None
         own, *drawn = rescored(
@@ -64,10 +72,31 @@ def main() -> None:
             outputs=(replace(output, hypothesis=own), *stored.outputs[1:]),
             distances={"embedding": distances.astype(np.float32)},
         )
-        fast.append(measures(stored))
-        exact.append(measures(again))
-    print(f"Spearman's ρ over {len(fast)} segments with {run.settings.samples} draws:")
-    print(pd.DataFrame(fast).corrwith(pd.DataFrame(exact), method="spearman").round(4).to_string())
+        rows[row] = measures(again)
+    return pd.DataFrame(rows).T
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", help="a run in fast precision, with embeddings and no markup")
+    parser.add_argument("--segments", type=int, default=200)
+    args = parser.parse_args()
+    harness.start()
+    run = s3e_core.open_run(args.run)
+    size = min(args.segments, len(run))
+    fast = measured(run, size)
+    one, other = (measured(scored_exactly(run, size, run.settings.seed + n), size) for n in (1, 2))
+
+    def agreement(first: pd.DataFrame, second: pd.DataFrame) -> pd.Series:
+        return first.corrwith(second, method="spearman")
+
+    table = {
+        "same draws": agreement(fast, remeasured_exactly(run, size)),
+        "own draws": (agreement(fast, one) + agreement(fast, other)) / 2,
+        "two exact seeds": agreement(one, other),
+    }
+    print(f"Spearman's ρ over {size} segments with {run.settings.samples} draws:")
+    print(pd.DataFrame(table).round(4).to_string())
 
 
 if __name__ == "__main__":

@@ -1,10 +1,13 @@
 """Timing, and saying on what."""
 
 import argparse
+import os
 import platform
+import subprocess
+import sys
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from s3e_core.pipeline.hardware import tune_process
 
@@ -33,6 +36,27 @@ def timed(work: Callable[[], Result]) -> tuple[float, Result]:
     began = time.perf_counter()
     result = work()
     return time.perf_counter() - began, result
+
+
+def thrice(work: Callable[[], Result]) -> tuple[float, Result]:
+    """The middle one of three timings, for work so short that the machine's noise would show."""
+    return sorted((timed(work) for _ in range(3)), key=lambda timing: timing[0])[1]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, and {self.peak_megabytes:,.0f} MB at the peak"
+
+
+def run_module(*arguments: str) -> Cost:
+    """What `python -m` costs in a process of its own, on Linux."""
+    process = subprocess.Popen([sys.executable, "-m", *arguments])
+    seconds, (_, status, usage) = timed(lambda: os.wait4(process.pid, 0))
+    assert status == 0
+    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
 
 
 def report(seconds: dict[str, float], units: int, ratios: list[tuple[str, str]]) -> None:

@@ -31,7 +31,7 @@ def main() -> None:
         ours = LocalTranslator(network, Pair("en", "de"), Settings())
         ours.sample([("Warm up.", range(4))])
         work = partial(ours.sample, [(source, range(DRAWS)) for source in sources])
-        seconds[precision], draws = harness.timed(work)
+        seconds[precision], draws = harness.thrice(work)
     limits = [ours.request(source, range(0)).max_length for source in sources]
     plain = peers.Generate(harness.MODEL)
     plain.sample("Warm up.", 4, 8)
@@ -40,20 +40,20 @@ def main() -> None:
         for source, limit in zip(sources, limits, strict=True)
     )
     texts = [[d.text for d in found.listed()] for found in draws]
-    seconds["our chrF++"], _ = harness.timed(lambda: [chrf_matrix(row) for row in texts])
+    seconds["our chrF++"], _ = harness.thrice(lambda: [chrf_matrix(row) for row in texts])
     seconds["sacreBLEU"], _ = harness.timed(lambda: [peers.pairwise_chrf(row) for row in texts])
     ratios = [("exact", "generate()"), ("fast", "generate()"), ("our chrF++", "sacreBLEU")]
     harness.report(seconds, len(sources), ratios)
     if args.peers:
         import fastchrf
 
-        seconds["fastchrf"], _ = harness.timed(lambda: fastchrf.pairwise_chrf(texts, texts))
+        seconds["fastchrf"], _ = harness.thrice(lambda: fastchrf.pairwise_chrf(texts, texts))
         for kind in ("float32", "int8"):
             with tempfile.TemporaryDirectory() as folder:
                 peer = peers.CTranslate2(harness.MODEL, folder, kind)
                 peer.sample(["Warm up."], 4, 8)
                 work = partial(peer.sample, sources, DRAWS, max(limits))
-                seconds[f"CTranslate2 {kind}"], _ = harness.timed(work)
+                seconds[f"CTranslate2 {kind}"], _ = harness.thrice(work)
         ratios = [
             ("exact", "CTranslate2 float32"),
             ("fast", "CTranslate2 int8"),

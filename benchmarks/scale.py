@@ -2,14 +2,11 @@
 
 import argparse
 import json
-import os
 import random
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
+from benchmarks.harness import run_module
 from s3e_core.store.workspace import Workspace
 
 _WORDS = "rot blau Haus Baum geht steht schnell leise Hund Katze Weg Berg".split()
@@ -37,17 +34,10 @@ def _measure(size: int) -> dict[str, float]:
         file = Path(folder, "draws.jsonl")
         with file.open("w") as lines:
             lines.writelines(json.dumps(_row(number)) + "\n" for number in range(size))
-        command = [sys.executable, "-m", "s3e_core.cli", "score", str(file), "--name", name]
-        began = time.perf_counter()
-        process = subprocess.Popen([*command, "--pair", "en-de", "--similarity", "chrf"])
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
+        options = ("--name", name, "--pair", "en-de", "--similarity", "chrf")
+        cost = run_module("s3e_core.cli", "score", str(file), *options)
     disk = sum(path.stat().st_size for path in Workspace.at().run_path(name).rglob("*"))
-    return {
-        "seconds": time.perf_counter() - began,
-        "disk MB": disk / 1e6,
-        "peak MB": usage.ru_maxrss / 1e3,
-    }
+    return {"seconds": cost.seconds, "disk MB": disk / 1e6, "peak MB": cost.peak_megabytes}
 
 
 def main() -> None:

@@ -1,0 +1,65 @@
+"""The whole job (128 draws, embeddings and chrF++): `s3e score` against a plain script.
+
+Each side runs in its own process, with an empty cache, and loads its models on the clock.
+"""
+
+import argparse
+import tempfile
+
+import numpy as np
+
+import s3e_core
+from benchmarks import harness
+from s3e_core.settings import DEFAULT_EMBEDDER
+
+
+def plain_script(file: str, limit: int, embedder_name: str) -> None:
+    """It too embeds and compares only distinct texts. It stops at the matrices."""
+    import torch
+    from sentence_transformers import SentenceTransformer
+
+    from benchmarks import peers
+
+    translator, embedder = peers.Generate(harness.MODEL), SentenceTransformer(embedder_name)
+    for segment in s3e_core.read_test_set(file, limit=limit).segments:
+        assert segment.hypothesis is not None
+        length = len(translator.tokenizer.tokenize(segment.source))
+        output = translator.sample(segment.source, 128, 3 * length + 20)
+        with torch.inference_mode():
+            translator.model.compute_transition_scores(
+                output.sequences, output.scores, normalize_logits=True
+            )
+        translator.bits(peers.PREFIX + segment.source, segment.hypothesis)
+        drawn = translator.tokenizer.batch_decode(output.sequences, skip_special_tokens=True)
+        texts = list(dict.fromkeys([*drawn, segment.hypothesis]))
+        vectors = embedder.encode(texts, normalize_embeddings=True)
+        np.inner(vectors, vectors)
+        peers.pairwise_chrf(texts)
+
+
+def main() -> None:
+    parser = harness.arguments(__doc__, segments=50)
+    parser.add_argument("--embedder", default=DEFAULT_EMBEDDER)
+    parser.add_argument("--plain", action="store_true", help=argparse.SUPPRESS)
+    args = parser.parse_args()
+    if args.plain:
+        plain_script(args.file, args.segments, args.embedder)
+        return
+    harness.start()
+    limit, embedder = str(args.segments), ("--embedder", args.embedder)
+    with tempfile.TemporaryDirectory() as home:
+        ours = harness.run_module(
+            *("s3e_core.cli", "score", args.file, "--pair", "en-de", "--name", "job"),
+            *("--limit", limit, "--model", harness.MODEL, "--similarity", "embedding,chrf"),
+            *("--workspace", home, *embedder),
+        )
+    print(f"s3e score: {ours}", flush=True)
+    plain = harness.run_module(
+        "benchmarks.job", args.file, "--segments", limit, *embedder, "--plain"
+    )
+    print(f"A plain script: {plain}")
+    print(f"s3e score is {plain.seconds / ours.seconds:.2f} times as fast")
+
+
+if __name__ == "__main__":
+    main()
