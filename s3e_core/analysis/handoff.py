@@ -74,7 +74,7 @@ def review_file(run: Run, queue: pd.DataFrame, measure: str, kind: str) -> bytes
     extras = pd.DataFrame(
         [run.segments[row].extras for row in queue.index], queue.index, dtype=object
     )
-    table = table.join(extras, rsuffix="_input")
+    table = table.join(extras.rename(columns=lambda n: f"{n}_input" if n in table else n))
     if kind == "csv":
         return codecs.BOM_UTF8 + export(table, kind)  # without it, Excel misreads UTF-8
     from s3e_core.formats.xlsx import Coloured

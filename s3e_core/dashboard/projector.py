@@ -12,11 +12,19 @@ from s3e_core.records import Array
 from s3e_core.store.run import Run
 
 
+def _executor() -> Any:
+    return get_reusable_executor(max_workers=1, timeout=3600)
+
+
+def stop() -> None:
+    """Or else the server would wait for the layout in hand before it could exit."""
+    _executor().shutdown(kill_workers=True)
+
+
 def _submit(run: Run, row: int, similarity: str) -> "Future[Any]":
     compared = run.compared(row)
     assert compared is not None
-    executor = get_reusable_executor(max_workers=1, timeout=3600)
-    return executor.submit(umap_points, compared.distances[similarity])
+    return _executor().submit(umap_points, compared.distances[similarity])
 
 
 def points(run: Run, row: int, similarity: str, distances: Array) -> tuple[Array, str]:

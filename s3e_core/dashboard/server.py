@@ -2,14 +2,15 @@
 statistics.
 """
 
+from streamlit.web import cli
+
 from s3e_core import limits
+from s3e_core.dashboard import projector
 from s3e_core.dashboard.policy import Policy, is_loopback
 from s3e_core.paths import APP
 
 
 def serve(policy: Policy, host: str, port: int, names: list[str], open_browser: bool) -> None:
-    from streamlit.web import cli
-
     policy.install()
     options = {
         "server.address": host,
@@ -33,4 +34,7 @@ def serve(policy: Policy, host: str, port: int, names: list[str], open_browser: 
     hosts = ["localhost", "127.0.0.1", "::1", host, *names] if is_loopback(host) else names
     arguments = [f"--{name}={value}" for name, value in options.items()]
     arguments += [f"--server.allowedHosts={name}" for name in hosts]
-    cli.main(["run", str(APP / "app.py"), *arguments], prog_name="s3e")
+    try:
+        cli.main(["run", str(APP / "app.py"), *arguments], prog_name="s3e")
+    finally:
+        projector.stop()
