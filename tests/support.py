@@ -55,6 +55,17 @@ def drawn_rows(count, seed=0, draws=16):
     return rows
 
 
+def assert_agree(first, second):
+    pairs = [
+        pair
+        for row in range(len(first))
+        for pair in zip(*(run.compared(row).draws.listed() for run in (first, second)), strict=True)
+    ]
+    matching = [(a, b) for a, b in pairs if a.tokens == b.tokens]
+    assert len(matching) >= 0.999 * len(pairs)
+    assert max(abs(a.logprob - b.logprob) for a, b in matching) < 1e-3
+
+
 def wait_for(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := condition()):

@@ -3,22 +3,11 @@ import os
 import distributed
 import psutil
 import pytest
-from support import free_port
+from support import assert_agree, free_port
 from tiny import SENTENCES
 
 import s3e_core
 from s3e_core.pipeline.hardware import Hardware
-
-
-def assert_agree(first, second):
-    pairs = [
-        pair
-        for row in range(len(first))
-        for pair in zip(*(run.compared(row).draws.listed() for run in (first, second)), strict=True)
-    ]
-    matching = [(a, b) for a, b in pairs if a.tokens == b.tokens]
-    assert len(matching) >= 0.999 * len(pairs)
-    assert max(abs(a.logprob - b.logprob) for a, b in matching) < 1e-3
 
 
 @pytest.fixture

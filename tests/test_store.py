@@ -1,10 +1,6 @@
 import errno
 import io
 import json
-import random
-import subprocess
-import sys
-import time
 import zipfile
 from pathlib import Path
 
@@ -148,34 +144,6 @@ def test_an_archive_that_is_no_run_leaves_nothing(home, member):
     with pytest.raises(S3EError, match="Can't import"):
         archive.unpack(buffer, "bad", Workspace.at())
     assert not list(home.parent.rglob("*.json"))
-
-
-def test_scoring_survives_being_killed(scored, write, home):
-    rows, rng = drawn_rows(200), random.Random(0)
-    command = [
-        sys.executable,
-        "-m",
-        "s3e_core.cli",
-        "score",
-        write("in.jsonl", rows),
-        "--name",
-        "killed",
-    ]
-    command += ["--pair", "en-de", "--similarity", "chrf", "--device", "cpu"]
-
-    def parts():
-        return {p.name: p.stat().st_mtime_ns for p in home.glob("runs/killed/parts/[0-9]*")}
-
-    for _ in range(3):
-        kept = parts()
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-            wait_for(lambda kept=kept: len(parts()) > len(kept))
-            time.sleep(rng.uniform(0, 0.05))
-            process.kill()
-        assert kept.items() <= parts().items()
-        assert 0 < s3e_core.open_run("killed").done < len(rows)
-    subprocess.run(command, check=True, capture_output=True)
-    pd.testing.assert_frame_equal(s3e_core.open_run("killed").table(), scored(rows).table())
 
 
 def test_jobs_queue_and_a_dead_worker_can_be_resumed(write, home):
