@@ -34,7 +34,7 @@ def measured(run: Run, segments: int) -> pd.DataFrame:
 
 
 def scored_exactly(run: Run, segments: int, seed: int) -> Run:
-    settings = asdict(run.settings) | {"precision": "exact", "seed": seed}
+    settings = asdict(replace(run.settings, precision="exact", seed=seed))
     corpus = replace(run.corpus, segments=run.segments[:segments])
     return s3e_core.score(corpus, name=f"{run.name}-exact-{seed}", **settings)
 

@@ -93,8 +93,8 @@ def read_corpus(
             raise InputError("--limit must be 1 or more.")
         segments = segments[:limit]
     notes = corpus.notes
-    if blank := [number for number, s in enumerate(segments, 1) if not s.source.strip()]:
-        notes += (f"{len(blank)} segment(s) have no source text, first number {blank[0]}.",)
+    if empty := [number for number, s in enumerate(segments, 1) if not s.source.strip()]:
+        notes += (f"{len(empty)} segment(s) have no source text, first number {empty[0]}.",)
     if skipped := Counter(segment.skip for segment in segments if segment.skip):
         kinds = ", ".join(f"{count} {why}" for why, count in skipped.items())
         notes += (f"These units keep their rows, but are not scored or queued: {kinds}.",)
