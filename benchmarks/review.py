@@ -18,7 +18,7 @@ from s3e_core.store.run import Run
 def caught(run: Run, shares: list[float]) -> pd.DataFrame:
     """For each way to rank. With several systems, each has its own queue and they are averaged."""
     table, quality = review.checked(run), run.labels()["quality"]
-    systems = [run.segments[row].extras.get("system", "") for row in table.index]
+    systems = [run.extras[row].get("system", "") for row in table.index]
     rows = {}
     for measure in review.rankings(run):
         curves = [

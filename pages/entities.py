@@ -112,5 +112,5 @@ with page("entities", INTRODUCTION):
             (MEASURE_NAMES["s3e_entities"], "Entity recall"),
             row,
         )
-        charts.selectable(figure, "recall", lambda point: choices.choose(segment=point[0] + 1))
+        charts.selectable(figure, "recall", lambda point: choices.choose(segment=point[0]))
         text.captions(entities.describe_recall(run, alpha))

@@ -87,9 +87,7 @@ with page("tune", INTRODUCTION):
             scatter = figures.scatter(
                 measures[measure].to_numpy(), target.values, run.texts["source"], titles, row
             )
-            charts.selectable(
-                scatter, "quality", lambda point: choices.choose(segment=point[0] + 1)
-            )
+            charts.selectable(scatter, "quality", lambda point: choices.choose(segment=point[0]))
         with right:
             profile = remember(correlation_profile, run, similarity, against)
             charts.chart(figures.correlation_curves(profile, alpha), "profile")

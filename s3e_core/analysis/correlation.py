@@ -28,9 +28,15 @@ def correlation(values: Array, quality: Array, statistic: str = "spearman") -> f
     if statistic == "kendall":
         return -float(stats.kendalltau(x, y).statistic)
     if statistic == "spearman":
-        x, y = stats.rankdata(x), stats.rankdata(y)
+        x, y = _ranks(x), _ranks(y)
     with np.errstate(invalid="ignore", divide="ignore"):
         return -float(np.corrcoef(x, y)[0, 1])
+
+
+def _ranks(values: Array) -> Array:
+    """Ties share their mean rank. Tuning asks hundreds of times, and SciPy's sort is slower."""
+    _, tie, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(sizes) - sizes / 2)[tie]
 
 
 def along_alpha(grid: Array, quality: Array, statistic: str = "spearman") -> Array:

@@ -27,8 +27,8 @@ def mark(run: Run, row: int, verdict: str | None, correction: str | None = None)
     require_choice(verdict or "fine", VERDICTS, "verdict")
     texts = run.texts[["source", "hypothesis"]].fillna("")
     same = (texts == texts.loc[row]).all(axis=1)
-    rows = [at for at in texts.index[same] if not run.segments[at].skip]
-    if correction is not None and (original := run.corpus.original):
+    rows = texts.index[same & ~run.skipped]
+    if correction is not None and (original := run.original):
         from s3e_core.formats import xliff_out
 
         xliff_out.write(original, run.pair, {}, dict.fromkeys(rows, correction))  # checks the tags
@@ -71,9 +71,7 @@ def review_file(run: Run, queue: pd.DataFrame, measure: str, kind: str) -> bytes
         correction=[marked.get(row, {}).get("correction") for row in queue.index],
     )
     table.insert(0, "rank", range(1, len(table) + 1))
-    extras = pd.DataFrame(
-        [run.segments[row].extras for row in queue.index], queue.index, dtype=object
-    )
+    extras = pd.DataFrame([run.extras[row] for row in queue.index], queue.index, dtype=object)
     table = table.join(extras.rename(columns=lambda n: f"{n}_input" if n in table else n))
     if kind == "csv":
         return codecs.BOM_UTF8 + export(table, kind)  # without it, Excel misreads UTF-8
@@ -101,11 +99,11 @@ def _xliff(
     for place, (row, reason) in enumerate(reasons.items(), 1):
         if marked.get(row, {}).get("verdict") != "fine":
             parts = [
-                f"Segment {run.segments[row].id} is number {place} in the review queue.",
+                f"Segment {run.texts['id'][row]} is number {place} in the review queue.",
                 reason and f"{reason}.",
                 doubtful[row] and f"Doubtful words: {doubtful[row]}.",
                 notes.get(row),
             ]
             notes[row] = " ".join(filter(None, parts))
     corrections = {row: m["correction"] for row, m in marked.items() if m["correction"] is not None}
-    return xliff_out.write(run.corpus.original or b"", run.pair, notes, corrections)
+    return xliff_out.write(run.original or b"", run.pair, notes, corrections)

@@ -98,8 +98,7 @@ class Ranking:
 def checked(run: Run) -> pd.DataFrame:
     """The segments that a person could review, with their words and failed checks."""
     table = run.texts.drop(columns="reference").assign(flags=run.flags)
-    skipped = run.input_table["skip"].is_valid().to_numpy(zero_copy_only=False)
-    table = table[~skipped & (table["source"].str.strip() != "")]
+    table = table[~run.skipped & (table["source"].str.strip() != "")]
     # The model's own translations can't have the markup that was hidden from it.
     own = run.input_table["hypothesis"].is_null().to_numpy(zero_copy_only=False)[table.index]
     hidden = own & (not run.settings.keep_markup)

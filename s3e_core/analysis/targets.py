@@ -35,7 +35,7 @@ def target_names(run: Run) -> list[str]:
 
 def numeric_columns(run: Run) -> list[str]:
     """Other columns of the input that could be scores, such as HTER, judged by their first rows."""
-    top = [segment.extras for segment in run.segments[:20]]
+    top = run.extras[:20]
     found = []
     for name in dict.fromkeys(name for extras in top for name in extras):
         try:
@@ -62,14 +62,14 @@ def find_target(run: Run, name: str = "quality", lower_is_better: bool = False) 
         values = labels[name]
     elif name in target_names(run):
         values = reference_chrf(run) if name == "chrf" else run.column("entity_recall")
-    elif any(name in segment.extras for segment in run.segments):
-        cells = [segment.extras.get(name) for segment in run.segments]
+    elif any(name in extras for extras in run.extras):
+        cells = [extras.get(name) for extras in run.extras]
         numbers, wordy = read_numbers(f"the column '{name}'", cells)
         values = np.array(numbers, np.float64)
         notes += [describe_wordy(f"the column '{name}'", cells, wordy)] if wordy else []
     else:
         raise _missing(run, name)
-    typed = [s.extras["quality_text"] for s in run.segments if "quality_text" in s.extras]
+    typed = [extras["quality_text"] for extras in run.extras if "quality_text" in extras]
     if name == "quality" and typed:
         notes.append(f"{len(typed)} quality cell(s) hold text, such as '{str(typed[0])[:40]}'.")
     known = values[~np.isnan(values)]
@@ -97,7 +97,7 @@ def _missing(run: Run, name: str) -> InputError:
         "netr": "Entity recall needs references with entities, and --similarity entities.",
     }
     others = ", ".join(target_names(run) + numeric_columns(run))
-    worded = any("quality_text" in segment.extras for segment in run.segments)
+    worded = any("quality_text" in extras for extras in run.extras)
     cause = "text, not numbers, in its quality column" if worded else f"no '{name}' scores"
     return InputError(
         f"The run '{run.name}' has {cause}. {needs.get(name, 'Attach some with `s3e label`.')}"

@@ -10,6 +10,7 @@ from s3e_core.analysis.draws import SegmentView
 from s3e_core.analysis.words import Piece, shade
 from s3e_core.dashboard import text
 from s3e_core.dashboard.frame import alerts
+from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
 from s3e_core.records import FLAG_HELP, Flag
 from s3e_core.store.run import Run
@@ -26,17 +27,17 @@ def card(run: Run, segment: Any, place: int, mark: dict[str, Any] | None, alpha:
     """`segment` is a row of the queue."""
     row, key = int(segment.Index), f"{run.name}_{segment.Index}"
     translation = segment.hypothesis if isinstance(segment.hypothesis, str) else ""
-    view = SegmentView.of(run, row)
+    shaded = remember(_shaded, run, row, translation)
     with st.container(border=True, gap="xsmall"), alerts():
         badges = [f":orange-badge[{CHECK_NAMES[name]}]" for name in segment.checks.split()]
         badges += [_BADGES[mark["verdict"]]] if mark else []
         st.markdown(f"**{place}.** :gray[Segment {text.literal(segment.id)}] {' '.join(badges)}")
-        pieces = shade(translation, view.spread) if view else [Piece(translation)]
+        pieces = shaded or [Piece(translation)]
         rows = [("Source", text.plain(segment.source)), ("Translation", text.shaded(pieces))]
         correction = mark["correction"] if mark else None
         if correction is not None:
             rows.append(("Correction", text.changed(correction, translation, removed=False)))
-        if view and st.session_state.get(f"suggest_{key}"):
+        if st.session_state.get(f"suggest_{key}") and (view := SegmentView.of(run, row)):
             best = view.best_draw(next(iter(view.compared.distances)), alpha)
             rows.append(("Alternative", text.changed(best, translation, removed=False)))
         text.show_rows(rows)
@@ -45,7 +46,7 @@ def card(run: Run, segment: Any, place: int, mark: dict[str, Any] | None, alpha:
         verdict, typed = _ask(
             buttons, key, translation if correction is None else correction, bool(mark)
         )
-        if view:
+        if shaded is not None:
             buttons.toggle(
                 "Show an alternative",
                 key=f"suggest_{key}",
@@ -54,6 +55,12 @@ def card(run: Run, segment: Any, place: int, mark: dict[str, Any] | None, alpha:
         if verdict:
             handoff.mark(run, row, None if verdict == "undo" else verdict, typed)
             st.rerun()
+
+
+def _shaded(run: Run, row: int, translation: str) -> list[Piece] | None:
+    """None if the segment has no draws."""
+    view = SegmentView.of(run, row)
+    return shade(translation, view.spread) if view else None
 
 
 def _ask(

@@ -35,7 +35,7 @@ def open_run(name: str) -> Run | XmiRun:
     return _open(name, path and _stamp(path, path / "parts"))
 
 
-@st.cache_resource(max_entries=64, show_spinner=False)
+@st.cache_resource(max_entries=256, show_spinner=False)
 def _kept(key: str, _compute: Callable[[], Any]) -> Any:
     return _compute()
 

@@ -153,7 +153,9 @@ def corpus_from_rows(
 def _lists_draws(rows: Sequence[dict[str, Any]]) -> bool:
     """A `samples` column holds draws if it has lists; in a spreadsheet they are JSON text."""
     cells = (row.get("samples") for row in rows)
-    return any(isinstance(cell, list) or str(cell).startswith(('[{"', '["')) for cell in cells)
+    return any(
+        isinstance(cell, list | tuple) or str(cell).startswith(('[{"', '["')) for cell in cells
+    )
 
 
 def _text(name: str, role: str, cell: Any) -> str | None:

@@ -2,11 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 from s3e_core import limits
 from s3e_core.errors import InputError
 from s3e_core.formats.grid import HeaderTest, Table
+from s3e_core.formats.samples import read_samples
 from s3e_core.formats.source import File, Reading
 
 _NOT_SPACE = re.compile(r"\S")
@@ -14,25 +17,36 @@ _NOT_SPACE = re.compile(r"\S")
 
 def read_table(file: File, reading: Reading, _test: HeaderTest) -> Table:
     values = _values(file.name, file.text(reading.encoding))
-    if len(values) == 1 and isinstance(values[0], dict):  # {"segments": [...]}
-        lists = [v for k, v in values[0].items() if isinstance(v, list) and k != "samples"]
+    top = list(islice(values, 2))
+    rows = _unwrapped(top[0]) if len(top) == 1 else chain(top, values)
+    return Table([_row(file.name, number, row) for number, row in enumerate(rows, 1)], [])
+
+
+def _unwrapped(value: Any) -> list[Any]:
+    """The rows of a file with one value: a list, {"segments": [...]} or a single row."""
+    if isinstance(value, dict) and not any(key in value for key in ("source", "src")):
+        lists = [v for k, v in value.items() if isinstance(v, list) and k != "samples"]
         if len(lists) == 1 and lists[0] and isinstance(lists[0][0], dict):
-            values = lists if not any(k in values[0] for k in ("source", "src")) else values
-    rows = values[0] if len(values) == 1 and isinstance(values[0], list) else values
-    for number, row in enumerate(rows, 1):
-        if not isinstance(row, dict):
-            raise InputError(
-                f'Item {number} of {file.name} is not an object. Write each as {{"source": "…"}}.'
-            )
-        _check(row, f"item {number} of {file.name}")
-    return Table(rows, [])
+            return lists[0]
+    return value if isinstance(value, list) else [value]
 
 
-def _values(name: str, text: str) -> list[Any]:
+def _row(name: str, number: int, row: Any) -> dict[str, Any]:
+    if not isinstance(row, dict):
+        raise InputError(
+            f'Item {number} of {name} is not an object. Write each as {{"source": "…"}}.'
+        )
+    _check(row, f"item {number} of {name}")
+    if isinstance(row.get("samples"), list):  # as dictionaries, they take thrice the memory
+        row["samples"] = read_samples(f"{name}, segment {number}", row["samples"])
+    return row
+
+
+def _values(name: str, text: str) -> Iterator[Any]:
     """Every JSON value in the text, however they are spread over lines."""
     # Python writes these though JSON lacks them. NaN is a blank; an infinity stays, as text.
     decoder = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else name)
-    values, at = [], 0
+    at = 0
     while start := _NOT_SPACE.search(text, at):
         try:
             value, at = decoder.raw_decode(text, start.start())
@@ -45,8 +59,7 @@ def _values(name: str, text: str) -> list[Any]:
             raise InputError(
                 f"{name} is nested more than {limits.NESTING} deep, or has a huge number."
             ) from None
-        values.append(value)
-    return values
+        yield value
 
 
 def _check(value: Any, where: str, depth: int = 1) -> None:

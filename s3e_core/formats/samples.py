@@ -26,6 +26,8 @@ def read_logprob(where: str, value: Any) -> float | None:
 
 def read_samples(where: str, listed: Any) -> tuple[Sample, ...]:
     """A repeated text adds to its count, and its log-probability counts once."""
+    if isinstance(listed, tuple):  # read already
+        return listed
     shape = f'{where}: samples must be a list of texts or of {{"text", "count", "logprob"}}.'
     try:
         listed = json.loads(listed) if isinstance(listed, str) else listed

@@ -1,5 +1,6 @@
 """A stored scoring run, read without any model."""
 
+import json
 import math
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -74,16 +75,32 @@ class Run(RunFolder):
     def segments(self) -> tuple[Segment, ...]:
         return schema.segments_from(self.input_table)
 
+    @cached_property
+    def extras(self) -> list[dict[str, Any]]:
+        """Each segment's other columns. Unlike `segments`, it leaves the user's draws unread."""
+        return [json.loads(cell) for cell in self.input_table["extras"].to_pylist()]
+
+    @property
+    def skipped(self) -> Array:
+        """For each segment, whether its file says to leave it alone."""
+        return self.input_table["skip"].is_valid().to_numpy(zero_copy_only=False)
+
+    @property
+    def original(self) -> bytes | None:
+        """The input file, for formats that go back out as they came."""
+        path = self.path / "original"
+        return path.read_bytes() if path.exists() else None
+
     @property
     def corpus(self) -> Corpus:
         """The input again, to resume or extend the run without its file."""
-        given, original = self.manifest["input"], self.path / "original"
+        given = self.manifest["input"]
         return Corpus(
             segments=self.segments,
             name=given["name"],
             pair=self.pair,
             columns=given["columns"],
-            original=original.read_bytes() if original.exists() else None,
+            original=self.original,
         )
 
     @cached_property
@@ -238,7 +255,7 @@ class Run(RunFolder):
             columns=[n for n in ("reference", "quality") if fields[n].isna().all()]
         )
         computed = self.measures(alpha, estimator).assign(flags=self.flags)
-        extras = pd.DataFrame([segment.extras for segment in self.segments], dtype=object)
+        extras = pd.DataFrame(self.extras, dtype=object)
         if "sss_chrf" in extras:  # our own export, read back in
             extras = extras.drop(columns=computed.columns, errors="ignore")
         taken = {*fields, *computed}

@@ -36,18 +36,16 @@ def distribution(values: Array, name: str, marked: float) -> go.Figure:
 
 
 def scatter(x: Array, y: Array, texts: pd.Series, titles: tuple[str, str], row: int) -> go.Figure:
-    """One point a segment, with its row as custom data."""
+    """One point a segment, with its number as custom data."""
     rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     few = len(rows) <= _TEXT_LIMIT
     options = {"mode": "markers", "showlegend": False}
     points = (go.Scatter if few else go.Scattergl)(
         x=x[rows],
         y=y[rows],
-        customdata=rows[:, None].tolist(),
-        hoverinfo="text",
-        hovertext=[hover(text) for text in texts.iloc[rows]]
-        if few
-        else [f"#{r + 1}" for r in rows],
+        customdata=rows[:, None] + 1,
+        hovertext=[hover(text) for text in texts.iloc[rows]] if few else None,
+        hovertemplate=("%{hovertext}" if few else "#%{customdata[0]}") + "<extra></extra>",
         marker={"color": BLUE, "opacity": 0.6, "size": 8 if few else 4},
         **options,
     )

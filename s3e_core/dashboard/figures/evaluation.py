@@ -1,5 +1,6 @@
 """How well measures predict quality."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -75,8 +76,10 @@ def by_estimator(table: pd.DataFrame, x: str, y: str) -> go.Figure:
 
 def error_caught(caught: pd.DataFrame, share: float) -> go.Figure:
     percent = {"tickformat": ".0%"}
+    words = np.linspace(0, 1, 501)
+    error = np.interp(words, np.r_[0, caught["words"]], np.r_[0, caught["error"]])
     traces = (
-        line([0, *caught["words"]], [0, *caught["error"]], "This order", BLUE),
+        line(words, error, "This order", BLUE),
         line([0, 1], [0, 1], "Random order", GREY, "dot"),
     )
     return mark_x(
