@@ -1,4 +1,4 @@
-"""Time, disk and peak memory of scoring made-up draws, at two sizes. The runs stay, for `pages`."""
+"""Time, disk and peak memory of scoring made-up rows, at two sizes. The runs stay, for `pages`."""
 
 import argparse
 import json
@@ -12,29 +12,34 @@ from s3e_core.store.workspace import Workspace
 _WORDS = "rot blau Haus Baum geht steht schnell leise Hund Katze Weg Berg".split()
 
 
-def _row(number: int) -> dict[str, object]:
+def _row(number: int, with_draws: bool) -> dict[str, object]:
     rng = random.Random(number)
     noise, base = rng.uniform(0.02, 0.3), rng.choices(_WORDS, k=8)
     texts = (
         " ".join(rng.choice(_WORDS) if rng.random() < noise else w for w in base)
         for _ in range(128)
     )
-    return {
+    row: dict[str, object] = {
         "source": f"Sentence {number} " + " ".join(base),
         "hypothesis": f"Satz {number} " + " ".join(base),
-        "hypothesis_logprob": -rng.uniform(5, 15),
         "quality": rng.gauss(-noise, 0.1),
+    }
+    if not with_draws:
+        return row
+    return row | {
+        "hypothesis_logprob": -rng.uniform(5, 15),
         "samples": [{"text": text, "logprob": -rng.uniform(5, 15)} for text in texts],
     }
 
 
-def _measure(size: int) -> dict[str, float]:
-    name = f"scale-{size}"
+def _measure(size: int, model: str | None) -> dict[str, float]:
+    name = f"{'tiny' if model else 'scale'}-{size}"
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "draws.jsonl")
         with file.open("w") as lines:
-            lines.writelines(json.dumps(_row(number)) + "\n" for number in range(size))
-        options = ("--name", name, "--pair", "en-de", "--similarity", "chrf")
+            lines.writelines(json.dumps(_row(number, not model)) + "\n" for number in range(size))
+        options = ["--name", name, "--pair", "en-de", "--similarity", "chrf"]
+        options += ["--model", model, "--max-length", "12"] if model else []
         cost = run_module("s3e_core.cli", "score", str(file), *options)
     disk = sum(path.stat().st_size for path in Workspace.at().run_path(name).rglob("*"))
     return {"seconds": cost.seconds, "disk MB": disk / 1e6, "peak MB": cost.peak_megabytes}
@@ -43,7 +48,9 @@ def _measure(size: int) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", type=int, default=[1000, 10_000])
-    results = [_measure(size) for size in parser.parse_args().sizes]
+    parser.add_argument("--model", help="draw from this tiny model; else the file brings draws")
+    args = parser.parse_args()
+    results = [_measure(size, args.model) for size in args.sizes]
     for name in results[0]:
         values = [result[name] for result in results]
         print(
