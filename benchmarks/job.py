@@ -4,6 +4,7 @@ Each side runs in its own process, with an empty cache, and loads its models on 
 """
 
 import argparse
+import sys
 import tempfile
 
 import numpy as np
@@ -37,26 +38,33 @@ def plain_script(file: str, limit: int, embedder_name: str) -> None:
         peers.pairwise_chrf(texts)
 
 
+def score(args: argparse.Namespace, samples: int) -> harness.Cost:
+    with tempfile.TemporaryDirectory() as home:
+        cost = harness.run_module(
+            *("s3e_core.cli", "score", args.file, "--pair", "en-de", "--name", "job"),
+            *("--limit", str(args.segments), "--samples", str(samples), "--workspace", home),
+            *("--model", harness.MODEL, "--embedder", args.embedder),
+            *("--similarity", "embedding,chrf"),
+        )
+    print(f"s3e score with {samples} draws: {cost}", flush=True)
+    return cost
+
+
 def main() -> None:
     parser = harness.arguments(__doc__, segments=50)
     parser.add_argument("--embedder", default=DEFAULT_EMBEDDER)
+    parser.add_argument("--quick", action="store_true", help="set it against a quick pass instead")
     parser.add_argument("--plain", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.plain:
         plain_script(args.file, args.segments, args.embedder)
         return
     harness.start()
-    limit, embedder = str(args.segments), ("--embedder", args.embedder)
-    with tempfile.TemporaryDirectory() as home:
-        ours = harness.run_module(
-            *("s3e_core.cli", "score", args.file, "--pair", "en-de", "--name", "job"),
-            *("--limit", limit, "--model", harness.MODEL, "--similarity", "embedding,chrf"),
-            *("--workspace", home, *embedder),
-        )
-    print(f"s3e score: {ours}", flush=True)
-    plain = harness.run_module(
-        "benchmarks.job", args.file, "--segments", limit, *embedder, "--plain"
-    )
+    ours = score(args, 128)
+    if args.quick:
+        print(f"The quick pass is {ours.seconds / score(args, 0).seconds:.1f} times as fast")
+        return
+    plain = harness.run_module("benchmarks.job", *sys.argv[1:], "--plain")
     print(f"A plain script: {plain}")
     print(f"s3e score is {plain.seconds / ours.seconds:.2f} times as fast")
 

@@ -99,8 +99,9 @@ def _missing(run: Run, name: str) -> InputError:
     others = ", ".join(target_names(run) + numeric_columns(run))
     worded = any("quality_text" in extras for extras in run.extras)
     cause = "text, not numbers, in its quality column" if worded else f"no '{name}' scores"
+    remedy = needs.get(name, "Attach some on the Evaluate page, or with `s3e label`.")
     return InputError(
-        f"The run '{run.name}' has {cause}. {needs.get(name, 'Attach some with `s3e label`.')}"
+        f"The run '{run.name}' has {cause}. {remedy}"
         + (f" Or evaluate --against one of: {others}." if others else "")
     )
 

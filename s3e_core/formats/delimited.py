@@ -68,7 +68,7 @@ def _delimiter(top: list[str], suffix: str, test: HeaderTest) -> str:
     """The one that gives the best header, or else the most columns; the suffix breaks ties."""
 
     def merit(delimiter: str) -> tuple[int, int]:
-        rows = [[cell.strip(' "') for cell in line.split(delimiter)] for line in top]
+        rows = [[c.strip(' "') for c in line.split(delimiter)[: limits.COLUMNS]] for line in top]
         start, score = find_header(rows, test)
         return score, len(rows[start]) if score else min(len(r) for r in rows if not is_empty(r))
 

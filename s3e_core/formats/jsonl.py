@@ -10,7 +10,7 @@ from s3e_core import limits
 from s3e_core.errors import InputError
 from s3e_core.formats.grid import HeaderTest, Table
 from s3e_core.formats.samples import read_samples
-from s3e_core.formats.source import File, Reading
+from s3e_core.formats.source import File, Reading, check_count
 
 _NOT_SPACE = re.compile(r"\S")
 
@@ -32,14 +32,16 @@ def _unwrapped(value: Any) -> list[Any]:
 
 
 def _row(name: str, number: int, row: Any) -> dict[str, Any]:
+    check_count(name, number)
     if not isinstance(row, dict):
         raise InputError(
             f'Item {number} of {name} is not an object. Write each as {{"source": "…"}}.'
         )
-    _check(row, f"item {number} of {name}")
+    drawn = {}
     if isinstance(row.get("samples"), list):  # as dictionaries, they take thrice the memory
-        row["samples"] = read_samples(f"{name}, segment {number}", row["samples"])
-    return row
+        drawn["samples"] = read_samples(f"{name}, segment {number}", row["samples"])
+    _check(row, f"item {number} of {name}")
+    return row | drawn
 
 
 def _values(name: str, text: str) -> Iterator[Any]:

@@ -8,13 +8,14 @@ import polib
 
 from s3e_core.errors import InputError
 from s3e_core.formats import xml
-from s3e_core.formats.source import File, Reading
+from s3e_core.formats.source import File, Reading, check_count
 from s3e_core.records import Corpus, Segment
 
 
 def read(file: File, reading: Reading) -> Corpus:
     declared = re.search(rb'"Content-Type:[^"]*charset=(?!CHARSET)([\w-]+)', file.data)
     text = file.text(reading.encoding or (declared[1].decode() if declared else None))
+    check_count(file.name, text.count("\nmsgid ") - 1)  # the first may be the header
     # Through a file: given a string, polib would open it if it named a path, and cut at U+2028.
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "catalogue.po")

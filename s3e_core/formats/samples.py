@@ -35,6 +35,7 @@ def read_samples(where: str, listed: Any) -> tuple[Sample, ...]:
         raise InputError(shape) from None
     if not isinstance(listed, list):
         raise InputError(shape)
+    _check_draws(where, len(listed))
     merged: dict[str, Sample] = {}
     for item in listed:
         fields = {"text": item} if isinstance(item, str) else item
@@ -48,6 +49,9 @@ def read_samples(where: str, listed: Any) -> tuple[Sample, ...]:
             count += earlier.count
             logprob = logprob if earlier.logprob is None else earlier.logprob
         merged[text] = Sample(text, int(count), logprob)
-    total = sum(sample.count for sample in merged.values())
-    limits.enforce(total, limits.DRAWS, f"{where}: the number of draws", "Keep fewer.")
+    _check_draws(where, sum(sample.count for sample in merged.values()))
     return tuple(merged.values())
+
+
+def _check_draws(where: str, count: int) -> None:
+    limits.enforce(count, limits.DRAWS, f"{where}: the number of draws", "Keep fewer.")

@@ -85,4 +85,8 @@ def _check_size(name: str, size: int) -> None:
 
 
 def check_count(name: str, rows: int) -> None:
-    limits.enforce(rows, limits.SEGMENTS, f"The number of rows in {name}", "Split the file.")
+    """`rows` may be the count so far, so that a reader stops early."""
+    if rows > limits.SEGMENTS:
+        raise InputError(
+            f"{name} has too many rows: the limit is {limits.SEGMENTS:,}. Split the file."
+        )

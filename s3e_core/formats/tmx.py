@@ -11,7 +11,7 @@ from s3e_core.records import Corpus, Segment
 
 
 def read(file: File, reading: Reading) -> Corpus:
-    root = xml.parse(file)
+    root = xml.parse(file, "tu")
     units = [(unit, _variants(unit)) for unit in root.iter("{*}tu")]
     languages = list(dict.fromkeys(code for _, variants in units for code in variants if code))
     header = root.find("{*}header")

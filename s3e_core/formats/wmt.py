@@ -10,7 +10,7 @@ from s3e_core.records import Corpus, Segment
 
 
 def read(file: File, reading: Reading) -> Corpus:
-    root = xml.parse(file)
+    root = xml.parse(file, "seg")
     kind = xml.local_name(root)
     if kind != "dataset":  # other formats are saved as .xml too
         if kind not in ("xliff", "tmx"):

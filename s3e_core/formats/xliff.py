@@ -78,7 +78,7 @@ def places_of(root: Any, pair: Pair | None) -> list[Place]:
 
 
 def read(file: File, reading: Reading) -> Corpus:
-    root = xml.parse(file)
+    root = xml.parse(file, "trans-unit", "unit")
     if xml.local_name(root) != "xliff":
         raise InputError(f"{file.name} is not XLIFF: it starts with <{xml.local_name(root)}>.")
     stated = [place.pair for place in places_in(root)]

@@ -10,14 +10,17 @@ from lxml import etree
 
 from s3e_core import limits
 from s3e_core.errors import AmbiguousInputError, InputError
-from s3e_core.formats.source import File, Reading
+from s3e_core.formats.source import File, Reading, check_count
 from s3e_core.languages import Pair, find_language
 
 LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
 
-def parse(file: File) -> Any:
-    """The root element. The encoding is the one that the file declares."""
+def parse(file: File, *units: str) -> Any:
+    """The root element. The encoding is the one that the file declares.
+
+    Elements named in `units` count towards the limit on segments as they are met.
+    """
     # huge_tree, since Trados embeds the whole original document in one text node.
     events = etree.iterparse(
         io.BytesIO(file.data),
@@ -29,7 +32,7 @@ def parse(file: File) -> Any:
         huge_tree=True,
         recover=True,
     )
-    depth = 0
+    depth = count = 0
     try:
         for event, element in events:
             if depth == 0 and (dtd := element.getroottree().docinfo.internalDTD) and dtd.entities():
@@ -37,6 +40,8 @@ def parse(file: File) -> Any:
             depth += 1 if event == "start" else -1
             if depth > limits.NESTING:
                 limits.enforce(depth, limits.NESTING, f"The nesting of {file.name}", "Flatten it.")
+            if event == "end" and local_name(element) in units:
+                check_count(file.name, count := count + 1)
     except etree.XMLSyntaxError as error:
         raise _malformed(file, error.msg) from None
     # CAT tools do write prefixes that they never declare. Recovery from anything else loses text.
