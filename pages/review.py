@@ -48,17 +48,17 @@ with page("review", INTRODUCTION):
                 on_click="ignore",
             )
 
-    for name, quality in list(run.labels().items())[:1]:
-        if name != "marks":
-            with st.expander(literal(ranking.describe_catch(queue, quality))):
-                share = queue["words"].sum() / max(ranking.words, 1)
-                charts.chart(error_caught(ranking.caught(quality), share), "caught")
-                captions(
-                    f"A segment's error is how far its {describe(run, name)} lies below the best.",
-                    "If the blend was fitted on these labels, this flatters it."
-                    if measure == "blend"
-                    else None,
-                )
+    if labels := review.independent_labels(run):
+        name, quality = labels
+        with st.expander(literal(ranking.describe_catch(queue, quality))):
+            share = queue["words"].sum() / max(ranking.words, 1)
+            charts.chart(error_caught(ranking.caught(quality), share), "caught")
+            captions(
+                f"A segment's error is how far its {describe(run, name)} lies below the best.",
+                "If the blend was fitted on these labels, this flatters it."
+                if measure == "blend"
+                else None,
+            )
     if not Policy.current().read_only:
         with st.expander("Improve the ranking", expanded=not run.settings.samples), alerts():
             if "model" in run.checkpoints and run.settings.samples < 128:

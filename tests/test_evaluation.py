@@ -125,6 +125,7 @@ def test_blank_labels_are_counted_and_other_columns_can_serve(s3e, scored):
         ),
         ("a.json", json.dumps({"h.de": [{"COMET": 0.5}, {"COMET": None}, {"COMET": -1}]})),
         ("a.csv", "id;score\n3;-1\n1;0,5\n"),
+        ("a.csv", "id,quality,COMET\n1,7,0.5\n2,8,\n3,9,-1\n"),
     ],
 )
 def test_labels_attach_to_a_finished_run(s3e, scored, write, name, content):
@@ -176,6 +177,17 @@ def test_more_draws_agree_better(scored):
     assert table["self_rho"][8] < table["self_rho"][32] < 1
     assert table["rho"][64] == pytest.approx(-stats.spearmanr(run.table(0)["s3e_chrf"], quality)[0])
     assert "draws" in study.advice
+
+
+def test_draws_are_studied_without_labels_and_one_run_at_a_time(s3e, scored):
+    rows = [row | {"quality": None} for row in drawn_rows(20)]
+    scored(rows)
+    scored(rows, "other")
+    study = ["--draws", "s3e_chrf"]
+    advice = [s3e("evaluate", "run", *study, "--estimator", e).err for e in ("x", "xhat")]
+    assert all("self-ρ" in text for text in advice)
+    assert advice[0] != advice[1]
+    assert s3e("evaluate", "run", "other", *study).refused("one run")
 
 
 def test_two_runs_are_paired_by_source(scored):

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import zipfile
 
 import openpyxl
 import pytest
@@ -121,6 +122,14 @@ def pairs(rows):
             [("a", None)],
         ),
         ("a.json", '{"segments": [{"src": 7, "mt": "b"}]}', [], [("7", "b")]),
+        (
+            "a.json",
+            '[{"src": "a", "mt": null}, {"src": "b", "mt": "c"}]',
+            [],
+            [("a", ""), ("b", "c")],
+        ),
+        ("a.csv", "mt,en\na,b\n", ["--pair", "mt-en"], [("a", "b")]),
+        ("a.csv", "id,src\n7,a\n", ["--pair", "en-id"], [("a", None)]),
     ],
 )
 def test_other_ways_to_save(s3e, write, name, content, options, expected):
@@ -160,6 +169,41 @@ def test_other_ways_to_save(s3e, write, name, content, options, expected):
 )
 def test_a_refusal_names_its_cause(s3e, write, name, content, words):
     assert s3e("inspect", write(name, content)).refused(name, *words)
+
+
+@pytest.mark.parametrize("language", ["da", "id", "mt"])
+def test_a_language_column_fills_no_second_role(language):
+    file = File("a.csv", f"en,{language}\na,b\n".encode())
+    corpus = read_corpus(file, Reading(pair=parse_pair(f"en-{language}")))
+    assert corpus.columns == {"source": "en", "hypothesis": language}
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "unit"),
+    [
+        ("a.jsonl", "", '{"source": "a"}\n'),
+        ("a.xlf", "<xliff><file>", "<trans-unit><source>a</source></trans-unit>"),
+        ("a.tmx", "<tmx><body>", "<tu/>"),
+        ("a.po", "", '\nmsgid "a"\nmsgstr "b"\n'),
+    ],
+)
+def test_a_reader_stops_at_the_limit_before_the_broken_end(
+    s3e, write, monkeypatch, name, start, unit
+):
+    monkeypatch.setattr(limits, "SEGMENTS", 3)
+    assert s3e("inspect", write(name, start + unit * 5 + "{<")).refused("too many rows")
+
+
+def test_a_formula_gives_its_stored_result_even_if_empty(s3e, write):
+    book, saved, patched = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    for row in (["source", "mt"], ["a", "=T(1)"], ["b", "=typed"]):
+        book.active.append(row)
+    book.save(saved)
+    with zipfile.ZipFile(saved) as old, zipfile.ZipFile(patched, "w") as new:
+        for name in old.namelist():  # as Excel saves it
+            new.writestr(name, old.read(name).replace(b'<c r="B2"', b'<c r="B2" t="str"'))
+    rows = s3e("inspect", write("a.xlsx", patched.getvalue())).rows
+    assert pairs(rows) == [("a", ""), ("b", "=typed")]
 
 
 def test_mlqe_columns_are_recognised_and_the_rest_ride_along(s3e, write):

@@ -19,6 +19,20 @@ from s3e_core.measures.segment import Distribution
         ("It costs 1,250.50.", "Es kostet 1.250,50.", []),
         ("On 03/04/2020", "Am 4.3.2020", []),
         ("Room 12", "कोठा १२", []),
+        ("1,00,000 or 2.50", "100 000 oder 2,5", []),
+        ("At 10:05, from 1990 -1995", "Um 10.05, von 1990-1995", []),
+        ("It is -5.", "Es sind \u22125.", []),
+        *(
+            (f"Add {before} mg.", f"Gib {after} mg dazu.", ["numbers_differ"])
+            for before, after in [
+                ("0.5", "5"),
+                ("1.5", "15"),
+                ("0.05", "0,5"),
+                ("-5", "5"),
+                ("1.5", "5,1"),
+                ("0.125", "125"),
+            ]
+        ),
         ("OK", "OK", []),
         ("%1$s of %2$s", "%2$s: %1$s", []),
         ("Room 12", "Zimmer 21", ["numbers_differ"]),
@@ -48,6 +62,7 @@ def test_words_are_shaded_by_the_draws_that_lack_them():
     assert shaded("أين المحطة", {"أين القطار": 1}) == {"المحطة": (1, (("القطار", 1),))}
     assert words.words("स्टेशन कहाँ छ?") == ["स्टेशन", "कहाँ", "छ", "?"]
     assert words.count_words("Don't <b>stop</b> - 车站") == 4
+    assert words.count_words('One<ph id="1"/>two<br>th<b>ree</b>') == 3
 
 
 def test_the_queue_puts_failed_checks_first_and_charges_repeats_once(scored):
@@ -92,6 +107,24 @@ def test_a_run_with_nothing_to_review_gives_an_empty_queue(s3e, scored, tmp_path
     assert "0 of 0 segments" in s3e("review", "run", "--share", 1, "-o", tmp_path / "q.csv").err
 
 
+def test_only_undo_removes_a_correction(s3e, scored, tmp_path):
+    run = scored([row | {"quality": None} for row in drawn_rows(2)])
+    handoff.mark(run, 0, "corrected", "besser")
+    with pytest.raises(InputError, match="Undo"):
+        handoff.mark(run, 0, "wrong")
+    assert handoff.marks(run)[0]["correction"] == "besser"
+    assert "catches" not in s3e("review", "run", "--share", 1, "-o", tmp_path / "q.csv").err
+    handoff.mark(run, 0, None)
+    assert not handoff.marks(run)
+
+
+def test_a_translation_too_long_to_score_comes_first(scored, tiny):
+    rows = [{"source": "a b", "hypothesis": text} for text in ("c", "d e " * 400, "f g")]
+    run = scored(rows, model=tiny("t5"), samples=4, max_length=6)
+    assert "hypothesis_too_long" in run.flags[1]
+    assert review.rank(run, "sequence_entropy").table.index[0] == 1
+
+
 def test_marks_serve_as_quality(scored):
     rows = drawn_rows(30)
     run = scored([row | {"quality": None} for row in rows])
@@ -133,6 +166,27 @@ def test_xliff_goes_back_out_with_marks_and_corrections(s3e, tiny, tmp_path):
     ]
     assert [unit.get("id") for unit in marked] == ["split", "empty"]
     assert "Numbers differ" in marked[0].findtext("{*}note")
+
+
+def test_a_note_quotes_a_translation_that_the_file_lacks(s3e, tiny, write, tmp_path):
+    job = write("a.xlf", "<xliff><file><trans-unit><source>a</source></trans-unit></file></xliff>")
+    test_set = s3e_core.read_test_set(job, hypothesis=write("mt.txt", "b <c>"), pair="en-de")
+    s3e_core.score(test_set, name="job", model=tiny("t5"), similarities=("chrf",), samples=0)
+    s3e("review", "job", "--share", 1, "-o", tmp_path / "out.xlf")
+    assert etree.parse(tmp_path / "out.xlf").findtext(".//note").endswith("judged: b <c>")
+
+
+@pytest.mark.parametrize(
+    ("corrections", "state"), [({0: "x"}, "new"), ({0: "x", 1: "y"}, "translated")]
+)
+def test_a_segmented_unit_is_translated_once_all_of_it_is_corrected(corrections, state):
+    marks = '<mrk mtype="seg" mid="1">a</mrk><mrk mtype="seg" mid="2">b</mrk>'
+    unit = (
+        f'<source>ab</source><seg-source>{marks}</seg-source><target state="new">{marks}</target>'
+    )
+    original = f"<xliff><file><trans-unit>{unit}</trans-unit></file></xliff>".encode()
+    written = xliff_out.write(original, Pair("en", "de"), {}, corrections)
+    assert etree.fromstring(written).find(".//target").get("state") == state
 
 
 def test_untouched_xliff_is_unchanged():

@@ -303,6 +303,11 @@ def test_each_job_imports_only_what_it_needs(tiny, write):
     assert not {"streamlit", "umap", "spacy"} & imported_after(scoring)
 
 
+def test_the_example_is_not_scored_again(s3e, home):
+    assert s3e("resume", "example", "--samples", 256).refused("can't change")
+    assert not (home / "runs").exists()
+
+
 def test_the_example_is_whole_and_small():
     from s3e_core.analysis.projection import stored_points
 

@@ -13,6 +13,9 @@ CHECK_NAMES = {
     "placeholders_differ": "Tags or placeholders differ from the source's",
 }
 _NUMBER = re.compile(r"\d+(?:[.,'’:/\u066b\u066c]\d+|[ \u00a0\u202f]\d{3}(?!\d))*")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d\d)*(\D)\d{3}(?:\1\d{3})*(?!\d)")  # also 1,00,000
+_MINUS = re.compile(r"(?<![^\s(=])(?<!\d\s)[-\u2212\u2013]\d")  # not a range's dash
+_DATE = re.compile(r"\d[/-]\d|\d\.\d\d?\.\d")
 
 
 def failed_checks(source: str, translation: str) -> list[str]:
@@ -30,17 +33,26 @@ def failed_checks(source: str, translation: str) -> list[str]:
 
 
 def _numbers_differ(source: str, translation: str) -> bool:
-    """Separators, the order of a date's parts and the digits' script may change; digits may not."""
-    whole, parts = [], []
-    for text in (source, translation):
-        numbers = [re.findall(r"\d+", number) for number in _NUMBER.findall(text)]
-        whole.append(Counter(_ascii("".join(groups)) for groups in numbers))
-        parts.append(Counter(_ascii(group) for groups in numbers for group in groups))
-    return whole[0] != whole[1] and parts[0] != parts[1]
+    """Separators, the order of a date's parts and the digits' script may change; values may not."""
+    texts = [
+        re.sub(r"\d", lambda digit: str(unicodedata.decimal(digit[0])), text)
+        for text in (source, translation)
+    ]
+    signs = [len(_MINUS.findall(text)) for text in texts]
+    groups = [re.findall(r"\d+", text) for text in texts]
+    values = [Counter(map(_value, _NUMBER.findall(text))) for text in texts]
+    parts = [Counter(group.lstrip("0") for group in found) for found in groups]
+    is_same_date = any(map(_DATE.search, texts)) and parts[0] == parts[1]
+    is_same = groups[0] == groups[1] or values[0] == values[1] or is_same_date
+    return signs[0] != signs[1] or not is_same
 
 
-def _ascii(digits: str) -> str:
-    return "".join(str(unicodedata.decimal(digit)) for digit in digits).lstrip("0")
+def _value(number: str) -> str:
+    """One spelling for 1,250.50 and 1 250,5. Three digits after a mark count as thousands."""
+    whole, *rest = re.findall(r"\d+", number)
+    if thousands := _THOUSANDS.match(number):
+        whole, rest = re.sub(r"\D", "", thousands[0]), re.findall(r"\d+", number[thousands.end() :])
+    return f"{whole.lstrip('0')}.{'.'.join(rest).rstrip('0')}"
 
 
 def _placeholders(text: str) -> Counter[str]:

@@ -25,6 +25,8 @@ def marks(run: Run) -> dict[int, dict[str, Any]]:
 def mark(run: Run, row: int, verdict: str | None, correction: str | None = None) -> None:
     """Mark a segment and its repeats, which are read only once. None takes a mark away."""
     require_choice(verdict or "fine", VERDICTS, "verdict")
+    if verdict and correction is None and marks(run).get(row, {}).get("correction") is not None:
+        raise InputError("This segment has a correction. Undo it first, if it should go.")
     texts = run.texts[["source", "hypothesis"]].fillna("")
     same = (texts == texts.loc[row]).all(axis=1)
     rows = texts.index[same & ~run.skipped]
@@ -106,4 +108,5 @@ def _xliff(
             ]
             notes[row] = " ".join(filter(None, parts))
     corrections = {row: m["correction"] for row, m in marked.items() if m["correction"] is not None}
-    return xliff_out.write(run.original or b"", run.pair, notes, corrections)
+    judged = run.texts["hypothesis"].dropna().to_dict()
+    return xliff_out.write(run.original or b"", run.pair, notes, corrections, judged)

@@ -17,7 +17,7 @@ def attach_labels(
     """Store the scores as the column `name`, turned so that higher is better. Gives notes."""
     if not re.fullmatch(r"[\w.+-]{1,40}", name) or name in _TAKEN | set(MEASURE_NAMES):
         raise InputError(f"'{name}' can't name a quality column. Use a short word, such as comet.")
-    values, notes = read_labels(file, reading, run.segments)
+    values, notes = read_labels(file, reading, run.segments, name)
     if name in run.annotation("labels", {}):
         notes.append(f"The scores attached earlier as '{name}' were replaced.")
     elif name in run.labels():

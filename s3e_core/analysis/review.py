@@ -9,7 +9,7 @@ from s3e_core.analysis.checks import failed_checks
 from s3e_core.analysis.words import count_words
 from s3e_core.errors import InputError
 from s3e_core.markup import strip_markup
-from s3e_core.records import Array
+from s3e_core.records import Array, Flag
 from s3e_core.settings import require_choice
 from s3e_core.store.run import Run
 
@@ -125,6 +125,7 @@ def rank(
     require_choice(measure, tuple(scores.columns), "measure of this run")
     table = (checked(run) if table is None else table).join(scores[measure].rename("score"))
     unscorable = table["score"].isna() & run.complete[table.index]
+    unscorable |= table["flags"].map(lambda flags: Flag.HYPOTHESIS_TOO_LONG in flags).astype(bool)
     unit = table.groupby(["source", "hypothesis"], dropna=False, sort=False).ngroup()
     keys = pd.DataFrame(
         {
@@ -139,6 +140,11 @@ def rank(
     )
     order = keys.sort_values(list(keys), kind="stable").index
     return Ranking(table.loc[order], measure, len(run) - len(table))
+
+
+def independent_labels(run: Run) -> tuple[str, Array] | None:
+    """The quality column to judge a queue by. Not the marks, which were made from a queue."""
+    return next(((name, v) for name, v in run.labels().items() if name != "marks"), None)
 
 
 def stand_in_note(run: Run) -> str | None:

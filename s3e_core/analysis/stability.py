@@ -32,7 +32,12 @@ class Stability:
 
 
 def stability(
-    run: Run, measure: str, alpha: float, quality: Array | None, other_seed: Run | None = None
+    run: Run,
+    measure: str,
+    alpha: float,
+    quality: Array | None,
+    other_seed: Run | None = None,
+    estimator: str | None = None,
 ) -> Stability:
     """`other_seed`, the same job with another seed, gives self-ρ at the full number of draws
     too.
@@ -42,9 +47,11 @@ def stability(
         not run.texts["source"].equals(other_seed.texts["source"])
         or run.settings.seed == other_seed.settings.seed
         or run.checkpoints != other_seed.checkpoints
+        or (measure in run.scaled_measures) != (measure in other_seed.scaled_measures)
     ):
         raise InputError(
-            f"'{other_seed.name}' must have the same sources and models, and another seed."
+            f"'{other_seed.name}' must have the same sources, models and similarities, "
+            "and another seed."
         )
     draws = np.min([np.nan_to_num(r.column("draws")) * r.complete for r in runs], axis=0)
     most = int(np.median(draws[draws > 0])) if draws.any() else 0
@@ -68,7 +75,7 @@ def stability(
                 (*key, value, *(pd.Series(x, dtype=float).mean() for x in (against, agreement)))
             )
     table = pd.DataFrame(records, columns=["estimator", "draws", "alpha", "rho", "self_rho"])
-    chosen = table[(table["estimator"] == run.estimator) & (table["alpha"] == alpha)]
+    chosen = table[(table["estimator"] == (estimator or run.estimator)) & (table["alpha"] == alpha)]
     return Stability(table, _advice(chosen.set_index("draws")), len(rows))
 
 

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 import regex
 
-from s3e_core.markup import MARKUP
+from s3e_core.markup import MARKUP, strip_markup
 from s3e_core.measures.segment import Distribution
 
 # Scripts with no spaces go a character at a time; a letter keeps its marks.
@@ -35,7 +35,7 @@ def words(text: str) -> list[str]:
 
 def count_words(text: str) -> int:
     """As translation tools count: what spaces divide, and each character of an unspaced script."""
-    chunks = regex.findall(rf"(?=[{_UNSPACED}])\X|[^\s{_UNSPACED}]+", MARKUP.sub("", text))
+    chunks = regex.findall(rf"(?=[{_UNSPACED}])\X|[^\s{_UNSPACED}]+", strip_markup(text))
     return sum(any(character.isalnum() for character in chunk) for chunk in chunks)
 
 

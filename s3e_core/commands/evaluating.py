@@ -22,10 +22,14 @@ def evaluate(args: Namespace) -> None:
         raise InputError("A run is named twice. Give each once.")
     if len(args.tune_on) not in (0, len(runs)):
         raise InputError("Give --tune-on once for each run, in the same order.")
+    if args.draws and len(runs) > 1:
+        raise InputError("--draws studies one run at a time. Name only one.")
     others = zip(runs, args.tune_on or [None] * len(runs), strict=True)
-    results = {run: _evaluate(run, other, args) for run, other in others}
+    # How well two sets of draws agree can be told with no labels.
+    is_bare = args.draws and args.against == "quality" and not runs[0].labels()
+    results = {} if is_bare else {run: _evaluate(run, other, args) for run, other in others}
     if args.draws:
-        table = _draws(runs[0], results[runs[0]], args)
+        table = _draws(runs[0], results.get(runs[0]), args)
     elif len(runs) > 1 and args.format != "json":
         table = evaluation.joined({f"{run.pair} ({run.name})": r for run, r in results.items()})
     else:
@@ -54,9 +58,10 @@ def _evaluate(run: Run, tune_on: str | None, args: Namespace) -> Evaluation:
     return result
 
 
-def _draws(run: Run, result: Evaluation, args: Namespace) -> pd.DataFrame:
-    alpha = result.tuning.alphas.get(args.draws, run.alpha)
+def _draws(run: Run, result: Evaluation | None, args: Namespace) -> pd.DataFrame:
+    alpha = result.tuning.alphas.get(args.draws, run.alpha) if result else run.alpha
     seed = open_run(args.other_seed, args.workspace) if args.other_seed else None
-    study = stability(run, args.draws, alpha, result.target.values, seed)
+    quality = result.target.values if result else None
+    study = stability(run, args.draws, alpha, quality, seed, args.estimator)
     note(study.advice)
     return study.table[study.table["alpha"] == alpha] if args.format == "text" else study.table

@@ -56,7 +56,7 @@ def compare(args: Namespace) -> None:
 
 def review(args: Namespace) -> None:
     from s3e_core.analysis.handoff import review_file
-    from s3e_core.analysis.review import rank, stand_in_note
+    from s3e_core.analysis.review import independent_labels, rank, stand_in_note
 
     run = open_run(args.run, args.workspace)
     ranking = rank(run, args.measure, args.alpha)
@@ -67,5 +67,5 @@ def review(args: Namespace) -> None:
     note(stand_in_note(run), ranking.describe(queue))
     if not run.finished:
         note(f"Only {run.done:,} of {len(run):,} segments are fully scored so far.")
-    if labels := run.labels():
-        note(ranking.describe_catch(queue, next(iter(labels.values()))))
+    if labels := independent_labels(run):
+        note(ranking.describe_catch(queue, labels[1]))

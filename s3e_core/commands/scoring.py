@@ -48,7 +48,9 @@ def score(args: Namespace) -> None:
 
 
 def resume(args: Namespace) -> None:
-    run = Workspace.at(args.workspace).open(args.run)
+    home = Workspace.at(args.workspace)
+    home.require_changeable(args.run)
+    run = home.open(args.run)
     if isinstance(run, XmiRun):
         from s3e_core.commands.difficulty import measure
 

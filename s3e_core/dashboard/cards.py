@@ -43,9 +43,7 @@ def card(run: Run, segment: Any, place: int, mark: dict[str, Any] | None, alpha:
         text.show_rows(rows)
         text.captions(*(FLAG_HELP[Flag(f)] for f in segment.flags.split() if f not in _QUIET))
         buttons = st.container(horizontal=True, vertical_alignment="center")
-        verdict, typed = _ask(
-            buttons, key, translation if correction is None else correction, bool(mark)
-        )
+        verdict, typed = _ask(buttons, key, translation if correction is None else correction, mark)
         if shaded is not None:
             buttons.toggle(
                 "Show an alternative",
@@ -64,14 +62,17 @@ def _shaded(run: Run, row: int, translation: str) -> list[Piece] | None:
 
 
 def _ask(
-    buttons: Any, key: str, translation: str, is_marked: bool
+    buttons: Any, key: str, translation: str, mark: dict[str, Any] | None
 ) -> tuple[str | None, str | None]:
     """What was pressed, if anything, and the correction that goes with it."""
     if Policy.current().read_only:
         return None, None
     answer: tuple[str | None, str | None] = None, None
+    is_corrected = bool(mark and mark["correction"] is not None)
     for verdict, icon in (("fine", ":material/check:"), ("wrong", ":material/close:")):
-        if buttons.button(verdict.capitalize(), key=f"{verdict}_{key}", icon=icon):
+        if buttons.button(
+            verdict.capitalize(), key=f"{verdict}_{key}", icon=icon, disabled=is_corrected
+        ):
             answer = verdict, None
     with (
         buttons.popover("Correct", icon=":material/edit:"),
@@ -80,6 +81,6 @@ def _ask(
         typed = st.text_area("Corrected translation, with its tags", translation)
         if st.form_submit_button("Save", type="primary"):
             answer = "corrected", typed
-    if is_marked and buttons.button("Undo", key=f"undo_{key}", type="tertiary"):
+    if mark and buttons.button("Undo", key=f"undo_{key}", type="tertiary"):
         answer = "undo", None
     return answer

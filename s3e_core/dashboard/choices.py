@@ -154,3 +154,8 @@ def show_segment(run: Run, row: int) -> None:
             if isinstance(texts[side], str)
         )
         captions(*(FLAG_HELP[Flag(flag)] for flag in run.flags[row].split()))
+
+
+def go_to(name: str, kind: str) -> None:
+    choose(**{"xmi" if kind == "xmi" else "run": name})
+    st.switch_page("pages/difficulty.py" if kind == "xmi" else "pages/explorer.py")

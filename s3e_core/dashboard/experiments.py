@@ -135,7 +135,7 @@ def labelling(run: Run) -> None:
     name = st.text_input("Name of the new column", "comet" if run.labels() else "quality")
     lower = st.checkbox("Lower is better in this file")
     reading = file and uploads.settle(
-        file, lambda how: read_labels(file, how, run.segments) and how
+        file, lambda how: read_labels(file, how, run.segments, name) and how
     )
     if file and reading and st.button("Attach", type="primary"):
         st.session_state.attached = " ".join(attach_labels(run, file, reading, name, lower))

@@ -8,8 +8,8 @@ import streamlit as st
 
 from s3e_core import limits
 from s3e_core.analysis.names import SIMILARITY_NAMES
-from s3e_core.dashboard.jobs import pick_model
 from s3e_core.dashboard.memory import workspace
+from s3e_core.dashboard.policy import Policy
 from s3e_core.languages import Pair, language_name, parse_language, parse_pair
 from s3e_core.models.catalog import EMBEDDERS, LANGUAGES, suggestions
 from s3e_core.models.prompts import CHAT_PROMPT
@@ -38,8 +38,30 @@ def pick_pair(stated: Pair | None) -> Pair | None:
     return parse_pair(f"{codes[0]}>{codes[1]}") if all(codes) else None
 
 
+def pick_model(
+    label: str, offered: dict[str, str], key: str, automatic: str = _AUTOMATIC
+) -> str | None:
+    """`offered` maps ids to descriptions.
+
+    On a shared server, only the operator's list is offered.
+    """
+    allowed = Policy.current().models
+    if allowed is not None:
+        return st.selectbox(label, sorted(allowed, key=lambda name: name not in offered), key=key)
+    return st.selectbox(
+        label,
+        list(offered),
+        index=None,
+        placeholder=automatic,
+        format_func=lambda name: f"{name} ({offered[name]})" if offered.get(name) else name,
+        accept_new_options=True,
+        help="Choose one, or type any Hugging Face id or local folder.",
+        key=key,
+    )
+
+
 def pick_tagger() -> str | None:
-    return pick_model("Entity tagger", {}, "Automatic: the language's spaCy pipeline", "ner")
+    return pick_model("Entity tagger", {}, "ner", "Automatic: the language's spaCy pipeline")
 
 
 def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
@@ -51,7 +73,7 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
     else:
         with left:
             offered = {s.id: f"{s.megabytes:,} MB, {s.licence}" for s in suggestions(pair)}
-            chosen["model"] = pick_model("Translation model", offered, _AUTOMATIC, "model")
+            chosen["model"] = pick_model("Translation model", offered, "model")
         chosen["samples"] = right.number_input(
             "Draws for each segment",
             0,
@@ -70,7 +92,7 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
     )
     with st.expander("More settings"):
         sizes = {s.id: f"{s.megabytes:,} MB, {s.why}" for s in EMBEDDERS}
-        chosen["embedder"] = pick_model("Embedder", sizes, _AUTOMATIC, "embedder")
+        chosen["embedder"] = pick_model("Embedder", sizes, "embedder")
         if "entities" in chosen["similarities"]:
             chosen["ner"] = pick_tagger()
         first, second, third = st.columns(3)

@@ -10,7 +10,6 @@ from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
-from s3e_core.errors import InputError
 from s3e_core.formats.parallel import Parallel
 from s3e_core.languages import Pair
 from s3e_core.pipeline.jobs import Job, Status, jobs
@@ -41,8 +40,7 @@ def start_xmi(name: str, texts: Parallel, settings: XmiSettings) -> None:
 
 def _job(name: str, models: list[str | None], endpoint: str | None = None) -> Job:
     home = workspace()
-    if home.is_example(name):
-        raise InputError(f"'{name}' ships with the dashboard and can't change. Use another name.")
+    home.require_changeable(name)
     # A run that exists goes on with its manifest's models, and an imported one could name any.
     stored = RunFolder(path).checkpoints if (path := home.find(name)) else {}
     models = models + [
@@ -57,26 +55,6 @@ def resume(run: Run | XmiRun, **changes: Any) -> None:
         start_xmi(run.name, run.texts, run.settings)
     else:
         start_scoring(run.name, run.corpus, run.pair, replace(run.settings, **changes))
-
-
-def pick_model(label: str, offered: dict[str, str], automatic: str | None, key: str) -> str | None:
-    """`offered` maps ids to descriptions.
-
-    On a shared server, only the operator's list is offered.
-    """
-    allowed = Policy.current().models
-    if allowed is not None:
-        return st.selectbox(label, sorted(allowed, key=lambda name: name not in offered), key=key)
-    return st.selectbox(
-        label,
-        list(offered),
-        index=None if automatic else 0,
-        placeholder=automatic,
-        format_func=lambda name: f"{name} ({offered[name]})" if offered.get(name) else name,
-        accept_new_options=True,
-        help="Choose one, or type any Hugging Face id or local folder.",
-        key=key,
-    )
 
 
 def duration(seconds: float) -> str:
@@ -129,7 +107,7 @@ def _card(job: Job, status: Status) -> None:
     if job.workspace.find(job.name) and buttons.button(
         "Open", key=f"job_open_{job.name}", type="primary"
     ):
-        go_to(job.name, job.kind)
+        choices.go_to(job.name, job.kind)
     if Policy.current().read_only:
         return
     actions = (
@@ -141,8 +119,3 @@ def _card(job: Job, status: Status) -> None:
         if buttons.button(label, key=f"job_{label}_{job.name}"):
             action()
             st.rerun()
-
-
-def go_to(name: str, kind: str) -> None:
-    choices.choose(**{"xmi" if kind == "xmi" else "run": name})
-    st.switch_page("pages/difficulty.py" if kind == "xmi" else "pages/explorer.py")

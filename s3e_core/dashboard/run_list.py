@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from s3e_core.dashboard import jobs
+from s3e_core.dashboard import choices, jobs
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import open_run, workspace
 from s3e_core.dashboard.policy import Policy
@@ -56,7 +56,7 @@ def _summary(run: Run | XmiRun, is_example: bool) -> str:
 def _actions(run: Run | XmiRun, writable: bool) -> None:
     name = run.name
     if st.button("Open", key=f"open_{name}"):
-        jobs.go_to(name, run.manifest["kind"])
+        choices.go_to(name, run.manifest["kind"])
     status = Job(workspace(), name).status()
     if writable and not run.finished and not (status and status.active):  # noqa: SIM102
         if st.button("Resume", key=f"resume_{name}"):

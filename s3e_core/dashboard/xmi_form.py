@@ -53,9 +53,7 @@ def new_xmi_run() -> None:
     left, right = st.columns(2)
     with left:
         offered = {s.id: f"{s.megabytes:,} MB, {s.licence}" for s in multilingual(list(texts))}
-        model = jobs.pick_model(
-            "Translation model", offered, "Automatic: the best that downloads", "xmi_model"
-        )
+        model = forms.pick_model("Translation model", offered, "xmi_model")
     lm = right.text_input(
         "Language model",
         "self",

@@ -22,6 +22,7 @@ ALIASES = {
     "reference": ("reference", "ref", "reference_text", "reference_translation"),
     "quality": ("quality", "z_mean", "score", "quality_score", "human_score", "da", "comet"),
 }
+_NAME_LENGTH = 40  # no longer cell is taken for the name of a role or a language
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(r"-?\d{1,3}([,. '])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")  # 1,234.5 or 1.234,5
 _NO_SCORE = ("", "nan", "na", "n/a", "#n/a", "none", "null", "-")
@@ -38,14 +39,38 @@ def candidates(role: str, header: Sequence[str], reading: Reading) -> list[str]:
         exact = [name for name in header if name == wanted]
         return exact or [name for name in header if normalise(name) == normalise(wanted)]
     taken = {normalise(name) for name in reading.columns.values()}
-    free = [name for name in header if normalise(name) not in taken]
-    found = [name for alias in ALIASES[role] for name in free if normalise(name) == alias]
+    short = (name for name in header if len(name) <= _NAME_LENGTH)
+    free = {name: plain for name in short if (plain := normalise(name)) not in taken}
+    by_language = _named_after_languages(free, reading)
+    if by_language.get(role):
+        return by_language[role]
+    spoken_for = {name for names in by_language.values() for name in names}
+    found = [
+        name
+        for alias in ALIASES[role]
+        for name in header
+        if free.get(name) == alias and name not in spoken_for
+    ]
     if role == "id":
         return found[:1]
-    if not found and reading.pair and role in ("source", "hypothesis"):
-        language = reading.pair[role == "hypothesis"]
-        return [name for name in free if len(name) < 30 and find_language(name) == language]
-    return [name for name in found if normalise(name) == role] or found
+    return [name for name in found if free[name] == role] or found
+
+
+def _named_after_languages(free: dict[str, str], reading: Reading) -> dict[str, list[str]]:
+    """The source and hypothesis columns, where only the pair's languages name them.
+
+    mt, da and id also name roles. They are the target language only beside a source so named.
+    """
+    found: dict[str, list[str]] = {}
+    for role, language in zip(("source", "hypothesis"), reading.pair or (), strict=False):
+        sources = found.get("source", [])
+        left = [name for name in free if name not in sources]
+        if role in reading.columns or any(free[name] in ALIASES[role] for name in left):
+            continue
+        if role == "hypothesis" and not sources:
+            left = [name for name in left if all(free[name] not in a for a in ALIASES.values())]
+        found[role] = [name for name in left if find_language(name) == language]
+    return found
 
 
 def assign_roles(name: str, header: Sequence[str], reading: Reading) -> dict[str, str]:
@@ -125,6 +150,8 @@ def corpus_from_rows(
     texts = {role: [_text(name, role, c) for c in cells[role]] for role in ROLES[:4]}
     translated = any(texts["hypothesis"])  # a column with nothing in it asks for the model's own
     own = ("samples", "hypothesis_logprob") if "samples" in header and _lists_draws(rows) else ()
+    if translated and not own:
+        texts["hypothesis"] = [text or "" for text in texts["hypothesis"]]
     used, kept = {*roles.values(), *own}, set(wordy)
     segments = []
     for at, row in enumerate(rows):

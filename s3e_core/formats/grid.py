@@ -54,7 +54,7 @@ def to_table(name: str, rows: Sequence[Sequence[Any]], reading: Reading, test: H
     if all(map(is_empty, rows)):
         raise InputError(f"{name} is empty.")
     # A number means that there is no header, unless the first row names a role as headers do.
-    top = header_cells(next(row for row in rows if not is_empty(row)))
+    top = header_cells(next(row for row in rows if not is_empty(row))[: limits.COLUMNS])
     named = any(candidates(role, top, Reading()) for role in ROLES)
     numbered = reading.columns.get("source", "").isdecimal() and not named
     start, _ = find_header(

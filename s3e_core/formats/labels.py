@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from s3e_core.errors import AmbiguousInputError, InputError
-from s3e_core.formats.columns import candidates, describe_wordy, read_numbers
-from s3e_core.formats.grid import Table
+from s3e_core.formats.columns import candidates, describe_wordy, normalise, read_numbers
+from s3e_core.formats.grid import HeaderTest, Table
 from s3e_core.formats.lines import read_lines
 from s3e_core.formats.reading import TABLES, read_table
 from s3e_core.formats.source import File, Reading
@@ -17,12 +18,13 @@ _COMET_LINE = re.compile(r"(.*?)\s*Segment \d+\s+score: (\S+)")
 
 
 def read_labels(
-    file: File, reading: Reading, segments: Sequence[Segment]
+    file: File, reading: Reading, segments: Sequence[Segment], name: str
 ) -> tuple[list[float | None], list[str]]:
-    """One score for each segment, and notes on what was left blank."""
-    table = _table(file, reading)
+    """One score for each segment, to be stored as `name`, and notes on how they were read."""
+    scoring = partial(_scoring_columns, reading, name)
+    table = _table(file, reading, lambda cells: len(scoring(cells)))
     header = list(dict.fromkeys(column for row in table.rows for column in row))
-    found = candidates("quality", header, reading)
+    found = scoring(header)
     if len(found) != 1:
         raise AmbiguousInputError(
             f"{file.name} has {'several columns' if found else 'no column'} of quality scores "
@@ -35,10 +37,19 @@ def read_labels(
     values, wordy = read_numbers(file.name, cells)
     if all(value is None for value in values):
         raise InputError(f"{file.name} holds no scores. Give one number for each segment.")
-    return values, [describe_wordy(file.name, cells, wordy)] if wordy else []
+    notes = [f"The scores are the column '{found[0]}'."] if len(header) > 2 else []
+    return values, notes + ([describe_wordy(file.name, cells, wordy)] if wordy else [])
 
 
-def _table(file: File, reading: Reading) -> Table:
+def _scoring_columns(reading: Reading, name: str, header: list[str]) -> list[str]:
+    """The column that the user chose, else the namesake of the scores, else a usual one."""
+    namesakes = [column for column in header if normalise(column) == normalise(name)]
+    if namesakes and "quality" not in reading.columns:
+        return namesakes
+    return candidates("quality", header, reading)
+
+
+def _table(file: File, reading: Reading, test: HeaderTest) -> Table:
     if TABLES.get(file.suffix) not in ("xlsx", "parquet"):
         lines = read_lines(file, reading.encoding)
         if systems := _comet_text(lines) or _comet_json(file, "\n".join(lines)):
@@ -52,7 +63,7 @@ def _table(file: File, reading: Reading) -> Table:
         if not reading.columns and not read_numbers(file.name, lines[:1])[1]:
             return Table([{"quality": line} for line in lines], [])
     named = File(file.name + ".tsv", file.data) if file.suffix not in TABLES else file
-    table = read_table(named, reading, lambda cells: len(candidates("quality", cells, reading)))
+    table = read_table(named, reading, test)
     assert table is not None
     return table
 

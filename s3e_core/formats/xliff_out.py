@@ -4,27 +4,36 @@ it was.
 
 import codecs
 import copy
+import re
 from typing import Any
 
 from lxml import etree
 
 from s3e_core.errors import InputError
 from s3e_core.formats import xml
-from s3e_core.formats.inline import refill
+from s3e_core.formats.inline import flatten, refill
 from s3e_core.formats.source import File
 from s3e_core.formats.xliff import Place, places_in, places_of
 from s3e_core.languages import Pair
 
 
-def write(original: bytes, pair: Pair, notes: dict[int, str], corrections: dict[int, str]) -> bytes:
-    """`notes` and `corrections` are keyed by the segment's row."""
+def write(
+    original: bytes,
+    pair: Pair,
+    notes: dict[int, str],
+    corrections: dict[int, str],
+    judged: dict[int, str] | None = None,
+) -> bytes:
+    """All are keyed by row. A note quotes the `judged` translation if the file has another."""
     root = xml.parse(File("the original XLIFF", original))
     # The run may have been given another pair than the one that the file states.
     stated = {place.pair for place in places_in(root)} - {None}
     places = places_of(root, pair if len(stated) != 1 else stated.pop())
+    uncorrected = {place.unit for row, place in enumerate(places) if row not in corrections}
     for row in sorted({*notes, *corrections}):
         place = places[row]
         target = _target(place)
+        given = flatten(target).strip()
         if row in corrections:
             try:
                 refill(target, place.source, corrections[row])
@@ -32,9 +41,11 @@ def write(original: bytes, pair: Pair, notes: dict[int, str], corrections: dict[
                 raise InputError("The correction has control characters. Remove them.") from None
         if xml.local_name(place.unit) == "unit" and not root.get("trgLang"):
             root.set("trgLang", pair.target)  # 2.x requires it once there is a target
-        _set_state(place, needs_review=row not in corrections)
+        _set_state(place, row not in corrections, is_whole=place.unit not in uncorrected)
         if row in notes:
-            _add_note(place, notes[row])
+            text = (judged or {}).get(row, given).strip()
+            quote = f" The translation that was judged: {text}" if text != given else ""
+            _add_note(place, notes[row] + quote)
     info = root.getroottree().docinfo
     data = etree.tostring(
         root.getroottree(),
@@ -74,15 +85,16 @@ def _target(place: Place) -> Any:
     return etree.SubElement(whole, place.source.tag, place.source.attrib)
 
 
-def _set_state(place: Place, needs_review: bool) -> None:
+def _set_state(place: Place, needs_review: bool, is_whole: bool) -> None:
     if xml.local_name(place.unit) == "unit":
         state = place.status.get("state", "initial")
         place.status.set("state", state if needs_review and state == "initial" else "translated")
         place.status.set("subState", "s3e:needs-review" if needs_review else "s3e:corrected")
         return
     target = place.unit.find("{*}target")
-    # In 1.2 a unit's segments share one state: any that needs review sets it.
-    if needs_review or xml.local_name(place.source) != "mrk":
+    # In 1.2 a unit's segments share one state: any that needs review sets it, and it is cleared
+    # only when the whole unit has been corrected.
+    if needs_review or is_whole:
         target.set("state", "needs-review-translation" if needs_review else "translated")
     if place.status is not None:
         place.status.set("conf", "Draft" if needs_review else "Translated")
@@ -90,7 +102,9 @@ def _set_state(place: Place, needs_review: bool) -> None:
 
 def _add_note(place: Place, text: str) -> None:
     unit, note = place.unit, _sibling(place.unit, "note")
-    note.text = text
+    note.text = re.sub(
+        r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text
+    )  # XML has none of these
     if xml.local_name(unit) == "trans-unit":
         note.set("from", "s3e")
         [*unit.findall("{*}target"), *unit.findall("{*}note")][-1].addnext(note)

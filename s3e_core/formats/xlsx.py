@@ -62,9 +62,13 @@ def _rows(name: str, values: Any, formulas: Any) -> list[list[Any]]:
     for sheet in (values, formulas):
         sheet.reset_dimensions()  # some programs write wrong ones, which would cut rows off
     rows, filled = [], 0
-    for shown, typed in zip(values.values, formulas.values, strict=True):
+    for shown, typed in zip(values.rows, formulas.values, strict=True):
         # A formula with no stored result is, in a test set, a text that starts with "=".
-        row = [_cell(t if s is None else s) for s, t in zip(shown, typed, strict=True)]
+        # One whose result is the empty text has no value either, but the type "str".
+        row = [
+            _cell(t if s.value is None and s.data_type != "str" else s.value)
+            for s, t in zip(shown, typed, strict=True)
+        ]
         while row and row[-1] == "":
             row.pop()
         rows.append(row)

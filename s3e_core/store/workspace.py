@@ -64,6 +64,12 @@ class Workspace:
     def is_example(self, name: str) -> bool:
         return self.find(name) == EXAMPLES / name
 
+    def require_changeable(self, name: str) -> None:
+        if self.is_example(name):
+            raise InputError(
+                f"'{name}' ships with the dashboard and can't change. Use another name."
+            )
+
     def open(self, name: str) -> Run | XmiRun:
         path = self.find(name)
         if path is None:

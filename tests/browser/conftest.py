@@ -35,8 +35,8 @@ class Dashboard:
     def sees(self, text):
         expect(self.page.get_by_test_id("stMain")).to_contain_text(text)
 
-    def click(self, name, role="button"):
-        self.page.get_by_role(role, name=name).first.click()
+    def click(self, name, role="button", exact=False):
+        self.page.get_by_role(role, name=name, exact=exact).first.click()
         return self.settle()
 
     def select(self, label, value):

@@ -96,6 +96,19 @@ def test_xliff_goes_from_upload_to_a_mark_and_a_download(app, tiny, tmp_path):
     assert len(s3e_core.read_test_set(tmp_path / "out.xlf").segments) == 6
 
 
+def test_scores_are_uploaded_later_and_a_point_chooses_its_segment(app, scored, write):
+    rows = drawn_rows(8)
+    scored([row | {"quality": None} for row in rows])
+    app.open("evaluate", run="run").sees("no 'quality' scores")
+    app.upload(write("scores.txt", [str(number) for number in range(8)])).click(
+        "Attach", exact=True
+    )
+    app.sees("Attached 8 scores")
+    plot = app.open("tune", run="run").plot("quality")
+    app.point_at(plot.locator(".point").nth(5), click=True)
+    expect(app.page.locator(".s3e-text").first).to_have_text(rows[5]["source"])
+
+
 def test_a_parallel_upload_fills_the_heatmap(app, tiny, write):
     app.open("difficulty").sees("They were not measured here")
     app.page.get_by_text("Measure your own").click()
