@@ -84,6 +84,8 @@ def _cell(value: Any) -> Any:
         return unescape(value)
     if isinstance(value, bool):
         return str(value).upper()
+    if isinstance(value, float) and value.is_integer():
+        return int(value)  # Excel shows a stored 1.0 as 1
     return value if isinstance(value, int | float) else "" if value is None else str(value)
 
 
