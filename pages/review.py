@@ -33,7 +33,8 @@ with page("review", INTRODUCTION):
         queue = ranking.queue(share=second.slider("Share", 1, 100, 15, format="%d%%") / 100)
 
     marks = handoff.marks(run)
-    st.info(literal(f"{ranking.describe(queue)} {queue.index.isin(list(marks)).sum()} are marked."))
+    marked = queue.index.isin(list(marks)).sum()
+    st.info(literal(f"{ranking.describe(queue)} Marked so far: {marked:,}."))
     captions(review.stand_in_note(run))
     with st.container(horizontal=True):
         for kind in handoff.review_formats(run):

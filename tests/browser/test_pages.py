@@ -87,7 +87,7 @@ def test_xliff_goes_from_upload_to_a_mark_and_a_download(app, tiny, tmp_path):
     app.settle().click("Start scoring").sees("Can't load the model")
     app.select("Translation model", tiny("t5")).click("Start scoring").sees("job is finished")
     app.open("review", run="job").select("Budget", "A number of words").sees("2 locked, final")
-    app.click("Wrong").sees("1 are marked")
+    app.click("Wrong").sees("Marked so far: 1.")
     assert [mark["verdict"] for mark in marks(s3e_core.open_run("job")).values()] == ["wrong"]
     with app.page.expect_download() as download:
         app.page.get_by_role("button", name="XLIFF").click()
