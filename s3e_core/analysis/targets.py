@@ -77,6 +77,7 @@ def find_target(run: Run, name: str = "quality", lower_is_better: bool = False) 
         notes.append("chrF++ only measures overlap with a reference: it is no human score.")
     if blank := len(values) - len(known):
         why = "no entity in the reference" if name == "netr" else "no score"
+        why += " or are not scored yet" if name == "netr" and not run.finished else ""
         notes.append(f"{blank:,} of {len(values):,} segments have {why}, and are left out.")
     if len(known) < MIN_SEGMENTS:
         raise InputError(
