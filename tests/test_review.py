@@ -95,6 +95,13 @@ def test_the_queue_puts_failed_checks_first_and_charges_repeats_once(scored):
     assert set(handoff.marks(s3e_core.open_run("run"))) == {1, 3}
 
 
+def test_doubt_is_three_parts_surprisal_and_one_part_source_distance():
+    table = review.rankings(s3e_core.open_run("example"))
+    ranks = table.rank(pct=True)
+    expected = 0.75 * ranks["surprisal_mean"] + 0.25 * ranks["source_distance"]
+    assert table["doubt"].tolist() == pytest.approx(expected.tolist())
+
+
 def test_a_translation_with_no_probability_is_still_ranked(scored):
     rows = drawn_rows(6)
     rows[3] |= {"hypothesis": "ganz falsch 0 3", "hypothesis_logprob": None}

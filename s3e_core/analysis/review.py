@@ -13,20 +13,21 @@ from s3e_core.records import Array, Flag
 from s3e_core.settings import require_choice
 from s3e_core.store.run import Run
 
-# The mean rank of these is "doubt". docs/results.md shows how they were chosen.
-DOUBT = ("surprisal_mean", "source_distance")
+# "Doubt" is a weighted mean of ranks. docs/results.md shows how the weights were chosen.
+_WEIGHTS = {"surprisal_mean": 3, "drawn": 3, "source_distance": 1}
 
 
 def rankings(run: Run, alpha: float | None = None) -> pd.DataFrame:
     """Every way to rank the run's segments, the default first. Higher is more doubtful."""
     measures = run.measures(alpha).drop(columns="entity_recall", errors="ignore")
     measures = measures.dropna(axis=1, how="all")
-    parts = [name for name in DOUBT if name in measures]
-    signals = measures[parts]
-    if DOUBT[0] not in parts:  # draws from elsewhere may lack any probability, so use estimator X
+    signals = measures.filter(list(_WEIGHTS))
+    if "surprisal_mean" not in signals:  # draws from elsewhere may lack any probability
         by_x, similarity = run.measures(alpha, "x"), run.settings.similarities[0]
         signals = signals.assign(drawn=by_x[f"sss_{similarity}"].fillna(by_x[f"s3e_{similarity}"]))
-    doubt = signals.rank(pct=True).mean(axis=1).rename("doubt")
+    weights = [_WEIGHTS[name] for name in signals]
+    total = signals.rank(pct=True).fillna(0) @ weights
+    doubt = (total / (signals.notna() @ weights)).rename("doubt")
     first = ["blend", "doubt"] if "blend" in measures else ["doubt"]
     return pd.concat([doubt, measures], axis=1)[list(dict.fromkeys([*first, *measures]))]
 
