@@ -90,10 +90,18 @@ def main() -> None:
     def agreement(first: pd.DataFrame, second: pd.DataFrame) -> pd.Series:
         return first.corrwith(second, method="spearman")
 
+    def shortfall(rows: pd.Index) -> pd.Series:
+        a, b, c = (run.loc[rows].reset_index(drop=True) for run in (fast, one, other))
+        return agreement(b, c) - (agreement(a, b) + agreement(a, c)) / 2
+
+    resampled = (fast.sample(frac=1, replace=True, random_state=n).index for n in range(1000))
+    low, high = pd.DataFrame(map(shortfall, resampled)).quantile([0.025, 0.975]).to_numpy()
     table = {
         "same draws": agreement(fast, remeasured_exactly(run, size)),
         "own draws": (agreement(fast, one) + agreement(fast, other)) / 2,
         "two exact seeds": agreement(one, other),
+        "shortfall, 95% from": low,
+        "to": high,
     }
     print(f"Spearman's ρ over {size} segments with {run.settings.samples} draws:")
     print(pd.DataFrame(table).round(4).to_string())
