@@ -15,6 +15,7 @@ CHECK_NAMES = {
 _NUMBER = re.compile(r"\d+(?:[.,'’:/\u066b\u066c]\d+|[ \u00a0\u202f]\d{3}(?!\d))*")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d\d)*(\D)\d{3}(?:\1\d{3})*(?!\d)")  # also 1,00,000
 _MINUS = re.compile(r"(?<![^\s(=])(?<!\d\s)[-\u2212\u2013]\d")  # not a range's dash
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _DATE = re.compile(r"\d[/-]\d|\d\.\d\d?\.\d")
 
 
@@ -34,17 +35,20 @@ def failed_checks(source: str, translation: str) -> list[str]:
 
 def _numbers_differ(source: str, translation: str) -> bool:
     """Separators, the order of a date's parts and the digits' script may change; values may not."""
-    texts = [
-        re.sub(r"\d", lambda digit: str(unicodedata.decimal(digit[0])), text)
-        for text in (source, translation)
-    ]
-    signs = [len(_MINUS.findall(text)) for text in texts]
+    texts = [_OTHER_DIGIT.sub(_ascii, text) for text in (source, translation)]
+    if len(_MINUS.findall(texts[0])) != len(_MINUS.findall(texts[1])):
+        return True
     groups = [re.findall(r"\d+", text) for text in texts]
+    if groups[0] == groups[1]:
+        return False
     values = [Counter(map(_value, _NUMBER.findall(text))) for text in texts]
     parts = [Counter(group.lstrip("0") for group in found) for found in groups]
     is_same_date = any(map(_DATE.search, texts)) and parts[0] == parts[1]
-    is_same = groups[0] == groups[1] or values[0] == values[1] or is_same_date
-    return signs[0] != signs[1] or not is_same
+    return values[0] != values[1] and not is_same_date
+
+
+def _ascii(digit: re.Match[str]) -> str:
+    return str(unicodedata.decimal(digit[0]))
 
 
 def _value(number: str) -> str:
