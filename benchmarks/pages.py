@@ -3,6 +3,7 @@
 import argparse
 import statistics
 
+import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from benchmarks.harness import timed
@@ -19,6 +20,7 @@ def main() -> None:
             app = AppTest.from_file(APP / "app.py", default_timeout=600)
             app.query_params["run"] = run
             app.run().switch_page(f"pages/{name}.py")
+            st.cache_resource.clear()  # so that each page opens the run itself
             first, again = timed(app.run)[0], timed(app.run)[0]
             assert not app.exception, app.exception
             line = f"{name:12} first {first:6.2f}   again {again:6.2f}"
