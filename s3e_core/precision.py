@@ -5,6 +5,8 @@ import warnings
 import torch
 from torch import Tensor, nn
 
+_HEADS = ("lm_head", "output_projection")  # transformers' names for the layer that gives logits
+
 
 def arithmetic(precision: str, device: torch.device) -> str:
     """`float32`, `bfloat16` or `int8`."""
@@ -34,7 +36,8 @@ def prepare(model: nn.Module, precision: str, device: torch.device) -> None:
 def _replace_linears(model: nn.Module, kind: type[nn.Module]) -> None:
     for name, child in model.named_children():
         if type(child) is nn.Linear:
-            setattr(model, name, kind(child))
+            is_head = kind is Int8Linear and name in _HEADS
+            setattr(model, name, Int8Head(child) if is_head else kind(child))
         else:
             _replace_linears(child, kind)
 
@@ -64,17 +67,45 @@ class Int8Linear(nn.Module):
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        weight = linear.weight.detach()
-        # Without VNNI, pairs of products are summed in 16 bits: 7-bit weights can't overflow.
-        scales = weight.abs().amax(dim=1).clamp(min=1e-12).double() / 63
-        with warnings.catch_warnings(action="ignore"):  # quantised tensors are deprecated
-            zeros = torch.zeros(len(scales), dtype=torch.long)
-            quantised = torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8)
-            self.packed = torch.ops.quantized.linear_prepack(quantised, None)
-        self.bias = linear.bias
+        self.packed, self.bias = _pack_int8(linear.weight.detach()), linear.bias
 
     def forward(self, x: Tensor) -> Tensor:
-        scale = torch.maximum(x.amax(-1, keepdim=True), -x.amin(-1, keepdim=True))
-        scale.clamp_(min=1e-12)
-        y = torch.ops.quantized.linear_dynamic(x / scale, self.packed, False)
-        return y.mul_(scale) if self.bias is None else torch.addcmul(self.bias, y, scale, out=y)
+        return _int8_product(x, self.packed, self.bias)
+
+
+class Int8Head(nn.Module):
+    """The output layer in 8 bits, with its columns centred and brought to one spread.
+
+    Some columns hardly vary over the vocabulary, yet meet huge activations. Rounded as they
+    stand, they cause nine tenths of t5-small's error.
+    """
+
+    weight = None
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.mean = linear.weight.detach().mean(dim=0)
+        centred = linear.weight.detach() - self.mean
+        # Not std(): it gives a constant column 0, and the mean's rounding error would explode.
+        self.spread = (centred.norm(dim=0) / len(centred) ** 0.5).clamp(min=1e-12)
+        self.packed, self.bias = _pack_int8(centred.div_(self.spread)), linear.bias
+
+    def forward(self, x: Tensor) -> Tensor:
+        # Softmax ignores the mean's share, but some models cap their logits first.
+        return _int8_product(x * self.spread, self.packed, self.bias).add_(x @ self.mean[:, None])
+
+
+def _pack_int8(weight: Tensor) -> torch.ScriptObject:
+    # Without VNNI, pairs of products are summed in 16 bits: 7-bit weights can't overflow.
+    scales = weight.abs().amax(dim=1).clamp(min=1e-12).double() / 63
+    with warnings.catch_warnings(action="ignore"):  # quantised tensors are deprecated
+        zeros = torch.zeros(len(scales), dtype=torch.long)
+        quantised = torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8)
+        return torch.ops.quantized.linear_prepack(quantised, None)
+
+
+def _int8_product(x: Tensor, packed: torch.ScriptObject, bias: Tensor | None) -> Tensor:
+    scale = torch.maximum(x.amax(-1, keepdim=True), -x.amin(-1, keepdim=True))
+    scale.clamp_(min=1e-12)
+    y = torch.ops.quantized.linear_dynamic(x / scale, packed, False)
+    return y.mul_(scale) if bias is None else torch.addcmul(bias, y, scale, out=y)
