@@ -45,13 +45,16 @@ def remeasured_exactly(run: Run, segments: int) -> pd.DataFrame:
     from s3e_core.models.forcing import Forced, force
     from s3e_core.models.loading import Network
     from s3e_core.models.local import LocalTranslator
-    from s3e_core.similarity.embedding import Embedder, cosine_matrix
+    from s3e_core.similarity.embedder import Embedder
+    from s3e_core.similarity.embedding import cosine_matrix
 
     device = pick_device()
     translator = LocalTranslator(
-        Network(run.checkpoints["model"], "exact", device), run.pair, run.settings
+        Network(run.manifest.models["model"], "exact", device), run.pair, run.settings
     )
-    embedder = Embedder(run.checkpoints["embedder"], run.settings.pooling, "exact", device)
+    embedder = Embedder(
+        run.manifest.models["embedder"], replace(run.settings, precision="exact"), str(device)
+    )
     codec, rows = translator.codec, {}
 
     def rescored(source: str, sequences: list[Decoded]) -> list[Decoded]:

@@ -9,15 +9,17 @@ import pandas as pd
 from scipy.stats import mannwhitneyu
 
 import s3e_core
-from s3e_core.analysis import handoff, review
 from s3e_core.formats.lines import read_lines
 from s3e_core.formats.source import File
+from s3e_core.review import queue as review
+from s3e_core.review.shading import shaded
+from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 
 
 def caught(run: Run, shares: list[float]) -> pd.DataFrame:
     """For each way to rank. With several systems, each has its own queue and they are averaged."""
-    table, quality = review.checked(run), run.labels()["quality"]
+    table, quality = review.checked(run), quality_columns(run)["quality"]
     systems = [run.extras[row].get("system", "") for row in table.index]
     rows = {}
     for measure in review.rankings(run):
@@ -38,7 +40,7 @@ def word_auc(run: Run, stem: str) -> str:
         read_lines(File.open(Path(f"{stem}.{suffix}")), None) for suffix in ("mt", "tags")
     )
     scores: dict[str, list[float]] = {"OK": [], "BAD": []}
-    for row, pieces in handoff.shaded(run, run.texts).items():
+    for row, pieces in shaded(run, run.texts).items():
         ours = [(c, piece.doubt or 0) for piece in pieces for c in piece.text if not c.isspace()]
         theirs = [(c, at) for at, token in enumerate(tokens[row].split()) for c in token]
         doubts = [0.0] * len(tokens[row].split())

@@ -1,13 +1,14 @@
 import streamlit as st
 
 from s3e_core.analysis import entities
-from s3e_core.analysis.names import MEASURE_NAMES
 from s3e_core.dashboard import charts, choices, forms, jobs, text
 from s3e_core.dashboard.figures.alpha import scatter
 from s3e_core.dashboard.figures.evaluation import recall_bars
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import remember
+from s3e_core.measures.catalog import label
 from s3e_core.measures.segment import Distribution
+from s3e_core.store.columns import measure_table
 
 INTRODUCTION = (
     "Which names is the model unsure of? A name that few draws contain, or that they spell in "
@@ -32,7 +33,7 @@ with page("entities", INTRODUCTION):
             "This run has no entities yet. They are found in the stored draws, with no new "
             "sampling."
         )
-        tagger = forms.pick_tagger()
+        tagger = forms.pick_model_of("entities", run.pair)
         with alerts():
             if st.button("Add entities", type="primary"):
                 jobs.resume(run, similarities=(*run.settings.similarities, "entities"), ner=tagger)
@@ -104,12 +105,12 @@ with page("entities", INTRODUCTION):
         charts.chart(recall_bars(by_type), "types")
     with right:
         st.markdown("**S3E against recall**")
-        measures = run.measures(alpha)
+        measures = measure_table(run, alpha)
         figure = scatter(
             measures["s3e_entities"].to_numpy(),
-            run.column("entity_recall"),
+            run.scores.column("entity_recall"),
             run.texts["source"],
-            (MEASURE_NAMES["s3e_entities"], "Entity recall"),
+            (label("s3e_entities"), "Entity recall"),
             row,
         )
         charts.selectable(figure, "recall", lambda point: choices.choose(segment=point[0]))

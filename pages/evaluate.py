@@ -2,12 +2,12 @@ import streamlit as st
 
 from s3e_core.analysis import targets
 from s3e_core.analysis.evaluation import evaluate
-from s3e_core.analysis.names import MEASURE_NAMES
 from s3e_core.dashboard import charts, choices, experiments
 from s3e_core.dashboard.figures.evaluation import intervals
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.text import captions, literal
+from s3e_core.measures.catalog import label
 
 INTRODUCTION = (
     "Can the scores be trusted on your data? Each measure is set against quality. The sign is "
@@ -56,7 +56,7 @@ with page("evaluate", INTRODUCTION):
         st.info(literal(result.verdict), icon=":material/gavel:")
         captions(*result.notes)
         charts.chart(intervals(result.table, statistic), "intervals")
-        table = result.table.assign(measure=result.table["measure"].map(MEASURE_NAMES))
+        table = result.table.assign(measure=result.table["measure"].map(label))
         table = table[["measure", "alpha", *NUMBERS, "n", "tuned"]]
         labels = {"measure": "Measure", "alpha": "α", "tuned": "Tuned"}
         charts.table(table, column_config=charts.numbers(NUMBERS, "%.3f") | labels)

@@ -54,7 +54,11 @@ with page("explorer", INTRODUCTION):
         )
     with right:
         best = view.best_draw(similarity, alpha)
-        base = best if view.spread.hypothesis is None else view.spread.texts[view.spread.hypothesis]
+        base = (
+            best
+            if view.distribution.hypothesis is None
+            else view.distribution.texts[view.distribution.hypothesis]
+        )
         st.markdown("**The draw of least SSS** (the MBR choice)")
         text.show_rows([("", text.changed(best, base))])
         listed = texts[

@@ -6,6 +6,7 @@ from s3e_core.dashboard.frame import page
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.run_list import show_runs
 from s3e_core.paths import EXAMPLES
+from s3e_core.store.columns import measure_table
 from s3e_core.store.run import Run
 
 INTRODUCTION = (
@@ -16,7 +17,7 @@ ALPHA = 3.0  # on sentences this short, the default α counts paraphrases as dif
 
 with page("home", INTRODUCTION, "Where is the model unsure of the meaning?"):
     example = remember(Run, EXAMPLES / "example")
-    measures = example.measures(ALPHA)
+    measures = measure_table(example, ALPHA)
     rows = remember(contrast, example, ALPHA)
     for column, kind, row in zip(
         st.columns(2, border=True), ("wording", "meaning"), rows, strict=True

@@ -3,15 +3,16 @@ from pathlib import Path
 
 import streamlit as st
 
-from s3e_core.analysis import handoff, review
 from s3e_core.analysis.targets import describe
 from s3e_core.analysis.tuning import save_blend
 from s3e_core.dashboard import cards, charts, choices, jobs
 from s3e_core.dashboard.figures.evaluation import error_caught
 from s3e_core.dashboard.frame import alerts, page
-from s3e_core.dashboard.memory import remember
+from s3e_core.dashboard.memory import remember_scored
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
+from s3e_core.review import handoff
+from s3e_core.review import queue as review
 
 INTRODUCTION = (
     "Say how much a person can read, and get the segments most likely to be wrong. The darker a "
@@ -26,23 +27,23 @@ with page("review", INTRODUCTION):
     unit = first.selectbox("Budget", ("A share of the words", "A number of words"))
     with third:
         measure = choices.pick_measure("Rank by", review.rankings(run, alpha).columns)
-    ranking = review.rank(run, measure, alpha, remember(review.checked, run))
+    ranking = review.rank(run, measure, alpha, remember_scored(review.checked, run))
     if unit == "A number of words":
         queue = ranking.queue(words=second.number_input("Source words", 1, value=2000, step=100))
     else:
         queue = ranking.queue(share=second.slider("Share", 1, 100, 15, format="%d%%") / 100)
 
-    marks = handoff.marks(run)
+    marks = run.annotations.marks
     marked = queue.index.isin(list(marks)).sum()
     st.info(literal(f"{ranking.describe(queue)} Marked so far: {marked:,}."))
     captions(review.stand_in_note(run))
     with st.container(horizontal=True):
         for kind in handoff.review_formats(run):
-            suffix = Path(run.manifest["input"]["name"]).suffix if kind == "xliff" else f".{kind}"
-            label = {"xlsx": "Excel", "csv": "CSV", "xliff": "XLIFF, marked for review"}[kind]
-            content = partial(handoff.review_file, run, queue, measure, kind)
+            is_table = kind.name in handoff.TABLES
+            suffix = kind.suffixes[0] if is_table else Path(run.manifest.input.name).suffix
+            content = partial(handoff.review_file, run, queue, measure, suffix)
             st.download_button(
-                label,
+                kind.label if is_table else f"{kind.label}, marked for review",
                 content,
                 f"{run.name}-review{suffix}",
                 icon=":material/download:",
@@ -62,7 +63,7 @@ with page("review", INTRODUCTION):
             )
     if not Policy.current().read_only:
         with st.expander("Improve the ranking", expanded=not run.settings.samples), alerts():
-            if "model" in run.checkpoints and run.settings.samples < 128:
+            if "model" in run.manifest.models and run.settings.samples < 128:
                 wanted = 32 if run.settings.samples < 32 else 128
                 st.caption(
                     "Draws shade the doubtful words. The most doubtful segments get theirs first."
@@ -74,7 +75,7 @@ with page("review", INTRODUCTION):
                 "Use the blend that was saved, on Evaluate, with", run, "donor"
             )
             if donor and st.button("Use it"):
-                save_blend(run, donor.blend)
+                save_blend(run, donor.annotations.tuning.blend)
                 st.rerun()
 
     shown = queue[~queue["repeat"]]

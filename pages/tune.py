@@ -2,7 +2,6 @@ import streamlit as st
 
 from s3e_core.analysis import targets
 from s3e_core.analysis.draws import SegmentView, movers
-from s3e_core.analysis.names import MEASURE_NAMES
 from s3e_core.analysis.tuning import correlation_profile, save_alpha
 from s3e_core.dashboard import charts, choices
 from s3e_core.dashboard.figures import alpha as figures
@@ -11,6 +10,8 @@ from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions
+from s3e_core.measures.catalog import label, scaled
+from s3e_core.store.columns import measure_table
 
 INTRODUCTION = (
     "At a low α, nearly all translations count as the same. At a high α only "
@@ -29,15 +30,15 @@ with page("tune", INTRODUCTION):
         st.sidebar.button(
             f"Save α = {alpha:g} for this run", on_click=save_alpha, args=(run, alpha)
         )
-    measures = run.measures(alpha)
-    s3e = measures[f"s3e_{similarity}"].to_numpy()
+    measures = measure_table(run, alpha)
+    values = {m.curve: measures[m.name].to_numpy() for m in scaled(similarity)}
+    s3e = values["s3e"]
 
     choices.show_segment(run, row)
     if view := SegmentView.of(run, row, similarity):
         left, right = st.columns(2)
         with left:
-            values = {kind: measures[f"{kind}_{similarity}"][row] for kind in ("s3e", "sss")}
-            shown = ", ".join(f"{kind.upper()} {v:.2f}" for kind, v in values.items() if v >= 0)
+            shown = ", ".join(f"{k.upper()} {v[row]:.2f}" for k, v in values.items() if v[row] >= 0)
             st.markdown(f"**This segment**: {shown}")
             plain = {
                 "s3e": measures["sequence_entropy"][row],
@@ -79,11 +80,11 @@ with page("tune", INTRODUCTION):
             format_func=lambda name: targets.describe(run, name),
         )
         with second:
-            measure = choices.pick_measure("Measure", [f"sss_{similarity}", f"s3e_{similarity}"])
+            measure = choices.pick_measure("Measure", [m.name for m in scaled(similarity)[::-1]])
         target = remember(targets.find_target, run, against)
         left, right = st.columns(2)
         with left:
-            titles = (MEASURE_NAMES[measure], target.name)
+            titles = (label(measure), target.name)
             scatter = figures.scatter(
                 measures[measure].to_numpy(), target.values, run.texts["source"], titles, row
             )

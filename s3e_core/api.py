@@ -1,9 +1,13 @@
-"""The public functions that take files and names. `s3e_core` exports them."""
+"""The ways in that take files and names. `s3e_core` exports the public ones."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
+from s3e_core.analysis.exporting import export_table
 from s3e_core.errors import InputError
 from s3e_core.formats import parallel
 from s3e_core.formats.reading import read_corpus
@@ -11,7 +15,7 @@ from s3e_core.formats.source import File, Reading
 from s3e_core.languages import parse_pair
 from s3e_core.records import Corpus, Progress
 from s3e_core.settings import Settings, XmiSettings
-from s3e_core.store.run import Run
+from s3e_core.store import run as stored
 from s3e_core.store.workspace import Workspace, scoring_run
 from s3e_core.store.xmi_run import XmiRun
 
@@ -20,6 +24,16 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 OnProgress = Callable[[Progress], None]
+
+
+class Run(stored.Run):
+    """A scoring run, as programs see it."""
+
+    def table(
+        self, alpha: float | None = None, estimator: str | None = None, with_samples: bool = False
+    ) -> pd.DataFrame:
+        """One row a segment, in the input's order: its fields, its measures and its flags."""
+        return export_table(self, alpha, estimator, with_samples)
 
 
 def read_test_set(
@@ -76,13 +90,46 @@ def score(
     return Run(home.run_path(name))
 
 
+def resume(
+    name: str,
+    *,
+    samples: int | None = None,
+    similarities: Iterable[str] = (),
+    models: Mapping[str, str | None] | None = None,
+    workspace: PathLike | None = None,
+    device: str = "auto",
+    workers: int | None = None,
+    cluster: str | None = None,
+    progress: OnProgress | None = None,
+) -> Run | XmiRun:
+    """Finish a run, or add to it. `models` names, by role, those of the added similarities."""
+    from s3e_core.pipeline.xmi import xmi_steps
+
+    home = Workspace.at(workspace)
+    home.require_changeable(name)
+    run = home.open(name)
+    if isinstance(run, XmiRun):
+        _follow(xmi_steps(run.texts, name, run.settings, home, device), progress)
+        return XmiRun(run.path)
+    if samples is not None and "model" not in run.manifest.models:
+        raise InputError(f"The draws of '{name}' came with its file, so none can be added.")
+    changes: dict[str, Any] = {
+        "samples": samples,
+        "similarities": (*run.settings.similarities, *similarities),
+    }
+    changes |= {"device": device, "workers": workers, "cluster": cluster, **(models or {})}
+    options = asdict(run.settings) | {k: v for k, v in changes.items() if v is not None}
+    return score(run.corpus, name=name, workspace=workspace, progress=progress, **options)
+
+
 def open_run(name: PathLike, workspace: PathLike | None = None) -> Run:
     """Open a scoring run by its name or its folder. No model is loaded."""
-    return scoring_run(Workspace.at(workspace).locate(name))
+    run = scoring_run(Workspace.at(workspace).locate(name))
+    return Run(run.path, run.annotations.folder)
 
 
 def xmi(
-    texts: Mapping[str, PathLike] | PathLike,
+    texts: Mapping[str, PathLike] | list[tuple[str, str]] | PathLike,
     *,
     name: str,
     model: str | Mapping[str, str] | None = None,
@@ -101,8 +148,9 @@ def xmi(
     """
     from s3e_core.pipeline.xmi import xmi_steps
 
-    if isinstance(texts, Mapping):
-        columns = parallel.from_files([(k, File.open(path)) for k, path in texts.items()], encoding)
+    if isinstance(texts, Mapping | list):
+        named = texts.items() if isinstance(texts, Mapping) else texts
+        columns = parallel.from_files([(k, File.open(path)) for k, path in named], encoding)
     else:
         columns = parallel.from_table(File.open(texts), Reading(encoding=encoding))
     settings = XmiSettings(models=_keyed(model), lms=_keyed(lm), precision=precision, bleu=bleu)

@@ -28,6 +28,15 @@ class Checkpoint:
         return None if Path(self.id).is_dir() else self.revision
 
 
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    id: str
+    megabytes: int
+    licence: str
+    why: str
+    automatic: bool = True  # may be taken when the user names no model
+
+
 def resolve(name: str) -> Checkpoint:
     folder = Path(name).expanduser()
     if folder.is_dir():
@@ -37,6 +46,26 @@ def resolve(name: str) -> Checkpoint:
     with loading(name):
         # The hub client keeps each commit's files in a folder named after the commit.
         return Checkpoint(name, Path(hf_hub_download(name, "config.json")).parent.name)
+
+
+def first_available(
+    choices: list[Suggestion], purpose: str, notes: list[str], option: str = "--model"
+) -> Checkpoint:
+    missing = []
+    for suggestion in choices:
+        if suggestion.automatic:
+            try:
+                checkpoint = resolve(suggestion.id)
+            except ModelError:
+                missing.append(suggestion.id)
+                continue
+            passed = f" ({' and '.join(missing)} could not be had)" if missing else ""
+            notes.append(f"Using {suggestion.id}: {suggestion.why}{passed}.")
+            return checkpoint
+    raise ModelError(
+        f"No model for {purpose} could be downloaded (tried {', '.join(missing)}). Check "
+        f"your connection to huggingface.co, or name a model or a local folder with {option}."
+    )
 
 
 def _hash_folder(folder: Path) -> str:

@@ -74,7 +74,7 @@ class Int8Linear(nn.Module):
 
 
 class Int8Head(nn.Module):
-    """The output layer in 8 bits, with its columns centred and brought to one spread.
+    """The output layer in 8 bits, with its columns centred and brought to one scale.
 
     Some columns hardly vary over the vocabulary, yet meet huge activations. Rounded as they
     stand, they cause nine tenths of t5-small's error.
@@ -87,12 +87,12 @@ class Int8Head(nn.Module):
         self.mean = linear.weight.detach().mean(dim=0)
         centred = linear.weight.detach() - self.mean
         # Not std(): it gives a constant column 0, and the mean's rounding error would explode.
-        self.spread = (centred.norm(dim=0) / len(centred) ** 0.5).clamp(min=1e-12)
-        self.packed, self.bias = _pack_int8(centred.div_(self.spread)), linear.bias
+        self.scale = (centred.norm(dim=0) / len(centred) ** 0.5).clamp(min=1e-12)
+        self.packed, self.bias = _pack_int8(centred.div_(self.scale)), linear.bias
 
     def forward(self, x: Tensor) -> Tensor:
         # Softmax ignores the mean's share, but some models cap their logits first.
-        return _int8_product(x * self.spread, self.packed, self.bias).add_(x @ self.mean[:, None])
+        return _int8_product(x * self.scale, self.packed, self.bias).add_(x @ self.mean[:, None])
 
 
 def _pack_int8(weight: Tensor) -> torch.ScriptObject:

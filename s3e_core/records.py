@@ -1,7 +1,8 @@
 """The values that pass between layers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,6 +79,23 @@ class Segment:
     skip: str | None = None  # why the file says to leave it alone, such as "locked"
 
 
+@dataclass(frozen=True, slots=True)
+class Original:
+    """The input file, kept where its format can go back out. `options` say how it was read."""
+
+    format: str
+    data: bytes
+    options: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def description(self) -> dict[str, Any]:
+        return {"format": self.format, "options": self.options}
+
+    @classmethod
+    def stored(cls, description: dict[str, Any] | None, folder: Path) -> "Original | None":
+        return cls(data=(folder / "original").read_bytes(), **description) if description else None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Corpus:
     """A test set as read, with what the reader decided on the way."""
@@ -88,7 +106,7 @@ class Corpus:
     header: tuple[str, ...] = ()
     columns: dict[str, str] = field(default_factory=dict)  # role -> name in the header
     notes: tuple[str, ...] = ()
-    original: bytes | None = None  # kept for formats that go back out as they came
+    original: Original | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -145,7 +163,7 @@ class Output:
     row: int
     hypothesis: Decoded | None = None
     reference: str | None = None
-    source_distance: float | None = None
+    source_distance: float = np.nan
     flags: tuple[str, ...] = ()
 
 
@@ -169,6 +187,10 @@ class Compared:
 
     def output(self, row: int) -> Output:
         return next(out for out in self.outputs if out.row == row)
+
+    def with_distances(self, name: str, distances: Array, **changes: Any) -> "Compared":
+        matrices = self.distances | {name: distances.astype(np.float32)}
+        return replace(self, distances=matrices, **changes)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,12 +1,43 @@
 """What a run is asked to do. Everything here can change a result; a device can't."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from s3e_core import limits
 from s3e_core.errors import InputError
 
-SIMILARITIES = ("embedding", "chrf", "entities")
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SimilarityKind:
+    label: str
+    compares: str
+    module: str  # see `similarity.protocol.Similarity`
+    is_default: bool = False
+    model: str = ""  # the field of `Settings` that names its model, which is that model's role
+    model_label: str = ""
+
+
+SIMILARITIES = {
+    "embedding": SimilarityKind(
+        label="embedding",
+        compares="meaning",
+        module="s3e_core.similarity.embedding",
+        is_default=True,
+        model="embedder",
+        model_label="Embedder",
+    ),
+    "chrf": SimilarityKind(
+        label="chrF++", compares="spelling", module="s3e_core.similarity.chrf", is_default=True
+    ),
+    "entities": SimilarityKind(
+        label="entities",
+        compares="names",
+        module="s3e_core.similarity.entities",
+        model="ner",
+        model_label="Entity tagger",
+    ),
+}
 PRECISIONS = ("fast", "exact")
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 DEFAULT_ALPHA = 6.0
@@ -14,7 +45,11 @@ BEAMS = 5
 REPLIES_A_REQUEST = 32
 
 
-def require_choice(value: str, choices: tuple[str, ...], what: str) -> None:
+def model_roles(similarities: Collection[str] = SIMILARITIES) -> list[str]:
+    return [role for name in similarities if (role := SIMILARITIES[name].model)]
+
+
+def require_choice(value: str, choices: Collection[str], what: str) -> None:
     if value not in choices:
         raise InputError(f"'{value}' is not a known {what}. Choose from: {', '.join(choices)}.")
 
@@ -28,7 +63,7 @@ class Settings:
     embedder: str | None = None
     pooling: str | None = None
     ner: str | None = None
-    similarities: tuple[str, ...] = ("embedding", "chrf")
+    similarities: tuple[str, ...] = tuple(n for n, s in SIMILARITIES.items() if s.is_default)
     samples: int = 128
     epsilon: float = 0.02
     seed: int = 0

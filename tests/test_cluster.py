@@ -40,14 +40,14 @@ def test_a_cluster_agrees_with_one_process_though_a_worker_is_killed(score):
             if step.done and victims:
                 psutil.Process(victims.pop()).kill()
 
-        spread = score("spread", cluster=cluster.scheduler_address, progress=kill)
-    assert spread.finished
+        distribution = score("distribution", cluster=cluster.scheduler_address, progress=kill)
+    assert distribution.finished
     assert not victims
-    assert_agree(spread, score("alone"))
+    assert_agree(distribution, score("alone"))
 
 
 def test_local_workers_agree_with_one_process(score):
-    assert_agree(score("spread", workers=2), score("alone"))
+    assert_agree(score("distribution", workers=2), score("alone"))
 
 
 def test_an_address_where_no_scheduler_answers(score, monkeypatch):

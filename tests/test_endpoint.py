@@ -102,8 +102,8 @@ def test_a_server_that_ignores_or_refuses_n_and_has_rate_limits(server, score, r
     )
     assert score(server.url).status == 0
     run = s3e_core.open_run("run")
-    assert (run.estimator, run.column("draws").tolist()) == ("x", [6, 6])
-    assert run.column("distinct").max() > 1
+    assert (run.estimator, run.scores.column("draws").tolist()) == ("x", [6, 6])
+    assert run.scores.column("distinct").max() > 1
 
 
 def test_a_failure_hides_the_key_and_resumes(server, score):
@@ -145,6 +145,6 @@ def test_a_real_server(score, tmp_path):
             process.kill()
     assert outcome.status == 0, outcome.err
     run = s3e_core.open_run("run")
-    assert run.column("draws").tolist() == [4, 4]
-    assert run.column("distinct").max() > 1
+    assert run.scores.column("draws").tolist() == [4, 4]
+    assert run.scores.column("distinct").max() > 1
     assert run.table()["s3e_chrf"].notna().all()

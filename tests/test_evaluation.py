@@ -11,7 +11,7 @@ from s3e_core.analysis import correlation, entities
 from s3e_core.analysis.comparison import compare
 from s3e_core.analysis.evaluation import rejection_curve
 from s3e_core.analysis.stability import stability
-from s3e_core.pipeline import plan
+from s3e_core.store.quality import quality_columns
 
 TESTS = {"spearman": stats.spearmanr, "pearson": stats.pearsonr, "kendall": stats.kendalltau}
 
@@ -49,7 +49,7 @@ def test_shuffled_labels_leak_nothing(scored):
     for seed in range(12):
         for each in (run, other):
             labels = np.random.default_rng(seed).permutation([s.quality for s in each.segments])
-            each.annotate("labels", {"quality": labels.tolist()})
+            each.annotations.save("labels", {"quality": labels.tolist()})
         for name, tune_on in (("folds", None), ("other", other), ("same", run)):
             table = s3e_core.evaluate(run, tune_on).table
             found[name].append(table[table["tuned"].notna()]["spearman"].to_numpy())
@@ -63,7 +63,7 @@ def test_the_verdict_is_plain_either_way(scored):
     run = scored(rows)
     assert s3e_core.evaluate(run).verdict.startswith("Use ")
     assert "same data" in s3e_core.evaluate(run, run).verdict
-    run.annotate("labels", {"quality": (-run.column("surprisal_total")).tolist()})
+    run.annotations.save("labels", {"quality": (-run.scores.column("surprisal_total")).tolist()})
     assert "no better than plain surprisal on this data" in s3e_core.evaluate(run).verdict
 
 
@@ -170,7 +170,7 @@ def test_runs_join_into_one_latex_table(s3e, scored):
 
 def test_more_draws_agree_better(scored):
     run = scored(drawn_rows(40, draws=64))
-    quality = run.labels()["quality"]
+    quality = quality_columns(run)["quality"]
     study = stability(run, "s3e_chrf", 0.0, quality)
     table = study.table.query("estimator == 'xhat' and alpha == 0").set_index("draws")
     assert table.index.tolist() == [8, 16, 32, 64]
@@ -195,12 +195,12 @@ def test_two_runs_are_paired_by_source(scored):
     shifted = [row | {"hypothesis": "neu", "hypothesis_logprob": -20} for row in rows[::-1]]
     first, second = scored(rows, "a"), scored(shifted, "b")
     result = compare(first, second, "surprisal_total", 0)
-    assert result.mean == pytest.approx(first.column("surprisal_total").mean() - 20)
+    assert result.mean == pytest.approx(first.scores.column("surprisal_total").mean() - 20)
     assert result.low < result.mean < result.high < 0
 
 
 def test_entities_are_recalled_missed_or_added(scored, tiny, monkeypatch):
-    monkeypatch.setattr(plan, "default_tagger", lambda _: tiny("ruler"))
+    monkeypatch.setattr("s3e_core.similarity.entities.default_tagger", lambda _: tiny("ruler"))
     rows = [
         {
             "source": "Anna left Bad Ems.",

@@ -11,7 +11,8 @@ from support import INPUTS
 
 from s3e_core import limits
 from s3e_core.errors import AmbiguousInputError, InputError
-from s3e_core.formats.reading import DOCUMENTS, TABLES, read_corpus
+from s3e_core.formats.catalog import SUFFIXES
+from s3e_core.formats.reading import read_corpus
 from s3e_core.formats.source import File, Reading
 from s3e_core.languages import parse_pair
 from s3e_core.markup import strip_markup
@@ -79,7 +80,7 @@ def test_any_spreadsheet_export_reads_back(rows, delimiter, encoding, quoting):
 
 @given(
     st.binary(max_size=60) | st.text('source,\t"\n{}[]<>:', max_size=40).map(str.encode),
-    st.sampled_from([*TABLES, *DOCUMENTS, ".txt"]),
+    st.sampled_from([*SUFFIXES, ".txt"]),
 )
 def test_no_bytes_crash_a_reader(data, suffix):
     try:

@@ -16,7 +16,6 @@ from tiny import SENTENCES
 import s3e_core
 from s3e_core import hub
 from s3e_core.errors import ModelError
-from s3e_core.pipeline import plan
 from s3e_core.settings import DEFAULT_EMBEDDER
 
 COLUMNS = """id source hypothesis s3e_embedding sss_embedding s3e_chrf sss_chrf s3e_entities
@@ -36,7 +35,7 @@ def score(s3e, tiny, write):
 
 def forbid_loading(monkeypatch):
     monkeypatch.setattr("s3e_core.models.loading.Network", None)
-    monkeypatch.setattr("s3e_core.similarity.embedding.Embedder", None)
+    monkeypatch.setattr("s3e_core.similarity.embedder.Embedder", None)
 
 
 def exported(s3e, name="run", *more):
@@ -106,7 +105,7 @@ def test_a_similarity_is_added_with_no_new_sampling(s3e, score, tiny, monkeypatc
     before = exported(s3e)
     s3e("cache", "--clear")
     forbid_loading(monkeypatch)
-    monkeypatch.setattr(plan, "default_tagger", lambda _: tiny("ruler"))
+    monkeypatch.setattr("s3e_core.similarity.entities.default_tagger", lambda _: tiny("ruler"))
     assert score("--similarity", "chrf,entities").status == 0
     for old, new in zip(before, exported(s3e), strict=True):
         assert new["s3e_embedding"] == old["s3e_embedding"]
@@ -196,17 +195,19 @@ def test_the_first_model_that_can_be_had_is_taken_and_kept(s3e, tiny, write, mon
     def resolve(name):
         if name not in reachable:
             raise ModelError(f"no {name}")
-        return hub.resolve(reachable[name])
+        return real(reachable[name])
 
     command = ["score", write("a.txt", ["a dog"]), "--pair", "en-de", "--name", "a"]
-    monkeypatch.setattr(plan, "resolve", resolve)
+    real = hub.resolve
+    monkeypatch.setattr(hub, "resolve", resolve)
+    monkeypatch.setattr("s3e_core.similarity.embedding.resolve", resolve)
     assert s3e(*command, "--embedder", DEFAULT_EMBEDDER).refused(f"no {DEFAULT_EMBEDDER}")
     notes = s3e(*command, "--samples", 2).err
     assert all(f"Using {name}" in notes for name in reachable)
     assert f"{DEFAULT_EMBEDDER} could not be had" in notes
-    monkeypatch.setattr(plan, "resolve", hub.resolve)
+    monkeypatch.setattr(hub, "resolve", real)
     assert s3e(*command, "--samples", 4).status == 0
-    assert [model.id for model in s3e_core.open_run("a").checkpoints.values()] == [
+    assert [model.id for model in s3e_core.open_run("a").manifest.models.values()] == [
         *reachable.values()
     ]
 

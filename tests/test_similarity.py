@@ -11,9 +11,11 @@ from support import from_hub, unavailable
 from s3e_core.errors import ModelError
 from s3e_core.hub import resolve
 from s3e_core.records import Entity
+from s3e_core.settings import Settings
 from s3e_core.similarity import ner_choice
 from s3e_core.similarity.chrf import chrf_matrix
-from s3e_core.similarity.embedding import Embedder, cosine_matrix
+from s3e_core.similarity.embedder import Embedder
+from s3e_core.similarity.embedding import cosine_matrix
 from s3e_core.similarity.entities import netr_matrix
 from s3e_core.similarity.taggers import load_tagger
 
@@ -41,7 +43,7 @@ def test_embedding_matches_sentence_transformers_and_embeds_each_text_once(tiny,
     from sentence_transformers import SentenceTransformer
 
     texts = ["a cat", "the old dog", "", "a cat", "x " * 100]
-    embedder, seen = Embedder(resolve(tiny("embedder")), None, "exact", CPU), []
+    embedder, seen = Embedder(resolve(tiny("embedder")), Settings(precision="exact"), "cpu"), []
     encode = embedder.model.encode
     monkeypatch.setattr(
         embedder.model, "encode", lambda batch, **k: seen.extend(batch) or encode(batch, **k)
@@ -60,7 +62,9 @@ def test_cls_pooling_takes_the_first_token(tiny):
     folder = tiny("embedder")
     inputs = AutoTokenizer.from_pretrained(folder)("a cat", return_tensors="pt")
     expected = AutoModel.from_pretrained(folder)(**inputs).last_hidden_state[0, 0].detach()
-    vector, _ = Embedder(resolve(folder), "cls", "exact", CPU).embed(["a cat"])["a cat"]
+    vector, _ = Embedder(resolve(folder), Settings(pooling="cls", precision="exact"), "cpu").embed(
+        ["a cat"]
+    )["a cat"]
     np.testing.assert_allclose(vector, expected, atol=1e-5)
 
 

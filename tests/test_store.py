@@ -62,7 +62,9 @@ def test_a_source_round_trips(drawn, sides):
     )
     record = Compared(draws=Draws.of(drawn), outputs=outputs)
     record.distances["chrf"] = np.random.default_rng(0).random((len(record.texts),) * 2, np.float32)
-    part = pa.Table.from_pylist(schema.part_rows(record, [{}] * len(outputs)), schema.PART)
+    part = pa.Table.from_pylist(
+        schema.part_rows(record, [{}] * len(outputs)), schema.part_schema(["chrf"])
+    )
     back = schema.compared_from(part)[4]
     assert (back.draws, back.outputs) == (record.draws, record.outputs)
     np.testing.assert_array_equal(back.distances["chrf"], record.distances["chrf"])
@@ -79,7 +81,7 @@ def test_runs_of_format_1_still_open():
 
 def test_a_newer_format_is_refused(s3e, scored):
     run = scored(drawn_rows(1))
-    (run.path / "manifest.json").write_text(json.dumps(run.manifest | {"format": 99}))
+    (run.path / "manifest.json").write_text(json.dumps({"format": 99}))
     assert s3e("export", "run").refused("format 99", "Upgrade")
     assert "format 99" in s3e("runs").out
 
@@ -126,7 +128,7 @@ def test_two_writers_cannot_share_a_run(scored):
 
 def test_a_packed_run_opens_elsewhere_with_its_annotations(s3e, scored, tmp_path):
     run = scored(drawn_rows(3))
-    run.annotate("tuning", {"alpha": 2.5})
+    run.annotations.save("tuning", {"alpha": 2.5})
     s3e("pack", "run", "-o", tmp_path / "moved.zip")
     assert s3e("import", tmp_path / "moved.zip", "--workspace", tmp_path / "other").status == 0
     pd.testing.assert_frame_equal(

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.analysis.correlation import mean_interval
-from s3e_core.analysis.names import MEASURE_NAMES
 from s3e_core.errors import InputError
+from s3e_core.measures.catalog import label
 from s3e_core.settings import require_choice
+from s3e_core.store.columns import measure_table
 from s3e_core.store.run import Run
 
 
@@ -29,7 +30,7 @@ class Comparison:
 def compare(first: Run, second: Run, measure: str, alpha: float) -> Comparison:
     sides = []
     for run in (first, second):
-        measures = run.measures(alpha, first.estimator).dropna(axis=1, how="all")
+        measures = measure_table(run, alpha, first.estimator).dropna(axis=1, how="all")
         require_choice(measure, tuple(measures.columns), f"measure of '{run.name}'")
         side = run.texts[["source", "hypothesis"]].assign(value=measures[measure])
         sides.append(side.assign(repeat=side.groupby("source").cumcount()))
@@ -45,7 +46,7 @@ def compare(first: Run, second: Run, measure: str, alpha: float) -> Comparison:
     low, high = mean_interval(both["difference"].to_numpy(), pd.factorize(both["source"])[0])
     finding = "no clear difference" if low <= 0 <= high else "a clear difference"
     summary = (
-        f"{MEASURE_NAMES[measure]} is {abs(mean):.3f} {'higher' if mean > 0 else 'lower'} in "
+        f"{label(measure)} is {abs(mean):.3f} {'higher' if mean > 0 else 'lower'} in "
         f"'{first.name}' than in '{second.name}' (95% interval {low:+.3f} to {high:+.3f}): "
         f"{finding}. {len(both):,} segments were paired, of {len(first):,} and {len(second):,}."
     )

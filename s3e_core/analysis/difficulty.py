@@ -7,12 +7,12 @@ import pandas as pd
 from scipy import stats
 
 from s3e_core.analysis.correlation import mean_interval
-from s3e_core.analysis.words import words
 from s3e_core.errors import InputError
 from s3e_core.languages import language_name
 from s3e_core.measures.xmi import data_features
 from s3e_core.paths import DATA
 from s3e_core.store.xmi_run import XmiRun
+from s3e_core.words import words
 
 PUBLISHED_CREDIT = (
     "Published figures for Europarl, from Bugliarello, Mielke, Anastasopoulos, Cotterell and "

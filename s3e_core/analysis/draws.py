@@ -5,16 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from s3e_core.measures.catalog import scaled
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.measures.segment import Distribution
 from s3e_core.records import Array, Compared
+from s3e_core.store.columns import measure_table
+from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 
 
 @dataclass(frozen=True, slots=True)
 class SegmentView:
     compared: Compared
-    spread: Distribution
+    distribution: Distribution
     estimator: str
 
     @classmethod
@@ -33,16 +36,20 @@ class SegmentView:
         """The draws, hypothesis and reference, least SSS first, indexed by place in the
         matrices.
         """
-        spread = self.spread
+        distribution = self.distribution
         distances = self.compared.distances[similarity]
-        _, sss = spread.all_curves(distances, self.estimator, np.array([alpha]))
+        _, sss = distribution.all_curves(distances, self.estimator, np.array([alpha]))
         table = pd.DataFrame(
-            {"text": spread.texts, "count": spread.counts.astype(int), "logprob": spread.logprobs}
+            {
+                "text": distribution.texts,
+                "count": distribution.counts.astype(int),
+                "logprob": distribution.logprobs,
+            }
         )
         table = table.assign(
             sss=sss[0],
-            is_hypothesis=table.index == spread.hypothesis,
-            is_reference=table.index == spread.reference,
+            is_hypothesis=table.index == distribution.hypothesis,
+            is_reference=table.index == distribution.reference,
         )
         shown = (table["count"] > 0) | table["is_hypothesis"] | table["is_reference"]
         return table[shown].sort_values("sss", kind="stable")
@@ -62,22 +69,21 @@ class SegmentView:
             within = distances[np.ix_(places, places)]
             condensed = (within + within.T)[np.triu_indices(len(places), 1)]
             places = places[leaves_list(linkage(condensed, "average"))]
-        texts = [self.spread.texts[place] for place in places]
+        texts = [self.distribution.texts[place] for place in places]
         return pd.DataFrame((1 - distances[np.ix_(places, places)]) ** np.exp(alpha), texts, texts)
 
     def curves(self, similarity: str) -> dict[str, Array]:
-        return self.spread.curves(self.compared.distances[similarity], self.estimator, ALPHAS)
+        return self.distribution.curves(self.compared.distances[similarity], self.estimator, ALPHAS)
 
 
 def overview(run: Run, similarity: str, alpha: float, query: str = "") -> pd.DataFrame:
     """The segments that match a search, with their main measures."""
-    measures = run.measures(alpha)
+    measures = measure_table(run, alpha)
     table = run.texts[["source", "hypothesis"]].assign(
-        s3e=measures[f"s3e_{similarity}"],
-        sss=measures[f"sss_{similarity}"],
+        **{m.curve: measures[m.name] for m in scaled(similarity)},
         sequence_entropy=measures["sequence_entropy"],
-        quality=run.labels().get("quality", np.nan),
-        distinct=run.column("distinct"),
+        quality=quality_columns(run).get("quality", np.nan),
+        distinct=run.scores.column("distinct"),
         flags=run.flags,
     )
     table = table.dropna(axis=1, how="all")
@@ -89,7 +95,7 @@ def overview(run: Run, similarity: str, alpha: float, query: str = "") -> pd.Dat
 
 def movers(run: Run, measures: pd.DataFrame, similarity: str) -> pd.DataFrame:
     """Each segment's rank by plain entropy and by S3E (1 is the most uncertain), climbers first."""
-    measures = measures[["sequence_entropy", f"s3e_{similarity}"]].dropna()
+    measures = measures[["sequence_entropy", scaled(similarity)[0].name]].dropna()
     ranks = measures.rank(ascending=False, method="first").astype(int)
     ranks.columns = ["by_entropy", "by_s3e"]
     table = ranks.assign(
@@ -100,7 +106,7 @@ def movers(run: Run, measures: pd.DataFrame, similarity: str) -> pd.DataFrame:
 
 def contrast(run: Run, alpha: float, tolerance: float = 0.1) -> tuple[int, int]:
     """Two rows of like plain entropy whose S3E differs most: unsure of wording, and of meaning."""
-    measures = run.measures(alpha)[["sequence_entropy", "s3e_embedding"]]
+    measures = measure_table(run, alpha)[["sequence_entropy", "s3e_embedding"]]
     measures = measures[[not flags for flags in run.flags]].dropna()
     entropy, s3e = measures.to_numpy().T
     alike = np.abs(entropy[:, None] - entropy) <= tolerance * entropy

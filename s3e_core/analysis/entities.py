@@ -14,6 +14,7 @@ from s3e_core.markup import strip_markup
 from s3e_core.measures.segment import Distribution, entity_tokens
 from s3e_core.records import Compared, Entity
 from s3e_core.store import files
+from s3e_core.store.columns import measure_table
 from s3e_core.store.run import Run
 from s3e_core.store.writer import ENTITIES
 
@@ -31,13 +32,13 @@ class Marked:
     entities: list[tuple[Entity, str]]
 
 
-def marked_sides(compared: Compared, spread: Distribution) -> dict[str, Marked]:
+def marked_sides(compared: Compared, distribution: Distribution) -> dict[str, Marked]:
     """The hypothesis and reference, where known. An entity is recalled if all its tokens are."""
     tagged = compared.entities or []
     sides = {}
     for side, own, other, absent in (
-        ("hypothesis", spread.hypothesis, spread.reference, "added"),
-        ("reference", spread.reference, spread.hypothesis, "missed"),
+        ("hypothesis", distribution.hypothesis, distribution.reference, "added"),
+        ("reference", distribution.reference, distribution.hypothesis, "missed"),
     ):
         if own is not None and tagged:
             tokens = None if other is None else entity_tokens(tagged[other])
@@ -45,7 +46,9 @@ def marked_sides(compared: Compared, spread: Distribution) -> dict[str, Marked]:
                 "found" if tokens is None else "recalled" if set(e.tokens) <= tokens else absent
                 for e in tagged[own]
             ]
-            sides[side] = Marked(spread.texts[own], list(zip(tagged[own], statuses, strict=True)))
+            sides[side] = Marked(
+                distribution.texts[own], list(zip(tagged[own], statuses, strict=True))
+            )
     return sides
 
 
@@ -93,20 +96,22 @@ def _find(text: str, name: str) -> int:
 
 
 def _rows(compared: Compared, row: int) -> Sequence[tuple[object, ...]]:
-    spread = Distribution.of(compared, compared.output(row))
-    sides, tagged = marked_sides(compared, spread), compared.entities or []
+    distribution = Distribution.of(compared, compared.output(row))
+    sides, tagged = marked_sides(compared, distribution), compared.entities or []
 
     found = (
         entity_tokens([e for e, _ in sides["hypothesis"].entities])
         if "hypothesis" in sides
         else set()
     )
-    total, rows = spread.counts.sum(), []
+    total, rows = distribution.counts.sum(), []
     for side, marked in sides.items():
         for entity, status in marked.entities:
             name = marked.text[entity.start : entity.end]
             having, rivals = 0.0, Counter[str]()
-            for text, count, entities in zip(spread.texts, spread.counts, tagged, strict=True):
+            for text, count, entities in zip(
+                distribution.texts, distribution.counts, tagged, strict=True
+            ):
                 if count and _find(text, name) >= 0:
                     having += count
                 elif count:
@@ -165,8 +170,8 @@ def rows_with(entities: pd.DataFrame, name: str) -> list[int]:
 
 
 def describe_recall(run: Run, alpha: float) -> str:
-    recall = run.column("entity_recall")
-    rho = correlation(run.measures(alpha)["s3e_entities"].to_numpy(), recall)
+    recall = run.scores.column("entity_recall")
+    rho = correlation(measure_table(run, alpha)["s3e_entities"].to_numpy(), recall)
     found = "" if np.isnan(rho) else f"At α = {alpha:g}, Spearman's ρ is {rho:.2f} (sign turned). "
     return (
         f"{found}{np.isnan(recall).sum():,} of {len(run):,} segments have no entity in the "

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.analysis import correlation as corr
-from s3e_core.analysis.names import MEASURE_NAMES
 from s3e_core.analysis.targets import Target, find_target
 from s3e_core.analysis.tuning import FOLDS, MIN_FOR_FOLDS, Features, Tuning, cross_validated, tune
 from s3e_core.errors import InputError
-from s3e_core.measures.segment import BASELINES
+from s3e_core.measures.catalog import label, measure
 from s3e_core.records import Array
 from s3e_core.settings import require_choice
 from s3e_core.store.run import Run
@@ -120,7 +119,7 @@ def _table(
     for name, alpha, how, values in entries:
         scores = {s: corr.correlation(values, quality, s) for s in (*corr.STATISTICS, "kendall")}
         if np.isnan(scores["spearman"]):
-            note = f"{MEASURE_NAMES[name]} is constant or mostly blank here, and is left out."
+            note = f"{label(name)} is constant or mostly blank here, and is left out."
             notes += [] if note in notes else [note]
             continue
         resampled = corr.bootstrap(values, quality, weights, statistic)
@@ -150,7 +149,7 @@ def _against_baseline(
 ) -> pd.DataFrame:
     """A paired test of each row against the best baseline, on the segments that both have."""
     table = table.assign(baseline=None, gain=np.nan, gain_low=np.nan, gain_high=np.nan, p=np.nan)
-    baselines = table[table["measure"].isin(BASELINES)][statistic].dropna()
+    baselines = table[_is_baseline(table)][statistic].dropna()
     if baselines.empty:
         return table
     best = baselines.idxmax()
@@ -176,13 +175,17 @@ def _against_baseline(
 
 
 def _contenders(table: pd.DataFrame) -> pd.Series:
-    return table["tuned"].notna() | (table["measure"] == "source_distance")
+    return table["tuned"].notna() | (table["alpha"].isna() & ~_is_baseline(table))
+
+
+def _is_baseline(table: pd.DataFrame) -> pd.Series:
+    return table["measure"].map(lambda name: measure(name).is_baseline)
 
 
 def _verdict(table: pd.DataFrame, statistic: str) -> str:
     def said(row: Any) -> str:
         alpha = "" if np.isnan(row["alpha"]) else f" at α = {row['alpha']:g}"
-        return f"{MEASURE_NAMES[row['measure']]}{alpha} ({row[statistic]:.3f})"
+        return f"{label(row['measure'])}{alpha} ({row[statistic]:.3f})"
 
     ranked = table.sort_values(statistic, ascending=False)
     if not (ranked["low"] > 0).any():
@@ -191,7 +194,7 @@ def _verdict(table: pd.DataFrame, statistic: str) -> str:
         return f"{said(ranked.iloc[0])} does best. With no probabilities, there is no baseline."
     baseline = ranked[ranked["measure"] == ranked["baseline"]].iloc[0]
     kind = "surprisal" if "surprisal" in baseline["measure"] else "entropy"
-    plain = f"{MEASURE_NAMES[baseline['measure']].lower()}, {baseline[statistic]:.3f}"
+    plain = f"{label(baseline['measure']).lower()}, {baseline[statistic]:.3f}"
     contenders = ranked[_contenders(table)[ranked.index]]
     winners = contenders[(contenders["gain"] > 0) & (contenders["p"] < 0.05)]
     scaled = contenders[contenders["alpha"].notna()]
@@ -227,12 +230,12 @@ def joined(evaluations: dict[str, Evaluation]) -> pd.DataFrame:
     for name, evaluation in evaluations.items():
         cells = {}
         for row in evaluation.table.to_dict("records"):
-            label, cell = MEASURE_NAMES[row["measure"]], row[evaluation.statistic]
+            title, cell = label(row["measure"]), row[evaluation.statistic]
             cell = "–" if np.isnan(cell) else f"{cell:.3f}"
             if not np.isnan(row["alpha"]):
                 is_tuned = pd.notna(row["tuned"])
-                label += ", tuned (α)" if is_tuned else ", α = 0"
+                title += ", tuned (α)" if is_tuned else ", α = 0"
                 cell += f" ({row['alpha']:g})" if is_tuned else ""
-            cells[label] = cell + (", tuned on the same data" if row["tuned"] == SAME_DATA else "")
+            cells[title] = cell + (", tuned on the same data" if row["tuned"] == SAME_DATA else "")
         columns[name] = cells
     return pd.DataFrame(columns).fillna("–").rename_axis("measure").reset_index()

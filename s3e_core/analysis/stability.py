@@ -10,9 +10,11 @@ import pandas as pd
 
 from s3e_core.analysis.correlation import MIN_SEGMENTS, correlation
 from s3e_core.errors import InputError
+from s3e_core.measures import catalog
 from s3e_core.measures.entropy import ESTIMATORS
 from s3e_core.measures.segment import Distribution
 from s3e_core.records import Array
+from s3e_core.store.columns import scaled_measures
 from s3e_core.store.run import Run
 
 _SIZES = (8, 16, 32, 64, 128)
@@ -46,17 +48,17 @@ def stability(
     if other_seed and (
         not run.texts["source"].equals(other_seed.texts["source"])
         or run.settings.seed == other_seed.settings.seed
-        or run.checkpoints != other_seed.checkpoints
-        or (measure in run.scaled_measures) != (measure in other_seed.scaled_measures)
+        or run.manifest.models != other_seed.manifest.models
+        or (measure in scaled_measures(run)) != (measure in scaled_measures(other_seed))
     ):
         raise InputError(
             f"'{other_seed.name}' must have the same sources, models and similarities, "
             "and another seed."
         )
-    draws = np.min([np.nan_to_num(r.column("draws")) * r.complete for r in runs], axis=0)
+    draws = np.min([np.nan_to_num(r.scores.column("draws")) * r.complete for r in runs], axis=0)
     most = int(np.median(draws[draws > 0])) if draws.any() else 0
     rows = np.flatnonzero((draws >= most) & (True if quality is None else ~np.isnan(quality)))
-    if most < _SIZES[0] or len(rows) < MIN_SEGMENTS or measure not in run.scaled_measures:
+    if most < _SIZES[0] or len(rows) < MIN_SEGMENTS or measure not in scaled_measures(run):
         raise InputError(
             f"This needs {measure} for {MIN_SEGMENTS} or more segments with at least 8 draws each."
         )
@@ -82,7 +84,7 @@ def stability(
 def _subset_curves(
     run: Run, rows: Array, measure: str, sizes: list[int], alphas: Array
 ) -> dict[tuple[str, int], Array]:
-    kind, similarity = measure.split("_")
+    studied = catalog.measure(measure)
     counts = {size: min(sizes[-1] // size, _SUBSETS) for size in sizes}
     curves = {
         (e, n): np.empty((counts[n], len(rows), len(alphas))) for e in ESTIMATORS for n in sizes
@@ -94,10 +96,12 @@ def _subset_curves(
         for size, count in counts.items():
             for subset in range(count):
                 picked = order[subset * size : (subset + 1) * size]
-                spread = Distribution.of(compared, compared.output(row), picked)
+                distribution = Distribution.of(compared, compared.output(row), picked)
                 for estimator in ESTIMATORS:
-                    found = spread.curves(compared.distances[similarity], estimator, alphas)
-                    curves[estimator, size][subset, position[row]] = found[kind]
+                    found = distribution.curves(
+                        compared.distances[studied.similarity or ""], estimator, alphas
+                    )
+                    curves[estimator, size][subset, position[row]] = found[studied.curve]
     return curves
 
 

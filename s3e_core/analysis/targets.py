@@ -8,6 +8,7 @@ from s3e_core.analysis.correlation import MIN_SEGMENTS
 from s3e_core.errors import InputError
 from s3e_core.formats.columns import describe_wordy, read_numbers
 from s3e_core.records import Array
+from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 
 _BUILT_IN = {
@@ -27,9 +28,9 @@ class Target:
 
 
 def target_names(run: Run) -> list[str]:
-    names = list(run.labels())
+    names = list(quality_columns(run))
     names += ["chrf"] if run.texts["reference"].notna().any() else []
-    names += ["netr"] if not np.isnan(run.column("entity_recall")).all() else []
+    names += ["netr"] if not np.isnan(run.scores.column("entity_recall")).all() else []
     return names
 
 
@@ -48,20 +49,20 @@ def numeric_columns(run: Run) -> list[str]:
 
 
 def describe(run: Run, name: str) -> str:
-    column = run.manifest["input"]["columns"].get("quality")
-    is_input = name == "quality" and column and "quality" not in run.annotation("labels", {})
+    column = run.manifest.input.columns.get("quality")
+    is_input = name == "quality" and column and "quality" not in run.annotations.labels
     return f"quality ({column})" if is_input and column != name else _BUILT_IN.get(name, name)
 
 
 def find_target(run: Run, name: str = "quality", lower_is_better: bool = False) -> Target:
-    labels, notes = run.labels(), []
+    labels, notes = quality_columns(run), []
     attached = [column for column in labels if column != "marks"] or list(labels)
     if name == "quality" and name not in labels and len(attached) == 1:
         (name,) = attached
     if name in labels:
         values = labels[name]
     elif name in target_names(run):
-        values = reference_chrf(run) if name == "chrf" else run.column("entity_recall")
+        values = reference_chrf(run) if name == "chrf" else run.scores.column("entity_recall")
     elif any(name in extras for extras in run.extras):
         cells = [extras.get(name) for extras in run.extras]
         numbers, wordy = read_numbers(f"the column '{name}'", cells)

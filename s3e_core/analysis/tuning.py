@@ -1,6 +1,6 @@
 """Choosing α and fitting the blend on one set of labels, and predicting another."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,11 @@ from s3e_core.analysis.correlation import along_alpha, correlation
 from s3e_core.analysis.targets import find_target
 from s3e_core.errors import InputError
 from s3e_core.measures.blend import Blend
+from s3e_core.measures.catalog import BASELINES, scaled
 from s3e_core.measures.entropy import ALPHAS
-from s3e_core.measures.segment import BASELINES
 from s3e_core.records import Array
+from s3e_core.store import columns
+from s3e_core.store.columns import scaled_measures
 from s3e_core.store.run import Run
 
 FOLDS = 5
@@ -30,10 +32,10 @@ class Features:
 
     @classmethod
     def of(cls, run: Run, estimator: str | None = None) -> "Features":
-        grids = {name: run.grid(name, estimator) for name in run.scaled_measures}
+        grids = {name: columns.grid(run, name, estimator) for name in scaled_measures(run)}
         held = [
             {name: values for name, values in kind.items() if not np.isnan(values).all()}
-            for kind in (grids, run.features({}))
+            for kind in (grids, columns.features(run, {}))
         ]
         searched = ALPHAS % 1 == 0 if run.settings.preset else np.full(len(ALPHAS), True)
         return cls(
@@ -45,8 +47,7 @@ class Features:
         )
 
     def at(self, alphas: dict[str, float]) -> dict[str, Array]:
-        scaled = {name: self.grids[name][:, list(ALPHAS).index(a)] for name, a in alphas.items()}
-        return scaled | self.plain
+        return {n: self.grids[n][:, list(ALPHAS).index(a)] for n, a in alphas.items()} | self.plain
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,27 +107,26 @@ def _on_scale_of(scale: Array, values: Array) -> Array:
 
 
 def save_alpha(run: Run, alpha: float) -> None:
-    run.annotate("tuning", {"alpha": alpha})
+    run.annotations.save("tuning", {"alpha": alpha})
 
 
 def save_blend(run: Run, blend: Blend | None) -> None:
     """Give a run a blend, which may have been fitted on another. It then needs no labels."""
     if blend is None:
         raise InputError("There is no blend to use. Fit one with `s3e evaluate RUN --save`.")
-    values = run.features(blend.alphas, blend.estimator)
+    values = columns.features(run, blend.alphas, blend.estimator)
     if lacking := [name for name in blend.weights if np.isnan(values[name]).all()]:
         raise InputError(
             f"The blend draws on {', '.join(lacking)}, which '{run.name}' lacks. "
             "Score both runs with the same similarities."
         )
-    run.annotate("tuning", {"blend": asdict(blend)})
+    run.annotations.save("tuning", {"blend": blend})
 
 
 def correlation_profile(run: Run, similarity: str, against: str) -> dict[str, Array | float]:
     """Spearman's ρ along the α grid for S3E and SSS, and one value for each baseline."""
     quality = find_target(run, against).values
-    scaled = (f"{kind}_{similarity}" for kind in ("s3e", "sss"))
     curves: dict[str, Array | float] = {
-        name: along_alpha(run.grid(name), quality) for name in scaled
+        m.name: along_alpha(columns.grid(run, m.name), quality) for m in scaled(similarity)
     }
-    return curves | {name: correlation(run.column(name), quality) for name in BASELINES}
+    return curves | {m.name: correlation(run.scores.column(m.name), quality) for m in BASELINES}

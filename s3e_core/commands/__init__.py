@@ -1,1 +1,1 @@
-"""What each command of `cli.py` does. Data goes to standard output, the rest to standard error."""
+"""What each command of `cli` does. Data goes to standard output, the rest to standard error."""

@@ -11,6 +11,7 @@ from s3e_core.api import open_run
 from s3e_core.commands.terminal import note, print_table, write
 from s3e_core.errors import InputError
 from s3e_core.formats.export import export, latex
+from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 
 _DETAILS = ["gain_low", "gain_high", "baseline", "n_infinite", "run"]  # for programs, not for print
@@ -26,7 +27,7 @@ def evaluate(args: Namespace) -> None:
         raise InputError("--draws studies one run at a time. Name only one.")
     others = zip(runs, args.tune_on or [None] * len(runs), strict=True)
     # How well two sets of draws agree can be told with no labels.
-    is_bare = args.draws and args.against == "quality" and not runs[0].labels()
+    is_bare = args.draws and args.against == "quality" and not quality_columns(runs[0])
     results = {} if is_bare else {run: _evaluate(run, other, args) for run, other in others}
     if args.draws:
         table = _draws(runs[0], results.get(runs[0]), args)
@@ -35,7 +36,7 @@ def evaluate(args: Namespace) -> None:
     else:
         table = pd.concat([result.table.assign(run=run.name) for run, result in results.items()])
         table = table.drop(columns=_DETAILS if args.format in ("text", "latex") else [])
-    signatures = [run.signature_with(args.estimator) for run in runs]
+    signatures = [run.manifest.signature(args.estimator) for run in runs]
     if args.format == "latex":
         print(latex(table, signatures), end="")
     elif args.format == "csv":
@@ -48,7 +49,7 @@ def _evaluate(run: Run, tune_on: str | None, args: Namespace) -> Evaluation:
     options = {name: getattr(args, name) for name in ("statistic", "lower_is_better", "estimator")}
     other = open_run(tune_on, args.workspace) if tune_on else None
     result = evaluation.evaluate(run, other, args.against, **options)
-    note(run.signature_with(args.estimator), f"Against {result.target.name}.")
+    note(run.manifest.signature(args.estimator), f"Against {result.target.name}.")
     note(*result.notes, result.verdict)
     if args.save:
         tuning.save_blend(run, result.tuning.blend)

@@ -3,16 +3,15 @@
 import json
 from argparse import Namespace
 from collections import Counter
-from dataclasses import asdict, fields, replace
+from collections.abc import Callable
+from dataclasses import asdict, fields
+from functools import partial
 
 from s3e_core import api
 from s3e_core.commands.terminal import assignments, note, progress_bar
-from s3e_core.errors import InputError
 from s3e_core.pipeline.hardware import tune_process
 from s3e_core.records import FLAG_HELP, Corpus, Flag
-from s3e_core.settings import Settings
-from s3e_core.store.workspace import Workspace
-from s3e_core.store.xmi_run import XmiRun
+from s3e_core.settings import Settings, model_roles
 
 _READ_OPTIONS = (
     "hypothesis reference quality pair encoding quotes sheet lower_is_better own_output limit"
@@ -44,37 +43,28 @@ def _similarities(listed: str) -> tuple[str, ...]:
 def score(args: Namespace) -> None:
     options = {f.name: getattr(args, f.name) for f in fields(Settings) if f.name != "similarities"}
     settings = Settings(similarities=_similarities(args.similarity), **options)
-    _score(_read(args), args.name, settings, args)
+    _work(partial(api.score, _read(args), name=args.name, **asdict(settings)), args)
 
 
 def resume(args: Namespace) -> None:
-    home = Workspace.at(args.workspace)
-    home.require_changeable(args.run)
-    run = home.open(args.run)
-    if isinstance(run, XmiRun):
-        from s3e_core.commands.difficulty import measure
-
-        measure(run.texts, run.name, run.settings, args)
-        return
-    if args.samples is not None and "model" not in run.checkpoints:
-        raise InputError(f"The draws of '{run.name}' came with its file, so none can be added.")
-    settings = replace(
-        run.settings,
-        similarities=run.settings.similarities + _similarities(args.similarity),
-        samples=run.settings.samples if args.samples is None else args.samples,
-        embedder=args.embedder or run.settings.embedder,
-        ner=args.ner or run.settings.ner,
-    )
-    _score(run.corpus, run.name, settings, args)
+    models = {role: getattr(args, role) for role in model_roles()}
+    more = {"samples": args.samples, "similarities": _similarities(args.similarity)}
+    _work(partial(api.resume, args.run, models=models, **more), args)
 
 
-def _score(corpus: Corpus, name: str, settings: Settings, args: Namespace) -> None:
+def _work(job: Callable[..., object], args: Namespace) -> None:
     tune_process()
     where = {key: getattr(args, key) for key in ("workspace", "device", "workers", "cluster")}
     with progress_bar() as show:
-        run = api.score(corpus, name=name, progress=show, **where, **asdict(settings))
-    if settings.endpoint and settings.samples > 1 and not (run.column("distinct") > 1).any():
+        run = job(progress=show, **where)
+    if not isinstance(run, api.Run):
+        return
+    if (
+        run.settings.endpoint
+        and run.settings.samples > 1
+        and not (run.scores.column("distinct") > 1).any()
+    ):
         note("Warning: no segment's draws differ. Check that the server really samples.")
     for flag, count in Counter(" ".join(run.flags).split()).most_common():
         note(f"{count:,} × {flag}: {FLAG_HELP[Flag(flag)]}")
-    note(f"Scored {len(run):,} segments as '{name}'. Look at them with `s3e`.", run.signature)
+    note(f"Scored {len(run):,} segments as '{run.name}'. Look at them with `s3e`.", run.signature)

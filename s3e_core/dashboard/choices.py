@@ -7,14 +7,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from s3e_core.analysis.names import MEASURE_NAMES, SIMILARITY_NAMES
 from s3e_core.dashboard.memory import open_run, workspace
 from s3e_core.dashboard.text import captions, literal, plain, show_rows
 from s3e_core.errors import InputError, S3EError
+from s3e_core.measures import catalog
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import FLAG_HELP, Flag
-from s3e_core.settings import DEFAULT_ALPHA
-from s3e_core.store.folder import read_manifest
+from s3e_core.settings import DEFAULT_ALPHA, SIMILARITIES
+from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
 
@@ -62,7 +62,7 @@ def run_names(kind: str = "score") -> list[str]:
     for name in home.names():
         with suppress(S3EError):  # Home lists it, with the reason
             path = home.find(name)
-            names += [name] if path and read_manifest(path).get("kind") == kind else []
+            names += [name] if path and read_manifest(path).kind == kind else []
     return names
 
 
@@ -75,7 +75,7 @@ def pick_run() -> Run:
     name = st.sidebar.selectbox("Run", names, **bound("run", names[0], names.__contains__))
     run = scoring_run(open_run(name))
     with st.sidebar:
-        model = run.checkpoints.get("model")
+        model = run.manifest.models.get("model")
         how = f"{run.settings.samples} draws from {model.id}" if model else "your own draws"
         captions(f"{run.pair.names}, {len(run):,} segments, {how}.")
     if not run.finished:
@@ -104,7 +104,7 @@ def alpha_slider(run: Run, sidebar: bool = True) -> float:
             step=0.25,
             **bound("alpha", run.alpha),
         )
-        saved = run.annotation("tuning", {}).get("alpha")
+        saved = run.annotations.tuning.alpha
         if saved is not None:
             st.caption(f"This run's saved α is {saved:g}.")
         else:
@@ -112,16 +112,19 @@ def alpha_slider(run: Run, sidebar: bool = True) -> float:
     return alpha
 
 
+def similarity_label(name: str) -> str:
+    return SIMILARITIES[name].label
+
+
 def pick_similarity(run: Run) -> str:
     names = run.settings.similarities
     options = bound("similarity", names[0], names.__contains__)
-    return st.sidebar.selectbox(
-        "Similarity", names, format_func=SIMILARITY_NAMES.__getitem__, **options
-    )
+    return st.sidebar.selectbox("Similarity", names, format_func=similarity_label, **options)
 
 
 def pick_measure(label: str, names: Sequence[str], **options: Any) -> str:
-    return st.selectbox(label, list(names), format_func=MEASURE_NAMES.__getitem__, **options)
+    listed = "\n".join(f"- **{m.label}:** {m.meaning}" for m in map(catalog.measure, names))
+    return st.selectbox(label, list(names), format_func=catalog.label, help=listed, **options)
 
 
 def pick_segment(run: Run, default: int | None = None) -> int:

@@ -14,6 +14,8 @@ from s3e_core.dashboard.memory import open_run, remember
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.formats.labels import read_labels
+from s3e_core.store.columns import measure_table, scaled_measures
+from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
 
@@ -54,7 +56,7 @@ def draws(run: Run, result: Evaluation | None, against: str, lower: bool) -> Non
     )
     left, right = st.columns(2)
     with left:
-        measure = choices.pick_measure("Measure", run.scaled_measures, key="draws_measure")
+        measure = choices.pick_measure("Measure", scaled_measures(run), key="draws_measure")
     with right:
         seed = choices.other_run("The same job with another seed", run, "seed", "None")
     alpha = result.tuning.alphas.get(measure, run.alpha) if result else run.alpha
@@ -87,7 +89,7 @@ def comparison(run: Run) -> None:
     with left:
         other = choices.other_run("Compare with", run, "compare_with")
     if other:
-        shared = [set(r.measures().dropna(axis=1, how="all")) for r in (run, other)]
+        shared = [set(measure_table(r).dropna(axis=1, how="all")) for r in (run, other)]
         with right:
             measure = choices.pick_measure(
                 "Measure", sorted(shared[0] & shared[1], reverse=True), key="compare_measure"
@@ -132,7 +134,7 @@ def several(run: Run, against: str, statistic: str, lower: bool) -> None:
 def labelling(run: Run) -> None:
     Policy.current().require_writable()
     file = uploads.upload("A number a line, a table with a quality column, or comet-score's output")
-    name = st.text_input("Name of the new column", "comet" if run.labels() else "quality")
+    name = st.text_input("Name of the new column", "comet" if quality_columns(run) else "quality")
     lower = st.checkbox("Lower is better in this file")
     reading = file and uploads.settle(
         file, lambda how: read_labels(file, how, run.segments, name) and how

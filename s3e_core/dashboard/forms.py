@@ -7,15 +7,16 @@ from typing import Any
 import streamlit as st
 
 from s3e_core import limits
-from s3e_core.analysis.names import SIMILARITY_NAMES
+from s3e_core.dashboard.choices import similarity_label
 from s3e_core.dashboard.memory import workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.languages import Pair, language_name, parse_language, parse_pair
-from s3e_core.models.catalog import EMBEDDERS, LANGUAGES, suggestions
+from s3e_core.models.catalog import LANGUAGES, suggestions
 from s3e_core.models.prompts import CHAT_PROMPT
 from s3e_core.pipeline.plan import has_own_draws
 from s3e_core.records import Corpus
 from s3e_core.settings import PRECISIONS, SIMILARITIES, Settings
+from s3e_core.similarity.protocol import similarity
 
 _AUTOMATIC = "Automatic: the best that downloads"
 
@@ -60,8 +61,11 @@ def pick_model(
     )
 
 
-def pick_tagger() -> str | None:
-    return pick_model("Entity tagger", {}, "ner", "Automatic: the language's spaCy pipeline")
+def pick_model_of(name: str, pair: Pair) -> str | None:
+    """The model behind a similarity."""
+    kind = SIMILARITIES[name]
+    offered = {s.id: f"{s.megabytes:,} MB, {s.why}" for s in similarity(name).suggestions(pair)}
+    return pick_model(kind.model_label, offered, kind.model, "Automatic")
 
 
 def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
@@ -84,17 +88,16 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
         )
     chosen["similarities"] = st.pills(
         "Ways to compare translations",
-        SIMILARITIES,
+        list(SIMILARITIES),
         selection_mode="multi",
         default=default.similarities,
-        format_func=SIMILARITY_NAMES.__getitem__,
-        help="Embeddings compare meaning, chrF++ spelling, and entities names.",
+        format_func=similarity_label,
+        help="; ".join(f"{s.label} compares {s.compares}" for s in SIMILARITIES.values()),
     )
     with st.expander("More settings"):
-        sizes = {s.id: f"{s.megabytes:,} MB, {s.why}" for s in EMBEDDERS}
-        chosen["embedder"] = pick_model("Embedder", sizes, "embedder")
-        if "entities" in chosen["similarities"]:
-            chosen["ner"] = pick_tagger()
+        for name in chosen["similarities"]:
+            if role := SIMILARITIES[name].model:
+                chosen[role] = pick_model_of(name, pair)
         first, second, third = st.columns(3)
         chosen["precision"] = first.selectbox("Precision", PRECISIONS)
         chosen["epsilon"] = second.number_input("ε", 0.0, 0.99, default.epsilon, format="%.3f")

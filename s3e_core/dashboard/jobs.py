@@ -15,19 +15,15 @@ from s3e_core.languages import Pair
 from s3e_core.pipeline.jobs import Job, Status, jobs
 from s3e_core.pipeline.plan import has_own_draws
 from s3e_core.records import Corpus
-from s3e_core.settings import Settings, XmiSettings
-from s3e_core.store.folder import RunFolder
+from s3e_core.settings import Settings, XmiSettings, model_roles
+from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
 from s3e_core.store.xmi_run import XmiRun
 
 
 def start_scoring(name: str, corpus: Corpus, pair: Pair, settings: Settings) -> None:
-    used = {
-        "model": not has_own_draws(corpus),
-        "embedder": "embedding" in settings.similarities,
-        "ner": "entities" in settings.similarities,
-    }
-    models = [getattr(settings, role) for role, needed in used.items() if needed]
+    roles = ["model"] * (not has_own_draws(corpus)) + model_roles(settings.similarities)
+    models = [getattr(settings, role) for role in roles]
     _job(name, models, settings.endpoint).start_scoring(corpus, pair, settings)
 
 
@@ -42,7 +38,7 @@ def _job(name: str, models: list[str | None], endpoint: str | None = None) -> Jo
     home = workspace()
     home.require_changeable(name)
     # A run that exists goes on with its manifest's models, and an imported one could name any.
-    stored = RunFolder(path).checkpoints if (path := home.find(name)) else {}
+    stored = read_manifest(path).models if (path := home.find(name)) else {}
     models = models + [
         model.id for role, model in stored.items() if role != "source_ner" or "/" in model.id
     ]

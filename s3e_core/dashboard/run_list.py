@@ -5,12 +5,14 @@ from pathlib import Path
 
 import streamlit as st
 
+from s3e_core.analysis.exporting import export_table
 from s3e_core.dashboard import choices, jobs
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import open_run, workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
-from s3e_core.formats.export import FORMATS, export
+from s3e_core.formats.catalog import EXPORTS
+from s3e_core.formats.export import export
 from s3e_core.pipeline.jobs import Job
 from s3e_core.store import archive
 from s3e_core.store.run import Run
@@ -50,13 +52,13 @@ def show_runs() -> None:
 def _summary(run: Run | XmiRun, is_example: bool) -> str:
     what = run.pair.names if isinstance(run, Run) else f"Difficulty among {', '.join(run.texts)}"
     size = f"{len(run):,}" if run.finished else f"{run.done:,} of {len(run):,}"
-    return f"{what} · {size} segments · {'example' if is_example else run.manifest['created'][:10]}"
+    return f"{what} · {size} segments · {'example' if is_example else run.manifest.created[:10]}"
 
 
 def _actions(run: Run | XmiRun, writable: bool) -> None:
     name = run.name
     if st.button("Open", key=f"open_{name}"):
-        choices.go_to(name, run.manifest["kind"])
+        choices.go_to(name, run.manifest.kind)
     status = Job(workspace(), name).status()
     if writable and not run.finished and not (status and status.active):  # noqa: SIM102
         if st.button("Resume", key=f"resume_{name}"):
@@ -67,7 +69,7 @@ def _actions(run: Run | XmiRun, writable: bool) -> None:
         st.download_button(
             label, lambda: archive.pack(run), f"{name}.zip", key=f"zip_{name}", on_click="ignore"
         )
-        for kind in FORMATS if isinstance(run, Run) else ():
+        for kind in EXPORTS if isinstance(run, Run) else ():
             st.download_button(
                 f"Scores as {kind}",
                 partial(_scores, run, kind),
@@ -79,4 +81,4 @@ def _actions(run: Run | XmiRun, writable: bool) -> None:
 
 
 def _scores(run: Run | XmiRun, kind: str) -> bytes:
-    return export(scoring_run(run).table(), kind)
+    return export(export_table(scoring_run(run)), kind)

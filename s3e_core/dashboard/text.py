@@ -8,7 +8,8 @@ from collections.abc import Iterable
 import streamlit as st
 
 from s3e_core.analysis.entities import Marked
-from s3e_core.analysis.words import Piece, differences
+from s3e_core.review.shading import Piece
+from s3e_core.words import differences
 
 
 def literal(text: object) -> str:

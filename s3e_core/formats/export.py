@@ -10,9 +10,9 @@ from typing import Any
 
 import pandas as pd
 
+from s3e_core.formats.catalog import EXPORTS
 from s3e_core.settings import require_choice
 
-FORMATS = ("csv", "jsonl", "parquet", "xlsx")
 # A spreadsheet would run such a cell. Apostrophes count too, so that the guard can be undone.
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 
@@ -46,26 +46,24 @@ def _flat(value: Any) -> Any:
     return json.dumps(value, ensure_ascii=False) if type(value) in (list, dict) else plain(value)
 
 
+def cells(frame: pd.DataFrame) -> list[list[Any]]:
+    """The header and the rows, for a spreadsheet."""
+    return [list(frame.columns), *(list(map(_flat, r)) for r in frame.to_dict("split")["data"])]
+
+
 def export(frame: pd.DataFrame, kind: str) -> bytes:
-    require_choice(kind, FORMATS, "format")
-    if kind == "jsonl":
-        return "".join(
-            json.dumps(row, ensure_ascii=False) + "\n" for row in records(frame)
-        ).encode()
-    if kind == "parquet":
-        from s3e_core.formats import parquet
+    require_choice(kind, EXPORTS, "format")
+    return EXPORTS[kind](frame)
 
-        columns = frame.astype(object).where(frame.notna(), None).to_dict("list")
-        return parquet.write(columns)
-    rows = [list(map(_flat, row)) for row in frame.to_dict("split")["data"]]
-    if kind == "xlsx":
-        from s3e_core.formats import xlsx
 
-        return xlsx.write(list(frame.columns), rows)
+def as_jsonl(frame: pd.DataFrame) -> bytes:
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in records(frame)).encode()
+
+
+def as_csv(frame: pd.DataFrame) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows(
-        [guard(cell) if isinstance(cell, str) else cell for cell in row]
-        for row in [list(frame.columns), *rows]
+        [guard(cell) if isinstance(cell, str) else cell for cell in row] for row in cells(frame)
     )
     return text.getvalue().encode()
 
@@ -75,10 +73,8 @@ def latex(frame: pd.DataFrame, comments: list[str]) -> str:
     special = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     special |= {"α": r"$\alpha$", "ρ": r"$\rho$", "–": "--", **{c: f"\\{c}" for c in "&%$#_{}"}}
 
-    def line(cells: Any) -> str:
-        texts = (
-            f"{c:.3f}" if isinstance(c, float) else "–" if c is None else str(c) for c in cells
-        )
+    def line(row: Any) -> str:
+        texts = (f"{c:.3f}" if isinstance(c, float) else "–" if c is None else str(c) for c in row)
         return " & ".join(text.translate(str.maketrans(special)) for text in texts) + r" \\"
 
     lines = ["% " + " ".join(comment.split()) for comment in comments]

@@ -7,10 +7,11 @@ from functools import partial
 from typing import Any
 
 from s3e_core.errors import AmbiguousInputError, InputError
+from s3e_core.formats.catalog import FORMATS, SUFFIXES
 from s3e_core.formats.columns import candidates, describe_wordy, normalise, read_numbers
 from s3e_core.formats.grid import HeaderTest, Table
 from s3e_core.formats.lines import read_lines
-from s3e_core.formats.reading import TABLES, read_table
+from s3e_core.formats.reading import read_table
 from s3e_core.formats.source import File, Reading
 from s3e_core.records import Segment
 
@@ -50,7 +51,7 @@ def _scoring_columns(reading: Reading, name: str, header: list[str]) -> list[str
 
 
 def _table(file: File, reading: Reading, test: HeaderTest) -> Table:
-    if TABLES.get(file.suffix) not in ("xlsx", "parquet"):
+    if SUFFIXES.get(file.suffix) not in (FORMATS["xlsx"], FORMATS["parquet"]):
         lines = read_lines(file, reading.encoding)
         if systems := _comet_text(lines) or _comet_json(file, "\n".join(lines)):
             wanted = reading.columns.get("quality") if len(systems) > 1 else next(iter(systems))
@@ -62,7 +63,7 @@ def _table(file: File, reading: Reading, test: HeaderTest) -> Table:
             return Table([{"source": s, column: score} for s, score in systems[wanted]], [])
         if not reading.columns and not read_numbers(file.name, lines[:1])[1]:
             return Table([{"quality": line} for line in lines], [])
-    named = File(file.name + ".tsv", file.data) if file.suffix not in TABLES else file
+    named = File(file.name + ".tsv", file.data) if file.suffix not in SUFFIXES else file
     table = read_table(named, reading, test)
     assert table is not None
     return table

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -38,7 +39,8 @@ def _blank(_constant: str) -> None:
     return None
 
 
-def write(columns: dict[str, list[Any]]) -> bytes:
+def write(frame: pd.DataFrame) -> bytes:
+    columns = frame.astype(object).where(frame.notna(), None).to_dict("list")
     buffer = pa.BufferOutputStream()
     pq.write_table(pa.table({name: _array(cells) for name, cells in columns.items()}), buffer)
     return buffer.getvalue().to_pybytes()

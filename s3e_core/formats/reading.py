@@ -2,41 +2,18 @@
 
 from collections import Counter
 from dataclasses import replace
-from importlib import import_module
 from typing import Any
 
 from s3e_core import limits
 from s3e_core.errors import InputError
-from s3e_core.formats import lines, mqm
+from s3e_core.formats import delimited, lines, mqm
+from s3e_core.formats.catalog import SUFFIXES
 from s3e_core.formats.columns import corpus_from_rows, describe_wordy, read_numbers
 from s3e_core.formats.grid import HeaderTest, Table, names_roles
 from s3e_core.formats.source import File, Reading, check_count
 from s3e_core.records import Corpus
 
-# Suffix -> module. Each is imported when its format is first met.
-TABLES = {
-    ".tsv": "delimited",
-    ".tab": "delimited",
-    ".csv": "delimited",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".xlsx": "xlsx",
-    ".xlsm": "xlsx",
-    ".parquet": "parquet",
-}
-DOCUMENTS = {
-    **dict.fromkeys((".xlf", ".xliff", ".sdlxliff"), "xliff"),
-    ".tmx": "tmx",
-    ".xml": "wmt",
-    ".po": "po",
-    ".pot": "po",
-}
 _UNREAD = (".xls", ".ods", ".doc", ".docx", ".pdf", ".zip", ".gz", ".mo", ".sgm")
-
-
-def _module(name: str) -> Any:
-    return import_module(f"s3e_core.formats.{name}")
 
 
 def read_table(file: File, reading: Reading, test: HeaderTest) -> Table | None:
@@ -44,15 +21,15 @@ def read_table(file: File, reading: Reading, test: HeaderTest) -> Table | None:
     if file.suffix in _UNREAD:
         raise InputError(
             f"{file.name} is in a format that is not read. Save it as plain text, or as one of: "
-            f"{', '.join([*TABLES, *DOCUMENTS])}."
+            f"{', '.join(SUFFIXES)}."
         )
-    module = TABLES.get(file.suffix)
-    if module is None:
+    read = SUFFIXES[file.suffix].read_table if file.suffix in SUFFIXES else None
+    if read is None:
         # Excel saves tab-separated sheets as .txt.
         top = [line.split("\t") for line in lines.read_lines(file, reading.encoding)[:5]]
         if not reading.columns and not any(len(cells) > 1 and test(cells) for cells in top):
             return None
-    return _module(module or "delimited").read_table(file, reading, test)
+    return (read or delimited.read_table)(file, reading, test)
 
 
 def read_corpus(
@@ -65,8 +42,8 @@ def read_corpus(
     limit: int | None = None,
 ) -> Corpus:
     """`aligned` gives a file with one line a segment for hypothesis, reference or quality."""
-    if file.suffix in DOCUMENTS:
-        corpus = _module(DOCUMENTS[file.suffix]).read(file, reading)
+    if (kind := SUFFIXES.get(file.suffix)) and kind.read:
+        corpus = kind.read(file, reading)
     elif table := read_table(file, reading, names_roles(reading)):
         if mqm.is_mqm(table):
             table = mqm.to_segments(file.name, table)

@@ -9,7 +9,7 @@ from s3e_core.formats import xml
 from s3e_core.formats.inline import flatten
 from s3e_core.formats.source import File, Reading
 from s3e_core.languages import Pair
-from s3e_core.records import Corpus, Segment
+from s3e_core.records import Corpus, Original, Segment
 
 _SDL = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
 
@@ -97,4 +97,4 @@ def read(file: File, reading: Reading) -> Corpus:
     )
     others = len(stated) - len(chosen)
     notes = (f"{others} segment(s) of other language pairs were left out.",) if others else ()
-    return Corpus(segments=segments, pair=pair, notes=notes, original=file.data)
+    return Corpus(segments=segments, pair=pair, notes=notes, original=Original("xliff", file.data))

@@ -5,6 +5,7 @@ it was.
 import codecs
 import copy
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from lxml import etree
@@ -13,24 +14,22 @@ from s3e_core.errors import InputError
 from s3e_core.formats import xml
 from s3e_core.formats.inline import flatten, refill
 from s3e_core.formats.source import File
+from s3e_core.formats.writing_back import Edit
 from s3e_core.formats.xliff import Place, places_in, places_of
 from s3e_core.languages import Pair
+from s3e_core.records import Original
 
 
-def write(
-    original: bytes,
-    pair: Pair,
-    notes: dict[int, str],
-    corrections: dict[int, str],
-    judged: dict[int, str] | None = None,
-) -> bytes:
-    """All are keyed by row. A note quotes the `judged` translation if the file has another."""
+def write_back(kept: Original, pair: Pair, edits: Mapping[int, Edit]) -> bytes:
+    """A note quotes the translation that was judged if the file has another."""
+    original = kept.data
+    corrections = {row: edit.text or "" for row, edit in edits.items() if edit.state == "corrected"}
     root = xml.parse(File("the original XLIFF", original))
     # The run may have been given another pair than the one that the file states.
     stated = {place.pair for place in places_in(root)} - {None}
     places = places_of(root, pair if len(stated) != 1 else stated.pop())
     uncorrected = {place.unit for row, place in enumerate(places) if row not in corrections}
-    for row in sorted({*notes, *corrections}):
+    for row, edit in sorted(edits.items()):
         place = places[row]
         target = _target(place)
         given = flatten(target).strip()
@@ -42,10 +41,10 @@ def write(
         if xml.local_name(place.unit) == "unit" and not root.get("trgLang"):
             root.set("trgLang", pair.target)  # 2.x requires it once there is a target
         _set_state(place, row not in corrections, is_whole=place.unit not in uncorrected)
-        if row in notes:
-            text = (judged or {}).get(row, given).strip()
+        if edit.comment:
+            text = given if edit.text is None or row in corrections else edit.text.strip()
             quote = f" The translation that was judged: {text}" if text != given else ""
-            _add_note(place, notes[row] + quote)
+            _add_note(place, edit.comment + quote)
     info = root.getroottree().docinfo
     data = etree.tostring(
         root.getroottree(),

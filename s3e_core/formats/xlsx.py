@@ -3,10 +3,10 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Sequence
 from typing import Any
 
 import openpyxl
+import pandas as pd
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Alignment, Font
@@ -15,6 +15,7 @@ from openpyxl.utils.escape import unescape
 
 from s3e_core import limits
 from s3e_core.errors import AmbiguousInputError, InputError, first_line
+from s3e_core.formats import export
 from s3e_core.formats.grid import HeaderTest, Table, find_header, is_empty, to_table
 from s3e_core.formats.source import File, Reading, check_count
 
@@ -95,7 +96,8 @@ def _escape(text: str) -> str:
     return re.sub(pattern, lambda match: f"_x{ord(match.group()):04X}_", text)
 
 
-def write(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
+def write(frame: pd.DataFrame) -> bytes:
+    header, *rows = export.cells(frame)
     book = openpyxl.Workbook()
     sheet = book.worksheets[0]
     widths = [10] * len(header)

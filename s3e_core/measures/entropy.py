@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from s3e_core.records import Array
 
 ALPHAS = np.arange(-1, 10.25, 0.25)
-ESTIMATORS = ("xhat", "x")
+ESTIMATORS = {"xhat": "X̂ (with probabilities)", "x": "X (draws alone)"}
 
 
 def s3e(

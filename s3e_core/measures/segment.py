@@ -1,22 +1,13 @@
 """Every measure of one segment, from its source's draws and matrices. NaN marks a blank."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from s3e_core.measures.entropy import curves
 from s3e_core.records import Array, Compared, Decoded, Entity, Output
-
-BASELINES = (
-    "surprisal_total",
-    "surprisal_mean",
-    "token_entropy_total",
-    "token_entropy_mean",
-    "sequence_entropy",
-    "sample_surprisal_mean",
-    "sample_token_entropy_mean",
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,44 +60,75 @@ class Distribution:
             return {"s3e": entropy, "sss": np.full(len(alphas), np.nan)}
         return {"s3e": entropy, "sss": surprisal[:, self.hypothesis]}
 
-    def sequence_entropy(self) -> float:
-        drawn = self.counts > 0
-        if not drawn.any():
-            return np.nan
-        return float(np.average(0 - self.logprobs[drawn], weights=self.counts[drawn]))
+
+class Evidence(NamedTuple):
+    """All that a measure may draw on."""
+
+    compared: Compared
+    output: Output
+    distribution: Distribution
+
+    @classmethod
+    def of(cls, compared: Compared, output: Output) -> "Evidence":
+        return cls(compared, output, Distribution.of(compared, output))
 
 
-def baselines(compared: Compared, output: Output, spread: Distribution) -> dict[str, float]:
-    """The seven measures that ignore similarity."""
-    per_draw = np.array(
-        [*map(_token_statistics, compared.draws.listed())] or [_token_statistics(None)]
-    )
-    values = (
-        *_token_statistics(output.hypothesis),
-        spread.sequence_entropy(),
-        per_draw[:, 1].mean(),
-        per_draw[:, 3].mean(),
-    )
-    return dict(zip(BASELINES, map(float, values), strict=True))
+def _surprisal(sequence: Decoded | None) -> float:
+    return np.nan if sequence is None or sequence.logprob is None else 0 - sequence.logprob
 
 
-def _token_statistics(sequence: Decoded | None) -> tuple[float, float, float, float]:
-    """Total and mean surprisal, then total and mean entropy."""
-    if sequence is None or sequence.logprob is None:
-        return (np.nan,) * 4
-    surprisal, length = 0 - sequence.logprob, len(sequence.tokens) or np.nan
-    entropy = np.nan if sequence.entropy is None else sequence.entropy
-    return surprisal, surprisal / length, entropy, entropy / length
+def _entropy(sequence: Decoded | None) -> float:
+    return np.nan if sequence is None or sequence.entropy is None else sequence.entropy
+
+
+def _a_token(total: Callable[[Decoded], float], sequences: Sequence[Decoded | None]) -> float:
+    """The mean, over the sequences, of a total divided by the number of tokens."""
+    means = [total(s) / len(s.tokens) if s and s.tokens else np.nan for s in sequences]
+    return float(np.mean(means or np.nan))
+
+
+def surprisal_total(evidence: Evidence) -> float:
+    return _surprisal(evidence.output.hypothesis)
+
+
+def surprisal_mean(evidence: Evidence) -> float:
+    return _a_token(_surprisal, [evidence.output.hypothesis])
+
+
+def token_entropy_total(evidence: Evidence) -> float:
+    return _entropy(evidence.output.hypothesis)
+
+
+def token_entropy_mean(evidence: Evidence) -> float:
+    return _a_token(_entropy, [evidence.output.hypothesis])
+
+
+def sequence_entropy(evidence: Evidence) -> float:
+    counts, logprobs = evidence.distribution.counts, evidence.distribution.logprobs
+    drawn = counts > 0
+    return float(np.average(0 - logprobs[drawn], weights=counts[drawn])) if drawn.any() else np.nan
+
+
+def sample_surprisal_mean(evidence: Evidence) -> float:
+    return _a_token(_surprisal, evidence.compared.draws.listed())
+
+
+def sample_token_entropy_mean(evidence: Evidence) -> float:
+    return _a_token(_entropy, evidence.compared.draws.listed())
+
+
+def source_distance(evidence: Evidence) -> float:
+    return evidence.output.source_distance
 
 
 def entity_tokens(entities: Sequence[Entity]) -> set[str]:
     return {token for entity in entities for token in entity.tokens}
 
 
-def entity_recall(compared: Compared, spread: Distribution) -> float:
+def entity_recall(evidence: Evidence) -> float:
     """The share of the reference's entity tokens that lie in the hypothesis's entities."""
-    if compared.entities is None or spread.hypothesis is None or spread.reference is None:
+    tagged, places = evidence.compared.entities, evidence.distribution
+    if tagged is None or places.hypothesis is None or places.reference is None:
         return np.nan
-    wanted = entity_tokens(compared.entities[spread.reference])
-    found = entity_tokens(compared.entities[spread.hypothesis])
+    wanted, found = (entity_tokens(tagged[at]) for at in (places.reference, places.hypothesis))
     return len(wanted & found) / len(wanted) if wanted else np.nan

@@ -1,10 +1,9 @@
 """The models that we suggest, best first."""
 
 from collections import Counter
-from dataclasses import dataclass
 
+from s3e_core.hub import Suggestion
 from s3e_core.languages import Pair
-from s3e_core.settings import DEFAULT_EMBEDDER
 
 T5_LANGUAGES = ("en", "de", "fr", "ro")
 LANGUAGES = (  # those of M2M100
@@ -13,29 +12,6 @@ LANGUAGES = (  # those of M2M100
     "mr ms my ne nl no nso oc or pa pl ps pt ro ru sd si sk sl so sq sr ss su sv sw ta th tn tr "
     "uk ur uz vi wo xh yi yo zh zu"
 ).split()
-
-
-@dataclass(frozen=True, slots=True)
-class Suggestion:
-    id: str
-    megabytes: int
-    licence: str
-    why: str
-    automatic: bool = True  # may be taken when the user names no model
-
-
-EMBEDDERS = [
-    Suggestion(DEFAULT_EMBEDDER, 1110, "Apache-2.0", "the S3E paper's embedder"),
-    Suggestion(
-        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-        470,
-        "Apache-2.0",
-        "a smaller, quicker embedder than the paper's",
-    ),
-    Suggestion(
-        "sentence-transformers/all-MiniLM-L6-v2", 90, "Apache-2.0", "English only", automatic=False
-    ),
-]
 
 
 def suggestions(pair: Pair) -> list[Suggestion]:

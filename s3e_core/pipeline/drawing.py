@@ -103,8 +103,8 @@ class Drawer:
         """Go on from the run's own draws or else the cache's, and sample only what is lacking."""
         settings = self.plan.settings
         wanted = settings.samples
-        spread = settings.temperature if settings.endpoint else settings.epsilon
-        scope = self._scope("draws", spread, settings.seed, settings.max_length)
+        randomness = settings.temperature if settings.endpoint else settings.epsilon
+        scope = self._scope("draws", randomness, settings.seed, settings.max_length)
         cached = {source: self.cache.get([scope, source]) for source in stored}
         held = {}
         for source, own in stored.items():

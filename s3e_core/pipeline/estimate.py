@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from s3e_core.hub import is_downloaded
 from s3e_core.languages import Pair
-from s3e_core.models.catalog import EMBEDDERS, suggestions
+from s3e_core.models.catalog import suggestions
 from s3e_core.pipeline.plan import has_own_draws
 from s3e_core.records import Corpus
-from s3e_core.settings import DEFAULT_EMBEDDER, Settings
-from s3e_core.similarity.ner_choice import ENGLISH_FALLBACK
+from s3e_core.settings import SIMILARITIES, Settings
+from s3e_core.similarity.protocol import similarity
 
 # Seconds for one word of one draw, on two processor cores in fast precision.
 _SAMPLING_A_MEGABYTE = 3e-6
-_ENCODING = 1e-3
+_ENCODING_A_MEGABYTE = 9e-7
 _START_SECONDS = 20
 
 
@@ -24,18 +24,17 @@ class Estimate:
 
 
 def estimate(corpus: Corpus, pair: Pair, settings: Settings) -> Estimate:
-    offered = suggestions(pair)
-    sizes = {s.id: s.megabytes for s in (*offered, *EMBEDDERS)} | {ENGLISH_FALLBACK: 430}
-    models, per_word = [], 0.0
+    # Each model's suggestions, the name given for it, and its cost.
+    used = [
+        (similarity(name).suggestions(pair), getattr(settings, role), _ENCODING_A_MEGABYTE)
+        for name in settings.similarities
+        if (role := SIMILARITIES[name].model)
+    ]
     if not has_own_draws(corpus) and not settings.endpoint:
-        models.append(settings.model or offered[0].id)
-        per_word += _SAMPLING_A_MEGABYTE * sizes.get(models[0], 1000)
-    if "embedding" in settings.similarities:
-        models.append(settings.embedder or DEFAULT_EMBEDDER)
-        per_word += _ENCODING * (1 if models[-1] == DEFAULT_EMBEDDER else 0.3)
-    if "entities" in settings.similarities and (settings.ner or pair.target == "en"):
-        models.append(settings.ner or ENGLISH_FALLBACK)
-        per_word += _ENCODING
+        used.append((suggestions(pair), settings.model, _SAMPLING_A_MEGABYTE))
+    sizes = {s.id: s.megabytes for offered, _, _ in used for s in offered}
+    models = {named or offered[0].id: cost for offered, named, cost in used if named or offered}
+    per_word = sum(cost * sizes.get(model, 1000) for model, cost in models.items())
     draws = {s.source: len(s.samples or ()) or settings.samples for s in corpus.segments}
     work = sum(len(source) / 6 * (count + 5) for source, count in draws.items())
     missing = [model for model in models if not is_downloaded(model)]

@@ -17,7 +17,7 @@ from filelock import FileLock
 from s3e_core.errors import InputError
 from s3e_core.formats.parallel import Parallel
 from s3e_core.languages import Pair
-from s3e_core.records import Corpus
+from s3e_core.records import Corpus, Original
 from s3e_core.settings import Settings, XmiSettings
 from s3e_core.store import files, schema
 from s3e_core.store.workspace import Workspace, check_name
@@ -55,7 +55,8 @@ class Job:
         return files.read_json(self.path / "job.json", {}).get("kind", "score")
 
     def start_scoring(self, corpus: Corpus, pair: Pair, settings: Settings) -> None:
-        spec = {"pair": pair, "name": corpus.name, "columns": corpus.columns}
+        original = corpus.original and corpus.original.description
+        spec = {"pair": pair, "name": corpus.name, "columns": corpus.columns, "original": original}
         table = schema.segments_table(corpus.segments)
         self._submit(
             {"kind": "score", "settings": asdict(settings), **spec}, table, corpus.original
@@ -64,13 +65,13 @@ class Job:
     def start_xmi(self, texts: Parallel, settings: XmiSettings) -> None:
         self._submit({"kind": "xmi", "settings": asdict(settings)}, pa.table(texts), None)
 
-    def _submit(self, spec: dict[str, Any], table: pa.Table, original: bytes | None) -> None:
+    def _submit(self, spec: dict[str, Any], table: pa.Table, original: Original | None) -> None:
         with self._guard():
             self._require_idle()
             shutil.rmtree(self.path, ignore_errors=True)
             files.write_table(self.path / "input.parquet", table)
-            if original is not None:
-                files.write_bytes(self.path / "original", original)
+            if original:
+                files.write_bytes(self.path / "original", original.data)
             files.write_json(self.path / "job.json", spec)
             self._launch()
 

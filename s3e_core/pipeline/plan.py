@@ -1,20 +1,21 @@
 """Settling a job before it starts: which models, and whether it may go on under its name."""
 
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from s3e_core.errors import InputError, ModelError
-from s3e_core.hub import Checkpoint, resolve
+from s3e_core.errors import InputError
+from s3e_core.hub import Checkpoint, first_available, resolve
 from s3e_core.languages import Pair
-from s3e_core.models.catalog import EMBEDDERS, Suggestion, suggestions
+from s3e_core.measures.catalog import stored_columns
+from s3e_core.models.catalog import suggestions
 from s3e_core.pipeline.presets import apply_preset
 from s3e_core.records import Corpus
-from s3e_core.settings import REPLIES_A_REQUEST, Settings
-from s3e_core.similarity.ner_choice import default_tagger, resolve_tagger
+from s3e_core.settings import REPLIES_A_REQUEST, SIMILARITIES, Settings, model_roles
+from s3e_core.similarity.protocol import similarity
 from s3e_core.store.folder import RunFolder
+from s3e_core.store.manifest import Input, ScoreManifest
 from s3e_core.store.run import Run
-from s3e_core.store.writer import new_manifest
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,19 +31,21 @@ class Plan:
     estimator: str
     notes: list[str] = field(default_factory=list, compare=False)
 
-    def manifest(self, corpus: Corpus, digest: str) -> dict[str, Any]:
-        return new_manifest(
-            "score",
+    def manifest(self, corpus: Corpus, digest: str) -> ScoreManifest:
+        given = Input(
+            segments=len(corpus.segments),
+            digest=digest,
+            name=corpus.name,
+            columns=corpus.columns,
+            original=corpus.original.description if corpus.original else None,
+        )
+        return ScoreManifest(
+            input=given,
+            models=self.models,
             pair=self.pair,
-            settings=asdict(self.settings),
-            models={role: asdict(model) for role, model in self.models.items()},
+            settings=self.settings,
             estimator=self.estimator,
-            input={
-                "name": corpus.name,
-                "segments": len(corpus.segments),
-                "columns": corpus.columns,
-                "digest": digest,
-            },
+            columns=list(stored_columns(self.settings.similarities)),
         )
 
 
@@ -53,7 +56,7 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
     estimator = "xhat"
     if earlier:
         settings = _continued(earlier, pair, settings)
-        models, estimator = earlier.checkpoints, earlier.estimator
+        models, estimator = dict(earlier.manifest.models), earlier.estimator
         require_same_files(earlier)
     elif has_own_draws(corpus):
         if settings.model:
@@ -85,21 +88,10 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
             f"Up to {sources * (1 + -(-settings.samples // REPLIES_A_REQUEST)):,} requests, or "
             f"{sources * (1 + settings.samples):,} if the server gives one reply to each."
         )
-    if "embedding" in settings.similarities and "embedder" not in models:
-        models["embedder"] = (
-            resolve(settings.embedder)
-            if settings.embedder
-            else first_available(EMBEDDERS, "embeddings", notes, "--embedder")
-        )
-    if "entities" in settings.similarities and "ner" not in models:
-        models["ner"] = resolve_tagger(settings.ner or default_tagger(pair.target))
-        try:
-            models["source_ner"] = resolve_tagger(default_tagger(pair.source))
-        except ModelError:
-            notes.append("There is no tagger for the source language, so sources are not tagged.")
-    named: dict[str, Any] = {
-        role: models[role].id for role in ("model", "embedder", "ner") if role in models
-    }
+    for name in settings.similarities:
+        if (role := SIMILARITIES[name].model) and role not in models:
+            models |= similarity(name).choose_models(pair, settings, notes)
+    named: dict[str, Any] = {r: models[r].id for r in ("model", *model_roles()) if r in models}
     return Plan(pair, replace(settings, **named), models, estimator, notes)
 
 
@@ -107,32 +99,12 @@ def has_own_draws(corpus: Corpus) -> bool:
     return any(segment.samples is not None for segment in corpus.segments)
 
 
-def first_available(
-    choices: list[Suggestion], purpose: str, notes: list[str], option: str = "--model"
-) -> Checkpoint:
-    missing = []
-    for suggestion in choices:
-        if suggestion.automatic:
-            try:
-                checkpoint = resolve(suggestion.id)
-            except ModelError:
-                missing.append(suggestion.id)
-                continue
-            passed = f" ({' and '.join(missing)} could not be had)" if missing else ""
-            notes.append(f"Using {suggestion.id}: {suggestion.why}{passed}.")
-            return checkpoint
-    raise ModelError(
-        f"No model for {purpose} could be downloaded (tried {', '.join(missing)}). Check "
-        f"your connection to huggingface.co, or name a model or a local folder with {option}."
-    )
-
-
 def _continued(earlier: Run, pair: Pair, asked: Settings) -> Settings:
     """A run may gain draws and similarities. Any other change would mix unlike numbers."""
     held = earlier.settings
     if pair != earlier.pair:
         raise refusal(earlier, f"its pair is {earlier.pair}, not {pair}")
-    if asked.samples < held.samples and "model" in earlier.checkpoints:
+    if asked.samples < held.samples and "model" in earlier.manifest.models:
         raise refusal(earlier, f"it has {held.samples} draws, more than {asked.samples}")
     changes: dict[str, Any] = {
         "samples": max(asked.samples, held.samples),
@@ -140,10 +112,10 @@ def _continued(earlier: Run, pair: Pair, asked: Settings) -> Settings:
     }
     for name in (f.name for f in fields(Settings) if f.name not in changes):
         new, old = getattr(asked, name), getattr(held, name)
-        if name in ("model", "embedder", "ner"):
-            if name not in earlier.checkpoints:
+        if name in ("model", *model_roles()):
+            if name not in earlier.manifest.models:
                 changes[name] = new or old
-            if name not in earlier.checkpoints or not new or str(Path(new).resolve()) == old:
+            if name not in earlier.manifest.models or not new or str(Path(new).resolve()) == old:
                 continue
         if new != old:
             raise refusal(earlier, f"its {name.replace('_', ' ')} is {old}, not {new}")
@@ -157,12 +129,12 @@ def refusal(earlier: RunFolder, cause: str) -> InputError:
 
 
 def require_same_input(earlier: RunFolder, digest: str) -> None:
-    if earlier.manifest["input"]["digest"] != digest:
+    if earlier.manifest.input.digest != digest:
         raise refusal(earlier, f"its {len(earlier):,} segments are not the ones given now")
 
 
 def require_same_files(earlier: RunFolder) -> None:
     """A hub model is pinned by its revision, but a folder can change under its name."""
-    for model in set(earlier.checkpoints.values()):
+    for model in set(earlier.manifest.models.values()):
         if Path(model.id).is_dir() and resolve(model.id) != model:
             raise refusal(earlier, f"the files in {model.id} have changed since")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from s3e_core.languages import Pair
-from s3e_core.settings import DEFAULT_EMBEDDER, Settings
+from s3e_core.settings import DEFAULT_EMBEDDER, Settings, model_roles
 
 SIMCSE = "princeton-nlp/sup-simcse-roberta-large"
 TAGGER = "en_core_web_trf"
@@ -29,8 +29,7 @@ def apply_preset(settings: Settings, pair: Pair) -> tuple[Settings, list[str]]:
         ner=settings.ner or paper.ner,
         precision="exact",
     )
-    compared = ["model", "embedder", "samples", "epsilon"]
-    compared += ["ner"] if "entities" in settings.similarities else []
+    compared = ["model", *model_roles(settings.similarities), "samples", "epsilon"]
     differences = [
         f"--{name} is {getattr(settings, name) or 'chosen for you'}, where the paper has "
         f"{getattr(paper, name) or 'none for this pair'}"

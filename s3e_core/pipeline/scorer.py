@@ -1,17 +1,19 @@
 """One chunk's way from segments to a part: sample, compare, measure."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from s3e_core.measures.catalog import measures, scaled
 from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
-from s3e_core.measures.segment import Distribution, baselines, entity_recall
-from s3e_core.pipeline.comparing import Comparer
+from s3e_core.measures.segment import Evidence
 from s3e_core.pipeline.drawing import Drawer, Group, is_scorable
 from s3e_core.pipeline.plan import Plan
 from s3e_core.records import Compared, Flag, Output
+from s3e_core.similarity.protocol import Context, compare
 from s3e_core.store import schema
 from s3e_core.store.cache import Cache
 
@@ -22,7 +24,7 @@ class Scorer:
     def __init__(self, plan: Plan, cache: Cache, device: str) -> None:
         self.plan = plan
         self.drawer = Drawer(plan, cache, device)
-        self.comparer = Comparer(plan, cache, device)
+        self.context = Context(plan.pair, plan.settings, plan.models, device, cache.through)
 
     def __call__(self, groups: Sequence[Group]) -> pa.Table:
         records = [
@@ -31,26 +33,23 @@ class Scorer:
             for group, drawn in zip(groups, self.drawer.draw(groups), strict=True)
         ]
         rows = []
-        for record in self.comparer.compare(records, [self.drawer.source(g) for g in groups]):
+        for record in compare(records, [self.drawer.source(g) for g in groups], self.context):
             rows += schema.part_rows(record, [self._measure(record, out) for out in record.outputs])
-        return pa.Table.from_pylist(rows, schema.PART)
+        return pa.Table.from_pylist(rows, schema.part_schema(self.plan.settings.similarities))
 
     def _measure(self, record: Compared, output: Output) -> dict[str, Any]:
-        spread = Distribution.of(record, output)
-        drawn = np.flatnonzero(spread.counts)
-        row: dict[str, Any] = baselines(record, output, spread) | {
+        evidence = Evidence.of(record, output)
+        row: dict[str, Any] = {
             "asked": self.plan.settings.samples,
             "draws": len(record.draws.picks),
-            "distinct": len(drawn),
+            "distinct": np.count_nonzero(evidence.distribution.counts),
             "translation": output.hypothesis and output.hypothesis.text,
-            "entity_recall": entity_recall(record, spread),
             "flags": self._flags(record, output),
         }
-        if len(drawn):
-            for name, distances in record.distances.items():
-                for estimator in ESTIMATORS:
-                    for kind, curve in spread.curves(distances, estimator, ALPHAS).items():
-                        row[f"{kind}_{name}_{estimator}"] = curve
+        row |= {m.name: m.compute(evidence) for m in measures(record.distances) if m.compute}
+        for name, estimator in product(record.distances if row["draws"] else (), ESTIMATORS):
+            curves = evidence.distribution.curves(record.distances[name], estimator, ALPHAS)
+            row |= {m.column(estimator): curves[m.curve] for m in scaled(name)}
         return row
 
     def _flags(self, record: Compared, output: Output) -> list[str]:

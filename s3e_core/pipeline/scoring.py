@@ -1,6 +1,7 @@
 """Scoring a test set into a run, a chunk at a time, going on from whatever is stored."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 from s3e_core.analysis.entities import corpus_entities
 from s3e_core.errors import InputError
 from s3e_core.languages import Pair
+from s3e_core.measures.catalog import stored_columns
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.hardware import Hardware
 from s3e_core.pipeline.plan import Plan, make_plan, require_same_input
@@ -16,10 +18,9 @@ from s3e_core.pipeline.scorer import Scorer
 from s3e_core.records import Corpus, Progress, Segment
 from s3e_core.settings import Settings
 from s3e_core.store import files, schema
-from s3e_core.store.folder import part_paths
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace, scoring_run
-from s3e_core.store.writer import ENTITIES, SUMMARY, Writer, remove_damaged_parts
+from s3e_core.store.writer import ENTITIES, SUMMARY, Writer, set_damaged_parts_aside
 
 _GROUP_LIMIT = 64  # segments that share one matrix
 _WINDOW = 8  # chunks whose sources are sorted by length together
@@ -45,7 +46,7 @@ def score_steps(
         earlier, notes = None, []
         if path.exists():
             require_same_input(scoring_run(workspace.open(name)), digest)
-            notes = remove_damaged_parts(path, schema.PART)
+            notes = set_damaged_parts_aside(path)
             earlier = Run(path)
         size = hardware.sources_a_chunk(settings.samples)
         plan = make_plan(corpus, pair, settings, earlier)
@@ -56,7 +57,10 @@ def score_steps(
 
         manifest = plan.manifest(corpus, digest)
         if earlier:
-            manifest = earlier.manifest | {key: manifest[key] for key in ("settings", "models")}
+            kept = earlier.manifest
+            manifest = replace(
+                manifest, input=kept.input, created=kept.created, versions=kept.versions
+            )
         writer = Writer(path, manifest, table, corpus.original)
         work = ([_group(rows, corpus.segments, earlier) for rows in chunk] for chunk in chunks)
         if hardware.workers or hardware.cluster:
@@ -86,13 +90,13 @@ def _chunks(
             groups.append(open_groups[key])
         open_groups[key].append(row)
     if earlier:
-        complete = earlier.satisfies(plan.settings)
+        complete = earlier.scores.have(
+            stored_columns(plan.settings.similarities), plan.settings.samples
+        )
         # When a run gains draws, its most doubtful segments get them first.
-        doubt = np.nan_to_num(earlier.column("surprisal_mean"), nan=np.inf)
+        doubt = np.nan_to_num(earlier.scores.column("surprisal_mean"), nan=np.inf)
         groups = [rows for rows in groups if not complete[rows].all()]
-        if plan.settings.samples > min(
-            earlier.scores["asked"].drop_null().to_pylist(), default=np.inf
-        ):
+        if (earlier.scores.column("asked") < plan.settings.samples).any():
             groups.sort(key=lambda rows: -doubt[rows].max())
     chunks = []
     for start in range(0, len(groups), size * _WINDOW):
@@ -111,10 +115,11 @@ def _group(rows: list[int], segments: Sequence[Segment], earlier: Run | None) ->
 def _summarise(path: Path) -> None:
     """Drop the parts that later ones replaced, and gather the scores and the entities."""
     run = Run(path)
-    current = set(run.scores["part"].to_pylist())
-    for part in part_paths(path):
-        if part.name not in current:
-            part.unlink()
-    if "entities" in run.settings.similarities:
+    current = set(run.scores.listed("part"))
+    for replaced in set(run.scores.held) - current:
+        (path / "parts" / replaced).unlink()
+    if run.damaged:
+        return
+    if "entity_recall" in run.scores:
         files.write_table(path / ENTITIES, pa.Table.from_pandas(corpus_entities(run)))
-    files.write_table(path / SUMMARY, run.scores)
+    files.write_table(path / SUMMARY, run.scores.table)

@@ -13,7 +13,7 @@ from s3e_core.pipeline.hardware import Hardware, tune_process
 from s3e_core.pipeline.jobs import Job, Status
 from s3e_core.pipeline.scoring import score_steps
 from s3e_core.pipeline.xmi import xmi_steps
-from s3e_core.records import Corpus, Progress
+from s3e_core.records import Corpus, Original, Progress
 from s3e_core.settings import Settings, XmiSettings
 from s3e_core.store import files, schema
 from s3e_core.store.workspace import Workspace
@@ -28,12 +28,13 @@ def _steps(job: Job) -> Iterator[Progress]:
         return xmi_steps(
             table.to_pydict(), job.name, XmiSettings(**spec["settings"]), job.workspace, "auto"
         )
-    original = job.path / "original"
+    # A job of format 1 describes no original, and has one only of XLIFF.
+    original = spec.get("original", (job.path / "original").exists() and {"format": "xliff"})
     corpus = Corpus(
         segments=schema.segments_from(table),
         name=spec["name"],
         columns=spec["columns"],
-        original=original.read_bytes() if original.exists() else None,
+        original=Original.stored(original, job.path),
     )
     settings = Settings(**spec["settings"])
     return score_steps(corpus, Pair(*spec["pair"]), job.name, settings, job.workspace, Hardware())

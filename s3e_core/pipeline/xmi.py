@@ -1,7 +1,6 @@
 """Measuring XMI into a run: one model at a time, a chunk of sentences at a time."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -9,16 +8,17 @@ import pyarrow as pa
 
 from s3e_core.errors import InputError, NotCoveredError
 from s3e_core.formats.parallel import Parallel
-from s3e_core.hub import Checkpoint, resolve
-from s3e_core.languages import Pair, parse_language, parse_pair
+from s3e_core.hub import Checkpoint, first_available, resolve
+from s3e_core.languages import Pair, language_name, parse_language, parse_pair
 from s3e_core.models.catalog import multilingual
-from s3e_core.pipeline.plan import first_available, refusal, require_same_files, require_same_input
+from s3e_core.pipeline.plan import refusal, require_same_files, require_same_input
 from s3e_core.records import Progress
 from s3e_core.settings import XmiSettings
 from s3e_core.store import schema
 from s3e_core.store.cache import Cache
+from s3e_core.store.manifest import Input, XmiManifest
 from s3e_core.store.workspace import Workspace
-from s3e_core.store.writer import Writer, new_manifest, remove_damaged_parts
+from s3e_core.store.writer import Writer, set_damaged_parts_aside
 from s3e_core.store.xmi_run import TERMS, XmiRun
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def xmi_steps(
     path, table = workspace.run_path(name), pa.table(texts)
     models = _Models(settings.precision, device)
     with workspace.lock(name):
-        notes: list[str] = []
+        notes = [f"Read {', '.join(map(language_name, texts))}."]
         held: set[tuple[int, str, str]] = set()
         if path.exists():
             earlier = workspace.open(name)
@@ -60,7 +60,7 @@ def xmi_steps(
             if not isinstance(earlier, XmiRun) or earlier.settings != settings:
                 raise refusal(earlier, "it was made with other settings")
             require_same_files(earlier)
-            notes += remove_damaged_parts(path, TERMS)
+            notes += set_damaged_parts_aside(path)
             manifest = earlier.manifest
             held = set(earlier.terms[["row", "src", "tgt"]].itertuples(index=False, name=None))
         else:
@@ -82,9 +82,7 @@ def xmi_steps(
             models.loaded.pop(checkpoint, None)
 
 
-def _plan(
-    table: pa.Table, settings: XmiSettings, models: _Models, notes: list[str]
-) -> dict[str, Any]:
+def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[str]) -> XmiManifest:
     languages = table.column_names
     found = cache(resolve)
     own = {parse_pair(pair): found(model) for pair, model in settings.models.items() if pair}
@@ -122,20 +120,15 @@ def _plan(
                 f"{translator.id} serves one direction, so it can't be the language model that "
                 "all directions share. Name a causal language model with --lm."
             )
-    return new_manifest(
-        "xmi",
-        settings=asdict(settings),
-        directions=directions,
-        models={role: asdict(checkpoint) for role, checkpoint in chosen.items()},
-        input={"segments": len(table), "digest": schema.digest(table)},
-    )
+    given = Input(segments=len(table), digest=schema.digest(table))
+    return XmiManifest(input=given, models=chosen, settings=settings, directions=directions)
 
 
-def _terms_by_model(manifest: dict[str, Any]) -> dict[Checkpoint, dict[Term, Pair]]:
+def _terms_by_model(manifest: XmiManifest) -> dict[Checkpoint, dict[Term, Pair]]:
     """For each model, its terms, each with the pair whose codec scores it."""
-    models = {role: Checkpoint(**model) for role, model in manifest["models"].items()}
+    models = manifest.models
     terms: dict[Term, tuple[Checkpoint, Pair]] = {}
-    for pair in map(Pair._make, manifest["directions"]):
+    for pair in manifest.directions:
         terms[pair] = models[f"model:{pair}"], pair
         lm = models.get(f"lm:{pair.target}")
         terms.setdefault(("", pair.target), (lm, Pair("", pair.target)) if lm else terms[pair])

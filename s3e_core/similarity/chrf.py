@@ -5,9 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from s3e_core.records import Array
+from s3e_core.records import Array, Compared
 
 _CHARACTER_ORDER, _WORD_ORDER, _BETA = 6, 2, 2
+
+
+def compare(records: Sequence[Compared], _sources: object, _context: object) -> list[Compared]:
+    return [record.with_distances("chrf", 1 - chrf_matrix(record.texts)) for record in records]
 
 
 def chrf_matrix(texts: Sequence[str]) -> Array:

@@ -1,63 +1,77 @@
-"""Cosine similarity of sentence embeddings, through sentence-transformers."""
+"""The cosine of sentence embeddings. The embedder is loaded at the first cache miss."""
 
+import base64
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import torch
-from cachetools import LRUCache
-from sentence_transformers import SentenceTransformer
-from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
 
-from s3e_core.devices import in_batches, token_budget
-from s3e_core.hub import Checkpoint, loading
-from s3e_core.markup import defuse
-from s3e_core.precision import prepare
-from s3e_core.records import Array
+from s3e_core.hub import Checkpoint, Suggestion, first_available, resolve
+from s3e_core.languages import Pair
+from s3e_core.records import Array, Compared, Flag
+from s3e_core.settings import DEFAULT_EMBEDDER, Settings
+from s3e_core.similarity.protocol import Context
 
 
-class Embedder:
-    def __init__(
-        self, checkpoint: Checkpoint, pooling: str | None, precision: str, device: torch.device
-    ) -> None:
-        with loading(checkpoint.id):
-            self.model = SentenceTransformer(
-                checkpoint.id,
-                revision=checkpoint.hub_revision,
-                device=str(device),
-                trust_remote_code=False,
-                model_kwargs={"dtype": torch.float32},
-            )
-        encoder = self.model[0]
-        if pooling:
-            assert isinstance(encoder, Transformer)
-            self.model[1] = Pooling(encoder.get_embedding_dimension(), pooling_mode=pooling)
-        prepare(encoder, precision, device)
-        encoder.register_forward_hook(_pool_in_float32)
-        self.budget = token_budget(device)
-        self.special_tokens = self.model.tokenizer.all_special_tokens
-        self.known: LRUCache[str, tuple[Array, bool]] = LRUCache(20_000)
-
-    def embed(self, texts: Sequence[str]) -> dict[str, tuple[Array, bool]]:
-        """Each distinct text's vector, and whether the embedder had to cut the text short."""
-        found = {text: self.known[text] for text in texts if text in self.known}
-        if new := [text for text in dict.fromkeys(texts) if text not in found]:
-            safe = [defuse(text, self.special_tokens) for text in new]
-            ids = self.model.tokenizer(safe, verbose=False, truncation=False)["input_ids"]
-            lengths = dict(zip(safe, map(len, ids), strict=True))
-            vectors = in_batches(safe, self._encode, cost=lengths.__getitem__, budget=self.budget)
-            limit = self.model.max_seq_length or np.inf
-            for text, row, vector in zip(new, ids, vectors, strict=True):
-                found[text] = self.known[text] = vector, len(row) > limit
-        return found
-
-    def _encode(self, texts: list[str]) -> list[Array]:
-        return list(self.model.encode(texts, batch_size=len(texts), show_progress_bar=False))
+def suggestions(_pair: Pair) -> list[Suggestion]:
+    mini = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    return [
+        Suggestion(DEFAULT_EMBEDDER, 1110, "Apache-2.0", "the S3E paper's embedder"),
+        Suggestion(mini, 470, "Apache-2.0", "a smaller, quicker embedder than the paper's"),
+        Suggestion(
+            "sentence-transformers/all-MiniLM-L6-v2", 90, "Apache-2.0", "English only", False
+        ),
+    ]
 
 
-def _pool_in_float32(_module: Any, _inputs: Any, features: dict[str, Any]) -> None:
-    # At α = 10 only the distance from 1 matters, and bfloat16 can't tell 0.9995 from 1.
-    features["token_embeddings"] = features["token_embeddings"].float()
+def choose_models(pair: Pair, settings: Settings, notes: list[str]) -> dict[str, Checkpoint]:
+    if settings.embedder:
+        return {"embedder": resolve(settings.embedder)}
+    return {"embedder": first_available(suggestions(pair), "embeddings", notes, "--embedder")}
+
+
+def compare(
+    records: Sequence[Compared], sources: Sequence[str], context: Context
+) -> list[Compared]:
+    settings = context.settings
+    scope = ["embedding", context.models["embedder"].revision, settings.pooling, settings.precision]
+    keys = [
+        (*r.texts, source) if r.texts else () for r, source in zip(records, sources, strict=True)
+    ]
+    entries = context.cached(scope, keys, lambda new: _embed(new, context))
+    results = []
+    for record, key, entry in zip(records, keys, entries, strict=True):
+        flat = np.frombuffer(base64.b64decode(entry["distances"]), "<f4")
+        distances = flat.reshape(len(key), len(key))  # the source comes last
+        outputs = []
+        for output in record.outputs:
+            if output.hypothesis:
+                distance = float(distances[key.index(output.hypothesis.text), -1])
+                output = replace(output, source_distance=distance)
+            if entry["cut"]:
+                output = replace(output, flags=(*output.flags, Flag.EMBEDDER_CUT_OFF))
+            outputs.append(output)
+        results.append(
+            record.with_distances("embedding", distances[:-1, :-1], outputs=tuple(outputs))
+        )
+    return results
+
+
+def _embed(keys: list[tuple[str, ...]], context: Context) -> list[dict[str, Any]]:
+    from s3e_core.similarity.embedder import Embedder
+
+    if "embedder" not in context.loaded:
+        context.loaded["embedder"] = Embedder(
+            context.models["embedder"], context.settings, context.device
+        )
+    embedded = context.loaded["embedder"].embed([text for key in keys for text in key])
+    entries = []
+    for key in keys:
+        similarity = cosine_matrix([embedded[text][0] for text in key]) if key else np.zeros(0)
+        packed = base64.b64encode((1 - similarity).astype("<f4").tobytes()).decode()
+        entries.append({"distances": packed, "cut": any(embedded[text][1] for text in key)})
+    return entries
 
 
 def cosine_matrix(vectors: Sequence[Array]) -> Array:

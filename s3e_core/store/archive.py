@@ -23,7 +23,7 @@ _MEMBER = re.compile(
 
 def pack(run: RunFolder) -> bytes:
     members = {path.relative_to(run.path).as_posix(): path for path in run.path.rglob("*")}
-    members |= {f"annotations/{path.name}": path for path in run.notes.glob("*.json")}
+    members |= {f"annotations/{path.name}": path for path in run.annotations.folder.glob("*.json")}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", strict_timestamps=False) as archive:  # Parquet is compressed
         for name in sorted(filter(_MEMBER.fullmatch, members)):
@@ -40,8 +40,7 @@ def unpack(source: Path | BinaryIO, name: str, workspace: Workspace) -> None:
         try:
             shutil.rmtree(draft, ignore_errors=True)
             _extract(source, draft)
-            run = open_folder(draft)
-            _ = run.signature, run.done, run.input_table
+            _try_opening(draft)
             draft.rename(path)
         except (
             *files.DAMAGE,
@@ -57,6 +56,14 @@ def unpack(source: Path | BinaryIO, name: str, workspace: Workspace) -> None:
             ) from error
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+
+
+def _try_opening(folder: Path) -> None:
+    try:
+        run = open_folder(folder)
+        _ = run.signature, run.done, run.input_table
+    except StoreError as error:  # its remedy is for a run in the workspace
+        raise ValueError(first_line(error.__cause__ or error)) from error
 
 
 def _extract(source: Path | BinaryIO, folder: Path) -> None:

@@ -3,7 +3,7 @@
 import json
 import os
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -68,10 +68,11 @@ def write_table(path: Path, table: pa.Table) -> None:
     write_bytes(path, buffer.getvalue().to_pybytes())
 
 
-def read_table(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
-    """Raises one of `DAMAGE` if a checksum or the layout is wrong."""
+def read_table(path: Path, columns: Collection[str] | None = None) -> pa.Table:
+    """Those of `columns` that the file has. Raises one of `DAMAGE` if it fails a checksum."""
     with pq.ParquetFile(path, page_checksum_verification=True) as file:
-        return file.read(columns, use_threads=False)
+        held = [name for name in file.schema_arrow.names if columns is None or name in columns]
+        return file.read(held, use_threads=False)
 
 
 def damaged(path: Path, error: BaseException) -> StoreError:

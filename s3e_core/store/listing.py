@@ -20,9 +20,7 @@ def list_runs(workspace: Workspace) -> pd.DataFrame:
         state += f", {len(run.damaged)} part(s) damaged" if run.damaged else ""
         state = "example" if workspace.is_example(name) else state
         languages = str(run.pair) if isinstance(run, Run) else " ".join(run.texts)
-        created = run.manifest["created"][:10]
-        rows.append(
-            (name, run.manifest["kind"], languages, len(run), state, created, run.signature)
-        )
+        kind, created = run.manifest.kind, run.manifest.created[:10]
+        rows.append((name, kind, languages, len(run), state, created, run.signature))
     columns = ["name", "kind", "languages", "segments", "state", "created", "signature"]
     return pd.DataFrame(rows, columns=columns, dtype=object)

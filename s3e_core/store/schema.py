@@ -2,17 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from s3e_core.measures.entropy import ESTIMATORS
-from s3e_core.measures.segment import BASELINES
+from s3e_core.measures.catalog import stored_columns
 from s3e_core.records import Compared, Decoded, Draws, Entity, Output, Sample, Segment
-from s3e_core.settings import SIMILARITIES
 
 _TEXTS = pa.list_(pa.string())
 _DECODED = pa.struct(
@@ -27,19 +25,16 @@ _DECODED = pa.struct(
 _ENTITIES = pa.list_(
     pa.struct({"start": pa.int32(), "end": pa.int32(), "label": pa.string(), "tokens": _TEXTS})
 )
-SCALED = tuple(f"{kind}_{name}" for name in SIMILARITIES for kind in ("s3e", "sss"))
 
 SEGMENTS = pa.schema(
     dict.fromkeys(("id", "source", "hypothesis", "reference"), pa.string())
     | dict.fromkeys(("quality", "hypothesis_logprob"), pa.float64())
     | dict.fromkeys(("extras", "samples", "skip"), pa.string())
 )
-# A part has one row a segment: first what tables need, then what the measures came from.
-SCORES = pa.schema(
+# A part has one row a segment: these columns, its measures, and what they came from.
+ROW = pa.schema(
     dict.fromkeys(("row", "head", "asked", "draws", "distinct"), pa.int32())
-    | {"similarities": _TEXTS, "translation": pa.string(), "flags": _TEXTS}
-    | dict.fromkeys((*BASELINES, "source_distance", "entity_recall"), pa.float64())
-    | {f"{name}_{kind}": pa.list_(pa.float64()) for name in SCALED for kind in ESTIMATORS}
+    | {"translation": pa.string(), "flags": _TEXTS}
 )
 _OWN = {"hypothesis": _DECODED, "reference": pa.string(), "own_flags": _TEXTS}
 # Segments with one source share these. They stand in the row of the first, the `head`.
@@ -49,8 +44,17 @@ _SHARED = {
     "source_flags": _TEXTS,
     "entities": pa.list_(_ENTITIES),
     "source_entities": _ENTITIES,
-} | {f"distance_{name}": pa.list_(pa.float32()) for name in SIMILARITIES}
-PART = pa.unify_schemas([SCORES, pa.schema(_OWN | _SHARED)])
+}
+_DISTANCE = "distance_"
+
+
+def part_schema(similarities: Collection[str]) -> pa.Schema:
+    measured = {
+        name: pa.list_(pa.float64()) if measure.has_alpha else pa.float64()
+        for name, measure in stored_columns(similarities).items()
+    }
+    matrices = {_DISTANCE + name: pa.list_(pa.float32()) for name in similarities}
+    return pa.unify_schemas([ROW, pa.schema(measured | _OWN | _SHARED | matrices)])
 
 
 def segments_table(segments: Sequence[Segment]) -> pa.Table:
@@ -90,15 +94,13 @@ def part_rows(compared: Compared, scores: Sequence[dict[str, Any]]) -> list[dict
         | {
             "row": output.row,
             "head": compared.outputs[0].row,
-            "similarities": list(compared.distances),
-            "source_distance": output.source_distance,
             "hypothesis": output.hypothesis and asdict(output.hypothesis),
             "reference": output.reference,
             "own_flags": output.flags,
         }
         for output, score in zip(compared.outputs, scores, strict=True)
     ]
-    rows[0] |= {f"distance_{name}": matrix.ravel() for name, matrix in compared.distances.items()}
+    rows[0] |= {_DISTANCE + name: matrix.ravel() for name, matrix in compared.distances.items()}
     rows[0] |= {
         "sequences": [asdict(sequence) for sequence in compared.draws.sequences],
         "picks": compared.draws.picks,
@@ -111,10 +113,12 @@ def part_rows(compared: Compared, scores: Sequence[dict[str, Any]]) -> list[dict
 
 def compared_from(part: pa.Table) -> dict[int, Compared]:
     """The part's sources, by their head's row."""
-    matrices = {name: part[f"distance_{name}"] for name in SIMILARITIES}
-    plain = [name for name in (*_OWN, *_SHARED) if not name.startswith("distance_")]
+    matrices = {
+        c.removeprefix(_DISTANCE): part[c] for c in part.column_names if c.startswith(_DISTANCE)
+    }
+    plain = {"row", "head", "source_distance", *_OWN, *_SHARED} & set(part.column_names)
     groups: dict[int, list[dict[str, Any]]] = {}
-    for at, row in enumerate(part.select(["row", "head", "source_distance", *plain]).to_pylist()):
+    for at, row in enumerate(part.select(list(plain)).to_pylist()):
         groups.setdefault(row["head"], []).append(row | {"at": at})
     return {head: _compared(rows, matrices) for head, rows in groups.items()}
 
@@ -123,15 +127,16 @@ def _compared(rows: list[dict[str, Any]], matrices: dict[str, Any]) -> Compared:
     head = rows[0]
     distances = {}
     for name, column in matrices.items():
-        if (flat := column[head["at"]].values) is not None:
-            size = round(len(flat) ** 0.5)
-            distances[name] = np.array(flat.to_numpy()).reshape(size, size)
+        flat = np.array(column[head["at"]].values.to_numpy())
+        distances[name] = flat.reshape([round(len(flat) ** 0.5)] * 2)
     outputs = tuple(
         Output(
             row=row["row"],
             hypothesis=row["hypothesis"] and Decoded.from_dict(row["hypothesis"]),
             reference=row["reference"],
-            source_distance=row["source_distance"],
+            source_distance=np.nan
+            if row.get("source_distance") is None
+            else row["source_distance"],
             flags=tuple(row["own_flags"]),
         )
         for row in rows

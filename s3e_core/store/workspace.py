@@ -15,7 +15,7 @@ from s3e_core.errors import InputError, StoreError
 from s3e_core.paths import EXAMPLES
 from s3e_core.store import files
 from s3e_core.store.cache import Cache
-from s3e_core.store.folder import read_manifest
+from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
 from s3e_core.store.xmi_run import XmiRun
 
@@ -76,8 +76,8 @@ class Workspace:
             raise StoreError(
                 f"There is no run '{name}' in {self.path}. It has: {', '.join(self.names())}."
             )
-        notes = self.path / "example-annotations" / name if self.is_example(name) else None
-        return open_folder(path, notes)
+        annotations = self.path / "example-annotations" / name if self.is_example(name) else None
+        return open_folder(path, annotations)
 
     def locate(self, name: str | os.PathLike[str]) -> Run | XmiRun:
         """A run by its name or, failing that, by its folder's path."""
@@ -113,9 +113,9 @@ class Workspace:
             shutil.rmtree(path.rename(doomed))
 
 
-def open_folder(path: Path, notes: Path | None = None) -> Run | XmiRun:
-    kind = XmiRun if read_manifest(path).get("kind") == "xmi" else Run
-    return kind(path, notes)
+def open_folder(path: Path, annotations: Path | None = None) -> Run | XmiRun:
+    kind = XmiRun if read_manifest(path).kind == "xmi" else Run
+    return kind(path, annotations)
 
 
 def scoring_run(run: Run | XmiRun) -> Run:

@@ -1,38 +1,25 @@
 """Adding finished work to a run, whose lock the caller holds."""
 
 import shutil
-from datetime import UTC, datetime
-from importlib import metadata
+import uuid
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
-from s3e_core.store import files
-from s3e_core.store.folder import FORMAT, part_paths
+from s3e_core.records import Original
+from s3e_core.store import files, migrations
+from s3e_core.store.folder import part_paths
+from s3e_core.store.manifest import Manifest
 
-_LIBRARIES = ("s3e-dashboard", "torch", "transformers", "sentence-transformers", "numpy", "spacy")
 # Made from the parts when a run finishes, so that pages need not open each of them.
 SUMMARY, ENTITIES = "scores.parquet", "entities.parquet"
-
-
-def new_manifest(kind: str, **fields: Any) -> dict[str, Any]:
-    versions = {
-        name: found.version for name in _LIBRARIES for found in metadata.distributions(name=name)
-    }
-    created = datetime.now(UTC).isoformat(timespec="seconds")
-    return {"format": FORMAT, "kind": kind, "created": created, **fields, "versions": versions}
 
 
 class Writer:
     """Nothing changes on disk until the first part is ready, so a failed start leaves no trace."""
 
     def __init__(
-        self,
-        path: Path,
-        manifest: dict[str, Any],
-        segments: pa.Table,
-        original: bytes | None = None,
+        self, path: Path, manifest: Manifest, segments: pa.Table, original: Original | None = None
     ) -> None:
         self.path, self.manifest, self.segments, self.original = path, manifest, segments, original
         self.number = max((int(part.stem) for part in part_paths(path)), default=0)
@@ -42,7 +29,8 @@ class Writer:
         if not self.started:
             self.start()
         self.number += 1
-        files.write_table(self.path / "parts" / f"{self.number:06}.parquet", part)
+        path = self.path / "parts" / f"{self.number:06}.parquet"
+        files.write_table(path, migrations.stamped(part))
 
     def start(self) -> None:
         with files.writing(self.path):
@@ -50,7 +38,7 @@ class Writer:
                 _drop_summaries(self.path)
                 for draft in self.path.glob("parts/.*.tmp"):
                     draft.unlink()
-                files.write_json(self.path / "manifest.json", self.manifest)
+                self.manifest.write(self.path)
             else:
                 self._create()
         self.started = True
@@ -59,9 +47,9 @@ class Writer:
         draft = self.path.with_name(f".{self.path.name}.new")
         shutil.rmtree(draft, ignore_errors=True)
         files.write_table(draft / "segments.parquet", self.segments)
-        if self.original is not None:
-            files.write_bytes(draft / "original", self.original)
-        files.write_json(draft / "manifest.json", self.manifest)
+        if self.original:
+            files.write_bytes(draft / "original", self.original.data)
+        self.manifest.write(draft)
         draft.rename(self.path)
 
 
@@ -70,16 +58,24 @@ def _drop_summaries(path: Path) -> None:
         (path / name).unlink(missing_ok=True)
 
 
-def remove_damaged_parts(path: Path, schema: pa.Schema) -> list[str]:
-    """Make way for their rows to be computed again. Gives a note if there were any."""
+def damaged_parts(path: Path) -> list[Path]:
+    """Those that can't be read or fail a checksum. Which columns a part has is no damage."""
     damaged = []
     for part in part_paths(path):
         try:
-            files.read_table(part).select(schema.names).cast(schema)
+            files.read_table(part)
         except files.DAMAGE:
             damaged.append(part)
+    return damaged
+
+
+def set_damaged_parts_aside(path: Path) -> list[str]:
+    """Make way for their rows to be computed again. Gives a note if there were any."""
+    damaged, aside = damaged_parts(path), path / "damaged"
     for part in damaged:
-        with files.writing(part):
+        with files.writing(aside):
             _drop_summaries(path)
-            part.unlink()
-    return [f"{len(damaged)} damaged part(s) will be computed again."] if damaged else []
+            aside.mkdir(exist_ok=True)
+            part.rename(aside / f"{part.stem}-{uuid.uuid4().hex[:8]}.parquet")
+    note = f"{len(damaged)} damaged part(s) were moved to {aside}, and will be computed again."
+    return [note] if damaged else []

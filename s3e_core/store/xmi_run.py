@@ -11,6 +11,7 @@ from s3e_core.measures.xmi import xmi
 from s3e_core.records import Array
 from s3e_core.settings import XmiSettings
 from s3e_core.store.folder import RunFolder
+from s3e_core.store.manifest import XmiManifest
 
 # One row for each sentence and term. The language model's term has an empty `src`.
 TERMS = pa.schema(
@@ -26,9 +27,11 @@ TERMS = pa.schema(
 
 
 class XmiRun(RunFolder):
+    manifest: XmiManifest
+
     @property
     def settings(self) -> XmiSettings:
-        return XmiSettings(**self.manifest["settings"])
+        return self.manifest.settings
 
     @cached_property
     def texts(self) -> dict[str, list[str]]:
@@ -36,7 +39,7 @@ class XmiRun(RunFolder):
 
     @property
     def directions(self) -> list[Pair]:
-        return [Pair(*pair) for pair in self.manifest["directions"]]
+        return self.manifest.directions
 
     @property
     def not_covered(self) -> list[Pair]:
@@ -46,18 +49,19 @@ class XmiRun(RunFolder):
     @property
     def signature(self) -> str:
         names: dict[str, dict[str, None]] = {"model": {}, "lm": {}}
-        for role, model in self.checkpoints.items():
+        for role, model in self.manifest.models.items():
             names[role.split(":")[0]][str(model)] = None
-        version = self.manifest["versions"].get("s3e-dashboard", "unknown")
         return (
             f"xmi|langs:{'+'.join(self.texts)}|model:{'+'.join(names['model'])}"
             f"|lm:{'+'.join(names['lm']) or 'self'}|prec:{self.settings.precision}"
-            f"|version:{version}"
+            f"|version:{self.manifest.version}"
         )
 
     @cached_property
     def terms(self) -> pd.DataFrame:
-        frame = self.read_parts(TERMS).to_pandas()
+        frame = pa.concat_tables(
+            [TERMS.empty_table(), *self.read_parts(TERMS.names).values()]
+        ).to_pandas()
         return frame.drop_duplicates(["row", "src", "tgt"], keep="last")
 
     @cached_property

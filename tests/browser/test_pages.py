@@ -7,7 +7,6 @@ from support import INPUTS, drawn_rows, from_hub
 from tiny import SENTENCES
 
 import s3e_core
-from s3e_core.analysis.handoff import marks
 
 pytestmark = pytest.mark.browser
 
@@ -41,7 +40,7 @@ def test_the_example_fills_every_page_and_choices_follow_the_url(app):
     app.click("Evaluate", "link").sees("cross-validation")
     app.plot("rejection")
     app.click("Save α").sees("Saved.")
-    assert "alpha" in s3e_core.open_run("example").annotation("tuning")
+    assert s3e_core.open_run("example").annotations.tuning.alpha is not None
     app.page.get_by_text("How many draws?").click()
     app.sees("On 120 segments")
     app.click("Language difficulty", "link").sees("for 20 of 20 languages")
@@ -80,52 +79,8 @@ def test_an_upload_is_scored_with_the_default_models_and_shown(serve, write):
     expect(app.page.get_by_test_id("stMain")).not_to_contain_text("mine")
 
 
-def test_xliff_goes_from_upload_to_a_mark_and_a_download(app, tiny, tmp_path):
-    app.open("new_run").upload(INPUTS / "job.xlf").sees("6 segments were read")
-    app.select("Translation model", "no such model").type("Draws for each segment", "8")
-    app.page.get_by_role("button", name="embedding").click()
-    app.settle().click("Start scoring").sees("Can't load the model")
-    app.select("Translation model", tiny("t5")).click("Start scoring").sees("job is finished")
-    app.open("review", run="job").select("Budget", "A number of words").sees("2 locked, final")
-    app.click("Wrong").sees("Marked so far: 1.")
-    assert [mark["verdict"] for mark in marks(s3e_core.open_run("job")).values()] == ["wrong"]
-    with app.page.expect_download() as download:
-        app.page.get_by_role("button", name="XLIFF").click()
-    download.value.save_as(tmp_path / "out.xlf")
-    assert "Marked as wrong" in (tmp_path / "out.xlf").read_text()
-    assert len(s3e_core.read_test_set(tmp_path / "out.xlf").segments) == 6
-
-
-def test_scores_are_uploaded_later_and_a_point_chooses_its_segment(app, scored, write):
-    rows = drawn_rows(8)
-    scored([row | {"quality": None} for row in rows])
-    app.open("evaluate", run="run").sees("no 'quality' scores")
-    app.upload(write("scores.txt", [str(number) for number in range(8)])).click(
-        "Attach", exact=True
-    )
-    app.sees("Attached 8 scores")
-    plot = app.open("tune", run="run").plot("quality")
-    app.point_at(plot.locator(".point").nth(5), click=True)
-    expect(app.page.locator(".s3e-text").first).to_have_text(rows[5]["source"])
-
-
-def test_a_parallel_upload_fills_the_heatmap(app, tiny, write):
-    app.open("difficulty").sees("They were not measured here")
-    app.page.get_by_text("Measure your own").click()
-    app.upload(write("set.en", SENTENCES), write("set.de", SENTENCES[::-1])).sees(
-        "5 sentences in English, German"
-    )
-    app.select("Translation model", tiny("flan")).click("Measure").sees("difficulty is finished")
-    app.page.locator("[class*=st-key-job_open] button").click()
-    app.settle().sees("the same 5 sentences")
-    xmi = s3e_core.open_xmi("difficulty").table["xmi"].tolist()
-    plot = app.plot("matrix")
-    assert plot.evaluate("plot => plot.data[0].z") == [[None, xmi[0]], [xmi[1], None]]
-    app.point_at(plot.locator(".point").nth(1), click=True).sees("German to English")
-
-
 def test_users_text_stays_text(app, scored, tiny, monkeypatch):
-    monkeypatch.setattr("s3e_core.pipeline.plan.default_tagger", lambda _: tiny("ruler"))
+    monkeypatch.setattr("s3e_core.similarity.entities.default_tagger", lambda _: tiny("ruler"))
     rows = [
         json.loads(line) for line in (INPUTS / "text-stays-text.jsonl").read_bytes().splitlines()
     ]

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from s3e_core.analysis.names import MEASURE_NAMES
 from s3e_core.dashboard.figures.style import BLUE, GREY, ORANGE, PALETTE, RED, figure, line, mark_x
 from s3e_core.dashboard.text import hover
+from s3e_core.measures.catalog import label
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import Array
 
@@ -59,21 +59,20 @@ def correlation_curves(by_measure: Mapping[str, Array | float], alpha: float) ->
     curves = {name: v for name, v in by_measure.items() if isinstance(v, np.ndarray)}
     levels = {name: v for name, v in by_measure.items() if isinstance(v, float) and np.isfinite(v)}
     traces = [
-        line(ALPHAS, v, MEASURE_NAMES[n], c)
-        for (n, v), c in zip(curves.items(), PALETTE, strict=False)
+        line(ALPHAS, v, label(n), c) for (n, v), c in zip(curves.items(), PALETTE, strict=False)
     ]
     for place, name in enumerate(sorted(levels, key=lambda name: -levels[name])):
-        label = f"Best baseline: {MEASURE_NAMES[name].lower()}" if place == 0 else "Other baselines"
+        title = f"Best baseline: {label(name).lower()}" if place == 0 else "Other baselines"
         traces.append(
             line(
                 ALPHAS,
                 [levels[name]] * len(ALPHAS),
-                label,
+                title,
                 GREY,
                 "dot" if place else "dash",
                 opacity=0.4 if place else 1,
                 showlegend=place < 2,
-                hovertemplate=f"{MEASURE_NAMES[name]}: %{{y:.3f}}<extra></extra>",
+                hovertemplate=f"{label(name)}: %{{y:.3f}}<extra></extra>",
             )
         )
     return mark_x(figure(*traces, x="α", y="Spearman's ρ"), alpha)

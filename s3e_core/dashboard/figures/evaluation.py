@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from s3e_core.analysis.names import ESTIMATOR_NAMES, MEASURE_NAMES
 from s3e_core.dashboard.figures.style import (
     BLUE,
     GREEN,
@@ -16,16 +15,18 @@ from s3e_core.dashboard.figures.style import (
     mark_x,
 )
 from s3e_core.dashboard.text import hover
-from s3e_core.measures.segment import BASELINES
+from s3e_core.measures.catalog import BASELINES, label
+from s3e_core.measures.entropy import ESTIMATORS
 
 
 def intervals(table: pd.DataFrame, statistic: str) -> go.Figure:
     shown = table[table["tuned"].notna() | table["alpha"].isna()].sort_values(statistic)
-    names = shown["measure"].map(MEASURE_NAMES)
+    names = shown["measure"].map(label)
+    is_baseline = shown["measure"].isin([m.name for m in BASELINES])
     kinds = {
         "Tuned S3E and SSS": (shown["alpha"].notna(), BLUE),
-        "Baselines": (shown["measure"].isin(BASELINES), GREY),
-        "Beyond the paper": (shown["measure"].isin(["blend", "source_distance"]), ORANGE),
+        "Baselines": (is_baseline, GREY),
+        "Beyond the paper": (shown["alpha"].isna() & ~is_baseline, ORANGE),
     }
     traces = []
     for name, (chosen, colour) in kinds.items():
@@ -50,7 +51,7 @@ def intervals(table: pd.DataFrame, statistic: str) -> go.Figure:
 def rejection(curve: pd.DataFrame, measure: str, target: str) -> go.Figure:
     orders = {
         "perfect": ("Perfect order", GREEN, "dash"),
-        "measure": (MEASURE_NAMES[measure], BLUE, "solid"),
+        "measure": (label(measure), BLUE, "solid"),
         "random": ("Random order", GREY, "dot"),
     }
     traces = [line(curve["set_aside"], curve[order], *style) for order, style in orders.items()]
@@ -67,7 +68,7 @@ def by_estimator(table: pd.DataFrame, x: str, y: str) -> go.Figure:
         "self_rho": "Self-ρ",
     }
     traces = []
-    for (estimator, name), colour in zip(ESTIMATOR_NAMES.items(), (BLUE, ORANGE), strict=True):
+    for (estimator, name), colour in zip(ESTIMATORS.items(), (BLUE, ORANGE), strict=True):
         part = table[table["estimator"] == estimator]
         traces.append(line(part[x], part[y], name, colour, mode="lines+markers"))
     axis = {"type": "log", "tickvals": table["draws"].unique()} if x == "draws" else {}

@@ -3,15 +3,11 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
 
 from s3e_core.markup import MARKUP
 
-CHECK_NAMES = {
-    "empty_translation": "The translation is empty",
-    "untranslated": "The translation is a copy of the source",
-    "numbers_differ": "Numbers differ from the source's",
-    "placeholders_differ": "Tags or placeholders differ from the source's",
-}
 _NUMBER = re.compile(r"\d+(?:[.,'’:/\u066b\u066c]\d+|[ \u00a0\u202f]\d{3}(?!\d))*")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d\d)*(\D)\d{3}(?:\1\d{3})*(?!\d)")  # also 1,00,000
 _MINUS = re.compile(r"(?<![^\s(=])(?<!\d\s)[-\u2212\u2013]\d")  # not a range's dash
@@ -19,23 +15,23 @@ _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _DATE = re.compile(r"\d[/-]\d|\d\.\d\d?\.\d")
 
 
-def failed_checks(source: str, translation: str) -> list[str]:
-    if source.strip() and not translation.strip():
-        return ["empty_translation"]
-    before, after = MARKUP.sub(" ", source), MARKUP.sub(" ", translation)
-    # A single word, such as OK or a name, is often rightly left as it is.
-    is_copy = before.casefold().split() == after.casefold().split()
-    results = {
-        "untranslated": is_copy and len(re.findall(r"[^\W\d]{2,}", before)) > 1,
-        "numbers_differ": _numbers_differ(before, after),
-        "placeholders_differ": _placeholders(source) != _placeholders(translation),
-    }
-    return [name for name, failed in results.items() if failed]
+def _is_empty(source: str, translation: str) -> bool:
+    return bool(source.strip()) and not translation.strip()
+
+
+def _is_copy(source: str, translation: str) -> bool:
+    """A single word, such as OK or a name, is often rightly left as it is."""
+    before, after = (MARKUP.sub(" ", text).casefold() for text in (source, translation))
+    return before.split() == after.split() and len(re.findall(r"[^\W\d]{2,}", before)) > 1
+
+
+def _placeholders_differ(source: str, translation: str) -> bool:
+    return _placeholders(source) != _placeholders(translation)
 
 
 def _numbers_differ(source: str, translation: str) -> bool:
     """Separators, the order of a date's parts and the digits' script may change; values may not."""
-    texts = [_OTHER_DIGIT.sub(_ascii, text) for text in (source, translation)]
+    texts = [_OTHER_DIGIT.sub(_ascii, MARKUP.sub(" ", text)) for text in (source, translation)]
     if len(_MINUS.findall(texts[0])) != len(_MINUS.findall(texts[1])):
         return True
     groups = [re.findall(r"\d+", text) for text in texts]
@@ -63,3 +59,23 @@ def _placeholders(text: str) -> Counter[str]:
     """Less what may rightly change: annotations, a reordered argument's number, a link's title."""
     marks = (re.sub(r'^%\d+\$| (?:title|alt)="[^"]*"', "", m) for m in MARKUP.findall(text))
     return Counter(mark.lstrip("%") for mark in marks if not re.match("</?(mrk|sm|em id)", mark))
+
+
+class Check(NamedTuple):
+    label: str
+    fails: Callable[[str, str], bool]
+
+
+CHECKS = {
+    "empty_translation": Check("The translation is empty", _is_empty),
+    "untranslated": Check("The translation is a copy of the source", _is_copy),
+    "numbers_differ": Check("Numbers differ from the source's", _numbers_differ),
+    "placeholders_differ": Check(
+        "Tags or placeholders differ from the source's", _placeholders_differ
+    ),
+}
+
+
+def failed_checks(source: str, translation: str) -> list[str]:
+    failed = [name for name, check in CHECKS.items() if check.fails(source, translation)]
+    return failed if translation.strip() else failed[:1]  # an empty one lacks everything

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from s3e_core.analysis.checks import failed_checks
-from s3e_core.analysis.words import count_words
 from s3e_core.errors import InputError
-from s3e_core.markup import strip_markup
+from s3e_core.measures import catalog
 from s3e_core.records import Array, Flag
+from s3e_core.review.checked import checked
 from s3e_core.settings import require_choice
+from s3e_core.store.columns import measure_table
+from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 
 # "Doubt" is a weighted mean of ranks. docs/results.md shows how the weights were chosen.
@@ -19,12 +20,16 @@ _WEIGHTS = {"surprisal_mean": 3, "drawn": 3, "source_distance": 1}
 
 def rankings(run: Run, alpha: float | None = None) -> pd.DataFrame:
     """Every way to rank the run's segments, the default first. Higher is more doubtful."""
-    measures = run.measures(alpha).drop(columns="entity_recall", errors="ignore")
+    better = [m.name for m in catalog.measures() if m.higher_is_better]
+    measures = measure_table(run, alpha).drop(columns=better)
     measures = measures.dropna(axis=1, how="all")
     signals = measures.filter(list(_WEIGHTS))
     if "surprisal_mean" not in signals:  # draws from elsewhere may lack any probability
-        by_x, similarity = run.measures(alpha, "x"), run.settings.similarities[0]
-        signals = signals.assign(drawn=by_x[f"sss_{similarity}"].fillna(by_x[f"s3e_{similarity}"]))
+        by_x, (s3e, sss) = (
+            measure_table(run, alpha, "x"),
+            catalog.scaled(run.settings.similarities[0]),
+        )
+        signals = signals.assign(drawn=by_x[sss.name].fillna(by_x[s3e.name]))
     weights = [_WEIGHTS[name] for name in signals]
     total = signals.rank(pct=True).fillna(0) @ weights
     doubt = (total / (signals.notna() @ weights)).rename("doubt")
@@ -96,21 +101,6 @@ class Ranking:
         )
 
 
-def checked(run: Run) -> pd.DataFrame:
-    """The segments that a person could review, with their words and failed checks."""
-    table = run.texts.drop(columns="reference").assign(flags=run.flags)
-    table = table[~run.skipped & (table["source"].str.strip() != "")]
-    # The model's own translations can't have the markup that was hidden from it.
-    own = run.input_table["hypothesis"].is_null().to_numpy(zero_copy_only=False)[table.index]
-    hidden = own & (not run.settings.keep_markup)
-    sources = [strip_markup(s) if h else s for s, h in zip(table["source"], hidden, strict=True)]
-    pairs = list(zip(sources, table["hypothesis"], strict=True))
-    return table.assign(
-        words=[count_words(source) for source, _ in pairs],
-        checks=[" ".join(failed_checks(s, h)) if isinstance(h, str) else "" for s, h in pairs],
-    )
-
-
 def rank(
     run: Run,
     measure: str | None = None,
@@ -145,12 +135,12 @@ def rank(
 
 def independent_labels(run: Run) -> tuple[str, Array] | None:
     """The quality column to judge a queue by. Not the marks, which were made from a queue."""
-    return next(((name, v) for name, v in run.labels().items() if name != "marks"), None)
+    return next(((name, v) for name, v in quality_columns(run).items() if name != "marks"), None)
 
 
 def stand_in_note(run: Run) -> str | None:
     """Translations that came with the file were probably made by some other engine."""
-    model = run.checkpoints.get("model")
+    model = run.manifest.models.get("model")
     if model is None or run.input_table["hypothesis"].null_count == len(run):
         return None
     return (

@@ -1,27 +1,15 @@
-"""Words of a translation, and what the draws say in their place."""
+"""The words of a text, and how two texts' words differ."""
 
-from collections import Counter
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 import regex
 
 from s3e_core.markup import MARKUP, strip_markup
-from s3e_core.measures.segment import Distribution
 
 # Scripts with no spaces go a character at a time; a letter keeps its marks.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _WORD = regex.compile(rf"(?:(?![{_UNSPACED}])\w)+|(?!\s)\X")
 _TOKEN = regex.compile(f"(?P<markup>{MARKUP.pattern})|{_WORD.pattern}")
-
-
-@dataclass(frozen=True, slots=True)
-class Piece:
-    """A stretch of text. For a word, `doubt` is the share of draws that lack it."""
-
-    text: str
-    doubt: float | None = None
-    instead: tuple[tuple[str, float], ...] = ()  # "" where the draws just leave it out
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
@@ -49,28 +37,6 @@ def in_place_of(text: str, other: str) -> list[str]:
         elif last > first:
             found[start:end] = [other[spans[first][0] : spans[last - 1][1]]] * (end - start)
     return found
-
-
-def shade(text: str, spread: Distribution, alternatives: bool = True) -> list[Piece]:
-    """The whole text in pieces, each word with its doubt and its most common rivals."""
-    total = spread.counts.sum()
-    if not total:
-        return [Piece(text)]
-    own = words(text)
-    lacking: list[Counter[str]] = [Counter() for _ in own]
-    for draw, count in zip(spread.texts, spread.counts, strict=True):
-        if count:
-            present = set(words(draw))
-            rivals = in_place_of(text, draw) if alternatives else [""] * len(own)
-            for word, rival, tally in zip(own, rivals, lacking, strict=True):
-                if word not in present:
-                    tally[rival] += count
-    pieces, done = [], 0
-    for (start, end), tally in zip(word_spans(text), lacking, strict=True):
-        instead = tuple((rival, float(count / total)) for rival, count in tally.most_common(4))
-        pieces += [Piece(text[done:start]), Piece(text[start:end], tally.total() / total, instead)]
-        done = end
-    return [piece for piece in [*pieces, Piece(text[done:])] if piece.text]
 
 
 def differences(text: str, base: str) -> list[tuple[str, str]]:

@@ -1,0 +1,52 @@
+"""A run as one table, with a row for each segment."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from s3e_core.measures.catalog import measures
+from s3e_core.measures.segment import Distribution
+from s3e_core.store.columns import measure_table
+from s3e_core.store.quality import quality_columns
+from s3e_core.store.run import Run
+
+
+def export_table(
+    run: Run, alpha: float | None = None, estimator: str | None = None, with_samples: bool = False
+) -> pd.DataFrame:
+    """In the input's order: each segment's fields, its measures and its flags."""
+    fields = run.texts.assign(**{"quality": np.nan} | quality_columns(run))
+    computed = measure_table(run, alpha, estimator).assign(flags=run.flags)
+    optional = [m.name for m in measures() if not (m.has_alpha or m.is_baseline)]
+    fields = fields.drop(columns=[n for n in ("reference", "quality") if fields[n].isna().all()])
+    computed = computed.drop(columns=[n for n in optional if computed[n].isna().all()])
+    extras = pd.DataFrame(run.extras, dtype=object)
+    if "sss_chrf" in extras:  # our own export, read back in
+        extras = extras.drop(columns=computed.columns, errors="ignore")
+    taken = {*fields, *computed}
+    extras = extras.rename(columns=lambda name: f"{name}_input" if name in taken else name)
+    table = pd.concat([fields, extras, computed], axis=1)
+    if not with_samples:
+        return table
+    samples = _samples(run)
+    return table.drop(columns=samples.columns, errors="ignore").join(samples)
+
+
+def _samples(run: Run) -> pd.DataFrame:
+    """`hypothesis_logprob` and `samples`, in the form that reads back in as input."""
+    rows: list[dict[str, Any]] = [{"hypothesis_logprob": None, "samples": []}] * len(run)
+    for row, compared in run.each_compared():
+        output = compared.output(row)
+        found = Distribution.of(compared, output)
+        drawn = zip(found.texts, found.counts, found.logprobs.tolist(), strict=True)
+        rows[row] = {
+            "hypothesis_logprob": output.hypothesis and output.hypothesis.logprob,
+            "samples": [
+                {"text": text, "count": int(n), "logprob": None if math.isnan(p) else p}
+                for text, n, p in drawn
+                if n
+            ],
+        }
+    return pd.DataFrame(rows)

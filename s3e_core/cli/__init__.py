@@ -1,0 +1,63 @@
+"""The `s3e` command: the one place where errors become an exit status."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, NoReturn
+
+from s3e_core.cli import results, review, scoring, workspace
+from s3e_core.errors import InputError, S3EError
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See `{self.prog} --help`.")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="s3e", description="Explore machine-translation uncertainty.")
+    parser.add_argument(
+        "--workspace", help="the folder of runs (default: $S3E_HOME, or your data folder)"
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(handler: str, summary: str, *run: str) -> Any:
+        name = handler.split(".")[1].rstrip("_")
+        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        sub.add_argument("--workspace", default=argparse.SUPPRESS, help="the folder of runs")
+        sub.set_defaults(handler=handler)
+        for argument in run:
+            sub.add_argument(argument, metavar=argument.upper(), help="as `s3e runs` lists it")
+        return sub.add_argument
+
+    for group in (scoring, results, review, workspace):
+        group.declare(command)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # `s3e --port 9000` means `s3e ui --port 9000`.
+    rest = words[2:] if words[:1] == ["--workspace"] else words
+    rest = rest[1:] if rest[:1] and rest[0].startswith("--workspace=") else rest
+    if not rest or (rest[0].startswith("-") and rest[0] not in ("-h", "--help")):
+        words.insert(0, "ui")
+    try:
+        args = _parser().parse_args(words)
+        module, function = args.handler.split(".")
+        return getattr(import_module(f"s3e_core.commands.{module}"), function)(args) or 0
+    except S3EError as error:
+        print(f"s3e: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("s3e: Stopped. Finished work is kept; the same command resumes.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # as in `s3e export … | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0

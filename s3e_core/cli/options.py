@@ -1,0 +1,55 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+from s3e_core.settings import SIMILARITIES, Settings
+
+# (handler in `commands`, summary, *names of its run arguments) -> its `add_argument`
+Command = Callable[..., Any]
+DEFAULT = Settings()
+
+
+def estimator(spelling: str) -> str:
+    return spelling.lower().replace("\N{COMBINING CIRCUMFLEX ACCENT}", "hat").replace("-", "")
+
+
+def reading_options(add: Any) -> None:
+    add(
+        "--column",
+        action="append",
+        default=[],
+        metavar="ROLE=NAME",
+        help="roles: id, source, hypothesis, reference, quality",
+    )
+    add("--encoding", metavar="E", help="default: UTF-8, or as the byte-order mark says")
+    add("--quotes", choices=("text", "csv"), help="whether quotes are text or wrap cells")
+    add("--sheet", metavar="NAME")
+    add("--lower-is-better", action="store_true", help="for scores such as HTER")
+
+
+def input_options(add: Any) -> None:
+    add("file", metavar="FILE")
+    for role in ("hypothesis", "reference", "quality"):
+        add(f"--{role}", metavar="FILE", help="one line a segment")
+    reading_options(add)
+    add("--pair", help="such as en-de, unless the file states it")
+    add("--own-output", action="store_true", help="ignore the file's translations and labels")
+    add("--limit", type=int, metavar="N", help="only the first N segments")
+
+
+def model_options(add: Any) -> None:
+    for kind in SIMILARITIES.values():
+        if kind.model:
+            add(f"--{kind.model}", metavar="ID", help=f"the {kind.model_label.lower()}")
+
+
+def hardware_options(add: Any) -> None:
+    add("--device", default="auto", metavar="D", help="auto, cpu, mps, cuda or cuda:N")
+    add("--workers", type=int, metavar="N", help="local processes, one a GPU")
+    add("--cluster", metavar="ADDRESS", help="a Dask scheduler")
+
+
+def measure_options(add: Any) -> None:
+    add("--alpha", type=float, metavar="A", help="default: the run's saved α, or 6")
+    add("--estimator", choices=("xhat", "x"), type=estimator, help="default: the run's")

@@ -1,0 +1,37 @@
+"""The grammar of the commands for writing and evaluating a run's scores."""
+
+from s3e_core.cli.options import Command, estimator, measure_options, reading_options
+from s3e_core.formats.catalog import EXPORTS
+
+
+def declare(command: Command) -> None:
+    add = command("results.export", "Write a run's table, one row a segment.", "run")
+    measure_options(add)
+    add("--format", choices=EXPORTS, help="default: by -o, or csv")
+    add("--with-samples", action="store_true", help="add the draws; reads back in as input")
+    add("-o", "--output", metavar="FILE")
+
+    add = command("evaluating.evaluate", "Correlate each measure with quality.")
+    add("run", nargs="+", metavar="RUN", help="several runs join into one table")
+    add("--tune-on", action="append", default=[], metavar="RUN", help="one for each RUN")
+    add("--against", default="quality", help="quality, chrf, netr, or a column's name")
+    add("--lower-is-better", action="store_true", help="for a column such as HTER")
+    add("--statistic", choices=("spearman", "pearson"), default="spearman", help="to tune and test")
+    add("--estimator", choices=("xhat", "x"), type=estimator)
+    add("--save", action="store_true", help="keep the tuned α and the blend with the run")
+    add("--draws", metavar="MEASURE", help="instead, show how this measure depends on the draws")
+    add("--other-seed", metavar="RUN", help="for --draws: the same job with another seed")
+    add("--format", choices=("text", "json", "csv", "latex"), default="text")
+    add("--json", dest="format", action="store_const", const="json")
+
+    add = command("results.label", "Attach quality scores to a run.", "run")
+    add("file", metavar="FILE", help="a number a line, a table, or comet-score's output")
+    add("--name", default="quality", help="the name of the new column")
+    reading_options(add)
+
+    add = command("results.blend", "Give a run the blend that was saved with another.", "run")
+    add("--from", dest="source", required=True, metavar="RUN")
+
+    add = command("results.compare", "Compare two runs on the same sources.", "first", "second")
+    add("--measure", default="sss_embedding")
+    add("--alpha", type=float, metavar="A")

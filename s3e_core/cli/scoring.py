@@ -1,0 +1,59 @@
+"""The grammar of the commands for reading and scoring a test set."""
+
+from s3e_core.cli.options import DEFAULT, Command, hardware_options, input_options, model_options
+from s3e_core.settings import PRECISIONS, SIMILARITIES
+
+
+def declare(command: Command) -> None:
+    input_options(command("scoring.inspect", "Print the segments as read, as JSON Lines."))
+
+    add = command("scoring.score", "Score a test set. The same command again resumes it.")
+    input_options(add)
+    add("--name", required=True, metavar="RUN")
+    add("--model", metavar="ID", help="a hub id or a folder (default: chosen for the pair)")
+    add(
+        "--prompt",
+        help="for T5 and chat models, with {source}, {source_language}, {target_language}",
+    )
+    add(
+        "--endpoint",
+        metavar="URL",
+        help="an OpenAI-compatible API; the key is read from S3E_API_KEY",
+    )
+    add("--temperature", type=float, default=DEFAULT.temperature, help="for --endpoint")
+    model_options(add)
+    add("--pooling", choices=("mean", "cls"), help="instead of the embedder's own")
+    add(
+        "--similarity",
+        default=",".join(DEFAULT.similarities),
+        help="any of " + ", ".join(f"{n} (compares {s.compares})" for n, s in SIMILARITIES.items()),
+    )
+    add("--samples", type=int, default=DEFAULT.samples, metavar="N", help="0 is a quick pass")
+    add("--epsilon", type=float, default=DEFAULT.epsilon, metavar="E")
+    add("--seed", type=int, default=DEFAULT.seed, metavar="N")
+    add(
+        "--max-length", type=int, metavar="N", help="tokens a draw (default: 3 × the source's + 20)"
+    )
+    add("--precision", choices=PRECISIONS, default=DEFAULT.precision)
+    add("--keep-markup", action="store_true", help="show tags and placeholders to the models")
+    add("--preset", choices=("paper",), help="the S3E paper's settings")
+    hardware_options(add)
+
+    add = command("scoring.resume", "Finish a run, or add to it, without its input file.", "run")
+    add("--similarity", default="", help="similarities to add")
+    add("--samples", type=int, metavar="N", help="draws to have in all")
+    model_options(add)
+    hardware_options(add)
+
+    add = command("difficulty.xmi", "Measure how hard each direction is to translate.")
+    add("files", nargs="*", metavar="LANG=FILE", help="or one table with a column a language")
+    add("--name", metavar="RUN", help="with no files, show this stored run")
+    add("--published", action="store_true", help="show the XMI paper's figures")
+    add("--model", action="append", default=[], metavar="[PAIR=]ID")
+    add("--lm", action="append", default=[], metavar="self|[LANG=]ID")
+    add("--bleu", action="store_true", help="also BLEU and chrF++ of the beam output")
+    add("--limit", type=int, metavar="N")
+    add("--precision", choices=PRECISIONS, default=DEFAULT.precision)
+    add("--device", default="auto", metavar="D")
+    add("--encoding", metavar="E")
+    add("--json", action="store_true")

@@ -1,0 +1,66 @@
+"""Every file format. Each one's module is imported when the format is first used."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+Function = Callable[..., Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    name: str
+    label: str
+    suffixes: tuple[str, ...]
+    read: Function | None = None  # (File, Reading) -> Corpus, for a document
+    read_table: Function | None = None  # (File, Reading, HeaderTest) -> Table, for named columns
+    write: Function | None = None  # (DataFrame) -> bytes, for an export
+    write_back: Function | None = None  # (Original, Pair, {row: Edit}) -> bytes
+
+
+def _lazy(module: str, name: str) -> Function:
+    return lambda *args: getattr(import_module(f"s3e_core.formats.{module}"), name)(*args)
+
+
+_DELIMITED = _lazy("delimited", "read_table")
+FORMATS = {
+    kind.name: kind
+    for kind in (
+        Format("tsv", "TSV", (".tsv", ".tab"), read_table=_DELIMITED),
+        Format("csv", "CSV", (".csv",), read_table=_DELIMITED, write=_lazy("export", "as_csv")),
+        Format(
+            "jsonl",
+            "JSON Lines",
+            (".jsonl", ".ndjson", ".json"),
+            read_table=_lazy("jsonl", "read_table"),
+            write=_lazy("export", "as_jsonl"),
+        ),
+        Format(
+            "parquet",
+            "Parquet",
+            (".parquet",),
+            read_table=_lazy("parquet", "read_table"),
+            write=_lazy("parquet", "write"),
+        ),
+        Format(
+            "xlsx",
+            "Excel",
+            (".xlsx", ".xlsm"),
+            read_table=_lazy("xlsx", "read_table"),
+            write=_lazy("xlsx", "write"),
+        ),
+        Format(
+            "xliff",
+            "XLIFF",
+            (".xlf", ".xliff", ".sdlxliff"),
+            read=_lazy("xliff", "read"),
+            write_back=_lazy("xliff_out", "write_back"),
+        ),
+        Format("tmx", "TMX", (".tmx",), read=_lazy("tmx", "read")),
+        Format("wmt", "WMT XML", (".xml",), read=_lazy("wmt", "read")),
+        Format("po", "PO", (".po", ".pot"), read=_lazy("po", "read")),
+    )
+}
+SUFFIXES = {suffix: kind for kind in FORMATS.values() for suffix in kind.suffixes}
+EXPORTS = {kind.name: kind.write for kind in FORMATS.values() if kind.write}

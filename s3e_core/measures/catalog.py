@@ -1,0 +1,155 @@
+"""Every measure: its column, its words and how it is computed."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from enum import Flag, auto
+
+from s3e_core.measures import segment
+from s3e_core.measures.entropy import ESTIMATORS
+from s3e_core.settings import SIMILARITIES
+
+
+class Need(Flag):
+    NOTHING = 0
+    DRAWS = auto()
+    PROBABILITIES = auto()
+    REFERENCES = auto()
+    LABELS = auto()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Measure:
+    """Scoring stores the value of `compute`, or the `curve` along α. The rest are derived."""
+
+    name: str
+    label: str
+    meaning: str
+    needs: Need = Need.NOTHING
+    similarity: str | None = None  # the run must have this one
+    higher_is_better: bool = False
+    is_baseline: bool = False
+    compute: Callable[[segment.Evidence], float] | None = None
+    curve: str = ""  # a key of `Distribution.curves`
+
+    @property
+    def has_alpha(self) -> bool:
+        return bool(self.curve)
+
+    def column(self, estimator: str) -> str:
+        return f"{self.name}_{estimator}" if self.has_alpha else self.name
+
+
+def scaled(similarity: str) -> tuple[Measure, Measure]:
+    """A similarity's S3E and SSS."""
+    kind = SIMILARITIES[similarity]
+    meanings = {
+        "s3e": f"How much the draws differ from each other in {kind.compares}.",
+        "sss": f"How far the translation lies from the draws in {kind.compares}.",
+    }
+    s3e, sss = (
+        Measure(
+            name=f"{curve}_{similarity}",
+            label=f"{curve.upper()} ({kind.label})",
+            meaning=meaning,
+            needs=Need.DRAWS,
+            similarity=similarity,
+            curve=curve,
+        )
+        for curve, meaning in meanings.items()
+    )
+    return s3e, sss
+
+
+def _baseline(
+    compute: Callable[[segment.Evidence], float],
+    label: str,
+    meaning: str,
+    needs: Need = Need.NOTHING,
+) -> Measure:
+    return Measure(
+        name=compute.__name__,
+        label=label,
+        meaning=meaning,
+        needs=needs | Need.PROBABILITIES,
+        is_baseline=True,
+        compute=compute,
+    )
+
+
+BASELINES = (
+    _baseline(segment.surprisal_total, "Total surprisal", "How unlikely the translation is."),
+    _baseline(segment.surprisal_mean, "Mean surprisal", "How unlikely its average token is."),
+    _baseline(
+        segment.token_entropy_total,
+        "Total token entropy",
+        "How open the model's choices were, over the whole translation.",
+    ),
+    _baseline(segment.token_entropy_mean, "Mean token entropy", "How open its average choice was."),
+    _baseline(
+        segment.sequence_entropy,
+        "Sequence entropy",
+        "How varied the draws are, counting every change of wording.",
+        Need.DRAWS,
+    ),
+    _baseline(
+        segment.sample_surprisal_mean,
+        "Draws' mean surprisal",
+        "How unlikely the average token of a draw is.",
+        Need.DRAWS,
+    ),
+    _baseline(
+        segment.sample_token_entropy_mean,
+        "Draws' mean token entropy",
+        "How open the average choice in a draw was.",
+        Need.DRAWS,
+    ),
+)
+BLEND = Measure(
+    name="blend",
+    label="Blend",
+    meaning="The other measures, weighted to fit your quality scores.",
+    needs=Need.LABELS,
+)
+_OTHERS = (
+    Measure(
+        name="source_distance",
+        label="Source distance",
+        meaning="How far the translation's meaning lies from the source's.",
+        similarity="embedding",
+        compute=segment.source_distance,
+    ),
+    BLEND,
+    Measure(
+        name="entity_recall",
+        label="Entity recall",
+        meaning="The share of the reference's names that the translation has.",
+        needs=Need.REFERENCES,
+        similarity="entities",
+        higher_is_better=True,
+        compute=segment.entity_recall,
+    ),
+    Measure(
+        name="doubt",
+        label="Doubt (needs no labels)",
+        meaning="How likely the translation is to be wrong, from surprisal and source distance.",
+    ),
+)
+
+
+def measures(similarities: Collection[str] = SIMILARITIES) -> list[Measure]:
+    """Those of a run with these similarities, in the order of the export."""
+    every = [*(m for name in similarities for m in scaled(name)), *BASELINES, *_OTHERS]
+    return [m for m in every if m.similarity in (None, *similarities)]
+
+
+def measure(name: str) -> Measure:
+    return {m.name: m for m in measures()}[name]
+
+
+def label(name: str) -> str:
+    return measure(name).label
+
+
+def stored_columns(similarities: Collection[str]) -> dict[str, Measure]:
+    stored = (m for m in measures(similarities) if m.compute or m.has_alpha)
+    return {m.column(estimator): m for m in stored for estimator in ESTIMATORS}

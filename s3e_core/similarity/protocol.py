@@ -1,0 +1,56 @@
+"""What the module behind a row of `settings.SIMILARITIES` offers, and what it is given."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any, Protocol, cast
+
+from s3e_core.hub import Checkpoint, Suggestion
+from s3e_core.languages import Pair
+from s3e_core.records import Compared
+from s3e_core.settings import SIMILARITIES, Settings
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    pair: Pair
+    settings: Settings
+    models: dict[str, Checkpoint]
+    device: str
+    cached: Callable[[Any, Sequence[Any], Callable[[list[Any]], Sequence[Any]]], list[Any]]
+    loaded: dict[str, Any] = field(default_factory=dict)  # models, kept from chunk to chunk
+
+
+class Similarity(Protocol):
+    """The last two are needed only if the row names a `model` setting."""
+
+    def compare(
+        self, records: Sequence[Compared], sources: Sequence[str], context: Context
+    ) -> list[Compared]:
+        """Each record `with_distances` between its texts."""
+
+    def suggestions(self, pair: Pair) -> list[Suggestion]: ...
+
+    def choose_models(
+        self, pair: Pair, settings: Settings, notes: list[str]
+    ) -> dict[str, Checkpoint]:
+        """By role. Loads none of them."""
+
+
+def similarity(name: str) -> Similarity:
+    return cast(Similarity, import_module(SIMILARITIES[name].module))
+
+
+def compare(
+    records: Sequence[Compared], sources: Sequence[str], context: Context
+) -> list[Compared]:
+    """Give each record the similarities that it lacks."""
+    done = list(records)
+    for name in context.settings.similarities:
+        if lacking := [at for at, record in enumerate(done) if name not in record.distances]:
+            added = similarity(name).compare(
+                [done[at] for at in lacking], [sources[at] for at in lacking], context
+            )
+            for at, record in zip(lacking, added, strict=True):
+                done[at] = record
+    return done

@@ -1,0 +1,106 @@
+"""What a run is, and how it was made: `manifest.json` as records."""
+
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any, ClassVar
+
+from s3e_core.errors import InputError, StoreError
+from s3e_core.hub import Checkpoint
+from s3e_core.languages import Pair
+from s3e_core.settings import Settings, XmiSettings
+from s3e_core.store import files, migrations
+
+_LIBRARIES = ("s3e-dashboard", "torch", "transformers", "sentence-transformers", "numpy", "spacy")
+
+
+def _versions() -> dict[str, str]:
+    return {name: d.version for name in _LIBRARIES for d in metadata.distributions(name=name)}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Input:
+    segments: int
+    digest: str
+    name: str = ""
+    columns: dict[str, str] = field(default_factory=dict)  # role -> name in the file's header
+    original: dict[str, Any] | None = None  # the format and options of the file `original`
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    kind: ClassVar[str]
+    input: Input
+    models: dict[str, Checkpoint]  # by role
+    created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    versions: dict[str, str] = field(default_factory=_versions)
+
+    @property
+    def version(self) -> str:
+        return self.versions.get("s3e-dashboard", "unknown")
+
+    def write(self, folder: Path) -> None:
+        head = {"format": migrations.FORMAT, "kind": self.kind}
+        files.write_json(folder / "manifest.json", head | asdict(self))
+
+
+@dataclass(frozen=True, kw_only=True)
+class XmiManifest(Manifest):
+    kind = "xmi"
+    settings: XmiSettings
+    directions: list[Pair]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreManifest(Manifest):
+    """With no "model" among `models`, the draws are the user's."""
+
+    kind = "score"
+    pair: Pair
+    settings: Settings
+    estimator: str
+    columns: list[str]  # of measures: those that every segment has once the run is finished
+
+    def signature(self, estimator: str | None = None) -> str:
+        """One line that says how the numbers were made."""
+        settings = self.settings
+        fields: dict[str, Any] = {"pair": self.pair, **self.models}
+        if "model" not in fields:
+            fields["draws"] = "own"
+        elif settings.endpoint:
+            fields |= {"n": settings.samples, "temperature": settings.temperature}
+        else:
+            fields |= {"n": settings.samples, "eps": settings.epsilon, "seed": settings.seed}
+        optional = {
+            "maxlen": settings.max_length,
+            "pooling": settings.pooling,
+            "prompt": settings.prompt and "custom",
+            "markup": settings.keep_markup and "kept",
+        }
+        fields |= {name: value for name, value in optional.items() if value} | {
+            "sim": "+".join(settings.similarities),
+            "est": estimator or self.estimator,
+            "prec": settings.precision,
+            "version": self.version,
+        }
+        return "|".join(f"{name}:{value}" for name, value in fields.items())
+
+
+def read_manifest(folder: Path) -> ScoreManifest | XmiManifest:
+    path = folder / "manifest.json"
+    fields = files.read_json(path)
+    if not isinstance(fields, dict) or not isinstance(fields.get("format"), int):
+        raise StoreError(f"{folder} is not a run: its manifest.json is missing or is not ours.")
+    try:
+        fields = migrations.manifest(fields, folder)
+        fields["input"] = Input(**fields["input"])
+        fields["models"] = {role: Checkpoint(**model) for role, model in fields["models"].items()}
+        settings = fields.pop("settings")
+        if fields.pop("kind") == XmiManifest.kind:
+            directions = [Pair(*pair) for pair in fields.pop("directions")]
+            return XmiManifest(settings=XmiSettings(**settings), directions=directions, **fields)
+        pair = Pair(*fields.pop("pair"))
+        return ScoreManifest(settings=Settings(**settings), pair=pair, **fields)
+    except (KeyError, TypeError, AttributeError, InputError) as error:
+        raise files.damaged(path, error) from error

@@ -1,0 +1,68 @@
+"""Reading what earlier formats stored. Each step is made in memory: opening a run never writes."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from s3e_core.errors import StoreError
+
+Fields = dict[str, Any]
+
+
+class Migration(NamedTuple):
+    manifest: Callable[[Fields, Path], Fields]
+    part: Callable[[pa.Table], pa.Table]
+
+
+def _columns_of_1(similarity: str) -> list[str]:
+    own = {"embedding": ["source_distance"], "entities": ["entity_recall"]}.get(similarity, [])
+    return [f"{kind}_{similarity}_{e}" for kind in ("s3e", "sss") for e in ("xhat", "x")] + own
+
+
+def _manifest_from_1(fields: Fields, folder: Path) -> Fields:
+    """Format 1 lists no columns, and keeps an original only of XLIFF."""
+    if fields["kind"] == "xmi":
+        return fields
+    columns = """surprisal_total surprisal_mean token_entropy_total token_entropy_mean
+        sequence_entropy sample_surprisal_mean sample_token_entropy_mean""".split()
+    columns += [c for name in fields["settings"]["similarities"] for c in _columns_of_1(name)]
+    original = {"format": "xliff", "options": {}} if (folder / "original").exists() else None
+    return fields | {"columns": columns, "input": fields["input"] | {"original": original}}
+
+
+def _part_from_1(part: pa.Table) -> pa.Table:
+    """A scoring part of format 1 has every similarity's columns, and lists those that it filled."""
+    if "similarities" not in part.column_names:
+        return part
+    unfilled = {"embedding", "chrf", "entities"} - set(part["similarities"][0].as_py())
+    blank = {c for name in unfilled for c in (*_columns_of_1(name), f"distance_{name}")}
+    return part.select([c for c in part.column_names if c not in (*blank, "similarities")])
+
+
+_FROM = {1: Migration(_manifest_from_1, _part_from_1)}
+FORMAT = len(_FROM) + 1
+
+
+def manifest(fields: Fields, folder: Path) -> Fields:
+    stored = fields.pop("format")
+    if stored > FORMAT:
+        raise StoreError(
+            f"The run '{folder.name}' has format {stored}, and this version reads up "
+            f"to {FORMAT}. Upgrade s3e-dashboard to open it."
+        )
+    for number in range(stored, FORMAT):
+        fields = _FROM[number].manifest(fields, folder)
+    return fields
+
+
+def stamped(part: pa.Table) -> pa.Table:
+    """A resumed run may hold parts of several formats, so each states its own."""
+    return part.replace_schema_metadata({"format": str(FORMAT)})
+
+
+def part(table: pa.Table) -> pa.Table:
+    for number in range(int((table.schema.metadata or {}).get(b"format", 1)), FORMAT):
+        table = _FROM[number].part(table)
+    return table
