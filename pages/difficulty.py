@@ -25,7 +25,7 @@ BITS = {"xmi": "XMI", "h_lm": "H_LM", "h_mt": "H_MT"}
 with page("difficulty", INTRODUCTION):
     names = [PUBLISHED, *choices.run_names("xmi")]
     name = st.sidebar.selectbox(
-        "Figures", names, **choices.bound("xmi", PUBLISHED, names.__contains__)
+        "Figures", names, **choices.in_url("xmi", PUBLISHED, names.__contains__)
     )
     with st.expander("Measure your own languages or model"), alerts():
         new_xmi_run()

@@ -1,6 +1,7 @@
-"""The run, segment and α that all pages share, kept in the session and in the URL."""
+"""The run, segment and α that all pages share."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -9,6 +10,7 @@ import streamlit as st
 
 from s3e_core.dashboard.memory import open_run, workspace
 from s3e_core.dashboard.text import captions, literal, plain, show_rows
+from s3e_core.dashboard.url import choose, chosen, in_url
 from s3e_core.errors import InputError, S3EError
 from s3e_core.measures import catalog
 from s3e_core.measures.entropy import ALPHAS
@@ -17,44 +19,6 @@ from s3e_core.settings import DEFAULT_ALPHA, SIMILARITIES
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
-
-_SHARED: dict[str, Callable[[str], Any]] = {
-    "run": str,
-    "segment": int,  # counted from 1
-    "alpha": lambda text: min(max(round(float(text) * 4) / 4, -1.0), 10.0),
-    "similarity": str,
-    "xmi": str,
-}
-
-
-def restore() -> None:
-    """A new session starts from the URL. Streamlit clears the URL at each change of page."""
-    if "chosen" not in st.session_state:
-        st.session_state.chosen = {}
-        for name, parse in _SHARED.items():
-            with suppress(KeyError, ValueError, OverflowError):
-                st.session_state.chosen[name] = parse(st.query_params[name])
-    choose()
-
-
-def choose(**values: Any) -> None:
-    chosen = st.session_state.chosen
-    if "run" in values and values["run"] != chosen.get("run", values["run"]):
-        for name in ("segment", "alpha"):
-            chosen.pop(name, None)
-    chosen.update(values)
-    wanted = {name: f"{v:g}" if isinstance(v, float) else str(v) for name, v in chosen.items()}
-    if wanted != st.query_params.to_dict():
-        st.query_params.from_dict(wanted)
-
-
-def bound(name: str, default: Any, valid: Callable[[Any], bool] = lambda _: True) -> dict[str, Any]:
-    """Arguments that tie a widget to a shared choice."""
-    value = st.session_state.chosen.get(name)
-    choose(**{name: value if value is not None and valid(value) else default})
-    key = f"widget_{name}"
-    st.session_state[key] = st.session_state.chosen[name]
-    return {"key": key, "on_change": lambda: choose(**{name: st.session_state[key]})}
 
 
 def run_names(kind: str = "score") -> list[str]:
@@ -70,9 +34,13 @@ def pick_run() -> Run:
     names = run_names()
     if not names:
         raise InputError("There is no run yet. Make one on the New run page.")
-    if (wanted := st.session_state.chosen.get("run")) not in (*names, None):
-        st.warning(literal(f"There is no run '{wanted}' here, so this is '{names[0]}'."))
-    name = st.sidebar.selectbox("Run", names, **bound("run", names[0], names.__contains__))
+    # A run that finishes meanwhile must not take the place of the one on show.
+    if st.session_state.get("default_run") not in names:
+        st.session_state.default_run = names[0]
+    default = st.session_state.default_run
+    if (wanted := chosen("run", default)) not in names:
+        st.warning(literal(f"There is no run '{wanted}' here, so this is '{default}'."))
+    name = st.sidebar.selectbox("Run", names, **in_url("run", default, names))
     run = scoring_run(open_run(name))
     with st.sidebar:
         model = run.manifest.models.get("model")
@@ -91,18 +59,23 @@ def pick_run() -> Run:
 
 def other_run(label: str, run: Run, key: str, placeholder: str = "Choose a run") -> Run | None:
     names = [name for name in run_names() if name != run.name]
-    name = st.selectbox(label, names, index=None, placeholder=placeholder, key=key)
+    name = st.selectbox(
+        label, names, index=None, placeholder=placeholder, **in_url(key, None, names)
+    )
     return scoring_run(open_run(name)) if name else None
 
 
 def alpha_slider(run: Run, sidebar: bool = True) -> float:
+    options = in_url("alpha", float(run.alpha), math.isfinite)
+    nearest = abs(ALPHAS - st.session_state[options["key"]]).argmin()
+    st.session_state[options["key"]] = float(ALPHAS[nearest])
     with st.sidebar.container() if sidebar else st.container():
         alpha = st.slider(
             "α: how alike two translations must be to count as the same",
             float(ALPHAS[0]),
             float(ALPHAS[-1]),
             step=0.25,
-            **bound("alpha", run.alpha),
+            **options,
         )
         saved = run.annotations.tuning.alpha
         if saved is not None:
@@ -118,7 +91,7 @@ def similarity_label(name: str) -> str:
 
 def pick_similarity(run: Run) -> str:
     names = run.settings.similarities
-    options = bound("similarity", names[0], names.__contains__)
+    options = in_url("similarity", names[0], names)
     return st.sidebar.selectbox("Similarity", names, format_func=similarity_label, **options)
 
 
@@ -130,7 +103,7 @@ def pick_measure(label: str, names: Sequence[str], **options: Any) -> str:
 def pick_segment(run: Run, default: int | None = None) -> int:
     """Gives the row, counted from 0."""
     first = int(run.complete.argmax()) if default is None else default
-    options = bound("segment", first + 1, lambda number: 1 <= number <= len(run))
+    options = in_url("segment", first + 1, range(1, len(run) + 1), resets=("meaning",))
     return int(st.sidebar.number_input("Segment", 1, len(run), **options)) - 1
 
 
@@ -139,7 +112,7 @@ def segment_table(table: pd.DataFrame, key: str, **options: Any) -> None:
 
     def on_click() -> None:
         for position, _ in st.session_state[key]["selection"]["cells"]:
-            choose(segment=int(table.index[position]) + 1)
+            choose(segment=int(table.index[position]) + 1, meaning=None)
 
     shown = table.set_axis(table.index + 1).rename_axis("#")
     st.dataframe(
@@ -160,5 +133,5 @@ def show_segment(run: Run, row: int) -> None:
 
 
 def go_to(name: str, kind: str) -> None:
-    choose(**{"xmi" if kind == "xmi" else "run": name})
-    st.switch_page("pages/difficulty.py" if kind == "xmi" else "pages/explorer.py")
+    page, choice = ("difficulty", "xmi") if kind == "xmi" else ("explorer", "run")
+    st.switch_page(f"pages/{page}.py", query_params={choice: name})

@@ -6,20 +6,29 @@ from pathlib import Path
 
 import streamlit as st
 
-from s3e_core.dashboard import choices
+from s3e_core.dashboard import url
 from s3e_core.dashboard.text import literal
 from s3e_core.errors import S3EError
 
-PAGES = {
-    "home": ("Home", ":material/home:"),
-    "new_run": ("New run", ":material/add_circle:"),
-    "review": ("Review", ":material/checklist:"),
-    "explorer": ("Sample explorer", ":material/scatter_plot:"),
-    "tune": ("Tune α", ":material/tune:"),
-    "evaluate": ("Evaluate", ":material/fact_check:"),
-    "entities": ("Entities", ":material/badge:"),
-    "difficulty": ("Language difficulty", ":material/translate:"),
+MENU = {
+    "Start": {
+        "home": ("Home", ":material/home:"),
+        "new_run": ("New run", ":material/add_circle:"),
+    },
+    "Explore": {
+        "explorer": ("Sample explorer", ":material/scatter_plot:"),
+        "tune": ("Tune α", ":material/tune:"),
+        "entities": ("Entities", ":material/badge:"),
+    },
+    "Decide": {
+        "review": ("Review", ":material/checklist:"),
+    },
+    "Research": {
+        "evaluate": ("Evaluate", ":material/fact_check:"),
+        "difficulty": ("Language difficulty", ":material/translate:"),
+    },
 }
+PAGES = {name: entry for group in MENU.values() for name, entry in group.items()}
 
 
 @contextmanager
@@ -36,10 +45,12 @@ def page(name: str, introduction: str, heading: str | None = None) -> Iterator[N
     title, icon = PAGES[name]
     st.set_page_config(f"{title} · S3E", icon, layout="wide")
     st.html(Path(__file__).with_name("style.css"))
-    choices.restore()
-    with st.sidebar.container(gap="xxsmall"):
-        for other, (label, symbol) in PAGES.items():
-            st.page_link(f"pages/{other}.py", label=label, icon=symbol)
+    with st.sidebar.container(gap=None, key="menu"):
+        for group, pages in MENU.items():
+            st.caption(group)
+            for other, (label, symbol) in pages.items():
+                path = f"pages/{other}.py"
+                st.page_link(path, label=label, icon=symbol, query_params=url.shared())
     st.header(heading or title, anchor=False)
     st.markdown(introduction)
     with alerts():

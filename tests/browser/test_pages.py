@@ -112,3 +112,13 @@ def test_sessions_keep_their_own_choices_on_a_read_only_server(serve, scored):
     apps[0].open("new_run").sees("read-only")
     expect(apps[0].open("home").page.get_by_role("button", name="Delete")).to_have_count(0)
     expect(apps[0].open("review").page.get_by_role("button", name="Wrong")).to_have_count(0)
+
+
+def test_back_returns_to_the_previous_view_in_one_press(app):
+    app.open("tune", run="example", segment=24).sees("The seal was broken.")
+    app.type("Segment", "2").sees("Thank you very much.")
+    app.click("Entities", "link").sees("Which names")
+    for view in ("Thank you very much.", "The seal was broken."):
+        app.page.go_back()
+        app.settle().sees("This segment")
+        expect(app.page.locator(".s3e-text").first).to_have_text(view)

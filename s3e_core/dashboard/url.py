@@ -1,0 +1,62 @@
+"""Choices live in the URL, so that reloading, sharing and Back all work.
+
+Streamlit adds a step to the browser's history at each write. So only a user's action writes, and
+only once: a default is never written.
+"""
+
+from collections.abc import Callable, Container
+from typing import Any
+
+import streamlit as st
+
+_SHARED = ("run", "segment", "alpha", "similarity", "xmi")  # these follow from page to page
+_PARSERS: dict[type, Callable[[str], Any]] = {bool: "true".__eq__, int: int, float: float}
+
+Valid = Container[Any] | Callable[[Any], bool] | None
+
+
+def shared() -> dict[str, str]:
+    return {name: st.query_params[name] for name in _SHARED if name in st.query_params}
+
+
+def chosen(name: str, default: Any, valid: Valid = None) -> Any:
+    """The URL's value, of the default's type (text, if that is None), or else the default."""
+    allows = valid if callable(valid) else lambda value: valid is None or value in valid
+    if name not in st.query_params:
+        return default
+    if isinstance(default, list):
+        return [text for text in st.query_params.get_all(name) if text and allows(text)]
+    try:
+        value = _PARSERS.get(type(default), str)(st.query_params[name])
+    except ValueError:
+        return default
+    return value if allows(value) else default
+
+
+def _spelt(value: Any) -> str | list[str]:
+    if isinstance(value, list):
+        return value or ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def choose(**values: Any) -> None:
+    """None takes a choice away. Another run starts afresh, but for the similarity."""
+    query = {name: st.query_params.get_all(name) for name in st.query_params}
+    if "run" in values:
+        query = {name: query[name] for name in ("similarity", "xmi") if name in query}
+    elif run := st.session_state.get("default_run"):
+        query = {"run": [run]} | query  # so that the link shows the same run to others
+    merged = query | {name: value is not None and _spelt(value) for name, value in values.items()}
+    st.query_params.from_dict({name: v for name, v in merged.items() if v is not False})
+
+
+def in_url(name: str, default: Any, valid: Valid = None, resets: tuple[str, ...] = ()) -> dict:
+    """Arguments that tie a widget to the URL. A change takes the choices in `resets` away."""
+    key = f"widget_{name}"
+    st.session_state[key] = chosen(name, default, valid)
+    return {
+        "key": key,
+        "on_change": lambda: choose(**{name: st.session_state[key]}, **dict.fromkeys(resets)),
+    }
