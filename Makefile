@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test install lint
+.PHONY: run test quick install lint
 
 run: install
 	$(BIN)/s3e $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest $(ARGS)
+
+quick: .venv/installed-dev
+	$(BIN)/pytest -m 'not (slow or browser or hub or gpu)' $(ARGS)
 
 install: .venv/installed
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from s3e_core.analysis.evaluation import evaluate
-    from s3e_core.api import open_run, open_xmi, read_test_set, score, xmi
+    from s3e_core.api import open_run, open_xmi, read_test_set, resume, score, xmi
     from s3e_core.errors import S3EError
     from s3e_core.measures.entropy import s3e, sss
 
@@ -17,6 +17,7 @@ __all__ = [
     "open_run",
     "open_xmi",
     "read_test_set",
+    "resume",
     "s3e",
     "score",
     "sss",

@@ -132,13 +132,14 @@ def test_unscorable_segments_keep_their_rows(s3e, score, write):
     score(file=write("in.txt", ["a dog", " ", "x y " * 400, "a 駅", "<b>a dog</b>"]))
     rows = exported(s3e)
     wanted = [
-        "",
+        None,
         "blank_source",
         "source_too_long",
         "unknown_characters_in_source",
         "markup_hidden",
     ]
-    assert all(flag in row["flags"] for flag, row in zip(wanted, rows, strict=True))
+    found = [[flag for flag in row["flags"].split() if flag in wanted] for row in rows]
+    assert found == [[flag] if flag else [] for flag in wanted]
     assert [row["s3e_chrf"] is None for row in rows] == [False, True, True, False, False]
     assert rows[4]["s3e_chrf"] == rows[0]["s3e_chrf"]
 
@@ -245,7 +246,8 @@ def test_draws_without_probabilities_use_estimator_x_and_may_be_infinite(s3e, sc
     assert run.estimator == "x"
     assert (first["s3e_chrf"], first["sss_chrf"], first["sequence_entropy"]) == ("inf", "inf", None)
     assert {"too_few_draws", "no_hypothesis"} <= set(second["flags"].split())
-    assert "nan" not in s3e("export", "run").out.lower()
+    first, second = csv.DictReader(io.StringIO(s3e("export", "run").out))
+    assert (first["s3e_chrf"], first["sequence_entropy"], second["s3e_chrf"]) == ("inf", "", "")
 
 
 @pytest.mark.parametrize("kind", ["jsonl", "csv", "parquet", "xlsx"])

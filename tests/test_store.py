@@ -94,6 +94,7 @@ def test_a_damaged_part_is_named_and_computed_again(s3e, scored):
     part.write_bytes(data)
     assert s3e("export", "run", "--alpha", 1.1).refused("000002.parquet", "s3e resume")
     assert "damaged part" in s3e("resume", "run").err
+    assert [path.read_bytes() for path in run.path.glob("damaged/000002*")] == [data]
     pd.testing.assert_frame_equal(s3e_core.open_run("run").table(1.1), before)
 
 

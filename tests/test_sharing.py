@@ -1,0 +1,57 @@
+import json
+
+import pytest
+from support import drawn_rows, free_port
+
+import s3e_core
+from s3e_core.dashboard import jobs
+from s3e_core.errors import InputError
+from s3e_core.languages import Pair
+from s3e_core.settings import Settings
+
+
+@pytest.fixture
+def started(s3e, monkeypatch):
+    """Run `s3e ui` up to the point of serving. Gives the names of the jobs that pages launch."""
+    launched = []
+    monkeypatch.setenv("S3E_POLICY", "{}")
+    monkeypatch.setattr("streamlit.web.cli.main", lambda *_, **__: None)
+    monkeypatch.setattr("s3e_core.pipeline.jobs.Job._launch", lambda job: launched.append(job.name))
+
+    def start(*options):
+        assert s3e("ui", "--port", free_port(), *options).status == 0
+        return launched
+
+    return start
+
+
+@pytest.mark.parametrize(
+    "refused",
+    [
+        {"model": "other"},
+        {"model": None},
+        {"embedder": "/some/folder"},
+        {"similarities": ("entities",)},
+        {"endpoint": "http://localhost/v1"},
+    ],
+)
+def test_visitors_may_use_only_the_allowed_models(started, write, refused):
+    launched = started("--allow-model", "mt", "--allow-model", "vectors")
+    corpus, allowed = (
+        s3e_core.read_test_set(write("a.txt", ["a"])),
+        {"model": "mt", "embedder": "vectors"},
+    )
+    with pytest.raises(InputError, match="only these models: mt, vectors"):
+        jobs.start_scoring("bad", corpus, Pair("en", "de"), Settings(**allowed | refused))
+    jobs.start_scoring("good", corpus, Pair("en", "de"), Settings(**allowed))
+    assert launched == ["good"]
+
+
+def test_an_imported_run_cannot_bring_another_model(started, scored):
+    run = scored(drawn_rows(2))
+    manifest = json.loads((run.path / "manifest.json").read_text())
+    manifest["models"] = {"embedder": {"id": "/some/folder", "revision": "0"}}
+    (run.path / "manifest.json").write_text(json.dumps(manifest))
+    started("--allow-model", "mt")
+    with pytest.raises(InputError, match="only these models"):
+        jobs.resume(s3e_core.open_run("run"))
