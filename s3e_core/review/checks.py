@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
+from s3e_core.languages import Pair
 from s3e_core.markup import MARKUP
 
 _NUMBER = re.compile(r"\d+(?:[.,'’:/\u066b\u066c]\d+|[ \u00a0\u202f]\d{3}(?!\d))*")
@@ -61,21 +62,52 @@ def _placeholders(text: str) -> Counter[str]:
     return Counter(mark.lstrip("%") for mark in marks if not re.match("</?(mrk|sm|em id)", mark))
 
 
+class Unit(NamedTuple):
+    """A source and its translation. `plural_numbers` are some of the n that select this form."""
+
+    source: str
+    translation: str
+    pair: Pair | None = None
+    plural_numbers: tuple[int, ...] = ()
+
+
 class Check(NamedTuple):
+    """`find` gives a sentence for each fault. One that is not certain only earns a caution."""
+
     label: str
-    fails: Callable[[str, str], bool]
+    is_certain: bool
+    find: Callable[[Unit], list[str]]
+
+
+def _says(fails: Callable[[str, str], bool], sentence: str) -> Callable[[Unit], list[str]]:
+    return lambda unit: [sentence] if fails(unit.source, unit.translation) else []
 
 
 CHECKS = {
-    "empty_translation": Check("The translation is empty", _is_empty),
-    "untranslated": Check("The translation is a copy of the source", _is_copy),
-    "numbers_differ": Check("Numbers differ from the source's", _numbers_differ),
+    "empty_translation": Check(
+        "The translation is empty", True, _says(_is_empty, "The translation is empty.")
+    ),
+    "untranslated": Check(
+        "The translation is a copy of the source",
+        True,
+        _says(_is_copy, "The translation is a copy of the source."),
+    ),
+    "numbers_differ": Check(
+        "Numbers differ from the source's", True, _says(_numbers_differ, "A number differs.")
+    ),
     "placeholders_differ": Check(
-        "Tags or placeholders differ from the source's", _placeholders_differ
+        "Tags or placeholders differ from the source's",
+        True,
+        _says(_placeholders_differ, "A tag or placeholder differs."),
     ),
 }
 
 
-def failed_checks(source: str, translation: str) -> list[str]:
-    failed = [name for name, check in CHECKS.items() if check.fails(source, translation)]
-    return failed if translation.strip() else failed[:1]  # an empty one lacks everything
+def faults(unit: Unit) -> dict[str, list[str]]:
+    """What each check finds, by its name, for those that find something."""
+    names = list(CHECKS) if unit.translation.strip() else ["empty_translation"]
+    return {name: found for name in names if (found := CHECKS[name].find(unit))}
+
+
+def failed_checks(source: str, translation: str, pair: Pair | None = None) -> list[str]:
+    return [name for name in faults(Unit(source, translation, pair)) if CHECKS[name].is_certain]
