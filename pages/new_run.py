@@ -17,9 +17,7 @@ with page("new_run", INTRODUCTION):
         corpus = uploads.test_set()
         if corpus and (pair := forms.pick_pair(corpus.pair)):
             settings = forms.pick_settings(corpus, pair)
-            name = st.text_input(
-                "Name of the run", forms.free_name(corpus.name), key=f"name_{corpus.name}"
-            )
+            name = forms.pick_name(corpus)
             cost = estimate(corpus, pair, settings)
             captions(
                 f"A rough guess for two processor cores: {jobs.duration(cost.seconds)}.",
@@ -29,6 +27,6 @@ with page("new_run", INTRODUCTION):
                 else None,
                 None if cost.megabytes or cost.unsized else "Nothing to download.",
             )
-            if st.button("Start scoring", type="primary"):
+            if st.button("Start scoring", type="primary", disabled=not name) and name:
                 jobs.start_scoring(name, corpus, pair, settings)
     jobs.watch()

@@ -50,6 +50,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         words.insert(0, "ui")
     try:
         args = _parser().parse_args(words)
+        if getattr(args, "output", None) and hasattr(args, "run"):
+            import_module("s3e_core.commands.terminal").protect_input(args)
         module, function = args.handler.split(".")
         return getattr(import_module(f"s3e_core.commands.{module}"), function)(args) or 0
     except S3EError as error:

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,8 @@ from tqdm import tqdm
 from s3e_core.errors import InputError
 from s3e_core.formats.export import records
 from s3e_core.records import Progress
-from s3e_core.store import files
+from s3e_core.store.outputs import require_not_input, write_output
+from s3e_core.store.workspace import Workspace
 
 
 def note(*lines: str | None) -> None:
@@ -47,8 +49,12 @@ def write(data: bytes, output: str | None) -> None:
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
     else:
-        with files.writing(Path(output)):
-            Path(output).write_bytes(data)
+        write_output(Path(output), data)
+
+
+def protect_input(args: Namespace) -> None:
+    """For any command that writes a file from a run."""
+    require_not_input(Path(args.output), Workspace.at(args.workspace).locate(args.run))
 
 
 def print_table(frame: pd.DataFrame, as_json: bool = False, digits: int = 3) -> None:

@@ -10,9 +10,11 @@ from s3e_core import limits
 from s3e_core.dashboard.choices import similarity_label
 from s3e_core.dashboard.memory import workspace
 from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.text import literal
 from s3e_core.languages import Pair, language_name, parse_language, parse_pair
 from s3e_core.models.catalog import LANGUAGES, suggestions
 from s3e_core.models.prompts import CHAT_PROMPT
+from s3e_core.pipeline.jobs import Job, jobs
 from s3e_core.pipeline.plan import has_own_draws
 from s3e_core.records import Corpus
 from s3e_core.settings import PRECISIONS, SIMILARITIES, Settings
@@ -106,9 +108,26 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
     return Settings(**chosen)
 
 
+def pick_name(corpus: Corpus) -> str | None:
+    """None if the name would clash with a run, or with a job's input."""
+    key = f"name_{hash(tuple((s.source, s.hypothesis) for s in corpus.segments))}"
+    st.session_state.setdefault(key, free_name(corpus.name))
+    job = Job(workspace(), st.text_input("Name of the run", key=key).strip())
+    status = job.status()
+    if not (
+        job.workspace.find(job.name) or job.holds_other_input(corpus) or (status and status.active)
+    ):
+        return job.name
+    is_mine = st.session_state.get("last_job") == job.name and not job.holds_other_input(corpus)
+    (st.caption if is_mine else st.warning)(
+        literal(f"The name '{job.name}' is in use. Give another to start a new run.")
+    )
+    return None
+
+
 def free_name(file_name: str) -> str:
     stem = re.sub(r"[^\w]+", "-", Path(file_name).stem)[:50].strip("-") or "run"
-    taken = {*workspace().names()}
+    taken = {*workspace().names(), *(job.name for job, s in jobs(workspace()) if s.state != "done")}
     return next(
         n for n in (stem, *(f"{stem}-{i}" for i in range(2, len(taken) + 3))) if n not in taken
     )

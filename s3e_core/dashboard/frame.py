@@ -7,6 +7,8 @@ from pathlib import Path
 import streamlit as st
 
 from s3e_core.dashboard import url
+from s3e_core.dashboard.memory import workspace
+from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import literal
 from s3e_core.errors import S3EError
 
@@ -37,7 +39,12 @@ def alerts(gentle: bool = False) -> Iterator[None]:
     try:
         yield
     except S3EError as error:
-        (st.info if gentle else st.error)(literal(error))
+        message, policy = str(error), Policy.current()
+        if (
+            policy.read_only or policy.models is not None
+        ):  # visitors need not know the server's paths
+            message = message.replace(str(workspace().path), "the workspace")
+        (st.info if gentle else st.error)(literal(message))
 
 
 @contextmanager

@@ -43,6 +43,7 @@ def _job(name: str, models: list[str | None], endpoint: str | None = None) -> Jo
         model.id for role, model in stored.items() if role != "source_ner" or "/" in model.id
     ]
     Policy.current().require_allowed(models, endpoint)
+    st.session_state.last_job = name
     return Job(home, name)
 
 
@@ -60,14 +61,21 @@ def duration(seconds: float) -> str:
 
 
 def watch(only: str | None = None, kind: str | None = None) -> None:
-    """The workspace's jobs, refreshed each second while any is at work."""
+    """The workspace's jobs, refreshed each second while any is at work.
+
+    Of the finished ones, a tab shows only the last that it started: Home lists their runs.
+    """
 
     def listed() -> list[tuple[Job, Status]]:
-        found = jobs(workspace())
         return [
-            (job, s) for job, s in found if only in (None, job.name) and kind in (None, job.kind)
+            (job, status)
+            for job, status in jobs(workspace())
+            if only in (None, job.name) and kind in (None, job.kind)
+            if status.state != "done" or job.name == st.session_state.get("last_job")
         ]
 
+    if Policy.current().read_only:
+        return
     active = {job.name for job, status in listed() if status.active}
 
     @st.fragment(run_every=1 if active else None)
@@ -104,8 +112,6 @@ def _card(job: Job, status: Status) -> None:
         "Open", key=f"job_open_{job.name}", type="primary"
     ):
         choices.go_to(job.name, job.kind)
-    if Policy.current().read_only:
-        return
     actions = (
         {"Cancel": job.cancel} if status.active else {"Resume": job.retry, "Dismiss": job.dismiss}
     )

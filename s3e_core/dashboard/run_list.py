@@ -25,15 +25,16 @@ def show_runs() -> None:
     for name in home.names():
         with st.container(border=True):
             about, actions = st.columns([1, 1], vertical_alignment="center")
-            about.markdown(f"**{literal(name)}**")
+            is_busy = home.is_busy(name)
+            about.markdown(f"**{literal(name)}**" + " :blue-badge[Running]" * is_busy)
             buttons = actions.container(horizontal=True, horizontal_alignment="right")
             with alerts():
                 run = open_run(name)
                 with about:
                     captions(_summary(run, home.is_example(name)))
                 with buttons:
-                    _actions(run, writable)
-            if writable and not home.is_example(name):
+                    _actions(run, writable and not is_busy)
+            if writable and not is_busy and not home.is_example(name):
                 with buttons.popover("Delete", key=f"delete_{name}"), alerts():
                     st.write("This removes the run with its labels and marks, for good.")
                     if st.button("Delete it", key=f"really_{name}", type="primary"):

@@ -54,6 +54,13 @@ class Job:
     def kind(self) -> str:
         return files.read_json(self.path / "job.json", {}).get("kind", "score")
 
+    def holds_other_input(self, corpus: Corpus) -> bool:
+        """Whether starting on this corpus would lose one that has not been scored."""
+        path = self.path / "input.parquet"
+        return path.exists() and files.read_table(path, ["source", "hypothesis"]).to_pylist() != [
+            {"source": s.source, "hypothesis": s.hypothesis} for s in corpus.segments
+        ]
+
     def start_scoring(self, corpus: Corpus, pair: Pair, settings: Settings) -> None:
         original = corpus.original and corpus.original.description
         spec = {"pair": pair, "name": corpus.name, "columns": corpus.columns, "original": original}

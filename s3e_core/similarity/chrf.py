@@ -2,12 +2,14 @@
 
 import string
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
 from s3e_core.records import Array, Compared
 
 _CHARACTER_ORDER, _WORD_ORDER, _BETA = 6, 2, 2
+_CELLS = 2**24  # of the 0/1 table, at a time
 
 
 def compare(records: Sequence[Compared], _sources: object, _context: object) -> list[Compared]:
@@ -24,9 +26,9 @@ def chrf_matrix(texts: Sequence[str]) -> Array:
     vocabulary: dict[str, int] = {}
     word_codes = [vocabulary.setdefault(word, len(vocabulary)) for row in words for word in row]
     precision, recall, orders = np.zeros((3, len(texts), len(texts)))
-    for matches in (
-        *_matches(codes, [len(row) for row in characters], _CHARACTER_ORDER),
-        *_matches(np.array(word_codes), [len(row) for row in words], _WORD_ORDER),
+    for matches in chain(
+        _matches(codes, [len(row) for row in characters], _CHARACTER_ORDER),
+        _matches(np.array(word_codes), [len(row) for row in words], _WORD_ORDER),
     ):
         totals = matches.diagonal()
         precision += matches / np.maximum(totals, 1)[:, None]
@@ -70,6 +72,19 @@ def _matches(symbols: Array, lengths: list[int], max_order: int) -> Iterator[Arr
         new_text = new_gram | np.r_[True, texts[1:] != texts[:-1]]
         occurrence = position - np.maximum.accumulate(position * new_text)
         widths = np.maximum.reduceat(occurrence, position[new_gram]) + 1
-        table = np.zeros((len(lengths), widths.sum()), np.float32)
-        table[texts, (np.cumsum(widths) - widths)[grams] + occurrence] = 1
-        yield (table @ table.T).astype(np.float64)
+        yield _shared(texts, (np.cumsum(widths) - widths)[grams] + occurrence, len(lengths))
+
+
+def _shared(texts: Array, columns: Array, count: int) -> Array:
+    """How many columns each two texts share, shape (count, count), from the table's ones."""
+    holders = np.bincount(columns)
+    is_common = holders[columns] > 1  # the rest count only on the diagonal
+    matches = np.diag(np.bincount(texts[~is_common], minlength=count).astype(np.float64))
+    texts, columns = texts[is_common], (np.cumsum(holders > 1) - 1)[columns[is_common]]
+    width = min(max(_CELLS // count, 1), columns.max(initial=0) + 1)
+    for start in range(0, columns.max(initial=-1) + 1, width):
+        within = (columns >= start) & (columns < start + width)
+        table = np.zeros((count, width), np.float32)
+        table[texts[within], columns[within] - start] = 1
+        matches += table @ table.T
+    return matches

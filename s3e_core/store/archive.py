@@ -13,6 +13,7 @@ from s3e_core.errors import InputError, StoreError, first_line
 from s3e_core.store import files
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.workspace import Workspace, open_folder
+from s3e_core.store.writer import damaged_parts
 
 # Only these names are ever unpacked, so none can lead outside the run's folder.
 _MEMBER = re.compile(
@@ -21,7 +22,17 @@ _MEMBER = re.compile(
 )
 
 
+def _require_sound(run: RunFolder) -> None:
+    _ = run.done, run.input_table
+    if damaged := [part.name for part in damaged_parts(run.path)]:
+        raise StoreError(
+            f"These parts of the run are damaged: {', '.join(damaged)}. Resume it "
+            "(`s3e resume`) to compute them again, and then pack it."
+        )
+
+
 def pack(run: RunFolder) -> bytes:
+    _require_sound(run)
     members = {path.relative_to(run.path).as_posix(): path for path in run.path.rglob("*")}
     members |= {f"annotations/{path.name}": path for path in run.annotations.folder.glob("*.json")}
     buffer = io.BytesIO()
@@ -35,7 +46,7 @@ def unpack(source: Path | BinaryIO, name: str, workspace: Workspace) -> None:
     path = workspace.run_path(name)
     draft = path.with_name(f".{name}.new")
     with workspace.lock(name):
-        if path.exists():
+        if workspace.find(name):
             raise InputError(f"The run '{name}' already exists. Import it under another name.")
         try:
             shutil.rmtree(draft, ignore_errors=True)
@@ -60,8 +71,7 @@ def unpack(source: Path | BinaryIO, name: str, workspace: Workspace) -> None:
 
 def _try_opening(folder: Path) -> None:
     try:
-        run = open_folder(folder)
-        _ = run.signature, run.done, run.input_table
+        _require_sound(open_folder(folder))
     except StoreError as error:  # its remedy is for a run in the workspace
         raise ValueError(first_line(error.__cause__ or error)) from error
 

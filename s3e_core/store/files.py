@@ -76,7 +76,8 @@ def read_table(path: Path, columns: Collection[str] | None = None) -> pa.Table:
 
 
 def damaged(path: Path, error: BaseException) -> StoreError:
+    fault = f"damaged ({first_line(error)})" if path.exists() else "missing"
     return StoreError(
-        f"{path} is damaged ({first_line(error)}). Restore it from a copy, or delete the run "
-        "and make it again: the cache will spare most of the work."
+        f"{path} is {fault}. Restore it from a copy, or delete the run and make it again: the "
+        "cache will spare most of the work."
     )

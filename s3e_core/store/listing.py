@@ -13,11 +13,13 @@ def list_runs(workspace: Workspace) -> pd.DataFrame:
     for name in workspace.names():
         try:
             run = workspace.open(name)
+            _ = run.input_table
             state = "finished" if run.finished else f"{run.done:,} done"
         except S3EError as error:
             rows.append((name, None, None, None, str(error), None, None))
             continue
         state += f", {len(run.damaged)} part(s) damaged" if run.damaged else ""
+        state += ", running" if workspace.is_busy(name) else ""
         state = "example" if workspace.is_example(name) else state
         languages = str(run.pair) if isinstance(run, Run) else " ".join(run.texts)
         kind, created = run.manifest.kind, run.manifest.created[:10]

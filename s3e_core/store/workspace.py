@@ -4,11 +4,11 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 from platformdirs import user_data_path
 
 from s3e_core.errors import InputError, StoreError
@@ -51,15 +51,13 @@ class Workspace:
 
     def find(self, name: str) -> Path | None:
         paths = (self.run_path(name), EXAMPLES / name)
-        return next((path for path in paths if (path / "manifest.json").exists()), None)
+        return next((path for path in paths if path.is_dir()), None)
 
     def names(self) -> list[str]:
         """Newest first, then the examples."""
-        own = sorted(self.path.glob("runs/*/manifest.json"), key=lambda p: -p.stat().st_mtime)
-        manifests = [*own, *sorted(EXAMPLES.glob("*/manifest.json"))]
-        return list(
-            dict.fromkeys(p.parent.name for p in manifests if _NAME.fullmatch(p.parent.name))
-        )
+        own = sorted(self.path.glob("runs/*/"), key=_last_started, reverse=True)
+        names = (path.name for path in (*own, *sorted(EXAMPLES.glob("*/"))))
+        return list(dict.fromkeys(filter(_NAME.fullmatch, names)))
 
     def is_example(self, name: str) -> bool:
         return self.find(name) == EXAMPLES / name
@@ -89,7 +87,7 @@ class Workspace:
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
         """The operating system lets go of it when a process dies, however it dies."""
-        lock = FileLock(self.path / "locks" / f"{check_name(name)}.lock", timeout=0)
+        lock = self._lock(name, timeout=1)  # `is_busy` may hold it for a moment
         with files.writing(self.path):
             try:
                 lock.acquire()
@@ -103,6 +101,18 @@ class Workspace:
         finally:
             lock.release()
 
+    def is_busy(self, name: str) -> bool:
+        """Whether some process is writing the run."""
+        lock = self._lock(name, timeout=0)
+        try:
+            with lock if Path(lock.lock_file).exists() else nullcontext():
+                return False
+        except OSError as error:  # or else the workspace is not ours to write
+            return isinstance(error, Timeout)
+
+    def _lock(self, name: str, timeout: float) -> BaseFileLock:
+        return FileLock(self.path / "locks" / f"{check_name(name)}.lock", timeout=timeout)
+
     def delete(self, name: str) -> None:
         path = self.run_path(name)
         if not path.exists():
@@ -111,6 +121,11 @@ class Workspace:
             doomed = path.with_name(f".{name}.deleted")
             shutil.rmtree(doomed, ignore_errors=True)
             shutil.rmtree(path.rename(doomed))
+
+
+def _last_started(folder: Path) -> float:
+    manifest = folder / "manifest.json"
+    return manifest.stat().st_mtime if manifest.exists() else 0
 
 
 def open_folder(path: Path, annotations: Path | None = None) -> Run | XmiRun:
