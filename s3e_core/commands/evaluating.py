@@ -10,7 +10,8 @@ from s3e_core.analysis.stability import stability
 from s3e_core.api import open_run
 from s3e_core.commands.terminal import note, print_table, write
 from s3e_core.errors import InputError
-from s3e_core.formats.export import export, latex
+from s3e_core.formats.export import export
+from s3e_core.formats.latex import latex
 from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 

@@ -1,19 +1,35 @@
 """Putting a figure or a table on a page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from s3e_core.formats.export import export, latex
+from s3e_core.dashboard.figures.data import figure_data
+from s3e_core.formats.export import export
+from s3e_core.formats.latex import latex
 
 _CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["zoomIn", "zoomOut", "autoScale"]}
 
 
-def chart(figure: go.Figure, key: str) -> None:
-    st.plotly_chart(figure, key=key, config=_CONFIG)
+def chart(figure: go.Figure, key: str, **options: Any) -> None:
+    """The camera on its toolbar saves it as SVG, and a button below it gives its data."""
+    config = _CONFIG | {"toImageButtonOptions": {"format": "svg", "filename": key}}
+    with st.container(gap=None, horizontal_alignment="right"):
+        st.plotly_chart(figure, key=key, config=config, **options)
+        st.download_button(
+            ":small[Chart data]",
+            lambda: export(figure_data(figure), "csv"),
+            f"{key}.csv",
+            key=f"data_of_{key}",
+            help="The numbers in this chart, as CSV. To save the picture as SVG, point at the "
+            "chart and press the camera.",
+            icon=":material/download:",
+            type="tertiary",
+            on_click="ignore",
+        )
 
 
 def selectable(
@@ -31,7 +47,7 @@ def selectable(
         if on_pick and picked():
             on_pick(picked()[0])
 
-    st.plotly_chart(figure, key=key, config=_CONFIG, on_select=notify)
+    chart(figure, key, on_select=notify)
     return picked()
 
 
@@ -41,14 +57,24 @@ def numbers(labels: dict[str, str], pattern: str = "%.2f") -> dict[str, Any]:
     }
 
 
+def explained(terms: Mapping[str, tuple[str, str]], **patterns: str) -> dict[str, Any]:
+    """Columns with a label, and its meaning on hover. `patterns` are those of the numbers."""
+    return {
+        name: st.column_config.NumberColumn(label, help=meaning, format=patterns[name])
+        if name in patterns
+        else st.column_config.Column(label, help=meaning)
+        for name, (label, meaning) in terms.items()
+    }
+
+
 def table(frame: pd.DataFrame, **options: Any) -> Any:
     return st.dataframe(frame, hide_index=True, placeholder="–", **options)
 
 
-def downloads(frame: pd.DataFrame, name: str, signatures: Sequence[str]) -> None:
+def downloads(frame: pd.DataFrame, name: str, signatures: Sequence[str], title: str = "") -> None:
     contents: dict[tuple[str, str], Callable[[], bytes | str]] = {
         ("CSV", "csv"): lambda: export(frame.assign(signature=" ".join(signatures)), "csv"),
-        ("LaTeX", "tex"): lambda: latex(frame, list(signatures)),
+        ("LaTeX", "tex"): lambda: latex(frame, signatures, title),
     }
     with st.container(horizontal=True):
         for (label, suffix), content in contents.items():

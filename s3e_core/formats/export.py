@@ -66,18 +66,3 @@ def as_csv(frame: pd.DataFrame) -> bytes:
         [guard(cell) if isinstance(cell, str) else cell for cell in row] for row in cells(frame)
     )
     return text.getvalue().encode()
-
-
-def latex(frame: pd.DataFrame, comments: list[str]) -> str:
-    """A booktabs table, under comment lines that say how it was made."""
-    special = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    special |= {"α": r"$\alpha$", "ρ": r"$\rho$", "–": "--", **{c: f"\\{c}" for c in "&%$#_{}"}}
-
-    def line(row: Any) -> str:
-        texts = (f"{c:.3f}" if isinstance(c, float) else "–" if c is None else str(c) for c in row)
-        return " & ".join(text.translate(str.maketrans(special)) for text in texts) + r" \\"
-
-    lines = ["% " + " ".join(comment.split()) for comment in comments]
-    lines += [rf"\begin{{tabular}}{{l{'r' * (frame.shape[1] - 1)}}}", r"\toprule", line(frame)]
-    lines += [r"\midrule", *(line(row.values()) for row in records(frame))]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
