@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from typing import NamedTuple
 
 from s3e_core import limits
 from s3e_core.errors import AmbiguousInputError, InputError
@@ -13,55 +14,38 @@ from s3e_core.formats.source import File, Reading, check_count
 Rows = list[list[str]]
 
 
+class Cells(NamedTuple):
+    rows: Rows
+    separator: str  # with a space, in a typed file that has one after every delimiter
+    is_quoted: bool
+
+
 def read_table(file: File, reading: Reading, test: HeaderTest) -> Table:
-    table = _read(file, reading, test)
+    table = to_table(file.name, split(file, reading, test).rows, reading, test)
     if table.rows and {"sss_chrf", "flags"} <= set(table.rows[0]):  # our own export
         table.rows[:] = [{unguard(k): unguard(v) for k, v in row.items()} for row in table.rows]
     return table
 
 
-def _read(file: File, reading: Reading, test: HeaderTest) -> Table:
+def split(file: File, reading: Reading, test: HeaderTest) -> Cells:
     text = re.sub(r"\r+\n", "\n", file.text(reading.encoding))
     text = re.sub(r"\Asep=.\n", "", text if "\n" in text else text.replace("\r", "\n"))
     lines = text.removesuffix("\n").split("\n")
     check_count(file.name, len(lines) - HEADER_DEPTH)
     delimiter = _delimiter(lines[:HEADER_DEPTH], file.suffix, test)
-    # A typed file may have a space after every separator. Its header tells.
     top = [line.replace('"', "").split(delimiter) for line in lines[:HEADER_DEPTH]]
     start, _ = find_header(top, test)
     spaced = len(top[start]) > 1 and all(cell.startswith(" ") for cell in top[start][1:])
     literal = [re.split(re.escape(delimiter) + " *" * spaced, line) for line in lines]
-    if reading.quotes == "text" or '"' not in text:
-        return to_table(file.name, literal, reading, test)
-    widths = {len(row) for row in literal[start:] if not is_empty(row)}
-    # Between tabs, a row may just lack its empty last cells. A line break in a cell looks the same,
-    # but then the quoted reading has fewer rows.
-    is_even = len(widths) == 1
-    may_be_literal = not reading.quotes and (
-        is_even or (delimiter == "\t" and max(widths, default=0) == len(literal[start]))
-    )
-    csv.field_size_limit(limits.FILE_BYTES)
-    reader = csv.reader(
-        io.StringIO(text, newline="\n"), delimiter=delimiter, strict=True, skipinitialspace=spaced
-    )
-    quoted: Rows = []
-    line = 0
-    try:
-        for row in reader:
-            quoted.append(row)
-            line = reader.line_num
-    except csv.Error:
-        # In a file that quotes its cells, a broken quote is a fault, not a sign that all are text.
-        if not may_be_literal or (delimiter != "\t" and _has_doubled_quotes(literal)):
-            raise InputError(
-                f"Line {line + 1} of {file.name} has a quote that is not closed properly. Put the "
-                "cell in quotes and double those inside it, or use --quotes text."
-            ) from None
-        return to_table(file.name, literal, reading, test)
-    may_be_literal &= is_even or len(quoted) == len(literal)
-    if may_be_literal and _quotes_are_text(file.name, literal[start:], quoted[start:], delimiter):
-        return to_table(file.name, literal, reading, test)
-    return to_table(file.name, quoted, reading, test)
+    quoted, broken_line = _unquoted(text, delimiter, spaced)
+    rival = None if broken_line else quoted[start:]
+    quotes = reading.quotes or _quotes(file.name, literal[start:], rival, delimiter)
+    if quotes == "csv" and broken_line:
+        raise InputError(
+            f"Line {broken_line} of {file.name} has a quote that is not closed properly. Put the "
+            "cell in quotes and double those inside it, or use --quotes text."
+        )
+    return Cells(quoted if quotes == "csv" else literal, delimiter + " " * spaced, quotes == "csv")
 
 
 def _delimiter(top: list[str], suffix: str, test: HeaderTest) -> str:
@@ -70,48 +54,63 @@ def _delimiter(top: list[str], suffix: str, test: HeaderTest) -> str:
     def merit(delimiter: str) -> tuple[int, int]:
         rows = [[c.strip(' "') for c in line.split(delimiter)[: limits.COLUMNS]] for line in top]
         start, score = find_header(rows, test)
-        return score, len(rows[start]) if score else min(len(r) for r in rows if not is_empty(r))
+        fewest = min((len(row) for row in rows if not is_empty(row)), default=limits.COLUMNS)
+        return score, len(rows[start]) if score else fewest
 
-    if all(not line.strip(' \t,;|"') for line in top):
-        return "\t"
     return max(",;\t|" if suffix == ".csv" else "\t,;|", key=merit)
+
+
+def _unquoted(text: str, delimiter: str, spaced: bool) -> tuple[Rows, int | None]:
+    """The rows by CSV's rules, and the line of the first row that breaks them."""
+    csv.field_size_limit(limits.FILE_BYTES)
+    stream = io.StringIO(text, newline="\n")
+    reader = csv.reader(stream, delimiter=delimiter, strict=True, skipinitialspace=spaced)
+    rows, line = [], 1
+    try:
+        for row in reader:
+            rows.append(row)
+            line = reader.line_num + 1
+    except csv.Error:
+        return rows, line
+    return rows, None
+
+
+def _quotes(name: str, literal: Rows, quoted: Rows | None, delimiter: str) -> str:
+    """Are quotes "text" or "csv"? CSV quotes by rule. Most TSV doesn't, but a spreadsheet's does.
+
+    Both readings start at the header. `quoted` is None where a quote breaks CSV's rules.
+    """
+    header, tabs = literal[0], delimiter == "\t"
+    if any(map(_is_wrapped, header)) or not all(is_empty(row[len(header) :]) for row in literal):
+        return "csv"  # the header is quoted, or a line has too many cells without quoting
+    lines_are_rows = all(len(row) >= len(header) for row in literal if not is_empty(row))
+    cells = [cell for row in literal for cell in row]
+    wrapped = [cell for cell in cells if _is_wrapped(cell)]
+    doubles_quotes = any('""' in cell[1:-1] or cell == '""' for cell in wrapped)
+    if quoted is None:
+        return "text" if tabs or (lines_are_rows and not doubles_quotes) else "csv"
+    hides_tab = tabs and any("\t" in cell for row in quoted for cell in row)
+    if len(quoted) < len(literal):  # a cell with line breaks, or a stray quote that swallows rows
+        if lines_are_rows and hides_tab:
+            return "text"
+        if lines_are_rows or hides_tab:
+            raise _unclear(name, "the quotes that span several lines")
+        return "csv"
+    if not tabs or (hides_tab and all(len(row) >= len(header) for row in quoted if row)):
+        return "csv"
+    bare = "".join(cell for cell in cells if not _is_wrapped(cell))
+    if '"' in bare:  # a spreadsheet would have quoted that cell
+        return "text"
+    if wrapped and not doubles_quotes and "," not in bare and all("," in c for c in wrapped):
+        raise _unclear(name, f"the quotes around {wrapped[0][:40]}")  # Excel quotes commas
+    return "csv" if doubles_quotes else "text"
 
 
 def _is_wrapped(cell: str) -> bool:
     return len(cell) > 1 and cell[0] == cell[-1] == '"'
 
 
-def _has_doubled_quotes(rows: Rows) -> bool:
-    return any(_is_wrapped(cell) and '""' in cell[1:-1] for row in rows for cell in row)
-
-
-def _quotes_are_text(name: str, literal: Rows, quoted: Rows, delimiter: str) -> bool:
-    """Both readings work. CSV quotes by rule; most TSV doesn't, but a spreadsheet's does."""
-    if any(map(_is_wrapped, literal[0])):
-        return False
-    if len(quoted) != len(literal):  # a cell with line breaks, or a stray quote that swallows rows
-        if delimiter == "\t" and len(literal[0]) > 1:
-            return True
-        raise _unclear(name, "the quotes that span several lines")
-    cells = [cell for row in literal for cell in row]
-    wrapped = [cell for cell in cells if _is_wrapped(cell)]
-    if delimiter != "\t" or not wrapped:
-        return False
-    bare = [cell for cell in cells if not _is_wrapped(cell)]
-    if any('"' in cell for cell in bare):
-        return True
-    if _has_doubled_quotes(literal) or '""' in wrapped:
-        return False
-    if all("," in cell for cell in wrapped) and not any("," in cell for cell in bare):
-        # Excel quotes cells with commas even between tabs.
-        raise _unclear(name, f"the quotes around {wrapped[0][:40]}")
-    return True
-
-
 def _unclear(name: str, quotes: str) -> AmbiguousInputError:
-    return AmbiguousInputError(
-        f"In {name}, {quotes} may be text or a spreadsheet's quoting. "
-        "Say which with --quotes text or --quotes csv.",
-        "quotes",
-        ("text", "csv"),
-    )
+    message = f"In {name}, {quotes} may be text or a spreadsheet's quoting."
+    remedy = "Say which with --quotes text or --quotes csv."
+    return AmbiguousInputError(f"{message} {remedy}", "quotes", ("text", "csv"))
