@@ -302,3 +302,10 @@ def test_markup_is_hidden_but_ordinary_signs_are_not():
     assert strip_markup('Hi {name}, <g id="1">see</g><x id="2"/>%1$s files.') == "Hi, see files."
     ordinary = "50% sind 5%ige Lösung, a < b und c > d, $5 or $6"
     assert strip_markup(ordinary) == ordinary
+
+
+def test_each_plural_form_says_which_numbers_select_it():
+    segments = read_corpus(File.open(INPUTS / "six-plurals.po"), Reading()).segments
+    numbers = [segment.extras["plural_numbers"] for segment in segments]
+    assert numbers[:4] == [[0], [1], [2], [3, 4, 5, 6, 7]]
+    assert [found[0] for found in numbers[4:]] == [11, 100]

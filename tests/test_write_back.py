@@ -3,7 +3,10 @@ from lxml import etree
 from support import INPUTS
 
 import s3e_core
-from s3e_core.formats.writing_back import Edit, write_back
+from s3e_core.errors import InputError
+from s3e_core.formats.reading import read_corpus
+from s3e_core.formats.source import File, Reading
+from s3e_core.formats.writing_back import Edit, require_same_tags, write_back
 from s3e_core.languages import Pair
 from s3e_core.records import Original
 
@@ -54,3 +57,87 @@ def test_xliff_2_gets_its_note_before_the_segments(write):
         ("u/1", '<pc id="1">x</pc>', None),
         ("u/2", "d", "final"),
     ]
+
+
+def xliff_1(*units, attributes=""):
+    body = "".join(f'<trans-unit id="{at}">{unit}</trans-unit>' for at, unit in enumerate(units))
+    return f"<xliff {attributes}><file><body>{body}</body></file></xliff>".encode()
+
+
+def back(name, data, edits, **reading):
+    """The file with `edits`, keyed by row, written back into it."""
+    original = read_corpus(File(name, data), Reading(**reading)).original
+    return write_back(original, Pair("en", "de"), edits)
+
+
+@pytest.mark.parametrize(
+    ("edit", "state"),
+    [
+        (Edit("queued"), "Draft"),
+        (Edit("wrong"), "Draft"),
+        (Edit("corrected", "c"), "Translated"),
+        (Edit("approved", "c"), "Translated"),
+        (Edit("fine", "b"), "RejectedTranslation"),
+    ],
+)
+def test_trados_gets_a_state_for_the_edited_segment_alone(edit, state):
+    marks = '<mrk mtype="seg" mid="1">{0}</mrk><mrk mtype="seg" mid="2">{0}</mrk>'.format
+    states = "".join(f'<sdl:seg id="{mid}" conf="RejectedTranslation"/>' for mid in (1, 2))
+    unit = f"<source>aa</source><seg-source>{marks('a')}</seg-source><target>{marks('b')}</target>"
+    trados = 'xmlns:sdl="http://sdl.com/FileTypes/SdlXliff/1.0"'
+    data = xliff_1(f"{unit}<sdl:seg-defs>{states}</sdl:seg-defs>", attributes=trados)
+    segments = etree.fromstring(back("a.sdlxliff", data, {1: edit})).iter("{*}seg")
+    assert [segment.get("conf") for segment in segments] == ["RejectedTranslation", state]
+
+
+@pytest.mark.parametrize("state", ["fine", "approved"])
+def test_the_judged_text_goes_into_a_unit_that_lacks_it(state):
+    units = ("<source>a</source>", "<source>b</source><target>old</target>")
+    data = xliff_1(*units, '<source>c<x id="1"/></source>')
+    root = etree.fromstring(back("a.xlf", data, {row: Edit(state, "new") for row in range(3)}))
+    assert [(target.text, target.get("state")) for target in root.iter("target")] == [
+        ("new", "translated"),
+        ("new", "translated"),
+        ("new", "needs-review-translation"),  # it lacks the tag
+    ]
+    notes = [note.text for note in root.iter("note")]
+    assert sum("not read by a person" in note for note in notes) == 3 * (state == "approved")
+    assert "tags are still to be placed" in notes[-1]
+
+
+TAGGED = '<g id="1">a <b>b</b></g><x id="2"/> <Enter>'
+
+
+@pytest.mark.parametrize(
+    ("correction", "words"),
+    [
+        ('<g id="1"><b>b</g></b><x id="2"/>', "crosses its tags: </g> comes before <b>"),
+        ('<g id="1"><b>b</g><x id="2"/>', "never closes <b>"),
+        ('<g id="1"><b>b</b><x id="2"/>', 'never closes <g id="1">'),
+        ('</g><g id="1"><b>b</b><x id="2"/>', "</g>, which closes nothing"),
+        ('<g id="1"><b>b</b></g><x id="2"/><x id="2" />', '<x id="2"/> 2 times'),
+        ('<g id="1"><b>b</b></g>', 'lacks <x id="2"/>'),
+        ('<g id="1"><b>b</b></g><x id="2"/><x id="3"/>', 'adds <x id="3"/>'),
+    ],
+)
+def test_unsound_tags_are_refused_by_name(correction, words):
+    with pytest.raises(InputError, match=words):
+        require_same_tags(TAGGED, correction)
+
+
+def test_tags_may_move_and_their_words_may_be_translated():
+    require_same_tags(TAGGED, '<Eingabe> <x id="2"/><b><g id="1">c</g></b> 1 < 2')
+    require_same_tags('<a href="/en">a</a><br>', '<br/><a href="/de">b</a>')
+    require_same_tags("end.</b> <i>Start", "Ende.</b> <i>Anfang")
+    require_same_tags(TAGGED, "no tags", translation="none here")
+
+
+def test_xliff_never_gets_an_id_twice():
+    tag = '<x id="1"/>'
+    doubled = xliff_1(f"<source>a{tag}</source><target>b{tag}{tag}</target>")
+    with pytest.raises(InputError, match="2 times"):
+        back("a.xlf", doubled, {0: Edit("corrected", f"c{tag}{tag}")})
+    marks = '<mrk mtype="seg" mid="1">a{}</mrk><mrk mtype="seg" mid="2">b{}</mrk>'.format
+    moved = f"<source/><seg-source>{marks(tag, '')}</seg-source><target>{marks('', tag)}</target>"
+    with pytest.raises(InputError, match='second <x id="1">'):
+        back("a.xlf", xliff_1(moved), {0: Edit("corrected", f"c{tag}")})

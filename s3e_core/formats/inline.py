@@ -2,13 +2,17 @@
 
 import copy
 import re
-from collections import Counter
 from typing import Any
 
 from s3e_core.errors import InputError
+from s3e_core.formats.tags import require_same_tags
 from s3e_core.formats.xml import local_name
 
 _WRAPPERS = {"g", "pc", "mrk", "hi"}  # these hold text; the others hold the document's own code
+_MARKER = re.compile(rf'(<\w+ id="[\w.:-]*"/?>|</(?:{"|".join(_WRAPPERS)})>)')
+# Kinds of `mrk`. Tracked changes are read as accepted, and a segment's bounds are no tag.
+_DELETED = {"x-sdl-deleted", "x-sdl-feedback-deleted"}
+_TRANSPARENT = {"x-sdl-added", "x-sdl-feedback-added", "seg"}
 
 
 def flatten(element: Any, seen: dict[str, Any] | None = None) -> str:
@@ -18,7 +22,10 @@ def flatten(element: Any, seen: dict[str, Any] | None = None) -> str:
         return ""
     parts = [element.text or ""]
     for child in element:
-        if name := local_name(child):
+        name = local_name(child)
+        if name and child.get("mtype") in _TRANSPARENT:
+            parts.append(flatten(child, seen))
+        elif name and child.get("mtype") not in _DELETED:
             keys = ("id", "i", "x", "mid", "startRef", "hex")
             label = next(filter(None, map(child.get, keys)), f"_{len(seen) + 1}")
             opening = f'<{name} id="' + re.sub(r"[^\w.:-]", "_", label) + '"'
@@ -29,25 +36,43 @@ def flatten(element: Any, seen: dict[str, Any] | None = None) -> str:
     return "".join(parts)
 
 
-def refill(target: Any, source: Any, text: str) -> None:
-    """Replace the target's content by `text`, whose markers must be its own or the source's."""
+def put(target: Any, source: Any, text: str, is_correction: bool) -> str:
+    """Replace the target's content by `text`. Gives a warning if its tags had to be left out.
+
+    A correction's tags must be sound. A translation made elsewhere may well lack the file's.
+    """
+    warning = ""
+    try:
+        require_same_tags(flatten(source), text, flatten(target))
+    except InputError:
+        if is_correction:
+            raise
+        text, warning = _MARKER.sub("", text), "The source's tags are still to be placed."
+    try:
+        _refill(target, source, text)
+    except ValueError:
+        raise InputError("The text has control characters, which XML can't hold.") from None
+    return warning
+
+
+def _refill(target: Any, source: Any, text: str) -> None:
     in_source: dict[str, Any] = {}
     in_target: dict[str, Any] = {}
-    before = [flatten(source, in_source), flatten(target, in_target)]
+    flatten(source, in_source)
+    flatten(target, in_target)
     elements = {m: copy.deepcopy(element) for m, element in (in_source | in_target).items()}
     closings = {f"</{local_name(e)}>" for m, e in elements.items() if not m.endswith("/>")}
     markers = re.compile("(" + ("|".join(map(re.escape, [*elements, *closings])) or "(?!)") + ")")
-    wanted, old, found = (Counter(markers.findall(version)) for version in (*before, text))
-    if found not in (wanted, old):
-        faults = [f"lacks {m}" for m in wanted - found] + [f"adds {m}" for m in found - wanted]
-        raise InputError(f"The correction {' and '.join(faults)}. Keep the source's tags.")
-    target[:] = []
     pieces = markers.split(text)
+    for marker in elements:
+        if marker not in pieces and marker.removesuffix(">").removesuffix("/") in text:
+            raise InputError(f"The correction changes {marker}. Write it just so.")
+    target[:] = []
     target.text, open_elements = pieces[0], [target]
     for marker, following in zip(pieces[1::2], pieces[2::2], strict=True):
         if marker in closings:
-            if len(open_elements) == 1 or marker != f"</{local_name(open_elements[-1])}>":
-                raise InputError(f"The correction closes {marker} out of order. Reorder its tags.")
+            if len(open_elements) == 1:
+                raise InputError(f"The correction has {marker}, which closes nothing. Remove it.")
             open_elements.pop().tail = following
             continue
         element = copy.deepcopy(elements[marker])

@@ -1,8 +1,11 @@
 """gettext PO catalogues: one segment for each message and plural form."""
 
+import gettext
 import re
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import polib
 
@@ -11,39 +14,45 @@ from s3e_core.formats import xml
 from s3e_core.formats.source import File, Reading, check_count
 from s3e_core.records import Corpus, Segment
 
+# gettext needs no space after a comment's mark or a keyword, but polib does.
+_TIGHT = re.compile(r'^[ \t]*(#~\||#[,.:|~]?|msg\w+(?:\[\d+\])?(?="))[ \t]*', re.MULTILINE)
+_NUMBERS = (*range(200), 1000, 1_000_000)  # some languages have a form for millions
+_NUMBERS_A_FORM = 5
 
-def read(file: File, reading: Reading) -> Corpus:
+
+def declared_encoding(file: File) -> str | None:
     declared = re.search(rb'"Content-Type:[^"]*charset=(?!CHARSET)([\w-]+)', file.data)
-    text = file.text(reading.encoding or (declared[1].decode() if declared else None))
-    check_count(file.name, text.count("\nmsgid ") - 1)  # the first may be the header
+    return declared[1].decode() if declared else None
+
+
+def parse(name: str, text: str) -> Any:
+    check_count(name, text.count("\nmsgid ") - 1)  # the first may be the header
     # Through a file: given a string, polib would open it if it named a path, and cut at U+2028.
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "catalogue.po")
-        path.write_bytes(text.encode())
+        path.write_bytes(_TIGHT.sub(r"\1 ", text).encode())
         try:
-            catalogue = polib.pofile(str(path), encoding="utf-8")
+            return polib.pofile(str(path), encoding="utf-8")
         except (OSError, ValueError) as error:
             cause = str(error).replace(f"{path} ", "")
-            raise InputError(f"{file.name}: {cause}. Check it with msgfmt.") from None
-    entries = [entry for entry in catalogue if not entry.obsolete]
-    translated = any(entry.msgstr or any(entry.msgstr_plural.values()) for entry in entries)
-    segments = []
-    for number, entry in enumerate(entries, 1):
-        places = " ".join(":".join(filter(None, place)) for place in entry.occurrences)
-        extras = {"context": entry.msgctxt, "location": places, "po_flags": " ".join(entry.flags)}
-        forms = entry.msgstr_plural or {0: entry.msgstr}
-        for form, target in sorted(forms.items()):
-            # A language with one form uses it for every number.
-            is_plural = entry.msgid_plural and (form or len(forms) == 1)
-            segments.append(
-                Segment(
-                    id=f"{number}[{form}]" if entry.msgid_plural else str(number),
-                    source=entry.msgid_plural if is_plural else entry.msgid,
-                    hypothesis=target if translated else None,
-                    extras={name: value for name, value in extras.items() if value},
-                )
-            )
+            raise InputError(f"{name}: {cause}. Check it with msgfmt.") from None
+
+
+def forms_of(entry: Any) -> dict[int, str]:
+    return dict(sorted(entry.msgstr_plural.items())) or {0: entry.msgstr}
+
+
+def read(file: File, reading: Reading) -> Corpus:
+    catalogue = parse(file.name, file.text(reading.encoding or declared_encoding(file)))
     header, notes = catalogue.metadata, []
+    entries = [entry for entry in catalogue if not entry.obsolete]
+    translated = any(any(forms_of(entry).values()) for entry in entries)
+    numbers = _plural_numbers(header.get("Plural-Forms", ""))
+    segments = tuple(
+        segment
+        for number, entry in enumerate(entries, 1)
+        for segment in _segments(number, entry, numbers, translated)
+    )
     pair = xml.stated_pair(header.get("X-Source-Language", "en"), header.get("Language"))
     if pair and not reading.pair and "X-Source-Language" not in header:
         notes.append(
@@ -51,4 +60,38 @@ def read(file: File, reading: Reading) -> Corpus:
         )
     if obsolete := len(catalogue) - len(entries):
         notes.append(f"{obsolete} obsolete message(s) were passed over.")
-    return Corpus(segments=tuple(segments), pair=reading.pair or pair, notes=tuple(notes))
+    return Corpus(segments=segments, pair=reading.pair or pair, notes=tuple(notes))
+
+
+def _plural_numbers(rule: str) -> dict[int, list[int]]:
+    """For each form, the first few n that select it. Empty if the rule can't be read."""
+    stated = re.search(r"\bplural\s*=([^;]*)", rule)
+    numbers: dict[int, list[int]] = {}
+    try:
+        select = gettext.c2py(stated[1] if stated else "")
+        for n in _NUMBERS:
+            numbers.setdefault(select(n), []).append(n)
+    except (ValueError, ArithmeticError):
+        return {}
+    return {form: found[:_NUMBERS_A_FORM] for form, found in numbers.items()}
+
+
+def _segments(
+    number: int, entry: Any, numbers: dict[int, list[int]], translated: bool
+) -> Iterator[Segment]:
+    places = " ".join(":".join(filter(None, place)) for place in entry.occurrences)
+    extras = {"context": entry.msgctxt, "location": places, "po_flags": " ".join(entry.flags)}
+    forms = forms_of(entry)
+    if entry.msgid_plural and not numbers and len(forms) <= 2:  # gettext's rule where none is given
+        numbers = _plural_numbers("plural=n != 1" if len(forms) == 2 else "plural=0")
+    singular = next((form for form, found in numbers.items() if 1 in found), 0)
+    for form, target in forms.items():
+        # A language with one form uses it for every number.
+        is_plural = entry.msgid_plural and (form != singular or len(forms) == 1)
+        extras["plural_numbers"] = entry.msgid_plural and numbers.get(form)
+        yield Segment(
+            id=f"{number}[{form}]" if entry.msgid_plural else str(number),
+            source=entry.msgid_plural if is_plural else entry.msgid,
+            hypothesis=target if translated else None,
+            extras={name: value for name, value in extras.items() if value},
+        )

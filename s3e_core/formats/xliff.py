@@ -27,6 +27,10 @@ class Place:
     status: Any  # a 2.x `segment`, Trados's `seg`, or None
 
     @property
+    def is_version_2(self) -> bool:
+        return xml.local_name(self.unit) == "unit"
+
+    @property
     def skip(self) -> str | None:
         inherited = (e.get("translate") for e in (self.unit, *self.unit.iterancestors()))
         status = {} if self.status is None else self.status.attrib

@@ -2,9 +2,8 @@
 it was.
 """
 
-import codecs
 import copy
-import re
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,7 +11,7 @@ from lxml import etree
 
 from s3e_core.errors import InputError
 from s3e_core.formats import xml
-from s3e_core.formats.inline import flatten, refill
+from s3e_core.formats.inline import flatten, put
 from s3e_core.formats.source import File
 from s3e_core.formats.writing_back import Edit
 from s3e_core.formats.xliff import Place, places_in, places_of
@@ -20,45 +19,50 @@ from s3e_core.languages import Pair
 from s3e_core.records import Original
 
 
-def write_back(kept: Original, pair: Pair, edits: Mapping[int, Edit]) -> bytes:
-    """A note quotes the translation that was judged if the file has another."""
-    original = kept.data
-    corrections = {row: edit.text or "" for row, edit in edits.items() if edit.state == "corrected"}
-    root = xml.parse(File("the original XLIFF", original))
+def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> bytes:
+    root = xml.parse(File("the original XLIFF", original.data))
     # The run may have been given another pair than the one that the file states.
     stated = {place.pair for place in places_in(root)} - {None}
     places = places_of(root, pair if len(stated) != 1 else stated.pop())
-    uncorrected = {place.unit for row, place in enumerate(places) if row not in corrections}
+    settled = {row for row, edit in edits.items() if not edit.needs_review}
+    unsettled = {place.unit for row, place in enumerate(places) if row not in settled}
+    repeated = {places[row].unit: _repeated_tags(places[row].unit) for row in edits}
     for row, edit in sorted(edits.items()):
         place = places[row]
-        target = _target(place)
-        given = flatten(target).strip()
-        if row in corrections:
-            try:
-                refill(target, place.source, corrections[row])
-            except ValueError:
-                raise InputError("The correction has control characters. Remove them.") from None
-        if xml.local_name(place.unit) == "unit" and not root.get("trgLang"):
-            root.set("trgLang", pair.target)  # 2.x requires it once there is a target
-        _set_state(place, row not in corrections, is_whole=place.unit not in uncorrected)
-        if edit.comment:
-            text = given if edit.text is None or row in corrections else edit.text.strip()
-            quote = f" The translation that was judged: {text}" if text != given else ""
-            _add_note(place, edit.comment + quote)
-    info = root.getroottree().docinfo
-    data = etree.tostring(
-        root.getroottree(),
-        encoding=info.encoding,
-        xml_declaration=b"<?xml" in original[:8] or info.encoding.upper() != "UTF-8",
-        standalone=info.standalone or None,
+        held = flatten(place.target)
+        text, warning = edit.replacement(held), ""
+        if text is not None:
+            warning = put(_target(place), place.source, text, edit.state == "corrected")
+        if warning:
+            unsettled.add(place.unit)
+        if text is not None or edit.needs_review:
+            _target(place)
+            state = "needs-review" if warning or edit.needs_review else edit.state
+            _set_state(place, state, is_whole=place.unit not in unsettled)
+            if place.is_version_2 and not root.get("trgLang"):
+                root.set("trgLang", pair.target)  # required once there is a target
+        if note := f"{edit.note(held)} {warning}".strip():
+            _add_note(place, note)
+    for unit, before in repeated.items():
+        for name, label in _repeated_tags(unit) - before:
+            raise InputError(
+                f'The correction gives unit {unit.get("id")} a second <{name} id="{label}">, '
+                "which another of its segments has. Leave the tag where the translation has it."
+            )
+    return xml.serialise(root, original.data)
+
+
+def _repeated_tags(unit: Any) -> set[tuple[str, str]]:
+    """Those that the unit's targets hold more than once, and more often than its sources."""
+    sources, targets = (
+        Counter(
+            (xml.local_name(tag), tag.get("id"))
+            for path in (f"{{*}}{side}//*[@id]", f"{{*}}segment/{{*}}{side}//*[@id]")
+            for tag in unit.iterfind(path)
+        )
+        for side in ("source", "target")
     )
-    if b"\r\n" in original and b"\0" not in data:  # a parser reads every line end as LF
-        data = data.replace(b"\n", b"\r\n")
-    return codecs.BOM_UTF8 * original.startswith(codecs.BOM_UTF8) + data
-
-
-def _sibling(beside: Any, name: str) -> Any:
-    return beside.makeelement(etree.QName(etree.QName(beside).namespace, name).text)
+    return {tag for tag, count in targets.items() if count > max(sources[tag], 1)}
 
 
 def _target(place: Place) -> Any:
@@ -66,13 +70,15 @@ def _target(place: Place) -> Any:
     if place.target is not None:
         return place.target
     if xml.local_name(place.source) != "mrk":
+        if (made := place.source.getparent().find("{*}target")) is not None:
+            return made
         after = [place.source, *place.unit.findall("{*}seg-source")][-1]
-        after.addnext(_sibling(place.source, "target"))
+        after.addnext(xml.sibling(place.source, "target"))
         return after.getnext()
     segmented = place.unit.find("{*}seg-source")
     whole = place.unit.find("{*}target")
     if whole is None:
-        segmented.addnext(whole := _sibling(segmented, "target"))
+        segmented.addnext(whole := xml.sibling(segmented, "target"))
     if not len(whole):  # the source's frame of tags, with every segment emptied
         frame = copy.deepcopy(segmented)
         for mark in frame.findall(".//{*}mrk[@mtype='seg']"):
@@ -84,15 +90,17 @@ def _target(place: Place) -> Any:
     return etree.SubElement(whole, place.source.tag, place.source.attrib)
 
 
-def _set_state(place: Place, needs_review: bool, is_whole: bool) -> None:
-    if xml.local_name(place.unit) == "unit":
-        state = place.status.get("state", "initial")
-        place.status.set("state", state if needs_review and state == "initial" else "translated")
-        place.status.set("subState", "s3e:needs-review" if needs_review else "s3e:corrected")
+def _set_state(place: Place, state: str, is_whole: bool) -> None:
+    """Never higher than "translated": signing off is left to the user's own tool."""
+    needs_review = state == "needs-review"
+    if place.is_version_2:
+        is_initial = needs_review and place.status.get("state", "initial") == "initial"
+        place.status.set("state", "initial" if is_initial else "translated")
+        place.status.set("subState", f"s3e:{state}")
         return
     target = place.unit.find("{*}target")
     # In 1.2 a unit's segments share one state: any that needs review sets it, and it is cleared
-    # only when the whole unit has been corrected.
+    # only when the whole unit has been settled.
     if needs_review or is_whole:
         target.set("state", "needs-review-translation" if needs_review else "translated")
     if place.status is not None:
@@ -100,18 +108,16 @@ def _set_state(place: Place, needs_review: bool, is_whole: bool) -> None:
 
 
 def _add_note(place: Place, text: str) -> None:
-    unit, note = place.unit, _sibling(place.unit, "note")
-    note.text = re.sub(
-        r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text
-    )  # XML has none of these
-    if xml.local_name(unit) == "trans-unit":
+    unit, note = place.unit, xml.sibling(place.unit, "note", text)
+    if not place.is_version_2:
         note.set("from", "s3e")
-        [*unit.findall("{*}target"), *unit.findall("{*}note")][-1].addnext(note)
+        before = ("source", "seg-source", "target", "note")
+        [child for child in unit if xml.local_name(child) in before][-1].addnext(note)
         return
     note.set("category", "s3e")
     if unit.find("{*}notes") is None:
         first = next(
             e for e in unit if xml.local_name(e) in ("originalData", "segment", "ignorable")
         )
-        first.addprevious(_sibling(unit, "notes"))
+        first.addprevious(xml.sibling(unit, "notes"))
     unit.find("{*}notes").append(note)

@@ -2,7 +2,9 @@
 share.
 """
 
+import codecs
 import io
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,6 +16,8 @@ from s3e_core.formats.source import File, Reading, check_count
 from s3e_core.languages import Pair, find_language
 
 LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+# CAT tools write these faults, and open them. Recovery from any other would lose text.
+_HARMLESS = {"NS_ERR_UNDEFINED_NAMESPACE", "WAR_NS_URI", "DTD_ID_REDEFINED", "DTD_XMLID_VALUE"}
 
 
 def parse(file: File, *units: str) -> Any:
@@ -44,15 +48,35 @@ def parse(file: File, *units: str) -> Any:
                 check_count(file.name, count := count + 1)
     except etree.XMLSyntaxError as error:
         raise _malformed(file, error.msg) from None
-    # CAT tools do write prefixes that they never declare. Recovery from anything else loses text.
     for entry in events.error_log.filter_from_errors():
-        if entry.type != etree.ErrorTypes.NS_ERR_UNDEFINED_NAMESPACE:
+        if entry.type_name not in _HARMLESS:
             raise _malformed(file, f"{entry.message}, line {entry.line}")
     if events.root is None:
         raise _malformed(file, "it has no elements")
     if next(events.root.iter(etree.Entity), None) is not None:
         raise _entities(file)
     return events.root
+
+
+def serialise(root: Any, original: bytes) -> bytes:
+    """In the encoding of the file it was parsed from, with its byte-order mark and line ends."""
+    info = root.getroottree().docinfo
+    data = etree.tostring(
+        root.getroottree(),
+        encoding=info.encoding,
+        xml_declaration=b"<?xml" in original[:8] or info.encoding.upper() != "UTF-8",
+        standalone=info.standalone or None,
+    )
+    if b"\r\n" in original and b"\0" not in data:  # a parser reads every line end as LF
+        data = data.replace(b"\n", b"\r\n")
+    return codecs.BOM_UTF8 * original.startswith(codecs.BOM_UTF8) + data
+
+
+def sibling(beside: Any, name: str, text: str | None = None) -> Any:
+    """A new element in the namespace of `beside`. Characters that XML lacks become spaces."""
+    element = beside.makeelement(etree.QName(etree.QName(beside).namespace, name).text)
+    element.text = text and re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text)
+    return element
 
 
 def _malformed(file: File, cause: str) -> InputError:
