@@ -10,6 +10,19 @@ from s3e_core.errors import InputError
 
 _SEPARATOR = re.compile(r"\s*(?:->|→|>|:|/|,|–|\bto\b|[-_2 ])\s*")
 _TAG = re.compile(r"[a-z]{2,3}([-_][a-z]{4})?([-_]([a-z]{2}|\d{3}))?", re.IGNORECASE)
+_POSIX = re.compile(  # as in sr_RS.UTF-8@latin
+    rf"(?P<tag>{_TAG.pattern})(\.(utf|iso)[-\d]+)?(@(?P<modifier>[a-z]+))?", re.IGNORECASE
+)
+_SCRIPTS = {  # gettext's modifiers, as in sr@latin
+    "latin": "Latn",
+    "latn": "Latn",
+    "ijekavianlatin": "Latn",
+    "cyrillic": "Cyrl",
+    "arabic": "Arab",
+    "devanagari": "Deva",
+}
+# langcodes takes Dari for Persian and Twi for Akan, which NLLB tells apart.
+_OWN_CODES = {"prs": "prs", "tw": "tw", "twi": "tw"}
 
 
 class Pair(NamedTuple):
@@ -25,27 +38,68 @@ class Pair(NamedTuple):
 
 
 @cache
-def find_language(spelling: str) -> str | None:
-    """`de` for de, deu, ger, de-AT, deu_Latn or German. A script stays if it is not the usual."""
-    spelling = spelling.strip()
-    if _TAG.fullmatch(spelling) and tag_is_valid(spelling):
+def read_tag(spelling: str) -> Language | None:
+    """The language, with the script and the region only where the spelling states them."""
+    spelling, modifier = spelling.strip(), ""
+    if posix := _POSIX.fullmatch(spelling):
+        spelling, modifier = posix["tag"], posix["modifier"] or ""
+    head = re.split("[-_]", spelling)[0].lower()
+    language: Language | None
+    if _TAG.fullmatch(spelling) and head in _OWN_CODES:
+        stated = Language.get("und" + spelling[len(head) :])
+        language = stated.update_dict({"language": _OWN_CODES[head]})
+    elif _TAG.fullmatch(spelling) and tag_is_valid(spelling):
         language = Language.get(spelling).prefer_macrolanguage()
     else:
-        try:
-            language = Language.find(spelling)
-        except LookupError:
-            return None
-        # `find` also matches on a name's first words, and would read "German-French" as German.
-        if spelling.casefold() not in {
-            language.display_name().casefold(),
-            language.autonym().casefold(),
-        }:
-            return None
-    if not language.language:
+        language = _named(spelling)
+    if language is None or not language.language:
         return None
-    script = language.maximize().script
-    usual = Language.make(language.language).maximize().script
+    script = _SCRIPTS.get(modifier.lower(), language.script)
+    # NLLB names Korean's script by its main alphabet.
+    return Language.make(
+        language.language,
+        script="Kore" if script == "Hang" else script,
+        territory=language.territory,
+    )
+
+
+def _named(name: str) -> Language | None:
+    try:
+        language = Language.find(name)
+    except LookupError:
+        return None
+    # `find` also matches on a name's first words, and would read "German-French" as German.
+    names = {language.display_name().casefold(), language.autonym().casefold()}
+    return language if name.casefold() in names else None
+
+
+def script_of(language: Language) -> str | None:
+    """The script that a tag states or implies. CLDR guesses Latin for a language that it lacks."""
+    return language.script or language.maximize().script
+
+
+@cache
+def find_language(spelling: str) -> str | None:
+    """`de` for de, deu, ger, de-AT, deu_Latn or German. A script stays if it is not the usual."""
+    language = read_tag(spelling)
+    if language is None:
+        return None
+    script, usual = script_of(language), script_of(Language.make(language.language))
     return language.language if script == usual else f"{language.language}-{script}"
+
+
+@cache
+def find_locale(spelling: str) -> str | None:
+    """As `find_language`, but a stated region stays: `en-GB` for en_gb, `sr-Latn` for sr@latin."""
+    language, code = read_tag(spelling), find_language(spelling)
+    return f"{code}-{language.territory}" if language and language.territory else code
+
+
+def find_pair(source: str, target: str) -> Pair | None:
+    """Regions stay only where nothing else tells the sides apart, as in en-US to en-GB."""
+    find = find_locale if find_language(source) == find_language(target) else find_language
+    left, right = find(source), find(target)
+    return Pair(left, right) if left and right else None
 
 
 def parse_language(spelling: str) -> str:
@@ -64,11 +118,7 @@ def parse_pair(spelling: str) -> Pair:
     sides = [(text[: cut.start()], text[cut.end() :]) for cut in _SEPARATOR.finditer(text)]
     if re.fullmatch("[A-Za-z]{4}", text):
         sides.append((text[:2], text[2:]))
-    readings = {
-        (left, right): Pair(source, target)
-        for left, right in sides
-        if (source := find_language(left)) and (target := find_language(right))
-    }
+    readings = {cut: pair for cut in sides if (pair := find_pair(*cut))}
     if len(readings) > 1:  # de-DE-fr: capitals mark the region
         readings = {cut: pair for cut, pair in readings.items() if cut[1][0].islower()}
     if len(readings) != 1:
@@ -86,4 +136,4 @@ def parse_pair(spelling: str) -> Pair:
 
 @cache
 def language_name(code: str) -> str:
-    return Language.get(code).display_name()
+    return Language.get(code, normalize=False).display_name()
