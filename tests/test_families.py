@@ -1,6 +1,8 @@
 import json
+import platform
 import shutil
 
+import numpy as np
 import pytest
 import torch
 from support import from_hub
@@ -11,7 +13,8 @@ from transformers import AutoTokenizer
 from s3e_core.errors import ModelError, NotCoveredError
 from s3e_core.hub import resolve
 from s3e_core.languages import Pair
-from s3e_core.models.check import check
+from s3e_core.models import local
+from s3e_core.models.check import check, plain_logprob
 from s3e_core.models.families import translation_codec
 from s3e_core.models.loading import Network
 from s3e_core.records import Flag
@@ -31,14 +34,28 @@ def test_a_family_matches_generate_and_the_forward_pass(tiny, family):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_fast_precision_and_batched_beams_work(tiny, family):
+def test_beams_in_a_batch_equal_beams_alone(tiny, family, monkeypatch):
+    own, sizes, search = translator(resolve(tiny(family))), [], local.beam_search
+    alone = [own.search([source])[0] for source in SENTENCES]
+    monkeypatch.setattr(local, "beam_search", lambda *a: sizes.append(len(a[2])) or search(*a))
+    together = own.search(SENTENCES)
+    assert sizes == [len(SENTENCES)]
+    assert [d.tokens for d in together] == [d.tokens for d in alone]
+    # A random model may say one thing whatever its source, but not with one probability.
+    assert [d.logprob for d in together] == pytest.approx([d.logprob for d in alone], abs=1e-3)
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="needs x86")
+@pytest.mark.parametrize("family", FAMILIES)
+def test_fast_precision_rounds_but_keeps_each_draws_probability(tiny, family):
     exact, fast = (translator(resolve(tiny(family)), precision=p) for p in ("exact", "fast"))
-    assert [d.tokens for d in exact.search(SENTENCES)] == [
-        exact.search([s])[0].tokens for s in SENTENCES
+    draws = fast.sample([(source, range(8)) for source in SENTENCES])
+    drawn = [(s, d) for s, found in zip(SENTENCES, draws, strict=True) for d in found.sequences]
+    gaps = [
+        abs(d.logprob - plain_logprob(exact.model, exact.codec, source, d.tokens)) / len(d.tokens)
+        for source, d in drawn
     ]
-    assert len(fast.sample([("a dog", range(4))])[0].picks) == 4
-    pair = [("a dog", "the cat")]
-    assert fast.force(pair)[0].logprob == pytest.approx(exact.force(pair)[0].logprob, rel=0.1)
+    assert 1e-4 < np.median(gaps) < 0.06  # nats a token: float32 alone stays below the first
 
 
 @pytest.mark.parametrize("family", FAMILIES)

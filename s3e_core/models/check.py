@@ -39,7 +39,9 @@ def check(
     codec = ours.codec
 
     def gap(what: str, scored: Sequence[tuple[str, Decoded]]) -> Finding:
-        worst = max(abs((d.logprob or 0) - _logprob(plain, codec, s, d.tokens)) for s, d in scored)
+        worst = max(
+            abs((d.logprob or 0) - plain_logprob(plain, codec, s, d.tokens)) for s, d in scored
+        )
         return Finding(what, worst <= TOLERANCE, f"log-probabilities differ by {worst:.1e} at most")
 
     def same(what: str, found: Sequence[Decoded], beams: int) -> Finding:
@@ -67,7 +69,7 @@ def check(
     ]
 
 
-def _logprob(model: Any, codec: Codec, source: str, tokens: Sequence[int]) -> float:
+def plain_logprob(model: Any, codec: Codec, source: str, tokens: Sequence[int]) -> float:
     ids = codec.source(source)
     if codec.start:
         rows = {"input_ids": ids, "decoder_input_ids": [*codec.start, *tokens[:-1]]}
