@@ -24,6 +24,8 @@ class Flag(StrEnum):
     UNKNOWN_IN_HYPOTHESIS = "unknown_characters_in_hypothesis"
     DRAW_CUT_OFF = "draw_cut_off"
     HYPOTHESIS_CUT_OFF = "hypothesis_cut_off"
+    MISSING_DRAWS = "missing_draws"
+    MISSING_HYPOTHESIS = "missing_hypothesis"
     EMBEDDER_CUT_OFF = "too_long_for_embedder"
     MARKUP = "markup_hidden"
     NO_HYPOTHESIS = "no_hypothesis"
@@ -45,6 +47,8 @@ FLAG_HELP = {
     ),
     Flag.DRAW_CUT_OFF: "At least one draw reached the length limit before it ended.",
     Flag.HYPOTHESIS_CUT_OFF: "The model's own translation reached the length limit.",
+    Flag.MISSING_DRAWS: "The service refused, filtered or left empty some or all of the draws.",
+    Flag.MISSING_HYPOTHESIS: "The service refused, filtered or left empty its own translation.",
     Flag.EMBEDDER_CUT_OFF: "The embedder read only the start of at least one text.",
     Flag.MARKUP: "Tags and placeholders were hidden from the models.",
     Flag.NO_HYPOTHESIS: "The file gives draws but no translation to judge.",

@@ -1,4 +1,7 @@
+"""The mock's replies and errors are shaped as OpenAI's and Azure's references describe them."""
+
 import json
+import signal
 import subprocess
 import sys
 import threading
@@ -8,38 +11,48 @@ import pytest
 from support import answers, free_port, from_hub, wait_for
 
 import s3e_core
+from s3e_core.errors import ModelError
+from s3e_core.languages import Pair
+from s3e_core.models.endpoint import EndpointTranslator
+from s3e_core.records import Flag
+from s3e_core.settings import Settings
+
+
+def steps(*logprobs):
+    return {"content": [{"token": "x", "logprob": value} for value in logprobs]}
+
+
+def about(word, request):
+    return word in request["messages"][0]["content"]
 
 
 class Mock(BaseHTTPRequestHandler):
+    """`fail` gives a request's status or raw body, and `change` a choice's other fields."""
+
     def do_POST(self):
-        server, request = (
-            self.server,
-            json.loads(self.rfile.read(int(self.headers["Content-Length"]))),
-        )
+        server = self.server
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.requests.append(request)
-        status = server.fail(request)
-        steps = {"content": [{"token": "x", "logprob": -0.5, "top_logprobs": []}] * 2}
+        failure = server.fail(request)
         choices = [
             {
                 "index": at,
                 "finish_reason": "stop",
-                "message": {"role": "assistant", "content": f"Hund {(request['seed'] + at) % 3}"},
-                "logprobs": steps if server.logprobs else None,
+                "message": {"content": f"Hund {(request.get('seed', 0) + at) % 3}"},
+                "logprobs": steps(-0.5, -0.5)
+                if server.logprobs and "logprobs" in request
+                else None,
             }
+            | (server.change(request, at) or {})
             for at in range(request.get("n", 1) if server.obeys_n else 1)
         ]
-        body = json.dumps(
-            {"error": {"message": self.headers["Authorization"]}}
-            if status
-            else {"choices": choices}
-        ).encode()
-        self.send_response(status or 200)
-        for header in {
-            "Content-Type": "application/json",
-            "Content-Length": len(body),
-            "Retry-After-Ms": 1,
-        }.items():
-            self.send_header(*header)
+        error = {"error": {"message": self.headers["Authorization"]}}
+        body = json.dumps(error if failure else {"choices": choices} | server.extra).encode()
+        status, body = (200, failure) if isinstance(failure, bytes) else (failure or 200, body)
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", len(body))
+        self.send_header("Retry-After-Ms", 1)
         self.end_headers()
         self.wfile.write(body)
 
@@ -51,11 +64,17 @@ class Mock(BaseHTTPRequestHandler):
 def server(monkeypatch):
     monkeypatch.setenv("S3E_API_KEY", "secret-key")
     with ThreadingHTTPServer(("127.0.0.1", 0), Mock) as mock:
-        mock.requests, mock.fail, mock.obeys_n, mock.logprobs = [], lambda _: None, True, True
+        mock.requests, mock.obeys_n, mock.logprobs, mock.extra = [], True, True, {}
+        mock.fail = mock.change = lambda *_: None
         mock.url = f"http://127.0.0.1:{mock.server_port}/v1"
-        threading.Thread(target=mock.serve_forever, daemon=True).start()
+        threading.Thread(target=mock.serve_forever, args=[0.01], daemon=True).start()
         yield mock
         mock.shutdown()
+
+
+def hosted(server, **options):
+    settings = Settings(model="m", endpoint=server.url, **options)
+    return EndpointTranslator(Pair("en", "de"), settings)
 
 
 @pytest.fixture
@@ -107,13 +126,120 @@ def test_a_server_that_ignores_or_refuses_n_and_has_rate_limits(server, score, r
 
 
 def test_a_failure_hides_the_key_and_resumes(server, score):
-    server.fail = lambda request: 401 if request["temperature"] == 0 else None
+    server.fail = lambda r: 401 if about("dog", r) and r["temperature"] == 0 else None
     outcome = score(server.url)
     assert outcome.refused("401", "S3E_API_KEY")
     assert "secret-key" not in outcome.err
     server.fail, server.requests = lambda _: None, []
     assert score(server.url).status == 0
-    assert not any("n" in request for request in server.requests)
+    assert not any("n" in request and about("dog", request) for request in server.requests)
+
+
+@pytest.mark.parametrize(
+    ("field", "status"),
+    [("max_tokens", 400), ("seed", 422), ("logprobs", 403), ("n", 500), ("temperature", 400)],
+)
+def test_a_refused_option_is_found_at_the_start_and_costs_no_other(server, field, status):
+    server.fail = lambda request: status if field in request else None
+    translator = hosted(server)
+    server.requests.clear()
+    assert len(translator.sample([("a dog", range(3))])[0].picks) == 3
+    limit = "max_completion_tokens" if field == "max_tokens" else "max_tokens"
+    rest = {"model", "messages", "generation_config", "temperature", "seed", "logprobs", "n", limit}
+    assert set(server.requests[0]) == rest - {field}
+
+
+def test_a_model_with_one_temperature_says_so_and_refuses_another(server):
+    server.fail = lambda request: 400 if request.get("temperature", 1) != 1 else None
+    translator = hosted(server)
+    assert translator.search(["a dog"])[0].text.startswith("Hund")
+    assert "no temperature of 0" in translator.notes()[0]
+    with pytest.raises(ModelError, match="refuses a temperature"):
+        hosted(server, temperature=0.7)
+
+
+def test_a_passing_400_drops_no_option_and_no_draw(server):
+    expected = hosted(server).accepted
+    for number in range(1, len(server.requests) + 2):
+        server.requests = []
+        server.fail = lambda _, number=number: 400 if len(server.requests) == number else None
+        translator = hosted(server)
+        (draws,) = translator.sample([("a dog", range(3))])
+        assert (translator.accepted, len(draws.picks)) == (expected, 3)
+        assert {"n", "logprobs"} <= set(server.requests[-1])
+
+
+NO_TRANSLATIONS = {
+    "refused": {"message": {"content": None, "refusal": "I can't help with that."}},
+    "filtered": {"finish_reason": "content_filter"},
+    "empty": {"message": {"content": " "}},
+    "thoughts apart": {"message": {"content": None, "reasoning_content": "Hm."}},
+    "thoughts cut off": {"message": {"content": "<think>Hm"}, "finish_reason": "length"},
+    "thoughts alone": {"message": {"content": "<think>Hm.</think>"}},
+    "thoughts as a part": {"message": {"content": [{"type": "thinking", "thinking": []}]}},
+}
+
+
+@pytest.mark.parametrize("kind", NO_TRANSLATIONS)
+def test_a_reply_with_no_translation_is_a_missing_draw(server, kind):
+    translator = hosted(server)
+    server.change = lambda _, at: NO_TRANSLATIONS[kind] if at < 2 else None
+    (draws,) = translator.sample([("a dog", range(5))])
+    assert (len(draws.picks), draws.flags) == (3, (Flag.MISSING_DRAWS,))
+    assert translator.search(["a dog"])[0].flags == (Flag.MISSING_HYPOTHESIS,)
+
+
+@pytest.mark.parametrize(
+    "failure", [400, 403, b"<html>", b"[]", b'{"choices": []}', b'{"choices": [{"message": 1}]}']
+)
+def test_one_bad_segment_is_missing_but_a_bad_service_stops_the_job(server, failure):
+    translator, requests = hosted(server), [("a dog", range(4)), ("a cat", range(4))]
+    server.fail = lambda request: failure if about("dog", request) else None
+    dog, cat = translator.sample(requests)
+    assert (dog.picks, dog.flags, len(cat.picks)) == ((), (Flag.MISSING_DRAWS,), 4)
+    server.fail = lambda _: failure
+    for attempt in (lambda: translator.sample(requests), lambda: hosted(server)):
+        with pytest.raises(ModelError, match="The endpoint"):
+            attempt()
+
+
+@pytest.mark.parametrize("unknown", [-9999.0, None])
+def test_an_unknown_log_probability_is_not_a_number_to_add(server, unknown):
+    translator = hosted(server)
+    server.change = lambda *_: {"logprobs": steps(-0.5, unknown)}
+    assert translator.search(["a dog"])[0].logprob is None
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_a_thinking_model_gets_room_to_think_and_its_answer_no_probability(server, hidden):
+    content = "Hund" if hidden else "<think>A dog.</think>\n\nHund"
+    server.change = lambda *_: {"message": {"content": content}, "logprobs": steps(-0.1)}
+    server.extra = {"usage": {"completion_tokens_details": {"reasoning_tokens": 64 * hidden}}}
+    translator = hosted(server)
+    (best,) = translator.search(["a dog"])
+    assert (best.text, best.logprob, translator.gives_logprobs()) == ("Hund", None, False)
+    assert not {"max_tokens", "max_completion_tokens"} & set(server.requests[-1])
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_does_not_wait_for_replies(server, write):
+    released = threading.Event()
+    server.fail = lambda request: about("dog", request) and released.wait() and None
+    command = [sys.executable, "-m", "s3e_core.cli", "score", write("a.txt", ["A dog."])]
+    options = "--pair en-de --name run --model m --similarity chrf --device cpu --endpoint"
+    with subprocess.Popen(
+        [*command, *options.split(), server.url],
+        # A shell's background job inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            wait_for(lambda: any(about("dog", request) for request in server.requests))
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 130
+        finally:
+            released.set()
+            process.kill()
 
 
 @pytest.mark.hub

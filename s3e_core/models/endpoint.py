@@ -1,106 +1,192 @@
-"""A hosted translator behind an OpenAI-compatible API."""
+"""A hosted translator behind an OpenAI-compatible API.
+
+Services differ in the options that they take, so each is tried once, before a run starts.
+"""
 
 import os
 import zlib
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import combinations
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from multiprocessing.pool import ThreadPool
+from threading import Event
+from typing import Any, NamedTuple, TypeVar
 
 import openai
+from pydantic import ValidationError
 
 from s3e_core.errors import ModelError, first_line
 from s3e_core.languages import Pair
 from s3e_core.models import prompts
+from s3e_core.models.replies import Reply
 from s3e_core.records import Decoded, Draws, Flag
 from s3e_core.settings import REPLIES_A_REQUEST, Settings
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
 _RETRIES = 5  # the client backs off between them, and honours Retry-After
 _PARALLEL = 4
-_REFUSALS = (openai.BadRequestError, openai.UnprocessableEntityError)
+_TURNED_DOWN = (400, 403, 413, 422, 500)  # statuses that one option or one text can cause
+_HELLO = "Hello."
+_LIMITS = ("max_tokens", "max_completion_tokens")
+OPTIONS = ("temperature", "greedy", *_LIMITS, "seed", "logprobs", "generation_config", "n")
+
+
+class _TurnedDownError(Exception):
+    """The service answered, but with an error or with something that is not a reply."""
+
+
+class _Question(NamedTuple):
+    source: str = _HELLO
+    replies: int = 1
+    greedy: bool = False
+    stream: str = "0"  # requests that differ in this get different seeds
 
 
 class EndpointTranslator:
-    def __init__(self, pair: Pair, settings: Settings) -> None:
+    def __init__(
+        self, pair: Pair, settings: Settings, accepted: Sequence[str] | None = None
+    ) -> None:
+        """`accepted` lists those of `OPTIONS` that the service takes, if that is known."""
         self.pair, self.settings = pair, settings
         self.key = os.environ.get("S3E_API_KEY") or os.environ.get("OPENAI_API_KEY") or "no-key"
         self.client = openai.OpenAI(
             base_url=settings.endpoint, api_key=self.key, max_retries=_RETRIES, timeout=300
         )
-        self.refused: set[str] = set()  # options that this server turned down
+        self.stopped = Event()
+        self.accepted = self._find_accepted() if accepted is None else list(accepted)
 
     def gives_logprobs(self) -> bool:
-        return self._ask("Hello.", 1, self.settings.temperature, 0)[0].logprob is not None
+        return "logprobs" in self.accepted
+
+    def notes(self) -> list[str]:
+        """What the user should know of the options that the service lacks."""
+        unlimited = self.settings.max_length and not set(_LIMITS) & set(self.accepted)
+        remarks = {
+            "no temperature of 0, so its own translation is just one more draw": (
+                "greedy" not in self.accepted
+            ),
+            "no seed, so another run may get other draws": "seed" not in self.accepted,
+            "no limit on a reply's length": unlimited,
+        }
+        return [f"The service takes {what}." for what, holds in remarks.items() if holds]
 
     def sample(self, requests: Sequence[tuple[str, range]]) -> list[Draws]:
-        with ThreadPoolExecutor(_PARALLEL) as pool:
-            return list(pool.map(lambda request: self._draw(*request), requests))
+        return self._each(lambda request: self._draw(*request), requests)
 
     def search(self, sources: Sequence[str]) -> list[Decoded]:
         """The reply at temperature 0: these APIs have no beam search."""
-        with ThreadPoolExecutor(_PARALLEL) as pool:
-            return list(pool.map(lambda source: self._ask(source, 1, 0, 0)[0], sources))
+        return self._each(self._best, sources)
 
     def force(self, pairs: Sequence[tuple[str, str]]) -> list[Decoded]:
         return [Decoded(text=text) for _, text in pairs]
 
+    def _find_accepted(self) -> list[str]:
+        """Add the options one at a time, and keep each that the service doesn't refuse."""
+        thinks = self._hello([]).thinks
+        accepted: list[str] = []
+        for option in OPTIONS:
+            if option in _LIMITS and set(_LIMITS) & set(accepted):
+                continue
+            if option in _LIMITS and thinks and not self.settings.max_length:
+                continue  # thoughts would use up a limit made for the translation
+            replies = REPLIES_A_REQUEST if option == "n" else 1
+            question = _Question(replies=replies, greedy=option == "greedy")
+            reply = self._ask(question, [*accepted, option], working=accepted)
+            if reply and (option != "logprobs" or (reply.has_logprobs and not thinks)):
+                accepted.append(option)
+        if "temperature" not in accepted and self.settings.temperature != 1:
+            raise ModelError(
+                f"{self.settings.model} refuses a temperature of {self.settings.temperature}. "
+                "Leave it at 1."
+            )
+        return accepted
+
+    def _each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        # Unlike an executor's, this pool's threads aren't waited for after Ctrl-C or an error.
+        self.stopped = Event()
+        with ThreadPool(_PARALLEL) as pool:
+            try:
+                return list(pool.imap(work, items))
+            finally:
+                self.stopped.set()
+
     def _draw(self, source: str, draws: range) -> Draws:
         drawn: list[Decoded] = []
-        while missing := len(draws) - len(drawn):  # a server may ignore `n`
-            count = min(missing, REPLIES_A_REQUEST)
-            drawn += self._ask(source, count, self.settings.temperature, draws[len(drawn)])[:count]
-        return Draws.of(drawn)
+        asked, stopped = 0, self.stopped
+        while asked < len(draws) and not stopped.is_set():
+            count = min(len(draws) - asked, REPLIES_A_REQUEST)
+            # With the start in it, draws that make up for missing ones repeat no earlier seed.
+            question = _Question(source, count, stream=f"{draws.start}+{asked}")
+            reply = self._ask(question, self.accepted, working=self.accepted)
+            if reply is None:
+                break
+            drawn += reply.translations(Flag.DRAW_CUT_OFF)[:count]
+            asked += len(reply.choices)  # a server may ignore `n`
+        return Draws.of(drawn, (Flag.MISSING_DRAWS,) if len(drawn) < len(draws) else ())
 
-    def _ask(self, source: str, count: int, temperature: float, first: int) -> list[Decoded]:
-        message = prompts.fill(self.settings.prompt or prompts.CHAT_PROMPT, self.pair, source)
-        request: dict[str, Any] = {
-            "model": self.settings.model,
-            "messages": [{"role": "user", "content": message}],
-            "temperature": temperature,
-            "max_tokens": self.settings.max_length or len(source.encode()) + 32,
-            "seed": zlib.crc32(f"{self.settings.seed} {first} {source}".encode()) >> 1,
-        }
-        optional: dict[str, Any] = ({"n": count} if count > 1 else {}) | {"logprobs": True}
-        if temperature:  # without this, `transformers serve` decodes greedily at any temperature
-            optional["extra_body"] = {"generation_config": '{"do_sample": true}'}
-        try:
-            choices = getattr(self._send(request, optional), "choices", None)
-        except openai.OpenAIError as error:
-            raise self._failure(first_line(error).replace(self.key, "…")) from None
-        if not choices:
-            raise self._failure("its reply has no choices")
-        cut = Flag.DRAW_CUT_OFF if temperature else Flag.HYPOTHESIS_CUT_OFF
-        return [_decoded(choice, cut) for choice in choices]
+    def _best(self, source: str) -> Decoded:
+        reply = self._ask(_Question(source, greedy=True), self.accepted, working=self.accepted)
+        found = reply.translations(Flag.HYPOTHESIS_CUT_OFF) if reply else []
+        return found[0] if found else Decoded(text="", flags=(Flag.MISSING_HYPOTHESIS,))
 
-    def _send(self, request: dict[str, Any], optional: dict[str, Any]) -> Any:
-        """Some servers refuse an option outright: find out which, and go on without it."""
-        names = [name for name in optional if name not in self.refused]
-        attempts = [some for size in range(len(names) + 1) for some in combinations(names, size)]
-        for dropped in attempts:
-            options = {name: optional[name] for name in names if name not in dropped}
+    def _ask(
+        self, question: _Question, options: Collection[str], working: Collection[str]
+    ) -> Reply | None:
+        """None if it is turned down twice, while a greeting with the `working` options is not."""
+        for _ in range(2):
             try:
-                reply = self.client.chat.completions.create(**request, **options)
-            except _REFUSALS:
-                if dropped is attempts[-1]:
-                    raise
-            else:
-                self.refused.update(dropped)
-                return reply
-        raise AssertionError
+                return self._send(question, options)
+            except _TurnedDownError:
+                self._hello(working)
+        return None
+
+    def _hello(self, options: Collection[str]) -> Reply:
+        """A request that no service has cause to refuse. If it fails twice, the job stops."""
+        for _ in range(2):
+            try:
+                return self._send(_Question(), options)
+            except _TurnedDownError as error:
+                cause = str(error)
+        raise self._failure(cause)
+
+    def _send(self, question: _Question, options: Collection[str]) -> Reply:
+        try:
+            create = self.client.chat.completions.with_raw_response.create
+            return Reply.model_validate_json(create(**self._request(question, options)).text)
+        except ValidationError:
+            raise _TurnedDownError("its reply is not a chat completion") from None
+        except openai.OpenAIError as error:
+            if getattr(error, "status_code", None) in _TURNED_DOWN:
+                raise _TurnedDownError(first_line(error)) from None
+            raise self._failure(first_line(error)) from None
+
+    def _request(self, question: _Question, options: Collection[str]) -> dict[str, Any]:
+        settings, source = self.settings, question.source
+        limit = settings.max_length or len(source.encode()) + 32
+        fields: dict[str, dict[str, Any]] = {
+            "temperature": {"temperature": settings.temperature},
+            "greedy": {"temperature": 0} if question.greedy else {},
+            **{name: {name: limit} for name in _LIMITS},
+            "seed": {
+                "seed": zlib.crc32(f"{settings.seed} {question.stream} {source}".encode()) >> 1
+            },
+            "logprobs": {"logprobs": True},
+            # Without this, `transformers serve` decodes greedily at any temperature above 0.
+            "generation_config": (
+                {} if question.greedy else {"generation_config": '{"do_sample": true}'}
+            ),
+            "n": {"n": question.replies} if question.replies > 1 else {},
+        }
+        message = prompts.fill(settings.prompt or prompts.CHAT_PROMPT, self.pair, source)
+        return {
+            "model": settings.model,
+            "messages": [{"role": "user", "content": message}],
+            "extra_body": {k: v for o in OPTIONS if o in options for k, v in fields[o].items()},
+        }
 
     def _failure(self, cause: str) -> ModelError:
         return ModelError(
-            f"The endpoint {self.settings.endpoint} failed ({cause}). Check the URL, --model and "
-            "the key in S3E_API_KEY, then run the same command to resume."
+            f"The endpoint {self.settings.endpoint} failed ({cause.replace(self.key, '…')}). "
+            "Check the URL, --model and the key in S3E_API_KEY, then run the same command to "
+            "resume."
         )
-
-
-def _decoded(choice: Any, cut: Flag) -> Decoded:
-    steps = choice.logprobs and choice.logprobs.content
-    return Decoded(
-        text=(choice.message.content or "").strip(),
-        # The API gives no token ids. A checksum of each token tells sequences apart as well.
-        tokens=tuple(zlib.crc32(step.token.encode()) >> 1 for step in steps or ()),
-        logprob=min(sum(step.logprob for step in steps), 0.0) if steps else None,
-        flags=(cut,) if choice.finish_reason == "length" else (),
-    )
