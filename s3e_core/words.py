@@ -1,6 +1,9 @@
 """The words of a text, and how two texts' words differ."""
 
+import unicodedata
+from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 import regex
 
@@ -10,6 +13,9 @@ from s3e_core.markup import MARKUP, strip_markup
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _WORD = regex.compile(rf"(?:(?![{_UNSPACED}])\w)+|(?!\s)\X")
 _TOKEN = regex.compile(f"(?P<markup>{MARKUP.pattern})|{_WORD.pattern}")
+_IS_UNSPACED = regex.compile(f"[{_UNSPACED}ー]")
+_STEM = 4  # letters that two forms of a word share, at the least
+_ENDINGS = 2  # letters that their two endings have between them, at the most
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
@@ -19,6 +25,41 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 
 def words(text: str) -> list[str]:
     return [text[start:end] for start, end in word_spans(text)]
+
+
+def is_punctuation(character: str) -> bool:
+    return unicodedata.category(character)[0] == "P" and character not in "%‰&#@§"
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether this is a character of a script that puts no spaces between its words."""
+    return bool(_IS_UNSPACED.match(word))
+
+
+def word_families(vocabulary: Sequence[str]) -> dict[str, int]:
+    """Number the words so that respellings and inflections share a number with an earlier word."""
+    families: dict[str, int] = {}
+    stems: dict[tuple[str, int], int] = {}  # (stem, the length of its ending) -> family
+    for word in vocabulary:
+        plain = _plain(word)
+        spare = min(len(plain) - _STEM, _ENDINGS) if plain.isalpha() else 0
+        own = [(plain[: len(plain) - ending], ending) for ending in range(max(spare, 0) + 1)]
+        kin = [(stem, other) for stem, ending in own for other in range(_ENDINGS - ending + 1)]
+        family = next((stems[key] for key in kin if key in stems), None)
+        if family is None:
+            family = len(families)
+            stems |= dict.fromkeys(own, family)
+        families[word] = family
+    return families
+
+
+@lru_cache(maxsize=50_000)
+def _plain(word: str) -> str:
+    """In lower case and, if it is long enough to stay the same word, without Latin accents."""
+    folded = unicodedata.normalize("NFKC", word).casefold()
+    if len(folded) < _STEM:
+        return folded
+    return regex.sub(r"(?<=\p{Latin})\p{M}+", "", unicodedata.normalize("NFD", folded))
 
 
 def count_words(text: str) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, NoReturn
 
-from s3e_core.cli import checks, results, review, scoring, workspace
+from s3e_core.cli import checks, meanings, results, review, scoring, workspace
 from s3e_core.errors import InputError, S3EError
 
 
@@ -33,7 +33,7 @@ def _parser() -> argparse.ArgumentParser:
             sub.add_argument(argument, metavar=argument.upper(), help="as `s3e runs` lists it")
         return sub.add_argument
 
-    for group in (scoring, results, review, checks, workspace):
+    for group in (scoring, meanings, results, review, checks, workspace):
         group.declare(command)
     return parser
 

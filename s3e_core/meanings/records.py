@@ -1,0 +1,94 @@
+"""What is said about one source's meanings."""
+
+from dataclasses import dataclass
+from typing import Any
+
+SCATTERED = 0.5  # with more than this in "other", no meaning speaks for the draws
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """A group of draws, with its share of all of them and its most probable text."""
+
+    share: float
+    text: str
+    words: tuple[str, ...] = ()  # that set it apart from its rivals
+    places: tuple[int, ...] = ()  # in `Compared.texts`, most probable first
+    leaves_out: str | None = None  # the word that it drops, if nothing else sets it apart
+    source_word: str | None = None
+
+    @property
+    def label(self) -> str:
+        if self.leaves_out:
+            return f"leaves out ‘{self.leaves_out}’"
+        return " … ".join(self.words) or self.text or "(empty)"
+
+
+@dataclass(frozen=True, slots=True)
+class Fork:
+    """A place where one meaning's draws choose between a few wordings, the commonest first."""
+
+    meaning: int  # in `Meanings.meanings`
+    options: tuple[tuple[str, float], ...]  # each with its share of that meaning's draws
+    source_word: str | None = None
+
+    @property
+    def label(self) -> str:
+        return " / ".join(f"{text} {share:.0%}" for text, share in self.options)
+
+
+@dataclass(frozen=True, slots=True)
+class Meanings:
+    """Largest first, and none if there are no draws. `other` is the share of the small groups."""
+
+    meanings: tuple[Meaning, ...] = ()
+    other: float = 0.0
+    source: str = ""
+    source_words: tuple[str, ...] = ()  # behind the split
+    source_spans: tuple[tuple[int, int], ...] = ()  # of those words, in `source`
+    forks: tuple[Fork, ...] = ()
+    draws: int = 0
+    similarity: str = "embedding"
+
+    @property
+    def splits(self) -> bool:
+        return len(self.meanings) > 1
+
+    @property
+    def summary(self) -> str:
+        if not self.meanings:
+            return "There are no draws to compare."
+        if self.draws == 1:
+            return "There is only one draw, so nothing to compare it with."
+        noun = "meaning" if self.similarity == "embedding" else "translation"
+        if self.splits:
+            over = " and ".join(f"‘{word}’" for word in self.source_words)
+            rivals = [f"{meaning.label} {meaning.share:.0%}" for meaning in self.meanings]
+            rivals += [f"other {self.other:.0%}"] if round(self.other, 2) else []
+            return f"The model is torn{f' over {over}' if over else ''}: {', '.join(rivals)}."
+        share = self.meanings[0].share
+        if self.other > SCATTERED:
+            return f"The draws scatter: the commonest {noun} has only {share:.0%} of them."
+        agreed = f"One {noun} stands out, with {share:.0%} of the draws"
+        if not self.forks:
+            return f"{agreed}."
+        (first, _), (second, _), *_ = self.forks[0].options
+        return f"{agreed}; within it, the model chooses between ‘{first}’ and ‘{second}’."
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "source": self.source,
+            "source_words": list(self.source_words),
+            "meanings": [
+                {"share": m.share, "text": m.text, "words": list(m.words), "label": m.label}
+                for m in self.meanings
+            ],
+            "forks": [
+                {
+                    "meaning": fork.meaning,
+                    "source_word": fork.source_word,
+                    "options": [{"text": text, "share": share} for text, share in fork.options],
+                }
+                for fork in self.forks
+            ],
+        }
