@@ -6,14 +6,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from s3e_core.analysis.evaluation import evaluate
-    from s3e_core.api import open_run, open_xmi, read_test_set, resume, score, xmi
+    from s3e_core.api import (
+        evaluate,
+        explore,
+        open_run,
+        open_xmi,
+        read_test_set,
+        resume,
+        score,
+        xmi,
+    )
     from s3e_core.errors import S3EError
     from s3e_core.measures.entropy import s3e, sss
 
 __all__ = [
     "S3EError",
     "evaluate",
+    "explore",
     "open_run",
     "open_xmi",
     "read_test_set",
@@ -25,7 +34,6 @@ __all__ = [
 ]
 _HOMES = {
     "S3EError": "errors",
-    "evaluate": "analysis.evaluation",
     "s3e": "measures.entropy",
     "sss": "measures.entropy",
 }

@@ -1,10 +1,13 @@
 """One segment's draws as tables, and the segments that make the idea plain."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from s3e_core.meanings.corpus import chosen_similarity, run_meanings_alpha, segment_meanings
+from s3e_core.meanings.segment import Meaning
 from s3e_core.measures.catalog import scaled
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.measures.segment import Distribution
@@ -12,6 +15,8 @@ from s3e_core.records import Array, Compared
 from s3e_core.store.columns import measure_table
 from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
+
+_LOOKED_AT = 48
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +35,11 @@ class SegmentView:
             or similarity not in (None, *compared.distances)
         ):
             return None
-        return cls(compared, Distribution.of(compared, compared.output(row)), run.estimator)
+        return cls.within(compared, row, run.estimator)
+
+    @classmethod
+    def within(cls, compared: Compared, row: int, estimator: str) -> "SegmentView":
+        return cls(compared, Distribution.of(compared, compared.output(row)), estimator)
 
     def texts(self, similarity: str, alpha: float) -> pd.DataFrame:
         """The draws, hypothesis and reference, least SSS first, indexed by place in the
@@ -59,8 +68,8 @@ class SegmentView:
         texts = self.texts(similarity, alpha)
         return texts["text"][texts["count"] > 0].iloc[0]
 
-    def matrix(self, similarity: str, alpha: float) -> pd.DataFrame:
-        """S_α between the segment's texts, ordered so that similar ones are neighbours."""
+    def matrix(self, similarity: str, alpha: float, meanings: Sequence[Meaning]) -> pd.DataFrame:
+        """S_α between the segment's texts, by meaning, with similar ones as neighbours."""
         from scipy.cluster.hierarchy import leaves_list, linkage
 
         places = self.texts(similarity, 0).index.to_numpy()
@@ -69,6 +78,8 @@ class SegmentView:
             within = distances[np.ix_(places, places)]
             condensed = (within + within.T)[np.triu_indices(len(places), 1)]
             places = places[leaves_list(linkage(condensed, "average"))]
+        group = {place: number for number, m in enumerate(meanings) for place in m.places}
+        places = sorted(places, key=lambda place: group.get(place, len(meanings)))
         texts = [self.distribution.texts[place] for place in places]
         return pd.DataFrame((1 - distances[np.ix_(places, places)]) ** np.exp(alpha), texts, texts)
 
@@ -76,16 +87,29 @@ class SegmentView:
         return self.distribution.curves(self.compared.distances[similarity], self.estimator, ALPHAS)
 
 
-def overview(run: Run, similarity: str, alpha: float, query: str = "") -> pd.DataFrame:
-    """The segments that match a search, with their main measures."""
-    measures = measure_table(run, alpha)
-    table = run.texts[["source", "hypothesis"]].assign(
-        **{m.curve: measures[m.name] for m in scaled(similarity)},
-        sequence_entropy=measures["sequence_entropy"],
-        quality=quality_columns(run).get("quality", np.nan),
-        distinct=run.scores.column("distinct"),
-        flags=run.flags,
+def draws_table(run: Run, row: int, alpha: float | None = None) -> pd.DataFrame:
+    """A segment's distinct draws, the commonest first. Meanings count from 1; "other" is blank."""
+    columns = ["text", "count", "share", "logprob", "sss", "meaning"]
+    similarity = chosen_similarity(run)
+    view = SegmentView.of(run, row, similarity)
+    if view is None:
+        return pd.DataFrame(columns=columns)
+    found = segment_meanings(run, row, alpha).meanings
+    numbers = {place: number for number, m in enumerate(found, 1) for place in m.places}
+    table = view.texts(similarity, run.alpha if alpha is None else alpha).query("count > 0")
+    table = table.assign(
+        share=table["count"] / table["count"].sum(), meaning=pd.Series(numbers, dtype="Int64")
     )
+    return table.sort_values("count", ascending=False, kind="stable", ignore_index=True)[columns]
+
+
+def overview(run: Run, similarity: str, alpha: float, query: str = "") -> pd.DataFrame:
+    """The segments that match a search, with their main measures and their quality scores."""
+    measures = measure_table(run, alpha).dropna(axis=1, how="all")
+    main = [m.name for m in scaled(similarity) if m.name in measures]
+    main = main or ["surprisal_mean", "source_distance"]
+    table = run.texts[["source", "hypothesis"]].join(measures.filter(["doubt", *main]))
+    table = table.assign(**quality_columns(run), flags=[flags or None for flags in run.flags])
     table = table.dropna(axis=1, how="all")
     if not query:
         return table
@@ -104,12 +128,16 @@ def movers(run: Run, measures: pd.DataFrame, similarity: str) -> pd.DataFrame:
     return table.sort_values("climb", ascending=False, kind="stable")
 
 
-def contrast(run: Run, alpha: float, tolerance: float = 0.1) -> tuple[int, int]:
-    """Two rows of like plain entropy whose S3E differs most: unsure of wording, and of meaning."""
-    measures = measure_table(run, alpha)[["sequence_entropy", "s3e_embedding"]]
-    measures = measures[[not flags for flags in run.flags]].dropna()
-    entropy, s3e = measures.to_numpy().T
-    alike = np.abs(entropy[:, None] - entropy) <= tolerance * entropy
-    ratio = np.where(alike, (s3e + 1) / (s3e[:, None] + 1), 0)
-    wording, meaning = np.unravel_index(ratio.argmax(), ratio.shape)
-    return int(measures.index[wording]), int(measures.index[meaning])
+def showcase(run: Run) -> int:
+    """The row to open on: among the first, the one most evenly torn over a word that is known."""
+    alpha, rows = (
+        run_meanings_alpha(run),
+        np.flatnonzero(run.scores.column("draws") > 0)[:_LOOKED_AT],
+    )
+
+    def merit(row: int) -> tuple[bool, bool, float]:
+        found = segment_meanings(run, row, alpha)
+        rival = found.meanings[1].share - found.other if found.splits else 0
+        return found.splits and bool(found.source_words), found.splits, rival
+
+    return max(rows.tolist(), key=merit, default=int(run.complete.argmax()))

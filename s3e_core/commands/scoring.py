@@ -8,6 +8,7 @@ from dataclasses import asdict, fields
 from functools import partial
 
 from s3e_core import api
+from s3e_core.api.arguments import settings_from
 from s3e_core.commands.terminal import assignments, note, progress_bar
 from s3e_core.pipeline.hardware import tune_process
 from s3e_core.records import FLAG_HELP, Corpus, Flag
@@ -36,19 +37,15 @@ def inspect(args: Namespace) -> None:
         print(json.dumps(row, ensure_ascii=False))
 
 
-def _similarities(listed: str) -> tuple[str, ...]:
-    return tuple(name.strip().lower() for name in listed.split(",") if name.strip())
-
-
 def score(args: Namespace) -> None:
     options = {f.name: getattr(args, f.name) for f in fields(Settings) if f.name != "similarities"}
-    settings = Settings(similarities=_similarities(args.similarity), **options)
+    settings = settings_from(options | {"similarities": args.similarity})
     _work(partial(api.score, _read(args), name=args.name, **asdict(settings)), args)
 
 
 def resume(args: Namespace) -> None:
     models = {role: getattr(args, role) for role in model_roles()}
-    more = {"samples": args.samples, "similarities": _similarities(args.similarity)}
+    more = {"samples": args.samples, "similarities": args.similarity}
     _work(partial(api.resume, args.run, models=models, **more), args)
 
 

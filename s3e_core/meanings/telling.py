@@ -35,7 +35,9 @@ def written(drawn: Drawn, group: Array, rival: Array, family: int) -> str:
     telling = drawn.rates(group) - drawn.rates(rival) >= TELLING
 
     def joins(at: int) -> bool:
-        return 0 <= at < len(families) and bool(telling[families[at]]) and is_unspaced(text.words[at])
+        return (
+            0 <= at < len(families) and bool(telling[families[at]]) and is_unspaced(text.words[at])
+        )
 
     start = end = families.index(family)
     while joins(start) and joins(start - 1):

@@ -7,6 +7,7 @@ from s3e_core.records import Array
 
 ALPHAS = np.arange(-1, 10.25, 0.25)
 ESTIMATORS = {"xhat": "X̂ (with probabilities)", "x": "X (draws alone)"}
+_ROUNDING = 1e-5  # a cosine taken in float32 can lie this far outside [0, 1]
 
 
 def s3e(
@@ -45,13 +46,13 @@ def _checked(
 ) -> tuple[Array, Array, Array | None]:
     matrix, weights = np.asarray(similarity, np.float64), np.asarray(counts, np.float64)
     logp = None if logprobs is None else np.asarray(logprobs, np.float64)
-    if matrix.shape != weights.shape * 2 or not ((matrix >= 0) & (matrix <= 1)).all():
+    if matrix.shape != weights.shape * 2 or not (abs(matrix - 0.5) <= 0.5 + _ROUNDING).all():
         raise ValueError("similarity must be a (k, k) matrix within [0, 1], for k counts.")
     if (weights < 0).any() or not weights.sum() > 0:
         raise ValueError("counts must be 0 or more, with at least one draw.")
     if logp is not None and (logp.shape != weights.shape or not (logp <= 0).all()):
         raise ValueError("logprobs must be k natural logarithms of probabilities.")
-    return matrix, weights, logp
+    return matrix.clip(0, 1), weights, logp
 
 
 def curves(

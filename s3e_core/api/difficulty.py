@@ -1,0 +1,64 @@
+"""Measuring and opening XMI."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from s3e_core.api.arguments import OnProgress, PathLike, follow
+from s3e_core.errors import InputError
+from s3e_core.formats import parallel
+from s3e_core.formats.source import File, Reading
+from s3e_core.settings import XmiSettings
+from s3e_core.store.workspace import Workspace
+from s3e_core.store.xmi_run import XmiRun
+
+if TYPE_CHECKING:
+    from s3e_core.analysis.difficulty import Difficulty
+
+
+def xmi(
+    texts: Mapping[str, PathLike] | list[tuple[str, str]] | PathLike,
+    *,
+    name: str,
+    model: str | Mapping[str, str] | None = None,
+    lm: str | Mapping[str, str] = "self",
+    precision: str = "fast",
+    bleu: bool = False,
+    limit: int | None = None,
+    encoding: str | None = None,
+    workspace: PathLike | None = None,
+    device: str = "auto",
+    progress: OnProgress | None = None,
+) -> "Difficulty":
+    """Measure XMI on {language: file}, or on a table with a column for each language.
+
+    `model` may map pairs to models, and `lm` target languages; the key "" serves the rest.
+    """
+    from s3e_core.pipeline.xmi import xmi_steps
+
+    if isinstance(texts, Mapping | list):
+        named = texts.items() if isinstance(texts, Mapping) else texts
+        columns = parallel.from_files([(k, File.open(path)) for k, path in named], encoding)
+    else:
+        columns = parallel.from_table(File.open(texts), Reading(encoding=encoding))
+    settings = XmiSettings(models=_keyed(model), lms=_keyed(lm), precision=precision, bleu=bleu)
+    steps = xmi_steps(
+        parallel.first(columns, limit), name, settings, Workspace.at(workspace), device
+    )
+    follow(steps, progress)
+    return open_xmi(name, workspace)
+
+
+def open_xmi(name: PathLike | None = None, workspace: PathLike | None = None) -> "Difficulty":
+    """A stored XMI run or, with no name, the XMI paper's published figures."""
+    from s3e_core.analysis.difficulty import difficulty, published
+
+    if name is None:
+        return published()
+    run = Workspace.at(workspace).locate(name)
+    if not isinstance(run, XmiRun):
+        raise InputError(f"'{run.name}' is a scoring run, and this needs one made by `s3e xmi`.")
+    return difficulty(run)
+
+
+def _keyed(choice: str | Mapping[str, str] | None) -> dict[str, str]:
+    return {"": choice} if isinstance(choice, str) else dict(choice or {})

@@ -1,0 +1,111 @@
+"""Reading a test set, and scoring it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from s3e_core.api.arguments import (
+    OnProgress,
+    PathLike,
+    as_file,
+    follow,
+    holding,
+    settings_from,
+    similarity_names,
+)
+from s3e_core.api.runs import Run
+from s3e_core.errors import InputError
+from s3e_core.formats.reading import read_corpus
+from s3e_core.formats.source import File, Reading
+from s3e_core.languages import parse_pair
+from s3e_core.records import Corpus
+from s3e_core.store.xmi_run import XmiRun
+
+
+def read_test_set(
+    path: PathLike | Sequence[str] | pd.DataFrame,
+    *,
+    hypothesis: PathLike | None = None,
+    reference: PathLike | None = None,
+    quality: PathLike | None = None,
+    columns: Mapping[str, str] | None = None,
+    pair: str | None = None,
+    encoding: str | None = None,
+    quotes: str | None = None,
+    sheet: str | None = None,
+    lower_is_better: bool = False,
+    own_output: bool = False,
+    limit: int | None = None,
+) -> Corpus:
+    """Read a file, a list of sources or a DataFrame. `.notes` has what the reader decided."""
+    chosen = parse_pair(pair) if pair else None
+    reading = Reading(
+        columns=dict(columns or {}), encoding=encoding, quotes=quotes, sheet=sheet, pair=chosen
+    )
+    aligned = {"hypothesis": hypothesis, "reference": reference, "quality": quality}
+    return read_corpus(
+        as_file(path),
+        reading,
+        aligned={role: File.open(other) for role, other in aligned.items() if other},
+        own_output=own_output,
+        lower_is_better=lower_is_better,
+        limit=limit,
+    )
+
+
+def score(
+    test_set: Corpus | PathLike | Sequence[str] | pd.DataFrame,
+    *,
+    name: PathLike,
+    pair: str | None = None,
+    workspace: PathLike | None = None,
+    device: str = "auto",
+    workers: int | None = None,
+    cluster: str | None = None,
+    progress: OnProgress | None = None,
+    **settings: Any,
+) -> Run:
+    """Score a test set, or resume the run of this name. `settings` are the fields of `Settings`."""
+    from s3e_core.pipeline.hardware import Hardware
+    from s3e_core.pipeline.scoring import score_steps
+
+    corpus = test_set if isinstance(test_set, Corpus) else read_test_set(test_set, pair=pair)
+    hardware = Hardware(device=device, workers=workers, cluster=cluster)
+    home, name = holding(name, workspace)
+    chosen = parse_pair(pair) if pair else None
+    follow(score_steps(corpus, chosen, name, settings_from(settings), home, hardware), progress)
+    return Run(home.run_path(name))
+
+
+def resume(
+    name: PathLike,
+    *,
+    samples: int | None = None,
+    similarities: str | Iterable[str] = (),
+    models: Mapping[str, str | None] | None = None,
+    workspace: PathLike | None = None,
+    device: str = "auto",
+    workers: int | None = None,
+    cluster: str | None = None,
+    progress: OnProgress | None = None,
+) -> Run | XmiRun:
+    """Finish a run, or add to it. `models` names, by role, those of the added similarities."""
+    from s3e_core.pipeline.xmi import xmi_steps
+
+    home, name = holding(name, workspace)
+    home.require_changeable(name)
+    run = home.open(name)
+    if isinstance(run, XmiRun):
+        follow(xmi_steps(run.texts, name, run.settings, home, device), progress)
+        return XmiRun(run.path)
+    if samples is not None and "model" not in run.manifest.models:
+        raise InputError(f"The draws of '{name}' came with its file, so none can be added.")
+    changes: dict[str, Any] = {
+        "samples": samples,
+        "similarities": (*run.settings.similarities, *similarity_names(similarities)),
+    }
+    changes |= {"device": device, "workers": workers, "cluster": cluster, **(models or {})}
+    options = asdict(run.settings) | {k: v for k, v in changes.items() if v is not None}
+    return score(run.corpus, name=name, workspace=home.path, progress=progress, **options)
