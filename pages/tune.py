@@ -3,21 +3,20 @@ import streamlit as st
 from s3e_core.analysis import targets
 from s3e_core.analysis.draws import SegmentView, movers
 from s3e_core.analysis.tuning import correlation_profile, save_alpha
-from s3e_core.dashboard import charts, choices
+from s3e_core.dashboard import charts, choices, meanings
 from s3e_core.dashboard.figures import alpha as figures
 from s3e_core.dashboard.figures.draws import similarity_matrix
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions
+from s3e_core.meanings.corpus import segment_meanings
 from s3e_core.measures.catalog import label, scaled
 from s3e_core.store.columns import measure_table
 
 INTRODUCTION = (
-    "At a low α, nearly all translations count as the same. At a high α only "
-    "identical ones do, and "
-    "S3E becomes plain entropy. Look for the α at which paraphrases merge and "
-    "different meanings stay apart."
+    "Where does wording end and meaning begin? Raise α, and the meanings below split into "
+    "wordings. Look for the α at which paraphrases merge and different meanings stay apart."
 )
 RANKS = {"climb": "Change", "by_s3e": "By S3E", "by_entropy": "By entropy", "source": "Source"}
 
@@ -25,17 +24,19 @@ with page("tune", INTRODUCTION):
     run = choices.pick_run()
     row = choices.pick_segment(run)
     similarity = choices.pick_similarity(run)
-    alpha = choices.alpha_slider(run, sidebar=False)
-    if not Policy.current().read_only:
-        st.sidebar.button(
-            f"Save α = {alpha:g} for this run", on_click=save_alpha, args=(run, alpha)
-        )
+    alpha = choices.alpha_slider(run, sidebar=False, meanings_of=similarity)
+    if not Policy.current().read_only and st.sidebar.button(f"Save α = {alpha:g} for this run"):
+        save_alpha(run, alpha)
+        st.rerun()
     measures = measure_table(run, alpha)
     values = {m.curve: measures[m.name].to_numpy() for m in scaled(similarity)}
     s3e = values["s3e"]
 
-    choices.show_segment(run, row)
     if view := SegmentView.of(run, row, similarity):
+        found = segment_meanings(run, row, alpha, similarity)
+        with st.container(border=True):
+            meanings.show_meanings(found, can_pick=False)
+        choices.show_segment(run, row)
         left, right = st.columns(2)
         with left:
             shown = ", ".join(f"{k.upper()} {v[row]:.2f}" for k, v in values.items() if v[row] >= 0)
@@ -47,8 +48,12 @@ with page("tune", INTRODUCTION):
             charts.chart(figures.segment_curves(view.curves(similarity), plain, alpha), "curves")
         with right:
             st.markdown("**Its draws' similarities**, scaled by α")
-            charts.chart(similarity_matrix(view.matrix(similarity, alpha)), "matrix")
+            charts.chart(
+                similarity_matrix(view.matrix(similarity, alpha, found.meanings), found.meanings),
+                "matrix",
+            )
     else:
+        choices.show_segment(run, row)
         st.info("This segment has no draws to show.")
 
     left, right = st.columns(2)
@@ -61,26 +66,30 @@ with page("tune", INTRODUCTION):
         if moved.empty:
             st.info("Plain entropy needs draws with probabilities, and this run has none.")
         else:
-            for tab, (name, part) in zip(
-                st.tabs(["Climbers", "Fallers"]),
-                {"up": moved, "down": moved[::-1]}.items(),
-                strict=True,
-            ):
-                with tab:
-                    choices.segment_table(
-                        part.head(25), f"movers_{name}", column_config=RANKS, height=285
-                    )
+            orders = {"Climbers": moved, "Fallers": moved[::-1]}
+            options = choices.in_url("movers", "Climbers", orders)
+            shown = st.radio(
+                "Show", list(orders), horizontal=True, label_visibility="collapsed", **options
+            )
+            choices.segment_table(
+                orders[shown].head(25), f"movers_{shown}", column_config=RANKS, height=285
+            )
 
     st.subheader("Against quality", anchor=False)
     with alerts(gentle=True):
         first, second = st.columns(2)
+        names = targets.target_names(run) or ["quality"]
         against = first.selectbox(
             "Quality",
-            targets.target_names(run) or ["quality"],
+            names,
             format_func=lambda name: targets.describe(run, name),
+            **choices.in_url("against", names[0], names),
         )
         with second:
-            measure = choices.pick_measure("Measure", [m.name for m in scaled(similarity)[::-1]])
+            names = [m.name for m in scaled(similarity)[::-1]]
+            measure = choices.pick_measure(
+                "Measure", names, **choices.in_url("measure", names[0], names)
+            )
         target = remember(targets.find_target, run, against)
         left, right = st.columns(2)
         with left:

@@ -8,10 +8,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from s3e_core.dashboard.memory import open_run, workspace
+from s3e_core.analysis.draws import showcase
+from s3e_core.dashboard.memory import open_run, remember_scored, workspace
 from s3e_core.dashboard.text import captions, literal, plain, show_rows
 from s3e_core.dashboard.url import choose, chosen, in_url
 from s3e_core.errors import InputError, S3EError
+from s3e_core.meanings.corpus import default_alpha
 from s3e_core.measures import catalog
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import FLAG_HELP, Flag
@@ -65,23 +67,33 @@ def other_run(label: str, run: Run, key: str, placeholder: str = "Choose a run")
     return scoring_run(open_run(name)) if name else None
 
 
-def alpha_slider(run: Run, sidebar: bool = True) -> float:
-    options = in_url("alpha", float(run.alpha), math.isfinite)
+def slide_alpha(default: float, sidebar: bool = True) -> float:
+    options = in_url("alpha", float(default), math.isfinite, resets=("meaning",))
     nearest = abs(ALPHAS - st.session_state[options["key"]]).argmin()
     st.session_state[options["key"]] = float(ALPHAS[nearest])
-    with st.sidebar.container() if sidebar else st.container():
-        alpha = st.slider(
-            "α: how alike two translations must be to count as the same",
-            float(ALPHAS[0]),
-            float(ALPHAS[-1]),
-            step=0.25,
-            **options,
+    return (st.sidebar if sidebar else st).slider(
+        "α: how alike two translations must be to count as the same",
+        float(ALPHAS[0]),
+        float(ALPHAS[-1]),
+        step=0.25,
+        **options,
+    )
+
+
+def alpha_slider(run: Run, sidebar: bool = True, meanings_of: str | None = None) -> float:
+    """A page about the meanings of a similarity starts from their α, unless one was saved."""
+    default = default_alpha(run, meanings_of) if meanings_of else run.alpha
+    alpha = slide_alpha(default, sidebar)
+    if run.annotations.tuning.alpha is not None:
+        said = f"This run's saved α is {default:g}."
+    elif meanings_of:
+        said = (
+            f"α = {default:g} tells meanings apart; a higher one, such as {DEFAULT_ALPHA:g}, "
+            "predicts quality best, because odd wording is a sign of a poor translation too."
         )
-        saved = run.annotations.tuning.alpha
-        if saved is not None:
-            st.caption(f"This run's saved α is {saved:g}.")
-        else:
-            st.caption(f"Untuned: {DEFAULT_ALPHA:g} is only the default. Evaluate can tune it.")
+    else:
+        said = f"Untuned: {DEFAULT_ALPHA:g} is only the default. Evaluate can tune it."
+    (st.sidebar if sidebar else st).caption(said)
     return alpha
 
 
@@ -91,7 +103,7 @@ def similarity_label(name: str) -> str:
 
 def pick_similarity(run: Run) -> str:
     names = run.settings.similarities
-    options = in_url("similarity", names[0], names)
+    options = in_url("similarity", names[0], names, resets=("meaning",))
     return st.sidebar.selectbox("Similarity", names, format_func=similarity_label, **options)
 
 
@@ -102,25 +114,39 @@ def pick_measure(label: str, names: Sequence[str], **options: Any) -> str:
 
 def pick_segment(run: Run, default: int | None = None) -> int:
     """Gives the row, counted from 0."""
-    first = int(run.complete.argmax()) if default is None else default
+    if default is None and "segment" not in st.query_params:
+        # It stays while scoring goes on, or else the page would change under the reader.
+        opened = st.session_state.setdefault("opened_on", {})
+        if run.name not in opened or opened[run.name] >= len(run):
+            opened[run.name] = remember_scored(showcase, run)
+        default = opened[run.name]
+    first = default or 0
     options = in_url("segment", first + 1, range(1, len(run) + 1), resets=("meaning",))
     return int(st.sidebar.number_input("Segment", 1, len(run), **options)) - 1
 
 
-def segment_table(table: pd.DataFrame, key: str, **options: Any) -> None:
+def segment_table(table: pd.DataFrame, key: str, marked: int | None = None, **options: Any) -> None:
     """A table indexed by row, in which a click chooses the segment."""
 
     def on_click() -> None:
         for position, _ in st.session_state[key]["selection"]["cells"]:
-            choose(segment=int(table.index[position]) + 1, meaning=None)
+            choose(segment=int(table.index[position]) + 1, meaning=None, view=None, page=None)
 
     shown = table.set_axis(table.index + 1).rename_axis("#")
+    lit = [row + 1 for row in table.index if row == marked]
     st.dataframe(
-        shown, key=key, on_select=on_click, selection_mode="single-cell", placeholder="–", **options
+        shown.style.map(lambda _: "background-color: #56B4E944", subset=(lit, slice(None)))
+        if lit
+        else shown,
+        key=key,
+        on_select=on_click,
+        selection_mode="single-cell",
+        placeholder="–",
+        **options,
     )
 
 
-def show_segment(run: Run, row: int) -> None:
+def show_segment(run: Run, row: int, scores: pd.DataFrame | None = None) -> None:
     texts = run.texts.loc[row]
     sides = {"Source": "source", "Translation": "hypothesis", "Reference": "reference"}
     with st.container(border=True):
@@ -129,6 +155,14 @@ def show_segment(run: Run, row: int) -> None:
             for label, side in sides.items()
             if isinstance(texts[side], str)
         )
+        if scores is not None:
+            known = {m.name: m for m in catalog.measures()}
+            values = scores.select_dtypes("number").loc[row].dropna()
+            shown = (f"{known[n].label if n in known else n} {v:.2f}" for n, v in values.items())
+            meant = (
+                f"**{known[n].label}:** {known[n].meaning}" for n in values.index if n in known
+            )
+            st.caption(literal(" · ".join(shown)), help="\n\n".join(meant))
         captions(*(FLAG_HELP[Flag(flag)] for flag in run.flags[row].split()))
 
 

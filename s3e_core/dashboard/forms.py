@@ -11,6 +11,7 @@ from s3e_core.dashboard.choices import similarity_label
 from s3e_core.dashboard.memory import workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import literal
+from s3e_core.dashboard.url import choose, chosen
 from s3e_core.languages import Pair, language_name, parse_language, parse_pair
 from s3e_core.models.catalog import LANGUAGES, suggestions
 from s3e_core.models.prompts import CHAT_PROMPT
@@ -72,15 +73,15 @@ def pick_model_of(name: str, pair: Pair) -> str | None:
 
 def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
     default = Settings()
-    chosen: dict[str, Any] = {}
+    picks: dict[str, Any] = {}
     left, right = st.columns(2)
     if has_own_draws(corpus):
         right.info("The file brings its own draws, so no translation model is needed.")
     else:
         with left:
             offered = {s.id: f"{s.megabytes:,} MB, {s.licence}" for s in suggestions(pair)}
-            chosen["model"] = pick_model("Translation model", offered, "model")
-        chosen["samples"] = right.number_input(
+            picks["model"] = pick_model("Translation model", offered, "model")
+        picks["samples"] = right.number_input(
             "Draws for each segment",
             0,
             limits.DRAWS,
@@ -88,7 +89,7 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
             step=16,
             help="0 is a quick pass, enough for a first review queue. Draws can be added later.",
         )
-    chosen["similarities"] = st.pills(
+    picks["similarities"] = st.pills(
         "Ways to compare translations",
         list(SIMILARITIES),
         selection_mode="multi",
@@ -97,15 +98,40 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
         help="; ".join(f"{s.label} compares {s.compares}" for s in SIMILARITIES.values()),
     )
     with st.expander("More settings"):
-        for name in chosen["similarities"]:
+        for name in picks["similarities"]:
             if role := SIMILARITIES[name].model:
-                chosen[role] = pick_model_of(name, pair)
+                picks[role] = pick_model_of(name, pair)
         first, second, third = st.columns(3)
-        chosen["precision"] = first.selectbox("Precision", PRECISIONS)
-        chosen["epsilon"] = second.number_input("ε", 0.0, 0.99, default.epsilon, format="%.3f")
-        chosen["seed"] = third.number_input("Seed", 0, value=default.seed)
-        chosen["prompt"] = st.text_area("Prompt, for a chat model", placeholder=CHAT_PROMPT) or None
-    return Settings(**chosen)
+        picks["precision"] = first.selectbox("Precision", PRECISIONS)
+        picks["epsilon"] = second.number_input("ε", 0.0, 0.99, default.epsilon, format="%.3f")
+        picks["seed"] = third.number_input("Seed", 0, value=default.seed)
+        picks["prompt"] = st.text_area("Prompt, for a chat model", placeholder=CHAT_PROMPT) or None
+    return Settings(**picks)
+
+
+def ask_sentence() -> tuple[str, str, Pair, Settings]:
+    """The source and translation of the last try, and how to score them. All are in the URL."""
+    stated = parse_pair(chosen("pair", "en>de"))
+    with st.form("sentence", border=False):
+        first, second = st.columns(2)
+        source = first.text_input("Sentence", chosen("text", ""))
+        translation = second.text_input(
+            "Its translation, if you have one", chosen("translation", "")
+        )
+        pair = pick_pair(stated) or stated
+        with st.expander("Models"):
+            offered = {s.id: f"{s.megabytes:,} MB, {s.licence}" for s in suggestions(stated)}
+            model = pick_model("Translation model", offered, "try_model")
+            embedder = pick_model_of("embedding", stated)
+        if st.form_submit_button("Show its meanings", type="primary"):
+            choose(text=source, translation=translation or None, pair=">".join(pair), meaning=None)
+    settings = Settings(model=model, embedder=embedder, similarities=("embedding",))
+    return (
+        chosen("text", ""),
+        chosen("translation", ""),
+        parse_pair(chosen("pair", "en>de")),
+        settings,
+    )
 
 
 def pick_name(corpus: Corpus) -> str | None:

@@ -15,6 +15,7 @@ from s3e_core.errors import S3EError
 MENU = {
     "Start": {
         "home": ("Home", ":material/home:"),
+        "try": ("Try a sentence", ":material/chat:"),
         "new_run": ("New run", ":material/add_circle:"),
     },
     "Explore": {

@@ -5,15 +5,19 @@ from pathlib import Path
 
 import streamlit as st
 
+from s3e_core.analysis.difficulty import difficulty
 from s3e_core.analysis.exporting import export_table
 from s3e_core.dashboard import choices, jobs
-from s3e_core.dashboard.frame import alerts
-from s3e_core.dashboard.memory import open_run, workspace
+from s3e_core.dashboard.frame import PAGES, alerts
+from s3e_core.dashboard.memory import open_run, remember, remember_scored, workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.formats.catalog import EXPORTS
 from s3e_core.formats.export import export
+from s3e_core.languages import Pair
+from s3e_core.measures.catalog import stored_columns
 from s3e_core.pipeline.jobs import Job
+from s3e_core.review.headline import headline
 from s3e_core.store import archive
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
@@ -24,7 +28,7 @@ def show_runs() -> None:
     home, writable = workspace(), not Policy.current().read_only
     for name in home.names():
         with st.container(border=True):
-            about, actions = st.columns([1, 1], vertical_alignment="center")
+            about, actions = st.columns([3, 2], vertical_alignment="center")
             is_busy = home.is_busy(name)
             about.markdown(f"**{literal(name)}**" + " :blue-badge[Running]" * is_busy)
             buttons = actions.container(horizontal=True, horizontal_alignment="right")
@@ -32,8 +36,10 @@ def show_runs() -> None:
                 run = open_run(name)
                 with about:
                     captions(_summary(run, home.is_example(name)))
+                    with alerts():
+                        _findings(run)
                 with buttons:
-                    _actions(run, writable and not is_busy)
+                    _actions(run, writable and not is_busy and not home.is_example(name))
             if writable and not is_busy and not home.is_example(name):
                 with buttons.popover("Delete", key=f"delete_{name}"), alerts():
                     st.write("This removes the run with its labels and marks, for good.")
@@ -56,13 +62,50 @@ def _summary(run: Run | XmiRun, is_example: bool) -> str:
     return f"{what} · {size} segments · {'example' if is_example else run.manifest.created[:10]}"
 
 
+def _findings(run: Run | XmiRun) -> None:
+    if not run.finished:
+        return
+    if isinstance(run, XmiRun):
+        st.markdown(literal(remember_scored(_difficulty, run)))
+        return
+    st.markdown(literal(remember(headline, run)))
+    page, label = remember_scored(_next_step, run)
+    st.page_link(
+        f"pages/{page}.py",
+        label=label,
+        icon=":material/arrow_forward:",
+        query_params={"run": run.name},
+    )
+
+
+def _difficulty(run: XmiRun) -> str:
+    found = difficulty(run)
+    if found.warnings:
+        return found.warnings[0]
+    source, target = found.table.loc[found.table["xmi"].idxmin(), ["src", "tgt"]]
+    return f"The lowest XMI, so the hardest direction here, is {Pair(source, target).names}."
+
+
+def _next_step(run: Run) -> tuple[str, str]:
+    if "systems" in PAGES and len({str(extras.get("system")) for extras in run.extras}) > 1:
+        return "systems", "Next: compare the systems"
+    if run.input_table["hypothesis"].null_count < len(run) or not run.settings.samples:
+        return "review", "Next: review the most doubtful segments"
+    return "explorer", "Next: see where the meanings split"
+
+
 def _actions(run: Run | XmiRun, writable: bool) -> None:
     name = run.name
     if st.button("Open", key=f"open_{name}"):
         choices.go_to(name, run.manifest.kind)
     status = Job(workspace(), name).status()
-    if writable and not run.finished and not (status and status.active):  # noqa: SIM102
-        if st.button("Resume", key=f"resume_{name}"):
+    if writable and not (status and status.active):
+        if not run.finished:
+            asked = st.button("Resume", key=f"resume_{name}")
+        else:
+            why = "Add what this run lacks, such as reasons and source words. Its draws are kept."
+            asked = _lacks_columns(run) and st.button("Update", key=f"update_{name}", help=why)
+        if asked:
             jobs.resume(run)
             st.rerun()
     with st.popover("Download", key=f"download_{name}"):
@@ -79,6 +122,12 @@ def _actions(run: Run | XmiRun, writable: bool) -> None:
                 on_click="ignore",
             )
         st.code(run.signature, language=None, wrap_lines=True)
+
+
+def _lacks_columns(run: Run | XmiRun) -> bool:
+    return isinstance(run, Run) and not (
+        set(stored_columns(run.settings.similarities)) <= set(run.manifest.columns)
+    )
 
 
 def _scores(run: Run | XmiRun, kind: str) -> bytes:

@@ -22,17 +22,9 @@ class Forced(NamedTuple):
     target: Ids
 
 
-class Scored(NamedTuple):
-    """A target's totals, and each of its tokens' surprisal, in nats."""
-
-    logprob: float
-    entropy: float
-    surprisals: tuple[float, ...]
-
-
 @torch.inference_mode()
-def force(model: Any, items: Sequence[Forced], banned: Sequence[int]) -> list[Scored]:
-    """Equal sources are encoded once."""
+def force(model: Any, items: Sequence[Forced], banned: Sequence[int]) -> list[tuple[float, float]]:
+    """Each target's total log-probability and total entropy. Equal sources are encoded once."""
     budget = token_budget(model.device)
     if not model.config.is_encoder_decoder:
         return in_batches(
@@ -60,7 +52,7 @@ def _encode(model: Any, sources: list[Ids]) -> list[Tensor]:
 
 def _decode(
     model: Any, batch: list[Forced], encoded: dict[Ids, Tensor], banned: Sequence[int]
-) -> list[Scored]:
+) -> list[tuple[float, float]]:
     ids, mask = padded([item.source for item in batch], model)
     states: Any = pad_sequence([encoded[item.source] for item in batch], batch_first=True)
     # Never `labels=`, which FSMT gets wrong; and FSMT is causal only with input_ids and no cache.
@@ -75,7 +67,9 @@ def _decode(
     return _totals(logits, batch, [len(item.start) - 1 for item in batch], banned)
 
 
-def _continue_prompts(model: Any, batch: list[Forced], banned: Sequence[int]) -> list[Scored]:
+def _continue_prompts(
+    model: Any, batch: list[Forced], banned: Sequence[int]
+) -> list[tuple[float, float]]:
     ids, mask = padded([item.source + item.target[:-1] for item in batch], model)
     skipped = min(len(item.source) for item in batch) - 1
     logits = model(
@@ -86,17 +80,14 @@ def _continue_prompts(model: Any, batch: list[Forced], banned: Sequence[int]) ->
 
 def _totals(
     logits: Tensor, batch: list[Forced], offsets: list[int], banned: Sequence[int]
-) -> list[Scored]:
+) -> list[tuple[float, float]]:
     """`offsets` says at which position each row's first scored token is predicted."""
     tokens = np.full(logits.shape[:2], -1)
     for row, item, offset in zip(tokens, batch, offsets, strict=True):
         row[offset : offset + len(item.target)] = item.target
     wanted = torch.as_tensor(tokens.clip(min=0).ravel(), device=logits.device)
     logprob, entropy = (
-        np.where(tokens >= 0, values.reshape(tokens.shape), 0)
+        np.where(tokens >= 0, values.reshape(tokens.shape), 0).sum(axis=1).tolist()
         for values in forced(logits.flatten(0, 1), wanted, banned)
     )
-    return [
-        Scored(float(own.sum()), float(spread.sum()), tuple((-own[scored]).astype("f4").tolist()))
-        for own, spread, scored in zip(logprob, entropy, tokens >= 0, strict=True)
-    ]
+    return list(zip(logprob, entropy, strict=True))

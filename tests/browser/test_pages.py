@@ -44,7 +44,7 @@ def test_the_example_fills_every_page_and_choices_follow_the_url(app):
     app.page.get_by_text("How many draws?").click()
     app.sees("On 120 segments")
     app.click("Language difficulty", "link").sees("for 20 of 20 languages")
-    app.open("").sees("Unsure of the meaning")
+    app.open("").sees("The model is torn")
 
 
 @pytest.mark.hub

@@ -1,15 +1,25 @@
 """One segment's draws."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from s3e_core.dashboard.figures.style import BLUE, GREY, PINK, RED, SCALE, figure
+from s3e_core.dashboard.figures.style import GREY, PINK, RED, SCALE, colour_of, figure
 from s3e_core.dashboard.text import hover
+from s3e_core.meanings.segment import Meaning
 from s3e_core.records import Array
 
 
-def draw_map(texts: pd.DataFrame, points: Array) -> go.Figure:
+def draw_map(
+    texts: pd.DataFrame,
+    points: Array,
+    meanings: Sequence[Meaning],
+    picked: int | None,
+    by_meaning: bool,
+) -> go.Figure:
     """`texts` is indexed by place in `points`; that place is each point's custom data."""
 
     def trace(part: pd.DataFrame, name: str, marker: dict[str, object]) -> go.Scatter:
@@ -30,13 +40,15 @@ def draw_map(texts: pd.DataFrame, points: Array) -> go.Figure:
         )
 
     drawn = texts[texts["count"] > 0].sort_values("count", ascending=False)
+    group = {place: number for number, meaning in enumerate(meanings) for place in meaning.places}
+    numbers = [group.get(place) for place in drawn.index]
     marker: dict[str, object] = {
         "size": (6 + 40 * np.sqrt(drawn["count"] / max(drawn["count"].sum(), 32))).tolist(),
-        "color": BLUE,
-        "opacity": 0.85,
+        "color": [GREY if number is None else colour_of(number) for number in numbers],
+        "opacity": [0.85 if picked in (None, number) else 0.12 for number in numbers],
         "line": {"color": GREY, "width": 1},
     }
-    if drawn["logprob"].notna().all():
+    if not by_meaning and drawn["logprob"].notna().all():
         bar = {"title": "log p", "thickness": 12}
         marker |= {"color": drawn["logprob"].tolist(), "colorscale": SCALE, "colorbar": bar}
     traces = [trace(drawn, "Draws", marker)]
@@ -48,10 +60,19 @@ def draw_map(texts: pd.DataFrame, points: Array) -> go.Figure:
             outline = {"symbol": symbol, "size": 20, "color": colour, "line": {"width": 2.5}}
             traces.append(trace(texts[texts[column]], name, outline))
     hidden = {"visible": False}
-    return figure(*traces, height=420, modebar={"orientation": "v"}, xaxis=hidden, yaxis=hidden)
+    labels = []
+    for meaning in meanings if len(meanings) > 1 else ():
+        x, y = points[drawn["count"][list(meaning.places)].idxmax()]
+        style = {"bgcolor": "rgba(255, 255, 255, 0.85)", "font": {"color": "#222"}, "ay": -34}
+        labels.append({"x": x, "y": y, "text": hover(meaning.label), "arrowcolor": GREY} | style)
+    chart = figure(*traces, height=420, xaxis=hidden, yaxis=hidden, annotations=labels)
+    return chart.update_layout(modebar={"orientation": "v"})
 
 
-def similarity_matrix(matrix: pd.DataFrame, from_zero: bool = True) -> go.Figure:
+def similarity_matrix(
+    matrix: pd.DataFrame, meanings: Sequence[Meaning], from_zero: bool = True
+) -> go.Figure:
+    """The matrix has the texts of each meaning in turn, and then the rest."""
     # As categories, each text is sent to the browser once and not in every cell.
     labels = [f"{number}. {hover(text)}" for number, text in enumerate(matrix.index, 1)]
     heatmap = go.Heatmap(
@@ -65,4 +86,22 @@ def similarity_matrix(matrix: pd.DataFrame, from_zero: bool = True) -> go.Figure
         y=labels,
     )
     hidden = {"visible": False, "type": "category"}
-    return figure(heatmap, xaxis=hidden, yaxis=hidden | {"autorange": "reversed"})
+    edges = np.cumsum([0, *(len(meaning.places) for meaning in meanings)]) - 0.5
+    blocks = [
+        {
+            "type": "rect",
+            "x0": a,
+            "x1": b,
+            "y0": a,
+            "y1": b,
+            "line": {"color": colour_of(number), "width": 3},
+        }
+        for number, (a, b) in enumerate(pairwise(edges))
+    ]
+    named = {
+        "type": "category",
+        "autorange": "reversed",
+        "tickvals": (edges[:-1] + edges[1:]) / 2,
+        "ticktext": [hover(meaning.label, 20) for meaning in meanings],
+    }
+    return figure(heatmap, xaxis=hidden, yaxis=named, shapes=blocks)

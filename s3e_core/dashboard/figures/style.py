@@ -16,6 +16,11 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY = PALETTE = (
 SCALE = "Viridis"
 
 
+def colour_of(meaning: int) -> str:
+    """Grey is kept for the draws of no meaning."""
+    return PALETTE[meaning % (len(PALETTE) - 1)]
+
+
 def figure(*traces: Any, x: str = "", y: str = "", height: int = 340, **layout: Any) -> go.Figure:
     base = {
         "template": "none",

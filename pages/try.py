@@ -1,0 +1,48 @@
+import streamlit as st
+
+from s3e_core.analysis.draws import SegmentView
+from s3e_core.analysis.projection import classical
+from s3e_core.dashboard import choices, forms, jobs, meanings, text, trying
+from s3e_core.dashboard.frame import alerts, page
+from s3e_core.dashboard.policy import Policy
+from s3e_core.meanings.segment import meanings_alpha, meanings_of
+from s3e_core.records import FLAG_HELP, Flag
+
+INTRODUCTION = (
+    "What could this sentence mean to the model? It is translated 128 times, to find out."
+)
+WAITING = "Translating… The first try also fetches and loads the models, which can take minutes."
+
+with page("try", INTRODUCTION):
+    Policy.current().require_writable()
+    source, translation, pair, settings = forms.ask_sentence()
+    if not source.strip():
+        st.caption("For example: The plant is dying.")
+        st.stop()
+    with st.spinner(WAITING):
+        tried = trying.tried(source, translation, pair, settings)
+    compared, similarity = tried.compared, settings.similarities[0]
+    explained = [FLAG_HELP[Flag(flag)] for flag in tried.flags]
+    if not compared.draws.picks:
+        st.info(text.literal(" ".join(["The model gave no draws.", *explained])))
+        st.stop()
+
+    alpha = choices.slide_alpha(meanings_alpha(tried.plan.models["embedder"], similarity))
+    view = SegmentView.within(compared, 0, tried.plan.estimator)
+    found = meanings_of(compared, source, alpha, similarity)
+    with st.container(border=True):
+        picked = meanings.show_meanings(found)
+        meanings.show_forks(found, picked)
+        if (own := view.distribution.hypothesis) is not None:
+            label = "Your translation" if translation else "The model's choice"
+            text.show_rows([(label, text.plain(view.distribution.texts[own]))])
+    text.captions(*explained, *tried.plan.notes)
+    layout = classical(compared.distances[similarity]), "Close points are alike"
+    meanings.show_draws(view, found, picked, similarity, alpha, layout, str(hash((source, pair))))
+
+    with st.expander("Keep this as a run"), alerts():
+        name = forms.pick_name(tried.corpus)
+        if st.button("Keep it", disabled=not name) and name:
+            jobs.start_scoring(name, tried.corpus, pair, tried.plan.settings)
+        if started := st.session_state.get("last_job"):
+            jobs.watch(started)
