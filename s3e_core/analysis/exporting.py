@@ -9,7 +9,7 @@ import pandas as pd
 from s3e_core.measures.catalog import measures
 from s3e_core.measures.segment import Distribution
 from s3e_core.store.columns import measure_table
-from s3e_core.store.quality import quality_columns
+from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
 
 
@@ -17,7 +17,7 @@ def export_table(
     run: Run, alpha: float | None = None, estimator: str | None = None, with_samples: bool = False
 ) -> pd.DataFrame:
     """In the input's order: each segment's fields, its measures and its flags."""
-    fields = run.texts.assign(**{"quality": np.nan} | quality_columns(run))
+    fields = run.texts.assign(**{"quality": np.nan} | given_columns(run))
     computed = measure_table(run, alpha, estimator).assign(flags=run.flags)
     optional = [m.name for m in measures() if not (m.has_alpha or m.is_baseline)]
     fields = fields.drop(columns=[n for n in ("reference", "quality") if fields[n].isna().all()])

@@ -1,30 +1,64 @@
-"""Attaching quality scores to a run that is already scored."""
+"""Attaching quality scores to a run that is already scored, and saying which way they point."""
 
 import re
+from itertools import count
 
+from s3e_core.analysis.targets import has_direction, numeric_columns
 from s3e_core.errors import InputError
 from s3e_core.formats.labels import read_labels
 from s3e_core.formats.source import File, Reading
 from s3e_core.measures.catalog import measures
-from s3e_core.store.quality import quality_columns
+from s3e_core.settings import require_choice
+from s3e_core.store.quality import given_columns, lower_columns, save_directions
 from s3e_core.store.run import Run
 
 _TAKEN = {"id", "source", "hypothesis", "reference", "flags", "samples", "marks", "chrf", "netr"}
+_TAKEN |= {"quality_input", "system"}
 
 
 def attach_labels(
-    run: Run, file: File, reading: Reading, name: str, lower_is_better: bool
+    run: Run,
+    file: File,
+    reading: Reading,
+    name: str,
+    lower_is_better: bool,
+    match: str | None = None,
 ) -> list[str]:
-    """Store the scores as the column `name`, turned so that higher is better. Gives notes."""
+    """Store the scores as given, as the column `name`. Scores that had that name get another."""
     if not re.fullmatch(r"[\w.+-]{1,40}", name) or name in _TAKEN | {m.name for m in measures()}:
         raise InputError(f"'{name}' can't name a quality column. Use a short word, such as comet.")
-    values, notes = read_labels(file, reading, run.segments, name)
-    if name in run.annotations.labels:
-        notes.append(f"The scores attached earlier as '{name}' were replaced.")
-    elif name in quality_columns(run):
-        notes.append(f"The input's own scores are now the column '{name}_input'.")
-    run.annotations.save(
-        "labels", {name: [v and -v for v in values] if lower_is_better else values}
-    )
-    count = sum(value is not None for value in values)
-    return [*notes, f"Attached {count:,} scores to {len(run):,} segments as '{name}'."]
+    values, notes = read_labels(file, reading, run.segments, name, match)
+    with run.annotations.locked():
+        held, lower = run.annotations.labels, lower_columns(run)
+        labels: dict[str, list[float | None]] = {}
+        directions = {name: lower_is_better}
+        if held.get(name) == values:
+            directions[name] |= name in lower
+            notes.append("These scores were attached already.")
+        elif name in held or name in given_columns(run) or name in _input_names(run):
+            moved = free_name(run, f"{name}_earlier") if name in held else f"{name}_input"
+            labels = {moved: held[name]} if name in held else {}
+            directions[moved] = name in lower
+            notes.append(f"The column that was called '{name}' is kept as '{moved}'.")
+        run.annotations.save("labels", labels | {name: values})
+        save_directions(run, directions)
+    known = sum(value is not None for value in values)
+    better = "lower" if directions[name] else "higher"
+    done = f"Attached {known:,} scores to {len(run):,} segments as '{name}': {better} is better."
+    return [done, *notes]
+
+
+def _input_names(run: Run) -> set[str]:
+    return {column for extras in run.extras for column in extras}
+
+
+def free_name(run: Run, stem: str) -> str:
+    """`stem`, or else with the first number that no column of the run has."""
+    taken = {*given_columns(run), *_input_names(run)}
+    return next(name for n in count(1) if (name := f"{stem}_{n}" if n > 1 else stem) not in taken)
+
+
+def set_direction(run: Run, name: str, lower_is_better: bool) -> None:
+    names = [*given_columns(run), *numeric_columns(run)]
+    require_choice(name, list(filter(has_direction, names)), f"column of scores in '{run.name}'")
+    save_directions(run, {name: lower_is_better})

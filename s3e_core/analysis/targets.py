@@ -8,7 +8,7 @@ from s3e_core.analysis.correlation import MIN_SEGMENTS
 from s3e_core.errors import InputError
 from s3e_core.formats.columns import describe_wordy, read_numbers
 from s3e_core.records import Array
-from s3e_core.store.quality import quality_columns
+from s3e_core.store.quality import given_columns, lower_columns
 from s3e_core.store.run import Run
 
 _BUILT_IN = {
@@ -20,15 +20,26 @@ _BUILT_IN = {
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """Higher is better, and NaN is a segment that stays out."""
+    """In `values`, higher is better, and NaN is a segment that stays out."""
 
-    name: str
+    column: str
+    title: str  # of the scores as given
     values: Array
     notes: tuple[str, ...] = ()
+    sign: int = 1  # `sign * values` are the scores as given
+
+    @property
+    def name(self) -> str:
+        """The title of `values`."""
+        return f"{self.title}, negated" if self.sign < 0 else self.title
+
+    @property
+    def label(self) -> str:
+        return f"{self.title} (lower is better)" if self.sign < 0 else self.title
 
 
 def target_names(run: Run) -> list[str]:
-    names = list(quality_columns(run))
+    names = list(given_columns(run))
     names += ["chrf"] if run.texts["reference"].notna().any() else []
     names += ["netr"] if not np.isnan(run.scores.column("entity_recall")).all() else []
     return names
@@ -36,16 +47,26 @@ def target_names(run: Run) -> list[str]:
 
 def numeric_columns(run: Run) -> list[str]:
     """Other columns of the input that could be scores, such as HTER, judged by their first rows."""
-    top = run.extras[:20]
     found = []
-    for name in dict.fromkeys(name for extras in top for name in extras):
+    for name, column in _input_columns(run).items():
         try:
-            values, wordy = read_numbers(name, [extras.get(name) for extras in top])
+            values, wordy = read_numbers(name, [extras.get(column) for extras in run.extras[:20]])
         except InputError:
             continue
         if not wordy and len(set(values)) > 1:
             found.append(name)
     return found
+
+
+def all_targets(run: Run) -> list[str]:
+    return list(dict.fromkeys([*target_names(run), *numeric_columns(run)]))
+
+
+def _input_columns(run: Run) -> dict[str, str]:
+    """Each one's name as a target, which is the export's, and its name in the input."""
+    taken = given_columns(run)
+    columns = dict.fromkeys(column for extras in run.extras for column in extras)
+    return {f"{column}_input" if column in taken else column: column for column in columns}
 
 
 def describe(run: Run, name: str) -> str:
@@ -54,17 +75,27 @@ def describe(run: Run, name: str) -> str:
     return f"quality ({column})" if is_input and column != name else _BUILT_IN.get(name, name)
 
 
+def default_target(run: Run) -> str:
+    """`quality`, or else the scores that were attached last, or else the marks."""
+    names = list(given_columns(run))
+    attached = [name for name in names if name != "marks"] or names
+    return "quality" if "quality" in names or not names else attached[-1]
+
+
+def has_direction(name: str) -> bool:
+    """Whether only the user can know if lower is better."""
+    return name not in _BUILT_IN
+
+
 def find_target(run: Run, name: str = "quality", lower_is_better: bool = False) -> Target:
-    labels, notes = quality_columns(run), []
-    attached = [column for column in labels if column != "marks"] or list(labels)
-    if name == "quality" and name not in labels and len(attached) == 1:
-        (name,) = attached
-    if name in labels:
+    """`lower_is_better` describes the scores as given, so it never undoes a stored direction."""
+    name, notes = default_target(run) if name == "quality" else name, []
+    if name in (labels := given_columns(run)):
         values = labels[name]
     elif name in target_names(run):
         values = reference_chrf(run) if name == "chrf" else run.scores.column("entity_recall")
-    elif any(name in extras for extras in run.extras):
-        cells = [extras.get(name) for extras in run.extras]
+    elif column := _input_columns(run).get(name):
+        cells = [extras.get(column) for extras in run.extras]
         numbers, wordy = read_numbers(f"the column '{name}'", cells)
         values = np.array(numbers, np.float64)
         notes += [describe_wordy(f"the column '{name}'", cells, wordy)] if wordy else []
@@ -88,23 +119,36 @@ def find_target(run: Run, name: str = "quality", lower_is_better: bool = False) 
     if (known == known[0]).all():
         raise InputError(
             f"Every segment of '{run.name}' has the same {describe(run, name)} ({known[0]:g}), "
-            "so nothing can correlate with it. Attach scores that vary with `s3e label`."
+            "so nothing can correlate with it. Attach scores that vary."
         )
-    return Target(describe(run, name), -values if lower_is_better else values, tuple(notes))
+    sign = -1 if lower_is_better or name in lower_columns(run) else 1
+    return Target(name, describe(run, name), sign * values, tuple(notes), sign)
+
+
+def matching_target(run: Run, like: Target, lower_is_better: bool = False) -> Target:
+    """Another run's column of the same name, or else its own quality scores."""
+    if has_direction(like.column) and like.column not in {
+        *given_columns(run),
+        *_input_columns(run),
+    }:
+        return find_target(run, lower_is_better=lower_is_better)
+    # Attached scores state their direction. A column of the input points as its namesake does.
+    inherits = like.sign < 0 and like.column not in ("quality", *run.annotations.labels)
+    return find_target(run, like.column, lower_is_better or inherits)
 
 
 def _missing(run: Run, name: str) -> InputError:
     needs = {
-        "chrf": "chrF++ needs references: score the file again with --reference.",
-        "netr": "Entity recall needs references with entities, and --similarity entities.",
+        "chrf": "chrF++ needs references: score the file again, with them.",
+        "netr": "Entity recall needs references with entities, and the entities similarity.",
     }
     others = ", ".join(target_names(run) + numeric_columns(run))
     worded = any("quality_text" in extras for extras in run.extras)
     cause = "text, not numbers, in its quality column" if worded else f"no '{name}' scores"
-    remedy = needs.get(name, "Attach some on the Evaluate page, or with `s3e label`.")
+    remedy = needs.get(name, "Attach some, as on the Evaluate page.")
     return InputError(
         f"The run '{run.name}' has {cause}. {remedy}"
-        + (f" Or evaluate --against one of: {others}." if others else "")
+        + (f" Or evaluate against one of: {others}." if others else "")
     )
 
 

@@ -11,6 +11,7 @@ from s3e_core.formats.catalog import FORMATS, SUFFIXES
 from s3e_core.formats.columns import candidates, describe_wordy, normalise, read_numbers
 from s3e_core.formats.grid import HeaderTest, Table
 from s3e_core.formats.lines import read_lines
+from s3e_core.formats.matching import matched
 from s3e_core.formats.reading import read_table
 from s3e_core.formats.source import File, Reading
 from s3e_core.records import Segment
@@ -19,7 +20,7 @@ _COMET_LINE = re.compile(r"(.*?)\s*Segment \d+\s+score: (\S+)")
 
 
 def read_labels(
-    file: File, reading: Reading, segments: Sequence[Segment], name: str
+    file: File, reading: Reading, segments: Sequence[Segment], name: str, match: str | None = None
 ) -> tuple[list[float | None], list[str]]:
     """One score for each segment, to be stored as `name`, and notes on how they were read."""
     scoring = partial(_scoring_columns, reading, name)
@@ -29,16 +30,16 @@ def read_labels(
     if len(found) != 1:
         raise AmbiguousInputError(
             f"{file.name} has {'several columns' if found else 'no column'} of quality scores "
-            f"(found: {', '.join(found or header)}). Name one with --column quality=NAME.",
+            f"(found: {', '.join(found or header)}).",
             "quality",
             found or header,
         )
-    rows = _in_order(file.name, table.rows, header, reading, segments)
+    rows, notes = matched(file.name, table.rows, reading, segments, match)
     cells = [row.get(found[0]) for row in rows]
     values, wordy = read_numbers(file.name, cells)
     if all(value is None for value in values):
         raise InputError(f"{file.name} holds no scores. Give one number for each segment.")
-    notes = [f"The scores are the column '{found[0]}'."] if len(header) > 2 else []
+    notes += [f"The scores are the column '{found[0]}'."] if len(header) > 2 else []
     return values, notes + ([describe_wordy(file.name, cells, wordy)] if wordy else [])
 
 
@@ -57,7 +58,6 @@ def _table(file: File, reading: Reading, test: HeaderTest) -> Table:
             wanted = reading.columns.get("quality") if len(systems) > 1 else next(iter(systems))
             if wanted not in systems:
                 message = f"{file.name} scores several systems ({', '.join(systems)})."
-                message += " Name one with --column quality=NAME."
                 raise AmbiguousInputError(message, "quality", list(systems))
             column = reading.columns.get("quality", "quality")
             return Table([{"source": s, column: score} for s, score in systems[wanted]], [])
@@ -83,39 +83,3 @@ def _comet_json(file: File, text: str) -> dict[str, list[tuple[Any, Any]]]:
         return {name: [(row.get("src"), row["COMET"]) for row in rows] for name, rows in systems}
     except (ValueError, AttributeError, KeyError, TypeError, RecursionError):
         return {}
-
-
-def _in_order(
-    name: str,
-    rows: list[dict[str, Any]],
-    header: list[str],
-    reading: Reading,
-    segments: Sequence[Segment],
-) -> list[dict[str, Any]]:
-    """Match by id where both sides have distinct ids, and else by position."""
-    ids = {segment.id for segment in segments}
-    for column in candidates("id", header, reading):
-        by_id = {str(row.get(column)): row for row in rows}
-        if len(by_id) == len(rows) and len(ids) == len(segments):
-            # A file that counts from 0 would match a run that counts from 1, one row off.
-            if set(by_id) <= ids or (ids <= set(by_id) and "0" not in set(by_id) - ids):
-                rows = [by_id.get(segment.id, {}) for segment in segments]
-            else:
-                stranger = next(key for key in by_id if key not in ids)
-                raise InputError(
-                    f"{name} has the id '{stranger}', which the run lacks. Use the export's "
-                    "ids, or match by position with --column id=."
-                )
-    if len(rows) != len(segments):
-        raise InputError(
-            f"{name} has {len(rows):,} scores, but the run has {len(segments):,} segments. "
-            "Give one for each, in the same order, or add an id column."
-        )
-    for column in candidates("source", header, reading)[:1]:
-        for number, (row, segment) in enumerate(zip(rows, segments, strict=True), 1):
-            if row.get(column) and str(row[column]).split() != segment.source.split():
-                raise InputError(
-                    f"The source of segment {number} in {name} is not the run's. "
-                    "Check that the scores belong to this run, and are in its order."
-                )
-    return rows
