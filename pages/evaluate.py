@@ -1,27 +1,19 @@
 import streamlit as st
 
-from s3e_core.analysis import targets
-from s3e_core.analysis.evaluation import evaluate
-from s3e_core.dashboard import charts, choices, experiments
+from s3e_core.analysis.correlation import STATISTICS
+from s3e_core.analysis.evaluation import COLUMNS, evaluate
+from s3e_core.dashboard import attaching, charts, choices, experiments
 from s3e_core.dashboard.figures.evaluation import intervals
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import remember
-from s3e_core.dashboard.text import captions, literal
-from s3e_core.measures.catalog import label
+from s3e_core.dashboard.text import literal
+from s3e_core.dashboard.url import in_url
+from s3e_core.measures.catalog import measure
 
 INTRODUCTION = (
-    "Can the scores be trusted on your data? Each measure is set against quality. The sign is "
-    "turned, so a higher correlation always means a better predictor."
+    "Which measure can you trust on your data? Each is set against quality. A higher correlation "
+    "always means a better predictor."
 )
-NUMBERS = {
-    "spearman": "Spearman",
-    "pearson": "Pearson",
-    "kendall": "Kendall",
-    "low": "95% from",
-    "high": "to",
-    "gain": "Gain on baseline",
-    "p": "p",
-}
 SECTIONS = (
     "Rejection curve",
     "How many draws?",
@@ -32,46 +24,50 @@ SECTIONS = (
 
 with page("evaluate", INTRODUCTION):
     run = choices.pick_run()
+    answer = st.container()
     first, second, third = st.columns(3)
-    extra = remember(targets.numeric_columns, run)
-    names = list(dict.fromkeys([*(targets.target_names(run) or ["quality"]), *extra]))
-    against = first.selectbox(
-        "Against", names, format_func=lambda name: targets.describe(run, name)
-    )
-    lower = first.checkbox("Lower is better, as with HTER")
+    with first:
+        against, lower = attaching.pick_target(run)
     with second:
         tune_on = choices.other_run(
             "Tune α and the blend on", run, "tune_on", "This run, by cross-validation"
         )
     statistic = third.selectbox(
-        "Tune and test by", ("spearman", "pearson"), format_func=str.capitalize
+        "Tune and test by",
+        STATISTICS,
+        format_func=str.capitalize,
+        help="\n".join(f"- **{COLUMNS[name][0]}:** {COLUMNS[name][1]}" for name in STATISTICS),
+        **in_url("statistic", STATISTICS[0], STATISTICS),
     )
 
     result = None
-    with alerts(gentle=True), st.spinner("Tuning and resampling…"):
+    with answer, alerts(gentle=True), st.spinner("Tuning and testing…"):
         result = remember(
             evaluate, run, tune_on, against, statistic=statistic, lower_is_better=lower
         )
+    details = st.container()
     if result:
-        st.info(literal(result.verdict), icon=":material/gavel:")
-        captions(*result.notes)
-        charts.chart(intervals(result.table, statistic), "intervals")
-        table = result.table.assign(measure=result.table["measure"].map(label))
-        table = table[["measure", "alpha", *NUMBERS, "n", "tuned"]]
-        labels = {"measure": "Measure", "alpha": "α", "tuned": "Tuned"}
-        charts.table(table, column_config=charts.numbers(NUMBERS, "%.3f") | labels)
-        st.caption(
-            "p is from a paired bootstrap against the best baseline, with Holm's correction "
-            "over the tuned rows and source distance."
-        )
-        charts.downloads(table, f"{run.name}-evaluation", [run.signature])
-        with alerts():
-            experiments.saving(run, result)
+        answer.info(literal(result.verdict), icon=":material/gavel:")
+        with details:
+            charts.chart(intervals(result.table, statistic), "intervals")
+            st.caption(
+                literal(" ".join([f"{result.title}.", *result.notes])),
+                help="\n".join(
+                    f"- **{m.label}:** {m.meaning}"
+                    for m in map(measure, result.table["measure"].unique())
+                ),
+            )
+            charts.explained_table(result.labelled, COLUMNS)
+            charts.downloads(
+                result.labelled, f"{run.name}-evaluation", [run.signature], result.title
+            )
+            with alerts():
+                experiments.saving(run, result)
 
     st.divider()
     sections = SECTIONS if result else SECTIONS[:0:-1]
     section = st.segmented_control(
-        "More", sections, default=sections[0], label_visibility="collapsed", key="section"
+        "More", sections, label_visibility="collapsed", **in_url("section", sections[0], sections)
     )
     with alerts(gentle=True):
         if section == "Rejection curve" and result:
@@ -83,4 +79,4 @@ with page("evaluate", INTRODUCTION):
         elif section == "Several runs":
             experiments.several(run, against, statistic, lower)
         elif section == "Attach scores":
-            experiments.labelling(run)
+            attaching.attach_scores(run)

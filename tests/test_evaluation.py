@@ -7,7 +7,7 @@ from scipy import stats
 from support import drawn_rows
 
 import s3e_core
-from s3e_core.analysis import correlation, entities
+from s3e_core.analysis import entities
 from s3e_core.analysis.comparison import compare
 from s3e_core.analysis.evaluation import rejection_curve
 from s3e_core.analysis.stability import stability
@@ -65,16 +65,6 @@ def test_the_verdict_is_plain_either_way(scored):
     assert "same data" in s3e_core.evaluate(run, run).verdict
     run.annotations.save("labels", {"quality": (-run.scores.column("surprisal_total")).tolist()})
     assert "no better than plain surprisal on this data" in s3e_core.evaluate(run).verdict
-
-
-@pytest.mark.parametrize("statistic", correlation.STATISTICS)
-def test_the_bootstrap_equals_real_resampling(statistic):
-    rng = np.random.default_rng(0)
-    values, quality = rng.integers(6, size=30).astype(float), rng.normal(size=30)
-    weights = correlation.resample_weights(np.arange(30) // 2)[:5]
-    copies = [np.repeat(np.arange(30), row.astype(int)) for row in weights]
-    expected = [-TESTS[statistic](values[rows], quality[rows])[0] for rows in copies]
-    assert correlation.bootstrap(values, quality, weights, statistic) == pytest.approx(expected)
 
 
 def test_the_rejection_curve_by_hand():
@@ -164,7 +154,7 @@ def test_a_blend_keeps_the_estimator_that_it_was_fitted_on(s3e, scored):
 def test_runs_join_into_one_latex_table(s3e, scored):
     runs = [scored(drawn_rows(25, seed), f"run_{seed}") for seed in (0, 1)]
     latex = s3e("evaluate", "run_0", "run_1", "--format", "latex").out
-    assert r"measure & en-de (run\_0) & en-de (run\_1) \\" in latex
+    assert r"Measure & en-de (run\_0) & en-de (run\_1) \\" in latex
     assert f"% {runs[0].signature}" in latex
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from s3e_core.analysis.correlation import mean_interval
+from s3e_core.analysis.significance import mean_interval
+from s3e_core.analysis.stand_in import caution
 from s3e_core.errors import InputError
 from s3e_core.measures.catalog import label
 from s3e_core.settings import require_choice
@@ -15,15 +16,16 @@ from s3e_core.store.run import Run
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """`segments` has the largest differences first.
+    """`segments` has the largest differences first, each the first run's value less the second's.
 
-    Each is the first run's value less the second's.
+    It is indexed by the first run's rows.
     """
 
     mean: float
     low: float
     high: float
     summary: str
+    warning: str
     segments: pd.DataFrame
 
 
@@ -34,7 +36,12 @@ def compare(first: Run, second: Run, measure: str, alpha: float) -> Comparison:
         require_choice(measure, tuple(measures.columns), f"measure of '{run.name}'")
         side = run.texts[["source", "hypothesis"]].assign(value=measures[measure])
         sides.append(side.assign(repeat=side.groupby("source").cumcount()))
-    both = sides[0].merge(sides[1], on=["source", "repeat"], suffixes=("_first", "_second"))
+    both = (
+        sides[0]
+        .reset_index(names="row")
+        .merge(sides[1], on=["source", "repeat"], suffixes=("_first", "_second"))
+        .set_index("row")
+    )
     both["difference"] = both["value_first"] - both["value_second"]
     both = both[np.isfinite(both["difference"])].drop(columns="repeat")
     if len(both) < 2:
@@ -50,6 +57,8 @@ def compare(first: Run, second: Run, measure: str, alpha: float) -> Comparison:
         f"'{first.name}' than in '{second.name}' (95% interval {low:+.3f} to {high:+.3f}): "
         f"{finding}. {len(both):,} segments were paired, of {len(first):,} and {len(second):,}."
     )
-    return Comparison(
-        mean, low, high, summary, both.sort_values("difference", key=lambda d: -d.abs())
-    )
+    warning = caution(measure)
+    if first.manifest.models != second.manifest.models:
+        warning += " The two runs used different models, whose values are on different scales."
+    largest = both.sort_values("difference", key=lambda d: -d.abs())
+    return Comparison(mean, low, high, summary, warning, largest)

@@ -1,15 +1,14 @@
-"""Correlations with quality, sign turned so that higher is a better predictor, and their
-bootstrap.
-"""
+"""Correlations with quality, sign turned so that higher is a better predictor."""
 
 import numpy as np
 from scipy import stats
 
+from s3e_core.analysis.significance import Estimate
 from s3e_core.records import Array
 
 STATISTICS = ("spearman", "pearson")
-RESAMPLES = 1000
 MIN_SEGMENTS = 5
+_ALMOST_1 = 1 - 1e-12
 
 
 def usable(values: Array, quality: Array, statistic: str) -> Array:
@@ -44,60 +43,48 @@ def along_alpha(grid: Array, quality: Array, statistic: str = "spearman") -> Arr
     return np.array([correlation(column, quality, statistic) for column in grid.T])
 
 
-def resample_weights(groups: Array) -> Array:
-    """How often each segment falls in each resample, shape (resamples, segments).
+def influence(values: Array, quality: Array, statistic: str) -> Array:
+    """The correlation's derivative in each segment's weight, shape (segments,).
 
-    Segments of one group (several systems' outputs for a source) are drawn together.
+    This is the infinitesimal jackknife (Efron, 1982): what a bootstrap approximates by resampling.
     """
-    count = int(groups.max()) + 1
-    resamples = int(np.clip(2_000_000 // len(groups), 200, RESAMPLES))
-    picks = np.random.default_rng(0).integers(count, size=(resamples, count))
-    return np.array([np.bincount(row, minlength=count) for row in picks], np.float64)[:, groups]
-
-
-def bootstrap(values: Array, quality: Array, weights: Array, statistic: str) -> Array:
-    """The correlation in each resample. Weights stand in for copies, so nothing is sorted twice."""
     keep = usable(values, quality, statistic)
-    weights = weights[:, keep]
-    with np.errstate(invalid="ignore", divide="ignore"):
-        shares = weights / weights.sum(axis=1, keepdims=True)
-        sides = []
-        for side in (values[keep], quality[keep]):
-            scores = _weighted_ranks(side, weights) if statistic == "spearman" else side[None]
-            sides.append(scores - (shares * scores).sum(axis=1, keepdims=True))
-        x, y = sides
-        xy, xx, yy = (np.einsum("rn,rn,rn->r", shares, a, b) for a, b in ((x, y), (x, x), (y, y)))
-        return -xy / np.sqrt(xx * yy)
+    sides = [values[keep], quality[keep]]
+    sides = [_ranks(side) for side in sides] if statistic == "spearman" else sides
+    x, y = ((side - side.mean()) / side.std() for side in sides)
+    r = np.mean(x * y)
+    slopes = x * y - r * (x**2 + y**2) / 2
+    if statistic == "spearman":
+        # A heavier segment also lifts the ranks of those above it.
+        for ranks, pull in zip(sides, (y - r * x, x - r * y), strict=True):
+            slopes += _sum_above(ranks, pull) / ranks.std()
+    whole = np.zeros(len(values))
+    whole[keep] = -slopes / len(x)
+    return whole
 
 
-def _weighted_ranks(values: Array, weights: Array) -> Array:
-    _, tie, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    through = np.cumsum(weights[:, np.argsort(tie)], axis=1)[:, np.cumsum(sizes) - 1]
-    return (through - np.diff(through, axis=1, prepend=0) / 2)[:, tie]
+def _sum_above(ranks: Array, terms: Array) -> Array:
+    """For each segment, the sum of the terms of those above it, and half of those tied with it."""
+    tie = np.unique(ranks, return_inverse=True)[1]
+    sums = np.bincount(tie, terms)
+    return (sums.sum() - np.cumsum(sums) + sums / 2)[tie]
 
 
-def interval(resampled: Array) -> tuple[float, float]:
-    """The 95% percentile interval."""
-    known = resampled[np.isfinite(resampled)]
-    low, high = np.quantile(known, [0.025, 0.975]) if len(known) else (np.nan, np.nan)
-    return float(low), float(high)
+def fisher_z(values: Array, quality: Array, groups: Array, statistic: str) -> Estimate:
+    """artanh of the correlation: on that scale its error is close to normal."""
+    r = correlation(values, quality, statistic)
+    if np.isnan(r):
+        return Estimate.unknown()
+    keep, r = usable(values, quality, statistic), np.clip(r, -_ALMOST_1, _ALMOST_1)
+    slopes = influence(values, quality, statistic) / (1 - r**2)
+    return Estimate.of(np.arctanh(r), slopes[keep], groups[keep])
 
 
-def mean_interval(values: Array, groups: Array | None = None) -> tuple[float, float]:
-    groups = np.arange(len(values)) if groups is None else np.unique(groups, return_inverse=True)[1]
-    weights = resample_weights(groups)
-    return interval(weights @ values / weights.sum(axis=1))
-
-
-def p_value(differences: Array) -> float:
-    """Two-sided, for the paired differences of a bootstrap being 0."""
-    known = differences[np.isfinite(differences)]
-    tail = min((known <= 0).sum(), (known >= 0).sum())
-    return min(1.0, 2 * (tail + 1) / (len(known) + 1))
-
-
-def holm(p_values: Array) -> Array:
-    order = np.argsort(p_values)
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
-    return np.minimum(adjusted, 1)
+def gain(values: Array, rival: Array, quality: Array, groups: Array, statistic: str) -> Estimate:
+    """How much better `values` predicts quality than `rival`, on the segments that both have."""
+    keep = usable(values, quality, statistic) & usable(rival, quality, statistic)
+    mine, theirs = ((side[keep], quality[keep], statistic) for side in (values, rival))
+    difference = correlation(*mine) - correlation(*theirs)
+    if np.isnan(difference):
+        return Estimate.unknown()
+    return Estimate.of(difference, influence(*mine) - influence(*theirs), groups[keep])

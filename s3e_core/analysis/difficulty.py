@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from s3e_core.analysis.correlation import mean_interval
+from s3e_core.analysis.significance import mean_interval
 from s3e_core.errors import InputError
 from s3e_core.languages import language_name
 from s3e_core.measures.xmi import data_features

@@ -1,21 +1,41 @@
 """The S3E paper's Tables 1 to 3 for any run, with intervals and a verdict."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from s3e_core.analysis import correlation as corr
-from s3e_core.analysis.targets import Target, find_target
+from s3e_core.analysis import verdict
+from s3e_core.analysis.significance import spell_p
+from s3e_core.analysis.targets import Target, find_target, matching_target
 from s3e_core.analysis.tuning import FOLDS, MIN_FOR_FOLDS, Features, Tuning, cross_validated, tune
+from s3e_core.analysis.verdict import SAME_DATA, Entry
 from s3e_core.errors import InputError
-from s3e_core.measures.catalog import label, measure
+from s3e_core.measures.catalog import label
+from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import Array
 from s3e_core.settings import require_choice
 from s3e_core.store.run import Run
 
-SAME_DATA = "same data"
+CROSS_VALIDATED = "cross-validated"
+COLUMNS = {
+    "measure": ("Measure", "What is set against quality."),
+    "alpha": ("α", "How alike two translations must be to count as the same. Higher is stricter."),
+    "spearman": ("Spearman", "How well the measure orders the segments: 1 is perfect, 0 chance."),
+    "pearson": ("Pearson", "How close to a straight line the measure and quality lie."),
+    "kendall": ("Kendall", "Pairs of segments in the right order, less those in the wrong one."),
+    "low": ("95% from", "The 95% interval of the correlation that was tuned and tested."),
+    "high": ("to", "The upper end of that interval."),
+    "gain": ("Gain", "The lead on the best plain surprisal or entropy, which is the baseline."),
+    "p": (
+        "p",
+        "How often chance alone would give so large a gap to the baseline. Holm's correction "
+        "allows for the number of rows that could win.",
+    ),
+    "n": ("Segments", "How many have both this measure and a score."),
+    "tuned": ("Tuned", "Where α or the blend was fitted. Cross-validated: on the other segments."),
+}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,14 +48,25 @@ class Evaluation:
     statistic: str
     target: Target
     tuning: Tuning  # from all the tuning data: the one to save
-    values: dict[str, Array]  # each measure as reported, so tuned where it can be
+    values: dict[str, Array]  # each measure as reported: tuned, and higher is more doubtful
 
     @property
     def best_alpha(self) -> float | None:
-        """The tuned α of the best measure that has one."""
-        tuned = self.table[self.table["tuned"].notna() & self.table["alpha"].notna()]
-        best = tuned.sort_values(self.statistic, ascending=False)["measure"]
-        return next((self.tuning.alphas[name] for name in best), None)
+        """The α that the verdict names, which is the one to save."""
+        best = verdict.best_scaled(self.table, self.statistic)
+        return None if best is None else float(best["alpha"])
+
+    @property
+    def title(self) -> str:
+        return f"Correlation with {self.target.label}"
+
+    @property
+    def labelled(self) -> pd.DataFrame:
+        """The table as a reader sees it."""
+        shown = self.table.assign(measure=self.table["measure"].map(label))[list(COLUMNS)]
+        shown["alpha"] = shown["alpha"].map("{:g}".format, na_action="ignore")
+        shown["p"] = shown["p"].map(spell_p, na_action="ignore")
+        return shown.rename(columns={name: title for name, (title, _) in COLUMNS.items()})
 
 
 def evaluate(
@@ -50,53 +81,60 @@ def evaluate(
     """α and the blend are tuned on `tune_on`, or else by cross-validation within the run."""
     require_choice(statistic, corr.STATISTICS, "statistic")
     target = find_target(run, against, lower_is_better)
-    features, quality = Features.of(run, estimator), target.values
-    notes = list(target.notes)
+    features, notes = Features.of(run, estimator), list(target.notes)
     if not run.finished:
         notes.append(f"Only {run.done:,} of {len(run):,} segments are fully scored so far.")
     if tune_on:
         other = _shared(Features.of(tune_on, estimator or run.estimator), features)
-        tuning = tune(other, find_target(tune_on, against, lower_is_better).values, statistic)
+        theirs = matching_target(tune_on, target, lower_is_better)
+        tuning = tune(other, theirs.values, statistic)
         if not tuning.alphas and not tuning.blend:
             raise InputError(
                 f"'{tune_on.name}' has none of this run's measures to tune. Score it alike."
             )
-        alphas, tuned = tuning.alphas, tuning.predict(features)
         overlap = int(run.texts["source"].isin(tune_on.texts["source"]).sum())
         how = SAME_DATA if overlap > len(run) / 20 else f"on {tune_on.name}"
-        notes.append(f"α and the blend were tuned on '{tune_on.name}'.")
+        notes.append(f"α and the blend were tuned on '{tune_on.name}', against {theirs.label}.")
         if overlap:
             notes.append(f"{overlap:,} of these segments' sources are in that run too.")
     else:
-        tuning = tune(features, quality, statistic)
-        if len(np.unique(features.groups[~np.isnan(quality)])) < MIN_FOR_FOLDS:
-            how, alphas, tuned = SAME_DATA, tuning.alphas, tuning.predict(features)
+        tuning, how = tune(features, target.values, statistic), CROSS_VALIDATED
+        if len(np.unique(features.groups[~np.isnan(target.values)])) < MIN_FOR_FOLDS:
+            how = SAME_DATA
             notes.append(f"There are fewer than {MIN_FOR_FOLDS} sources, too few to hold some out.")
-        else:
-            how, (alphas, tuned) = "cross-validated", cross_validated(features, quality, statistic)
-            notes.append(
-                f"Tuned rows are from {FOLDS}-fold cross-validation; α is the folds' median."
-            )
-    if how == SAME_DATA:
-        notes.append(
-            "The tuned rows were tuned on the data that they report on, which flatters them."
-        )
+    return judge(features, target, tuning, how, statistic, notes)
 
-    untuned = features.at(dict.fromkeys(features.grids, 0.0))
-    entries: list[tuple[str, float | None, str | None, Array]] = []
-    for name, values in untuned.items():
-        entries.append((name, 0.0 if name in features.grids else None, None, values))
-        entries += [(name, alphas[name], how, tuned[name])] if name in alphas else []
-    entries += [("blend", None, how, tuned["blend"])] if "blend" in tuned else []
-    table = _table(entries, quality, features.groups, statistic, notes)
+
+def judge(
+    features: Features, target: Target, tuning: Tuning, how: str, statistic: str, notes: list[str]
+) -> Evaluation:
+    """The evaluation of measures as arrays. `how` says what data `tuning` saw."""
+    if how == CROSS_VALIDATED:
+        tuned = cross_validated(features, target.values, statistic)
+        notes = [
+            *notes,
+            f"Tuned rows are from {FOLDS}-fold cross-validation. Their α is tuned on all segments.",
+        ]
+    else:
+        tuned = tuning.predict(features)
+    if how == SAME_DATA:
+        notes = [*notes, "The tuned rows report on the data that tuned them, which flatters them."]
+    untuned = {name: grid[:, list(ALPHAS).index(0)] for name, grid in features.grids.items()}
+    entries = []
+    for name, values in (untuned | features.reported).items():
+        entries.append(Entry(name, values, 0.0 if name in untuned else None))
+        if name in tuned and name in tuning.alphas:
+            entries.append(Entry(name, tuned[name], tuning.alphas[name], how))
+    entries += [Entry("blend", tuned["blend"], None, how)] if "blend" in tuned else []
+    table, remarks = verdict.tested(entries, target.values, features.groups, statistic)
     return Evaluation(
         table=table,
-        verdict=_verdict(table, statistic),
-        notes=notes,
+        verdict=verdict.verdict(table, statistic),
+        notes=notes + remarks,
         statistic=statistic,
         target=target,
         tuning=tuning,
-        values=untuned | tuned,
+        values={entry.measure: entry.values for entry in entries},
     )
 
 
@@ -104,112 +142,6 @@ def _shared(features: Features, other: Features) -> Features:
     grids = {name: grid for name, grid in features.grids.items() if name in other.grids}
     plain = {name: values for name, values in features.plain.items() if name in other.plain}
     return replace(features, grids=grids, plain=plain)
-
-
-def _table(
-    entries: list[tuple[str, float | None, str | None, Array]],
-    quality: Array,
-    groups: Array,
-    statistic: str,
-    notes: list[str],
-) -> pd.DataFrame:
-    weights = corr.resample_weights(groups)
-    rows: list[dict[str, Any]] = []
-    columns = []
-    for name, alpha, how, values in entries:
-        scores = {s: corr.correlation(values, quality, s) for s in (*corr.STATISTICS, "kendall")}
-        if np.isnan(scores["spearman"]):
-            note = f"{label(name)} is constant or mostly blank here, and is left out."
-            notes += [] if note in notes else [note]
-            continue
-        resampled = corr.bootstrap(values, quality, weights, statistic)
-        counted = corr.usable(values, quality, "spearman")
-        rows.append(
-            {"measure": name, "alpha": alpha, **scores, "n": int(counted.sum())}
-            | {"n_infinite": int(np.isinf(values[counted]).sum()), "tuned": how}
-            | dict(zip(("low", "high"), corr.interval(resampled), strict=True))
-        )
-        columns.append((values, resampled))
-    if not rows:
-        raise InputError("No measure varies over the labelled segments. Score more of them first.")
-    table = pd.DataFrame(rows).astype({"alpha": float})
-    if infinite := table["n_infinite"].max():
-        notes.append(
-            f"Up to {infinite} segment(s) have an infinite value, which Pearson leaves out."
-        )
-    return _against_baseline(table, columns, quality, weights, statistic)
-
-
-def _against_baseline(
-    table: pd.DataFrame,
-    columns: list[tuple[Array, Array]],
-    quality: Array,
-    weights: Array,
-    statistic: str,
-) -> pd.DataFrame:
-    """A paired test of each row against the best baseline, on the segments that both have."""
-    table = table.assign(baseline=None, gain=np.nan, gain_low=np.nan, gain_high=np.nan, p=np.nan)
-    baselines = table[_is_baseline(table)][statistic].dropna()
-    if baselines.empty:
-        return table
-    best = baselines.idxmax()
-    base, base_resampled = columns[best]
-    for at, (values, resampled) in enumerate(columns):
-        if at == best:
-            continue
-        mine, theirs = (corr.usable(side, quality, statistic) for side in (values, base))
-        shared = np.where(mine & theirs, quality, np.nan)
-        differences = resampled - base_resampled
-        if (mine != theirs).any():
-            both = [corr.bootstrap(side, shared, weights, statistic) for side in (values, base)]
-            differences = both[0] - both[1]
-        gain = corr.correlation(values, shared, statistic) - corr.correlation(
-            base, shared, statistic
-        )
-        tested = (gain, *corr.interval(differences), corr.p_value(differences))
-        table.loc[at, ["gain", "gain_low", "gain_high", "p"]] = tested
-    # The verdict picks the best of the rows that could beat the baseline, so they are one family.
-    family = _contenders(table) & table["p"].notna()
-    table.loc[family, "p"] = corr.holm(table.loc[family, "p"].to_numpy())
-    return table.assign(baseline=table["measure"][best])
-
-
-def _contenders(table: pd.DataFrame) -> pd.Series:
-    return table["tuned"].notna() | (table["alpha"].isna() & ~_is_baseline(table))
-
-
-def _is_baseline(table: pd.DataFrame) -> pd.Series:
-    return table["measure"].map(lambda name: measure(name).is_baseline)
-
-
-def _verdict(table: pd.DataFrame, statistic: str) -> str:
-    def said(row: Any) -> str:
-        alpha = "" if np.isnan(row["alpha"]) else f" at α = {row['alpha']:g}"
-        return f"{label(row['measure'])}{alpha} ({row[statistic]:.3f})"
-
-    ranked = table.sort_values(statistic, ascending=False)
-    if not (ranked["low"] > 0).any():
-        return "No measure predicts quality on this data: every interval reaches 0 or below."
-    if ranked["baseline"].isna().all():
-        return f"{said(ranked.iloc[0])} does best. With no probabilities, there is no baseline."
-    baseline = ranked[ranked["measure"] == ranked["baseline"]].iloc[0]
-    kind = "surprisal" if "surprisal" in baseline["measure"] else "entropy"
-    plain = f"{label(baseline['measure']).lower()}, {baseline[statistic]:.3f}"
-    contenders = ranked[_contenders(table)[ranked.index]]
-    winners = contenders[(contenders["gain"] > 0) & (contenders["p"] < 0.05)]
-    scaled = contenders[contenders["alpha"].notna()]
-    sentences = []
-    if len(winners):
-        best = winners.iloc[0]
-        sentences.append(f"Use {said(best)}: it beats plain {kind} ({plain}; p = {best['p']:.3f}).")
-    if len(scaled) and winners["alpha"].isna().all():
-        sentences.append(
-            f"S3E and SSS are no better than plain {kind} on this data: "
-            f"the best is {said(scaled.iloc[0])}, against {plain}."
-        )
-    if (table["tuned"] == SAME_DATA).any():
-        sentences.append("Tuned and reported on the same data.")
-    return " ".join(sentences) or f"Nothing here beats plain {kind} ({plain})."
 
 
 def rejection_curve(values: Array, quality: Array) -> pd.DataFrame:
@@ -226,7 +158,7 @@ def rejection_curve(values: Array, quality: Array) -> pd.DataFrame:
 
 def joined(evaluations: dict[str, Evaluation]) -> pd.DataFrame:
     """Several runs in one table, as the paper's: a measure to a row and a run to a column."""
-    columns = {}
+    columns, targets = {}, {evaluation.target.label for evaluation in evaluations.values()}
     for name, evaluation in evaluations.items():
         cells = {}
         for row in evaluation.table.to_dict("records"):
@@ -237,5 +169,11 @@ def joined(evaluations: dict[str, Evaluation]) -> pd.DataFrame:
                 title += ", tuned (α)" if is_tuned else ", α = 0"
                 cell += f" ({row['alpha']:g})" if is_tuned else ""
             cells[title] = cell + (", tuned on the same data" if row["tuned"] == SAME_DATA else "")
-        columns[name] = cells
-    return pd.DataFrame(columns).fillna("–").rename_axis("measure").reset_index()
+        columns[name if len(targets) == 1 else f"{name}, {evaluation.target.label}"] = cells
+    return pd.DataFrame(columns).fillna("–").rename_axis("Measure").reset_index()
+
+
+def joined_title(evaluations: dict[str, Evaluation]) -> str:
+    targets = dict.fromkeys(evaluation.target.label for evaluation in evaluations.values())
+    statistic = next(iter(evaluations.values())).statistic
+    return f"{statistic.capitalize()} correlation with {' and '.join(targets)}"

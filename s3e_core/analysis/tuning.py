@@ -9,7 +9,7 @@ from s3e_core.analysis.correlation import along_alpha, correlation
 from s3e_core.analysis.targets import find_target
 from s3e_core.errors import InputError
 from s3e_core.measures.blend import Blend
-from s3e_core.measures.catalog import BASELINES, scaled
+from s3e_core.measures.catalog import BASELINES, Need, measures, scaled
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import Array
 from s3e_core.store import columns
@@ -22,10 +22,11 @@ MIN_FOR_FOLDS = 20
 
 @dataclass(frozen=True, slots=True)
 class Features:
-    """A run's measures as arrays: `grids` for those with an α, `plain` for the rest."""
+    """A run's measures as arrays."""
 
-    grids: dict[str, Array]
-    plain: dict[str, Array]
+    grids: dict[str, Array]  # those with an α
+    plain: dict[str, Array]  # the others that a blend draws on
+    reported: dict[str, Array]  # all the others that predict quality; higher is more doubtful
     searched: Array  # which of ALPHAS tuning may pick
     groups: Array  # segments with one source never straddle a split
     estimator: str
@@ -33,21 +34,27 @@ class Features:
     @classmethod
     def of(cls, run: Run, estimator: str | None = None) -> "Features":
         grids = {name: columns.grid(run, name, estimator) for name in scaled_measures(run)}
-        held = [
-            {name: values for name, values in kind.items() if not np.isnan(values).all()}
-            for kind in (grids, columns.features(run, {}))
-        ]
-        searched = ALPHAS % 1 == 0 if run.settings.preset else np.full(len(ALPHAS), True)
+        table = columns.measure_table(run, 0.0, estimator)
+        reported = {
+            m.name: table[m.name].to_numpy() * (-1 if m.higher_is_better else 1)
+            for m in measures()
+            if not m.has_alpha and not m.needs & (Need.REFERENCES | Need.LABELS)
+        }
         return cls(
-            held[0],
-            held[1],
-            searched,
+            _held(grids),
+            _held(columns.features(run, {})),
+            _held(reported),
+            ALPHAS % 1 == 0 if run.settings.preset else np.full(len(ALPHAS), True),
             pd.factorize(run.texts["source"])[0],
             estimator or run.estimator,
         )
 
     def at(self, alphas: dict[str, float]) -> dict[str, Array]:
         return {n: self.grids[n][:, list(ALPHAS).index(a)] for n, a in alphas.items()} | self.plain
+
+
+def _held(measured: dict[str, Array]) -> dict[str, Array]:
+    return {name: values for name, values in measured.items() if not np.isnan(values).all()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,10 +79,8 @@ def tune(features: Features, quality: Array, statistic: str) -> Tuning:
     return Tuning(alphas, blend and replace(blend, estimator=features.estimator))
 
 
-def cross_validated(
-    features: Features, quality: Array, statistic: str
-) -> tuple[dict[str, float], dict[str, Array]]:
-    """The folds' median α, and each segment's values from tuning that never saw its label."""
+def cross_validated(features: Features, quality: Array, statistic: str) -> dict[str, Array]:
+    """Each segment's values from tuning that never saw its label."""
     labelled = np.random.default_rng(0).permutation(np.unique(features.groups[~np.isnan(quality)]))
     fold_of = np.zeros(features.groups.max() + 1, int)
     fold_of[labelled] = np.arange(len(labelled)) % FOLDS
@@ -93,13 +98,11 @@ def cross_validated(
                 values = _on_scale_of(common[name], values)
             if name in held_out:
                 held_out[name][folds == fold] = values[folds == fold]
-    return alphas, held_out
+    return held_out
 
 
 def _on_scale_of(scale: Array, values: Array) -> Array:
-    """Keep the order of `values`, in the units of `scale`: folds with unlike α can then be
-    pooled.
-    """
+    """The order of `values` in the units of `scale`, so that folds with unlike α can be pooled."""
     known = ~np.isnan(values)
     mapped = np.full(len(values), np.nan)
     mapped[known] = np.sort(scale)[np.searchsorted(np.sort(values[known]), values[known])]
@@ -113,7 +116,7 @@ def save_alpha(run: Run, alpha: float) -> None:
 def save_blend(run: Run, blend: Blend | None) -> None:
     """Give a run a blend, which may have been fitted on another. It then needs no labels."""
     if blend is None:
-        raise InputError("There is no blend to use. Fit one with `s3e evaluate RUN --save`.")
+        raise InputError("There is no blend to use. Evaluate a run, and save its blend.")
     values = columns.features(run, blend.alphas, blend.estimator)
     if lacking := [name for name in blend.weights if np.isnan(values[name]).all()]:
         raise InputError(

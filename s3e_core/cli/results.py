@@ -2,6 +2,7 @@
 
 from s3e_core.cli.options import Command, estimator, measure_options, reading_options
 from s3e_core.formats.catalog import EXPORTS
+from s3e_core.formats.matching import MATCHES
 
 
 def declare(command: Command) -> None:
@@ -14,7 +15,7 @@ def declare(command: Command) -> None:
     add = command("evaluating.evaluate", "Correlate each measure with quality.")
     add("run", nargs="+", metavar="RUN", help="several runs join into one table")
     add("--tune-on", action="append", default=[], metavar="RUN", help="one for each RUN")
-    add("--against", default="quality", help="quality, chrf, netr, or a column's name")
+    add("--against", action="append", help="quality, chrf, netr or a column; once, or for each RUN")
     add("--lower-is-better", action="store_true", help="for a column such as HTER")
     add("--statistic", choices=("spearman", "pearson"), default="spearman", help="to tune and test")
     add("--estimator", choices=("xhat", "x"), type=estimator)
@@ -27,7 +28,12 @@ def declare(command: Command) -> None:
     add = command("results.label", "Attach quality scores to a run.", "run")
     add("file", metavar="FILE", help="a number a line, a table, or comet-score's output")
     add("--name", default="quality", help="the name of the new column")
+    add("--match", choices=MATCHES, help="default: by id if the file has ids, else by order")
     reading_options(add)
+
+    add = command("results.direction", "Say which way a column of scores points.", "run")
+    add("column", metavar="COLUMN")
+    add("better", choices=("lower", "higher"), help="which is better")
 
     add = command("results.blend", "Give a run the blend that was saved with another.", "run")
     add("--from", dest="source", required=True, metavar="RUN")

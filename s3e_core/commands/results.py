@@ -1,12 +1,13 @@
-"""Commands that read a scoring run: export, label, blend and compare."""
+"""Commands that read a scoring run: export, label, direction, blend and compare."""
 
 import sys
 from argparse import Namespace
 
 from s3e_core.api import open_run
 from s3e_core.commands.terminal import assignments, note, write
-from s3e_core.errors import InputError
+from s3e_core.errors import AmbiguousInputError, InputError
 from s3e_core.formats import export as tables
+from s3e_core.formats.matching import MATCHES, UnmatchedError
 from s3e_core.formats.source import File, Reading
 
 
@@ -26,11 +27,29 @@ def export(args: Namespace) -> None:
 
 def label(args: Namespace) -> None:
     from s3e_core.analysis.labelling import attach_labels
+    from s3e_core.analysis.targets import default_target
 
     run = open_run(args.run, args.workspace)
     columns = dict(assignments(args.column, "ROLE=NAME"))
     reading = Reading(columns=columns, encoding=args.encoding, quotes=args.quotes, sheet=args.sheet)
-    note(*attach_labels(run, File.open(args.file), reading, args.name, args.lower_is_better))
+    file = File.open(args.file)
+    try:
+        note(*attach_labels(run, file, reading, args.name, args.lower_is_better, args.match))
+    except UnmatchedError as error:
+        raise InputError(f"{error} Choose with --match {'|'.join(MATCHES)}.") from error
+    except AmbiguousInputError as error:
+        if error.option != "quality":
+            raise
+        raise InputError(f"{error} Name one with --column quality=NAME.") from error
+    if args.name != default_target(run):
+        note(f"Evaluate against them with --against {args.name}.")
+
+
+def direction(args: Namespace) -> None:
+    from s3e_core.analysis.labelling import set_direction
+
+    set_direction(open_run(args.run, args.workspace), args.column, args.better == "lower")
+    note(f"In '{args.column}', {args.better} is better.")
 
 
 def blend(args: Namespace) -> None:
@@ -49,4 +68,4 @@ def compare(args: Namespace) -> None:
         first, second, args.measure, first.alpha if args.alpha is None else args.alpha
     )
     write(tables.export(result.segments, "csv"), None)
-    note(result.summary)
+    note(result.summary, f"Warning: {result.warning}")

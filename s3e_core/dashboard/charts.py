@@ -71,6 +71,15 @@ def table(frame: pd.DataFrame, **options: Any) -> Any:
     return st.dataframe(frame, hide_index=True, placeholder="–", **options)
 
 
+def explained_table(frame: pd.DataFrame, terms: Mapping[str, tuple[str, str]]) -> None:
+    """`frame` has the labels of `terms` as its header."""
+    config = explained(
+        {label: (label, meaning) for label, meaning in terms.values()},
+        **dict.fromkeys(frame.select_dtypes(float), "%.3f"),
+    )
+    table(frame, column_config=config, height="content" if len(frame) <= 30 else "auto")
+
+
 def downloads(frame: pd.DataFrame, name: str, signatures: Sequence[str], title: str = "") -> None:
     contents: dict[tuple[str, str], Callable[[], bytes | str]] = {
         ("CSV", "csv"): lambda: export(frame.assign(signature=" ".join(signatures)), "csv"),

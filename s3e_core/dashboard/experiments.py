@@ -1,21 +1,24 @@
 """The sections of the Evaluate page below its main table."""
 
+from functools import partial
+
+import pandas as pd
 import streamlit as st
 
-from s3e_core.analysis import tuning
+from s3e_core.analysis import targets, tuning
 from s3e_core.analysis.comparison import compare
-from s3e_core.analysis.evaluation import Evaluation, evaluate, joined, rejection_curve
-from s3e_core.analysis.labelling import attach_labels
+from s3e_core.analysis.evaluation import Evaluation, evaluate, joined, joined_title, rejection_curve
 from s3e_core.analysis.stability import Stability, stability
 from s3e_core.analysis.targets import find_target
-from s3e_core.dashboard import charts, choices, uploads
+from s3e_core.dashboard import charts, choices
 from s3e_core.dashboard.figures import evaluation as figures
+from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import open_run, remember
 from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.text import captions, literal
-from s3e_core.formats.labels import read_labels
+from s3e_core.dashboard.text import captions, changed, literal, plain, show_rows
+from s3e_core.dashboard.url import choose, chosen, in_url
+from s3e_core.measures.catalog import BLEND, label
 from s3e_core.store.columns import measure_table, scaled_measures
-from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
 
@@ -26,19 +29,23 @@ def saving(run: Run, result: Evaluation) -> None:
     buttons, alpha = st.container(horizontal=True), result.best_alpha
     if alpha is not None and buttons.button(f"Save α = {alpha:g} as this run's default"):
         tuning.save_alpha(run, alpha)
-        choices.choose(alpha=alpha)
+        choose(alpha=None)
         st.success("Saved. Pages and exports now start from this α.")
-    if result.tuning.blend and buttons.button("Save the blend"):
+    if result.tuning.blend and buttons.button("Save the blend", help=BLEND.meaning):
         tuning.save_blend(run, result.tuning.blend)
         st.success("Saved. Review now ranks by it, and runs with no labels can borrow it there.")
+
+
+def _pick_measure(names: list[str], key: str) -> str:
+    return choices.pick_measure("Measure", names, **in_url(key, next(iter(names), ""), names))
 
 
 def rejection(result: Evaluation) -> None:
     st.caption("Set the most uncertain segments aside, and what is kept should get better.")
     ranked = result.table.sort_values(result.statistic, ascending=False)["measure"].unique()
-    measure = choices.pick_measure("Measure", ranked, key="rejection_measure")
+    measure = _pick_measure(list(ranked), "rejection_measure")
     curve = rejection_curve(result.values[measure], result.target.values)
-    charts.chart(figures.rejection(curve, measure, result.target.name), "rejection")
+    charts.chart(figures.rejection(curve, measure, result.target), "rejection")
 
 
 def _study(
@@ -56,7 +63,7 @@ def draws(run: Run, result: Evaluation | None, against: str, lower: bool) -> Non
     )
     left, right = st.columns(2)
     with left:
-        measure = choices.pick_measure("Measure", scaled_measures(run), key="draws_measure")
+        measure = _pick_measure(scaled_measures(run), "draws_measure")
     with right:
         seed = choices.other_run("The same job with another seed", run, "seed", "None")
     alpha = result.tuning.alphas.get(measure, run.alpha) if result else run.alpha
@@ -88,27 +95,48 @@ def comparison(run: Run) -> None:
     left, right = st.columns(2)
     with left:
         other = choices.other_run("Compare with", run, "compare_with")
-    if other:
-        shared = [set(measure_table(r).dropna(axis=1, how="all")) for r in (run, other)]
-        with right:
-            measure = choices.pick_measure(
-                "Measure", sorted(shared[0] & shared[1], reverse=True), key="compare_measure"
-            )
-        result = compare(run, other, measure or "", choices.alpha_slider(run))
-        st.info(literal(result.summary))
-        labels = {"value_first": run.name, "value_second": other.name, "difference": "Difference"}
-        texts = {
-            "source": "Source",
-            "hypothesis_first": "Translation here",
-            "hypothesis_second": "Translation there",
-        }
-        charts.table(
-            result.segments.head(200),
-            column_order=[*labels, *texts],
-            column_config=charts.numbers(labels) | texts,
+    if not other:
+        return
+    ours, theirs = (measure_table(each).dropna(axis=1, how="all") for each in (run, other))
+    with right:
+        measure = _pick_measure(sorted({*ours} & {*theirs}, reverse=True), "compare_measure")
+    result = compare(run, other, measure or "", choices.alpha_slider(run))
+    st.info(literal(result.summary))
+    st.warning(literal(result.warning))
+    segments = result.segments
+    row = chosen("segment", int(segments.index[0]) + 1, segments.index + 1) - 1
+    _side_by_side(segments.loc[row], row, run, other)
+    st.caption("The largest differences. Click a row to open its segment.")
+    terms = {
+        "value_first": (run.name, f"{label(measure)} in this run."),
+        "value_second": (other.name, f"{label(measure)} in the other run."),
+        "difference": ("Difference", "This run's value, less the other's."),
+        "source": ("Source", "The text that was translated."),
+        "hypothesis_first": ("Translation here", "This run's."),
+        "hypothesis_second": ("Translation there", "The other run's."),
+    }
+    config = charts.explained(terms, **dict.fromkeys(list(terms)[:3], "%.2f"))
+    choices.segment_table(
+        segments.head(200), "compared", column_order=list(terms), column_config=config
+    )
+    charts.downloads(segments, f"{run.name}-{other.name}", [run.signature, other.signature])
+
+
+def _side_by_side(segment: pd.Series, row: int, run: Run, other: Run) -> None:
+    first, second = segment["hypothesis_first"], segment["hypothesis_second"]
+    with st.container(border=True):
+        show_rows(
+            [
+                ("Source", plain(segment["source"])),
+                (run.name, changed(first, second, removed=False)),
+                (other.name, changed(second, first, removed=False)),
+            ]
         )
-        charts.downloads(
-            result.segments, f"{run.name}-{other.name}", [run.signature, other.signature]
+        st.page_link(
+            "pages/explorer.py",
+            label=f"Explore segment {row + 1}",
+            icon=":material/scatter_plot:",
+            query_params={"run": run.name, "segment": str(row + 1)},
         )
 
 
@@ -116,31 +144,28 @@ def several(run: Run, against: str, statistic: str, lower: bool) -> None:
     st.caption("One column for each run, as in the paper's tables.")
     names = choices.run_names()
     results, signatures = {}, []
-    for name in st.multiselect("Runs", names, [run.name]):
-        each = scoring_run(open_run(name))
-        other = choices.other_run(
-            literal(f"Tune {name} on"), each, f"tune_{name}", "Cross-validation"
+    for name in st.multiselect("Runs", names, **in_url("runs", [run.name], names)):
+        each, (left, right) = scoring_run(open_run(name)), st.columns(2)
+        offered = remember(targets.all_targets, each) or ["quality"]
+        default = next(n for n in (against, targets.default_target(each), *offered) if n in offered)
+        target = left.selectbox(
+            literal(f"Set {name} against"),
+            offered,
+            format_func=partial(targets.describe, each),
+            **in_url(f"against_{name}", default, offered),
         )
-        results[f"{each.pair} ({name})"] = remember(
-            evaluate, each, other, against, statistic=statistic, lower_is_better=lower
-        )
-        signatures.append(each.signature)
+        with right:
+            other = choices.other_run(
+                literal(f"Tune {name} on"), each, f"tune_{name}", "Cross-validation"
+            )
+        is_lower = lower and (name, target) == (run.name, against)
+        with alerts(gentle=True):
+            results[f"{each.pair} ({name})"] = remember(
+                evaluate, each, other, target, statistic=statistic, lower_is_better=is_lower
+            )
+            signatures.append(each.signature)
     if results:
-        table = joined(results)
+        table, title = joined(results), joined_title(results)
+        captions(f"{title}.")
         charts.table(table, height="content")
-        charts.downloads(table, "runs", signatures)
-
-
-def labelling(run: Run) -> None:
-    Policy.current().require_writable()
-    file = uploads.upload("A number a line, a table with a quality column, or comet-score's output")
-    name = st.text_input("Name of the new column", "comet" if quality_columns(run) else "quality")
-    lower = st.checkbox("Lower is better in this file")
-    reading = file and uploads.settle(
-        file, lambda how: read_labels(file, how, run.segments, name) and how
-    )
-    if file and reading and st.button("Attach", type="primary"):
-        st.session_state.attached = " ".join(attach_labels(run, file, reading, name, lower))
-        st.rerun()
-    if message := st.session_state.pop("attached", None):
-        st.success(literal(message))
+        charts.downloads(table, "runs", signatures, title)

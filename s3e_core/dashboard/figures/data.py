@@ -24,7 +24,7 @@ def _points(trace: Any) -> pd.DataFrame:
     if trace.type == "heatmap":
         cells = pd.DataFrame(list(trace.z), index=trace.y, columns=trace.x).rename_axis("y")
         return cells.melt(var_name="x", ignore_index=False).reset_index().dropna(subset="value")
-    given = {
+    given: dict[str, Any] = {
         name: getattr(trace, name, None)
         for name in ("x", "y", "labels", "values", "text", "hovertext")
     }

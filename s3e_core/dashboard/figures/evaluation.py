@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from s3e_core.analysis.targets import Target
 from s3e_core.dashboard.figures.style import (
     BLUE,
     GREEN,
@@ -48,15 +49,18 @@ def intervals(table: pd.DataFrame, statistic: str) -> go.Figure:
     return mark_x(figure(*traces, x=title, height=110 + 24 * len(shown), yaxis=axis), 0)
 
 
-def rejection(curve: pd.DataFrame, measure: str, target: str) -> go.Figure:
+def rejection(curve: pd.DataFrame, measure: str, target: Target) -> go.Figure:
     orders = {
         "perfect": ("Perfect order", GREEN, "dash"),
         "measure": (label(measure), BLUE, "solid"),
         "random": ("Random order", GREY, "dot"),
     }
-    traces = [line(curve["set_aside"], curve[order], *style) for order, style in orders.items()]
+    traces = [
+        line(curve["set_aside"], target.sign * curve[order], *style)
+        for order, style in orders.items()
+    ]
     return figure(
-        *traces, x="Share set aside", y=hover(f"Mean {target}"), xaxis={"tickformat": ".0%"}
+        *traces, x="Share set aside", y=hover(f"Mean {target.label}"), xaxis={"tickformat": ".0%"}
     )
 
 

@@ -1,0 +1,136 @@
+"""Each measure's correlation with quality, tested against the best baseline and put in words."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from s3e_core.analysis import correlation as corr
+from s3e_core.analysis.significance import LEVEL, holm, say_p
+from s3e_core.errors import InputError
+from s3e_core.measures.catalog import label, measure
+from s3e_core.records import Array
+
+SAME_DATA = "same data"
+
+
+class Entry(NamedTuple):
+    measure: str
+    values: Array  # higher is more doubtful
+    alpha: float | None = None
+    tuned: str | None = None  # on what data
+
+
+def tested(
+    entries: list[Entry], quality: Array, groups: Array, statistic: str
+) -> tuple[pd.DataFrame, list[str]]:
+    """A row for each entry that varies, and notes."""
+    rows, columns, notes = [], [], []
+    for name, values, alpha, how in entries:
+        scores = {s: corr.correlation(values, quality, s) for s in (*corr.STATISTICS, "kendall")}
+        if np.isnan(scores["spearman"]):
+            notes.append(f"{label(name)} is constant or mostly blank here, and is left out.")
+            continue
+        z = corr.fisher_z(values, quality, groups, statistic)
+        counted = corr.usable(values, quality, "spearman")
+        rows.append(
+            {"measure": name, "alpha": alpha, **scores, "n": int(counted.sum())}
+            | {"n_infinite": int(np.isinf(values[counted]).sum()), "tuned": how}
+            | dict(zip(("low", "high"), np.tanh(z.interval), strict=True))
+            | {"p_chance": z.p}
+        )
+        columns.append(values)
+    if not rows:
+        raise InputError("No measure varies over the labelled segments. Score more of them first.")
+    table = pd.DataFrame(rows).astype({"alpha": float})
+    if infinite := table["n_infinite"].max():
+        notes.append(
+            f"Up to {infinite} segment(s) have an infinite value, which Pearson leaves out."
+        )
+    chance = holm(table.pop("p_chance").to_numpy())
+    table = _against_baseline(table, columns, quality, groups, statistic)
+    return table.assign(p_chance=chance), list(dict.fromkeys(notes))
+
+
+def _against_baseline(
+    table: pd.DataFrame, columns: list[Array], quality: Array, groups: Array, statistic: str
+) -> pd.DataFrame:
+    table = table.assign(baseline=None, gain=np.nan, gain_low=np.nan, gain_high=np.nan, p=np.nan)
+    baselines = table[_is_baseline(table)][statistic].dropna()
+    if baselines.empty:
+        return table
+    best = baselines.idxmax()
+    for at in table.index.drop(best):
+        gain = corr.gain(columns[at], columns[best], quality, groups, statistic)
+        table.loc[at, ["gain", "gain_low", "gain_high", "p"]] = (gain.value, *gain.interval, gain.p)
+    # The verdict picks the best of the rows that could beat the baseline, so they are one family.
+    family = _contenders(table)
+    table.loc[family, "p"] = holm(table.loc[family, "p"].to_numpy())
+    return table.assign(baseline=table["measure"][best])
+
+
+def _contenders(table: pd.DataFrame) -> pd.Series:
+    return table["tuned"].notna() | (table["alpha"].isna() & ~_is_baseline(table))
+
+
+def _is_baseline(table: pd.DataFrame) -> pd.Series:
+    return table["measure"].map(lambda name: measure(name).is_baseline)
+
+
+def _predicts(table: pd.DataFrame) -> pd.Series:
+    return (table["low"] > 0) & (table["p_chance"] < LEVEL)
+
+
+def _wins(table: pd.DataFrame) -> pd.Series:
+    return _contenders(table) & _predicts(table) & (table["gain"] > 0) & (table["p"] < LEVEL)
+
+
+def best_scaled(table: pd.DataFrame, statistic: str) -> pd.Series | None:
+    """The best row with a tuned α. One that beats the baseline goes before one that doesn't."""
+    scaled = table.assign(wins=_wins(table))[table["tuned"].notna() & table["alpha"].notna()]
+    return scaled.sort_values(["wins", statistic], ascending=False).iloc[0] if len(scaled) else None
+
+
+def verdict(table: pd.DataFrame, statistic: str) -> str:
+    def said(row: Any) -> str:
+        alpha = "" if np.isnan(row["alpha"]) else f" at α = {row['alpha']:g}"
+        return f"{label(row['measure'])}{alpha} ({row[statistic]:.3f})"
+
+    untuned = table[table["tuned"].isna()]
+    is_backwards = (untuned["high"] < 0) & (untuned["p_chance"] < LEVEL)
+    # Tuning can learn a wrong direction, so only the untuned rows can tell of one.
+    if is_backwards.any() and not _predicts(untuned).any():
+        return (
+            "The more doubtful a segment, the better its score here. Check whether lower is "
+            "better in this column."
+        )
+    if not _predicts(table).any():
+        return "No measure predicts quality on this data: every correlation could be chance."
+    ranked = table.sort_values(statistic, ascending=False)
+    scaled, winners = best_scaled(table, statistic), ranked[_wins(ranked)]
+    if ranked["baseline"].isna().all():
+        best = next(ranked[_contenders(ranked)].iterrows(), (0, ranked.iloc[0]))[1]
+        sentences = [f"{said(best)} does best. With no probabilities, there is no baseline."]
+        if scaled is not None and scaled.name != best.name:
+            sentences.append(f"Of S3E and SSS, the best is {said(scaled)}.")
+    else:
+        baseline = ranked[ranked["measure"] == ranked["baseline"]].iloc[0]
+        kind = "surprisal" if "surprisal" in baseline["measure"] else "entropy"
+        plain = f"{label(baseline['measure']).lower()}, {baseline[statistic]:.3f}"
+        sentences = [
+            f"Use {said(best)}: it beats plain {kind} ({plain}; {say_p(best['p'])})."
+            for _, best in winners.head(1).iterrows()
+        ]
+        if scaled is not None and not scaled["wins"]:
+            lead = f" Its lead could be chance ({say_p(scaled['p'])})."
+            sentences.append(
+                f"S3E and SSS are no better than plain {kind} on this data: the best is "
+                f"{said(scaled)}, against {plain}."
+                + (lead if scaled["gain"] > 0 and scaled["p"] >= LEVEL else "")
+            )
+        elif scaled is not None and scaled.name != winners.index[0]:
+            sentences.append(f"So does {said(scaled)}.")
+        sentences = sentences or [f"Nothing here beats plain {kind} ({plain})."]
+    if (table["tuned"] == SAME_DATA).any():
+        sentences.append("Tuned and reported on the same data.")
+    return " ".join(sentences)
