@@ -41,3 +41,12 @@ def declare(command: Command) -> None:
     add = command("results.compare", "Compare two runs on the same sources.", "first", "second")
     add("--measure", default="sss_embedding")
     add("--alpha", type=float, metavar="A")
+
+    add = command("systems.systems", "Rank the systems of a run, best first.", "run")
+    add("--measure", metavar="M", help="a measure or a column of scores (default: doubt)")
+    add("--alpha", type=float, metavar="A", help="default: the run's saved α, or 6")
+    add("--against", metavar="COLUMN", help="people's scores (default: the run's quality column)")
+    add("--show", choices=("ranking", "pairs", "agreement"), default="ranking")
+    add("--between", nargs=2, metavar="SYSTEM", help="instead, where these two differ most")
+    add("--format", choices=("text", "json", "csv", "latex"), default="text")
+    add("--json", dest="format", action="store_const", const="json")

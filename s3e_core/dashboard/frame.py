@@ -25,6 +25,7 @@ MENU = {
     },
     "Decide": {
         "review": ("Review", ":material/checklist:"),
+        "systems": ("Systems", ":material/leaderboard:"),
     },
     "Research": {
         "evaluate": ("Evaluate", ":material/fact_check:"),

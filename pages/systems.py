@@ -1,0 +1,50 @@
+import streamlit as st
+
+from s3e_core.analysis import agreement, systems, targets
+from s3e_core.dashboard import charts, choices, system_views
+from s3e_core.dashboard.figures.systems import means
+from s3e_core.dashboard.frame import alerts, page
+from s3e_core.dashboard.memory import remember, remember_scored
+from s3e_core.dashboard.text import captions, literal
+from s3e_core.dashboard.url import in_url
+
+INTRODUCTION = "Which engine is better on your text, and where?"
+SECTIONS = ("Side by side", "All figures", "Faults by kind", "Every pair", "Agreement with people")
+
+with page("systems", INTRODUCTION):
+    run = choices.pick_run()
+    ranking = None
+    with alerts(gentle=True):
+        remember_scored(systems.shared_rows, run)
+        answer = st.container()
+        measure, alpha = system_views.pick_yardstick(run)
+        ranking = remember(systems.rank, run, measure, alpha)
+    if ranking is None:
+        st.stop()
+
+    people = remember(agreement.people_of, run)
+    with answer:
+        st.info(literal(ranking.verdict), icon=":material/leaderboard:")
+        if warning := ranking.yardstick.warning:
+            checked = "Attach people's scores on Evaluate, to see whether they agree."
+            if people:
+                checked = remember(agreement.say_agreement, run, measure, people, alpha)
+            st.warning(literal(f"{warning} {checked}"))
+    charts.chart(means(ranking), "systems")
+    captions(*ranking.notes)
+
+    sections = SECTIONS if remember(targets.all_targets, run) else SECTIONS[:-1]
+    section = st.segmented_control(
+        "More", sections, label_visibility="collapsed", **in_url("section", sections[0], sections)
+    )
+    with alerts(gentle=True):
+        if section == "Side by side":
+            system_views.side_by_side(run, ranking)
+        elif section == "All figures":
+            system_views.figures(run, ranking, alpha)
+        elif section == "Faults by kind":
+            system_views.faults(run, ranking)
+        elif section == "Every pair":
+            system_views.pairs(run, ranking, alpha)
+        elif section == "Agreement with people":
+            system_views.with_people(run, people, alpha)

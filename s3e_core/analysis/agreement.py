@@ -1,0 +1,75 @@
+"""How well each measure's order of systems agrees with people's."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from s3e_core.analysis.significance import LEVEL
+from s3e_core.analysis.stand_in import needs_translator
+from s3e_core.analysis.systems import (
+    Yardstick,
+    known_rows,
+    measure_names,
+    measured,
+    paired,
+    scored,
+    shared_rows,
+)
+from s3e_core.analysis.targets import all_targets, default_target
+from s3e_core.errors import InputError
+from s3e_core.measures import catalog
+from s3e_core.store.columns import measure_table
+from s3e_core.store.run import Run
+
+
+def people_of(run: Run) -> str | None:
+    """The column that stands for people's judgement, unless the user names another."""
+    name = default_target(run)
+    return name if name != "marks" and name in all_targets(run) else None
+
+
+def agreement(run: Run, against: str = "quality", alpha: float | None = None) -> pd.DataFrame:
+    """For each measure, the share of pairs of systems that it orders as the scores do.
+
+    This is the pairwise accuracy of Kocmi et al. (2021), where a measure's tie counts as half.
+    A pair is clear if the scores part it at p < 0.05, after Holm's correction.
+    """
+    shared, people, table = shared_rows(run), scored(run, against), measure_table(run, alpha)
+    records = (_agreement(shared, measured(name, table), people) for name in measure_names(run))
+    found = pd.DataFrame(list(filter(None, records)))
+    if found.empty:
+        raise InputError(f"Fewer than two sources have {people.label} for every system.")
+    return found.sort_values("agreement", ascending=False, kind="stable", ignore_index=True)
+
+
+def say_agreement(run: Run, name: str, against: str, alpha: float | None = None) -> str:
+    """One measure's agreement, or why there is none to report."""
+    try:
+        people = scored(run, against)
+    except InputError as error:
+        return str(error)
+    found = _agreement(shared_rows(run), measured(name, measure_table(run, alpha)), people)
+    if not found or not found["pairs"]:
+        return f"Too few segments have {people.label} to order the systems by it."
+    return (
+        f"{catalog.label(name)} orders {found['agreement']:.0%} of the {found['pairs']} pair(s) "
+        f"of systems as {people.label} does. Chance would give 50%."
+    )
+
+
+def _agreement(shared: pd.DataFrame, yardstick: Yardstick, people: Yardstick) -> dict[str, Any]:
+    rows = known_rows(shared, yardstick, people)
+    if len(rows.index.unique("source")) < 2:
+        return {}
+    theirs, ours = paired(rows, people), paired(rows, yardstick)
+    agreed = ((np.sign(theirs["lead"] * ours["lead"]) + 1) / 2)[theirs["lead"] != 0]
+    clear = agreed[theirs["p"] < LEVEL]
+    return {
+        "measure": yardstick.name,
+        "needs_translator": needs_translator(yardstick.name),
+        "agreement": agreed.mean(),
+        "pairs": len(agreed),
+        "clear_agreement": clear.mean(),
+        "clear_pairs": len(clear),
+    }

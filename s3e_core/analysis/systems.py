@@ -1,0 +1,226 @@
+"""Which of a run's systems translates best, and where. Only the sources that all share count."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from s3e_core.analysis import significance
+from s3e_core.analysis.significance import LEVEL, holm, say_p
+from s3e_core.analysis.stand_in import caution
+from s3e_core.analysis.targets import all_targets, find_target
+from s3e_core.errors import InputError
+from s3e_core.measures import catalog
+from s3e_core.records import Array
+from s3e_core.review.checked import checked
+from s3e_core.review.reasons import reason_names
+from s3e_core.settings import require_choice
+from s3e_core.store.columns import measure_table
+from s3e_core.store.run import Run
+
+MAX_SYSTEMS = 100
+_PREFERRED = ("doubt", "sss_embedding")
+
+
+@dataclass(frozen=True, slots=True)
+class Yardstick:
+    """What systems are ranked by: a measure, or a column of scores."""
+
+    name: str
+    label: str
+    values: Array  # as exported, shape (segments,)
+    sign: int  # 1 if higher is better, and else -1
+    warning: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """`table` has the best system first. In `pairs`, `first` is the better of the two."""
+
+    yardstick: Yardstick
+    table: pd.DataFrame
+    pairs: pd.DataFrame
+    rows: pd.DataFrame  # those of `shared_rows` that were compared
+    notes: list[str]
+
+    @property
+    def title(self) -> str:
+        better = "higher" if self.yardstick.sign > 0 else "lower"
+        return f"{self.yardstick.label} ({better} is better)"
+
+    @property
+    def verdict(self) -> str:
+        best, by = self.table["system"][0], f"By {self.yardstick.label}"
+        rivals = self.pairs[self.pairs["first"] == best]
+        close = rivals[rivals["p"] >= LEVEL]["second"].tolist()
+        if not close:
+            others = rivals["second"].iloc[0] if len(rivals) == 1 else "every other system"
+            return f"{by}, {best} is clearly ahead of {others} ({say_p(rivals['p'].max())})."
+        if len(close) == len(rivals):
+            return f"{by}, {best} comes first, but its lead on any other system could be chance."
+        return (
+            f"{by}, {best} comes first. It is clearly ahead of {len(rivals) - len(close)} of the "
+            f"other {len(rivals)}, but its lead on {', '.join(close)} could be chance."
+        )
+
+
+def system_of(run: Run) -> pd.Series:
+    """Each segment's system, or "" if it names none."""
+    cells = (
+        next((cell for name, cell in extras.items() if name.strip().lower() == "system"), None)
+        for extras in run.extras
+    )
+    return pd.Series(["" if cell is None else str(cell).strip() for cell in cells], dtype=str)
+
+
+def shared_rows(run: Run) -> pd.DataFrame:
+    """The run's row for each source (down) and system (across). Repeats pair in order."""
+    table = pd.DataFrame(
+        {"system": system_of(run), "source": run.texts["source"].str.split().str.join(" ")}
+    )
+    table = table[(table["system"] != "") & (table["source"] != "") & ~run.skipped]
+    names = table["system"].unique()
+    if len(names) < 2:
+        raise InputError(
+            f"The run '{run.name}' has {'one system' if len(names) else 'no systems'}. To compare "
+            "some, score a table with a column for each, or with a column called system."
+        )
+    if len(names) > MAX_SYSTEMS:
+        raise InputError(
+            f"The column 'system' of '{run.name}' has {len(names):,} names, and at most "
+            f"{MAX_SYSTEMS} systems can be compared. Check that it holds the systems' names."
+        )
+    table = table.assign(repeat=table.groupby(["system", "source"]).cumcount(), row=table.index)
+    rows = table.pivot(index=["source", "repeat"], columns="system", values="row")[names].dropna()
+    if (shared := len(rows.index.unique("source"))) < 2:
+        sizes = table["system"].value_counts()
+        raise InputError(
+            f"The {len(names)} systems of '{run.name}' share {shared} source(s); "
+            f"'{sizes.idxmin()}' has only {sizes.min():,}. Give every system the same sources."
+        )
+    return rows.astype(int).sort_values(names[0])
+
+
+def measure_names(run: Run) -> list[str]:
+    """The measures that the run has, with the default first."""
+    held = list(measure_table(run).dropna(axis=1, how="all"))
+    return sorted(held, key=lambda name: (*_PREFERRED, name).index(name))
+
+
+def measured(name: str, table: pd.DataFrame) -> Yardstick:
+    used = catalog.measure(name)
+    sign = 1 if used.higher_is_better else -1
+    return Yardstick(name, used.label, table[name].to_numpy(), sign, caution(name))
+
+
+def scored(run: Run, name: str) -> Yardstick:
+    target = find_target(run, name)
+    return Yardstick(target.column, target.title, target.sign * target.values, target.sign)
+
+
+def find_yardstick(run: Run, name: str | None = None, alpha: float | None = None) -> Yardstick:
+    measures = measure_names(run)
+    if not measures and not name:
+        raise InputError(f"No segment of '{run.name}' is scored yet. Resume it, or wait for it.")
+    name = name or measures[0]
+    if name in measures:
+        return measured(name, measure_table(run, alpha))
+    require_choice(name, [*measures, *all_targets(run)], f"measure of '{run.name}'")
+    return scored(run, name)
+
+
+def known_rows(rows: pd.DataFrame, *yardsticks: Yardstick) -> pd.DataFrame:
+    has_all = np.all([np.isfinite(y.values[rows.to_numpy()]) for y in yardsticks], axis=(0, 2))
+    return rows[has_all]
+
+
+def _sources(rows: pd.DataFrame) -> Array:
+    return pd.factorize(rows.index.get_level_values("source"))[0]
+
+
+def rank(run: Run, measure: str | None = None, alpha: float | None = None) -> Ranking:
+    shared = shared_rows(run)
+    yardstick = find_yardstick(run, measure, alpha)
+    rows = known_rows(shared, yardstick)
+    if len(rows.index.unique("source")) < 2:
+        raise InputError(
+            f"Fewer than two sources of '{run.name}' have {yardstick.label} for every system. "
+            "Finish the run, or choose another measure."
+        )
+    groups, records = _sources(rows), []
+    for system in rows:
+        mean = significance.mean(yardstick.values[rows[system]], groups)
+        records.append((system, len(rows), mean.value, *mean.interval))
+    table = pd.DataFrame(records, columns=["system", "n", "mean", "low", "high"])
+    table = table.sort_values("mean", ascending=yardstick.sign < 0, kind="stable")
+    rows = rows[table["system"]]
+    pairs = paired(rows, yardstick)
+    clear = pairs[pairs["p"] < LEVEL]
+    for column, side in (("beats", "first"), ("beaten_by", "second")):
+        table[column] = [int((clear[side] == system).sum()) for system in rows]
+    notes = [f"{len(table)} systems are compared on the same {len(rows):,} segments each."]
+    if unshared := len(run) - shared.size:
+        notes.append(f"{unshared:,} more segments have no source that every system has.")
+    if blank := len(shared) - len(rows):
+        notes.append(
+            f"{blank:,} more of each are left out, since some system's value is blank or infinite."
+        )
+    return Ranking(yardstick, table.reset_index(drop=True), pairs, rows, notes)
+
+
+def paired(rows: pd.DataFrame, yardstick: Yardstick) -> pd.DataFrame:
+    """A paired test of every two systems. `lead` is positive where `first` is the better."""
+    groups, records = _sources(rows), []
+    merit = {system: yardstick.sign * yardstick.values[rows[system]] for system in rows}
+    for first, second in combinations(rows, 2):
+        # One text scored in two batches can differ by rounding.
+        is_tie = np.isclose(merit[first], merit[second], rtol=1e-5, atol=1e-6)
+        leads = np.where(is_tie, 0, merit[first] - merit[second])
+        lead = significance.mean(leads, groups)
+        tally = ((leads > 0).sum(), is_tie.sum(), (leads < 0).sum())
+        records.append((first, second, *tally, lead.value, *lead.interval, lead.p))
+    pairs = pd.DataFrame(records, columns="first second wins ties losses lead low high p".split())
+    return pairs.assign(p=holm(pairs["p"].to_numpy()))
+
+
+def faults(run: Run, findings: pd.DataFrame | None = None) -> pd.DataFrame:
+    """For each system, how many shared segments fail each check, and have each reason.
+
+    `findings` is `review.checked.findings(run)`, if it was kept.
+    """
+    failed = checked(run, findings)["checks"].reindex(range(len(run)), fill_value="").str.split()
+    kinds = {"checks": failed, "reasons": pd.Series(reason_names(run))}
+    table = {}
+    for system, rows in shared_rows(run).items():
+        found = {kind: names[rows].map(set) for kind, names in kinds.items()}
+        table[system] = {
+            "failed_checks": int(found["checks"].map(bool).sum()),
+            "with_reasons": int(found["reasons"].map(bool).sum()),
+        } | {kind: names.explode().value_counts().to_dict() for kind, names in found.items()}
+    return pd.DataFrame.from_dict(table, orient="index")
+
+
+def differing(run: Run, ranking: Ranking, first: str, second: str) -> pd.DataFrame:
+    """Where two systems' translations differ, largest gap first, indexed by `first`'s rows."""
+    for system in (first, second):
+        require_choice(system, list(ranking.rows), "system")
+    if first == second:
+        raise InputError("Choose two different systems.")
+    ours, theirs = (ranking.rows[system].to_numpy() for system in (first, second))
+    values, texts = ranking.yardstick.values, run.texts["hypothesis"].fillna("").to_numpy()
+    table = pd.DataFrame(
+        {
+            "source": run.texts["source"].to_numpy()[ours],
+            "translation_first": texts[ours],
+            "translation_second": texts[theirs],
+            "value_first": values[ours],
+            "value_second": values[theirs],
+            "lead": ranking.yardstick.sign * (values[ours] - values[theirs]),
+            "segment_first": ours + 1,
+            "segment_second": theirs + 1,
+        },
+        index=ours,
+    )
+    table = table[texts[ours] != texts[theirs]]
+    return table.sort_values("lead", key=lambda lead: -lead.abs(), kind="stable")

@@ -1,0 +1,40 @@
+"""systems."""
+
+from argparse import Namespace
+
+from s3e_core.analysis import agreement
+from s3e_core.analysis.stand_in import needs_translator
+from s3e_core.analysis.system_tables import labelled
+from s3e_core.analysis.systems import differing, faults, measure_names, rank
+from s3e_core.analysis.targets import describe
+from s3e_core.api import open_run
+from s3e_core.commands.evaluating import show
+from s3e_core.commands.terminal import note
+
+
+def systems(args: Namespace) -> None:
+    run = open_run(args.run, args.workspace)
+    people = args.against or agreement.people_of(run) or "quality"
+    signature = f"{run.signature}|alpha:{run.alpha if args.alpha is None else args.alpha:g}"
+    ranking = rank(run, args.measure, args.alpha)
+    notes, title = [signature, f"{ranking.title}.", *ranking.notes, ranking.verdict], ranking.title
+    if args.between:
+        table = differing(run, ranking, *args.between)
+    elif args.show == "agreement":
+        table = agreement.agreement(run, people, args.alpha)
+        title = f"Pairs of systems ordered as by {describe(run, people)}"
+    elif args.show == "pairs":
+        table = ranking.pairs
+    else:
+        table = ranking.table.join(faults(run), on="system")
+        table = table.drop(columns=["checks", "reasons"] if args.format == "text" else [])
+    if warning := ranking.yardstick.warning:
+        notes.append(f"Warning: {warning}")
+        if free := [name for name in measure_names(run) if not needs_translator(name)]:
+            notes.append(f"These measures need no translator: {', '.join(free)}.")
+        if args.against or agreement.people_of(run):
+            notes.append(agreement.say_agreement(run, ranking.yardstick.name, people, args.alpha))
+    note(*notes)
+    is_labelled = args.format == "latex" and not args.between
+    comments = [signature, *([warning] if warning and args.format == "latex" else [])]
+    show(labelled(table) if is_labelled else table, args.format, comments, title)
