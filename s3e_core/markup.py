@@ -3,22 +3,56 @@
 import re
 from collections.abc import Iterable
 
-_TAG = r"""</?(?:[A-Za-z][\w:.-]*|\d+)(?:\s+[\w:.-]+=(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+))*\s*/?>"""
-# Neither "5%ige" nor "50% sind" is a placeholder.
-_PRINTF = r"(?<![\d%])%(?:\d+\$|\(\w+\))?[-+#]?\d*(?:\.\d+)?l{0,2}[sdifu@](?![A-Za-z])"
-_BRACES = r"\{\{\s?[\w.]+\s?\}\}|[$%]?\{[\w.]*(?::[^{}\s]*)?\}"
-MARKUP = re.compile(f"{_TAG}|{_PRINTF}|{_BRACES}")
+_ATTRIBUTE = r"""\s+[\w:.-]+=(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+)"""
+# An attribute with no value counts only after one that has a value: "a <b and c> d" has no tag.
+TAG = rf"</?(?:[A-Za-z][\w:.-]*|\d+)(?:{_ATTRIBUTE}(?:{_ATTRIBUTE}|\s+[\w-]+)*)?\s*/?>"
+_FORMAT = r"%(?:\d+\$|\(\w+\))?[-+#]?\d*(?:\.\d+)?"
+# "%ds" has a suffix, but "5%ige", "5 %ige", "50% sind" and a link's "%d0%b0" are no placeholders.
+PRINTF = (
+    rf"(?<![\d%])(?!%\w\w%\w\w%|%[c-f]\d){_FORMAT}"
+    r"(?:(?:hh?|ll?|[zjt])?[diuxX](?![A-Za-z])|l?[sfgc@](?![A-Za-z])|(?<!\d\s%)(?:l{0,2}d|[sfu@]))"
+)
+_FIELD = r"[\w.]*(?:\[\w+\][\w.]*)?(?:![rsa])?(?::[^{}\s]*)?"
+_TYPED = r"\w+,\s?(?:(?:number|date|time)\b[^{}]*|-?\d+(?::[^{}\s]*)?)"  # ICU's and .NET's
+BRACES = rf"\{{\{{\s?[\w.]+\s?\}}\}}|[$%]?\{{(?:{_FIELD}|{_TYPED})\}}"
+VARIABLE = r"\$[A-Za-z_][A-Za-z_\d]+\$|%[A-Z][A-Z_]{2,}%"
+PHRASE = r"\{(?:\d+|[biu_^]{1,4})>|<(?:\d+|[biu_^]{1,4})\}"  # Phrase writes a pair as {1>…<1}
+MARKUP = re.compile(f"{TAG}|{PRINTF}|{BRACES}|{VARIABLE}|{PHRASE}")
+
+_RUN = re.compile(f"(?:{MARKUP.pattern})+")
+_BLOCK = re.compile(
+    r"</?(?:address|article|aside|blockquote|br|button|caption|d[dlt]|div|figcaption|figure|footer"
+    r"|h[1-6r]|header|img|input|label|legend|li|main|nav|[ou]l|option|p|pre|section|select|summary"
+    r"|t(?:able|body|[dhr]|foot|head|itle))[\s>]",
+    re.IGNORECASE,
+)
+_HALF_OF_A_PAIR = re.compile(rf"<(?:bpt|ept|bx|ex|it|sc|ec|sm|em) id=|{PHRASE}")
+_CLOSES = re.compile(r"</|<(?:ept|ex|ec|em) id=|<.*\}$")
+_STYLE = re.compile(rf"</?(?i:[biusg]|pc|mrk|hi|em|strong|su[bp])[\s>]|{_HALF_OF_A_PAIR.pattern}")
 
 
-def _gap(match: re.Match[str]) -> str:
-    """Paired tags may sit inside a word; anything that stands alone parts words."""
-    mark = match.group()
-    paired = mark.startswith("<") and not mark.endswith("/>") and mark.lower() != "<br>"
-    return "" if paired else " "
+def _stands_alone(mark: str) -> bool:
+    if _HALF_OF_A_PAIR.match(mark):
+        return False
+    return mark[0] != "<" or mark.endswith("/>") or bool(_BLOCK.match(mark))
+
+
+def _gap(run: re.Match[str]) -> str:
+    """Paired inline tags may sit inside a word; anything else parts words."""
+    marks = MARKUP.findall(run[0])
+    if any(map(_stands_alone, marks)):
+        return " "
+    text, (start, end) = run.string, run.span()
+    before, after = text[start - 1 : start], text[end : end + 1]
+    if not (before.strip() and after.isalnum()):
+        return ""
+    is_between_elements = _CLOSES.match(marks[0]) and not _CLOSES.match(marks[-1])
+    is_restyled = all(map(_STYLE.match, marks)) and not after.isupper()  # <b>H</b><i>ello</i>
+    return " " if is_between_elements and not is_restyled else ""
 
 
 def strip_markup(text: str) -> str:
-    stripped, found = MARKUP.subn(_gap, text)
+    stripped, found = _RUN.subn(_gap, text)
     return re.sub(r" +(?=[ .,])", "", stripped).strip() if found else text
 
 

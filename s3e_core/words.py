@@ -10,10 +10,10 @@ import regex
 from s3e_core.markup import MARKUP, strip_markup
 
 # Scripts with no spaces go a character at a time; a letter keeps its marks.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_WORD = regex.compile(rf"(?:(?![{_UNSPACED}])\w)+|(?!\s)\X")
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_WORD = regex.compile(rf"(?:(?![{UNSPACED}])\w)+|(?!\s)\X")
 _TOKEN = regex.compile(f"(?P<markup>{MARKUP.pattern})|{_WORD.pattern}")
-_IS_UNSPACED = regex.compile(f"[{_UNSPACED}ー]")
+_IS_UNSPACED = regex.compile(f"[{UNSPACED}ー]")
 _STEM = 4  # letters that two forms of a word share, at the least
 _ENDINGS = 2  # letters that their two endings have between them, at the most
 
@@ -64,7 +64,7 @@ def _plain(word: str) -> str:
 
 def count_words(text: str) -> int:
     """As translation tools count: what spaces divide, and each character of an unspaced script."""
-    chunks = regex.findall(rf"(?=[{_UNSPACED}])\X|[^\s{_UNSPACED}]+", strip_markup(text))
+    chunks = regex.findall(rf"(?=[{UNSPACED}])\X|[^\s{UNSPACED}]+", strip_markup(text))
     return sum(any(character.isalnum() for character in chunk) for chunk in chunks)
 
 

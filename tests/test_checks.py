@@ -1,6 +1,22 @@
-import pytest
+import json
+from pathlib import Path
 
-from s3e_core.review.checks import failed_checks
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import s3e_core
+from s3e_core.languages import Pair, parse_pair
+from s3e_core.markup import strip_markup
+from s3e_core.review.checked import checked, details, findings, switch_off, switched_off
+from s3e_core.review.checks import CHECKS, Unit, failed_checks, faults
+
+INPUTS = Path(__file__).parent / "inputs"
+CASES = [json.loads(line) for line in (INPUTS / "checks.jsonl").read_text("utf-8").splitlines()]
+
+
+def found(pair, source, translation, plural_numbers=()):
+    return faults(Unit(source, translation, parse_pair(pair), plural_numbers))
 
 
 @pytest.mark.parametrize(
@@ -33,3 +49,163 @@ from s3e_core.review.checks import failed_checks
 )
 def test_cheap_checks(source, translation, failed):
     assert failed_checks(source, translation) == failed
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
+def test_each_hard_case_gives_its_result(case):
+    names = list(found(case["pair"], case["source"], case["hypothesis"]))
+    assert [CHECKS[name].is_certain for name in names] == ([True] if case["fails"] else [])
+
+
+@pytest.mark.parametrize(
+    ("pair", "source", "translation"),
+    [
+        ("en-zh", "It cost 120 million.", "花了1亿2000万。"),
+        ("en-es", "A debt of 2.5 billion", "Una deuda de 2500 millones"),
+        ("en-ne", "About 300,000 came.", "करिब ३ लाख आए।"),
+        ("en-fr", "From 9:30 pm on 3 May", "Le 03/05 dès 21h30"),
+        ("en-de", "At 9.00 on May 3, 2020", "Am 3.5.2020 um 9 Uhr"),
+        ("en-fr", "The 21st floor", "Le vingt-et-unième étage"),
+        ("en-de", "It is -5 outside.", "Draußen sind es minus 5."),
+        ("tr-en", "Fiyatlar %5 arttı.", "Prices rose by 5%."),
+        ("en-de", "A 5% rise", "Ein 5 %iger Anstieg"),
+        ("en-de", "{} of {}", "{1}: {0}"),
+        ("en-de", "{name}, hello {name}", "Hallo {name}"),
+        ("en-de", "%1 of %2", "%2: %1"),
+        ("en-de", "Line<br>break", "Zeilen<br/>umbruch"),
+        ("en-de", "<img src='a.png' alt='A cat'>!", '<img alt="Eine Katze" src="a.png">!'),
+        ("en-ja", "{n, plural, one {<b>#</b> file} other {<b>#</b> files}}", "<b>{n}</b>件"),
+        ("en-de", "config.yaml", "config.yaml"),
+        ("hi-en", "किताब", "किताब"),
+        ("en-fr", "FAQ", "Foire aux questions"),
+        ("ak-kl", "Room 12", "Ini 12"),
+    ],
+)
+def test_a_right_translation_passes_without_a_note(pair, source, translation):
+    assert found(pair, source, translation) == {}
+
+
+@pytest.mark.parametrize(
+    ("source", "translation", "check", "named"),
+    [
+        ("Room 12 in Bonn", "Zimmer 21, Bonn", "numbers_differ", "12 where the translation has 21"),
+        ("Room 9", "Zimmer 21", "numbers_differ", "21"),
+        ("Take 1,500 mg.", "Nimm 1,5 mg.", "numbers_differ", "1,500"),
+        ("Take 0.5 g.", "Nimm 5 mg.", "numbers_differ", "0.5"),
+        ("Take 1.25 mg.", "Nimm 25,1 mg.", "numbers_differ", "1.25"),
+        ("Take 1.25 mg.", "Nimm 25 mg.", "numbers_differ", "1.25"),
+        ("Take 3 for two days.", "Nimm 2 für zwei Tage.", "numbers_differ", "3"),
+        ("5 billion", "5 Billionen", "numbers_differ", "5 billion"),
+        ("It is 10 miles.", "Es sind 60 km.", "numbers_differ", "60"),
+        ("At 10:30", "Um 11:30", "numbers_differ", "11:30"),
+        ("Dial 4711 now.", "Jetzt wählen.", "numbers_differ", "4711"),
+        ("It is 10 miles.", "Es sind 16 km.", "numbers_unmatched", "converted to 16"),
+        ("It is 80°F.", "Es sind 27 °C.", "numbers_unmatched", "converted to 27"),
+        ("Buy 12 eggs.", "Kauf ein Dutzend Eier.", "numbers_unmatched", "12"),
+        ("%s has %d files.", "%d Dateien hat %s.", "placeholders_differ", "changed places"),
+        ("%d files in %s", "Dateien in %s", "placeholders_differ", "lacks the placeholder %d"),
+        ("%s and %s", "%s und", "placeholders_differ", "lacks the placeholder %s"),
+        ("Hi {{user}}", "Hallo {user}", "placeholders_differ", "{{user}}"),
+        ("{1>Stop<1}", "{1>Halt", "placeholders_differ", "lacks the tag <1}"),
+        ("<b>Stop</b>", "</b>Halt<b>", "placeholders_differ", "</b> is out of order"),
+        ('<g id="1">Go</g>', '<g id="2">Los</g>', "placeholders_differ", '<g id="1">'),
+        (
+            "{n, plural, other {# cats}}",
+            "{n, plural, other {Katzen}}",
+            "placeholders_differ",
+            "{n}",
+        ),
+        (
+            "{g, select, female {She} other {He}}",
+            "{g, select, weiblich {Sie} other {Er}}",
+            "placeholders_differ",
+            "'female'",
+        ),
+        ('<a href="/en">Go</a>', '<a href="/de">Los</a>', "links_differ", "/en"),
+        ("Press <Enter>", "<Eingabe> drücken", "links_differ", "<Enter>"),
+        ("Bank of America", "Bank of America", "name_copied", "name"),
+        ("We went home. " * 20, "Wir gingen heim. " * 3, "length_differs", "18%"),
+        ("Go.", "Geh heim, " * 9, "length_differs", "three times"),
+    ],
+)
+def test_a_fault_is_named(source, translation, check, named):
+    ((name, sentences),) = found("en-de", source, translation).items()
+    assert name == check
+    assert named in " ".join(sentences)
+
+
+def test_only_a_plural_form_that_one_number_selects_may_lack_it():
+    assert found("en-ar", "%d files", "ملفان", (2,)) == {}
+    assert list(found("en-ar", "%d files", "ملفات", (3, 4, 5))) == ["placeholders_differ"]
+    assert list(found("en-de", "%d file in %s", "Eine Datei", (1,))) == ["placeholders_differ"]
+    assert list(found("en-de", "%d file in %s", "%d Datei", (1,))) == ["placeholders_differ"]
+    assert found("en-ru", "1 file", "%d файл", (1, 21, 31)) == {}
+
+
+def test_a_catalogue_with_six_plural_forms_passes():
+    corpus = s3e_core.read_test_set(INPUTS / "six-plurals.po")
+    assert [
+        found("en-ar", s.source, s.hypothesis, tuple(s.extras["plural_numbers"]))
+        for s in corpus.segments
+    ] == [{}] * 6
+
+
+PIECES = [*"019.,:-%{}<>/$ sd٣万\n", "9" * 40, "{n, plural, other {", "<b>", "</b>", " million"]
+
+
+@given(*[st.lists(st.sampled_from(PIECES)).map("".join)] * 2, st.sampled_from(["de", "zh", "qaa"]))
+def test_any_text_can_be_checked_and_keeps_its_own_numbers_and_tags(text, other, language):
+    faults(Unit(text, other, Pair("en", language)))
+    assert set(faults(Unit(text, text, Pair("en", language)))) <= {"untranslated", "name_copied"}
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("<ul><li>Red</li><li>Green</li></ul>", "Red Green"),
+        ("<h1>Red</h1>green<br clear=all>blue", "Red green blue"),
+        ("<item>red</item><item>green</item>", "red green"),
+        ('<g id="1">Red</g><g id="2">Gr</g><g id="3">een</g>', "Red Green"),
+        ('un<bpt id="1"/>believ<ept id="1"/>able<ph id="2"/>news', "unbelievable news"),
+        ("un{1>believ<1}able {b>Red<b}{i>Green<i}", "unbelievable Red Green"),
+        ("<b>H</b><i>ello</i>, un<b>believ</b>able", "Hello, unbelievable"),
+        ("Read %zu bytes{a!r}for$USER$.", "Read  bytes for."),
+        ("a <b and c> d, 5 %ige, x.org/%d0%b0", "a <b and c> d, 5 %ige, x.org/%d0%b0"),
+    ],
+)
+def test_hiding_markup_keeps_words_apart_and_whole(text, shown):
+    assert strip_markup(text).split() == shown.split()
+
+
+@pytest.fixture
+def run(scored):
+    pairs = [
+        ("Room 12", "Zimmer 21"),
+        ("Buy 12 eggs.", "Kauf ein Dutzend Eier."),
+        ("<br/>", "<br/>"),
+        ("{name}", "{Name}"),
+    ]
+    return scored([{"source": s, "hypothesis": t, "samples": [t, "x"]} for s, t in pairs])
+
+
+def test_a_run_has_failures_and_cautions_but_no_units_of_sound_tags_alone(run):
+    table = checked(run)
+    assert table["checks"].to_dict() == {0: "numbers_differ", 1: "", 3: "placeholders_differ"}
+    assert table["cautions"].tolist() == ["", "numbers_unmatched", ""]
+    assert details(run, 0) == [
+        ("numbers_differ", True, "The source has 12 where the translation has 21.")
+    ]
+
+
+def test_a_check_is_switched_off_for_a_run_and_on_again(run, s3e):
+    kept = findings(run)
+    listed = s3e("checks", "run", "--off", "numbers_differ", "--json").json
+    assert [(c["check"], c["segments"]) for c in listed if c["state"] == "off"] == [
+        ("numbers_differ", 1)
+    ]
+    assert checked(run, kept)["checks"][0] == ""
+    assert details(run, 0) == []
+    assert s3e("checks", "run", "--on", "numbers").refused("numbers_differ")
+    switch_off(run, ["links_differ"])
+    assert switched_off(run) == {"links_differ"}
+    assert checked(run, kept)["checks"][0] == "numbers_differ"

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from s3e_core.errors import InputError
@@ -25,14 +26,21 @@ def findings(run: Run) -> pd.DataFrame:
     This is the slow part of `checked`. It reads no annotation, so a page may keep it.
     """
     table = run.texts.drop(columns="reference").assign(flags=run.flags)
-    has_text = table["source"].map(lambda source: bool(strip_markup(source).strip())).astype(bool)
-    table = table[~run.skipped & has_text]
+    table = table[~run.skipped & (table["source"].str.strip() != "")]
     units = _units(run, list(table.index))
     found = {unit: " ".join(faults(unit)) for unit in set(units) if unit}
-    return table.assign(
+    table = table.assign(
         words=[count_words(source) for source in table["source"]],
         found=[found[unit] if unit else "" for unit in units],
     )
+    # A unit of tags alone has nothing to read, unless its tags are broken.
+    is_left_out = [
+        not words and "placeholders_differ" not in names and not strip_markup(source)
+        for source, words, names in zip(
+            table["source"], table["words"], table["found"], strict=True
+        )
+    ]
+    return table[~np.array(is_left_out, dtype=bool)]
 
 
 def checked(run: Run, table: pd.DataFrame | None = None) -> pd.DataFrame:

@@ -1,0 +1,74 @@
+"""How many of NTREX's human translations fail a check, and how many changed numbers are caught."""
+
+import argparse
+import random
+import re
+import time
+from collections import Counter
+from pathlib import Path
+
+import pandas as pd
+
+from s3e_core.formats.lines import read_lines
+from s3e_core.formats.source import File
+from s3e_core.languages import Pair, parse_language
+from s3e_core.review.checks import CHECKS, Unit, faults
+
+
+def directions(folder: Path) -> dict[Pair, list[Unit]]:
+    """Each language out of English and into it."""
+    english = read_lines(File.open(folder / "newstest2019-src.eng.txt"), None)
+    found = {}
+    for path in sorted(folder.glob("newstest2019-ref.*.txt")):
+        language, lines = parse_language(path.name.split(".")[1]), read_lines(File.open(path), None)
+        out, back = Pair("en", language), Pair(language, "en")
+        found[out] = [Unit(a, b, out) for a, b in zip(english, lines, strict=True)]
+        found[back] = [Unit(b, a, back) for a, b in zip(english, lines, strict=True)]
+    return found
+
+
+def verdict(unit: Unit) -> str:
+    found = faults(unit)
+    return "failure" if any(CHECKS[n].is_certain for n in found) else "caution" if found else ""
+
+
+def with_a_digit_changed(unit: Unit, generator: random.Random) -> Unit | None:
+    """One digit of a number that both texts have."""
+    in_source = re.findall("[0-9]+", unit.source)
+    shared = [m for m in re.finditer("[0-9]+", unit.translation) if m[0] in in_source]
+    if not shared:
+        return None
+    at, text = generator.randrange(*generator.choice(shared).span()), unit.translation
+    digit = generator.choice([d for d in "123456789" if d != text[at]])
+    return unit._replace(translation=text[:at] + digit + text[at + 1 :])
+
+
+def measured(units: list[Unit]) -> dict[str, float]:
+    verdicts = pd.Series(map(verdict, units))
+    generator = random.Random(0)
+    planted = [with_a_digit_changed(u, generator) for u in units if verdict(u) != "failure"]
+    caught = Counter(verdict(unit) for unit in planted if unit)
+    return {
+        "fail, second half": (verdicts[len(units) // 2 :] == "failure").mean(),
+        "fail, all": (verdicts == "failure").mean(),
+        "caution, all": (verdicts == "caution").mean(),
+        "changed digit fails": caught["failure"] / caught.total(),
+        "changed digit passes": caught[""] / caught.total(),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="NTREX-128's files")
+    by_pair = directions(parser.parse_args().folder)
+    table = pd.DataFrame({str(pair): measured(units) for pair, units in by_pair.items()}).T
+    print((100 * table).round(2).to_string())
+    units = [unit for units in by_pair.values() for unit in units]
+    started = time.process_time()
+    for unit in units:
+        faults(unit)
+    print(f"{(time.process_time() - started) / len(units) * 1e4:.2f} s for 10,000 segments")
+
+
+if __name__ == "__main__":
+    main()

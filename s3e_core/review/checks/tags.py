@@ -1,0 +1,117 @@
+"""Inline tags of HTML, XML and XLIFF, and the links in and between them."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple
+
+from lxml.html.defs import tags as HTML_TAGS
+
+from s3e_core.markup import PHRASE, TAG
+from s3e_core.review.checks import icu
+from s3e_core.review.checks.unit import ADDRESS, Unit, adds, has_address, lacks
+
+_TAG = re.compile(f"{TAG}|{PHRASE}")
+_NAME = re.compile(r"[<{]/?([^\s/>}]+)")
+_ATTRIBUTE = re.compile(r"""([\w:.-]+)=("[^"]*"|'[^']*'|[^\s>]+)""")
+# HTML's translatable attributes, ARIA's, and those that name the text's language or direction.
+_TRANSLATABLE = re.compile(
+    "abbr|alt|content|download|label|placeholder|summary|title|value|accesskey|dir|(xml:|href)?lang"
+    "|aria-(label|description|placeholder|roledescription|valuetext)"
+)
+_LINKS = ("href", "src")
+_ANNOTATION = re.compile("</?(mrk|sm|em id)")  # a translator's tool may add these
+
+
+class Tag(NamedTuple):
+    """What must stay the same in a tag."""
+
+    name: str
+    closes: bool
+    attributes: frozenset[tuple[str, str]]
+
+
+def broken(unit: Unit) -> list[str]:
+    before, after = _tags(unit.source), _tags(unit.translation)
+    lost, added = _lost(before, after), _lost(after, before)
+    if _are_words(lost, added, before):
+        return []
+    found = [lacks(f"the tag {mark}") for mark in lost]
+    found += [adds(f"the tag {mark}") for mark in added]
+    if not found and not _misplaced(before) and (mark := _misplaced(after)):
+        found = [f"The tag {mark} is out of order in the translation."]
+    return list(dict.fromkeys(found))
+
+
+def adapted(unit: Unit) -> list[str]:
+    """A link may lead to the translated page, and <file> or <Enter> may be a word."""
+    found = []
+    if "<" in unit.source:
+        before, after = _tags(unit.source), _tags(unit.translation)
+        lost, added = _lost(before, after), _lost(after, before)
+        if _are_words(lost, added, before):
+            found += [
+                f"{old} became {new}, which is right unless it is a tag."
+                for old, new in zip(lost, added, strict=True)
+            ]
+    if lost := [link for link in _links(unit.source) if link not in _links(unit.translation)]:
+        found += [lacks(f"the link {link}") for link in lost]
+    return found
+
+
+def _links(text: str) -> list[str]:
+    marks = _TAG.findall(text) if "<" in text else []
+    links = [value for mark in marks for name, value in _attributes(mark) if name in _LINKS]
+    return links + (ADDRESS.findall(_TAG.sub(" ", text)) if has_address(text) else [])
+
+
+@lru_cache(maxsize=8)
+def _tags(text: str) -> list[tuple[Tag, str]]:
+    """Each tag with its spelling."""
+    marks = [mark for mark in _TAG.findall(icu.as_read(text)) if not _ANNOTATION.match(mark)]
+    return [(_tag(mark), mark) for mark in marks]
+
+
+def _tag(mark: str) -> Tag:
+    name = _NAME.findall(mark)[0]
+    fixed = frozenset(
+        (key, "" if key in _LINKS else value)
+        for key, value in _attributes(mark)
+        if not _TRANSLATABLE.fullmatch(key)
+    )
+    closes = mark[1] == "/" or mark[-1] == "}"
+    return Tag(name.lower() if name.lower() in HTML_TAGS else name, closes, fixed)
+
+
+def _attributes(mark: str) -> list[tuple[str, str]]:
+    pairs = _ATTRIBUTE.findall(mark.removesuffix("/>"))
+    return [(name.lower(), value.strip("\"'")) for name, value in pairs]
+
+
+def _lost(these: list[tuple[Tag, str]], those: list[tuple[Tag, str]]) -> list[str]:
+    surplus = Counter(tag for tag, _ in these) - Counter(tag for tag, _ in those)
+    spellings = dict(these)
+    return [spellings[tag] for tag in surplus.elements()]
+
+
+def _are_words(lost: list[str], added: list[str], source: list[tuple[Tag, str]]) -> bool:
+    """Whether bare words in angle brackets, which nothing closes, gave way to others."""
+    known = HTML_TAGS | {tag.name for tag, _ in source if tag.closes}
+    return (
+        0 < len(lost) == len(added)
+        and all(re.fullmatch(r"<[^\W\d][\w-]*>", mark) for mark in lost + added)
+        and not any(mark[1:-1].lower() in known or mark[1:-1] in known for mark in lost)
+    )
+
+
+def _misplaced(tags: list[tuple[Tag, str]]) -> str | None:
+    """The first closing tag that doesn't close the innermost open one."""
+    paired = {tag.name for tag, _ in tags if tag.closes}
+    opened: list[str] = []
+    for tag, mark in tags:
+        if tag.closes:
+            if not opened or opened.pop() != tag.name:
+                return mark
+        elif tag.name in paired and not mark.endswith("/>"):
+            opened.append(tag.name)
+    return None
