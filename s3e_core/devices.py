@@ -1,11 +1,14 @@
 """Choosing a device, and sizing batches for it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from itertools import takewhile
 from typing import TypeVar
 
 import torch
 
-from s3e_core.errors import InputError, ModelError
+from s3e_core.errors import InputError, ModelError, first_line
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -14,22 +17,58 @@ _HOST_BUDGET = 1600 * 2**20
 
 
 def pick_device(name: str = "auto") -> torch.device:
-    counts = {
-        "cuda": torch.cuda.device_count(),
-        "mps": int(torch.backends.mps.is_available()),
-        "cpu": 1,
-    }
+    """`auto` is the first GPU that works, or else the processor."""
     if name == "auto":
-        return torch.device(next(kind for kind, count in counts.items() if count))
+        return torch.device(next((gpu for gpu in _gpus() if not _fault(gpu)), "cpu"))
     kind, _, index = name.partition(":")
-    if kind not in counts or not (index or "0").isdecimal():
+    if kind not in ("cuda", "mps", "cpu") or not (index or "0").isdecimal():
         raise InputError(f"'{name}' is not a known device. Choose auto, cpu, mps, cuda or cuda:N.")
-    if int(index or 0) >= counts[kind]:
+    numbered = f"{kind}:{int(index or 0)}"
+    if numbered != "cpu:0" and numbered not in _gpus():
         raise InputError(
             f"PyTorch finds no '{name}' device here. Use --device cpu, or check the GPU's "
             "driver and that your PyTorch build supports it."
         )
+    if kind != "cpu" and (fault := _fault(numbered)):
+        raise InputError(f"The GPU {numbered} can't be used ({fault}). Use another --device.")
     return torch.device(name)
+
+
+def device_notes() -> list[str]:
+    """Why `auto` passes over each GPU that it does."""
+    chosen = pick_device()
+    instead = "the processor does the work, more slowly" if chosen.type == "cpu" else f"{chosen} is"
+    return [
+        f"The GPU {gpu} can't be used ({_fault(gpu)}), so {instead}."
+        for gpu in takewhile(_fault, _gpus())
+    ]
+
+
+def worker_device(name: str, number: int) -> str:
+    """Numbered workers take a GPU each. One whose GPU doesn't work chooses as if it were alone."""
+    gpus = _gpus() if name in ("auto", "cuda") else []
+    own = gpus[number % len(gpus)] if gpus else ""
+    return own if own.startswith("cuda") and not _fault(own) else name
+
+
+def _gpus() -> list[str]:
+    cuda = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    return cuda + ["mps:0"] * torch.backends.mps.is_available()
+
+
+@cache
+def _fault(gpu: str) -> str:
+    """Why one small product fails there, if it does.
+
+    A GPU is counted even if its driver is too old, its memory is full, or this build of PyTorch
+    has no kernels for it.
+    """
+    try:
+        square = torch.ones(64, 64, device=gpu)
+        (square @ square).sum().item()
+    except Exception as error:  # PyTorch has no one type for these
+        return first_line(error)
+    return ""
 
 
 def memory_budget(device: torch.device) -> int:
@@ -64,7 +103,8 @@ def in_batches(
     while waiting:
         batch = waiting[: max(1, int(budget // max(costs[waiting[0]], 1)))]
         try:
-            results.update(zip(batch, work([items[index] for index in batch]), strict=True))
+            with _without_cudnn_attention():
+                results.update(zip(batch, work([items[index] for index in batch]), strict=True))
         except (RuntimeError, MemoryError) as error:
             if not _out_of_memory(error):
                 raise
@@ -77,6 +117,17 @@ def in_batches(
         else:
             waiting = waiting[len(batch) :]
     return [results[index] for index in range(len(items))]
+
+
+@contextmanager
+def _without_cudnn_attention() -> Iterator[None]:
+    """cuDNN plans afresh for every new shape, and ours change with each batch and each step."""
+    before = torch.backends.cuda.cudnn_sdp_enabled()
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    try:
+        yield
+    finally:
+        torch.backends.cuda.enable_cudnn_sdp(before)
 
 
 def _out_of_memory(error: Exception) -> bool:

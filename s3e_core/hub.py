@@ -100,6 +100,11 @@ def loading(name: str) -> Iterator[None]:
     except S3EError:
         raise
     except Exception as error:
+        if "out of memory" in str(error):
+            raise ModelError(
+                f"The model '{name}' doesn't fit in the GPU's free memory. Close other programs "
+                "that use it, choose a smaller model, or use --device cpu."
+            ) from error
         raise ModelError(
             f"Can't load the model '{name}' ({first_line(error)}). Check the name and your "
             "connection to huggingface.co, or give a local folder that holds the model."

@@ -22,12 +22,21 @@ def _is_x86(device: torch.device) -> bool:
     return device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
 
 
+def place(model: nn.Module, precision: str, device: torch.device) -> None:
+    """Move a float32 model to `device`, and leave its layers as they are."""
+    # In bfloat16, rotary frequencies would put a late token at the wrong position.
+    rotary = {name: kept for name, kept in model.named_buffers() if name.endswith("inv_freq")}
+    dtype = torch.bfloat16 if arithmetic(precision, device) == "bfloat16" else torch.float32
+    model.eval().requires_grad_(False).to(device, dtype)
+    for name, kept in rotary.items():
+        owner, _, leaf = name.rpartition(".")
+        setattr(model.get_submodule(owner), leaf, kept.to(device))
+
+
 def prepare(model: nn.Module, precision: str, device: torch.device) -> None:
     """Move a float32 model to `device`, and give it the quickest kernels that are allowed."""
-    kind = arithmetic(precision, device)
-    model.eval().requires_grad_(False)
-    model.to(device, torch.bfloat16 if kind == "bfloat16" else torch.float32)
-    if kind == "int8":
+    place(model, precision, device)
+    if arithmetic(precision, device) == "int8":
         _replace_linears(model, Int8Linear)
     elif _is_x86(device) and torch.backends.mkldnn.is_available():
         _replace_linears(model, PackedLinear)

@@ -89,4 +89,5 @@ class Rows:
 
 def decoder_layers(config: Any) -> int:
     names = ("num_decoder_layers", "decoder_layers", "num_hidden_layers")
+    config = getattr(config, "text_config", config)  # of a model that also reads pictures
     return next(count for name in names if (count := getattr(config, name, None)))

@@ -60,7 +60,7 @@ def sample(
         parent, token, logprob, entropy = candidates(rows.logits, epsilon, codec.banned)
         if np.isnan(entropy).any():
             raise ModelError("The model's output is not a number. Try --precision exact.")
-        pick = _choose(parent, np.exp(logprob), row_of, uniforms[live, step])
+        pick = choose(parent, np.exp(logprob), row_of, uniforms[live, step])
         tokens[live, step] = token[pick]
         logprobs[live] += logprob[pick]
         entropies[live] += entropy[row_of]
@@ -71,11 +71,11 @@ def sample(
         children, row_of = np.unique(pick[going], return_inverse=True)
         rows.advance(parent[children], token[children])
 
-    drawn = _decode(codec, tokens, logprobs, entropies)
+    drawn = decoded(codec, tokens, logprobs, entropies)
     return [drawn[end - size : end] for size, end in zip(sizes, np.cumsum(sizes), strict=True)]
 
 
-def _choose(parent: Array, probability: Array, row_of: Array, uniform: Array) -> Array:
+def choose(parent: Array, probability: Array, row_of: Array, uniform: Array) -> Array:
     """For each draw, one of its row's candidates, by inverting their cumulative probability."""
     edges = np.r_[0, np.cumsum(probability)]
     first, last = np.searchsorted(parent, row_of), np.searchsorted(parent, row_of, "right")
@@ -83,7 +83,7 @@ def _choose(parent: Array, probability: Array, row_of: Array, uniform: Array) ->
     return np.clip(np.searchsorted(edges, point, "right") - 1, first, last - 1)
 
 
-def _decode(codec: Codec, tokens: Array, logprobs: Array, entropies: Array) -> list[Decoded]:
+def decoded(codec: Codec, tokens: Array, logprobs: Array, entropies: Array) -> list[Decoded]:
     texts: dict[tuple[int, ...], str] = {}
     drawn = []
     for row, logprob, entropy in zip(tokens, logprobs.tolist(), entropies.tolist(), strict=True):

@@ -60,7 +60,7 @@ def candidates(
         offset += block.logits.numel()
     passing = torch.cat(places)
     rows, tokens = divmod(passing.cpu().numpy(), logits.shape[1])
-    logprobs = _on_host([logits.take(passing).float()]) - _on_host(totals)[rows]
+    logprobs = _on_host([logits.reshape(-1)[passing].float()]) - _on_host(totals)[rows]
     return rows, tokens, logprobs, _on_host(entropies)
 
 

@@ -101,10 +101,9 @@ class _Job:
 
 def _own_device(device: str) -> str:
     """Local workers are numbered, and take a GPU each."""
-    import torch
     from distributed import get_worker
 
-    number, gpus = get_worker().name, torch.cuda.device_count()
-    if device in ("auto", "cuda") and gpus and isinstance(number, int):
-        return f"cuda:{number % gpus}"
-    return device
+    from s3e_core.devices import worker_device
+
+    number = get_worker().name
+    return worker_device(device, number) if isinstance(number, int) else device

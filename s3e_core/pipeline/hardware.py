@@ -18,6 +18,13 @@ class Hardware:
         if self.workers is not None and (self.workers < 1 or self.cluster):
             raise InputError("Give --workers (1 or more) or --cluster, but not both.")
 
+    def notes(self) -> list[str]:
+        if self.cluster or self.device != "auto":
+            return []
+        from s3e_core.devices import device_notes
+
+        return device_notes()
+
     def sources_a_chunk(self, samples: int) -> int:
         """Enough to fill a batch, and little enough to lose in a crash."""
         if self.cluster or self.device == "cpu":

@@ -52,7 +52,7 @@ def score_steps(
         plan = make_plan(corpus, pair, settings, earlier)
         chunks = _chunks(corpus.segments, plan, earlier, size)
         done = total - sum(len(rows) for chunk in chunks for rows in chunk)
-        for note in [*notes, *plan.notes, ""]:
+        for note in [*notes, *hardware.notes(), *plan.notes, ""]:
             yield Progress(done, total, note)
 
         manifest = plan.manifest(corpus, digest)
@@ -117,7 +117,7 @@ def _summarise(path: Path) -> None:
     run = Run(path)
     current = set(run.scores.listed("part"))
     for replaced in set(run.scores.held) - current:
-        (path / "parts" / replaced).unlink()
+        files.remove(path / "parts" / replaced)
     if run.damaged:
         return
     if "entity_recall" in run.scores:

@@ -11,6 +11,7 @@ from s3e_core.formats.parallel import Parallel
 from s3e_core.hub import Checkpoint, first_available, resolve
 from s3e_core.languages import Pair, language_name, parse_language, parse_pair
 from s3e_core.models.catalog import multilingual
+from s3e_core.pipeline.hardware import Hardware
 from s3e_core.pipeline.plan import refusal, require_same_files, require_same_input
 from s3e_core.records import Progress
 from s3e_core.settings import XmiSettings
@@ -67,7 +68,7 @@ def xmi_steps(
             manifest = _plan(table, settings, models, notes)
         by_model = _terms_by_model(manifest)
         count, done = sum(map(len, by_model.values())), len(held)
-        for note in [*notes, ""]:
+        for note in [*notes, *Hardware(device=device).notes(), ""]:
             yield Progress(done // count, len(table), note)
         writer = Writer(path, manifest, table)
         for checkpoint, terms in by_model.items():

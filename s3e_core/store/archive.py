@@ -52,7 +52,7 @@ def unpack(source: Path | BinaryIO, name: str, workspace: Workspace) -> None:
             shutil.rmtree(draft, ignore_errors=True)
             _extract(source, draft)
             _try_opening(draft)
-            draft.rename(path)
+            files.patiently(draft.rename, path)
         except (
             *files.DAMAGE,
             TypeError,

@@ -2,11 +2,13 @@
 
 import json
 import os
+import sys
+import time
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,6 +16,19 @@ import pyarrow.parquet as pq
 from s3e_core.errors import StoreError, first_line
 
 DAMAGE = (OSError, ValueError, KeyError, pa.ArrowException)
+Result = TypeVar("Result")
+# Seconds between tries. Only Windows refuses to move or delete a file that is open.
+_WAITS = [0.01, 0.02, 0.05, 0.1, 0.2, *[0.5] * 10] if sys.platform == "win32" else []
+
+
+def patiently(action: Callable[..., Result], *arguments: Any) -> Result:
+    """Outwait whoever holds a file for a moment: a page, another job or a virus scanner."""
+    for seconds in _WAITS:
+        try:
+            return action(*arguments)
+        except PermissionError:
+            time.sleep(seconds)
+    return action(*arguments)
 
 
 @contextmanager
@@ -22,8 +37,9 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise StoreError(
-            f"Can't write {path}: {error.strerror or first_line(error)}. Free some space or "
-            "check the folder's permissions, then try again; finished work is kept."
+            f"Can't write {path}: {error.strerror or first_line(error)}. Close it in other "
+            "programs, free some space or check the folder's permissions, then try again; "
+            "finished work is kept."
         ) from error
 
 
@@ -37,9 +53,14 @@ def write_bytes(path: Path, data: bytes, durable: bool = True) -> None:
                 if durable:
                     file.flush()
                     os.fsync(file.fileno())
-            draft.replace(path)
+            patiently(draft.replace, path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def remove(path: Path) -> None:
+    with writing(path):
+        patiently(lambda: path.unlink(missing_ok=True))
 
 
 def write_json(path: Path, value: Any) -> None:
@@ -48,7 +69,7 @@ def write_json(path: Path, value: Any) -> None:
 
 def read_json(path: Path, default: Any = None) -> Any:
     try:
-        return json.loads(path.read_bytes())
+        return json.loads(patiently(path.read_bytes))
     except FileNotFoundError:
         return default
     except DAMAGE as error:
@@ -70,7 +91,7 @@ def write_table(path: Path, table: pa.Table) -> None:
 
 def read_table(path: Path, columns: Collection[str] | None = None) -> pa.Table:
     """Those of `columns` that the file has. Raises one of `DAMAGE` if it fails a checksum."""
-    with pq.ParquetFile(path, page_checksum_verification=True) as file:
+    with patiently(lambda: pq.ParquetFile(path, page_checksum_verification=True)) as file:
         held = [name for name in file.schema_arrow.names if columns is None or name in columns]
         return file.read(held, use_threads=False)
 

@@ -22,7 +22,7 @@ def write_output(path: Path, data: bytes) -> None:
             if path.exists():
                 path.open("ab").close()  # a rename would replace even a file that is read-only
                 shutil.copymode(path, draft)
-            draft.replace(path)
+            files.patiently(draft.replace, path)
         finally:
             draft.unlink(missing_ok=True)
 

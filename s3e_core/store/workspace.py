@@ -120,7 +120,7 @@ class Workspace:
         with self.lock(name), files.writing(path):
             doomed = path.with_name(f".{name}.deleted")
             shutil.rmtree(doomed, ignore_errors=True)
-            shutil.rmtree(path.rename(doomed))
+            shutil.rmtree(files.patiently(path.rename, doomed))
 
 
 def _last_started(folder: Path) -> float:

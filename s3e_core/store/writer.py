@@ -50,12 +50,12 @@ class Writer:
         if self.original:
             files.write_bytes(draft / "original", self.original.data)
         self.manifest.write(draft)
-        draft.rename(self.path)
+        files.patiently(draft.rename, self.path)
 
 
 def _drop_summaries(path: Path) -> None:
     for name in (SUMMARY, ENTITIES):
-        (path / name).unlink(missing_ok=True)
+        files.remove(path / name)
 
 
 def damaged_parts(path: Path) -> list[Path]:
@@ -76,6 +76,6 @@ def set_damaged_parts_aside(path: Path) -> list[str]:
         with files.writing(aside):
             _drop_summaries(path)
             aside.mkdir(exist_ok=True)
-            part.rename(aside / f"{part.stem}-{uuid.uuid4().hex[:8]}.parquet")
+            files.patiently(part.rename, aside / f"{part.stem}-{uuid.uuid4().hex[:8]}.parquet")
     note = f"{len(damaged)} damaged part(s) were moved to {aside}, and will be computed again."
     return [note] if damaged else []
