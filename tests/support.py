@@ -11,7 +11,11 @@ import numpy as np
 import pytest
 
 from s3e_core.errors import ModelError
+from s3e_core.formats.reading import read_corpus
+from s3e_core.formats.source import File, Reading
+from s3e_core.formats.writing_back import write_back
 from s3e_core.hub import resolve
+from s3e_core.languages import Pair
 
 INPUTS = Path(__file__).parent / "inputs"
 
@@ -26,6 +30,12 @@ def from_hub(name):
         return resolve(name)
     except ModelError as error:
         return unavailable(f"the hub is out of reach: {error}")
+
+
+def back(name, data, edits, pair=None, **reading):
+    """The file with `edits`, keyed by row, written back into it."""
+    corpus = read_corpus(File(name, data), Reading(pair=pair and Pair(*pair), **reading))
+    return write_back(corpus.original, corpus.pair or Pair("en", "de"), edits)
 
 
 def drawn_rows(count, seed=0, draws=16):

@@ -1,11 +1,9 @@
 import pytest
 from lxml import etree
-from support import INPUTS
+from support import INPUTS, back
 
 import s3e_core
 from s3e_core.errors import InputError
-from s3e_core.formats.reading import read_corpus
-from s3e_core.formats.source import File, Reading
 from s3e_core.formats.writing_back import Edit, require_same_tags, write_back
 from s3e_core.languages import Pair
 from s3e_core.records import Original
@@ -62,12 +60,6 @@ def test_xliff_2_gets_its_note_before_the_segments(write):
 def xliff_1(*units, attributes=""):
     body = "".join(f'<trans-unit id="{at}">{unit}</trans-unit>' for at, unit in enumerate(units))
     return f"<xliff {attributes}><file><body>{body}</body></file></xliff>".encode()
-
-
-def back(name, data, edits, **reading):
-    """The file with `edits`, keyed by row, written back into it."""
-    original = read_corpus(File(name, data), Reading(**reading)).original
-    return write_back(original, Pair("en", "de"), edits)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ class Format:
     name: str
     label: str
     suffixes: tuple[str, ...]
+    roots: tuple[str, ...] = ()  # the root elements by which XML is known, under any suffix
     read: Function | None = None  # (File, Reading) -> Corpus, for a document
     read_table: Function | None = None  # (File, Reading, HeaderTest) -> Table, for named columns
     write: Function | None = None  # (DataFrame) -> bytes, for an export
@@ -24,17 +25,26 @@ def _lazy(module: str, name: str) -> Function:
 
 
 _DELIMITED = _lazy("delimited", "read_table")
+_DELIMITED_OUT = _lazy("delimited_out", "write_back")
 FORMATS = {
     kind.name: kind
     for kind in (
-        Format("tsv", "TSV", (".tsv", ".tab"), read_table=_DELIMITED),
-        Format("csv", "CSV", (".csv",), read_table=_DELIMITED, write=_lazy("export", "as_csv")),
+        Format("tsv", "TSV", (".tsv", ".tab"), read_table=_DELIMITED, write_back=_DELIMITED_OUT),
+        Format(
+            "csv",
+            "CSV",
+            (".csv",),
+            read_table=_DELIMITED,
+            write=_lazy("export", "as_csv"),
+            write_back=_DELIMITED_OUT,
+        ),
         Format(
             "jsonl",
             "JSON Lines",
             (".jsonl", ".ndjson", ".json"),
             read_table=_lazy("jsonl", "read_table"),
             write=_lazy("export", "as_jsonl"),
+            write_back=_lazy("jsonl_out", "write_back"),
         ),
         Format(
             "parquet",
@@ -49,18 +59,34 @@ FORMATS = {
             (".xlsx", ".xlsm"),
             read_table=_lazy("xlsx", "read_table"),
             write=_lazy("xlsx", "write"),
+            write_back=_lazy("xlsx_out", "write_back"),
         ),
         Format(
             "xliff",
             "XLIFF",
-            (".xlf", ".xliff", ".sdlxliff"),
+            (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".xlf2"),
+            roots=("xliff",),
             read=_lazy("xliff", "read"),
             write_back=_lazy("xliff_out", "write_back"),
         ),
-        Format("tmx", "TMX", (".tmx",), read=_lazy("tmx", "read")),
-        Format("wmt", "WMT XML", (".xml",), read=_lazy("wmt", "read")),
-        Format("po", "PO", (".po", ".pot"), read=_lazy("po", "read")),
+        Format(
+            "tmx",
+            "TMX",
+            (".tmx",),
+            roots=("tmx",),
+            read=_lazy("tmx", "read"),
+            write_back=_lazy("tmx", "write_back"),
+        ),
+        Format("wmt", "WMT XML", (".xml",), roots=("dataset",), read=_lazy("wmt", "read")),
+        Format(
+            "po",
+            "PO",
+            (".po", ".pot"),
+            read=_lazy("po", "read"),
+            write_back=_lazy("po_out", "write_back"),
+        ),
     )
 }
 SUFFIXES = {suffix: kind for kind in FORMATS.values() for suffix in kind.suffixes}
+ROOTS = {root: kind for kind in FORMATS.values() for root in kind.roots}
 EXPORTS = {kind.name: kind.write for kind in FORMATS.values() if kind.write}

@@ -14,10 +14,11 @@ from s3e_core.records import Corpus, Segment
 
 ALIASES = {
     "id": ("id", "segment_id", "seg_id", "index", "key"),
-    "source": ("source", "src", "original", "source_text", "source_segment"),
+    "source": ("source", "src", "original", "source_text", "source_segment", "src_text"),
     "hypothesis": (
         *("hypothesis", "hyp", "mt", "translation", "machine_translation", "mt_output"),
         *("target", "tgt", "target_text", "target_segment", "output", "prediction"),
+        "tgt_text",
     ),
     "reference": ("reference", "ref", "reference_text", "reference_translation"),
     "quality": ("quality", "z_mean", "score", "quality_score", "human_score", "da", "comet"),
@@ -187,5 +188,8 @@ def _lists_draws(rows: Sequence[dict[str, Any]]) -> bool:
 
 def _text(name: str, role: str, cell: Any) -> str | None:
     if isinstance(cell, list | dict):
-        raise InputError(f"A {role} in {name} is a list or an object. Each must be one text.")
+        raise InputError(
+            f"A {role} in {name} is a list or an object. Make each one text, "
+            f"or name another column with --column {role}=NAME."
+        )
     return None if cell is None else str(cell)

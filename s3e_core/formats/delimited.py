@@ -8,7 +8,15 @@ from typing import NamedTuple
 from s3e_core import limits
 from s3e_core.errors import AmbiguousInputError, InputError
 from s3e_core.formats.export import unguard
-from s3e_core.formats.grid import HEADER_DEPTH, HeaderTest, Table, find_header, is_empty, to_table
+from s3e_core.formats.grid import (
+    HEADER_DEPTH,
+    REVIEW_COLUMNS,
+    HeaderTest,
+    Table,
+    find_header,
+    is_empty,
+    to_table,
+)
 from s3e_core.formats.source import File, Reading, check_count
 
 Rows = list[list[str]]
@@ -24,6 +32,9 @@ def read_table(file: File, reading: Reading, test: HeaderTest) -> Table:
     table = to_table(file.name, split(file, reading, test).rows, reading, test)
     if table.rows and {"sss_chrf", "flags"} <= set(table.rows[0]):  # our own export
         table.rows[:] = [{unguard(k): unguard(v) for k, v in row.items()} for row in table.rows]
+    for row in table.rows:
+        if row.get(REVIEW_COLUMNS[0]):  # a row that we wrote back
+            row.update({name: unguard(cell) for name, cell in row.items()})
     return table
 
 

@@ -11,12 +11,24 @@ from s3e_core.formats.columns import candidates
 from s3e_core.formats.source import ROLES, Reading
 
 HEADER_DEPTH = 30
+REVIEW_COLUMNS = ("s3e_review", "s3e_note")  # added to a table that goes back out
 HeaderTest = Callable[[list[str]], int]
+
+
+class Layout(NamedTuple):
+    """Where a table lies in its sheet, counting from 0."""
+
+    header: int | None
+    rows: list[int]
+    columns: dict[str, int]
+    width: int
 
 
 class Table(NamedTuple):
     rows: list[dict[str, Any]]
     notes: list[str]
+    layout: Layout | None = None
+    sheet: str | None = None
 
 
 def names_roles(reading: Reading) -> HeaderTest:
@@ -56,11 +68,11 @@ def to_table(name: str, rows: Sequence[Sequence[Any]], reading: Reading, test: H
     # A number means that there is no header, unless the first row names a role as headers do.
     top = header_cells(next(row for row in rows if not is_empty(row))[: limits.COLUMNS])
     named = any(candidates(role, top, Reading()) for role in ROLES)
-    numbered = reading.columns.get("source", "").isdecimal() and not named
+    numbered = not reading.header or (reading.columns.get("source", "").isdecimal() and not named)
     start, _ = find_header(
         rows, (lambda _: 0) if reading.columns.get("source", "").isdecimal() else test
     )
-    header = [""] * len(rows[start]) if numbered else header_cells(rows[start])
+    header = [""] * max(map(len, rows[:HEADER_DEPTH])) if numbered else header_cells(rows[start])
     limits.enforce(len(header), limits.COLUMNS, f"The number of columns in {name}", "Remove some.")
     names: list[str] = []
     for number, cell in enumerate(header, 1):
@@ -90,4 +102,6 @@ def to_table(name: str, rows: Sequence[Sequence[Any]], reading: Reading, test: H
     if short := [number for number, row in body if len(row) <= kept[-1]]:
         notes.append(f"{len(short)} row(s) have fewer cells than the header, first row {short[0]}.")
     cells = [{names[at]: row[at] if at < len(row) else "" for at in kept} for _, row in body]
-    return Table(cells, notes)
+    width = max([len(names), *(len(row) for _, row in body)])
+    places, columns = [number - 1 for number, _ in body], {names[at]: at for at in kept}
+    return Table(cells, notes, Layout(None if numbered else start, places, columns, width))

@@ -11,8 +11,8 @@ from s3e_core.formats.xml import local_name
 _WRAPPERS = {"g", "pc", "mrk", "hi"}  # these hold text; the others hold the document's own code
 _MARKER = re.compile(rf'(<\w+ id="[\w.:-]*"/?>|</(?:{"|".join(_WRAPPERS)})>)')
 # Kinds of `mrk`. Tracked changes are read as accepted, and a segment's bounds are no tag.
-_DELETED = {"x-sdl-deleted", "x-sdl-feedback-deleted"}
-_TRANSPARENT = {"x-sdl-added", "x-sdl-feedback-added", "seg"}
+_DELETED = {"x-sdl-deleted", "x-sdl-feedback-deleted", "del"}
+_TRANSPARENT = {"x-sdl-added", "x-sdl-feedback-added", "ins", "seg"}
 
 
 def flatten(element: Any, seen: dict[str, Any] | None = None) -> str:
@@ -23,9 +23,10 @@ def flatten(element: Any, seen: dict[str, Any] | None = None) -> str:
     parts = [element.text or ""]
     for child in element:
         name = local_name(child)
-        if name and child.get("mtype") in _TRANSPARENT:
+        kind = name and child.get("{MQXliff}tctype", child.get("mtype"))
+        if kind in _TRANSPARENT:
             parts.append(flatten(child, seen))
-        elif name and child.get("mtype") not in _DELETED:
+        elif name and kind not in _DELETED:
             keys = ("id", "i", "x", "mid", "startRef", "hex")
             label = next(filter(None, map(child.get, keys)), f"_{len(seen) + 1}")
             opening = f'<{name} id="' + re.sub(r"[^\w.:-]", "_", label) + '"'

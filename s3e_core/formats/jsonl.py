@@ -8,6 +8,7 @@ from typing import Any
 
 from s3e_core import limits
 from s3e_core.errors import InputError
+from s3e_core.formats.columns import ALIASES
 from s3e_core.formats.grid import HeaderTest, Table
 from s3e_core.formats.samples import read_samples
 from s3e_core.formats.source import File, Reading, check_count
@@ -22,13 +23,19 @@ def read_table(file: File, reading: Reading, _test: HeaderTest) -> Table:
     return Table([_row(file.name, number, row) for number, row in enumerate(rows, 1)], [])
 
 
+def key_of_rows(value: Any) -> str | None:
+    """ "segments", if the file's one value is {"segments": [...]}."""
+    if isinstance(value, dict) and not any(key in value for key in ALIASES["source"]):
+        keys = [key for key, held in value.items() if isinstance(held, list) and key != "samples"]
+        if len(keys) == 1 and value[keys[0]] and isinstance(value[keys[0]][0], dict):
+            return keys[0]
+    return None
+
+
 def _unwrapped(value: Any) -> list[Any]:
-    """The rows of a file with one value: a list, {"segments": [...]} or a single row."""
-    if isinstance(value, dict) and not any(key in value for key in ("source", "src")):
-        lists = [v for k, v in value.items() if isinstance(v, list) and k != "samples"]
-        if len(lists) == 1 and lists[0] and isinstance(lists[0][0], dict):
-            return lists[0]
-    return value if isinstance(value, list) else [value]
+    """The rows of a file with one value: a list, an object around one, or a single row."""
+    rows = value if (key := key_of_rows(value)) is None else value[key]
+    return rows if isinstance(rows, list) else [rows]
 
 
 def _row(name: str, number: int, row: Any) -> dict[str, Any]:

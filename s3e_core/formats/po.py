@@ -12,17 +12,12 @@ import polib
 from s3e_core.errors import InputError
 from s3e_core.formats import xml
 from s3e_core.formats.source import File, Reading, check_count
-from s3e_core.records import Corpus, Segment
+from s3e_core.records import Corpus, Original, Segment
 
 # gettext needs no space after a comment's mark or a keyword, but polib does.
 _TIGHT = re.compile(r'^[ \t]*(#~\||#[,.:|~]?|msg\w+(?:\[\d+\])?(?="))[ \t]*', re.MULTILINE)
 _NUMBERS = (*range(200), 1000, 1_000_000)  # some languages have a form for millions
 _NUMBERS_A_FORM = 5
-
-
-def declared_encoding(file: File) -> str | None:
-    declared = re.search(rb'"Content-Type:[^"]*charset=(?!CHARSET)([\w-]+)', file.data)
-    return declared[1].decode() if declared else None
 
 
 def parse(name: str, text: str) -> Any:
@@ -43,7 +38,9 @@ def forms_of(entry: Any) -> dict[int, str]:
 
 
 def read(file: File, reading: Reading) -> Corpus:
-    catalogue = parse(file.name, file.text(reading.encoding or declared_encoding(file)))
+    declared = re.search(rb'"Content-Type:[^"]*charset=(?!CHARSET)([\w-]+)', file.data)
+    encoding = file.encoding or reading.encoding or (declared[1].decode() if declared else None)
+    catalogue = parse(file.name, file.text(encoding))
     header, notes = catalogue.metadata, []
     entries = [entry for entry in catalogue if not entry.obsolete]
     translated = any(any(forms_of(entry).values()) for entry in entries)
@@ -60,7 +57,10 @@ def read(file: File, reading: Reading) -> Corpus:
         )
     if obsolete := len(catalogue) - len(entries):
         notes.append(f"{obsolete} obsolete message(s) were passed over.")
-    return Corpus(segments=segments, pair=reading.pair or pair, notes=tuple(notes))
+    original = Original("po", file.data, {"encoding": encoding})
+    return Corpus(
+        segments=segments, pair=reading.pair or pair, notes=tuple(notes), original=original
+    )
 
 
 def _plural_numbers(rule: str) -> dict[int, list[int]]:

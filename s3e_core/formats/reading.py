@@ -1,19 +1,61 @@
 """The one way in: any file to a corpus."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from typing import Any
 
+import webencodings
+
 from s3e_core import limits
 from s3e_core.errors import InputError
-from s3e_core.formats import delimited, lines, mqm
-from s3e_core.formats.catalog import SUFFIXES
-from s3e_core.formats.columns import corpus_from_rows, describe_wordy, read_numbers
+from s3e_core.formats import delimited, lines, tables
+from s3e_core.formats.catalog import ROOTS, SUFFIXES, Format
+from s3e_core.formats.columns import describe_wordy, read_numbers
 from s3e_core.formats.grid import HeaderTest, Table, names_roles
 from s3e_core.formats.source import File, Reading, check_count
 from s3e_core.records import Corpus
 
-_UNREAD = (".xls", ".ods", ".doc", ".docx", ".pdf", ".zip", ".gz", ".mo", ".sgm")
+_UNREAD = (
+    *(".xls", ".ods", ".doc", ".docx", ".pdf", ".pptx", ".odt", ".rtf", ".zip", ".gz"),
+    *(".mo", ".sgm", ".mqxlz", ".sdlppx", ".sdlrpx", ".sdltm"),
+)
+_OTHER_XML = {"TS": "a Qt Linguist file", "martif": "a TBX term base", "tbx": "a TBX term base"}
+_PROLOGUE = r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^\[>]|\[.*?\])*+>)*+"
+_ROOT = re.compile(rf"({_PROLOGUE})<((?:[\w.-]+:)?([\w.-]+))[\s/>]", re.DOTALL)
+
+
+def _xml_root(file: File) -> str | None:
+    """The name of the root element. Lines of text that merely start with a tag have none."""
+    start, _ = webencodings.decode(file.data[:200], "utf-8")
+    if not start.lstrip().startswith("<"):
+        return None
+    text, _ = webencodings.decode(file.data, "utf-8")
+    if not (match := _ROOT.match(text)):
+        return None
+    prologue, tag, name = match.groups()
+    is_declared = "<?xml" in prologue or "<!DOCTYPE" in prologue
+    first_line = text[match.end() :].strip().partition("\n")[0]
+    wraps_lines = text.rstrip().endswith(f"</{tag}>") and f"</{tag}>" not in first_line
+    return name if is_declared or wraps_lines or name in (*ROOTS, *_OTHER_XML) else None
+
+
+def _format_of(file: File) -> Format | None:
+    """XML goes by its root element, and all else by its suffix. None is plain text."""
+    kind = SUFFIXES.get(file.suffix)
+    if (root := _xml_root(file)) is None and not (kind and kind.roots):
+        return kind
+    if root not in ROOTS:
+        what = (
+            f"{_OTHER_XML.get(root, 'XML')} that starts with <{root}>"
+            if root
+            else "not XML of a known kind"
+        )
+        raise InputError(
+            f"{file.name} is {what}. Of XML, only XLIFF, TMX and WMT's test sets are read. "
+            "Export it as one of those."
+        )
+    return ROOTS[root]
 
 
 def read_table(file: File, reading: Reading, test: HeaderTest) -> Table | None:
@@ -23,11 +65,18 @@ def read_table(file: File, reading: Reading, test: HeaderTest) -> Table | None:
             f"{file.name} is in a format that is not read. Save it as plain text, or as one of: "
             f"{', '.join(SUFFIXES)}."
         )
-    read = SUFFIXES[file.suffix].read_table if file.suffix in SUFFIXES else None
+    kind = _format_of(file)
+    if kind and not kind.read_table:
+        raise InputError(f"{file.name} is {kind.label}, but a table or plain text is needed here.")
+    read = kind.read_table if kind else None
     if read is None:
         # Excel saves tab-separated sheets as .txt.
         top = [line.split("\t") for line in lines.read_lines(file, reading.encoding)[:5]]
-        if not reading.columns and not any(len(cells) > 1 and test(cells) for cells in top):
+        named = any(len(cells) > 1 and test(cells) for cells in top)
+        named |= any(
+            len(cells) > 1 and len(tables.language_columns(cells)) > 1 for cells in top[:1]
+        )
+        if reading.header and not reading.columns and not named:
             return None
     return (read or delimited.read_table)(file, reading, test)
 
@@ -42,12 +91,10 @@ def read_corpus(
     limit: int | None = None,
 ) -> Corpus:
     """`aligned` gives a file with one line a segment for hypothesis, reference or quality."""
-    if (kind := SUFFIXES.get(file.suffix)) and kind.read:
+    if file.suffix not in _UNREAD and (kind := _format_of(file)) and kind.read:
         corpus = kind.read(file, reading)
     elif table := read_table(file, reading, names_roles(reading)):
-        if mqm.is_mqm(table):
-            table = mqm.to_segments(file.name, table)
-        corpus = corpus_from_rows(file.name, table.rows, reading, table.notes)
+        corpus = tables.to_corpus(file, table, reading)
     else:
         corpus = lines.read(file, reading)
     corpus = replace(corpus, name=file.name, pair=corpus.pair or reading.pair)
@@ -91,6 +138,8 @@ def _check_limits(corpus: Corpus) -> None:
 
 
 def _align(corpus: Corpus, role: str, file: File, encoding: str | None) -> Corpus:
+    if root := _xml_root(file):
+        raise InputError(f"{file.name} is XML (<{root}>). Give plain text, one line a segment.")
     cells = lines.read_lines(file, encoding)
     if len(cells) != len(corpus.segments):
         raise InputError(

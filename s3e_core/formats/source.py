@@ -1,5 +1,6 @@
 """A user's file, and the choices that settle how it is read."""
 
+import codecs
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,13 +13,15 @@ from s3e_core.languages import Pair
 from s3e_core.settings import require_choice
 
 ROLES = ("id", "source", "hypothesis", "reference", "quality")
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_PLAIN_QUOTES = str.maketrans("“”‘’", "\"\"''")
 _ENCODINGS = ("windows-1252", "windows-1250", "windows-1251", "utf-16le", "shift_jis", "gb18030")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reading:
     """`columns` maps a role to a column's name or number; an empty name leaves the role
-    unfilled.
+    unfilled. With `header` off, a table's first row is a segment and its columns are numbered.
     """
 
     columns: dict[str, str] = field(default_factory=dict)
@@ -26,6 +29,7 @@ class Reading:
     quotes: str | None = None
     sheet: str | None = None
     pair: Pair | None = None
+    header: bool = True
 
     def __post_init__(self) -> None:
         for role in self.columns:
@@ -35,19 +39,22 @@ class Reading:
 
 @dataclass(frozen=True, slots=True)
 class File:
+    """An `encoding` of its own goes before the one that is given for all files."""
+
     name: str
     data: bytes
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
         _check_size(self.name, len(self.data))
 
     @classmethod
-    def open(cls, path: "str | os.PathLike[str] | File") -> "File":
+    def open(cls, path: "str | os.PathLike[str] | File", encoding: str | None = None) -> "File":
         if isinstance(path, File):
             return path
         try:
             _check_size(Path(path).name, Path(path).stat().st_size)
-            return cls(Path(path).name, Path(path).read_bytes())
+            return cls(Path(path).name, Path(path).read_bytes(), encoding)
         except OSError as error:
             raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from error
 
@@ -57,6 +64,7 @@ class File:
 
     def text(self, encoding: str | None) -> str:
         """Decoded strictly: by its byte-order mark, or else as `encoding`, or else as UTF-8."""
+        encoding = self.encoding or encoding
         remedy = "Save it as UTF-8, or name its encoding, as in --encoding windows-1252."
         try:
             text, _ = webencodings.decode(self.data, encoding or "utf-8", errors="strict")
@@ -78,6 +86,33 @@ class File:
                 _ENCODINGS,
             )
         return text
+
+    @property
+    def codec(self) -> str:
+        _, encoding = webencodings.decode(self.data[:4], self.encoding or "utf-8")
+        return encoding.codec_info.name
+
+    def encode(self, text: str) -> bytes:
+        """The way back from `text`: in the file's own encoding, with its byte-order mark."""
+        mark = next((mark for mark in _MARKS if self.data.startswith(mark)), b"")
+        return mark + encode(text, self.codec)
+
+
+def encode(text: str, codec: str) -> bytes:
+    try:
+        return text.encode(codec)
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"The file is in {codec}, which has no '{text[error.start]}'. "
+            "Write the correction without it, or score the file again as UTF-8."
+        ) from None
+
+
+def writable_note(note: str, codec: str) -> str:
+    """One line. Unlike a correction, a note of ours may lose the characters that a file lacks."""
+    line = " ".join(note.split())
+    line = line if codec.startswith("utf") else line.translate(_PLAIN_QUOTES)
+    return line.encode(codec, "replace").decode(codec)
 
 
 def _check_size(name: str, size: int) -> None:

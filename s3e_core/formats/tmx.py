@@ -1,43 +1,118 @@
-"""TMX translation memories. The stored translation is the hypothesis."""
+"""TMX translation memories, in and back out. The stored translation is the hypothesis."""
 
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 from s3e_core.errors import InputError
 from s3e_core.formats import xml
-from s3e_core.formats.inline import flatten
+from s3e_core.formats.inline import flatten, put
 from s3e_core.formats.source import File, Reading
+from s3e_core.formats.writing_back import Edit
 from s3e_core.languages import Pair, find_language
-from s3e_core.records import Corpus, Segment
+from s3e_core.records import Corpus, Original, Segment
+
+_REVIEW = "x-s3e-review"
+
+
+class Place(NamedTuple):
+    """One segment's `tu` and `tuv`s. A unit may have a target for each of several regions."""
+
+    id: str
+    unit: Any
+    source: Any
+    target: Any
+    locale: str | None
 
 
 def read(file: File, reading: Reading) -> Corpus:
     root = xml.parse(file, "tu")
-    units = [(unit, _variants(unit)) for unit in root.iter("{*}tu")]
-    languages = list(dict.fromkeys(code for _, variants in units for code in variants if code))
-    header = root.find("{*}header")
-    stated = None if header is None else find_language(header.get("srclang", ""))
-    sources = [stated] if stated in languages and not reading.pair else languages
-    pairs = [Pair(s, t) for s in sources for t in languages if s and s != t]
-    pair = xml.choose_pair(file.name, pairs, reading)
-    if not pairs or pair is None:
+    pairs = _pairs(root, reading.pair)
+    if not pairs or not (pair := xml.choose_pair(file.name, pairs, reading)):
         raise InputError(f"{file.name} has no units in two languages. Is it a TMX file?")
     segments = []
-    for number, (unit, variants) in enumerate(units, 1):
-        extras = {prop.get("type", "prop"): prop.text for prop in unit.findall("{*}prop")}
-        source, *_ = variants.get(pair.source, [("", "")])
-        targets = variants.get(pair.target, [("", "")])  # perhaps one for each region
-        for tag, text in targets:
-            locale = {"locale": tag} if len(targets) > 1 else {}
-            name = unit.get("tuid", str(number))
-            segments.append(
-                Segment(id=name, source=source[1], hypothesis=text, extras=extras | locale)
+    for place in _places(root, pair):
+        extras = {prop.get("type", "prop"): prop.text for prop in place.unit.findall("{*}prop")}
+        segments.append(
+            Segment(
+                id=place.id,
+                source=flatten(_seg(place.source)),
+                hypothesis=flatten(_seg(place.target)),
+                extras=extras | ({"locale": place.locale} if place.locale else {}),
             )
-    return Corpus(segments=tuple(segments), pair=pair)
+        )
+    original = Original("tmx", file.data, {"pair": list(pair)})
+    return Corpus(segments=tuple(segments), pair=pair, original=original)
 
 
-def _variants(unit: Any) -> dict[str | None, list[tuple[str, str]]]:
-    variants: dict[str | None, list[tuple[str, str]]] = {}
-    for variant in unit.findall("{*}tuv"):
-        tag = variant.get(xml.LANG, variant.get("lang", ""))
-        variants.setdefault(find_language(tag), []).append((tag, flatten(variant.find("{*}seg"))))
-    return variants
+def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> bytes:
+    """TMX has no states, so a translation gets its state as a property, beside the note."""
+    root = xml.parse(File("the original TMX", original.data))
+    pair = Pair(*original.options["pair"])
+    places = list(_places(root, pair))
+    usual_tag = next((_tag(p.target) for p in places if p.target is not None), pair.target)
+    for row, edit in edits.items():
+        _, unit, source, target, _ = places[row]
+        held = flatten(_seg(target))
+        text, note = edit.replacement(held), edit.note(held)
+        if text is not None:
+            if target is None:
+                unit.append(target := xml.sibling(unit, "tuv"))
+                target.set(xml.LANG, usual_tag)
+            if _seg(target) is None:
+                target.append(xml.sibling(unit, "seg"))
+            warning = put(_seg(target), _seg(source), text, edit.state == "corrected")
+            note = f"{note} {warning}".strip()
+        _annotate(unit if target is None else target, edit.state, note)
+    return xml.serialise(root, original.data)
+
+
+def _annotate(element: Any, state: str, note: str) -> None:
+    """In place of what an earlier review left: our property, and the note that follows it."""
+    for earlier in element.findall(f"{{*}}prop[@type='{_REVIEW}']"):
+        if (after := earlier.getnext()) is not None and (after.text or "").startswith("s3e: "):
+            element.remove(after)
+        element.remove(earlier)
+    if note or state in ("queued", "wrong"):
+        element[:0] = [xml.sibling(element, "note", f"s3e: {note}")] if note else []
+        element.insert(0, xml.sibling(element, "prop", state))
+        element[0].set("type", _REVIEW)
+
+
+def _seg(variant: Any) -> Any:
+    return None if variant is None else variant.find("{*}seg")
+
+
+def _tag(variant: Any) -> str:
+    return variant.get(xml.LANG, variant.get("lang", ""))
+
+
+def _source_tag(root: Any) -> str:
+    return next((header.get("srclang", "") for header in root.iterfind("{*}header")), "")
+
+
+def _pairs(root: Any, wanted: Pair | None) -> list[Pair]:
+    """Two regions of one language are a pair if the user asks for it, or there is no other."""
+    tags = dict.fromkeys(_tag(variant).casefold() for variant in root.iter("{*}tuv"))
+    languages = {tag: code for tag in tags if (code := find_language(tag))}
+    pairs = [Pair(languages[s], languages[t]) for s in languages for t in languages if s != t]
+    stated = find_language(_source_tag(root))
+    if stated in languages.values() and not wanted:
+        pairs = [pair for pair in pairs if pair.source == stated]
+    return [pair for pair in pairs if pair.source != pair.target or pair == wanted] or pairs
+
+
+def _places(root: Any, pair: Pair) -> Iterator[Place]:
+    variants = root.iter("{*}tuv")
+    tags = [_tag(v).casefold() for v in variants if find_language(_tag(v)) == pair.source]
+    usual = stated if (stated := _source_tag(root).casefold()) in tags else tags[0]
+    for number, unit in enumerate(root.iter("{*}tu"), 1):
+        sources, targets = (
+            [v for v in unit.findall("{*}tuv") if find_language(_tag(v)) == code] for code in pair
+        )
+        preferred = [v for v in sources if _tag(v).casefold() == usual]
+        if pair.source == pair.target:
+            sources, targets = preferred, [v for v in targets if v not in preferred]
+        source = [*preferred, *sources, None][0]
+        for target in targets or [None]:
+            locale = _tag(target) if len(targets) > 1 else None
+            yield Place(unit.get("tuid", str(number)), unit, source, target, locale)

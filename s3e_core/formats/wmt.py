@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from s3e_core.errors import AmbiguousInputError, InputError
-from s3e_core.formats import tmx, xliff, xml
+from s3e_core.errors import AmbiguousInputError
+from s3e_core.formats import xml
 from s3e_core.formats.source import File, Reading
 from s3e_core.languages import Pair
 from s3e_core.records import Corpus, Segment
@@ -11,13 +11,6 @@ from s3e_core.records import Corpus, Segment
 
 def read(file: File, reading: Reading) -> Corpus:
     root = xml.parse(file, "seg")
-    kind = xml.local_name(root)
-    if kind != "dataset":  # other formats are saved as .xml too
-        if kind not in ("xliff", "tmx"):
-            raise InputError(
-                f"{file.name} starts with <{kind}>, so it is not WMT XML, XLIFF or TMX."
-            )
-        return (xliff if kind == "xliff" else tmx).read(file, reading)
     documents = list(root.iter("doc"))
     pair = xml.choose_pair(file.name, (p for d in documents for _, p in _targets(d)), reading)
     translator = _translator(file.name, documents, pair, reading)

@@ -23,7 +23,8 @@ def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> byt
     root = xml.parse(File("the original XLIFF", original.data))
     # The run may have been given another pair than the one that the file states.
     stated = {place.pair for place in places_in(root)} - {None}
-    places = places_of(root, pair if len(stated) != 1 else stated.pop())
+    always_split = original.options.get("always_split", True)  # as in runs that record no options
+    places = places_of(root, pair if len(stated) != 1 else stated.pop(), always_split)
     settled = {row for row, edit in edits.items() if not edit.needs_review}
     unsettled = {place.unit for row, place in enumerate(places) if row not in settled}
     repeated = {places[row].unit: _repeated_tags(places[row].unit) for row in edits}

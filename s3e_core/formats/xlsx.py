@@ -19,7 +19,7 @@ from s3e_core.formats import export
 from s3e_core.formats.grid import HeaderTest, Table, find_header, is_empty, to_table
 from s3e_core.formats.source import File, Reading, check_count
 
-_CELL_LIMIT = 32_767
+CELL_LIMIT = 32_767
 _SHEET_ROWS = 1_048_576
 
 
@@ -56,7 +56,7 @@ def read_table(file: File, reading: Reading, test: HeaderTest) -> Table:
     table = to_table(file.name, sheets[titles[0]] if titles else [], reading, test)
     if len(filled) > 1:
         table.notes.append(f"Only the sheet '{titles[0]}' was read.")
-    return table
+    return table._replace(sheet=titles[0])
 
 
 def _rows(name: str, values: Any, formulas: Any) -> list[list[Any]]:
@@ -90,7 +90,7 @@ def _cell(value: Any) -> Any:
     return value if isinstance(value, int | float) else "" if value is None else str(value)
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
     """XML can't hold most control characters; Excel spells them _x000C_."""
     pattern = r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)"
     return re.sub(pattern, lambda match: f"_x{ord(match.group()):04X}_", text)
@@ -109,9 +109,9 @@ def write(frame: pd.DataFrame) -> bytes:
             if not isinstance(value, str | Coloured):
                 cell.value = value
                 continue
-            text = _escape(value if isinstance(value, str) else "".join(run for run, _ in value))
+            text = escape(value if isinstance(value, str) else "".join(run for run, _ in value))
             what = f"The length of the cell '{header[at]}' in row {number}"
-            limits.enforce(len(text), _CELL_LIMIT, what, "Excel holds no more: use another format.")
+            limits.enforce(len(text), CELL_LIMIT, what, "Excel holds no more: use another format.")
             cell.value = text if isinstance(value, str) else _rich(value)
             cell.data_type = "s"
             widths[at] = max(widths[at], min(len(text) + 2, 60))
@@ -134,7 +134,7 @@ def _rich(runs: Coloured) -> CellRichText:
         merged.append((text, colour))
     return CellRichText(
         [
-            TextBlock(InlineFont(b=True, color=colour), _escape(text)) if colour else _escape(text)
+            TextBlock(InlineFont(b=True, color=colour), escape(text)) if colour else escape(text)
             for text, colour in merged
         ]
     )

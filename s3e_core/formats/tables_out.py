@@ -1,0 +1,63 @@
+"""Which cells of a user's own table change. Each format then writes those cells and no others."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from s3e_core.formats.catalog import FORMATS
+from s3e_core.formats.grid import REVIEW_COLUMNS, Layout, Table, names_roles
+from s3e_core.formats.source import File, Reading, writable_note
+from s3e_core.formats.tables import rows_of_pair
+from s3e_core.formats.writing_back import Edit
+from s3e_core.languages import Pair
+from s3e_core.records import Original
+
+
+class Changes(NamedTuple):
+    file: File
+    reading: Reading
+    table: Table
+    cells: dict[int, dict[str, str]]  # by position in `table.rows`, then by column
+
+
+def changes(
+    original: Original, edits: Mapping[int, Edit], guard: Callable[[str], str] = str
+) -> Changes:
+    """The review columns are added only if there is more to say than the translations do."""
+    stored = original.options["reading"]
+    reading = Reading(**stored | {"pair": stored["pair"] and Pair(*stored["pair"])})
+    kind = FORMATS[original.format]
+    file = File(f"the original{kind.suffixes[0]}", original.data, reading.encoding)
+    assert kind.read_table
+    table = kind.read_table(file, reading, names_roles(reading))
+    kept, _ = rows_of_pair(file.name, table.rows, reading)
+    header = {column for row in table.rows for column in row}
+    column = original.options["translation"]
+    column = column or ("s3e_translation" if "translation" in header else "translation")
+    cells, reviews = {}, {}
+    says_more = REVIEW_COLUMNS[0] in header
+    for row, edit in sorted(edits.items()):
+        held = table.rows[kept[row]].get(column)
+        held = "" if held is None else str(held)
+        text, note = edit.replacement(held), writable_note(edit.note(held), file.codec)
+        cells[kept[row]] = {} if text is None else {column: guard(text)}
+        reviews[kept[row]] = dict(zip(REVIEW_COLUMNS, (edit.state, guard(note)), strict=True))
+        says_more |= bool(note or edit.needs_review or (text and guard(text) != text))
+    if says_more:
+        cells = {at: cells[at] | reviews[at] for at in cells}
+    return Changes(file, reading, table, cells)
+
+
+def in_grid(changed: Changes) -> dict[int, dict[int, str]]:
+    """The new cells by row and column of the sheet. A new column fills every row of the table."""
+    layout = changed.table.layout
+    assert isinstance(layout, Layout)
+    names = dict.fromkeys(name for cells in changed.cells.values() for name in cells)
+    new = sorted((n for n in names if n not in layout.columns), key=REVIEW_COLUMNS.__contains__)
+    added = {name: at for at, name in enumerate(new, layout.width)}
+    grid = {row: dict.fromkeys(added.values(), "") for row in layout.rows if added}
+    if added and layout.header is not None:
+        grid[layout.header] = {at: name for name, at in added.items()}
+    columns = layout.columns | added
+    for at, cells in changed.cells.items():
+        grid.setdefault(layout.rows[at], {}).update({columns[n]: t for n, t in cells.items()})
+    return grid
