@@ -146,7 +146,7 @@ def test_a_write_outwaits_a_reader_as_on_windows(tmp_path, monkeypatch, held):
     if held == 3:
         files.write_json(path, "new")
     else:
-        with pytest.raises(StoreError, match="Close it in other programs"):
+        with pytest.raises(StoreError, match="close it in other programs"):
             files.write_json(path, "new")
     assert files.read_json(path) == ("new" if held == 3 else "old")
     assert list(tmp_path.iterdir()) == [path]

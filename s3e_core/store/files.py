@@ -37,8 +37,8 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise StoreError(
-            f"Can't write {path}: {error.strerror or first_line(error)}. Close it in other "
-            "programs, free some space or check the folder's permissions, then try again; "
+            f"Can't write {path}: {error.strerror or first_line(error)}. Free some space, "
+            "close it in other programs or check the folder's permissions, then try again; "
             "finished work is kept."
         ) from error
 
