@@ -45,7 +45,7 @@ def test_the_queue_puts_failed_checks_first_and_charges_repeats_once(scored):
         [
             row("a b", "eins", -1, 4),
             doubtful,
-            row("f 7", "drei", -0.5, 2),
+            row("f 7", "drei 8", -0.5, 2),
             doubtful,
             row("", "", -1, 4),
         ]
