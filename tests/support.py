@@ -65,6 +65,15 @@ def drawn_rows(count, seed=0, draws=16):
     return rows
 
 
+def job_rows(count):
+    """Distinct rows that pass every check, with the ids s0, s1 and so on."""
+    rows = drawn_rows(count, draws=3)
+    for number, row in enumerate(rows):
+        name = "".join("abcdefghij"[int(digit)] for digit in str(number))
+        row |= {"id": f"s{number}", "source": f"the red house stands near {name}", "quality": None}
+    return rows
+
+
 def assert_agree(first, second):
     pairs = [
         pair

@@ -41,7 +41,7 @@ def rankings(run: Run, alpha: float | None = None) -> pd.DataFrame:
 class Ranking:
     """`table` is indexed by row, in review order.
 
-    A repeat follows its first, and costs no words.
+    A repeat follows its first, shares its `rank`, and costs no words.
     """
 
     table: pd.DataFrame
@@ -130,7 +130,8 @@ def rank(
         words=table["words"].where(~unit.duplicated(), 0), repeat=unit.duplicated()
     )
     order = keys.sort_values(list(keys), kind="stable").index
-    return Ranking(table.loc[order], measure, len(run) - len(table))
+    table = table.loc[order].assign(rank=lambda ordered: (~ordered["repeat"]).cumsum())
+    return Ranking(table, measure, len(run) - len(table))
 
 
 def independent_labels(run: Run) -> tuple[str, Array] | None:

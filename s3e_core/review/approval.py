@@ -1,0 +1,167 @@
+"""The least doubtful segments that the audit shows to be good enough to go unread."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from s3e_core.errors import InputError
+from s3e_core.review import audit as auditing
+from s3e_core.review import bounds
+from s3e_core.review.checked import checked
+from s3e_core.store.annotations import Fields
+from s3e_core.store.run import Run
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Approval:
+    max_error: float
+    rows: list[int]  # nobody has read them; empty if no set passed
+    marks: int  # of the audit, in the set that passed, or else in all that could be approved
+    wrong: int  # among those marks
+    fine: list[int]  # the rows of the others: the approval lapses if one of them changes
+    unmarked: int  # segments of the sample that count as wrong for want of a mark
+    unread: int  # segments outside the sample that could be approved
+    more_marks: int | None  # that might let a set pass
+
+    def figures(self, run: Run) -> dict[str, Any]:
+        """Ids may repeat in a run, so the rows come with them."""
+        names = ("rows", "max_error", "marks", "wrong", "unmarked", "more_marks")
+        ids = run.texts["id"][self.rows].tolist()
+        return {"approved": ids} | {name: getattr(self, name) for name in names}
+
+    def describe(self) -> str:
+        if self.rows:
+            return (
+                f"With 95% confidence, at most {self.tolerance} of the {len(self.rows):,} least "
+                f"doubtful unread segments are wrong. The audit sampled {self.marks:,} that are "
+                f"as little in doubt, of which {self.wrong:,} count as wrong.{self._partly}"
+            )
+        if not self.unread:
+            return "Nothing can be approved: no unread segment is left that passes the checks."
+        if self.more_marks is None:
+            advice = "A larger audit is unlikely to change that: tolerate more, or review more."
+        elif self.more_marks <= self.unmarked:
+            advice = "Finishing it could settle this."
+        else:
+            advice = f"Roughly {self.more_marks:,} more marks could settle it: enlarge the audit."
+        return (
+            "Nothing can be approved: the audit shows no set of unread segments in which at most "
+            f"{self.tolerance} are wrong, with 95% confidence.{self._partly} {advice}"
+        )
+
+    @property
+    def tolerance(self) -> str:
+        return f"{100 * self.max_error:g}%"
+
+    @property
+    def _partly(self) -> str:
+        said = f" The audit is only partly marked: {self.unmarked:,} unmarked count as wrong."
+        return said if self.unmarked else ""
+
+
+def propose(run: Run, max_error: float, table: pd.DataFrame | None = None) -> Approval:
+    """What could be approved. `table` is `checked(run)`, for a caller that has kept it."""
+    if not 0 < max_error < 1:
+        raise InputError(
+            f"--max-error must be above 0 and below 1, such as 0.05 for 5%, not {max_error:g}."
+        )
+    audit, marks = auditing.current(run), run.annotations.marks
+    passing = _passing(run, table)
+    rows = np.array([row for row in audit.candidates if row in passing], np.int64)
+    sampled, read = np.isin(rows, audit.sample), np.isin(rows, list(marks))
+    wrong = np.isin(rows, [row for row, mark in marks.items() if mark.is_wrong])
+    safe = np.arange(len(rows)) < bounds.safe_count(sampled, read, wrong, max_error)
+    approved = rows[safe & ~read & ~sampled]
+    evidence = sampled & safe if len(approved) else sampled
+    fine = rows[evidence & read & ~wrong]
+    more = None
+    if not len(approved):
+        needed = bounds.marks_needed(wrong[sampled & read], len(rows), max_error)
+        if needed is not None:
+            # Some of the added sample falls on segments that can't be approved.
+            more = math.ceil((needed - (sampled & read).sum()) * len(audit.population) / len(rows))
+    return Approval(
+        max_error=max_error,
+        rows=sorted(approved.tolist()),
+        marks=int(evidence.sum()),
+        wrong=int(evidence.sum()) - len(fine),
+        fine=fine.tolist(),
+        unmarked=int((sampled & ~read).sum()),
+        unread=int((~sampled & ~read).sum()),
+        more_marks=more and 10 * math.ceil(more / 10),
+    )
+
+
+def approve(run: Run, max_error: float, table: pd.DataFrame | None = None) -> Approval:
+    """Store what can be approved, in place of any earlier approval."""
+    approval = propose(run, max_error, table)
+    run.annotations.save("approval", {"approval": asdict(approval) if approval.rows else None})
+    return approval
+
+
+def withdraw(run: Run) -> None:
+    run.annotations.save("approval", {"approval": None})
+
+
+def _approval(held: Fields) -> Approval | None:
+    return Approval(**held["approval"]) if held else None
+
+
+def stored(run: Run) -> Approval | None:
+    return run.annotations.read("approval", _approval)
+
+
+def lapse(run: Run) -> str | None:
+    """Why the stored approval no longer holds, if it doesn't."""
+    approval, marks = stored(run), run.annotations.marks
+    if approval is None:
+        return None
+    if any(row not in marks or marks[row].is_wrong for row in approval.fine):
+        return "The approval has lapsed: a mark of the audit that it rests on was changed."
+    wrong = sum(marks[row].is_wrong for row in approval.rows if row in marks)
+    if wrong > approval.max_error * len(approval.rows):
+        return (
+            f"The approval has lapsed: {wrong:,} of its {len(approval.rows):,} segments were "
+            f"found wrong, which is more than {approval.tolerance}."
+        )
+    return None
+
+
+def approved_rows(run: Run, table: pd.DataFrame | None = None) -> set[int]:
+    """Those that count as approved now. A person's mark, or a failed check, overrides approval."""
+    approval = stored(run)
+    if approval is None or lapse(run):
+        return set()
+    return _passing(run, table).intersection(approval.rows).difference(run.annotations.marks)
+
+
+def describe_stored(run: Run, table: pd.DataFrame | None = None) -> str:
+    approval = stored(run)
+    if approval is None:
+        return "No segment is approved."
+    if cause := lapse(run):
+        return f"{cause} No segment is approved."
+    count = len(approved_rows(run, table))
+    lost = len(approval.rows) - count
+    since = f" Since then, {lost:,} of the set got a mark or failed a check." if lost else ""
+    return f"{count:,} segments are approved without being read. {approval.describe()}{since}"
+
+
+def review_state(run: Run) -> pd.DataFrame:
+    """For each row: `verdict` and `correction`, which are a person's, and `approved`."""
+    marks, rows = run.annotations.marks, pd.RangeIndex(len(run))
+    return pd.DataFrame(
+        {
+            "verdict": pd.Series({r: m.verdict for r, m in marks.items()}, rows, "str"),
+            "correction": pd.Series({r: m.correction for r, m in marks.items()}, rows, "str"),
+            "approved": rows.isin(approved_rows(run)),
+        }
+    )
+
+
+def _passing(run: Run, table: pd.DataFrame | None) -> set[int]:
+    table = checked(run) if table is None else table
+    return set(table.index[table["checks"] == ""].tolist())
