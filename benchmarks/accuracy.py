@@ -60,7 +60,7 @@ def remeasured_exactly(run: Run, segments: int) -> pd.DataFrame:
     def rescored(source: str, sequences: list[Decoded]) -> list[Decoded]:
         items = [Forced(tuple(codec.source(source)), codec.start, d.tokens) for d in sequences]
         totals = force(translator.model, items, codec.banned)
-        return [replace(d, logprob=p) for d, (p, _) in zip(sequences, totals, strict=True)]
+        return [replace(d, logprob=t.logprob) for d, t in zip(sequences, totals, strict=True)]
 
     for row, stored in run.each_compared(range(segments)):
         output = stored.outputs[0]

@@ -51,7 +51,7 @@ FLAG_HELP = {
     Flag.MISSING_HYPOTHESIS: "The service refused, filtered or left empty its own translation.",
     Flag.EMBEDDER_CUT_OFF: "The embedder read only the start of at least one text.",
     Flag.MARKUP: "Tags and placeholders were hidden from the models.",
-    Flag.NO_HYPOTHESIS: "The file gives draws but no translation to judge.",
+    Flag.NO_HYPOTHESIS: "The file gives no translation to judge.",
     Flag.NO_PROBABILITIES: "Some texts have no probability; measures that need one are blank.",
     Flag.NO_TOKEN_STATISTICS: "There are no token probabilities; the token baselines are blank.",
     Flag.TOO_FEW_DRAWS: "There are too few draws for S3E.",
@@ -115,17 +115,25 @@ class Corpus:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Decoded:
-    """A token sequence with its totals in nats. Texts from elsewhere have no tokens."""
+    """A token sequence with its totals in nats. Texts from elsewhere have no tokens.
+
+    Only a judged translation has `surprisals`: one for each token, the end token included, with
+    that token's characters in `spans`.
+    """
 
     text: str
     tokens: tuple[int, ...] = ()
     logprob: float | None = None
     entropy: float | None = None
     flags: tuple[str, ...] = ()
+    surprisals: tuple[float, ...] = ()
+    spans: tuple[tuple[int, int], ...] = ()
 
     @classmethod
     def from_dict(cls, row: dict[str, Any]) -> "Decoded":
-        return cls(**{**row, "tokens": tuple(row["tokens"]), "flags": tuple(row["flags"])})
+        row = row | {name: tuple(row.get(name, ())) for name in ("tokens", "flags", "surprisals")}
+        row["spans"] = tuple(map(tuple, row.get("spans", ())))
+        return cls(**row)
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,6 +168,22 @@ class Entity(NamedTuple):
     tokens: list[str]
 
 
+class Alignment(NamedTuple):
+    """A text against its source, by the words of `words.word_spans`.
+
+    A word that the embedder did not read has the partner -1 and the cosine NaN.
+    """
+
+    partners: Array  # for each word of the text, the index of its nearest source word
+    support: Array  # for each word of the text, its cosine with that word
+    coverage: Array  # for each source word, its highest cosine with a word of the text
+
+    @classmethod
+    def stored(cls, partners: Any, support: Any, coverage: Any) -> "Alignment":
+        cosines = (np.asarray(values, np.float32) for values in (support, coverage))
+        return cls(np.asarray(partners, np.int16), *cosines)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Output:
     """What one segment adds to its source: its hypothesis and reference, as compared."""
@@ -180,6 +204,8 @@ class Compared:
     distances: dict[str, NDArray[np.float32]] = field(default_factory=dict)
     entities: list[list[Entity]] | None = None  # for each of `texts`
     source_entities: list[Entity] | None = None
+    source: str | None = None  # as the models saw it
+    alignments: list[Alignment] | None = None  # for each of `texts`, with `source`
 
     @property
     def texts(self) -> list[str]:
@@ -191,6 +217,14 @@ class Compared:
 
     def output(self, row: int) -> Output:
         return next(out for out in self.outputs if out.row == row)
+
+    def alignment(self, text: str) -> Alignment | None:
+        return self.alignments[self.texts.index(text)] if self.alignments else None
+
+    def has(self, similarity: str) -> bool:
+        """Whether it holds all that a similarity gives. The embedder gives alignments too."""
+        unaligned = similarity == "embedding" and self.alignments is None
+        return similarity in self.distances and not unaligned
 
     def with_distances(self, name: str, distances: Array, **changes: Any) -> "Compared":
         matrices = self.distances | {name: distances.astype(np.float32)}

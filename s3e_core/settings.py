@@ -40,6 +40,7 @@ SIMILARITIES = {
 }
 PRECISIONS = ("fast", "exact")
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+NO_MODEL = "none"  # as the model: judge the file's translations by the embedder alone
 DEFAULT_ALPHA = 6.0
 BEAMS = 5
 REPLIES_A_REQUEST = 32
@@ -102,6 +103,10 @@ class Settings:
         for message, holds in rules.items():
             if not holds:
                 raise InputError(message)
+
+    @property
+    def embedder_alone(self) -> bool:
+        return self.model == NO_MODEL and not self.endpoint
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -48,7 +48,7 @@ def test_embedding_matches_sentence_transformers_and_embeds_each_text_once(tiny,
     monkeypatch.setattr(
         embedder.model, "encode", lambda batch, **k: seen.extend(batch) or encode(batch, **k)
     )
-    found = embedder.embed(texts) | embedder.embed(texts[:2])
+    found = embedder.embed(texts)
     plain = SentenceTransformer(tiny("embedder")).encode(texts, normalize_embeddings=True)
     ours = cosine_matrix([found[text][0] for text in texts])
     np.testing.assert_allclose(ours, np.clip(plain @ plain.T, 0, 1), atol=1e-5)

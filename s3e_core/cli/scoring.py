@@ -10,7 +10,12 @@ def declare(command: Command) -> None:
     add = command("scoring.score", "Score a test set. The same command again resumes it.")
     input_options(add)
     add("--name", required=True, metavar="RUN")
-    add("--model", metavar="ID", help="a hub id or a folder (default: chosen for the pair)")
+    add(
+        "--model",
+        metavar="ID",
+        help="a hub id, a folder, or none to judge the file's translations by the embedder alone "
+        "(default: chosen for the pair)",
+    )
     add(
         "--prompt",
         help="for T5 and chat models, with {source}, {source_language}, {target_language}",

@@ -118,6 +118,22 @@ _OTHERS = (
         similarity="embedding",
         compute=segment.source_distance,
     ),
+    Measure(
+        name="source_coverage",
+        label="Source coverage",
+        meaning="How well the source's words are matched in the translation. Low if some are lost.",
+        similarity="embedding",
+        higher_is_better=True,
+        compute=segment.source_coverage,
+    ),
+    Measure(
+        name="translation_support",
+        label="Translation support",
+        meaning="How well the translation's words are matched in the source. Low if some are new.",
+        similarity="embedding",
+        higher_is_better=True,
+        compute=segment.translation_support,
+    ),
     BLEND,
     Measure(
         name="entity_recall",

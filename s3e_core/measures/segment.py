@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from s3e_core.measures.entropy import curves
-from s3e_core.records import Array, Compared, Decoded, Entity, Output
+from s3e_core.records import Alignment, Array, Compared, Decoded, Entity, Output
+from s3e_core.words import words
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +73,12 @@ class Evidence(NamedTuple):
     def of(cls, compared: Compared, output: Output) -> "Evidence":
         return cls(compared, output, Distribution.of(compared, output))
 
+    @property
+    def alignment(self) -> Alignment | None:
+        """The hypothesis's."""
+        alignments, at = self.compared.alignments, self.distribution.hypothesis
+        return alignments[at] if alignments and at is not None else None
+
 
 def _surprisal(sequence: Decoded | None) -> float:
     return np.nan if sequence is None or sequence.logprob is None else 0 - sequence.logprob
@@ -119,6 +126,26 @@ def sample_token_entropy_mean(evidence: Evidence) -> float:
 
 def source_distance(evidence: Evidence) -> float:
     return evidence.output.source_distance
+
+
+def of_real_words(cosines: Array, text: str) -> Array:
+    """The cosines of the words that were read, less punctuation marks."""
+    real = np.array([word[0].isalnum() for word in words(text)], bool)
+    return cosines[real & ~np.isnan(cosines)].astype(np.float64)
+
+
+def _mean(values: Array) -> float:
+    return float(values.mean()) if len(values) else np.nan
+
+
+def source_coverage(evidence: Evidence) -> float:
+    alignment, source = evidence.alignment, evidence.compared.source
+    return _mean(of_real_words(alignment.coverage, source)) if alignment and source else np.nan
+
+
+def translation_support(evidence: Evidence) -> float:
+    alignment, own = evidence.alignment, evidence.output.hypothesis
+    return _mean(of_real_words(alignment.support, own.text)) if alignment and own else np.nan
 
 
 def entity_tokens(entities: Sequence[Entity]) -> set[str]:

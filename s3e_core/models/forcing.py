@@ -22,9 +22,17 @@ class Forced(NamedTuple):
     target: Ids
 
 
+class Scored(NamedTuple):
+    """A target's totals, and each of its tokens' surprisal, in nats."""
+
+    logprob: float
+    entropy: float
+    surprisals: tuple[float, ...]
+
+
 @torch.inference_mode()
-def force(model: Any, items: Sequence[Forced], banned: Sequence[int]) -> list[tuple[float, float]]:
-    """Each target's total log-probability and total entropy. Equal sources are encoded once."""
+def force(model: Any, items: Sequence[Forced], banned: Sequence[int]) -> list[Scored]:
+    """Equal sources are encoded once."""
     budget = token_budget(model.device)
     if not model.config.is_encoder_decoder:
         return in_batches(
@@ -52,7 +60,7 @@ def _encode(model: Any, sources: list[Ids]) -> list[Tensor]:
 
 def _decode(
     model: Any, batch: list[Forced], encoded: dict[Ids, Tensor], banned: Sequence[int]
-) -> list[tuple[float, float]]:
+) -> list[Scored]:
     ids, mask = padded([item.source for item in batch], model)
     states: Any = pad_sequence([encoded[item.source] for item in batch], batch_first=True)
     # Never `labels=`, which FSMT gets wrong; and FSMT is causal only with input_ids and no cache.
@@ -67,9 +75,7 @@ def _decode(
     return _totals(logits, batch, [len(item.start) - 1 for item in batch], banned)
 
 
-def _continue_prompts(
-    model: Any, batch: list[Forced], banned: Sequence[int]
-) -> list[tuple[float, float]]:
+def _continue_prompts(model: Any, batch: list[Forced], banned: Sequence[int]) -> list[Scored]:
     ids, mask = padded([item.source + item.target[:-1] for item in batch], model)
     skipped = min(len(item.source) for item in batch) - 1
     logits = model(
@@ -80,14 +86,17 @@ def _continue_prompts(
 
 def _totals(
     logits: Tensor, batch: list[Forced], offsets: list[int], banned: Sequence[int]
-) -> list[tuple[float, float]]:
+) -> list[Scored]:
     """`offsets` says at which position each row's first scored token is predicted."""
     tokens = np.full(logits.shape[:2], -1)
     for row, item, offset in zip(tokens, batch, offsets, strict=True):
         row[offset : offset + len(item.target)] = item.target
     wanted = torch.as_tensor(tokens.clip(min=0).ravel(), device=logits.device)
     logprob, entropy = (
-        np.where(tokens >= 0, values.reshape(tokens.shape), 0).sum(axis=1).tolist()
+        np.where(tokens >= 0, values.reshape(tokens.shape), 0)
         for values in forced(logits.flatten(0, 1), wanted, banned)
     )
-    return list(zip(logprob, entropy, strict=True))
+    return [
+        Scored(float(own.sum()), float(spread.sum()), tuple((-own[scored]).astype("f4").tolist()))
+        for own, spread, scored in zip(logprob, entropy, tokens >= 0, strict=True)
+    ]

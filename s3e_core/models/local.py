@@ -1,6 +1,7 @@
 """A translator that runs a transformers checkpoint in this process."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from s3e_core.devices import in_batches, memory_budget
@@ -11,6 +12,7 @@ from s3e_core.models.forcing import Forced, force
 from s3e_core.models.loading import Network
 from s3e_core.models.rows import decoder_layers
 from s3e_core.models.sampler import Request, sample
+from s3e_core.models.spans import token_spans
 from s3e_core.records import Decoded, Draws, Flag
 from s3e_core.settings import BEAMS, Settings
 
@@ -90,13 +92,16 @@ class LocalTranslator:
         totals = dict(zip(distinct, force(self.model, distinct, self.codec.banned), strict=True))
         results = []
         for item, (text, flags) in zip(items, texts, strict=True):
-            logprob, entropy = totals.get(item, (None, None))
-            results.append(
-                Decoded(
-                    text=text, tokens=item.target, logprob=logprob, entropy=entropy, flags=flags
-                )
-            )
+            decoded = Decoded(text=text, tokens=item.target, flags=flags)
+            if scored := totals.get(item):
+                decoded = replace(decoded, spans=self._spans(item.target, text), **scored._asdict())
+            results.append(decoded)
         return results
+
+    def _spans(self, tokens: tuple[int, ...], text: str) -> tuple[tuple[int, int], ...]:
+        if tokens[-1] not in self.codec.ends:
+            return token_spans(tokens, text, self.codec.decode)
+        return (*token_spans(tokens[:-1], text, self.codec.decode), (len(text), len(text)))
 
     def request(self, text: str, draws: range) -> Request:
         ids = self.codec.source(text)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from s3e_core.markup import MARKUP, strip_markup
+from s3e_core.models.spans import carried
 from s3e_core.models.translator import Translator
 from s3e_core.pipeline.plan import Plan
 from s3e_core.records import Compared, Decoded, Draws, Flag, Output, Segment
@@ -62,6 +63,7 @@ class Drawer:
         )
         return [
             Compared(
+                source=self.source(group),
                 draws=drawn,
                 outputs=tuple(
                     self._output(row, segment, hypotheses.get(row), drawn)
@@ -137,6 +139,8 @@ class Drawer:
                 text = segment.hypothesis and self.visible(segment.hypothesis, segment)
                 if group.stored and (stored := group.stored.output(row).hypothesis):
                     found[row] = stored
+                    if stored.entropy is not None and not stored.surprisals:  # an older run's
+                        forced[row] = (self.source(group), stored.text)
                 elif "model" not in self.plan.models:
                     if text is not None:
                         found[row] = _own_hypothesis(text, segment.hypothesis_logprob, draws)
@@ -145,12 +149,15 @@ class Drawer:
                 else:
                     forced[row] = (self.source(group), text)
         if searched:
-            scope = self._scope("search", self.plan.settings.max_length)
+            scope = self._scope("search by token", self.plan.settings.max_length)
             found |= self._cached(scope, searched, lambda new: self.translator.search(new))
         if forced:
-            found |= self._cached(
-                self._scope("force"), forced, lambda new: self.translator.force(new)
-            )
+            scope = self._scope("force by token")
+            scored = self._cached(scope, forced, lambda new: self.translator.force(new))
+            for row, own in scored.items():  # stored totals stay as they are
+                found[row] = replace(
+                    found.get(row, own), surprisals=own.surprisals, spans=own.spans
+                )
         return found
 
     def _cached(self, scope: Any, items: dict[int, Any], compute: Any) -> dict[int, Decoded]:
@@ -165,7 +172,9 @@ class Drawer:
         # The tokenizer normalises text, so a hypothesis may be a draw under another spelling.
         if found and found.tokens and not found.flags:
             twin = next((d for d in draws.sequences if d.tokens == found.tokens), found)
-            found = replace(found, text=twin.text)
+            if twin.text != found.text:
+                spans = carried(found.spans, found.text, twin.text)
+                found = replace(found, text=twin.text, spans=spans)
         given = (segment.source, segment.hypothesis or "")
         hidden = any(self.visible(text, segment) != text.strip() for text in given)
         return Output(

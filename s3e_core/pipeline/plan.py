@@ -22,7 +22,7 @@ from s3e_core.store.run import Run
 class Plan:
     """Everything that decides a run's numbers.
 
-    With no "model" among `models`, draws are the user's.
+    With no "model" among `models`, draws are the user's, or there are none.
     """
 
     pair: Pair
@@ -59,6 +59,8 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         models, estimator = dict(earlier.manifest.models), earlier.estimator
         require_same_files(earlier)
     elif has_own_draws(corpus):
+        if settings.embedder_alone:
+            settings = replace(settings, model=None)
         if settings.model:
             notes.append(f"The file brings its own draws, so {settings.model} is not used.")
         samples = [sample for segment in corpus.segments for sample in segment.samples or ()]
@@ -66,6 +68,12 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
             estimator = "x"
             notes.append(
                 f"{lacking:,} drawn text(s) have no logprob, so this run uses estimator X."
+            )
+    elif settings.embedder_alone:
+        if all(segment.hypothesis is None for segment in corpus.segments):
+            raise InputError(
+                f"{corpus.name or 'The test set'} has no translations, and --model none only "
+                "judges those that it is given. Add them with --hypothesis, or name a model."
             )
     elif settings.endpoint:
         from s3e_core.models.endpoint import EndpointTranslator
@@ -82,6 +90,10 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
             if settings.model
             else first_available(suggestions(pair), pair.names, notes)
         )
+    if settings.embedder_alone:
+        # chrF++ would have no draws to compare.
+        kept = (name for name in settings.similarities if SIMILARITIES[name].model)
+        settings = replace(settings, samples=0, similarities=("embedding", *kept))
     if settings.endpoint and "model" in models:
         sources = len({segment.source for segment in corpus.segments})
         notes.append(
@@ -106,6 +118,11 @@ def _continued(earlier: Run, pair: Pair, asked: Settings) -> Settings:
         raise refusal(earlier, f"its pair is {earlier.pair}, not {pair}")
     if asked.samples < held.samples and "model" in earlier.manifest.models:
         raise refusal(earlier, f"it has {held.samples} draws, more than {asked.samples}")
+    if asked.model and asked.embedder_alone != held.embedder_alone:
+        if held.embedder_alone:
+            raise refusal(earlier, f"its model is {held.model}, not {asked.model}")
+        if "model" not in earlier.manifest.models:  # the file's own draws need none
+            asked = replace(asked, model=None)
     changes: dict[str, Any] = {
         "samples": max(asked.samples, held.samples),
         "similarities": held.similarities + asked.similarities,

@@ -1,6 +1,7 @@
 """One chunk's way from segments to a part: sample, compare, measure."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -28,8 +29,7 @@ class Scorer:
 
     def __call__(self, groups: Sequence[Group]) -> pa.Table:
         records = [
-            # With no new draws, the stored matrices still hold.
-            group.stored if group.stored and group.stored.draws == drawn.draws else drawn
+            _continued(group.stored, drawn)
             for group, drawn in zip(groups, self.drawer.draw(groups), strict=True)
         ]
         rows = []
@@ -62,6 +62,18 @@ class Scorer:
             Flag.NO_TOKEN_STATISTICS: any(d.entropy is None for d in sequences),
             Flag.TOO_FEW_DRAWS: len(record.draws.picks) < (2 if self.plan.estimator == "x" else 1),
         }
+        if self.plan.settings.embedder_alone:  # neither draws nor probabilities were asked for
+            conditions = {Flag.NO_HYPOTHESIS: output.hypothesis is None}
         flags = [*record.draws.flags, *output.flags, *(f for d in sequences for f in d.flags)]
         flags += [flag for flag, holds in conditions.items() if holds]
         return list(dict.fromkeys(map(str, flags)))
+
+
+def _continued(stored: Compared | None, drawn: Compared) -> Compared:
+    """With no new draws, the stored matrices still hold."""
+    if stored is None or stored.draws != drawn.draws:
+        return drawn
+    outputs = tuple(
+        replace(output, hypothesis=drawn.output(output.row).hypothesis) for output in stored.outputs
+    )
+    return replace(stored, outputs=outputs, source=stored.source or drawn.source)

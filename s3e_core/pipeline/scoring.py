@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from s3e_core.analysis.entities import corpus_entities
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, ModelError
 from s3e_core.languages import Pair
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.pipeline.drawing import Group
@@ -61,7 +61,11 @@ def score_steps(
             manifest = replace(
                 manifest, input=kept.input, created=kept.created, versions=kept.versions
             )
-        writer = Writer(path, manifest, table, corpus.original)
+        # A finished run that only gains newer columns counts as finished all the while.
+        whole = (
+            earlier if earlier and earlier.finished and earlier.settings == plan.settings else None
+        )
+        writer = Writer(path, whole.manifest if whole else manifest, table, corpus.original)
         work = ([_group(rows, corpus.segments, earlier) for rows in chunk] for chunk in chunks)
         if hardware.workers or hardware.cluster:
             from s3e_core.pipeline.cluster import score_on_cluster
@@ -69,11 +73,21 @@ def score_steps(
             parts = score_on_cluster(work, plan, workspace.cache, hardware)
         else:
             parts = map(Scorer(plan, workspace.cache, hardware.device), work)
-        for part in parts:
-            writer.add(part)
-            done += len(part)
-            yield Progress(done, total)
-        if chunks or not (path / SUMMARY).exists():
+        try:
+            for part in parts:
+                writer.add(part)
+                done += len(part)
+                yield Progress(done, total)
+        except ModelError as error:
+            if not whole:
+                raise
+            yield Progress(
+                total, total, f"'{name}' stays whole, but gains no newer measures. {error}"
+            )
+        else:
+            if whole and chunks:
+                manifest.write(path)
+        if writer.started or not (path / SUMMARY).exists():
             _summarise(path)
 
 

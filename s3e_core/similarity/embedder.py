@@ -1,11 +1,11 @@
-"""Sentence embeddings, through sentence-transformers."""
+"""Sentence embeddings and word alignments from one pass, through sentence-transformers."""
 
-from collections.abc import Sequence
-from typing import Any
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from cachetools import LRUCache
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
 
@@ -13,8 +13,14 @@ from s3e_core.devices import in_batches, pick_device, token_budget
 from s3e_core.hub import Checkpoint, loading
 from s3e_core.markup import defuse
 from s3e_core.precision import prepare
-from s3e_core.records import Array
+from s3e_core.records import Alignment, Array
 from s3e_core.settings import Settings
+from s3e_core.similarity.alignment import align, word_states
+
+
+class Embedded(NamedTuple):
+    vector: Array
+    cut: bool  # whether the embedder read only the text's start
 
 
 class Embedder:
@@ -33,28 +39,81 @@ class Embedder:
             assert isinstance(encoder, Transformer)
             self.model[1] = Pooling(encoder.get_embedding_dimension(), pooling_mode=pooling)
         prepare(encoder, settings.precision, device)
-        encoder.register_forward_hook(_pool_in_float32)
+        encoder.get_submodule("model").config.output_hidden_states = True  # type: ignore[union-attr]
+        encoder.register_forward_hook(_keep_states)
         self.budget = token_budget(device)
         self.special_tokens = self.model.tokenizer.all_special_tokens
-        self.known: LRUCache[str, tuple[Array, bool]] = LRUCache(20_000)
+        self.prompt = self.model.prompts.get(self.model.default_prompt_name or "") or ""
 
-    def embed(self, texts: Sequence[str]) -> dict[str, tuple[Array, bool]]:
-        """Each distinct text's vector, and whether the embedder had to cut the text short."""
-        found = {text: self.known[text] for text in texts if text in self.known}
-        if new := [text for text in dict.fromkeys(texts) if text not in found]:
-            safe = [defuse(text, self.special_tokens) for text in new]
-            ids = self.model.tokenizer(safe, verbose=False, truncation=False)["input_ids"]
-            lengths = dict(zip(safe, map(len, ids), strict=True))
-            vectors = in_batches(safe, self._encode, cost=lengths.__getitem__, budget=self.budget)
-            limit = self.model.max_seq_length or np.inf
-            for text, row, vector in zip(new, ids, vectors, strict=True):
-                found[text] = self.known[text] = vector, len(row) > limit
-        return found
+    def embed(self, texts: Sequence[str]) -> dict[str, Embedded]:
+        """Each distinct text's vector."""
+        return self._read(texts, lambda _text, _words: None)
 
-    def _encode(self, texts: list[str]) -> list[Array]:
-        return list(self.model.encode(texts, batch_size=len(texts), show_progress_bar=False))
+    def embed_and_align(
+        self, pairs: Sequence[tuple[str, str]]
+    ) -> tuple[dict[str, Embedded], dict[tuple[str, str], Alignment]]:
+        """The vectors of both sides of each (text, source), and each pair's alignment.
+
+        Sources are read first, so that no other text's token states outlive their batch.
+        """
+        sources_of: dict[str, list[str]] = {}
+        for text, source in pairs:
+            sources_of.setdefault(text, []).append(source)
+        sources: dict[str, Array] = {}
+        alignments: dict[tuple[str, str], Alignment] = {}
+
+        def align_with_sources(text: str, words: Array) -> None:
+            for source in sources_of[text]:
+                alignments[text, source] = align(words, sources[source])
+
+        embedded = self._read((source for _, source in pairs), sources.__setitem__)
+        for copy in sources_of.keys() & sources.keys():
+            align_with_sources(copy, sources[copy])
+        embedded |= self._read((t for t in sources_of if t not in sources), align_with_sources)
+        return embedded, alignments
+
+    def _read(
+        self, texts: Iterable[str], take_words: Callable[[str, Array], None]
+    ) -> dict[str, Embedded]:
+        safe = {text: defuse(text, self.special_tokens) for text in texts}
+        if not safe:
+            return {}
+        shown = {text: self.prompt + defused for text, defused in safe.items()}
+        ids = self.model.tokenizer(list(shown.values()), verbose=False, truncation=False)
+        lengths = dict(zip(safe, map(len, ids["input_ids"]), strict=True))
+        limit = self.model.max_seq_length or np.inf
+
+        def work(batch: list[str]) -> list[Embedded]:
+            rows: Any = self.model.encode(
+                [safe[text] for text in batch],
+                batch_size=len(batch),
+                output_value=None,
+                show_progress_bar=False,
+            )
+            all_offsets = self._offsets([shown[text] for text in batch])
+            found = []
+            for text, row, offsets in zip(batch, rows, all_offsets, strict=True):
+                states = row["token_states"][row["attention_mask"].bool()].cpu().numpy()
+                take_words(text, word_states(text, shown[text], offsets, states[: len(offsets)]))
+                vector = row["sentence_embedding"].cpu().numpy()
+                found.append(Embedded(vector, lengths[text] > limit))
+            return found
+
+        embedded = in_batches(list(safe), work, cost=lengths.__getitem__, budget=self.budget)
+        return dict(zip(safe, embedded, strict=True))
+
+    def _offsets(self, texts: list[str]) -> list[list[tuple[int, int]]]:
+        """The characters of each token that is read. A tokenizer in pure Python knows none."""
+        if not self.model.tokenizer.is_fast:
+            return [[] for _ in texts]
+        options = {"truncation": True, "max_length": self.model.max_seq_length}
+        return self.model.tokenizer(texts, return_offsets_mapping=True, **options)["offset_mapping"]
 
 
-def _pool_in_float32(_module: Any, _inputs: Any, features: dict[str, Any]) -> None:
+def _keep_states(_module: Any, _inputs: Any, features: dict[str, Any]) -> None:
     # At α = 10 only the distance from 1 matters, and bfloat16 can't tell 0.9995 from 1.
     features["token_embeddings"] = features["token_embeddings"].float()
+    # The last third of the layers, 8 to 12 of 12, lie closest across languages.
+    layers = features.pop("all_layer_embeddings")
+    upper = layers[math.ceil((len(layers) - 1) * 2 / 3) :]
+    features["token_states"] = sum(torch.nn.functional.normalize(s.float(), dim=-1) for s in upper)

@@ -1,4 +1,4 @@
-"""The cosine of sentence embeddings. The embedder is loaded at the first cache miss."""
+"""Cosines of sentence embeddings, and alignments. The embedder loads at the first cache miss."""
 
 import base64
 from collections.abc import Sequence
@@ -9,9 +9,11 @@ import numpy as np
 
 from s3e_core.hub import Checkpoint, Suggestion, first_available, resolve
 from s3e_core.languages import Pair
-from s3e_core.records import Array, Compared, Flag
+from s3e_core.records import Alignment, Array, Compared, Flag
 from s3e_core.settings import DEFAULT_EMBEDDER, Settings
 from s3e_core.similarity.protocol import Context
+
+_PACKING = ("<i2", "<f2", "<f2")  # of an alignment's fields, in the cache
 
 
 def suggestions(_pair: Pair) -> list[Suggestion]:
@@ -35,27 +37,34 @@ def compare(
     records: Sequence[Compared], sources: Sequence[str], context: Context
 ) -> list[Compared]:
     settings = context.settings
-    scope = ["embedding", context.models["embedder"].revision, settings.pooling, settings.precision]
+    scope = ["aligned", context.models["embedder"].revision, settings.pooling, settings.precision]
     keys = [
         (*r.texts, source) if r.texts else () for r, source in zip(records, sources, strict=True)
     ]
     entries = context.cached(scope, keys, lambda new: _embed(new, context))
     results = []
     for record, key, entry in zip(records, keys, entries, strict=True):
-        flat = np.frombuffer(base64.b64decode(entry["distances"]), "<f4")
-        distances = flat.reshape(len(key), len(key))  # the source comes last
-        outputs = []
-        for output in record.outputs:
-            if output.hypothesis:
-                distance = float(distances[key.index(output.hypothesis.text), -1])
-                output = replace(output, source_distance=distance)
-            if entry["cut"]:
-                output = replace(output, flags=(*output.flags, Flag.EMBEDDER_CUT_OFF))
-            outputs.append(output)
-        results.append(
-            record.with_distances("embedding", distances[:-1, :-1], outputs=tuple(outputs))
-        )
+        alignments = [
+            Alignment.stored(*map(_unpacked, packed, _PACKING)) for packed in entry["alignments"]
+        ]
+        aligned = replace(record, alignments=alignments)
+        # Stored distances stay: another batch would give them other last digits.
+        kept = "embedding" in record.distances
+        results.append(aligned if kept else _with_distances(aligned, key, entry))
     return results
+
+
+def _with_distances(record: Compared, key: tuple[str, ...], entry: dict[str, Any]) -> Compared:
+    distances = _unpacked(entry["distances"], "<f4").reshape(len(key), len(key))
+    outputs = []
+    for output in record.outputs:
+        if output.hypothesis:  # the source comes last
+            distance = float(distances[key.index(output.hypothesis.text), -1])
+            output = replace(output, source_distance=distance)
+        if entry["cut"]:
+            output = replace(output, flags=(*output.flags, Flag.EMBEDDER_CUT_OFF))
+        outputs.append(output)
+    return record.with_distances("embedding", distances[:-1, :-1], outputs=tuple(outputs))
 
 
 def _embed(keys: list[tuple[str, ...]], context: Context) -> list[dict[str, Any]]:
@@ -65,13 +74,27 @@ def _embed(keys: list[tuple[str, ...]], context: Context) -> list[dict[str, Any]
         context.loaded["embedder"] = Embedder(
             context.models["embedder"], context.settings, context.device
         )
-    embedded = context.loaded["embedder"].embed([text for key in keys for text in key])
+    pairs = [(text, key[-1]) for key in keys for text in key[:-1]]
+    embedded, aligned = context.loaded["embedder"].embed_and_align(pairs)
     entries = []
     for key in keys:
-        similarity = cosine_matrix([embedded[text][0] for text in key]) if key else np.zeros(0)
-        packed = base64.b64encode((1 - similarity).astype("<f4").tobytes()).decode()
-        entries.append({"distances": packed, "cut": any(embedded[text][1] for text in key)})
+        similarity = cosine_matrix([embedded[text].vector for text in key]) if key else np.zeros(0)
+        entries.append(
+            {
+                "distances": _packed(1 - similarity, "<f4"),
+                "cut": any(embedded[text].cut for text in key),
+                "alignments": [list(map(_packed, aligned[t, key[-1]], _PACKING)) for t in key[:-1]],
+            }
+        )
     return entries
+
+
+def _packed(values: Array, dtype: str) -> str:
+    return base64.b64encode(values.astype(dtype).tobytes()).decode()
+
+
+def _unpacked(packed: str, dtype: str) -> Array:
+    return np.frombuffer(base64.b64decode(packed), dtype)
 
 
 def cosine_matrix(vectors: Sequence[Array]) -> Array:

@@ -47,7 +47,7 @@ def compare(
     """Give each record the similarities that it lacks."""
     done = list(records)
     for name in context.settings.similarities:
-        if lacking := [at for at, record in enumerate(done) if name not in record.distances]:
+        if lacking := [at for at, record in enumerate(done) if not record.has(name)]:
             added = similarity(name).compare(
                 [done[at] for at in lacking], [sources[at] for at in lacking], context
             )

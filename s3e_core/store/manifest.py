@@ -54,7 +54,7 @@ class XmiManifest(Manifest):
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreManifest(Manifest):
-    """With no "model" among `models`, the draws are the user's."""
+    """With no "model" among `models`, the draws are the user's, or there are none."""
 
     kind = "score"
     pair: Pair
@@ -66,7 +66,9 @@ class ScoreManifest(Manifest):
         """One line that says how the numbers were made."""
         settings = self.settings
         fields: dict[str, Any] = {"pair": self.pair, **self.models}
-        if "model" not in fields:
+        if settings.embedder_alone:
+            fields = {"pair": self.pair, "model": settings.model, **self.models}
+        elif "model" not in fields:
             fields["draws"] = "own"
         elif settings.endpoint:
             fields |= {"n": settings.samples, "temperature": settings.temperature}
@@ -84,6 +86,8 @@ class ScoreManifest(Manifest):
             "prec": settings.precision,
             "version": self.version,
         }
+        if settings.embedder_alone:
+            del fields["est"]
         return "|".join(f"{name}:{value}" for name, value in fields.items())
 
 

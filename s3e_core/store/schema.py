@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from s3e_core.measures.catalog import stored_columns
-from s3e_core.records import Compared, Decoded, Draws, Entity, Output, Sample, Segment
+from s3e_core.records import Alignment, Compared, Decoded, Draws, Entity, Output, Sample, Segment
 
 _TEXTS = pa.list_(pa.string())
 _DECODED = pa.struct(
@@ -21,6 +21,13 @@ _DECODED = pa.struct(
         "entropy": pa.float64(),
         "flags": _TEXTS,
     }
+)
+_JUDGED = pa.struct(
+    [
+        *_DECODED,
+        pa.field("surprisals", pa.list_(pa.float32())),
+        pa.field("spans", pa.list_(pa.list_(pa.int32()))),
+    ]
 )
 _ENTITIES = pa.list_(
     pa.struct({"start": pa.int32(), "end": pa.int32(), "label": pa.string(), "tokens": _TEXTS})
@@ -36,7 +43,7 @@ ROW = pa.schema(
     dict.fromkeys(("row", "head", "asked", "draws", "distinct"), pa.int32())
     | {"translation": pa.string(), "flags": _TEXTS}
 )
-_OWN = {"hypothesis": _DECODED, "reference": pa.string(), "own_flags": _TEXTS}
+_OWN = {"hypothesis": _JUDGED, "reference": pa.string(), "own_flags": _TEXTS}
 # Segments with one source share these. They stand in the row of the first, the `head`.
 _SHARED = {
     "sequences": pa.list_(_DECODED),
@@ -44,7 +51,10 @@ _SHARED = {
     "source_flags": _TEXTS,
     "entities": pa.list_(_ENTITIES),
     "source_entities": _ENTITIES,
+    "source": pa.string(),
 }
+# So do the fields of their alignments, each with a list for every text.
+_ALIGNED = {"partners": pa.int16(), "support": pa.float16(), "coverage": pa.float16()}
 _DISTANCE = "distance_"
 
 
@@ -54,7 +64,8 @@ def part_schema(similarities: Collection[str]) -> pa.Schema:
         for name, measure in stored_columns(similarities).items()
     }
     matrices = {_DISTANCE + name: pa.list_(pa.float32()) for name in similarities}
-    return pa.unify_schemas([ROW, pa.schema(measured | _OWN | _SHARED | matrices)])
+    aligned = {name: pa.list_(pa.list_(kind)) for name, kind in _ALIGNED.items()}
+    return pa.unify_schemas([ROW, pa.schema(measured | _OWN | _SHARED | aligned | matrices)])
 
 
 def segments_table(segments: Sequence[Segment]) -> pa.Table:
@@ -107,7 +118,13 @@ def part_rows(compared: Compared, scores: Sequence[dict[str, Any]]) -> list[dict
         "source_flags": compared.draws.flags,
         "entities": compared.entities,
         "source_entities": compared.source_entities,
+        "source": compared.source,
     }
+    if compared.alignments is not None:
+        rows[0] |= {
+            name: [getattr(a, name).astype(kind.to_pandas_dtype()) for a in compared.alignments]
+            for name, kind in _ALIGNED.items()
+        }
     return rows
 
 
@@ -120,10 +137,22 @@ def compared_from(part: pa.Table) -> dict[int, Compared]:
     groups: dict[int, list[dict[str, Any]]] = {}
     for at, row in enumerate(part.select(list(plain)).to_pylist()):
         groups.setdefault(row["head"], []).append(row | {"at": at})
-    return {head: _compared(rows, matrices) for head, rows in groups.items()}
+    return {
+        head: _compared(rows, matrices, _alignments(part, rows[0]["at"]))
+        for head, rows in groups.items()
+    }
 
 
-def _compared(rows: list[dict[str, Any]], matrices: dict[str, Any]) -> Compared:
+def _alignments(part: pa.Table, at: int) -> list[Alignment] | None:
+    if "partners" not in part.column_names or not part["partners"][at].is_valid:
+        return None
+    fields = (part[name][at].values.to_numpy(zero_copy_only=False) for name in _ALIGNED)
+    return list(map(Alignment.stored, *fields))
+
+
+def _compared(
+    rows: list[dict[str, Any]], matrices: dict[str, Any], alignments: list[Alignment] | None
+) -> Compared:
     head = rows[0]
     distances = {}
     for name, column in matrices.items():
@@ -148,4 +177,6 @@ def _compared(rows: list[dict[str, Any]], matrices: dict[str, Any]) -> Compared:
         distances=distances,
         entities=tagged and [[Entity(**entity) for entity in found] for found in tagged],
         source_entities=source and [Entity(**entity) for entity in source],
+        source=head.get("source"),
+        alignments=alignments,
     )
