@@ -23,6 +23,11 @@ class Mark:
     verdict: str  # fine, wrong or corrected
     correction: str | None = None
 
+    @property
+    def is_wrong(self) -> bool:
+        """Of the translation that was judged, whether or not it has been corrected."""
+        return self.verdict != "fine"
+
 
 @dataclass(frozen=True, slots=True)
 class SavedTuning:
