@@ -39,8 +39,14 @@ SIMILARITIES = {
     ),
 }
 PRECISIONS = ("fast", "exact")
-DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+PAPER_EMBEDDER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+LABSE = "sentence-transformers/LaBSE"
 NO_MODEL = "none"  # as the model: judge the file's translations by the embedder alone
+NO_MODEL_LIMIT = (
+    "With no translation model, the embedder judges alone. It finds gross errors, such as a "
+    "missing clause or an unrelated sentence, and not the subtle ones of a good engine."
+)
 DEFAULT_ALPHA = 6.0
 BEAMS = 5
 REPLIES_A_REQUEST = 32
@@ -80,6 +86,8 @@ class Settings:
             require_choice(name, SIMILARITIES, "similarity")
         ordered = tuple(name for name in SIMILARITIES if name in self.similarities)
         object.__setattr__(self, "similarities", ordered)
+        if self.model and self.model.lower() == NO_MODEL:
+            object.__setattr__(self, "model", NO_MODEL)
         require_choice(self.precision, PRECISIONS, "precision")
         require_choice(self.pooling or "mean", ("mean", "cls"), "pooling")
         require_choice(self.preset or "paper", ("paper",), "preset")

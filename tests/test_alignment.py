@@ -9,9 +9,11 @@ from tiny import SENTENCES
 
 import s3e_core
 from s3e_core.errors import ModelError
-from s3e_core.hub import resolve
+from s3e_core.hub import Checkpoint, resolve
+from s3e_core.languages import parse_pair
 from s3e_core.models.spans import carried, token_spans
-from s3e_core.settings import Settings
+from s3e_core.settings import DEFAULT_EMBEDDER, LABSE, Settings
+from s3e_core.similarity import embedding
 from s3e_core.similarity.embedder import Embedder
 from s3e_core.words import words
 
@@ -129,12 +131,55 @@ def test_with_no_translator_the_embedder_judges_alone(s3e, write, tiny, monkeypa
     monkeypatch.setattr("s3e_core.models.loading.Network", None)
     rows = [{"source": "a dog", "hypothesis": "the cat"}, {"source": "we walk"}]
     options = ["--pair", "et-ne", "--model", "none", "--embedder", tiny("embedder"), "--name"]
-    for _ in ("scored", "resumed"):
+    for time in ("scored", "resumed"):
         outcome = s3e("score", write("in.jsonl", rows), *options, "a")
         assert "|model:none|embedder:" in outcome.err
+        assert ("gross errors" in outcome.err) == (time == "scored")
     run = s3e_core.open_run("a")
     assert (run.finished, run.settings.samples, run.flags) == (True, 0, ["", ""])
     assert run.table()["translation_support"].notna().tolist() == [True, False]
     again = s3e("score", write("in.jsonl", rows), *options, "a", "--model", tiny("t5"))
     assert again.refused("its model is none")
     assert s3e("score", write("in.txt", ["a dog"]), *options, "b").refused("no translations")
+
+
+def test_no_translator_is_offered_only_for_a_file_with_translations(s3e, write, monkeypatch):
+    def gone(name):
+        raise ModelError(f"no {name}")
+
+    monkeypatch.setattr("s3e_core.hub.resolve", gone)
+    options = ["--pair", "et-ne", "--name", "a"]
+    translated = write("in.jsonl", [{"source": "a", "hypothesis": "b"}])
+    assert s3e("score", translated, *options).refused("--model none")
+    assert "--model none" not in s3e("score", write("in.txt", ["a"]), *options).err
+
+
+def test_no_other_embedder_stands_in_for_the_default(s3e, write, tiny, monkeypatch):
+    def all_but_the_default(name):
+        if name == DEFAULT_EMBEDDER:
+            raise ModelError(f"no {name}")
+        return resolve(tiny("embedder"))
+
+    for module in ("hub", "similarity.embedding"):
+        monkeypatch.setattr(f"s3e_core.{module}.resolve", all_but_the_default)
+    file = write("in.jsonl", [{"source": "a", "hypothesis": "b"}])
+    outcome = s3e("score", file, "--pair", "en-de", "--name", "a", "--model", "None")
+    assert outcome.refused(f"no {DEFAULT_EMBEDDER}")
+
+
+@pytest.mark.parametrize(
+    ("embedder", "pair", "said"),
+    [
+        (DEFAULT_EMBEDDER, "zh_Hant-nb", []),
+        (DEFAULT_EMBEDDER, "ne-en", ["not trained on Nepali,", LABSE]),
+        (LABSE, "tl-ne", []),
+        (LABSE, "qu-fo", ["Quechua or Faroese"]),
+        ("some/other", "qu-fo", []),
+    ],
+)
+def test_a_language_that_the_embedder_lacks_is_named(monkeypatch, embedder, pair, said):
+    monkeypatch.setattr(embedding, "resolve", lambda name: Checkpoint(name, "0"))
+    notes = []
+    embedding.choose_models(parse_pair(pair), Settings(embedder=embedder), notes)
+    assert len(notes) == bool(said)
+    assert all(part in notes[0] for part in said)

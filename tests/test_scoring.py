@@ -190,9 +190,8 @@ def test_bad_input_gets_one_message_and_leaves_no_run(score, home, more, words):
     assert not list(home.glob("runs/*"))
 
 
-def test_the_first_model_that_can_be_had_is_taken_and_kept(s3e, tiny, write, monkeypatch):
-    smaller = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    reachable = {"google-t5/t5-small": tiny("t5"), smaller: tiny("embedder")}
+def test_the_first_translator_that_can_be_had_is_taken_and_kept(s3e, tiny, write, monkeypatch):
+    reachable = {"google-t5/t5-small": tiny("t5"), DEFAULT_EMBEDDER: tiny("embedder")}
 
     def resolve(name):
         if name not in reachable:
@@ -203,10 +202,7 @@ def test_the_first_model_that_can_be_had_is_taken_and_kept(s3e, tiny, write, mon
     real = hub.resolve
     monkeypatch.setattr(hub, "resolve", resolve)
     monkeypatch.setattr("s3e_core.similarity.embedding.resolve", resolve)
-    assert s3e(*command, "--embedder", DEFAULT_EMBEDDER).refused(f"no {DEFAULT_EMBEDDER}")
-    notes = s3e(*command, "--samples", 2).err
-    assert all(f"Using {name}" in notes for name in reachable)
-    assert f"{DEFAULT_EMBEDDER} could not be had" in notes
+    assert "Using google-t5/t5-small" in s3e(*command, "--samples", 2).err
     monkeypatch.setattr(hub, "resolve", real)
     assert s3e(*command, "--samples", 4).status == 0
     assert [model.id for model in s3e_core.open_run("a").manifest.models.values()] == [

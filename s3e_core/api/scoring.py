@@ -100,6 +100,8 @@ def resume(
     if isinstance(run, XmiRun):
         follow(xmi_steps(run.texts, name, run.settings, home, device), progress)
         return XmiRun(run.path)
+    if samples and run.settings.embedder_alone:
+        raise InputError(f"'{name}' has no translation model to draw from. Score it anew with one.")
     if samples is not None and "model" not in run.manifest.models:
         raise InputError(f"The draws of '{name}' came with its file, so none can be added.")
     changes: dict[str, Any] = {

@@ -30,12 +30,13 @@ def estimate(corpus: Corpus, pair: Pair, settings: Settings) -> Estimate:
         for name in settings.similarities
         if (role := SIMILARITIES[name].model)
     ]
-    if not has_own_draws(corpus) and not settings.endpoint:
+    if not (has_own_draws(corpus) or settings.endpoint or settings.embedder_alone):
         used.append((suggestions(pair), settings.model, _SAMPLING_A_MEGABYTE))
     sizes = {s.id: s.megabytes for offered, _, _ in used for s in offered}
     models = {named or offered[0].id: cost for offered, named, cost in used if named or offered}
     per_word = sum(cost * sizes.get(model, 1000) for model, cost in models.items())
-    draws = {s.source: len(s.samples or ()) or settings.samples for s in corpus.segments}
+    asked = 0 if settings.embedder_alone else settings.samples
+    draws = {s.source: len(s.samples or ()) or asked for s in corpus.segments}
     work = sum(len(source) / 6 * (count + 5) for source, count in draws.items())
     missing = [model for model in models if not is_downloaded(model)]
     return Estimate(

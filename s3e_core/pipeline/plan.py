@@ -4,14 +4,14 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, ModelError
 from s3e_core.hub import Checkpoint, first_available, resolve
 from s3e_core.languages import Pair
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.models.catalog import suggestions
 from s3e_core.pipeline.presets import apply_preset
 from s3e_core.records import Corpus
-from s3e_core.settings import REPLIES_A_REQUEST, SIMILARITIES, Settings, model_roles
+from s3e_core.settings import NO_MODEL_LIMIT, REPLIES_A_REQUEST, SIMILARITIES, Settings, model_roles
 from s3e_core.similarity.protocol import similarity
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.manifest import Input, ScoreManifest
@@ -70,7 +70,8 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
                 f"{lacking:,} drawn text(s) have no logprob, so this run uses estimator X."
             )
     elif settings.embedder_alone:
-        if all(segment.hypothesis is None for segment in corpus.segments):
+        notes.append(NO_MODEL_LIMIT)
+        if not has_translations(corpus):
             raise InputError(
                 f"{corpus.name or 'The test set'} has no translations, and --model none only "
                 "judges those that it is given. Add them with --hypothesis, or name a model."
@@ -80,15 +81,13 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
 
         models["model"] = Checkpoint(settings.model or "", "hosted")
         # A server can't give the probability of a translation that it didn't write.
-        given = any(segment.hypothesis is not None for segment in corpus.segments)
+        given = has_translations(corpus)
         if not EndpointTranslator(pair, settings).gives_logprobs() or given:
             estimator = "x"
             notes.append("Some texts will have no probability, so this run uses estimator X.")
     else:
         models["model"] = (
-            resolve(settings.model)
-            if settings.model
-            else first_available(suggestions(pair), pair.names, notes)
+            resolve(settings.model) if settings.model else _translator(corpus, pair, notes)
         )
     if settings.embedder_alone:
         # chrF++ would have no draws to compare.
@@ -105,6 +104,22 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
             models |= similarity(name).choose_models(pair, settings, notes)
     named: dict[str, Any] = {r: models[r].id for r in ("model", *model_roles()) if r in models}
     return Plan(pair, replace(settings, **named), models, estimator, notes)
+
+
+def _translator(corpus: Corpus, pair: Pair, notes: list[str]) -> Checkpoint:
+    try:
+        return first_available(suggestions(pair), pair.names, notes)
+    except ModelError as error:
+        if not has_translations(corpus):
+            raise
+        raise ModelError(
+            f"{error} Or judge the file's translations with no translator: --model none finds "
+            "gross errors in any pair that the embedder covers."
+        ) from error
+
+
+def has_translations(corpus: Corpus) -> bool:
+    return any(segment.hypothesis is not None for segment in corpus.segments)
 
 
 def has_own_draws(corpus: Corpus) -> bool:

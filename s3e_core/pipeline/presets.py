@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from s3e_core.languages import Pair
-from s3e_core.settings import DEFAULT_EMBEDDER, Settings, model_roles
+from s3e_core.settings import PAPER_EMBEDDER, Settings, model_roles
 
 SIMCSE = "princeton-nlp/sup-simcse-roberta-large"
 TAGGER = "en_core_web_trf"
@@ -18,7 +18,7 @@ def apply_preset(settings: Settings, pair: Pair) -> tuple[Settings, list[str]]:
     english = pair.target == "en"
     paper = Settings(
         model=_TRANSLATORS.get(str(pair)),
-        embedder=SIMCSE if english else DEFAULT_EMBEDDER,
+        embedder=SIMCSE if english else PAPER_EMBEDDER,
         ner=TAGGER if english else None,
     )
     embedder = settings.embedder or paper.embedder

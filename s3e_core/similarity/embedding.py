@@ -7,30 +7,26 @@ from typing import Any
 
 import numpy as np
 
-from s3e_core.hub import Checkpoint, Suggestion, first_available, resolve
+from s3e_core.hub import Checkpoint, Suggestion, resolve
 from s3e_core.languages import Pair
 from s3e_core.records import Alignment, Array, Compared, Flag
 from s3e_core.settings import DEFAULT_EMBEDDER, Settings
+from s3e_core.similarity.embedders import LANGUAGES, language_warning
 from s3e_core.similarity.protocol import Context
 
 _PACKING = ("<i2", "<f2", "<f2")  # of an alignment's fields, in the cache
 
 
 def suggestions(_pair: Pair) -> list[Suggestion]:
-    mini = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    return [
-        Suggestion(DEFAULT_EMBEDDER, 1110, "Apache-2.0", "the S3E paper's embedder"),
-        Suggestion(mini, 470, "Apache-2.0", "a smaller, quicker embedder than the paper's"),
-        Suggestion(
-            "sentence-transformers/all-MiniLM-L6-v2", 90, "Apache-2.0", "English only", False
-        ),
-    ]
+    return list(LANGUAGES)
 
 
 def choose_models(pair: Pair, settings: Settings, notes: list[str]) -> dict[str, Checkpoint]:
-    if settings.embedder:
-        return {"embedder": resolve(settings.embedder)}
-    return {"embedder": first_available(suggestions(pair), "embeddings", notes, "--embedder")}
+    """No other embedder stands in for one that can't be had: it would give other scores."""
+    checkpoint = resolve(settings.embedder or DEFAULT_EMBEDDER)
+    if warning := language_warning(checkpoint.id, pair):
+        notes.append(f"Warning: {warning}")
+    return {"embedder": checkpoint}
 
 
 def compare(
