@@ -17,7 +17,7 @@ with page("try", INTRODUCTION):
     Policy.current().require_writable()
     source, translation, pair, settings = forms.ask_sentence()
     if not source.strip():
-        st.caption("For example: The plant is dying.")
+        st.caption("For example: They are looking for a new plant.")
         st.stop()
     with st.spinner(WAITING):
         tried = trying.tried(source, translation, pair, settings)

@@ -25,7 +25,9 @@ with page("tune", INTRODUCTION):
     row = choices.pick_segment(run)
     similarity = choices.pick_similarity(run)
     alpha = choices.alpha_slider(run, sidebar=False, meanings_of=similarity)
-    if not Policy.current().read_only and st.sidebar.button(f"Save α = {alpha:g} for this run"):
+    if not Policy.current().read_only and st.sidebar.button(
+        f"Save α = {alpha:g} for this run", key=f"save_{run.name}"
+    ):
         save_alpha(run, alpha)
         st.rerun()
     measures = measure_table(run, alpha)

@@ -4,7 +4,7 @@ import pytest
 from support import drawn_rows, free_port
 
 import s3e_core
-from s3e_core.dashboard import jobs
+from s3e_core.dashboard import jobs, trying
 from s3e_core.errors import InputError
 from s3e_core.languages import Pair
 from s3e_core.settings import Settings
@@ -55,3 +55,12 @@ def test_an_imported_run_cannot_bring_another_model(started, scored):
     started("--allow-model", "mt")
     with pytest.raises(InputError, match="only these models"):
         jobs.resume(s3e_core.open_run("run"))
+
+
+@pytest.mark.parametrize(
+    ("option", "said"), [("--read-only", "read-only"), ("--allow-model=mt", "only these models")]
+)
+def test_a_try_obeys_the_servers_policy(started, option, said):
+    started(option)
+    with pytest.raises(InputError, match=said):
+        trying.tried("A plant.", "", Pair("en", "de"), Settings(model="other", embedder="mt"))

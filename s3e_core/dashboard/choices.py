@@ -89,7 +89,7 @@ def alpha_slider(run: Run, sidebar: bool = True, meanings_of: str | None = None)
     elif meanings_of:
         said = (
             f"α = {default:g} tells meanings apart; a higher one, such as {DEFAULT_ALPHA:g}, "
-            "predicts quality best, because odd wording is a sign of a poor translation too."
+            "often predicts quality best, because odd wording is a sign of a poor translation too."
         )
     else:
         said = f"Untuned: {DEFAULT_ALPHA:g} is only the default. Evaluate can tune it."

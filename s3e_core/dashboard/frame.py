@@ -51,8 +51,9 @@ def alerts(gentle: bool = False) -> Iterator[None]:
 
 @contextmanager
 def page(name: str, introduction: str, heading: str | None = None) -> Iterator[None]:
-    title, icon = PAGES[name]
-    st.set_page_config(f"{title} · S3E", icon, layout="wide")
+    title, _ = PAGES[name]
+    # With one of the menu's icons here, the browser would fetch it from Google.
+    st.set_page_config(f"{title} · S3E", str(Path(__file__).with_name("icon.svg")), layout="wide")
     st.html(Path(__file__).with_name("style.css"))
     with st.sidebar.container(gap=None, key="menu"):
         for group, pages in MENU.items():

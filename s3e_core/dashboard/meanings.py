@@ -1,5 +1,6 @@
 """A segment's meanings and forks, and the draws behind them."""
 
+import textwrap
 from collections.abc import Iterable
 
 import streamlit as st
@@ -47,7 +48,10 @@ def show_meanings(found: Meanings, can_pick: bool = True) -> int | None:
     picked = chosen("meaning", 0, numbers) if can_pick else 0
     for number, meaning in zip(numbers, found.meanings, strict=True):
         name, bar = st.columns([1, 3], vertical_alignment="center")
-        label = f"**{text.literal(meaning.label)}** {meaning.share:.0%}"
+        called = (
+            textwrap.shorten(meaning.label, 60, placeholder="…") if found.splits else "Main group"
+        )
+        label = f"**{text.literal(called)}** {meaning.share:.0%}"
         if can_pick:
             name.button(
                 label,

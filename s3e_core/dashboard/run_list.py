@@ -80,10 +80,9 @@ def _findings(run: Run | XmiRun) -> None:
 
 def _difficulty(run: XmiRun) -> str:
     found = difficulty(run)
-    if found.warnings:
-        return found.warnings[0]
     source, target = found.table.loc[found.table["xmi"].idxmin(), ["src", "tgt"]]
-    return f"The lowest XMI, so the hardest direction here, is {Pair(source, target).names}."
+    caution = " Open it for a warning about its figures." if found.warnings else ""
+    return f"{Pair(source, target).names} has the lowest XMI, so it looks hardest.{caution}"
 
 
 def _next_step(run: Run) -> tuple[str, str]:

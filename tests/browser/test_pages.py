@@ -12,6 +12,8 @@ pytestmark = pytest.mark.browser
 
 
 def test_the_example_fills_every_page_and_choices_follow_the_url(app):
+    fetched = []
+    app.page.on("request", lambda request: fetched.append(request.url))
     app.open("tune", run="example", segment=24, alpha=2.5).sees("The seal was broken.")
     app.sees("it is no human score")
     before = app.page.get_by_text("This segment", exact=True).locator("..").inner_text()
@@ -45,6 +47,7 @@ def test_the_example_fills_every_page_and_choices_follow_the_url(app):
     app.sees("On 120 segments")
     app.click("Language difficulty", "link").sees("for 20 of 20 languages")
     app.open("").sees("The model is torn")
+    assert [url for url in fetched if not url.startswith((app.url, "data:", "blob:"))] == []
 
 
 @pytest.mark.hub

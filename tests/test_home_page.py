@@ -1,0 +1,98 @@
+"""Home and Tune α, driven without a browser."""
+
+import shutil
+
+import pytest
+from streamlit.testing.v1 import AppTest
+from support import drawn_rows
+
+from s3e_core.paths import APP
+from s3e_core.pipeline.jobs import Job, Status
+from s3e_core.review.marks import mark
+from s3e_core.store import files
+from s3e_core.store.workspace import Workspace
+
+pytestmark = pytest.mark.slow
+
+
+def opened(name, **query):
+    app = AppTest.from_file(APP / "app.py", default_timeout=120)
+    app.query_params.update(query)
+    app.switch_page(f"pages/{name}.py").run()
+    assert not app.exception, app.exception
+    return app
+
+
+def said(app):
+    kinds = (app.markdown, app.caption, app.error, app.success, app.info, app.warning)
+    return " ".join(item.value for kind in kinds for item in kind).replace("\\", "")
+
+
+def buttons(app):
+    return {button.key for button in app.button}
+
+
+def left_by_a_worker(name, **status):
+    job = Job(Workspace.at(), name)
+    files.write_json(job.path / "job.json", {"kind": "score"})
+    job.report(Status(**status))
+
+
+def test_a_runs_card_says_what_was_found_and_what_to_do_next(scored):
+    run = scored(drawn_rows(3))
+    mark(run, 0, "wrong")
+    mark(run, 1, "fine")
+    app = opened("home")
+    assert "2 reviewed, 1 of them wrong" in said(app)
+    assert "Next: review the most doubtful segments" in [
+        a.proto.label for a in app.get("page_link")
+    ]
+
+
+def test_a_run_that_another_process_is_scoring_can_be_neither_resumed_nor_deleted(scored):
+    next((scored(drawn_rows(12)).path / "parts").iterdir()).unlink()
+    assert {"resume_run", "really_run"} <= buttons(opened("home"))
+    with Workspace.at().lock("run"):
+        app = opened("home")
+    assert "Running" in said(app)
+    assert not {"resume_run", "really_run"} & buttons(app)
+
+
+def test_finished_jobs_leave_no_card_and_a_read_only_server_shows_none(home, monkeypatch):
+    left_by_a_worker("earlier", state="done")
+    left_by_a_worker("unlucky", state="failed", error=f"Its log is in {home}.")
+    shown = said(opened("home"))
+    assert "unlucky" in shown
+    assert "earlier" not in shown
+    monkeypatch.setenv("S3E_POLICY", '{"read_only": true}')
+    shown = said(opened("home"))
+    assert "unlucky" not in shown
+    assert str(home) not in shown
+
+
+def test_a_run_with_a_broken_manifest_is_named_beside_the_others(scored):
+    (scored(drawn_rows(1), "broken").path / "manifest.json").write_text("{")
+    scored(drawn_rows(1), "sound")
+    app = opened("home")
+    assert "manifest.json" in app.error[0].value.replace("\\", "")
+    assert {"open_sound", "really_broken"} <= buttons(app)
+
+
+def test_saving_alpha_for_a_deleted_run_says_so_and_changes_no_other(scored):
+    other, run = scored(drawn_rows(3), "other"), scored(drawn_rows(3))
+    app = opened("tune", run="run", alpha="3")
+    shutil.rmtree(run.path)
+    next(b for b in app.button if b.label.startswith("Save α")).click().run()
+    assert "There is no run 'run'" in said(app)
+    assert not run.path.exists()
+    assert other.annotations.tuning.alpha is None
+
+
+def test_tune_opens_at_the_alpha_of_meanings_until_one_is_saved():
+    def start():
+        return opened("tune", run="example").slider("widget_alpha").value
+
+    assert start() < 3
+    app = opened("tune", run="example", alpha="4.5")
+    next(b for b in app.button if b.label.startswith("Save α")).click().run()
+    assert start() == 4.5
