@@ -132,5 +132,5 @@ def verdict(table: pd.DataFrame, statistic: str) -> str:
             sentences.append(f"So does {said(scaled)}.")
         sentences = sentences or [f"Nothing here beats plain {kind} ({plain})."]
     if (table["tuned"] == SAME_DATA).any():
-        sentences.append("Tuned and reported on the same data.")
+        sentences.append("Tuned and reported on the same data, so a tuned lead may not hold up.")
     return " ".join(sentences)

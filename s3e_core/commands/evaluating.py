@@ -69,7 +69,8 @@ def _evaluate(run: Run, tune_on: str | None, against: str, args: Namespace) -> E
         tuning.save_blend(run, result.tuning.blend)
         if result.best_alpha is not None:
             tuning.save_alpha(run, result.best_alpha)
-        note(f"Saved the blend and α = {run.alpha:g} with '{run.name}'.")
+        alpha = "" if result.best_alpha is None else f" and α = {run.alpha:g}"
+        note(f"Saved the blend{alpha} with '{run.name}'.")
     return result
 
 
