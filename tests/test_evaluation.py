@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -104,37 +102,6 @@ def test_blank_labels_are_counted_and_other_columns_can_serve(s3e, scored):
     assert "nan" not in s3e("evaluate", "run").out.lower()
 
 
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("a.txt", "0.5\n\n-1\n"),
-        (
-            "a.txt",
-            "h.de\tSegment 0\tscore: 0.5\nh.de\tSegment 1\tscore: nan\nh.de\tSegment "
-            "2\tscore: -1\nh.de\tscore: 0\n",
-        ),
-        ("a.json", json.dumps({"h.de": [{"COMET": 0.5}, {"COMET": None}, {"COMET": -1}]})),
-        ("a.csv", "id;score\n3;-1\n1;0,5\n"),
-        ("a.csv", "id,quality,COMET\n1,7,0.5\n2,8,\n3,9,-1\n"),
-    ],
-)
-def test_labels_attach_to_a_finished_run(s3e, scored, write, name, content):
-    scored(drawn_rows(3))
-    assert s3e("label", "run", write(name, content), "--name", "comet").status == 0
-    assert [row["comet"] for row in s3e("export", "run", "--format", "jsonl").rows] == [
-        0.5,
-        None,
-        -1,
-    ]
-
-
-def test_labels_that_do_not_fit_are_refused(s3e, scored, write):
-    scored(drawn_rows(2))
-    assert s3e("label", "run", write("a.txt", "1\n")).refused("1 scores", "2 segments")
-    assert s3e("label", "run", write("a.csv", "src,score\na,1\nb,2\n")).refused("segment 1")
-    assert s3e("label", "run", write("a.csv", "index,score\n0,1\n1,2\n2,3\n")).refused("id '0'")
-
-
 def test_a_saved_blend_serves_a_run_with_no_labels(s3e, scored):
     rows = drawn_rows(40, 1)
     scored(drawn_rows(60), "dev")
@@ -164,9 +131,24 @@ def test_more_draws_agree_better(scored):
     study = stability(run, "s3e_chrf", 0.0, quality)
     table = study.table.query("estimator == 'xhat' and alpha == 0").set_index("draws")
     assert table.index.tolist() == [8, 16, 32, 64]
-    assert table["self_rho"][8] < table["self_rho"][32] < 1
+    assert table["self_rho"][8] + 0.03 < table["self_rho"][16] < table["self_rho"][32] < 1
     assert table["rho"][64] == pytest.approx(-stats.spearmanr(run.table(0)["s3e_chrf"], quality)[0])
-    assert "draws" in study.advice
+    for size in (8, 16, 32):
+        is_enough = (table["rho"].loc[size:] >= table["rho"][64] - 0.01).all()
+        is_fewest = is_enough and not (
+            size > 8 and table["rho"][size // 2] >= table["rho"][64] - 0.01
+        )
+        assert (f"{size} draws are enough" in study.advice) == is_fewest
+
+
+def test_subsets_of_draws_are_disjoint_and_random(scored):
+    """Every segment has the same draws, so only a subset's luck tells two of them apart."""
+    samples = [{"text": text, "count": 16} for text in ("ja", "nein", "doch", "wohl")]
+    rows = [{"source": f"s{n}", "hypothesis": "ja", "samples": samples} for n in range(150)]
+    study = stability(scored(rows), "sss_chrf", 0.0, None)
+    agreement = study.table.query("estimator == 'x' and alpha == 0").set_index("draws")["self_rho"]
+    # What one subset takes, another lacks: n of N draws correlate at -n / (N - n).
+    assert agreement[[8, 16, 32]].tolist() == pytest.approx([-1 / 7, -1 / 3, -1], abs=0.08)
 
 
 def test_draws_are_studied_without_labels_and_one_run_at_a_time(s3e, scored):

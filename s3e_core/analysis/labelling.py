@@ -30,18 +30,16 @@ def attach_labels(
     values, notes = read_labels(file, reading, run.segments, name, match)
     with run.annotations.locked():
         held, lower = run.annotations.labels, lower_columns(run)
-        labels: dict[str, list[float | None]] = {}
-        directions = {name: lower_is_better}
-        if held.get(name) == values:
-            directions[name] |= name in lower
-            notes.append("These scores were attached already.")
-        elif name in held or name in given_columns(run) or name in _input_names(run):
+        twins = [other for other in held if held[other] == values]
+        notes += [f"These scores were attached already, as '{twin}'." for twin in twins[:1]]
+        directions = {name: lower_is_better or not lower.isdisjoint(twins)}
+        if name not in twins and name in {*given_columns(run), *_input_names(run)}:
             moved = free_name(run, f"{name}_earlier") if name in held else f"{name}_input"
-            labels = {moved: held[name]} if name in held else {}
+            run.annotations.save("labels", {moved: held.get(name), name: None})
             directions[moved] = name in lower
             notes.append(f"The column that was called '{name}' is kept as '{moved}'.")
-        run.annotations.save("labels", labels | {name: values})
         save_directions(run, directions)
+        run.annotations.save("labels", {name: values})
     known = sum(value is not None for value in values)
     better = "lower" if directions[name] else "higher"
     done = f"Attached {known:,} scores to {len(run):,} segments as '{name}': {better} is better."

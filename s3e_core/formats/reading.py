@@ -105,6 +105,7 @@ def read_corpus(
     segments = corpus.segments
     if lower_is_better:
         segments = tuple(replace(s, quality=s.quality and -s.quality) for s in segments)
+        corpus = replace(corpus, columns=corpus.columns | {"negated": "quality"})
     if own_output:
         blank: dict[str, Any] = dict.fromkeys(
             ("hypothesis", "quality", "samples", "hypothesis_logprob")

@@ -8,16 +8,14 @@ from s3e_core.store.run import Run
 
 def given_columns(run: Run) -> dict[str, Array]:
     """As the user gave them: the input's scores, attached ones and reviewers' marks."""
-    given = run.input_table["quality"].to_numpy().astype(np.float64)
-    labels = {} if np.isnan(given).all() else {"quality": given}
-    for name, values in run.annotations.labels.items():
-        if name in labels:
-            labels[f"{name}_input"] = labels[name]
-        labels[name] = np.array(values, np.float64)
+    stored = run.input_table["quality"].to_numpy().astype(np.float64)
+    given = 0 - stored if _was_negated(run) else stored
+    labels = {} if np.isnan(given).all() else {_input_name(run): given}
+    labels |= {name: np.array(v, np.float64) for name, v in run.annotations.labels.items()}
     if marks := run.annotations.marks:
         labels["marks"] = np.full(len(run), np.nan)
         labels["marks"][list(marks)] = [mark.verdict == "fine" for mark in marks.values()]
-    return labels
+    return dict(sorted(labels.items(), key=lambda item: item[0] != "quality"))
 
 
 def quality_columns(run: Run) -> dict[str, Array]:
@@ -26,11 +24,22 @@ def quality_columns(run: Run) -> dict[str, Array]:
     return {name: 0 - v if name in lower else v for name, v in given_columns(run).items()}
 
 
-def lower_columns(run: Run) -> frozenset[str]:
+def lower_columns(run: Run) -> set[str]:
     """The columns in which lower is better."""
-    return run.annotations.read("directions", frozenset)
+    better = {_input_name(run): "lower"} if _was_negated(run) else {}
+    better |= run.annotations.read("directions", dict)
+    return {name for name, way in better.items() if way == "lower"}
 
 
 def save_directions(run: Run, is_lower: dict[str, bool]) -> None:
-    changes = {name: "lower" if lower else None for name, lower in is_lower.items()}
-    run.annotations.save("directions", changes)
+    ways = {name: "lower" if lower else "higher" for name, lower in is_lower.items()}
+    run.annotations.save("directions", ways)
+
+
+def _input_name(run: Run) -> str:
+    return "quality_input" if "quality" in run.annotations.labels else "quality"
+
+
+def _was_negated(run: Run) -> bool:
+    """A segment's `quality` is higher if better, so reading turns a column such as HTER."""
+    return "negated" in run.manifest.input.columns
