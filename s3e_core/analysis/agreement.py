@@ -36,8 +36,11 @@ def agreement(run: Run, against: str = "quality", alpha: float | None = None) ->
     A pair is clear if the scores part it at p < 0.05, after Holm's correction.
     """
     shared, people, table = shared_rows(run), scored(run, against), measure_table(run, alpha)
-    records = (_agreement(shared, measured(name, table), people) for name in measure_names(run))
-    found = pd.DataFrame(list(filter(None, records)))
+    found = pd.DataFrame(
+        {"measure": name, "needs_translator": needs_translator(run, name)} | record
+        for name in measure_names(run)
+        if (record := _agreement(shared, measured(run, name, table), people))
+    )
     if found.empty:
         raise InputError(f"Fewer than two sources have {people.label} for every system.")
     return found.sort_values("agreement", ascending=False, kind="stable", ignore_index=True)
@@ -49,7 +52,7 @@ def say_agreement(run: Run, name: str, against: str, alpha: float | None = None)
         people = scored(run, against)
     except InputError as error:
         return str(error)
-    found = _agreement(shared_rows(run), measured(name, measure_table(run, alpha)), people)
+    found = _agreement(shared_rows(run), measured(run, name, measure_table(run, alpha)), people)
     if not found or not found["pairs"]:
         return f"Too few segments have {people.label} to order the systems by it."
     return (
@@ -66,8 +69,6 @@ def _agreement(shared: pd.DataFrame, yardstick: Yardstick, people: Yardstick) ->
     agreed = ((np.sign(theirs["lead"] * ours["lead"]) + 1) / 2)[theirs["lead"] != 0]
     clear = agreed[theirs["p"] < LEVEL]
     return {
-        "measure": yardstick.name,
-        "needs_translator": needs_translator(yardstick.name),
         "agreement": agreed.mean(),
         "pairs": len(agreed),
         "clear_agreement": clear.mean(),

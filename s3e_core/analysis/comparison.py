@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.analysis.significance import mean_interval
-from s3e_core.analysis.stand_in import caution
+from s3e_core.analysis.stand_in import caution, needs_translator
+from s3e_core.analysis.systems import measure_names
 from s3e_core.errors import InputError
 from s3e_core.measures.catalog import label
 from s3e_core.settings import require_choice
@@ -29,12 +30,25 @@ class Comparison:
     segments: pd.DataFrame
 
 
-def compare(first: Run, second: Run, measure: str, alpha: float) -> Comparison:
+def shared_measures(first: Run, second: Run) -> list[str]:
+    """Those that both runs have, with the default first."""
+    theirs = measure_names(second)
+    names = [name for name in measure_names(first) if name in theirs]
+    if not names:
+        raise InputError(
+            f"'{first.name}' and '{second.name}' have no measure in common. Score them alike."
+        )
+    return sorted(names, key=lambda name: name != "sss_embedding")
+
+
+def compare(first: Run, second: Run, measure: str | None, alpha: float) -> Comparison:
+    names = shared_measures(first, second)
+    measure = measure or names[0]
+    require_choice(measure, names, f"measure of both '{first.name}' and '{second.name}'")
     sides = []
     for run in (first, second):
-        measures = measure_table(run, alpha, first.estimator).dropna(axis=1, how="all")
-        require_choice(measure, tuple(measures.columns), f"measure of '{run.name}'")
-        side = run.texts[["source", "hypothesis"]].assign(value=measures[measure])
+        values = measure_table(run, alpha, first.estimator)[measure]
+        side = run.texts[["source", "hypothesis"]].assign(value=values)
         sides.append(side.assign(repeat=side.groupby("source").cumcount()))
     both = (
         sides[0]
@@ -57,7 +71,7 @@ def compare(first: Run, second: Run, measure: str, alpha: float) -> Comparison:
         f"'{first.name}' than in '{second.name}' (95% interval {low:+.3f} to {high:+.3f}): "
         f"{finding}. {len(both):,} segments were paired, of {len(first):,} and {len(second):,}."
     )
-    warning = caution(measure)
+    warning = caution(first if needs_translator(first, measure) else second, measure)
     if first.manifest.models != second.manifest.models:
         warning += " The two runs used different models, whose values are on different scales."
     largest = both.sort_values("difference", key=lambda d: -d.abs())

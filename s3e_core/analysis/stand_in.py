@@ -1,17 +1,19 @@
 """What a reader must know before trusting an order of systems."""
 
 from s3e_core.measures.catalog import Need, label, measure
+from s3e_core.store.run import Run
 
 
-def needs_translator(name: str) -> bool:
-    """Doubt and the blend are made of other measures, and may lean on it through them."""
+def needs_translator(run: Run, name: str) -> bool:
+    """Doubt and the blend are made of other measures, and lean on it if the run has one."""
     used = measure(name)
-    is_derived = not (used.compute or used.has_alpha)
-    return is_derived or bool(used.needs & (Need.DRAWS | Need.PROBABILITIES))
+    if not (used.compute or used.has_alpha):
+        return bool(run.settings.samples)
+    return bool(used.needs & (Need.DRAWS | Need.PROBABILITIES))
 
 
-def caution(name: str) -> str:
-    if needs_translator(name):
+def caution(run: Run, name: str) -> str:
+    if needs_translator(run, name):
         return (
             f"{label(name)} leans on a stand-in translator, which favours text like its own. "
             "It can put a weak engine above a strong one, or above a human translation."

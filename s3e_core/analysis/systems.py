@@ -108,10 +108,10 @@ def measure_names(run: Run) -> list[str]:
     return sorted(held, key=lambda name: (*_PREFERRED, name).index(name))
 
 
-def measured(name: str, table: pd.DataFrame) -> Yardstick:
+def measured(run: Run, name: str, table: pd.DataFrame) -> Yardstick:
     used = catalog.measure(name)
     sign = 1 if used.higher_is_better else -1
-    return Yardstick(name, used.label, table[name].to_numpy(), sign, caution(name))
+    return Yardstick(name, used.label, table[name].to_numpy(), sign, caution(run, name))
 
 
 def scored(run: Run, name: str) -> Yardstick:
@@ -125,7 +125,7 @@ def find_yardstick(run: Run, name: str | None = None, alpha: float | None = None
         raise InputError(f"No segment of '{run.name}' is scored yet. Resume it, or wait for it.")
     name = name or measures[0]
     if name in measures:
-        return measured(name, measure_table(run, alpha))
+        return measured(run, name, measure_table(run, alpha))
     require_choice(name, [*measures, *all_targets(run)], f"measure of '{run.name}'")
     return scored(run, name)
 

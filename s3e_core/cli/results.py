@@ -39,7 +39,7 @@ def declare(command: Command) -> None:
     add("--from", dest="source", required=True, metavar="RUN")
 
     add = command("results.compare", "Compare two runs on the same sources.", "first", "second")
-    add("--measure", default="sss_embedding")
+    add("--measure", metavar="M", help="default: sss_embedding, if both have it")
     add("--alpha", type=float, metavar="A")
 
     add = command("systems.systems", "Rank the systems of a run, best first.", "run")

@@ -30,7 +30,7 @@ def systems(args: Namespace) -> None:
         table = table.drop(columns=["checks", "reasons"] if args.format == "text" else [])
     if warning := ranking.yardstick.warning:
         notes.append(f"Warning: {warning}")
-        if free := [name for name in measure_names(run) if not needs_translator(name)]:
+        if free := [name for name in measure_names(run) if not needs_translator(run, name)]:
             notes.append(f"These measures need no translator: {', '.join(free)}.")
         if args.against or agreement.people_of(run):
             notes.append(agreement.say_agreement(run, ranking.yardstick.name, people, args.alpha))

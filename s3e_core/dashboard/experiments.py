@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from s3e_core.analysis import targets, tuning
-from s3e_core.analysis.comparison import compare
+from s3e_core.analysis.comparison import compare, shared_measures
 from s3e_core.analysis.evaluation import Evaluation, evaluate, joined, joined_title, rejection_curve
 from s3e_core.analysis.stability import Stability, stability
 from s3e_core.analysis.targets import find_target
@@ -18,7 +18,7 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, changed, literal, plain, show_rows
 from s3e_core.dashboard.url import choose, chosen, in_url
 from s3e_core.measures.catalog import BLEND, label
-from s3e_core.store.columns import measure_table, scaled_measures
+from s3e_core.store.columns import scaled_measures
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
 
@@ -97,10 +97,9 @@ def comparison(run: Run) -> None:
         other = choices.other_run("Compare with", run, "compare_with")
     if not other:
         return
-    ours, theirs = (measure_table(each).dropna(axis=1, how="all") for each in (run, other))
     with right:
-        measure = _pick_measure(sorted({*ours} & {*theirs}, reverse=True), "compare_measure")
-    result = compare(run, other, measure or "", choices.alpha_slider(run))
+        measure = _pick_measure(remember(shared_measures, run, other), "compare_measure")
+    result = remember(compare, run, other, measure, choices.alpha_slider(run))
     st.info(literal(result.summary))
     st.warning(literal(result.warning))
     segments = result.segments

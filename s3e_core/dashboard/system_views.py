@@ -39,7 +39,9 @@ def pick_yardstick(run: Run) -> tuple[str, float]:
             width=320,
             **in_url("measure", next(iter(labels), None), labels, resets=("segment",)),
         )
-        for free in (other for other in measures if not needs_translator(other) and other != name):
+        for free in (
+            other for other in measures if not needs_translator(run, other) and other != name
+        ):
             st.button(
                 catalog.label(free),
                 help=f"Rank by this, which needs no translator. {catalog.measure(free).meaning}",

@@ -1,0 +1,146 @@
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from support import drawn_rows
+from test_verdict import naive_holm
+
+from s3e_core.analysis import systems
+from s3e_core.analysis.agreement import agreement
+
+SURPRISALS = {"deepl": 4.0, "google": 4.1, "gpt": 9.0}
+BY = ("--measure", "surprisal_total")
+
+
+def system_rows(count=12, quality=(3, 2, 1)):
+    """Each system's translation is its own, and as surprising as `SURPRISALS` says."""
+    rng = np.random.default_rng(1)
+    return [
+        row
+        | {"system": system, "hypothesis": f"{row['hypothesis']} {number} {system}"}
+        | {"hypothesis_logprob": -rng.normal(mean, 0.7), "quality": rng.normal(score, 0.3)}
+        for number, row in enumerate(drawn_rows(count, draws=2))
+        for (system, mean), score in zip(SURPRISALS.items(), quality, strict=True)
+    ]
+
+
+def test_means_and_tests_agree_with_the_export(s3e, scored):
+    scored(system_rows())
+    table = pd.DataFrame(s3e("export", "run", "--format", "jsonl").rows)
+    wide = table.pivot(index="source", columns="system", values="surprisal_total")
+    ranked = s3e("systems", "run", *BY, "--json").json
+    assert [row["system"] for row in ranked] == wide.mean().sort_values().index.tolist()
+    for row in ranked:
+        values = wide[row["system"]]
+        expected = (12, values.mean(), *stats.ttest_1samp(values, 0).confidence_interval())
+        assert (row["n"], row["mean"], row["low"], row["high"]) == pytest.approx(expected)
+    assert [(row["beats"], row["beaten_by"]) for row in ranked] == [(1, 0), (1, 0), (0, 2)]
+
+    pairs = s3e("systems", "run", *BY, "--show", "pairs", "--json").json
+    sides = [(wide[pair["first"]], wide[pair["second"]]) for pair in pairs]
+    raw = [stats.ttest_rel(*side).pvalue for side in sides]
+    assert [pair["p"] for pair in pairs] == pytest.approx(naive_holm(raw), abs=0, rel=1e-6)
+    assert [(pair["wins"], pair["ties"], pair["losses"]) for pair in pairs] == [
+        ((ours < theirs).sum(), 0, (ours > theirs).sum()) for ours, theirs in sides
+    ]
+
+
+def test_a_lead_that_could_be_chance_is_not_called_clear(scored):
+    rows = system_rows()
+    said = systems.rank(scored(rows), "surprisal_total").verdict
+    assert "clearly ahead of 1 of the other 2" in said
+    assert "could be chance" in said
+    two = scored([row for row in rows if row["system"] != "google"], "two")
+    assert "deepl is clearly ahead of gpt (p < 0.001)" in systems.rank(two, BY[1]).verdict
+
+
+def test_only_shared_sources_are_compared(s3e, scored):
+    rows = system_rows()
+    kept = [row for row in rows[3:] if row["system"] == "deepl"]
+    scored([rows[0] | {"hypothesis_logprob": -900}, *rows[2:]][::-1])
+    outcome = s3e("systems", "run", *BY, "--json")
+    means = {row["system"]: (row["n"], row["mean"]) for row in outcome.json}
+    assert means["deepl"] == pytest.approx((11, -np.mean([r["hypothesis_logprob"] for r in kept])))
+    assert "2 more segments" in outcome.err
+
+
+def test_equal_translations_tie_and_faults_are_counted(s3e, scored):
+    rows = [row for row in system_rows(6) if row["system"] == "deepl"]
+    copies = [row | {"system": "copy"} for row in rows]
+    copies[4] |= {"hypothesis": "", "hypothesis_logprob": -50}
+    scored(rows + copies)
+    (pair,) = s3e("systems", "run", *BY, "--show", "pairs", "--json").json
+    assert [pair[key] for key in ("first", "wins", "ties", "losses")] == ["deepl", 1, 5, 0]
+    best, worst = s3e("systems", "run", *BY, "--json").json
+    assert (best["failed_checks"], worst["failed_checks"], worst["checks"]) == (
+        0,
+        1,
+        {"empty_translation": 1},
+    )
+    (found,) = s3e("systems", "run", *BY, "--between", "copy", "deepl", "--json").json
+    assert (found["segment_first"], found["segment_second"]) == (11, 5)
+    assert (found["translation_first"], found["source"]) == ("", rows[4]["source"])
+    assert found["lead"] == pytest.approx(-50 - rows[4]["hypothesis_logprob"])
+
+
+def test_the_largest_differences_come_first(scored):
+    run = scored(system_rows())
+    leads = systems.differing(run, systems.rank(run, BY[1]), "deepl", "google")["lead"]
+    assert leads.abs().is_monotonic_decreasing
+    assert leads.min() < 0 < leads.max()
+
+
+def test_every_ranking_warns_of_the_stand_in(s3e, scored):
+    rows = system_rows(quality=(2, 1, 3))
+    scored(rows)
+    said = s3e("systems", "run", *BY).err
+    assert "favours text like its own" in said
+    assert "of the 3 pair(s)" in said
+    assert "stand-in" in s3e("systems", "run", *BY, "--format", "latex").out
+    assert "stand-in" not in s3e("systems", "run", "--measure", "quality").err
+    scored(rows[::3], "a")
+    scored(rows[2::3], "b")
+    assert "favours text like its own" in s3e("compare", "a", "b").err
+
+
+def test_agreement_with_people_by_hand(s3e, scored):
+    rows = system_rows(quality=(2, 1, 3))
+    for row in rows:
+        row["hypothesis_logprob"] -= 2 * (row["system"] == "google")
+    run = scored(rows)
+    found = agreement(run).set_index("measure").loc["surprisal_total"]
+    # People put gpt first and the measure puts it last. Both put deepl above google.
+    assert found[["agreement", "pairs"]].tolist() == pytest.approx([1 / 3, 3])
+    s3e("direction", "run", "quality", "lower")
+    assert agreement(run).set_index("measure")["agreement"][BY[1]] == pytest.approx(2 / 3)
+    ranked = s3e("systems", "run", "--measure", "quality", "--json").json
+    assert [(row["system"], round(row["mean"])) for row in ranked] == [
+        ("google", 1),
+        ("deepl", 2),
+        ("gpt", 3),
+    ]
+
+
+def test_names_stay_text(s3e, scored):
+    names = dict(zip(SURPRISALS, ("=1+1", "007", "None"), strict=True))
+    scored([row | {"system": names[row["system"]]} for row in system_rows(4)])
+    rows = csv.DictReader(io.StringIO(s3e("systems", "run", "--format", "csv").out))
+    assert {row["system"] for row in rows} == {"'=1+1", "007", "None"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "words"),
+    [
+        (slice(0, 9, 3), (), "one system"),
+        (slice(2, 5), (), "share 0 source"),
+        (slice(9), ("--measure", "bleu"), "surprisal_total"),
+        (slice(9), ("--between", "deepl", "bing"), "bing"),
+        (slice(9), ("--show", "agreement", "--against", "comet"), "comet"),
+    ],
+)
+def test_what_cannot_be_ranked_is_explained(s3e, scored, rows, options, words):
+    scored(system_rows(3)[rows])
+    assert s3e("systems", "run", *options).refused(words)
