@@ -1,4 +1,4 @@
-"""How many of NTREX's human translations fail a check, and how many changed numbers are caught."""
+"""How many human translations fail a check, and how many planted faults are caught."""
 
 import argparse
 import random
@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import pandas as pd
+from babel.messages.mofile import read_mo
 
 from s3e_core.formats.lines import read_lines
 from s3e_core.formats.source import File
@@ -57,10 +58,36 @@ def measured(units: list[Unit]) -> dict[str, float]:
     }
 
 
+def catalogue_units(path: Path) -> list[Unit]:
+    """The messages of LANGUAGE/LC_MESSAGES/NAME.mo, less its plurals."""
+    pair = Pair("en", parse_language(path.parts[-3]))
+    with path.open("rb") as file:
+        return [Unit(m.id, m.string, pair) for m in read_mo(file) if m.id and not m.pluralizable]
+
+
+def report_catalogues(paths: list[Path]) -> None:
+    units = [unit for path in paths for unit in catalogue_units(path)]
+    tally = Counter(name for unit in units for name in faults(unit))
+    print(f"{len(units):,} messages")
+    for name in CHECKS:
+        print(f"{name:20} {tally[name] / len(units):.2%}")
+    planted = [
+        unit._replace(translation=re.sub("%[sd]", "", unit.translation, count=1))
+        for unit in units
+        if re.search("%[sd]", unit.translation) and verdict(unit) != "failure"
+    ]
+    caught = sum(verdict(unit) == "failure" for unit in planted)
+    print(f"A lost %s or %d fails in {caught:,} of {len(planted):,}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="NTREX-128's files")
-    by_pair = directions(parser.parse_args().folder)
+    parser.add_argument("--catalogues", nargs="+", type=Path, help="gettext's .mo files as well")
+    args = parser.parse_args()
+    if args.catalogues:
+        report_catalogues(args.catalogues)
+    by_pair = directions(args.folder)
     table = pd.DataFrame({str(pair): measured(units) for pair, units in by_pair.items()}).T
     print((100 * table).round(2).to_string())
     units = [unit for units in by_pair.values() for unit in units]

@@ -9,10 +9,10 @@ TAG = rf"</?(?:[A-Za-z][\w:.-]*|\d+)(?:{_ATTRIBUTE}(?:{_ATTRIBUTE}|\s+[\w-]+)*)?
 _FORMAT = r"%(?:\d+\$|\(\w+\))?[-+#]?\d*(?:\.\d+)?"
 # "%ds" has a suffix, but "5%ige", "5 %ige", "50% sind" and a link's "%d0%b0" are no placeholders.
 PRINTF = (
-    rf"(?<![\d%])(?!%\w\w%\w\w%|%[c-f]\d){_FORMAT}"
+    rf"(?:(?<![\d%])|(?<=%%)(?<!%%%))(?!%\w\w%\w\w%|%[c-f]\d){_FORMAT}"
     r"(?:(?:hh?|ll?|[zjt])?[diuxX](?![A-Za-z])|l?[sfgc@](?![A-Za-z])|(?<!\d\s%)(?:l{0,2}d|[sfu@]))"
 )
-_FIELD = r"[\w.]*(?:\[\w+\][\w.]*)?(?:![rsa])?(?::[^{}\s]*)?"
+_FIELD = r"(?!\.\.)[\w.]*(?:\[\w+\][\w.]*)?(?:![rsa])?(?::[^{}\s]*)?"
 _TYPED = r"\w+,\s?(?:(?:number|date|time)\b[^{}]*|-?\d+(?::[^{}\s]*)?)"  # ICU's and .NET's
 BRACES = rf"\{{\{{\s?[\w.]+\s?\}}\}}|[$%]?\{{(?:{_FIELD}|{_TYPED})\}}"
 VARIABLE = r"\$[A-Za-z_][A-Za-z_\d]+\$|%[A-Z][A-Z_]{2,}%"

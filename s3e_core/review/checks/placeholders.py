@@ -13,6 +13,7 @@ QT = re.compile(r"(?<!%)%L?([1-9]|n)(?![\d$A-Za-z]|[.,]\d)")
 _PLACEHOLDER = re.compile(f"{PRINTF}|{BRACES}|{VARIABLE}")
 # Where the source has printf's, one in the translation counts even if a digit comes before it.
 _AFTER_DIGIT = re.compile(r"(?<=\d)(?=%(?:\d\$)?[sd@](?![a-z]))")
+_STRFTIME = re.compile(r"(?<![\d%])%[-_]?[AabBHMSY](?![A-Za-z\d])")
 _COUNT = re.compile(r"\bn\b|num|count|total", re.IGNORECASE)
 _CONVERSION = re.compile(r"%(?:(\d+)\$|\((\w+)\))?[^A-Za-z@]*(\D+)")
 
@@ -26,6 +27,8 @@ class Placeholder(NamedTuple):
 def broken(unit: Unit) -> list[str]:
     if not any(sign in unit.source or sign in unit.translation for sign in "%{$"):
         return []
+    if _STRFTIME.search(unit.source) and "%s" not in unit.source:
+        return []  # each language has its own pattern for a date
     if icu.is_message(unit.source) or icu.is_message(unit.translation):
         return icu.broken(unit.source, unit.translation)
     before, after = (_read(text, uses_qt(unit)) for text in (unit.source, unit.translation))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lxml.html.defs import tags as HTML_TAGS
 
-from s3e_core.markup import PHRASE, TAG
+from s3e_core.markup import PHRASE, PRINTF, TAG
 from s3e_core.review.checks import icu
 from s3e_core.review.checks.unit import ADDRESS, Unit, adds, has_address, lacks
 
@@ -19,6 +19,7 @@ _TRANSLATABLE = re.compile(
     "abbr|alt|content|download|label|placeholder|summary|title|value|accesskey|dir|(xml:|href)?lang"
     "|aria-(label|description|placeholder|roledescription|valuetext)"
 )
+_WORD = re.compile(r"<[^\W\d][\w-]*>")
 _LINKS = ("href", "src")
 _ANNOTATION = re.compile("</?(mrk|sm|em id)")  # a translator's tool may add these
 
@@ -33,30 +34,27 @@ class Tag(NamedTuple):
 
 def broken(unit: Unit) -> list[str]:
     before, after = _tags(unit.source), _tags(unit.translation)
-    lost, added = _lost(before, after), _lost(after, before)
-    if _are_words(lost, added, before):
-        return []
-    found = [lacks(f"the tag {mark}") for mark in lost]
-    found += [adds(f"the tag {mark}") for mark in added]
-    if not found and not _misplaced(before) and (mark := _misplaced(after)):
-        found = [f"The tag {mark} is out of order in the translation."]
-    return list(dict.fromkeys(found))
+    found = _differences(unit)
+    if found:
+        return [] if _are_words(unit) else found
+    mark = not _misplaced(before) and _misplaced(after)
+    return [f"The tag {mark} is out of order in the translation."] if mark else []
 
 
 def adapted(unit: Unit) -> list[str]:
     """A link may lead to the translated page, and <file> or <Enter> may be a word."""
-    found = []
-    if "<" in unit.source:
-        before, after = _tags(unit.source), _tags(unit.translation)
-        lost, added = _lost(before, after), _lost(after, before)
-        if _are_words(lost, added, before):
-            found += [
-                f"{old} became {new}, which is right unless it is a tag."
-                for old, new in zip(lost, added, strict=True)
-            ]
-    if lost := [link for link in _links(unit.source) if link not in _links(unit.translation)]:
-        found += [lacks(f"the link {link}") for link in lost]
+    kept = set(_links(unit.translation))
+    found = [lacks(f"the link {to}") for to in dict.fromkeys(_links(unit.source)) if to not in kept]
+    if (differences := _differences(unit)) and _are_words(unit):
+        found.append(" ".join([*differences, "That may be right, if it is a word in brackets."]))
     return found
+
+
+def _differences(unit: Unit) -> list[str]:
+    before, after = _tags(unit.source), _tags(unit.translation)
+    found = [lacks(f"the tag {mark}") for mark in _lost(before, after)]
+    found += [adds(f"the tag {mark}") for mark in _lost(after, before)]
+    return list(dict.fromkeys(found))
 
 
 def _links(text: str) -> list[str]:
@@ -68,6 +66,8 @@ def _links(text: str) -> list[str]:
 @lru_cache(maxsize=8)
 def _tags(text: str) -> list[tuple[Tag, str]]:
     """Each tag with its spelling."""
+    if "<" not in text and ">" not in text:
+        return []
     marks = [mark for mark in _TAG.findall(icu.as_read(text)) if not _ANNOTATION.match(mark)]
     return [(_tag(mark), mark) for mark in marks]
 
@@ -75,7 +75,7 @@ def _tags(text: str) -> list[tuple[Tag, str]]:
 def _tag(mark: str) -> Tag:
     name = _NAME.findall(mark)[0]
     fixed = frozenset(
-        (key, "" if key in _LINKS else value)
+        (key, "" if key in _LINKS else re.sub(PRINTF, "%", value))  # these have their own checks
         for key, value in _attributes(mark)
         if not _TRANSLATABLE.fullmatch(key)
     )
@@ -94,13 +94,17 @@ def _lost(these: list[tuple[Tag, str]], those: list[tuple[Tag, str]]) -> list[st
     return [spellings[tag] for tag in surplus.elements()]
 
 
-def _are_words(lost: list[str], added: list[str], source: list[tuple[Tag, str]]) -> bool:
-    """Whether bare words in angle brackets, which nothing closes, gave way to others."""
-    known = HTML_TAGS | {tag.name for tag, _ in source if tag.closes}
+def _are_words(unit: Unit) -> bool:
+    """Whether only bare words in brackets differ, which nothing closes, and none is just gone."""
+    before, after = _tags(unit.source), _tags(unit.translation)
+    closed = {tag.name for tag, _ in before + after if tag.closes}
+    lost, added = _lost(before, after), _lost(after, before)
+    # A translated word may happen to spell a tag of HTML.
+    known = [mark for mark in lost or added if mark[1:-1].lower() in HTML_TAGS]
     return (
-        0 < len(lost) == len(added)
-        and all(re.fullmatch(r"<[^\W\d][\w-]*>", mark) for mark in lost + added)
-        and not any(mark[1:-1].lower() in known or mark[1:-1] in known for mark in lost)
+        all(_WORD.fullmatch(mark) and mark[1:-1] not in closed for mark in lost + added)
+        and unit.translation.count("<") >= unit.source.count("<")
+        and not known
     )
 
 

@@ -8,7 +8,8 @@ from s3e_core.words import UNSPACED
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]+")
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
-_CODE = regex.compile(r"\S*\w[_./\\]\w\S*", regex.ASCII)  # a path, a file's name or an identifier
+# A path, a file's name or an identifier.
+_CODE = regex.compile(r"(?<!\S)\S*?\w[_./\\]\w\S*", regex.ASCII)
 _DENSE = regex.compile(r"[\p{Han}\p{Hangul}]+")
 _NAME_WORDS = 4  # "Bank of New York"
 _RATIO, _MARGIN = 3, 40
@@ -33,10 +34,12 @@ def name_copied(unit: Unit) -> list[str]:
 def _copy(unit: Unit) -> str | None:
     """The copied words. A single one, such as OK, is often rightly left as it is."""
     before, after = (prose(text).casefold().split() for text in (unit.source, unit.translation))
-    if before != after:
+    source, target = (code.partition("-")[0] for code in unit.languages)
+    if before != after or source == target != "und":  # as from en-US to en-GB
         return None
     text = _CODE.sub(" ", prose(icu.as_read(unit.source)))
-    return text if len(_WORD.findall(text)) > 1 or len(_UNSPACED.findall(text)) > 1 else None
+    words = sum(bool(_WORD.search(chunk)) for chunk in text.split())
+    return text if words > 1 or len(_UNSPACED.findall(text)) > 1 else None
 
 
 def _is_name(text: str, unit: Unit) -> bool:
