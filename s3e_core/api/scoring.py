@@ -17,8 +17,9 @@ from s3e_core.api.arguments import (
 )
 from s3e_core.api.runs import Run
 from s3e_core.errors import InputError
+from s3e_core.formats.aligned import open_all, with_encodings
 from s3e_core.formats.reading import read_corpus
-from s3e_core.formats.source import File, Reading
+from s3e_core.formats.source import Reading
 from s3e_core.languages import parse_pair
 from s3e_core.records import Corpus
 from s3e_core.store.xmi_run import XmiRun
@@ -27,28 +28,42 @@ from s3e_core.store.xmi_run import XmiRun
 def read_test_set(
     path: PathLike | Sequence[str] | pd.DataFrame,
     *,
-    hypothesis: PathLike | None = None,
+    hypothesis: PathLike | Sequence[PathLike] | None = None,
     reference: PathLike | None = None,
-    quality: PathLike | None = None,
+    quality: PathLike | Sequence[PathLike] | None = None,
     columns: Mapping[str, str] | None = None,
+    systems: Sequence[str] | None = None,
     pair: str | None = None,
-    encoding: str | None = None,
+    encoding: str | Mapping[str, str] | None = None,
     quotes: str | None = None,
     sheet: str | None = None,
+    header: bool = True,
     lower_is_better: bool = False,
     own_output: bool = False,
     limit: int | None = None,
 ) -> Corpus:
-    """Read a file, a list of sources or a DataFrame. `.notes` has what the reader decided."""
-    chosen = parse_pair(pair) if pair else None
+    """Read a file, a list of sources or a DataFrame. `.notes` has what the reader decided.
+
+    `systems` names a table's column for each system; several `hypothesis` files do the same.
+    `encoding` may map files' names to their encodings, with "" for all others.
+    """
+    encodings = dict(encoding) if isinstance(encoding, Mapping) else {"": encoding or ""}
     reading = Reading(
-        columns=dict(columns or {}), encoding=encoding, quotes=quotes, sheet=sheet, pair=chosen
+        columns=dict(columns or {}),
+        systems=(systems,) if isinstance(systems, str) else tuple(systems or ()),
+        encoding=encodings.pop("", None) or None,
+        quotes=quotes,
+        sheet=sheet,
+        pair=parse_pair(pair) if pair else None,
+        header=header,
     )
-    aligned = {"hypothesis": hypothesis, "reference": reference, "quality": quality}
+    paths = {"hypothesis": hypothesis, "reference": reference, "quality": quality}
+    files = {"source": [as_file(path)]} | {role: open_all(given) for role, given in paths.items()}
+    files = with_encodings(files, encodings)
     return read_corpus(
-        as_file(path),
+        files.pop("source")[0],
         reading,
-        aligned={role: File.open(other) for role, other in aligned.items() if other},
+        aligned=files,
         own_output=own_output,
         lower_is_better=lower_is_better,
         limit=limit,
@@ -60,6 +75,7 @@ def score(
     *,
     name: PathLike,
     pair: str | None = None,
+    systems: Sequence[str] | None = None,
     workspace: PathLike | None = None,
     device: str = "auto",
     workers: int | None = None,
@@ -71,11 +87,14 @@ def score(
     from s3e_core.pipeline.hardware import Hardware
     from s3e_core.pipeline.scoring import score_steps
 
-    corpus = test_set if isinstance(test_set, Corpus) else read_test_set(test_set, pair=pair)
+    if not isinstance(test_set, Corpus):
+        test_set = read_test_set(test_set, pair=pair, systems=systems)
+    elif systems:
+        raise InputError("This test set is already read. Give `systems` to `read_test_set`.")
     hardware = Hardware(device=device, workers=workers, cluster=cluster)
     home, name = holding(name, workspace)
     chosen = parse_pair(pair) if pair else None
-    follow(score_steps(corpus, chosen, name, settings_from(settings), home, hardware), progress)
+    follow(score_steps(test_set, chosen, name, settings_from(settings), home, hardware), progress)
     return Run(home.run_path(name))
 
 

@@ -14,7 +14,7 @@ def estimator(spelling: str) -> str:
     return spelling.lower().replace("\N{COMBINING CIRCUMFLEX ACCENT}", "hat").replace("-", "")
 
 
-def reading_options(add: Any) -> None:
+def reading_options(add: Any, several_files: bool = False) -> None:
     add(
         "--column",
         action="append",
@@ -22,7 +22,12 @@ def reading_options(add: Any) -> None:
         metavar="ROLE=NAME",
         help="roles: id, source, hypothesis, reference, quality",
     )
-    add("--encoding", metavar="E", help="default: UTF-8, or as the byte-order mark says")
+    add(
+        "--encoding",
+        action="append" if several_files else "store",
+        metavar="[FILE=]E" if several_files else "E",
+        help="default: UTF-8, or as the byte-order mark says",
+    )
     add("--quotes", choices=("text", "csv"), help="whether quotes are text or wrap cells")
     add("--sheet", metavar="NAME")
     add("--lower-is-better", action="store_true", help="for scores such as HTER")
@@ -30,9 +35,12 @@ def reading_options(add: Any) -> None:
 
 def input_options(add: Any) -> None:
     add("file", metavar="FILE")
-    for role in ("hypothesis", "reference", "quality"):
-        add(f"--{role}", metavar="FILE", help="one line a segment")
-    reading_options(add)
+    for role in ("hypothesis", "quality"):
+        add(f"--{role}", action="append", metavar="FILE", help="one line a segment; one a system")
+    add("--reference", metavar="FILE", help="one line a segment")
+    add("--system", action="append", dest="systems", metavar="COLUMN", help="one for each system")
+    reading_options(add, several_files=True)
+    add("--no-header", action="store_false", dest="header", help="the first row is a segment")
     add("--pair", help="such as en-de, unless the file states it")
     add("--own-output", action="store_true", help="ignore the file's translations and labels")
     add("--limit", type=int, metavar="N", help="only the first N segments")

@@ -15,14 +15,15 @@ from s3e_core.records import FLAG_HELP, Corpus, Flag
 from s3e_core.settings import Settings, model_roles
 
 _READ_OPTIONS = (
-    "hypothesis reference quality pair encoding quotes sheet lower_is_better own_output limit"
+    "hypothesis reference quality systems pair quotes sheet header lower_is_better own_output limit"
 )
 
 
 def _read(args: Namespace) -> Corpus:
     columns = dict(assignments(args.column, "ROLE=NAME"))
     options = {name: getattr(args, name) for name in _READ_OPTIONS.split()}
-    corpus = api.read_test_set(args.file, columns=columns, **options)
+    encodings = dict(assignments(args.encoding or (), "[FILE=]E", key_optional=True))
+    corpus = api.read_test_set(args.file, columns=columns, encoding=encodings, **options)
     note(*corpus.notes)
     return corpus
 

@@ -39,7 +39,7 @@ def candidates(role: str, header: Sequence[str], reading: Reading) -> list[str]:
         wanted = reading.columns[role]
         exact = [name for name in header if name == wanted]
         return exact or [name for name in header if normalise(name) == normalise(wanted)]
-    taken = {normalise(name) for name in reading.columns.values()}
+    taken = {normalise(name) for name in (*reading.columns.values(), *reading.systems)}
     short = (name for name in header if len(name) <= _NAME_LENGTH)
     free = {name: plain for name in short if (plain := normalise(name)) not in taken}
     by_language = _named_after_languages(free, reading)
@@ -80,6 +80,9 @@ def assign_roles(name: str, header: Sequence[str], reading: Reading) -> dict[str
     for role in (role for role in ROLES if reading.columns.get(role) != "" or role == "source"):
         found = candidates(role, header, reading)
         remedy = f"Name one with --column {role}=NAME."
+        if len(found) > 1 and role == "hypothesis":
+            message = f"{name} has several {role} columns ({', '.join(found)}). {remedy[:-1]}"
+            raise AmbiguousInputError(f"{message}, or each with --system NAME.", "systems", found)
         if len(found) > 1:
             message = f"{name} has several {role} columns ({', '.join(found)}). {remedy}"
             raise AmbiguousInputError(message, role, found)
@@ -89,6 +92,7 @@ def assign_roles(name: str, header: Sequence[str], reading: Reading) -> dict[str
             message = f"{name} has no column '{reading.columns[role]}' (found: {listed}). {remedy}"
             raise AmbiguousInputError(message, role, header)
         elif role == "source":
+            remedy += " If the first row is a segment, use --no-header." * reading.header
             message = f"{name} has no source column (found: {listed}). {remedy}"
             raise AmbiguousInputError(message, role, header)
     return roles
@@ -148,7 +152,7 @@ def corpus_from_rows(
     cells = {role: [row.get(roles.get(role, "\0")) for row in rows] for role in ROLES}
     place = f"{name}'s column '{roles.get('quality')}'"
     quality, wordy = read_numbers(place, cells["quality"])
-    texts = {role: [_text(name, role, c) for c in cells[role]] for role in ROLES[:4]}
+    texts = {role: [as_text(name, role, c) for c in cells[role]] for role in ROLES[:4]}
     translated = any(texts["hypothesis"])  # a column with nothing in it asks for the model's own
     own = ("samples", "hypothesis_logprob") if "samples" in header and _lists_draws(rows) else ()
     if translated and not own:
@@ -186,7 +190,7 @@ def _lists_draws(rows: Sequence[dict[str, Any]]) -> bool:
     )
 
 
-def _text(name: str, role: str, cell: Any) -> str | None:
+def as_text(name: str, role: str, cell: Any) -> str | None:
     if isinstance(cell, list | dict):
         raise InputError(
             f"A {role} in {name} is a list or an object. Make each one text, "

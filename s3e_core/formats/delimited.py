@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from s3e_core import limits
-from s3e_core.errors import AmbiguousInputError, InputError
+from s3e_core.errors import AmbiguousInputError
 from s3e_core.formats.export import unguard
 from s3e_core.formats.grid import (
     HEADER_DEPTH,
@@ -52,9 +52,11 @@ def split(file: File, reading: Reading, test: HeaderTest) -> Cells:
     rival = None if broken_line else quoted[start:]
     quotes = reading.quotes or _quotes(file.name, literal[start:], rival, delimiter)
     if quotes == "csv" and broken_line:
-        raise InputError(
+        raise AmbiguousInputError(
             f"Line {broken_line} of {file.name} has a quote that is not closed properly. Put the "
-            "cell in quotes and double those inside it, or use --quotes text."
+            "cell in quotes and double those inside it, or use --quotes text.",
+            "quotes",
+            ["text"],
         )
     return Cells(quoted if quotes == "csv" else literal, delimiter + " " * spaced, quotes == "csv")
 

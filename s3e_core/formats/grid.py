@@ -41,6 +41,10 @@ def names_roles(reading: Reading) -> HeaderTest:
     return score
 
 
+def names_a_role(cells: Sequence[str]) -> bool:
+    return any(candidates(role, cells, Reading()) for role in ROLES)
+
+
 def is_empty(row: Sequence[Any]) -> bool:
     return all(cell is None or not str(cell).strip() for cell in row)
 
@@ -67,11 +71,9 @@ def to_table(name: str, rows: Sequence[Sequence[Any]], reading: Reading, test: H
         raise InputError(f"{name} is empty.")
     # A number means that there is no header, unless the first row names a role as headers do.
     top = header_cells(next(row for row in rows if not is_empty(row))[: limits.COLUMNS])
-    named = any(candidates(role, top, Reading()) for role in ROLES)
-    numbered = not reading.header or (reading.columns.get("source", "").isdecimal() and not named)
-    start, _ = find_header(
-        rows, (lambda _: 0) if reading.columns.get("source", "").isdecimal() else test
-    )
+    by_number = reading.columns.get("source", "").isdecimal()
+    numbered = not reading.header or (by_number and not names_a_role(top))
+    start, _ = find_header(rows, (lambda _: 0) if by_number else test)
     header = [""] * max(map(len, rows[:HEADER_DEPTH])) if numbered else header_cells(rows[start])
     limits.enforce(len(header), limits.COLUMNS, f"The number of columns in {name}", "Remove some.")
     names: list[str] = []

@@ -5,6 +5,8 @@ import io
 from s3e_core.formats.source import File, Reading, check_count
 from s3e_core.records import Corpus, Segment
 
+TABBED = "Every line has a tab, but there is no header. If these are columns, use --no-header."
+
 
 def read_lines(file: File, encoding: str | None) -> list[str]:
     """Only a newline ends a line: `str.splitlines` would also cut at form feeds and U+2028."""
@@ -19,7 +21,4 @@ def read(file: File, reading: Reading) -> Corpus:
     lines = read_lines(file, reading.encoding)
     segments = (Segment(id=str(number), source=line) for number, line in enumerate(lines, 1))
     tabbed = lines and all("\t" in line for line in lines)
-    note = (
-        "Every line has a tab, but there is no header. If these are columns, use --column source=1."
-    )
-    return Corpus(segments=tuple(segments), notes=(note,) if tabbed else ())
+    return Corpus(segments=tuple(segments), notes=(TABBED,) if tabbed else ())

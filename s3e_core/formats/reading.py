@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,9 +10,10 @@ import webencodings
 
 from s3e_core import limits
 from s3e_core.errors import InputError
-from s3e_core.formats import delimited, lines, tables
+from s3e_core.formats import delimited, lines, tables, wide
+from s3e_core.formats.aligned import align, require_one_encoding
 from s3e_core.formats.catalog import ROOTS, SUFFIXES, Format
-from s3e_core.formats.columns import describe_wordy, read_numbers
+from s3e_core.formats.columns import normalise
 from s3e_core.formats.grid import HeaderTest, Table, names_roles
 from s3e_core.formats.source import File, Reading, check_count
 from s3e_core.records import Corpus
@@ -85,23 +87,31 @@ def read_corpus(
     file: File,
     reading: Reading,
     *,
-    aligned: dict[str, File] | None = None,
+    aligned: Mapping[str, Sequence[File]] | None = None,
     own_output: bool = False,
     lower_is_better: bool = False,
     limit: int | None = None,
 ) -> Corpus:
-    """`aligned` gives a file with one line a segment for hypothesis, reference or quality."""
-    if file.suffix not in _UNREAD and (kind := _format_of(file)) and kind.read:
-        corpus = kind.read(file, reading)
-    elif table := read_table(file, reading, names_roles(reading)):
-        corpus = tables.to_corpus(file, table, reading)
-    else:
-        corpus = lines.read(file, reading)
-    corpus = replace(corpus, name=file.name, pair=corpus.pair or reading.pair)
+    """`aligned` gives files with one line a segment, for hypothesis, reference or quality.
+
+    Several hypothesis files are several systems. `limit` counts a source's systems as one.
+    """
+    aligned = {role: files for role, files in (aligned or {}).items() if files}
+    if own_output:
+        aligned = {role: files for role, files in aligned.items() if role == "reference"}
+        reading = replace(reading, systems=())
+    corpus = _read(file, reading)
     _check_limits(corpus)
-    for role, other in (aligned or {}).items():
-        corpus = _align(corpus, role, other, reading.encoding)
-        _check_limits(corpus)
+    if not (own_output or "hypothesis" in (*aligned, *reading.columns) or reading.systems):
+        corpus = wide.note_unread_translations(corpus)
+    others = [other for files in aligned.values() for other in files]
+    require_one_encoding([file, *others], reading.encoding)
+    for other in others:
+        if root := _xml_root(other):
+            raise InputError(f"{other.name} is XML (<{root}>). Give plain text, a line a segment.")
+    width = len(set(map(normalise, reading.systems)))
+    corpus = align(corpus, aligned, reading.encoding, width)
+    _check_limits(corpus)
     segments = corpus.segments
     if lower_is_better:
         segments = tuple(replace(s, quality=s.quality and -s.quality) for s in segments)
@@ -116,7 +126,7 @@ def read_corpus(
     if limit is not None:
         if limit < 1:
             raise InputError("--limit must be 1 or more.")
-        segments = segments[:limit]
+        segments = segments[: limit * (width or len(aligned.get("hypothesis", ())) or 1)]
     notes = corpus.notes
     if empty := [number for number, s in enumerate(segments, 1) if not s.source.strip()]:
         notes += (f"{len(empty)} segment(s) have no source text, first number {empty[0]}.",)
@@ -124,6 +134,18 @@ def read_corpus(
         kinds = ", ".join(f"{count} {why}" for why, count in skipped.items())
         notes += (f"These units keep their rows, but are not scored or queued: {kinds}.",)
     return replace(corpus, segments=segments, notes=notes)
+
+
+def _read(file: File, reading: Reading) -> Corpus:
+    if file.suffix not in _UNREAD and (kind := _format_of(file)) and kind.read:
+        corpus = kind.read(file, reading)
+    elif table := read_table(file, reading, names_roles(reading)):
+        corpus = tables.to_corpus(file, table, reading)
+    else:
+        corpus = lines.read(file, reading)
+    if reading.systems and not corpus.header:
+        raise InputError(f"{file.name} has no columns, so --system can't name one. Leave it out.")
+    return replace(corpus, name=file.name, pair=corpus.pair or reading.pair)
 
 
 def _check_limits(corpus: Corpus) -> None:
@@ -136,22 +158,3 @@ def _check_limits(corpus: Corpus) -> None:
         if longest > limits.SEGMENT_CHARACTERS:
             what = f"The length of segment {number} of {corpus.name}"
             limits.enforce(longest, limits.SEGMENT_CHARACTERS, what, "Split it into sentences.")
-
-
-def _align(corpus: Corpus, role: str, file: File, encoding: str | None) -> Corpus:
-    if root := _xml_root(file):
-        raise InputError(f"{file.name} is XML (<{root}>). Give plain text, one line a segment.")
-    cells = lines.read_lines(file, encoding)
-    if len(cells) != len(corpus.segments):
-        raise InputError(
-            f"{corpus.name} has {len(corpus.segments):,} segments, but {file.name} has "
-            f"{len(cells):,} lines. Give one line for each segment, in the same order."
-        )
-    values: list[Any] = [cell or None for cell in cells] if role == "reference" else cells
-    notes = corpus.notes
-    if role == "quality":
-        values, wordy = read_numbers(file.name, cells)
-        notes += (describe_wordy(file.name, cells, wordy),) if wordy else ()
-    segments = (replace(s, **{role: v}) for s, v in zip(corpus.segments, values, strict=True))
-    columns = corpus.columns | {role: file.name}
-    return replace(corpus, segments=tuple(segments), columns=columns, notes=notes)

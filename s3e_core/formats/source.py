@@ -22,6 +22,7 @@ _ENCODINGS = ("windows-1252", "windows-1250", "windows-1251", "utf-16le", "shift
 class Reading:
     """`columns` maps a role to a column's name or number; an empty name leaves the role
     unfilled. With `header` off, a table's first row is a segment and its columns are numbered.
+    `systems` are the columns of a table that has one for each system.
     """
 
     columns: dict[str, str] = field(default_factory=dict)
@@ -30,11 +31,14 @@ class Reading:
     sheet: str | None = None
     pair: Pair | None = None
     header: bool = True
+    systems: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for role in self.columns:
             require_choice(role, ROLES, "column role")
         require_choice(self.quotes or "text", ("text", "csv"), "way to read quotes")
+        if self.systems and self.columns.get("hypothesis"):
+            raise InputError("Name one translation column, or a column for each system, not both.")
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from s3e_core.formats import mqm, xml
+from s3e_core.formats import mqm, wide, xml
 from s3e_core.formats.catalog import FORMATS, SUFFIXES
 from s3e_core.formats.columns import ALIASES, candidates, corpus_from_rows, normalise
 from s3e_core.formats.grid import Table
@@ -17,7 +17,9 @@ _NOT_LANGUAGES = {"no", "nr", "ts", "to", *(name for names in ALIASES.values() f
 
 
 def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
-    if mqm.is_mqm(table):  # its rows are errors, so no correction can go back into them
+    if (
+        mqm.is_mqm(table) and not reading.systems
+    ):  # its rows are errors, so no correction can go back into them
         table = mqm.to_segments(file.name, table)
         return corpus_from_rows(file.name, table.rows, reading, table.notes)
     kept, pair = rows_of_pair(file.name, table.rows, reading)
@@ -25,14 +27,19 @@ def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
     if others := len(table.rows) - len(kept):
         notes.append(f"{others} row(s) of other language pairs were left out.")
     header = list(dict.fromkeys(column for row in rows for column in row))
+    if reading.systems:
+        systems = wide.find_columns(file.name, header, reading.systems)
+        reading = replace(reading, systems=systems, columns=reading.columns | {"hypothesis": ""})
     settled = _with_unnamed_columns(header, replace(reading, pair=pair), notes)
     corpus = replace(corpus_from_rows(file.name, rows, settled, notes), pair=settled.pair)
+    if reading.systems:
+        corpus = wide.from_columns(replace(corpus, name=file.name), reading.systems)
     kind = SUFFIXES.get(file.suffix, FORMATS["tsv"])
     if not kind.write_back or corpus.segments[0].samples is not None:
         return corpus
     options = {
         "reading": asdict(replace(reading, encoding=file.encoding or reading.encoding)),
-        "translation": corpus.columns.get("hypothesis"),
+        "translations": reading.systems or [corpus.columns.get("hypothesis")],
     }
     return replace(corpus, original=Original(kind.name, file.data, options))
 
@@ -67,7 +74,7 @@ def _with_unnamed_columns(header: list[str], reading: Reading, notes: list[str])
     if reading.pair or (all(found.values()) and not reading.columns):
         return reading
     languages = language_columns(header)
-    free = [name for name in languages if name not in reading.columns.values()]
+    free = [name for name in languages if name not in (*reading.columns.values(), *reading.systems)]
     open_roles = [role for role in found if not found[role] and role not in reading.columns]
     if len(free) > len(open_roles) == 2:
         pairs = (Pair(s, t) for s in languages.values() for t in languages.values() if s != t)
@@ -77,8 +84,6 @@ def _with_unnamed_columns(header: list[str], reading: Reading, notes: list[str])
         words = {"source": "the source", "hypothesis": "the translation"}
         said = " and ".join(f"'{name}' as {words[role]}" for role, name in taken.items())
         notes.append(f"Columns named after languages were read: {said}.")
-    elif free and "hypothesis" in open_roles:
-        notes.append(f"No column was read as the translation. Is it one of: {', '.join(free)}?")
     columns = reading.columns | taken
     pair = xml.stated_pair(*(languages.get(columns.get(role, "")) for role in found))
     return replace(reading, columns=columns, pair=pair)

@@ -1,5 +1,6 @@
 """Which cells of a user's own table change. Each format then writes those cells and no others."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -31,19 +32,23 @@ def changes(
     table = kind.read_table(file, reading, names_roles(reading))
     kept, _ = rows_of_pair(file.name, table.rows, reading)
     header = {column for row in table.rows for column in row}
-    column = original.options["translation"]
-    column = column or ("s3e_translation" if "translation" in header else "translation")
-    cells, reviews = {}, {}
+    spare = "s3e_translation" if "translation" in header else "translation"
+    columns = [column or spare for column in original.options["translations"]]
+    cells: dict[int, dict[str, str]] = defaultdict(dict)
+    reviews: dict[int, list[list[str]]] = defaultdict(list)
     says_more = REVIEW_COLUMNS[0] in header
     for row, edit in sorted(edits.items()):
-        held = table.rows[kept[row]].get(column)
+        at, column = kept[row // len(columns)], columns[row % len(columns)]
+        held = table.rows[at].get(column)
         held = "" if held is None else str(held)
         text, note = edit.replacement(held), writable_note(edit.note(held), file.codec)
-        cells[kept[row]] = {} if text is None else {column: guard(text)}
-        reviews[kept[row]] = dict(zip(REVIEW_COLUMNS, (edit.state, guard(note)), strict=True))
+        cells[at] |= {} if text is None else {column: guard(text)}
+        system = f"{column}: " * (len(columns) > 1)
+        reviews[at].append([system + edit.state, note and system + note])
         says_more |= bool(note or edit.needs_review or (text and guard(text) != text))
-    if says_more:
-        cells = {at: cells[at] | reviews[at] for at in cells}
+    for at in reviews if says_more else ():
+        for name, said in zip(REVIEW_COLUMNS, zip(*reviews[at], strict=True), strict=True):
+            cells[at][name] = guard("; ".join(filter(None, said)))
     return Changes(file, reading, table, cells)
 
 

@@ -8,7 +8,7 @@ from s3e_core.formats import xml
 from s3e_core.formats.inline import flatten, put
 from s3e_core.formats.source import File, Reading
 from s3e_core.formats.writing_back import Edit
-from s3e_core.languages import Pair, find_language
+from s3e_core.languages import Pair, find_language, find_locale
 from s3e_core.records import Corpus, Original, Segment
 
 _REVIEW = "x-s3e-review"
@@ -92,27 +92,28 @@ def _source_tag(root: Any) -> str:
 
 def _pairs(root: Any, wanted: Pair | None) -> list[Pair]:
     """Two regions of one language are a pair if the user asks for it, or there is no other."""
-    tags = dict.fromkeys(_tag(variant).casefold() for variant in root.iter("{*}tuv"))
-    languages = {tag: code for tag in tags if (code := find_language(tag))}
-    pairs = [Pair(languages[s], languages[t]) for s in languages for t in languages if s != t]
-    stated = find_language(_source_tag(root))
-    if stated in languages.values() and not wanted:
-        pairs = [pair for pair in pairs if pair.source == stated]
-    return [pair for pair in pairs if pair.source != pair.target or pair == wanted] or pairs
+    tags = dict.fromkeys(find_locale(_tag(variant)) for variant in root.iter("{*}tuv"))
+    stated, sources = find_locale(_source_tag(root)), list(tags)
+    if stated and not wanted:
+        alike = [tag for tag in tags if find_language(tag or "") == find_language(stated)]
+        sources = [stated] if stated in tags else alike or sources
+    pairs = [pair for s in sources for t in tags if s != t and (pair := xml.stated_pair(s, t))]
+    return [pair for pair in pairs if not _is_adaptation(pair) or pair == wanted] or pairs
+
+
+def _is_adaptation(pair: Pair) -> bool:
+    return find_language(pair.source) == find_language(pair.target)
 
 
 def _places(root: Any, pair: Pair) -> Iterator[Place]:
-    variants = root.iter("{*}tuv")
-    tags = [_tag(v).casefold() for v in variants if find_language(_tag(v)) == pair.source]
+    find = find_locale if _is_adaptation(pair) else find_language
+    tags = [_tag(v).casefold() for v in root.iter("{*}tuv") if find(_tag(v)) == pair.source]
     usual = stated if (stated := _source_tag(root).casefold()) in tags else tags[0]
     for number, unit in enumerate(root.iter("{*}tu"), 1):
         sources, targets = (
-            [v for v in unit.findall("{*}tuv") if find_language(_tag(v)) == code] for code in pair
+            [v for v in unit.findall("{*}tuv") if find(_tag(v)) == code] for code in pair
         )
-        preferred = [v for v in sources if _tag(v).casefold() == usual]
-        if pair.source == pair.target:
-            sources, targets = preferred, [v for v in targets if v not in preferred]
-        source = [*preferred, *sources, None][0]
+        source = [*(v for v in sources if _tag(v).casefold() == usual), *sources, None][0]
         for target in targets or [None]:
             locale = _tag(target) if len(targets) > 1 else None
             yield Place(unit.get("tuid", str(number)), unit, source, target, locale)

@@ -13,7 +13,7 @@ from lxml import etree
 from s3e_core import limits
 from s3e_core.errors import AmbiguousInputError, InputError
 from s3e_core.formats.source import File, Reading, check_count
-from s3e_core.languages import Pair, find_language
+from s3e_core.languages import Pair, find_language, find_pair
 
 LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 # CAT tools write these faults, and open them. Recovery from any other would lose text.
@@ -96,8 +96,7 @@ def local_name(element: Any) -> str:
 
 
 def stated_pair(source: str | None, target: str | None) -> Pair | None:
-    codes = find_language(source or ""), find_language(target or "")
-    return Pair(codes[0], codes[1]) if codes[0] and codes[1] else None
+    return find_pair(source, target) if source and target else None
 
 
 def choose_pair(name: str, stated: Iterable[Pair | None], reading: Reading) -> Pair | None:
@@ -105,7 +104,7 @@ def choose_pair(name: str, stated: Iterable[Pair | None], reading: Reading) -> P
     pairs = [pair for pair in dict.fromkeys(stated) if pair]
     if reading.pair in pairs or not pairs:
         return reading.pair
-    if len(pairs) == 1 and not reading.pair:
+    if len(pairs) == 1 and reading.pair in (None, tuple(map(find_language, pairs[0]))):
         return pairs[0]
     listed = list(map(str, pairs))
     cause = f"has no {reading.pair} text" if reading.pair else "has several language pairs"

@@ -1,0 +1,109 @@
+"""Translations, references and scores in files of their own, one line a segment."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from s3e_core.errors import InputError
+from s3e_core.formats import wide
+from s3e_core.formats.columns import describe_wordy, read_numbers
+from s3e_core.formats.lines import read_lines
+from s3e_core.formats.source import File
+from s3e_core.records import Corpus
+
+PathLike = str | os.PathLike[str]
+
+
+def open_all(given: PathLike | Sequence[PathLike] | None) -> list[File]:
+    """Files of the same name are told apart by their folders."""
+    paths = [given] if isinstance(given, str | os.PathLike | File) else list(given or ())
+    files = [File.open(path) for path in paths if path]
+    if len({file.name for file in files}) == len(files):
+        return files
+    named = zip(files, paths, strict=True)
+    return [replace(file, name=Path(path).absolute().as_posix()) for file, path in named]
+
+
+def with_encodings(
+    files: dict[str, list[File]], encodings: Mapping[str, str]
+) -> dict[str, list[File]]:
+    """`encodings` is keyed by a file's name or path."""
+
+    def is_meant(file: File, key: str) -> bool:
+        return file.name in (Path(key).name, Path(key).absolute().as_posix())
+
+    def settled(file: File) -> File:
+        own = [encoding for key, encoding in encodings.items() if is_meant(file, key)]
+        return replace(file, encoding=own[-1]) if own else file
+
+    for key in encodings:
+        if not any(is_meant(file, key) for group in files.values() for file in group):
+            raise InputError(f"An encoding is given for {key}, which is not among the files.")
+    return {role: list(map(settled, group)) for role, group in files.items()}
+
+
+def require_one_encoding(files: Sequence[File], encoding: str | None) -> None:
+    """Most encodings would take a UTF-8 file without complaint, and garble it."""
+    if len(files) < 2 or not encoding:
+        return
+    for file in (file for file in files if not file.encoding):
+        with suppress(UnicodeDecodeError):
+            if not file.data.isascii() and file.data.decode("utf-8-sig") != file.text(encoding):
+                raise InputError(
+                    f"{file.name} is UTF-8, but {encoding} is given for all files. "
+                    f"Name the file that needs it: --encoding FILE={encoding}."
+                )
+
+
+def align(
+    corpus: Corpus, files: Mapping[str, Sequence[File]], encoding: str | None, systems: int
+) -> Corpus:
+    """`systems` is the number of rows that a wide table has given each source, or else 0."""
+    given = files.get("hypothesis", ())
+    if systems and given:
+        raise InputError("Give the systems as columns or as files, not both.")
+    wanted = systems or len(given) or 1
+    if "quality" in files and len(files["quality"]) != wanted:
+        raise InputError(
+            f"There are {wanted} system(s), but {len(files['quality'])} file(s) of scores. "
+            "Give one for each system, in the same order."
+        )
+    if len(files.get("reference", ())) > 1:
+        raise InputError("Give one file of references.")
+    count, notes = len(corpus.segments) // (systems or 1), list(corpus.notes)
+    cells = {
+        role: [_cells(corpus.name, count, role, file, encoding, notes) for file in group]
+        for role, group in files.items()
+    }
+    corpus = replace(corpus, notes=tuple(notes))
+    if len(given) > 1:
+        names = wide.names_of_files([file.name for file in given])
+        texts = dict(zip(names, cells.pop("hypothesis"), strict=True))
+        corpus = replace(wide.stack(corpus, texts, {}), original=None)
+    for role, columns in cells.items():
+        segments = tuple(
+            replace(segment, **{role: columns[at % len(columns)][at // wanted]})
+            for at, segment in enumerate(corpus.segments)
+        )
+        name = files[role][0].name if len(columns) == 1 else role
+        corpus = replace(corpus, segments=segments, columns=corpus.columns | {role: name})
+    return corpus
+
+
+def _cells(
+    name: str, count: int, role: str, file: File, encoding: str | None, notes: list[str]
+) -> list[Any]:
+    cells = read_lines(file, encoding)
+    if len(cells) != count:
+        raise InputError(
+            f"{name} has {count:,} segments, but {file.name} has {len(cells):,} lines. "
+            "Give one line for each segment, in the same order."
+        )
+    if role != "quality":
+        return [cell or None for cell in cells] if role == "reference" else cells
+    values, wordy = read_numbers(file.name, cells)
+    notes += [describe_wordy(file.name, cells, wordy)] if wordy else []
+    return values

@@ -1,0 +1,103 @@
+"""The New run page reads what a user brings, and loses none of it."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+from support import INPUTS
+
+from s3e_core.dashboard import forms
+from s3e_core.languages import Pair
+from s3e_core.paths import APP
+from s3e_core.pipeline import estimate, jobs
+from s3e_core.settings import Settings
+from s3e_core.store import files
+
+SOURCE, TRANSLATIONS = 0, 1
+
+
+@pytest.fixture
+def page(monkeypatch):
+    """With no models: these tests are about the files."""
+    monkeypatch.setattr(forms, "pick_pair", lambda stated: stated or Pair("en", "de"))
+    monkeypatch.setattr(forms, "pick_settings", lambda *_: Settings())
+    monkeypatch.setattr(estimate, "estimate", lambda *_: estimate.Estimate(1, 0, []))
+    app = AppTest.from_file(str(APP / "app.py"), default_timeout=120)
+    return app.switch_page("pages/new_run.py").run()
+
+
+def upload(page, slot, name, content):
+    data = content if isinstance(content, bytes) else content.encode()
+    page.file_uploader[slot].set_value((name, data, "text/plain")).run()
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label.startswith(label))
+
+
+def shown(page, *columns):
+    assert not page.exception
+    return page.dataframe[0].value[["Source text", *columns]].to_numpy().tolist()
+
+
+def test_each_file_is_asked_for_its_own_encoding(page):
+    upload(page, SOURCE, "a.fr", "Été".encode("cp1252"))
+    upload(page, TRANSLATIONS, "b.de", "Größe")
+    assert "--" not in page.warning[0].value.replace("\\", "").replace("\u2060", "")
+    labelled(page.selectbox, "Encoding").select("windows-1252").run()
+    assert shown(page, "Translation") == [["Été", "Größe"]]
+    upload(page, TRANSLATIONS, "c.ru", "Лето".encode("cp1251"))
+    labelled(page.selectbox, "Encoding").select("windows-1251").run()
+    assert shown(page, "Translation") == [["Été", "Лето"]]
+
+
+def test_replacing_the_source_keeps_the_other_files(page):
+    upload(page, SOURCE, "a.en", "Old")
+    upload(page, TRANSLATIONS, "b.de", "Neu")
+    page.file_uploader[SOURCE].set_value(None).run()
+    upload(page, SOURCE, "c.en", "New")
+    assert shown(page, "Translation") == [["New", "Neu"]]
+
+
+def test_a_paste_beside_a_file_is_a_choice(page):
+    upload(page, SOURCE, "a.en", "Uploaded")
+    page.text_area[0].input("Pasted").run()
+    assert not page.dataframe
+    page.radio[0].set_value("The pasted text").run()
+    assert shown(page) == [["Pasted"]]
+    page.radio[0].set_value(page.radio[0].options[0]).run()
+    assert shown(page) == [["Uploaded"]]
+
+
+def test_a_cancelled_paste_outlives_the_next(page, monkeypatch, home):
+    monkeypatch.setattr(jobs.Job, "_launch", lambda job: job.report(jobs.Status(state="cancelled")))
+    for text in ("First", "Second"):
+        page.text_area[0].input(text).run()
+        labelled(page.button, "Start scoring").click().run()
+    inputs = sorted(home.glob("jobs/*/input.parquet"))
+    assert [files.read_table(path)["source"].to_pylist() for path in inputs] == [
+        ["First"],
+        ["Second"],
+    ]
+
+
+def test_columns_named_after_languages_are_read_with_their_translations(page):
+    upload(page, SOURCE, "a.csv", (INPUTS / "language-headers.csv").read_bytes())
+    first = (INPUTS / "language-headers.csv").read_text().splitlines()[1].split(",")
+    assert shown(page, "Translation", "Quality score")[0] == [*first[:2], float(first[2])]
+
+
+def test_a_table_with_no_header_keeps_its_first_row(page):
+    page.text_area[0].input("Yes\tJa\nNo\tNein").run()
+    assert not page.selectbox
+    labelled(page.radio, "What is the first row").set_value(False).run()
+    assert shown(page, "Translation") == [["Yes", "Ja"], ["No", "Nein"]]
+
+
+def test_a_wide_table_is_asked_about_and_the_answer_can_be_changed(page):
+    upload(page, SOURCE, "a.csv", "source,deepl,google\nA house.,Ein Haus.,Ein Heim.")
+    labelled(page.button, "Compare these systems").click().run()
+    assert shown(page, "Translation", "System") == [
+        ["A house.", "Ein Haus.", "deepl"],
+        ["A house.", "Ein Heim.", "google"],
+    ]
+    labelled(page.multiselect, "Translation column").unselect("deepl").run()
+    assert shown(page, "Translation") == [["A house.", "Ein Heim."]]

@@ -1,0 +1,112 @@
+"""Several systems in one table, or in a file each."""
+
+import pytest
+from support import back, drawn_rows
+
+import s3e_core
+from s3e_core.formats.writing_back import Edit
+
+WIDE = [
+    "id,source,DeepL,google,google_score,domain",
+    "a,The house is red.,Das Haus ist rot.,Das Heim ist rot.,0.5,news",
+    "b,Thanks.,Danke.,,1,news",
+]
+
+
+def test_a_wide_table_gives_a_row_for_each_source_and_system(s3e, write):
+    rows = s3e("inspect", write("a.csv", WIDE), "--system", "deepl", "--system", "google").rows
+    assert [(r["id"], r["system"], r["hypothesis"], r.get("quality")) for r in rows] == [
+        ("a/DeepL", "DeepL", "Das Haus ist rot.", None),
+        ("a/google", "google", "Das Heim ist rot.", 0.5),
+        ("b/DeepL", "DeepL", "Danke.", None),
+        ("b/google", "google", "", 1),
+    ]
+    assert rows[0].keys() == {"id", "source", "hypothesis", "system", "domain"}
+
+
+def test_a_limit_keeps_every_system_of_a_source(write):
+    corpus = s3e_core.read_test_set(write("a.csv", WIDE), systems=["DeepL", "google"], limit=1)
+    assert [segment.id for segment in corpus.segments] == ["a/DeepL", "a/google"]
+
+
+@pytest.mark.parametrize("names", ["DeepL,google", "alpha,beta", "mt1,mt2", "German,French"])
+def test_columns_that_look_like_translations_are_asked_about(s3e, write, names):
+    file = write("a.csv", [f"id,source,{names},n,domain", *WIDE[1:2]])
+    assert s3e("inspect", file).refused(names.replace(",", ", "), "--system")
+    for option in (["--column", "hypothesis="], ["--own-output"]):
+        assert "hypothesis" not in s3e("inspect", file, *option).rows[0]
+
+
+def test_other_text_columns_are_not_taken_for_translations(s3e, write):
+    rows = (
+        f"{'word ' * n},{'note ' * n},{'ref ' * n},{'xy ' * (13 - n)},{'ab ' * (13 - n)},gpt-4"
+        for n in range(1, 13)
+    )
+    outcome = s3e("inspect", write("a.csv", ["source,Comment,ref_b,this,that,model", *rows]))
+    assert (len(outcome.rows), outcome.err) == (12, "")
+
+
+def test_a_score_that_names_no_system_is_given_to_none(write):
+    corpus = s3e_core.read_test_set(write("a.csv", "src,a,b,score\ns,x,y,3"), systems=["a", "b"])
+    assert [(s.quality, s.extras["quality_input"]) for s in corpus.segments] == [(None, 3)] * 2
+    assert "doesn't say which system" in corpus.notes[0]
+
+
+@pytest.mark.parametrize(
+    "names", [("news.A.de", "news.B.de"), ("A.txt", "B.txt"), ("A/out.de", "B/out.de")]
+)
+def test_several_files_are_several_systems(s3e, write, tmp_path, names):
+    options = ["--reference", write("ref", "r1\nr2\n")]
+    for number, name in enumerate(names):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        options += ["--hypothesis", write(name, f"x{number}\ny{number}\n")]
+        options += ["--quality", write(f"q{number}", f"1{number}\n2{number}\n")]
+    rows = s3e("inspect", write("src.txt", "s1\ns2\n"), *options).rows
+    assert [
+        (r["id"], r["system"], r["hypothesis"], r["reference"], r["quality"]) for r in rows
+    ] == [
+        ("1/A", "A", "x0", "r1", 10),
+        ("1/B", "B", "x1", "r1", 11),
+        ("2/A", "A", "y0", "r2", 20),
+        ("2/B", "B", "y1", "r2", 21),
+    ]
+
+
+def test_systems_that_cannot_be_meant_are_refused(s3e, write):
+    table, text, other = write("a.csv", WIDE), write("a.txt", "1\n2\n"), write("b.txt", "1\n2\n")
+    both = ["--hypothesis", text, "--hypothesis", other]
+    assert s3e("inspect", table, "--system", "bing").refused("no column 'bing'", "DeepL")
+    assert s3e("inspect", text, "--system", "a").refused("a.txt has no columns")
+    assert s3e("inspect", table, "--system", "google", *both).refused("not both")
+    assert s3e("inspect", text, *both, "--quality", text).refused("2 system(s), but 1 file(s)")
+    assert s3e("inspect", text, *both[:2], *both[:2]).refused("the same name")
+
+
+def test_a_correction_goes_back_into_its_systems_column():
+    edits = {0: Edit("wrong"), 1: Edit("corrected", "Z"), 2: Edit("corrected", "W")}
+    written = back("a.csv", b"src,a,b\ns,x,y\nt,u,v\n", edits, systems=("a", "b"))
+    assert written.decode().splitlines() == [
+        "src,a,b,s3e_review,s3e_note",
+        "s,x,Z,a: wrong; b: corrected,a: Marked as wrong.",
+        "t,W,v,a: corrected,",
+    ]
+
+
+def test_a_wide_table_is_scored_with_one_set_of_draws_a_source(scored):
+    rows = [
+        {"source": row["source"], "samples": row["samples"], "a": row["hypothesis"], "b": "Nein"}
+        for row in drawn_rows(3)
+    ]
+    table = scored(rows, systems=["a", "b"]).table()
+    assert table["id"].is_unique
+    assert list(table["system"]) == ["a", "b"] * 3
+    assert list(table["s3e_chrf"][::2]) == list(table["s3e_chrf"][1::2])
+
+
+def test_each_file_has_its_own_encoding(s3e, write):
+    source, translation = write("a.fr", "Été\n".encode("cp1252")), write("b.de", "Größe\n")
+    command = ["inspect", source, "--hypothesis", translation, "--encoding"]
+    (row,) = s3e(*command, f"{source}=windows-1252").rows
+    assert (row["source"], row["hypothesis"]) == ("Été", "Größe")
+    assert s3e(*command, "windows-1252").refused("b.de is UTF-8", "FILE=windows-1252")
+    assert s3e(*command, "c.fr=windows-1252").refused("c.fr", "not among the files")
