@@ -6,15 +6,12 @@ from collections.abc import Iterator
 import pandas as pd
 
 from s3e_core.errors import InputError
-from s3e_core.meanings.records import Fork, Meanings
+from s3e_core.meanings.records import Meanings
 from s3e_core.meanings.segment import meanings_alpha, meanings_of
-from s3e_core.meanings.telling import weight
 from s3e_core.store.run import Run
-from s3e_core.words import words
 
 TABLE = ["id", "source", "source_words", "meaning", "share", "label", "words", "text", "forks"]
 GLOSSARY = ["source_word", "segments", "splits", "forks", "renderings", "ids"]
-TERM = 0.8  # the `weight` of a word of four letters
 Shares = dict[str, float]
 
 
@@ -111,14 +108,8 @@ def _renderings(found: Meanings) -> dict[str, tuple[bool, Shares]]:
             _, shares = entries.setdefault(meaning.source_word.lower(), (True, defaultdict(float)))
             shares["(left out)" if meaning.leaves_out else meaning.label] += meaning.share
     for fork in found.forks:
-        if fork.source_word and _is_about_terms(fork):
+        if fork.source_word and fork.terms:
             share = found.meanings[fork.meaning].share
-            shares = {text: share * part for text, part in fork.options}
+            shares = {text: share * part for text, part in fork.terms}
             entries.setdefault(fork.source_word.lower(), (False, shares))
     return entries
-
-
-def _is_about_terms(fork: Fork) -> bool:
-    """A choice between articles or short prepositions has no place in a glossary."""
-    options = [set(words(text.lower())) for text, _ in fork.options]
-    return any(weight(word) >= TERM for word in set.union(*options) - set.intersection(*options))

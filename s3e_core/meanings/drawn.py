@@ -1,14 +1,42 @@
 """A source's distinct draws, in an order that owes nothing to the order of drawing."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
 
 from s3e_core.measures.segment import Distribution
 from s3e_core.records import Array, Compared, Output
 from s3e_core.words import is_punctuation, word_families, word_spans
+
+# How much a word is likely to say, judged with no knowledge of its language.
+SHORT, LONG, NAMING = range(3)
+_LETTERS = 4  # of a long word
+_RESPELT = 8  # letters of a word that stays the same if one changes
+
+
+def rank(word: str, is_first: bool) -> int:
+    """Numbers, names and German nouns rank highest. Scripts with no case have no short words."""
+    if word[0].isdigit() or (word[0].isupper() and not is_first):
+        return NAMING
+    return LONG if len(word) >= _LETTERS or word.lower() == word.upper() else SHORT
+
+
+def families(vocabulary: list[str]) -> dict[str, int]:
+    """Number the words, so that the forms and spellings of one share a number.
+
+    A long word may differ by a letter anywhere but at its start, where it may be a negation.
+    """
+    found = word_families(vocabulary)
+    long = [word for word in vocabulary if len(word) >= _RESPELT and word.isalpha()]
+    close = cdist(long, long, scorer=Levenshtein.distance, score_cutoff=1) <= 1
+    for later, earlier in np.argwhere(np.tril(close, -1)).tolist():
+        if long[later][0] == long[earlier][0]:
+            found[long[later]] = found[long[earlier]]
+    return found
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,13 +47,35 @@ class Text:
     place: int  # in `Compared.texts`
     count: int
     words: list[str]
-    lowered: list[str]
     spans: list[tuple[int, int]]
     numbers: list[int]  # in `word_spans(text)`, which is how alignments count
+    length: int  # of `word_spans(text)`
+
+    @classmethod
+    def of(cls, text: str, place: int = 0, count: int = 1) -> "Text":
+        every = word_spans(text)
+        numbers = [at for at, (start, _) in enumerate(every) if not is_punctuation(text[start])]
+        spans = [every[at] for at in numbers]
+        return cls(text, place, count, [text[a:b] for a, b in spans], spans, numbers, len(every))
 
     def stretch(self, start: int, end: int) -> str:
         """Words `start` to `end`, as written."""
         return self.text[self.spans[start][0] : self.spans[end - 1][1]] if end > start else ""
+
+
+class Use(NamedTuple):
+    """A word where it stands."""
+
+    text: Text
+    at: int
+
+    @property
+    def word(self) -> str:
+        return self.text.words[self.at]
+
+    @property
+    def rank(self) -> int:
+        return rank(self.word, self.at == 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,20 +88,14 @@ class Drawn:
     has: Array  # (texts, families): whether the text has the word, in any spelling or inflection
 
     @classmethod
-    def of(cls, compared: Compared) -> "Drawn":
-        found = Distribution.of(compared, Output(row=0))
-        places = np.flatnonzero(found.counts).tolist()
-        known = not np.isnan(found.logprobs[places]).any()
-        weights = found.logprobs if known else found.counts
-        places.sort(key=lambda at: (-weights[at], -found.counts[at], found.texts[at]))
-        texts = [_text(found.texts[at], at, int(found.counts[at])) for at in places]
+    def of(cls, texts: list[Text]) -> "Drawn":
         uses = Counter(word for text in texts for word in text.words)
-        family = word_families([word for word, _ in uses.most_common()])
-        families = [[family[word] for word in text.words] for text in texts]
+        family = families([word for word, _ in uses.most_common()])
+        numbered = [[family[word] for word in text.words] for text in texts]
         has = np.zeros((len(texts), max(family.values(), default=0) + 1), bool)
-        for row, columns in zip(has, families, strict=True):
+        for row, columns in zip(has, numbered, strict=True):
             row[columns] = True
-        return cls(texts, found.counts[places].astype(int), families, has)
+        return cls(texts, np.array([text.count for text in texts]), numbered, has)
 
     def size(self, group: Array) -> int:
         return int(self.counts[group].sum())
@@ -60,15 +104,16 @@ class Drawn:
         """The share of the group's draws that have each word, shape (families,)."""
         return self.counts[group] @ self.has[group] / self.size(group)
 
-    def uses(self, group: Array, family: int) -> Sequence[tuple[Text, int]]:
-        """The group's texts that have a word, each with the word's first position."""
+    def uses(self, group: Array, family: int) -> list[Use]:
+        """A word's first place in each of the group's texts that has it."""
         having = group[self.has[group, family]]
-        return [(self.texts[at], self.families[at].index(family)) for at in having]
+        return [Use(self.texts[at], self.families[at].index(family)) for at in having]
 
 
-def _text(text: str, place: int, count: int) -> Text:
-    spans = word_spans(text)
-    numbers = [at for at, (start, _) in enumerate(spans) if not is_punctuation(text[start])]
-    spans = [spans[at] for at in numbers]
-    words = [text[start:end] for start, end in spans]
-    return Text(text, place, count, words, [word.lower() for word in words], spans, numbers)
+def distinct(compared: Compared) -> list[tuple[str, int, int]]:
+    """Each drawn text with its place in `Compared.texts` and its count, most probable first."""
+    found = Distribution.of(compared, Output(row=0))
+    places, counts = np.flatnonzero(found.counts).tolist(), found.counts.astype(int).tolist()
+    weights = counts if np.isnan(found.logprobs[places]).any() else found.logprobs.tolist()
+    places.sort(key=lambda at: (-weights[at], -counts[at], found.texts[at]))
+    return [(found.texts[at], at, counts[at]) for at in places]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from s3e_core.meanings.drawn import Text
+from s3e_core.meanings.drawn import SHORT, Text, rank
 
 Span = tuple[int, int]  # of words; an empty one is the gap before a word
 
@@ -30,7 +30,8 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    base: Text
+    base: list[str]  # in lower case, as is `words`
+    words: list[str]
     text: Text
     edits: list[Edit]
     spans: list[Span]  # of the base, that the text words differently
@@ -38,63 +39,61 @@ class Change:
 
     @classmethod
     def of(cls, base: Text, text: Text) -> "Change":
+        old, new = list(map(str.lower, base.words)), list(map(str.lower, text.words))
         edits, start, first = [], 0, 0
-        recased: list[Span] = []  # such as Sie and sie; a first word has its capital anyway
-        for same in Indel.editops(base.lowered, text.lowered).as_matching_blocks():
+        spans: list[Span] = []
+        for same in Indel.editops(old, new).as_matching_blocks():
             if (same.a, same.b) != (start, first):
                 edits.append(Edit(start, same.a, first, same.b))
             start, first = same.a + same.size, same.b + same.size
             if base.words[same.a : start] != text.words[same.b : first]:
+                # Such as Sie and sie. A first word has its capital anyway.
                 pairs = zip(range(same.a, start), range(same.b, first), strict=True)
-                recased += [
+                spans += [
                     (a, a + 1) for a, b in pairs if a and b and base.words[a] != text.words[b]
                 ]
-        gone = [set(base.lowered[edit.start : edit.end]) for edit in edits]
-        come = [set(text.lowered[edit.first : edit.last]) for edit in edits]
-        moved = set().union(*gone) & set().union(*come)
-        spans: list[Span] = []
+        gone = {word for edit in edits for word in old[edit.start : edit.end]}
+        moved = {word for edit in edits for word in new[edit.first : edit.last] if word in gone}
         moves: list[Span] = []
-        for edit, old, new in zip(edits, gone, come, strict=True):
-            # An article that goes here and comes there is chance, so half of the words must move.
-            touched = old | new
-            is_move = 2 * len(touched & moved) >= len(touched)
-            (moves if is_move else spans).append((edit.start, edit.end))
-        return cls(base, text, edits, spans + recased, moves)
-
-    @property
-    def moved(self) -> Span | None:
-        """The stretch of the base that the text puts in another order."""
-        return (self.moves[0][0], self.moves[-1][1]) if len(self.moves) > 1 else None
+        for start, end, first, last in edits:
+            if moved and _is_move(old[start:end], new[first:last], moved):
+                moves.append((start, end))
+            elif end - start == last - first:
+                spans += [(at, at + 1) for at in range(start, end)]
+            else:
+                spans.append((start, end))
+        return cls(old, new, text, edits, spans, moves)
 
     def counterpart(self, span: Span) -> Span | None:
         """Where the text has what the base has at `span`, unless that is moved or has no edge."""
-        if any(overlap(span, move) for move in self.moves):
+        if self.moves and any(overlap(span, move) for move in self.moves):
             return None
-        return self._mapped(span, [edit for edit in self.edits if overlap(span, edit[:2])])
-
-    def rearranged(self, span: Span) -> Span | None:
-        """The same for a stretch whose words may move within it, to its very edges."""
         start, end = span
-        if any(not start <= a <= b <= end for a, b in self.moves):
-            return None
-        return self._mapped(
-            span, [e for e in self.edits if overlap(span, e[:2]) or e[:2] in self.moves]
-        )
+        before = within = 0
+        for edit in self.edits:
+            if overlap(span, edit[:2]):
+                # An edit may run over an edge only if it swaps word for word.
+                if edit.growth and (edit.start < start or edit.end > end):
+                    return None
+                within += edit.growth
+            elif edit.end <= start:
+                before += edit.growth
+            else:
+                break
+        return start + before, end + before + within
 
     def find(self, phrase: list[str], span: Span) -> Span | None:
         """Where the text has these words, unless the base has them outside `span` as well."""
-        wanted = [word.lower() for word in phrase]
-        if any(not overlap(span, there) for there in _occurrences(wanted, self.base.lowered)):
-            return None
-        return next(iter(_occurrences(wanted, self.text.lowered)), None)
+        there = next(iter(_occurrences(phrase, self.words)), None)
+        if there and all(overlap(span, own) for own in _occurrences(phrase, self.base)):
+            return there
+        return None
 
-    def _mapped(self, span: Span, within: list[Edit]) -> Span | None:
-        start, end = span
-        # An edit may run over an edge only if it swaps word for word.
-        if any(edit.growth and (edit.start < start or edit.end > end) for edit in within):
-            return None
-        before = sum(e.growth for e in self.edits if e.end <= start and e not in within)
-        return start + before, end + before + sum(edit.growth for edit in within)
+
+def _is_move(gone: list[str], come: list[str], moved: set[str]) -> bool:
+    """An article that goes here and comes there may be chance, but not if it is all that does."""
+    touched = {*gone, *come}
+    return touched <= moved or any(rank(word, True) > SHORT for word in touched & moved)
 
 
 def _occurrences(phrase: list[str], words: list[str]) -> list[Span]:

@@ -1,133 +1,170 @@
 """Places where the draws of one meaning choose between a few wordings.
 
 Each text is compared with the base, which is the meaning's most probable text. A place is a few
-spans of the base's words that change together.
+spans of the base's words that change together. A mere change of word order is none.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from s3e_core.meanings.drawn import Text
+from s3e_core.meanings.drawn import Text, Use
 from s3e_core.meanings.edits import Change, Span, overlap
 from s3e_core.records import Array
 from s3e_core.words import is_unspaced
 
 RAREST = 0.05  # share of all draws that an option needs
-FEW = 1 / 3  # share of the meaning's draws that the options must have between them
-MOST_OPTIONS = 4
-WIDEST = 4  # words; overlapping changes make one place up to this width
-TOGETHER = 0.7  # of the draws that change either of two spans, this share changes both
+_COVERED = 0.5  # share of the meaning's draws that the options must have between them
+_OPTIONS = 4
+_WIDEST = 4  # words in an option
+_FOLLOWS = 0.8  # of the draws that change a span, the share that must change the one it follows
+
+Found = list[tuple[Text, list[Span]]]  # texts, and where each has an option
+# An option's words in lower case, and whether case alone parts it from the base: Sie and sie.
+Key = tuple[tuple[tuple[str, ...], ...], bool]
 
 
 @dataclass(frozen=True, slots=True)
 class Option:
     text: str
     count: int
-    uses: list[tuple[Text, list[Span]]]  # the texts that have it, and where
+    found: Found
+
+    @property
+    def words(self) -> list[Use]:
+        return _uses(*self.found[0])
+
+    def uses(self, others: list["Option"]) -> list[Use]:
+        """In each text, the weightiest of its words that not all options have."""
+        shared = set.intersection(*({use.word for use in other.words} for other in others))
+        own = [(u.rank, len(u.word), at) for at, u in enumerate(self.words) if u.word not in shared]
+        return [_uses(*where)[max(own)[-1]] for where in self.found] if own else []
 
 
 def places(texts: list[Text], draws: int) -> list[list[Option]]:
-    """Each place's options: the closest choice first, word order last. `draws` counts them all."""
+    """Each place's options, the closest choice first. `draws` counts those of all meanings."""
     least, counts = RAREST * draws, np.array([text.count for text in texts])
     changes = [Change.of(texts[0], text) for text in texts]
-    busy = _joined(_common(changes, least, lambda change: change.spans))
-    worded = [_options(spans, changes, least) for spans in _together(busy, changes, counts)]
-    moves = _common(changes, least, lambda change: [change.moved] if change.moved else [])
-    ordered = [_orders(span, changes, least) for span in moves[:1]]
-
-    def choices(found: Iterable[list[Option]]) -> list[list[Option]]:
-        kept = [o for o in found if len(o) > 1 and sum(x.count for x in o) >= FEW * counts.sum()]
-        return sorted(kept, key=lambda options: -options[1].count)
-
-    return choices(worded) + choices(ordered)
+    tied = _tied(_busy(changes, least), changes, counts)
+    found = [_options(spans, changes, least) for spans in tied]
+    kept = [o for o in found if len(o) > 1 and sum(x.count for x in o) >= _COVERED * counts.sum()]
+    return sorted(kept, key=lambda options: -options[1].count)
 
 
-def _common(
-    changes: list[Change], least: float, spans_of: Callable[[Change], list[Span]]
-) -> list[Span]:
+def _uses(text: Text, spans: list[Span]) -> list[Use]:
+    return [Use(text, at) for span in spans for at in range(*span)]
+
+
+def _busy(changes: list[Change], least: float) -> list[Span]:
+    """The spans that often change. Where two overlap, the rarer gives way unless it is common."""
     counts: Counter[Span] = Counter()
     for change in changes:
-        for span in spans_of(change):
+        for span in change.spans:
             counts[span] += change.text.count
-    return [span for span, count in counts.most_common() if count >= least]
-
-
-def _joined(commonest_first: list[Span]) -> list[Span]:
-    """Spans that overlap become one or, if that would be too wide, the rarer gives way."""
     spans: list[Span] = []
-    for span in commonest_first:
+    for span, count in counts.most_common():
+        if count < least:
+            break
         met = [other for other in spans if overlap(span, other)]
         whole = min(start for start, _ in [span, *met]), max(end for _, end in [span, *met])
-        if not met or whole[1] - whole[0] <= WIDEST:
+        rare = any(2 * count < counts[other] for other in met)
+        if whole[1] - whole[0] <= _WIDEST and not rare:
             spans = [other for other in spans if other not in met] + [whole]
+            counts[whole] = max([count, *(counts[other] for other in met)])
     return sorted(spans)
 
 
-def _together(spans: list[Span], changes: list[Change], counts: Array) -> list[list[Span]]:
+def _tied(spans: list[Span], changes: list[Change], counts: Array) -> list[list[Span]]:
     """An article and its noun, or the two parts of a verb, are one place."""
-    found: list[tuple[Array, list[Span]]] = []
-    for span in spans:
-        changed = np.array([any(overlap(span, own) for own in c.spans) for c in changes])
-        for other, place in found:
-            if counts @ (changed & other) >= TOGETHER * (counts @ (changed | other)):
-                # A gap of one word reads better filled.
-                near = span[0] - place[-1][1] <= 1
-                place.append((place.pop()[0], span[1]) if near else span)
+    changed = np.array(
+        [[any(overlap(span, own) for own in c.spans) for c in changes] for span in spans], float
+    ).reshape(len(spans), len(changes))
+    both = (changed * counts) @ changed.T
+    sizes = both.diagonal()[:, None]
+    # follows[a, b]: when a changes b does too, and that is not because b nearly always does.
+    follows = (both >= _FOLLOWS * sizes) & (sizes.T - both <= (counts.sum() - sizes) / 2)
+    # A participle may come and go with its auxiliary, however far away that is.
+    loose = [_comes_and_goes(span, changes) for span in spans]
+    found: list[list[int]] = []
+    for at, span in enumerate(spans):
+        for place in found:
+            last = place[-1]
+            touch = spans[last][1] == span[0] and span[1] - spans[place[0]][0] <= _WIDEST
+            after, before = follows[at, last], follows[last, at]
+            if (after and (before or touch or loose[at])) or (before and (touch or loose[last])):
+                place.append(at)
                 break
         else:
-            found.append((changed, [span]))
-    return [place for _, place in found]
+            found.append([at])
+    return [_closed([spans[at] for at in place]) for place in found]
+
+
+def _comes_and_goes(span: Span, changes: list[Change]) -> bool:
+    """Whether most of the draws that change it only put words in there, or only leave it out."""
+    changing = [change for change in changes if span in change.spans]
+    bare = [c for c in changing if any(e[:2] == span and e.first == e.last for e in c.edits)]
+    count = sum(change.text.count for change in bare)
+    return span[0] == span[1] or 2 * count > sum(change.text.count for change in changing)
+
+
+def _closed(spans: list[Span]) -> list[Span]:
+    """A gap of one word reads better filled."""
+    closed = spans[:1]
+    for start, end in spans[1:]:
+        closed.append((closed.pop()[0] if start - closed[-1][1] <= 1 else start, end))
+    return closed
 
 
 def _options(spans: list[Span], changes: list[Change], least: float) -> list[Option]:
-    uses: dict[str, list[tuple[Text, list[Span]]]] = {}
+    base = changes[0].text
+    found: dict[Key, Found] = {}
     elsewhere = []
     for change in changes:
-        found = [there for span in spans if (there := change.counterpart(span))]
-        if len(found) == len(spans):
-            wording = " … ".join(change.text.stretch(*there) for there in found).strip()
-            uses.setdefault(wording, []).append((change.text, found))
+        where = [there for span in spans if (there := change.counterpart(span))]
+        if len(where) == len(spans):
+            found.setdefault(_key(change, where, base, spans), []).append((change.text, where))
         else:
             elsewhere.append(change)
     if len(spans) == 1:
         # A text that is built differently may still have one of the wordings.
-        phrases = {w: text.words[a:b] for w, ((text, ((a, b),)), *_) in uses.items() if b > a}
-        longest_first = sorted(phrases, key=lambda wording: -len(phrases[wording]))
+        phrases = sorted({key[0][0]: 0 for key in found if key[0][0]}, key=len, reverse=True)
         for change in elsewhere:
-            for wording in longest_first:
-                if there := change.find(phrases[wording], spans[0]):
-                    uses[wording].append((change.text, [there]))
+            for phrase in phrases:
+                if there := change.find(list(phrase), spans[0]):
+                    key = _key(change, [there], base, spans)
+                    found.setdefault(key, []).append((change.text, [there]))
                     break
-    options = _commonest(uses, least)
-    if all(option.text.strip("… ") for option in options):
-        return options
-    return [_with_neighbour(option, changes[0].text, spans) for option in options]
+    options = [
+        Option(_wording(*where[0]), sum(text.count for text, _ in where), where)
+        for (parts, _), where in found.items()
+        if sum(map(len, parts)) <= _WIDEST + 1
+    ]
+    options = sorted((o for o in options if o.count >= least), key=lambda o: -o.count)
+    worded = [option for option in options if option.words]
+    if len(worded) > 1 and options[0].words:
+        return worded[:_OPTIONS]
+    return [_with_neighbour(option, base, spans) for option in options[:_OPTIONS]]
 
 
-def _orders(span: Span, changes: list[Change], least: float) -> list[Option]:
-    uses: dict[str, list[tuple[Text, list[Span]]]] = {}
-    for change in changes:
-        if there := change.rearranged(span):
-            uses.setdefault(change.text.stretch(*there), []).append((change.text, [there]))
-    return _commonest(uses, least)
+def _key(change: Change, where: list[Span], base: Text, spans: list[Span]) -> Key:
+    parts = tuple(tuple(change.words[start:end]) for start, end in where)
+    if parts != tuple(tuple(change.base[start:end]) for start, end in spans):
+        return parts, False
+    pairs = zip(_uses(change.text, where), _uses(base, spans), strict=True)
+    return parts, any(own.at and other.at and own.word != other.word for own, other in pairs)
 
 
-def _commonest(uses: dict[str, list[tuple[Text, list[Span]]]], least: float) -> list[Option]:
-    options = [Option(w, sum(text.count for text, _ in where), where) for w, where in uses.items()]
-    options.sort(key=lambda option: -option.count)
-    return [option for option in options if option.count >= least][:MOST_OPTIONS]
+def _wording(text: Text, where: list[Span]) -> str:
+    return " … ".join(text.stretch(*span) for span in where if span[1] > span[0])
 
 
 def _with_neighbour(option: Option, base: Text, spans: list[Span]) -> Option:
     """Where one choice is to say nothing, the next word shows the spot, or else the last."""
     start, end = spans[0][0], spans[-1][1]
-    wording = option.text if option.text.strip("… ") else ""
     if end < len(base.words):
-        parts = [wording, base.words[end]]
+        parts = [option.text, base.words[end]]
     else:
-        parts = [*base.words[max(start - 1, 0) : start], wording]
+        parts = [*base.words[max(start - 1, 0) : start], option.text]
     space = "" if all(is_unspaced(part) for part in parts if part) else " "
     return replace(option, text=space.join(filter(None, parts)) or "(nothing)")

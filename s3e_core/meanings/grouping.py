@@ -5,12 +5,13 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from s3e_core.meanings.drawn import Drawn
-from s3e_core.meanings.telling import TELLING
+from s3e_core.meanings.telling import MOST, is_own
 from s3e_core.records import Array
 
 SMALLEST = 0.1  # share of the draws; a smaller group folds into "other"
-# Groups with the same words count as this many times nearer than the similarity has them.
-SAME_WORDS = 10
+# Two groups are one if their centres are nearer than this many cuts:
+ANY_WORDS = 0.75  # whatever their words,
+SAME_WORDS = 3  # or if they differ only in spelling, inflection and order.
 
 
 def cut(alpha: float) -> float:
@@ -18,46 +19,58 @@ def cut(alpha: float) -> float:
     return float(-np.expm1(np.log(0.5) * np.exp(-alpha)))
 
 
-def between(drawn: Drawn, distances: Array) -> Array:
-    """The stored distances in the order of `drawn`, made symmetric."""
-    places = [text.place for text in drawn.texts]
+def alpha_of(distance: float) -> float:
+    """The inverse of `cut`."""
+    return float(np.log(np.log(0.5) / np.log1p(-distance)))
+
+
+def between(places: list[int], distances: Array) -> Array:
+    """The stored distances between these texts, made symmetric."""
     within = distances[np.ix_(places, places)].astype(np.float64)
     np.fill_diagonal(within, 0)
     return (within + within.T) / 2
 
 
-def groups(drawn: Drawn, distances: Array, alpha: float) -> list[Array]:
+def groups(counts: Array, distances: Array, alpha: float) -> list[Array]:
     """Largest first. All α cut one tree, so a higher α only ever divides groups."""
-    if len(drawn.texts) == 1:
-        return [np.array([0])]
-    each = np.repeat(np.arange(len(drawn.texts)), drawn.counts)
+    if distances.max() <= cut(alpha):
+        return [np.arange(len(counts))]
+    each = np.repeat(np.arange(len(counts)), counts)
     tree = linkage(squareform(distances[np.ix_(each, each)], checks=False), "average")
-    labels = fcluster(tree, cut(alpha), "distance")[np.cumsum(drawn.counts) - 1]
-    return _ordered(drawn, [np.flatnonzero(labels == label) for label in np.unique(labels)])
+    labels = fcluster(tree, cut(alpha), "distance")[np.cumsum(counts) - 1]
+    return _ordered(counts, [np.flatnonzero(labels == label) for label in np.unique(labels)])
 
 
-def folded(drawn: Drawn, distances: Array, alpha: float) -> list[Array]:
-    """The groups to show: respellings rejoined, and small ones dropped, but never the largest."""
-    found = groups(drawn, distances, alpha)
-    rates = np.array([drawn.rates(group) for group in found])
+def rejoined(drawn: Drawn, found: list[Array], distances: Array, alpha: float) -> list[Array]:
+    """Each group joins the nearest larger one of which it is only another wording.
+
+    A mean distance between groups includes their own spread, so the tree parts loose groups that
+    lie side by side. Their centres do not. And embedders can put a respelling far away.
+    """
+    weights = np.zeros((len(found), len(drawn.texts)))  # each row sums to 1
+    for row, group in zip(weights, found, strict=True):
+        row[group] = drawn.counts[group] / drawn.size(group)
+    means, rates = weights @ distances @ weights.T, weights @ drawn.has
+    apart = (means - np.add.outer(means.diagonal(), means.diagonal()) / 2) / cut(alpha)
+
+    def is_wording(at: int, head: int) -> bool:
+        own, theirs = rates[at], rates[head]
+        return bool(
+            apart[at, head] < ANY_WORDS
+            or (own[is_own(own, theirs)].sum() < MOST and (theirs - own).max() < MOST)
+        )
+
     joined: dict[int, list[Array]] = {}
     for at, group in enumerate(found):
-        heads = np.array(list(joined), int)
-        alike = heads[np.abs(rates[heads] - rates[at]).max(axis=1) < TELLING]
-        near = (
-            head
-            for head in alike.tolist()
-            if _mean_distance(drawn, distances, found[head], group) <= SAME_WORDS * cut(alpha)
-        )
-        joined.setdefault(next(near, at), []).append(group)
-    largest, *rest = _ordered(drawn, [np.sort(np.concatenate(g)) for g in joined.values()])
-    return [largest, *(g for g in rest if drawn.size(g) / drawn.counts.sum() >= SMALLEST)]
+        near = sorted((h for h in joined if apart[at, h] < SAME_WORDS), key=apart[at].__getitem__)
+        joined.setdefault(next((h for h in near if is_wording(at, h)), at), []).append(group)
+    return _ordered(drawn.counts, [np.sort(np.concatenate(parts)) for parts in joined.values()])
 
 
-def _mean_distance(drawn: Drawn, distances: Array, first: Array, second: Array) -> float:
-    weights = np.outer(drawn.counts[first], drawn.counts[second])
-    return float(np.average(distances[np.ix_(first, second)], weights=weights))
+def folded(counts: Array, found: list[Array]) -> list[Array]:
+    """Without the small groups, but never without the largest."""
+    return [found[0], *(g for g in found[1:] if counts[g].sum() / counts.sum() >= SMALLEST)]
 
 
-def _ordered(drawn: Drawn, found: list[Array]) -> list[Array]:
-    return sorted(found, key=lambda group: (-drawn.size(group), group[0]))
+def _ordered(counts: Array, found: list[Array]) -> list[Array]:
+    return sorted(found, key=lambda group: (-counts[group].sum(), group[0]))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 SCATTERED = 0.5  # with more than this in "other", no meaning speaks for the draws
+LEANS = 0.75  # with this much in one meaning, the model is hardly torn
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,12 +17,11 @@ class Meaning:
     places: tuple[int, ...] = ()  # in `Compared.texts`, most probable first
     leaves_out: str | None = None  # the word that it drops, if nothing else sets it apart
     source_word: str | None = None
+    name: str = ""  # its words as one phrase, or what it leaves out
 
     @property
     def label(self) -> str:
-        if self.leaves_out:
-            return f"leaves out ‘{self.leaves_out}’"
-        return " … ".join(self.words) or self.text or "(empty)"
+        return self.name or self.text or "(empty)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +31,7 @@ class Fork:
     meaning: int  # in `Meanings.meanings`
     options: tuple[tuple[str, float], ...]  # each with its share of that meaning's draws
     source_word: str | None = None
+    terms: tuple[tuple[str, float], ...] = ()  # if it chooses between words, not forms or articles
 
     @property
     def label(self) -> str:
@@ -49,10 +50,20 @@ class Meanings:
     forks: tuple[Fork, ...] = ()
     draws: int = 0
     similarity: str = "embedding"
+    are_wordings: bool = False  # the similarity or the α can't show that their meanings differ
 
     @property
     def splits(self) -> bool:
         return len(self.meanings) > 1
+
+    @property
+    def rivals(self) -> tuple[Meaning, ...]:
+        """The meanings that do more than drop a word."""
+        return tuple(meaning for meaning in self.meanings if not meaning.leaves_out)
+
+    @property
+    def torn(self) -> bool:
+        return len(self.rivals) > 1 and not self.are_wordings and self.other <= SCATTERED
 
     @property
     def summary(self) -> str:
@@ -60,15 +71,20 @@ class Meanings:
             return "There are no draws to compare."
         if self.draws == 1:
             return "There is only one draw, so nothing to compare it with."
-        noun = "meaning" if self.similarity == "embedding" else "translation"
-        if self.splits:
-            over = " and ".join(f"‘{word}’" for word in self.source_words)
-            rivals = [f"{meaning.label} {meaning.share:.0%}" for meaning in self.meanings]
-            rivals += [f"other {self.other:.0%}"] if round(self.other, 2) else []
-            return f"The model is torn{f' over {over}' if over else ''}: {', '.join(rivals)}."
-        share = self.meanings[0].share
+        noun, share = "wording" if self.are_wordings else "meaning", self.meanings[0].share
         if self.other > SCATTERED:
             return f"The draws scatter: the commonest {noun} has only {share:.0%} of them."
+        if self.splits:
+            over = " and ".join(f"‘{word}’" for word in self.source_words)
+            listed = [f"{meaning.label} {meaning.share:.0%}" for meaning in self.meanings]
+            listed += [f"other {self.other:.0%}"] if round(self.other, 2) else []
+            if self.are_wordings:
+                verb = "The draws differ in wording"
+            elif self.torn:
+                verb = "The model is torn" if share < LEANS else "The model has some doubt"
+            else:
+                verb = "The draws differ"
+            return f"{verb}{f' over {over}' if over else ''}: {', '.join(listed)}."
         agreed = f"One {noun} stands out, with {share:.0%} of the draws"
         if not self.forks:
             return f"{agreed}."

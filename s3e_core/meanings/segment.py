@@ -1,62 +1,119 @@
 """The meanings of one source: its groups of draws, their words and their forks."""
 
 import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
 
 from s3e_core.errors import InputError
-from s3e_core.hub import Checkpoint
 from s3e_core.meanings import forks, grouping
-from s3e_core.meanings.drawn import Drawn
+from s3e_core.meanings.alpha import WORDINGS, meanings_alpha
+from s3e_core.meanings.drawn import SHORT, Drawn, Text, Use, distinct, families
 from s3e_core.meanings.records import Fork, Meaning, Meanings
-from s3e_core.meanings.telling import telling_word, written
+from s3e_core.meanings.sources import Source, SourceWord
+from s3e_core.meanings.telling import mark, marks
 from s3e_core.records import Array, Compared
 
-__all__ = ["Fork", "Meaning", "Meanings", "meanings_alpha", "meanings_of"]
-
-MOST_WORDS = 3
-
-
-def meanings_alpha(embedder: Checkpoint | None = None, similarity: str = "embedding") -> float:
-    """The α at which groups are meanings, not wordings."""
-    return 1.5 if similarity == "embedding" else -0.25
+__all__ = ["Fork", "Meaning", "Meanings", "meanings_alpha", "meanings_of", "rivals_of"]
 
 
 def meanings_of(
     compared: Compared, source: str, alpha: float, similarity: str = "embedding"
 ) -> Meanings:
     """Group the draws at this α. There are no meanings without draws or their distances."""
+    found = rivals_of(compared, source, alpha, similarity)
+    terms_first = sorted(_forks(compared, found), key=lambda fork: (fork.meaning, not fork.terms))
+    return replace(found, forks=tuple(terms_first))
+
+
+def rivals_of(
+    compared: Compared, source: str, alpha: float, similarity: str = "embedding"
+) -> Meanings:
+    """The same without forks, which cost most of the time."""
     if not (math.isfinite(alpha) and abs(alpha) <= 50):
         raise InputError(f"α must be a number between -50 and 50, not {alpha}.")
     draws = len(compared.draws.picks)
     if not draws or similarity not in compared.distances:
         return Meanings(source=source, similarity=similarity)
-    drawn = Drawn.of(compared)
-    groups = grouping.folded(drawn, grouping.between(drawn, compared.distances[similarity]), alpha)
+    texts, places, sizes = zip(*distinct(compared), strict=True)
+    counts = np.array(sizes)
+    distances = grouping.between(list(places), compared.distances[similarity])
+    groups = grouping.groups(counts, distances, alpha)
+    if len(groups) > 1:
+        drawn = Drawn.of(list(map(Text.of, texts, places, sizes)))
+        groups = grouping.folded(counts, grouping.rejoined(drawn, groups, distances, alpha))
     found = [
-        Fork(at, tuple((option.text, option.count / drawn.size(group)) for option in options))
-        for at, group in enumerate(groups)
-        for options in forks.places([drawn.texts[text] for text in group], draws)
+        Meaning(int(counts[g].sum()) / draws, texts[g[0]], places=tuple(places[at] for at in g))
+        for g in groups
     ]
+    behind: list[SourceWord] = []
+    if len(groups) > 1:
+        found, behind = _named(found, drawn, groups, Source.of(compared, source))
     return Meanings(
-        meanings=tuple(_meaning(drawn, group, groups) for group in groups),
-        other=(draws - sum(map(drawn.size, groups))) / draws,
+        meanings=tuple(found),
+        other=(draws - sum(int(counts[group].sum()) for group in groups)) / draws,
         source=source,
-        forks=tuple(found),
+        source_words=tuple(dict.fromkeys(word.text for word in behind)),
+        source_spans=tuple(sorted({word.span for word in behind if word.span})),
         draws=draws,
         similarity=similarity,
+        are_wordings=similarity != "embedding" or alpha >= WORDINGS,
     )
 
 
-def _meaning(drawn: Drawn, group: Array, groups: list[Array]) -> Meaning:
-    words = [
-        written(drawn, group, rival, family)
-        for rival in groups
-        if (family := telling_word(drawn, group, rival)) is not None
+def _named(
+    found: list[Meaning], drawn: Drawn, groups: list[Array], source: Source
+) -> tuple[list[Meaning], list[SourceWord]]:
+    """Each meaning with its words, and the source words that part the others from the largest."""
+    named, behind = [], []
+    for meaning, group in zip(found, groups, strict=True):
+        rivals = [other for other in groups if other is not group]
+        own, theirs = mark(drawn, group, rivals[0]), mark(drawn, rivals[0], group)
+        word = source.behind([side.uses for side in (own, theirs) if side])
+        behind += [word] if word else []
+        meaning = replace(meaning, source_word=word.text if word else None)
+        if theirs and not own and theirs.is_one_thing and _is_shorter(drawn, group, rivals[0]):
+            # The larger group may be right, and its rival add the word.
+            verb = "without" if group is groups[0] else "leaves out"
+            dropped = " / ".join(theirs.words)
+            named.append(replace(meaning, leaves_out=dropped, name=f"{verb} ‘{dropped}’"))
+        else:
+            told = marks(drawn, group, rivals)
+            words = tuple(dict.fromkeys(word for each in told for word in each.words))
+            named.append(replace(meaning, words=words, name=" … ".join(m.label for m in told)))
+    return named, behind
+
+
+def _is_shorter(drawn: Drawn, group: Array, rival: Array) -> bool:
+    lengths = drawn.counts * [len("".join(text.words)) for text in drawn.texts]
+    return bool(lengths[group].sum() / drawn.size(group) < lengths[rival].sum() / drawn.size(rival))
+
+
+def _forks(compared: Compared, found: Meanings) -> Iterator[Fork]:
+    if not found.meanings:
+        return
+    source = Source.of(compared, found.source)
+    drawn = {place: (text, place, count) for text, place, count in distinct(compared)}
+    for at, meaning in enumerate(found.meanings):
+        texts = [Text.of(*drawn[place]) for place in meaning.places]
+        size = sum(text.count for text in texts)
+        for options in forks.places(texts, found.draws):
+            sides = [option.uses(options) for option in options]
+            word = source.behind(sides)
+            shares = [option.count / size for option in options]
+            worded = zip((option.text for option in options), shares, strict=True)
+            yield Fork(at, tuple(worded), word.text if word else None, _terms(sides, shares))
+
+
+def _terms(sides: list[list[Use]], shares: list[float]) -> tuple[tuple[str, float], ...]:
+    """The options' chief words, with the forms of one word added up, if two or more are left."""
+    chief = [
+        (s[0], share) for s, share in zip(sides, shares, strict=True) if s and s[0].rank > SHORT
     ]
-    dropped = None if words else telling_word(drawn, groups[0], group)
-    return Meaning(
-        share=drawn.size(group) / int(drawn.counts.sum()),
-        text=drawn.texts[group[0]].text,
-        words=tuple(dict.fromkeys(words))[:MOST_WORDS],
-        places=tuple(drawn.texts[at].place for at in group),
-        leaves_out=None if dropped is None else written(drawn, groups[0], group, dropped),
-    )
+    family = families([use.word for use, _ in chief])
+    terms: dict[int, tuple[str, float]] = {}
+    for use, share in chief:
+        word, total = terms.get(family[use.word], (use.word, 0.0))
+        terms[family[use.word]] = word, total + share
+    return tuple(terms.values()) if len(terms) > 1 else ()

@@ -1,43 +1,102 @@
 """The words that tell one group of draws from another."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from s3e_core.meanings.drawn import Drawn
+from s3e_core.meanings.drawn import LONG, NAMING, SHORT, Drawn, Use
 from s3e_core.records import Array
 from s3e_core.words import is_unspaced
 
-TELLING = 0.5  # how much more of a group's draws than of its rival's must have the word
-FULL_WORD = 5  # letters; shorter words count for less, so that a noun beats its article
+MOST = 0.5  # of a group's draws
+_STRAY = 0.15  # a word is a group's own if its rival uses it at most this many times as often
+_WORTH_NAMING = 0.2  # share of the group's draws that a further word must add
+_NEARLY_ALL = 0.75
+_ALTERNATIVES = 3
 
 
-def telling_word(drawn: Drawn, group: Array, rival: Array) -> int | None:
-    """The family of the word that best marks `group`, or None if it has no word of its own."""
-    gaps = drawn.rates(group) - drawn.rates(rival)
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A word of a group's own, or a few that its draws choose between."""
 
-    def worth(family: int) -> float:
-        text, at = drawn.uses(group, family)[0]
-        return gaps[family] * weight(text.words[at])
+    families: list[int]
+    words: list[str]
+    uses: list[Use]
+    covered: float  # share of the group's draws that have one of them
 
-    return max(np.flatnonzero(gaps >= TELLING).tolist(), key=worth, default=None)
+    @property
+    def is_one_thing(self) -> bool:
+        """One word, or a few names for the same thing, and not a mixed bag."""
+        least = MOST if len(self.words) == 1 else _NEARLY_ALL
+        return self.covered >= least
+
+    @property
+    def label(self) -> str:
+        text, at = self.uses[0]
+        if self.uses[0].rank == SHORT and len(self.words) == 1:  # an article says little alone
+            return text.stretch(at, min(at + 2, len(text.words)))
+        return " / ".join(self.words + ["…"] * (self.covered < _NEARLY_ALL))
 
 
-def weight(word: str) -> float:
-    return 1.0 if is_unspaced(word) or word[0].isdigit() else min(len(word) / FULL_WORD, 1)
+def is_own(rates: Array, rival_rates: Array) -> Array:
+    return (rates > 0) & (rival_rates <= _STRAY * rates)
 
 
-def written(drawn: Drawn, group: Array, rival: Array, family: int) -> str:
-    """A telling word as the group's most probable text has it.
+def marks(drawn: Drawn, group: Array, rivals: list[Array]) -> list[Mark]:
+    """As few marks as tell the group from each rival that it can be told from, in their order."""
+    found: list[Mark] = []
+    rates = drawn.rates(group)
+    for rival in rivals:
+        own = is_own(rates, drawn.rates(rival))
+        known = any(own[earlier.families[0]] for earlier in found)
+        if not known and (new := mark(drawn, group, rival)):
+            found = [old for old in found if old.words[0] not in new.words] + [new]
+    return sorted(found, key=lambda mark: mark.uses[0].at)
 
-    Where each character is a word, it takes in the neighbours that are telling too.
-    """
+
+def mark(drawn: Drawn, group: Array, rival: Array) -> Mark | None:
+    """None unless most of the group's draws have some word that the rival lacks."""
+    own = is_own(drawn.rates(group), drawn.rates(rival))
+    firsts = drawn.has[group].argmax(axis=0)
+    first = {f: drawn.uses(group[[firsts[f]]], f)[0] for f in np.flatnonzero(own).tolist()}
+    longest_first = sorted(first, key=lambda family: -len(first[family].word))
+
+    def among(least: int, assorted: bool = False) -> Mark | None:
+        families = [family for family in longest_first if first[family].rank >= least]
+        has = drawn.has[np.ix_(group, np.array(families, int))]
+        shares = drawn.counts[group] / drawn.size(group)
+        if shares @ has.any(axis=1) < MOST:
+            return None
+        columns, covered = _cover(has, shares)
+        if covered < MOST and not assorted:
+            return None
+        chosen = [families[column] for column in columns]
+        words = [_written(drawn, group, own, family) for family in chosen]
+        uses = [use for family in chosen for use in drawn.uses(group, family)]
+        return Mark(chosen, words, uses, covered)
+
+    return among(NAMING) or among(LONG) or among(LONG, assorted=True) or among(SHORT)
+
+
+def _cover(has: Array, shares: Array) -> tuple[list[int], float]:
+    """Greedily, the few columns that most draws have one of, and the share of those draws."""
+    left, chosen = shares.copy(), list[int]()
+    while len(chosen) < _ALTERNATIVES and left.any():
+        gains = (left @ has).round(9)
+        if gains.max() == 0 or (left.sum() <= MOST and gains.max() < _WORTH_NAMING):
+            break
+        chosen.append(int(gains.argmax()))
+        left[has[:, chosen[-1]]] = 0
+    return chosen, round(1 - float(left.sum()), 9)
+
+
+def _written(drawn: Drawn, group: Array, own: Array, family: int) -> str:
+    """As the most probable text has it. Where a character is a word, with its own neighbours."""
     having = group[drawn.has[group, family]][0]
     text, families = drawn.texts[having], drawn.families[having]
-    telling = drawn.rates(group) - drawn.rates(rival) >= TELLING
 
     def joins(at: int) -> bool:
-        return (
-            0 <= at < len(families) and bool(telling[families[at]]) and is_unspaced(text.words[at])
-        )
+        return 0 <= at < len(families) and bool(own[families[at]]) and is_unspaced(text.words[at])
 
     start = end = families.index(family)
     while joins(start) and joins(start - 1):
