@@ -36,7 +36,7 @@ with page("evaluate", INTRODUCTION):
         "Tune and test by",
         STATISTICS,
         format_func=str.capitalize,
-        help="\n".join(f"- **{COLUMNS[name][0]}:** {COLUMNS[name][1]}" for name in STATISTICS),
+        help=charts.glossary(COLUMNS[name] for name in STATISTICS),
         **in_url("statistic", STATISTICS[0], STATISTICS),
     )
 
@@ -52,14 +52,17 @@ with page("evaluate", INTRODUCTION):
             charts.chart(intervals(result.table, statistic), "intervals")
             st.caption(
                 literal(" ".join([f"{result.title}.", *result.notes])),
-                help="\n".join(
-                    f"- **{m.label}:** {m.meaning}"
-                    for m in map(measure, result.table["measure"].unique())
+                help=charts.glossary(
+                    (m.label, m.meaning) for m in map(measure, result.table["measure"].unique())
                 ),
             )
             charts.explained_table(result.labelled, COLUMNS)
             charts.downloads(
-                result.labelled, f"{run.name}-evaluation", [run.signature], result.title
+                result.table,
+                f"{run.name}-evaluation",
+                [run.signature],
+                result.title,
+                result.labelled,
             )
             with alerts():
                 experiments.saving(run, result)

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from s3e_core.analysis.difficulty_terms import FEATURE_NAMES
 from s3e_core.analysis.significance import mean_interval
 from s3e_core.errors import InputError
 from s3e_core.languages import language_name
 from s3e_core.measures.xmi import data_features
 from s3e_core.paths import DATA
+from s3e_core.settings import require_choice
 from s3e_core.store.xmi_run import XmiRun
 from s3e_core.words import words
 
@@ -19,20 +21,6 @@ PUBLISHED_CREDIT = (
     "Okazaki (ACL 2020). They were not measured here."
 )
 _TERMS = ("h_lm", "h_mt", "xmi")
-_SIDED = {
-    "ttr": "Type-token ratio",
-    "mcc": "Morphological counting complexity",
-    "adl": "Average dependency length",
-    "hpe": "Head-POS entropy",
-}
-_URIEL = ("genetic", "syntactic", "featural", "phonological", "inventory", "geographic")
-_FEATURE_NAMES = (
-    {"bleu": "BLEU", "word_number_ratio": "Word-number ratio", "word_overlap": "Word overlap"}
-    | {"d_ttr": "Type-token ratio distance (d_TTR)"}
-    | {f"{key}_src": f"{name}, source" for key, name in _SIDED.items()}
-    | {f"{key}_tgt": f"{name}, target" for key, name in _SIDED.items()}
-    | {key: f"{key.capitalize()} distance" for key in _URIEL}
-)
 _UNEVEN = 2  # the same sentences should cost about the same bits in any language
 # sacreBLEU's tokenisers for Japanese and Korean need MeCab, so those go by characters.
 _BLEU_TOKENISERS = {"zh": "zh"} | dict.fromkeys(("ja", "ko", "th", "km", "lo", "my"), "char")
@@ -46,6 +34,42 @@ class Difficulty:
     notes: list[str]
     warnings: list[str]
     run: XmiRun | None = None
+
+    @property
+    def languages(self) -> list[str]:
+        """English first, and the rest by name."""
+        codes = {*self.table["src"], *self.table["tgt"]}
+        return sorted(codes, key=lambda code: (code != "en", language_name(code)))
+
+    @property
+    def hub(self) -> str | None:
+        """The one language that is in every direction, if there is just one."""
+        sides = zip(self.table["src"], self.table["tgt"], strict=True)
+        hubs = set.intersection(*map(set, sides))
+        return hubs.pop() if len(hubs) == 1 else None
+
+    @property
+    def directions(self) -> pd.DataFrame:
+        """`table`, indexed by names such as en-de."""
+        return self.table.set_index(self.table["src"] + "-" + self.table["tgt"])
+
+    def sentences(self, direction: str) -> pd.DataFrame:
+        """Both texts of each sentence and their bits, in the order of the files."""
+        if not self.run:
+            raise InputError("The published figures are means: they come with no sentences.")
+        require_choice(direction, list(self.directions.index), "direction")
+        return self.run.sentences(*self.directions.loc[direction, ["src", "tgt"]])
+
+    def extremes(self) -> str:
+        hardest, easiest = (
+            f"{language_name(row.src)} to {language_name(row.tgt)} ({row.xmi:.1f} bits)"
+            for row in self.table.sort_values("xmi").iloc[[0, -1]].itertuples()
+        )
+        if len(self.table) == 1:
+            return f"One direction was measured: {hardest}."
+        return (
+            f"XMI is lowest, and so translation hardest, for {hardest}, and highest for {easiest}."
+        )
 
     def around(self, pivot: str = "en") -> pd.DataFrame:
         """For each other language, XMI into and out of the pivot, and out less into."""
@@ -90,7 +114,7 @@ class Difficulty:
     def correlations(self, pivot: str = "en") -> pd.DataFrame:
         """BLEU and each feature against XMI. `p_…` is Bonferroni-corrected within each group."""
         into, out = self.table["tgt"] == pivot, self.table["src"] == pivot
-        features = [column for column in self.table if column in _FEATURE_NAMES]
+        features = [column for column in self.table if column in FEATURE_NAMES]
         groups = []
         for group, chosen in (("into", into), ("out of", out), ("both", into | out)):
             part, rows = self.table[chosen], []
@@ -116,7 +140,7 @@ class Difficulty:
         for row in self.correlations(pivot).to_dict("records"):
             star = " *" if row[f"p_{statistic}"] < 0.05 else ""
             cell = "–" if np.isnan(row[statistic]) else f"{row[statistic]:.2f}{star}"
-            columns[titles[row["directions"]]][_FEATURE_NAMES[row["feature"]]] = cell
+            columns[titles[row["directions"]]][FEATURE_NAMES[row["feature"]]] = cell
         return pd.DataFrame(columns).rename_axis("Feature").reset_index()
 
 

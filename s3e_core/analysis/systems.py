@@ -50,6 +50,10 @@ class Ranking:
         return f"{self.yardstick.label} ({better} is better)"
 
     @property
+    def warnings(self) -> list[str]:
+        return [self.yardstick.warning] if self.yardstick.warning else []
+
+    @property
     def verdict(self) -> str:
         best, by = self.table["system"][0], f"By {self.yardstick.label}"
         rivals = self.pairs[self.pairs["first"] == best]

@@ -61,4 +61,5 @@ def declare(command: Command) -> None:
     add("--precision", choices=PRECISIONS, default=DEFAULT.precision)
     add("--device", default="auto", metavar="D")
     add("--encoding", metavar="E")
+    add("--direction", metavar="PAIR", help="instead, this direction's sentences and their bits")
     add("--json", action="store_true")

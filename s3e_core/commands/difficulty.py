@@ -28,9 +28,12 @@ def xmi(args: Namespace) -> None:
                 **{name: getattr(args, name) for name in options},
             )
     result = api.open_xmi(args.name, args.workspace)
-    table = result.table
-    print_table(
-        table if args.json else table[[c for c in _SHOWN if c in table]], args.json, digits=1
+    shown = [column for column in result.table if args.json or column in _SHOWN]
+    table = result.sentences(args.direction) if args.direction else result.table[shown]
+    print_table(table, args.json, digits=1)
+    note(
+        result.run.signature if result.run else None,
+        *result.notes,
+        result.summary(result.hub or "en"),
     )
-    note(result.run.signature if result.run else None, *result.notes, result.summary())
     note(*(f"Warning: {warning}" for warning in result.warnings))

@@ -36,5 +36,5 @@ def systems(args: Namespace) -> None:
             notes.append(agreement.say_agreement(run, ranking.yardstick.name, people, args.alpha))
     note(*notes)
     is_labelled = args.format == "latex" and not args.between
-    comments = [signature, *([warning] if warning and args.format == "latex" else [])]
+    comments = [signature, *(ranking.warnings if args.format == "latex" else [])]
     show(labelled(table) if is_labelled else table, args.format, comments, title)

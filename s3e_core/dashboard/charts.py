@@ -1,6 +1,6 @@
 """Putting a figure or a table on a page."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -51,12 +51,6 @@ def selectable(
     return picked()
 
 
-def numbers(labels: dict[str, str], pattern: str = "%.2f") -> dict[str, Any]:
-    return {
-        name: st.column_config.NumberColumn(label, format=pattern) for name, label in labels.items()
-    }
-
-
 def explained(terms: Mapping[str, tuple[str, str]], **patterns: str) -> dict[str, Any]:
     """Columns with a label, and its meaning on hover. `patterns` are those of the numbers."""
     return {
@@ -67,24 +61,40 @@ def explained(terms: Mapping[str, tuple[str, str]], **patterns: str) -> dict[str
     }
 
 
+def glossary(terms: Iterable[tuple[str, str]]) -> str:
+    """Labels and their meanings, as the help of a widget or a caption."""
+    return "\n".join(f"- **{label}:** {meaning}" for label, meaning in terms)
+
+
 def table(frame: pd.DataFrame, **options: Any) -> Any:
     return st.dataframe(frame, hide_index=True, placeholder="–", **options)
 
 
-def explained_table(frame: pd.DataFrame, terms: Mapping[str, tuple[str, str]]) -> None:
+def explained_table(
+    frame: pd.DataFrame, terms: Mapping[str, tuple[str, str]], pattern: str = "%.3f"
+) -> None:
     """`frame` has the labels of `terms` as its header."""
     config = explained(
         {label: (label, meaning) for label, meaning in terms.values()},
-        **dict.fromkeys(frame.select_dtypes(float), "%.3f"),
+        **dict.fromkeys(frame.select_dtypes(float), pattern),
     )
     table(frame, column_config=config, height="content" if len(frame) <= 30 else "auto")
 
 
-def downloads(frame: pd.DataFrame, name: str, signatures: Sequence[str], title: str = "") -> None:
+def downloads(
+    frame: pd.DataFrame,
+    name: str,
+    signatures: Sequence[str],
+    title: str = "",
+    paper: pd.DataFrame | None = None,
+) -> None:
+    """CSV and, for a table with a title, LaTeX. `paper` is the table to print, if it differs."""
     contents: dict[tuple[str, str], Callable[[], bytes | str]] = {
         ("CSV", "csv"): lambda: export(frame.assign(signature=" ".join(signatures)), "csv"),
-        ("LaTeX", "tex"): lambda: latex(frame, signatures, title),
     }
+    if title:
+        printed = frame if paper is None else paper
+        contents["LaTeX", "tex"] = lambda: latex(printed, signatures, title)
     with st.container(horizontal=True):
         for (label, suffix), content in contents.items():
             file = f"{name}.{suffix}"

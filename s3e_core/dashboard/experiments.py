@@ -87,7 +87,9 @@ def draws(run: Run, result: Evaluation | None, against: str, lower: bool) -> Non
                 st.caption(f"With {most} draws.")
     st.info(literal(study.advice))
     captions(f"On {study.segments} segments. Where α was tuned on this run, that flatters ρ.")
-    charts.downloads(table, f"{run.name}-draws", [run.signature])
+    charts.downloads(
+        table, f"{run.name}-draws", [run.signature], f"{label(measure)} with fewer draws"
+    )
 
 
 def comparison(run: Run) -> None:

@@ -35,7 +35,7 @@ def pick_yardstick(run: Run) -> tuple[str, float]:
             "Rank by",
             list(labels),
             format_func=labels.__getitem__,
-            help="\n".join(f"- **{m.label}:** {m.meaning}" for m in map(catalog.measure, measures)),
+            help=charts.glossary((m.label, m.meaning) for m in map(catalog.measure, measures)),
             width=320,
             **in_url("measure", next(iter(labels), None), labels, resets=("segment",)),
         )
@@ -88,7 +88,7 @@ def side_by_side(run: Run, ranking: Ranking) -> None:
         column_config=charts.explained(terms, lead="%+.3f"),
     )
     named = segments.assign(first=first, second=second)
-    charts.downloads(named, f"{run.name}-side-by-side", [run.signature], ranking.title)
+    charts.downloads(named, f"{run.name}-side-by-side", [run.signature])
 
 
 def _segment(run: Run, ranking: Ranking, segment: pd.Series, names: dict[str, str]) -> None:
@@ -113,11 +113,13 @@ def _segment(run: Run, ranking: Ranking, segment: pd.Series, names: dict[str, st
                 )
 
 
-def _table(run: Run, table: pd.DataFrame, name: str, title: str, alpha: float) -> None:
+def _table(run: Run, table: pd.DataFrame, name: str, title: str, alpha: float, *notes: str) -> None:
     shown = labelled(table)
     captions(f"{title}.")
     charts.explained_table(shown, COLUMNS)
-    charts.downloads(shown, f"{run.name}-{name}", [f"{run.signature}|alpha:{alpha:g}"], title)
+    charts.downloads(
+        shown, f"{run.name}-{name}", [f"{run.signature}|alpha:{alpha:g}", *notes], title
+    )
 
 
 def _faults(run: Run) -> pd.DataFrame:
@@ -126,11 +128,11 @@ def _faults(run: Run) -> pd.DataFrame:
 
 def figures(run: Run, ranking: Ranking, alpha: float) -> None:
     table = ranking.table.join(remember(_faults, run), on="system")
-    _table(run, table, "systems", ranking.title, alpha)
+    _table(run, table, "systems", ranking.title, alpha, *ranking.warnings)
 
 
 def pairs(run: Run, ranking: Ranking, alpha: float) -> None:
-    _table(run, ranking.pairs, "pairs", ranking.title, alpha)
+    _table(run, ranking.pairs, "pairs", ranking.title, alpha, *ranking.warnings)
 
 
 def faults(run: Run, ranking: Ranking) -> None:

@@ -1,27 +1,32 @@
 """XMI by direction."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from s3e_core.analysis.difficulty_terms import QUANTITIES
 from s3e_core.dashboard.figures.style import (
     BLUE,
-    GREY,
     ORANGE,
     PALETTE,
+    RED,
     SCALE,
     error_bars,
     figure,
-    line,
     mark_x,
 )
 from s3e_core.languages import language_name
 
-QUANTITIES = {"xmi": "XMI", "h_mt": "H_MT", "h_lm": "H_LM", "bleu": "BLEU"}
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up")
 
 
-def matrix(table: pd.DataFrame, quantity: str, languages: list[str]) -> go.Figure:
-    """Directions that weren't measured stay empty."""
+def _title(quantity: str) -> str:
+    label, _ = QUANTITIES[quantity]
+    return label if quantity == "bleu" else f"{label}, bits a sentence"
+
+
+def matrix(table: pd.DataFrame, quantity: str, languages: list[str], chosen: str) -> go.Figure:
+    """`table` is indexed by direction. Those that weren't measured stay empty."""
     names = [language_name(code) for code in languages]
     cells = table.pivot(index="src", columns="tgt", values=quantity).reindex(
         index=languages, columns=languages
@@ -37,7 +42,7 @@ def matrix(table: pd.DataFrame, quantity: str, languages: list[str]) -> go.Figur
         hoverinfo="skip",
         text=[["" if value is None else f"{value:.0f}" for value in row] for row in values],
         texttemplate="%{text}",
-        colorbar={"title": QUANTITIES[quantity], "thickness": 12},
+        colorbar={"title": {"text": _title(quantity), "side": "right"}, "thickness": 12},
     )
     # A heatmap's cells can't be selected, so an unseen point lies on each.
     targets = go.Scatter(
@@ -47,12 +52,15 @@ def matrix(table: pd.DataFrame, quantity: str, languages: list[str]) -> go.Figur
         marker={"symbol": "square", "size": min(60, 420 // len(names)), "opacity": 0},
         selected={"marker": {"opacity": 0}},
         unselected={"marker": {"opacity": 0}},
-        customdata=table[["src", "tgt"]].to_numpy().tolist(),
+        customdata=[[direction] for direction in table.index],
+        meta="decoration",
         text=table[quantity].map("{:.1f}".format),
         hovertemplate="%{y} to %{x}: %{text}<extra></extra>",
         showlegend=False,
     )
     span, axis = [-0.5, len(names) - 0.5], {"showgrid": False, "dtick": 1, "fixedrange": True}
+    y, x = map(languages.index, table.loc[chosen, ["src", "tgt"]])
+    outline = {"x0": x - 0.48, "x1": x + 0.48, "y0": y - 0.48, "y1": y + 0.48}
     return figure(
         heatmap,
         targets,
@@ -61,32 +69,44 @@ def matrix(table: pd.DataFrame, quantity: str, languages: list[str]) -> go.Figur
         height=max(380, 150 + 22 * len(names)),
         xaxis=axis | {"range": span},
         yaxis=axis | {"range": span[::-1]},
+        shapes=[outline | {"type": "rect", "line": {"color": RED, "width": 3}}],
     )
 
 
-def _rows_height(paired: pd.DataFrame) -> int:
-    return max(220, 100 + 20 * len(paired))
-
-
-def into_and_out(paired: pd.DataFrame, pivot: str) -> go.Figure:
-    names, name = paired["language"].map(language_name), language_name(pivot)
-    x = [value for row in paired.itertuples() for value in (row.into, row.out_of, None)]
-    links = line(x, names.repeat(3), "", GREY, showlegend=False, hoverinfo="skip")
-    ends = [
-        go.Scatter(
-            x=paired[column],
-            y=names,
-            name=label,
-            mode="markers",
-            marker={"color": colour, "size": 10, "symbol": symbol},
+def paired_bars(table: pd.DataFrame, quantity: str, hub: str, chosen: str) -> go.Figure:
+    """For each language, its directions out of and into the hub. `table` is indexed by them."""
+    traces = []
+    for way, side, other, colour in (
+        ("Out of", "src", "tgt", BLUE),
+        ("Into", "tgt", "src", ORANGE),
+    ):
+        part = table[table[side] == hub]
+        outline = {"color": RED, "width": np.where(part.index == chosen, 3, 0).tolist()}
+        traces.append(
+            go.Bar(
+                x=part[quantity],
+                y=part[other].map(language_name),
+                name=f"{way} {language_name(hub)}",
+                orientation="h",
+                marker={"color": colour, "line": outline},
+                unselected={"marker": {"opacity": 1}},
+                customdata=[[direction] for direction in part.index],
+                texttemplate="%{x:.1f}",
+                textposition="outside",
+                cliponaxis=False,
+                hovertemplate="%{y}: %{x:.1f}",
+            )
         )
-        for column, label, colour, symbol in (
-            ("into", f"Into {name}", ORANGE, "square"),
-            ("out_of", f"Out of {name}", BLUE, "circle"),
-        )
-    ]
+    others = table["tgt"].where(table["src"] == hub, table["src"]).map(language_name)
+    order = table[quantity].groupby(others).mean().sort_values().index.tolist()
+    axis = {"categoryarray": order, "range": [len(order) - 0.5, -0.5], "fixedrange": True}
     return figure(
-        links, *ends, x="XMI, bits a sentence", height=_rows_height(paired), yaxis={"dtick": 1}
+        *traces,
+        x=_title(quantity),
+        height=max(220, 100 + 30 * len(order)),
+        yaxis=axis,
+        xaxis={"fixedrange": True},
+        margin={"r": 40},
     )
 
 
@@ -99,7 +119,12 @@ def differences(paired: pd.DataFrame) -> go.Figure:
         marker={"color": BLUE, "size": 9},
         error_x=error_bars(paired["difference"], paired["low"], paired["high"]) | {"color": BLUE},
     )
-    chart = figure(points, x="Out less into, bits", height=_rows_height(paired), yaxis={"dtick": 1})
+    chart = figure(
+        points,
+        x="XMI out of it, less XMI into it, in bits",
+        height=max(220, 100 + 20 * len(paired)),
+        yaxis={"dtick": 1},
+    )
     return mark_x(chart, 0)
 
 
@@ -112,10 +137,10 @@ def against_bleu(table: pd.DataFrame) -> go.Figure:
             go.Scatter(
                 x=part["xmi"],
                 y=part["bleu"],
-                name=f"into {target}",
+                name=f"Into {language_name(target)}",
                 mode="markers",
                 marker=marker,
-                hovertext=part["src"] + "→" + part["tgt"],
+                hovertext="From " + part["src"].map(language_name),
             )
         )
     return figure(*traces, x="XMI, bits a sentence", y="BLEU", height=460)
