@@ -8,7 +8,7 @@ def needs_translator(run: Run, name: str) -> bool:
     """Doubt and the blend are made of other measures, and lean on it if the run has one."""
     used = measure(name)
     if not (used.compute or used.has_alpha):
-        return bool(run.settings.samples)
+        return not run.settings.embedder_alone
     return bool(used.needs & (Need.DRAWS | Need.PROBABILITIES))
 
 

@@ -93,6 +93,8 @@ def paired_bars(table: pd.DataFrame, quantity: str, hub: str, chosen: str) -> go
                 customdata=[[direction] for direction in part.index],
                 texttemplate="%{x:.1f}",
                 textposition="outside",
+                constraintext="none",
+                textfont={"size": 11},
                 cliponaxis=False,
                 hovertemplate="%{y}: %{x:.1f}",
             )
@@ -103,7 +105,7 @@ def paired_bars(table: pd.DataFrame, quantity: str, hub: str, chosen: str) -> go
     return figure(
         *traces,
         x=_title(quantity),
-        height=max(220, 100 + 30 * len(order)),
+        height=max(220, 100 + 32 * len(order)),
         yaxis=axis,
         xaxis={"fixedrange": True},
         margin={"r": 40},
