@@ -62,7 +62,8 @@ def catalogue_units(path: Path) -> list[Unit]:
     """The messages of LANGUAGE/LC_MESSAGES/NAME.mo, less its plurals."""
     pair = Pair("en", parse_language(path.parts[-3]))
     with path.open("rb") as file:
-        return [Unit(m.id, m.string, pair) for m in read_mo(file) if m.id and not m.pluralizable]
+        messages = [message for message in read_mo(file) if message.id and not message.pluralizable]
+    return [Unit(str(message.id), str(message.string), pair) for message in messages]
 
 
 def report_catalogues(paths: list[Path]) -> None:

@@ -26,6 +26,7 @@ class Flag(StrEnum):
     HYPOTHESIS_CUT_OFF = "hypothesis_cut_off"
     MISSING_DRAWS = "missing_draws"
     MISSING_HYPOTHESIS = "missing_hypothesis"
+    REGROUPED = "sentences_regrouped"
     EMBEDDER_CUT_OFF = "too_long_for_embedder"
     MARKUP = "markup_hidden"
     NO_HYPOTHESIS = "no_hypothesis"
@@ -49,6 +50,10 @@ FLAG_HELP = {
     Flag.HYPOTHESIS_CUT_OFF: "The model's own translation reached the length limit.",
     Flag.MISSING_DRAWS: "The service refused, filtered or left empty some or all of the draws.",
     Flag.MISSING_HYPOTHESIS: "The service refused, filtered or left empty its own translation.",
+    Flag.REGROUPED: (
+        "The translation joins sentences of the source, or leaves one out. The model takes them "
+        "one at a time, so it doubts the words there even if they are right."
+    ),
     Flag.EMBEDDER_CUT_OFF: "The embedder read only the start of at least one text.",
     Flag.MARKUP: "Tags and placeholders were hidden from the models.",
     Flag.NO_HYPOTHESIS: "The file gives no translation to judge.",

@@ -77,6 +77,7 @@ class Settings:
     max_length: int | None = None
     precision: str = "fast"
     keep_markup: bool = False
+    keep_paragraphs: bool = False
     endpoint: str | None = None
     temperature: float = 1.0
     preset: str | None = None

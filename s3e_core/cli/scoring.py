@@ -41,6 +41,7 @@ def declare(command: Command) -> None:
     )
     add("--precision", choices=PRECISIONS, default=DEFAULT.precision)
     add("--keep-markup", action="store_true", help="show tags and placeholders to the models")
+    add("--keep-paragraphs", action="store_true", help="don't split segments into sentences")
     add("--preset", choices=("paper",), help="the S3E paper's settings")
     hardware_options(add)
 

@@ -41,6 +41,11 @@ class Network:
         return model
 
 
+def is_encoder_decoder(checkpoint: Checkpoint) -> bool:
+    with loading(checkpoint.id):
+        return AutoConfig.from_pretrained(checkpoint.id, **_where(checkpoint)).is_encoder_decoder
+
+
 def _load_vocabulary(checkpoint: Checkpoint) -> Vocabulary:
     name, where = checkpoint.id, _where(checkpoint)
     with loading(name):

@@ -1,11 +1,12 @@
 """The sampling stage: each source's draws and each segment's hypothesis, through the cache."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from s3e_core.markup import MARKUP, strip_markup
+from s3e_core.models.paragraphs import BySentence, sentences
 from s3e_core.models.spans import carried
 from s3e_core.models.translator import Translator
 from s3e_core.pipeline.plan import Plan
@@ -42,7 +43,8 @@ class Drawer:
         from s3e_core.models.local import LocalTranslator
 
         network = Network(plan.models["model"], plan.settings.precision, pick_device(self.device))
-        return LocalTranslator(network, plan.pair, plan.settings)
+        local = LocalTranslator(network, plan.pair, plan.settings)
+        return BySentence(local, plan.pair) if plan.by_sentence else local
 
     def visible(self, text: str, segment: Segment) -> str:
         """A segment's text as the models see it.
@@ -79,6 +81,12 @@ class Drawer:
         how = [model.id, settings.endpoint] if settings.endpoint else [settings.precision]
         return [step, model.revision, settings.prompt, plan.pair, *how, *more]
 
+    def _key(self, item: str | tuple[str, str]) -> Hashable:
+        """A source, or one with a translation. If it is split, the cache must tell that apart."""
+        source = item if isinstance(item, str) else item[0]
+        split = sentences(source, self.plan.pair.source) if self.plan.by_sentence else ()
+        return (item, split) if len(split) > 1 else item
+
     def _draws(self, groups: Sequence[Group]) -> list[Draws]:
         settled = [self._without_model(group) for group in groups]
         stored = {
@@ -107,7 +115,7 @@ class Drawer:
         wanted = settings.samples
         randomness = settings.temperature if settings.endpoint else settings.epsilon
         scope = self._scope("draws", randomness, settings.seed, settings.max_length)
-        cached = {source: self.cache.get([scope, source]) for source in stored}
+        cached = {source: self.cache.get([scope, self._key(source)]) for source in stored}
         held = {}
         for source, own in stored.items():
             if entry := cached[source]:
@@ -127,7 +135,7 @@ class Drawer:
                 held[source] = Draws.of(
                     held.get(source, Draws()).listed() + more.listed(), more.flags
                 )
-                self.cache.put([scope, source], asdict(held[source]))
+                self.cache.put([scope, self._key(source)], asdict(held[source]))
         return held
 
     def _hypotheses(self, groups: list[tuple[Group, Draws]]) -> dict[int, Decoded]:
@@ -161,8 +169,10 @@ class Drawer:
         return found
 
     def _cached(self, scope: Any, items: dict[int, Any], compute: Any) -> dict[int, Decoded]:
+        keys = list(map(self._key, items.values()))
+        by_key = dict(zip(keys, items.values(), strict=True))
         entries = self.cache.through(
-            scope, list(items.values()), lambda new: [asdict(d) for d in compute(new)]
+            scope, keys, lambda new: [asdict(d) for d in compute([by_key[key] for key in new])]
         )
         return dict(zip(items, map(Decoded.from_dict, entries), strict=True))
 

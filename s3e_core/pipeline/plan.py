@@ -9,6 +9,7 @@ from s3e_core.hub import Checkpoint, first_available, resolve
 from s3e_core.languages import Pair
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.models.catalog import suggestions
+from s3e_core.models.paragraphs import goes_by_sentence
 from s3e_core.pipeline.presets import apply_preset
 from s3e_core.records import Corpus
 from s3e_core.settings import NO_MODEL_LIMIT, REPLIES_A_REQUEST, SIMILARITIES, Settings, model_roles
@@ -30,6 +31,7 @@ class Plan:
     models: dict[str, Checkpoint]
     estimator: str
     notes: list[str] = field(default_factory=list, compare=False)
+    by_sentence: bool = False
 
     def manifest(self, corpus: Corpus, digest: str) -> ScoreManifest:
         given = Input(
@@ -46,6 +48,7 @@ class Plan:
             settings=self.settings,
             estimator=self.estimator,
             columns=list(stored_columns(self.settings.similarities)),
+            by_sentence=self.by_sentence,
         )
 
 
@@ -103,7 +106,11 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         if (role := SIMILARITIES[name].model) and role not in models:
             models |= similarity(name).choose_models(pair, settings, notes)
     named: dict[str, Any] = {r: models[r].id for r in ("model", *model_roles()) if r in models}
-    return Plan(pair, replace(settings, **named), models, estimator, notes)
+    if earlier:
+        by_sentence = earlier.manifest.by_sentence
+    else:
+        by_sentence = goes_by_sentence(corpus, pair, settings, models.get("model"), notes)
+    return Plan(pair, replace(settings, **named), models, estimator, notes, by_sentence)
 
 
 def _translator(corpus: Corpus, pair: Pair, notes: list[str]) -> Checkpoint:

@@ -61,6 +61,7 @@ class ScoreManifest(Manifest):
     settings: Settings
     estimator: str
     columns: list[str]  # of measures: those that every segment has once the run is finished
+    by_sentence: bool = False  # whether the translator takes paragraphs a sentence at a time
 
     def signature(self, estimator: str | None = None) -> str:
         """One line that says how the numbers were made."""
@@ -79,6 +80,7 @@ class ScoreManifest(Manifest):
             "pooling": settings.pooling,
             "prompt": settings.prompt and "custom",
             "markup": settings.keep_markup and "kept",
+            "split": self.by_sentence and "sentences",
         }
         fields |= {name: value for name, value in optional.items() if value} | {
             "sim": "+".join(settings.similarities),

@@ -1,0 +1,30 @@
+"""Paragraphs for a translator that was trained on single sentences."""
+
+from s3e_core.hub import Checkpoint
+from s3e_core.languages import Pair
+from s3e_core.markup import strip_markup
+from s3e_core.models.paragraphs.splitting import sentences
+from s3e_core.models.paragraphs.translator import BySentence
+from s3e_core.records import Corpus
+from s3e_core.settings import Settings
+
+
+def goes_by_sentence(
+    corpus: Corpus, pair: Pair, settings: Settings, model: Checkpoint | None, notes: list[str]
+) -> bool:
+    """Whether a new run splits its segments. Chat and hosted models don't, nor does the paper."""
+    if model is None or settings.endpoint or settings.keep_paragraphs or settings.preset:
+        return False
+    sources = (segment.source for segment in corpus.segments if not segment.skip)
+    shown = sources if settings.keep_markup else map(strip_markup, sources)
+    count = sum(len(sentences(source, pair.source)) > 1 for source in shown)
+    if not count:
+        return False
+    from s3e_core.models.loading import is_encoder_decoder
+
+    if splits := is_encoder_decoder(model):
+        notes.append(f"{count:,} segment(s) have several sentences, which the model takes singly.")
+    return splits
+
+
+__all__ = ["BySentence", "goes_by_sentence", "sentences"]
