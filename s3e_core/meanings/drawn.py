@@ -1,11 +1,12 @@
 """A source's distinct draws, in an order that owes nothing to the order of drawing."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
 from s3e_core.measures.segment import Distribution
@@ -15,7 +16,8 @@ from s3e_core.words import is_punctuation, word_families, word_spans
 # How much a word is likely to say, judged with no knowledge of its language.
 SHORT, LONG, NAMING = range(3)
 _LETTERS = 4  # of a long word
-_RESPELT = 8  # letters of a word that stays the same if one changes
+_RESPELT = 8  # letters of a word that stays the same if it gains one
+_ONE_NUMBER = re.compile(r"\d[.,:/-]\d")
 
 
 def rank(word: str, is_first: bool) -> int:
@@ -28,11 +30,11 @@ def rank(word: str, is_first: bool) -> int:
 def families(vocabulary: list[str]) -> dict[str, int]:
     """Number the words, so that the forms and spellings of one share a number.
 
-    A long word may differ by a letter anywhere but at its start, where it may be a negation.
+    A long word may gain a letter, as Tchaikowsky does, but not at its start, as typical does.
     """
     found = word_families(vocabulary)
     long = [word for word in vocabulary if len(word) >= _RESPELT and word.isalpha()]
-    close = cdist(long, long, scorer=Levenshtein.distance, score_cutoff=1) <= 1
+    close = cdist(long, long, scorer=Indel.distance, score_cutoff=1) <= 1
     for later, earlier in np.argwhere(np.tril(close, -1)).tolist():
         if long[later][0] == long[earlier][0]:
             found[long[later]] = found[long[earlier]]
@@ -54,8 +56,16 @@ class Text:
     @classmethod
     def of(cls, text: str, place: int = 0, count: int = 1) -> "Text":
         every = word_spans(text)
-        numbers = [at for at, (start, _) in enumerate(every) if not is_punctuation(text[start])]
-        spans = [every[at] for at in numbers]
+        spans: list[tuple[int, int]] = []
+        numbers = []
+        for at, (start, end) in enumerate(every):
+            if is_punctuation(text[start]):
+                continue
+            if spans and _ONE_NUMBER.fullmatch(text, spans[-1][1] - 1, start + 1):
+                spans[-1] = spans[-1][0], end
+            else:
+                spans.append((start, end))
+                numbers.append(at)
         return cls(text, place, count, [text[a:b] for a, b in spans], spans, numbers, len(every))
 
     def stretch(self, start: int, end: int) -> str:

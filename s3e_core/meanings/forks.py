@@ -12,7 +12,6 @@ import numpy as np
 from s3e_core.meanings.drawn import Text, Use
 from s3e_core.meanings.edits import Change, Span, overlap
 from s3e_core.records import Array
-from s3e_core.words import is_unspaced
 
 RAREST = 0.05  # share of all draws that an option needs
 _COVERED = 0.5  # share of the meaning's draws that the options must have between them
@@ -142,9 +141,25 @@ def _options(spans: list[Span], changes: list[Change], least: float) -> list[Opt
     ]
     options = sorted((o for o in options if o.count >= least), key=lambda o: -o.count)
     worded = [option for option in options if option.words]
-    if len(worded) > 1 and options[0].words:
+    if len(worded) > 1 or len(worded) == len(options):
         return worded[:_OPTIONS]
-    return [_with_neighbour(option, base, spans) for option in options[:_OPTIONS]]
+    if len(options) < 2 or _is_echo(options, spans, changes):
+        return []
+    return [_with_neighbour(option) for option in options]
+
+
+def _is_echo(options: list[Option], spans: list[Span], changes: list[Change]) -> bool:
+    """Whether words come or go here only when a word elsewhere changes, as a participle does."""
+    departing = {t.place for o in options if o.found[0][0] is not changes[0].text for t, _ in o.found}
+    changed = np.zeros(len(changes[0].base))
+    for change in changes:
+        if change.text.place in departing:
+            for edit in change.edits:
+                changed[edit.start : edit.end] += change.text.count
+    for start, end in spans:
+        changed[start:end] = 0
+    draws = sum(change.text.count for change in changes if change.text.place in departing)
+    return bool(changed.max(initial=0) >= _FOLLOWS * draws)
 
 
 def _key(change: Change, where: list[Span], base: Text, spans: list[Span]) -> Key:
@@ -159,12 +174,9 @@ def _wording(text: Text, where: list[Span]) -> str:
     return " … ".join(text.stretch(*span) for span in where if span[1] > span[0])
 
 
-def _with_neighbour(option: Option, base: Text, spans: list[Span]) -> Option:
+def _with_neighbour(option: Option) -> Option:
     """Where one choice is to say nothing, the next word shows the spot, or else the last."""
-    start, end = spans[0][0], spans[-1][1]
-    if end < len(base.words):
-        parts = [option.text, base.words[end]]
-    else:
-        parts = [*base.words[max(start - 1, 0) : start], option.text]
-    space = "" if all(is_unspaced(part) for part in parts if part) else " "
-    return replace(option, text=space.join(filter(None, parts)) or "(nothing)")
+    text, spans = option.found[0]
+    start, end = spans[-1]
+    last = (start, end + 1) if end < len(text.words) else (max(start - 1, 0), end)
+    return replace(option, text=_wording(text, [*spans[:-1], last]) or "(nothing)")

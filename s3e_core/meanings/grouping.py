@@ -10,7 +10,7 @@ from s3e_core.records import Array
 
 SMALLEST = 0.1  # share of the draws; a smaller group folds into "other"
 # Two groups are one if their centres are nearer than this many cuts:
-ANY_WORDS = 0.75  # whatever their words,
+ANY_WORDS = 0.6  # whatever their words,
 SAME_WORDS = 3  # or if they differ only in spelling, inflection and order.
 
 

@@ -18,6 +18,7 @@ class Meaning:
     leaves_out: str | None = None  # the word that it drops, if nothing else sets it apart
     source_word: str | None = None
     name: str = ""  # its words as one phrase, or what it leaves out
+    is_mixed: bool = False  # its words are only examples: no few are in most of its draws
 
     @property
     def label(self) -> str:
@@ -58,8 +59,8 @@ class Meanings:
 
     @property
     def rivals(self) -> tuple[Meaning, ...]:
-        """The meanings that do more than drop a word."""
-        return tuple(meaning for meaning in self.meanings if not meaning.leaves_out)
+        """The meanings that a few words of their own mark."""
+        return tuple(m for m in self.meanings if m.words and not m.is_mixed)
 
     @property
     def torn(self) -> bool:

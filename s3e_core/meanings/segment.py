@@ -12,7 +12,7 @@ from s3e_core.meanings.alpha import WORDINGS, meanings_alpha
 from s3e_core.meanings.drawn import SHORT, Drawn, Text, Use, distinct, families
 from s3e_core.meanings.records import Fork, Meaning, Meanings
 from s3e_core.meanings.sources import Source, SourceWord
-from s3e_core.meanings.telling import mark, marks
+from s3e_core.meanings.telling import dropped, mark, marks
 from s3e_core.records import Array, Compared
 
 __all__ = ["Fork", "Meaning", "Meanings", "meanings_alpha", "meanings_of", "rivals_of"]
@@ -69,25 +69,23 @@ def _named(
     named, behind = [], []
     for meaning, group in zip(found, groups, strict=True):
         rivals = [other for other in groups if other is not group]
-        own, theirs = mark(drawn, group, rivals[0]), mark(drawn, rivals[0], group)
-        word = source.behind([side.uses for side in (own, theirs) if side])
+        sides = mark(drawn, group, rivals[0]), mark(drawn, rivals[0], group)
+        word = source.behind([side.uses for side in sides if side])
         behind += [word] if word else []
         meaning = replace(meaning, source_word=word.text if word else None)
-        if theirs and not own and theirs.is_one_thing and _is_shorter(drawn, group, rivals[0]):
-            # The larger group may be right, and its rival add the word.
+        if lacking := dropped(drawn, group, rivals[0]):
+            # The largest group may be right, and its rival add the word.
             verb = "without" if group is groups[0] else "leaves out"
-            dropped = " / ".join(theirs.words)
-            named.append(replace(meaning, leaves_out=dropped, name=f"{verb} ‘{dropped}’"))
-        else:
-            told = marks(drawn, group, rivals)
-            words = tuple(dict.fromkeys(word for each in told for word in each.words))
-            named.append(replace(meaning, words=words, name=" … ".join(m.label for m in told)))
+            meaning = replace(meaning, leaves_out=lacking, name=f"{verb} ‘{lacking}’")
+        elif told := marks(drawn, group, rivals):
+            meaning = replace(
+                meaning,
+                words=tuple(dict.fromkeys(word for each in told for word in each.words)),
+                name=" + ".join(each.label for each in told),
+                is_mixed=told[0].is_mixed,
+            )
+        named.append(meaning)
     return named, behind
-
-
-def _is_shorter(drawn: Drawn, group: Array, rival: Array) -> bool:
-    lengths = drawn.counts * [len("".join(text.words)) for text in drawn.texts]
-    return bool(lengths[group].sum() / drawn.size(group) < lengths[rival].sum() / drawn.size(rival))
 
 
 def _forks(compared: Compared, found: Meanings) -> Iterator[Fork]:

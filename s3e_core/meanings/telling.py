@@ -25,10 +25,9 @@ class Mark:
     covered: float  # share of the group's draws that have one of them
 
     @property
-    def is_one_thing(self) -> bool:
-        """One word, or a few names for the same thing, and not a mixed bag."""
-        least = MOST if len(self.words) == 1 else _NEARLY_ALL
-        return self.covered >= least
+    def is_mixed(self) -> bool:
+        """Its words are only examples."""
+        return self.covered < (_NEARLY_ALL if len(self.words) == _ALTERNATIVES else MOST)
 
     @property
     def label(self) -> str:
@@ -51,6 +50,7 @@ def marks(drawn: Drawn, group: Array, rivals: list[Array]) -> list[Mark]:
         known = any(own[earlier.families[0]] for earlier in found)
         if not known and (new := mark(drawn, group, rival)):
             found = [old for old in found if old.words[0] not in new.words] + [new]
+    found = [mark for mark in found if not mark.is_mixed] or found[:1]
     return sorted(found, key=lambda mark: mark.uses[0].at)
 
 
@@ -76,6 +76,23 @@ def mark(drawn: Drawn, group: Array, rival: Array) -> Mark | None:
         return Mark(chosen, words, uses, covered)
 
     return among(NAMING) or among(LONG) or among(LONG, assorted=True) or among(SHORT)
+
+
+def dropped(drawn: Drawn, group: Array, rival: Array) -> str | None:
+    """The rival's word, if the group lacks it and puts nothing in its place."""
+    own, theirs = mark(drawn, group, rival), mark(drawn, rival, group)
+    if not theirs or theirs.covered < _NEARLY_ALL or (own and own.uses[0].rank > SHORT):
+        return None
+    gaps = drawn.rates(group) - drawn.rates(rival)
+    gained = [drawn.uses(group, family)[0] for family in np.flatnonzero(gaps >= MOST)]
+    if theirs.uses[0].rank == NAMING and theirs.words[0].isalpha():
+        # Only a word with a capital stands in for one.
+        replaced = any(use.word[0].isupper() and use.rank > SHORT for use in gained)
+    else:
+        letters = drawn.counts * [len("".join(text.words)) for text in drawn.texts]
+        ours, others = (letters[g].sum() / drawn.size(g) for g in (group, rival))
+        replaced = bool(gained) or ours >= others
+    return None if replaced else " / ".join(theirs.words)
 
 
 def _cover(has: Array, shares: Array) -> tuple[list[int], float]:
