@@ -2,10 +2,13 @@
 
 import warnings
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 _HEADS = ("lm_head", "output_projection")  # transformers' names for the layer that gives logits
+_AFTER_ACTIVATION = ("wo", "fc2")  # and for the second layer of a feed-forward block
+_SPARSE = 0.12  # with more of its inputs above 0, the dense product is quicker
 
 
 def arithmetic(precision: str, device: torch.device) -> str:
@@ -45,10 +48,16 @@ def prepare(model: nn.Module, precision: str, device: torch.device) -> None:
 def _replace_linears(model: nn.Module, kind: type[nn.Module]) -> None:
     for name, child in model.named_children():
         if type(child) is nn.Linear:
-            is_head = kind is Int8Linear and name in _HEADS
-            setattr(model, name, Int8Head(child) if is_head else kind(child))
+            chosen = _int8_kind(model, name) if kind is Int8Linear else kind
+            setattr(model, name, chosen(child))
         else:
             _replace_linears(child, kind)
+
+
+def _int8_kind(owner: nn.Module, name: str) -> type[nn.Module]:
+    if name in _AFTER_ACTIVATION and any(type(child) is nn.ReLU for child in owner.children()):
+        return Int8AfterRelu
+    return Int8Head if name in _HEADS else Int8Linear
 
 
 class PackedLinear(nn.Module):
@@ -82,6 +91,30 @@ class Int8Linear(nn.Module):
         return _int8_product(x, self.packed, self.bias)
 
 
+class Int8AfterRelu(Int8Linear):
+    """A trained ReLU gives mostly zeros, so this sums only the weights that the others meet."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__(linear)
+        by_input = linear.weight.detach().T.contiguous()
+        self.by_input = torch.ops.quantized.embedding_bag_byte_prepack(by_input)
+
+    def forward(self, x: Tensor) -> Tensor:
+        values, width = x.reshape(-1).numpy(), x.shape[-1]
+        is_active = values != 0
+        if np.count_nonzero(is_active) > _SPARSE * len(values):
+            return super().forward(x)
+        active = np.flatnonzero(is_active)
+        starts = np.searchsorted(active, np.arange(0, len(values), width))
+        y = torch.ops.quantized.embedding_bag_byte_rowwise_offsets(
+            self.by_input,
+            torch.from_numpy(active % width),
+            torch.from_numpy(starts),
+            per_sample_weights=torch.from_numpy(values[active]),
+        ).view(*x.shape[:-1], -1)
+        return y if self.bias is None else y.add_(self.bias)
+
+
 class Int8Head(nn.Module):
     """The output layer in 8 bits, with its columns centred and brought to one scale.
 
@@ -101,7 +134,8 @@ class Int8Head(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         # Softmax ignores the mean's share, but some models cap their logits first.
-        return _int8_product(x * self.scale, self.packed, self.bias).add_(x @ self.mean[:, None])
+        y = _int8_product(x * self.scale, self.packed, x @ self.mean[:, None])
+        return y if self.bias is None else y.add_(self.bias)
 
 
 def _pack_int8(weight: Tensor) -> torch.ScriptObject:

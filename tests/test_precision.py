@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch import nn
 
-from s3e_core.precision import arithmetic, prepare
+from s3e_core.precision import Int8AfterRelu, arithmetic, prepare
 
 CPU = torch.device("cpu")
 
@@ -19,3 +19,17 @@ def test_fast_logits_survive_a_huge_activation_on_a_constant_column(has_bias):
     expected = model.lm_head(hidden)
     prepare(model, "fast", CPU)
     torch.testing.assert_close(model.lm_head(hidden), expected, rtol=0, atol=0.05)
+
+
+@pytest.mark.skipif(arithmetic("fast", CPU) != "int8", reason="needs an x86 processor")
+@pytest.mark.parametrize(("shift", "tolerance"), [(-1.5, 0.004), (0, 0.03)])
+@torch.inference_mode()
+def test_the_layer_after_a_relu_is_right_whether_few_or_many_inputs_pass(shift, tolerance):
+    torch.manual_seed(0)
+    block = nn.ModuleDict({"act": nn.ReLU(), "wo": nn.Linear(256, 32)})
+    hidden = (torch.randn(4, 3, 256) + shift).relu()
+    hidden[0, 0] = hidden[-1, -1] = 0
+    expected = block.wo(hidden)
+    prepare(block, "fast", CPU)
+    assert isinstance(block.wo, Int8AfterRelu)
+    torch.testing.assert_close(block.wo(hidden), expected, rtol=0, atol=tolerance)

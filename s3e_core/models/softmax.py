@@ -2,6 +2,7 @@
 kept.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,28 +14,33 @@ from s3e_core.devices import row_blocks
 from s3e_core.records import Array
 
 _NEVER = -1e9  # finite, so that its probability of 0 times it is 0
+_LOG2_E = math.log2(math.e)
 
 
 class _Block(NamedTuple):
     """Some rows' distributions. A token's log-probability is its logit less `log_total`."""
 
-    logits: Tensor
-    probabilities: Tensor
-    best: Tensor  # each row's highest probability
+    weights: Tensor  # in proportion to the probabilities; the next block writes over them
+    total: Tensor
     log_total: Tensor
     entropy: Tensor
 
 
 def _blocks(logits: Tensor, banned: Sequence[int]) -> Iterator[_Block]:
+    """In base 2 and in two reused buffers, which takes half the time of `softmax` and a product."""
     for token in banned:
         logits[:, token] = _NEVER
+    buffers = None
     for block in row_blocks(logits):
-        # One exponential for each logit: `log_softmax` and `exp` would take two.
-        probabilities = block.softmax(-1)
-        best = probabilities.amax(-1)
-        log_total = block.amax(-1) - best.log()
-        entropy = log_total - torch.linalg.vecdot(probabilities, block)
-        yield _Block(block, probabilities, best, log_total, entropy.clamp_(min=0))
+        if buffers is None:
+            buffers = block.new_empty(2, *block.shape)
+        bits, weights = buffers[:, : len(block)]
+        shift = block.amax(-1).mul_(-_LOG2_E)
+        torch.exp2(torch.add(shift[:, None], block, alpha=_LOG2_E, out=bits), out=weights)
+        total = weights.sum(-1)
+        log2_total = total.log2()
+        entropy = log2_total - bits.mul_(weights).sum(-1) / total
+        yield _Block(weights, total, (log2_total - shift) / _LOG2_E, entropy / _LOG2_E)
 
 
 def _reaching(values: Tensor, floors: Tensor) -> Tensor:
@@ -53,15 +59,15 @@ def candidates(
     """
     places, totals, entropies, offset = [], [], [], 0
     for block in _blocks(logits, banned):
-        floors = block.best.clamp(max=max(epsilon, 1e-30))
-        places.append(_reaching(block.probabilities, floors) + offset)
+        floors = torch.minimum(block.weights.amax(-1), block.total * max(epsilon, 1e-30))
+        places.append(_reaching(block.weights, floors) + offset)
         totals.append(block.log_total)
         entropies.append(block.entropy)
-        offset += block.logits.numel()
+        offset += block.weights.numel()
     passing = torch.cat(places)
     rows, tokens = divmod(passing.cpu().numpy(), logits.shape[1])
     logprobs = _on_host([logits.reshape(-1)[passing].float()]) - _on_host(totals)[rows]
-    return rows, tokens, logprobs, _on_host(entropies)
+    return rows, tokens, logprobs, _on_host(entropies).clip(min=0)
 
 
 def forced(logits: Tensor, tokens: Tensor, banned: Sequence[int]) -> tuple[Array, Array]:
@@ -70,7 +76,7 @@ def forced(logits: Tensor, tokens: Tensor, banned: Sequence[int]) -> tuple[Array
         *((block.log_total, block.entropy) for block in _blocks(logits, banned)), strict=True
     )
     chosen = logits.gather(1, tokens[:, None])[:, 0].float()
-    return _on_host([chosen]) - _on_host(totals), _on_host(entropies)
+    return _on_host([chosen]) - _on_host(totals), _on_host(entropies).clip(min=0)
 
 
 def _on_host(blocks: Sequence[Tensor]) -> Array:
