@@ -158,3 +158,15 @@ def test_data_features_by_hand():
         "d_ttr": 0.0625,
         "word_overlap": 0.2,
     }
+
+
+def test_a_direction_gives_both_texts_and_their_bits(s3e):
+    result = s3e_core.open_xmi("example-xmi")
+    rows = s3e("xmi", "--name", "example-xmi", "--direction", "de-fr", "--json").json
+    texts = [(row["source"], row["reference"]) for row in rows]
+    assert texts == list(zip(result.run.texts["de"], result.run.texts["fr"], strict=True))
+    saved = sum(row["h_lm"] - row["h_mt"] for row in rows) / len(rows)
+    assert saved == pytest.approx(result.directions["xmi"]["de-fr"])
+    assert s3e("xmi", "--name", "example-xmi", "--direction", "de-es").refused("de-fr")
+    assert s3e("xmi", "--published", "--direction", "en-de").refused("no sentences")
+    assert (result.hub, s3e_core.open_xmi().hub) == (None, "en")
