@@ -16,8 +16,8 @@ INTRODUCTION = (
     "overlap score it can be compared across target languages."
 )
 CAVEAT = (
-    "The paper trained its language models and translators on the same data. These weren't, so XMI "
-    "also reflects what each model happens to know: trust comparisons into one language most."
+    "XMI's authors trained all their models on the same data. Here, XMI also reflects what each "
+    "model happens to know: trust comparisons into one language most."
 )
 PUBLISHED = "Published: Europarl (2020)"  # no run can have this name
 SECTIONS = ("Sentences", "All directions", "Into and out", "What goes with XMI?")

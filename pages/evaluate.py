@@ -48,14 +48,13 @@ with page("evaluate", INTRODUCTION):
     details = st.container()
     if result:
         answer.info(literal(result.verdict), icon=":material/gavel:")
+        named = (measure(name) for name in result.table["measure"].unique())
+        terms = [*((m.label, m.meaning) for m in named), COLUMNS["alpha"], COLUMNS["p"]]
+        answer.caption(
+            literal(" ".join([f"{result.title}.", *result.notes])), help=charts.glossary(terms)
+        )
         with details:
             charts.chart(intervals(result.table, statistic), "intervals")
-            st.caption(
-                literal(" ".join([f"{result.title}.", *result.notes])),
-                help=charts.glossary(
-                    (m.label, m.meaning) for m in map(measure, result.table["measure"].unique())
-                ),
-            )
             charts.explained_table(result.labelled, COLUMNS)
             charts.downloads(
                 result.table,

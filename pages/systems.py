@@ -20,6 +20,7 @@ with page("systems", INTRODUCTION):
         measure, alpha = system_views.pick_yardstick(run)
         ranking = remember(systems.rank, run, measure, alpha)
     if ranking is None:
+        st.page_link("pages/new_run.py", label="Start a new run", icon=":material/add_circle:")
         st.stop()
 
     people = remember(agreement.people_of, run)

@@ -144,3 +144,30 @@ def test_names_stay_text(s3e, scored):
 def test_what_cannot_be_ranked_is_explained(s3e, scored, rows, options, words):
     scored(system_rows(3)[rows])
     assert s3e("systems", "run", *options).refused(words)
+
+
+def test_a_measure_that_never_sees_the_translations_names_no_winner(scored):
+    run = scored(system_rows(4))
+    assert systems.rank(run).yardstick.name == "sss_chrf"
+    ranking = systems.rank(run, "s3e_chrf")
+    assert "all systems are level" in ranking.verdict
+    assert "not at the systems'" in ranking.warnings[0]
+
+
+@pytest.mark.slow
+def test_a_run_with_no_translator_is_ranked_and_evaluated(s3e, scored, tiny):
+    rows = [
+        {k: row[k] for k in ("source", "hypothesis", "system", "quality")} for row in system_rows(4)
+    ]
+    run = scored(rows, model="none", embedder=tiny("embedder"), similarities=("embedding",))
+    free = {"source_distance", "source_coverage", "translation_support"}
+    assert free <= {row["measure"] for row in s3e("evaluate", "run", "--json").json}
+    table = agreement(run)
+    assert free <= set(table["measure"])
+    assert not table["needs_translator"].any()
+    means = [
+        row["mean"] for row in s3e("systems", "run", "--measure", "source_coverage", "--json").json
+    ]
+    assert means == sorted(means, reverse=True)
+    assert "needs no stand-in" in s3e("systems", "run").err
+    assert "needs no stand-in" in s3e("compare", "run", "run").err

@@ -13,12 +13,12 @@ from s3e_core.analysis.systems import (
     measure_names,
     measured,
     paired,
+    rank_by,
     scored,
     shared_rows,
 )
 from s3e_core.analysis.targets import all_targets, default_target
 from s3e_core.errors import InputError
-from s3e_core.measures import catalog
 from s3e_core.store.columns import measure_table
 from s3e_core.store.run import Run
 
@@ -56,8 +56,8 @@ def say_agreement(run: Run, name: str, against: str, alpha: float | None = None)
     if not found or not found["pairs"]:
         return f"Too few segments have {people.label} to order the systems by it."
     return (
-        f"{catalog.label(name)} orders {found['agreement']:.0%} of the {found['pairs']} pair(s) "
-        f"of systems as {people.label} does. Chance would give 50%."
+        f"It orders {found['agreement']:.0%} of the {found['pairs']} pair(s) of systems as your "
+        f"scores do, where chance would give 50%. {rank_by(run, people).verdict}"
     )
 
 

@@ -192,8 +192,8 @@ def _warnings(run: XmiRun, table: pd.DataFrame) -> list[str]:
     counts = terms.groupby("tgt")["row"].nunique().items()
     if listed := ", ".join(f"{count} {language_name(target)}" for target, count in counts):
         warnings.append(
-            f"The tokenizer turns part of some references into unk ({listed}, of {len(run.kept)} "
-            "each). Those characters are not really predicted, so their bits are off."
+            f"Some translations have characters that are unknown to the model ({listed}, of "
+            f"{len(run.kept)} each). Those are not really predicted, so their bits are off."
         )
     h_lm = table.groupby("tgt")["h_lm"].first()
     for target, ratio in (h_lm / h_lm.min()).items():

@@ -25,8 +25,7 @@ COLUMNS = {
     "spearman": ("Spearman", "How well the measure orders the segments: 1 is perfect, 0 chance."),
     "pearson": ("Pearson", "How close to a straight line the measure and quality lie."),
     "kendall": ("Kendall", "Pairs of segments in the right order, less those in the wrong one."),
-    "low": ("95% from", "The 95% interval of the correlation that was tuned and tested."),
-    "high": ("to", "The upper end of that interval."),
+    "interval": ("95% interval", "How far the tested correlation could move with other sources."),
     "gain": ("Gain", "The lead on the best plain surprisal or entropy, which is the baseline."),
     "p": (
         "p",
@@ -58,15 +57,22 @@ class Evaluation:
 
     @property
     def title(self) -> str:
-        return f"Correlation with {self.target.label}"
+        return f"Correlation with {self.target.label}, tested by {self.statistic.capitalize()}'s"
 
     @property
     def labelled(self) -> pd.DataFrame:
         """The table as a reader sees it."""
-        shown = self.table.assign(measure=self.table["measure"].map(label))[list(COLUMNS)]
+        bounds = self.table[["low", "high"]].map("{:.3f}".format, na_action="ignore")
+        interval = [
+            f"{low} to {high}".replace("-", "−") if pd.notna(low) else None
+            for low, high in bounds.to_numpy()
+        ]
+        shown = self.table.assign(measure=self.table["measure"].map(label), interval=interval)
+        shown = shown[list(COLUMNS)]
         shown["alpha"] = shown["alpha"].map("{:g}".format, na_action="ignore")
         shown["p"] = shown["p"].map(spell_p, na_action="ignore")
-        return shown.rename(columns={name: title for name, (title, _) in COLUMNS.items()})
+        titles = {name: title for name, (title, _) in COLUMNS.items()}
+        return shown.dropna(axis=1, how="all").rename(columns=titles)
 
 
 def evaluate(
@@ -113,7 +119,8 @@ def judge(
         tuned = cross_validated(features, target.values, statistic)
         notes = [
             *notes,
-            f"Tuned rows are from {FOLDS}-fold cross-validation. Their α is tuned on all segments.",
+            f"Tuned rows are cross-validated: each of {FOLDS} parts is judged by tuning on the "
+            "others. Any α shown is tuned on all segments.",
         ]
     else:
         tuned = tuning.predict(features)

@@ -12,13 +12,21 @@ def needs_translator(run: Run, name: str) -> bool:
     return bool(used.needs & (Need.DRAWS | Need.PROBABILITIES))
 
 
+def sees_translation(name: str) -> bool:
+    """S3E and the baselines on the draws never look at the translation that is judged."""
+    used = measure(name)
+    return used.curve != "s3e" and not (used.is_baseline and Need.DRAWS in used.needs)
+
+
 def caution(run: Run, name: str) -> str:
-    if needs_translator(run, name):
+    if not needs_translator(run, name):
         return (
-            f"{label(name)} leans on a stand-in translator, which favours text like its own. "
-            "It can put a weak engine above a strong one, or above a human translation."
+            f"{label(name)} needs no stand-in translator to judge by. But it knows nothing of "
+            "style, and can put a literal translation above a better, freer one."
         )
-    return (
-        f"{label(name)} needs no stand-in translator, which would favour text like its own. "
-        "But it is no judge of style, and can put a literal translation above a better, freer one."
+    said = (
+        f"{label(name)} leans on a stand-in translator: a model that judges the others' work, and "
+        "favours text like its own. It can put a weak engine above a strong one, or above a person."
     )
+    blind = " It looks only at that model's own translations of each source, not at the systems'."
+    return said if sees_translation(name) else said + blind

@@ -8,7 +8,7 @@ import pandas as pd
 
 from s3e_core.analysis import significance
 from s3e_core.analysis.significance import LEVEL, holm, say_p
-from s3e_core.analysis.stand_in import caution
+from s3e_core.analysis.stand_in import caution, sees_translation
 from s3e_core.analysis.targets import all_targets, find_target
 from s3e_core.errors import InputError
 from s3e_core.measures import catalog
@@ -56,13 +56,15 @@ class Ranking:
     @property
     def verdict(self) -> str:
         best, by = self.table["system"][0], f"By {self.yardstick.label}"
+        if (self.pairs["lead"] == 0).all():
+            return f"{by}, all systems are level. Choose another measure to tell them apart."
         rivals = self.pairs[self.pairs["first"] == best]
         close = rivals[rivals["p"] >= LEVEL]["second"].tolist()
         if not close:
             others = rivals["second"].iloc[0] if len(rivals) == 1 else "every other system"
             return f"{by}, {best} is clearly ahead of {others} ({say_p(rivals['p'].max())})."
         if len(close) == len(rivals):
-            return f"{by}, {best} comes first, but its lead on any other system could be chance."
+            return f"{by}, {best} comes first, but it is not clearly ahead of any other system."
         return (
             f"{by}, {best} comes first. It is clearly ahead of {len(rivals) - len(close)} of the "
             f"other {len(rivals)}, but its lead on {', '.join(close)} could be chance."
@@ -109,7 +111,10 @@ def shared_rows(run: Run) -> pd.DataFrame:
 def measure_names(run: Run) -> list[str]:
     """The measures that the run has, with the default first."""
     held = list(measure_table(run).dropna(axis=1, how="all"))
-    return sorted(held, key=lambda name: (*_PREFERRED, name).index(name))
+    held.sort(key=lambda name: not sees_translation(name))
+    return sorted(
+        held, key=lambda name: _PREFERRED.index(name) if name in _PREFERRED else len(_PREFERRED)
+    )
 
 
 def measured(run: Run, name: str, table: pd.DataFrame) -> Yardstick:
@@ -144,8 +149,12 @@ def _sources(rows: pd.DataFrame) -> Array:
 
 
 def rank(run: Run, measure: str | None = None, alpha: float | None = None) -> Ranking:
+    """By a measure or a column of scores. The default is the first of `measure_names`."""
+    return rank_by(run, find_yardstick(run, measure, alpha))
+
+
+def rank_by(run: Run, yardstick: Yardstick) -> Ranking:
     shared = shared_rows(run)
-    yardstick = find_yardstick(run, measure, alpha)
     rows = known_rows(shared, yardstick)
     if len(rows.index.unique("source")) < 2:
         raise InputError(

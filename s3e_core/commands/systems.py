@@ -30,10 +30,10 @@ def systems(args: Namespace) -> None:
         table = table.drop(columns=["checks", "reasons"] if args.format == "text" else [])
     if warning := ranking.yardstick.warning:
         notes.append(f"Warning: {warning}")
-        if free := [name for name in measure_names(run) if not needs_translator(run, name)]:
-            notes.append(f"These measures need no translator: {', '.join(free)}.")
         if args.against or agreement.people_of(run):
             notes.append(agreement.say_agreement(run, ranking.yardstick.name, people, args.alpha))
+        if free := [name for name in measure_names(run) if not needs_translator(run, name)]:
+            notes.append(f"These measures need no translator: {', '.join(free)}.")
     note(*notes)
     is_labelled = args.format == "latex" and not args.between
     comments = [signature, *(ranking.warnings if args.format == "latex" else [])]

@@ -43,7 +43,8 @@ def pick_target(run: Run) -> tuple[str, bool]:
     st.checkbox(
         _LOWER,
         key=key,
-        help="As with HTER, which counts edits. It is kept with the column, for every page.",
+        help="As with HTER, the share of words that an editor changed. It is kept with the "
+        "column, for every page.",
         on_change=lambda: set_direction(run, against, st.session_state[key]),
     )
     return against, False

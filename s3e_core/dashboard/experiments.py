@@ -22,6 +22,14 @@ from s3e_core.store.columns import scaled_measures
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
 
+_DRAW_TERMS = (
+    ("ρ", "Spearman's correlation with quality: 1 is a perfect order of the segments, 0 chance."),
+    ("Self-ρ", "How well two subsets of draws agree on the order of the segments."),
+    ("X̂", "The estimate that uses the model's own probability of each draw."),
+    ("X", "The estimate that only counts how often each is drawn."),
+    ("Seed", "The number that decides the luck of the draws."),
+)
+
 
 def saving(run: Run, result: Evaluation) -> None:
     if Policy.current().read_only:
@@ -57,9 +65,13 @@ def _study(
 
 
 def draws(run: Run, result: Evaluation | None, against: str, lower: bool) -> None:
+    if not run.settings.samples:
+        st.caption("This run has no draws: translations sampled from a model.")
+        return
     st.caption(
-        "Each point is measured again on disjoint subsets of the stored draws. Self-ρ is how well "
-        "two such subsets agree on the order of the segments."
+        "Each point is measured again on separate subsets of the draws, which are translations "
+        "sampled from the model.",
+        help=charts.glossary(_DRAW_TERMS),
     )
     left, right = st.columns(2)
     with left:
@@ -118,7 +130,10 @@ def comparison(run: Run) -> None:
     }
     config = charts.explained(terms, **dict.fromkeys(list(terms)[:3], "%.2f"))
     choices.segment_table(
-        segments.head(200), "compared", column_order=list(terms), column_config=config
+        segments.head(200),
+        f"compared_{other.name}_{measure}",
+        column_order=list(terms),
+        column_config=config,
     )
     charts.downloads(segments, f"{run.name}-{other.name}", [run.signature, other.signature])
 
@@ -142,7 +157,7 @@ def _side_by_side(segment: pd.Series, row: int, run: Run, other: Run) -> None:
 
 
 def several(run: Run, against: str, statistic: str, lower: bool) -> None:
-    st.caption("One column for each run, as in the paper's tables.")
+    st.caption("One column for each run. Each can be set against its own column of scores.")
     names = choices.run_names()
     results, signatures = {}, []
     for name in st.multiselect("Runs", names, **in_url("runs", [run.name], names)):

@@ -60,11 +60,12 @@ def side_by_side(run: Run, ranking: Ranking) -> None:
     pairs = ranking.pairs
     pair = pairs[pairs["first"].isin([first, second]) & pairs["second"].isin([first, second])]
     pair = pair.iloc[0]
-    finding = "Its lead is clear" if pair["p"] < LEVEL else "Its lead could be chance"
+    finding = "is clear" if pair["p"] < LEVEL else "could be chance"
     st.markdown(
         literal(
             f"Against {pair['second']}, {pair['first']} wins {pair['wins']:,} segments, ties "
-            f"{pair['ties']:,} and loses {pair['losses']:,}. {finding} ({say_p(pair['p'])})."
+            f"{pair['ties']:,} and loses {pair['losses']:,}. The gap between their means "
+            f"{finding} ({say_p(pair['p'])})."
         ),
         help=COLUMNS["p"][1],
     )
@@ -83,7 +84,7 @@ def side_by_side(run: Run, ranking: Ranking) -> None:
     }
     choices.segment_table(
         segments.head(_LISTED),
-        "differing",
+        f"differing_{hash((first, second, ranking.title))}",
         column_order=list(terms),
         column_config=charts.explained(terms, lead="%+.3f"),
     )

@@ -150,7 +150,9 @@ def _options(spans: list[Span], changes: list[Change], least: float) -> list[Opt
 
 def _is_echo(options: list[Option], spans: list[Span], changes: list[Change]) -> bool:
     """Whether words come or go here only when a word elsewhere changes, as a participle does."""
-    departing = {t.place for o in options if o.found[0][0] is not changes[0].text for t, _ in o.found}
+    departing = {
+        t.place for o in options if o.found[0][0] is not changes[0].text for t, _ in o.found
+    }
     changed = np.zeros(len(changes[0].base))
     for change in changes:
         if change.text.place in departing:

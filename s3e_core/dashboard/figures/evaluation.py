@@ -26,8 +26,8 @@ def intervals(table: pd.DataFrame, statistic: str) -> go.Figure:
     is_baseline = shown["measure"].isin([m.name for m in BASELINES])
     kinds = {
         "Tuned S3E and SSS": (shown["alpha"].notna(), BLUE),
-        "Baselines": (is_baseline, GREY),
-        "Beyond the paper": (shown["alpha"].isna() & ~is_baseline, ORANGE),
+        "Plain surprisal and entropy": (is_baseline, GREY),
+        "Other measures": (shown["alpha"].isna() & ~is_baseline, ORANGE),
     }
     traces = []
     for name, (chosen, colour) in kinds.items():
