@@ -1,23 +1,111 @@
 """A reviewer's verdicts."""
 
+from collections import defaultdict
+from collections.abc import Mapping
+from enum import Enum
+from weakref import WeakKeyDictionary
+
 from s3e_core.errors import InputError
-from s3e_core.formats.writing_back import Edit, write_back
+from s3e_core.formats.writing_back import Edit, require_same_tags, write_back
 from s3e_core.settings import require_choice
 from s3e_core.store.annotations import Mark
 from s3e_core.store.run import Run
 
 VERDICTS = ("fine", "wrong", "corrected")
+Unknown = Enum("Unknown", "MARK")
+_COPIES: WeakKeyDictionary[Run, list[list[int]]] = WeakKeyDictionary()
 
 
-def mark(run: Run, row: int, verdict: str | None, correction: str | None = None) -> None:
-    """Mark a segment and its repeats, which are read only once. None takes a mark away."""
+class ConflictError(InputError):
+    """The segment has got another mark since the reviewer saw it."""
+
+
+class EmptyCorrectionError(InputError):
+    """It may be meant, so it can be confirmed."""
+
+
+class UnchangedCorrectionError(InputError):
+    """The reviewer probably means that the translation is fine."""
+
+
+def copies(run: Run, row: int) -> list[int]:
+    """The segment and its repeats, which are read only once, less those that are locked."""
+    if run not in _COPIES:
+        texts = run.texts[["source", "hypothesis"]].fillna("")
+        units = list(zip(texts["source"], texts["hypothesis"], strict=True))
+        rows: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for at, (unit, is_skipped) in enumerate(zip(units, run.skipped, strict=True)):
+            rows[unit] += [] if is_skipped else [at]
+        _COPIES[run] = [rows[unit] for unit in units]
+    return _COPIES[run][row]
+
+
+def translation(run: Run, row: int) -> str:
+    text = run.texts["hypothesis"][row]
+    return text if isinstance(text, str) else ""
+
+
+def describe(mark: Mark | None) -> str:
+    if mark is None:
+        return "no mark"
+    return f"the mark {mark.verdict}" if mark.correction is None else f"“{mark.correction}”"
+
+
+def mark(
+    run: Run,
+    row: int,
+    verdict: str | None,
+    correction: str | None = None,
+    *,
+    seen: Mark | Unknown | None = Unknown.MARK,
+    allow_empty: bool = False,
+) -> None:
+    """Mark a segment and its repeats. A verdict of None takes the mark away.
+
+    `seen` is the mark that the reviewer was shown, or None for none: any other is not replaced.
+    """
     require_choice(verdict or "fine", VERDICTS, "verdict")
-    earlier = run.annotations.marks.get(row)
-    if verdict and correction is None and earlier and earlier.correction is not None:
-        raise InputError("This segment has a correction. Undo it first, if it should go.")
-    texts = run.texts[["source", "hypothesis"]].fillna("")
-    rows = texts.index[(texts == texts.loc[row]).all(axis=1) & ~run.skipped]
-    if correction is not None and (original := run.original):
-        edit = Edit("corrected", correction)
-        write_back(original, run.pair, dict.fromkeys(rows, edit))  # refuses what it can't hold
-    run.annotations.save("marks", dict.fromkeys(rows, verdict and Mark(verdict, correction)))
+    if not 0 <= row < len(run):
+        raise InputError(f"The run has the rows 0 to {len(run) - 1}, and no row {row}.")
+    if run.skipped[row]:
+        raise InputError("The file says to leave this segment alone, so it takes no mark.")
+    if (verdict == "corrected") != (correction is not None):
+        raise InputError("The verdict 'corrected' needs a correction, and no other takes one.")
+    if correction is not None:
+        check_correction(run, row, correction, allow_empty)
+        check_writable(run, {row: correction})
+    wanted = Mark(verdict, correction) if verdict else None
+    with run.annotations.locked():
+        held = run.annotations.marks.get(row)
+        if seen is not Unknown.MARK and held not in (seen, wanted):
+            raise ConflictError(
+                "Someone changed this segment meanwhile, perhaps in another tab. "
+                f"It now has {describe(held)}."
+            )
+        if wanted and correction is None and held and held.correction is not None:
+            raise InputError("This segment has a correction. Undo it first, if it should go.")
+        save(run, {row: wanted})
+
+
+def save(run: Run, marks: Mapping[int, Mark | None]) -> None:
+    """Store marks that have been checked, each on all copies of its segment."""
+    run.annotations.save("marks", {c: m for row, m in marks.items() for c in copies(run, row)})
+
+
+def check_correction(run: Run, row: int, correction: str, allow_empty: bool = False) -> None:
+    if correction.strip() == translation(run, row).strip():
+        raise UnchangedCorrectionError("The correction is the same as the translation.")
+    if not correction.strip() and not allow_empty:
+        raise EmptyCorrectionError("The correction is empty.")
+    require_same_tags(run.texts["source"][row], correction, translation(run, row))
+
+
+def check_writable(run: Run, corrections: Mapping[int, str]) -> None:
+    """Refuse now what the user's file could not hold at export."""
+    if corrections and (original := run.original):
+        edits = {
+            copy: Edit("corrected", text)
+            for row, text in corrections.items()
+            for copy in copies(run, row)
+        }
+        write_back(original, run.pair, edits)
