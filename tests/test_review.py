@@ -1,11 +1,17 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
 import openpyxl
+import pandas as pd
 import pytest
 from lxml import etree
-from support import INPUTS, drawn_rows
+from support import INPUTS, drawn_rows, job_rows
 
 import s3e_core
 from s3e_core.errors import InputError
-from s3e_core.review import marks
+from s3e_core.review import approval, audit, marks
+from s3e_core.store.annotations import Mark
 
 
 def test_only_undo_removes_a_correction(s3e, scored, tmp_path):
@@ -68,3 +74,118 @@ def test_a_note_quotes_a_translation_that_the_file_lacks(s3e, tiny, write, tmp_p
     s3e_core.score(test_set, name="job", model=tiny("t5"), similarities=("chrf",), samples=0)
     s3e("review", "job", "--share", 1, "-o", tmp_path / "out.xlf")
     assert etree.parse(tmp_path / "out.xlf").findtext(".//note").endswith("judged: b <c>")
+
+
+@pytest.mark.parametrize(
+    ("correction", "words"),
+    [
+        ("<b>a <i>b</b></i>", "crosses its tags: </b>"),
+        ("<b>a <i>b</i>", "never closes <b>"),
+        ("<b>a</b> <b><i>b</i></b>", "<b> 2 times"),
+        (" <b>c <i>d</i></b> ", "same as the translation"),
+        (" ", "empty"),
+    ],
+)
+def test_a_correction_with_unsound_tags_or_nothing_new_is_refused(scored, correction, words):
+    texts = {"source": "<b>a <i>b</i></b>", "hypothesis": "<b>c <i>d</i></b>"}
+    run = scored([texts | {"samples": ["c", "d"]}])
+    with pytest.raises(InputError, match=words):
+        marks.mark(run, 0, "corrected", correction)
+    assert not run.annotations.marks
+
+
+def test_of_rival_corrections_one_is_stored_and_the_others_are_told(scored):
+    run = scored(job_rows(2))
+
+    def correct(text):
+        marks.mark(run, 1, "wrong", seen=None)  # all agree, so there is no conflict
+        with suppress(marks.ConflictError):
+            marks.mark(run, 0, "corrected", text, seen=None)
+            return text
+        return None
+
+    with ThreadPoolExecutor(6) as pool:
+        (stored,) = filter(None, pool.map(correct, "abcdef"))
+    assert run.annotations.marks == {0: Mark("corrected", stored), 1: Mark("wrong")}
+
+
+@pytest.fixture
+def job(tiny, write):
+    """An XLIFF file with a repeat, a unit of tags alone, and one without a target."""
+    targets = {
+        "Wait 5 days.": "Warte 6 Tage.",
+        "Pay 3 euros.": "Zahle 4 Euro.",
+        '<x id="1"/>': '<x id="1"/>',
+        "Close it.": None,
+        **{row["source"]: row["hypothesis"] for row in job_rows(20)},
+    }
+    units = "".join(
+        f'<trans-unit id="u{at}"><source>{source}</source>'
+        + ("" if target is None else f"<target>{target}</target>")
+        + "</trans-unit>"
+        for at, (source, target) in enumerate([*targets.items(), next(iter(targets.items()))])
+    )
+    path = write("job.xlf", f"<xliff><file><body>{units}</body></file></xliff>")
+    lines = [target or "Zu." for target in (*targets.values(), "Warte 6 Tage.")]
+    corpus = s3e_core.read_test_set(path, hypothesis=write("mt.txt", lines), pair="en-de")
+    return s3e_core.score(corpus, name="job", model=tiny("t5"), similarities=("chrf",), samples=0)
+
+
+def exported(s3e, path, *budget):
+    assert s3e("review", "job", *budget, "-o", path).status == 0
+    return {
+        unit.get("id"): (unit.findtext("target"), unit.findtext("note"))
+        for unit in etree.parse(path).iter("trans-unit")
+    }
+
+
+def test_the_file_holds_what_was_judged_and_notes_that_fit_it(s3e, job, tmp_path):
+    marks.mark(job, 0, "corrected", "Warte 5 Tage.")
+    marks.mark(job, 1, "corrected", "Zahle 9 Euro.")
+    marks.mark(job, 3, "fine")
+    units = exported(s3e, tmp_path / "out.xlf", "--share", 1)
+    assert units["u0"] == units["u24"] == ("Warte 5 Tage.", "Corrected in review.")
+    assert "Numbers differ" in units["u1"][1]
+    assert "4" not in units["u1"][1]
+    assert units["u3"] == ("Zu.", None)
+    assert units["u2"] == ("", None)
+
+
+def test_ranks_are_the_same_in_every_file_and_skip_a_unit_of_tags_alone(s3e, job, tmp_path):
+    units = exported(s3e, tmp_path / "out.xlf", "--share", 1)
+    noted = {name: int(re.search(r"number (\d+)", n)[1]) for name, (_, n) in units.items() if n}
+    s3e("review", "job", "--share", 1, "-o", tmp_path / "q.xlsx")
+    assert dict(pd.read_excel(tmp_path / "q.xlsx")[["id", "rank"]].values) == noted
+    assert "u2" not in noted
+    assert noted["u0"] == noted["u24"]
+    assert set(noted.values()) == set(range(1, 24))
+
+
+def test_approval_is_shown_as_such_in_every_file(s3e, job, tmp_path):
+    marks.save(job, dict.fromkeys(audit.draw(job, 16).sample, Mark("fine")))
+    approved = {f"u{row}" for row in approval.approve(job, 0.4).rows}
+    notes = {name: note for name, (_, note) in exported(s3e, tmp_path / "out.xlf").items() if note}
+    assert set(notes) == approved != set()
+    assert all("not read by a person" in note and "40%" in note for note in notes.values())
+    s3e("review", "job", "--share", 1, "-o", tmp_path / "q.csv")
+    table = pd.read_csv(tmp_path / "q.csv")
+    assert set(table["id"][table["approved"] & table["verdict"].isna()]) == approved
+
+
+def test_a_queue_can_keep_to_a_system_or_document_and_skip_matches_or_checks(s3e, scored, tmp_path):
+    def queue(*options):
+        assert s3e("review", "run", "--share", 1, *options, "-o", tmp_path / "q.csv").status == 0
+        return pd.read_csv(tmp_path / "q.csv").set_index("id")
+
+    rows = [
+        row | {"system": "AB"[at % 2], "doc": at // 4, "match": [100, "101%", 99.5, None][at % 4]}
+        for at, row in enumerate(job_rows(8))
+    ]
+    rows[7]["source"] += " {n}"
+    scored(rows)
+    assert set(queue("--system", "B", "--doc", 0).index) == {"s1", "s3"}
+    assert set(queue("--skip-matches").index) == {"s2", "s3", "s6", "s7"}
+    assert queue("--skip-check", "placeholders_differ")["checks"].isna().all()
+    assert queue()["checks"].dropna().index.tolist() == ["s7"]
+    for option, listed in (("--system", "A, B"), ("--skip-check", "numbers_differ")):
+        assert s3e("review", "run", "--share", 1, option, "C", "-o", "-").refused(listed)

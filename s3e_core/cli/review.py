@@ -9,4 +9,44 @@ def declare(command: Command) -> None:
     add("--share", type=float, metavar="F", help="the budget, as a share of all words")
     add("--measure", help="default: the saved blend, or else doubt")
     add("--alpha", type=float, metavar="A")
-    add("-o", "--output", required=True, metavar="FILE", help=".xlsx, .csv or, from XLIFF, .xlf")
+    add("--system", metavar="NAME", help="only this system's segments")
+    add("--doc", metavar="NAME", help="only this document's segments")
+    add("--skip-matches", action="store_true", help="leave out the file's 100%% matches")
+    add(
+        "--skip-check",
+        action="append",
+        default=[],
+        metavar="CHECK",
+        help="ignore a check for this queue; `s3e checks` lists them",
+    )
+    add("--own-file", action="store_true", help="write your own table, corrected, not the queue")
+    add(
+        "-o",
+        "--output",
+        required=True,
+        metavar="FILE",
+        help="the queue as .xlsx or .csv; or your own file, corrected, which needs no budget",
+    )
+
+    add = command("review.marks", "Read marks back from a queue or audit file.", "run")
+    add("file", metavar="FILE", help=".xlsx or .csv, with verdict or correction filled in")
+    add("--overwrite", action="store_true", help="let the file's marks replace stored ones")
+    add("--encoding", metavar="E", help="default: UTF-8, or as the byte-order mark says")
+    add("--sheet", metavar="NAME")
+    add("--json", action="store_true", help="write JSON")
+
+    add = command(
+        "review.audit", "Sample the unreviewed segments, or say how good they are.", "run"
+    )
+    add("--size", type=int, metavar="N", help="draw the audit, or change its size")
+    add("--seed", type=int, metavar="S", help="another seed starts another audit (at first, 0)")
+    add("-o", "--output", metavar="FILE", help="write the sample, as .xlsx or .csv")
+    add("--json", action="store_true", help="write JSON")
+
+    add = command("review.approve", "Approve what the audit shows to be safe to skip.", "run")
+    add("--max-error", type=float, metavar="F", help="the tolerated share of wrong segments")
+    add("--withdraw", action="store_true", help="take the approval back")
+    add("--json", action="store_true", help="write JSON")
+
+    add = command("review.report", "Write a report of the review, as one HTML page.", "run")
+    add("-o", "--output", metavar="FILE", help="default: standard output")

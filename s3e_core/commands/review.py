@@ -1,22 +1,116 @@
-"""review."""
+"""review, marks, audit, approve and report."""
 
+import json
 from argparse import Namespace
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from s3e_core.api import open_run
 from s3e_core.commands.terminal import note, write
-from s3e_core.review.handoff import review_file
+from s3e_core.errors import InputError
+from s3e_core.formats.source import File, Reading
+from s3e_core.review import approval, handoff, progress
+from s3e_core.review import audit as auditing
 from s3e_core.review.queue import independent_labels, rank, stand_in_note
+from s3e_core.review.report import report as render_report
+from s3e_core.review.returned import read_marks
+from s3e_core.review.scope import Scope, ranking_of
 
 
 def review(args: Namespace) -> None:
-    run = open_run(args.run, args.workspace)
-    ranking = rank(run, args.measure, args.alpha)
+    run, suffix = open_run(args.run, args.workspace), _suffix(args.output)
+    if args.own_file and args.output == "-":
+        suffix = handoff.own_suffix(run)
+    is_own = handoff.is_own_file(run, suffix, args.own_file)
+    if is_own and args.words is None and args.share is None:
+        write(handoff.own_file(run), args.output)
+        note("With no budget, the file has the marks and the approval, and no queue.")
+        return
+    scope = Scope(
+        system=args.system,
+        doc=args.doc,
+        skip_matches=args.skip_matches,
+        skip_checks=tuple(args.skip_check),
+    )
+    ranking, left_out = ranking_of(run, scope, args.measure, args.alpha)
     queue = ranking.queue(args.words, args.share)
-    suffix = Path(args.output).suffix or ".csv"
-    write(review_file(run, queue, ranking.measure, suffix), args.output)
-    note(stand_in_note(run), ranking.describe(queue))
+    if is_own:
+        write(handoff.own_file(run, queue), args.output)
+    else:
+        write(handoff.table_file(run, queue, ranking.measure, suffix), args.output)
+    note(stand_in_note(run), ranking.describe(queue), left_out)
+    note(progress.describe_reasons(run, queue))
     if not run.finished:
         note(f"Only {run.done:,} of {len(run):,} segments are fully scored so far.")
     if labels := independent_labels(run):
         note(ranking.describe_catch(queue, labels[1]))
+
+
+def marks(args: Namespace) -> None:
+    run, reading = (
+        open_run(args.run, args.workspace),
+        Reading(encoding=args.encoding, sheet=args.sheet),
+    )
+    returned = read_marks(run, File.open(args.file), reading, args.overwrite)
+    if args.json:
+        _print(asdict(returned) | {"problems": [each._asdict() for each in returned.problems]})
+    note(*returned.replaced, *map(str, returned.problems), returned.describe())
+    if returned.conflicts:
+        note("To settle the conflicts in the file's favour, add --overwrite.")
+    note(approval.lapse(run))
+
+
+def audit(args: Namespace) -> None:
+    run = open_run(args.run, args.workspace)
+    if args.size is None and args.seed is not None:
+        raise InputError("--seed draws an audit, so it needs a --size.")
+    if args.json and args.output == "-":
+        raise InputError("--json takes standard output. Name a file with -o.")
+    if args.output:
+        handoff.table_format(_suffix(args.output))  # refused before anything is drawn
+    ranking = rank(run)
+    if args.size is not None:
+        drawn = auditing.draw(run, args.size, args.seed, ranking)
+        note(auditing.describe_width(len(drawn.sample), len(drawn.population)))
+    if args.output:
+        sample = handoff.audit_segments(auditing.current(run), ranking)
+        write(handoff.table_file(run, sample, ranking.measure, _suffix(args.output)), args.output)
+    estimate = auditing.estimate(run)
+    if args.json:
+        _print(estimate.figures())
+    (note if args.json or args.output else print)(estimate.describe())
+    note(*auditing.caveats(run, ranking))
+
+
+def approve(args: Namespace) -> None:
+    run = open_run(args.run, args.workspace)
+    if args.withdraw == (args.max_error is not None):
+        raise InputError("Give either --max-error, such as 0.05 for 5%, or --withdraw.")
+    earlier = approval.stored(run)
+    fields: dict[str, Any]
+    if args.withdraw:
+        approval.withdraw(run)
+        fields, sentence = {"approved": []}, approval.describe_stored(run)
+    else:
+        approved = approval.approve(run, args.max_error)
+        fields, sentence = approved.figures(run), approved.describe()
+    if args.json:
+        _print(fields)
+    (note if args.json else print)(sentence)
+    if earlier:
+        note(f"The earlier approval of {len(earlier.rows):,} segments no longer stands.")
+
+
+def report(args: Namespace) -> None:
+    if Path(args.output or "").suffix.lower() not in ("", ".html", ".htm"):
+        raise InputError("The report is HTML: name it .html. For a PDF, print it from a browser.")
+    write(render_report(open_run(args.run, args.workspace)).encode(), args.output)
+
+
+def _suffix(output: str) -> str:
+    return Path(output).suffix or ".csv"
+
+
+def _print(fields: dict[str, Any]) -> None:
+    print(json.dumps(fields, indent=1, ensure_ascii=False))

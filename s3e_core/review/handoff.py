@@ -1,7 +1,6 @@
-"""The queue as a file to hand to a reviewer."""
+"""Files for a reviewer or a client: segments as a table, and the user's own file back."""
 
 import codecs
-from dataclasses import replace
 
 import pandas as pd
 
@@ -9,80 +8,133 @@ from s3e_core.errors import InputError
 from s3e_core.formats.catalog import FORMATS, SUFFIXES, Format
 from s3e_core.formats.export import export
 from s3e_core.formats.writing_back import Edit, write_back
+from s3e_core.review import approval, why
+from s3e_core.review.audit import Audit
 from s3e_core.review.checks import CHECKS
+from s3e_core.review.queue import Ranking
+from s3e_core.review.reasons import reasons_of
 from s3e_core.review.shading import Piece, shaded
 from s3e_core.store.run import Run
 
-TABLES = ("xlsx", "csv")
+TABLES = (FORMATS["xlsx"], FORMATS["csv"])
 _DOUBTFUL = 0.75
 _COLOUR = "FFD55E00"
 
 
-def review_formats(run: Run) -> list[Format]:
-    """The queue as a table, or the user's own file if it can go back out."""
-    own = [original["format"]] if (original := run.manifest.input.original) else []
-    return [FORMATS[name] for name in (*TABLES, *own)]
+def own_format(run: Run) -> Format | None:
+    """The format of the user's file, if that can go back out."""
+    original = run.manifest.input.original
+    return FORMATS[original["format"]] if original else None
 
 
-def review_file(run: Run, queue: pd.DataFrame, measure: str, suffix: str) -> bytes:
-    kind = SUFFIXES.get(suffix.lower())
-    if kind not in review_formats(run) or kind is None:
-        names = " or ".join(each.label for each in review_formats(run))
+def is_own_file(run: Run, suffix: str, asked: bool) -> bool:
+    """Whether a file with this suffix is the user's own, and not the queue as a table."""
+    kind, own = SUFFIXES.get(suffix.lower()), own_format(run)
+    if kind in TABLES and not asked:
+        return False
+    if own is None and asked:
+        raise InputError(f"The run '{run.name}' has kept no file that corrections could go into.")
+    if own is None or suffix.lower() not in (*own.suffixes, own_suffix(run)):
+        kinds = [own] if own and asked else dict.fromkeys([*TABLES, *filter(None, [own])])
         raise InputError(
-            f"The queue of '{run.name}' can be written as {names}, not as "
+            f"This can be written as {' or '.join(each.label for each in kinds)}, not as "
             f"'{kind.label if kind else suffix}'. A document goes out only if it came in."
         )
-    marks, pieces = run.annotations.marks, shaded(run, queue)
-    doubtful = {
-        row: ", ".join(p.text for p in found if _is_doubtful(p)) for row, found in pieces.items()
-    }
-    reasons = queue["checks"].map(lambda names: "; ".join(CHECKS[n].label for n in names.split()))
-    if kind.name not in TABLES and (original := run.original):
-        return write_back(original, run.pair, _edits(run, reasons, doubtful))
-    table = queue[["id", "source", "hypothesis", "words", "flags"]].assign(
+    return True
+
+
+def own_suffix(run: Run) -> str:
+    return "." + run.manifest.input.name.rpartition(".")[2].lower()
+
+
+def audit_segments(audit: Audit, ranking: Ranking) -> pd.DataFrame:
+    """The sample in the queue's columns, in the order of the draw."""
+    return ranking.table.loc[[row for row in audit.sample if row in ranking.table.index]]
+
+
+def queue_table(run: Run, queue: pd.DataFrame, measure: str) -> pd.DataFrame:
+    return _table(run, queue, measure, shaded(run, queue))
+
+
+def _table(
+    run: Run, queue: pd.DataFrame, measure: str, pieces: dict[int, list[Piece]]
+) -> pd.DataFrame:
+    table = queue[["rank", "id", "source", "hypothesis", "words", "flags"]].assign(
         **{measure: queue["score"]},
-        checks=reasons,
-        doubtful_words=pd.Series(doubtful),
-        verdict=[marks[row].verdict if row in marks else None for row in queue.index],
-        correction=[marks[row].correction if row in marks else None for row in queue.index],
+        checks=["; ".join(CHECKS[n].label for n in names.split()) for names in queue["checks"]],
+        doubtful_words=[_doubtful_words(pieces[row]) for row in queue.index],
     )
-    table.insert(0, "rank", range(1, len(table) + 1))
+    table = table.join(approval.review_state(run)).assign(
+        reasons=["; ".join(r.label for r in reasons_of(run, row)) for row in queue.index],
+        why=[why.in_words(why.causes(run, segment)) for segment in queue.itertuples()],
+    )
     extras = pd.DataFrame([run.extras[row] for row in queue.index], queue.index, dtype=object)
-    table = table.join(extras.rename(columns=lambda n: f"{n}_input" if n in table else n))
-    if kind.name == "csv":
+    return table.join(extras.rename(columns=lambda n: f"{n}_input" if n in table else n))
+
+
+def table_format(suffix: str) -> Format:
+    kind = SUFFIXES.get(suffix.lower())
+    if kind is None or kind not in TABLES:
+        raise InputError(f"Name a file that ends in .xlsx or .csv, not in '{suffix}'.")
+    return kind
+
+
+def table_file(run: Run, queue: pd.DataFrame, measure: str, suffix: str) -> bytes:
+    kind, pieces = table_format(suffix), shaded(run, queue)
+    table = _table(run, queue, measure, pieces)
+    if kind is FORMATS["csv"]:
         return codecs.BOM_UTF8 + export(table, "csv")  # without it, Excel misreads UTF-8
     from s3e_core.formats.xlsx import Coloured
 
     coloured = {
         row: Coloured((p.text, _COLOUR if _is_doubtful(p) else None) for p in found)
         for row, found in pieces.items()
-        if doubtful[row]
+        if _doubtful_words(found)
     }
     cells = [coloured.get(row, text) for row, text in queue["hypothesis"].items()]
     return export(table.assign(hypothesis=pd.Series(cells, queue.index, dtype=object)), "xlsx")
+
+
+def own_file(run: Run, queue: pd.DataFrame | None = None) -> bytes:
+    """The user's file with marks, corrections and approval, and a note on what is in `queue`."""
+    original = run.original
+    assert original, "see `own_format`"
+    marks, judged = run.annotations.marks, run.texts["hypothesis"].dropna()
+    edits = {}
+    notes = {} if queue is None else _notes(run, queue)
+    for row, note in notes.items():
+        edits[row] = Edit("queued", judged.get(row), note)
+    if approved := approval.stored(run):
+        note = f"With 95% confidence, at most {approved.tolerance} of those approved are wrong."
+        edits |= {row: Edit("approved", judged[row], note) for row in approval.approved_rows(run)}
+    for row, mark in marks.items():
+        if mark.correction is not None:  # what was said of the old text no longer holds
+            left = why.in_words(why.of_correction(run, row, mark.correction))
+            edits[row] = Edit("corrected", mark.correction, f"Corrected in review. {left}".strip())
+        elif mark.is_wrong:
+            note = f"Marked as wrong. {notes.get(row, '')}".strip()
+            edits[row] = Edit("wrong", judged.get(row), note)
+        else:
+            edits[row] = Edit("fine", judged.get(row))
+    return write_back(original, run.pair, edits)
+
+
+def _notes(run: Run, queue: pd.DataFrame) -> dict[int, str]:
+    pieces, notes = shaded(run, queue), {}
+    for segment in queue.itertuples():
+        doubtful = _doubtful_words(pieces[segment.Index])
+        parts = [
+            f"Segment {segment.id} is number {segment.rank} in the review queue.",
+            why.in_words(why.causes(run, segment)),
+            doubtful and f"Doubtful words: {doubtful}.",
+        ]
+        notes[segment.Index] = " ".join(filter(None, parts))
+    return notes
 
 
 def _is_doubtful(piece: Piece) -> bool:
     return (piece.doubt or 0) >= _DOUBTFUL and any(map(str.isalnum, piece.text))
 
 
-def _edits(run: Run, reasons: pd.Series, doubtful: dict[int, str]) -> dict[int, Edit]:
-    marks, judged = run.annotations.marks, run.texts["hypothesis"].dropna()
-    edits = {
-        row: Edit("corrected", mark.correction)
-        if mark.correction is not None
-        else Edit("wrong", judged.get(row), "Marked as wrong.")
-        for row, mark in marks.items()
-        if mark.verdict != "fine"
-    }
-    for place, (row, reason) in enumerate(reasons.items(), 1):
-        if row in edits or row not in marks:
-            edit = edits.get(row, Edit("queued", judged.get(row)))
-            parts = [
-                f"Segment {run.texts['id'][row]} is number {place} in the review queue.",
-                reason and f"{reason}.",
-                doubtful[row] and f"Doubtful words: {doubtful[row]}.",
-                edit.comment,
-            ]
-            edits[row] = replace(edit, comment=" ".join(filter(None, parts)))
-    return edits
+def _doubtful_words(pieces: list[Piece]) -> str:
+    return ", ".join(piece.text for piece in pieces if _is_doubtful(piece))

@@ -1,0 +1,179 @@
+import csv
+import shutil
+
+import pandas as pd
+import pytest
+from support import drawn_rows, job_rows
+
+import s3e_core
+from s3e_core.errors import InputError
+from s3e_core.formats.export import export
+from s3e_core.formats.reading import read_corpus
+from s3e_core.formats.source import File, Reading
+from s3e_core.review import approval, audit, bounds, checked, marks
+from s3e_core.review.queue import rank
+from s3e_core.store.annotations import Mark
+
+FINE, WRONG = Mark("fine"), Mark("wrong")
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    """200 segments, of which every twentieth fails a check; and a blank one."""
+    rows = job_rows(201)
+    for row in rows[:200:20]:
+        row["source"] += " {n}"
+    rows[200]["source"] = ""
+    corpus = read_corpus(File("job.jsonl", export(pd.DataFrame(rows), "jsonl")), Reading())
+    path = tmp_path_factory.mktemp("audited")
+    options = {"pair": "en-de", "similarities": ("chrf",), "device": "cpu"}
+    s3e_core.score(corpus, name="run", workspace=path, **options)
+    return path
+
+
+@pytest.fixture
+def run(workspace, home):
+    shutil.copytree(workspace, home)
+    return s3e_core.open_run("run")
+
+
+def audited(run, size=80, wrong=()):
+    sample = audit.draw(run, size).sample
+    marks.save(run, {row: WRONG if row in wrong else FINE for row in sample})
+    return sample
+
+
+def test_the_sample_is_seeded_and_has_no_marked_or_skipped_segment(s3e, run, tmp_path):
+    def ids(*options):
+        assert s3e("audit", "run", "-o", tmp_path / "a.csv", *options).status == 0
+        with (tmp_path / "a.csv").open(encoding="utf-8-sig") as lines:
+            return [row["id"] for row in csv.DictReader(lines)]
+
+    assert s3e("audit", "run", "--json").refused("no audit yet")
+    marks.save(run, dict.fromkeys(range(50), WRONG))
+    assert set(ids("--size", 999)) == {f"s{row}" for row in range(50, 200)}
+    assert ids("--size", 20) == ids() == ids("--size", 30, "--seed", 0)[:20]
+    assert ids("--size", 20, "--seed", 1) != ids("--size", 20, "--seed", 0)
+    assert "0% to 3.6% if none is wrong" in s3e("audit", "run", "--size", 100).err
+    for options in (["--size", 0], ["--seed", 1], ["--size", 5, "-o", tmp_path / "a.pdf"]):
+        assert s3e("audit", "run", *options).refused()
+    assert len(audit.current(run).sample) == 100
+
+
+def test_marks_outside_the_sample_never_enter_the_estimate(s3e, run):
+    marks.save(run, dict.fromkeys(range(30), WRONG))
+    sample = audited(run, 50)
+    marks.save(run, {sample[3]: WRONG, sample[9]: Mark("corrected", "gut")})
+    marks.save(run, dict.fromkeys(set(range(30, 90)) - set(sample), WRONG))
+    outcome, (low, high) = s3e("audit", "run", "--json"), bounds.interval(2, 50)
+    counts = {"population": 170, "sampled": 50, "marked": 50, "wrong": 2}
+    assert outcome.json == counts | {"rate": 0.04, "low": low, "high": high}
+    assert "as they were at the draw" in outcome.err
+    marks.mark(run, 0, None)
+    assert "1 unmarked segment(s) are not covered" in s3e("audit", "run").err
+
+
+def test_a_partly_marked_audit_says_so_and_assumes_nothing_of_what_was_passed_over(run):
+    sample = audit.draw(run, 50).sample
+    assert audit.estimate(run).rate is audit.estimate(run).high is None
+    marks.save(run, dict.fromkeys(sample[:10], FINE))
+    assert audit.estimate(run).high == bounds.interval(0, 10)[1]
+    marks.save(run, dict.fromkeys(sample[30:40], FINE))  # the easy ones, say
+    estimate = audit.estimate(run)
+    assert (estimate.low, estimate.high) == (0, bounds.interval(20, 40)[1])
+    assert "only partly marked: 20 of 50" in estimate.describe()
+
+
+def test_a_begun_audit_grows_but_hides_no_wrong_mark(s3e, run):
+    sample = audited(run, 20)
+    marks.mark(run, sample[-1], "wrong")
+    assert audit.draw(run, 40).sample[:20] == sample
+    assert s3e("audit", "run", "--size", 19).refused("marked wrong")
+    assert "(20, then 40)" in s3e("audit", "run").err
+    outcome = s3e("audit", "run", "--size", 20, "--seed", 5, "--json")
+    assert (outcome.json["population"], outcome.json["marked"]) == (180, 0)
+    assert "(seed 0) found 1 wrong in 20" in outcome.err
+
+
+def test_an_audit_of_everything_is_exact(run):
+    audited(run, 200, wrong=range(10))
+    estimate = audit.estimate(run)
+    assert estimate.low == estimate.high == 0.05
+    assert "no unread segment" in approval.propose(run, 0.2).describe()
+
+
+def test_approval_takes_the_least_doubtful_and_never_a_failed_check(s3e, run):
+    table = rank(run).table.sort_values("score", kind="stable")
+    sample = audited(run, wrong=table.index[130:])
+    before = dict(run.annotations.marks)
+    approved = s3e("approve", "run", "--max-error", 0.15, "--json").json["approved"]
+    eligible = table[table["checks"] == ""].drop(sample, errors="ignore")["id"].tolist()
+    assert 60 < len(approved) < len(eligible)
+    assert set(approved) == set(eligible[: len(approved)])
+    assert run.annotations.marks == before
+    state = approval.review_state(run)
+    assert run.texts["id"][state["approved"]].tolist() == approved
+    assert state["verdict"][state["approved"]].isna().all()
+    assert s3e("approve", "run", "--withdraw").status == 0
+    assert not approval.approved_rows(run)
+
+
+def test_with_too_few_marks_it_says_how_many_more_could_settle_it(s3e, run):
+    assert s3e("approve", "run", "--max-error", 0.1).refused("no audit yet")
+    audited(run, 15)
+    assert s3e("approve", "run", "--max-error", 10).refused("0.05 for 5%")
+    outcome = s3e("approve", "run", "--max-error", 0.1, "--json")
+    assert outcome.json["approved"] == []
+    assert f"Roughly {outcome.json['more_marks']} more marks" in outcome.err
+    audited(run, 15 + outcome.json["more_marks"])
+    assert approval.propose(run, 0.1).rows
+    audited(run, 100, wrong=range(1, 200, 2))
+    assert "unlikely to change" in approval.propose(run, 0.1).describe()
+
+
+def test_neither_queue_marks_nor_unmarked_segments_count_in_favour(run):
+    sample = audit.draw(run, 80).sample
+    marks.save(run, dict.fromkeys(set(range(150)) - set(sample), FINE))
+    marks.save(run, dict.fromkeys(sample[::2], FINE))
+    proposed = approval.propose(run, 0.15)
+    assert proposed.rows == []
+    assert "partly marked" in proposed.describe()
+
+
+def test_the_order_is_that_of_the_draw(run):
+    audited(run, wrong=rank(run).table.sort_values("score").index[130:])
+    before = approval.propose(run, 0.15).rows
+    refitted = rank(run)
+    refitted.table["score"] *= -1
+    audit.draw(run, 80, ranking=refitted)
+    assert approval.propose(run, 0.15).rows == before != []
+
+
+def test_an_approval_lapses_with_its_evidence(run):
+    audited(run)
+    approved = approval.approve(run, 0.1)
+    for verdict in (None, "wrong"):
+        marks.mark(run, approved.fine[0], verdict)
+        assert not approval.approved_rows(run)
+        assert "lapsed" in approval.describe_stored(run)
+    marks.mark(run, approved.fine[0], "fine")
+    tolerated = len(approved.rows) // 10
+    marks.save(run, dict.fromkeys(approved.rows[:tolerated], WRONG))
+    assert approval.approved_rows(run) == set(approved.rows[tolerated:])
+    marks.mark(run, approved.rows[-1], "wrong")
+    assert not approval.approved_rows(run)
+
+
+def test_a_check_that_is_switched_on_again_takes_its_segments_out(run):
+    checked.switch(run, off=["placeholders_differ"])
+    audited(run)
+    rows = set(approval.approve(run, 0.1).rows)
+    checked.switch(run, on=["placeholders_differ"])
+    assert approval.approved_rows(run) == rows - set(range(0, 200, 20)) != rows
+
+
+def test_an_unfinished_run_has_no_audit(scored):
+    run = scored(drawn_rows(3, draws=2))
+    run.complete[0] = False
+    with pytest.raises(InputError, match="Resume"):
+        audit.draw(run, 2)

@@ -1,0 +1,138 @@
+"""Marks that come back in a file, and the report on them."""
+
+import csv
+import io
+
+import openpyxl
+import pytest
+from lxml import html
+from support import job_rows
+
+from s3e_core.review import approval, audit, marks
+from s3e_core.store.annotations import Mark
+
+FINE, WRONG = Mark("fine"), Mark("wrong")
+
+
+@pytest.fixture
+def run(scored):
+    rows = job_rows(6)
+    rows[0] |= {"id": "007", "source": "=SUM(a)\nb", "hypothesis": '- "Größe"; x'}
+    rows[1] |= {"source": "<b>a</b> b", "hypothesis": "<b>c</b> d"}
+    rows[3]["id"] = "s2"
+    rows[5] = rows[4] | {"id": "copy"}
+    return scored(rows)
+
+
+@pytest.fixture
+def queue(s3e, run):
+    """The queue's rows, in the order of the run."""
+    text = s3e("review", "run", "--share", 1, "-o", "-").out.removeprefix("\ufeff")
+    rows = {(r["id"], r["hypothesis"].lstrip("'")): r for r in csv.DictReader(io.StringIO(text))}
+    return [rows[key] for key in zip(run.texts["id"], run.texts["hypothesis"], strict=True)]
+
+
+@pytest.fixture
+def back(s3e, write):
+    def send(rows, *options, delimiter=",", encoding="utf-8"):
+        text = io.StringIO()
+        writer = csv.DictWriter(text, list(rows[0]), delimiter=delimiter)
+        writer.writeheader()
+        writer.writerows(rows)
+        path = write("back.csv", text.getvalue().encode(encoding))
+        return s3e("marks", "run", path, "--json", *options)
+
+    return send
+
+
+def test_a_csv_comes_back_sorted_filtered_and_saved_by_a_spreadsheet(run, queue, back):
+    queue[0] |= {"id": "7", "source": "'=SUM(a)\r\nb", "correction": "'- Maß; y"}
+    queue[3]["verdict"] = " Wrong"
+    queue[4]["verdict"] = "OK"
+    rows, saved = queue[4::-1], {"delimiter": ";", "encoding": "cp1252"}
+    assert back(rows, **saved).refused("--encoding")
+    outcome = back(rows, "--encoding", "windows-1252", **saved).json
+    assert (outcome["saved"], outcome["blank"], outcome["problems"]) == (3, 2, [])
+    assert run.annotations.marks == {0: Mark("corrected", "- Maß; y"), 3: WRONG, 4: FINE, 5: FINE}
+    assert back(rows).json["unchanged"] == 3
+
+
+def test_an_audit_comes_back_as_a_workbook(s3e, run, tmp_path):
+    s3e("audit", "run", "--size", 6, "-o", path := tmp_path / "audit.xlsx")
+    book = openpyxl.load_workbook(path)
+    header = [cell.value for cell in book.active[1]]
+    for row in book.active.iter_rows(min_row=2):
+        row[header.index("verdict")].value = "wrong" if row[1].value == "007" else "fine"
+    book.active.insert_rows(1)
+    book.active["A1"] = "Checked on Monday"
+    book.create_sheet("Notes")["A1"] = "All done"
+    book.save(path)
+    assert "Saved 6" in s3e("marks", "run", path).err
+    assert s3e("audit", "run", "--json").json["rate"] == 1 / 6
+
+
+@pytest.mark.parametrize(
+    ("row", "cells", "kind"),
+    [
+        (2, {"id": "nobody", "verdict": "fine"}, "unknown_id"),
+        (2, {"source": "another text", "verdict": "fine"}, "changed_source"),
+        (2, {"hypothesis": "typed over"}, "changed_translation"),
+        (2, {"verdict": "correct"}, "unclear"),
+        (2, {"verdict": "corrected"}, "unclear"),
+        (2, {"verdict": "fine", "correction": "anders"}, "unclear"),
+        (1, {"correction": "<b>e d"}, "refused"),
+    ],
+)
+def test_a_doubtful_row_is_listed_and_the_others_are_taken(run, queue, back, row, cells, kind):
+    outcome = back([queue[row] | cells, queue[0] | {"verdict": "wrong"}])
+    (problem,) = outcome.json["problems"]
+    assert problem["kind"] == kind
+    assert problem["message"] in outcome.err
+    assert run.annotations.marks == {0: WRONG}
+
+
+def test_rows_that_disagree_or_could_be_either_segment_change_nothing(run, queue, back):
+    copies = [queue[4] | {"verdict": "fine"}, queue[5] | {"verdict": "wrong"}]
+    assert len(back(copies).json["problems"]) == 2
+    assert "Several segments" in back([{"id": "s2", "verdict": "fine"}]).err
+    assert back([{"source": "a", "verdict": "fine"}]).refused("needs the columns id")
+    assert not run.annotations.marks
+
+
+def test_a_stored_mark_gives_way_only_when_told(run, queue, back):
+    stored = {0: Mark("corrected", "meins"), 2: FINE, 3: Mark("corrected", "bleibt")}
+    marks.save(run, stored)
+    queue[0]["correction"] = "deins"
+    queue[2]["verdict"] = queue[3]["verdict"] = "wrong"
+    outcome = back(queue)
+    assert [problem["kind"] for problem in outcome.json["problems"]] == ["conflict"] * 2
+    assert "“deins”, but the run keeps “meins”" in outcome.err
+    assert run.annotations.marks == stored
+    assert "“deins” replaced “meins”" in back(queue, "--overwrite").err
+    assert run.annotations.marks == stored | {0: Mark("corrected", "deins"), 2: WRONG}
+
+
+def test_the_report_tells_the_review_and_loads_nothing(s3e, scored, tmp_path):
+    def report():
+        assert s3e("report", "run", "-o", tmp_path / "report.html").status == 0
+        return html.parse(tmp_path / "report.html").getroot()
+
+    rows, markup = job_rows(40), '<script src="x.js"></script><img src="x.png"> {n}'
+    rows[0] |= {"id": "<i>", "source": markup}
+    run = scored(rows)
+    assert "There is no audit" in report().text_content()
+    marks.save(run, {0: Mark("corrected", f"{markup} neu")})
+    marks.save(run, dict.fromkeys(audit.draw(run, 20).sample, FINE))
+    approval.approve(run, 0.25)
+    page = report()
+    assert page.xpath("//script | //img | //link | //i | //*[@src or @href]") == []
+    lines = [" ".join(cell.text_content() for cell in row) for row in page.iter("tr")]
+    assert {"Read, and fine 20 120", "Not read, approved by sampling 19 114"} <= {
+        line.rpartition(" ")[0] for line in lines
+    }
+    assert any(
+        line.startswith("Tags or placeholders") and line.endswith(" 1 1 1") for line in lines
+    )
+    for said in ("between 0.0% and 16.8%", "at most 25%", f"{markup} neu", run.signature):
+        assert said in page.text_content()
+    assert s3e("report", "run", "-o", tmp_path / "report.pdf").refused("HTML")
