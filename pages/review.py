@@ -1,89 +1,66 @@
-from functools import partial
-from pathlib import Path
-
 import streamlit as st
 
-from s3e_core.analysis.targets import describe
-from s3e_core.analysis.tuning import save_blend
-from s3e_core.dashboard import cards, charts, choices, jobs
-from s3e_core.dashboard.figures.evaluation import error_caught
-from s3e_core.dashboard.frame import alerts, page
-from s3e_core.dashboard.memory import remember_scored
-from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard import cards, choices, desk, review_audit, review_files, review_queue
+from s3e_core.dashboard.frame import page
 from s3e_core.dashboard.text import captions, literal
-from s3e_core.review import handoff
-from s3e_core.review import queue as review
+from s3e_core.dashboard.url import in_url
+from s3e_core.review import approval, audit, progress
+from s3e_core.review.queue import stand_in_note
 
-INTRODUCTION = (
-    "Say how much a person can read, and get the segments most likely to be wrong. The darker a "
-    "word, the more often the model chose another: point at it to see which."
-)
-PAGE_SIZE = 10
+INTRODUCTION = "What should a person read, and why? And how good is the rest?"
+VIEWS = {"queue": "1\\. Read the queue", "rest": "2\\. Audit the rest", "deliver": "3\\. Deliver"}
 
 with page("review", INTRODUCTION):
+    answers = desk.receive()
     run = choices.pick_run()
-    alpha = choices.alpha_slider(run)
-    first, second, third = st.columns(3)
-    unit = first.selectbox("Budget", ("A share of the words", "A number of words"))
-    with third:
-        measure = choices.pick_measure("Rank by", review.rankings(run, alpha).columns)
-    ranking = review.rank(run, measure, alpha, remember_scored(review.checked, run))
-    if unit == "A number of words":
-        queue = ranking.queue(words=second.number_input("Source words", 1, value=2000, step=100))
-    else:
-        queue = ranking.queue(share=second.slider("Share", 1, 100, 15, format="%d%%") / 100)
-
-    marks = run.annotations.marks
-    marked = queue.index.isin(list(marks)).sum()
-    st.info(literal(f"{ranking.describe(queue)} Marked so far: {marked:,}."))
-    captions(review.stand_in_note(run))
-    with st.container(horizontal=True):
-        for kind in handoff.review_formats(run):
-            is_table = kind.name in handoff.TABLES
-            suffix = kind.suffixes[0] if is_table else Path(run.manifest.input.name).suffix
-            content = partial(handoff.review_file, run, queue, measure, suffix)
-            st.download_button(
-                kind.label if is_table else f"{kind.label}, marked for review",
-                content,
-                f"{run.name}-review{suffix}",
-                icon=":material/download:",
-                on_click="ignore",
-            )
-
-    if labels := review.independent_labels(run):
-        name, quality = labels
-        with st.expander(literal(ranking.describe_catch(queue, quality))):
-            share = queue["words"].sum() / max(ranking.words, 1)
-            charts.chart(error_caught(ranking.caught(quality), share), "caught")
-            captions(
-                f"A segment's error is how far its {describe(run, name)} lies below the best.",
-                "If the blend was fitted on these labels, this flatters it."
-                if measure == "blend"
-                else None,
-            )
-    if not Policy.current().read_only:
-        with st.expander("Improve the ranking", expanded=not run.settings.samples), alerts():
-            if "model" in run.manifest.models and run.settings.samples < 128:
-                wanted = 32 if run.settings.samples < 32 else 128
-                st.caption(
-                    "Draws shade the doubtful words. The most doubtful segments get theirs first."
-                )
-                if st.button(f"Go up to {wanted} draws"):
-                    jobs.resume(run, samples=wanted)
-                jobs.watch(run.name)
-            donor = choices.other_run(
-                "Use the blend that was saved, on Evaluate, with", run, "donor"
-            )
-            if donor and st.button("Use it"):
-                save_blend(run, donor.annotations.tuning.blend)
-                st.rerun()
-
-    shown = queue[~queue["repeat"]]
-    listing = st.container()
-    pages = max(1, -(-len(shown) // PAGE_SIZE))
-    start = PAGE_SIZE * (
-        st.number_input(f"Page, of {pages}", 1, pages, width=160) - 1 if pages > 1 else 0
+    whole, _ = review_queue.ranking_of(run)
+    options = in_url("view", "queue", VIEWS)
+    view = st.segmented_control(
+        "Step",
+        VIEWS,
+        format_func=VIEWS.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **options,
     )
-    with listing:
-        for place, segment in enumerate(shown[start : start + PAGE_SIZE].itertuples(), start + 1):
-            cards.card(run, segment, place, marks.get(segment.Index), alpha)
+    answer = st.container(key="answer")  # filled once an upload has been read
+    segments, lines = whole.table[:0], []
+
+    if view == "queue":
+        ranking, queue, left_out = review_queue.choose_queue(run)
+        with st.container(horizontal=True):
+            review_files.tables(run, queue, ranking.measure, "queue")
+            review_files.own_file(run, queue)
+            review_files.read_back(run)
+        marked = queue.index.isin(list(run.annotations.marks)).sum()
+        said = [ranking.describe(queue), left_out, progress.describe_reasons(run, queue)]
+        lines += [
+            f"**To read.** {literal(' '.join(filter(None, said)))} Marked so far: {marked:,}."
+        ]
+        segments = queue[~queue["repeat"]]
+    elif view == "rest":
+        review_audit.drawing(run, whole)
+        if audit.audits(run):
+            sample = review_audit.sample(run, whole)
+            with st.container(horizontal=True):
+                review_files.tables(run, sample, whole.measure, "audit")
+                review_files.read_back(run)
+            segments = review_audit.without_copies(run, sample)
+    else:
+        review_files.delivery(run, whole)
+
+    approved = approval.approved_rows(run, whole.table)
+    lines += [f"**The rest.** {literal(review_audit.summary(run, len(approved)))}"]
+    answer.info("\n\n".join(lines))
+    cards.show(run, segments, answers, approved, is_audit=view == "rest")
+
+    if view == "queue":
+        captions(
+            "The darker a word, the more doubtful: point at it to see why. Underlined words are "
+            "those that a reason speaks of.",
+            stand_in_note(run),
+        )
+        review_queue.catch(run, ranking, queue)
+        review_queue.improve(run)
+    elif view == "rest" and audit.audits(run):
+        review_audit.approving(run, whole)

@@ -16,6 +16,7 @@ from s3e_core.formats.source import File, Reading
 from s3e_core.formats.writing_back import write_back
 from s3e_core.hub import resolve
 from s3e_core.languages import Pair
+from s3e_core.paths import APP
 
 INPUTS = Path(__file__).parent / "inputs"
 
@@ -72,6 +73,17 @@ def job_rows(count):
         name = "".join("abcdefghij"[int(digit)] for digit in str(number))
         row |= {"id": f"s{number}", "source": f"the red house stands near {name}", "quality": None}
     return rows
+
+
+def page(name, **query):
+    """A page of the dashboard, run without a browser."""
+    from streamlit.testing.v1 import AppTest
+
+    app = AppTest.from_file(str(APP / "app.py"), default_timeout=120)
+    app.query_params.update(query)
+    app.switch_page(f"pages/{name}.py").run()
+    assert not app.exception
+    return app
 
 
 def assert_agree(first, second):

@@ -3,11 +3,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from streamlit.testing.v1 import AppTest
-from support import drawn_rows
+from support import drawn_rows, page
 
 import s3e_core
-from s3e_core.paths import APP
 from s3e_core.settings import SIMILARITIES, SimilarityKind
 
 OLD = Path(__file__).parent / "stored" / "annotated-1.zip"
@@ -17,14 +15,6 @@ OLD = Path(__file__).parent / "stored" / "annotated-1.zip"
 def toy(monkeypatch):
     row = SimilarityKind(label="toy", compares="length", module="toy_similarity")
     monkeypatch.setitem(SIMILARITIES, "length", row)
-
-
-def page(name, **query):
-    app = AppTest.from_file(str(APP / "app.py"), default_timeout=120)
-    app.query_params.update(query)
-    app.switch_page(f"pages/{name}.py").run()
-    assert not app.exception
-    return app
 
 
 def test_a_new_similarity_is_scored_exported_and_evaluated(toy, s3e, write):

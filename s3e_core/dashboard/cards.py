@@ -1,87 +1,109 @@
-"""One segment of the review queue, with the reviewer's buttons."""
+"""Segments as cards, ten to a page, each led by why it is there."""
 
+from dataclasses import asdict
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from s3e_core.analysis.draws import SegmentView
-from s3e_core.dashboard import text
-from s3e_core.dashboard.frame import alerts
+from s3e_core.dashboard import desk, text
 from s3e_core.dashboard.memory import remember_scored
-from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.url import chosen, in_url
 from s3e_core.records import FLAG_HELP, Flag
-from s3e_core.review import marks
-from s3e_core.review.checks import CHECKS
-from s3e_core.review.shading import Piece, shade
-from s3e_core.store.annotations import Mark
+from s3e_core.review import marks, why
+from s3e_core.review.reasons import reasons_of
+from s3e_core.review.shading import Piece, shade_row
 from s3e_core.store.run import Run
 
-_BADGES = {
-    "fine": ":blue-badge[Fine]",
-    "wrong": ":orange-badge[Wrong]",
-    "corrected": ":violet-badge[Corrected]",
-}
+PAGE_SIZE = 10
 _QUIET = (Flag.MARKUP, Flag.TOO_FEW_DRAWS, Flag.NO_TOKEN_STATISTICS, Flag.NO_PROBABILITIES)
+_KINDS = {
+    "failure": "A failed check: this is certain.",
+    "reason": "A suspicion, which may be mistaken.",
+    "caution": "A check that may have a harmless cause.",
+}
 
 
-def card(run: Run, segment: Any, place: int, mark: Mark | None, alpha: float) -> None:
-    """`segment` is a row of the queue."""
-    row, key = int(segment.Index), f"{run.name}_{segment.Index}"
-    translation = segment.hypothesis if isinstance(segment.hypothesis, str) else ""
-    shaded = remember_scored(_shaded, run, row, translation)
-    with st.container(border=True, gap="xsmall"), alerts():
-        badges = [f":orange-badge[{CHECKS[name].label}]" for name in segment.checks.split()]
-        badges += [_BADGES[mark.verdict]] if mark else []
-        st.markdown(f"**{place}.** :gray[Segment {text.literal(segment.id)}] {' '.join(badges)}")
-        pieces = shaded or [Piece(translation)]
-        rows = [("Source", text.plain(segment.source)), ("Translation", text.shaded(pieces))]
-        correction = mark.correction if mark else None
-        if correction is not None:
-            rows.append(("Correction", text.changed(correction, translation, removed=False)))
-        if st.session_state.get(f"suggest_{key}") and (view := SegmentView.of(run, row)):
-            best = view.best_draw(next(iter(view.compared.distances)), alpha)
-            rows.append(("Alternative", text.changed(best, translation, removed=False)))
-        text.show_rows(rows)
-        text.captions(*(FLAG_HELP[Flag(f)] for f in segment.flags.split() if f not in _QUIET))
-        buttons = st.container(horizontal=True, vertical_alignment="center")
-        verdict, typed = _ask(buttons, key, translation if correction is None else correction, mark)
-        if shaded is not None:
-            buttons.toggle(
-                "Show an alternative",
-                key=f"suggest_{key}",
-                help="The draw of least SSS: the one that the model's other draws agree with most.",
-            )
-        if verdict:
-            marks.mark(run, row, None if verdict == "undo" else verdict, typed)
-            st.rerun()
+def show(
+    run: Run,
+    segments: pd.DataFrame,
+    answers: desk.Answers,
+    approved: set[int],
+    is_audit: bool = False,
+) -> None:
+    """`segments` are rows of a ranking. An audit's cards hide all doubt, so as not to sway."""
+    pager = "audit_page" if is_audit else "page"
+    pages = max(1, -(-len(segments) // PAGE_SIZE))
+    page = chosen(pager, 1, range(1, pages + 1))
+    start, held, cards = PAGE_SIZE * (page - 1), run.annotations.marks, []
+    for place, segment in enumerate(segments[start : start + PAGE_SIZE].itertuples(), start + 1):
+        row = int(segment.Index)
+        copies = len(marks.copies(run, row))
+        aside = f"Segment {segment.id}" + (f" · {copies:,} copies" if copies > 1 else "")
+        cards.append(
+            {
+                "row": row,
+                "id": segment.id,
+                "title": f"<b>{place if is_audit else segment.rank}.</b> {_aside(aside, 'span')}",
+                "body": _body(run, segment, is_audit),
+                "translation": marks.translation(run, row),
+                "mark": asdict(held[row]) if row in held else None,
+                "approved": row in approved and not is_audit,
+            }
+        )
+    desk.show(run, cards, answers, pager, page, pages)
+    if pages > 1:
+        options = in_url(pager, 1, range(1, pages + 1))
+        st.number_input(f"Page, of {pages}", 1, pages, width=160, **options)
 
 
-def _shaded(run: Run, row: int, translation: str) -> list[Piece] | None:
-    """None if the segment has no draws."""
-    view = SegmentView.of(run, row)
-    return shade(translation, view.distribution) if view else None
+def _body(run: Run, segment: Any, is_blind: bool) -> str:
+    row = int(segment.Index)
+    translation, mark = marks.translation(run, row), run.annotations.marks.get(row)
+    reasons = [] if is_blind else reasons_of(run, row)
+    pieces = [Piece(translation)] if is_blind else remember_scored(shade_row, run, row)
+    source = text.pointed(segment.source, [s for r in reasons for s in r.source_spans])
+    rows = [
+        ("Source", f'<span class="s3e-original">{source}</span>'),
+        ("Translation", text.shaded(pieces, [s for r in reasons for s in r.translation_spans])),
+    ]
+    causes = [c for c in why.causes(run, segment) if c.kind == "failure" or not is_blind]
+    if mark and mark.correction is not None:
+        rows.append(("Correction", text.changed(mark.correction, translation, removed=False)))
+        left = why.of_correction(run, row, mark.correction)
+        rows += [("Still failing", _causes(left))] if left else []
+    if is_blind:
+        return _causes(causes) + text.rows_of(rows)
+    said = {cause.sentence for cause in causes}
+    flags = [FLAG_HELP[Flag(flag)] for flag in segment.flags.split() if flag not in _QUIET]
+    parts = [
+        _causes(causes) or _aside("No particular error is suspected: its rank put it here."),
+        text.rows_of(rows),
+        _aside(" ".join(flag for flag in flags if flag not in said)),
+        remember_scored(_alternative, run, row, run.alpha),
+    ]
+    return "".join(parts)
 
 
-def _ask(
-    buttons: Any, key: str, translation: str, mark: Mark | None
-) -> tuple[str | None, str | None]:
-    """What was pressed, if anything, and the correction that goes with it."""
-    if Policy.current().read_only:
-        return None, None
-    answer: tuple[str | None, str | None] = None, None
-    is_corrected = bool(mark and mark.correction is not None)
-    for verdict, icon in (("fine", ":material/check:"), ("wrong", ":material/close:")):
-        if buttons.button(
-            verdict.capitalize(), key=f"{verdict}_{key}", icon=icon, disabled=is_corrected
-        ):
-            answer = verdict, None
-    with (
-        buttons.popover("Correct", icon=":material/edit:"),
-        st.form(f"form_{key}", border=False, width=560),
-    ):
-        typed = st.text_area("Corrected translation, with its tags", translation)
-        if st.form_submit_button("Save", type="primary"):
-            answer = "corrected", typed
-    if mark and buttons.button("Undo", key=f"undo_{key}", type="tertiary"):
-        answer = "undo", None
-    return answer
+def _causes(causes: list[why.Cause]) -> str:
+    return "".join(
+        f'<p><span class="s3e-badge s3e-{kind}" title="{_KINDS[kind]}">{text.plain(label)}</span> '
+        f"{'' if sentence == f'{label}.' else text.plain(sentence)}</p>"
+        for kind, label, sentence in causes
+    )
+
+
+def _aside(said: str, tag: str = "p") -> str:
+    return said and f'<{tag} class="s3e-aside">{text.plain(said)}</{tag}>'
+
+
+def _alternative(run: Run, row: int, alpha: float) -> str:
+    view, translation = SegmentView.of(run, row), marks.translation(run, row)
+    best = view.best_draw(next(iter(view.compared.distances)), alpha) if view else translation
+    if best == translation:
+        return ""
+    tip = "The draw that the model's other draws agree with most."
+    shown = text.rows_of([("Alternative", text.changed(best, translation, removed=False))])
+    summary = f'<summary class="s3e-aside" title="{tip}">Show an alternative</summary>'
+    return f"<details>{summary}{shown}</details>"

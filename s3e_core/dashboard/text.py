@@ -3,7 +3,8 @@
 import html
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 import streamlit as st
 
@@ -35,11 +36,22 @@ def changed(text: str, base: str, removed: bool = True) -> str:
     return "".join(f"<{tags[k]}>{plain(part)}</{tags[k]}>" for part, k in parts if k in tags)
 
 
-def shaded(pieces: Iterable[Piece]) -> str:
+def pointed(text: str, spans: Iterable[tuple[int, int]], offset: int = 0) -> str:
+    """`spans` are underlined. They count from `offset` characters before the text."""
+    meant = {at for start, end in spans for at in range(start - offset, end - offset)}
     parts = []
+    for is_meant, letters in groupby(enumerate(text), lambda letter: letter[0] in meant):
+        part = plain("".join(letter for _, letter in letters))
+        parts.append(f'<span class="s3e-meant">{part}</span>' if is_meant else part)
+    return "".join(parts)
+
+
+def shaded(pieces: Iterable[Piece], spans: Sequence[tuple[int, int]] = ()) -> str:
+    parts, done = [], 0
     for piece in pieces:
+        shown, done = pointed(piece.text, spans, done), done + len(piece.text)
         if not piece.doubt:
-            parts.append(plain(piece.text))
+            parts.append(shown)
             continue
         lines = [f"{piece.doubt:.0%} of the draws lack this. In its place:"]
         lines += [f"{share:.0%}  {rival or '(nothing)'}" for rival, share in piece.instead]
@@ -47,7 +59,7 @@ def shaded(pieces: Iterable[Piece]) -> str:
         parts.append(
             f'<span class="s3e-word" tabindex="0" data-tip="{tip}" '
             'style="background: rgba(213, 94, 0, '
-            f'{0.55 * piece.doubt**2:.2f})">{plain(piece.text)}</span>'
+            f'{0.55 * piece.doubt**2:.2f})">{shown}</span>'
         )
     return "".join(parts)
 
@@ -63,13 +75,17 @@ def with_entities(marked: Marked) -> str:
     return "".join([*parts, plain(marked.text[done:])])
 
 
-def show_rows(rows: Iterable[tuple[str, str]]) -> None:
+def rows_of(rows: Iterable[tuple[str, str]]) -> str:
     """Labelled lines, each already made safe by a function above."""
     cells = "".join(
         f'<div class="s3e-label">{plain(label)}</div><div class="s3e-text" dir="auto">{body}</div>'
         for label, body in rows
     )
-    st.html(f'<div class="s3e-rows">{cells}</div>')
+    return f'<div class="s3e-rows">{cells}</div>'
+
+
+def show_rows(rows: Iterable[tuple[str, str]]) -> None:
+    st.html(rows_of(rows))
 
 
 def captions(*lines: str | None) -> None:

@@ -47,3 +47,10 @@ def shaded(run: Run, queue: pd.DataFrame) -> dict[int, list[Piece]]:
     for row, compared in run.each_compared(queue.index):
         pieces[row] = shade(texts[row], Distribution.of(compared, compared.output(row)), False)
     return pieces
+
+
+def shade_row(run: Run, row: int) -> list[Piece]:
+    text, compared = run.texts["hypothesis"].fillna("")[row], run.compared(row)
+    if compared is None:
+        return [Piece(text)]
+    return shade(text, Distribution.of(compared, compared.output(row)))

@@ -1,9 +1,34 @@
+import csv
+
 import pytest
-from support import INPUTS
+from playwright.sync_api import expect
+from support import INPUTS, job_rows, wait_for
 
 import s3e_core
+from s3e_core.review import approval, audit
+from s3e_core.review.queue import rank
+from s3e_core.store.annotations import Mark
 
 pytestmark = pytest.mark.browser
+FINE, WRONG = Mark("fine"), Mark("wrong")
+
+
+def card(app, place):
+    return app.page.locator(".s3e-card").nth(place)
+
+
+def press(card, name):
+    card.get_by_role("button", name=name, exact=True).click()
+
+
+def edit(card, text):
+    press(card, "Edit")
+    card.get_by_role("textbox").fill(text)
+    return card
+
+
+def comes_to_hold(run, marks):
+    wait_for(lambda: run.annotations.marks == marks, 60)
 
 
 def test_xliff_goes_from_upload_to_a_mark_and_a_download(app, tiny, tmp_path):
@@ -20,3 +45,79 @@ def test_xliff_goes_from_upload_to_a_mark_and_a_download(app, tiny, tmp_path):
     download.value.save_as(tmp_path / "out.xlf")
     assert "Marked as wrong" in (tmp_path / "out.xlf").read_text()
     assert len(s3e_core.read_test_set(tmp_path / "out.xlf").segments) == 6
+
+
+def test_no_work_is_lost_to_quick_clicks_tabs_turned_pages_or_a_reload(serve, scored):
+    run, tab = scored(job_rows(60)), serve()
+    rows, first = rank(run).table.index.tolist(), tab().open("review", run="run", share=100)
+    for place in range(10):
+        press(card(first, place), "Fine")
+    comes_to_hold(run, marks := dict.fromkeys(rows[:10], FINE))
+
+    second = tab().open("review", run="run", share=100)
+    edit(card(second, 1), "zwei")
+    edit(card(second, 2), "deins")
+    press(edit(card(first, 0), "eins"), "Save")
+    press(edit(card(first, 2), "meins"), "Save")
+    marks |= {rows[0]: Mark("corrected", "eins"), rows[2]: Mark("corrected", "meins")}
+    comes_to_hold(run, marks)
+    press(card(second, 1), "Save")
+    press(card(second, 2), "Save")
+    expect(card(second, 2).get_by_role("alert")).to_contain_text("It now has “meins”")
+    comes_to_hold(run, marks := marks | {rows[1]: Mark("corrected", "zwei")})
+    press(card(second, 2), "Save mine")
+    comes_to_hold(run, marks := marks | {rows[2]: Mark("corrected", "deins")})
+
+    draft = edit(card(first, 5), "halb <b>fertig")
+    first.click("Next page").sees(f"Unsaved draft in segment s{rows[5]}.")
+    first.click("Previous page")
+    expect(draft.get_by_role("textbox")).to_have_value("halb <b>fertig")
+    first.page.reload()
+    expect(draft.get_by_role("textbox")).to_have_value("halb <b>fertig")
+    for text, question in (("", "be empty?"), (run.texts["hypothesis"][rows[5]], "fine as it is?")):
+        press(edit(draft, text), "Save")
+        expect(draft.get_by_role("alert")).to_contain_text(question)
+    assert run.annotations.marks == marks
+
+    first.select("Budget", "A number of words").type("Source words", "200")
+    first.type("Page, of 4", "3").page.reload()
+    first.sees("33 of 60 segments")
+    expect(card(first, 0).locator("header")).to_have_text(f"21. Segment s{rows[20]}")
+
+
+def test_the_keyboard_alone_goes_through_ten_segments(app, scored):
+    run = scored(job_rows(12))
+    rows, keys = rank(run).table.index.tolist(), app.page.keyboard
+    app.open("review", run="run", share=100).sees("Keys:")
+    keys.type("fwfe")
+    keys.press("ControlOrMeta+a")
+    keys.type("neu, wen\n")
+    expect(card(app, 4)).to_be_focused()
+    keys.type("nwpufwfff")
+    expect(card(app, 0).locator("header")).to_contain_text("11.")
+    keys.type("w")
+    given = [FINE, WRONG, FINE, Mark("corrected", "neu, wen"), None, FINE, WRONG, FINE, FINE, FINE]
+    comes_to_hold(run, {row: m for row, m in zip(rows, [*given, WRONG], strict=False) if m})
+
+
+def test_an_audit_goes_out_comes_back_and_leads_to_an_approval_and_a_report(app, scored, tmp_path):
+    def download(name):
+        with app.page.expect_download() as started:
+            app.page.get_by_role("button", name=name).click()
+        return started.value.path().read_text("utf-8-sig")
+
+    run = scored(job_rows(100))
+    app.open("review", run="run", view="rest").type("Segments to audit", "40")
+    app.sees("0% to 8.8% if none is wrong")
+    app.click("Draw the audit").click("Fine").sees("only partly marked: 1 of 40")
+    ids = [row["id"] for row in csv.DictReader(download("The audit as CSV").splitlines())]
+    lines = ["id,verdict", f"{ids[0]},wrong", *(f"{name},fine" for name in ids[1:])]
+    (path := tmp_path / "back.csv").write_text("\n".join(lines))
+    app.click("Read marks back").upload(path).sees("between 0.0% and 8.8%")
+    app.click("replace the 1 in conflict").sees("found 1 in a random sample of 40")
+    app.page.keyboard.press("Escape")
+    app.type("Wrong segments tolerated, in %", "30").click("Approve 60 segments")
+    app.sees("60 segments are approved")
+    assert approval.approved_rows(run) == set(range(100)) - set(audit.current(run).sample)
+    app.click("Deliver", "radio")
+    assert "at most 30%" in download("The report")

@@ -1,0 +1,89 @@
+"""The Review page's second question: how good is the rest, and what is safe to skip?"""
+
+import pandas as pd
+import streamlit as st
+
+from s3e_core.dashboard.frame import alerts
+from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.text import captions, literal
+from s3e_core.dashboard.url import choose, in_url
+from s3e_core.review import approval, audit, handoff, marks
+from s3e_core.review.queue import Ranking
+from s3e_core.store.run import Run
+
+
+def summary(run: Run, approved: int) -> str:
+    if not audit.audits(run):
+        return "Nothing is known yet. An audit, a small random sample, will tell."
+    estimate = audit.estimate(run).describe()
+    return f"{estimate} {approved:,} are approved." if approved else estimate
+
+
+def drawing(run: Run, ranking: Ranking) -> None:
+    drawn, held = audit.audits(run), run.annotations.marks
+    unmarked = int((~ranking.table.index.isin(list(held))).sum())
+    is_begun = bool(drawn) and any(row in held for row in drawn[-1].sample)
+    population = len(drawn[-1].population) if is_begun else unmarked
+    if not population:
+        st.caption("Every segment is marked or skipped, so none is left to audit.")
+        return
+    default = len(drawn[-1].sample) if drawn else 100
+    options = in_url("size", min(default, population), range(1, population + 1))
+    with alerts():
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            tip = "Drawn at random from all of the run's segments that have no mark."
+            size = st.number_input(
+                "Segments to audit", 1, population, step=10, help=tip, width=180, **options
+            )
+            label = "Change the audit's size" if drawn else "Draw the audit"
+            is_closed = Policy.current().read_only
+            same = st.button(label, type="secondary" if drawn else "primary", disabled=is_closed)
+            tip = "From the segments that are unmarked now. The report will name both audits."
+            other = is_begun and st.button("Start another audit", help=tip, disabled=is_closed)
+        captions(audit.describe_width(size, population))
+        if same or other:
+            seed = max(each.seed for each in drawn) + 1 if other else None
+            audit.draw(run, size, seed, ranking)
+            if other:
+                choose(audit_page=None)
+            st.rerun()
+    if drawn:
+        captions(*audit.caveats(run, ranking))
+
+
+def sample(run: Run, ranking: Ranking) -> pd.DataFrame:
+    return handoff.audit_segments(audit.current(run), ranking)
+
+
+def without_copies(run: Run, segments: pd.DataFrame) -> pd.DataFrame:
+    firsts = pd.Index([marks.copies(run, row)[0] for row in segments.index])
+    return segments[~firsts.duplicated()]
+
+
+def approving(run: Run, ranking: Ranking) -> None:
+    """It stands below the cards: its words change with each mark, and would move them."""
+    st.subheader("What is safe to skip?", anchor=False)
+    stored = approval.stored(run)
+    default = round(100 * stored.max_error, 6) if stored else 10.0
+    options = in_url("tolerated", default, lambda percent: 0 < percent < 100)
+    tip = "The share of wrong segments that you accept among those that go out unread."
+    label = "Wrong segments tolerated, in %"
+    percent = st.number_input(
+        label, 0.0, 100.0, step=1.0, format="%g", help=tip, width=220, **options
+    )
+    proposed = approval.propose(run, percent / 100, ranking.table)
+    if stored:
+        say = st.warning if approval.lapse(run) else st.success
+        say(literal(approval.describe_stored(run, ranking.table)))
+    if proposed != stored:
+        st.info(literal(proposed.describe()))
+    if Policy.current().read_only:
+        return
+    with st.container(horizontal=True):
+        label = f"Approve {len(proposed.rows):,} segments" + (" instead" if stored else "")
+        if proposed.rows and proposed != stored and st.button(label, key="approve", type="primary"):
+            approval.approve(run, percent / 100, ranking.table)
+            st.rerun()
+        if stored and st.button("Withdraw the approval"):
+            approval.withdraw(run)
+            st.rerun()

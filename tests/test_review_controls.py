@@ -1,0 +1,74 @@
+"""The Review page's controls and cards. Clicks on the cards are tested in the browser."""
+
+import pytest
+from support import job_rows, page
+
+from s3e_core.dashboard import cards, desk, text
+from s3e_core.review import checked, handoff
+from s3e_core.review.queue import rank
+from s3e_core.review.reasons import Reason
+from s3e_core.review.shading import Piece
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    """The cards of the page's latest run."""
+    found, show = [], desk.show
+
+    def watch(run, cards, *rest):
+        found[:] = cards
+        show(run, cards, *rest)
+
+    monkeypatch.setattr(desk, "show", watch)
+    return found
+
+
+@pytest.fixture
+def run(scored):
+    rows = [row | {"system": "AB"[at % 2], "match": 96 + at} for at, row in enumerate(job_rows(5))]
+    rows[1]["source"] += " {n}"
+    return scored([*rows, rows[1] | {"id": "copy"}])
+
+
+def test_alpha_shows_only_where_it_changes_the_ranking(run):
+    for measure, is_shown in (("sss_chrf", True), ("surprisal_total", False)):
+        assert bool(page("review", run="run", measure=measure).sidebar.slider) == is_shown
+
+
+def test_the_cards_have_the_ranks_of_the_files(run, shown):
+    page("review", run="run", share="100")
+    table = handoff.queue_table(run, rank(run).table, "doubt").drop(5)
+    assert [(card["id"], card["title"].split(".")[0]) for card in shown] == [
+        (name, f"<b>{place}") for name, place in table[["id", "rank"]].values
+    ]
+
+
+def test_filters_live_in_the_url_and_switches_in_the_run(run, shown):
+    app = page("review", run="run", share="100", system="A", skip_matches="true")
+    assert {card["id"] for card in shown} == {"s0", "s2"}
+    app.selectbox(key="widget_system").select("B").run()
+    assert app.query_params["system"] in ("B", ["B"])
+    assert "placeholders differ" in shown[0]["body"]
+    app.toggle(key="check_placeholders_differ").set_value(False).run()
+    assert checked.switched_off(run) == {"placeholders_differ"}
+    assert not any("placeholders differ" in card["body"] for card in shown)
+
+
+def test_a_card_points_at_the_words_of_its_reason_but_not_in_an_audit(run, shown, monkeypatch):
+    reasons = [Reason("omission", "Nothing stands for <red>.", source_spans=((4, 7),))]
+    for module in (cards, cards.why):
+        monkeypatch.setattr(module, "reasons_of", lambda *_: reasons)
+    page("review", run="run", share="100")
+    assert "Nothing stands for &lt;red&gt;." in shown[0]["body"]
+    assert 'the <span class="s3e-meant">red</span> house' in shown[0]["body"]
+    app = page("review", run="run", view="rest")
+    next(button for button in app.button if button.label == "Draw the audit").click().run()
+    assert len(shown) == 5
+    assert not any("s3e-meant" in card["body"] or "s3e-word" in card["body"] for card in shown)
+
+
+def test_a_span_may_cross_pieces():
+    meant = '<span class="s3e-meant">{}</span>'.format
+    assert text.shaded([Piece("a<"), Piece("bc")], [(1, 3)]) == f"a{meant('&lt;')}{meant('b')}c"
