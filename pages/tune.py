@@ -4,6 +4,7 @@ from s3e_core.analysis import targets
 from s3e_core.analysis.draws import SegmentView, movers
 from s3e_core.analysis.tuning import correlation_profile, save_alpha
 from s3e_core.dashboard import charts, choices, meanings
+from s3e_core.dashboard.attaching import pick_target
 from s3e_core.dashboard.figures import alpha as figures
 from s3e_core.dashboard.figures.draws import similarity_matrix
 from s3e_core.dashboard.frame import alerts, page
@@ -80,28 +81,27 @@ with page("tune", INTRODUCTION):
     st.subheader("Against quality", anchor=False)
     with alerts(gentle=True):
         first, second = st.columns(2)
-        names = targets.target_names(run) or ["quality"]
-        against = first.selectbox(
-            "Quality",
-            names,
-            format_func=lambda name: targets.describe(run, name),
-            **choices.in_url("against", names[0], names),
-        )
+        with first:
+            against, lower = pick_target(run)
         with second:
             names = [m.name for m in scaled(similarity)[::-1]]
             measure = choices.pick_measure(
                 "Measure", names, **choices.in_url("measure", names[0], names)
             )
-        target = remember(targets.find_target, run, against)
+        target = remember(targets.find_target, run, against, lower)
         left, right = st.columns(2)
         with left:
-            titles = (label(measure), target.name)
+            titles = (label(measure), target.label)
             scatter = figures.scatter(
-                measures[measure].to_numpy(), target.values, run.texts["source"], titles, row
+                measures[measure].to_numpy(),
+                target.sign * target.values,
+                run.texts["source"],
+                titles,
+                row,
             )
             charts.selectable(scatter, "quality", lambda point: choices.choose(segment=point[0]))
         with right:
-            profile = remember(correlation_profile, run, similarity, against)
+            profile = remember(correlation_profile, run, similarity, against, lower)
             charts.chart(figures.correlation_curves(profile, alpha), "profile")
         captions(
             *target.notes,

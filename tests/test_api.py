@@ -60,3 +60,16 @@ def test_a_run_gives_its_meanings_draws_and_queue_as_tables(scored):
     assert len(run.queue(words=4)) == 1
     with pytest.raises(InputError, match="have the id '9'"):
         run.draws("9")
+
+
+def test_the_export_lists_certain_failures_and_no_doubtful_ones(s3e, scored):
+    pairs = {
+        "Open {name} now.": "Jetzt öffnen.",
+        "It has 3 doors.": "Es hat drei Türen.",
+        "": "",
+    }
+    scored([{"source": s, "hypothesis": h, "samples": [h]} for s, h in pairs.items()])
+    rows = s3e("export", "run", "--format", "jsonl").rows
+    assert [len(row["checks"]) for row in rows] == [1, 0, 0]
+    assert "placeholder" in rows[0]["checks"][0]
+    assert "approved" not in rows[0]

@@ -32,6 +32,7 @@ def started(s3e, monkeypatch):
         {"model": None},
         {"embedder": "/some/folder"},
         {"similarities": ("entities",)},
+        {"model": "none", "embedder": None, "similarities": ("chrf",)},
         {"endpoint": "http://localhost/v1"},
     ],
 )

@@ -13,7 +13,7 @@ from s3e_core.measures.entropy import ALPHAS
 from s3e_core.measures.segment import Distribution
 from s3e_core.records import Array, Compared
 from s3e_core.store.columns import measure_table
-from s3e_core.store.quality import quality_columns
+from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
 
 _LOOKED_AT = 48
@@ -109,7 +109,7 @@ def overview(run: Run, similarity: str, alpha: float, query: str = "") -> pd.Dat
     main = [m.name for m in scaled(similarity) if m.name in measures]
     main = main or ["surprisal_mean", "source_distance"]
     table = run.texts[["source", "hypothesis"]].join(measures.filter(["doubt", *main]))
-    table = table.assign(**quality_columns(run), flags=[flags or None for flags in run.flags])
+    table = table.assign(**given_columns(run), flags=[flags or None for flags in run.flags])
     table = table.dropna(axis=1, how="all")
     if not query:
         return table

@@ -8,6 +8,9 @@ import pandas as pd
 
 from s3e_core.measures.catalog import measures
 from s3e_core.measures.segment import Distribution
+from s3e_core.review import approval
+from s3e_core.review.checked import checked
+from s3e_core.review.reasons import reason_names
 from s3e_core.store.columns import measure_table
 from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
@@ -16,12 +19,13 @@ from s3e_core.store.run import Run
 def export_table(
     run: Run, alpha: float | None = None, estimator: str | None = None, with_samples: bool = False
 ) -> pd.DataFrame:
-    """In the input's order: each segment's fields, its measures and its flags."""
+    """In the input's order: each segment's fields, its measures, its flags and its faults."""
     fields = run.texts.assign(**{"quality": np.nan} | given_columns(run))
     computed = measure_table(run, alpha, estimator).assign(flags=run.flags)
     optional = [m.name for m in measures() if not (m.has_alpha or m.is_baseline)]
     fields = fields.drop(columns=[n for n in ("reference", "quality") if fields[n].isna().all()])
     computed = computed.drop(columns=[n for n in optional if computed[n].isna().all()])
+    computed = computed.join(_findings(run))
     extras = pd.DataFrame(run.extras, dtype=object)
     if "sss_chrf" in extras:  # our own export, read back in
         extras = extras.drop(columns=computed.columns, errors="ignore")
@@ -32,6 +36,25 @@ def export_table(
         return table
     samples = _samples(run)
     return table.drop(columns=samples.columns, errors="ignore").join(samples)
+
+
+def _findings(run: Run) -> pd.DataFrame:
+    """Reasons are blank, not empty, where scoring has not looked for any."""
+    table = checked(run)
+    looked = (stored is not None for stored in run.scores.listed("reasons"))
+    found = pd.DataFrame(
+        {
+            "reasons": [
+                n if seen else None for n, seen in zip(reason_names(run), looked, strict=True)
+            ],
+            "checks": [
+                names.split() for names in table["checks"].reindex(range(len(run)), fill_value="")
+            ],
+        }
+    )
+    if approval.stored(run):
+        found["approved"] = found.index.isin(approval.approved_rows(run, table))
+    return found
 
 
 def _samples(run: Run) -> pd.DataFrame:

@@ -126,9 +126,11 @@ def save_blend(run: Run, blend: Blend | None) -> None:
     run.annotations.save("tuning", {"blend": blend})
 
 
-def correlation_profile(run: Run, similarity: str, against: str) -> dict[str, Array | float]:
+def correlation_profile(
+    run: Run, similarity: str, against: str, lower_is_better: bool = False
+) -> dict[str, Array | float]:
     """Spearman's ρ along the α grid for S3E and SSS, and one value for each baseline."""
-    quality = find_target(run, against).values
+    quality = find_target(run, against, lower_is_better).values
     curves: dict[str, Array | float] = {
         m.name: along_alpha(columns.grid(run, m.name), quality) for m in scaled(similarity)
     }

@@ -10,15 +10,23 @@ from s3e_core import limits
 from s3e_core.dashboard.choices import similarity_label
 from s3e_core.dashboard.memory import workspace
 from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.text import literal
+from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import choose, chosen
 from s3e_core.languages import Pair, language_name, parse_language, parse_pair
 from s3e_core.models.catalog import LANGUAGES, suggestions
 from s3e_core.models.prompts import CHAT_PROMPT
 from s3e_core.pipeline.jobs import Job, jobs
-from s3e_core.pipeline.plan import has_own_draws
+from s3e_core.pipeline.plan import has_own_draws, has_translations
 from s3e_core.records import Corpus
-from s3e_core.settings import PRECISIONS, SIMILARITIES, Settings
+from s3e_core.settings import (
+    DEFAULT_EMBEDDER,
+    NO_MODEL,
+    NO_MODEL_LIMIT,
+    PRECISIONS,
+    SIMILARITIES,
+    Settings,
+)
+from s3e_core.similarity.embedders import language_warning
 from s3e_core.similarity.protocol import similarity
 
 _AUTOMATIC = "Automatic: the best that downloads"
@@ -71,6 +79,21 @@ def pick_model_of(name: str, pair: Pair) -> str | None:
     return pick_model(kind.model_label, offered, kind.model, "Automatic")
 
 
+def _pick_translator(corpus: Corpus, pair: Pair, offered: dict[str, str]) -> str | None:
+    """A file with translations can do without one, and starts so if none is known for its pair."""
+    # OPUS-MT is suggested for every pair, whether or not it has a model for it.
+    is_known = any(s.automatic and "opus-mt" not in s.id for s in suggestions(pair))
+    if has_translations(corpus) and st.checkbox(
+        "Judge the translations with no translation model",
+        not is_known,
+        help=NO_MODEL_LIMIT,
+        key=f"alone_{pair}",
+    ):
+        captions(NO_MODEL_LIMIT)
+        return NO_MODEL
+    return pick_model("Translation model", offered, "model")
+
+
 def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
     default = Settings()
     picks: dict[str, Any] = {}
@@ -80,7 +103,7 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
     else:
         with left:
             offered = {s.id: f"{s.megabytes:,} MB, {s.licence}" for s in suggestions(pair)}
-            picks["model"] = pick_model("Translation model", offered, "model")
+            picks["model"] = _pick_translator(corpus, pair, offered)
         picks["samples"] = right.number_input(
             "Draws for each segment",
             0,
@@ -88,6 +111,7 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
             default.samples,
             step=16,
             help="0 is a quick pass, enough for a first review queue. Draws can be added later.",
+            disabled=picks["model"] == NO_MODEL,
         )
     picks["similarities"] = st.pills(
         "Ways to compare translations",
@@ -106,6 +130,10 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
         picks["epsilon"] = second.number_input("ε", 0.0, 0.99, default.epsilon, format="%.3f")
         picks["seed"] = third.number_input("Seed", 0, value=default.seed)
         picks["prompt"] = st.text_area("Prompt, for a chat model", placeholder=CHAT_PROMPT) or None
+    if picks.get("model") == NO_MODEL:
+        del picks["samples"]
+    if "embedding" in picks["similarities"]:
+        captions(language_warning(picks["embedder"] or DEFAULT_EMBEDDER, pair))
     return Settings(**picks)
 
 

@@ -22,7 +22,9 @@ from s3e_core.store.xmi_run import XmiRun
 
 
 def start_scoring(name: str, corpus: Corpus, pair: Pair, settings: Settings) -> None:
-    roles = ["model"] * (not has_own_draws(corpus)) + model_roles(settings.similarities)
+    translates = not (has_own_draws(corpus) or settings.embedder_alone)
+    roles = ["model"] * translates + ["embedder"] * settings.embedder_alone
+    roles += model_roles(settings.similarities)
     models = [getattr(settings, role) for role in roles]
     _job(name, models, settings.endpoint).start_scoring(corpus, pair, settings)
 
