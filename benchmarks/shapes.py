@@ -79,7 +79,7 @@ def main() -> None:
 
     from s3e_core.devices import pick_device
     from s3e_core.models.attention import register_attention
-    from s3e_core.models.families import Codec
+    from s3e_core.models.codec import Codec
     from s3e_core.models.sampler import Request, sample
     from s3e_core.precision import prepare
     from s3e_core.settings import PRECISIONS

@@ -2,7 +2,7 @@
 
 import hashlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,22 +49,31 @@ def resolve(name: str) -> Checkpoint:
 
 
 def first_available(
-    choices: list[Suggestion], purpose: str, notes: list[str], option: str = "--model"
+    choices: list[Suggestion],
+    purpose: str,
+    notes: list[str],
+    option: str = "--model",
+    suits: Callable[[Checkpoint], bool] = bool,
 ) -> Checkpoint:
-    missing = []
+    passed = []
     for suggestion in choices:
         if suggestion.automatic:
             try:
                 checkpoint = resolve(suggestion.id)
+                is_suited = suits(checkpoint)
             except ModelError:
-                missing.append(suggestion.id)
+                passed.append(f"{suggestion.id} could not be had")
                 continue
-            passed = f" ({' and '.join(missing)} could not be had)" if missing else ""
-            notes.append(f"Using {suggestion.id}: {suggestion.why}{passed}.")
+            if not is_suited:
+                passed.append(f"{suggestion.id} doesn't cover it")
+                continue
+            aside = f" ({'; '.join(passed)})" if passed else ""
+            notes.append(f"Using {suggestion.id}: {suggestion.why}{aside}.")
             return checkpoint
+    others = "".join(f", such as {s.id} ({s.licence})" for s in choices if not s.automatic)
     raise ModelError(
-        f"No model for {purpose} could be downloaded (tried {', '.join(missing)}). Check "
-        f"your connection to huggingface.co, or name a model or a local folder with {option}."
+        f"No model for {purpose} could be downloaded ({'; '.join(passed)}). Check your "
+        f"connection to huggingface.co, or name a model or a local folder with {option}{others}."
     )
 
 

@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from langcodes import Language, tag_is_valid
+from langcodes.data_dicts import LIKELY_SUBTAGS, MACROLANGUAGES
 
 from s3e_core.errors import InputError
 
@@ -74,7 +75,12 @@ def _named(name: str) -> Language | None:
 
 
 def script_of(language: Language) -> str | None:
-    """The script that a tag states or implies. CLDR guesses Latin for a language that it lacks."""
+    """The script that a tag states or implies.
+
+    CLDR guesses Latin for a language that it lacks, such as Dari: its macrolanguage knows better.
+    """
+    if language.language not in LIKELY_SUBTAGS and language.language in MACROLANGUAGES:
+        language = language.update_dict({"language": MACROLANGUAGES[language.language]})
     return language.script or language.maximize().script
 
 

@@ -48,7 +48,10 @@ FLAG_HELP = {
     ),
     Flag.DRAW_CUT_OFF: "At least one draw reached the length limit before it ended.",
     Flag.HYPOTHESIS_CUT_OFF: "The model's own translation reached the length limit.",
-    Flag.MISSING_DRAWS: "The service refused, filtered or left empty some or all of the draws.",
+    Flag.MISSING_DRAWS: (
+        "The service refused, filtered or left empty some or all of the draws. "
+        "Resuming the run asks for them again."
+    ),
     Flag.MISSING_HYPOTHESIS: "The service refused, filtered or left empty its own translation.",
     Flag.REGROUPED: (
         "The translation joins sentences of the source, or leaves one out. The model takes them "

@@ -1,5 +1,6 @@
 """The mock's replies and errors are shaped as OpenAI's and Azure's references describe them."""
 
+import gzip
 import json
 import signal
 import subprocess
@@ -201,6 +202,68 @@ def test_one_bad_segment_is_missing_but_a_bad_service_stops_the_job(server, fail
     for attempt in (lambda: translator.sample(requests), lambda: hosted(server)):
         with pytest.raises(ModelError, match="The endpoint"):
             attempt()
+
+
+def test_the_options_are_recorded_and_a_resumed_run_keeps_to_them(server, score, s3e):
+    server.fail = lambda request: 400 if "seed" in request else None
+    assert score(server.url).err.count("takes no seed") == 1
+    accepted = s3e_core.open_run("run").manifest.accepted
+    assert ("seed" in accepted, "logprobs" in accepted) == (False, True)
+    server.fail, server.requests = lambda _: None, []
+    assert s3e("resume", "run", "--samples", 8).status == 0
+    assert [("seed" in request, request["n"]) for request in server.requests] == [(False, 2)] * 2
+    assert s3e_core.open_run("run").manifest.accepted == accepted
+
+
+@pytest.mark.parametrize("withheld", ["everything", "two draws", "the translation"])
+def test_what_is_withheld_is_flagged_never_cached_and_asked_for_again(
+    server, score, s3e, tiny, home, withheld
+):
+    def refuse(request, at):
+        greedy = request.get("temperature") == 0
+        hit = {"everything": True, "two draws": at in (1, 2), "the translation": greedy}[withheld]
+        return NO_TRANSLATIONS["refused"] if about("dog", request) and hit else None
+
+    server.change = refuse
+    more = ["--similarity", "embedding", "--embedder", tiny("embedder"), "--device", "cpu"]
+    assert "missing_" in score(server.url, "m", *more).err
+    dog, morning = s3e("export", "run", "--format", "jsonl").rows
+    draws = {"everything": 0, "two draws": 4, "the translation": 6}[withheld]
+    assert s3e_core.open_run("run").scores.column("draws").tolist() == [draws, 6]
+    assert (dog["s3e_embedding"] is None, dog["sss_embedding"] is None) == (not draws, draws != 4)
+    assert ("missing_draws" in dog["flags"], "missing_hypothesis" in dog["flags"]) == (
+        draws < 6,
+        draws != 4,
+    )
+    assert "no_hypothesis" not in dog["flags"]
+    assert "missing" not in morning["flags"]
+    assert s3e("review", "run", "--words", 9, "-o", home.parent / "queue.csv").status == 0
+    assert s3e("resume", "run").status == 0
+    assert not any(b"missing" in gzip.decompress(p.read_bytes()) for p in home.rglob("*.json.gz"))
+
+    server.change, server.requests = lambda *_: None, []
+    assert s3e("resume", "run").status == 0
+    assert all(about("dog", request) for request in server.requests)
+    dog, _ = s3e("export", "run", "--format", "jsonl").rows
+    assert s3e_core.open_run("run").scores.column("draws").tolist() == [6, 6]
+    assert ("missing" in dog["flags"], dog["sss_embedding"] is None) == (False, False)
+
+
+def test_a_service_that_withholds_every_segment_leaves_a_run_that_opens(server, score, s3e, tiny):
+    server.change = lambda request, _: not about("Hello", request) and NO_TRANSLATIONS["empty"]
+    more = ["--similarity", "embedding", "--embedder", tiny("embedder"), "--device", "cpu"]
+    assert "2 × missing_draws" in score(server.url, "m", *more).err
+    assert [row["s3e_embedding"] for row in s3e("export", "run", "--format", "jsonl").rows] == [
+        None
+    ] * 2
+
+
+def test_an_unknown_log_probability_leaves_blank_what_needs_it(server, score, s3e):
+    server.change = lambda r, at: about("dog", r) and at == 0 and {"logprobs": steps(-9999.0)}
+    assert score(server.url).status == 0
+    dog, morning = s3e("export", "run", "--format", "jsonl").rows
+    assert (dog["surprisal_total"], morning["surprisal_total"]) == (None, 1)
+    assert "no_probabilities" in dog["flags"]
 
 
 @pytest.mark.parametrize("unknown", [-9999.0, None])

@@ -31,6 +31,10 @@ TEMPLATE = (
     "{% for m in messages %}<|start|>{{ m.content }}<|end|>{% endfor %}"
     "{% if add_generation_prompt %}<|start|>{% endif %}"
 )
+PIECE_TEMPLATE = (
+    "{% for m in messages %}<|start|>{{ m.role }}\n{{ m.content }}<|end|>{{ '\\n' }}{% endfor %}"
+    "{% if add_generation_prompt %}<|start|>assistant\n{% endif %}"
+)
 
 
 @cache
@@ -104,7 +108,7 @@ def marian(folder, tags=()):
     return model
 
 
-def tagged(folder, family):
+def tagged(folder, family, codes=("eng_Latn", "deu_Latn", "fra_Latn")):
     (folder / "sentencepiece.bpe.model").write_bytes(
         piece_model("bpe" if family == "nllb" else "unigram")
     )
@@ -117,7 +121,7 @@ def tagged(folder, family):
             folder
         )
     if family == "nllb":
-        tokenizer.add_special_tokens({"extra_special_tokens": ["eng_Latn", "deu_Latn", "fra_Latn"]})
+        tokenizer.add_special_tokens({"extra_special_tokens": list(codes)})
     tokenizer.save_pretrained(folder)
     size = max((tokenizer.get_vocab() | getattr(tokenizer, "lang_token_to_id", {})).values()) + 1
     ids = {"vocab_size": size, "decoder_start_token_id": 2}
@@ -172,6 +176,45 @@ def chat(folder, family):
         )
     model.generation_config.eos_token_id = [0, 2]
     return model
+
+
+def decoder_only(folder, kind, template=PIECE_TEMPLATE, **particular):
+    """Any architecture by its `model_type`, with a SentencePiece vocabulary as Llama 2 has."""
+    specials = ["<unk>", "<s>", "</s>", "<|start|>", "<|end|>"]
+    letters = ["▁", "\n", *string.ascii_letters, *string.digits, *string.punctuation]
+    merges = [("▁", "t"), ("▁", "c"), ("a", "t"), (":", "t")]
+    vocab = indexed(specials + letters + ["".join(merge) for merge in merges])
+    tokenizer = tf.LlamaTokenizer(vocab=vocab, merges=merges, chat_template=template)
+    tokenizer.add_special_tokens({"extra_special_tokens": specials[3:]})
+    tokenizer.save_pretrained(folder)
+    text = {
+        "vocab_size": len(vocab),
+        "hidden_size": 16,
+        "intermediate_size": 32,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 2,
+        "num_key_value_heads": 1,
+        "head_dim": 8,
+        "initializer_range": 0.5,
+        "max_position_embeddings": 512,
+        "pad_token_id": 0,
+        "bos_token_id": 1,
+        "eos_token_id": 2,
+    } | particular
+    seeing = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "patch_size": 2}
+    if kind == "gemma3":
+        seeing |= {"num_attention_heads": 1, "image_size": 4}
+        text = {"text_config": text, "vision_config": seeing, "mm_tokens_per_image": 4}
+    torch.manual_seed(0)
+    if kind == "qwen3_5":
+        seeing = {"hidden_size": 8, "intermediate_size": 8, "depth": 1, "num_heads": 1}
+        config = tf.Qwen3_5Config(text_config=text, vision_config=seeing | {"out_hidden_size": 16})
+        model = tf.Qwen3_5ForConditionalGeneration(config)
+    else:
+        model = tf.AutoModelForCausalLM.from_config(tf.AutoConfig.for_model(kind, **text))
+    model.generation_config.update(repetition_penalty=1.5, do_sample=True, top_k=2)
+    model.save_pretrained(folder)
+    return str(folder)
 
 
 def embedder(folder):

@@ -7,16 +7,10 @@ import pandas as pd
 
 from s3e_core.commands.terminal import note, print_table
 from s3e_core.hub import resolve
-from s3e_core.languages import parse_pair
+from s3e_core.languages import language_name, parse_pair
 from s3e_core.models.catalog import suggestions
 from s3e_core.pipeline.hardware import tune_process
 from s3e_core.settings import Settings
-
-# Any text serves to compare arithmetic, whatever the source language.
-_SOURCES = (
-    "The bridge is closed today.",
-    "Maria paid 12 euros for the train to Lyon, then walked.",
-)
 
 
 def models(args: Namespace) -> None:
@@ -30,12 +24,19 @@ def models(args: Namespace) -> None:
 def check(args: Namespace) -> int:
     tune_process()
     from s3e_core.devices import pick_device
-    from s3e_core.models.check import check as compare
+    from s3e_core.models.check import check as examine
+    from s3e_core.models.trial import SOURCES
 
     pair, device = parse_pair(args.pair), pick_device(args.device)
-    findings = compare(
-        resolve(args.model), pair, args.source or _SOURCES, Settings(prompt=args.prompt), device
-    )
+    own = args.source or SOURCES.get(pair.source)
+    # Any text serves to compare arithmetic, whatever the source language.
+    sources, settings = own or SOURCES["en"], Settings(prompt=args.prompt)
+    findings = examine(resolve(args.model), pair, sources, settings, device, judged=bool(own))
     for finding in findings:
         print(f"{'pass' if finding.passed else 'FAIL'}  {finding.what}: {finding.detail}")
+    if not own:
+        note(
+            "No translation was judged. For that, give two sentences in "
+            f"{language_name(pair.source)}, each with --source."
+        )
     return 0 if all(finding.passed for finding in findings) else 1

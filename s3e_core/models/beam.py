@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from transformers import GenerationConfig, LogitsProcessorList, SuppressTokensLogitsProcessor
 
-from s3e_core.models.families import Codec
+from s3e_core.models.codec import Codec
 from s3e_core.models.rows import padded
 from s3e_core.settings import BEAMS
 

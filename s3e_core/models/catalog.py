@@ -1,9 +1,12 @@
 """The models that we suggest, best first."""
 
 from collections import Counter
+from functools import cache
 
-from s3e_core.hub import Suggestion
+from s3e_core.errors import NotCoveredError
+from s3e_core.hub import Checkpoint, Suggestion, first_available
 from s3e_core.languages import Pair
+from s3e_core.models.tags import best_tag
 
 T5_LANGUAGES = ("en", "de", "fr", "ro")
 LANGUAGES = (  # those of M2M100
@@ -12,15 +15,18 @@ LANGUAGES = (  # those of M2M100
     "mr ms my ne nl no nso oc or pa pl ps pt ro ru sd si sk sl so sq sr ss su sv sw ta th tn tr "
     "uk ur uz vi wo xh yi yo zh zu"
 ).split()
+_OPUS_CODES = {"nb": "no", "nn": "no", "fil": "tl"}
+_OPUS_GROUPS = {("en", "sr"): "tc-base-en-sh"}  # it can be told which script to write
 
 
 def suggestions(pair: Pair) -> list[Suggestion]:
     in_t5 = set(pair) <= set(T5_LANGUAGES)
-    opus = f"Helsinki-NLP/opus-mt-{pair}"
+    source, target = (_OPUS_CODES.get(code, code.split("-")[0]) for code in pair)
+    opus = "Helsinki-NLP/opus-mt-" + _OPUS_GROUPS.get((source, target), f"{source}-{target}")
     table = [
         (True, Suggestion(opus, 300, "CC BY 4.0 or Apache-2.0", "small, and made for this pair")),
         (
-            set(pair) <= set(LANGUAGES),
+            all(map(_in_m2m100, pair)),
             Suggestion("facebook/m2m100_418M", 1940, "MIT", "covers 100 languages"),
         ),
         (
@@ -40,6 +46,27 @@ def suggestions(pair: Pair) -> list[Suggestion]:
         ),
     ]
     return [suggestion for covers, suggestion in table if covers]
+
+
+@cache
+def _in_m2m100(language: str) -> bool:
+    return best_tag(language, LANGUAGES) is not None
+
+
+def default_translator(pair: Pair, notes: list[str]) -> Checkpoint:
+    def covers(checkpoint: Checkpoint) -> bool:
+        if "opus-mt" not in checkpoint.id:  # the others' languages are known beforehand
+            return True
+        from s3e_core.models.families import translation_codec
+        from s3e_core.models.loading import load_vocabulary
+
+        try:
+            translation_codec(load_vocabulary(checkpoint), pair, None)
+        except NotCoveredError:
+            return False
+        return True
+
+    return first_available(suggestions(pair), pair.names, notes, suits=covers)
 
 
 def multilingual(languages: list[str]) -> list[Suggestion]:

@@ -1,28 +1,24 @@
-"""`s3e check`: our sampler, teacher forcing and beam search against plain transformers."""
+"""`s3e check`: a checkpoint's weights, our decoding against transformers, and a translation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import torch
 from transformers import GenerationConfig
 
-from s3e_core.hub import Checkpoint
+from s3e_core.errors import InputError
+from s3e_core.hub import Checkpoint, loading
 from s3e_core.languages import Pair
-from s3e_core.models.families import Codec
+from s3e_core.models.codec import Codec
 from s3e_core.models.loading import Network, load_plain
 from s3e_core.models.local import LocalTranslator
+from s3e_core.models.plain import fits_tree
+from s3e_core.models.trial import Finding, judge
 from s3e_core.records import Decoded
 from s3e_core.settings import BEAMS, Settings
 
 TOLERANCE = 1e-3
-
-
-@dataclass(frozen=True, slots=True)
-class Finding:
-    what: str
-    passed: bool
-    detail: str
 
 
 @torch.inference_mode()
@@ -32,10 +28,14 @@ def check(
     sources: Sequence[str],
     settings: Settings,
     device: torch.device,
+    judged: bool = False,
 ) -> list[Finding]:
+    """If `judged`, the sources are in the pair's source language, and their translations count."""
     network = Network(checkpoint, "exact", device)
     ours = LocalTranslator(network, pair, settings)
-    plain = load_plain(checkpoint, network.vocabulary.config).to(device)
+    config = network.vocabulary.config
+    with loading(checkpoint.id):
+        plain = load_plain(checkpoint, config, None if fits_tree(config) else "eager").to(device)
     codec = ours.codec
 
     def gap(what: str, scored: Sequence[tuple[str, Decoded]]) -> Finding:
@@ -52,20 +52,25 @@ def check(
         equal = sum(d.tokens == tokens for d, tokens in zip(found, expected, strict=True))
         return Finding(what, equal == len(sources), f"{equal} of {len(sources)} outputs are equal")
 
+    if any(ours.request(source, range(0)).max_length <= 0 for source in sources):
+        raise InputError(f"A --source is longer than {checkpoint.id} can read. Give a shorter one.")
     draws = ours.sample([(source, range(8)) for source in sources])
     drawn = [(s, d) for s, found in zip(sources, draws, strict=True) for d in found.sequences]
     forced = ours.force([(source, d.text) for source, d in drawn])
     # An ε above one half leaves only the best token.
     greedy = LocalTranslator(network, pair, replace(settings, epsilon=0.99))
     best = [found.sequences[0] for found in greedy.sample([(s, range(1)) for s in sources])]
+    searched = [ours.search([source])[0] for source in sources]
     return [
+        Finding("Weights", not network.notes, " ".join(network.notes) or "all found, and all used"),
         gap("Sampling against the forward pass", drawn),
         gap(
             "Teacher forcing against the forward pass",
             [(s, d) for (s, _), d in zip(drawn, forced, strict=True) if d.tokens],
         ),
         same("Greedy draws against generate()", best, 1),
-        same("Beam search against generate()", [ours.search([s])[0] for s in sources], BEAMS),
+        same("Beam search against generate()", searched, BEAMS),
+        *(judge(ours, pair, sources, searched) if judged else []),
     ]
 
 

@@ -80,7 +80,7 @@ def _continue_prompts(model: Any, batch: list[Forced], banned: Sequence[int]) ->
     skipped = min(len(item.source) for item in batch) - 1
     logits = model(
         input_ids=ids, attention_mask=mask, use_cache=False, logits_to_keep=ids.shape[1] - skipped
-    ).logits
+    ).logits[:, skipped - ids.shape[1] :]  # some models ignore `logits_to_keep`
     return _totals(logits, batch, [len(item.source) - 1 - skipped for item in batch], banned)
 
 

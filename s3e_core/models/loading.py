@@ -1,6 +1,7 @@
 """Loading a checkpoint's small files and its weights. Remote code never runs."""
 
 import os
+import re
 from functools import cached_property
 from typing import Any
 
@@ -14,10 +15,12 @@ from transformers import (
     PreTrainedTokenizerFast,
 )
 
+from s3e_core.errors import ModelError
 from s3e_core.hub import Checkpoint, loading
 from s3e_core.models.attention import register_attention
-from s3e_core.models.families import Vocabulary
-from s3e_core.precision import prepare
+from s3e_core.models.codec import Vocabulary
+from s3e_core.models.plain import fits_tree
+from s3e_core.precision import place, prepare
 
 
 def _where(checkpoint: Checkpoint) -> dict[str, Any]:
@@ -29,15 +32,19 @@ class Network:
 
     def __init__(self, checkpoint: Checkpoint, precision: str, device: torch.device) -> None:
         self.checkpoint, self.precision, self.device = checkpoint, precision, device
-        self.vocabulary = _load_vocabulary(checkpoint)
+        self.vocabulary = load_vocabulary(checkpoint)
+        self.notes: list[str] = []  # what was amiss in the weights, once they are loaded
 
     @cached_property
     def model(self) -> Any:
         config = self.vocabulary.config
-        attention = "eager" if config.model_type == "fsmt" else register_attention()
-        model = load_plain(self.checkpoint, config, attention)
+        is_shared = fits_tree(config) and config.model_type != "fsmt"
+        model = load_plain(
+            self.checkpoint, config, register_attention() if is_shared else "eager", self.notes
+        )
         with loading(self.checkpoint.id):
-            prepare(model, self.precision, self.device)
+            # An architecture that we don't know may read the weights of the layers we replace.
+            (prepare if fits_tree(config) else place)(model, self.precision, self.device)
         return model
 
 
@@ -46,7 +53,7 @@ def is_encoder_decoder(checkpoint: Checkpoint) -> bool:
         return AutoConfig.from_pretrained(checkpoint.id, **_where(checkpoint)).is_encoder_decoder
 
 
-def _load_vocabulary(checkpoint: Checkpoint) -> Vocabulary:
+def load_vocabulary(checkpoint: Checkpoint) -> Vocabulary:
     name, where = checkpoint.id, _where(checkpoint)
     with loading(name):
         config = AutoConfig.from_pretrained(name, **where)
@@ -61,15 +68,65 @@ def _load_vocabulary(checkpoint: Checkpoint) -> Vocabulary:
     return Vocabulary(name, tokenizer, config, generation)
 
 
-def load_plain(checkpoint: Checkpoint, config: Any, attention: str | None = None) -> Any:
+def load_plain(
+    checkpoint: Checkpoint,
+    config: Any,
+    attention: str | None = None,
+    notes: list[str] | None = None,
+) -> Any:
     """The model in float32, as transformers gives it, less its generation settings."""
     # Else a repository with only .bin weights starts a conversion and a second download.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     kind = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
     with loading(checkpoint.id):
-        model = kind.from_pretrained(
-            checkpoint.id, dtype=torch.float32, attn_implementation=attention, **_where(checkpoint)
+        model, report = kind.from_pretrained(
+            checkpoint.id,
+            dtype=torch.float32,
+            attn_implementation=attention,
+            output_loading_info=True,
+            **_where(checkpoint),
         )
     # `generate()` would inherit the checkpoint's penalties, lengths and forced tokens.
     model.generation_config = GenerationConfig()
+    found = _review_weights(checkpoint.id, model, report)
+    if notes is not None:
+        notes += found
     return model
+
+
+def _review_weights(name: str, model: Any, report: dict[str, Any]) -> list[str]:
+    """transformers only logs these faults, and goes on."""
+    learned = {key for key, _ in model.named_parameters(remove_duplicate=False)}
+    missing = [k for k in report["missing_keys"] if k in learned and _is_needed(model, k)]
+    if missing:
+        raise ModelError(
+            f"{name} lacks {_some(missing)}, which would be filled with random numbers. "
+            "Download or convert it again, or choose another model."
+        )
+    notes = []
+    if unused := [key for key in report["unexpected_keys"] if "embed_positions" not in key]:
+        notes.append(
+            f"{name} holds {_some(unused)}, for which its architecture has no place. "
+            "If they matter, its scores are wrong: try it with `s3e check`."
+        )
+    if model.config.model_type == "marian" and model.config.tie_word_embeddings:
+        # Some conversions saved the output layer as it was before the trained weights came in.
+        head, embeddings = model.get_output_embeddings(), model.get_decoder().embed_tokens
+        if not torch.equal(head.weight, embeddings.weight):
+            head.weight = embeddings.weight
+            notes.append(
+                f"{name} holds an output layer that differs from its embeddings, though its "
+                "config ties the two. The embeddings are used. If the layer was trained apart, "
+                "set tie_word_embeddings to false in config.json."
+            )
+    return notes
+
+
+def _is_needed(model: Any, key: str) -> bool:
+    """Not if it serves pictures or sound, or is a table of positions that is computed."""
+    owner = type(model.get_submodule(key.rpartition(".")[0])).__name__
+    return "Sinusoidal" not in owner and not re.search("vision|visual|multi_modal|audio", key)
+
+
+def _some(keys: list[str]) -> str:
+    return f"{len(keys)} weight(s), such as {min(keys)}"

@@ -1,5 +1,6 @@
 """A translator that runs a transformers checkpoint in this process."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,6 +11,7 @@ from s3e_core.models.beam import beam_search
 from s3e_core.models.families import translation_codec
 from s3e_core.models.forcing import Forced, force
 from s3e_core.models.loading import Network
+from s3e_core.models.plain import fits_tree, sample_plainly
 from s3e_core.models.rows import decoder_layers
 from s3e_core.models.sampler import Request, sample
 from s3e_core.models.spans import token_spans
@@ -29,18 +31,28 @@ class LocalTranslator:
     def model(self) -> Any:
         return self.network.model
 
+    def notes(self) -> list[str]:
+        vocabulary = self.network.vocabulary
+        slower = (
+            f"{vocabulary.name} is a '{vocabulary.config.model_type}' model, whose draws can't "
+            "share their work. They come from the same distribution, but several times more slowly."
+        )
+        plain = [] if fits_tree(vocabulary.config) else [slower]
+        return [*plain, *self.codec.notes, *self.network.notes]
+
     def sample(self, requests: Sequence[tuple[str, range]]) -> list[Draws]:
         prepared = [self.request(text, draws) for text, draws in requests]
         wanted = [request for request in prepared if request.draws and request.max_length > 0]
         epsilon, seed = self.settings.epsilon, self.settings.seed
-        drawn = iter(
+        shared = iter(
             in_batches(
-                wanted,
+                list(filter(self._is_on_tree, wanted)),
                 lambda batch: sample(self.model, self.codec, batch, epsilon, seed),
                 cost=lambda request: self._bytes(request, len(request.draws)),
                 budget=memory_budget(self.model.device) if wanted else 0,
             )
         )
+        drawn = (next(shared) if self._is_on_tree(r) else self._sample_plainly(r) for r in wanted)
         results = []
         for request in prepared:
             if request.max_length <= 0:
@@ -49,6 +61,21 @@ class LocalTranslator:
                 flags = (Flag.UNKNOWN_IN_SOURCE,) if self.codec.unknown in request.ids else ()
                 results.append(Draws.of(next(drawn) if request.draws else [], flags))
         return results
+
+    def _is_on_tree(self, request: Request) -> bool:
+        """The shared attention has no sliding window, so a source must stay inside that."""
+        vocabulary = self.network.vocabulary
+        window = getattr(vocabulary.text_config, "sliding_window", None) or math.inf
+        return fits_tree(vocabulary.config) and len(request.ids) + request.max_length <= window
+
+    def _sample_plainly(self, request: Request) -> list[Decoded]:
+        epsilon, seed = self.settings.epsilon, self.settings.seed
+        return in_batches(
+            request.draws,
+            lambda draws: sample_plainly(self.model, self.codec, request, draws, epsilon, seed),
+            cost=lambda _: 4 * self._bytes(request, 1),  # `generate()` copies logits and caches
+            budget=memory_budget(self.model.device),
+        )
 
     def search(self, sources: Sequence[str]) -> list[Decoded]:
         def work(batch: list[Request]) -> list[tuple[int, ...]]:
@@ -59,7 +86,8 @@ class LocalTranslator:
             return [ids[: r.max_length] for ids, r in zip(best, batch, strict=True)]
 
         requests = [self.request(text, range(0)) for text in sources]
-        budget = memory_budget(self.model.device)
+        # Not every kind of layer ignores padding, so such a model gets one source at a time.
+        budget = memory_budget(self.model.device) if fits_tree(self.model.config) else 0
         # `generate()` copies its cache at each step, and the source's states for each beam.
         best = in_batches(requests, work, cost=lambda r: self._bytes(r, 4 * BEAMS), budget=budget)
         items, unscored = [], []
@@ -111,7 +139,7 @@ class LocalTranslator:
 
     def _bytes(self, request: Request, rows: float) -> float:
         """A guess at the memory for a source's rows: their keys, values and logits."""
-        config = self.network.vocabulary.config
+        config = self.network.vocabulary.text_config
         tokens = min(request.max_length, request.likely_length)
         states = (
             2 * decoder_layers(config) * config.hidden_size * (rows * tokens + len(request.ids))

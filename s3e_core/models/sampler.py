@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from s3e_core.errors import ModelError
-from s3e_core.models.families import Codec
+from s3e_core.models.codec import Codec
 from s3e_core.models.rows import Rows
 from s3e_core.models.softmax import candidates
 from s3e_core.records import Array, Decoded, Flag

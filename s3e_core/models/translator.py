@@ -7,6 +7,9 @@ from s3e_core.records import Decoded, Draws
 
 
 class Translator(Protocol):
+    def notes(self) -> list[str]:
+        """What the user should know of this model, as far as is known yet."""
+
     def sample(self, requests: Sequence[tuple[str, range]]) -> list[Draws]:
         """For each source, the draws with those indices, and the source's flags."""
 

@@ -37,7 +37,7 @@ class Drawer:
         if plan.settings.endpoint:
             from s3e_core.models.endpoint import EndpointTranslator
 
-            return EndpointTranslator(plan.pair, plan.settings)
+            return EndpointTranslator(plan.pair, plan.settings, plan.accepted)
         from s3e_core.devices import pick_device
         from s3e_core.models.loading import Network
         from s3e_core.models.local import LocalTranslator
@@ -45,6 +45,9 @@ class Drawer:
         network = Network(plan.models["model"], plan.settings.precision, pick_device(self.device))
         local = LocalTranslator(network, plan.pair, plan.settings)
         return BySentence(local, plan.pair) if plan.by_sentence else local
+
+    def notes(self) -> list[str]:
+        return self.translator.notes() if "translator" in vars(self) else []
 
     def visible(self, text: str, segment: Segment) -> str:
         """A segment's text as the models see it.
@@ -78,7 +81,8 @@ class Drawer:
     def _scope(self, step: str, *more: Any) -> list[Any]:
         plan, settings = self.plan, self.plan.settings
         model = plan.models["model"]
-        how = [model.id, settings.endpoint] if settings.endpoint else [settings.precision]
+        hosted = [model.id, settings.endpoint, plan.accepted]
+        how = hosted if settings.endpoint else [settings.precision]
         return [step, model.revision, settings.prompt, plan.pair, *how, *more]
 
     def _key(self, item: str | tuple[str, str]) -> Hashable:
@@ -135,7 +139,11 @@ class Drawer:
                 held[source] = Draws.of(
                     held.get(source, Draws()).listed() + more.listed(), more.flags
                 )
-                self.cache.put([scope, self._key(source)], asdict(held[source]))
+                # Only the draws that came are kept, so a later job asks for the rest again.
+                flags = tuple(flag for flag in more.flags if flag != Flag.MISSING_DRAWS)
+                if more.picks or flags == more.flags:
+                    came = replace(held[source], flags=flags)
+                    self.cache.put([scope, self._key(source)], asdict(came))
         return held
 
     def _hypotheses(self, groups: list[tuple[Group, Draws]]) -> dict[int, Decoded]:
@@ -172,7 +180,10 @@ class Drawer:
         keys = list(map(self._key, items.values()))
         by_key = dict(zip(keys, items.values(), strict=True))
         entries = self.cache.through(
-            scope, keys, lambda new: [asdict(d) for d in compute([by_key[key] for key in new])]
+            scope,
+            keys,
+            lambda new: [asdict(d) for d in compute([by_key[key] for key in new])],
+            keep=lambda entry: Flag.MISSING_HYPOTHESIS not in entry["flags"],
         )
         return dict(zip(items, map(Decoded.from_dict, entries), strict=True))
 
@@ -187,11 +198,13 @@ class Drawer:
                 found = replace(found, text=twin.text, spans=spans)
         given = (segment.source, segment.hypothesis or "")
         hidden = any(self.visible(text, segment) != text.strip() for text in given)
+        missing = found is not None and Flag.MISSING_HYPOTHESIS in found.flags
+        flags = {Flag.MARKUP: hidden, Flag.MISSING_HYPOTHESIS: missing}
         return Output(
             row=row,
-            hypothesis=found,
+            hypothesis=None if missing else found,
             reference=segment.reference and self.visible(segment.reference, segment),
-            flags=(Flag.MARKUP,) if hidden else (),
+            flags=tuple(flag for flag, holds in flags.items() if holds),
         )
 
 

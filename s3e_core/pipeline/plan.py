@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from s3e_core.errors import InputError, ModelError
-from s3e_core.hub import Checkpoint, first_available, resolve
-from s3e_core.languages import Pair
+from s3e_core.hub import Checkpoint, resolve
+from s3e_core.languages import Pair, find_pair
 from s3e_core.measures.catalog import stored_columns
-from s3e_core.models.catalog import suggestions
+from s3e_core.models.catalog import default_translator
 from s3e_core.models.paragraphs import goes_by_sentence
 from s3e_core.pipeline.presets import apply_preset
 from s3e_core.records import Corpus
@@ -32,6 +32,7 @@ class Plan:
     estimator: str
     notes: list[str] = field(default_factory=list, compare=False)
     by_sentence: bool = False
+    accepted: list[str] | None = None  # the options that a hosted service takes
 
     def manifest(self, corpus: Corpus, digest: str) -> ScoreManifest:
         given = Input(
@@ -47,6 +48,7 @@ class Plan:
             pair=self.pair,
             settings=self.settings,
             estimator=self.estimator,
+            accepted=self.accepted,
             columns=list(stored_columns(self.settings.similarities)),
             by_sentence=self.by_sentence,
         )
@@ -56,10 +58,11 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
     """`earlier` is the run that already has this name. Its models and revisions stay."""
     settings, notes = apply_preset(settings, pair)
     models: dict[str, Checkpoint] = {}
-    estimator = "xhat"
+    estimator, accepted = "xhat", None
     if earlier:
         settings = _continued(earlier, pair, settings)
         models, estimator = dict(earlier.manifest.models), earlier.estimator
+        accepted = earlier.manifest.accepted
         require_same_files(earlier)
     elif has_own_draws(corpus):
         if settings.embedder_alone:
@@ -83,9 +86,10 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         from s3e_core.models.endpoint import EndpointTranslator
 
         models["model"] = Checkpoint(settings.model or "", "hosted")
+        service = EndpointTranslator(pair, settings)
+        accepted, notes = service.accepted, notes + service.notes()
         # A server can't give the probability of a translation that it didn't write.
-        given = has_translations(corpus)
-        if not EndpointTranslator(pair, settings).gives_logprobs() or given:
+        if not service.gives_logprobs() or has_translations(corpus):
             estimator = "x"
             notes.append("Some texts will have no probability, so this run uses estimator X.")
     else:
@@ -110,12 +114,12 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         by_sentence = earlier.manifest.by_sentence
     else:
         by_sentence = goes_by_sentence(corpus, pair, settings, models.get("model"), notes)
-    return Plan(pair, replace(settings, **named), models, estimator, notes, by_sentence)
+    return Plan(pair, replace(settings, **named), models, estimator, notes, by_sentence, accepted)
 
 
 def _translator(corpus: Corpus, pair: Pair, notes: list[str]) -> Checkpoint:
     try:
-        return first_available(suggestions(pair), pair.names, notes)
+        return default_translator(pair, notes)
     except ModelError as error:
         if not has_translations(corpus):
             raise
@@ -136,7 +140,7 @@ def has_own_draws(corpus: Corpus) -> bool:
 def _continued(earlier: Run, pair: Pair, asked: Settings) -> Settings:
     """A run may gain draws and similarities. Any other change would mix unlike numbers."""
     held = earlier.settings
-    if pair != earlier.pair:
+    if pair not in (earlier.pair, find_pair(*earlier.pair)):
         raise refusal(earlier, f"its pair is {earlier.pair}, not {pair}")
     if asked.samples < held.samples and "model" in earlier.manifest.models:
         raise refusal(earlier, f"it has {held.samples} draws, more than {asked.samples}")

@@ -1,5 +1,6 @@
 """One chunk's way from segments to a part: sample, compare, measure."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
@@ -35,7 +36,9 @@ class Scorer:
         rows = []
         for record in compare(records, [self.drawer.source(g) for g in groups], self.context):
             rows += schema.part_rows(record, [self._measure(record, out) for out in record.outputs])
-        return pa.Table.from_pylist(rows, schema.part_schema(self.plan.settings.similarities))
+        part = pa.Table.from_pylist(rows, schema.part_schema(self.plan.settings.similarities))
+        # Notes ride on the part, which is all that comes back from another machine.
+        return part.replace_schema_metadata({"notes": json.dumps(self.drawer.notes())})
 
     def _measure(self, record: Compared, output: Output) -> dict[str, Any]:
         evidence = Evidence.of(record, output)
@@ -57,7 +60,9 @@ class Scorer:
             return list(record.draws.flags)
         sequences = [*record.draws.sequences, *filter(None, [output.hypothesis])]
         conditions = {
-            Flag.NO_HYPOTHESIS: output.hypothesis is None,
+            Flag.NO_HYPOTHESIS: (
+                output.hypothesis is None and Flag.MISSING_HYPOTHESIS not in output.flags
+            ),
             Flag.NO_PROBABILITIES: any(d.logprob is None for d in sequences),
             Flag.NO_TOKEN_STATISTICS: any(d.entropy is None for d in sequences),
             Flag.TOO_FEW_DRAWS: len(record.draws.picks) < (2 if self.plan.estimator == "x" else 1),
@@ -69,9 +74,15 @@ class Scorer:
         return list(dict.fromkeys(map(str, flags)))
 
 
+def notes_of(part: pa.Table) -> list[str]:
+    return json.loads(part.schema.metadata[b"notes"])
+
+
 def _continued(stored: Compared | None, drawn: Compared) -> Compared:
-    """With no new draws, the stored matrices still hold."""
+    """With no new draws or translations, the stored matrices still hold."""
     if stored is None or stored.draws != drawn.draws:
+        return drawn
+    if any(Flag.MISSING_HYPOTHESIS in output.flags for output in stored.outputs):
         return drawn
     outputs = tuple(
         replace(output, hypothesis=drawn.output(output.row).hypothesis) for output in stored.outputs

@@ -14,8 +14,8 @@ from s3e_core.measures.catalog import stored_columns
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.hardware import Hardware
 from s3e_core.pipeline.plan import Plan, make_plan, require_same_input
-from s3e_core.pipeline.scorer import Scorer
-from s3e_core.records import Corpus, Progress, Segment
+from s3e_core.pipeline.scorer import Scorer, notes_of
+from s3e_core.records import Corpus, Flag, Progress, Segment
 from s3e_core.settings import Settings
 from s3e_core.store import files, schema
 from s3e_core.store.run import Run
@@ -52,7 +52,8 @@ def score_steps(
         plan = make_plan(corpus, pair, settings, earlier)
         chunks = _chunks(corpus.segments, plan, earlier, size)
         done = total - sum(len(rows) for chunk in chunks for rows in chunk)
-        for note in [*notes, *hardware.notes(), *plan.notes, ""]:
+        notes += [*hardware.notes(), *plan.notes]
+        for note in [*notes, ""]:
             yield Progress(done, total, note)
 
         manifest = plan.manifest(corpus, digest)
@@ -75,8 +76,12 @@ def score_steps(
             parts = map(Scorer(plan, workspace.cache, hardware.device), work)
         try:
             for part in parts:
-                writer.add(part)
+                writer.add(part.replace_schema_metadata())
                 done += len(part)
+                for note in notes_of(part):
+                    if note not in notes:
+                        notes.append(note)
+                        yield Progress(done, total, note)
                 yield Progress(done, total)
         except ModelError as error:
             if not whole:
@@ -107,6 +112,9 @@ def _chunks(
         complete = earlier.scores.have(
             stored_columns(plan.settings.similarities), plan.settings.samples
         )
+        # What a service withheld is asked for again.
+        withheld = {Flag.MISSING_DRAWS, Flag.MISSING_HYPOTHESIS}
+        complete &= [withheld.isdisjoint(flags or ()) for flags in earlier.scores.listed("flags")]
         # When a run gains draws, its most doubtful segments get them first.
         doubt = np.nan_to_num(earlier.scores.column("surprisal_mean"), nan=np.inf)
         groups = [rows for rows in groups if not complete[rows].all()]

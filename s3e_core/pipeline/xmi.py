@@ -46,6 +46,10 @@ class _Models:
             self.loaded[checkpoint] = CrossEntropy(network)
         return self.loaded[checkpoint]
 
+    def release(self, checkpoint: Checkpoint) -> list[str]:
+        """Free its memory, and give what was amiss in its weights."""
+        return self.loaded.pop(checkpoint).network.notes if checkpoint in self.loaded else []
+
 
 def xmi_steps(
     texts: Parallel, name: str, settings: XmiSettings, workspace: Workspace, device: str
@@ -80,7 +84,8 @@ def xmi_steps(
                     writer.add(pa.Table.from_pylist(part, TERMS))
                     done += len(work)
                     yield Progress(done // count, len(table))
-            models.loaded.pop(checkpoint, None)
+            for note in models.release(checkpoint):
+                yield Progress(done // count, len(table), note)
 
 
 def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[str]) -> XmiManifest:

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from s3e_core.store.files import write_bytes, writing
 
 Item = TypeVar("Item")
-_VERSION = 1  # raise it when the code starts to give other results for the same key
+_VERSION = 2  # raise it when the code starts to give other results for the same key
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,15 +37,21 @@ class Cache:
         write_bytes(self._path(key), gzip.compress(json.dumps(value).encode(), 1), durable=False)
 
     def through(
-        self, scope: Any, items: Sequence[Item], compute: Callable[[list[Item]], Sequence[Any]]
+        self,
+        scope: Any,
+        items: Sequence[Item],
+        compute: Callable[[list[Item]], Sequence[Any]],
+        keep: Callable[[Any], bool] = lambda _: True,
     ) -> list[Any]:
-        """Each item's entry. `compute` is called once with the distinct misses, if there are
-        any.
+        """Each item's entry. `compute` is called once, with the distinct misses if there are any.
+
+        An entry that `keep` turns down is returned, but not stored.
         """
         found = {item: self.get([scope, item]) for item in dict.fromkeys(items)}
         if missing := [item for item, value in found.items() if value is None]:
             for item, value in zip(missing, compute(missing), strict=True):
-                self.put([scope, item], value)
+                if keep(value):
+                    self.put([scope, item], value)
                 found[item] = value
         return [found[item] for item in items]
 

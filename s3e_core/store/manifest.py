@@ -62,6 +62,7 @@ class ScoreManifest(Manifest):
     estimator: str
     columns: list[str]  # of measures: those that every segment has once the run is finished
     by_sentence: bool = False  # whether the translator takes paragraphs a sentence at a time
+    accepted: list[str] | None = None  # the options that a hosted service took at the start
 
     def signature(self, estimator: str | None = None) -> str:
         """One line that says how the numbers were made."""

@@ -30,6 +30,9 @@ class BySentence:
     inner: Translator
     pair: Pair
 
+    def notes(self) -> list[str]:
+        return self.inner.notes()
+
     def sample(self, requests: Sequence[tuple[str, range]]) -> list[Draws]:
         split = [self._requests(*request) for request in requests]
         distinct = _distinct(split)

@@ -1,0 +1,106 @@
+"""What the decoding loops know of a model family, and the steps that families share."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from s3e_core.errors import NotCoveredError
+from s3e_core.languages import Pair, language_name
+from s3e_core.markup import defuse
+from s3e_core.models.tags import best_tag, in_any_script, writes
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Codec:
+    """All that the shared decoding loops need to know about a family, for one pair."""
+
+    source: Callable[[str], list[int]]  # the encoder's input, or a decoder-only model's prompt
+    target: Callable[[str], list[int]]  # the tokens that are scored, less the end token
+    decode: Callable[[Sequence[int]], str]
+    start: tuple[int, ...]  # fed to the decoder first, and never scored
+    ends: tuple[int, ...]  # any of these ends a draw; the first ends a forced text
+    limit: int  # tokens on each side, or on both together in a decoder-only model
+    unknown: int | None
+    sourceless: list[int] | None = None  # `source` for XMI's language-model term, if it has one
+    banned: tuple[int, ...] = ()  # removed before the softmax
+    notes: tuple[str, ...] = ()  # what the user should know of this model and pair
+
+    def room(self, source: Sequence[int]) -> int:
+        """How many tokens the model can put out after this source: 0 if the source is too long."""
+        if len(source) > self.limit:
+            return 0
+        return self.limit - len(self.start or source)
+
+
+@dataclass(frozen=True, slots=True)
+class Vocabulary:
+    """A checkpoint's small files, with the steps that most families share."""
+
+    name: str
+    tokenizer: Any
+    config: Any
+    generation: Any
+
+    @property
+    def text_config(self) -> Any:
+        """A model that also reads pictures keeps its language model's settings apart."""
+        return getattr(self.config, "text_config", self.config)
+
+    @property
+    def special(self) -> list[str]:
+        added = self.tokenizer.added_tokens_decoder.values()
+        return [*self.tokenizer.all_special_tokens, *(t.content for t in added if t.special)]
+
+    def encoder(self, side: str = "text") -> Callable[[str], list[int]]:
+        """Text to ids with no control tokens: each family places its own."""
+        special = set(self.special)
+        return lambda text: self.tokenizer(
+            **{side: defuse(text, special)}, add_special_tokens=False, verbose=False
+        )["input_ids"]
+
+    def decode(self, ids: Iterable[int]) -> str:
+        options = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
+        return self.tokenizer.decode(list(ids), **options).strip()
+
+    def codec(self, **particular: Any) -> Codec:
+        config = self.text_config
+        positions = getattr(config, "max_position_embeddings", None)
+        shared = {
+            "target": self.encoder("text_target"),
+            "decode": self.decode,
+            "start": (getattr(config, "decoder_start_token_id", None),),
+            "ends": (getattr(config, "eos_token_id", None),),
+            # T5 has no hard limit, but was trained on 512 tokens.
+            "limit": positions or getattr(config, "n_positions", 512),
+            "unknown": self.tokenizer.unk_token_id,
+        }
+        return Codec(**shared | particular)
+
+    def refuse(self, pair: Pair, covers: str) -> NotCoveredError:
+        return NotCoveredError(
+            f"{self.name} doesn't translate {pair.names}: it covers {covers}. "
+            "Choose another with --model; `s3e models --pair` suggests some."
+        )
+
+    def language_tokens(self, pattern: str) -> dict[str, int]:
+        """Each tag that is the first group of `pattern` in some token, with that token's id."""
+        # M2M100 keeps its language tokens outside the vocabulary.
+        vocabulary = self.tokenizer.get_vocab() | getattr(self.tokenizer, "lang_token_to_id", {})
+        matches = map(re.compile(pattern).fullmatch, vocabulary)
+        return {match[1]: vocabulary[match[0]] for match in matches if match}
+
+    def pick(self, tags: Collection[str], language: str, pair: Pair) -> str:
+        if tag := best_tag(language, tags):
+            return tag
+        # The tokenizer would turn it into unk without a word.
+        others = " and ".join(in_any_script(language, tags))
+        lacks = f"{others}, in another script" if others else f"not {language_name(language)}"
+        raise self.refuse(pair, f"{len(tags)} languages, {'with' if others else 'but'} {lacks}")
+
+    def script_notes(self, tag: str, pair: Pair) -> tuple[str, ...]:
+        note = (
+            f"{self.name} can't be told to write {language_name(pair.target)}, and may use the "
+            "language's other script. If it does, your translations will look unlikely to it."
+        )
+        return () if writes(tag, pair.target) else (note,)

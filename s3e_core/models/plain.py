@@ -1,0 +1,72 @@
+"""Epsilon sampling through transformers' own `generate()`, where the prefix tree doesn't fit.
+
+Each draw has its own row, and takes its tokens by the same random numbers as on the tree.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from transformers import GenerationConfig, LogitsProcessorList
+
+from s3e_core.errors import ModelError
+from s3e_core.models.codec import Codec
+from s3e_core.models.sampler import Request, choose, decoded, random_streams
+from s3e_core.models.softmax import candidates
+from s3e_core.records import Decoded
+
+# Decoder-only architectures whose every layer is plain attention. Tests hold each to transformers.
+ON_THE_TREE = (
+    "cohere cohere2 gemma gemma3 gemma3_text gpt2 gpt_neox granite hunyuan_v1_dense llama "
+    "mistral olmo2 phi3 qwen2 qwen3 smollm3"
+).split()
+
+
+def fits_tree(config: Any) -> bool:
+    return config.is_encoder_decoder or config.model_type in ON_THE_TREE
+
+
+@torch.inference_mode()
+def sample_plainly(
+    model: Any, codec: Codec, request: Request, draws: Sequence[int], epsilon: float, seed: int
+) -> list[Decoded]:
+    """Some draws of one source, from a decoder-only model.
+
+    One source needs no padding, which not every kind of layer ignores.
+    """
+    span = range(min(draws), max(draws) + 1)
+    uniforms = random_streams(seed, request.text, span, request.max_length)
+    uniforms = uniforms[[draw - span.start for draw in draws]]
+    tokens = np.full(uniforms.shape, -1)
+    logprobs, entropies = np.zeros((2, len(draws)))
+    rows, live = np.arange(len(draws)), np.ones(len(draws), bool)
+
+    def leave_only_the_drawn_token(ids: Tensor, logits: Tensor) -> Tensor:
+        step = ids.shape[1] - len(request.ids)
+        parent, token, logprob, entropy = candidates(logits, epsilon, codec.banned)
+        if np.isnan(entropy).any():
+            raise ModelError("The model's output is not a number. Try --precision exact.")
+        if step >= request.max_length:  # on a GPU, `generate()` may learn late that it is done
+            return logits
+        pick = choose(parent, np.exp(logprob), rows, uniforms[:, step])
+        tokens[live, step] = token[pick][live]
+        logprobs[live] += logprob[pick][live]
+        entropies[live] += entropy[live]
+        live[np.isin(token[pick], codec.ends)] = False
+        drawn = torch.as_tensor(token[pick], device=logits.device)[:, None]
+        return torch.full_like(logits, -torch.inf).scatter_(1, drawn, 0.0)
+
+    prompts = torch.tensor([request.ids] * len(draws), device=model.device)
+    model.generate(
+        input_ids=prompts,
+        attention_mask=torch.ones_like(prompts),
+        logits_processor=LogitsProcessorList([leave_only_the_drawn_token]),
+        generation_config=GenerationConfig(
+            max_new_tokens=request.max_length,
+            eos_token_id=list(codec.ends),
+            pad_token_id=codec.ends[0],
+        ),
+    )
+    return decoded(codec, tokens, logprobs, entropies)

@@ -1,0 +1,156 @@
+"""Decoder-only models: their templates, and the architectures on and off the prefix tree."""
+
+from collections import Counter
+
+import pytest
+import torch
+from pretend_gpu import DEVICE, pretend_gpu
+from scipy.stats import chi2_contingency
+from test_devices import assert_runs_on_gpus
+from test_families import CPU, EN_DE, codec
+from test_sampler import tokens, translator
+from tiny import PIECE_TEMPLATE, decoder_only
+from transformers import AutoModelForCausalLM, AutoTokenizer, GenerationConfig
+
+from s3e_core.errors import ModelError, NotCoveredError
+from s3e_core.hub import resolve
+from s3e_core.languages import Pair
+from s3e_core.models import local
+from s3e_core.models.check import check, plain_logprob
+from s3e_core.models.plain import ON_THE_TREE
+from s3e_core.settings import Settings
+
+SOURCES, SHORT = ["a dog", "the cat sat"], {"prompt": "{source}", "max_length": 5}
+OFF_THE_TREE = {
+    "lfm2": {"layer_types": ["conv", "full_attention"]},
+    "qwen3_5": {
+        "layer_types": ["linear_attention", "full_attention"],
+        **{f"linear_{half}_head_dim": 8 for half in ("key", "value")},
+        **{f"linear_num_{half}_heads": 2 for half in ("key", "value")},
+    },
+    "gemma2": {"attn_logit_softcapping": 1.0},
+}
+SPACED = (  # as Mistral's
+    "{% for m in messages %}{% if m.role == 'user' %}<s>[INST] {{ m.content }} [/INST]"
+    "{% else %} {{ m.content }}</s>{% endif %}{% endfor %}"
+)
+CODED = (  # takes its request as TranslateGemma's does
+    '{% set names = {"en": "English", "de": "German", "de-AT": "German", "no": "Norwegian"} %}'
+    "{% for m in messages %}{% if m.role == 'user' %}"
+    "{% if m.content | length != 1 %}{{ raise_exception('exactly one item') }}{% endif %}"
+    "{% set c = m.content[0] %}"
+    "{{ names[c.source_lang_code] + ' to ' + names[c.target_lang_code] + ': ' + c.text }}<|end|>"
+    "{% else %}<|start|>{{ m.content }}<|end|>{% endif %}{% endfor %}"
+    "{% if add_generation_prompt %}<|start|>{% endif %}"
+)
+
+
+@pytest.mark.parametrize(("template", "first"), [(PIECE_TEMPLATE, "t"), (SPACED, "▁t")])
+def test_an_answer_is_forced_as_it_stands_in_the_whole_conversation(tmp_path, template, first):
+    folder = decoder_only(tmp_path, "llama", template)
+    own, tokenizer = codec(folder, prompt="{source}"), AutoTokenizer.from_pretrained(folder)
+    turns = [{"role": "user", "content": "a dog"}, {"role": "assistant", "content": "the cat"}]
+    forced = [*own.source("a dog"), *own.target("the cat"), own.ends[0]]
+    assert tokenizer.apply_chat_template(turns, return_dict=False)[: len(forced)] == forced
+    assert tokenizer.tokenize("the cat")[0] == "▁t"
+    assert tokenizer.convert_ids_to_tokens(own.target("the cat"))[0] == first
+
+
+def test_an_answer_never_merges_with_the_end_of_its_prompt(tmp_path):
+    folder = decoder_only(tmp_path, "llama", "{{ messages[0].content }}:{{ messages[1:2] | join }}")
+    pieces = AutoTokenizer.from_pretrained(folder).convert_ids_to_tokens
+    assert pieces(codec(folder).target("the")) == ["t", "h", "e"]
+
+
+def test_a_template_that_wants_language_codes_gets_them(tmp_path):
+    folder = decoder_only(tmp_path, "gemma3", CODED)
+    for target, name in [("de", "German"), ("nb", "Norwegian")]:
+        own = codec(folder, Pair("en", target))
+        assert own.decode(own.source("a dog")) == f"English to {name}: a dog"
+    assert own.ends == (4, 2)  # though its generation settings name only the second
+    with pytest.raises(NotCoveredError, match="not French"):
+        codec(folder, Pair("en", "fr"))
+    with pytest.raises(ModelError, match="takes no prompt"):
+        codec(folder, prompt="{source}")
+
+
+def test_a_template_that_refuses_us_gives_its_reason(tmp_path):
+    with pytest.raises(ModelError, match="a system turn comes first"):
+        codec(decoder_only(tmp_path, "llama", "{{ raise_exception('a system turn comes first') }}"))
+
+
+@pytest.mark.parametrize("kind", [*(k for k in ON_THE_TREE if k != "gpt2"), *OFF_THE_TREE])
+def test_an_architecture_matches_transformers_in_both_precisions(tmp_path, kind):
+    checkpoint = resolve(decoder_only(tmp_path, kind, **OFF_THE_TREE.get(kind, {})))
+    findings = check(checkpoint, EN_DE, SOURCES, Settings(**SHORT), CPU)
+    assert [finding for finding in findings if not finding.passed] == []
+    fast = translator(checkpoint, precision="fast", **SHORT)
+    assert len(fast.sample([("a dog", range(2))])[0].picks) == 2
+    assert ["more slowly" in note for note in fast.notes()] == [True] * (kind in OFF_THE_TREE)
+
+
+def test_a_source_past_the_sliding_window_leaves_the_tree(tmp_path, monkeypatch):
+    folder = decoder_only(tmp_path, "gemma3", sliding_window=40)
+    own, seen, on_tree = translator(resolve(folder), **SHORT), [], local.sample
+    monkeypatch.setattr(local, "sample", lambda *a: seen.extend(a[2]) or on_tree(*a))
+    plain, sources = AutoModelForCausalLM.from_pretrained(folder), ["a long way " * 6, "a dog"]
+    for source, draws in zip(sources, own.sample([(s, range(4)) for s in sources]), strict=True):
+        for draw in draws.sequences:
+            with torch.inference_mode():
+                expected = plain_logprob(plain, own.codec, source, draw.tokens)
+            assert draw.logprob == pytest.approx(expected, abs=1e-3)
+    assert [request.text for request in seen] == ["a dog"]
+
+
+def test_off_the_tree_the_draws_are_the_same_in_any_batch(tmp_path, monkeypatch):
+    own = translator(resolve(decoder_only(tmp_path, "llama")), epsilon=0.0, prompt="{source}")
+    (expected,) = own.sample([("a dog", range(3, 67))])
+    assert len({len(draw.tokens) for draw in expected.sequences}) > 1  # some end early
+    monkeypatch.setattr(local, "fits_tree", lambda _: False)
+    monkeypatch.setattr(local, "memory_budget", lambda _: 1e6)
+    monkeypatch.setattr(local, "sample", None)
+    (drawn,) = own.sample([("a dog", range(3, 67))])
+    assert tokens(drawn) == tokens(expected)
+    for figure in ("logprob", "entropy"):
+        ours, theirs = ([getattr(d, figure) for d in x.listed()] for x in (drawn, expected))
+        assert ours == pytest.approx(theirs, abs=1e-3)
+
+
+@pytest.mark.slow
+def test_off_the_tree_draws_are_distributed_as_transformers_own(tmp_path):
+    folder, count = decoder_only(tmp_path, "lfm2", **OFF_THE_TREE["lfm2"]), 2000
+
+    def ours(epsilon):
+        own = translator(resolve(folder), prompt="{source}", max_length=2, epsilon=epsilon)
+        return Counter(tokens(own.sample([("a", range(count))])[0]))
+
+    own, model = codec(folder, prompt="{source}"), AutoModelForCausalLM.from_pretrained(folder)
+    model.generation_config = GenerationConfig()
+    torch.manual_seed(0)
+    options = {"do_sample": True, "top_k": 0, "epsilon_cutoff": 0.04, "max_new_tokens": 2}
+    rows = model.generate(torch.tensor([own.source("a")] * count), **options)[:, -2:].tolist()
+    theirs = Counter(tuple(row[:1] if row[0] in own.ends else row) for row in rows)
+    assert len(theirs) > 10
+
+    def alike(drawn):
+        return chi2_contingency([[drawn[key], theirs[key]] for key in drawn | theirs]).pvalue
+
+    assert alike(ours(0.04)) > 0.01 > 1e-6 > alike(ours(0.02))
+
+
+@pytest.mark.slow
+def test_off_the_tree_needs_only_what_mps_and_cuda_have(tmp_path):
+    checkpoint = resolve(decoder_only(tmp_path, "qwen3_5", **OFF_THE_TREE["qwen3_5"]))
+    own = translator(checkpoint, DEVICE, prompt="{source}", max_length=2)
+    with pretend_gpu() as used:
+        own.sample([("a", range(2))])
+    assert_runs_on_gpus(used)
+
+
+@pytest.mark.slow
+def test_a_job_says_once_that_it_is_slower(tmp_path, s3e, write):
+    folder = decoder_only(tmp_path / "model", "lfm2", **OFF_THE_TREE["lfm2"])
+    options = ["--model", folder, "--samples", 1024, "--max-length", 1, "--prompt", "{source}"]
+    where = ["--pair", "en-de", "--name", "a", "--similarity", "chrf", "--device", "cpu"]
+    outcome = s3e("score", write("a.txt", SOURCES), *where, *options)  # a chunk for each source
+    assert (outcome.status, outcome.err.count("more slowly")) == (0, 1)
