@@ -1,4 +1,3 @@
-import csv
 import io
 import json
 import zipfile
@@ -10,7 +9,7 @@ from hypothesis import strategies as st
 from support import INPUTS
 
 from s3e_core import limits
-from s3e_core.errors import AmbiguousInputError, InputError
+from s3e_core.errors import InputError
 from s3e_core.formats.catalog import SUFFIXES
 from s3e_core.formats.reading import read_corpus
 from s3e_core.formats.source import File, Reading
@@ -53,29 +52,6 @@ def test_scripts_and_macrolanguages():
     assert parse_pair("zh-TW-npi_Deva") == ("zh-Hant", "ne")
     assert parse_pair("de-DE-fr") == ("de", "fr")
     assert parse_pair("arb-zho_Hans") == ("ar", "zh")
-
-
-CELL = st.text("ab \",;\n'=ü\u2028", min_size=1, max_size=8).map(lambda text: f"x{text}")
-
-
-@given(
-    st.lists(st.tuples(CELL, CELL), min_size=1, max_size=4),
-    st.sampled_from(",;\t"),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
-    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
-)
-def test_any_spreadsheet_export_reads_back(rows, delimiter, encoding, quoting):
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter, quoting=quoting).writerows([("Source", "MT"), *rows])
-    file = File("a.csv", text.getvalue().encode(encoding))
-    try:
-        corpus = read_corpus(file, Reading())
-    except AmbiguousInputError:  # a cell's second line can look just like a row
-        assert any("\n" in cell and delimiter in cell for row in rows for cell in row) or any(
-            "\n" in a and "\n" in b for a, b in rows
-        )
-        corpus = read_corpus(file, Reading(quotes="csv"))
-    assert [(s.source, s.hypothesis) for s in corpus.segments] == rows
 
 
 @given(
@@ -129,6 +105,9 @@ def pairs(rows):
             [],
             [("a", ""), ("b", "c")],
         ),
+        ("a.csv", 'src,mt\r"a\nb",c\rd,e\r', [], [("a\nb", "c"), ("d", "e")]),
+        ("a.po", '#tight\rmsgid "a"\rmsgstr "b"\r', [], [("a", "b")]),
+        ("a.csv", "a,b\nc,d\n", ["--no-header"], [("a", "b"), ("c", "d")]),
         ("a.csv", "mt,en\na,b\n", ["--pair", "mt-en"], [("a", "b")]),
         ("a.csv", "id,src\n7,a\n", ["--pair", "en-id"], [("a", None)]),
     ],

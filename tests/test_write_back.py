@@ -133,3 +133,15 @@ def test_xliff_never_gets_an_id_twice():
     moved = f"<source/><seg-source>{marks(tag, '')}</seg-source><target>{marks('', tag)}</target>"
     with pytest.raises(InputError, match='second <x id="1">'):
         back("a.xlf", xliff_1(moved), {0: Edit("corrected", f"c{tag}")})
+
+
+def test_a_second_review_replaces_the_note_of_the_edited_segment_alone():
+    marks = '<mrk mtype="seg" mid="1">a</mrk><mrk mtype="seg" mid="2">b</mrk>'
+    split = f"<source/><seg-source>{marks}</seg-source><target>{marks}</target><note>Own</note>"
+    data = xliff_1(split, "<source>c</source><target>d</target>")
+    once = back("a.xlf", data, {row: Edit("queued", comment=f"Old {row}") for row in range(3)})
+    twice = back("a.xlf", once, {0: Edit("corrected", "x", "New"), 2: Edit("fine", "d")})
+    root = etree.fromstring(twice)
+    assert [note.text for note in root.iter("note")] == ["Own", "[0/2] Old 1", "[0/1] New"]
+    states = [target.get("state") for target in root.iter("target")]
+    assert states == ["needs-review-translation", "translated"]

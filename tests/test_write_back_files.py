@@ -69,6 +69,15 @@ def test_po_changes_in_the_edited_lines_alone(edits, old, new, newline):
     assert back("a.po", saved(PO), edits) == saved(PO.replace(old, new))
 
 
+@pytest.mark.parametrize(
+    ("row", "correction", "is_fuzzy"),
+    [(0, "Maß", True), (0, "Maß %s", True), (0, "%1$d Maß", False), (2, "Eine Datei", False)],
+)
+def test_a_correction_whose_placeholders_misfit_is_fuzzy(row, correction, is_fuzzy):
+    written = back("a.po", PO.encode("latin-1"), {row: Edit("corrected", correction)})
+    assert written.count(b"fuzzy") - 1 == written.count(b"still to be placed") == is_fuzzy
+
+
 def test_a_second_review_of_a_po_file_replaces_the_first():
     once = back("a.po", PO.encode("latin-1"), {0: Edit("wrong", comment="A number differs.")})
     assert b"# s3e: A number differs." in once
@@ -121,6 +130,7 @@ def test_tmx_changes_in_the_edited_variant_alone(edits, old, new):
             '"p;""q"""',
         ),
         ("a.csv", '\ufeffsep=;\n"src";"mt"\n"a";"x"\n"c";OLD\n', "p\nq", '"p\nq"'),
+        ("a.csv", 'src,mt\r"a\nb",x\rc,OLD\r', "p", "p"),
         ("a.csv", "src, mt\na, x\nc, OLD\n", "p, q", '"p, q"'),
         ("a.tsv", 'src\tmt\t\n"a\tx"\t\nc\tOLD\t\n', 'p "q"', 'p "q"'),
         ("a.jsonl", '{"src":"a","mt":"x"}\r\n\r\n{ "mt" : OLD, "n": 1.50, "src": "c"}', "ü", '"ü"'),
@@ -137,6 +147,15 @@ def test_a_table_changes_in_the_corrected_cell_alone(name, text, correction, typ
     written = back(name, data, {1: Edit("corrected", correction)})
     assert written.decode() == text.replace("OLD", typed)
     assert read_corpus(File(name, written), Reading()).segments[1].hypothesis == correction
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [("a.csv", b"source\n%d files"), ("a.tmx", TMX.replace(">b<", ">%d files<").encode("utf-16"))],
+)
+def test_a_judged_text_without_its_placeholders_gets_a_note(name, data):
+    written = back(name, data, {int(name == "a.tmx"): Edit("fine", "Dateien")}, pair=("en", "de"))
+    assert b"still to be placed" in written.replace(b"\0", b"")
 
 
 def workbook(*rows):

@@ -39,8 +39,8 @@ def read_table(file: File, reading: Reading, test: HeaderTest) -> Table:
 
 
 def split(file: File, reading: Reading, test: HeaderTest) -> Cells:
-    text = re.sub(r"\r+\n", "\n", file.text(reading.encoding))
-    text = re.sub(r"\Asep=.\n", "", text if "\n" in text else text.replace("\r", "\n"))
+    text = file.text(reading.encoding)
+    text = re.sub(r"\Asep=.\n", "", re.sub(line_end(text), "\n", text))
     lines = text.removesuffix("\n").split("\n")
     check_count(file.name, len(lines) - HEADER_DEPTH)
     delimiter = _delimiter(lines[:HEADER_DEPTH], file.suffix, test)
@@ -59,6 +59,11 @@ def split(file: File, reading: Reading, test: HeaderTest) -> Cells:
             ["text"],
         )
     return Cells(quoted if quotes == "csv" else literal, delimiter + " " * spaced, quotes == "csv")
+
+
+def line_end(text: str) -> str:
+    """A pattern. A bare CR ends lines only if it ends the first, as in old Mac files."""
+    return r"\r*\n|\r" if re.match(r"[^\r\n]*+\r++(?!\n)", text) else r"\r*\n"
 
 
 def _delimiter(top: list[str], suffix: str, test: HeaderTest) -> str:

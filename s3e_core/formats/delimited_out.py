@@ -22,8 +22,8 @@ def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> by
             for name in cells.keys() & REVIEW_COLUMNS:
                 cells[name] = cells[name].replace(separator[0], " ")
     text = file.text(None)
-    line_end = r"\r*\n" if "\n" in text else r"\r"
-    start = hint.end() if (hint := re.match(f"sep=.{line_end}", text)) else 0
+    line_end = delimited.line_end(text)
+    start = hint.end() if (hint := re.match(f"sep=.(?:{line_end})", text)) else 0
     rows = _typed_rows(text[start:], separator, line_end, is_quoted)
     for number, new in in_grid(changed).items():
         row = rows[number]

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from s3e_core.errors import InputError
-from s3e_core.formats.tags import require_same_tags
+from s3e_core.formats.tags import UNPLACED, lacks_markup, require_same_tags
 from s3e_core.formats.xml import local_name
 
 _WRAPPERS = {"g", "pc", "mrk", "hi"}  # these hold text; the others hold the document's own code
@@ -42,13 +42,13 @@ def put(target: Any, source: Any, text: str, is_correction: bool) -> str:
 
     A correction's tags must be sound. A translation made elsewhere may well lack the file's.
     """
-    warning = ""
+    warning = UNPLACED * (not is_correction and lacks_markup(flatten(source), text))
     try:
         require_same_tags(flatten(source), text, flatten(target))
     except InputError:
         if is_correction:
             raise
-        text, warning = _MARKER.sub("", text), "The source's tags are still to be placed."
+        text, warning = _MARKER.sub("", text), UNPLACED
     try:
         _refill(target, source, text)
     except ValueError:

@@ -4,6 +4,7 @@ import gettext
 import re
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,11 @@ from s3e_core.records import Corpus, Original, Segment
 # gettext needs no space after a comment's mark or a keyword, but polib does.
 _TIGHT = re.compile(r'^[ \t]*(#~\||#[,.:|~]?|msg\w+(?:\[\d+\])?(?="))[ \t]*', re.MULTILINE)
 _NUMBERS = (*range(200), 1000, 1_000_000)  # some languages have a form for millions
-_NUMBERS_A_FORM = 5
+NUMBERS_A_FORM = 5
 
 
 def parse(name: str, text: str) -> Any:
+    text = text if "\n" in text else text.replace("\r", "\n")
     check_count(name, text.count("\nmsgid ") - 1)  # the first may be the header
     # Through a file: given a string, polib would open it if it named a path, and cut at U+2028.
     with tempfile.TemporaryDirectory() as folder:
@@ -44,11 +46,9 @@ def read(file: File, reading: Reading) -> Corpus:
     header, notes = catalogue.metadata, []
     entries = [entry for entry in catalogue if not entry.obsolete]
     translated = any(any(forms_of(entry).values()) for entry in entries)
-    numbers = _plural_numbers(header.get("Plural-Forms", ""))
     segments = tuple(
-        segment
-        for number, entry in enumerate(entries, 1)
-        for segment in _segments(number, entry, numbers, translated)
+        segment if translated else replace(segment, hypothesis=None)
+        for segment in segments_of(catalogue)
     )
     pair = xml.stated_pair(header.get("X-Source-Language", "en"), header.get("Language"))
     if pair and not reading.pair and "X-Source-Language" not in header:
@@ -63,6 +63,12 @@ def read(file: File, reading: Reading) -> Corpus:
     )
 
 
+def segments_of(catalogue: Any) -> Iterator[Segment]:
+    numbers = _plural_numbers(catalogue.metadata.get("Plural-Forms", ""))
+    for number, entry in enumerate((entry for entry in catalogue if not entry.obsolete), 1):
+        yield from _segments(number, entry, numbers)
+
+
 def _plural_numbers(rule: str) -> dict[int, list[int]]:
     """For each form, the first few n that select it. Empty if the rule can't be read."""
     stated = re.search(r"\bplural\s*=([^;]*)", rule)
@@ -73,12 +79,10 @@ def _plural_numbers(rule: str) -> dict[int, list[int]]:
             numbers.setdefault(select(n), []).append(n)
     except (ValueError, ArithmeticError):
         return {}
-    return {form: found[:_NUMBERS_A_FORM] for form, found in numbers.items()}
+    return {form: found[:NUMBERS_A_FORM] for form, found in numbers.items()}
 
 
-def _segments(
-    number: int, entry: Any, numbers: dict[int, list[int]], translated: bool
-) -> Iterator[Segment]:
+def _segments(number: int, entry: Any, numbers: dict[int, list[int]]) -> Iterator[Segment]:
     places = " ".join(":".join(filter(None, place)) for place in entry.occurrences)
     extras = {"context": entry.msgctxt, "location": places, "po_flags": " ".join(entry.flags)}
     forms = forms_of(entry)
@@ -92,6 +96,6 @@ def _segments(
         yield Segment(
             id=f"{number}[{form}]" if entry.msgid_plural else str(number),
             source=entry.msgid_plural if is_plural else entry.msgid,
-            hypothesis=target if translated else None,
+            hypothesis=target,
             extras={name: value for name, value in extras.items() if value},
         )

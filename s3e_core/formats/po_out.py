@@ -5,15 +5,18 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import polib
 
 from s3e_core.formats import po
 from s3e_core.formats.source import File, encode, writable_note
+from s3e_core.formats.tags import UNPLACED, lacks_markup
 from s3e_core.formats.writing_back import Edit
 from s3e_core.languages import Pair
-from s3e_core.records import Original
+from s3e_core.markup import BRACES, PRINTF
+from s3e_core.records import Original, Segment
 
 _STRINGS = r'(?:\s*"(?:[^"\\\n]|\\.)*")+'
 _FORM = re.compile(rf"^[ \t]*msgstr(?:\[(\d+)\])?{_STRINGS}", re.MULTILINE)
@@ -29,12 +32,21 @@ _WIDTH = 79  # gettext's own
 def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> bytes:
     file = File("the original PO file", original.data, original.options["encoding"])
     text, codec = file.text(None), _codec(file)
-    entries = [entry for entry in po.parse(file.name, text) if not entry.obsolete]
+    text = text if "\n" in text else text.replace("\r", "\n")  # gettext takes no bare CR
+    catalogue = po.parse(file.name, text)
+    entries = [entry for entry in catalogue if not entry.obsolete]
+    segments = list(po.segments_of(catalogue))
     forms = [(at, form) for at, entry in enumerate(entries) for form in po.forms_of(entry)]
     edited: dict[int, dict[int, Edit]] = defaultdict(dict)
+    broken: set[int] = set()
     for row, edit in sorted(edits.items()):
-        edited[forms[row][0]][forms[row][1]] = edit
-        encode(edit.replacement("") or "", codec)
+        at, form = forms[row]
+        new = edit.replacement(segments[row].hypothesis or "") or ""
+        encode(new, codec)
+        if new and _misfits(segments[row], entries[at], new, edit.state == "corrected"):
+            edit = replace(edit, comment=f"{edit.comment} {UNPLACED}".strip())
+            broken.add(at)
+        edited[at][form] = edit
     is_unwrapped = re.search(rf'^(msg\S+ )?"[^:\n]*\w \w.{{{_WIDTH},}}', text, re.MULTILINE)
     width = 0 if is_unwrapped else _WIDTH
     newline = "\r\n" if "\r\n" in text else "\n"
@@ -46,7 +58,7 @@ def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> by
         if at in edited and not is_header:
             above = text[done : message.start()].replace("\r\n", "\n")
             lines = message[0].replace("\r\n", "\n")
-            piece = _edited(above, lines, entries[at], edited[at], width, codec)
+            piece = _edited(above, lines, entries[at], edited[at], at in broken, width, codec)
             piece = piece.replace("\n", newline)
         pieces.append(piece)
         done = message.end()
@@ -61,8 +73,32 @@ def _codec(file: File) -> str:
     return file.codec
 
 
+def _misfits(segment: Segment, entry: Any, text: str, is_correction: bool) -> bool:
+    """Would msgfmt or the program choke on it? A form for few numbers may leave one out."""
+    found = _arguments(text)
+    if len(segment.extras.get("plural_numbers") or range(po.NUMBERS_A_FORM)) < po.NUMBERS_A_FORM:
+        return not found <= _arguments(entry.msgid_plural) | _arguments(entry.msgid)
+    is_bare = not is_correction and lacks_markup(segment.source, text)
+    return is_bare or found != _arguments(entry.msgid_plural or entry.msgid)
+
+
+def _arguments(text: str) -> set[tuple[str, str]]:
+    """Each placeholder's position or name, and its type."""
+    found = {(mark, "") for mark in re.findall(BRACES, text)}
+    for position, mark in enumerate(re.findall(PRINTF, text), 1):
+        named = re.match(r"%(\d+(?=\$)|\(\w+\))", mark)
+        found.add((named[1] if named else str(position), mark[-1]))
+    return found
+
+
 def _edited(
-    above: str, lines: str, entry: Any, edits: dict[int, Edit], width: int, codec: str
+    above: str,
+    lines: str,
+    entry: Any,
+    edits: dict[int, Edit],
+    is_broken: bool,
+    width: int,
+    codec: str,
 ) -> str:
     """A message's lines, and what lies between them and the message before."""
     held = po.forms_of(entry)
@@ -80,7 +116,7 @@ def _edited(
     is_read = all(state in ("fine", "corrected") for state in states)
     # gettext would show an empty form as it is, so a message that is only partly filled is fuzzy.
     is_partial = bool(texts) and not all((held | texts).values())
-    fuzzy = "wrong" in states or is_partial or (entry.fuzzy and not is_read)
+    fuzzy = "wrong" in states or is_partial or is_broken or (entry.fuzzy and not is_read)
     notes = [
         f"Form {form}: " * bool(entry.msgid_plural) + writable_note(note, codec)
         for form, edit in edits.items()

@@ -39,6 +39,7 @@ def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
         return corpus
     options = {
         "reading": asdict(replace(reading, encoding=file.encoding or reading.encoding)),
+        "source": corpus.columns["source"],
         "translations": reading.systems or [corpus.columns.get("hypothesis")],
     }
     return replace(corpus, original=Original(kind.name, file.data, options))

@@ -8,6 +8,7 @@ from s3e_core.formats.catalog import FORMATS
 from s3e_core.formats.grid import REVIEW_COLUMNS, Layout, Table, names_roles
 from s3e_core.formats.source import File, Reading, writable_note
 from s3e_core.formats.tables import rows_of_pair
+from s3e_core.formats.tags import UNPLACED, lacks_markup
 from s3e_core.formats.writing_back import Edit
 from s3e_core.languages import Pair
 from s3e_core.records import Original
@@ -42,6 +43,9 @@ def changes(
         held = table.rows[at].get(column)
         held = "" if held is None else str(held)
         text, note = edit.replacement(held), writable_note(edit.note(held), file.codec)
+        source = str(table.rows[at].get(original.options["source"]))
+        if text and edit.state != "corrected" and lacks_markup(source, text):
+            note = f"{note} {UNPLACED}".strip()
         cells[at] |= {} if text is None else {column: guard(text)}
         system = f"{column}: " * (len(columns) > 1)
         reviews[at].append([system + edit.state, note and system + note])

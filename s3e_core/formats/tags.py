@@ -9,6 +9,7 @@ from s3e_core.markup import MARKUP
 
 _NAME = re.compile(r"</?([\w:.-]+)")
 _ID = re.compile(r'\sid="[^"]*"')
+UNPLACED = "The source's placeholders or tags are still to be placed."
 _NEVER_CLOSED = {"br", "hr", "img", "input", "wbr"}
 
 
@@ -52,6 +53,11 @@ def require_same_tags(source: str, correction: str, translation: str | None = No
         faults += [f"adds {tag.shown}" for tag in counts - allowed if _ID.search(tag.shown)]
         if faults:
             raise InputError(f"The correction {' and '.join(faults)}. Keep the source's tags.")
+
+
+def lacks_markup(source: str, text: str) -> bool:
+    """As a model's own translation does, since tags and placeholders are hidden from it."""
+    return bool(MARKUP.search(source)) and not MARKUP.search(text)
 
 
 def _tags(text: str) -> list[Tag]:

@@ -28,6 +28,7 @@ def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> byt
     settled = {row for row, edit in edits.items() if not edit.needs_review}
     unsettled = {place.unit for row, place in enumerate(places) if row not in settled}
     repeated = {places[row].unit: _repeated_tags(places[row].unit) for row in edits}
+    sizes = Counter(place.unit for place in places)
     for row, edit in sorted(edits.items()):
         place = places[row]
         held = flatten(place.target)
@@ -36,14 +37,16 @@ def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> byt
             warning = put(_target(place), place.source, text, edit.state == "corrected")
         if warning:
             unsettled.add(place.unit)
-        if text is not None or edit.needs_review:
+        label = f"[{place.id}] " * (sizes[place.unit] > 1)
+        was_noted = _remove_notes(place.unit, label)
+        if text is not None or edit.needs_review or (was_noted and edit.state == "fine"):
             _target(place)
             state = "needs-review" if warning or edit.needs_review else edit.state
             _set_state(place, state, is_whole=place.unit not in unsettled)
             if place.is_version_2 and not root.get("trgLang"):
                 root.set("trgLang", pair.target)  # required once there is a target
         if note := f"{edit.note(held)} {warning}".strip():
-            _add_note(place, note)
+            _add_note(place, label + note)
     for unit, before in repeated.items():
         for name, label in _repeated_tags(unit) - before:
             raise InputError(
@@ -106,6 +109,17 @@ def _set_state(place: Place, state: str, is_whole: bool) -> None:
         target.set("state", "needs-review-translation" if needs_review else "translated")
     if place.status is not None:
         place.status.set("conf", "Draft" if needs_review else "Translated")
+
+
+def _remove_notes(unit: Any, label: str) -> bool:
+    """What an earlier review said of this segment, which may not hold for its present text."""
+    ours = unit.findall("{*}note[@from='s3e']") + unit.findall("{*}notes/{*}note[@category='s3e']")
+    stale = [note for note in ours if (note.text or "").startswith(label)]
+    for note in stale:
+        (holder := note.getparent()).remove(note)
+        if holder is not unit and holder.find("{*}note") is None:
+            unit.remove(holder)
+    return bool(stale)
 
 
 def _add_note(place: Place, text: str) -> None:

@@ -8,10 +8,13 @@ from typing import Any
 import openpyxl
 import pandas as pd
 from openpyxl.cell.rich_text import CellRichText, TextBlock
-from openpyxl.cell.text import InlineFont
+from openpyxl.cell.text import InlineFont, Text
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.escape import unescape
+from openpyxl.xml.constants import SHARED_STRINGS
+from openpyxl.xml.functions import iterparse
 
 from s3e_core import limits
 from s3e_core.errors import AmbiguousInputError, InputError, first_line
@@ -27,16 +30,30 @@ class Coloured(list[tuple[str, str | None]]):
     """A cell's text as runs of (text, RGB colour or None)."""
 
 
+class _Reader(ExcelReader):
+    def read_strings(self) -> None:
+        """As stored. openpyxl undoes one escape only, so a typed _x000A_ would become a break."""
+        if part := self.package.find(SHARED_STRINGS):
+            with self.archive.open(part.PartName[1:]) as stream:
+                for _, node in iterparse(stream):
+                    if node.tag.endswith("}si"):
+                        self.shared_strings.append(Text.from_tree(node).content)
+                        node.clear()
+
+
+def _load(data: bytes, computed: bool) -> Any:
+    reader = _Reader(io.BytesIO(data), read_only=True, data_only=computed)
+    reader.read()
+    return reader.wb
+
+
 def read_table(file: File, reading: Reading, test: HeaderTest) -> Table:
     try:
         with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
             size = sum(member.file_size for member in archive.infolist())
         what = f"The unpacked size of {file.name} in bytes"
         limits.enforce(size, limits.UNPACKED_BYTES, what, "Split the workbook.")
-        values, formulas = (
-            openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=computed)
-            for computed in (True, False)
-        )
+        values, formulas = (_load(file.data, computed) for computed in (True, False))
         sheets = {s.title: _rows(file.name, s, formulas[s.title]) for s in values.worksheets}
     except InputError:
         raise
