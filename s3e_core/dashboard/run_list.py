@@ -15,11 +15,11 @@ from s3e_core.dashboard.text import captions, literal
 from s3e_core.formats.catalog import EXPORTS
 from s3e_core.formats.export import export
 from s3e_core.languages import Pair
-from s3e_core.measures.catalog import stored_columns
 from s3e_core.pipeline.jobs import Job
 from s3e_core.review.headline import headline
 from s3e_core.store import archive
 from s3e_core.store.run import Run
+from s3e_core.store.schema import scored_columns
 from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
 
@@ -125,7 +125,7 @@ def _actions(run: Run | XmiRun, writable: bool) -> None:
 
 def _lacks_columns(run: Run | XmiRun) -> bool:
     return isinstance(run, Run) and not (
-        set(stored_columns(run.settings.similarities)) <= set(run.manifest.columns)
+        set(scored_columns(run.settings.similarities)) <= set(run.manifest.columns)
     )
 
 

@@ -7,7 +7,6 @@ from typing import Any
 from s3e_core.errors import InputError, ModelError
 from s3e_core.hub import Checkpoint, resolve
 from s3e_core.languages import Pair, find_pair
-from s3e_core.measures.catalog import stored_columns
 from s3e_core.models.catalog import default_translator
 from s3e_core.models.paragraphs import goes_by_sentence
 from s3e_core.pipeline.presets import apply_preset
@@ -17,6 +16,7 @@ from s3e_core.similarity.protocol import similarity
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.manifest import Input, ScoreManifest
 from s3e_core.store.run import Run
+from s3e_core.store.schema import scored_columns
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ class Plan:
             settings=self.settings,
             estimator=self.estimator,
             accepted=self.accepted,
-            columns=list(stored_columns(self.settings.similarities)),
+            columns=scored_columns(self.settings.similarities),
             by_sentence=self.by_sentence,
         )
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import product
 from typing import Any
 
@@ -15,6 +15,7 @@ from s3e_core.measures.segment import Evidence
 from s3e_core.pipeline.drawing import Drawer, Group, is_scorable
 from s3e_core.pipeline.plan import Plan
 from s3e_core.records import Compared, Flag, Output
+from s3e_core.review.reasons.judging import judge
 from s3e_core.similarity.protocol import Context, compare
 from s3e_core.store import schema
 from s3e_core.store.cache import Cache
@@ -34,8 +35,14 @@ class Scorer:
             for group, drawn in zip(groups, self.drawer.draw(groups), strict=True)
         ]
         rows = []
-        for record in compare(records, [self.drawer.source(g) for g in groups], self.context):
-            rows += schema.part_rows(record, [self._measure(record, out) for out in record.outputs])
+        compared = compare(records, [self.drawer.source(g) for g in groups], self.context)
+        for group, record in zip(groups, compared, strict=True):
+            judged = judge(record, group.segments, self.plan.pair, self.plan.models.get("embedder"))
+            scores = [
+                self._measure(record, output) | {"reasons": list(map(asdict, reasons))}
+                for output, reasons in zip(record.outputs, judged, strict=True)
+            ]
+            rows += schema.part_rows(record, scores)
         part = pa.Table.from_pylist(rows, schema.part_schema(self.plan.settings.similarities))
         # Notes ride on the part, which is all that comes back from another machine.
         return part.replace_schema_metadata({"notes": json.dumps(self.drawer.notes())})

@@ -10,7 +10,6 @@ import pyarrow as pa
 from s3e_core.analysis.entities import corpus_entities
 from s3e_core.errors import InputError, ModelError
 from s3e_core.languages import Pair
-from s3e_core.measures.catalog import stored_columns
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.hardware import Hardware
 from s3e_core.pipeline.plan import Plan, make_plan, require_same_input
@@ -110,7 +109,7 @@ def _chunks(
         open_groups[key].append(row)
     if earlier:
         complete = earlier.scores.have(
-            stored_columns(plan.settings.similarities), plan.settings.samples
+            schema.scored_columns(plan.settings.similarities), plan.settings.samples
         )
         # What a service withheld is asked for again.
         withheld = {Flag.MISSING_DRAWS, Flag.MISSING_HYPOTHESIS}

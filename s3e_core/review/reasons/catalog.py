@@ -1,24 +1,38 @@
 """The table of reasons."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-Span = tuple[int, int]
+from s3e_core.review.reasons.case import Case, Finding, Span
+from s3e_core.review.reasons.chatter import chatter
+from s3e_core.review.reasons.gaps import addition, omission
+from s3e_core.review.reasons.language import wrong_language
+from s3e_core.review.reasons.negation import negation
+from s3e_core.review.reasons.repetition import repetition
+from s3e_core.review.reasons.rivals import rival_meanings
+from s3e_core.review.reasons.unrelated import unrelated
 
 
 class Kind(NamedTuple):
     label: str
+    find: Callable[[Case], Finding | None]
+    unless: tuple[str, ...] = ()  # reasons above it that would explain the same signs
 
 
 REASONS = {
-    "wrong_language": Kind("Wrong language"),
-    "unrelated": Kind("Unrelated to the source"),
-    "negation": Kind("Negation changed"),
-    "omission": Kind("Something left out"),
-    "repetition": Kind("Words repeated"),
-    "chatter": Kind("Comment by the engine"),
-    "addition": Kind("Something added"),
-    "rival_meanings": Kind("Rival meanings"),
+    "wrong_language": Kind("Wrong language", wrong_language),
+    "unrelated": Kind("Unrelated to the source", unrelated, ("wrong_language",)),
+    "omission": Kind("Something left out", omission),
+    "repetition": Kind("Words repeated", repetition),
+    "chatter": Kind("Comment by the engine", chatter),
+    "addition": Kind("Something added", addition, ("repetition", "chatter")),
+    "negation": Kind(
+        "Negation changed",
+        negation,
+        ("wrong_language", "unrelated", "omission", "repetition", "chatter", "addition"),
+    ),
+    "rival_meanings": Kind("Rival meanings", rival_meanings),
 }
 
 
@@ -34,3 +48,12 @@ class Reason:
     @property
     def label(self) -> str:
         return REASONS[self.name].label
+
+
+def find_reasons(case: Case) -> list[Reason]:
+    """Their spans point into the case's texts."""
+    found: dict[str, Finding] = {}
+    for name, kind in REASONS.items():
+        if found.keys().isdisjoint(kind.unless) and (finding := kind.find(case)):
+            found[name] = finding
+    return [Reason(name, *finding) for name, finding in found.items()]

@@ -1,0 +1,159 @@
+"""How often each planted error gets its reason, and how often a human translation gets any.
+
+    python -m benchmarks.reasons NTREX_FOLDER [--embedder NAME] [--tune] [--cache FILE]
+
+With `--tune` it reads the first half of NTREX and prints the embedder's row for
+`review/reasons/calibration.py`. Without, it reads the second half, and uses the stored row.
+"""
+
+import argparse
+import csv
+import pickle
+from collections.abc import Iterable
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import reasons_planting as planting
+from benchmarks.reasons_planting import Planted
+from s3e_core.hub import resolve
+from s3e_core.languages import Pair, parse_pair
+from s3e_core.markup import strip_markup
+from s3e_core.records import Alignment
+from s3e_core.review.reasons.calibration import Calibration, calibration_for
+from s3e_core.review.reasons.case import Case
+from s3e_core.review.reasons.catalog import Reason, find_reasons
+from s3e_core.review.reasons.gaps import gap
+from s3e_core.settings import DEFAULT_EMBEDDER, Settings
+from s3e_core.similarity.embedders import language_warning
+from s3e_core.similarity.embedding import cosine_matrix
+
+PAIRS = list(map(parse_pair, "en-de en-fr en-zh en-ar es-en ro-en et-en ne-en".split()))
+UNALIGNED = ("repetition", "chatter")  # their reasons read no alignment
+Item = tuple[Pair, Planted]
+Aligned = dict[tuple[str, str], tuple[tuple, float]]  # by (translation, source)
+
+
+def key(planted: Planted) -> tuple[str, str]:
+    return strip_markup(planted.translation).strip(), strip_markup(planted.source).strip()
+
+
+def align(items: Iterable[Item], embedder: str, cache: Path | None) -> Aligned:
+    done: Aligned = pickle.loads(cache.read_bytes()) if cache and cache.exists() else {}
+    wanted = {key(planted) for _, planted in items if planted.kind not in UNALIGNED}
+    if new := sorted(wanted - done.keys()):
+        from s3e_core.similarity.embedder import Embedder
+
+        embedded, aligned = Embedder(resolve(embedder), Settings(), "cpu").embed_and_align(new)
+        for texts in new:
+            similarity = cosine_matrix([embedded[text].vector for text in texts])[0, 1]
+            done[texts] = tuple(aligned[texts]), float(similarity)
+        if cache:
+            cache.write_bytes(pickle.dumps(done))
+    return done
+
+
+def case_of(item: Item, aligned: Aligned, calibration: Calibration | None) -> Case:
+    pair, planted = item
+    translation, source = texts = key(planted)
+    case = Case.of(source, translation, pair)
+    if calibration is None or texts not in aligned:
+        return case
+    alignment, similarity = aligned[texts]
+    return case.aligned(Alignment(*alignment), similarity, calibration)
+
+
+def tune(items: list[Item], aligned: Aligned) -> Calibration:
+    human, unrelated = ([i for i in items if i[1].kind == k] for k in ("untouched", "unrelated"))
+    chance, typical = (
+        float(np.nanmean(np.concatenate([aligned[key(p)][0][1] for _, p in some])))
+        for some in (unrelated, human)
+    )
+    cases = [case_of(item, aligned, Calibration(chance, typical, 0, 0)) for item in human]
+    gaps = [gap(*sides) for c in cases for sides in permutations((c.source, c.translation))]
+    most = np.quantile([found.score if found else 0 for found in gaps], 0.99)
+    lowest = np.quantile([case.similarity for case in cases], 0.002)
+    highest = np.quantile([aligned[key(planted)][1] for _, planted in unrelated], 0.99)
+    fitted = chance, typical, most, min(lowest, highest)
+    return Calibration(*(round(float(value), 2) for value in fitted))
+
+
+def is_found(planted: Planted, reasons: list[Reason]) -> bool:
+    """For a right translation, whether it gets any reason."""
+    if planted.kind in ("untouched", "interface"):
+        return bool(reasons)
+    return planted.kind.split()[0] in {reason.name for reason in reasons}
+
+
+def overlap(planted: Planted, reasons: list[Reason]) -> float:
+    """The share of the characters named as added that were planted."""
+    named = [span for r in reasons if r.name == "addition" for span in r.translation_spans]
+    if not (planted.span and named):
+        return np.nan
+    (start, end), (first, last) = planted.span, named[0]
+    return max(min(end, last) - max(start, first), 0) / (last - first)
+
+
+def interface_strings() -> list[Item]:
+    """Model-written labels, names and numbers, rightly translated from and into English."""
+    with Path(__file__).with_name("reasons_strings.tsv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    return [
+        (Pair(source, target), Planted("interface", line, row[source], row[target]))
+        for line, row in enumerate(rows)
+        for source, target in permutations(row, 2)
+        if "en" in (source, target)
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ntrex", type=Path)
+    parser.add_argument("--embedder", default=DEFAULT_EMBEDDER)
+    parser.add_argument("--tune", action="store_true")
+    parser.add_argument("--cache", type=Path, help="a file that keeps this embedder's alignments")
+    parser.add_argument("--show", help="list the misses of this kind, such as untouched")
+    options = parser.parse_args()
+    texts, split = planting.read(options.ntrex), "tune" if options.tune else "report"
+    items = [
+        (pair, planted)
+        for pair in PAIRS
+        for plant in (planting.errors, planting.negations)
+        for planted in plant(texts, pair, split)
+    ] + interface_strings()
+    aligned = align(items, options.embedder, options.cache)
+    covered = {pair for pair, _ in items if not language_warning(options.embedder, pair)}
+    fitted = None
+    if options.tune:
+        print(fitted := tune([item for item in items if item[0] in covered], aligned))
+    rows = []
+    for item in items:
+        pair, planted = item
+        calibration = (
+            (fitted or calibration_for(options.embedder, pair)) if pair in covered else None
+        )
+        reasons = find_reasons(case_of(item, aligned, calibration))
+        found = is_found(planted, reasons)
+        rows.append((str(pair), planted.kind, found, overlap(planted, reasons)))
+        if planted.kind == options.show and found == (planted.kind in ("untouched", "interface")):
+            print(
+                pair,
+                planted.source,
+                planted.translation,
+                *(r.sentence for r in reasons),
+                sep="\n  ",
+            )
+    table = pd.DataFrame(rows, columns=["pair", "kind", "found", "overlap"])
+    strings = table[table["kind"] == "interface"]
+    shares = table.drop(strings.index).pivot_table(
+        "found", "kind", "pair", sort=False, margins=True
+    )
+    print((100 * shares).round(1).to_string())
+    print(f"Interface strings with a reason: {strings['found'].sum()} of {len(strings)}")
+    print(f"Of the text named as added, {table['overlap'].mean():.0%} was planted.")
+
+
+if __name__ == "__main__":
+    main()

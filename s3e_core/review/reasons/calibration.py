@@ -1,0 +1,35 @@
+"""What each embedder's cosines mean. `python -m benchmarks.reasons --tune` prints a row."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from s3e_core.languages import Pair
+from s3e_core.records import Array
+from s3e_core.similarity.embedders import language_warning
+
+
+class Calibration(NamedTuple):
+    chance: float  # a word's mean best cosine in an unrelated text
+    typical: float  # and in a human translation
+    gap: float  # the score of `gaps.gap` that one human translation in a hundred exceeds
+    unrelated: float  # a cosine of two texts, below that of nearly every human translation
+
+    def matches(self, cosines: Array) -> Array:
+        """On one scale for every embedder: 0 is chance, and 1 is typical of a translation."""
+        return (cosines - self.chance) / (self.typical - self.chance)
+
+
+CALIBRATIONS = {
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Calibration(
+        0.35, 0.78, 1.09, 0.36
+    ),
+}
+
+
+def calibration_for(embedder: str, pair: Pair) -> Calibration | None:
+    """None for an embedder that we have not measured, or that lacks one of the languages.
+
+    A local folder counts if it has the model's name.
+    """
+    known = next((name for name in CALIBRATIONS if Path(name).name == Path(embedder).name), None)
+    return CALIBRATIONS[known] if known and not language_warning(known, pair) else None

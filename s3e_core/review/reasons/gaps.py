@@ -1,0 +1,90 @@
+"""A stretch of one side that the other lacks: an omission, or with the sides turned an addition."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from s3e_core.records import Array
+from s3e_core.review.reasons.case import Case, Finding, Side, Span, may_abbreviate
+from s3e_core.review.reasons.unrelated import unrelated
+
+_SMOOTHING = 10  # letters added to both lengths, as a label may well double
+_SLACK = 0.1  # a word counts as unanswered if its match is so far below the other side's mean
+_LEAST = 10  # letters in a stretch worth naming
+_MATCH_WEIGHT, _STRETCH_WEIGHT = 2.0, 0.2
+
+
+class Gap(NamedTuple):
+    score: float
+    span: Span
+
+
+def omission(case: Case) -> Finding | None:
+    source, translation = case.source, case.translation
+    span = _lacking(case, source, translation)
+    said = f"The translation may leave out {source.quote(span)}." if span else ""
+    if is_far_longer(source, translation):
+        share = translation.size / source.size
+        said = f"The translation is far too short: about {share:.0%} of the length expected. {said}"
+    return Finding(said.strip(), (span,) if span else ()) if said else None
+
+
+def addition(case: Case) -> Finding | None:
+    source, translation = case.source, case.translation
+    span = _lacking(case, translation, source)
+    said = f"{translation.quote(span)} may have no counterpart in the source." if span else ""
+    if is_far_longer(translation, source):
+        times = f": about {translation.size / source.size:.1f} times the length expected"
+        said = f"The translation is far too long{times if source.size else ''}. {said}"
+    return Finding(said.strip(), (), (span,) if span else ()) if said else None
+
+
+def is_far_longer(side: Side, other: Side) -> bool:
+    """By length alone, so in any language. The longer the texts, the less their ratio varies."""
+    return (
+        not may_abbreviate(other, side)
+        and side.size > 1.4 * other.size + 4 * math.sqrt(side.size) + 10
+    )
+
+
+def _lacking(case: Case, side: Side, other: Side) -> Span | None:
+    if case.calibration is None or unrelated(case):
+        return None
+    found = gap(side, other)
+    if found and (found.score > case.calibration.gap or is_far_longer(side, other)):
+        return found.span
+    return None
+
+
+def gap(side: Side, other: Side) -> Gap | None:
+    """The stretch of `side` that `other` answers least, and how strong the signs of a gap are.
+
+    They are that `side` is the longer, that its words are the less well matched, and that the
+    badly matched ones stand together.
+    """
+    if side.matches is None or other.matches is None or not (side.read.size and other.read.size):
+        return None
+    # In a text that was cut, what seems lacking may stand in the part that was not read.
+    if other.is_cut or side.is_label or may_abbreviate(other, side):
+        return None
+    own, level = side.matches[side.read], other.matches[other.read].mean()
+    weight, first, last = _best_stretch(side.sizes[side.read] * (level - _SLACK - own))
+    words = side.read[first : last + 1]
+    if weight <= 0 or side.sizes[words].sum() < _LEAST:
+        return None
+    score = (
+        math.log((side.size + _SMOOTHING) / (other.size + _SMOOTHING))
+        + _MATCH_WEIGHT * (level - own.mean())
+        + _STRETCH_WEIGHT * math.log1p(weight / 2)
+    )
+    runs_on = side.is_cut and last >= len(own) - 3
+    return Gap(float(score), side.span(words[0], len(side.spans) - 1 if runs_on else words[-1]))
+
+
+def _best_stretch(values: Array) -> tuple[float, int, int]:
+    """The largest sum of neighbouring values, with the places of the first and the last."""
+    sums = np.cumsum([0, *values])
+    gains = sums[1:] - np.minimum.accumulate(sums[:-1])
+    last = int(gains.argmax())
+    return float(gains[last]), int(sums[: last + 1].argmin()), last
