@@ -32,6 +32,14 @@ class StoreError(S3EError):
     """A run is missing, busy, damaged or can't be written."""
 
 
+class DamagedError(StoreError):
+    """A file of a run is missing or can't be read."""
+
+
+class DamageWarning(UserWarning):
+    """A run is read without one of its files."""
+
+
 def first_line(error: BaseException) -> str:
     """A library's error, short enough to quote inside one of ours."""
     lines = str(error).strip().splitlines()

@@ -119,6 +119,7 @@ class Corpus:
     columns: dict[str, str] = field(default_factory=dict)  # role -> name in the header
     notes: tuple[str, ...] = ()
     original: Original | None = None
+    fingerprints: tuple[str, ...] = field(default=(), compare=False)  # of the files that were read
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

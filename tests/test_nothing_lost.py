@@ -1,14 +1,22 @@
 import errno
+import io
+import json
 import os
 import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from support import drawn_rows
 
+from s3e_core.errors import DamageWarning, InputError, StoreError
 from s3e_core.similarity import chrf
+from s3e_core.store.annotations import Mark
+from s3e_core.store.outputs import require_not_input
 from s3e_core.store.workspace import Workspace
+
+OWN_DRAWS = ("--name", "run", "--pair", "en-de", "--similarity", "chrf")
 
 
 def damage(path):
@@ -27,13 +35,49 @@ def test_no_command_writes_over_the_input(s3e, scored, tmp_path, command):
     assert given.read_bytes() == before
 
 
-def test_an_earlier_output_with_the_inputs_name_is_replaced(s3e, scored, tmp_path):
-    scored(drawn_rows(2))
+def age(path):
+    os.utime(path, (time.time() - 60,) * 2)
+    return path
+
+
+def as_released(run):
+    """Format 1 has no fingerprints."""
+    manifest = json.loads((run.path / "manifest.json").read_text())
+    del manifest["input"]["fingerprints"]
+    (run.path / "manifest.json").write_text(json.dumps(manifest))
+
+
+@pytest.mark.parametrize("prepare", [id, as_released])
+def test_a_renamed_input_is_kept_but_not_an_older_export_of_its_name(
+    s3e, scored, tmp_path, prepare
+):
     (tmp_path / "out").mkdir()
-    (output := tmp_path / "out" / "run.jsonl").write_text("old")
-    os.utime(output, (time.time() + 5,) * 2)
-    assert s3e("export", "run", "-o", output).status == 0
-    assert "s3e_chrf" in output.read_text()
+    output = tmp_path / "out" / "run.jsonl"
+    s3e("export", scored(drawn_rows(2), "earlier").name, "-o", output)
+    prepare(scored(drawn_rows(2)))
+    assert s3e("export", "run", "-o", age(output)).status == 0
+    moved = age(tmp_path / "run.jsonl").rename(tmp_path / "moved.jsonl")
+    assert s3e("export", "run", "-o", moved).refused("is an input")
+
+
+def test_an_edited_input_and_an_aligned_file_are_kept_and_no_path_is_packed(s3e, write, tmp_path):
+    given = write("in.jsonl", [{"source": "a", "samples": ["b", "c"]}])
+    aligned = write("mt.txt", "b\n")
+    s3e("score", given, "--hypothesis", aligned, *OWN_DRAWS)
+    given.write_text("edited since")
+    for path in (given, aligned.rename(tmp_path / "other.csv")):
+        assert s3e("export", "run", "-o", path).refused("is an input")
+    assert s3e("pack", "run", "-o", tmp_path / "a.zip").status == 0
+    assert str(tmp_path).encode() not in (tmp_path / "a.zip").read_bytes()
+
+
+def test_an_output_that_equals_the_input_is_replaced(scored, write):
+    run = scored(drawn_rows(1))
+    age(write("home/runs/run/original", "same"))
+    require_not_input(write("out.xlf", "same"), run)
+    os.utime(renamed := write("renamed.xlf", "same"), (0, 0))
+    with pytest.raises(InputError, match="is an input"):
+        require_not_input(renamed, run)
 
 
 @pytest.mark.parametrize("kind", ["csv", "xlsx"])
@@ -69,6 +113,62 @@ def test_a_broken_manifest_is_named_and_hides_no_other_run(s3e, scored, content,
     for command in ("export", "resume"):
         assert s3e(command, "broken").refused("manifest.json", fault)
     assert s3e("delete", "broken").status == 0
+
+
+@pytest.mark.parametrize("content", ["", '{"0": {"verd', "[]"])
+def test_a_damaged_annotation_file_gets_one_message_and_blocks_nothing(s3e, scored, content):
+    run = scored(drawn_rows(2))
+    run.annotations.save("tuning", {"alpha": 2.5})
+    (marks := run.path / "annotations" / "marks.json").write_text(content)
+    outcome = s3e("export", "run", "--format", "jsonl")
+    assert len(outcome.rows) == 2
+    assert (outcome.err.count("marks.json is damaged"), "alpha:2.5" in outcome.err) == (1, True)
+    assert "annotations damaged" in s3e("runs").out
+    assert s3e("pack", "run", "-o", "-").refused("marks.json")
+    with pytest.warns(DamageWarning):
+        run.annotations.save("marks", {1: Mark("fine")})
+    assert run.annotations.marks == {1: Mark("fine")}
+    assert [path.read_text() for path in marks.parent.glob("marks.damaged*")] == [content]
+
+
+@pytest.mark.parametrize("lost", ["segments.parquet", "manifest.json"])
+def test_what_can_be_read_of_a_run_is_exported_with_one_message(s3e, scored, write, lost):
+    rows = drawn_rows(12)
+    run = scored([*rows, rows[0]])
+    run.annotations.save("tuning", {"alpha": 2.5})
+    whole = s3e("export", "run", "--format", "jsonl").rows
+    (run.path / lost).unlink()
+    outcome = s3e("export", "run", "--format", "jsonl")
+    assert outcome.refused(f"{lost} is missing", "13 rows")
+    assert outcome.err.count("\n") == 1
+    columns = ["source", "hypothesis", "s3e_chrf", "sss_chrf", "surprisal_total"]
+    saved = pd.read_json(io.StringIO(outcome.out), lines=True, precise_float=True)
+    pd.testing.assert_frame_equal(saved[columns], pd.DataFrame(whole)[columns])
+    assert ("id" in saved) == (lost == "manifest.json")
+    assert s3e("export", "run", "-o", old := write("old.csv", "old")).refused("a new name")
+    assert old.read_text() == "old"
+    assert f"{lost} is missing" in s3e("runs").out
+    assert s3e("resume", "run").refused(f"{lost} is missing")
+
+
+def test_scoring_again_restores_a_lost_input_of_several_slices(s3e, scored, monkeypatch):
+    monkeypatch.setattr("s3e_core.store.schema._SLICE", 2)
+    run = scored(drawn_rows(5))
+    whole = s3e("export", "run").out
+    assert whole.count("source 0") == 5
+    damage(run.path / "segments.parquet")
+    monkeypatch.setattr("s3e_core.store.schema._SLICE", 3)
+    monkeypatch.setattr("s3e_core.pipeline.scorer.compare", None)
+    scored(drawn_rows(5))
+    assert s3e("export", "run").out == whole
+
+
+def test_saving_to_a_deleted_run_leaves_no_ghost(s3e, scored):
+    run = scored(drawn_rows(1))
+    s3e("delete", "run")
+    with pytest.raises(StoreError, match="has been deleted"):
+        run.annotations.save("tuning", {"alpha": 2.5})
+    assert not run.path.exists()
 
 
 def test_an_import_cannot_hide_the_example(s3e, scored, tmp_path):

@@ -4,12 +4,15 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
 from importlib import import_module
 from typing import Any, NoReturn
 
 from s3e_core.cli import checks, meanings, results, review, scoring, workspace
-from s3e_core.errors import InputError, S3EError
+from s3e_core.errors import DamageWarning, InputError, S3EError
 
 
 class _Parser(argparse.ArgumentParser):
@@ -38,6 +41,19 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+@contextmanager
+def _damage_as_notes() -> Iterator[None]:
+    """Each damaged file gets one line, however often it is read."""
+    say, show = cache(partial(print, "s3e:", file=sys.stderr)), warnings.showwarning
+
+    def route(message: Any, category: type[Warning], *rest: Any) -> None:
+        say(str(message)) if category is DamageWarning else show(message, category, *rest)
+
+    with warnings.catch_warnings(action="always", category=DamageWarning):
+        warnings.showwarning = route  # type: ignore[assignment]
+        yield
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     for stream in (sys.stdout, sys.stderr):
@@ -53,7 +69,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         if getattr(args, "output", None) and hasattr(args, "run"):
             import_module("s3e_core.commands.terminal").protect_input(args)
         module, function = args.handler.split(".")
-        return getattr(import_module(f"s3e_core.commands.{module}"), function)(args) or 0
+        with _damage_as_notes():
+            return getattr(import_module(f"s3e_core.commands.{module}"), function)(args) or 0
     except S3EError as error:
         print(f"s3e: {error}", file=sys.stderr)
         return 2

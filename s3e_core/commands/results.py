@@ -2,20 +2,27 @@
 
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from s3e_core.api import open_run
 from s3e_core.commands.terminal import assignments, note, write
-from s3e_core.errors import AmbiguousInputError, InputError
+from s3e_core.errors import AmbiguousInputError, DamagedError, InputError, StoreError
 from s3e_core.formats import export as tables
 from s3e_core.formats.matching import MATCHES, UnmatchedError
 from s3e_core.formats.source import File, Reading
+from s3e_core.store.salvage import salvage
+from s3e_core.store.workspace import Workspace
 
 
 def export(args: Namespace) -> None:
-    run = open_run(args.run, args.workspace)
     kind = args.format or tables.format_of(args.output)
     if kind in ("parquet", "xlsx") and not args.output and sys.stdout.isatty():
         raise InputError(f"{kind} is not text. Name a file with -o.")
+    try:
+        run = open_run(args.run, args.workspace)
+        _ = run.input_table
+    except DamagedError as error:
+        raise StoreError(f"{error} {_salvaged(args, kind)}".strip()) from error
     write(
         tables.export(run.table(args.alpha, args.estimator, args.with_samples), kind), args.output
     )
@@ -23,6 +30,19 @@ def export(args: Namespace) -> None:
     note(f"{run.manifest.signature(args.estimator)}|alpha:{alpha:g}")
     if not run.finished:
         note(f"Only {run.done:,} of {len(run):,} segments are scored. `s3e resume` does the rest.")
+
+
+def _salvaged(args: Namespace, kind: str) -> str:
+    """Write what is left of a run that won't open, and say so."""
+    folder = Workspace.at(args.workspace).folder(args.run)
+    assert folder
+    table, how = salvage(folder, args.alpha, args.estimator)
+    if table.empty:
+        return ""
+    if args.output and Path(args.output).is_file():  # it may be a whole export, or the input
+        return f"To export the {len(table):,} rows that can be read, give -o a new name."
+    write(tables.export(table, kind), args.output)
+    return f"The {len(table):,} rows that could be read were exported ({how})."
 
 
 def label(args: Namespace) -> None:

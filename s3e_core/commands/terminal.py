@@ -4,14 +4,14 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from tqdm import tqdm
 
-from s3e_core.errors import InputError
+from s3e_core.errors import DamagedError, InputError
 from s3e_core.formats.export import records
 from s3e_core.records import Progress
 from s3e_core.store.outputs import require_not_input, write_output
@@ -54,7 +54,8 @@ def write(data: bytes, output: str | None) -> None:
 
 def protect_input(args: Namespace) -> None:
     """For any command that writes a file from a run."""
-    require_not_input(Path(args.output), Workspace.at(args.workspace).locate(args.run))
+    with suppress(DamagedError):  # the command meets it too, and says what it can still do
+        require_not_input(Path(args.output), Workspace.at(args.workspace).locate(args.run))
 
 
 def print_table(frame: pd.DataFrame, as_json: bool = False, digits: int = 3) -> None:

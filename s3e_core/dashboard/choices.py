@@ -49,6 +49,8 @@ def pick_run() -> Run:
         how = f"{run.settings.samples} draws from {model.id}" if model else "your own draws"
         how = "judged with no translation model" if run.settings.embedder_alone else how
         captions(f"{run.pair.names}, {len(run):,} segments, {how}.")
+    for fault in run.annotations.faults:
+        st.warning(literal(fault.replace(str(run.path.parent), "runs")))
     if not run.finished:
         damage = (
             f" {len(run.damaged)} damaged part(s) must be computed again." if run.damaged else ""

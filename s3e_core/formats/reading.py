@@ -15,7 +15,7 @@ from s3e_core.formats.aligned import align, require_one_encoding
 from s3e_core.formats.catalog import ROOTS, SUFFIXES, Format
 from s3e_core.formats.columns import normalise
 from s3e_core.formats.grid import HeaderTest, Table, names_roles
-from s3e_core.formats.source import File, Reading, check_count
+from s3e_core.formats.source import File, Reading, check_count, fingerprint
 from s3e_core.records import Corpus
 
 _UNREAD = (
@@ -97,6 +97,7 @@ def read_corpus(
     Several hypothesis files are several systems. `limit` counts a source's systems as one.
     """
     aligned = {role: files for role, files in (aligned or {}).items() if files}
+    given = [file, *(other for files in aligned.values() for other in files)]
     if own_output:
         aligned = {role: files for role, files in aligned.items() if role == "reference"}
         reading = replace(reading, systems=())
@@ -133,7 +134,8 @@ def read_corpus(
     if skipped := Counter(segment.skip for segment in segments if segment.skip):
         kinds = ", ".join(f"{count} {why}" for why, count in skipped.items())
         notes += (f"These units keep their rows, but are not scored or queued: {kinds}.",)
-    return replace(corpus, segments=segments, notes=notes)
+    prints = tuple(fingerprint(what) for f in given for what in (f.data, f.path) if what)
+    return replace(corpus, segments=segments, notes=notes, fingerprints=prints)
 
 
 def _read(file: File, reading: Reading) -> Corpus:

@@ -1,6 +1,7 @@
 """A user's file, and the choices that settle how it is read."""
 
 import codecs
+import hashlib
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -48,6 +49,7 @@ class File:
     name: str
     data: bytes
     encoding: str | None = None
+    path: Path | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         _check_size(self.name, len(self.data))
@@ -58,7 +60,7 @@ class File:
             return path
         try:
             _check_size(Path(path).name, Path(path).stat().st_size)
-            return cls(Path(path).name, Path(path).read_bytes(), encoding)
+            return cls(Path(path).name, Path(path).read_bytes(), encoding, Path(path).resolve())
         except OSError as error:
             raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from error
 
@@ -100,6 +102,11 @@ class File:
         """The way back from `text`: in the file's own encoding, with its byte-order mark."""
         mark = next((mark for mark in _MARKS if self.data.startswith(mark)), b"")
         return mark + encode(text, self.codec)
+
+
+def fingerprint(what: bytes | Path) -> str:
+    """Knows a file's content or place again, without giving either away."""
+    return hashlib.sha256(what if isinstance(what, bytes) else os.fsencode(what)).hexdigest()[:32]
 
 
 def encode(text: str, codec: str) -> bytes:

@@ -63,7 +63,8 @@ class Job:
 
     def start_scoring(self, corpus: Corpus, pair: Pair, settings: Settings) -> None:
         original = corpus.original and corpus.original.description
-        spec = {"pair": pair, "name": corpus.name, "columns": corpus.columns, "original": original}
+        spec: dict[str, Any] = {"pair": pair, "name": corpus.name, "columns": corpus.columns}
+        spec |= {"original": original, "fingerprints": corpus.fingerprints}
         table = schema.segments_table(corpus.segments)
         self._submit(
             {"kind": "score", "settings": asdict(settings), **spec}, table, corpus.original

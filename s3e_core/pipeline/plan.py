@@ -41,6 +41,7 @@ class Plan:
             name=corpus.name,
             columns=corpus.columns,
             original=corpus.original.description if corpus.original else None,
+            fingerprints=list(corpus.fingerprints),
         )
         return ScoreManifest(
             input=given,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from s3e_core.settings import Settings
 from s3e_core.store import files, schema
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace, scoring_run
-from s3e_core.store.writer import ENTITIES, SUMMARY, Writer, set_damaged_parts_aside
+from s3e_core.store.writer import ENTITIES, SUMMARY, Writer, restore_input, set_damaged_parts_aside
 
 _GROUP_LIMIT = 64  # segments that share one matrix
 _WINDOW = 8  # chunks whose sources are sorted by length together
@@ -40,12 +41,12 @@ def score_steps(
         )
     path, total = workspace.run_path(name), len(corpus.segments)
     with workspace.lock(name):
-        table = schema.segments_table(corpus.segments)
-        digest = schema.digest(table)
+        tables = partial(schema.segment_tables, corpus.segments)
+        digest = schema.digest(tables())
         earlier, notes = None, []
         if path.exists():
             require_same_input(scoring_run(workspace.open(name)), digest)
-            notes = set_damaged_parts_aside(path)
+            notes = restore_input(path, tables()) + set_damaged_parts_aside(path)
             earlier = Run(path)
         size = hardware.sources_a_chunk(settings.samples)
         plan = make_plan(corpus, pair, settings, earlier)
@@ -65,7 +66,7 @@ def score_steps(
         whole = (
             earlier if earlier and earlier.finished and earlier.settings == plan.settings else None
         )
-        writer = Writer(path, whole.manifest if whole else manifest, table, corpus.original)
+        writer = Writer(path, whole.manifest if whole else manifest, tables(), corpus.original)
         work = ([_group(rows, corpus.segments, earlier) for rows in chunk] for chunk in chunks)
         if hardware.workers or hardware.cluster:
             from s3e_core.pipeline.cluster import score_on_cluster

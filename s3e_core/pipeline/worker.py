@@ -35,6 +35,7 @@ def _steps(job: Job) -> Iterator[Progress]:
         name=spec["name"],
         columns=spec["columns"],
         original=Original.stored(original, job.path),
+        fingerprints=tuple(spec.get("fingerprints", ())),
     )
     settings = Settings(**spec["settings"])
     return score_steps(corpus, Pair(*spec["pair"]), job.name, settings, job.workspace, Hardware())

@@ -19,7 +19,7 @@ from s3e_core.store import schema
 from s3e_core.store.cache import Cache
 from s3e_core.store.manifest import Input, XmiManifest
 from s3e_core.store.workspace import Workspace
-from s3e_core.store.writer import Writer, set_damaged_parts_aside
+from s3e_core.store.writer import Writer, restore_input, set_damaged_parts_aside
 from s3e_core.store.xmi_run import TERMS, XmiRun
 
 if TYPE_CHECKING:
@@ -61,11 +61,11 @@ def xmi_steps(
         held: set[tuple[int, str, str]] = set()
         if path.exists():
             earlier = workspace.open(name)
-            require_same_input(earlier, schema.digest(table))
+            require_same_input(earlier, schema.digest([table]))
             if not isinstance(earlier, XmiRun) or earlier.settings != settings:
                 raise refusal(earlier, "it was made with other settings")
             require_same_files(earlier)
-            notes += set_damaged_parts_aside(path)
+            notes += restore_input(path, [table]) + set_damaged_parts_aside(path)
             manifest = earlier.manifest
             held = set(earlier.terms[["row", "src", "tgt"]].itertuples(index=False, name=None))
         else:
@@ -74,7 +74,7 @@ def xmi_steps(
         count, done = sum(map(len, by_model.values())), len(held)
         for note in [*notes, *Hardware(device=device).notes(), ""]:
             yield Progress(done // count, len(table), note)
-        writer = Writer(path, manifest, table)
+        writer = Writer(path, manifest, [table])
         for checkpoint, terms in by_model.items():
             step = max(1, _TERMS_A_CHUNK // len(terms))
             for start in range(0, len(table), step):
@@ -126,7 +126,7 @@ def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[s
                 f"{translator.id} serves one direction, so it can't be the language model that "
                 "all directions share. Name a causal language model with --lm."
             )
-    given = Input(segments=len(table), digest=schema.digest(table))
+    given = Input(segments=len(table), digest=schema.digest([table]))
     return XmiManifest(input=given, models=chosen, settings=settings, directions=directions)
 
 

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import uuid
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, is_dataclass
@@ -11,11 +13,13 @@ from typing import Any, TypeVar
 
 from filelock import FileLock
 
+from s3e_core.errors import DamageWarning, StoreError
 from s3e_core.measures.blend import Blend
 from s3e_core.store import files
 
 Fields = dict[str, Any]
 Record = TypeVar("Record")
+_REMEDY = "delete that one file"
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +52,14 @@ def _parsed(parse: Callable[[Fields], Any], data: bytes) -> Any:
     return parse(json.loads(data))
 
 
+@lru_cache(maxsize=32)
+def _damage(data: bytes) -> Exception | None:
+    try:
+        return None if isinstance(json.loads(data), dict) else ValueError("it holds no object")
+    except ValueError as error:
+        return error
+
+
 @dataclass(frozen=True, slots=True)
 class Annotations:
     """An example's lie in the workspace's `folder`, once they differ from those that it ships."""
@@ -69,15 +81,23 @@ class Annotations:
 
     @property
     def version(self) -> str:
-        names = sorted({p.stem for at in (self.folder, self.shipped) for p in at.glob("*.json")})
-        return hashlib.sha256(b"".join(n.encode() + self._bytes(n) for n in names)).hexdigest()
+        held = (name.encode() + self._bytes(name) for name in self._names())
+        return hashlib.sha256(b"".join(held)).hexdigest()
+
+    @property
+    def faults(self) -> list[str]:
+        """A message for each file that is cut short or garbled, and so is read as empty."""
+        return [fault for name in self._names() if (fault := self._fault(name, self._bytes(name)))]
 
     def read(self, name: str, parse: Callable[[Fields], Record]) -> Record:
         """The object in NAME.json, or an empty one, as a record. It is shared: don't change it."""
         try:
-            return _parsed(parse, self._bytes(name))
+            data = self._bytes(name)
+            if fault := self._fault(name, data):
+                warnings.warn(fault, DamageWarning, stacklevel=1)
+            return _parsed(parse, b"{}" if fault else data)
         except (*files.DAMAGE, TypeError, AttributeError) as error:
-            raise files.damaged(self._path(name), error) from error
+            raise files.damaged(self._path(name), error, _REMEDY) from error
 
     def save(self, name: str, changes: Mapping[Any, Any]) -> None:
         """Set some keys of one file; None removes a key. Safe from several tabs at once."""
@@ -87,15 +107,29 @@ class Annotations:
                 for key, value in changes.items()
             }
             kept = {key: value for key, value in merged.items() if value is not None}
-            files.write_json(self.folder / f"{name}.json", kept)
+            path = self.folder / f"{name}.json"
+            if _damage(held := self._bytes(name)):  # a person may yet mend it
+                files.write_bytes(path.with_suffix(f".damaged-{uuid.uuid4().hex[:8]}"), held)
+            files.write_json(path, kept)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keeps other writers out from a look to a `save` that depends on it."""
+        run = self.shipped.parent
+        if not run.is_dir():
+            raise StoreError(f"The run '{run.name}' has been deleted, so nothing was saved.")
         with files.writing(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
             with FileLock(self.folder / ".lock", is_singleton=True):
                 yield
+
+    def _names(self) -> list[str]:
+        return sorted({p.stem for at in (self.folder, self.shipped) for p in at.glob("*.json")})
+
+    def _fault(self, name: str, data: bytes) -> str | None:
+        if (error := _damage(data)) is None:
+            return None
+        return f"{files.damaged(self._path(name), error, _REMEDY)} The run is read without it."
 
     def _path(self, name: str) -> Path:
         own = self.folder / f"{name}.json"

@@ -24,6 +24,8 @@ _MEMBER = re.compile(
 
 def _require_sound(run: RunFolder) -> None:
     _ = run.done, run.input_table
+    if faults := run.annotations.faults:
+        raise StoreError(faults[0])
     if damaged := [part.name for part in damaged_parts(run.path)]:
         raise StoreError(
             f"These parts of the run are damaged: {', '.join(damaged)}. Resume it "

@@ -5,15 +5,16 @@ import os
 import sys
 import time
 import uuid
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from s3e_core.errors import StoreError, first_line
+from s3e_core.errors import DamagedError, StoreError, first_line
 
 DAMAGE = (OSError, ValueError, KeyError, pa.ArrowException)
 Result = TypeVar("Result")
@@ -76,16 +77,19 @@ def read_json(path: Path, default: Any = None) -> Any:
         raise damaged(path, error) from error
 
 
-def write_table(path: Path, table: pa.Table) -> None:
+def write_table(path: Path, table: pa.Table, more: Iterable[pa.Table] = ()) -> None:
+    """`more` tables continue the first, and are held in memory one at a time."""
     buffer = pa.BufferOutputStream()
-    pq.write_table(
-        table,
+    with pq.ParquetWriter(
         buffer,
+        table.schema,
         compression="zstd",
         use_dictionary=False,
         write_statistics=False,
         write_page_checksum=True,
-    )
+    ) as writer:
+        for rows in chain([table], more):
+            writer.write_table(rows)
     write_bytes(path, buffer.getvalue().to_pybytes())
 
 
@@ -96,9 +100,9 @@ def read_table(path: Path, columns: Collection[str] | None = None) -> pa.Table:
         return file.read(held, use_threads=False)
 
 
-def damaged(path: Path, error: BaseException) -> StoreError:
-    fault = f"damaged ({first_line(error)})" if path.exists() else "missing"
-    return StoreError(
-        f"{path} is {fault}. Restore it from a copy, or delete the run and make it again: the "
-        "cache will spare most of the work."
-    )
+def damaged(path: Path, error: BaseException, remedy: str = "") -> DamagedError:
+    fault = "missing"
+    if path.exists():
+        fault = f"damaged ({first_line(error) if path.stat().st_size else 'it is empty'})"
+    remedy = remedy or "delete the run and make it again: the cache will spare most of the work"
+    return DamagedError(f"{path} is {fault}. Restore it from a copy, or {remedy}.")

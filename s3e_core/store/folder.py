@@ -11,10 +11,25 @@ from s3e_core.store import files, migrations
 from s3e_core.store.annotations import Annotations
 from s3e_core.store.manifest import Manifest, read_manifest
 
+INPUT = "segments.parquet"
+
 
 def part_paths(path: Path) -> list[Path]:
     """Oldest first. A later part replaces the same rows of an earlier one."""
     return sorted((path / "parts").glob("[0-9]*.parquet"))
+
+
+def read_parts(path: Path, columns: Collection[str], damaged: list[Path]) -> dict[str, pa.Table]:
+    """Each sound part by its name, with those of the columns that it has. The others are listed."""
+    tables = {}
+    for part in part_paths(path):
+        try:
+            tables[part.name] = migrations.part(files.read_table(part, columns))
+        except FileNotFoundError:  # replaced while we read
+            continue
+        except files.DAMAGE:
+            damaged.append(part)
+    return tables
 
 
 def work_version(path: Path) -> str:
@@ -54,20 +69,12 @@ class RunFolder:
 
     @cached_property
     def input_table(self) -> pa.Table:
-        path = self.path / "segments.parquet"
+        path = self.path / INPUT
         try:
             return files.read_table(path)
         except files.DAMAGE as error:
-            raise files.damaged(path, error) from error
+            remedy = "score the same input again under this name, which computes nothing anew"
+            raise files.damaged(path, error, remedy) from error
 
     def read_parts(self, columns: Collection[str]) -> dict[str, pa.Table]:
-        """Each sound part by its name, with those of the columns that it has."""
-        tables = {}
-        for path in part_paths(self.path):
-            try:
-                tables[path.name] = migrations.part(files.read_table(path, columns))
-            except FileNotFoundError:  # replaced while we read
-                continue
-            except files.DAMAGE:
-                self.damaged.append(path)
-        return tables
+        return read_parts(self.path, columns, self.damaged)

@@ -19,6 +19,7 @@ def list_runs(workspace: Workspace) -> pd.DataFrame:
             rows.append((name, None, None, None, str(error), None, None))
             continue
         state += f", {len(run.damaged)} part(s) damaged" if run.damaged else ""
+        state += ", annotations damaged" if run.annotations.faults else ""
         state += ", running" if workspace.is_busy(name) else ""
         state = "example" if workspace.is_example(name) else state
         languages = str(run.pair) if isinstance(run, Run) else " ".join(run.texts)

@@ -26,6 +26,7 @@ class Input:
     name: str = ""
     columns: dict[str, str] = field(default_factory=dict)  # role -> name in the file's header
     original: dict[str, Any] | None = None  # the format and options of the file `original`
+    fingerprints: list[str] = field(default_factory=list)  # of each file's content and place
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +99,8 @@ def read_manifest(folder: Path) -> ScoreManifest | XmiManifest:
     path = folder / "manifest.json"
     fields = files.read_json(path)
     if not isinstance(fields, dict) or not isinstance(fields.get("format"), int):
+        if (folder / "parts").exists():
+            raise files.damaged(path, ValueError("it states no format"))
         raise StoreError(f"{folder} is not a run: its manifest.json is missing or is not ours.")
     try:
         fields = migrations.manifest(fields, folder)

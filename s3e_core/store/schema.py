@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -63,6 +63,7 @@ _SHARED = {
 # So do the fields of their alignments, each with a list for every text.
 _ALIGNED = {"partners": pa.int16(), "support": pa.float16(), "coverage": pa.float16()}
 _DISTANCE = "distance_"
+_SLICE = 256  # segments
 
 
 def scored_columns(similarities: Collection[str]) -> list[str]:
@@ -91,6 +92,12 @@ def segments_table(segments: Sequence[Segment]) -> pa.Table:
     return pa.Table.from_pylist(rows, SEGMENTS)
 
 
+def segment_tables(segments: Sequence[Segment]) -> Iterator[pa.Table]:
+    """A slice at a time: with the user's draws, the whole table is as large as their file."""
+    for start in range(0, len(segments) or 1, _SLICE):
+        yield segments_table(segments[start : start + _SLICE])
+
+
 def segments_from(table: pa.Table) -> tuple[Segment, ...]:
     segments = []
     for row in table.to_pylist():
@@ -101,10 +108,10 @@ def segments_from(table: pa.Table) -> tuple[Segment, ...]:
     return tuple(segments)
 
 
-def digest(table: pa.Table) -> str:
+def digest(tables: Iterable[pa.Table]) -> str:
     """Names an input by its content, to tell whether a command resumes the same job."""
     hashed = hashlib.sha256()
-    for batch in table.to_batches(256):
+    for batch in (batch for table in tables for batch in table.to_batches(_SLICE)):
         for row in batch.to_pylist():
             hashed.update(json.dumps(row).encode())
     return hashed.hexdigest()[:32]

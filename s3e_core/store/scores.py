@@ -23,14 +23,19 @@ class Scores:
     @classmethod
     def read(cls, run: RunFolder, columns: list[str]) -> "Scores":
         if table := _summary(run):
-            held: dict[str, Collection[str]] = dict.fromkeys(table["part"].to_pylist(), columns)
-        else:
-            parts = run.read_parts([*schema.ROW.names, *columns, "similarities"])
-            held = {name: part.column_names for name, part in parts.items()}
-            named = [t.append_column("part", pa.repeat(name, len(t))) for name, t in parts.items()]
-            empty = schema.ROW.append(pa.field("part", pa.string())).empty_table()
-            table = pa.concat_tables([empty, *named], promote_options="default")
-        newest = np.full(len(run), -1)
+            return cls._newest(table, dict.fromkeys(table["part"].to_pylist(), columns), len(run))
+        return cls.of(run.read_parts([*schema.ROW.names, *columns, "similarities"]), len(run))
+
+    @classmethod
+    def of(cls, parts: dict[str, pa.Table], segments: int) -> "Scores":
+        named = [t.append_column("part", pa.repeat(name, len(t))) for name, t in parts.items()]
+        empty = schema.ROW.append(pa.field("part", pa.string())).empty_table()
+        table = pa.concat_tables([empty, *named], promote_options="default")
+        return cls._newest(table, {name: t.column_names for name, t in parts.items()}, segments)
+
+    @classmethod
+    def _newest(cls, table: pa.Table, held: dict[str, Collection[str]], segments: int) -> "Scores":
+        newest = np.full(segments, -1)
         np.maximum.at(newest, table["row"].to_numpy(), np.arange(len(table)))
         return cls(table.take(pa.array(newest, mask=newest < 0)).combine_chunks(), held)
 

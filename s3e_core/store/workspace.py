@@ -15,6 +15,7 @@ from s3e_core.errors import InputError, StoreError
 from s3e_core.paths import EXAMPLES
 from s3e_core.store import files
 from s3e_core.store.cache import Cache
+from s3e_core.store.folder import INPUT
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
 from s3e_core.store.xmi_run import XmiRun
@@ -77,12 +78,17 @@ class Workspace:
         annotations = self.path / "example-annotations" / name if self.is_example(name) else None
         return open_folder(path, annotations)
 
+    def folder(self, name: str | os.PathLike[str]) -> Path | None:
+        """A run's, by its name or, failing that, by its path. The run may not open."""
+        named = self.find(name) if isinstance(name, str) and _NAME.fullmatch(name) else None
+        is_run = any((Path(name) / held).exists() for held in ("manifest.json", INPUT))
+        return named or (Path(name).resolve() if is_run else None)
+
     def locate(self, name: str | os.PathLike[str]) -> Run | XmiRun:
-        """A run by its name or, failing that, by its folder's path."""
-        named = isinstance(name, str) and _NAME.fullmatch(name) and self.find(name)
-        if not named and (Path(name) / "manifest.json").exists():
-            return open_folder(Path(name).resolve())
-        return self.open(str(name))
+        path = self.folder(name)
+        if path is None or (path.parent, path.name) == (EXAMPLES, name):
+            return self.open(str(name))
+        return open_folder(path)
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:

@@ -2,13 +2,14 @@
 
 import shutil
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 
 import pyarrow as pa
 
 from s3e_core.records import Original
 from s3e_core.store import files, migrations
-from s3e_core.store.folder import part_paths
+from s3e_core.store.folder import INPUT, part_paths
 from s3e_core.store.manifest import Manifest
 
 # Made from the parts when a run finishes, so that pages need not open each of them.
@@ -19,7 +20,11 @@ class Writer:
     """Nothing changes on disk until the first part is ready, so a failed start leaves no trace."""
 
     def __init__(
-        self, path: Path, manifest: Manifest, segments: pa.Table, original: Original | None = None
+        self,
+        path: Path,
+        manifest: Manifest,
+        segments: Iterable[pa.Table],
+        original: Original | None = None,
     ) -> None:
         self.path, self.manifest, self.segments, self.original = path, manifest, segments, original
         self.number = max((int(part.stem) for part in part_paths(path)), default=0)
@@ -46,11 +51,26 @@ class Writer:
     def _create(self) -> None:
         draft = self.path.with_name(f".{self.path.name}.new")
         shutil.rmtree(draft, ignore_errors=True)
-        files.write_table(draft / "segments.parquet", self.segments)
+        _write_input(draft, self.segments)
         if self.original:
             files.write_bytes(draft / "original", self.original.data)
         self.manifest.write(draft)
         files.patiently(draft.rename, self.path)
+
+
+def _write_input(path: Path, segments: Iterable[pa.Table]) -> None:
+    tables = iter(segments)
+    files.write_table(path / INPUT, next(tables), tables)
+
+
+def restore_input(path: Path, segments: Iterable[pa.Table]) -> list[str]:
+    """Put back a run's lost copy of these segments. Gives a note if it had to."""
+    try:
+        files.read_table(path / INPUT)
+    except files.DAMAGE:
+        _write_input(path, segments)
+        return [f"{path / INPUT} was missing or damaged, and has been written again."]
+    return []
 
 
 def _drop_summaries(path: Path) -> None:
