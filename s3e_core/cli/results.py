@@ -2,7 +2,6 @@
 
 from s3e_core.cli.options import Command, estimator, measure_options, reading_options
 from s3e_core.formats.catalog import EXPORTS
-from s3e_core.formats.matching import MATCHES
 
 
 def declare(command: Command) -> None:
@@ -28,7 +27,7 @@ def declare(command: Command) -> None:
     add = command("results.label", "Attach quality scores to a run.", "run")
     add("file", metavar="FILE", help="a number a line, a table, or comet-score's output")
     add("--name", default="quality", help="the name of the new column")
-    add("--match", choices=MATCHES, help="default: by id if the file has ids, else by order")
+    add("--match", choices=("id", "order", "source"), help="default: by id, or else by order")
     reading_options(add)
 
     add = command("results.direction", "Say which way a column of scores points.", "run")

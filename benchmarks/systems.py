@@ -1,0 +1,30 @@
+"""How well each measure orders a run's systems, against people's scores."""
+
+import argparse
+
+import numpy as np
+
+import s3e_core
+from s3e_core.analysis.agreement import agreement
+from s3e_core.analysis.systems import rank
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", help="a run with systems and quality scores, such as MQM's")
+    parser.add_argument("--human", default="ref", help="the system that is a human translation")
+    args = parser.parse_args()
+    run = s3e_core.open_run(args.run)
+    people, exported = rank(run, "quality"), run.table()
+    print(run.signature, *people.notes, people.verdict, sep="\n")
+    table = agreement(run).set_index("measure")
+    for name in table.index:
+        means = rank(run, name).table.set_index("system")["mean"]
+        grouped = exported.groupby("system")[name].mean()[means.index]
+        table.loc[name, "human_place"] = list(means.index).index(args.human) + 1
+        table.loc[name, "off_the_export"] = np.abs(means - grouped).max()
+    print(table.to_string(float_format="{:.3g}".format))
+
+
+if __name__ == "__main__":
+    main()
