@@ -5,6 +5,7 @@ from streamlit.testing.v1 import AppTest
 from support import INPUTS
 
 from s3e_core.dashboard import forms
+from s3e_core.dashboard.text import literal
 from s3e_core.languages import Pair
 from s3e_core.paths import APP
 from s3e_core.pipeline import estimate, jobs
@@ -41,7 +42,7 @@ def shown(page, *columns):
 def test_each_file_is_asked_for_its_own_encoding(page):
     upload(page, SOURCE, "a.fr", "Été".encode("cp1252"))
     upload(page, TRANSLATIONS, "b.de", "Größe")
-    assert "--" not in page.warning[0].value.replace("\\", "").replace("\u2060", "")
+    assert page.warning[0].value == literal("a.fr is not valid utf-8 (line 1). Save it as UTF-8.")
     labelled(page.selectbox, "Encoding").select("windows-1252").run()
     assert shown(page, "Translation") == [["Été", "Größe"]]
     upload(page, TRANSLATIONS, "c.ru", "Лето".encode("cp1251"))
@@ -87,9 +88,17 @@ def test_columns_named_after_languages_are_read_with_their_translations(page):
 
 def test_a_table_with_no_header_keeps_its_first_row(page):
     page.text_area[0].input("Yes\tJa\nNo\tNein").run()
+    assert page.warning[0].value == literal("pasted.tsv has no source column (found: Yes, Ja).")
     assert not page.selectbox
     labelled(page.radio, "What is the first row").set_value(False).run()
     assert shown(page, "Translation") == [["Yes", "Ja"], ["No", "Nein"]]
+
+
+def test_quotes_can_be_read_the_other_way(page):
+    upload(page, SOURCE, "a.tsv", 'src\tmt\n"a\tb\nc"\td\n')
+    assert shown(page) == [['"a'], ['c"']]
+    labelled(page.button, "Read the quotes as quoting").click().run()
+    assert shown(page, "Translation") == [["a\tb\nc", "d"]]
 
 
 def test_a_wide_table_is_asked_about_and_the_answer_can_be_changed(page):

@@ -125,6 +125,7 @@ def test_other_ways_to_save(s3e, write, name, content, options, expected):
         ("a.csv", "src,mt\na,b\nc, d,e\n", ["Row 3", "3 cells"]),
         ("a.csv", 'src,mt\n"a, b,c\nd,e\n', ["Line 2", "quote"]),
         ("a.tsv", 'src\tmt\n"a, b"\tc\n', ["--quotes"]),
+        ("a.tsv", 'src\tmt\n""\tc\n', ["--quotes"]),
         ("a.tsv", "src\tscore\na\t1,234\n", ["1,234", "thousands"]),
         ("a.jsonl", '{"source": "a"}\n{"source": \n', ["not valid JSON"]),
         (
@@ -172,6 +173,14 @@ def test_a_reader_stops_at_the_limit_before_the_broken_end(
 ):
     monkeypatch.setattr(limits, "SEGMENTS", 3)
     assert s3e("inspect", write(name, start + unit * 5 + "{<")).refused("too many rows")
+
+
+@pytest.mark.parametrize(
+    ("row", "other"), [('"a\tb\nc"\td', "csv"), ('"a ""b"""\tc', "text"), ('"a"\tb\n', None)]
+)
+def test_a_tsv_file_that_is_sound_both_ways_gets_a_note(s3e, write, row, other):
+    said = s3e("inspect", write("a.tsv", f"src\tmt\n{row}\n")).err
+    assert f"--quotes {other}" in said if other else "--quotes" not in said
 
 
 def test_a_formula_gives_its_stored_result_even_if_empty(s3e, write):

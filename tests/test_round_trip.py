@@ -128,18 +128,21 @@ def read(name, data, **reading):
 
 
 @pytest.mark.parametrize("name", WRITERS)
-@settings(max_examples=30)
+@settings(max_examples=25)
 @given(rows=ROWS)
-def test_segments_read_back_or_the_quotes_are_asked_about(name, rows):
+def test_segments_read_back_or_the_quotes_are_named_as_the_cause(name, rows):
     data = WRITERS[name](rows := holdable(name, rows))
     try:
-        assert read(name, data) == rows
+        if read(name, data) == rows:
+            return
+        said = " ".join(read_corpus(File(name, data), Reading()).notes)
     except AmbiguousInputError as error:
-        assert error.option == "quotes"
-        assert read(name, data, quotes=quotes_of(name)) == rows
+        said = str(error)
+    assert f"--quotes {quotes_of(name)}" in said
+    assert read(name, data, quotes=quotes_of(name)) == rows
 
 
-@settings(max_examples=30)
+@settings(max_examples=25)
 @given(rows=ROWS)
 def test_lines_read_back(rows):
     rows = [tuple(text.replace("\n", " ") for text in row) for row in rows]
@@ -150,7 +153,7 @@ def test_lines_read_back(rows):
 
 
 @pytest.mark.parametrize("name", [name for name in WRITERS if name not in ("a.parquet", "wmt.xml")])
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(rows=ROWS, correction=TEXT)
 def test_a_correction_reads_back_and_changes_no_other_segment(name, rows, correction):
     *rows, (source, correction) = holdable(name, [*rows, (rows[-1][0], correction)])

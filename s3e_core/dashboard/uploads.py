@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -31,11 +32,8 @@ _QUESTIONS = {
     "pair": "Language pair",
 }
 _FIRST_ROW = {True: "A header, which names the columns", False: "A segment like the others"}
-# From the clause that names an option of the command line to the end of its sentence.
-_FLAG_ADVICE = re.compile(
-    r"(?:, or |; |(?<=\. ))(?:(?!, or |; |\. ).)*"
-    r"--(?:column|encoding|no-header|pair|quotes|sheet|system)\b.*?(?=\.$|\. |$)"
-)
+_OTHER_QUOTES = {"text": "Read the quotes as text", "csv": "Read the quotes as quoting"}
+_FLAG = re.compile(r"--(column|encoding|no-header|pair|quotes|sheet|system)\b")
 
 
 def upload(label: str, **options: Any) -> File | None:
@@ -44,8 +42,13 @@ def upload(label: str, **options: Any) -> File | None:
 
 
 def _for_page(message: object) -> str:
-    """The page has its own control for each option."""
-    return _FLAG_ADVICE.sub("", str(message)).replace(". .", ".")
+    """Without the clauses that name a command-line option: the page has a control for each."""
+    sentences = []
+    for sentence in re.split(r"(?<=\.) ", str(message)):
+        clauses = re.split(r"(?=, or |; )", sentence)
+        kept = "".join(takewhile(lambda clause: not _FLAG.search(clause), clauses))
+        sentences.append(kept + "." * (kept not in ("", sentence)))
+    return " ".join(filter(None, sentences))
 
 
 def _answers(file: File) -> Answers:
@@ -197,9 +200,12 @@ def _preview(corpus: Corpus) -> None:
 def _correct_columns(corpus: Corpus, answers: Answers) -> None:
     if TABBED in corpus.notes:
         st.button("Read them as columns", on_click=answers.update, kwargs={"header": False})
+    for way, label in _OTHER_QUOTES.items():
+        if any(note.endswith(f"--quotes {way}.") for note in corpus.notes):
+            st.button(label, on_click=answers.update, kwargs={"quotes": way})
     if not corpus.header:
         return
-    for role, column in zip(ROLES, st.columns(len(ROLES)), strict=True):
+    for role, column in zip(ROLES, st.columns([2, 3, 5, 3, 3]), strict=True):
         current, label = corpus.columns.get(role), f"{_QUESTIONS[role]} column"
         held = (role == "hypothesis" and answers.get("systems")) or [current] * bool(current)
         if not set(held) <= set(corpus.header):  # it comes from a file of its own

@@ -26,10 +26,13 @@ class Cells(NamedTuple):
     rows: Rows
     separator: str  # with a space, in a typed file that has one after every delimiter
     is_quoted: bool
+    notes: list[str]
 
 
 def read_table(file: File, reading: Reading, test: HeaderTest) -> Table:
-    table = to_table(file.name, split(file, reading, test).rows, reading, test)
+    cells = split(file, reading, test)
+    table = to_table(file.name, cells.rows, reading, test)
+    table.notes.extend(cells.notes)
     if table.rows and {"sss_chrf", "flags"} <= set(table.rows[0]):  # our own export
         table.rows[:] = [{unguard(k): unguard(v) for k, v in row.items()} for row in table.rows]
     for row in table.rows:
@@ -58,7 +61,19 @@ def split(file: File, reading: Reading, test: HeaderTest) -> Cells:
             "quotes",
             ["text"],
         )
-    return Cells(quoted if quotes == "csv" else literal, delimiter + " " * spaced, quotes == "csv")
+    is_quoted = quotes == "csv"
+    notes = [] if reading.quotes or delimiter != "\t" else _doubt(literal, quoted, is_quoted)
+    rows = quoted if is_quoted else literal
+    return Cells(rows, delimiter + " " * spaced, is_quoted, [] if broken_line else notes)
+
+
+def _doubt(literal: Rows, quoted: Rows, is_quoted: bool) -> list[str]:
+    """Some TSV files are sound both ways, and are read in the far likelier one."""
+    if is_quoted and len(quoted) == len(literal) and quoted != [r * (r != [""]) for r in literal]:
+        return ["Quotes around cells were read as quoting. If they are text, use --quotes text."]
+    if not is_quoted and len(quoted) < len(literal):
+        return ["Quotes were read as text. If they join lines into one cell, use --quotes csv."]
+    return []
 
 
 def line_end(text: str) -> str:
@@ -121,6 +136,8 @@ def _quotes(name: str, literal: Rows, quoted: Rows | None, delimiter: str) -> st
         return "text"
     if wrapped and not doubles_quotes and "," not in bare and all("," in c for c in wrapped):
         raise _unclear(name, f"the quotes around {wrapped[0][:40]}")  # Excel quotes commas
+    if '""' in wrapped and not any('""' in cell[1:-1] for cell in wrapped):
+        raise _unclear(name, 'the quotes of the cell ""')
     return "csv" if doubles_quotes else "text"
 
 

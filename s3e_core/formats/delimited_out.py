@@ -16,7 +16,7 @@ from s3e_core.records import Original
 def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> bytes:
     changed = changes(original, edits, guard)
     file, reading = changed.file, changed.reading
-    _, separator, is_quoted = delimited.split(file, reading, names_roles(reading))
+    _, separator, is_quoted, _ = delimited.split(file, reading, names_roles(reading))
     if not is_quoted:  # our own notes can do without the delimiter
         for cells in changed.cells.values():
             for name in cells.keys() & REVIEW_COLUMNS:
