@@ -15,6 +15,7 @@ from support import INPUTS, back, unavailable
 import s3e_core
 from s3e_core.formats.writing_back import Edit
 from s3e_core.records import Sample
+from s3e_core.review.marks import mark
 
 # OASIS's schemas, as Debian's php-symfony-translation holds them.
 SCHEMAS = Path(
@@ -47,6 +48,16 @@ def compiled(data, folder):
     assert done.returncode == 0, done.stderr
     with (folder / "a.mo").open("rb") as file:
         return gettext.GNUTranslations(file)
+
+
+def scored_with_made_up_draws(corpus):
+    drawn = (Sample("Neu", logprob=-1), Sample("Anders", logprob=-2))
+    segments = (
+        replace(s, hypothesis=s.hypothesis or "Neu", samples=drawn, hypothesis_logprob=-1)
+        for s in corpus.segments
+    )
+    corpus = replace(corpus, segments=tuple(segments))
+    return s3e_core.score(corpus, name="run", pair="en-de", similarities=["chrf"], device="cpu")
 
 
 def every_edit(name, state):
@@ -94,14 +105,7 @@ def test_the_models_own_translation_never_breaks_a_po_file(tmp_path):
 
 @pytest.mark.parametrize("name", ["full-1.2.xlf", "full-2.xlf", "full.po"])
 def test_the_review_command_writes_a_valid_file(s3e, tmp_path, name):
-    corpus = s3e_core.read_test_set(INPUTS / name)
-    drawn = (Sample("Neu", logprob=-1), Sample("Anders", logprob=-2))
-    segments = (
-        replace(s, hypothesis=s.hypothesis or "Neu", samples=drawn, hypothesis_logprob=-1)
-        for s in corpus.segments
-    )
-    corpus = replace(corpus, segments=tuple(segments))
-    s3e_core.score(corpus, name="run", pair="en-de", similarities=["chrf"], device="cpu")
+    scored_with_made_up_draws(s3e_core.read_test_set(INPUTS / name))
     assert s3e("review", "run", "--words", 1000, "-o", tmp_path / name).status == 0
     written = (tmp_path / name).read_bytes()
     assert b"in the review queue" in written
@@ -109,3 +113,14 @@ def test_the_review_command_writes_a_valid_file(s3e, tmp_path, name):
         schema(XLIFF[name]).assertValid(etree.fromstring(written))
     else:
         assert compiled(written, tmp_path).pgettext("menu", "Open") == "Offen"  # not fuzzy
+
+
+def test_a_stored_run_gives_its_own_table_back(s3e, write, tmp_path):
+    table = "English;a;b\r\nGrün.;Alt.;Älter.\r\n"
+    file = write("a.csv", table.encode("cp1252"))
+    corpus = s3e_core.read_test_set(file, systems=["a", "b"], pair="en-de", encoding="cp1252")
+    mark(scored_with_made_up_draws(corpus), 1, "corrected", "Größer.")
+    assert s3e("review", "run", "--own-file", "-o", tmp_path / "b.csv").status == 0
+    header, row = (tmp_path / "b.csv").read_bytes().decode("cp1252").split("\r\n")[:2]
+    assert header.startswith("English;a;b")
+    assert row.split(";")[:3] == ["Grün.", "Alt.", "Größer."]
