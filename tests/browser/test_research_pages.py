@@ -1,3 +1,6 @@
+import csv
+
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 from support import drawn_rows
@@ -6,6 +9,71 @@ from tiny import SENTENCES
 import s3e_core
 
 pytestmark = pytest.mark.browser
+
+
+def downloaded(app, which=0):
+    with app.page.expect_download() as download:
+        app.page.get_by_role("button", name="CSV").nth(which).click()
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def click_row(app, key, row):
+    grid = app.page.locator(f"[class*=st-key-{key}] .dvn-scroller")
+    grid.click(position={"x": 250, "y": 35 * (row + 1) + 17})
+    return app.settle()
+
+
+def test_a_wide_table_leads_to_a_segment_where_two_systems_differ(app, tiny, write):
+    lines = [f"{text},{text[::-1]},{text[::-1]}" for text in SENTENCES]
+    lines[1], lines[3] = f"{lines[1]} ja", f"{lines[3]} und ein Hund und noch ein Hund"
+    app.open("new_run").upload(write("wide.csv", ["source,deepl,*gpt*", *lines]))
+    app.click("Compare these systems").sees("10 segments were read")
+    app.select("Into", "German").select("Translation model", tiny("t5"))
+    app.type("Draws for each segment", "0").click("embedding").click("Start scoring")
+    app.sees("wide is finished")
+    app.open("systems", run="wide").sees("favours text like its own")
+    app.sees("Against *gpt*, deepl wins 2 segments, ties 3 and loses 0.")
+    expect(app.page.locator(".s3e-text").first).to_have_text(SENTENCES[3])
+    expect(app.page.locator(".s3e-text ins").first).to_contain_text("und ein Hund")
+    click_row(app, "differing", 1)
+    expect(app.page.locator(".s3e-text").first).to_have_text(SENTENCES[1])
+    for section in ("All figures", "Faults by kind", "Every pair"):
+        app.page.get_by_text(section).click()
+        app.settle()
+    assert [(row["Ahead"], row["Wins"]) for row in downloaded(app)] == [("deepl", "2")]
+    app.page.get_by_text("Side by side").click()
+    app.settle().click("Explore segment 4", "link").sees("god a ja")
+
+
+def test_attached_scores_keep_their_direction_and_their_place(app, scored, write):
+    rows = drawn_rows(24)
+    run = scored([row | {"quality": None} for row in rows])
+    run.annotations.save("labels", {"comet": [row["quality"] for row in rows]})
+    scored([row | {"hypothesis_logprob": -n} for n, row in enumerate(rows)], "other")
+    right = s3e_core.evaluate(run).verdict
+    hter = ["id,score", *(f"x{n},{-row['quality']}" for n, row in enumerate(rows))]
+    app.open("evaluate", run="run", section="Attach scores").upload(write("a.csv", hter))
+    app.sees("Match by order or by source")
+    app.select("Match scores", "By order").type("Name of the new column", "hter")
+    app.page.get_by_text("Lower is better in this file").click()
+    app.settle().click("Attach", exact=True).sees("with hter (lower is better)")
+    app.sees(right)
+    app.select("Against", "comet").sees("with comet,")
+    app.select("Against", "hter").sees("with hter (lower is better)")
+    app.upload(write("b.txt", [str(2 * row["quality"]) for row in rows]))
+    app.click("Attach", exact=True).sees("with comet_2,")
+    app.sees(right)
+    assert list(run.annotations.labels) == ["comet", "hter", "comet_2"]
+    app.click("Save α").sees("Saved.")
+    assert f"at α = {run.annotations.tuning.alpha:g} (" in right
+
+    choices = {"compare_with": "other", "compare_measure": "surprisal_total"}
+    app.open("evaluate", run="run", section="Compare two runs", **choices).sees("stand-in")
+    third = downloaded(app, -1)[2]["source"]
+    expect(click_row(app, "compared", 2).page.locator(".s3e-text").first).to_have_text(third)
+    app.open("evaluate", run="run", section="Several runs", runs="run&runs=other")
+    app.sees("Spearman correlation with comet_2 and quality.")
 
 
 def test_scores_are_uploaded_later_and_a_point_chooses_its_segment(app, scored, write):
@@ -31,6 +99,21 @@ def test_a_parallel_upload_fills_the_heatmap(app, tiny, write):
     app.page.locator("[class*=st-key-job_open] button").click()
     app.settle().sees("the same 5 sentences")
     xmi = s3e_core.open_xmi("difficulty").table["xmi"].tolist()
-    plot = app.plot("matrix")
+    plot = app.plot("directions")
     assert plot.evaluate("plot => plot.data[0].z") == [[None, xmi[0]], [xmi[1], None]]
-    app.point_at(plot.locator(".point").nth(1), click=True).sees("German to English")
+    for point, name in enumerate(("English to German", "German to English")):
+        app.point_at(plot.locator(".point").nth(point), click=True).sees(f"sentences of {name}")
+    app.page.reload()
+    rows = downloaded(app.settle())
+    assert {(row["source"], row["reference"]) for row in rows} == {
+        *zip(SENTENCES[::-1], SENTENCES, strict=True)
+    }
+    assert np.mean([float(row["xmi"]) for row in rows]) == pytest.approx(xmi[1])
+
+    bars = app.open("difficulty").plot("directions").locator(".bars .point")
+    expect(bars).to_have_count(40)
+    first = s3e_core.open_xmi().directions.query("src == 'en'").iloc[0]
+    app.point_at(bars.first, click=True).sees(f"XMI{first['xmi']:.1f} bits")
+    assert f"direction={first.name}" in app.page.url
+    app.page.go_back()
+    app.settle().sees("XMI86.5 bits")
