@@ -5,8 +5,10 @@ import json
 import random
 import tempfile
 from pathlib import Path
+from string import ascii_lowercase
 
 from benchmarks.harness import run_module
+from s3e_core import limits
 from s3e_core.store.workspace import Workspace
 
 _WORDS = "rot blau Haus Baum geht steht schnell leise Hund Katze Weg Berg".split()
@@ -45,11 +47,30 @@ def _measure(size: int, model: str | None) -> dict[str, float]:
     return {"seconds": cost.seconds, "disk MB": disk / 1e6, "peak MB": cost.peak_megabytes}
 
 
+def _largest() -> None:
+    """One source with the most draws allowed, of 400 words each, under the default similarities."""
+    rng = random.Random(0)
+    vocabulary = ["".join(rng.choices(ascii_lowercase, k=rng.randint(3, 9))) for _ in range(5000)]
+    source, hypothesis, *drawn = (
+        " ".join(rng.choices(vocabulary, k=400)) for _ in range(limits.DRAWS + 2)
+    )
+    samples = [{"text": text, "logprob": -900} for text in drawn]
+    row = {"source": source, "hypothesis": hypothesis, "samples": samples}
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "draws.jsonl")).write_text(json.dumps(row))
+        options = ["--name", "largest", "--pair", "en-de", "--workspace", folder]
+        print(run_module("s3e_core.cli", "score", str(file), *options))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", type=int, default=[1000, 10_000])
     parser.add_argument("--model", help="draw from this tiny model; else the file brings draws")
+    parser.add_argument("--largest", action="store_true", help="one huge segment instead")
     args = parser.parse_args()
+    if args.largest:
+        _largest()
+        return
     results = [_measure(size, args.model) for size in args.sizes]
     for name in results[0]:
         values = [result[name] for result in results]
