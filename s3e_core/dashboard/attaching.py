@@ -7,6 +7,7 @@ import streamlit as st
 from s3e_core.analysis import targets
 from s3e_core.analysis.labelling import attach_labels, free_name, set_direction
 from s3e_core.dashboard import uploads
+from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import literal
@@ -45,7 +46,7 @@ def pick_target(run: Run) -> tuple[str, bool]:
         key=key,
         help="As with HTER, the share of words that an editor changed. It is kept with the "
         "column, for every page.",
-        on_change=lambda: set_direction(run, against, st.session_state[key]),
+        on_change=alerts()(lambda: set_direction(run, against, st.session_state[key])),
     )
     return against, False
 

@@ -103,7 +103,7 @@ def _switch_checks(run: Run) -> None:
         st.toggle(
             literal(f"{check.label} ({counts[name]:,})"),
             key=f"check_{name}",
-            on_change=partial(switch, name),
+            on_change=alerts()(partial(switch, name)),
             disabled=Policy.current().read_only,
             help="A failure goes to the top of the queue, and is never approved."
             if check.is_certain

@@ -1,0 +1,24 @@
+import pytest
+from support import job_rows
+
+from s3e_core.store.workspace import Workspace
+
+pytestmark = pytest.mark.browser
+
+
+def test_a_tab_outlives_a_damaged_annotation_and_its_runs_deletion(app, scored, home):
+    run = scored(job_rows(2))
+    run.annotations.save("tuning", {"alpha": 2.5})
+    (run.path / "annotations" / "tuning.json").write_text("")
+    app.open("tune", run="run").sees("tuning.json is damaged (it is empty)")
+    Workspace.at().delete("run")
+    app.click("Save α").sees("There is no run 'run'")
+    assert not run.path.exists()
+    assert not (home / "example-annotations").exists()
+
+    scored(job_rows(2))
+    app.open("review", run="run").click("Filters and checks")
+    Workspace.at().delete("run")
+    app.page.get_by_text("The translation is empty").click()
+    app.settle().sees("has been deleted, so nothing was saved")
+    assert not run.path.exists()
