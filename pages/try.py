@@ -35,7 +35,8 @@ with page("try", INTRODUCTION):
         meanings.show_forks(found, picked)
         if (own := view.distribution.hypothesis) is not None:
             label = "Your translation" if translation else "The model's choice"
-            text.show_rows([(label, text.plain(view.distribution.texts[own]))])
+            suspected = [("Suspected", text.plain(reason)) for reason in tried.reasons]
+            text.show_rows([(label, text.plain(view.distribution.texts[own])), *suspected])
     text.captions(*explained, *tried.plan.notes)
     layout = classical(compared.distances[similarity]), "Close points are alike"
     meanings.show_draws(view, found, picked, similarity, alpha, layout, str(hash((source, pair))))

@@ -73,3 +73,19 @@ def test_the_export_lists_certain_failures_and_no_doubtful_ones(s3e, scored):
     assert [len(row["checks"]) for row in rows] == [1, 0, 0]
     assert "placeholder" in rows[0]["checks"][0]
     assert "approved" not in rows[0]
+
+
+def test_a_program_can_review_audit_and_approve(scored, s3e, tmp_path):
+    run = scored(drawn_rows(60, draws=2))
+    run.switch_checks(off="numbers_differ")
+    first = run.queue(share=0.1)["id"].iloc[0]
+    run.mark(first, "wrong")
+    sample = run.audit(np.int64(40), seed=np.int64(1))
+    assert first not in set(sample["id"])
+    sample.assign(verdict="fine").to_csv(tmp_path / "audit.csv", index=False)
+    assert run.read_marks(tmp_path / "audit.csv").saved == 40
+    assert run.error_rate() == s3e("audit", "run", "--json").json
+    approved = run.approve(0.2)["approved"]
+    assert len(approved) == 19
+    assert sorted(run.table().query("approved")["id"]) == sorted(approved)
+    assert "19" in run.report()

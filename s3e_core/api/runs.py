@@ -1,6 +1,7 @@
 """Looking at stored scoring runs. No model is loaded."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -8,13 +9,20 @@ from s3e_core.analysis.draws import draws_table
 from s3e_core.analysis.exporting import export_table
 from s3e_core.api.arguments import PathLike
 from s3e_core.errors import InputError
+from s3e_core.formats.source import File
 from s3e_core.meanings.corpus import glossary, meanings_table
+from s3e_core.review import approval, audit, handoff, marks
+from s3e_core.review.checked import switch
 from s3e_core.review.queue import rank
+from s3e_core.review.report import report
+from s3e_core.review.returned import Returned, read_marks
+from s3e_core.review.scope import Scope, ranking_of
 from s3e_core.store import run as stored
 from s3e_core.store.workspace import Workspace, scoring_run
 
 if TYPE_CHECKING:
     from s3e_core.analysis.evaluation import Evaluation
+    from s3e_core.analysis.systems import Ranking
 
 
 class Run(stored.Run):
@@ -36,18 +44,65 @@ class Run(stored.Run):
 
     def draws(self, id: str | int, alpha: float | None = None) -> pd.DataFrame:
         """One row for each distinct text that was drawn for a segment, the most frequent first."""
+        return draws_table(self, self._row(id), alpha)
+
+    def queue(
+        self,
+        words: int | None = None,
+        share: float | None = None,
+        measure: str | None = None,
+        alpha: float | None = None,
+        **scope: Any,
+    ) -> pd.DataFrame:
+        """What to read first, within a budget of source words. `scope` has `Scope`'s fields."""
+        ranking, _ = ranking_of(self, Scope(**scope), measure, alpha)
+        return handoff.queue_table(self, ranking.queue(words, share), ranking.measure)
+
+    def mark(self, id: str | int, verdict: str | None, correction: str | None = None) -> None:
+        """`verdict` is fine, wrong or corrected. None takes the mark away."""
+        marks.mark(self, self._row(id), verdict, correction)
+
+    def read_marks(self, path: PathLike, overwrite: bool = False) -> Returned:
+        """Store the verdicts of a queue or audit file. `.problems` has the rows left out."""
+        return read_marks(self, File.open(path), overwrite=overwrite)
+
+    def switch_checks(self, off: Collection[str] = (), on: Collection[str] = ()) -> None:
+        switch(self, *([names] if isinstance(names, str) else names for names in (off, on)))
+
+    def audit(self, size: int | None = None, seed: int | None = None) -> pd.DataFrame:
+        """Draw a random sample of the unreviewed segments or, with no size, give the last one."""
+        ranking = rank(self)
+        if size is None:
+            drawn = audit.current(self)
+        else:
+            drawn = audit.draw(self, int(size), None if seed is None else int(seed), ranking)
+        return handoff.queue_table(self, handoff.audit_segments(drawn, ranking), ranking.measure)
+
+    def error_rate(self) -> dict[str, float | None]:
+        """What the audit's marks say of the unreviewed segments, as `s3e audit --json` does."""
+        return audit.estimate(self).figures()
+
+    def approve(self, max_error: float) -> dict[str, Any]:
+        """Approve what the audit shows to be safe, as `s3e approve --json` does."""
+        return approval.approve(self, float(max_error)).figures(self)
+
+    def report(self) -> str:
+        """The delivery report, as one page of HTML."""
+        return report(self)
+
+    def systems(self, measure: str | None = None, alpha: float | None = None) -> "Ranking":
+        """The run's systems, best first. Read `.warnings` before you quote `.verdict`."""
+        from s3e_core.analysis import systems
+
+        return systems.rank(self, measure, alpha)
+
+    def _row(self, id: str | int) -> int:
         rows = self.texts.index[self.texts["id"] == str(id)]
         if len(rows) != 1:
             raise InputError(
                 f"{len(rows)} segments of '{self.name}' have the id '{id}'. See `.table()`."
             )
-        return draws_table(self, rows[0], alpha)
-
-    def queue(
-        self, words: int | None = None, share: float | None = None, measure: str | None = None
-    ) -> pd.DataFrame:
-        """What a person should read first, within a budget of source words or a share of them."""
-        return rank(self, measure).queue(words, share)
+        return int(rows[0])
 
 
 def open_run(name: PathLike, workspace: PathLike | None = None) -> Run:

@@ -17,6 +17,7 @@ from s3e_core.meanings.corpus import default_alpha
 from s3e_core.measures import catalog
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import FLAG_HELP, Flag
+from s3e_core.review.reasons import reasons_of
 from s3e_core.settings import DEFAULT_ALPHA, SIMILARITIES
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
@@ -166,6 +167,7 @@ def show_segment(run: Run, row: int, scores: pd.DataFrame | None = None) -> None
                 f"**{known[n].label}:** {known[n].meaning}" for n in values.index if n in known
             )
             st.caption(literal(" · ".join(shown)), help="\n\n".join(meant))
+        captions(*(reason.sentence for reason in reasons_of(run, row)))
         captions(*(FLAG_HELP[Flag(flag)] for flag in run.flags[row].split()))
 
 

@@ -21,6 +21,7 @@ class Tried:
     plan: Plan
     compared: Compared
     flags: list[str]
+    reasons: list[str]  # a sentence for each, but for rival meanings, which a try shows anyway
 
 
 def one_sentence(source: str, translation: str | None = None) -> Corpus:
@@ -43,4 +44,6 @@ def try_sentence(
     """It goes through the cache, so keeping it as a run samples nothing again."""
     scorer = _scorer(pair, settings, cache, device)
     part = scorer([Group(dict(enumerate(corpus.segments)))])
-    return Tried(corpus, scorer.plan, schema.compared_from(part)[0], part["flags"][0].as_py())
+    flags, reasons = (part[name][0].as_py() for name in ("flags", "reasons"))
+    suspected = [r["sentence"] for r in reasons if r["name"] != "rival_meanings"]
+    return Tried(corpus, scorer.plan, schema.compared_from(part)[0], flags, suspected)
