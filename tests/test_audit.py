@@ -164,6 +164,16 @@ def test_an_approval_lapses_with_its_evidence(run):
     assert not approval.approved_rows(run)
 
 
+def test_an_approval_lapses_if_a_later_sample_speaks_against_it(run):
+    audited(run)
+    approved = approval.approve(run, 0.1).rows
+    later = [row for row in audit.draw(run, 20, seed=1).sample if row in approved]
+    marks.save(run, dict.fromkeys(later[:3], WRONG))
+    assert approval.lapse(run) is None
+    marks.save(run, dict.fromkeys(later[:8], WRONG))
+    assert "a later sample" in approval.lapse(run)
+
+
 def test_a_check_that_is_switched_on_again_takes_its_segments_out(run):
     checked.switch(run, off=["placeholders_differ"])
     audited(run)

@@ -121,12 +121,19 @@ def lapse(run: Run) -> str | None:
         return None
     if any(row not in marks or marks[row].is_wrong for row in approval.fine):
         return "The approval has lapsed: a mark of the audit that it rests on was changed."
-    wrong = sum(marks[row].is_wrong for row in approval.rows if row in marks)
-    if wrong > approval.max_error * len(approval.rows):
+    wrong = {row for row in approval.rows if row in marks and marks[row].is_wrong}
+    if len(wrong) > approval.max_error * len(approval.rows):
         return (
-            f"The approval has lapsed: {wrong:,} of its {len(approval.rows):,} segments were "
+            f"The approval has lapsed: {len(wrong):,} of its {len(approval.rows):,} segments were "
             f"found wrong, which is more than {approval.tolerance}."
         )
+    for audit in auditing.audits(run):  # a larger or a later one reaches into the approved set
+        sample = set(audit.sample).intersection(approval.rows)
+        if bounds.interval(found := len(wrong & sample), len(sample))[0] > approval.max_error:
+            return (
+                f"The approval has lapsed: a later sample of {len(sample):,} of its segments has "
+                f"{found:,} wrong, too many for {approval.tolerance}."
+            )
     return None
 
 
