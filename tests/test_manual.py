@@ -16,7 +16,7 @@ def blocks(page, language):
     )
 
 
-@pytest.mark.parametrize("page", ["commands.md", "evaluation.md"])
+@pytest.mark.parametrize("page", ["commands.md", "evaluation.md", "review.md"])
 def test_the_commands_run(s3e, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (block,) = blocks(page, "sh")
