@@ -8,7 +8,11 @@ from s3e_core.review import approval, audit, progress
 from s3e_core.review.queue import stand_in_note
 
 INTRODUCTION = "What should a person read, and why? And how good is the rest?"
-VIEWS = {"queue": "1\\. Read the queue", "rest": "2\\. Audit the rest", "deliver": "3\\. Deliver"}
+VIEWS = {
+    "queue": "1\\. Read the queue",
+    "rest": "2\\. Audit the rest",
+    "deliver": "3\\. Approve and deliver",
+}
 
 with page("review", INTRODUCTION):
     answers = desk.receive()
@@ -47,6 +51,7 @@ with page("review", INTRODUCTION):
                 review_files.read_back(run)
             segments = review_audit.without_copies(run, sample)
     else:
+        review_audit.approving(run, whole)
         review_files.delivery(run, whole)
 
     approved = approval.approved_rows(run, whole.table)
@@ -62,5 +67,3 @@ with page("review", INTRODUCTION):
         )
         review_queue.catch(run, ranking, queue)
         review_queue.improve(run)
-    elif view == "rest" and audit.audits(run):
-        review_audit.approving(run, whole)

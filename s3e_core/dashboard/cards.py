@@ -21,7 +21,6 @@ _QUIET = (Flag.MARKUP, Flag.TOO_FEW_DRAWS, Flag.NO_TOKEN_STATISTICS, Flag.NO_PRO
 _KINDS = {
     "failure": "A failed check: this is certain.",
     "reason": "A suspicion, which may be mistaken.",
-    "caution": "A check that may have a harmless cause.",
 }
 
 
@@ -52,7 +51,9 @@ def show(
                 "approved": row in approved and not is_audit,
             }
         )
-    desk.show(run, cards, answers, pager, page, pages)
+    unmarked = (at for at, row in enumerate(segments.index) if row not in held)
+    open_page = next((at // PAGE_SIZE + 1 for at in unmarked), page)
+    desk.show(run, cards, answers, pager, {"page": page, "pages": pages, "openPage": open_page})
     if pages > 1:
         options = in_url(pager, 1, range(1, pages + 1))
         st.number_input(f"Page, of {pages}", 1, pages, width=160, **options)
@@ -77,9 +78,12 @@ def _body(run: Run, segment: Any, is_blind: bool) -> str:
         return _causes(causes) + text.rows_of(rows)
     said = {cause.sentence for cause in causes}
     flags = [FLAG_HELP[Flag(flag)] for flag in segment.flags.split() if flag not in _QUIET]
+    notes = [cause for cause in causes if cause.kind == "caution"]
     parts = [
-        _causes(causes) or _aside("No particular error is suspected: its rank put it here."),
+        _causes([cause for cause in causes if cause not in notes])
+        or _aside("No particular error is suspected: its rank put it here."),
         text.rows_of(rows),
+        *(_aside(f"Note: {note.sentence}") for note in notes),
         _aside(" ".join(flag for flag in flags if flag not in said)),
         remember_scored(_alternative, run, row, run.alpha),
     ]

@@ -82,10 +82,17 @@ function goTo(card) {
   elementOf(card).scrollIntoView({ block: "nearest" });
 }
 
+/** `step` is 1, -1 or "open". */
 function turn(step) {
-  if (data.page + step < 1 || data.page + step > data.pages) return;
+  const page = step === "open" ? data.openPage : data.page + Number(step);
+  if (page < 1 || page > data.pages) return;
   [current, turned] = [undefined, step]; // no key may mark a card that nobody has seen yet
-  tell("turn", { page: data.page + step, sent: Date.now() });
+  tell("turn", { page, sent: Date.now() });
+}
+
+function isInView(card) {
+  const { top, bottom } = elementOf(card).getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
 }
 
 function move(card, step) {
@@ -184,6 +191,7 @@ function draw() {
   root.querySelector(".s3e-turns").hidden = data.pages < 2;
   root.querySelector("[data-turn='-1']").disabled = data.page === 1;
   root.querySelector("[data-turn='1']").disabled = data.page === data.pages;
+  root.querySelector("[data-turn=open]").hidden = data.page === data.openPage;
 }
 
 /** Elements last as long as their cards are on show, which keeps the focus and the caret. */
@@ -202,7 +210,8 @@ function layOut() {
   );
   if (shown !== places) current = (data.cards.find((card) => !markOf(card)) ?? data.cards[0])?.row;
   shown = places;
-  if (turned && data.cards.length) goTo(data.cards.at(turned > 0 ? 0 : -1));
+  const open = data.cards.find(({ row }) => row === current);
+  if (turned && open) goTo(turned === "open" ? open : data.cards.at(turned > 0 ? 0 : -1));
   turned = undefined;
 }
 
@@ -211,7 +220,7 @@ const cardAt = (target) => data.cards.find((card) => elementOf(card).contains(ta
 function onClick({ target }) {
   const card = cardAt(target);
   if (card && !turned) current = card.row;
-  if (target.dataset.turn) turn(Number(target.dataset.turn));
+  if (target.dataset.turn) turn(target.dataset.turn);
   if (target.dataset.do) ACTIONS[target.dataset.do](card);
   draw();
 }
@@ -242,6 +251,7 @@ function onKey(event) {
   const [action, card] = [KEYS[letter.toLowerCase()], data.cards.find(({ row }) => row === current)];
   if (!action || !card || (event.repeat && !["next", "previous"].includes(action))) return;
   event.preventDefault();
+  if (action !== "edit" && !isInView(card)) return goTo(card); // nothing is marked unseen
   ACTIONS[action](card);
   if (action === "fine" || action === "wrong") move(card, 1);
   draw();

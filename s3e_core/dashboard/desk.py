@@ -79,15 +79,14 @@ def _identity(run: Run) -> dict[str, str]:
 
 
 def show(
-    run: Run, cards: list[dict[str, Any]], answers: Answers, pager: str, page: int, pages: int
+    run: Run, cards: list[dict[str, Any]], answers: Answers, pager: str, paging: dict[str, int]
 ) -> None:
-    """`pager` names the page's number in the URL."""
+    """`pager` names the page's number in the URL. `openPage` has the first unmarked card."""
     data = {
         "run": _identity(run),
         "cards": cards,
         "answers": answers,
-        "page": page,
-        "pages": pages,
+        **paging,
         "readOnly": Policy.current().read_only,
     }
     _component(

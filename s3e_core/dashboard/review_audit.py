@@ -61,8 +61,10 @@ def without_copies(run: Run, segments: pd.DataFrame) -> pd.DataFrame:
 
 
 def approving(run: Run, ranking: Ranking) -> None:
-    """It stands below the cards: its words change with each mark, and would move them."""
     st.subheader("What is safe to skip?", anchor=False)
+    if not audit.audits(run):
+        st.caption("Audit the rest first: only a random sample can show that.")
+        return
     stored = approval.stored(run)
     default = round(100 * stored.max_error, 6) if stored else 10.0
     options = in_url("tolerated", default, lambda percent: 0 < percent < 100)

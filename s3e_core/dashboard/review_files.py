@@ -11,7 +11,7 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal, plain, show_rows
 from s3e_core.dashboard.uploads import settle
 from s3e_core.formats.source import File, Reading
-from s3e_core.review import approval, handoff, progress
+from s3e_core.review import handoff, progress
 from s3e_core.review.queue import Ranking
 from s3e_core.review.report import report
 from s3e_core.review.returned import Returned, read_marks
@@ -74,6 +74,7 @@ def read_back(run: Run) -> None:
 
 
 def delivery(run: Run, ranking: Ranking) -> None:
+    st.subheader("What goes to the client?", anchor=False)
     with st.container(horizontal=True):
         tip = "One page for a client: what was read, found and approved, and how good the rest is."
         _download("The report", partial(report, run), f"{run.name}-report.html", tip)
@@ -82,6 +83,5 @@ def delivery(run: Run, ranking: Ranking) -> None:
     st.table(
         tally.set_axis(["Segments", "Source words"], axis=1).rename_axis(None), width="content"
     )
-    captions(approval.describe_stored(run, ranking.table))
     reasons = progress.by_reason(run, ranking).rename_axis(None)
     st.table(reasons.set_axis(["Segments", "Read", "Found wrong"], axis=1), width="content")

@@ -61,11 +61,11 @@ def by_reason(run: Run, ranking: Ranking) -> pd.DataFrame:
 
 def describe_reasons(run: Run, queue: pd.DataFrame) -> str | None:
     """Why the queue's segments are in it."""
-    found = labels(run, queue[~queue["repeat"]])
+    found = labels(run, queue[~queue["repeat"]].assign(cautions=""))  # they put nothing in it
     counts = found.explode().value_counts()
     if counts.empty:
         return None
     parts = [f"{label} ({count:,})" for label, count in counts.items()]
     rest = sum(not each for each in found)
     others = f" The other {rest:,} are here for their rank alone." if rest else ""
-    return f"Suspected: {', '.join(parts)}.{others}"
+    return f"Found or suspected: {', '.join(parts)}.{others}"

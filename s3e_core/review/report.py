@@ -27,7 +27,7 @@ def report(run: Run) -> str:
         run=run,
         today=datetime.now(UTC).date().isoformat(),
         ranking=ranking,
-        measure=catalog.measure(ranking.measure),
+        measure=catalog.measure(drawn[-1].measure if drawn else ranking.measure),
         stand_in=stand_in_note(run),
         checks_off=[check.label for name, check in CHECKS.items() if name in off],
         states=progress.STATES,

@@ -1,5 +1,6 @@
 """Why a segment is in the queue, in the same words on the page and in every file."""
 
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from s3e_core.records import FLAG_HELP, Flag
@@ -21,9 +22,9 @@ def causes(run: Run, segment: Any) -> list[Cause]:
     """Certain failures, then suspicions, then cautions. `segment` is a row of the queue."""
     row, named = int(segment.Index), f"{segment.checks} {segment.cautions}".split()
     found = [
-        Cause("failure" if detail.is_certain else "caution", CHECKS[name].label, detail.sentence)
-        for detail in (details(run, row) if named else [])
-        if (name := detail.check) in named
+        _of_check(name, [detail.sentence for detail in each])
+        for name, each in groupby(details(run, row) if named else [], lambda d: d.check)
+        if name in named
     ]
     found += [Cause("reason", reason.label, reason.sentence) for reason in reasons_of(run, row)]
     found += [
@@ -38,11 +39,15 @@ def of_correction(run: Run, row: int, correction: str) -> list[Cause]:
     """The certain checks that a correction fails in its turn."""
     off = switched_off(run)
     return [
-        Cause("failure", CHECKS[name].label, sentence)
+        _of_check(name, sentences)
         for name, sentences in faults(Unit(run.texts["source"][row], correction, run.pair)).items()
-        for sentence in sentences
         if CHECKS[name].is_certain and name not in off
     ]
+
+
+def _of_check(name: str, sentences: list[str]) -> Cause:
+    check = CHECKS[name]
+    return Cause("failure" if check.is_certain else "caution", check.label, " ".join(sentences))
 
 
 def in_words(found: list[Cause]) -> str:

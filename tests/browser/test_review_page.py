@@ -83,6 +83,8 @@ def test_no_work_is_lost_to_quick_clicks_tabs_turned_pages_or_a_reload(serve, sc
     first.type("Page, of 4", "3").page.reload()
     first.sees("33 of 60 segments")
     expect(card(first, 0).locator("header")).to_have_text(f"21. Segment s{rows[20]}")
+    first.click("Go to the first unmarked")
+    expect(card(first, 0).locator("header")).to_have_text(f"11. Segment s{rows[10]}")
 
 
 def test_the_keyboard_alone_goes_through_ten_segments(app, scored):
@@ -116,8 +118,8 @@ def test_an_audit_goes_out_comes_back_and_leads_to_an_approval_and_a_report(app,
     app.click("Read marks back").upload(path).sees("between 0.0% and 8.8%")
     app.click("replace the 1 in conflict").sees("found 1 in a random sample of 40")
     app.page.keyboard.press("Escape")
+    app.click("Approve and deliver", "radio")
     app.type("Wrong segments tolerated, in %", "30").click("Approve 60 segments")
     app.sees("60 segments are approved")
     assert approval.approved_rows(run) == set(range(100)) - set(audit.current(run).sample)
-    app.click("Deliver", "radio")
     assert "at most 30%" in download("The report")
