@@ -56,12 +56,27 @@ def test_scoring_and_xmi_need_only_what_mps_and_cuda_have(tiny, family):
     assert_runs_on_gpus(used)
 
 
-def test_the_embedder_needs_only_what_mps_and_cuda_have(tiny, monkeypatch):
+@pytest.mark.slow
+@pytest.mark.parametrize("family", ["t5", "marian", "fsmt", "llama"])
+def test_bfloat16_reaches_neither_numpy_nor_the_softmax(tiny, family, monkeypatch):
+    monkeypatch.setattr(precision, "arithmetic", lambda *_: "bfloat16")
+    own = translator(resolve(tiny(family)), DEVICE, max_length=2)
+    with pretend_gpu() as used:
+        own.sample(REQUESTS[:1])
+        own.force([("a dog", "the cat")])
+    assert torch.bfloat16 in used["aten::embedding"]
+    assert used["aten::amax"] == {torch.float32}
+    assert_runs_on_gpus(used)
+
+
+@pytest.mark.parametrize("kind", ["float32", "bfloat16"])
+def test_the_embedder_needs_only_what_mps_and_cuda_have(tiny, monkeypatch, kind):
     checkpoint = resolve(tiny("embedder"))
     monkeypatch.setattr(embedder, "pick_device", lambda _: DEVICE)
+    monkeypatch.setattr(precision, "arithmetic", lambda *_: kind)
     with pretend_gpu() as used:
-        own = embedder.Embedder(checkpoint, Settings(), "auto")
-        own.embed(SENTENCES)
+        embedder.Embedder(checkpoint, Settings(), "auto").embed_and_align([("a dog", "the cat")])
+    assert getattr(torch, kind) in used["aten::embedding"]
     assert_runs_on_gpus(used)
 
 
