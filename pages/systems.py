@@ -9,7 +9,7 @@ from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import in_url
 
 INTRODUCTION = "Which engine is better on your text, and where?"
-SECTIONS = ("Side by side", "All figures", "Faults by kind", "Every pair", "Agreement with people")
+SECTIONS = ("Side by side", "All figures", "Faults by kind", "Every pair", "Agreement with scores")
 
 with page("systems", INTRODUCTION):
     run = choices.pick_run()
@@ -47,5 +47,5 @@ with page("systems", INTRODUCTION):
             system_views.faults(run, ranking)
         elif section == "Every pair":
             system_views.pairs(run, ranking, alpha)
-        elif section == "Agreement with people":
+        elif section == "Agreement with scores":
             system_views.with_people(run, people, alpha)

@@ -8,7 +8,7 @@ import s3e_core
 from s3e_core.analysis import entities
 from s3e_core.analysis.comparison import compare
 from s3e_core.analysis.evaluation import rejection_curve
-from s3e_core.analysis.stability import stability
+from s3e_core.analysis.stability import _advice, stability
 from s3e_core.store.quality import quality_columns
 
 TESTS = {"spearman": stats.spearmanr, "pearson": stats.pearsonr, "kendall": stats.kendalltau}
@@ -133,12 +133,18 @@ def test_more_draws_agree_better(scored):
     assert table.index.tolist() == [8, 16, 32, 64]
     assert table["self_rho"][8] + 0.03 < table["self_rho"][16] < table["self_rho"][32] < 1
     assert table["rho"][64] == pytest.approx(-stats.spearmanr(run.table(0)["s3e_chrf"], quality)[0])
-    for size in (8, 16, 32):
-        is_enough = (table["rho"].loc[size:] >= table["rho"][64] - 0.01).all()
-        is_fewest = is_enough and not (
-            size > 8 and table["rho"][size // 2] >= table["rho"][64] - 0.01
-        )
-        assert (f"{size} draws are enough" in study.advice) == is_fewest
+    assert f"still rising at 64 draws ({table['rho'][64]:.3f})" in study.advice
+    assert f"(self-ρ {table['self_rho'][32]:.3f}), so use more than 32" in study.advice
+
+
+def test_the_advice_is_the_fewest_draws_that_lose_nothing():
+    figures = {
+        "rho": [0.5, 0.4, 0.495, 0.51, 0.5],  # 8 draws were lucky
+        "self_rho": [0.8, 0.9, 0.94, 0.96, np.nan],
+    }
+    advice = _advice(pd.DataFrame(figures, index=[8, 16, 32, 64, 128]))
+    assert "32 draws are enough: ρ is 0.495, against 0.500 with 128" in advice
+    assert "use 64 draws or more (self-ρ 0.960)" in advice
 
 
 def test_subsets_of_draws_are_disjoint_and_random(scored):

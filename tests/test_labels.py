@@ -6,6 +6,7 @@ import pytest
 from support import drawn_rows
 
 import s3e_core
+from s3e_core.analysis.targets import all_targets
 
 
 def exported(s3e, column):
@@ -104,6 +105,11 @@ def test_scores_never_hide_a_column_of_the_input(s3e, scored, write):
     assert "kept as 'da_input'" in said
     assert (exported(s3e, "da")[0], exported(s3e, "da_input")[0]) == (9, 0)
     assert "Against da_input" in s3e("evaluate", "run", "--against", "da_input").err
+
+
+def test_columns_that_only_number_the_rows_are_not_offered(scored):
+    run = scored([row | {"doc_id": n, "hter": n / 9} for n, row in enumerate(drawn_rows(3))])
+    assert all_targets(run) == ["quality", "hter"]
 
 
 def test_ids_that_do_not_match_leave_a_way_on(s3e, scored, write):

@@ -1,5 +1,6 @@
 """What a measure is judged against: a quality column, chrF++ or entity recall."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from s3e_core.records import Array
 from s3e_core.store.quality import given_columns, lower_columns
 from s3e_core.store.run import Run
 
+_NUMBERING = re.compile(r"(.*[_ ])?(id|index|line|system|doc)", re.IGNORECASE)
 _BUILT_IN = {
     "chrf": "chrF++ against the references",
     "netr": "entity recall",
@@ -49,6 +51,8 @@ def numeric_columns(run: Run) -> list[str]:
     """Other columns of the input that could be scores, such as HTER, judged by their first rows."""
     found = []
     for name, column in _input_columns(run).items():
+        if _NUMBERING.fullmatch(column):
+            continue
         try:
             values, wordy = read_numbers(name, [extras.get(column) for extras in run.extras[:20]])
         except InputError:

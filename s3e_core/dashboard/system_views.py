@@ -150,8 +150,9 @@ def faults(run: Run, ranking: Ranking) -> None:
 def with_people(run: Run, people: str | None, alpha: float) -> None:
     names = remember(targets.all_targets, run)
     against = st.selectbox(
-        "People's scores",
+        "Scores",
         names,
+        help="What the measures are checked against. People's scores are the best guide.",
         format_func=partial(targets.describe, run),
         **in_url("against", people or names[0], names),
     )

@@ -57,9 +57,13 @@ def new_xmi_run() -> None:
     lm = right.text_input(
         "Language model",
         "self",
-        help="self is the translator, given no source. Or name a causal language model.",
+        help="It gives the bits without the source. self is the translator, shown no source. Or "
+        "name a causal model, one that continues a text, such as GPT-2.",
     )
-    bleu = st.checkbox("Also BLEU and chrF++ (several times slower)")
+    bleu = st.checkbox(
+        "Also BLEU and chrF++ (several times slower)",
+        help="They count the words and letters that the model's output shares with your files.",
+    )
     name = st.text_input("Name of the run", forms.free_name("difficulty"), key="xmi_name")
     if st.button("Measure", type="primary"):
         jobs.start_xmi(

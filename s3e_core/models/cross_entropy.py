@@ -32,7 +32,7 @@ class CrossEntropy:
             return translation_codec(vocabulary, pair, None)
         if vocabulary.config.is_encoder_decoder:
             raise ModelError(
-                f"{vocabulary.name} is not a causal language model. Give --lm one, or `self`."
+                f"{vocabulary.name} is not a causal language model. Name one, or `self`."
             )
         return language_model(vocabulary)
 

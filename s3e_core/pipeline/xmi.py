@@ -124,7 +124,7 @@ def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[s
         elif translator != shared or models[translator].codec(pair).sourceless is None:
             raise InputError(
                 f"{translator.id} serves one direction, so it can't be the language model that "
-                "all directions share. Name a causal language model with --lm."
+                "all directions share. Name a causal language model for that; --lm takes one."
             )
     given = Input(segments=len(table), digest=schema.digest([table]))
     return XmiManifest(input=given, models=chosen, settings=settings, directions=directions)
