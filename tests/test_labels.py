@@ -112,6 +112,15 @@ def test_columns_that_only_number_the_rows_are_not_offered(scored):
     assert all_targets(run) == ["quality", "hter"]
 
 
+def test_comet_scores_several_systems_at_once(s3e, scored, write):
+    scored([row | {"system": system} for row in drawn_rows(2) for system in "ab"])
+    lines = [f"out/{s}.de\tSegment {n}\tscore: {n}.{k}" for n in (0, 1) for k, s in enumerate("ba")]
+    assert s3e("label", "run", write("a.txt", lines), "--name", "comet").status == 0
+    assert exported(s3e, "comet") == [0.1, 0, 1.1, 1]
+    others = write("b.txt", [line.replace("b.de", "c.de") for line in lines])
+    assert s3e("label", "run", others).refused("several systems", "out/c.de")
+
+
 def test_ids_that_do_not_match_leave_a_way_on(s3e, scored, write):
     sources = [row["source"] for row in drawn_rows(3)]
     scored(drawn_rows(3))

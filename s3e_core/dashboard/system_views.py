@@ -112,6 +112,12 @@ def _segment(run: Run, ranking: Ranking, segment: pd.Series, names: dict[str, st
                     icon=":material/scatter_plot:",
                     query_params={"run": run.name, "segment": str(row + 1)},
                 )
+                st.page_link(
+                    "pages/review.py",
+                    label=literal(f"Review {names[side]}"),
+                    icon=":material/checklist:",
+                    query_params={"run": run.name, "system": names[side]},
+                )
 
 
 def _table(run: Run, table: pd.DataFrame, name: str, title: str, alpha: float, *notes: str) -> None:

@@ -1,14 +1,12 @@
 """Quality scores that come after a run: a number a line, a table, or `comet-score`'s output."""
 
-import json
-import re
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from s3e_core.errors import AmbiguousInputError, InputError
 from s3e_core.formats.catalog import FORMATS, SUFFIXES
 from s3e_core.formats.columns import candidates, describe_wordy, normalise, read_numbers
+from s3e_core.formats.comet import read_comet
 from s3e_core.formats.grid import HeaderTest, Table
 from s3e_core.formats.lines import read_lines
 from s3e_core.formats.matching import matched
@@ -16,15 +14,13 @@ from s3e_core.formats.reading import read_table
 from s3e_core.formats.source import File, Reading
 from s3e_core.records import Segment
 
-_COMET_LINE = re.compile(r"(.*?)\s*Segment \d+\s+score: (\S+)")
-
 
 def read_labels(
     file: File, reading: Reading, segments: Sequence[Segment], name: str, match: str | None = None
 ) -> tuple[list[float | None], list[str]]:
     """One score for each segment, to be stored as `name`, and notes on how they were read."""
     scoring = partial(_scoring_columns, reading, name)
-    table = _table(file, reading, lambda cells: len(scoring(cells)))
+    table = _table(file, reading, segments, lambda cells: len(scoring(cells)))
     header = list(dict.fromkeys(column for row in table.rows for column in row))
     found = scoring(header)
     if len(found) != 1:
@@ -51,35 +47,14 @@ def _scoring_columns(reading: Reading, name: str, header: list[str]) -> list[str
     return candidates("quality", header, reading)
 
 
-def _table(file: File, reading: Reading, test: HeaderTest) -> Table:
+def _table(file: File, reading: Reading, segments: Sequence[Segment], test: HeaderTest) -> Table:
     if SUFFIXES.get(file.suffix) not in (FORMATS["xlsx"], FORMATS["parquet"]):
         lines = read_lines(file, reading.encoding)
-        if systems := _comet_text(lines) or _comet_json(file, "\n".join(lines)):
-            wanted = reading.columns.get("quality") if len(systems) > 1 else next(iter(systems))
-            if wanted not in systems:
-                message = f"{file.name} scores several systems ({', '.join(systems)})."
-                raise AmbiguousInputError(message, "quality", list(systems))
-            column = reading.columns.get("quality", "quality")
-            return Table([{"source": s, column: score} for s, score in systems[wanted]], [])
+        if comet := read_comet(file, lines, reading, segments):
+            return comet
         if not reading.columns and not read_numbers(file.name, lines[:1])[1]:
             return Table([{"quality": line} for line in lines], [])
     named = File(file.name + ".tsv", file.data) if file.suffix not in SUFFIXES else file
     table = read_table(named, reading, test)
     assert table is not None
     return table
-
-
-def _comet_text(lines: list[str]) -> dict[str, list[tuple[Any, Any]]]:
-    systems: dict[str, list[tuple[Any, Any]]] = {}
-    for match in filter(None, map(_COMET_LINE.fullmatch, lines)):
-        systems.setdefault(match[1], []).append((None, match[2]))
-    return systems
-
-
-def _comet_json(file: File, text: str) -> dict[str, list[tuple[Any, Any]]]:
-    """`comet-score --to_json`: for each system's file, a list of {src, mt, COMET}."""
-    try:
-        systems = json.loads(text).items() if file.suffix == ".json" else ()
-        return {name: [(row.get("src"), row["COMET"]) for row in rows] for name, rows in systems}
-    except (ValueError, AttributeError, KeyError, TypeError, RecursionError):
-        return {}
