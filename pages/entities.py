@@ -5,25 +5,33 @@ from s3e_core.dashboard import charts, choices, forms, jobs, text
 from s3e_core.dashboard.figures.alpha import scatter
 from s3e_core.dashboard.figures.evaluation import recall_bars
 from s3e_core.dashboard.frame import alerts, page
-from s3e_core.dashboard.memory import remember
+from s3e_core.dashboard.memory import remember_scored
+from s3e_core.dashboard.url import in_url
 from s3e_core.measures.catalog import label
 from s3e_core.measures.segment import Distribution
 from s3e_core.store.columns import measure_table
 
-INTRODUCTION = (
-    "Which names is the model unsure of? A name that few draws contain, or that they spell in "
-    "several ways, needs checking. Click a name to open its segments."
-)
+INTRODUCTION = "Which names is the model unsure of? Those need checking."
 COLUMNS = {
-    "entity": "Entity",
-    "type": "Type",
+    "entity": "Name",
+    "type": st.column_config.Column(
+        "Type",
+        help="As the tagger calls it: PER a person, LOC a place, ORG an organisation.",
+        width=55,
+    ),
     "side": "In the",
     "status": "Status",
     "share": st.column_config.ProgressColumn(
-        "Draws with it", format="percent", min_value=0, max_value=1
+        "Draws with it",
+        help="A draw is one translation that the model gave, when asked for the same source many "
+        "times. For a name in several segments, each share is the mean over them.",
+        format="%.0f%%",
+        min_value=0,
+        max_value=100,
     ),
-    "segments": "Segments",
-    "rivals": "Rival spellings",
+    "segments": st.column_config.Column("Segments", width=75),
+    "rivals": st.column_config.Column("Other spellings", width="large"),
+    "instead": "Other names in its place",
 }
 
 with page("entities", INTRODUCTION):
@@ -43,28 +51,40 @@ with page("entities", INTRODUCTION):
         jobs.watch(run.name)
 
     with st.spinner("Gathering the entities…"):
-        found = remember(entities.corpus_entities, run)
+        found = remember_scored(entities.corpus_entities, run)
     if found.empty:
         st.info("The tagger found no entities in this run's translations or references.")
         st.stop()
-    names = entities.least_stable(found)
-    row = choices.pick_segment(run, entities.rows_with(found, names["entity"][0])[0])
+    answer = st.container()
+    everything = not found["is_name"].all() and st.toggle(
+        "Include words that may not be names",
+        help="The tagger also marks dates, numbers and ordinary words. They are left out unless "
+        "the source has a name that they could translate.",
+        **in_url("all_entities", False),
+    )
+    names = entities.least_stable(found, names_only=not everything)
+    first = entities.rows_with(found, names["entity"][0])[0] if len(names) else found["row"].min()
+    row = choices.pick_segment(run, int(first))
     alpha = choices.alpha_slider(run)
+    key = f"names_{run.name}_{everything}"
 
     def open_entity() -> None:
-        for position, _ in st.session_state[f"names_{run.name}"]["selection"]["cells"]:
+        for position, _ in st.session_state[key]["selection"]["cells"]:
             choices.choose(segment=entities.rows_with(found, names["entity"][position])[0] + 1)
 
-    st.markdown("**The least stable entities**")
-    clicked = charts.table(
-        names,
-        column_config=COLUMNS,
-        height=min(250, 38 + 35 * len(names)),
-        key=f"names_{run.name}",
-        on_select=open_entity,
-        selection_mode="single-cell",
-    )
-    for position, _ in clicked["selection"]["cells"]:
+    answer.markdown(text.literal(entities.describe(names)))
+    picked = []
+    if len(names):
+        picked = charts.table(
+            names.assign(share=100 * names["share"]),
+            column_config=COLUMNS,
+            height=min(320, 38 + 35 * len(names)),
+            key=key,
+            on_select=open_entity,
+            selection_mode="single-cell",
+        )["selection"]["cells"]
+        st.caption("The least stable come first. Click a name to open its segments.")
+    for position, _ in picked:
         name = names["entity"][position]
         st.markdown(f"**Segments with {text.literal(name)}**")
         choices.segment_table(
@@ -86,14 +106,16 @@ with page("entities", INTRODUCTION):
                 "Recalled: in both the reference and the translation. Missed: only in the "
                 "reference. Added: only in the translation."
             )
-        if len(own := found[found["row"] == row]):
+        if len(own := found[(found["row"] == row) & (found["is_name"] | everything)]):
             charts.table(
-                own,
+                own.assign(
+                    side=own["side"].replace("hypothesis", "translation"), share=100 * own["share"]
+                ),
                 column_config=COLUMNS,
-                column_order=["entity", "type", "side", "status", "share", "rivals"],
+                column_order=["entity", "type", "side", "status", "share", "rivals", "instead"],
             )
         else:
-            st.caption(f"Segment {row + 1} has no entities.")
+            st.caption(f"Segment {row + 1} has no names.")
 
     by_type = entities.recall_by_type(found)
     if by_type.empty:

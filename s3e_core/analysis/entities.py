@@ -1,14 +1,15 @@
 """Named entities: which a translation keeps, and how steady each is across the draws."""
 
+import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 
 import numpy as np
 import pandas as pd
 
+from s3e_core.analysis import naming
 from s3e_core.analysis.correlation import correlation
 from s3e_core.markup import strip_markup
 from s3e_core.measures.segment import Distribution, entity_tokens
@@ -18,8 +19,15 @@ from s3e_core.store.columns import measure_table
 from s3e_core.store.run import Run
 from s3e_core.store.writer import ENTITIES
 
-_RIVAL = 0.5  # how alike, by characters, a spelling must be to stand for the same name
-_COLUMNS = ["row", "entity", "type", "side", "status", "share", "rivals", "tokens", "recalled"]
+_COLUMNS = [
+    *("row", "entity", "type", "side", "status", "is_name", "share", "tokens", "recalled"),
+    *("spellings", "others"),  # JSON: what the draws that lack it have in its place, with shares
+    *("rivals", "instead"),  # the same two, in words
+]
+_LISTED = 4
+_STEADY = 0.9
+_RAREST = 0.05  # share of the draws; a rarer other name is likely the tagger's slip
+_ALIKE = 0.5  # by characters; enough to tell which of several names one stands in for
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,9 +40,23 @@ class Marked:
     entities: list[tuple[Entity, str]]
 
 
+def _tagged(compared: Compared) -> list[list[Entity]]:
+    return list(map(naming.without_markup, compared.texts, compared.entities or []))
+
+
+def _source_of(compared: Compared | None, source: str) -> tuple[str, list[Entity] | None]:
+    """The source with no markup, and its entities if they were found in that very text."""
+    plain = strip_markup(source).strip()
+    if compared is None or compared.source_entities is None:
+        return plain, None
+    # An older run doesn't say whether its tagger was shown the markup.
+    seen = compared.source or (plain if plain == source.strip() else None)
+    return plain, compared.source_entities if seen == plain else None
+
+
 def marked_sides(compared: Compared, distribution: Distribution) -> dict[str, Marked]:
     """The hypothesis and reference, where known. An entity is recalled if all its tokens are."""
-    tagged = compared.entities or []
+    tagged = _tagged(compared)
     sides = {}
     for side, own, other, absent in (
         ("hypothesis", distribution.hypothesis, distribution.reference, "added"),
@@ -56,23 +78,19 @@ def marked_source(run: Run, row: int, sides: dict[str, Marked]) -> Marked:
     """The source's own entities if its language had a tagger; else the names it shares with the
     rest.
     """
-    compared, source = run.compared(row), run.texts["source"][row]
-    # The tagger saw the source with no markup, so its spans fit only a source that has none.
-    tagged = (
-        compared.source_entities if compared and strip_markup(source).strip() == source else None
-    )
+    source, tagged = _source_of(run.compared(row), run.texts["source"][row])
     spans = list(tagged or [])
     if tagged is None:
         for marked in reversed(sides.values()):
             for entity, _ in marked.entities:
-                name = marked.text[entity.start : entity.end]
+                name = naming.name_of(marked.text, entity)
                 start = _find(source, name)
                 if start >= 0 and not any(
                     s.start < start + len(name) and start < s.end for s in spans
                 ):
                     spans.append(entity._replace(start=start, end=start + len(name)))
     status = {
-        marked.text[entity.start : entity.end]: state
+        naming.name_of(marked.text, entity): state
         for marked in sides.values()
         for entity, state in marked.entities
         if state != "added"
@@ -95,74 +113,127 @@ def _find(text: str, name: str) -> int:
     return start
 
 
-def _rows(compared: Compared, row: int) -> Sequence[tuple[object, ...]]:
+def _rows(compared: Compared, row: int, source: str, language: str) -> Iterator[tuple[object, ...]]:
     distribution = Distribution.of(compared, compared.output(row))
-    sides, tagged = marked_sides(compared, distribution), compared.entities or []
-
-    found = (
-        entity_tokens([e for e, _ in sides["hypothesis"].entities])
-        if "hypothesis" in sides
-        else set()
-    )
-    total, rows = distribution.counts.sum(), []
+    sides = marked_sides(compared, distribution)
+    found = entity_tokens([e for e, _ in sides.get("hypothesis", Marked("", [])).entities])
+    source, in_source = _source_of(compared, source)
+    total = distribution.counts.sum()
+    texts = [
+        (strip_markup(text), int(count), [naming.name_of(text, e) for e in entities])
+        for text, count, entities in zip(
+            distribution.texts, distribution.counts, _tagged(compared), strict=False
+        )
+    ]
     for side, marked in sides.items():
-        for entity, status in marked.entities:
-            name = marked.text[entity.start : entity.end]
-            having, rivals = 0.0, Counter[str]()
-            for text, count, entities in zip(
-                distribution.texts, distribution.counts, tagged, strict=True
-            ):
-                if count and _find(text, name) >= 0:
-                    having += count
-                elif count:
-                    spelt = {text[e.start : e.end] for e in entities}
-                    likeness = {s: SequenceMatcher(None, name, s).ratio() for s in sorted(spelt)}
-                    close = [s for s, alike in likeness.items() if alike >= _RIVAL]
-                    if close:
-                        rivals[max(close, key=likeness.__getitem__)] += count
-            listed = ", ".join(f"{s} ({count / total:.0%})" for s, count in rivals.most_common(4))
-            tokens = set(entity.tokens)
-            share = having / total if total else None
-            rows.append(
-                (
-                    row,
-                    name,
-                    entity.label,
-                    side,
-                    status,
-                    share,
-                    listed,
-                    len(tokens),
-                    len(tokens & found),
-                )
+        alignment = compared.alignment(marked.text) if compared.source == source else None
+        beside = [naming.name_of(marked.text, entity) for entity, _ in marked.entities]
+        for name, (entity, status) in zip(beside, marked.entities, strict=True):
+            having = sum(count for text, count, _ in texts if _find(text, name) >= 0)
+            spellings, others = {}, {}
+            for other, count in _stand_ins(name, beside, texts).items():
+                # Two names in one text are two things.
+                met = any({name, other} <= set(names) for _, _, names in texts)
+                if not met and naming.is_spelling(name, other, language):
+                    spellings[other] = count / total
+                elif count >= _RAREST * total and naming.has_capital(other):
+                    others[other] = count / total
+            tokens, cells = set(entity.tokens), (json.dumps(spellings), json.dumps(others))
+            yield (
+                *(row, name, entity.label, side, status),
+                naming.is_name(marked.text, entity, source, in_source, alignment),
+                *(having / total if total else None, len(tokens), len(tokens & found)),
+                *cells,
+                *(_listed([cell]) for cell in cells),
             )
-    return rows
+
+
+def _stand_ins(
+    name: str, beside: list[str], texts: list[tuple[str, int, list[str]]]
+) -> Counter[str]:
+    """What each draw that lacks the name has for it. The names `beside` it claim their own."""
+    found: Counter[str] = Counter()
+    for text, count, names in texts:
+        if not count or _find(text, name) >= 0:
+            continue
+        lacking = [own for own in dict.fromkeys(beside) if _find(text, own) < 0]
+        new = [n for n in dict.fromkeys(names) if all(_find(n, own) < 0 for own in beside)]
+        # The likest pairs go first. With several left that are unalike, none is known to be which.
+        while name in lacking and new:
+            alike, own, other = max((naming.likeness(a, b), a, b) for a in lacking for b in new)
+            if alike < _ALIKE and len(lacking) + len(new) > 2:
+                break
+            if own == name:
+                found[other] += count
+            lacking.remove(own)
+            new.remove(other)
+    return found
 
 
 def corpus_entities(run: Run) -> pd.DataFrame:
     """One row for each entity of each hypothesis and reference."""
     with suppress(*files.DAMAGE):
-        return files.read_table(run.path / ENTITIES).to_pandas()
-    rows = [found for row, compared in run.each_compared() for found in _rows(compared, row)]
-    return pd.DataFrame(rows, columns=_COLUMNS).astype({"share": float})
+        stored = files.read_table(run.path / ENTITIES)
+        if stored.column_names == _COLUMNS:
+            return stored.to_pandas()
+    sources, language = run.texts["source"].tolist(), run.pair.target
+    rows = [
+        found
+        for row, compared in run.each_compared()
+        for found in _rows(compared, row, sources[row], language)
+    ]
+    return pd.DataFrame(rows, columns=_COLUMNS).astype({"share": float, "is_name": bool})
 
 
-def least_stable(entities: pd.DataFrame) -> pd.DataFrame:
+def _listed(cells: Iterable[str]) -> str:
+    """Each stand-in's mean share over the segments, as the name's own share is."""
+    segments = [json.loads(cell) for cell in cells]
+    shares: Counter[str] = sum(map(Counter, segments), Counter())
+    commonest = sorted(shares, key=lambda name: (-shares[name], name))
+    listed = [f"{name} ({shares[name] / len(segments):.0%})" for name in commonest[:_LISTED]]
+    return ", ".join(listed + ["…"] * (len(shares) > _LISTED))
+
+
+def least_stable(entities: pd.DataFrame, names_only: bool = True) -> pd.DataFrame:
     """Each name once, with the mean share of draws that contain it, lowest first.
 
     Names that no draw contains come last: the model is not unsure of those, it just lacks them.
     """
-    by_name = entities.drop_duplicates(["row", "entity"]).sort_values("share").groupby("entity")
-    table = by_name.agg(
-        type=("type", "first"),
-        share=("share", "mean"),
-        segments=("row", "size"),
-        rivals=("rivals", "first"),
+    kept = entities[entities["is_name"]] if names_only else entities
+    table = (
+        kept.drop_duplicates(["row", "entity"])
+        .groupby("entity")
+        .agg(
+            type=("type", "first"),
+            share=("share", "mean"),
+            segments=("row", "size"),
+            rivals=("spellings", _listed),
+            instead=("others", _listed),
+        )
     )
     table = table.sort_values("segments", ascending=False, kind="stable")
     return table.sort_values(
         "share", key=lambda share: share.replace(0, 2), kind="stable"
     ).reset_index()
+
+
+def describe(names: pd.DataFrame) -> str:
+    """The page's answer, from `least_stable`."""
+    if names.empty:
+        return "None of the words that the tagger marked seems to be a name."
+    shares = names["share"].dropna()
+    if shares.empty:
+        return "There are no draws to look for these names in."
+    unstable, absent = (
+        names[names["share"].between(0, _STEADY, "neither")],
+        int((shares == 0).sum()),
+    )
+    said = f"Names that fewer than {_STEADY:.0%} of the draws agree on: "
+    said += f"{len(unstable):,} of {len(shares):,}."
+    if len(unstable):
+        first = unstable.iloc[0]
+        said += f" The least stable is ‘{first['entity']}’, in {first['share']:.0%} of the draws."
+    return said + (f" Names that no draw has: {absent:,} more." if absent else "")
 
 
 def rows_with(entities: pd.DataFrame, name: str) -> list[int]:

@@ -1,0 +1,118 @@
+"""Which of a tagger's entities are names, and which names are spellings of one another."""
+
+import unicodedata
+from contextlib import suppress
+from functools import cache
+
+from babel import Locale, UnknownLocaleError
+from rapidfuzz.distance import Indel
+
+from s3e_core.markup import MARKUP, strip_markup
+from s3e_core.records import Alignment, Entity
+from s3e_core.words import is_punctuation, word_spans, words
+
+_SPELLING = 0.7  # how alike, by characters, two spellings of one name are at the least
+# What English and some other taggers mark beside names.
+_AMOUNTS = {"DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL"}
+
+
+def without_markup(text: str, entities: list[Entity]) -> list[Entity]:
+    """Each entity drawn in to its words. A tagger that was shown tags may cut right through one."""
+    if not (entities and MARKUP.search(text)):
+        return entities
+    spans, found = word_spans(text), []
+    for entity in entities:
+        if not any(
+            m.start() < entity.end and entity.start < m.end() for m in MARKUP.finditer(text)
+        ):
+            found.append(entity)
+        elif own := [(a, b) for a, b in spans if entity.start <= a and b <= entity.end]:
+            start, end = own[0][0], own[-1][1]
+            found.append(Entity(start, end, entity.label, strip_markup(text[start:end]).split()))
+    return found
+
+
+def name_of(text: str, entity: Entity) -> str:
+    return strip_markup(text[entity.start : entity.end])
+
+
+def is_name(
+    text: str,
+    entity: Entity,
+    source: str,
+    source_entities: list[Entity] | None,
+    alignment: Alignment | None,
+) -> bool:
+    """Whether the source bears the tagger out: it takes many a German noun for a person."""
+    name = name_of(text, entity)
+    if entity.label in _AMOUNTS or not _looks_like_one(name, opens=entity.start == 0):
+        return False
+    if source == source.lower():  # no capital tells anything
+        return True
+    spans = word_spans(source)
+    tagged = [e for e in source_entities or [] if e.label not in _AMOUNTS]
+
+    def may_name(at: int) -> bool:
+        start, end = spans[at]
+        word = source[start:end]
+        if any(e.start <= start < e.end for e in tagged):
+            return True
+        if not has_capital(word) or word == "I":
+            return False
+        # A first word has its capital anyway. The source's tagger, if any, passed it over.
+        copied = any(likeness(word, own) >= _SPELLING for own in words(name))
+        return at > 0 or source_entities is None or copied
+
+    linked = _linked(text, entity, alignment, len(spans))
+    worded = [at for at in linked if not is_punctuation(source[spans[at][0]])]
+    return any(map(may_name, worded or range(len(spans))))
+
+
+def has_capital(word: str) -> bool:
+    """Or has letters of a script with none."""
+    return any(letter.isalpha() and not letter.islower() for letter in word)
+
+
+def _looks_like_one(name: str, opens: bool) -> bool:
+    first, *rest = words(name) or [""]
+    return any(map(has_capital, rest if opens and rest else [first, *rest]))
+
+
+def _linked(text: str, entity: Entity, alignment: Alignment | None, length: int) -> list[int]:
+    """The source words that the entity's words translate, if each is sure of its own."""
+    spans = word_spans(text)
+    if alignment is None or (len(alignment.partners), len(alignment.coverage)) != (
+        len(spans),
+        length,
+    ):
+        return []
+    own = [at for at, (start, _) in enumerate(spans) if entity.start <= start < entity.end]
+    partners = alignment.partners[own]
+    is_sure = (alignment.support[own] >= alignment.coverage[partners]).all()
+    return partners.tolist() if is_sure else []
+
+
+def likeness(first: str, second: str) -> float:
+    """From 0 to 1, whatever the case and the accents."""
+    return Indel.normalized_similarity(first, second, processor=_bare)
+
+
+def _bare(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def is_spelling(name: str, other: str, language: str) -> bool:
+    """Countries are looked up: Austria is as like Australia as Kirgistan is like Kirgisistan."""
+    places = _territories(language)
+    codes = {places[key] for key in (name.casefold(), other.casefold()) if key in places}
+    return len(codes) < 2 and likeness(name, other) >= _SPELLING
+
+
+@cache
+def _territories(language: str) -> dict[str, str]:
+    """From Unicode's CLDR. A model often leaves a name in English."""
+    locales = [Locale("en")]
+    with suppress(UnknownLocaleError, ValueError):
+        locales.append(Locale.parse(language.split("-")[0]))
+    return {name.casefold(): code for own in locales for code, name in own.territories.items()}
