@@ -10,3 +10,4 @@ def declare(command: Command) -> None:
     add("--similarity", choices=SIMILARITIES, help="default: embedding, if the run has it")
     add("--glossary", action="store_true", help="instead, the source words that divide the draws")
     add("--json", action="store_true")
+    add("-o", "--output", metavar="FILE", help="write a table: .csv, .xlsx, .jsonl or .parquet")

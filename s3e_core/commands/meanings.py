@@ -1,10 +1,15 @@
 """The command that prints a run's meanings, or its glossary."""
 
 import json
+import re
 from argparse import Namespace
 
+import pandas as pd
+
 from s3e_core.api import open_run
-from s3e_core.commands.terminal import note, print_table
+from s3e_core.commands.terminal import note, print_table, write
+from s3e_core.errors import InputError
+from s3e_core.formats.export import export, format_of
 from s3e_core.meanings import corpus
 from s3e_core.meanings.records import Meanings
 
@@ -13,16 +18,18 @@ def meanings(args: Namespace) -> None:
     run = open_run(args.run, args.workspace)
     similarity = corpus.chosen_similarity(run, args.similarity)
     alpha = corpus.run_meanings_alpha(run, similarity) if args.alpha is None else args.alpha
-    if args.glossary:
-        table = corpus.glossary(run, alpha, similarity)
-        if args.json or len(table):
-            print_table(
-                table if args.json else table.assign(ids=table["ids"].map(" ".join)), args.json
-            )
-        else:
-            note("No source word is known to divide the draws.")
+    if args.output and args.json:
+        raise InputError("--json prints, and -o writes a table. Give one of them.")
+    if args.output:
+        kind = format_of(None if args.output == "-" else args.output)
+        table = (corpus.glossary if args.glossary else corpus.meanings_table)(
+            run, alpha, similarity
+        )
+        write(export(table, kind), args.output)
+    elif args.glossary:
+        _print_glossary(corpus.glossary(run, alpha, similarity), args.json)
     else:
-        ids = run.texts["id"]
+        ids = run.texts["id"].tolist()
         found = [(ids[row], own) for row, own in corpus.each_meanings(run, alpha, similarity)]
         if args.json:
             rows = [{"id": name, **own.as_dict()} for name, own in found]
@@ -32,8 +39,27 @@ def meanings(args: Namespace) -> None:
     note(f"Grouped by {similarity} at α = {alpha:g}.")
     if similarity != "embedding":
         note("Only the embedding similarity compares meaning, so these groups may be wordings.")
+    if corpus.lacks_alignments(run):
+        note("Source words need alignments. `s3e resume RUN --similarity embedding` adds them.")
     if not run.finished:
         note(f"Only {run.done:,} of {len(run):,} segments are scored. `s3e resume` does the rest.")
+
+
+def _print_glossary(table: pd.DataFrame, as_json: bool) -> None:
+    if as_json:
+        print_table(table, as_json)
+    elif table.empty:
+        note("No source word is known to divide the draws.")
+    else:
+        words = [_visible(word) for word in table["source_word"]]
+        width = max(map(len, words))
+        for word, listed, ids in zip(words, table["renderings"], table["ids"], strict=True):
+            print(f"{word:{width}}  {_visible(listed)}  (in {_visible(', '.join(ids))})")
+
+
+def _visible(text: str) -> str:
+    """On one line, and with no control character for the terminal to obey."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text)
 
 
 def _readable(name: str, found: Meanings) -> str:
@@ -50,4 +76,4 @@ def _readable(name: str, found: Meanings) -> str:
                 lines.append(f"          fork: {named}{fork.label}")
     if found.other:
         lines.append(f"  {found.other:4.0%}  other")
-    return "\n".join(lines if found.meanings else [*lines, f"  {found.summary}"])
+    return "\n".join(map(_visible, lines if found.meanings else [*lines, f"  {found.summary}"]))

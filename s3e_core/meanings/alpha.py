@@ -1,9 +1,56 @@
 """The α at which groups of draws are meanings, not wordings."""
 
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import PurePath
+
+import numpy as np
+
 from s3e_core.hub import Checkpoint
+from s3e_core.meanings import grouping
+from s3e_core.meanings.drawn import Drawn, Text, distinct
+from s3e_core.records import Compared
 
-WORDINGS = 3.0
+MEANINGS = 1.5  # tuned by benchmarks/meanings.py
+OTHERWISE = 0.25  # for a similarity that compares no meaning
+FINER = 1.5  # this far above the α of meanings, groups are wordings
+_CHECKED = (
+    "paraphrase-multilingual-minilm-l12-v2",
+    "paraphrase-multilingual-mpnet-base-v2",
+    "labse",
+)
+_SLOPE = 0.35  # what `_slope` comes to with those
+_ALIKE = 1.6  # an embedder whose slope is within this factor shares their α
+_LEAST, MOST_SAMPLES = 8, 40
 
 
-def meanings_alpha(embedder: Checkpoint | None = None, similarity: str = "embedding") -> float:
-    return 1.5 if similarity == "embedding" else 0.25
+def meanings_alpha(
+    embedder: Checkpoint | None = None,
+    similarity: str = "embedding",
+    samples: Iterable[Compared] = (),
+) -> float:
+    """Some embedders put all texts close together. `samples`, if there are enough, show that."""
+    if similarity != "embedding":
+        return OTHERWISE
+    if embedder and PurePath(embedder.id).name.lower() in _CHECKED:
+        return MEANINGS
+    slopes = [slope for slope in map(_slope, islice(samples, MOST_SAMPLES)) if slope]
+    scale = float(np.median(slopes)) / _SLOPE if len(slopes) >= _LEAST else 1
+    if 1 / _ALIKE <= scale <= _ALIKE:
+        return MEANINGS
+    distance = np.clip(scale * grouping.cut(MEANINGS), grouping.cut(8), grouping.cut(0))
+    return round(4 * grouping.alpha_of(distance)) / 4  # in the slider's steps
+
+
+def _slope(compared: Compared) -> float:
+    """The distance between distinct draws, over the share of their words that differ."""
+    if not compared.draws.picks or "embedding" not in compared.distances:
+        return 0
+    drawn = Drawn.of([Text.of(*found) for found in distinct(compared)])
+    distances = grouping.between(
+        [text.place for text in drawn.texts], compared.distances["embedding"]
+    )
+    has = drawn.has.astype(float)
+    sizes = np.add.outer(has.sum(axis=1), has.sum(axis=1))
+    differing = ((sizes - 2 * has @ has.T) / np.maximum(sizes, 1)).sum()
+    return float(distances.sum() / differing) if differing else 0

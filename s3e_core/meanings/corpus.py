@@ -3,15 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from s3e_core.errors import InputError
+from s3e_core.meanings.alpha import MOST_SAMPLES
+from s3e_core.meanings.drawn import SHORT, families, rank
 from s3e_core.meanings.records import Meanings
 from s3e_core.meanings.segment import meanings_alpha, meanings_of
+from s3e_core.records import Compared
 from s3e_core.store.run import Run
 
 TABLE = ["id", "source", "source_words", "meaning", "share", "label", "words", "text", "forks"]
 GLOSSARY = ["source_word", "segments", "splits", "forks", "renderings", "ids"]
+_LISTED = 8
 Shares = dict[str, float]
 
 
@@ -27,13 +32,25 @@ def chosen_similarity(run: Run, similarity: str | None = None) -> str:
 
 def run_meanings_alpha(run: Run, similarity: str | None = None) -> float:
     """The α of meanings for this run's embedder, whatever α is saved."""
-    return meanings_alpha(run.manifest.models.get("embedder"), chosen_similarity(run, similarity))
+    embedder = run.manifest.models.get("embedder")
+    return meanings_alpha(embedder, chosen_similarity(run, similarity), _first_drawn(run))
+
+
+def _first_drawn(run: Run) -> Iterator[Compared]:
+    rows = np.flatnonzero(run.scores.column("distinct") > 1)[:MOST_SAMPLES]
+    yield from (compared for _, compared in run.each_compared(rows.tolist()))
 
 
 def default_alpha(run: Run, similarity: str | None = None) -> float:
     """The α that is saved with the run, or else that of meanings."""
     saved = run.annotations.tuning.alpha
     return run_meanings_alpha(run, similarity) if saved is None else saved
+
+
+def lacks_alignments(run: Run) -> bool:
+    """Whether no source word can be named until the run is resumed with the embedding."""
+    first = next(_first_drawn(run), None)
+    return first is not None and first.alignments is None
 
 
 def each_meanings(
@@ -44,10 +61,11 @@ def each_meanings(
 ) -> Iterator[tuple[int, Meanings]]:
     """The row and meanings of each segment, in order. α is that of meanings unless given."""
     similarity = chosen_similarity(run, similarity)
-    alpha = run_meanings_alpha(run, similarity) if alpha is None else alpha
-    sources = run.texts["source"]
+    usual = run_meanings_alpha(run, similarity)
+    alpha = usual if alpha is None else alpha
+    sources = run.texts["source"].tolist()
     found = {
-        row: meanings_of(compared, sources[row], alpha, similarity)
+        row: meanings_of(compared, sources[row], alpha, similarity, usual)
         for row, compared in run.each_compared(rows)
     }
     for row in range(len(run)) if rows is None else rows:
@@ -83,33 +101,46 @@ def glossary(run: Run, alpha: float | None = None, similarity: str | None = None
     A rendering's share is that of all the draws of those segments, each segment counting alike.
     """
     entries: dict[str, list[tuple[str, bool, Shares]]] = {}
+    ids = run.texts["id"].tolist()
     for row, found in each_meanings(run, alpha, similarity):
-        for word, (splits, shares) in _renderings(found).items():
-            entries.setdefault(word, []).append((run.texts["id"][row], splits, shares))
+        splitting = {word.lower() for word in found.source_words}
+        for word, shares in _renderings(found).items():
+            entries.setdefault(word, []).append((ids[row], word in splitting, shares))
     rows = []
     for word, cases in entries.items():
-        total: Shares = defaultdict(float)
-        for _, _, shares in cases:
-            for text, share in shares.items():
-                total[text] += share / len(cases)
-        listed = ", ".join(f"{t} {total[t]:.0%}" for t in sorted(total, key=lambda t: -total[t]))
         split = sum(splits for _, splits, _ in cases)
+        listed = _listed([shares for _, _, shares in cases])
         rows.append([word, len(cases), split, len(cases) - split, listed, [c[0] for c in cases]])
     table = pd.DataFrame(rows, columns=GLOSSARY)
     order = ["splits", "segments", "source_word"]
     return table.sort_values(order, ascending=[False, False, True], ignore_index=True)
 
 
-def _renderings(found: Meanings) -> dict[str, tuple[bool, Shares]]:
-    """For each source word, whether it splits the meanings, and its renderings' shares."""
-    entries: dict[str, tuple[bool, Shares]] = {}
-    for meaning in found.meanings:
-        if meaning.source_word:
-            _, shares = entries.setdefault(meaning.source_word.lower(), (True, defaultdict(float)))
-            shares["(left out)" if meaning.leaves_out else meaning.label] += meaning.share
+def _renderings(found: Meanings) -> dict[str, Shares]:
+    """For each source word that has several, its renderings' shares of all draws."""
+    entries: dict[str, Shares] = defaultdict(lambda: defaultdict(float))
     for fork in found.forks:
-        if fork.source_word and fork.terms:
-            share = found.meanings[fork.meaning].share
-            shares = {text: share * part for text, part in fork.terms}
-            entries.setdefault(fork.source_word.lower(), (False, shares))
-    return entries
+        for word, share in fork.terms:
+            # A short source word is likely a preposition, unless what it becomes is a noun.
+            if fork.source_word and (rank(fork.source_word, True) > SHORT or word[0].isupper()):
+                entries[fork.source_word.lower()][word] += (
+                    share * found.meanings[fork.meaning].share
+                )
+    for source_word, word, share in found.renderings:
+        entries[source_word.lower()][word] = share
+    return {word: own for word, own in entries.items() if len(own) > 1 and word[0].isalpha()}
+
+
+def _listed(segments: list[Shares]) -> str:
+    """The mean shares, with the forms of one word under the first of them."""
+    family = families(list(dict.fromkeys(word for shares in segments for word in shares)))
+    first = {number: word for word, number in reversed(family.items())}
+    total: Shares = defaultdict(float)
+    for shares in segments:
+        # A split's share already counts all forms of its word.
+        largest_last = sorted(shares.items(), key=lambda pair: pair[1])
+        for number, share in {family[word]: share for word, share in largest_last}.items():
+            total[first[number]] += share / len(segments)
+    commonest = sorted(total, key=lambda word: -total[word])
+    listed = [f"{word} {total[word]:.0%}" for word in commonest[:_LISTED]]
+    return ", ".join(listed + ["…"] * (len(commonest) > _LISTED))

@@ -3,12 +3,15 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
+from s3e_core.markup import MARKUP
 from s3e_core.measures.segment import Distribution
 from s3e_core.records import Array, Compared, Output
 from s3e_core.words import is_punctuation, word_families, word_spans
@@ -41,36 +44,55 @@ def families(vocabulary: list[str]) -> dict[str, int]:
     return found
 
 
-@dataclass(frozen=True, slots=True)
+class Layout(NamedTuple):
+    spans: list[tuple[int, int]]
+    numbers: list[int]  # in `word_spans(text)`, which is how alignments count
+    length: int  # of `word_spans(text)`
+
+
+def _layout(text: str) -> Layout:
+    every = word_spans(text)
+    spans: list[tuple[int, int]] = []
+    numbers = []
+    for at, (start, end) in enumerate(every):
+        if is_punctuation(text[start]):
+            continue
+        if spans and _ONE_NUMBER.fullmatch(text, spans[-1][1] - 1, start + 1):
+            spans[-1] = spans[-1][0], end
+        else:
+            spans.append((start, end))
+            numbers.append(at)
+    return Layout(spans, numbers, len(every))
+
+
+@lru_cache(maxsize=20_000)
+def _words(piece: str) -> list[str]:
+    return [piece[start:end] for start, end in _layout(piece).spans]
+
+
+@dataclass(frozen=True)
 class Text:
-    """A distinct draw. The lists run over its words, without punctuation."""
+    """A distinct draw. Its words leave out punctuation, and a number such as 0.5 is one."""
 
     text: str
     place: int  # in `Compared.texts`
     count: int
     words: list[str]
-    spans: list[tuple[int, int]]
-    numbers: list[int]  # in `word_spans(text)`, which is how alignments count
-    length: int  # of `word_spans(text)`
 
     @classmethod
     def of(cls, text: str, place: int = 0, count: int = 1) -> "Text":
-        every = word_spans(text)
-        spans: list[tuple[int, int]] = []
-        numbers = []
-        for at, (start, end) in enumerate(every):
-            if is_punctuation(text[start]):
-                continue
-            if spans and _ONE_NUMBER.fullmatch(text, spans[-1][1] - 1, start + 1):
-                spans[-1] = spans[-1][0], end
-            else:
-                spans.append((start, end))
-                numbers.append(at)
-        return cls(text, place, count, [text[a:b] for a, b in spans], spans, numbers, len(every))
+        # Draws share most of their pieces. Only markup can reach across a space.
+        pieces = [text] if "%" in text or MARKUP.search(text) else text.split(" ")
+        return cls(text, place, count, [word for piece in pieces for word in _words(piece)])
+
+    @cached_property
+    def layout(self) -> Layout:
+        return _layout(self.text)
 
     def stretch(self, start: int, end: int) -> str:
         """Words `start` to `end`, as written."""
-        return self.text[self.spans[start][0] : self.spans[end - 1][1]] if end > start else ""
+        spans = self.layout.spans
+        return self.text[spans[start][0] : spans[end - 1][1]] if end > start else ""
 
 
 class Use(NamedTuple):
@@ -99,12 +121,12 @@ class Drawn:
 
     @classmethod
     def of(cls, texts: list[Text]) -> "Drawn":
-        uses = Counter(word for text in texts for word in text.words)
+        uses = Counter(chain(*(text.words for text in texts)))
         family = families([word for word, _ in uses.most_common()])
         numbered = [[family[word] for word in text.words] for text in texts]
         has = np.zeros((len(texts), max(family.values(), default=0) + 1), bool)
-        for row, columns in zip(has, numbered, strict=True):
-            row[columns] = True
+        rows = np.repeat(np.arange(len(texts)), list(map(len, numbered)))
+        has[rows, np.fromiter(chain(*numbered), int)] = True
         return cls(texts, np.array([text.count for text in texts]), numbered, has)
 
     def size(self, group: Array) -> int:

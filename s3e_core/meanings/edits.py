@@ -38,8 +38,14 @@ class Change:
     moves: list[Span]  # of the base, that words leave for another of them, or arrive in
 
     @classmethod
-    def of(cls, base: Text, text: Text) -> "Change":
-        old, new = list(map(str.lower, base.words)), list(map(str.lower, text.words))
+    def all_of(cls, texts: list[Text]) -> list["Change"]:
+        """The first text is the base."""
+        old = list(map(str.lower, texts[0].words))
+        return [cls._of(texts[0], old, text) for text in texts]
+
+    @classmethod
+    def _of(cls, base: Text, old: list[str], text: Text) -> "Change":
+        new = list(map(str.lower, text.words))
         edits, start, first = [], 0, 0
         spans: list[Span] = []
         for same in Indel.editops(old, new).as_matching_blocks():
@@ -84,6 +90,8 @@ class Change:
 
     def find(self, phrase: list[str], span: Span) -> Span | None:
         """Where the text has these words, unless the base has them outside `span` as well."""
+        if phrase[0] not in self.words:
+            return None
         there = next(iter(_occurrences(phrase, self.words)), None)
         if there and all(overlap(span, own) for own in _occurrences(phrase, self.base)):
             return there
@@ -97,7 +105,9 @@ def _is_move(gone: list[str], come: list[str], moved: set[str]) -> bool:
 
 
 def _occurrences(phrase: list[str], words: list[str]) -> list[Span]:
-    if phrase[0] not in words:
-        return []
     size = len(phrase)
-    return [(at, at + size) for at in range(len(words)) if words[at : at + size] == phrase]
+    return [
+        (at, at + size)
+        for at, word in enumerate(words)
+        if word == phrase[0] and words[at : at + size] == phrase
+    ]

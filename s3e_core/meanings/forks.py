@@ -6,15 +6,18 @@ spans of the base's words that change together. A mere change of word order is n
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
-from s3e_core.meanings.drawn import Text, Use
+from s3e_core.meanings.drawn import SHORT, Text, Use, families
 from s3e_core.meanings.edits import Change, Span, overlap
+from s3e_core.meanings.sources import ASKED
 from s3e_core.records import Array
 
 RAREST = 0.05  # share of all draws that an option needs
-_COVERED = 0.5  # share of the meaning's draws that the options must have between them
+# Shares of the meaning's draws: what the options need between them, and what makes a second common.
+_COVERED, _COVERED_IF_RARE, _COMMON = 0.5, 0.65, 0.15
 _OPTIONS = 4
 _WIDEST = 4  # words in an option
 _FOLLOWS = 0.8  # of the draws that change a span, the share that must change the one it follows
@@ -35,20 +38,48 @@ class Option:
         return _uses(*self.found[0])
 
     def uses(self, others: list["Option"]) -> list[Use]:
-        """In each text, the weightiest of its words that not all options have."""
+        """In its first texts, the weightiest of its words that not all options have."""
         shared = set.intersection(*({use.word for use in other.words} for other in others))
         own = [(u.rank, len(u.word), at) for at, u in enumerate(self.words) if u.word not in shared]
-        return [_uses(*where)[max(own)[-1]] for where in self.found] if own else []
+        return [_uses(*where)[max(own)[-1]] for where in self.found[:ASKED]] if own else []
 
 
 def places(texts: list[Text], draws: int) -> list[list[Option]]:
     """Each place's options, the closest choice first. `draws` counts those of all meanings."""
     least, counts = RAREST * draws, np.array([text.count for text in texts])
-    changes = [Change.of(texts[0], text) for text in texts]
-    tied = _tied(_busy(changes, least), changes, counts)
-    found = [_options(spans, changes, least) for spans in tied]
-    kept = [o for o in found if len(o) > 1 and sum(x.count for x in o) >= _COVERED * counts.sum()]
+    changes = Change.all_of(texts)
+    spans = _busy(changes, least)
+    changed = _meeting(spans, [change.spans for change in changes])
+    touching = [change.spans + change.moves for change in changes]
+    found = [
+        _options(place, changes, _meeting(place, touching), least)
+        for place in _tied(spans, changed, changes, counts)
+    ]
+    kept = [options for options in found if _is_choice(options, int(counts.sum()))]
     return sorted(kept, key=lambda options: -options[1].count)
+
+
+def _is_choice(options: list[Option], size: int) -> bool:
+    """Where many draws are built otherwise, a rare option is likely a slip of the comparison."""
+    if len(options) < 2:
+        return False
+    needed = _COVERED if options[1].count >= _COMMON * size else _COVERED_IF_RARE
+    return sum(option.count for option in options) >= needed * size
+
+
+def terms(options: list[Option], size: int) -> tuple[tuple[str, float], ...]:
+    """The options without articles, and the forms of a word added up, if two or more are left."""
+    chief = [(uses[0], o) for o in options if (uses := o.uses(options)) and uses[0].rank > SHORT]
+    family = families([use.word for use, _ in chief])
+    found: dict[int, tuple[str, float]] = {}
+    for use, option in chief:
+        text, spans = option.found[0]
+        span = next(span for span in spans if span[0] <= use.at < span[1])
+        weighty = [own.at for own in _uses(text, [span]) if own.rank == use.rank]
+        new = text.stretch(weighty[0], weighty[-1] + 1), 0.0
+        term, share = found.get(family[use.word], new)
+        found[family[use.word]] = term, share + option.count / size
+    return tuple(found.values()) if len(found) > 1 else ()
 
 
 def _uses(text: Text, spans: list[Span]) -> list[Use]:
@@ -74,11 +105,21 @@ def _busy(changes: list[Change], least: float) -> list[Span]:
     return sorted(spans)
 
 
-def _tied(spans: list[Span], changes: list[Change], counts: Array) -> list[list[Span]]:
+def _meeting(spans: list[Span], of_texts: list[list[Span]]) -> Array:
+    """Whether each span overlaps one of each text's, shape (spans, texts)."""
+    owners = np.repeat(np.arange(len(of_texts)), list(map(len, of_texts)))
+    first, last = np.array(list(chain(*of_texts)), int).reshape(-1, 2).T
+    start, end = np.array(spans, int).reshape(-1, 2).T[:, :, None]
+    rows, columns = np.nonzero((start == first) & (end == last) | (start < last) & (first < end))
+    met = np.zeros((len(spans), len(of_texts)), bool)
+    met[rows, owners[columns]] = True
+    return met
+
+
+def _tied(
+    spans: list[Span], changed: Array, changes: list[Change], counts: Array
+) -> list[list[Span]]:
     """An article and its noun, or the two parts of a verb, are one place."""
-    changed = np.array(
-        [[any(overlap(span, own) for own in c.spans) for c in changes] for span in spans], float
-    ).reshape(len(spans), len(changes))
     both = (changed * counts) @ changed.T
     sizes = both.diagonal()[:, None]
     # follows[a, b]: when a changes b does too, and that is not because b nearly always does.
@@ -115,31 +156,37 @@ def _closed(spans: list[Span]) -> list[Span]:
     return closed
 
 
-def _options(spans: list[Span], changes: list[Change], least: float) -> list[Option]:
+def _options(spans: list[Span], changes: list[Change], met: Array, least: float) -> list[Option]:
     base = changes[0].text
     found: dict[Key, Found] = {}
+    same = found.setdefault(_key(changes[0], spans, base, spans), [])
     elsewhere = []
-    for change in changes:
-        where = [there for span in spans if (there := change.counterpart(span))]
-        if len(where) == len(spans):
+    for change, touches in zip(changes, met.T.tolist(), strict=True):
+        if not any(touches) and len(same) >= ASKED:
+            same.append((change.text, []))  # only the first few are ever looked into
+        elif len(where := [there for s in spans if (there := change.counterpart(s))]) == len(spans):
             found.setdefault(_key(change, where, base, spans), []).append((change.text, where))
         else:
             elsewhere.append(change)
     if len(spans) == 1:
         # A text that is built differently may still have one of the wordings.
-        phrases = sorted({key[0][0]: 0 for key in found if key[0][0]}, key=len, reverse=True)
+        commonest = sorted(found, key=lambda key: -sum(text.count for text, _ in found[key]))
+        phrases = [parts[0] for parts, _ in commonest[: 2 * _OPTIONS] if parts[0]]
+        phrases.sort(key=len, reverse=True)
         for change in elsewhere:
             for phrase in phrases:
                 if there := change.find(list(phrase), spans[0]):
                     key = _key(change, [there], base, spans)
                     found.setdefault(key, []).append((change.text, [there]))
                     break
-    options = [
-        Option(_wording(*where[0]), sum(text.count for text, _ in where), where)
-        for (parts, _), where in found.items()
-        if sum(map(len, parts)) <= _WIDEST + 1
+    counted = [
+        (sum(text.count for text, _ in where), key[0], where) for key, where in found.items()
     ]
-    options = sorted((o for o in options if o.count >= least), key=lambda o: -o.count)
+    options = [
+        Option(_wording(*where[0]), count, where)
+        for count, parts, where in sorted(counted, key=lambda option: -option[0])
+        if count >= least and sum(map(len, parts)) <= _WIDEST + 1
+    ]
     worded = [option for option in options if option.words]
     if len(worded) > 1 or len(worded) == len(options):
         return worded[:_OPTIONS]

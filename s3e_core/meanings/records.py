@@ -1,7 +1,7 @@
 """What is said about one source's meanings."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 SCATTERED = 0.5  # with more than this in "other", no meaning speaks for the draws
 LEANS = 0.75  # with this much in one meaning, the model is hardly torn
@@ -39,6 +39,12 @@ class Fork:
         return " / ".join(f"{text} {share:.0%}" for text, share in self.options)
 
 
+class Rendering(NamedTuple):
+    source_word: str
+    word: str
+    share: float  # of all draws
+
+
 @dataclass(frozen=True, slots=True)
 class Meanings:
     """Largest first, and none if there are no draws. `other` is the share of the small groups."""
@@ -48,6 +54,7 @@ class Meanings:
     source: str = ""
     source_words: tuple[str, ...] = ()  # behind the split
     source_spans: tuple[tuple[int, int], ...] = ()  # of those words, in `source`
+    renderings: tuple[Rendering, ...] = ()  # of those words
     forks: tuple[Fork, ...] = ()
     draws: int = 0
     similarity: str = "embedding"

@@ -8,9 +8,9 @@ import numpy as np
 
 from s3e_core.errors import InputError
 from s3e_core.meanings import forks, grouping
-from s3e_core.meanings.alpha import WORDINGS, meanings_alpha
-from s3e_core.meanings.drawn import SHORT, Drawn, Text, Use, distinct, families
-from s3e_core.meanings.records import Fork, Meaning, Meanings
+from s3e_core.meanings.alpha import FINER, MEANINGS, meanings_alpha
+from s3e_core.meanings.drawn import Drawn, Text, distinct
+from s3e_core.meanings.records import Fork, Meaning, Meanings, Rendering
 from s3e_core.meanings.sources import Source, SourceWord
 from s3e_core.meanings.telling import dropped, mark, marks
 from s3e_core.records import Array, Compared
@@ -19,16 +19,27 @@ __all__ = ["Fork", "Meaning", "Meanings", "meanings_alpha", "meanings_of", "riva
 
 
 def meanings_of(
-    compared: Compared, source: str, alpha: float, similarity: str = "embedding"
+    compared: Compared,
+    source: str,
+    alpha: float,
+    similarity: str = "embedding",
+    usual: float = MEANINGS,
 ) -> Meanings:
-    """Group the draws at this α. There are no meanings without draws or their distances."""
-    found = rivals_of(compared, source, alpha, similarity)
+    """Group the draws at this α. There are no meanings without draws or their distances.
+
+    `usual` is the embedder's α of meanings.
+    """
+    found = rivals_of(compared, source, alpha, similarity, usual)
     terms_first = sorted(_forks(compared, found), key=lambda fork: (fork.meaning, not fork.terms))
     return replace(found, forks=tuple(terms_first))
 
 
 def rivals_of(
-    compared: Compared, source: str, alpha: float, similarity: str = "embedding"
+    compared: Compared,
+    source: str,
+    alpha: float,
+    similarity: str = "embedding",
+    usual: float = MEANINGS,
 ) -> Meanings:
     """The same without forks, which cost most of the time."""
     if not (math.isfinite(alpha) and abs(alpha) <= 50):
@@ -48,30 +59,41 @@ def rivals_of(
         for g in groups
     ]
     behind: list[SourceWord] = []
+    renderings: list[Rendering] = []
     if len(groups) > 1:
-        found, behind = _named(found, drawn, groups, Source.of(compared, source))
+        found, behind, renderings = _named(found, drawn, groups, Source.of(compared, source))
     return Meanings(
         meanings=tuple(found),
         other=(draws - sum(int(counts[group].sum()) for group in groups)) / draws,
         source=source,
         source_words=tuple(dict.fromkeys(word.text for word in behind)),
         source_spans=tuple(sorted({word.span for word in behind if word.span})),
+        renderings=tuple(renderings),
         draws=draws,
         similarity=similarity,
-        are_wordings=similarity != "embedding" or alpha >= WORDINGS,
+        are_wordings=similarity != "embedding" or alpha >= usual + FINER,
     )
 
 
 def _named(
     found: list[Meaning], drawn: Drawn, groups: list[Array], source: Source
-) -> tuple[list[Meaning], list[SourceWord]]:
+) -> tuple[list[Meaning], list[SourceWord], list[Rendering]]:
     """Each meaning with its words, and the source words that part the others from the largest."""
-    named, behind = [], []
+    named, behind, renderings = [], [], []
+    rates = drawn.rates(np.arange(len(drawn.texts))).tolist()
     for meaning, group in zip(found, groups, strict=True):
         rivals = [other for other in groups if other is not group]
         sides = mark(drawn, group, rivals[0]), mark(drawn, rivals[0], group)
         word = source.behind([side.uses for side in sides if side])
-        behind += [word] if word else []
+        if word:
+            behind.append(word)
+            renderings += [
+                Rendering(word.text, written, rates[family])
+                for side, of in zip(sides, (group, rivals[0]), strict=True)
+                if side and not side.is_mixed
+                for written, family in zip(side.words, side.families, strict=True)
+                if source.behind([drawn.uses(of, family)], has_rival=all(sides)) == word
+            ]
         meaning = replace(meaning, source_word=word.text if word else None)
         if lacking := dropped(drawn, group, rivals[0]):
             # The largest group may be right, and its rival add the word.
@@ -85,7 +107,7 @@ def _named(
                 is_mixed=told[0].is_mixed,
             )
         named.append(meaning)
-    return named, behind
+    return named, behind, list(dict.fromkeys(renderings))
 
 
 def _forks(compared: Compared, found: Meanings) -> Iterator[Fork]:
@@ -97,21 +119,7 @@ def _forks(compared: Compared, found: Meanings) -> Iterator[Fork]:
         texts = [Text.of(*drawn[place]) for place in meaning.places]
         size = sum(text.count for text in texts)
         for options in forks.places(texts, found.draws):
-            sides = [option.uses(options) for option in options]
-            word = source.behind(sides)
-            shares = [option.count / size for option in options]
-            worded = zip((option.text for option in options), shares, strict=True)
-            yield Fork(at, tuple(worded), word.text if word else None, _terms(sides, shares))
-
-
-def _terms(sides: list[list[Use]], shares: list[float]) -> tuple[tuple[str, float], ...]:
-    """The options' chief words, with the forms of one word added up, if two or more are left."""
-    chief = [
-        (s[0], share) for s, share in zip(sides, shares, strict=True) if s and s[0].rank > SHORT
-    ]
-    family = families([use.word for use, _ in chief])
-    terms: dict[int, tuple[str, float]] = {}
-    for use, share in chief:
-        word, total = terms.get(family[use.word], (use.word, 0.0))
-        terms[family[use.word]] = word, total + share
-    return tuple(terms.values()) if len(terms) > 1 else ()
+            word = source.behind_fork([option.uses(options) for option in options])
+            worded = tuple((option.text, option.count / size) for option in options)
+            terms = forks.terms(options, size)
+            yield Fork(at, worded, word.text if word else None, terms)

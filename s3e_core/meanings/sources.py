@@ -9,11 +9,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from s3e_core.meanings.drawn import SHORT, Text, Use
-from s3e_core.records import Alignment, Array, Compared
+from s3e_core.records import Alignment, Compared
 from s3e_core.words import is_unspaced
 
-_ASKED = 8  # texts of each side, the most probable first
+ASKED = 8  # texts of each side, the most probable first
 _AGREED = 0.45  # share of the votes that the word needs: one side of two may be silent
 _RUNNER_UP = 0.4  # the most votes that another may have, as a share of the winner's
 _ROUNDING = 1e-3  # cosines are stored in half precision
@@ -35,61 +37,83 @@ class Source:
     def of(cls, compared: Compared, source: str) -> "Source":
         return cls(Text.of(source), Text.of(compared.source or ""), compared.alignments or [])
 
-    def behind(self, sides: Sequence[Sequence[Use]]) -> SourceWord | None:
+    def behind(self, sides: Sequence[Sequence[Use]], has_rival: bool = False) -> SourceWord | None:
         """The word that all sides translate, each with a like vote. None where unsure."""
-        sides = [side[:_ASKED] for side in sides if side]
-        if not (self.alignments and self.seen.words and sides):
+        sides = [side[:ASKED] for side in sides if side]
+        if not (self.alignments and self.seen.words):
             return None
-        votes: dict[tuple[int, int], float] = defaultdict(float)
+        votes: dict[int, float] = defaultdict(float)
+        first: dict[int, Use] = {}
         for side in sides:
             draws = sum(use.text.count for use in side)
             for use in side:
-                if (found := self._vote(use, may_infer=len(sides) > 1)) is not None:
+                if (found := self._vote(use, has_rival or len(sides) > 1)) is not None:
                     votes[found] += use.text.count / draws / len(sides)
+                    first.setdefault(found, use)
         most, second, *_ = [*sorted(votes.values(), reverse=True), 0, 0]
         if most < _AGREED or second > _RUNNER_UP * most:
             return None
-        return self._word(*max(votes, key=votes.__getitem__))
+        best = max(votes, key=votes.__getitem__)
+        return self._word(best, first[best])
 
-    def _vote(self, use: Use, may_infer: bool) -> tuple[int, int] | None:
-        """The source words `start` to `end` that this word translates."""
-        partners, support, coverage = self.alignments[use.text.place]
-        if (len(partners), len(coverage)) != (use.text.length, self.seen.length):
+    def behind_fork(self, sides: Sequence[Sequence[Use]]) -> SourceWord | None:
+        """Forks are many and slight: the commonest side must agree, and one side be linked."""
+        word = self.behind(sides)
+        agrees = word and word == self.behind(sides[:1], has_rival=all(sides))
+        return word if agrees and any(self.behind([side]) == word for side in sides) else None
+
+    def _links(self, text: Text) -> tuple[Alignment, list[int]]:
+        """With each word's partner where each is the other's best, and else -1."""
+        partners, support, coverage = alignment = self.alignments[text.place]
+        return alignment, np.where(support >= coverage[partners] - _ROUNDING, partners, -1).tolist()
+
+    def _vote(self, use: Use, may_infer: bool) -> int | None:
+        """The source word that this one translates."""
+        stored, numbers = self.alignments[use.text.place], self.seen.layout.numbers
+        if (len(stored.partners), len(stored.coverage)) != (
+            use.text.layout.length,
+            self.seen.layout.length,
+        ):
             return None  # it was stored under other rules for what a word is
-        at, numbers = use.text.numbers[use.at], self.seen.numbers
-        mutual = support >= coverage[partners] - _ROUNDING
-        taken = set(partners[mutual].tolist())
-        # If it is their best partner, their coverage can't pass its cosine with its own best.
-        free = [n for n in numbers if n not in taken and coverage[n] <= support[at] + _ROUNDING]
-        linked = mutual[at] and partners[at] in numbers
-        # A word that has no rival may translate nothing at all.
-        found = [int(partners[at])] if linked else free if may_infer else []
+        (_, support, coverage), links = self._links(use.text)
+        at = use.text.layout.numbers[use.at]
+        found = [links[at]] if links[at] in numbers else []
+        if may_infer and not found:  # a word that has no rival may translate nothing at all
+            # If it is their best partner, their coverage can't pass its cosine with its own best.
+            possible = coverage <= support[at] + _ROUNDING
+            found = [n for n in numbers if possible[n] and n not in links]
         if len(found) > 1:
-            found = [n for n in found if n in _beside(at, partners, mutual)]
+            found = [n for n in found if n in _beside(at, links)]
         if len(found) != 1:
             return None
-        start = end = numbers.index(found[0])
-        if use.rank == SHORT == Use(self.seen, start).rank and use.at + 1 < len(use.text.words):
+        word = Use(self.seen, numbers.index(found[0]))
+        if use.rank == SHORT == word.rank and use.at + 1 < len(use.text.words):
             return None  # articles differ because their nouns do
+        return word.at
+
+    def _word(self, at: int, use: Use) -> SourceWord:
+        """In a script with no spaces, with the neighbours that no other word translates."""
+        (_, support, coverage), links = self._links(use.text)
+        numbers, own = use.text.layout.numbers, support[use.text.layout.numbers[use.at]]
 
         def joins(other: int) -> bool:
-            return 0 <= other < len(numbers) and numbers[other] in free and self._unspaced(other)
+            if not (0 <= other < len(self.seen.words) and is_unspaced(self.seen.words[other])):
+                return False
+            number = self.seen.layout.numbers[other]
+            takers = [Use(use.text, i) for i, n in enumerate(numbers) if links[n] == number]
+            is_free = coverage[number] <= own + _ROUNDING
+            return bool(is_free) and all(taker.rank == SHORT for taker in takers)
 
-        if self._unspaced(start):
-            start, end = start - joins(start - 1), end + joins(end + 1)
-        return start, end + 1
-
-    def _unspaced(self, at: int) -> bool:
-        return is_unspaced(self.seen.words[at])
-
-    def _word(self, start: int, end: int) -> SourceWord:
+        start, end = at, at + 1
+        if is_unspaced(self.seen.words[at]):
+            start, end = start - joins(at - 1), end + joins(at + 1)
         span = None
         if self.given.words == self.seen.words:
-            span = self.given.spans[start][0], self.given.spans[end - 1][1]
+            span = self.given.layout.spans[start][0], self.given.layout.spans[end - 1][1]
         return SourceWord(self.seen.stretch(start, end), span)
 
 
-def _beside(at: int, partners: Array, mutual: Array) -> set[int]:
+def _beside(at: int, links: list[int]) -> set[int]:
     """The source words that follow the partner of the word before, or precede that of the next."""
-    steps = [step for step in (-1, 1) if 0 <= at + step < len(partners) and mutual[at + step]]
-    return {int(partners[at + step]) - step for step in steps}
+    steps = [step for step in (-1, 1) if 0 <= at + step < len(links) and links[at + step] >= 0]
+    return {links[at + step] - step for step in steps}

@@ -84,7 +84,7 @@ def dropped(drawn: Drawn, group: Array, rival: Array) -> str | None:
     if not theirs or theirs.covered < _NEARLY_ALL or (own and own.uses[0].rank > SHORT):
         return None
     gaps = drawn.rates(group) - drawn.rates(rival)
-    gained = [drawn.uses(group, family)[0] for family in np.flatnonzero(gaps >= MOST)]
+    gained = [drawn.uses(group, family)[0] for family in np.flatnonzero(gaps >= MOST).tolist()]
     if theirs.uses[0].rank == NAMING and theirs.words[0].isalpha():
         # Only a word with a capital stands in for one.
         replaced = any(use.word[0].isupper() and use.rank > SHORT for use in gained)
