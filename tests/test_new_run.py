@@ -94,6 +94,15 @@ def test_a_table_with_no_header_keeps_its_first_row(page):
     assert shown(page, "Translation") == [["Yes", "Ja"], ["No", "Nein"]]
 
 
+def test_a_wider_table_with_no_header_is_asked_for_its_source(page):
+    page.text_area[0].input("Yes\tJa\t3\nNo\tNein\t4").run()
+    assert page.warning[0].value == literal("pasted.tsv has no source column (found: Yes, Ja, 3).")
+    labelled(page.radio, "What is the first row").set_value(False).run()
+    assert page.warning[0].value == literal("pasted.tsv has no source column (found: 1, 2, 3).")
+    labelled(page.selectbox, "Source text").select("1").run()
+    assert shown(page) == [["Yes"], ["No"]]
+
+
 def test_quotes_can_be_read_the_other_way(page):
     upload(page, SOURCE, "a.tsv", 'src\tmt\n"a\tb\nc"\td\n')
     assert shown(page) == [['"a'], ['c"']]

@@ -16,6 +16,11 @@ from s3e_core.formats.source import File, Reading
 from s3e_core.languages import parse_pair
 from s3e_core.markup import strip_markup
 
+XLIFF = (
+    '<?xml version="1.0" encoding="{}"?>'
+    "<xliff><file><trans-unit><source>Café</source></trans-unit></file></xliff>"
+)
+
 
 @pytest.mark.parametrize("expected", sorted(INPUTS.glob("*.expected.jsonl")), ids=lambda p: p.name)
 def test_files_as_users_bring_them(s3e, expected):
@@ -73,6 +78,8 @@ def pairs(rows):
     ("name", "content", "options", "expected"),
     [
         ("a.tsv", 'src\tmt\n"a\tb\nc"\td\n', [], [('"a', "b"), ('c"', "d")]),
+        ("a.tsv", 'src\tmt\r\n"a\tb\r\nc"\td\r\n', [], [('"a', "b"), ('c"', "d")]),
+        ("a.tsv", 'src\tmt\r\n"a\tb\nc"\t5"\n', [], [('"a', "b"), ('c"', '5"')]),
         ("a.tsv", 'src\tmt\n"Yes"\t"Ja"\n', [], [('"Yes"', '"Ja"')]),
         ("a.tsv", 'src\tmt\n"a, b"\tc\n', ["--quotes", "csv"], [("a, b", "c")]),
         (
@@ -98,6 +105,7 @@ def pairs(rows):
             [],
             [("a", None)],
         ),
+        ("a.xlf", XLIFF.format("UTF-16").encode("utf-16-be"), [], [("Café", None)]),
         ("a.json", '{"segments": [{"src": 7, "mt": "b"}]}', [], [("7", "b")]),
         (
             "a.json",
@@ -126,6 +134,8 @@ def test_other_ways_to_save(s3e, write, name, content, options, expected):
         ("a.csv", 'src,mt\n"a, b,c\nd,e\n', ["Line 2", "quote"]),
         ("a.tsv", 'src\tmt\n"a, b"\tc\n', ["--quotes"]),
         ("a.tsv", 'src\tmt\n""\tc\n', ["--quotes"]),
+        ("a.tsv", 'src\tmt\r\n"a\tb\nc"\td\r\n', ["span several lines", "--quotes"]),
+        ("a.tsv", 'src\tmt\n"a\t""b""\nc"\td\n', ["span several lines", "--quotes"]),
         ("a.tsv", "src\tscore\na\t1,234\n", ["1,234", "thousands"]),
         ("a.jsonl", '{"source": "a"}\n{"source": \n', ["not valid JSON"]),
         (
@@ -150,6 +160,12 @@ def test_other_ways_to_save(s3e, write, name, content, options, expected):
 )
 def test_a_refusal_names_its_cause(s3e, write, name, content, words):
     assert s3e("inspect", write(name, content)).refused(name, *words)
+
+
+def test_an_encoding_is_not_meant_for_xml_which_states_its_own(s3e, write):
+    command = ["inspect", write("a.xlf", XLIFF.format("UTF-8")), "--encoding", "windows-1252"]
+    rows = s3e(*command, "--hypothesis", write("b.de", "Größe".encode("cp1252"))).rows
+    assert pairs(rows) == [("Café", "Größe")]
 
 
 @pytest.mark.parametrize("language", ["da", "id", "mt"])

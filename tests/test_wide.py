@@ -29,7 +29,7 @@ def test_a_limit_keeps_every_system_of_a_source(write):
     assert [segment.id for segment in corpus.segments] == ["a/DeepL", "a/google"]
 
 
-@pytest.mark.parametrize("names", ["DeepL,google", "alpha,beta", "mt1,mt2", "German,French"])
+@pytest.mark.parametrize("names", ["DeepL,google", "alpha,beta", "mt1,mt2"])
 def test_columns_that_look_like_translations_are_asked_about(s3e, write, names):
     file = write("a.csv", [f"id,source,{names},n,domain", *WIDE[1:2]])
     assert s3e("inspect", file).refused(names.replace(",", ", "), "--system")
@@ -44,6 +44,38 @@ def test_other_text_columns_are_not_taken_for_translations(s3e, write):
     )
     outcome = s3e("inspect", write("a.csv", ["source,Comment,ref_b,this,that,model", *rows]))
     assert (len(outcome.rows), outcome.err) == (12, "")
+
+
+@pytest.mark.parametrize(
+    "names", ["Kommentar,Kontext", "translation_hint,Target audience", "usage,system"]
+)
+def test_a_short_table_with_two_columns_of_remarks_is_read(s3e, write, names):
+    rows = ["Save,Button in the editor,Toolbar", "Delete this account?,Asked first,Settings page"]
+    assert len(s3e("inspect", write("a.csv", [f"source,{names}", *rows])).rows) == 2
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "source,refA,refB\nGood morning,Guten Morgen,Guten Morgen!",
+        "source,resname,legacy\nSave the file,editor.save.file,editor.save.btn",
+        "source,previous,older\nGood morning,Good morning,Good morning",
+    ],
+)
+def test_references_keys_and_copies_of_the_source_are_no_systems(s3e, write, table):
+    assert len(s3e("inspect", write("a.csv", table)).rows) == 1
+
+
+def test_columns_of_several_languages_are_not_offered_as_systems(s3e, write):
+    path = write("a.csv", "source,de,fr\nGood morning,Guten Morgen,Bonjour")
+    assert s3e("inspect", path).refused("several languages (de, fr)", "--pair")
+    assert s3e("inspect", path, "--pair", "en-fr").rows[0]["hypothesis"] == "Bonjour"
+
+
+@pytest.mark.parametrize(("name", "cell", "judged"), [("de", "Tschüss", True), ("ms", "40", False)])
+def test_a_column_named_like_a_language_is_judged_only_if_it_holds_words(write, name, cell, judged):
+    (row,) = s3e_core.read_test_set(write("a.csv", f"source,{name}\nBye,{cell}")).segments
+    assert row.hypothesis == (cell if judged else None)
 
 
 def test_a_score_that_names_no_system_is_given_to_none(write):

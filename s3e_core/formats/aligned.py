@@ -45,10 +45,8 @@ def with_encodings(
     return {role: list(map(settled, group)) for role, group in files.items()}
 
 
-def require_one_encoding(files: Sequence[File], encoding: str | None) -> None:
+def require_one_encoding(files: Sequence[File], encoding: str) -> None:
     """Most encodings would take a UTF-8 file without complaint, and garble it."""
-    if len(files) < 2 or not encoding:
-        return
     for file in (file for file in files if not file.encoding):
         with suppress(UnicodeDecodeError):
             if not file.data.isascii() and file.data.decode("utf-8-sig") != file.text(encoding):

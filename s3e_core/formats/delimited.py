@@ -20,6 +20,7 @@ from s3e_core.formats.grid import (
 from s3e_core.formats.source import File, Reading, check_count
 
 Rows = list[list[str]]
+_QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"]++|"")*+"')
 
 
 class Cells(NamedTuple):
@@ -43,6 +44,7 @@ def read_table(file: File, reading: Reading, test: HeaderTest) -> Table:
 
 def split(file: File, reading: Reading, test: HeaderTest) -> Cells:
     text = file.text(reading.encoding)
+    ends_differ = len(set(re.findall(line_end(text), text))) > 1
     text = re.sub(r"\Asep=.\n", "", re.sub(line_end(text), "\n", text))
     lines = text.removesuffix("\n").split("\n")
     check_count(file.name, len(lines) - HEADER_DEPTH)
@@ -53,7 +55,8 @@ def split(file: File, reading: Reading, test: HeaderTest) -> Cells:
     literal = [re.split(re.escape(delimiter) + " *" * spaced, line) for line in lines]
     quoted, broken_line = _unquoted(text, delimiter, spaced)
     rival = None if broken_line else quoted[start:]
-    quotes = reading.quotes or _quotes(file.name, literal[start:], rival, delimiter)
+    is_saved = delimiter == "\t" and _saved_by_a_spreadsheet(text, ends_differ)
+    quotes = reading.quotes or _quotes(file.name, literal[start:], rival, delimiter, is_saved)
     if quotes == "csv" and broken_line:
         raise AmbiguousInputError(
             f"Line {broken_line} of {file.name} has a quote that is not closed properly. Put the "
@@ -108,7 +111,16 @@ def _unquoted(text: str, delimiter: str, spaced: bool) -> tuple[Rows, int | None
     return rows, None
 
 
-def _quotes(name: str, literal: Rows, quoted: Rows | None, delimiter: str) -> str:
+def _saved_by_a_spreadsheet(tsv: str, ends_differ: bool) -> bool:
+    """It leaves no quote bare. And it doubles quotes, puts one alone between tabs, or ends its
+    rows otherwise than the lines within a cell.
+    """
+    if '"' in _QUOTED_CELL.sub("", tsv):
+        return False
+    return ends_differ or re.search(r'""|(?<![^\t\n])"(?![^\t\n])', tsv) is not None
+
+
+def _quotes(name: str, literal: Rows, quoted: Rows | None, delimiter: str, is_saved: bool) -> str:
     """Are quotes "text" or "csv"? CSV quotes by rule. Most TSV doesn't, but a spreadsheet's does.
 
     Both readings start at the header. `quoted` is None where a quote breaks CSV's rules.
@@ -124,7 +136,7 @@ def _quotes(name: str, literal: Rows, quoted: Rows | None, delimiter: str) -> st
         return "text" if tabs or (lines_are_rows and not doubles_quotes) else "csv"
     hides_tab = tabs and any("\t" in cell for row in quoted for cell in row)
     if len(quoted) < len(literal):  # a cell with line breaks, or a stray quote that swallows rows
-        if lines_are_rows and hides_tab:
+        if lines_are_rows and hides_tab and not is_saved:
             return "text"
         if lines_are_rows or hides_tab:
             raise _unclear(name, "the quotes that span several lines")

@@ -10,7 +10,7 @@ import webencodings
 
 from s3e_core import limits
 from s3e_core.errors import InputError
-from s3e_core.formats import delimited, lines, tables, wide
+from s3e_core.formats import delimited, lines, tables, wide, xml
 from s3e_core.formats.aligned import align, require_one_encoding
 from s3e_core.formats.catalog import ROOTS, SUFFIXES, Format
 from s3e_core.formats.columns import normalise
@@ -47,15 +47,11 @@ def _format_of(file: File) -> Format | None:
     kind = SUFFIXES.get(file.suffix)
     if (root := _xml_root(file)) is None and not (kind and kind.roots):
         return kind
+    root = root or xml.local_name(xml.parse(file))  # in another encoding, or else broken
     if root not in ROOTS:
-        what = (
-            f"{_OTHER_XML.get(root, 'XML')} that starts with <{root}>"
-            if root
-            else "not XML of a known kind"
-        )
         raise InputError(
-            f"{file.name} is {what}. Of XML, only XLIFF, TMX and WMT's test sets are read. "
-            "Export it as one of those."
+            f"{file.name} is {_OTHER_XML.get(root, 'XML')} that starts with <{root}>. Of XML, only "
+            "XLIFF, TMX and WMT's test sets are read. Export it as one of those."
         )
     return ROOTS[root]
 
@@ -106,7 +102,8 @@ def read_corpus(
     if not (own_output or "hypothesis" in (*aligned, *reading.columns) or reading.systems):
         corpus = wide.note_unread_translations(corpus)
     others = [other for files in aligned.values() for other in files]
-    require_one_encoding([file, *others], reading.encoding)
+    if reading.encoding and others:  # XML states its own
+        require_one_encoding(others if _xml_root(file) else [file, *others], reading.encoding)
     for other in others:
         if root := _xml_root(other):
             raise InputError(f"{other.name} is XML (<{root}>). Give plain text, a line a segment.")

@@ -17,9 +17,7 @@ _NOT_LANGUAGES = {"no", "nr", "ts", "to", *(name for names in ALIASES.values() f
 
 
 def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
-    if (
-        mqm.is_mqm(table) and not reading.systems
-    ):  # its rows are errors, so no correction can go back into them
+    if mqm.is_mqm(table) and not reading.systems:  # its rows are errors, so nothing goes back
         table = mqm.to_segments(file.name, table)
         return corpus_from_rows(file.name, table.rows, reading, table.notes)
     kept, pair = rows_of_pair(file.name, table.rows, reading)
@@ -30,7 +28,7 @@ def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
     if reading.systems:
         systems = wide.find_columns(file.name, header, reading.systems)
         reading = replace(reading, systems=systems, columns=reading.columns | {"hypothesis": ""})
-    settled = _with_unnamed_columns(header, replace(reading, pair=pair), notes)
+    settled = _with_unnamed_columns(header, rows, replace(reading, pair=pair), notes)
     corpus = replace(corpus_from_rows(file.name, rows, settled, notes), pair=settled.pair)
     if reading.systems:
         corpus = wide.from_columns(replace(corpus, name=file.name), reading.systems)
@@ -65,7 +63,9 @@ def language_columns(header: Sequence[str]) -> dict[str, str]:
     return {name: code for name, code in codes.items() if code and len(code.split("-")[0]) == 2}
 
 
-def _with_unnamed_columns(header: list[str], reading: Reading, notes: list[str]) -> Reading:
+def _with_unnamed_columns(
+    header: list[str], rows: Sequence[dict[str, Any]], reading: Reading, notes: list[str]
+) -> Reading:
     """Source and translation where no name gives their role: by language, or by position."""
     if not reading.header:
         by_position = dict(zip(("source", "hypothesis"), header, strict=False))
@@ -77,6 +77,9 @@ def _with_unnamed_columns(header: list[str], reading: Reading, notes: list[str])
     languages = language_columns(header)
     free = [name for name in languages if name not in (*reading.columns.values(), *reading.systems)]
     open_roles = [role for role in found if not found[role] and role not in reading.columns]
+    if found["source"]:  # beside a named source, `ms` or `NE` is likelier no language
+        sources = [str(row.get(found["source"][0])) for row in rows]
+        free = [n for n in free if wide.looks_translated(sources, [r.get(n) for r in rows], True)]
     if len(free) > len(open_roles) == 2:
         pairs = (Pair(s, t) for s in languages.values() for t in languages.values() if s != t)
         xml.choose_pair("The header", pairs, reading)
