@@ -32,6 +32,7 @@ from s3e_core.similarity.embedding import cosine_matrix
 
 PAIRS = list(map(parse_pair, "en-de en-fr en-zh en-ar es-en ro-en et-en ne-en".split()))
 UNALIGNED = ("repetition", "chatter")  # their reasons read no alignment
+TUNING_STRINGS = 60  # the first rows of reasons_strings.tsv
 Item = tuple[Pair, Planted]
 Aligned = dict[tuple[str, str], tuple[tuple, float]]  # by (translation, source)
 
@@ -88,15 +89,15 @@ def is_found(planted: Planted, reasons: list[Reason]) -> bool:
 
 
 def overlap(planted: Planted, reasons: list[Reason]) -> float:
-    """The share of the characters named as added that were planted."""
+    """The characters that were both planted and named as added, over those that were either."""
     named = [span for r in reasons if r.name == "addition" for span in r.translation_spans]
     if not (planted.span and named):
         return np.nan
     (start, end), (first, last) = planted.span, named[0]
-    return max(min(end, last) - max(start, first), 0) / (last - first)
+    return max(min(end, last) - max(start, first), 0) / (max(end, last) - min(start, first))
 
 
-def interface_strings() -> list[Item]:
+def interface_strings(split: str) -> list[Item]:
     """Model-written labels, names and numbers, rightly translated from and into English."""
     with Path(__file__).with_name("reasons_strings.tsv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
@@ -104,7 +105,7 @@ def interface_strings() -> list[Item]:
         (Pair(source, target), Planted("interface", line, row[source], row[target]))
         for line, row in enumerate(rows)
         for source, target in permutations(row, 2)
-        if "en" in (source, target)
+        if "en" in (source, target) and (line < TUNING_STRINGS) == (split == "tune")
     ]
 
 
@@ -122,7 +123,7 @@ def main() -> None:
         for pair in PAIRS
         for plant in (planting.errors, planting.negations)
         for planted in plant(texts, pair, split)
-    ] + interface_strings()
+    ] + interface_strings(split)
     aligned = align(items, options.embedder, options.cache)
     covered = {pair for pair, _ in items if not language_warning(options.embedder, pair)}
     fitted = None
@@ -152,7 +153,7 @@ def main() -> None:
     )
     print((100 * shares).round(1).to_string())
     print(f"Interface strings with a reason: {strings['found'].sum()} of {len(strings)}")
-    print(f"Of the text named as added, {table['overlap'].mean():.0%} was planted.")
+    print(f"Added text and the words pointed at overlap by {table['overlap'].mean():.0%}.")
 
 
 if __name__ == "__main__":

@@ -22,18 +22,9 @@ _DENSE = {
     regex.compile(r"\p{Ethiopic}"): 1.7,
     regex.compile(r"[\p{Arabic}\p{Hebrew}\p{Hiragana}\p{Katakana}]"): 1.2,
 }
-# Letters for each letter of English, in NTREX. Other languages get about the mean.
-_WORDINESS = {
-    "en": 1,
-    "de": 1.22,
-    "fr": 1.16,
-    "es": 1.15,
-    "ro": 1.17,
-    "et": 1.05,
-    "ne": 1.04,
-    "zh": 1.05,
-}
-_USUAL_WORDINESS = 1.12
+# Letters for each letter of English, in NTREX, less what any translation gains on its source.
+_WORDINESS = {"en": 1, "de": 1.17, "fr": 1.12, "es": 1.11, "ro": 1.12, "et": 1, "ne": 1, "zh": 1}
+_USUAL_WORDINESS, _GAIN = 1.07, 1.04
 _SIGN = regex.compile(r"[\p{L}\p{M}\p{N}]")
 _LABEL = 20  # letters
 _QUOTED = 30  # letters from each end of a long quotation
@@ -57,6 +48,7 @@ class Side:
 
     text: str
     language: str
+    gain: float = 1  # how much longer it may be for being a translation
     matches: Array | None = None
 
     @cached_property
@@ -71,7 +63,7 @@ class Side:
     def sizes(self) -> Array:
         """For each word, in letters of English. Punctuation has none."""
         letters = np.array([size(self.text[start:end]) for start, end in self.spans])
-        return letters / _WORDINESS.get(self.language.split("-")[0], _USUAL_WORDINESS)
+        return letters / self.gain / _WORDINESS.get(self.language.split("-")[0], _USUAL_WORDINESS)
 
     @cached_property
     def size(self) -> float:
@@ -147,7 +139,7 @@ class Case:
         cls, source: str, translation: str, pair: Pair, meanings: Meanings | None = None
     ) -> "Case":
         before, after = (find_language(code) or code for code in pair)  # less any region
-        return cls(Side(source, before), Side(translation, after), meanings)
+        return cls(Side(source, before), Side(translation, after, _GAIN), meanings)
 
     def aligned(self, alignment: Alignment, similarity: float, calibration: Calibration) -> "Case":
         return replace(

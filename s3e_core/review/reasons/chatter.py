@@ -28,9 +28,11 @@ _PREFACE = _pattern(
     r"|^(?:sure|certainly|of course)\b[^:\n]{0,80}:"
 )
 # "(Note: …)", after the end of a sentence or of a line
-_AFTERWORD = _pattern(rf"(?<=[\n.!?。！？।\"”»]\s*|\s(?=[(\[（]))[(\[（*]*{_NOTE}\**\s?[:：].+")
+_AFTERWORD = _pattern(
+    rf"(?<=[\n.!?。！？।\"”»]\s{{0,9}}|\s(?=[(\[（]))[(\[（*]*{_NOTE}\**\s?[:：].+"
+)
 # A line of its own that speaks of the translation
-_LAST_LINE = _pattern(rf"(?<=\S\s*\n)[^\n]*{_TRANSLATE}.*")
+_LAST_LINE = _pattern(rf"(?<=\S\s{{0,9}}\n)[^\n]*{_TRANSLATE}.*")
 _ENGLISH = _pattern(
     r"\b(?:let me know if|i hope (?:this|that) helps|as an ai\b"
     r"|(?:i['’]m sorry,? (?:but )?)?i (?:cannot|can['’]t|am unable to) (?:translate|help|assist)).*"

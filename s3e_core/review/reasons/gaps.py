@@ -10,9 +10,9 @@ from s3e_core.review.reasons.case import Case, Finding, Side, Span, may_abbrevia
 from s3e_core.review.reasons.unrelated import unrelated
 
 _SMOOTHING = 10  # letters added to both lengths, as a label may well double
-_SLACK = 0.1  # a word counts as unanswered if its match is so far below the other side's mean
+_SLACK = 0.22  # a word counts as unanswered if its match is so far below the other side's mean
 _LEAST = 10  # letters in a stretch worth naming
-_MATCH_WEIGHT, _STRETCH_WEIGHT = 2.0, 0.2
+_MATCH_WEIGHT, _STRETCH_WEIGHT = 1.5, 0.2
 
 
 class Gap(NamedTuple):
@@ -75,11 +75,16 @@ def gap(side: Side, other: Side) -> Gap | None:
         return None
     score = (
         math.log((side.size + _SMOOTHING) / (other.size + _SMOOTHING))
-        + _MATCH_WEIGHT * (level - own.mean())
+        + _MATCH_WEIGHT * (_mean(other.matches, other) - _mean(side.matches, side))
         + _STRETCH_WEIGHT * math.log1p(weight / 2)
     )
     runs_on = side.is_cut and last >= len(own) - 3
     return Gap(float(score), side.span(words[0], len(side.spans) - 1 if runs_on else words[-1]))
+
+
+def _mean(matches: Array, side: Side) -> float:
+    """By letters, as one language has many small words that another lacks."""
+    return float(np.average(matches[side.read], weights=side.sizes[side.read]))
 
 
 def _best_stretch(values: Array) -> tuple[float, int, int]:

@@ -9,8 +9,8 @@ from s3e_core.review.reasons.negators import NEGATORS
 
 # How far from a negator, in letters, the counterpart of another or of a word like "impossible"
 # may stand and still answer it.
-_PLAIN_REACH, _IMPLIED_REACH = 45, 6
-_MATCHED = 0.8  # a word with so good a match has a counterpart, whether or not a list holds it
+_PLAIN_REACH, _IMPLIED_REACH = 45, 8
+_MATCHED = 0.75  # a word with so good a match has a counterpart, whether or not a list holds it
 _FREE = 0.25  # words that match so badly were put another way, which may need no negator
 _SHORT = 60  # letters
 
