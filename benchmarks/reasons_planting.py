@@ -16,7 +16,7 @@ FILES = {
 }  # fmt: skip
 # The lines are in the order of their articles, so the gap keeps any article out of both.
 SPLITS = {"tune": range(950), "report": range(1050, 1997)}
-UNTOUCHED, PLANTED, NEGATED = 200, 80, 30  # lines, for each pair and split
+UNTOUCHED, PLANTED, PAIRED, NEGATED = 200, 80, 40, 30  # lines, for each pair and split
 _NOT = {
     "en": r"\b(do|does|did|is|was|are|were|has|have|had|\w+ould|will|am)(?: not|n['’]t)\b",
     "de": r" nicht\b",
@@ -111,3 +111,11 @@ def negations(texts: dict[str, list[str]], pair: Pair, split: str) -> Iterator[P
         ]
         yield Planted("negation dropped", line, whole[0], cut[1])
         yield Planted("negation added", line, cut[0], whole[1])
+
+
+def lost_sentences(texts: dict[str, list[str]], pair: Pair, split: str) -> Iterator[Planted]:
+    """Two lines in a row, with the translation of the first alone."""
+    sources = texts[pair.source]
+    for line in random.Random(0).sample(SPLITS[split], UNTOUCHED)[:PAIRED]:
+        source = " ".join(sources[line : line + 2])
+        yield Planted("omission of a sentence", line, source, texts[pair.target][line])

@@ -1,0 +1,219 @@
+"""Each reason on texts made for it. The sentences are model-written."""
+
+import json
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+from support import from_hub
+
+import s3e_core
+from s3e_core.languages import Pair, parse_pair
+from s3e_core.meanings.records import Meaning, Meanings
+from s3e_core.records import Alignment
+from s3e_core.review.reasons import REASONS, catalog, reason_names, reasons_of
+from s3e_core.review.reasons.calibration import CALIBRATIONS, Calibration, calibration_for
+from s3e_core.review.reasons.case import Case, Finding
+from s3e_core.review.reasons.catalog import Kind, find_reasons
+from s3e_core.review.reasons.gaps import _best_stretch
+from s3e_core.settings import DEFAULT_EMBEDDER, LABSE
+from s3e_core.words import words
+
+MINI = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+FIRST = "The museum opens at nine and closes at five."
+SECOND = "Children under twelve must come with an adult."
+ERSTER = "Das Museum öffnet um neun und schließt um fünf."
+ZWEITER = "Kinder unter zwölf müssen mit einem Erwachsenen kommen."
+WETTER = "Morgen zieht von Westen her starker Regen über das Land."
+PARAGRAPH = " ".join(f"{FIRST} Hall {n} shows paintings of the coast. {SECOND}" for n in range(13))
+
+
+def pointed(reasons, source, translation):
+    """By name, the words that each reason points at: the source's, then the translation's."""
+    return {
+        reason.name: [source[slice(*span)] for span in reason.source_spans]
+        + [translation[slice(*span)] for span in reason.translation_spans]
+        for reason in reasons
+    }
+
+
+def plain(source, translation, pair="en-de"):
+    """With no embedder to trust."""
+    return pointed(find_reasons(Case.of(source, translation, parse_pair(pair))), source, translation)
+
+
+def aligned(source, translation, unmatched="", unread="", similarity=0.8):
+    """Every word has a perfect match, but for those of `unmatched` and `unread`."""
+    marked = dict.fromkeys(words(unmatched), 0.0) | dict.fromkeys(words(unread), np.nan)
+    support, coverage = ([marked.get(w, 1) for w in words(t)] for t in (translation, source))
+    alignment = Alignment.stored(np.zeros(len(support)), support, coverage)
+    case = Case.of(source, translation, Pair("en", "de"))
+    reasons = find_reasons(case.aligned(alignment, similarity, Calibration(0, 1, 1, 0.4)))
+    return pointed(reasons, source, translation)
+
+
+def test_a_gap_is_named_on_the_side_that_has_the_words():
+    assert aligned(f"{FIRST} {SECOND}", ERSTER, SECOND) == {"omission": [SECOND[:-1]]}
+    assert aligned(FIRST, f"{WETTER} {ERSTER}", WETTER) == {"addition": [WETTER[:-1]]}
+    assert aligned(f"{FIRST} {SECOND}", f"{ERSTER} {ZWEITER}") == {}
+
+
+def test_words_beyond_the_embedders_limit_are_not_called_lacking():
+    both = f"{FIRST} {SECOND}", f"{ERSTER} {ZWEITER}"
+    assert aligned(*both, unmatched=SECOND, unread=ZWEITER) == {}
+
+
+def test_the_best_stretch_matches_a_search_of_them_all():
+    for values in np.random.default_rng(0).normal(size=(50, 9)):
+        every = [(values[a : b + 1].sum(), a, b) for b in range(9) for a in range(b + 1)]
+        assert _best_stretch(values) == pytest.approx(max(every))
+
+
+def test_unrelated_text_is_neither_an_omission_nor_an_addition():
+    assert aligned(FIRST, WETTER, f"{FIRST} {WETTER}", similarity=0.1) == {"unrelated": [WETTER]}
+    assert aligned(FIRST, WETTER, f"{FIRST} {WETTER}", similarity=0.7) == {}  # a free translation
+    assert aligned("Got it", "Alles klar", "Got it Alles klar", similarity=0.1) == {}
+
+
+@pytest.mark.parametrize("pair", ["en-de", "en-haw"])
+def test_far_too_short_or_long_needs_no_embedder(pair):
+    short = Case.of(PARAGRAPH, f"{ERSTER} {ZWEITER}", parse_pair(pair))
+    (said,) = [r.sentence for r in find_reasons(short) if r.name == "omission"]
+    assert "far too short: about" in said
+    assert "addition" in plain("Open now.", f"{ERSTER} {ZWEITER} {WETTER}", pair)
+    assert "omission" in plain(FIRST, "", pair)
+
+
+def test_length_is_compared_across_scripts():
+    chinese = "博物馆九点开门，五点关门。十二岁以下的儿童必须由成人陪同。"
+    assert plain(f"{FIRST} {SECOND}", chinese, "en-zh") == {}
+    assert plain(chinese, f"{FIRST} {SECOND}", "zh-en") == {}
+
+
+@pytest.mark.parametrize(
+    ("source", "translation", "pair", "expected"),
+    [
+        ("Öffnen Sie das Gerät nicht.", "Open the device.", "de-en", {"negation": ["nicht"]}),
+        ("Don’t open the lid.", "Öffnen Sie den Deckel.", "en-de", {"negation": ["Don’t"]}),
+        ("The file was saved.", "文件没有保存。", "en-zh", {"negation": ["没"]}),
+        ("Do not iron it.", "Iron it.", "en-US-en-GB", {"negation": ["not"]}),
+        ("Do not open the lid.", "Älä avaa kantta.", "en-fi", {}),  # no list for Finnish
+        ("Do not open the lid.", "N’ouvrez pas le couvercle.", "en-fr", {}),
+        ("Failed to save it.", "Es konnte nicht gespeichert werden.", "en-de", {}),
+        ("It is not only cheap.", "Es ist obendrein billig.", "en-de", {}),
+        ("It is good.", "Es ist gut gut gut gut.", "en-de", {"repetition": ["gut gut gut"]}),
+        (FIRST, f"{ERSTER} {ERSTER}", "en-de", {"repetition": [ERSTER[:-1]]}),
+        ("Come in.", "请进请进请进请进", "en-zh", {"repetition": ["请进请进请进"]}),
+        ("Never, never, never again!", "Niemals, niemals, niemals wieder!", "en-de", {}),
+        ("1bn", "1.000.000.000.000", "en-de", {}),
+        (FIRST, ERSTER, "en-fr", {"wrong_language": [ERSTER]}),
+        (FIRST, ERSTER, "en-haw", {}),  # the identifier lacks Hawaiian
+        (FIRST, "Muzej se otvara u devet i zatvara u pet sati.", "en-bs", {}),
+        ("玛丽亚·德洛斯安赫莱斯·加西亚", "María de los Ángeles García Fernández", "zh-en", {}),
+        ("See https://example.com/the/best/way", "Siehe https://example.com/the/best/way", "en-de", {}),
+        (FIRST, f"Here is the translation: {ERSTER}", "en-de", {"chatter": ["Here is the translation:"]}),
+        (FIRST, f"{ERSTER} (Hinweis: wörtlich)", "en-de", {"chatter": ["(Hinweis: wörtlich)"]}),
+        (ERSTER, f"{FIRST}\nI hope this helps!", "de-en", {"chatter": ["I hope this helps!"]}),
+        ("Saved. Note: restart now.", "Gespeichert. Hinweis: jetzt neu starten.", "en-de", {}),
+        ("Translated by Anna", "Übersetzung: Anna", "en-de", {}),
+    ],
+)  # fmt: skip
+def test_reasons_that_read_only_the_texts(source, translation, pair, expected):
+    assert plain(source, translation, pair) == expected
+
+
+def test_rival_meanings_point_at_the_word_on_both_sides():
+    rivals = (Meaning(0.6, "Die Anlage", ("Anlage",)), Meaning(0.4, "Die Pflanze", ("Pflanze",)))
+    source, translation = "The plant", "Die Anlage"
+    torn = Meanings(meanings=rivals, source_words=("plant",), source_spans=((4, 9),), draws=9)
+    (reason,) = find_reasons(Case.of(source, translation, Pair("en", "de"), torn))
+    assert pointed([reason], source, translation) == {"rival_meanings": ["plant", "Anlage"]}
+    assert "Pflanze 40%" in reason.sentence
+    agreed = Meanings(meanings=rivals[:1], draws=9)
+    assert find_reasons(Case.of(source, translation, Pair("en", "de"), agreed)) == []
+
+
+def test_only_a_measured_embedder_is_trusted_and_only_in_its_languages():
+    assert {DEFAULT_EMBEDDER, LABSE} <= CALIBRATIONS.keys()
+    assert calibration_for(MINI, Pair("en", "de")) == CALIBRATIONS[MINI]
+    assert calibration_for(MINI, Pair("ne", "en")) is None
+    assert calibration_for("/models/LaBSE", Pair("ne", "en")) == CALIBRATIONS[LABSE]
+    assert calibration_for("someone/else", Pair("en", "de")) is None
+
+
+def own_draws(*pairs):
+    return [{"source": s, "hypothesis": t, "samples": [t, t]} for s, t in pairs]
+
+
+def of_run(run):
+    texts = zip(run.texts["source"], run.texts["hypothesis"], strict=True)
+    return [pointed(reasons_of(run, row), *both) for row, both in enumerate(texts)]
+
+
+def test_spans_point_into_the_users_text_and_plural_forms_may_repeat(write, tiny):
+    forms = " ".join(f"{form} {{{ERSTER}}}" for form in ("one", "few", "many", "other"))
+    rows = [
+        {"source": ' <a title="not">Do</a> {0} <b>not</b> go.', "hypothesis": "Geh {0} bitte."},
+        {"source": "Good.", "hypothesis": "<i>Gut</i> %s gut <b>gut</b> gut."},
+        {"source": f"{{n, plural, other {{{FIRST}}}}}", "hypothesis": f"{{n, plural, {forms}}}"},
+        {"source": FIRST, "hypothesis": WETTER},  # this embedder is not one that we measured
+        {"source": FIRST},
+    ]
+    run = s3e_core.score(write("in.jsonl", rows), pair="en-de", name="a", model="none", embedder=tiny("embedder"))
+    assert of_run(run) == [{"negation": ["not"]}, {"repetition": ["gut <b>gut</b> gut"]}, {}, {}, {}]
+    assert reasons_of(run, 0)[0].source_spans == ((30, 33),)
+
+
+def test_resume_adds_reasons_to_an_older_run(scored):
+    run = scored(own_draws((FIRST, ERSTER), (FIRST, f"{ERSTER} {ERSTER}")))
+    for path in run.path.rglob("*.parquet"):
+        table = pq.read_table(path)
+        pq.write_table(table.drop_columns({"reasons"} & set(table.column_names)), path)
+    manifest = json.loads((run.path / "manifest.json").read_text())
+    manifest["columns"].remove("reasons")
+    (run.path / "manifest.json").write_text(json.dumps(manifest))
+    older = s3e_core.open_run(run.name)
+    assert (older.finished, reason_names(older)) == (True, [[], []])
+    assert reason_names(s3e_core.resume(run.name)) == [[], ["repetition"]]
+
+
+def test_a_new_reason_is_one_row(scored, monkeypatch):
+    def shouting(case):
+        return Finding("All in capitals.") if case.translation.text.isupper() else None
+
+    monkeypatch.setitem(catalog.REASONS, "shouting", Kind("Shouting", shouting))
+    run = scored(own_draws(("Stop.", "HALT."), ("Go.", "Los.")))
+    assert [[r.label for r in reasons_of(run, row)] for row in (0, 1)] == [["Shouting"], []]
+
+
+def test_every_reason_is_documented(pytestconfig):
+    manual = (pytestconfig.rootpath / "docs" / "reasons.md").read_text("utf-8")
+    assert [name for name in REASONS if f"| `{name}` |" not in manual] == []
+
+
+@pytest.mark.hub
+@pytest.mark.slow
+def test_a_trained_embedder_finds_what_a_lead_would(write):
+    from_hub(MINI)
+    cut = f"{ERSTER} Saal 0 zeigt Gemälde der Küste. {ZWEITER}"
+    cases = [
+        (f"{FIRST} {SECOND}", f"{ERSTER} {ZWEITER}", []),
+        (f"{FIRST} {SECOND}", ERSTER, ["omission"]),
+        (FIRST, f"{ERSTER} {WETTER}", ["addition"]),
+        (FIRST, WETTER, ["unrelated"]),
+        (PARAGRAPH, cut, ["omission"]),
+        ("Do not take this medicine with alcohol.", "Nehmen Sie dieses Medikament mit Alkohol ein.", ["negation"]),
+        ("Do not disconnect the cable.", "Trennen Sie das Kabel.", ["negation"]),
+        ("Do not take this medicine with alcohol.", "Nehmen Sie dieses Medikament nicht mit Alkohol ein.", []),
+        ("Unable to connect.", "Es konnte keine Verbindung hergestellt werden.", []),
+        ("Frequently asked questions", "FAQ", []),
+        ("Terms", "Allgemeine Geschäftsbedingungen", []),
+        ("Delete {count} files?", "{count} Dateien löschen?", []),
+    ]  # fmt: skip
+    rows = [{"source": source, "hypothesis": translation} for source, translation, _ in cases]
+    run = s3e_core.score(write("in.jsonl", rows), pair="en-de", name="a", model="none", embedder=MINI)
+    assert reason_names(run) == [expected for _, _, expected in cases]
+    found = of_run(run)
+    assert found[1] == {"omission": [SECOND[:-1]]}
+    assert found[2] == {"addition": [WETTER[:-1]]}
+    assert "far too short" in reasons_of(run, 4)[0].sentence
