@@ -39,7 +39,9 @@ def pointed(reasons, source, translation):
 
 def plain(source, translation, pair="en-de"):
     """With no embedder to trust."""
-    return pointed(find_reasons(Case.of(source, translation, parse_pair(pair))), source, translation)
+    return pointed(
+        find_reasons(Case.of(source, translation, parse_pair(pair))), source, translation
+    )
 
 
 def aligned(source, translation, unmatched="", unread="", similarity=0.8):
@@ -58,9 +60,17 @@ def test_a_gap_is_named_on_the_side_that_has_the_words():
     assert aligned(f"{FIRST} {SECOND}", f"{ERSTER} {ZWEITER}") == {}
 
 
+def test_a_lost_sentence_counts_however_short_but_a_joined_one_does_not():
+    source, translation = f"{FIRST} {SECOND} Bags stay outside.", f"{ERSTER} {ZWEITER}"
+    assert aligned(source, translation, "Bags stay outside") == {"omission": ["Bags stay outside"]}
+    assert aligned(source, f"{translation[:-1]}, ohne Taschen.") == {}
+
+
 def test_words_beyond_the_embedders_limit_are_not_called_lacking():
     both = f"{FIRST} {SECOND}", f"{ERSTER} {ZWEITER}"
     assert aligned(*both, unmatched=SECOND, unread=ZWEITER) == {}
+    joined = f"{FIRST} {SECOND}", f"{ERSTER[:-1]}; {ZWEITER}"
+    assert aligned(*joined, unmatched=SECOND, unread=ZWEITER) == {}
 
 
 def test_the_best_stretch_matches_a_search_of_them_all():
@@ -150,17 +160,19 @@ def of_run(run):
     return [pointed(reasons_of(run, row), *both) for row, both in enumerate(texts)]
 
 
-def test_spans_point_into_the_users_text_and_plural_forms_may_repeat(write, tiny):
+@pytest.mark.slow
+def test_spans_point_into_the_users_text_and_plural_forms_may_repeat(s3e, write, tiny):
     forms = " ".join(f"{form} {{{ERSTER}}}" for form in ("one", "few", "many", "other"))
     rows = [
         {"source": ' <a title="not">Do</a> {0} <b>not</b> go.', "hypothesis": "Geh {0} bitte."},
         {"source": "Good.", "hypothesis": "<i>Gut</i> %s gut <b>gut</b> gut."},
         {"source": f"{{n, plural, other {{{FIRST}}}}}", "hypothesis": f"{{n, plural, {forms}}}"},
         {"source": FIRST, "hypothesis": WETTER},  # this embedder is not one that we measured
-        {"source": FIRST},
     ]
-    run = s3e_core.score(write("in.jsonl", rows), pair="en-de", name="a", model="none", embedder=tiny("embedder"))
-    assert of_run(run) == [{"negation": ["not"]}, {"repetition": ["gut <b>gut</b> gut"]}, {}, {}, {}]
+    options = ["--pair", "en-de", "--name", "a", "--model", "none", "--embedder", tiny("embedder")]
+    assert "not measured" in s3e("score", write("in.jsonl", rows), *options).err
+    run = s3e_core.open_run("a")
+    assert of_run(run) == [{"negation": ["not"]}, {"repetition": ["gut <b>gut</b> gut"]}, {}, {}]
     assert reasons_of(run, 0)[0].source_spans == ((30, 33),)
 
 
@@ -203,6 +215,7 @@ def test_a_trained_embedder_finds_what_a_lead_would(write):
         (FIRST, WETTER, ["unrelated"]),
         (PARAGRAPH, cut, ["omission"]),
         ("Do not take this medicine with alcohol.", "Nehmen Sie dieses Medikament mit Alkohol ein.", ["negation"]),
+        (f"{FIRST} {SECOND} Dogs are welcome.", f"{ERSTER} {ZWEITER}", ["omission"]),
         ("Do not disconnect the cable.", "Trennen Sie das Kabel.", ["negation"]),
         ("Do not take this medicine with alcohol.", "Nehmen Sie dieses Medikament nicht mit Alkohol ein.", []),
         ("Unable to connect.", "Es konnte keine Verbindung hergestellt werden.", []),
@@ -211,7 +224,9 @@ def test_a_trained_embedder_finds_what_a_lead_would(write):
         ("Delete {count} files?", "{count} Dateien löschen?", []),
     ]  # fmt: skip
     rows = [{"source": source, "hypothesis": translation} for source, translation, _ in cases]
-    run = s3e_core.score(write("in.jsonl", rows), pair="en-de", name="a", model="none", embedder=MINI)
+    run = s3e_core.score(
+        write("in.jsonl", rows), pair="en-de", name="a", model="none", embedder=MINI
+    )
     assert reason_names(run) == [expected for _, _, expected in cases]
     found = of_run(run)
     assert found[1] == {"omission": [SECOND[:-1]]}

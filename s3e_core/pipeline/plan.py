@@ -11,6 +11,7 @@ from s3e_core.models.catalog import default_translator
 from s3e_core.models.paragraphs import goes_by_sentence
 from s3e_core.pipeline.presets import apply_preset
 from s3e_core.records import Corpus
+from s3e_core.review.reasons.calibration import calibration_notes
 from s3e_core.settings import NO_MODEL_LIMIT, REPLIES_A_REQUEST, SIMILARITIES, Settings, model_roles
 from s3e_core.similarity.protocol import similarity
 from s3e_core.store.folder import RunFolder
@@ -110,6 +111,8 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
     for name in settings.similarities:
         if (role := SIMILARITIES[name].model) and role not in models:
             models |= similarity(name).choose_models(pair, settings, notes)
+    if "embedder" in models and not earlier:
+        notes += calibration_notes(models["embedder"].id)
     named: dict[str, Any] = {r: models[r].id for r in ("model", *model_roles()) if r in models}
     if earlier:
         by_sentence = earlier.manifest.by_sentence

@@ -27,9 +27,19 @@ CALIBRATIONS = {
 
 
 def calibration_for(embedder: str, pair: Pair) -> Calibration | None:
-    """None for an embedder that we have not measured, or that lacks one of the languages.
-
-    A local folder counts if it has the model's name.
-    """
-    known = next((name for name in CALIBRATIONS if Path(name).name == Path(embedder).name), None)
+    """None for an embedder that we have not measured, or that lacks one of the languages."""
+    known = _known(embedder)
     return CALIBRATIONS[known] if known and not language_warning(known, pair) else None
+
+
+def calibration_notes(embedder: str) -> list[str]:
+    note = (
+        f"We have not measured the embedder {Path(embedder).name}, so Review won't name unrelated "
+        "text, and names an omission or an addition only where the length gives it away."
+    )
+    return [] if _known(embedder) else [note]
+
+
+def _known(embedder: str) -> str | None:
+    """A local folder counts if it has the model's name."""
+    return next((name for name in CALIBRATIONS if Path(name).name == Path(embedder).name), None)

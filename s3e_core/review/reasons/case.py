@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import regex
 
 from s3e_core.languages import Pair, find_language
 from s3e_core.meanings.records import Meanings
+from s3e_core.models.paragraphs.splitting import sentence_edges
 from s3e_core.records import Alignment, Array
 from s3e_core.review.reasons.calibration import Calibration
 from s3e_core.words import word_spans
@@ -75,6 +77,15 @@ class Side:
         if self.matches is None:
             return np.zeros(0, int)
         return np.flatnonzero((self.sizes > 0) & ~np.isnan(self.matches))
+
+    @cached_property
+    def sentences(self) -> list[Span]:
+        return list(pairwise(sentence_edges(self.text, self.language)))
+
+    def mean_match(self, words: Array) -> float:
+        """By letters, as one language has many small words that another lacks."""
+        assert self.matches is not None
+        return float(np.average(self.matches[words], weights=self.sizes[words]))
 
     @property
     def is_cut(self) -> bool:

@@ -11,6 +11,7 @@ from s3e_core.review.reasons.unrelated import unrelated
 
 _SMOOTHING = 10  # letters added to both lengths, as a label may well double
 _SLACK = 0.22  # a word counts as unanswered if its match is so far below the other side's mean
+_LOST = 0.42  # and a sentence, if its mean match is so far below
 _LEAST = 10  # letters in a stretch worth naming
 _MATCH_WEIGHT, _STRETCH_WEIGHT = 1.5, 0.2
 
@@ -51,10 +52,28 @@ def is_far_longer(side: Side, other: Side) -> bool:
 def _lacking(case: Case, side: Side, other: Side) -> Span | None:
     if case.calibration is None or unrelated(case):
         return None
-    found = gap(side, other)
-    if found and (found.score > case.calibration.gap or is_far_longer(side, other)):
-        return found.span
-    return None
+    found, sentence = gap(side, other), _lost_sentence(side, other)
+    if not (found and (found.score > case.calibration.gap or is_far_longer(side, other))):
+        return sentence
+    # A sentence's edges are surer than a stretch's, unless the stretch is much the longer.
+    is_most = sentence and len(range(*sentence)) > 2 / 3 * len(range(*found.span))
+    return sentence if is_most else found.span
+
+
+def _lost_sentence(side: Side, other: Side) -> Span | None:
+    """The least answered sentence, if `other` has fewer. It may be too short to count as a gap."""
+    if len(side.sentences) <= len(other.sentences) or not other.read.size:
+        return None
+    read = (np.intersect1d(side.read, side.words_in(span)) for span in side.sentences)
+    sentences = [words for words in read if side.sizes[words].sum() >= _LEAST]
+    matches = [side.mean_match(words) for words in sentences]
+    is_lost = [match < other.mean_match(other.read) - _LOST for match in matches]
+    while other.is_cut and is_lost and is_lost[-1]:  # these may stand in the part not read
+        is_lost.pop()
+    if not any(is_lost):
+        return None
+    words = sentences[int(np.argmin(matches[: len(is_lost)]))]
+    return side.span(words[0], words[-1])
 
 
 def gap(side: Side, other: Side) -> Gap | None:
@@ -75,16 +94,11 @@ def gap(side: Side, other: Side) -> Gap | None:
         return None
     score = (
         math.log((side.size + _SMOOTHING) / (other.size + _SMOOTHING))
-        + _MATCH_WEIGHT * (_mean(other.matches, other) - _mean(side.matches, side))
+        + _MATCH_WEIGHT * (other.mean_match(other.read) - side.mean_match(side.read))
         + _STRETCH_WEIGHT * math.log1p(weight / 2)
     )
     runs_on = side.is_cut and last >= len(own) - 3
     return Gap(float(score), side.span(words[0], len(side.spans) - 1 if runs_on else words[-1]))
-
-
-def _mean(matches: Array, side: Side) -> float:
-    """By letters, as one language has many small words that another lacks."""
-    return float(np.average(matches[side.read], weights=side.sizes[side.read]))
 
 
 def _best_stretch(values: Array) -> tuple[float, int, int]:

@@ -12,8 +12,7 @@ def unrelated(case: Case) -> Finding | None:
     if may_abbreviate(*sides):
         return None
     if case.similarity < case.calibration.unrelated and all(
-        side.matches is not None and side.read.size and side.matches[side.read].mean() < _MATCH
-        for side in sides
+        side.read.size and side.mean_match(side.read) < _MATCH for side in sides
     ):
         sentence = "Little in the translation answers the source; it may be about something else."
         return Finding(sentence, (), (case.translation.whole,))
