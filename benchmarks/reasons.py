@@ -1,6 +1,6 @@
 """How often each planted error gets its reason, and how often a human translation gets any.
 
-    python -m benchmarks.reasons NTREX_FOLDER [--embedder NAME] [--tune] [--cache FILE]
+    python -m benchmarks.reasons NTREX_FOLDER [--embedder NAME] [--tune] [--lines N] [--cache FILE]
 
 With `--tune` it reads the first half of NTREX and prints the embedder's row for
 `review/reasons/calibration.py`. Without, it reads the second half, and uses the stored row.
@@ -114,6 +114,7 @@ def main() -> None:
     parser.add_argument("ntrex", type=Path)
     parser.add_argument("--embedder", default=DEFAULT_EMBEDDER)
     parser.add_argument("--tune", action="store_true")
+    parser.add_argument("--lines", type=int, default=planting.UNTOUCHED, help="for each pair")
     parser.add_argument("--cache", type=Path, help="a file that keeps this embedder's alignments")
     parser.add_argument("--show", help="list the misses of this kind, such as untouched")
     options = parser.parse_args()
@@ -122,7 +123,7 @@ def main() -> None:
         (pair, planted)
         for pair in PAIRS
         for plant in (planting.errors, planting.lost_sentences, planting.negations)
-        for planted in plant(texts, pair, split)
+        for planted in plant(texts, pair, split, options.lines)
     ] + interface_strings(split)
     aligned = align(items, options.embedder, options.cache)
     covered = {pair for pair, _ in items if not language_warning(options.embedder, pair)}

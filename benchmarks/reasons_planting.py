@@ -16,7 +16,8 @@ FILES = {
 }  # fmt: skip
 # The lines are in the order of their articles, so the gap keeps any article out of both.
 SPLITS = {"tune": range(950), "report": range(1050, 1997)}
-UNTOUCHED, PLANTED, PAIRED, NEGATED = 200, 80, 40, 30  # lines, for each pair and split
+UNTOUCHED = 200  # lines, for each pair and split
+PLANTED, PAIRED, NEGATED = 0.4, 0.2, 0.15  # as shares of them
 _NOT = {
     "en": r"\b(do|does|did|is|was|are|were|has|have|had|\w+ould|will|am)(?: not|n['’]t)\b",
     "de": r" nicht\b",
@@ -35,6 +36,7 @@ _CHATTER = (
     "{} (Note: this is a literal rendering.)",
     "{}\n\nLet me know if you need anything else!",
 )
+Texts = dict[str, list[str]]  # the lines of each language
 
 
 class Planted(NamedTuple):
@@ -45,23 +47,23 @@ class Planted(NamedTuple):
     span: tuple[int, int] | None = None  # of added words
 
 
-def read(folder: Path) -> dict[str, list[str]]:
+def read(folder: Path) -> Texts:
     return {
         language: (folder / f"newstest2019-{name}.txt").read_text("utf-8").split("\n")[:1997]
         for language, name in FILES.items()
     }
 
 
-def errors(texts: dict[str, list[str]], pair: Pair, split: str) -> Iterator[Planted]:
+def errors(texts: Texts, pair: Pair, split: str, count: int) -> Iterator[Planted]:
     """Some lines untouched, and the first of them again with each kind of error."""
-    lines = random.Random(0).sample(SPLITS[split], UNTOUCHED)
+    lines = random.Random(0).sample(SPLITS[split], count)
     for number, line in enumerate(lines):
         rng = random.Random(line)
         source, own = texts[pair.source][line], texts[pair.target][line]
         others = [at for at in lines if abs(at - line) > 100]
         other = texts[pair.target][rng.choice(others)]
         yield Planted("untouched", line, source, own)
-        if number >= PLANTED or len(word_spans(own)) < 2:
+        if number >= PLANTED * count or len(word_spans(own)) < 2:
             continue
         yield Planted("unrelated", line, source, other)
         start, end = _stretch(own, rng.uniform(1 / 3, 0.6), rng)
@@ -94,7 +96,7 @@ def _stretch(text: str, share: float, rng: random.Random) -> tuple[int, int]:
     return spans[first][0], spans[first + count - 1][1]
 
 
-def negations(texts: dict[str, list[str]], pair: Pair, split: str) -> Iterator[Planted]:
+def negations(texts: Texts, pair: Pair, split: str, count: int) -> Iterator[Planted]:
     """Lines with the commonest negator on both sides, less the source's or the translation's."""
     if not set(pair) <= set(_NOT):
         return
@@ -103,7 +105,7 @@ def negations(texts: dict[str, list[str]], pair: Pair, split: str) -> Iterator[P
         for line in SPLITS[split]
         if all(len(re.findall(_NOT[language], texts[language][line])) == 1 for language in pair)
     ]
-    for line in random.Random(0).sample(lines, min(NEGATED, len(lines))):
+    for line in random.Random(0).sample(lines, min(round(NEGATED * count), len(lines))):
         whole = [texts[language][line] for language in pair]
         cut = [
             re.sub(_NOT[language], lambda match: "".join(match.groups()), text)
@@ -113,9 +115,9 @@ def negations(texts: dict[str, list[str]], pair: Pair, split: str) -> Iterator[P
         yield Planted("negation added", line, cut[0], whole[1])
 
 
-def lost_sentences(texts: dict[str, list[str]], pair: Pair, split: str) -> Iterator[Planted]:
+def lost_sentences(texts: Texts, pair: Pair, split: str, count: int) -> Iterator[Planted]:
     """Two lines in a row, with the translation of the first alone."""
     sources = texts[pair.source]
-    for line in random.Random(0).sample(SPLITS[split], UNTOUCHED)[:PAIRED]:
+    for line in random.Random(0).sample(SPLITS[split], count)[: round(PAIRED * count)]:
         source = " ".join(sources[line : line + 2])
         yield Planted("omission of a sentence", line, source, texts[pair.target][line])

@@ -16,7 +16,7 @@ from s3e_core.review.reasons.calibration import CALIBRATIONS, Calibration, calib
 from s3e_core.review.reasons.case import Case, Finding
 from s3e_core.review.reasons.catalog import Kind, find_reasons
 from s3e_core.review.reasons.gaps import _best_stretch
-from s3e_core.settings import DEFAULT_EMBEDDER, LABSE
+from s3e_core.settings import DEFAULT_EMBEDDER
 from s3e_core.words import words
 
 MINI = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -144,10 +144,10 @@ def test_rival_meanings_point_at_the_word_on_both_sides():
 
 
 def test_only_a_measured_embedder_is_trusted_and_only_in_its_languages():
-    assert {DEFAULT_EMBEDDER, LABSE} <= CALIBRATIONS.keys()
+    assert DEFAULT_EMBEDDER in CALIBRATIONS
     assert calibration_for(MINI, Pair("en", "de")) == CALIBRATIONS[MINI]
     assert calibration_for(MINI, Pair("ne", "en")) is None
-    assert calibration_for("/models/LaBSE", Pair("ne", "en")) == CALIBRATIONS[LABSE]
+    assert calibration_for(f"/models/{MINI}", Pair("et", "en")) == CALIBRATIONS[MINI]
     assert calibration_for("someone/else", Pair("en", "de")) is None
 
 
