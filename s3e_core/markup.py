@@ -6,11 +6,11 @@ from collections.abc import Iterable
 _ATTRIBUTE = r"""\s+[\w:.-]+=(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+)"""
 # An attribute with no value counts only after one that has a value: "a <b and c> d" has no tag.
 TAG = rf"</?(?:[A-Za-z][\w:.-]*|\d+)(?:{_ATTRIBUTE}(?:{_ATTRIBUTE}|\s+[\w-]+)*)?\s*/?>"
-_FORMAT = r"%(?:\d+\$|\(\w+\))?[-+#]?\d*(?:\.\d+)?"
+_FORMAT = r"%(?:\d+\$|\(\w+\))?[-+#']?(?:\d*|\*)(?:\.(?:\d+|\*))?"
 # "%ds" has a suffix, but "5%ige", "5 %ige", "50% sind" and a link's "%d0%b0" are no placeholders.
 PRINTF = (
     rf"(?:(?<![\d%])|(?<=%%)(?<!%%%))(?!%\w\w%\w\w%|%[c-f]\d){_FORMAT}"
-    r"(?:(?:hh?|ll?|[zjt])?[diuxX](?![A-Za-z])|l?[sfgc@](?![A-Za-z])|(?<!\d\s%)(?:l{0,2}d|[sfu@]))"
+    r"(?:(?:hh?|ll?|[zjt])?[diuxX](?![A-Za-z])|l?[sfgcpr@](?![A-Za-z])|(?<!\d\s%)(?:l{0,2}d|[sfu@]))"
 )
 _FIELD = r"(?!\.\.)[\w.]*(?:\[\w+\][\w.]*)?(?:![rsa])?(?::[^{}\s]*)?"
 _TYPED = r"\w+,\s?(?:(?:number|date|time)\b[^{}]*|-?\d+(?::[^{}\s]*)?)"  # ICU's and .NET's
@@ -53,7 +53,7 @@ def _gap(run: re.Match[str]) -> str:
 
 def strip_markup(text: str) -> str:
     stripped, found = _RUN.subn(_gap, text)
-    return re.sub(r" +(?=[ .,])", "", stripped).strip() if found else text
+    return re.sub(r" +(?= |[.,](?!\w))", "", stripped).strip() if found else text
 
 
 def defuse(text: str, special_tokens: Iterable[str]) -> str:

@@ -84,6 +84,16 @@ def test_each_hard_case_gives_its_result(case):
         ("en-de", "<key id='%s'> in %s", "In %2$s: <key id='%1$s'>"),
         ("en-fr", "Wi-Fi:on", "Wi-Fi:on"),
         ("en-US:en-GB", "Save all files", "Save all files"),
+        ("en-ja", "15,000 people", "1万5000人"),
+        ("en-de", "Add 1/2 liter, or .5 mm", "Gib 0,5 Liter zu, oder 0,5 mm"),
+        ("en-de", "Due on 1/2", "Fällig am 2. Januar"),
+        ("en-de", "Call (555) 123-4567", "Ruf 555 1234567 an"),
+        ("en-de", "Tom&#39;s &#8220;show\\u201d", "Toms „Show“"),
+        ("en-tr", "%1% done", "%%1 bitti"),
+        ("en-de", "%'d items", "%d Elemente"),
+        ("en-ja", "{n, plural, one {Delete file} other {Delete files}}", "ファイルを削除"),
+        ("en-de", "The 1<sup>st</sup> day", "Der 1. Tag"),
+        *(("en-de", same, same) for same in ("10 km / 5 min", "MMM d, yyyy", "git commit --amend")),
         ("ak-kl", "Room 12", "Ini 12"),
     ],
 )
@@ -108,6 +118,11 @@ def test_a_right_translation_passes_without_a_note(pair, source, translation):
         ("It is 10 miles.", "Es sind 16 km.", "numbers_unmatched", "converted to 16"),
         ("It is 80°F.", "Es sind 27 °C.", "numbers_unmatched", "converted to 27"),
         ("Buy 12 eggs.", "Kauf ein Dutzend Eier.", "numbers_unmatched", "12"),
+        ("Bake at 350°F.", "Bei 200 °C backen.", "numbers_differ", "200"),
+        ("Cannot read %.*s or %r", "Nicht lesbar: %r", "placeholders_differ", "%.*s"),
+        ("Copy <source> here", "Kopiere <Quelle> hierher", "links_differ", "<source>"),
+        ("One<br>two", "Eins<Umbruch>zwei", "placeholders_differ", "<br>"),
+        ("日本語", "日本語", "name_copied", "name"),
         ("%s has %d files.", "%d Dateien hat %s.", "placeholders_differ", "changed places"),
         ("%d files in %s", "Dateien in %s", "placeholders_differ", "lacks the placeholder %d"),
         ("%s and %s", "%s und", "placeholders_differ", "lacks the placeholder %s"),
@@ -142,6 +157,28 @@ def test_a_fault_is_named(source, translation, check, named):
     ((name, sentences),) = found("en-de", source, translation).items()
     assert name == check
     assert named in " ".join(sentences)
+
+
+@pytest.mark.parametrize(
+    ("pair", "source", "translation"),
+    [
+        ("en-de", "Bake at 400°F.", "Bei 200 °C backen."),
+        ("en-de", "It weighs 5 lbs.", "Es wiegt 2,3 kg."),
+        ("en-de", "He is 6'2\" tall.", "Er ist 1,88 m groß."),
+        ("en-de", 'A 27" screen', "Ein 68-cm-Bildschirm"),
+        ("en-de", "Inflate to 32 psi.", "Auf 2,2 bar aufpumpen."),
+        ("en-de", "Add 1/2 cup.", "Gib 120 ml dazu."),
+        ("en-de", "In 2 weeks", "In 14 Tagen"),
+        ("en-de", "In the 1800s", "Im 19. Jahrhundert"),
+        ("en-de", "Save 20%", "-20 %"),
+        ("en-zh", "Get 20% off", "享8折"),
+        ("en-th", "Founded in 2020", "ก่อตั้งในปี 2563"),
+        ("ja-en", "令和2年に設立", "Founded in 2020"),
+    ],
+)
+def test_a_converted_number_is_only_a_caution(pair, source, translation):
+    ((name, (sentence,)),) = found(pair, source, translation).items()
+    assert (name, "converted" in sentence) == ("numbers_unmatched", True)
 
 
 def test_only_a_plural_form_that_one_number_selects_may_lack_it():
@@ -180,6 +217,7 @@ def test_any_text_can_be_checked_and_keeps_its_own_numbers_and_tags(text, other,
         ("un{1>believ<1}able {b>Red<b}{i>Green<i}", "unbelievable Red Green"),
         ("<b>H</b><i>ello</i>, un<b>believ</b>able", "Hello, unbelievable"),
         ("Read %zu bytes{a!r}for$USER$.", "Read  bytes for."),
+        ("<b>Open</b> the .NET file %s.", "Open the .NET file."),
         ("a <b and c> d, 5 %ige, x.org/%d0%b0", "a <b and c> d, 5 %ige, x.org/%d0%b0"),
     ],
 )

@@ -7,6 +7,7 @@ from itertools import product
 from typing import Any
 
 from babel import Locale, UnknownLocaleError
+from babel.core import get_global
 from babel.numbers import get_currency_name, get_decimal_symbol
 from babel.units import UnknownUnitError, format_unit
 from unicode_rbnf import FormatPurpose, RbnfEngine
@@ -15,6 +16,8 @@ from unicode_rbnf.engine import RbnfError
 from s3e_core.review.checks.conversions import CUSTOMARY, DEGREES, METRIC
 
 _CURRENCIES = {"EUR": "€", "USD": "$", "GBP": "£", "JPY": "¥", "CNY": "¥", "INR": "₹"}
+# Often typed, though CLDR has another sign.
+_TYPED = {"º": "angle-degree", "lbs": "mass-pound", '"': "length-inch", "″": "length-inch"}
 _NAMES = ("abbreviated", "wide")
 _SAMPLES = (1, 2, 5, 11, 21, 100)  # enough to meet each plural form
 
@@ -30,6 +33,11 @@ def _locale(language: str) -> Locale:
 @cache
 def decimal_mark(language: str) -> str:
     return get_decimal_symbol(_locale(language))
+
+
+@cache
+def is_latin(language: str) -> bool:
+    return "Latn" in get_global("likely_subtags").get(language, language) and language != "und"
 
 
 @cache
@@ -58,7 +66,7 @@ def scales(language: str) -> dict[str, int]:
 @cache
 def units(language: str) -> dict[str, str]:
     """Names and signs of units, each with CLDR's identifier (length-mile) or a currency's sign."""
-    found = {"º": "angle-degree"}  # often typed for °
+    found = dict(_TYPED)
     own = _locale(language)
     styles: list[tuple[Locale, Any]] = [(_locale("en"), "short"), (own, "short"), (own, "long")]
     for locale, width in styles:

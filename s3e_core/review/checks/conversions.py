@@ -18,6 +18,8 @@ CUSTOMARY = {
     "volume-pint": 0.473176,
     "volume-cup": 0.236588,
     "volume-fluid-ounce": 0.0295735,
+    "pressure-pound-force-per-square-inch": 0.0689476,
+    "power-horsepower": 0.7457,
 }
 METRIC = {
     "length-kilometer": 1000,
@@ -35,6 +37,9 @@ METRIC = {
     "area-square-meter": 1,
     "volume-liter": 1,
     "volume-milliliter": 0.001,
+    "pressure-bar": 1,
+    "pressure-kilopascal": 0.01,
+    "power-kilowatt": 1,
     "duration-year": 8766,
     "duration-month": 730.5,
     "duration-week": 168,
@@ -52,8 +57,9 @@ def converts(value: float, unit: str, other: float, other_unit: str) -> bool:
     """A unit is one of those above, a currency's sign, or "" where none was recognised."""
     if unit in DEGREES and (other_unit != unit or unit == "angle-degree"):
         celsius, fahrenheit = sorted((value, other))
-        # A temperature, or a difference between two.
-        return any(abs((fahrenheit - zero) / 1.8 - celsius) < 1.5 for zero in (32, 0))
+        slack = 6 if celsius > 120 else 1.5  # an oven's dial goes in tens
+        is_difference = abs(fahrenheit / 1.8 - celsius) < 1.5
+        return is_difference or abs((fahrenheit - 32) / 1.8 - celsius) < slack
     if unit == other_unit:
         return False
     if len(unit) == 1:  # rates of exchange vary
@@ -63,6 +69,7 @@ def converts(value: float, unit: str, other: float, other_unit: str) -> bool:
     kind, size = unit.partition("-")[0], value * _SIZES[unit]
     # "km" may begin a speed whose end wasn't recognised.
     is_unknown = unit in CUSTOMARY and not other_unit.startswith(kind)
+    is_unknown |= kind == "duration" and not other_unit  # CLDR lacks many cases: in 14 Tagen
     return any(
         abs(other * _SIZES[candidate] - size) <= _ROUNDING * size
         for candidate in (METRIC if is_unknown else [other_unit])

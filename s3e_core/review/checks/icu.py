@@ -34,7 +34,8 @@ def broken(source: str, translation: str) -> list[str]:
         ]
     before, after = list(_arguments(_parsed(source) or [])), list(_arguments(nodes))
     names = [dict.fromkeys(node["name"] for node in side) for side in (before, after)]
-    found = [lacks(f"the argument {{{name}}}") for name in names[0] if name not in names[1]]
+    # A language with no plural or gender may do without an argument that only chooses a case.
+    found = [lacks(f"the argument {{{name}}}") for name in sorted(_shown(before) - {*names[1]})]
     found += [adds(f"the argument {{{name}}}") for name in names[1] if name not in names[0]]
     if not found:
         shown = _shown(before) - _shown(after)

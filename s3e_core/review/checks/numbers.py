@@ -9,6 +9,7 @@ from typing import NamedTuple
 import regex
 
 from s3e_core.review.checks import cldr, icu, placeholders
+from s3e_core.review.checks.conventions import restates
 from s3e_core.review.checks.conversions import CUSTOMARY, converts
 from s3e_core.review.checks.quantities import Quantity, quantities
 from s3e_core.review.checks.unit import Unit, prose
@@ -18,6 +19,7 @@ _FIGURE = re.compile(r"[-\u2212\u2013]?\d+")
 _LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
 _IS_LETTER = regex.compile(_LETTER, regex.V1)
 _MOST = 400  # pairing is quadratic
+_TELEPHONE = 7  # digits
 _LARGEST_SPELT = 10**15
 
 
@@ -63,6 +65,8 @@ def _compared(unit: Unit) -> tuple[list[str], list[str]]:
     _pair_off(source, target, _are_equal)
     if all(q.scale == 1 for q in source.left + target.left) and figures[0] == figures[1]:
         return [], []
+    if _is_regrouped(source, target):
+        return [], []
     for side, other in ((source, target), (target, source)):
         side.left[:] = [part for q in side.left for part in _parts(q, other)]
     _pair_off(source, target, _are_equal)
@@ -77,9 +81,10 @@ def _sentences(
     source: Side, target: Side, plural_numbers: tuple[int, ...]
 ) -> tuple[list[str], list[str]]:
     """For the numbers that are left. Where each side has one, it has changed."""
+    languages = source.language, target.language
     doubtful = [
         f"The source's {_shown(a)} may have been converted to {_shown(b)}."
-        for a, b in _pair_off(source, target, _may_be_converted)
+        for a, b in _pair_off(source, target, lambda a, b: _may_be_converted(a, b, languages))
     ]
     certain = [
         f"The source has {_shown(a)} where the translation has {_shown(b)}."
@@ -133,6 +138,12 @@ def _are_equal(a: Quantity, b: Quantity) -> bool:
     return bool(a.scaled & b.scaled or (1 in (a.scale, b.scale) and a.values & b.values))
 
 
+def _is_regrouped(source: Side, target: Side) -> bool:
+    """Whether all that is left is a telephone number, in other groups of digits."""
+    a, b = ("".join(q.written for q in side.left).replace(" ", "") for side in (source, target))
+    return a == b and a.isdecimal() and len(a) >= _TELEPHONE
+
+
 def _parts(quantity: Quantity, other: Side) -> list[Quantity]:
     """A date or time may change its marks and order. 9.30 is one if its parts are over there."""
     parts = quantity.split()
@@ -171,16 +182,13 @@ def _is_told(quantity: Quantity, other: Side) -> bool:
     return quantity.is_part and quantity.whole == [0]
 
 
-def _may_be_converted(a: Quantity, b: Quantity) -> bool:
+def _may_be_converted(a: Quantity, b: Quantity, languages: tuple[str, str]) -> bool:
     for x, y in product(map(float, a.scaled | a.values), map(float, b.scaled | b.values)):
         x, y = (-x if a.is_negative else x), (-y if b.is_negative else y)
         if converts(x, a.unit, y, b.unit) or converts(y, b.unit, x, a.unit):
             return True
-    return any(_is_short_year(x, y) or _is_short_year(y, x) for x in a.whole for y in b.whole)
-
-
-def _is_short_year(year: int, short: int) -> bool:
-    return 1000 < year < 2100 and year % 100 == short
+    gains_sign = b.is_negative and bool(a.scaled & b.scaled)  # for "off", "a loss", "below zero"
+    return gains_sign or restates(a, b, languages[1]) or restates(b, a, languages[0])
 
 
 def _is_exact(quantity: Quantity) -> bool:

@@ -9,7 +9,7 @@ from s3e_core.markup import BRACES, PRINTF, VARIABLE
 from s3e_core.review.checks import cldr, icu
 from s3e_core.review.checks.unit import Unit, adds, lacks
 
-QT = re.compile(r"(?<!%)%L?([1-9]|n)(?![\d$A-Za-z]|[.,]\d)")
+QT = re.compile(r"(?!(?<=%)%n)%L?([1-9]|n)(?![\d$A-Za-z]|[.,]\d)")
 _PLACEHOLDER = re.compile(f"{PRINTF}|{BRACES}|{VARIABLE}")
 # Where the source has printf's, one in the translation counts even if a digit comes before it.
 _AFTER_DIGIT = re.compile(r"(?<=\d)(?=%(?:\d\$)?[sd@](?![a-z]))")

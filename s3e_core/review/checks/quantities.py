@@ -12,7 +12,12 @@ import regex
 from s3e_core.review.checks import cldr
 from s3e_core.words import UNSPACED
 
-_NUMBER = re.compile(r"\d+(?:[.,'’:/\u066b\u066c]\d+|[ \u00a0\u202f\u2009]\d{3}(?!\d))*")
+_NUMBER = re.compile(
+    r"(?<![^\s(])\.\d+(?![.,]?\d)"  # .5
+    r"|\d+(?:[.,'’:/\u066b\u066c]\d+|[ \u00a0\u202f\u2009]\d{3}(?!\d))*"
+)
+_FRACTION = re.compile(r"([1-7])/([2-48])")
+_FEET_AND_INCHES = re.compile(r"(\d)['’](\d\d?)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d\d)*([^\d:/\u066b])\d{3}(?:\1\d{3})*(?!\d)")  # 1,00,000
 _DECIMAL = re.compile(r"(?:[.,'’\u066b]\d+)?")
 _MINUS = re.compile(r"(?<![^\s(=])(?<!\d\s)[-\u2212\u2013]$")  # not a range's dash
@@ -32,6 +37,7 @@ class Quantity:
     is_negative: bool = False
     parts: tuple[int, ...] = ()  # of what may be a date, a time or a fraction
     is_part: bool = False
+    is_share_paid: bool = False  # as 8折 is
 
     @property
     def scaled(self) -> frozenset[Decimal]:
@@ -68,7 +74,10 @@ def quantities(text: str, language: str) -> list[Quantity]:
 
 
 def _continues(head: Quantity, tail: Quantity) -> bool:
-    return head.scale >= 10_000 and 1 < tail.scale <= max(tail.scaled, default=0) < head.scale
+    """After 万, thousands may be in digits alone: 1万5000."""
+    size = max(tail.scaled, default=0)
+    is_rest = 1 < tail.scale <= size or (head.scale == 10_000 and size >= 100)
+    return head.scale >= 10_000 and is_rest and size < head.scale
 
 
 def _quantity(match: re.Match[str], language: str) -> tuple[Quantity, int]:
@@ -79,9 +88,13 @@ def _quantity(match: re.Match[str], language: str) -> tuple[Quantity, int]:
     is_compound = not values or " " in digits or _CLOCK.fullmatch(digits)
     is_compound = is_compound or _DAY_AND_MONTH.match(text, start)
     scale, unit = 1, ""
+    if fraction := _FRACTION.fullmatch(digits):
+        values = [Decimal(fraction[1]) / Decimal(fraction[2])]
+    if (height := _FEET_AND_INCHES.fullmatch(digits)) and language.startswith("en"):
+        values, unit = [12 * Decimal(height[1]) + Decimal(height[2])], "length-inch"
     if word := _scale_pattern(language).match(text, end):
         scale = cldr.scales(language).get(cldr.plain(word[1]), 1)
-    if name := _unit_pattern(language).match(text, end):
+    if not unit and (name := _unit_pattern(language).match(text, end)):
         unit = cldr.units(language).get(cldr.plain(name[1]), "")
     end = word.end() if word else end
     if sign := _CURRENCY.search(text, max(start - 2, 0), end + 2):
@@ -93,6 +106,7 @@ def _quantity(match: re.Match[str], language: str) -> tuple[Quantity, int]:
         unit=unit,
         is_negative=bool(_MINUS.search(text, max(start - 1, 0), start)),
         parts=tuple(int(part) for part in groups) if is_compound else (),
+        is_share_paid=text[end : end + 2].lstrip().startswith("折"),
     )
     return quantity, end
 

@@ -21,6 +21,7 @@ _TRANSLATABLE = re.compile(
 )
 _WORD = re.compile(r"<[^\W\d][\w-]*>")
 _LINKS = ("href", "src")
+_ORDINAL = re.compile(r"(?<=\d)<sup>[^\W\d]{1,4}</sup>")  # few languages raise the ending
 _ANNOTATION = re.compile("</?(mrk|sm|em id)")  # a translator's tool may add these
 
 
@@ -68,7 +69,8 @@ def _tags(text: str) -> list[tuple[Tag, str]]:
     """Each tag with its spelling."""
     if "<" not in text and ">" not in text:
         return []
-    marks = [mark for mark in _TAG.findall(icu.as_read(text)) if not _ANNOTATION.match(mark)]
+    found = _TAG.findall(_ORDINAL.sub("", icu.as_read(text)))
+    marks = [mark for mark in found if not _ANNOTATION.match(mark)]
     return [(_tag(mark), mark) for mark in marks]
 
 
@@ -99,8 +101,10 @@ def _are_words(unit: Unit) -> bool:
     before, after = _tags(unit.source), _tags(unit.translation)
     closed = {tag.name for tag, _ in before + after if tag.closes}
     lost, added = _lost(before, after), _lost(after, before)
-    # A translated word may happen to spell a tag of HTML.
+    # A translated word may happen to spell a tag of HTML, whose longer names are words: <source>.
     known = [mark for mark in lost or added if mark[1:-1].lower() in HTML_TAGS]
+    if len(lost) == len(added):
+        known = [mark for mark in known if len(mark) <= len("<div>")]
     return (
         all(_WORD.fullmatch(mark) and mark[1:-1] not in closed for mark in lost + added)
         and unit.translation.count("<") >= unit.source.count("<")

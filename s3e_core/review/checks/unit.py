@@ -1,5 +1,6 @@
 """What a check reads."""
 
+import html
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,6 +12,8 @@ ADDRESS = re.compile(
     r"\b(?:(?:https?|ftp)://|www\.)[!#-&*-;=?-~]*[\w/]|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]*\w",
     re.ASCII,
 )
+_REFERENCE = re.compile(r"&#?\w+;")
+_ESCAPE = re.compile(r"\\u[\da-fA-F]{4}")
 
 
 class Unit(NamedTuple):
@@ -28,9 +31,11 @@ class Unit(NamedTuple):
 
 @lru_cache(maxsize=8)
 def prose(text: str) -> str:
-    """The text without its tags, placeholders, links and email addresses."""
+    """The text without its tags, placeholders, links, email addresses and escapes."""
     if "<" in text or "%" in text or "{" in text or "$" in text:
         text = MARKUP.sub(" ", text)
+    if "&" in text or "\\u" in text:
+        text = _ESCAPE.sub(" ", _REFERENCE.sub(lambda match: html.unescape(match[0]), text))
     return ADDRESS.sub(" ", text) if has_address(text) else text
 
 

@@ -2,14 +2,19 @@
 
 import regex
 
-from s3e_core.review.checks import icu
+from s3e_core.review.checks import cldr, icu
 from s3e_core.review.checks.unit import Unit, prose
 from s3e_core.words import UNSPACED
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]+")
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
-# A path, a file's name or an identifier.
-_CODE = regex.compile(r"(?<!\S)\S*?\w[_./\\]\w\S*", regex.ASCII)
+# A path, a file's name, an identifier, a number with its unit, or part of a date's pattern.
+_CODE = regex.compile(
+    r"(?<!\S)\S*?\w[_./\\]\w\S*|\d ?(?:[kcm]?m|[km]?g|ml|min|ms|px|pt|[kKMGT](?:B|Hz))\b"
+    r"|\b(?:M{2,4}|y{4}|yy|dd|E{3,4}|HH|hh|mm|ss)\b",
+    regex.ASCII,
+)
+_COMMAND = regex.compile(r"[a-z][\w-]*(?: [a-z][\w-]*)? (?:--?[a-z]|<[a-z])[^.!?]*")
 _DENSE = regex.compile(r"[\p{Han}\p{Hangul}]+")
 _NAME_WORDS = 4  # "Bank of New York"
 _RATIO, _MARGIN = 3, 40
@@ -37,16 +42,19 @@ def _copy(unit: Unit) -> str | None:
     source, target = (code.partition("-")[0] for code in unit.languages)
     if before != after or source == target != "und":  # as from en-US to en-GB
         return None
+    if _COMMAND.fullmatch(unit.source):
+        return None
     text = _CODE.sub(" ", prose(icu.as_read(unit.source)))
     words = sum(bool(_WORD.search(chunk)) for chunk in text.split())
     return text if words > 1 or len(_UNSPACED.findall(text)) > 1 else None
 
 
 def _is_name(text: str, unit: Unit) -> bool:
-    """A few capitalised words, or a few characters of a script that both languages use."""
+    """A few capitalised words, or a few characters of a script that both or neither use."""
     if characters := _UNSPACED.findall(text):
         is_shared = all(code.startswith(("zh", "ja", "yue")) for code in unit.languages)
-        return is_shared and len(characters) <= 2 * _NAME_WORDS
+        is_foreign = cldr.is_latin(unit.languages[0])  # 日本語, in a menu of languages
+        return (is_shared or is_foreign) and len(characters) <= 2 * _NAME_WORDS
     words = _WORD.findall(text)
     capitalised = [word != word.lower() for word in words]
     return len(words) <= _NAME_WORDS and capitalised[0] and capitalised[-1]
