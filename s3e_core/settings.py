@@ -50,6 +50,7 @@ NO_MODEL_LIMIT = (
 DEFAULT_ALPHA = 6.0
 BEAMS = 5
 REPLIES_A_REQUEST = 32
+PARALLEL_REQUESTS = 4
 
 
 def model_roles(similarities: Collection[str] = SIMILARITIES) -> list[str]:

@@ -131,6 +131,12 @@ def test_a_job_says_why_it_leaves_an_unusable_gpu_and_goes_on(gpus, tiny, s3e, w
         devices.pick_device("cuda")
 
 
+@pytest.mark.slow
+def test_check_says_that_it_did_not_try_the_gpu(gpus, tiny, s3e):
+    gpus.append(RuntimeError(OLD_DRIVER))
+    assert "too old" in s3e("check", tiny("t5"), "--pair", "en-de", "--source", "a").err
+
+
 def test_a_full_gpu_is_passed_over_for_the_next(gpus):
     gpus += [torch.OutOfMemoryError("CUDA out of memory."), None, None]
     assert devices.pick_device() == torch.device("cuda:1")

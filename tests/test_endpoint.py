@@ -173,6 +173,9 @@ def test_a_passing_400_drops_no_option_and_no_draw(server):
 NO_TRANSLATIONS = {
     "refused": {"message": {"content": None, "refusal": "I can't help with that."}},
     "filtered": {"finish_reason": "content_filter"},
+    "filtered part way": {"finish_reason": "content_filter: RECITATION"},  # Gemini's
+    "filtered to no message": {"finish_reason": "content_filter", "message": None},
+    "broken off": {"finish_reason": "insufficient_system_resource"},  # DeepSeek's
     "empty": {"message": {"content": " "}},
     "thoughts apart": {"message": {"content": None, "reasoning_content": "Hm."}},
     "thoughts cut off": {"message": {"content": "<think>Hm"}, "finish_reason": "length"},
@@ -188,6 +191,14 @@ def test_a_reply_with_no_translation_is_a_missing_draw(server, kind):
     (draws,) = translator.sample([("a dog", range(5))])
     assert (len(draws.picks), draws.flags) == (3, (Flag.MISSING_DRAWS,))
     assert translator.search(["a dog"])[0].flags == (Flag.MISSING_HYPOTHESIS,)
+
+
+@pytest.mark.parametrize("reason", [None, "eos", "STOP", "end_turn", "length", "model_length"])
+def test_other_names_for_a_whole_reply_and_a_cut_one(server, reason):
+    translator = hosted(server)
+    server.change = lambda *_: {"finish_reason": reason}
+    cut = (Flag.HYPOTHESIS_CUT_OFF,) if "length" in str(reason) else ()
+    assert translator.search(["a dog"])[0].flags == cut
 
 
 @pytest.mark.parametrize(
@@ -282,6 +293,39 @@ def test_a_thinking_model_gets_room_to_think_and_its_answer_no_probability(serve
     (best,) = translator.search(["a dog"])
     assert (best.text, best.logprob, translator.gives_logprobs()) == ("Hund", None, False)
     assert not {"max_tokens", "max_completion_tokens"} & set(server.requests[-1])
+
+
+def test_a_limit_that_unreported_thoughts_use_up_is_not_sent(server):
+    spent = {"message": {"content": None}, "finish_reason": "length"}
+    server.change = lambda r, _: {"max_tokens", "max_completion_tokens"} & set(r) and spent
+    assert hosted(server).search(["a dog"])[0].text.startswith("Hund")
+
+
+def test_a_spent_quota_is_named_and_loses_few_paid_replies(server, s3e, write):
+    sources = write("a.txt", [f"Dog {number:02}." for number in range(20)])
+    options = "--pair en-de --name run --model m --samples 2 --similarity chrf --device cpu"
+    server.fail = lambda request: 429 if about("Dog 17", request) else None
+    assert s3e("score", sources, *options.split(), "--endpoint", server.url).refused("quota")
+    server.fail, server.requests = lambda _: None, []
+    assert s3e("resume", "run").status == 0
+    assert len(server.requests) == 2 * 4
+
+
+@pytest.mark.parametrize("key", ["secret…", "sec ret"])
+def test_a_key_that_cannot_be_sent_is_named_but_not_shown(server, score, monkeypatch, key):
+    monkeypatch.setenv("S3E_API_KEY", key)
+    outcome = score(server.url)
+    assert outcome.refused("S3E_API_KEY holds")
+    assert key not in outcome.err
+
+
+def test_a_line_end_after_the_key_is_dropped(server, monkeypatch):
+    monkeypatch.setenv("S3E_API_KEY", "secret-key\r")
+    assert hosted(server).gives_logprobs()
+
+
+def test_a_url_that_cannot_be_read_gives_a_message(score):
+    assert score("http://127.0.0.1:PORT/v1").refused("not a valid URL", "PORT")
 
 
 @pytest.mark.slow

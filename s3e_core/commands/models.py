@@ -9,7 +9,7 @@ from s3e_core.commands.terminal import note, print_table
 from s3e_core.hub import resolve
 from s3e_core.languages import language_name, parse_pair
 from s3e_core.models.catalog import suggestions
-from s3e_core.pipeline.hardware import tune_process
+from s3e_core.pipeline.hardware import Hardware, tune_process
 from s3e_core.settings import Settings
 
 
@@ -28,6 +28,7 @@ def check(args: Namespace) -> int:
     from s3e_core.models.trial import SOURCES
 
     pair, device = parse_pair(args.pair), pick_device(args.device)
+    note(*Hardware(device=args.device).notes())
     own = args.source or SOURCES.get(pair.source)
     # Any text serves to compare arithmetic, whatever the source language.
     sources, settings = own or SOURCES["en"], Settings(prompt=args.prompt)

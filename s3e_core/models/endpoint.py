@@ -4,6 +4,7 @@ Services differ in the options that they take, so each is tried once, before a r
 """
 
 import os
+import re
 import zlib
 from collections.abc import Callable, Collection, Sequence
 from multiprocessing.pool import ThreadPool
@@ -13,18 +14,17 @@ from typing import Any, NamedTuple, TypeVar
 import openai
 from pydantic import ValidationError
 
-from s3e_core.errors import ModelError, first_line
+from s3e_core.errors import InputError, ModelError, first_line
 from s3e_core.languages import Pair
 from s3e_core.models import prompts
 from s3e_core.models.replies import Reply
 from s3e_core.records import Decoded, Draws, Flag
-from s3e_core.settings import REPLIES_A_REQUEST, Settings
+from s3e_core.settings import PARALLEL_REQUESTS, REPLIES_A_REQUEST, Settings
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _RETRIES = 5  # the client backs off between them, and honours Retry-After
-_PARALLEL = 4
 _TURNED_DOWN = (400, 403, 413, 422, 500)  # statuses that one option or one text can cause
 _HELLO = "Hello."
 _LIMITS = ("max_tokens", "max_completion_tokens")
@@ -42,16 +42,33 @@ class _Question(NamedTuple):
     stream: str = "0"  # requests that differ in this get different seeds
 
 
+def _key() -> str:
+    for variable in ("S3E_API_KEY", "OPENAI_API_KEY"):
+        if key := os.environ.get(variable, "").strip():
+            if not re.fullmatch("[!-~]+", key):
+                raise InputError(
+                    f"{variable} holds a space or a character that no key has. Copy the key again."
+                )
+            return key
+    return "no-key"
+
+
 class EndpointTranslator:
     def __init__(
         self, pair: Pair, settings: Settings, accepted: Sequence[str] | None = None
     ) -> None:
         """`accepted` lists those of `OPTIONS` that the service takes, if that is known."""
         self.pair, self.settings = pair, settings
-        self.key = os.environ.get("S3E_API_KEY") or os.environ.get("OPENAI_API_KEY") or "no-key"
-        self.client = openai.OpenAI(
-            base_url=settings.endpoint, api_key=self.key, max_retries=_RETRIES, timeout=300
-        )
+        self.key = _key()
+        try:
+            self.client = openai.OpenAI(
+                base_url=settings.endpoint, api_key=self.key, max_retries=_RETRIES, timeout=300
+            )
+        except Exception as error:  # its type is that of whichever HTTP library the client uses
+            raise InputError(
+                f"{settings.endpoint}, or a proxy set in the environment, is not a valid URL "
+                f"({first_line(error)})."
+            ) from None
         self.stopped = Event()
         self.accepted = self._find_accepted() if accepted is None else list(accepted)
 
@@ -92,6 +109,10 @@ class EndpointTranslator:
             replies = REPLIES_A_REQUEST if option == "n" else 1
             question = _Question(replies=replies, greedy=option == "greedy")
             reply = self._ask(question, [*accepted, option], working=accepted)
+            if option in _LIMITS and reply and reply.is_cut_before_answering:
+                thinks = True  # though it reports no thoughts
+                if not self.settings.max_length:
+                    continue
             if reply and (option != "logprobs" or (reply.has_logprobs and not thinks)):
                 accepted.append(option)
         if "temperature" not in accepted and self.settings.temperature != 1:
@@ -104,7 +125,7 @@ class EndpointTranslator:
     def _each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         # Unlike an executor's, this pool's threads aren't waited for after Ctrl-C or an error.
         self.stopped = Event()
-        with ThreadPool(_PARALLEL) as pool:
+        with ThreadPool(PARALLEL_REQUESTS) as pool:
             try:
                 return list(pool.imap(work, items))
             finally:
@@ -156,9 +177,12 @@ class EndpointTranslator:
         except ValidationError:
             raise _TurnedDownError("its reply is not a chat completion") from None
         except openai.OpenAIError as error:
-            if getattr(error, "status_code", None) in _TURNED_DOWN:
-                raise _TurnedDownError(first_line(error)) from None
-            raise self._failure(first_line(error)) from None
+            status, cause = getattr(error, "status_code", None), first_line(error)
+            if status in _TURNED_DOWN:
+                raise _TurnedDownError(cause) from None
+            if status in (402, 429):
+                raise self._failure(cause, "Wait, or raise the account's quota") from None
+            raise self._failure(cause) from None
 
     def _request(self, question: _Question, options: Collection[str]) -> dict[str, Any]:
         settings, source = self.settings, question.source
@@ -184,9 +208,10 @@ class EndpointTranslator:
             "extra_body": {k: v for o in OPTIONS if o in options for k, v in fields[o].items()},
         }
 
-    def _failure(self, cause: str) -> ModelError:
+    def _failure(
+        self, cause: str, remedy: str = "Check the URL, --model and the key in S3E_API_KEY"
+    ) -> ModelError:
         return ModelError(
             f"The endpoint {self.settings.endpoint} failed ({cause.replace(self.key, '…')}). "
-            "Check the URL, --model and the key in S3E_API_KEY, then run the same command to "
-            "resume."
+            f"{remedy}, then run the same command to resume."
         )

@@ -1,5 +1,6 @@
 """A chat API's reply, checked against its schema and read as translations."""
 
+import re
 import zlib
 from typing import Any
 
@@ -8,7 +9,9 @@ from pydantic import BaseModel, Field
 from s3e_core.records import Decoded, Flag
 
 _UNKNOWN = -9999  # the API's log-probability for a token outside the likeliest 20
-_NO_ANSWER = ("content_filter", "tool_calls", "function_call", "error")
+# Services name their reasons for ending freely. Any but these may have broken off a reply.
+_WHOLE = re.compile(r"(stop|eos|eog|end|complete|normal).*|", re.IGNORECASE)
+_CUT = re.compile(r"(model_)?length|max_tokens", re.IGNORECASE)
 
 
 class _Step(BaseModel):
@@ -49,9 +52,19 @@ class _Message(BaseModel):
 
 
 class _Choice(BaseModel):
-    message: _Message = _Message()
+    message: _Message | None = None
     finish_reason: str | None = None
     logprobs: _Logprobs | None = None
+
+    @property
+    def is_cut(self) -> bool:
+        return bool(_CUT.fullmatch(self.finish_reason or ""))
+
+    @property
+    def answer(self) -> str:
+        """Empty if it was refused, filtered or broken off."""
+        ended = self.is_cut or _WHOLE.fullmatch(self.finish_reason or "")
+        return self.message.answer if ended and self.message and not self.message.refusal else ""
 
 
 class _Details(BaseModel):
@@ -70,32 +83,30 @@ class Reply(BaseModel):
     def thinks(self) -> bool:
         details = self.usage and self.usage.completion_tokens_details
         hidden = details and details.reasoning_tokens
-        return bool(hidden) or any(choice.message.thinks for choice in self.choices)
+        return bool(hidden) or any(c.message and c.message.thinks for c in self.choices)
 
     @property
     def has_logprobs(self) -> bool:
         return any(choice.logprobs and choice.logprobs.content for choice in self.choices)
 
+    @property
+    def is_cut_before_answering(self) -> bool:
+        return all(choice.is_cut and not choice.answer for choice in self.choices)
+
     def translations(self, cut: Flag) -> list[Decoded]:
         """Those choices that are not refused, filtered, empty or nothing but thoughts."""
-        return [
-            self._decoded(choice, cut)
-            for choice in self.choices
-            if choice.message.answer
-            and not choice.message.refusal
-            and choice.finish_reason not in _NO_ANSWER
-        ]
+        return [self._decoded(choice, cut) for choice in self.choices if choice.answer]
 
     def _decoded(self, choice: _Choice, cut: Flag) -> Decoded:
         # After thoughts, these would be the probabilities of an answer already decided.
         steps = (not self.thinks and choice.logprobs and choice.logprobs.content) or []
         known = [s.logprob for s in steps if s.logprob is not None and s.logprob > _UNKNOWN]
         return Decoded(
-            text=choice.message.answer,
+            text=choice.answer,
             # The API gives no token ids. A checksum of each token tells sequences apart as well.
             tokens=tuple(zlib.crc32(step.token.encode()) >> 1 for step in steps),
             logprob=min(sum(known), 0.0) if steps and len(known) == len(steps) else None,
-            flags=(cut,) if choice.finish_reason == "length" else (),
+            flags=(cut,) if choice.is_cut else (),
         )
 
 

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 
 from s3e_core.errors import InputError
+from s3e_core.settings import PARALLEL_REQUESTS, Settings
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,7 +26,7 @@ class Hardware:
 
         return device_notes()
 
-    def sources_a_chunk(self, samples: int) -> int:
+    def sources_a_chunk(self, settings: Settings) -> int:
         """Enough to fill a batch, and little enough to lose in a crash."""
         if self.cluster or self.device == "cpu":
             on_gpu = self.device.startswith("cuda")
@@ -33,7 +34,9 @@ class Hardware:
             from s3e_core.devices import pick_device
 
             on_gpu = pick_device(self.device).type == "cuda"
-        return max(1, (8192 if on_gpu else 1024) // max(samples, 16))
+        if settings.endpoint:  # replies are paid for, and a quota may end the job at any request
+            return PARALLEL_REQUESTS
+        return max(1, (8192 if on_gpu else 1024) // max(settings.samples, 16))
 
 
 def tune_process() -> None:

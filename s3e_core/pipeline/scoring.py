@@ -48,7 +48,7 @@ def score_steps(
             require_same_input(scoring_run(workspace.open(name)), digest)
             notes = restore_input(path, tables()) + set_damaged_parts_aside(path)
             earlier = Run(path)
-        size = hardware.sources_a_chunk(settings.samples)
+        size = hardware.sources_a_chunk(settings)
         plan = make_plan(corpus, pair, settings, earlier)
         chunks = _chunks(corpus.segments, plan, earlier, size)
         done = total - sum(len(rows) for chunk in chunks for rows in chunk)
