@@ -102,10 +102,11 @@ with page("entities", INTRODUCTION):
                 (side.replace("hypothesis", "translation").capitalize(), text.with_entities(marked))
                 for side, marked in sides.items()
             )
-            st.caption(
-                "Recalled: in both the reference and the translation. Missed: only in the "
-                "reference. Added: only in the translation."
-            )
+            if any(status != "found" for own in sides.values() for _, status in own.entities):
+                st.caption(
+                    "Recalled: in both the reference and the translation. Missed: only in the "
+                    "reference. Added: only in the translation."
+                )
         if len(own := found[(found["row"] == row) & (found["is_name"] | everything)]):
             charts.table(
                 own.assign(

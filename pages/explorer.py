@@ -26,7 +26,7 @@ with page("explorer", INTRODUCTION):
         segment_list.show_segments(run, row, similarity, alpha)
         st.stop()
     if shown == "glossary":
-        segment_list.show_glossary(run, alpha)
+        segment_list.show_glossary(run, similarity, alpha)
         st.stop()
 
     view = SegmentView.of(run, row, similarity)
@@ -38,6 +38,8 @@ with page("explorer", INTRODUCTION):
     with st.container(border=True):
         picked = meanings.show_meanings(found)
         meanings.show_forks(found, picked)
+        if found.splits:
+            segment_list.explain_no_source_words(run)
     choices.show_segment(run, row, overview(run, similarity, alpha))
 
     layout = projector.points(run, row, similarity, view.compared.distances[similarity])

@@ -20,7 +20,7 @@ with page("home", INTRODUCTION, "Where is the model unsure of the meaning?"):
     row = remember_scored(showcase, example)
     with st.container(border=True):
         meanings.show_meanings(remember_scored(segment_meanings, example, row), can_pick=False)
-        st.caption(f"{example.settings.samples} German translations by a small model, by meaning.")
+        st.caption(f"A small model gave {example.settings.samples} German translations, or draws.")
     with st.container(horizontal=True):
         st.page_link(
             "pages/explorer.py",

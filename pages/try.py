@@ -11,14 +11,17 @@ from s3e_core.records import FLAG_HELP, Flag
 INTRODUCTION = (
     "What could this sentence mean to the model? It is translated 128 times, to find out."
 )
+EXAMPLE = "They are looking for a new plant."
 WAITING = "Translating… The first try also fetches and loads the models, which can take minutes."
 
 with page("try", INTRODUCTION):
     Policy.current().require_writable()
-    source, translation, pair, settings = forms.ask_sentence()
-    if not source.strip():
-        st.caption("For example: They are looking for a new plant.")
+    if not (asked := trying.ask()):
+        st.page_link(
+            "pages/try.py", label=f"For example: {EXAMPLE}", query_params={"text": EXAMPLE}
+        )
         st.stop()
+    source, translation, pair, settings = asked
     with st.spinner(WAITING):
         tried = trying.tried(source, translation, pair, settings)
     compared, similarity = tried.compared, settings.similarities[0]
@@ -37,13 +40,17 @@ with page("try", INTRODUCTION):
             label = "Your translation" if translation else "The model's choice"
             suspected = [("Suspected", text.plain(reason)) for reason in tried.reasons]
             text.show_rows([(label, text.plain(view.distribution.texts[own])), *suspected])
-    text.captions(*explained, *tried.plan.notes)
+    model, embedder = (tried.plan.models[role].id for role in ("model", "embedder"))
+    used = f"{pair.names} by {model}, compared by {embedder}."
+    text.captions(*explained, used, *tried.plan.notes)
     layout = classical(compared.distances[similarity]), "Close points are alike"
-    meanings.show_draws(view, found, picked, similarity, alpha, layout, str(hash((source, pair))))
+    key = str(hash((source, translation, pair, model, embedder)))
+    meanings.show_draws(view, found, picked, similarity, alpha, layout, key)
 
     with st.expander("Keep this as a run"), alerts():
         name = forms.pick_name(tried.corpus)
         if st.button("Keep it", disabled=not name) and name:
             jobs.start_scoring(name, tried.corpus, pair, tried.plan.settings)
-        if started := st.session_state.get("last_job"):
+            st.session_state[f"kept_{key}"] = name
+        if started := st.session_state.get(f"kept_{key}"):
             jobs.watch(started)

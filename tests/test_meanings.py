@@ -120,7 +120,7 @@ def test_meanings_are_named_by_their_nouns_and_small_ones_fold():
     assert found.summary == "The model is torn: Anlage 50%, Pflanze 35%, Werk 10%, other 5%."
     assert found.torn
     assert not meanings(*PLANT, alpha=6).torn
-    assert meanings(*PLANT, alpha=6).summary.startswith("The draws differ in wording")
+    assert meanings(*PLANT, alpha=6).summary.startswith("The draws differ, perhaps only in wording")
 
 
 def test_a_meaning_shows_its_most_probable_text_not_its_commonest():
@@ -186,6 +186,10 @@ def test_a_mixed_bag_says_that_its_words_are_examples():
 def test_scattered_draws_have_no_meaning_that_stands_out():
     found = meanings(*((f"Wort{n}", 1, n / 12) for n in range(12)), alpha=2.5)
     assert found.summary == "The draws scatter: the commonest meaning has only 8% of them."
+
+
+def test_empty_draws_are_no_meaning_that_stands_out():
+    assert meanings(("", 4, 0)).summary == "The model gives no translation in 100% of the draws."
 
 
 def test_forks_keep_together_what_changes_together():

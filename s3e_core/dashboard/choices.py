@@ -13,7 +13,7 @@ from s3e_core.dashboard.memory import open_run, remember_scored, workspace
 from s3e_core.dashboard.text import captions, literal, plain, show_rows
 from s3e_core.dashboard.url import choose, chosen, in_url
 from s3e_core.errors import InputError, S3EError
-from s3e_core.meanings.corpus import default_alpha
+from s3e_core.meanings.corpus import default_alpha, run_meanings_alpha
 from s3e_core.measures import catalog
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import FLAG_HELP, Flag
@@ -90,6 +90,10 @@ def alpha_slider(run: Run, sidebar: bool = True, meanings_of: str | None = None)
     alpha = slide_alpha(default, sidebar)
     if run.annotations.tuning.alpha is not None:
         said = f"This run's saved α is {default:g}."
+        if meanings_of == "embedding":
+            said += f" Meanings show best at {run_meanings_alpha(run, meanings_of):g}."
+    elif meanings_of not in (None, "embedding"):
+        said = "This similarity compares no meaning, so its groups may be mere wordings."
     elif meanings_of:
         said = (
             f"α = {default:g} tells meanings apart; a higher one, such as {DEFAULT_ALPHA:g}, "

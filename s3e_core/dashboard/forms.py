@@ -11,7 +11,6 @@ from s3e_core.dashboard.choices import similarity_label
 from s3e_core.dashboard.memory import workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
-from s3e_core.dashboard.url import choose, chosen
 from s3e_core.languages import Pair, language_name, parse_language, parse_pair
 from s3e_core.models.catalog import LANGUAGES, suggestions
 from s3e_core.models.prompts import CHAT_PROMPT
@@ -135,31 +134,6 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
     if "embedding" in picks["similarities"]:
         captions(language_warning(picks["embedder"] or DEFAULT_EMBEDDER, pair))
     return Settings(**picks)
-
-
-def ask_sentence() -> tuple[str, str, Pair, Settings]:
-    """The source and translation of the last try, and how to score them. All are in the URL."""
-    stated = parse_pair(chosen("pair", "en>de"))
-    with st.form("sentence", border=False):
-        first, second = st.columns(2)
-        source = first.text_input("Sentence", chosen("text", ""))
-        translation = second.text_input(
-            "Its translation, if you have one", chosen("translation", "")
-        )
-        pair = pick_pair(stated) or stated
-        with st.expander("Models"):
-            offered = {s.id: f"{s.megabytes:,} MB, {s.licence}" for s in suggestions(stated)}
-            model = pick_model("Translation model", offered, "try_model")
-            embedder = pick_model_of("embedding", stated)
-        if st.form_submit_button("Show its meanings", type="primary"):
-            choose(text=source, translation=translation or None, pair=">".join(pair), meaning=None)
-    settings = Settings(model=model, embedder=embedder, similarities=("embedding",))
-    return (
-        chosen("text", ""),
-        chosen("translation", ""),
-        parse_pair(chosen("pair", "en>de")),
-        settings,
-    )
 
 
 def pick_name(corpus: Corpus) -> str | None:

@@ -34,7 +34,7 @@ def _bar(number: int, meaning: Meaning) -> str:
     spans = [(a, b) for a, b in word_spans(meaning.text) if meaning.text[a:b] in telling]
     fill = f"width: {meaning.share:.1%}; background: {colour_of(number)}"
     return (
-        f'<div class="s3e-text" dir="auto">{_stressed(meaning.text, spans)}</div>'
+        f'<div class="s3e-text" dir="auto">{_stressed(meaning.text or "(empty)", spans)}</div>'
         f'<div class="s3e-bar"><div style="{fill}"></div></div>'
     )
 
@@ -107,8 +107,8 @@ def show_draws(
         figure = figures.draw_map(texts, layout[0], found.meanings, picked, colouring == "meaning")
         lassoed = [place for (place,) in charts.selectable(figure, f"map_{key}_{picked}")]
         st.caption(
-            f"{layout[1]}. Larger points were drawn more often. Click one, or take the lasso from "
-            "the chart's toolbar, to list them."
+            f"{layout[1]}. Larger points were drawn more often, and grey ones are in small groups. "
+            "Click one, or take the lasso from the chart's toolbar, to list them."
         )
     with right:
         own, best = view.distribution.hypothesis, view.best_draw(similarity, alpha)
@@ -126,6 +126,7 @@ def show_draws(
             text.show_rows((f"{count}×", text.changed(draw, base)) for count, draw in drawn)
         st.markdown(
             "**The most central draw**",
-            help="The draw that the others agree with most: the minimum-Bayes-risk choice.",
+            help="The draw that the others agree with most: the minimum-Bayes-risk choice. It may "
+            "still have slips of grammar.",
         )
         text.show_rows([("", text.changed(best, base))])

@@ -10,7 +10,7 @@ from s3e_core.dashboard import choices
 from s3e_core.dashboard.memory import remember_scored
 from s3e_core.dashboard.url import choose, in_url
 from s3e_core.formats.export import export
-from s3e_core.meanings.corpus import glossary
+from s3e_core.meanings.corpus import glossary, lacks_alignments
 from s3e_core.measures.catalog import measures
 from s3e_core.store.run import Run
 
@@ -77,11 +77,20 @@ def show_segments(run: Run, row: int, similarity: str, alpha: float) -> None:
     )
 
 
-def show_glossary(run: Run, alpha: float) -> None:
+def explain_no_source_words(run: Run) -> None:
+    if remember_scored(lacks_alignments, run):
+        st.caption(
+            "This run can't name source words yet. `s3e resume RUN --similarity embedding` adds "
+            "them, and keeps its draws."
+        )
+
+
+def show_glossary(run: Run, similarity: str, alpha: float) -> None:
     with st.spinner("Reading every segment's draws…"):
-        table = remember_scored(glossary, run, alpha)
+        table = remember_scored(glossary, run, alpha, similarity)
     if table.empty:
         st.info("No source word is known to split the draws of this run.")
+        explain_no_source_words(run)
         return
     st.markdown(
         "The source words that the model renders in several ways: a first draft of a glossary. "

@@ -103,7 +103,7 @@ def glossary(run: Run, alpha: float | None = None, similarity: str | None = None
     entries: dict[str, list[tuple[str, bool, Shares]]] = {}
     ids = run.texts["id"].tolist()
     for row, found in each_meanings(run, alpha, similarity):
-        splitting = {word.lower() for word in found.source_words}
+        splitting = {word.lower() for word in found.source_words if not found.are_wordings}
         for word, shares in _renderings(found).items():
             entries.setdefault(word, []).append((ids[row], word in splitting, shares))
     rows = []

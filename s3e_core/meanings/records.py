@@ -79,20 +79,21 @@ class Meanings:
             return "There are no draws to compare."
         if self.draws == 1:
             return "There is only one draw, so nothing to compare it with."
-        noun, share = "wording" if self.are_wordings else "meaning", self.meanings[0].share
+        noun, share = "group" if self.are_wordings else "meaning", self.meanings[0].share
         if self.other > SCATTERED:
             return f"The draws scatter: the commonest {noun} has only {share:.0%} of them."
         if self.splits:
             over = " and ".join(f"‘{word}’" for word in self.source_words)
             listed = [f"{meaning.label} {meaning.share:.0%}" for meaning in self.meanings]
             listed += [f"other {self.other:.0%}"] if round(self.other, 2) else []
-            if self.are_wordings:
-                verb = "The draws differ in wording"
-            elif self.torn:
+            if self.torn:
                 verb = "The model is torn" if share < LEANS else "The model has some doubt"
             else:
                 verb = "The draws differ"
-            return f"{verb}{f' over {over}' if over else ''}: {', '.join(listed)}."
+            doubt = ", perhaps only in wording" if self.are_wordings else ""
+            return f"{verb}{f' over {over}' if over else ''}{doubt}: {', '.join(listed)}."
+        if not self.meanings[0].text.strip():
+            return f"The model gives no translation in {share:.0%} of the draws."
         agreed = f"One {noun} stands out, with {share:.0%} of the draws"
         if not self.forks:
             return f"{agreed}."

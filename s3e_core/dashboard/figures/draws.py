@@ -51,7 +51,8 @@ def draw_map(
     if not by_meaning and drawn["logprob"].notna().all():
         bar = {"title": "log p", "thickness": 12}
         marker |= {"color": drawn["logprob"].tolist(), "colorscale": SCALE, "colorbar": bar}
-    traces = [trace(drawn, "Draws", marker)]
+    # A legend would show all draws in the colour of one meaning.
+    traces = [trace(drawn, "Draws", marker).update(showlegend=False)]
     for column, name, symbol, colour in (
         ("is_hypothesis", "Translation", "star-open", RED),
         ("is_reference", "Reference", "diamond-open", PINK),
@@ -66,7 +67,8 @@ def draw_map(
         style = {"bgcolor": "rgba(255, 255, 255, 0.85)", "font": {"color": "#222"}, "ay": -34}
         labels.append({"x": x, "y": y, "text": hover(meaning.label), "arrowcolor": GREY} | style)
     chart = figure(*traces, height=420, xaxis=hidden, yaxis=hidden, annotations=labels)
-    return chart.update_layout(modebar={"orientation": "v"})
+    framed = {"bordercolor": GREY, "borderwidth": 1}  # or its symbols would pass for points
+    return chart.update_layout(showlegend=True, legend=framed, modebar={"orientation": "v"})
 
 
 def similarity_matrix(
