@@ -29,4 +29,7 @@ with page("new_run", INTRODUCTION):
             )
             if st.button("Start scoring", type="primary", disabled=not name) and name:
                 jobs.start_scoring(name, corpus, pair, settings)
-    jobs.watch()
+                st.rerun()  # its name is taken now
+        elif corpus:
+            st.caption("Choose both languages to go on.")
+    jobs.watch(lead_on=True)

@@ -6,6 +6,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 from support import drawn_rows
 
+from s3e_core.dashboard.text import literal
 from s3e_core.paths import APP
 from s3e_core.pipeline.jobs import Job, Status
 from s3e_core.review.marks import mark
@@ -68,6 +69,32 @@ def test_finished_jobs_leave_no_card_and_a_read_only_server_shows_none(home, mon
     shown = said(opened("home"))
     assert "unlucky" not in shown
     assert str(home) not in shown
+
+
+def test_a_job_that_made_no_run_says_so_and_names_no_flag():
+    error = (
+        "No model. Name one with --model, such as X. Use no translator: --model none finds less. "
+        "Close other programs, or use --device cpu."
+    )
+    left_by_a_worker("unlucky", state="failed", error=error)
+    left_by_a_worker("stopped", state="cancelled")
+    app = opened("home")
+    assert app.error[0].value == "**unlucky**: " + literal(
+        "No model. Name one, such as X. Use no translator: that finds less. Close other programs."
+    )
+    assert "No segment had been scored" in said(app)
+    assert {"job_Try again_unlucky", "job_Try again_stopped"} <= buttons(app)
+
+
+def test_a_tab_that_saw_a_job_at_work_is_led_on_when_it_ends(scored, monkeypatch):
+    monkeypatch.setattr(Job, "_process", lambda _: True)
+    scored(drawn_rows(3))
+    left_by_a_worker("run", state="queued")
+    app = opened("new_run")
+    assert app.get("progress")[0].proto.text == "**run**: starting"
+    left_by_a_worker("run", state="done")
+    assert "**run** is finished" in said(app.run())
+    assert app.main.get("page_link")[0].proto.label.startswith("Next: review")
 
 
 def test_a_run_with_a_broken_manifest_is_named_beside_the_others(scored):

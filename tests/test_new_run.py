@@ -80,6 +80,21 @@ def test_a_cancelled_paste_outlives_the_next(page, monkeypatch, home):
     ]
 
 
+def test_a_job_that_has_started_cannot_be_started_again(page, monkeypatch):
+    monkeypatch.setattr(jobs.Job, "_launch", lambda job: job.report(jobs.Status()))
+    monkeypatch.setattr(jobs.Job, "_process", lambda job: job.path.exists())
+    page.text_area[0].input("First").run()
+    labelled(page.button, "Start scoring").click().run()
+    assert labelled(page.button, "Start scoring").disabled
+
+
+def test_a_name_in_use_is_refused_before_the_start(page):
+    page.text_area[0].input("First").run()
+    labelled(page.text_input, "Name").input("example").run()
+    assert "is in use" in page.warning[0].value
+    assert labelled(page.button, "Start scoring").disabled
+
+
 def test_columns_named_after_languages_are_read_with_their_translations(page):
     upload(page, SOURCE, "a.csv", (INPUTS / "language-headers.csv").read_bytes())
     first = (INPUTS / "language-headers.csv").read_text().splitlines()[1].split(",")

@@ -6,8 +6,10 @@ from typing import Any
 import streamlit as st
 
 from s3e_core.dashboard import choices
+from s3e_core.dashboard.flagless import flagless
 from s3e_core.dashboard.frame import alerts
-from s3e_core.dashboard.memory import workspace
+from s3e_core.dashboard.memory import open_run, workspace
+from s3e_core.dashboard.next_step import link_to_next_step
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.formats.parallel import Parallel
@@ -18,6 +20,7 @@ from s3e_core.records import Corpus
 from s3e_core.settings import Settings, XmiSettings, model_roles
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
+from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
 
 
@@ -62,10 +65,11 @@ def duration(seconds: float) -> str:
     return f"about {seconds / 60:.0f} min" if seconds < 5400 else f"about {seconds / 3600:.1f} h"
 
 
-def watch(only: str | None = None, kind: str | None = None) -> None:
+def watch(only: str | None = None, kind: str | None = None, lead_on: bool = False) -> None:
     """The workspace's jobs, refreshed each second while any is at work.
 
-    Of the finished ones, a tab shows only the last that it started: Home lists their runs.
+    Of the finished ones, a tab shows only the last that it started or, failing that, saw at work:
+    Home lists their runs. With `lead_on`, that one has a link to the next step.
     """
 
     def listed() -> list[tuple[Job, Status]]:
@@ -79,6 +83,8 @@ def watch(only: str | None = None, kind: str | None = None) -> None:
     if Policy.current().read_only:
         return
     active = {job.name for job, status in listed() if status.active}
+    if active:
+        st.session_state.setdefault("last_job", min(active))
 
     @st.fragment(run_every=1 if active else None)
     def show() -> None:
@@ -87,38 +93,40 @@ def watch(only: str | None = None, kind: str | None = None) -> None:
             st.rerun()
         for job, status in now:
             with st.container(border=True), alerts():
-                _card(job, status)
+                _card(job, status, is_alone=len(active) == 1)
+                is_ready = status.state == "done" and job.workspace.find(job.name)
+                if lead_on and is_ready and job.kind == "score":
+                    link_to_next_step(scoring_run(open_run(job.name)))
 
     show()
 
 
-def _card(job: Job, status: Status) -> None:
+def _card(job: Job, status: Status, is_alone: bool) -> None:
     name, counted = literal(job.name), f"{status.done:,} of {status.total:,} segments"
+    has_run = job.workspace.find(job.name) is not None
     if status.state == "failed":
-        st.error(f"**{name}**: {literal(status.error)}")
+        st.error(f"**{name}**: {literal(flagless(status.error))}")
     elif status.state == "done":
         st.success(f"**{name}** is finished.")
     elif status.state == "cancelled":
-        st.info(f"**{name}** was cancelled. Finished segments are kept.")
+        kept = "Finished segments are kept." if has_run else "No segment had been scored yet."
+        st.info(f"**{name}** was cancelled. {kept}")
     else:
         pace = (
             f"{counted}, {duration(status.seconds_left)} left"
             if status.seconds_left
             else "loading the models and scoring the first segments"
         )
-        doing = "waiting its turn" if status.state == "queued" else pace
+        waiting = "starting" if is_alone else "waiting its turn"
+        doing = waiting if status.state == "queued" else pace
         st.progress(status.done / (status.total or 1), f"**{name}**: {doing}")
-    captions(*status.notes)
+    captions(*map(flagless, status.notes))
     buttons = st.container(horizontal=True)
-    if job.workspace.find(job.name) and buttons.button(
-        "Open", key=f"job_open_{job.name}", type="primary"
-    ):
+    if has_run and buttons.button("Open", key=f"job_open_{job.name}", type="primary"):
         choices.go_to(job.name, job.kind)
-    actions = (
-        {"Cancel": job.cancel} if status.active else {"Resume": job.retry, "Dismiss": job.dismiss}
-    )
-    if status.state == "done":
-        del actions["Resume"]
+    actions = {"Cancel": job.cancel} if status.active else {"Dismiss": job.dismiss}
+    if status.state in ("failed", "cancelled"):
+        actions = {"Resume" if has_run else "Try again": job.retry} | actions
     for label, action in actions.items():
         if buttons.button(label, key=f"job_{label}_{job.name}"):
             action()

@@ -8,8 +8,9 @@ import streamlit as st
 from s3e_core.analysis.difficulty import difficulty
 from s3e_core.analysis.exporting import export_table
 from s3e_core.dashboard import choices, jobs
-from s3e_core.dashboard.frame import PAGES, alerts
+from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import open_run, remember, remember_scored, workspace
+from s3e_core.dashboard.next_step import link_to_next_step
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.formats.catalog import EXPORTS
@@ -69,13 +70,7 @@ def _findings(run: Run | XmiRun) -> None:
         st.markdown(literal(remember_scored(_difficulty, run)))
         return
     st.markdown(literal(remember(headline, run)))
-    page, label = remember_scored(_next_step, run)
-    st.page_link(
-        f"pages/{page}.py",
-        label=label,
-        icon=":material/arrow_forward:",
-        query_params={"run": run.name},
-    )
+    link_to_next_step(run)
 
 
 def _difficulty(run: XmiRun) -> str:
@@ -83,14 +78,6 @@ def _difficulty(run: XmiRun) -> str:
     source, target = found.table.loc[found.table["xmi"].idxmin(), ["src", "tgt"]]
     caution = " Open it for a warning about its figures." if found.warnings else ""
     return f"{Pair(source, target).names} has the lowest XMI, so it looks hardest.{caution}"
-
-
-def _next_step(run: Run) -> tuple[str, str]:
-    if "systems" in PAGES and len({str(extras.get("system")) for extras in run.extras}) > 1:
-        return "systems", "Next: compare the systems"
-    if run.input_table["hypothesis"].null_count < len(run) or not run.settings.samples:
-        return "review", "Next: review the most doubtful segments"
-    return "explorer", "Next: see where the meanings split"
 
 
 def _actions(run: Run | XmiRun, writable: bool) -> None:

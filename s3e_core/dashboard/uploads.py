@@ -1,14 +1,13 @@
 """Files that users upload or paste, with a choice offered wherever one is ambiguous."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import takewhile
 from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
 
+from s3e_core.dashboard.flagless import flagless
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.errors import AmbiguousInputError, InputError
 from s3e_core.formats.grid import names_a_role
@@ -33,22 +32,11 @@ _QUESTIONS = {
 }
 _FIRST_ROW = {True: "A header, which names the columns", False: "A segment like the others"}
 _OTHER_QUOTES = {"text": "Read the quotes as text", "csv": "Read the quotes as quoting"}
-_FLAG = re.compile(r"--(column|encoding|no-header|pair|quotes|sheet|system)\b")
 
 
 def upload(label: str, **options: Any) -> File | None:
     uploaded = st.file_uploader(label, **options)
     return File(uploaded.name, uploaded.getvalue()) if uploaded else None
-
-
-def _for_page(message: object) -> str:
-    """Without the clauses that name a command-line option: the page has a control for each."""
-    sentences = []
-    for sentence in re.split(r"(?<=\.) ", str(message)):
-        clauses = re.split(r"(?=, or |; )", sentence)
-        kept = "".join(takewhile(lambda clause: not _FLAG.search(clause), clauses))
-        sentences.append(kept + "." * (kept not in ("", sentence)))
-    return " ".join(filter(None, sentences))
 
 
 def _answers(file: File) -> Answers:
@@ -71,12 +59,12 @@ def settle(file: File, read: Callable[[Reading], Result]) -> Result | None:
             )
         )
     except AmbiguousInputError as error:
-        st.warning(literal(_for_page(error)))
+        st.warning(literal(flagless(error)))
         if answer := _ask(error, answers, f"ask_{file.name}_{hash(file.data)}_{error.option}"):
             answers.update(answer)
             st.rerun()
     except InputError as error:
-        st.error(literal(_for_page(error)))
+        st.error(literal(flagless(error)))
     if answers:
         st.button("Forget my choices for this file", on_click=answers.clear)
     return None
@@ -188,13 +176,15 @@ def _read(
 
 
 def _preview(corpus: Corpus) -> None:
-    st.markdown(f"**{len(corpus.segments):,} segments** were read. These are the first:")
+    count = len(corpus.segments)
+    said = "**1 segment** was read." if count == 1 else f"**{count:,} segments** were read."
+    st.markdown(said + " These are the first:" * (count > 5))
     rows = [
         {_QUESTIONS[role]: getattr(s, role) for role in ROLES} | {"System": s.extras.get("system")}
         for s in corpus.segments[:5]
     ]
     st.dataframe(pd.DataFrame(rows).dropna(axis=1, how="all"), hide_index=True, placeholder="–")
-    captions(*map(_for_page, corpus.notes))
+    captions(*map(flagless, corpus.notes))
 
 
 def _correct_columns(corpus: Corpus, answers: Answers) -> None:

@@ -6,7 +6,7 @@ pytestmark = pytest.mark.browser
 def test_files_keep_their_encodings_and_outlive_a_change_of_source(app, write):
     source = write("a.fr", "Été\n".encode("cp1252"))
     app.open("new_run").upload(source).sees("a.fr is not valid utf-8")
-    app.select("Encoding", "windows-1252").sees("1 segments were read")
+    app.select("Encoding", "windows-1252").sees("1 segment was read")
     app.page.get_by_text("in files of their own").click()
     translations = [write("deepl.de", "Größe\n"), write("google.de", "Maß\n")]
     app.page.locator("input[type=file]").nth(1).set_input_files(translations)

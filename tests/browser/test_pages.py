@@ -64,7 +64,7 @@ def test_an_upload_is_scored_with_the_default_models_and_shown(serve, write):
     app.page.close()
 
     app = tab().open("home")
-    app.sees("mine is finished")
+    app.sees("Next: review")
     app.click("Open").sees(SENTENCES[0])
     app.sees("UMAP")
     for link, words in (
