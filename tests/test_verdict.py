@@ -137,3 +137,20 @@ def test_the_alpha_of_the_verdict_is_the_one_that_is_saved(s3e, scored):
         named.append(f"at α = {run.alpha:g} (" in said and said.count("at α") == 1)
         assert s3e_core.evaluate(run).best_alpha == run.alpha
     assert all(named)
+
+
+@pytest.mark.parametrize("faulty", [1, 3])
+def test_a_few_faulty_segments_among_many_give_no_false_certainty(faulty):
+    rng, groups = np.random.default_rng(0), np.arange(200)
+    quality = (groups >= faulty).astype(float)
+    chance, gains = [], []
+    for ours, rival in rng.normal(size=(200, 2, 200)):
+        chance.append(correlation.fisher_z(ours, quality, groups, "spearman").p)
+        gains.append(correlation.gain(ours, rival, quality, groups, "spearman").p)
+    assert max(np.mean(np.less(p, 0.05)) for p in (chance, gains)) <= 0.07
+
+
+def test_scores_that_are_nearly_all_alike_are_pointed_out(scored):
+    rows = [row | {"quality": int(n > 2)} for n, row in enumerate(drawn_rows(24, draws=2))]
+    notes = s3e_core.evaluate(scored(rows)).notes
+    assert any(note.startswith("All but 3 of the scores are the same") for note in notes)

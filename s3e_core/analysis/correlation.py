@@ -70,6 +70,12 @@ def _sum_above(ranks: Array, terms: Array) -> Array:
     return (sums.sum() - np.cumsum(sums) + sums / 2)[tie]
 
 
+def _leverage(quality: Array, statistic: str) -> Array:
+    """If 3 segments of 200 are faulty, a correlation rests on those 3."""
+    scores = _ranks(quality) if statistic == "spearman" else quality
+    return (scores - scores.mean()) ** 2
+
+
 def fisher_z(values: Array, quality: Array, groups: Array, statistic: str) -> Estimate:
     """artanh of the correlation: on that scale its error is close to normal."""
     r = correlation(values, quality, statistic)
@@ -77,7 +83,8 @@ def fisher_z(values: Array, quality: Array, groups: Array, statistic: str) -> Es
         return Estimate.unknown()
     keep, r = usable(values, quality, statistic), np.clip(r, -_ALMOST_1, _ALMOST_1)
     slopes = influence(values, quality, statistic) / (1 - r**2)
-    return Estimate.of(np.arctanh(r), slopes[keep], groups[keep])
+    leverage = _leverage(quality[keep], statistic)
+    return Estimate.of(np.arctanh(r), slopes[keep], groups[keep], leverage)
 
 
 def gain(values: Array, rival: Array, quality: Array, groups: Array, statistic: str) -> Estimate:
@@ -87,4 +94,5 @@ def gain(values: Array, rival: Array, quality: Array, groups: Array, statistic: 
     difference = correlation(*mine) - correlation(*theirs)
     if np.isnan(difference):
         return Estimate.unknown()
-    return Estimate.of(difference, influence(*mine) - influence(*theirs), groups[keep])
+    slopes = influence(*mine) - influence(*theirs)
+    return Estimate.of(difference, slopes, groups[keep], _leverage(quality[keep], statistic))

@@ -19,6 +19,7 @@ from s3e_core.settings import require_choice
 from s3e_core.store.run import Run
 
 CROSS_VALIDATED = "cross-validated"
+_FEW = 10
 COLUMNS = {
     "measure": ("Measure", "What is set against quality."),
     "alpha": ("α", "How alike two translations must be to count as the same. Higher is stricter."),
@@ -90,6 +91,9 @@ def evaluate(
     features, notes = Features.of(run, estimator), list(target.notes)
     if not run.finished:
         notes.append(f"Only {run.done:,} of {len(run):,} segments are fully scored so far.")
+    _, counts = np.unique(target.values[~np.isnan(target.values)], return_counts=True)
+    if (unusual := counts.sum() - counts.max()) < min(_FEW, counts.max()):
+        notes.append(f"All but {unusual} of the scores are the same: too few to tell much from.")
     if tune_on:
         other = _shared(Features.of(tune_on, estimator or run.estimator), features)
         theirs = matching_target(tune_on, target, lower_is_better)

@@ -17,15 +17,26 @@ class Estimate:
 
     value: float
     error: float
-    freedom: int
+    freedom: float
 
     @classmethod
-    def of(cls, value: float, influence: Array, groups: Array) -> "Estimate":
-        """`influence` is the value's derivative in each segment's weight."""
-        sums = np.bincount(np.unique(groups, return_inverse=True)[1], influence)
-        freedom = len(sums) - 1
-        error = np.sqrt(sums @ sums * len(sums) / freedom) if freedom else np.nan
-        return cls(float(value), float(error), freedom)
+    def of(
+        cls, value: float, influence: Array, groups: Array, leverage: Array | None = None
+    ) -> "Estimate":
+        """`influence` is the value's derivative in each segment's weight.
+
+        Where a few groups hold most of the `leverage`, the error rests on those few, so the groups
+        are counted by Kish's effective size.
+        """
+        members = np.unique(groups, return_inverse=True)[1]
+        sums = np.bincount(members, influence)
+        size = float(len(sums))
+        if size < 2:
+            return cls(float(value), np.nan, 0)
+        if leverage is not None:
+            shares = np.bincount(members, leverage) / leverage.sum()
+            size = max(1 / float(shares @ shares), 2)
+        return cls(float(value), float(np.sqrt(sums @ sums * size / (size - 1))), size - 1)
 
     @classmethod
     def unknown(cls) -> "Estimate":
