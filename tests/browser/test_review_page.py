@@ -90,7 +90,8 @@ def test_no_work_is_lost_to_quick_clicks_tabs_turned_pages_or_a_reload(serve, sc
 def test_the_keyboard_alone_goes_through_ten_segments(app, scored):
     run = scored(job_rows(12))
     rows, keys = rank(run).table.index.tolist(), app.page.keyboard
-    app.open("review", run="run", share=100).sees("Keys:")
+    app.open("review", run="run", share=100)
+    expect(card(app, 0)).to_be_visible()
     keys.type("fwfe")
     keys.press("ControlOrMeta+a")
     keys.type("neu, wen\n")
