@@ -65,11 +65,13 @@ def remeasured_exactly(run: Run, segments: int) -> pd.DataFrame:
     for row, stored in run.each_compared(range(segments)):
         output = stored.outputs[0]
         assert output.hypothesis is not None
+        if sum(token in codec.ends for token in output.hypothesis.tokens) > 1:
+            continue  # a paragraph, whose sentences were scored one by one
         own, *drawn = rescored(
-            run.segments[row].source, [output.hypothesis, *stored.draws.sequences]
+            stored.source or run.segments[row].source, [output.hypothesis, *stored.draws.sequences]
         )
         vectors = embedder.embed(stored.texts)
-        distances = 1 - cosine_matrix([vectors[text][0] for text in stored.texts])
+        distances = 1 - cosine_matrix([vectors[text].vector for text in stored.texts])
         again = Compared(
             draws=replace(stored.draws, sequences=tuple(drawn)),
             outputs=(replace(output, hypothesis=own), *stored.outputs[1:]),
@@ -81,7 +83,7 @@ def remeasured_exactly(run: Run, segments: int) -> pd.DataFrame:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", help="a run in fast precision, with embeddings and no markup")
+    parser.add_argument("run", help="a run in fast precision, with embeddings and draws")
     parser.add_argument("--segments", type=int, default=200)
     args = parser.parse_args()
     harness.start()

@@ -1,7 +1,6 @@
-"""How much labelled error a review budget catches, and how well shading finds the wrong words."""
+"""How well doubt predicts people's scores, fills a review budget, and finds the wrong words."""
 
 import argparse
-from difflib import SequenceMatcher
 from pathlib import Path
 
 import numpy as np
@@ -9,65 +8,83 @@ import pandas as pd
 from scipy.stats import mannwhitneyu
 
 import s3e_core
-from s3e_core.formats.lines import read_lines
-from s3e_core.formats.source import File
+from benchmarks import doubt as fitting
+from benchmarks import mlqe
+from s3e_core.measures import doubt
 from s3e_core.review import queue as review
-from s3e_core.review.shading import shaded
+from s3e_core.review.shading import each_signals
+from s3e_core.store.doubt import embedder_of, signals
 from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 
+MEASURES = ("doubt", "surprisal_mean", "surprisal_total", "source_distance")
 
-def caught(run: Run, shares: list[float]) -> pd.DataFrame:
-    """For each way to rank. With several systems, each has its own queue and they are averaged."""
-    table, quality = review.checked(run), quality_columns(run)["quality"]
+
+def segment_figures(run: Run, size: int) -> pd.DataFrame:
+    """With several systems, each has its own queue and they are averaged."""
+    table, quality = review.checked(run).loc[: size - 1], quality_columns(run)["quality"].copy()
+    quality[size:] = np.nan
     systems = [run.extras[row].get("system", "") for row in table.index]
     rows = {}
-    for measure in review.rankings(run):
+    for measure, values in review.rankings(run).filter(MEASURES).items():
         curves = [
             review.rank(run, measure, None, part).caught(quality)
             for _, part in table.groupby(systems)
         ]
-        rows[measure] = {
-            f"{share:.0%}": np.mean([c["error"][c["words"] <= share].max() for c in curves])
-            for share in shares
+        rows[measure] = {"Spearman": values.corr(pd.Series(-quality), "spearman")} | {
+            f"in {share:.0%} of the words": np.mean(
+                [curve["error"][curve["words"] <= share].max() for curve in curves]
+            )
+            for share in (0.1, 0.2)
         }
     return pd.DataFrame(rows).T
 
 
-def word_auc(run: Run, stem: str) -> str:
-    """Against MLQE-PE's OK/BAD tags. Their tokens are matched to our words through characters."""
-    tokens, tags = (
-        read_lines(File.open(Path(f"{stem}.{suffix}")), None) for suffix in ("mt", "tags")
-    )
-    scores: dict[str, list[float]] = {"OK": [], "BAD": []}
-    for row, pieces in shaded(run, run.texts).items():
-        ours = [(c, piece.doubt or 0) for piece in pieces for c in piece.text if not c.isspace()]
-        theirs = [(c, at) for at, token in enumerate(tokens[row].split()) for c in token]
-        doubts = [0.0] * len(tokens[row].split())
-        matcher = SequenceMatcher(None, [c for c, _ in ours], [c for c, _ in theirs], False)
-        for start, other, size in matcher.get_matching_blocks():
-            for (_, doubt), (_, at) in zip(
-                ours[start : start + size], theirs[other:], strict=False
-            ):
-                doubts[at] = max(doubts[at], doubt)
-        for doubt, tag in zip(doubts, tags[row].split()[1::2], strict=True):
-            scores[tag].append(doubt)
-    bad, good = scores["BAD"], scores["OK"]
+def word_chances(run: Run, data: Path) -> pd.DataFrame:
+    """For each of MLQE-PE's tokens, the highest doubt among our words that it overlaps."""
+    tags, variants = mlqe.word_tags(run, data), doubt.variants("words", embedder_of(run))
+    rows = []
+    for row, _, found in each_signals(run, range(len(run))):
+        chances = np.nan_to_num(doubt.chance(doubt.log_odds(found, variants)))
+        highest = (tags[row].shared * chances).max(axis=1, initial=0)
+        rows += [(row, *token) for token in zip(highest, tags[row].is_bad, strict=True)]
+    return pd.DataFrame(rows, columns=["row", "doubt", "is_bad"])
+
+
+def word_auc(tokens: pd.DataFrame) -> str:
+    bad, good = (tokens["doubt"][tokens["is_bad"] == wanted] for wanted in (True, False))
     auc = mannwhitneyu(bad, good).statistic / len(bad) / len(good)
-    return f"Word-level AUC: {auc:.3f}, over {len(bad) + len(good):,} words"
+    return f"Word AUC: {auc:.3f}, over {len(tokens):,} words"
+
+
+def held_out(run: Run, others: list[Run], size: int) -> str:
+    """The embedder alone, with weights that never saw the run's pair."""
+    tables = [fitting.segment_table(other) for other in others if other.pair != run.pair]
+    variant = fitting.fit_segments(tables, fitting.ALONE)
+    assert variant, "Name dev runs of other pairs."
+    values = pd.Series(doubt.log_odds(signals(run), [variant])[:size])
+    rho = values.corr(pd.Series(-mlqe.z_scores(run)), "spearman")
+    return f"The embedder alone, fitted on {len(tables)} other pairs: Spearman {rho:.3f}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", help="a run with quality scores")
-    parser.add_argument(
-        "--tags", metavar="STEM", help="MLQE-PE's post-editing files, less .mt and .tags"
-    )
+    parser.add_argument("runs", nargs="+", help="with quality scores")
+    parser.add_argument("--first", type=int, help="report on so many segments too")
+    parser.add_argument("--data", type=Path, help="MLQE-PE, for its word tags")
+    parser.add_argument("--fit-on", nargs="+", default=[], metavar="RUN", help="MLQE-PE dev runs")
     args = parser.parse_args()
-    run = s3e_core.open_run(args.run)
-    print(caught(run, [0.1, 0.15, 0.2]).round(3))
-    if args.tags:
-        print(word_auc(run, args.tags))
+    others = [s3e_core.open_run(name) for name in args.fit_on]
+    for run in map(s3e_core.open_run, args.runs):
+        tokens = (
+            word_chances(run, args.data) if args.data and mlqe.has_tags(run, args.data) else None
+        )
+        for size in sorted({min(args.first or len(run), len(run)), len(run)}):
+            print(f"\n{run.name}, {size:,} segments\n{segment_figures(run, size).round(3)}")
+            if tokens is not None:
+                print(word_auc(tokens[tokens["row"] < size]))
+            if others:
+                print(held_out(run, others, size))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ from s3e_core.similarity import embedding
 from s3e_core.similarity.embedder import Embedder
 from s3e_core.words import words
 
-NEWER = ["source_coverage", "translation_support", "source", "partners", "support", "coverage"]
+NEWER = """source_coverage translation_support weakest_match copied_share source partners support
+coverage""".split()
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +88,10 @@ def test_a_run_keeps_alignments_and_token_surprisals(write, models, hypothesis):
     assert covered >= {at for at, character in enumerate(own.text) if character != " "}
     coverage = compared.alignment(own.text).coverage.mean()
     assert run.table()["source_coverage"][0] == pytest.approx(coverage)
+    if hypothesis:
+        _, support, coverage = compared.alignment(own.text)
+        assert run.table()["weakest_match"][0] == pytest.approx((min(support) + min(coverage)) / 2)
+        assert run.table()["copied_share"][0] == pytest.approx(1 / 3)
 
 
 def aged(run):

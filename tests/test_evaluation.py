@@ -22,6 +22,7 @@ def test_correlations_match_scipy_on_the_export(s3e, scored):
         *["sss_chrf"] * 2,
         "surprisal_total",
         "sequence_entropy",
+        "doubt",
         "blend",
     ]
     for row in rows:

@@ -1,30 +1,13 @@
-import numpy as np
-import pytest
 from support import drawn_rows
 
 import s3e_core
 from s3e_core import words
-from s3e_core.measures.segment import Distribution
-from s3e_core.review import marks, shading
+from s3e_core.review import marks
 from s3e_core.review import queue as review
 from s3e_core.store.quality import quality_columns
 
 
-def shaded(text, draws):
-    distribution = Distribution(
-        list(draws), np.array(list(draws.values()), float), np.zeros(0), None, None
-    )
-    pieces = shading.shade(text, distribution)
-    assert "".join(piece.text for piece in pieces) == text
-    return {piece.text: (piece.doubt, piece.instead) for piece in pieces if piece.doubt}
-
-
-def test_words_are_shaded_by_the_draws_that_lack_them():
-    assert shaded(
-        "Die <b>Bank</b> ist nah.", {"Die Bank ist nah.": 1, "Die Küste ist nah.": 3}
-    ) == {"Bank": (0.75, (("Küste", 0.75),))}
-    assert shaded("车站在哪里", {"车站在那里": 1}) == {"哪": (1, (("那", 1),))}
-    assert shaded("أين المحطة", {"أين القطار": 1}) == {"المحطة": (1, (("القطار", 1),))}
+def test_words_are_counted_as_translation_tools_count_them():
     assert words.words("स्टेशन कहाँ छ?") == ["स्टेशन", "कहाँ", "छ", "?"]
     assert words.count_words("Don't <b>stop</b> - 车站") == 4
     assert words.count_words('One<ph id="1"/>two<br>th<b>ree</b>') == 3
@@ -58,13 +41,6 @@ def test_the_queue_puts_failed_checks_first_and_charges_repeats_once(scored):
     assert ranking.caught(quality_columns(run)["quality"])["error"].tolist() == [0.2, 0.6, 1, 1]
     marks.mark(run, 1, "wrong")
     assert set(s3e_core.open_run("run").annotations.marks) == {1, 3}
-
-
-def test_doubt_is_three_parts_surprisal_and_one_part_source_distance():
-    table = review.rankings(s3e_core.open_run("example"))
-    ranks = table.rank(pct=True)
-    expected = 0.75 * ranks["surprisal_mean"] + 0.25 * ranks["source_distance"]
-    assert table["doubt"].tolist() == pytest.approx(expected.tolist())
 
 
 def test_a_translation_with_no_probability_is_still_ranked(scored):

@@ -10,6 +10,7 @@ from support import INPUTS, drawn_rows, job_rows
 
 import s3e_core
 from s3e_core.errors import InputError
+from s3e_core.measures import doubt
 from s3e_core.review import approval, audit, marks
 from s3e_core.store.annotations import Mark
 
@@ -33,7 +34,9 @@ def test_marks_serve_as_quality(scored):
     assert s3e_core.evaluate(run).table["spearman"][0] > 0.5
 
 
-def test_the_workbook_colours_doubtful_words_and_has_no_formula(s3e, scored, tmp_path):
+def test_the_workbook_colours_doubtful_words_and_has_no_formula(s3e, scored, tmp_path, monkeypatch):
+    weights = {"segments": [{"intercept": 0}], "words": [{"intercept": -2, "lacking": 4}]}
+    monkeypatch.setattr(doubt, "variants", lambda level, _: weights[level])
     scored([{"source": "=a b", "hypothesis": "=Die alte Bank", "samples": ["=Die", "=Die Küste"]}])
     assert s3e("review", "run", "--share", 1, "-o", tmp_path / "q.xlsx").status == 0
     sheet = openpyxl.load_workbook(tmp_path / "q.xlsx", rich_text=True).active

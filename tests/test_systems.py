@@ -148,7 +148,7 @@ def test_what_cannot_be_ranked_is_explained(s3e, scored, rows, options, words):
 
 def test_a_measure_that_never_sees_the_translations_names_no_winner(scored):
     run = scored(system_rows(4))
-    assert systems.rank(run).yardstick.name == "sss_chrf"
+    assert systems.rank(run).yardstick.name == "doubt"
     ranking = systems.rank(run, "s3e_chrf")
     assert "all systems are level" in ranking.verdict
     assert "not at the systems'" in ranking.warnings[0]

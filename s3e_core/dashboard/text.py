@@ -50,16 +50,17 @@ def shaded(pieces: Iterable[Piece], spans: Sequence[tuple[int, int]] = ()) -> st
     parts, done = [], 0
     for piece in pieces:
         shown, done = pointed(piece.text, spans, done), done + len(piece.text)
-        if not piece.doubt:
+        if not piece.strength:
             parts.append(shown)
             continue
-        lines = [f"{piece.doubt:.0%} of the draws lack this. In its place:"]
+        lines = list(piece.why or ["It stands in a doubtful stretch."])
+        lines += ["In its place:"] if piece.instead else []
         lines += [f"{share:.0%}  {rival or '(nothing)'}" for rival, share in piece.instead]
         tip = plain("\n".join(lines))
         parts.append(
             f'<span class="s3e-word" tabindex="0" data-tip="{tip}" '
             'style="background: rgba(213, 94, 0, '
-            f'{0.55 * piece.doubt**2:.2f})">{shown}</span>'
+            f'{0.55 * piece.strength:.2f})">{shown}</span>'
         )
     return "".join(parts)
 

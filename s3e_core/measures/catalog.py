@@ -134,6 +134,20 @@ _OTHERS = (
         higher_is_better=True,
         compute=segment.translation_support,
     ),
+    Measure(
+        name="weakest_match",
+        label="Weakest match",
+        meaning="How well the worst-matched word of the source and of the translation are matched.",
+        similarity="embedding",
+        higher_is_better=True,
+        compute=segment.weakest_match,
+    ),
+    Measure(
+        name="copied_share",
+        label="Copied words",
+        meaning="The share of the translation's words that stand unchanged in the source.",
+        compute=segment.copied_share,
+    ),
     BLEND,
     Measure(
         name="entity_recall",
@@ -147,7 +161,7 @@ _OTHERS = (
     Measure(
         name="doubt",
         label="Doubt (needs no labels)",
-        meaning="How likely the translation is to be wrong, from surprisal and source distance.",
+        meaning="How much of full quality a rater is expected to take off, from 0 to 1.",
     ),
 )
 

@@ -148,6 +148,30 @@ def translation_support(evidence: Evidence) -> float:
     return _mean(of_real_words(alignment.support, own.text)) if alignment and own else np.nan
 
 
+def weakest_match(evidence: Evidence) -> float:
+    """The mean of each side's lowest cosine."""
+    alignment, own = evidence.alignment, evidence.output.hypothesis
+    source = evidence.compared.source
+    if not (alignment and source and own):
+        return np.nan
+    sides = of_real_words(alignment.coverage, source), of_real_words(alignment.support, own.text)
+    return _mean(np.array([side.min() for side in sides if len(side)]))
+
+
+def copied(text: str, source: str) -> Array:
+    """For each word, whether the source has it too. Numbers and punctuation are no copies."""
+    given = {word for word in words(source) if word[0].isalnum() and not word.isdigit()}
+    return np.array([word in given for word in words(text)], bool)
+
+
+def copied_share(evidence: Evidence) -> float:
+    source, own = evidence.compared.source, evidence.output.hypothesis
+    if source is None or own is None:
+        return np.nan
+    spelt = sum(word[0].isalnum() and not word.isdigit() for word in words(own.text))
+    return copied(own.text, source).sum() / max(spelt, 1)
+
+
 def entity_tokens(entities: Sequence[Entity]) -> set[str]:
     return {token for entity in entities for token in entity.tokens}
 

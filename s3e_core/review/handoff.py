@@ -17,7 +17,6 @@ from s3e_core.review.shading import Piece, shaded
 from s3e_core.store.run import Run
 
 TABLES = (FORMATS["xlsx"], FORMATS["csv"])
-_DOUBTFUL = 0.75
 _COLOUR = "FFD55E00"
 
 
@@ -87,7 +86,7 @@ def table_file(run: Run, queue: pd.DataFrame, measure: str, suffix: str) -> byte
     from s3e_core.formats.xlsx import Coloured
 
     coloured = {
-        row: Coloured((p.text, _COLOUR if _is_doubtful(p) else None) for p in found)
+        row: Coloured((p.text, _COLOUR if p.is_doubtful else None) for p in found)
         for row, found in pieces.items()
         if _doubtful_words(found)
     }
@@ -132,9 +131,5 @@ def _notes(run: Run, queue: pd.DataFrame) -> dict[int, str]:
     return notes
 
 
-def _is_doubtful(piece: Piece) -> bool:
-    return (piece.doubt or 0) >= _DOUBTFUL and any(map(str.isalnum, piece.text))
-
-
 def _doubtful_words(pieces: list[Piece]) -> str:
-    return ", ".join(piece.text for piece in pieces if _is_doubtful(piece))
+    return ", ".join(piece.text for piece in pieces if piece.is_doubtful)

@@ -6,35 +6,29 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.errors import InputError
-from s3e_core.measures import catalog
+from s3e_core.measures import catalog, doubt
 from s3e_core.records import Array, Flag
 from s3e_core.review.checked import checked
-from s3e_core.settings import require_choice
+from s3e_core.review.reasons import reason_names
+from s3e_core.settings import NO_MODEL_LIMIT, require_choice
+from s3e_core.similarity.embedders import language_warning
 from s3e_core.store.columns import measure_table
+from s3e_core.store.doubt import embedder_of
 from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 
-# "Doubt" is a weighted mean of ranks. docs/results.md shows how the weights were chosen.
-_WEIGHTS = {"surprisal_mean": 3, "drawn": 3, "source_distance": 1}
+_EXPECTED_ERRORS = ("blend", "doubt")  # measures that are ranked for each word read
+# Opening a segment takes time however short it is, and a long one is several sentences, of which
+# each may hold the error that is expected of one.
+_WORDS_READ = (8, 40)
 
 
 def rankings(run: Run, alpha: float | None = None) -> pd.DataFrame:
     """Every way to rank the run's segments, the default first. Higher is more doubtful."""
     better = [m.name for m in catalog.measures() if m.higher_is_better]
     measures = measure_table(run, alpha).drop(columns=better)
-    measures = measures.dropna(axis=1, how="all")
-    signals = measures.filter(list(_WEIGHTS))
-    if "surprisal_mean" not in signals:  # draws from elsewhere may lack any probability
-        by_x, (s3e, sss) = (
-            measure_table(run, alpha, "x"),
-            catalog.scaled(run.settings.similarities[0]),
-        )
-        signals = signals.assign(drawn=by_x[sss.name].fillna(by_x[s3e.name]))
-    weights = [_WEIGHTS[name] for name in signals]
-    total = signals.rank(pct=True).fillna(0) @ weights
-    doubt = (total / (signals.notna() @ weights)).rename("doubt")
-    first = ["blend", "doubt"] if "blend" in measures else ["doubt"]
-    return pd.concat([doubt, measures], axis=1)[list(dict.fromkeys([*first, *measures]))]
+    held = [name for name in measures if name == "doubt" or measures[name].notna().any()]
+    return measures[sorted(held, key=lambda name: name not in _EXPECTED_ERRORS)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +103,7 @@ def rank(
 ) -> Ranking:
     """Failed checks first, then what the model couldn't score, then by the measure.
 
+    Doubt and a blend count for each word read. `score` is the segment's own value all the same.
     `table` is `checked(run)`, for a caller that has kept it.
     """
     scores = rankings(run, alpha)
@@ -117,12 +112,16 @@ def rank(
     table = (checked(run) if table is None else table).join(scores[measure].rename("score"))
     unscorable = table["score"].isna() & run.complete[table.index]
     unscorable |= table["flags"].map(lambda flags: Flag.HYPOTHESIS_TOO_LONG in flags).astype(bool)
+    worth = table["score"]
+    if measure in _EXPECTED_ERRORS:
+        expected = worth.clip(lower=_suspected(run, table))
+        worth = expected / table["words"].clip(*_WORDS_READ)
     unit = table.groupby(["source", "hypothesis"], dropna=False, sort=False).ngroup()
     keys = pd.DataFrame(
         {
             "passed": table["checks"] == "",
             "scored": ~unscorable,
-            "score": -table["score"].groupby(unit).transform("max"),
+            "score": -worth.groupby(unit).transform("max"),
             "unit": unit,
         }
     )
@@ -134,17 +133,27 @@ def rank(
     return Ranking(table, measure, len(run) - len(table))
 
 
+def _suspected(run: Run, table: pd.DataFrame) -> pd.Series:
+    """The least error to expect: the mean of rated segments with a caution, or with a reason."""
+    floors = doubt.published()["floors"]
+    has_reason = np.array([bool(names) for names in reason_names(run)])[table.index]
+    return np.maximum((table["cautions"] != "") * floors["caution"], has_reason * floors["reason"])
+
+
 def independent_labels(run: Run) -> tuple[str, Array] | None:
     """The quality column to judge a queue by. Not the marks, which were made from a queue."""
     return next(((name, v) for name, v in quality_columns(run).items() if name != "marks"), None)
 
 
 def stand_in_note(run: Run) -> str | None:
-    """Translations that came with the file were probably made by some other engine."""
-    model = run.manifest.models.get("model")
-    if model is None or run.input_table["hypothesis"].null_count == len(run):
-        return None
-    return (
-        f"These translations came with your file. Unless {model.id} wrote them, it judges them as "
-        "a stand-in, and may doubt a good translation that it would have worded differently."
-    )
+    """What the run's models can't be trusted with."""
+    notes = [NO_MODEL_LIMIT] if run.settings.embedder_alone else []
+    model, embedder = run.manifest.models.get("model"), embedder_of(run)
+    if model and run.input_table["hypothesis"].null_count < len(run):
+        notes.append(
+            f"These translations came with your file. Unless {model.id} wrote them, it judges them "
+            "as a stand-in, and may doubt a good translation that it would have worded differently."
+        )
+    if embedder and (warning := language_warning(embedder, run.pair)):
+        notes.append(warning)
+    return " ".join(notes) or None

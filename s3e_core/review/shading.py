@@ -1,56 +1,98 @@
-"""How doubtful each word of a translation is."""
+"""How doubtful each word of a translation is, and why."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from s3e_core.measures.segment import Distribution
+from s3e_core.measures import doubt
+from s3e_core.measures.segment import Distribution, Evidence
+from s3e_core.review.word_signals import word_signals
+from s3e_core.store import doubt as segments
 from s3e_core.store.run import Run
 from s3e_core.words import in_place_of, word_spans, words
+
+_FAINT, _DOUBTFUL, _FULL = 0.2, 0.4, 0.7  # chances at which shading begins, counts and is darkest
+# The least value of a signal that is worth a sentence.
+_WHY = {
+    "unmatched": (0.1, "It has no close match in the source."),
+    "surprisal": (np.log1p(3), "The translation model finds it unlikely here."),
+    "copied": (1, "It is copied from the source."),
+    "lacking": (0.25, "{:.0%} of the draws lack it."),
+}
+
+Rivals = tuple[tuple[str, float], ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Piece:
-    """A stretch of text. For a word, `doubt` is the share of draws that lack it."""
+    """A stretch of text. For a word, `doubt` is the chance that a post-editor changes it."""
 
     text: str
     doubt: float | None = None
-    instead: tuple[tuple[str, float], ...] = ()  # "" where the draws just leave it out
+    why: tuple[str, ...] = ()
+    instead: Rivals = ()  # with their shares of the draws; "" where those just leave it out
+
+    @property
+    def strength(self) -> float:
+        """Of its shading, from 0 to 1."""
+        return float(np.interp(self.doubt or 0, (_FAINT, _FULL), (0, 1)))
+
+    @property
+    def is_doubtful(self) -> bool:
+        return (self.doubt or 0) >= _DOUBTFUL and any(map(str.isalnum, self.text))
 
 
-def shade(text: str, distribution: Distribution, alternatives: bool = True) -> list[Piece]:
-    """The whole text in pieces, each word with its doubt and its most common rivals."""
-    total = distribution.counts.sum()
-    if not total:
-        return [Piece(text)]
-    own = words(text)
-    lacking: list[Counter[str]] = [Counter() for _ in own]
-    for draw, count in zip(distribution.texts, distribution.counts, strict=True):
-        if count:
-            present = set(words(draw))
-            rivals = in_place_of(text, draw) if alternatives else [""] * len(own)
-            for word, rival, tally in zip(own, rivals, lacking, strict=True):
-                if word not in present:
-                    tally[rival] += count
-    pieces, done = [], 0
-    for (start, end), tally in zip(word_spans(text), lacking, strict=True):
-        instead = tuple((rival, float(count / total)) for rival, count in tally.most_common(4))
-        pieces += [Piece(text[done:start]), Piece(text[start:end], tally.total() / total, instead)]
-        done = end
-    return [piece for piece in [*pieces, Piece(text[done:])] if piece.text]
+def each_signals(run: Run, rows: Iterable[int]) -> Iterator[tuple[int, Evidence, doubt.Signals]]:
+    """Of those rows that scoring has reached."""
+    texts, of_segments = run.texts.fillna({"hypothesis": ""}), segments.log_odds(run)
+    for row, compared in run.each_compared(rows):
+        evidence = Evidence.of(compared, compared.output(row))
+        text, source = texts["hypothesis"][row], texts["source"][row]
+        yield row, evidence, word_signals(text, source, evidence, of_segments[row])
 
 
-def shaded(run: Run, queue: pd.DataFrame) -> dict[int, list[Piece]]:
-    texts = queue["hypothesis"].fillna("")
+def shaded(run: Run, queue: pd.DataFrame, with_rivals: bool = False) -> dict[int, list[Piece]]:
+    """Each row's whole translation, in pieces."""
+    texts = run.texts["hypothesis"][queue.index].fillna("")
+    variants = doubt.variants("words", segments.embedder_of(run))
     pieces = {row: [Piece(text)] for row, text in texts.items()}
-    for row, compared in run.each_compared(queue.index):
-        pieces[row] = shade(texts[row], Distribution.of(compared, compared.output(row)), False)
+    for row, evidence, signals in each_signals(run, queue.index):
+        text, chances = texts[row], doubt.chance(doubt.log_odds(signals, variants))
+        rivals = _rivals(text, evidence.distribution) if with_rivals else [()] * len(chances)
+        found, done = [], 0
+        for at, (start, end) in enumerate(word_spans(text)):
+            if not np.isnan(chances[at]):
+                word = Piece(text[start:end], float(chances[at]), _why(signals, at), rivals[at])
+                found += [Piece(text[done:start]), word]
+                done = end
+        pieces[row] = [piece for piece in [*found, Piece(text[done:])] if piece.text]
     return pieces
 
 
 def shade_row(run: Run, row: int) -> list[Piece]:
-    text, compared = run.texts["hypothesis"].fillna("")[row], run.compared(row)
-    if compared is None:
-        return [Piece(text)]
-    return shade(text, Distribution.of(compared, compared.output(row)))
+    return shaded(run, run.texts.loc[[row]], with_rivals=True)[row]
+
+
+def _why(signals: doubt.Signals, at: int) -> tuple[str, ...]:
+    return tuple(
+        sentence.format(signals[name][at])
+        for name, (least, sentence) in _WHY.items()
+        if signals[name][at] >= least
+    )
+
+
+def _rivals(text: str, drawn: Distribution) -> list[Rivals]:
+    """For each word, what most often stands in its place in the draws that lack it."""
+    own = words(text)
+    tallies: list[Counter[str]] = [Counter() for _ in own]
+    for draw, count in zip(drawn.texts, drawn.counts, strict=True):
+        if count:
+            present = set(words(draw))
+            for word, rival, tally in zip(own, in_place_of(text, draw), tallies, strict=True):
+                if word not in present:
+                    tally[rival] += count
+    total = drawn.counts.sum()
+    return [tuple((rival, float(n / total)) for rival, n in t.most_common(4)) for t in tallies]

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.errors import InputError
-from s3e_core.measures.catalog import BLEND, Measure, measure, measures
+from s3e_core.measures.catalog import BLEND, Measure, Need, measure, measures
+from s3e_core.measures.doubt import chance
 from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
 from s3e_core.measures.segment import Distribution
 from s3e_core.records import Array
 from s3e_core.settings import require_choice
+from s3e_core.store import doubt
 from s3e_core.store.run import Run
 
 
@@ -37,6 +39,7 @@ def measure_table(
         columns = features(run, {m.name: alpha for m in scaled}, estimator)
     else:
         columns = _off_grid(run, scaled, alpha, estimator or run.estimator) | features(run, {})
+    columns["doubt"] = chance(doubt.log_odds(run))
     if blend := run.annotations.tuning.blend:
         columns[BLEND.name] = blend.apply(features(run, blend.alphas, blend.estimator))
     return pd.DataFrame(
@@ -60,5 +63,5 @@ def _off_grid(run: Run, scaled: list[Measure], alpha: float, estimator: str) -> 
 def features(run: Run, alphas: dict[str, float], estimator: str | None = None) -> dict[str, Array]:
     """What a blend draws on: each scaled measure at its own α, and the other predictors."""
     scaled = {n: grid(run, n, estimator)[:, list(ALPHAS).index(a)] for n, a in alphas.items()}
-    plain = (m.name for m in measures() if m.compute and not m.higher_is_better)
+    plain = (m.name for m in measures() if m.compute and Need.REFERENCES not in m.needs)
     return scaled | {name: run.scores.column(name) for name in plain}

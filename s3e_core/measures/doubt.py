@@ -1,0 +1,56 @@
+"""Doubt: logistic models with a few published weights, for segments and for words.
+
+A run seldom has every signal, so `doubt.json` holds a variant for each usual set of them, by
+embedder. `benchmarks/doubt.py` fits them on MLQE-PE's dev sets.
+"""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from s3e_core.records import Array
+from s3e_core.settings import DEFAULT_EMBEDDER
+
+WEIGHTS = Path(__file__).with_suffix(".json")
+Variant = Mapping[str, float]  # an "intercept", and a weight for each of its signals
+Signals = Mapping[str, Array]  # NaN where one is lacking
+
+
+@cache
+def published() -> dict[str, Any]:
+    return json.loads(WEIGHTS.read_text(encoding="utf-8"))
+
+
+def variants(level: str, embedder: str | None) -> list[Variant]:
+    """Of "segments" or of "words". The default embedder's fill in for what another lacks."""
+    fitted = published()[level]
+    return [*fitted.get(embedder, ()), *fitted[DEFAULT_EMBEDDER]]
+
+
+def log_odds(signals: Signals, among: Sequence[Variant]) -> Array:
+    """Each row's, from the first of the fullest variants whose signals it has; or else NaN."""
+    found = np.full(len(next(iter(signals.values()))), np.nan)
+    for variant in sorted(among, key=len, reverse=True):
+        terms = (w if name == "intercept" else w * signals[name] for name, w in variant.items())
+        found = np.where(np.isnan(found), sum(terms), found)
+    return found
+
+
+def chance(log_odds: Array) -> Array:
+    return 0.5 + np.tanh(log_odds / 2) / 2
+
+
+def segment_signals(stored: Callable[[str], Array], drawn: Array) -> Signals:
+    """From the `stored` measures, and from `drawn`: −log of the mean similarity to the draws."""
+    return {
+        "surprisal": np.log1p(stored("surprisal_mean")),
+        "entropy": np.log1p(stored("token_entropy_total")),
+        "distance": stored("source_distance"),
+        "unmatched": 1 - stored("weakest_match"),
+        "copied": stored("copied_share"),
+        "disagreement": -np.expm1(-drawn),
+    }

@@ -1,0 +1,27 @@
+"""A run's doubt. It is derived when asked for, so every stored run has it."""
+
+import numpy as np
+
+from s3e_core.measures import doubt
+from s3e_core.measures.catalog import scaled
+from s3e_core.measures.entropy import ALPHAS
+from s3e_core.records import Array
+from s3e_core.store.run import Run
+
+
+def embedder_of(run: Run) -> str | None:
+    return run.settings.embedder if "embedder" in run.manifest.models else None
+
+
+def signals(run: Run) -> doubt.Signals:
+    held = run.settings.similarities
+    s3e, sss = (
+        run.scores.grid(measure.column("x"))[:, list(ALPHAS).index(0)]
+        for measure in scaled("chrf" if "chrf" in held else held[0])
+    )
+    # With no translation to judge, the draws stand in for it.
+    return doubt.segment_signals(run.scores.column, np.where(np.isnan(sss), s3e, sss))
+
+
+def log_odds(run: Run) -> Array:
+    return doubt.log_odds(signals(run), doubt.variants("segments", embedder_of(run)))
