@@ -3,6 +3,7 @@ import io
 import json
 import os
 import time
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -151,6 +152,19 @@ def test_what_can_be_read_of_a_run_is_exported_with_one_message(s3e, scored, wri
     assert s3e("resume", "run").refused(f"{lost} is missing")
 
 
+@pytest.mark.slow
+def test_a_run_that_lost_its_original_says_so_and_is_not_packed(s3e, write, home, tiny):
+    given = write("in.csv", "source,mt\na dog,the cat")
+    s3e("score", given, "--model", tiny("t5"), "--samples", 0, "--device", "cpu", *OWN_DRAWS)
+    (kept := home / "runs" / "run" / "original").unlink()
+    commands = (["resume"], ["pack", "-o", "-"], ["review", "--own-file", "-o", home / "out.csv"])
+    for command, *options in commands:
+        assert s3e(command, "run", *options).refused("original is missing")
+    assert s3e("export", "run").status == 0
+    kept.write_bytes(given.read_bytes())
+    assert s3e("resume", "run").status == 0
+
+
 def test_scoring_again_restores_a_lost_input_of_several_slices(s3e, scored, monkeypatch):
     monkeypatch.setattr("s3e_core.store.schema._SLICE", 2)
     run = scored(drawn_rows(5))
@@ -189,3 +203,15 @@ def test_chrf_is_the_same_in_small_blocks(monkeypatch):
     whole = chrf.chrf_matrix(texts)
     monkeypatch.setattr(chrf, "_CELLS", 50)
     np.testing.assert_array_equal(chrf.chrf_matrix(texts), whole)
+
+
+def test_chrf_never_holds_its_whole_table(monkeypatch):
+    rng = np.random.default_rng(0)
+    words = ["".join(letters) for letters in rng.choice(list("abcdefghijklmnop"), (3000, 6))]
+    texts = [" ".join(rng.choice(words, 40)) for _ in range(256)]
+    monkeypatch.setattr(chrf, "_CELLS", 2**16)
+    tracemalloc.start()
+    chrf.chrf_matrix(texts)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 16e6, peak

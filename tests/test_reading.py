@@ -134,6 +134,8 @@ def test_other_ways_to_save(s3e, write, name, content, options, expected):
         ("a.csv", 'src,mt\n"a, b,c\nd,e\n', ["Line 2", "quote"]),
         ("a.tsv", 'src\tmt\n"a, b"\tc\n', ["--quotes"]),
         ("a.tsv", 'src\tmt\n""\tc\n', ["--quotes"]),
+        ("a.tsv", "", ["is empty"]),
+        ("a.csv", "\ufeff", ["is empty"]),
         ("a.tsv", 'src\tmt\r\n"a\tb\nc"\td\r\n', ["span several lines", "--quotes"]),
         ("a.tsv", 'src\tmt\n"a\t""b""\nc"\td\n', ["span several lines", "--quotes"]),
         ("a.tsv", "src\tscore\na\t1,234\n", ["1,234", "thousands"]),

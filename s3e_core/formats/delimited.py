@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from s3e_core import limits
-from s3e_core.errors import AmbiguousInputError
+from s3e_core.errors import AmbiguousInputError, InputError
 from s3e_core.formats.export import unguard
 from s3e_core.formats.grid import (
     HEADER_DEPTH,
@@ -46,6 +46,8 @@ def split(file: File, reading: Reading, test: HeaderTest) -> Cells:
     text = file.text(reading.encoding)
     ends_differ = len(set(re.findall(line_end(text), text))) > 1
     text = re.sub(r"\Asep=.\n", "", re.sub(line_end(text), "\n", text))
+    if not text:
+        raise InputError(f"{file.name} is empty. Save or export it again.")
     lines = text.removesuffix("\n").split("\n")
     check_count(file.name, len(lines) - HEADER_DEPTH)
     delimiter = _delimiter(lines[:HEADER_DEPTH], file.suffix, test)

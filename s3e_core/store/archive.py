@@ -12,6 +12,7 @@ from s3e_core import limits
 from s3e_core.errors import InputError, StoreError, first_line
 from s3e_core.store import files
 from s3e_core.store.folder import RunFolder
+from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace, open_folder
 from s3e_core.store.writer import damaged_parts
 
@@ -23,7 +24,7 @@ _MEMBER = re.compile(
 
 
 def _require_sound(run: RunFolder) -> None:
-    _ = run.done, run.input_table
+    _ = run.done, run.input_table, isinstance(run, Run) and run.original
     if faults := run.annotations.faults:
         raise StoreError(faults[0])
     if damaged := [part.name for part in damaged_parts(run.path)]:

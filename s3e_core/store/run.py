@@ -61,7 +61,12 @@ class Run(RunFolder):
 
     @property
     def original(self) -> Original | None:
-        return Original.stored(self.manifest.input.original, self.path)
+        given = self.manifest.input
+        try:
+            return Original.stored(given.original, self.path)
+        except OSError as error:
+            remedy = f"put {given.name} there, as it was scored, under this name"
+            raise files.damaged(self.path / "original", error, remedy) from error
 
     @property
     def corpus(self) -> Corpus:
