@@ -5,6 +5,7 @@ import os
 import time
 import tracemalloc
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ import pytest
 from support import drawn_rows
 
 from s3e_core.errors import DamageWarning, InputError, StoreError
+from s3e_core.pipeline.jobs import Job, Status
 from s3e_core.similarity import chrf
 from s3e_core.store.annotations import Mark
 from s3e_core.store.outputs import require_not_input
@@ -215,3 +217,13 @@ def test_chrf_never_holds_its_whole_table(monkeypatch):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 16e6, peak
+
+
+@pytest.mark.parametrize(("before", "after"), [("running", "cancelled"), ("done", "done")])
+def test_a_cancelled_job_never_looks_dead_and_a_finished_one_stays_so(monkeypatch, before, after):
+    job, seen = Job(Workspace.at(), "run"), []
+    job.report(Status(state=before))
+    worker = SimpleNamespace(kill=lambda: seen.append(job.status().state), wait=lambda _: None)
+    monkeypatch.setattr(Job, "_process", lambda _: worker)
+    job.cancel()
+    assert [*seen, job.status().state] == [after, after]

@@ -130,4 +130,6 @@ def _card(job: Job, status: Status, is_alone: bool) -> None:
     for label, action in actions.items():
         if buttons.button(label, key=f"job_{label}_{job.name}"):
             action()
+            if action == job.retry:
+                st.session_state.last_job = job.name
             st.rerun()

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -142,12 +142,15 @@ class Job:
     def cancel(self) -> None:
         """Parts are written atomically, so the worker can be stopped at any moment."""
         if process := self._process():
+            self._report_cancelled()  # first, or another tab would take the worker for dead
             with suppress(psutil.Error):
                 process.kill()
                 process.wait(10)
-            self.report(
-                Status(**files.read_json(self.path / "status.json") | {"state": "cancelled"})
-            )
+            self._report_cancelled()  # the worker may have had the last word
+
+    def _report_cancelled(self) -> None:
+        if (status := Status(**files.read_json(self.path / "status.json", {}))).active:
+            self.report(replace(status, state="cancelled"))
 
     def dismiss(self) -> None:
         self.cancel()
