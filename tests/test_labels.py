@@ -6,7 +6,9 @@ import pytest
 from support import drawn_rows
 
 import s3e_core
+from s3e_core.analysis.labelling import suggested_name
 from s3e_core.analysis.targets import all_targets
+from s3e_core.formats.source import File
 
 
 def exported(s3e, column):
@@ -143,3 +145,9 @@ def test_a_repeated_source_is_matched_by_its_translation(s3e, scored, write):
     assert s3e(*label, write("a.csv", "src,score\ns,1\ns,2\n")).refused("repeated")
     s3e(*label, write("a.csv", "src,mt,score\ns,b,1\ns,a,2\n"))
     assert exported(s3e, "da") == [2, 1]
+
+
+def test_attached_scores_are_named_after_their_file(scored):
+    run = scored(drawn_rows(2))
+    names = {"HTER (v2).csv": "HTER_v2", "quality.txt": "quality_2", "doubt.tsv": "scores"}
+    assert {file: suggested_name(run, File(file, b"1")) for file in names} == names

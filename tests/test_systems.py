@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import drawn_rows
+from support import drawn_rows, page
 from test_verdict import naive_holm
 
 from s3e_core.analysis import systems
@@ -171,3 +171,12 @@ def test_a_run_with_no_translator_is_ranked_and_evaluated(s3e, scored, tiny):
     assert means == sorted(means, reverse=True)
     assert "needs no stand-in" in s3e("systems", "run").err
     assert "needs no stand-in" in s3e("compare", "run", "run").err
+
+
+@pytest.mark.slow
+def test_the_page_says_which_way_scores_point_and_can_turn_them(scored):
+    scored([row | {"hter": -row.pop("quality")} for row in system_rows(6)])
+    app = page("systems", run="run", measure="hter")
+    assert "(higher is better), gpt is clearly ahead" in app.info[0].value.replace("\\", "")
+    app.checkbox[0].check().run()
+    assert "(lower is better), deepl is clearly ahead" in app.info[0].value.replace("\\", "")

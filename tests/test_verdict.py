@@ -154,3 +154,15 @@ def test_scores_that_are_nearly_all_alike_are_pointed_out(scored):
     rows = [row | {"quality": int(n > 2)} for n, row in enumerate(drawn_rows(24, draws=2))]
     notes = s3e_core.evaluate(scored(rows)).notes
     assert any(note.startswith("All but 3 of the scores are the same") for note in notes)
+
+
+def test_a_lead_that_could_be_chance_is_named():
+    features, quality = simulated("a tie", 200, np.random.default_rng(0), alphas=1)
+    plain = features.plain["surprisal_total"]
+    entries = [
+        Entry("surprisal_total", plain),
+        Entry("doubt", np.log(plain * features.grids["sss_chrf"][:, 0] ** 1.5)),
+    ]
+    table, _ = verdict.tested(entries, quality, features.groups, "spearman")
+    said = verdict.verdict(table, "spearman")
+    assert f"({table['spearman'][1]:.3f}) leads, but that could be chance" in said

@@ -58,7 +58,7 @@ class Evaluation:
 
     @property
     def title(self) -> str:
-        return f"Correlation with {self.target.label}, tested by {self.statistic.capitalize()}'s"
+        return f"Correlation with {self.target.label}, tested by {self.statistic.capitalize()}"
 
     @property
     def labelled(self) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import re
 from itertools import count
+from pathlib import Path
 
 from s3e_core.analysis.targets import has_direction, numeric_columns
 from s3e_core.errors import InputError
@@ -25,7 +26,7 @@ def attach_labels(
     match: str | None = None,
 ) -> list[str]:
     """Store the scores as given, as the column `name`. Scores that had that name get another."""
-    if not re.fullmatch(r"[\w.+-]{1,40}", name) or name in _TAKEN | {m.name for m in measures()}:
+    if not _can_name(name):
         raise InputError(f"'{name}' can't name a quality column. Use a short word, such as comet.")
     values, notes = read_labels(file, reading, run.segments, name, match)
     with run.annotations.locked():
@@ -34,7 +35,7 @@ def attach_labels(
         notes += [f"These scores were attached already, as '{twin}'." for twin in twins[:1]]
         directions = {name: lower_is_better or not lower.isdisjoint(twins)}
         if name not in twins and name in {*given_columns(run), *_input_names(run)}:
-            moved = free_name(run, f"{name}_earlier") if name in held else f"{name}_input"
+            moved = _free_name(run, f"{name}_earlier") if name in held else f"{name}_input"
             run.annotations.save("labels", {moved: held.get(name), name: None})
             directions[moved] = name in lower
             notes.append(f"The column that was called '{name}' is kept as '{moved}'.")
@@ -46,11 +47,22 @@ def attach_labels(
     return [done, *notes]
 
 
+def _can_name(name: str) -> bool:
+    taken = _TAKEN | {m.name for m in measures()}
+    return bool(re.fullmatch(r"[\w.+-]{1,40}", name)) and name not in taken
+
+
+def suggested_name(run: Run, file: File) -> str:
+    """The file's own, since tables for a paper will carry it."""
+    stem = re.sub(r"[^\w.+-]+", "_", Path(file.name).stem).strip("_")[:30]
+    return _free_name(run, stem if _can_name(stem) else "scores")
+
+
 def _input_names(run: Run) -> set[str]:
     return {column for extras in run.extras for column in extras}
 
 
-def free_name(run: Run, stem: str) -> str:
+def _free_name(run: Run, stem: str) -> str:
     """`stem`, or else with the first number that no column of the run has."""
     taken = {*given_columns(run), *_input_names(run)}
     return next(name for n in count(1) if (name := f"{stem}_{n}" if n > 1 else stem) not in taken)

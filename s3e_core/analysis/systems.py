@@ -55,7 +55,7 @@ class Ranking:
 
     @property
     def verdict(self) -> str:
-        best, by = self.table["system"][0], f"By {self.yardstick.label}"
+        best, by = self.table["system"][0], f"By {self.title}"
         if (self.pairs["lead"] == 0).all():
             return f"{by}, all systems are level. Choose another measure to tell them apart."
         rivals = self.pairs[self.pairs["first"] == best]

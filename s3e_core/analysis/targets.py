@@ -149,7 +149,7 @@ def _missing(run: Run, name: str) -> InputError:
     others = ", ".join(target_names(run) + numeric_columns(run))
     worded = any("quality_text" in extras for extras in run.extras)
     cause = "text, not numbers, in its quality column" if worded else f"no '{name}' scores"
-    remedy = needs.get(name, "Attach some, as on the Evaluate page.")
+    remedy = needs.get(name, "Add some with “Attach scores” on the Evaluate page.")
     return InputError(
         f"The run '{run.name}' has {cause}. {remedy}"
         + (f" Or evaluate against one of: {others}." if others else "")

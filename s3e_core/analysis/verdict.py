@@ -130,7 +130,12 @@ def verdict(table: pd.DataFrame, statistic: str) -> str:
             )
         elif scaled is not None and scaled.name != winners.index[0]:
             sentences.append(f"So does {said(scaled)}.")
-        sentences = sentences or [f"Nothing here beats plain {kind} ({plain})."]
+        if not sentences:
+            leaders = ranked[_contenders(ranked) & (ranked["gain"] > 0) & (ranked["p"] >= LEVEL)]
+            sentences = [f"Nothing here clearly beats plain {kind} ({plain})."] + [
+                f"{said(best)} leads, but that could be chance ({say_p(best['p'])})."
+                for _, best in leaders.head(1).iterrows()
+            ]
     if (table["tuned"] == SAME_DATA).any():
         sentences.append("Tuned and reported on the same data, so a tuned lead may not hold up.")
     return " ".join(sentences)

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from s3e_core.analysis import targets
-from s3e_core.analysis.labelling import attach_labels, free_name, set_direction
+from s3e_core.analysis.labelling import attach_labels, set_direction, suggested_name
 from s3e_core.dashboard import uploads
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import remember
@@ -16,7 +16,7 @@ from s3e_core.errors import S3EError
 from s3e_core.formats.labels import read_labels
 from s3e_core.formats.matching import MATCHES
 from s3e_core.formats.source import File, Reading
-from s3e_core.store.quality import given_columns, lower_columns
+from s3e_core.store.quality import lower_columns
 from s3e_core.store.run import Run
 
 _LOWER = "Lower is better in this column"
@@ -39,16 +39,20 @@ def pick_target(run: Run) -> tuple[str, bool]:
         if is_lower:
             st.caption(f"{_LOWER}.")
         return against, not is_lower and st.checkbox(_LOWER, **in_url("lower", False))
-    key = f"lower_{run.name}_{against}"
-    st.session_state[key] = is_lower
+    tick_direction(run, against)
+    return against, False
+
+
+def tick_direction(run: Run, column: str) -> None:
+    key = f"lower_{run.name}_{column}"
+    st.session_state[key] = column in lower_columns(run)
     st.checkbox(
         _LOWER,
         key=key,
         help="As with HTER, the share of words that an editor changed. It is kept with the "
         "column, for every page.",
-        on_change=alerts()(lambda: set_direction(run, against, st.session_state[key])),
+        on_change=alerts()(lambda: set_direction(run, column, st.session_state[key])),
     )
-    return against, False
 
 
 def attach_scores(run: Run) -> None:
@@ -62,7 +66,7 @@ def attach_scores(run: Run) -> None:
         return
     form += f"_{hash(file)}"
     left, right = st.columns(2)
-    suggested = free_name(run, "comet" if given_columns(run) else "quality")
+    suggested = suggested_name(run, file)
     name = left.text_input("Name of the new column", suggested, key=f"{form}_name").strip()
     match = right.selectbox(
         "Match scores to segments",

@@ -11,6 +11,7 @@ from s3e_core.dashboard.figures.data import figure_data
 from s3e_core.formats.export import export
 from s3e_core.formats.latex import latex
 
+TALL_ROW = 72  # three lines of text
 _CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["zoomIn", "zoomOut", "autoScale"]}
 
 
@@ -51,12 +52,17 @@ def selectable(
     return picked()
 
 
-def explained(terms: Mapping[str, tuple[str, str]], **patterns: str) -> dict[str, Any]:
-    """Columns with a label, and its meaning on hover. `patterns` are those of the numbers."""
+def explained(
+    terms: Mapping[str, tuple[str, str]], texts: Sequence[str] = (), /, **patterns: str
+) -> dict[str, Any]:
+    """Columns with a label, and its meaning on hover. `patterns` are those of the numbers.
+
+    The `texts` are kept narrow: a long sentence would push the next column out of sight.
+    """
     return {
         name: st.column_config.NumberColumn(label, help=meaning, format=patterns[name])
         if name in patterns
-        else st.column_config.Column(label, help=meaning)
+        else st.column_config.Column(label, help=meaning, width=210 if name in texts else None)
         for name, (label, meaning) in terms.items()
     }
 

@@ -48,6 +48,7 @@ def pick_run() -> Run:
     with st.sidebar:
         model = run.manifest.models.get("model")
         how = f"{run.settings.samples} draws from {model.id}" if model else "your own draws"
+        how = f"a quick pass by {model.id}" if model and not run.settings.samples else how
         how = "judged with no translation model" if run.settings.embedder_alone else how
         captions(f"{run.pair.names}, {len(run):,} segments, {how}.")
     for fault in run.annotations.faults:

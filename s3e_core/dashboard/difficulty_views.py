@@ -77,10 +77,9 @@ def sentences(result: Difficulty, direction: str) -> None:
     table = result.sentences(direction)
     if order != "As in the files":
         table = table.sort_values("xmi", ascending=order == "Hardest first")
-    config = charts.explained(SENTENCES, line="%d", **dict.fromkeys(_BITS, "%.1f"))
-    for side in ("source", "reference"):
-        config[side] |= {"width": 280}
-    charts.table(table, column_config=config, row_height=72, height=480)
+    patterns = dict.fromkeys(_BITS, "%.1f")
+    config = charts.explained(SENTENCES, ("source", "reference"), line="%d", **patterns)
+    charts.table(table, column_config=config, row_height=charts.TALL_ROW, height=480)
     credit, stem = _origin(result)
     charts.downloads(table, f"{stem}-{direction}", credit)
 

@@ -128,12 +128,13 @@ def comparison(run: Run) -> None:
         "hypothesis_first": ("Translation here", "This run's."),
         "hypothesis_second": ("Translation there", "The other run's."),
     }
-    config = charts.explained(terms, **dict.fromkeys(list(terms)[:3], "%.2f"))
+    config = charts.explained(terms, list(terms)[3:], **dict.fromkeys(list(terms)[:3], "%.2f"))
     choices.segment_table(
         segments.head(200),
         f"compared_{other.name}_{measure}",
         column_order=list(terms),
         column_config=config,
+        row_height=charts.TALL_ROW,
     )
     charts.downloads(segments, f"{run.name}-{other.name}", [run.signature, other.signature])
 

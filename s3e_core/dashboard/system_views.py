@@ -11,8 +11,9 @@ from s3e_core.analysis.significance import LEVEL, say_p
 from s3e_core.analysis.stand_in import needs_translator
 from s3e_core.analysis.system_tables import COLUMNS, by_kind, labelled
 from s3e_core.analysis.systems import Ranking
-from s3e_core.dashboard import charts, choices
+from s3e_core.dashboard import attaching, charts, choices
 from s3e_core.dashboard.memory import remember, remember_scored
+from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, changed, literal, plain, show_rows
 from s3e_core.dashboard.url import choose, chosen, in_url
 from s3e_core.measures import catalog
@@ -48,6 +49,9 @@ def pick_yardstick(run: Run) -> tuple[str, float]:
                 icon=":material/balance:",
                 on_click=partial(choose, measure=free, segment=None),
             )
+    is_scores = name in labels and name not in measures
+    if is_scores and targets.has_direction(name) and not Policy.current().read_only:
+        attaching.tick_direction(run, name)
     has_alpha = name in measures and catalog.measure(name).has_alpha
     return name, choices.alpha_slider(run) if has_alpha else run.alpha
 
@@ -86,7 +90,8 @@ def side_by_side(run: Run, ranking: Ranking) -> None:
         segments.head(_LISTED),
         f"differing_{hash((first, second, ranking.title))}",
         column_order=list(terms),
-        column_config=charts.explained(terms, lead="%+.3f"),
+        column_config=charts.explained(terms, list(terms)[1:], lead="%+.3f"),
+        row_height=charts.TALL_ROW,
     )
     named = segments.assign(first=first, second=second)
     charts.downloads(named, f"{run.name}-side-by-side", [run.signature])
@@ -102,7 +107,7 @@ def _segment(run: Run, ranking: Ranking, segment: pd.Series, names: dict[str, st
             with column:
                 show_rows([(names[side], changed(text, rival, removed=False))])
                 captions(
-                    f"{ranking.yardstick.label}: {segment[f'value_{side}']:.3f}.",
+                    f"{ranking.title}: {segment[f'value_{side}']:.3f}.",
                     *(detail.sentence for detail in details(run, row)),
                     *(reason.sentence for reason in reasons_of(run, row)),
                 )

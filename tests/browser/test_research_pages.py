@@ -7,6 +7,7 @@ from support import drawn_rows
 from tiny import SENTENCES
 
 import s3e_core
+from s3e_core.dashboard.charts import TALL_ROW
 
 pytestmark = pytest.mark.browser
 
@@ -20,7 +21,7 @@ def downloaded(app, which=0):
 
 def click_row(app, key, row):
     grid = app.page.locator(f"[class*=st-key-{key}] .dvn-scroller")
-    grid.click(position={"x": 250, "y": 35 * (row + 1) + 17})
+    grid.click(position={"x": 250, "y": 35 + TALL_ROW * row + 17})
     return app.settle()
 
 
@@ -61,7 +62,7 @@ def test_attached_scores_keep_their_direction_and_their_place(app, scored, write
     app.sees(right)
     app.select("Against", "comet").sees("with comet,")
     app.select("Against", "hter").sees("with hter (lower is better)")
-    app.upload(write("b.txt", [str(2 * row["quality"]) for row in rows]))
+    app.upload(write("comet.txt", [str(2 * row["quality"]) for row in rows]))
     app.click("Attach", exact=True).sees("with comet_2,")
     app.sees(right)
     assert list(run.annotations.labels) == ["comet", "hter", "comet_2"]

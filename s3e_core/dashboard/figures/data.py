@@ -16,6 +16,8 @@ def figure_data(figure: go.Figure) -> pd.DataFrame:
         return pd.DataFrame()
     table = pd.concat(parts, ignore_index=True).dropna(axis=1, how="all").map(_as_typed)
     titles = {axis: _as_typed(figure.layout[f"{axis}axis"].title.text) for axis in "xy"}
+    if not titles["y"] and "y" in table and pd.api.types.is_string_dtype(table["y"]):
+        titles["y"] = "name"  # an axis of names needs no title in the picture
     distinct = titles["x"] != titles["y"]
     return table.rename(columns={a: title for a, title in titles.items() if title and distinct})
 
