@@ -16,7 +16,7 @@ from s3e_core.review.reasons.calibration import CALIBRATIONS, Calibration, calib
 from s3e_core.review.reasons.case import Case, Finding
 from s3e_core.review.reasons.catalog import Kind, find_reasons
 from s3e_core.review.reasons.gaps import _best_stretch
-from s3e_core.settings import DEFAULT_EMBEDDER
+from s3e_core.settings import DEFAULT_EMBEDDER, LABSE
 from s3e_core.words import words
 
 MINI = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -125,6 +125,8 @@ def test_length_is_compared_across_scripts():
         (FIRST, f"{ERSTER} (Hinweis: wörtlich)", "en-de", {"chatter": ["(Hinweis: wörtlich)"]}),
         (ERSTER, f"{FIRST}\nI hope this helps!", "de-en", {"chatter": ["I hope this helps!"]}),
         ("Saved. Note: restart now.", "Gespeichert. Hinweis: jetzt neu starten.", "en-de", {}),
+        ("Saved. Please note the time.", "Gespeichert. Hinweis: Zeit beachten.", "en-de", {}),
+        ("Klar gibt es Bahn und Bus.", "Of course there are two: train and bus.", "de-en", {}),
         ("Translated by Anna", "Übersetzung: Anna", "en-de", {}),
     ],
 )  # fmt: skip
@@ -147,7 +149,7 @@ def test_only_a_measured_embedder_is_trusted_and_only_in_its_languages():
     assert DEFAULT_EMBEDDER in CALIBRATIONS
     assert calibration_for(MINI, Pair("en", "de")) == CALIBRATIONS[MINI]
     assert calibration_for(MINI, Pair("ne", "en")) is None
-    assert calibration_for(f"/models/{MINI}", Pair("et", "en")) == CALIBRATIONS[MINI]
+    assert calibration_for("/models/LaBSE", Pair("ne", "en")) == CALIBRATIONS[LABSE]
     assert calibration_for("someone/else", Pair("en", "de")) is None
 
 

@@ -21,11 +21,12 @@ _NOTE = _any(r"""notes? n\.b\. explanation alternative(?:ly|s)? literally hinwei
     erklärung remarque explication nota notă explicación opmerking märkus uwaga примечание
     ملاحظة नोट 注意? 备注 说明 注記 참고""")
 _REMARK = _pattern(_TRANSLATE)
+_NOTICE = _pattern(rf"(?<!\p{{Latin}}){_NOTE}(?!\p{{Latin}})")  # "Please note that …"
 _COLON = regex.compile(r"[:：](?!\d|//)")
 # "Sure! Here is the German translation:"
 _PREFACE = _pattern(
     rf"^[^:：]{{0,80}}?{_TRANSLATE}[^:：\n]{{0,80}}[:：]"
-    r"|^(?:sure|certainly|of course)\b[^:\n]{0,80}:"
+    r"|^(?:sure|certainly|of course)\b(?:[^:\n]{0,30}\b(?:here|below)\b[^:\n]{0,50})?:"
 )
 # "(Note: …)", after the end of a sentence or of a line
 _AFTERWORD = _pattern(
@@ -47,7 +48,7 @@ def chatter(case: Case) -> Finding | None:
     is_off_topic = not _REMARK.search(source)
     forms = {
         _PREFACE: is_off_topic and has_new_colon,
-        _AFTERWORD: has_new_colon,
+        _AFTERWORD: has_new_colon and not _NOTICE.search(source),
         _LAST_LINE: is_off_topic and has_new_line,
         _ENGLISH: (side.language != "en" or has_new_line) and not _ENGLISH.search(source),
     }

@@ -13,7 +13,7 @@ _SMOOTHING = 10  # letters added to both lengths, as a label may well double
 _SLACK = 0.22  # a word counts as unanswered if its match is so far below the other side's mean
 _LOST = 0.42  # and a sentence, if its mean match is so far below
 _LEAST = 10  # letters in a stretch worth naming
-_MATCH_WEIGHT, _STRETCH_WEIGHT = 1.5, 0.2
+_MATCH_WEIGHT, _STRETCH_WEIGHT = 0.5, 0.28
 
 
 class Gap(NamedTuple):
@@ -79,8 +79,8 @@ def _lost_sentence(side: Side, other: Side) -> Span | None:
 def gap(side: Side, other: Side) -> Gap | None:
     """The stretch of `side` that `other` answers least, and how strong the signs of a gap are.
 
-    They are that `side` is the longer, that its words are the less well matched, and that the
-    badly matched ones stand together.
+    They are that `side` is the longer, that its words are badly matched, and that the
+    worst of them stand together.
     """
     if side.matches is None or other.matches is None or not (side.read.size and other.read.size):
         return None
@@ -94,7 +94,7 @@ def gap(side: Side, other: Side) -> Gap | None:
         return None
     score = (
         math.log((side.size + _SMOOTHING) / (other.size + _SMOOTHING))
-        + _MATCH_WEIGHT * (other.mean_match(other.read) - side.mean_match(side.read))
+        + _MATCH_WEIGHT * (1 - side.mean_match(side.read))
         + _STRETCH_WEIGHT * math.log1p(weight / 2)
     )
     runs_on = side.is_cut and last >= len(own) - 3

@@ -12,6 +12,7 @@ from s3e_core.review.reasons.negators import NEGATORS
 _PLAIN_REACH, _IMPLIED_REACH = 45, 8
 _MATCHED = 0.75  # a word with so good a match has a counterpart, whether or not a list holds it
 _FREE = 0.25  # words that match so badly were put another way, which may need no negator
+_FREE_IN_CHINESE = 0.45  # whose longer sentences often have one in a set phrase
 _SHORT = 60  # letters
 
 
@@ -53,13 +54,15 @@ def _unanswered(side: Side, other: Side, links: Array) -> Span | None:
         reach: places[links[:, words].any(axis=1)]
         for reach, words in ((_PLAIN_REACH, plain), (_IMPLIED_REACH, implied))
     }
+    is_chinese = side.language.startswith("zh") and side.size > _SHORT
+    free = _FREE_IN_CHINESE if is_chinese else _FREE
     for span in found:
         words = side.words_in(span)
         if not words or words[0] in idioms or not matches[words].max() < _MATCHED:
             continue
         is_near = any((abs(at - places[words[0]]) <= reach).any() for reach, at in answers.items())
         around = matches[max(words[0] - 3, 0) : words[-1] + 4]
-        if not (is_near or (side.matches is not None and around.mean() < _FREE)):
+        if not (is_near or (side.matches is not None and around.mean() < free)):
             return span
     return None
 
