@@ -3,25 +3,15 @@
 import shutil
 
 import pytest
-from streamlit.testing.v1 import AppTest
-from support import drawn_rows
+from support import drawn_rows, page
 
 from s3e_core.dashboard.text import literal
-from s3e_core.paths import APP
 from s3e_core.pipeline.jobs import Job, Status
 from s3e_core.review.marks import mark
 from s3e_core.store import files
 from s3e_core.store.workspace import Workspace
 
 pytestmark = pytest.mark.slow
-
-
-def opened(name, **query):
-    app = AppTest.from_file(APP / "app.py", default_timeout=120)
-    app.query_params.update(query)
-    app.switch_page(f"pages/{name}.py").run()
-    assert not app.exception, app.exception
-    return app
 
 
 def said(app):
@@ -43,7 +33,7 @@ def test_a_runs_card_says_what_was_found_and_what_to_do_next(scored):
     run = scored(drawn_rows(3))
     mark(run, 0, "wrong")
     mark(run, 1, "fine")
-    app = opened("home")
+    app = page("home")
     assert "2 reviewed, 1 of them wrong" in said(app)
     assert "Next: review the most doubtful segments" in [
         a.proto.label for a in app.get("page_link")
@@ -52,9 +42,9 @@ def test_a_runs_card_says_what_was_found_and_what_to_do_next(scored):
 
 def test_a_run_that_another_process_is_scoring_can_be_neither_resumed_nor_deleted(scored):
     next((scored(drawn_rows(12)).path / "parts").iterdir()).unlink()
-    assert {"resume_run", "really_run"} <= buttons(opened("home"))
+    assert {"resume_run", "really_run"} <= buttons(page("home"))
     with Workspace.at().lock("run"):
-        app = opened("home")
+        app = page("home")
     assert "Running" in said(app)
     assert not {"resume_run", "really_run"} & buttons(app)
 
@@ -62,11 +52,11 @@ def test_a_run_that_another_process_is_scoring_can_be_neither_resumed_nor_delete
 def test_finished_jobs_leave_no_card_and_a_read_only_server_shows_none(home, monkeypatch):
     left_by_a_worker("earlier", state="done")
     left_by_a_worker("unlucky", state="failed", error=f"Its log is in {home}.")
-    shown = said(opened("home"))
+    shown = said(page("home"))
     assert "unlucky" in shown
     assert "earlier" not in shown
     monkeypatch.setenv("S3E_POLICY", '{"read_only": true}')
-    shown = said(opened("home"))
+    shown = said(page("home"))
     assert "unlucky" not in shown
     assert str(home) not in shown
 
@@ -78,7 +68,7 @@ def test_a_job_that_made_no_run_says_so_and_names_no_flag():
     )
     left_by_a_worker("unlucky", state="failed", error=error)
     left_by_a_worker("stopped", state="cancelled")
-    app = opened("home")
+    app = page("home")
     assert app.error[0].value == "**unlucky**: " + literal(
         "No model. Name one, such as X. Use no translator: that finds less. Close other programs."
     )
@@ -90,7 +80,7 @@ def test_a_tab_that_saw_a_job_at_work_is_led_on_when_it_ends(scored, monkeypatch
     monkeypatch.setattr(Job, "_process", lambda _: True)
     scored(drawn_rows(3))
     left_by_a_worker("run", state="queued")
-    app = opened("new_run")
+    app = page("new_run")
     assert app.get("progress")[0].proto.text == "**run**: starting"
     left_by_a_worker("run", state="done")
     assert "**run** is finished" in said(app.run())
@@ -100,14 +90,14 @@ def test_a_tab_that_saw_a_job_at_work_is_led_on_when_it_ends(scored, monkeypatch
 def test_a_run_with_a_broken_manifest_is_named_beside_the_others(scored):
     (scored(drawn_rows(1), "broken").path / "manifest.json").write_text("{")
     scored(drawn_rows(1), "sound")
-    app = opened("home")
+    app = page("home")
     assert "manifest.json" in app.error[0].value.replace("\\", "")
     assert {"open_sound", "really_broken"} <= buttons(app)
 
 
 def test_saving_alpha_for_a_deleted_run_says_so_and_changes_no_other(scored):
     other, run = scored(drawn_rows(3), "other"), scored(drawn_rows(3))
-    app = opened("tune", run="run", alpha="3")
+    app = page("tune", run="run", alpha="3")
     shutil.rmtree(run.path)
     next(b for b in app.button if b.label.startswith("Save α")).click().run()
     assert "There is no run 'run'" in said(app)
@@ -117,9 +107,18 @@ def test_saving_alpha_for_a_deleted_run_says_so_and_changes_no_other(scored):
 
 def test_tune_opens_at_the_alpha_of_meanings_until_one_is_saved():
     def start():
-        return opened("tune", run="example").slider("widget_alpha").value
+        return page("tune", run="example").slider("widget_alpha").value
 
     assert start() < 3
-    app = opened("tune", run="example", alpha="4.5")
+    app = page("tune", run="example", alpha="4.5")
     next(b for b in app.button if b.label.startswith("Save α")).click().run()
     assert start() == 4.5
+
+
+def test_the_explorer_says_when_its_groups_or_source_words_are_limited(scored):
+    scored([{"source": "The plant.", "samples": ["Die Pflanze."] * 3 + ["Das Werk."]}])
+    shown = said(page("explorer", run="run"))
+    assert "compares no meaning" in shown
+    assert "tells meanings apart" not in shown
+    for view in ("segment", "glossary"):
+        assert "can't name source words" in said(page("explorer", run="run", view=view))
