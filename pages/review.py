@@ -43,13 +43,15 @@ with page("review", INTRODUCTION):
         ]
         segments = queue[~queue["repeat"]]
     elif view == "rest":
-        review_audit.drawing(run, whole)
+        drawing = st.container()
         if audit.audits(run):
             sample = review_audit.sample(run, whole)
             with st.container(horizontal=True):
                 review_files.tables(run, sample, whole.measure, "audit")
                 review_files.read_back(run)
             segments = review_audit.without_copies(run, sample)
+        with drawing:
+            review_audit.drawing(run, whole)
     else:
         review_audit.approving(run, whole)
         review_files.delivery(run, whole)

@@ -182,6 +182,15 @@ def test_a_check_that_is_switched_on_again_takes_its_segments_out(run):
     assert approval.approved_rows(run) == rows - set(range(0, 200, 20)) != rows
 
 
+def test_an_approval_says_how_many_of_its_segments_are_suspected(run, monkeypatch):
+    sample = audited(run)
+    rows = approval.propose(run, 0.1).rows
+    reasons = [("negation",) * (row in (*rows[:3], *sample)) for row in range(len(run))]
+    monkeypatch.setattr(approval, "reason_names", lambda _: reasons)
+    approval.approve(run, 0.1)
+    assert "suspected in 3 of the unread" in approval.describe_stored(run)
+
+
 def test_an_unfinished_run_has_no_audit(scored):
     run = scored(drawn_rows(3, draws=2))
     run.complete[0] = False

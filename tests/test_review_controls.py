@@ -4,10 +4,11 @@ import pytest
 from support import job_rows, page
 
 from s3e_core.dashboard import cards, desk, text
-from s3e_core.review import checked, handoff
+from s3e_core.review import approval, audit, checked, handoff, marks
 from s3e_core.review.queue import rank
 from s3e_core.review.reasons import Reason
 from s3e_core.review.shading import Piece
+from s3e_core.store.annotations import Mark
 
 pytestmark = pytest.mark.slow
 
@@ -30,6 +31,10 @@ def run(scored):
     rows = [row | {"system": "AB"[at % 2], "match": 96 + at} for at, row in enumerate(job_rows(5))]
     rows[1]["source"] += " {n}"
     return scored([*rows, rows[1] | {"id": "copy"}])
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click().run()
 
 
 def test_alpha_shows_only_where_it_changes_the_ranking(run):
@@ -64,9 +69,25 @@ def test_a_card_points_at_the_words_of_its_reason_but_not_in_an_audit(run, shown
     assert "Nothing stands for &lt;red&gt;." in shown[0]["body"]
     assert 'the <span class="s3e-meant">red</span> house' in shown[0]["body"]
     app = page("review", run="run", view="rest")
-    next(button for button in app.button if button.label == "Draw the audit").click().run()
+    press(app, "Draw the audit")
     assert len(shown) == 5
     assert not any("s3e-meant" in card["body"] or "s3e-word" in card["body"] for card in shown)
+
+
+def test_an_audit_that_was_started_by_mistake_can_be_left(scored):
+    run = scored(job_rows(60))
+    first = audit.draw(run, 30)
+    marks.save(run, dict.fromkeys(first.sample, Mark("fine")))
+    approval.approve(run, 0.2)
+    app = page("review", run="run", view="rest")
+    assert "All of these are marked" in app.success[0].value
+    press(app, "Start another audit")
+    assert not app.success
+    delivery = page("review", run="run", view="deliver")
+    assert "30 segments are approved" in delivery.success[0].value
+    assert delivery.info[1].value.startswith("**If you approved anew")
+    press(app, "Back to the audit before")
+    assert audit.audits(run) == [first]
 
 
 def test_a_span_may_cross_pieces():

@@ -54,6 +54,9 @@ def show(
     unmarked = (at for at, row in enumerate(segments.index) if row not in held)
     open_page = next((at // PAGE_SIZE + 1 for at in unmarked), page)
     desk.show(run, cards, answers, pager, {"page": page, "pages": pages, "openPage": open_page})
+    if len(segments) and all(row in held for row in segments.index):
+        step = "approve and deliver" if is_audit else "audit the rest"
+        st.success(f"All of these are marked. The next step, at the top, is to {step}.")
     if pages > 1:
         options = in_url(pager, 1, range(1, pages + 1))
         st.number_input(f"Page, of {pages}", 1, pages, width=160, **options)

@@ -16,7 +16,7 @@ def summary(run: Run, approved: int) -> str:
     if not audit.audits(run):
         return "Nothing is known yet. An audit, a small random sample, will tell."
     estimate = audit.estimate(run).describe()
-    return f"{estimate} {approved:,} are approved." if approved else estimate
+    return f"{estimate} Approved unread: {approved:,}." if approved else estimate
 
 
 def drawing(run: Run, ranking: Ranking) -> None:
@@ -40,12 +40,17 @@ def drawing(run: Run, ranking: Ranking) -> None:
             same = st.button(label, type="secondary" if drawn else "primary", disabled=is_closed)
             tip = "From the segments that are unmarked now. The report will name both audits."
             other = is_begun and st.button("Start another audit", help=tip, disabled=is_closed)
+            back = len(drawn) > 1 and st.button("Back to the audit before", disabled=is_closed)
         captions(audit.describe_width(size, population))
-        if same or other:
-            seed = max(each.seed for each in drawn) + 1 if other else None
-            audit.draw(run, size, seed, ranking)
-            if other:
-                choose(audit_page=None)
+        if same:
+            audit.draw(run, size, None, ranking)
+        elif other:
+            audit.draw(run, size, max(each.seed for each in drawn) + 1, ranking)
+        elif back:
+            audit.draw(run, len(drawn[-2].sample), drawn[-2].seed, ranking)
+        if other or back:
+            choose(audit_page=None, size=None)
+        if same or other or back:
             st.rerun()
     if drawn:
         captions(*audit.caveats(run, ranking))
@@ -78,7 +83,8 @@ def approving(run: Run, ranking: Ranking) -> None:
         say = st.warning if approval.lapse(run) else st.success
         say(literal(approval.describe_stored(run, ranking.table)))
     if proposed != stored:
-        st.info(literal(proposed.describe()))
+        lead = "**If you approved anew, with the current audit.** " if stored else ""
+        st.info(lead + literal(proposed.describe()))
     if Policy.current().read_only:
         return
     with st.container(horizontal=True):

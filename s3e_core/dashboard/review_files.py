@@ -80,8 +80,10 @@ def delivery(run: Run, ranking: Ranking) -> None:
         _download("The report", partial(report, run), f"{run.name}-report.html", tip)
         own_file(run)
     tally = progress.tally(run, ranking).rename(index=progress.STATES)
-    st.table(
-        tally.set_axis(["Segments", "Source words"], axis=1).rename_axis(None), width="content"
-    )
-    reasons = progress.by_reason(run, ranking).rename_axis(None)
-    st.table(reasons.set_axis(["Segments", "Read", "Found wrong"], axis=1), width="content")
+    _counts(tally, "State", "Segments", "Source words")
+    _counts(progress.by_reason(run, ranking), "Reason or check", "Segments", "Read", "Found wrong")
+
+
+def _counts(table: pd.DataFrame, index: str, *columns: str) -> None:
+    named = table.set_axis(columns, axis=1).rename_axis(index)
+    st.table(named.style.format(thousands=","), width="content")

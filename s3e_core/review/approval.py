@@ -11,6 +11,7 @@ from s3e_core.errors import InputError
 from s3e_core.review import audit as auditing
 from s3e_core.review import bounds
 from s3e_core.review.checked import checked
+from s3e_core.review.reasons import reason_names
 from s3e_core.store.annotations import Fields
 from s3e_core.store.run import Run
 
@@ -25,6 +26,7 @@ class Approval:
     unmarked: int  # segments of the sample that count as wrong for want of a mark
     unread: int  # segments outside the sample that could be approved
     more_marks: int | None  # that might let a set pass
+    suspected: int = 0  # rows that have a reason, which is no bar to approval
 
     def figures(self, run: Run) -> dict[str, Any]:
         """Ids may repeat in a run, so the rows come with them."""
@@ -34,17 +36,19 @@ class Approval:
 
     def describe(self) -> str:
         if self.rows:
+            suspected = f" An error is suspected in {self.suspected:,} of the unread ones."
             return (
                 f"With 95% confidence, at most {self.tolerance} of the {len(self.rows):,} least "
-                f"doubtful unread segments are wrong. The audit sampled {self.marks:,} that are "
-                f"as little in doubt, of which {self.wrong:,} count as wrong.{self._partly}"
+                f"doubtful unread segments are wrong. The audit has {self.marks:,} segments in "
+                f"the same range of doubt, with {self.wrong:,} wrong.{self._partly}"
+                f"{suspected if self.suspected else ''}"
             )
         if not self.unread:
             return "Nothing can be approved: no unread segment is left that passes the checks."
         if self.more_marks is None:
             advice = "A larger audit is unlikely to change that: tolerate more, or review more."
         elif self.more_marks <= self.unmarked:
-            advice = "Finishing it could settle this."
+            advice = "Finishing the audit could settle this."
         else:
             advice = f"Roughly {self.more_marks:,} more marks could settle it: enlarge the audit."
         return (
@@ -58,7 +62,7 @@ class Approval:
 
     @property
     def _partly(self) -> str:
-        said = f" The audit is only partly marked: {self.unmarked:,} unmarked count as wrong."
+        said = f" The audit is partly marked: what has no mark ({self.unmarked:,}) counts as wrong."
         return said if self.unmarked else ""
 
 
@@ -77,7 +81,7 @@ def propose(run: Run, max_error: float, table: pd.DataFrame | None = None) -> Ap
     approved = rows[safe & ~read & ~sampled]
     evidence = sampled & safe if len(approved) else sampled
     fine = rows[evidence & read & ~wrong]
-    more = None
+    more, reasons = None, reason_names(run)
     if not len(approved):
         needed = bounds.marks_needed(wrong[sampled & read], len(rows), max_error)
         if needed is not None:
@@ -92,6 +96,7 @@ def propose(run: Run, max_error: float, table: pd.DataFrame | None = None) -> Ap
         unmarked=int((sampled & ~read).sum()),
         unread=int((~sampled & ~read).sum()),
         more_marks=more and 10 * math.ceil(more / 10),
+        suspected=sum(bool(reasons[row]) for row in approved),
     )
 
 

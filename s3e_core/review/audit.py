@@ -58,11 +58,11 @@ class Estimate:
                 f"are wrong: {between}, with 95% confidence. The audit found {self.wrong:,} in a "
                 f"random sample of {self.sampled:,}."
             )
-        gaps = f" The {self.passed_over:,} that were passed over may be fine or wrong."
+        gaps = f" That allows for {self.passed_over:,} passed over, which may be fine or wrong."
         return (
             f"The audit is only partly marked: {self.marked:,} of {self.sampled:,}, with "
             f"{self.wrong:,} wrong. So far, {between} of the {self.population:,} unreviewed "
-            f"segments are wrong.{gaps if self.passed_over else ''}"
+            f"segments are wrong, with 95% confidence.{gaps if self.passed_over else ''}"
         )
 
 

@@ -38,6 +38,7 @@ def report(run: Run) -> str:
         estimate=audit.estimate(run) if drawn else None,
         caveats=audit.caveats(run, ranking) if drawn else [],
         approval=approval.describe_stored(run, table),
+        promise=approval.stored(run),
         approved=table["id"][state == "approved"].tolist(),
         errors=[
             {

@@ -47,14 +47,15 @@ def test_xliff_goes_from_upload_to_a_mark_and_a_download(app, tiny, tmp_path):
     assert len(s3e_core.read_test_set(tmp_path / "out.xlf").segments) == 6
 
 
-def test_no_work_is_lost_to_quick_clicks_tabs_turned_pages_or_a_reload(serve, scored):
-    run, tab = scored(job_rows(60)), serve()
-    rows, first = rank(run).table.index.tolist(), tab().open("review", run="run", share=100)
+def test_no_work_is_lost_to_quick_clicks_tabs_turned_pages_or_a_reload(app, scored):
+    run = scored(job_rows(60))
+    rows, first = rank(run).table.index.tolist(), app.open("review", run="run", share=100)
     for place in range(10):
         press(card(first, place), "Fine")
     comes_to_hold(run, marks := dict.fromkeys(rows[:10], FINE))
 
-    second = tab().open("review", run="run", share=100)
+    # In the same browser, so that the tabs share the storage of their drafts.
+    second = type(app)(app.page.context.new_page(), app.url).open("review", run="run", share=100)
     edit(card(second, 1), "zwei")
     edit(card(second, 2), "deins")
     press(edit(card(first, 0), "eins"), "Save")
