@@ -1,6 +1,7 @@
 """How well each measure orders a run's systems, against people's scores."""
 
 import argparse
+from itertools import combinations
 
 import numpy as np
 
@@ -18,10 +19,14 @@ def main() -> None:
     people, exported = rank(run, "quality"), run.table()
     print(run.signature, *people.notes, people.verdict, sep="\n")
     table = agreement(run).set_index("measure")
+    theirs = people.table.set_index("system")["mean"].drop(args.human)  # best first
     for name in table.index:
         means = rank(run, name).table.set_index("system")["mean"]
         grouped = exported.groupby("system")[name].mean()[means.index]
-        table.loc[name, "human_place"] = list(means.index).index(args.human) + 1
+        place = {system: at for at, system in enumerate(means.index, 1)}
+        agreed = [place[better] < place[worse] for better, worse in combinations(theirs.index, 2)]
+        table.loc[name, "engines_only"] = np.mean(agreed)
+        table.loc[name, "human_place"] = place[args.human]
         table.loc[name, "off_the_export"] = np.abs(means - grouped).max()
     print(table.to_string(float_format="{:.3g}".format))
 

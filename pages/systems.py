@@ -25,12 +25,14 @@ with page("systems", INTRODUCTION):
 
     people = remember(agreement.people_of, run)
     with answer:
-        st.info(literal(ranking.verdict), icon=":material/leaderboard:")
-        if warning := ranking.yardstick.warning:
-            checked = "Attach people's scores on Evaluate, to see whether they agree."
-            if people:
-                checked = remember(agreement.say_agreement, run, measure, people, alpha)
-            st.warning(literal(f"{warning} {checked}"))
+        said, warning = [ranking.verdict], ranking.yardstick.warning
+        if warning and people:  # people's word goes before a measure's
+            said.insert(0, remember(agreement.say_agreement, run, measure, people, alpha))
+        elif warning:
+            warning += " Attach people's scores on Evaluate, to see whether they agree."
+        st.info("\n\n".join(map(literal, said)), icon=":material/leaderboard:")
+        if warning:
+            st.warning(literal(warning))
     charts.chart(means(ranking), "systems")
     captions(*ranking.notes)
 

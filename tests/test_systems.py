@@ -99,6 +99,7 @@ def test_every_ranking_warns_of_the_stand_in(s3e, scored):
     said = s3e("systems", "run", *BY).err
     assert "favours text like its own" in said
     assert "of the 3 pair(s)" in said
+    assert "so go by your scores" in said
     assert "stand-in" in s3e("systems", "run", *BY, "--format", "latex").out
     assert "stand-in" not in s3e("systems", "run", "--measure", "quality").err
     scored(rows[::3], "a")
@@ -180,3 +181,11 @@ def test_the_page_says_which_way_scores_point_and_can_turn_them(scored):
     assert "(higher is better), gpt is clearly ahead" in app.info[0].value.replace("\\", "")
     app.checkbox[0].check().run()
     assert "(lower is better), deepl is clearly ahead" in app.info[0].value.replace("\\", "")
+
+
+@pytest.mark.slow
+def test_the_page_opens_on_what_people_say(scored):
+    scored(system_rows(6, quality=(1, 2, 3)))
+    people, measure = page("systems", run="run", measure=BY[1]).info[0].value.split("\n\n")
+    assert "gpt is clearly ahead" in people
+    assert measure.startswith("By Total surprisal")

@@ -19,6 +19,7 @@ from s3e_core.analysis.systems import (
 )
 from s3e_core.analysis.targets import all_targets, default_target
 from s3e_core.errors import InputError
+from s3e_core.measures.catalog import label
 from s3e_core.store.columns import measure_table
 from s3e_core.store.run import Run
 
@@ -47,7 +48,7 @@ def agreement(run: Run, against: str = "quality", alpha: float | None = None) ->
 
 
 def say_agreement(run: Run, name: str, against: str, alpha: float | None = None) -> str:
-    """One measure's agreement, or why there is none to report."""
+    """What the scores say and how far one measure agrees, or why there is none to report."""
     try:
         people = scored(run, against)
     except InputError as error:
@@ -55,9 +56,10 @@ def say_agreement(run: Run, name: str, against: str, alpha: float | None = None)
     found = _agreement(shared_rows(run), measured(run, name, measure_table(run, alpha)), people)
     if not found or not found["pairs"]:
         return f"Too few segments have {people.label} to order the systems by it."
+    advice = ", so go by your scores" if found["agreement"] <= 0.5 else ""
     return (
-        f"It orders {found['agreement']:.0%} of the {found['pairs']} pair(s) of systems as your "
-        f"scores do, where chance would give 50%. {rank_by(run, people).verdict}"
+        f"{rank_by(run, people).verdict} {label(name)} orders {found['agreement']:.0%} of the "
+        f"{found['pairs']} pair(s) of systems the same way. Chance would give 50%{advice}."
     )
 
 

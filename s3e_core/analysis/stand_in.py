@@ -3,6 +3,12 @@
 from s3e_core.measures.catalog import Need, label, measure
 from s3e_core.store.run import Run
 
+# As measured on MQM ratings: see "Ranking systems" in docs/results.md.
+_AMONG_GOOD = (
+    "Among good systems, such measures have ordered most pairs against professional raters' "
+    "judgement: read the segments before you choose."
+)
+
 
 def needs_translator(run: Run, name: str) -> bool:
     """Doubt and the blend are made of other measures, and lean on it if the run has one."""
@@ -22,11 +28,11 @@ def caution(run: Run, name: str) -> str:
     if not needs_translator(run, name):
         return (
             f"{label(name)} needs no stand-in translator to judge by. But it knows nothing of "
-            "style, and can put a literal translation above a better, freer one."
+            f"style, and can put a literal translation above a better, freer one. {_AMONG_GOOD}"
         )
     said = (
         f"{label(name)} leans on a stand-in translator: a model that judges the others' work, and "
         "favours text like its own. It can put a weak engine above a strong one, or above a person."
     )
     blind = " It looks only at that model's own translations of each source, not at the systems'."
-    return said if sees_translation(name) else said + blind
+    return f"{said} {_AMONG_GOOD}" if sees_translation(name) else said + blind
