@@ -188,6 +188,11 @@ def test_scattered_draws_have_no_meaning_that_stands_out():
     assert found.summary == "The draws scatter: the commonest meaning has only 8% of them."
 
 
+def test_one_stray_draw_does_not_make_the_model_torn():
+    assert not meanings(("Speichern", 7, 0), ("Sicher", 1, 0.5)).torn
+    assert meanings(("Speichern", 14, 0), ("Sicher", 2, 0.5)).torn
+
+
 def test_empty_draws_are_no_meaning_that_stands_out():
     assert meanings(("", 4, 0)).summary == "The model gives no translation in 100% of the draws."
 

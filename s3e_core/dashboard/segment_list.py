@@ -79,10 +79,10 @@ def show_segments(run: Run, row: int, similarity: str, alpha: float) -> None:
 
 def explain_no_source_words(run: Run) -> None:
     if remember_scored(lacks_alignments, run):
-        st.caption(
-            "This run can't name source words yet. `s3e resume RUN --similarity embedding` adds "
-            "them, and keeps its draws."
-        )
+        if "embedding" in run.settings.similarities:
+            st.caption("This run can't name source words yet. Update it on Home to add them.")
+        else:
+            st.caption("This run can't name source words: they need the embedding similarity.")
 
 
 def show_glossary(run: Run, similarity: str, alpha: float) -> None:

@@ -66,8 +66,9 @@ class Meanings:
 
     @property
     def rivals(self) -> tuple[Meaning, ...]:
-        """The meanings that a few words of their own mark."""
-        return tuple(m for m in self.meanings if m.words and not m.is_mixed)
+        """The meanings that a few words of their own mark. A single draw may be a stray."""
+        marked = (m for m in self.meanings if m.words and not m.is_mixed)
+        return tuple(m for m in marked if round(m.share * self.draws) > 1)
 
     @property
     def torn(self) -> bool:

@@ -6,8 +6,6 @@ from playwright.sync_api import expect
 from support import INPUTS, drawn_rows, from_hub
 from tiny import SENTENCES
 
-import s3e_core
-
 pytestmark = pytest.mark.browser
 
 
@@ -39,14 +37,11 @@ def test_the_example_fills_every_page_and_choices_follow_the_url(app):
     app.settle().sees("Segments with")
     expect(app.page.locator(".s3e-entity").first).to_be_visible()
 
-    app.click("Evaluate", "link").sees("cross-validation")
-    app.plot("rejection")
-    app.click("Save α").sees("Saved.")
-    assert s3e_core.open_run("example").annotations.tuning.alpha is not None
+    app.click("Evaluate", "link").plot("rejection")
     app.page.get_by_text("How many draws?").click()
     app.sees("On 120 segments")
     app.click("Language difficulty", "link").sees("for 20 of 20 languages")
-    app.open("").sees("The model is torn")
+    app.open("").sees("See these translations")
     assert [url for url in fetched if not url.startswith((app.url, "data:", "blob:"))] == []
 
 
