@@ -97,6 +97,15 @@ def test_the_judged_text_goes_into_a_unit_that_lacks_it(state):
     assert "tags are still to be placed" in notes[-1]
 
 
+def test_a_correction_that_still_lacks_the_tags_is_not_called_translated():
+    data = xliff_1(*['<source>a<x id="1"/></source><target>b</target>'] * 2)
+    edits = {0: Edit("corrected", "c"), 1: Edit("corrected", 'c<x id="1"/>')}
+    states = [
+        each.get("state") for each in etree.fromstring(back("a.xlf", data, edits)).iter("target")
+    ]
+    assert states == ["needs-review-translation", "translated"]
+
+
 TAGGED = '<g id="1">a <b>b</b></g><x id="2"/> <Enter>'
 
 

@@ -38,11 +38,11 @@ def flatten(element: Any, seen: dict[str, Any] | None = None) -> str:
 
 
 def put(target: Any, source: Any, text: str, is_correction: bool) -> str:
-    """Replace the target's content by `text`. Gives a warning if its tags had to be left out.
+    """Replace the target's content by `text`. Gives a warning if it goes without the source's tags.
 
     A correction's tags must be sound. A translation made elsewhere may well lack the file's.
     """
-    warning = UNPLACED * (not is_correction and lacks_markup(flatten(source), text))
+    warning = UNPLACED * lacks_markup(flatten(source), text)
     try:
         require_same_tags(flatten(source), text, flatten(target))
     except InputError:

@@ -62,7 +62,7 @@ class Approval:
 
     @property
     def _partly(self) -> str:
-        said = f" The audit is partly marked: what has no mark ({self.unmarked:,}) counts as wrong."
+        said = f" The audit was partly marked, so its {self.unmarked:,} unmarked counted as wrong."
         return said if self.unmarked else ""
 
 
