@@ -142,3 +142,7 @@ def test_each_file_has_its_own_encoding(s3e, write):
     assert (row["source"], row["hypothesis"]) == ("Été", "Größe")
     assert s3e(*command, "windows-1252").refused("b.de is UTF-8", "FILE=windows-1252")
     assert s3e(*command, "c.fr=windows-1252").refused("c.fr", "not among the files")
+
+
+def test_a_header_alone_is_said_to_have_no_segments(s3e, write):
+    assert s3e("inspect", write("a.csv", "source,a,b"), "--system", "a").refused("no segments")

@@ -25,7 +25,7 @@ def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
     if others := len(table.rows) - len(kept):
         notes.append(f"{others} row(s) of other language pairs were left out.")
     header = list(dict.fromkeys(column for row in rows for column in row))
-    if reading.systems:
+    if reading.systems and rows:
         systems = wide.find_columns(file.name, header, reading.systems)
         reading = replace(reading, systems=systems, columns=reading.columns | {"hypothesis": ""})
     settled = _with_unnamed_columns(header, rows, replace(reading, pair=pair), notes)
