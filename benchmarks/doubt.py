@@ -14,7 +14,7 @@ import s3e_core
 from benchmarks import mlqe
 from s3e_core.measures import doubt
 from s3e_core.review.checked import checked
-from s3e_core.review.reasons import reason_names
+from s3e_core.review.queue import suspected
 from s3e_core.review.shading import each_signals
 from s3e_core.settings import DEFAULT_EMBEDDER
 from s3e_core.similarity.embedders import language_warning
@@ -38,7 +38,7 @@ SEGMENT_VARIANTS = [
     ["distance"],
 ]
 WORD_VARIANTS = [
-    ["segment", "copied", *translator, *aligner, *draws]
+    ["segment", *["copied"] * bool(translator or aligner), *translator, *aligner, *draws]
     for translator in (["surprisal", "beside"], [])
     for aligner in (["unmatched"], [])
     for draws in (["lacking"], [])
@@ -94,21 +94,27 @@ def word_table(run: Run, data: Path) -> pd.DataFrame:
 
 
 def fit_words(tables: Sequence[pd.DataFrame], names: list[str]) -> doubt.Variant | None:
-    """Each pair has an intercept of its own in the fit, and their mean is kept."""
+    """Each pair has an intercept of its own in the fit, and their mean is kept.
+
+    Far fewer words have draws, so those only weigh `lacking` against the others' weighted sum.
+    """
     if (table := _usable(tables, names)).empty:
         return None
+    basis = np.eye(len(names))
+    if names[-1] == "lacking" and (others := fit_words(tables, names[:-1])):
+        basis = np.column_stack([[*(others[name] for name in names[:-1]), 0], basis[-1]])
     pairs = pd.get_dummies(table["pair"], drop_first=True, dtype=float)
-    intercept, weights = _logistic(table[names].join(pairs - pairs.mean()), table["bad"])
-    return _variant(intercept, names, weights[: len(names)])
+    intercept, weights = _logistic((table[names] @ basis).join(pairs - pairs.mean()), table["bad"])
+    return _variant(intercept, names, basis @ weights[: basis.shape[1]])
 
 
 def floors(runs: Sequence[Run]) -> dict[str, float]:
-    """The mean of the points lost by segments with a doubtful check, and by those with a reason."""
-    lost: dict[str, list[float]] = {"caution": [], "reason": []}
+    """The mean of the points lost by segments with a reason, and by those with a hint."""
+    lost: dict[str, list[float]] = {"reason": [], "hint": []}
     for run in runs:
-        points, table = mlqe.points_lost(run), checked(run)
-        lost["caution"] += list(points[table.index[table["cautions"] != ""]])
-        lost["reason"] += list(points[[bool(names) for names in reason_names(run)]])
+        table = checked(run)
+        for found, rows in zip(lost.values(), suspected(run, table), strict=True):
+            found += list(mlqe.points_lost(run)[table.index[rows]])
     print({name: f"{len(points)} segments" for name, points in lost.items()})
     return {name: round(float(np.mean(points)), 2) for name, points in lost.items()}
 

@@ -10,18 +10,14 @@ from s3e_core.measures import doubt
 from s3e_core.measures.segment import Evidence
 from s3e_core.records import Alignment, Compared, Decoded, Draws, Output
 from s3e_core.review import checked, queue
+from s3e_core.review.reasons.catalog import Reason
 from s3e_core.review.shading import shade_row
 from s3e_core.review.word_signals import word_signals
 from s3e_core.settings import DEFAULT_EMBEDDER
 
 
-def weights(*names, level="segments"):
-    (variant,) = (v for v in doubt.variants(level, None) if set(v) == {"intercept", *names})
-    return variant
-
-
-def by_hand(**signals):
-    variant = weights(*signals)
+def by_hand(level="segments", /, **signals):
+    (variant,) = (v for v in doubt.variants(level, None) if set(v) == {"intercept", *signals})
     total = variant["intercept"] + sum(variant[name] * signals[name] for name in signals)
     return 1 / (1 + math.exp(-total))
 
@@ -42,6 +38,7 @@ def test_no_published_weight_lowers_doubt_and_an_embedder_has_its_own_first():
         assert doubt.variants(level, "another") == default
         for embedder, own in doubt.published()[level].items():
             assert doubt.variants(level, embedder) == own + default
+            assert doubt.variants(level, f"/models/{embedder}") == own + default
             assert all(w >= 0 for v in own for name, w in v.items() if name != "intercept")
 
 
@@ -55,12 +52,30 @@ def test_a_quick_pass_has_doubt_and_shading_and_so_has_an_older_run(scored, tiny
         "entropy": math.log(1 + first.token_entropy_total),
         "distance": first.source_distance,
     }
-    expected = by_hand(**older, unmatched=1 - first.weakest_match, copied=1 / 3)
+    expected = by_hand(**older, unmatched=(1 - first.weakest_match) ** 2, copied=1 / 9)
     assert run.table()["doubt"].tolist() == pytest.approx([expected, np.nan], nan_ok=True)
     pieces = shade_row(run, 0)
     assert "".join(piece.text for piece in pieces) == rows[0]["hypothesis"]
     assert [piece.text for piece in pieces if piece.doubt] == ["the", "old", "dog"]
     assert "It is copied from the source." in pieces[-1].why
+    compared = run.compared(0)
+    judged, support = compared.outputs[0].hypothesis, compared.alignments[0].support
+    tokens = list(zip(judged.surprisals, judged.spans, strict=True))
+    surprisals = [
+        math.log(0.1 + sum(nats for nats, (a, b) in tokens if min(b, end) > max(a, start)))
+        for start, end in [(0, 3), (4, 7), (8, 11)]
+    ]
+    assert next(piece.doubt for piece in pieces if piece.text == "old") == pytest.approx(
+        by_hand(
+            "words",
+            segment=math.log(expected / (1 - expected)),
+            copied=0,
+            surprisal=surprisals[1],
+            beside=(surprisals[0] + surprisals[2]) / 2,
+            unmatched=sum(support) / 3 - support[1],
+        ),
+        abs=1e-6,
+    )
 
     old = aged(run)
     assert old.table()["doubt"][0] == pytest.approx(by_hand(**older))
@@ -71,7 +86,7 @@ def test_the_embedder_alone_gives_doubt_and_shading_and_states_its_limit(scored,
     rows = [{"source": "a dog", "hypothesis": "the cat"}]
     run = scored(rows, model="none", embedder=tiny("embedder"))
     first = run.table().iloc[0]
-    signals = {"distance": first.source_distance, "unmatched": 1 - first.weakest_match}
+    signals = {"distance": first.source_distance, "unmatched": (1 - first.weakest_match) ** 2}
     assert first.doubt == pytest.approx(by_hand(**signals, copied=0))
     assert [piece.text for piece in shade_row(run, 0) if piece.doubt] == ["the", "cat"]
     assert "gross errors" in queue.stand_in_note(run)
@@ -94,8 +109,8 @@ def test_signals_reach_the_words_that_markup_splits():
     )
     evidence = Evidence.of(compared, compared.outputs[0])
     found = word_signals("<b>Die</b> Ba<i>nk</i>.", "Die bank.", evidence, 0)
-    assert np.expm1(found["surprisal"]) == pytest.approx([1, 2, 4, 0])
-    assert found["beside"][1] == pytest.approx((math.log(2) + math.log(5)) / 2)
+    assert np.exp(found["surprisal"]) - 0.1 == pytest.approx([1, 2, 4, 0])
+    assert found["beside"][1] == pytest.approx((math.log(1.1) + math.log(4.1)) / 2)
     assert found["unmatched"] == pytest.approx([-0.2, 0.2, 0.2, -0.3])
     assert found["copied"].tolist() == [1, 0, 0, 0]
 
@@ -121,7 +136,7 @@ def alike(sources, hypothesis="ja gut"):
 
 
 def test_equal_doubt_comes_first_where_it_costs_fewer_words_within_bounds(scored, monkeypatch):
-    monkeypatch.setattr(queue, "reason_names", lambda run: [[]] * len(run))
+    monkeypatch.setattr("s3e_core.pipeline.scorer.judge", lambda _, rows, *__: [[]] * len(rows))
     sources = [" ".join("x" * n) for n in (45, 41, 20, 10, 8, 1)]
     run = scored([*alike(sources), *alike(["<br/>"], "<br/>")])
     checked.switch_off(run, list(checked.CHECKS))
@@ -131,12 +146,24 @@ def test_equal_doubt_comes_first_where_it_costs_fewer_words_within_bounds(scored
     assert queue.rank(run, "sss_chrf").table.index.tolist() == list(range(6))
 
 
-def test_a_caution_or_a_reason_lifts_a_segment_but_not_its_doubt(scored, monkeypatch):
-    run = scored(alike(["all good", "very good", "so good"]))
-    table = checked.checked(run).assign(cautions=["", "numbers_unmatched", ""])
-    monkeypatch.setattr(queue, "reason_names", lambda _: [[], [], ["negation"]])
+def test_a_reason_lifts_even_a_paragraph_and_a_hint_lifts_less(scored, monkeypatch):
+    found = {"so good": [Reason("rival_meanings", "")], "word " * 300: [Reason("omission", "")]}
+    monkeypatch.setattr(
+        "s3e_core.pipeline.scorer.judge",
+        lambda _, segments, *__: [found.get(segment.source, []) for segment in segments.values()],
+    )
+    run = scored(alike(["all good", "very good", *found]))
+    table = checked.checked(run).assign(checks="", cautions=["", "numbers_unmatched", "", ""])
     ranked = queue.rank(run, table=table).table
-    assert (ranked.index.tolist(), ranked["score"].nunique()) == ([2, 1, 0], 1)
+    assert ranked.index.tolist() == [3, 1, 2, 0]
+    plain, floor = by_hand(disagreement=0), doubt.published()["floors"]["reason"]
+    assert run.table()["doubt"].tolist() == pytest.approx([plain, plain, plain, floor])
+
+
+def test_length_past_a_long_sentence_adds_no_doubt():
+    stored = {"token_entropy_mean": np.full(3, 2), "token_entropy_total": np.array([20, 100, 900])}
+    signals = doubt.segment_signals(lambda name: stored.get(name, np.zeros(3)), np.zeros(3))
+    assert np.expm1(signals["entropy"]) == pytest.approx([20, 100, 100])
 
 
 def test_a_saved_blend_overrides_doubt(s3e, scored):

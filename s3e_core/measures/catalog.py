@@ -160,8 +160,8 @@ _OTHERS = (
     ),
     Measure(
         name="doubt",
-        label="Doubt (needs no labels)",
-        meaning="How much of full quality a rater is expected to take off, from 0 to 1.",
+        label="Doubt",
+        meaning="The share of full quality that a rater is expected to take off. Needs no labels.",
     ),
 )
 

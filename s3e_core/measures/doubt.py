@@ -16,6 +16,7 @@ from s3e_core.records import Array
 from s3e_core.settings import DEFAULT_EMBEDDER
 
 WEIGHTS = Path(__file__).with_suffix(".json")
+_SENTENCE = 50  # tokens. The weights saw single sentences, so more length adds no more doubt.
 Variant = Mapping[str, float]  # an "intercept", and a weight for each of its signals
 Signals = Mapping[str, Array]  # NaN where one is lacking
 
@@ -26,9 +27,13 @@ def published() -> dict[str, Any]:
 
 
 def variants(level: str, embedder: str | None) -> list[Variant]:
-    """Of "segments" or of "words". The default embedder's fill in for what another lacks."""
+    """Of "segments" or of "words". The default embedder's fill in for what another lacks.
+
+    A local folder counts if it has the model's name.
+    """
     fitted = published()[level]
-    return [*fitted.get(embedder, ()), *fitted[DEFAULT_EMBEDDER]]
+    own = (found for name, found in fitted.items() if Path(name).name == Path(embedder or "").name)
+    return [*next(own, ()), *fitted[DEFAULT_EMBEDDER]]
 
 
 def log_odds(signals: Signals, among: Sequence[Variant]) -> Array:
@@ -46,11 +51,13 @@ def chance(log_odds: Array) -> Array:
 
 def segment_signals(stored: Callable[[str], Array], drawn: Array) -> Signals:
     """From the `stored` measures, and from `drawn`: −log of the mean similarity to the draws."""
+    of_a_sentence = _SENTENCE * stored("token_entropy_mean")
     return {
         "surprisal": np.log1p(stored("surprisal_mean")),
-        "entropy": np.log1p(stored("token_entropy_total")),
+        "entropy": np.log1p(np.fmin(stored("token_entropy_total"), of_a_sentence)),
         "distance": stored("source_distance"),
-        "unmatched": 1 - stored("weakest_match"),
-        "copied": stored("copied_share"),
+        # Squared, since good translations too have a freely put word, and some names.
+        "unmatched": (1 - stored("weakest_match")) ** 2,
+        "copied": stored("copied_share") ** 2,
         "disagreement": -np.expm1(-drawn),
     }

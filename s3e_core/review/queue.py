@@ -13,7 +13,7 @@ from s3e_core.review.reasons import reason_names
 from s3e_core.settings import NO_MODEL_LIMIT, require_choice
 from s3e_core.similarity.embedders import language_warning
 from s3e_core.store.columns import measure_table
-from s3e_core.store.doubt import embedder_of
+from s3e_core.store.doubt import embedder_of, has_reason
 from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 
@@ -112,10 +112,7 @@ def rank(
     table = (checked(run) if table is None else table).join(scores[measure].rename("score"))
     unscorable = table["score"].isna() & run.complete[table.index]
     unscorable |= table["flags"].map(lambda flags: Flag.HYPOTHESIS_TOO_LONG in flags).astype(bool)
-    worth = table["score"]
-    if measure in _EXPECTED_ERRORS:
-        expected = worth.clip(lower=_suspected(run, table))
-        worth = expected / table["words"].clip(*_WORDS_READ)
+    worth = _for_each_word(run, table) if measure in _EXPECTED_ERRORS else table["score"]
     unit = table.groupby(["source", "hypothesis"], dropna=False, sort=False).ngroup()
     keys = pd.DataFrame(
         {
@@ -133,11 +130,23 @@ def rank(
     return Ranking(table, measure, len(run) - len(table))
 
 
-def _suspected(run: Run, table: pd.DataFrame) -> pd.Series:
-    """The least error to expect: the mean of rated segments with a caution, or with a reason."""
-    floors = doubt.published()["floors"]
-    has_reason = np.array([bool(names) for names in reason_names(run)])[table.index]
-    return np.maximum((table["cautions"] != "") * floors["caution"], has_reason * floors["reason"])
+def _for_each_word(run: Run, table: pd.DataFrame) -> pd.Series:
+    """The expected error, which is at least the mean of rated segments with such a finding.
+
+    A reason says where to look, so its segment is as quickly read as the shortest.
+    """
+    floors, (least, most) = doubt.published()["floors"], _WORDS_READ
+    reasoned, hinted = suspected(run, table)
+    floor = np.select([reasoned, hinted], [floors["reason"], floors["hint"]], -np.inf)
+    words = table["words"].clip(least, most).mask(reasoned, least)
+    return np.maximum(table["score"], floor) / words
+
+
+def suspected(run: Run, table: pd.DataFrame) -> tuple[Array, Array]:
+    """Which segments have a reason, and which others a hint: a doubtful check or rival meanings."""
+    reasoned = has_reason(run)[table.index]
+    named = np.array([bool(names) for names in reason_names(run)], bool)[table.index]
+    return reasoned, (named | (table["cautions"] != "").to_numpy(bool)) & ~reasoned
 
 
 def independent_labels(run: Run) -> tuple[str, Array] | None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from s3e_core.measures import doubt
 from s3e_core.measures.segment import Distribution, Evidence
-from s3e_core.review.word_signals import word_signals
+from s3e_core.review.word_signals import damped, word_signals
 from s3e_core.store import doubt as segments
 from s3e_core.store.run import Run
 from s3e_core.words import in_place_of, word_spans, words
@@ -18,7 +18,7 @@ _FAINT, _DOUBTFUL, _FULL = 0.2, 0.4, 0.7  # chances at which shading begins, cou
 # The least value of a signal that is worth a sentence.
 _WHY = {
     "unmatched": (0.1, "It has no close match in the source."),
-    "surprisal": (np.log1p(3), "The translation model finds it unlikely here."),
+    "surprisal": (damped(3), "The translation model finds it unlikely here."),
     "copied": (1, "It is copied from the source."),
     "lacking": (0.25, "{:.0%} of the draws lack it."),
 }

@@ -1,5 +1,7 @@
 """What a run knows of each word of a translation."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from s3e_core.measures.doubt import Signals
@@ -16,7 +18,7 @@ def word_signals(text: str, source: str, evidence: Evidence, segment: float) -> 
     if judged and own:
         places = _places(text, judged.text)
         if judged.surprisals:
-            surprisal = np.log1p(_overlap(places, judged.spans) @ judged.surprisals)
+            surprisal = damped(_overlap(places, judged.spans) @ judged.surprisals)
         if (alignment := evidence.alignment) and len(alignment.support):
             usual = of_real_words(alignment.support, judged.text)
             shortfall = (usual.mean() if len(usual) else np.nan) - alignment.support
@@ -36,6 +38,11 @@ def word_signals(text: str, source: str, evidence: Evidence, segment: float) -> 
     }
 
 
+def damped(nats: Array | float) -> Array:
+    """A word's surprisal on the scale where each step adds about as much to its log odds."""
+    return np.log(0.1 + nats)
+
+
 def _places(text: str, seen: str) -> list[tuple[int, int]]:
     """Where each word of `text` stands in `seen`, which lacks its markup and may be normalised."""
     if text == seen:
@@ -46,7 +53,7 @@ def _places(text: str, seen: str) -> list[tuple[int, int]]:
     return list(carried(spans, " ".join(own), seen))
 
 
-def _overlap(rows: object, columns: object) -> Array:
+def _overlap(rows: Sequence[tuple[int, int]], columns: Sequence[tuple[int, int]]) -> Array:
     """Whether spans share a character, shape (rows, columns)."""
     a, b = (np.array(spans, int).reshape(-1, 2) for spans in (rows, columns))
     return np.minimum.outer(a[:, 1], b[:, 1]) > np.maximum.outer(a[:, 0], b[:, 0])

@@ -7,7 +7,6 @@ import pandas as pd
 
 from s3e_core.errors import InputError
 from s3e_core.measures.catalog import BLEND, Measure, Need, measure, measures
-from s3e_core.measures.doubt import chance
 from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
 from s3e_core.measures.segment import Distribution
 from s3e_core.records import Array
@@ -39,7 +38,7 @@ def measure_table(
         columns = features(run, {m.name: alpha for m in scaled}, estimator)
     else:
         columns = _off_grid(run, scaled, alpha, estimator or run.estimator) | features(run, {})
-    columns["doubt"] = chance(doubt.log_odds(run))
+    columns["doubt"] = doubt.values(run)
     if blend := run.annotations.tuning.blend:
         columns[BLEND.name] = blend.apply(features(run, blend.alphas, blend.estimator))
     return pd.DataFrame(

@@ -1,6 +1,7 @@
 """A run's doubt. It is derived when asked for, so every stored run has it."""
 
 import numpy as np
+import pyarrow.compute as pc
 
 from s3e_core.measures import doubt
 from s3e_core.measures.catalog import scaled
@@ -25,3 +26,19 @@ def signals(run: Run) -> doubt.Signals:
 
 def log_odds(run: Run) -> Array:
     return doubt.log_odds(signals(run), doubt.variants("segments", embedder_of(run)))
+
+
+def has_reason(run: Run) -> Array:
+    """Rival meanings don't count, since the translation may have the right one."""
+    found = np.zeros(len(run), bool)
+    if "reasons" in run.scores:
+        lists = run.scores.table["reasons"]
+        counts = pc.not_equal(pc.struct_field(pc.list_flatten(lists), "name"), "rival_meanings")
+        found[pc.list_parent_indices(lists).filter(counts).to_numpy()] = True
+    return found
+
+
+def values(run: Run) -> Array:
+    """With a reason, it is at least what raters took off such segments on average."""
+    floor = doubt.published()["floors"]["reason"]
+    return np.maximum(doubt.chance(log_odds(run)), has_reason(run) * floor)
