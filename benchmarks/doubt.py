@@ -21,11 +21,13 @@ from s3e_core.similarity.embedders import language_warning
 from s3e_core.store.doubt import embedder_of, signals
 from s3e_core.store.run import Run
 
-ALONE = ["distance", "unmatched", "copied"]
+# The weakest match adds most to a translator. With none, the whole alignment carries over better
+# to other pairs.
+BESIDE, ALONE = ["distance", "unmatched", "copied"], ["distance", "misaligned", "copied"]
 # What a run may have. A hosted model gives no entropy, and an older run no alignment.
 SEGMENT_VARIANTS = [
-    ["surprisal", "entropy", *ALONE],
-    ["surprisal", *ALONE],
+    ["surprisal", "entropy", *BESIDE],
+    ["surprisal", *BESIDE],
     ["disagreement", *ALONE],
     ["surprisal", "entropy", "distance"],
     ["surprisal", "entropy", "copied"],

@@ -50,7 +50,7 @@ def test_a_quick_pass_has_doubt_and_shading_and_so_has_an_older_run(scored, tiny
     older = {
         "surprisal": math.log(1 + first.surprisal_mean),
         "entropy": math.log(1 + first.token_entropy_total),
-        "distance": first.source_distance,
+        "distance": math.sqrt(first.source_distance),
     }
     expected = by_hand(**older, unmatched=(1 - first.weakest_match) ** 2, copied=1 / 9)
     assert run.table()["doubt"].tolist() == pytest.approx([expected, np.nan], nan_ok=True)
@@ -86,7 +86,8 @@ def test_the_embedder_alone_gives_doubt_and_shading_and_states_its_limit(scored,
     rows = [{"source": "a dog", "hypothesis": "the cat"}]
     run = scored(rows, model="none", embedder=tiny("embedder"))
     first = run.table().iloc[0]
-    signals = {"distance": first.source_distance, "unmatched": (1 - first.weakest_match) ** 2}
+    aligned = (first.source_coverage + first.translation_support + first.weakest_match) / 3
+    signals = {"distance": math.sqrt(first.source_distance), "misaligned": 1 - aligned}
     assert first.doubt == pytest.approx(by_hand(**signals, copied=0))
     assert [piece.text for piece in shade_row(run, 0) if piece.doubt] == ["the", "cat"]
     assert "gross errors" in queue.stand_in_note(run)

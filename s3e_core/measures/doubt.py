@@ -16,6 +16,7 @@ from s3e_core.records import Array
 from s3e_core.settings import DEFAULT_EMBEDDER
 
 WEIGHTS = Path(__file__).with_suffix(".json")
+_ALIGNED = ("source_coverage", "translation_support", "weakest_match")
 _SENTENCE = 50  # tokens. The weights saw single sentences, so more length adds no more doubt.
 Variant = Mapping[str, float]  # an "intercept", and a weight for each of its signals
 Signals = Mapping[str, Array]  # NaN where one is lacking
@@ -55,7 +56,8 @@ def segment_signals(stored: Callable[[str], Array], drawn: Array) -> Signals:
     return {
         "surprisal": np.log1p(stored("surprisal_mean")),
         "entropy": np.log1p(np.fmin(stored("token_entropy_total"), of_a_sentence)),
-        "distance": stored("source_distance"),
+        "distance": np.sqrt(stored("source_distance")),
+        "misaligned": 1 - np.mean([stored(name) for name in _ALIGNED], axis=0),
         # Squared, since good translations too have a freely put word, and some names.
         "unmatched": (1 - stored("weakest_match")) ** 2,
         "copied": stored("copied_share") ** 2,
