@@ -88,6 +88,14 @@ def test_simulated_audits_keep_both_promises(chance):
     assert (approvals > 200) == (chance[0] == 0)
 
 
+def test_no_set_is_tried_after_one_that_failed():
+    """Each further try would spend the risk again."""
+    sampled = np.arange(2000) % 10 == 0
+    wrong = sampled & (np.arange(2000) < 40)
+    assert bounds.passes(4, 200, 2000, 1800, 0.1)
+    assert bounds.safe_count(sampled, sampled, wrong, 0.1) == 0
+
+
 def test_it_takes_59_fine_marks_to_show_5_percent():
     truth = np.zeros(10_000, bool)
     assert [audited(truth, size, 0, 0.05)[1] for size in (58, 59, 300)] == [0, 10_000, 10_000]

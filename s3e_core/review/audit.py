@@ -77,7 +77,9 @@ def audits(run: Run) -> list[Audit]:
 
 def current(run: Run) -> Audit:
     if not (drawn := audits(run)):
-        raise InputError(f"The run '{run.name}' has no audit yet. Draw one: `s3e audit --size N`.")
+        raise InputError(
+            f"The run '{run.name}' has no audit yet. Draw one: `s3e audit RUN --size N`."
+        )
     return drawn[-1]
 
 
