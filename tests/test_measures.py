@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from s3e_core import s3e, sss
+from s3e_core.measures.catalog import BASELINES
 from s3e_core.measures.entropy import ALPHAS
-from s3e_core.measures.segment import Distribution, baselines
+from s3e_core.measures.segment import Evidence
 from s3e_core.records import Compared, Decoded, Draws, Output
 
 SIMILARITY = st.one_of(st.floats(0, 1), st.floats(0.999, 1), st.sampled_from([0.0, 1.0]))
@@ -101,6 +102,5 @@ def test_baselines_match_naive_loops(specs, data):
         "sample_surprisal_mean": naive.mean([-d.logprob / len(d.tokens) for d in drawn]),
         "sample_token_entropy_mean": naive.mean([d.entropy / len(d.tokens) for d in drawn]),
     }
-    assert baselines(compared, output, Distribution.of(compared, output)) == pytest.approx(
-        expected, abs=1e-9
-    )
+    found = {measure.name: measure.compute(Evidence.of(compared, output)) for measure in BASELINES}
+    assert found == pytest.approx(expected, abs=1e-9)
