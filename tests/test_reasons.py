@@ -94,6 +94,11 @@ def test_far_too_short_or_long_needs_no_embedder(pair):
     assert "omission" in plain(FIRST, "", pair)
 
 
+def test_a_sentence_made_up_for_a_source_of_punctuation_is_an_addition(scored):
+    (reason,) = reasons_of(scored(own_draws(("…", WETTER))), 0)
+    assert (reason.name, reason.sentence) == ("addition", "The translation is far too long.")
+
+
 def test_length_is_compared_across_scripts():
     chinese = "博物馆九点开门，五点关门。十二岁以下的儿童必须由成人陪同。"
     assert plain(f"{FIRST} {SECOND}", chinese, "en-zh") == {}

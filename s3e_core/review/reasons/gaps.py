@@ -36,8 +36,9 @@ def addition(case: Case) -> Finding | None:
     span = _lacking(case, translation, source)
     said = f"{translation.quote(span)} may have no counterpart in the source." if span else ""
     if is_far_longer(translation, source):
-        times = f": about {translation.size / source.size:.1f} times the length expected"
-        said = f"The translation is far too long{times if source.size else ''}. {said}"
+        times = source.size and translation.size / source.size  # punctuation has no size
+        measured = f": about {times:.1f} times the length expected" if times else ""
+        said = f"The translation is far too long{measured}. {said}"
     return Finding(said.strip(), (), (span,) if span else ()) if said else None
 
 
