@@ -73,6 +73,13 @@ def test_words_beyond_the_embedders_limit_are_not_called_lacking():
     assert aligned(*joined, unmatched=SECOND, unread=ZWEITER) == {}
 
 
+def test_kept_markup_may_be_a_whole_sentence_or_most_of_a_quotation():
+    assert aligned(f"{FIRST} {{Details}}", ERSTER) == {}
+    link = '<a href="https://example.org/' + "path/" * 30 + '">'
+    said = f"Geh {link}heim, bitte.</a>"
+    assert Case.of(FIRST, said, Pair("en", "de")).translation.quote((0, len(said))) == f"“{said}”"
+
+
 def test_the_best_stretch_matches_a_search_of_them_all():
     for values in np.random.default_rng(0).normal(size=(50, 9)):
         every = [(values[a : b + 1].sum(), a, b) for b in range(9) for a in range(b + 1)]

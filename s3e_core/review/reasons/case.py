@@ -113,9 +113,8 @@ class Side:
     def quote(self, span: Span) -> str:
         """The words in quotation marks; of a long stretch, its start and its end."""
         start, end = span
-        shown = self.text[start:end]
-        if size(shown) > 3 * _QUOTED:
-            words = self.words_in(span)
+        shown, words = self.text[start:end], self.words_in(span)
+        if self.sizes[words].sum() > 3 * _QUOTED:
             read = np.cumsum(self.sizes[words])
             head, tail = (words[at] for at in read.searchsorted([_QUOTED, read[-1] - _QUOTED]))
             head_end = min(self.spans[head][1], start + 2 * _QUOTED)

@@ -65,7 +65,7 @@ def _lost_sentence(side: Side, other: Side) -> Span | None:
     """The least answered sentence, if `other` has fewer. It may be too short to count as a gap."""
     if len(side.sentences) <= len(other.sentences) or not other.read.size:
         return None
-    read = (np.intersect1d(side.read, side.words_in(span)) for span in side.sentences)
+    read = (side.read[np.isin(side.read, side.words_in(span))] for span in side.sentences)
     sentences = [words for words in read if side.sizes[words].sum() >= _LEAST]
     matches = [side.mean_match(words) for words in sentences]
     is_lost = [match < other.mean_match(other.read) - _LOST for match in matches]
