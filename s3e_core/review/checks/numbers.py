@@ -155,7 +155,9 @@ def _parts(quantity: Quantity, other: Side) -> list[Quantity]:
 
 
 def _is_hour(early: Quantity, late: Quantity, side: Side) -> bool:
-    """9 pm and 21:00."""
+    """9 pm and 21:00, or 12 am and 0:00."""
+    if 12 in early.whole and {0, 24} & {*late.whole} and any(map(side.has_word, ("am", "a.m"))):
+        return True
     is_apart = any(hour <= 12 and hour + 12 in late.whole for hour in early.whole)
     return is_apart and any(map(side.has_word, cldr.afternoon(side.language)))
 

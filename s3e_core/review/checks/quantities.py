@@ -14,9 +14,11 @@ from s3e_core.words import UNSPACED
 
 _NUMBER = re.compile(
     r"(?<![^\s(])\.\d+(?![.,]?\d)"  # .5
+    r"|\d{1,3}(?: ?[¼½¾]| [1-7]/[2-48](?![\d/]))"  # 1½
     r"|\d+(?:[.,'’:/\u066b\u066c]\d+|[ \u00a0\u202f\u2009]\d{3}(?!\d))*"
 )
-_FRACTION = re.compile(r"([1-7])/([2-48])")
+_FRACTION = re.compile(r"(?:(\d+) +)?([1-7])/([2-48])")
+_FRACTION_SIGNS = {"¼": " 1/4", "½": " 1/2", "¾": " 3/4"}
 _FEET_AND_INCHES = re.compile(r"(\d)['’](\d\d?)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d\d)*([^\d:/\u066b])\d{3}(?:\1\d{3})*(?!\d)")  # 1,00,000
 _DECIMAL = re.compile(r"(?:[.,'’\u066b]\d+)?")
@@ -89,7 +91,7 @@ def _quantity(match: re.Match[str], language: str) -> tuple[Quantity, int]:
     is_compound = is_compound or _DAY_AND_MONTH.match(text, start)
     scale, unit = 1, ""
     if fraction := _FRACTION.fullmatch(digits):
-        values = [Decimal(fraction[1]) / Decimal(fraction[2])]
+        values = [Decimal(fraction[1] or 0) + Decimal(fraction[2]) / Decimal(fraction[3])]
     if (height := _FEET_AND_INCHES.fullmatch(digits)) and language.startswith("en"):
         values, unit = [12 * Decimal(height[1]) + Decimal(height[2])], "length-inch"
     if word := _scale_pattern(language).match(text, end):
@@ -112,7 +114,7 @@ def _quantity(match: re.Match[str], language: str) -> tuple[Quantity, int]:
 
 
 def _ascii(character: str) -> str:
-    return str(unicodedata.decimal(character, character))
+    return _FRACTION_SIGNS.get(character) or str(unicodedata.decimal(character, character))
 
 
 def _values(digits: str, language: str) -> list[Decimal]:
