@@ -117,6 +117,7 @@ def test_a_right_translation_passes_without_a_note(pair, source, translation):
         ("Take 3 for two days.", "Nimm 2 für zwei Tage.", "numbers_differ", "3"),
         ("5 billion", "5 Billionen", "numbers_differ", "5 billion"),
         ("It is 10 miles.", "Es sind 60 km.", "numbers_differ", "60"),
+        ("Pay in 10 days.", "Zahlbar in 12 Tagen.", "numbers_differ", "12"),
         ("At 10:30", "Um 11:30", "numbers_differ", "11:30"),
         ("Dial 4711 now.", "Jetzt wählen.", "numbers_differ", "4711"),
         ("It is 10 miles.", "Es sind 16 km.", "numbers_unmatched", "converted to 16"),

@@ -73,5 +73,5 @@ def converts(value: float, unit: str, other: float, other_unit: str) -> bool:
     return any(
         abs(other * _SIZES[candidate] - size) <= _ROUNDING * size
         for candidate in (METRIC if is_unknown else [other_unit])
-        if candidate.startswith(kind)
+        if candidate.startswith(kind) and candidate != unit
     )
