@@ -44,6 +44,9 @@ def found(pair, source, translation, plural_numbers=()):
         ("Room 12", "Zimmer 21", ["numbers_differ"]),
         ("Save all", "Save all", ["untranslated"]),
         ("Save", " ", ["empty_translation"]),
+        ('<g id="1">Save</g>', '<g id="1"> </g>', ["empty_translation"]),
+        ("<b></b>", "<b></b>", []),
+        ('The <b><x id="1"/></b>', '<b><x id="1"/></b>', []),
         ("Hi {name}", "Hallo {Name}", ["placeholders_differ"]),
     ],
 )

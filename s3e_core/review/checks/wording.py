@@ -2,6 +2,7 @@
 
 import regex
 
+from s3e_core.markup import TAG
 from s3e_core.review.checks import cldr, icu
 from s3e_core.review.checks.unit import Unit, prose
 from s3e_core.words import UNSPACED
@@ -15,14 +16,18 @@ _CODE = regex.compile(
     regex.ASCII,
 )
 _COMMAND = regex.compile(r"[a-z][\w-]*(?: [a-z][\w-]*)? (?:--?[a-z]|<[a-z])[^.!?]*")
+_PAIRED_TAG = regex.compile(f"{TAG}(?<!/>)")  # one that stands alone may print a word
 _DENSE = regex.compile(r"[\p{Han}\p{Hangul}]+")
 _NAME_WORDS = 4  # "Bank of New York"
 _RATIO, _MARGIN = 3, 40
 
 
 def empty(unit: Unit) -> list[str]:
-    is_empty = unit.source.strip() and not unit.translation.strip()
-    return ["The translation is empty."] if is_empty else []
+    if unit.source.strip() and not unit.translation.strip():
+        return ["The translation is empty."]
+    is_hollow = "</" in unit.translation and not _PAIRED_TAG.sub("", unit.translation).strip()
+    has_words = is_hollow and _WORD.search(prose(unit.source))
+    return ["The translation has tags, but no text."] if has_words else []
 
 
 def copied(unit: Unit) -> list[str]:
