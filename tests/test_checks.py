@@ -10,6 +10,7 @@ from s3e_core.languages import Pair, parse_pair
 from s3e_core.markup import strip_markup
 from s3e_core.review.checked import checked, details, findings, switch_off, switched_off
 from s3e_core.review.checks import CHECKS, Unit, failed_checks, faults
+from s3e_core.review.why import of_correction
 
 INPUTS = Path(__file__).parent / "inputs"
 CASES = [json.loads(line) for line in (INPUTS / "checks.jsonl").read_text("utf-8").splitlines()]
@@ -203,6 +204,12 @@ def test_a_catalogue_with_six_plural_forms_passes():
         found("en-ar", s.source, s.hypothesis, tuple(s.extras["plural_numbers"]))
         for s in corpus.segments
     ] == [{}] * 6
+
+
+def test_a_correction_of_a_plural_form_may_lack_the_number_too(scored):
+    row = {"source": "%d file", "hypothesis": "%d Datei", "samples": ["a", "b"]}
+    run = scored([row | {"plural_numbers": [1]}, row])
+    assert [len(of_correction(run, at, "Eine Datei")) for at in (0, 1)] == [0, 1]
 
 
 PIECES = [*"019.,:-%{}<>/$ sd٣万\n", "9" * 40, "{n, plural, other {", "<b>", "</b>", " million"]

@@ -115,7 +115,7 @@ def _units(run: Run, rows: Sequence[int]) -> list[Unit | None]:
             strip_markup(source) if hidden[row] else source,
             translation,
             run.pair,
-            _plural_numbers(run.extras[row].get("plural_numbers")),
+            plural_numbers(run, row),
         )
         if isinstance(translation, str)
         else None
@@ -123,6 +123,7 @@ def _units(run: Run, rows: Sequence[int]) -> list[Unit | None]:
     ]
 
 
-def _plural_numbers(extra: object) -> tuple[int, ...]:
+def plural_numbers(run: Run, row: int) -> tuple[int, ...]:
     """A user's own column may have this name, and hold anything."""
+    extra = run.extras[row].get("plural_numbers")
     return tuple(n for n in extra if isinstance(n, int)) if isinstance(extra, list) else ()

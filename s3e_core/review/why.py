@@ -4,7 +4,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from s3e_core.records import FLAG_HELP, Flag
-from s3e_core.review.checked import details, switched_off
+from s3e_core.review.checked import details, plural_numbers, switched_off
 from s3e_core.review.checks import CHECKS, Unit, faults
 from s3e_core.review.reasons import reasons_of
 from s3e_core.store.run import Run
@@ -38,9 +38,10 @@ def causes(run: Run, segment: Any) -> list[Cause]:
 def of_correction(run: Run, row: int, correction: str) -> list[Cause]:
     """The certain checks that a correction fails in its turn."""
     off = switched_off(run)
+    unit = Unit(run.texts["source"][row], correction, run.pair, plural_numbers(run, row))
     return [
         _of_check(name, sentences)
-        for name, sentences in faults(Unit(run.texts["source"][row], correction, run.pair)).items()
+        for name, sentences in faults(unit).items()
         if CHECKS[name].is_certain and name not in off
     ]
 
