@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 import s3e_core
 from s3e_core.languages import Pair, parse_pair
 from s3e_core.markup import strip_markup
-from s3e_core.review.checked import checked, details, findings, switch_off, switched_off
-from s3e_core.review.checks import CHECKS, Unit, failed_checks, faults
+from s3e_core.review.checked import checked, details, findings, switch, switched_off
+from s3e_core.review.checks import CHECKS, Unit, faults
 from s3e_core.review.why import of_correction
 
 INPUTS = Path(__file__).parent / "inputs"
@@ -52,7 +52,7 @@ def found(pair, source, translation, plural_numbers=()):
     ],
 )
 def test_cheap_checks(source, translation, failed):
-    assert failed_checks(source, translation) == failed
+    assert [name for name in faults(Unit(source, translation)) if CHECKS[name].is_certain] == failed
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
@@ -269,6 +269,6 @@ def test_a_check_is_switched_off_for_a_run_and_on_again(run, s3e):
     assert checked(run, kept)["checks"][0] == ""
     assert details(run, 0) == []
     assert s3e("checks", "run", "--on", "numbers").refused("numbers_differ")
-    switch_off(run, ["links_differ"])
+    switch(run, off=["links_differ"], on=["numbers_differ"])
     assert switched_off(run) == {"links_differ"}
     assert checked(run, kept)["checks"][0] == "numbers_differ"

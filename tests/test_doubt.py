@@ -140,7 +140,7 @@ def test_equal_doubt_comes_first_where_it_costs_fewer_words_within_bounds(scored
     monkeypatch.setattr("s3e_core.pipeline.scorer.judge", lambda _, rows, *__: [[]] * len(rows))
     sources = [" ".join("x" * n) for n in (45, 41, 20, 10, 8, 1)]
     run = scored([*alike(sources), *alike(["<br/>"], "<br/>")])
-    checked.switch_off(run, list(checked.CHECKS))
+    checked.switch(run, off=list(checked.CHECKS))
     ranking = queue.rank(run)
     assert ranking.table["score"].nunique() == 1
     assert (ranking.table.index.tolist(), ranking.skipped) == ([4, 5, 3, 2, 0, 1], 1)

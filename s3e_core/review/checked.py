@@ -85,11 +85,6 @@ def switched_off(run: Run) -> frozenset[str]:
     return run.annotations.read("checks", _names_off)
 
 
-def switch_off(run: Run, names: Collection[str]) -> None:
-    """Switch these checks off for the run, and all others on."""
-    switch(run, off=names, on=[name for name in CHECKS if name not in names])
-
-
 def switch(run: Run, off: Collection[str] = (), on: Collection[str] = ()) -> None:
     """Switch some checks, and leave the others as they are."""
     for name in (*off, *on):

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from s3e_core.languages import Pair
 from s3e_core.review.checks import numbers, placeholders, tags, wording
 from s3e_core.review.checks.unit import Unit
 
@@ -38,8 +37,4 @@ def faults(unit: Unit) -> dict[str, list[str]]:
     return {name: found for name in names if (found := CHECKS[name].find(unit))}
 
 
-def failed_checks(source: str, translation: str, pair: Pair | None = None) -> list[str]:
-    return [name for name in faults(Unit(source, translation, pair)) if CHECKS[name].is_certain]
-
-
-__all__ = ["CHECKS", "Check", "Unit", "failed_checks", "faults"]
+__all__ = ["CHECKS", "Check", "Unit", "faults"]
