@@ -21,7 +21,7 @@ class Calibration(NamedTuple):
 
 CALIBRATIONS = {
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Calibration(
-        0.35, 0.78, 0.95, 0.36
+        0.35, 0.78, 0.96, 0.36
     ),
     "sentence-transformers/LaBSE": Calibration(0.45, 0.83, 0.84, 0.41),
 }
