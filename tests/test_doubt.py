@@ -161,6 +161,19 @@ def test_a_reason_lifts_even_a_paragraph_and_a_hint_lifts_less(scored, monkeypat
     assert run.table()["doubt"].tolist() == pytest.approx([plain, plain, plain, floor])
 
 
+def test_with_the_embedder_alone_a_freely_put_label_comes_after_a_reason(scored, tiny, monkeypatch):
+    found = {"do not press the red key": [Reason("negation", "")]}
+    monkeypatch.setattr(
+        "s3e_core.pipeline.scorer.judge",
+        lambda _, segments, *__: [found.get(segment.source, []) for segment in segments.values()],
+    )
+    sources = ["sign out", *found, "the dog sleeps there"]
+    rows = [{"source": source, "hypothesis": "ja gut"} for source in sources]
+    run = scored(rows, model="none", embedder=tiny("embedder"))
+    monkeypatch.setattr("s3e_core.store.doubt.log_odds", lambda _: np.array([3.0, -3, 2]))
+    assert queue.rank(run).table.index.tolist() == [2, 1, 0]
+
+
 def test_length_past_a_long_sentence_adds_no_doubt():
     stored = {"token_entropy_mean": np.full(3, 2), "token_entropy_total": np.array([20, 100, 900])}
     signals = doubt.segment_signals(lambda name: stored.get(name, np.zeros(3)), np.zeros(3))

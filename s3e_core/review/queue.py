@@ -21,6 +21,7 @@ _EXPECTED_ERRORS = ("blend", "doubt")  # measures that are ranked for each word 
 # Opening a segment takes time however short it is, and a long one is several sentences, of which
 # each may hold the error that is expected of one.
 _WORDS_READ = (8, 40)
+_LABEL = 3  # words. The embedder alone doubts even a right one, such as Sign out → Abmelden.
 
 
 def rankings(run: Run, alpha: float | None = None) -> pd.DataFrame:
@@ -112,7 +113,7 @@ def rank(
     table = (checked(run) if table is None else table).join(scores[measure].rename("score"))
     unscorable = table["score"].isna() & run.complete[table.index]
     unscorable |= table["flags"].map(lambda flags: Flag.HYPOTHESIS_TOO_LONG in flags).astype(bool)
-    worth = _for_each_word(run, table) if measure in _EXPECTED_ERRORS else table["score"]
+    worth = _for_each_word(run, table, measure) if measure in _EXPECTED_ERRORS else table["score"]
     unit = table.groupby(["source", "hypothesis"], dropna=False, sort=False).ngroup()
     keys = pd.DataFrame(
         {
@@ -130,7 +131,7 @@ def rank(
     return Ranking(table, measure, len(run) - len(table))
 
 
-def _for_each_word(run: Run, table: pd.DataFrame) -> pd.Series:
+def _for_each_word(run: Run, table: pd.DataFrame, measure: str) -> pd.Series:
     """The expected error, which is at least the mean of rated segments with such a finding.
 
     A reason says where to look, so its segment is as quickly read as the shortest.
@@ -139,7 +140,10 @@ def _for_each_word(run: Run, table: pd.DataFrame) -> pd.Series:
     reasoned, hinted = suspected(run, table)
     floor = np.select([reasoned, hinted], [floors["reason"], floors["hint"]], -np.inf)
     words = table["words"].clip(least, most).mask(reasoned, least)
-    return np.maximum(table["score"], floor) / words
+    expected = table["score"]
+    if measure == "doubt" and run.settings.embedder_alone:
+        expected = expected.mask(table["words"] <= _LABEL, expected.clip(upper=floors["hint"]))
+    return np.maximum(expected, floor) / words
 
 
 def suspected(run: Run, table: pd.DataFrame) -> tuple[Array, Array]:
