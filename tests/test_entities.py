@@ -119,3 +119,11 @@ def test_a_summary_stored_with_other_columns_is_made_again(tagged):
     run = tagged(("Ask Anna.", "Frag Anna.", ["Frag Anna.", "Frag Ana."]))
     files.write_table(run.path / "entities.parquet", pa.table({"row": [0], "entity": ["b>Anna"]}))
     assert summary(run) == {"Anna": (0.5, "Ana (50%)", "")}
+
+
+def test_the_source_is_shown_with_its_markup_and_its_names_in_place(tagged):
+    source = "<b>Anna</b> met <i>Anna</i> in Bonn."
+    run = tagged((source, "Anna traf Anna in Bonn.", ["Anna"] * 2))
+    shown = entities.marked_source(run, 0, {})
+    assert shown.text == source
+    assert [entity for entity, _ in shown.entities] == marked(source, COUNTRIES)

@@ -78,7 +78,8 @@ def marked_source(run: Run, row: int, sides: dict[str, Marked]) -> Marked:
     """The source's own entities if its language had a tagger; else the names it shares with the
     rest.
     """
-    source, tagged = _source_of(run.compared(row), run.texts["source"][row])
+    given = run.texts["source"][row]
+    source, tagged = _source_of(run.compared(row), given)
     spans = list(tagged or [])
     if tagged is None:
         for marked in reversed(sides.values()):
@@ -95,9 +96,13 @@ def marked_source(run: Run, row: int, sides: dict[str, Marked]) -> Marked:
         for entity, state in marked.entities
         if state != "added"
     }
-    return Marked(
-        source, [(e, status.get(source[e.start : e.end], "found")) for e in sorted(spans)]
-    )
+    placed, end = [], 0
+    for entity in sorted(spans):  # from the text without markup, back to the user's own
+        name = source[entity.start : entity.end]
+        if (start := _find(given[end:], name)) >= 0:
+            start, end = end + start, end + start + len(name)
+            placed.append((entity._replace(start=start, end=end), status.get(name, "found")))
+    return Marked(given, placed)
 
 
 def _find(text: str, name: str) -> int:
