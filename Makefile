@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# A process for each core, up to four, with one thread each.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 .PHONY: run test quick install lint
 
@@ -7,10 +9,10 @@ run: install
 	$(BIN)/s3e $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
 
 quick: .venv/installed-dev
-	$(BIN)/pytest -m 'not (slow or browser or hub or gpu)' $(ARGS)
+	$(PYTEST) -m 'not (slow or browser or hub or gpu)' $(ARGS)
 
 install: .venv/installed
 

@@ -43,6 +43,7 @@ def audited(run, size=80, wrong=()):
     return sample
 
 
+@pytest.mark.slow
 def test_the_sample_is_seeded_and_has_no_marked_or_skipped_segment(s3e, run, tmp_path):
     def ids(*options):
         assert s3e("audit", "run", "-o", tmp_path / "a.csv", *options).status == 0

@@ -69,6 +69,7 @@ def test_the_approved_set_is_that_of_a_naive_sequence_of_tests():
     assert {0, 400} < counts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "chance",
     [np.linspace(0, 0.4, 500), np.full(500, 0.16), np.linspace(0.2, 0.1, 500)],

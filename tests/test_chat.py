@@ -79,6 +79,7 @@ def test_a_template_that_refuses_us_gives_its_reason(tmp_path):
         codec(decoder_only(tmp_path, "llama", "{{ raise_exception('a system turn comes first') }}"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [*(k for k in ON_THE_TREE if k != "gpt2"), *OFF_THE_TREE])
 def test_an_architecture_matches_transformers_in_both_precisions(tmp_path, kind):
     checkpoint = resolve(decoder_only(tmp_path, kind, **OFF_THE_TREE.get(kind, {})))

@@ -180,6 +180,7 @@ def test_length_past_a_long_sentence_adds_no_doubt():
     assert np.expm1(signals["entropy"]) == pytest.approx([20, 100, 100])
 
 
+@pytest.mark.slow
 def test_a_saved_blend_overrides_doubt(s3e, scored):
     assert queue.rank(scored(drawn_rows(30))).measure == "doubt"
     assert s3e("evaluate", "run", "--save").status == 0

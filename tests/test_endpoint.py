@@ -201,6 +201,7 @@ def test_other_names_for_a_whole_reply_and_a_cut_one(server, reason):
     assert translator.search(["a dog"])[0].flags == cut
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "failure", [400, 403, b"<html>", b"[]", b'{"choices": []}', b'{"choices": [{"message": 1}]}']
 )
@@ -226,6 +227,7 @@ def test_the_options_are_recorded_and_a_resumed_run_keeps_to_them(server, score,
     assert s3e_core.open_run("run").manifest.accepted == accepted
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("withheld", ["everything", "two draws", "the translation"])
 def test_what_is_withheld_is_flagged_never_cached_and_asked_for_again(
     server, score, s3e, tiny, home, withheld

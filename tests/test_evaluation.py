@@ -14,6 +14,7 @@ from s3e_core.store.quality import quality_columns
 TESTS = {"spearman": stats.spearmanr, "pearson": stats.pearsonr, "kendall": stats.kendalltau}
 
 
+@pytest.mark.slow
 def test_correlations_match_scipy_on_the_export(s3e, scored):
     dev, test = scored(drawn_rows(60, 1), "dev"), scored(drawn_rows(60, 2), "test")
     rows = s3e("evaluate", "test", "--tune-on", "dev", "--json", "--save").json
@@ -42,6 +43,7 @@ def test_correlations_match_scipy_on_the_export(s3e, scored):
     assert test.alpha in (rows[1]["alpha"], rows[3]["alpha"])
 
 
+@pytest.mark.slow
 def test_shuffled_labels_leak_nothing(scored):
     run, other = scored(drawn_rows(100), "run"), scored(drawn_rows(100, 1), "other")
     found = {"folds": [], "other": [], "same": []}
@@ -57,6 +59,7 @@ def test_shuffled_labels_leak_nothing(scored):
     assert means["same"][-1] > 0.12  # the test can see a leak: a blend that saw the labels
 
 
+@pytest.mark.slow
 def test_the_verdict_is_plain_either_way(scored):
     rows = drawn_rows(80)
     run = scored(rows)
@@ -103,6 +106,7 @@ def test_blank_labels_are_counted_and_other_columns_can_serve(s3e, scored):
     assert "nan" not in s3e("evaluate", "run").out.lower()
 
 
+@pytest.mark.slow
 def test_a_saved_blend_serves_a_run_with_no_labels(s3e, scored):
     rows = drawn_rows(40, 1)
     scored(drawn_rows(60), "dev")
@@ -112,6 +116,7 @@ def test_a_saved_blend_serves_a_run_with_no_labels(s3e, scored):
     assert stats.spearmanr(bare.table()["blend"], [row["quality"] for row in rows])[0] < -0.5
 
 
+@pytest.mark.slow
 def test_a_blend_keeps_the_estimator_that_it_was_fitted_on(s3e, scored):
     dev, run = scored(drawn_rows(30), "dev"), scored(drawn_rows(30, 1))
     assert "est:x|" in s3e("evaluate", "run", "--tune-on", "dev", "--estimator", "x", "--save").err
@@ -119,6 +124,7 @@ def test_a_blend_keeps_the_estimator_that_it_was_fitted_on(s3e, scored):
     assert run.table()["blend"].tolist() == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_runs_join_into_one_latex_table(s3e, scored):
     runs = [scored(drawn_rows(25, seed), f"run_{seed}") for seed in (0, 1)]
     latex = s3e("evaluate", "run_0", "run_1", "--format", "latex").out
@@ -126,6 +132,7 @@ def test_runs_join_into_one_latex_table(s3e, scored):
     assert f"% {runs[0].signature}" in latex
 
 
+@pytest.mark.slow
 def test_more_draws_agree_better(scored):
     run = scored(drawn_rows(40, draws=64))
     quality = quality_columns(run)["quality"]
@@ -148,6 +155,7 @@ def test_the_advice_is_the_fewest_draws_that_lose_nothing():
     assert "use 64 draws or more (self-ρ 0.960)" in advice
 
 
+@pytest.mark.slow
 def test_subsets_of_draws_are_disjoint_and_random(scored):
     """Every segment has the same draws, so only a subset's luck tells two of them apart."""
     samples = [{"text": text, "count": 16} for text in ("ja", "nein", "doch", "wohl")]

@@ -27,12 +27,14 @@ def codec(folder, pair=EN_DE, prompt=None):
     return translation_codec(Network(resolve(folder), "exact", CPU).vocabulary, pair, prompt)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_family_matches_generate_and_the_forward_pass(tiny, family):
     findings = check(resolve(tiny(family)), EN_DE, SENTENCES[:3], Settings(max_length=8), CPU)
     assert [finding for finding in findings if not finding.passed] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", FAMILIES)
 def test_beams_in_a_batch_equal_beams_alone(tiny, family, monkeypatch):
     own, sizes, search = translator(resolve(tiny(family))), [], local.beam_search
@@ -45,6 +47,7 @@ def test_beams_in_a_batch_equal_beams_alone(tiny, family, monkeypatch):
     assert [d.logprob for d in together] == pytest.approx([d.logprob for d in alone], abs=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="needs x86")
 @pytest.mark.parametrize("family", FAMILIES)
 def test_fast_precision_rounds_but_keeps_each_draws_probability(tiny, family):

@@ -50,6 +50,7 @@ def killed_and_whole(s3e, home, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_scoring_survives_being_killed(killed_and_whole, tiny, write):
     file = write("in.txt", sentences(32 * KILLS + 16, 0))
     options = ["--model", tiny("t5"), "--similarity", "chrf", "--max-length", 10]
@@ -57,6 +58,7 @@ def test_scoring_survives_being_killed(killed_and_whole, tiny, write):
     assert_agree(*map(s3e_core.open_run, folders))
 
 
+@pytest.mark.slow
 def test_xmi_survives_being_killed(killed_and_whole, tiny, write):
     files = [
         f"{code}={write(f'set.{code}', sentences(128 * KILLS + 64, code))}"

@@ -50,6 +50,7 @@ def test_labels_that_do_not_fit_are_refused(s3e, scored, write):
     assert s3e("label", "run", write("a.csv", "index,score\n0,1\n1,2\n2,3\n")).refused("id '0'")
 
 
+@pytest.mark.slow
 def test_a_direction_is_stored_once_with_its_column(s3e, scored, write):
     rows = drawn_rows(12)
     run, hter = scored(rows), [-row["quality"] for row in rows]
@@ -67,6 +68,7 @@ def test_a_direction_is_stored_once_with_its_column(s3e, scored, write):
     assert s3e_core.evaluate(run, against="hter_earlier").target.sign == -1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("column", ["quality", "hter"])
 def test_an_input_column_is_exported_as_given_and_keeps_its_direction(s3e, scored, write, column):
     rows = drawn_rows(12)

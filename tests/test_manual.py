@@ -16,6 +16,7 @@ def blocks(page, language):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["commands.md", "evaluation.md", "review.md"])
 def test_the_commands_run(s3e, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -25,6 +26,7 @@ def test_the_commands_run(s3e, page, tmp_path, monkeypatch):
         assert outcome.status == 0, outcome.err
 
 
+@pytest.mark.slow
 def test_the_python_example_runs(capsys):
     (block,) = blocks("commands.md", "python")
     exec(block, {})

@@ -74,6 +74,7 @@ def test_groups_and_shares_agree_with_a_naive_count(seed):
     assert {frozenset(group.tolist()) for group in found} == expected
 
 
+@pytest.mark.slow
 @given(sentences(), st.floats(-1, 10))
 def test_each_share_counts_its_draws_and_the_rest_is_other(drawn, alpha):
     compared = staged(*drawn)

@@ -127,6 +127,7 @@ def read(name, data, **reading):
     return [(segment.source, segment.hypothesis) for segment in corpus.segments]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WRITERS)
 @settings(max_examples=25)
 @given(rows=ROWS)

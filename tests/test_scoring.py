@@ -21,7 +21,7 @@ from s3e_core.settings import DEFAULT_EMBEDDER
 COLUMNS = """id source hypothesis s3e_embedding sss_embedding s3e_chrf sss_chrf s3e_entities
 sss_entities surprisal_total surprisal_mean token_entropy_total token_entropy_mean sequence_entropy
 sample_surprisal_mean sample_token_entropy_mean source_distance source_coverage
-translation_support weakest_match copied_share doubt flags""".split()
+translation_support weakest_match copied_share doubt flags reasons checks""".split()
 
 
 @pytest.fixture
@@ -52,6 +52,7 @@ def test_export_has_a_row_for_each_segment_in_order(s3e, score):
     assert "n:8|eps:0.02|seed:0" in s3e("runs").out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("alpha", [0, 2.25, 1.3])
 def test_stored_measures_match_naive_loops_on_the_exported_draws(s3e, score, alpha):
     score()
@@ -79,6 +80,7 @@ def test_stored_measures_match_naive_loops_on_the_exported_draws(s3e, score, alp
         )
 
 
+@pytest.mark.slow
 def test_the_same_file_under_a_new_name_loads_no_model(s3e, score, monkeypatch):
     score()
     forbid_loading(monkeypatch)
@@ -113,6 +115,7 @@ def test_a_similarity_is_added_with_no_new_sampling(s3e, score, tiny, monkeypatc
         assert None not in (new["s3e_chrf"], new["s3e_entities"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [
@@ -293,6 +296,7 @@ def imported_after(code):
     return set(json.loads(output.stdout))
 
 
+@pytest.mark.slow
 def test_each_job_imports_only_what_it_needs(tiny, write):
     assert not {"pandas", "numpy"} & imported_after("import s3e_core.cli")
     assert not {"torch", "transformers"} & imported_after("s3e_core.open_run('example').table(1.1)")

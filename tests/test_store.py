@@ -33,6 +33,7 @@ DECODED = st.builds(
 )
 
 
+@pytest.mark.slow
 @given(
     st.lists(
         st.builds(
@@ -149,6 +150,7 @@ def test_an_archive_that_is_no_run_leaves_nothing(home, member):
     assert not list(home.parent.rglob("*.json"))
 
 
+@pytest.mark.slow
 def test_jobs_queue_and_a_dead_worker_can_be_resumed(write, home):
     from filelock import FileLock
 

@@ -27,6 +27,7 @@ def system_rows(count=12, quality=(3, 2, 1)):
     ]
 
 
+@pytest.mark.slow
 def test_means_and_tests_agree_with_the_export(s3e, scored):
     scored(system_rows())
     table = pd.DataFrame(s3e("export", "run", "--format", "jsonl").rows)
@@ -48,6 +49,7 @@ def test_means_and_tests_agree_with_the_export(s3e, scored):
     ]
 
 
+@pytest.mark.slow
 def test_a_lead_that_could_be_chance_is_not_called_clear(scored):
     rows = system_rows()
     said = systems.rank(scored(rows), "surprisal_total").verdict
@@ -93,6 +95,7 @@ def test_the_largest_differences_come_first(scored):
     assert leads.min() < 0 < leads.max()
 
 
+@pytest.mark.slow
 def test_every_ranking_warns_of_the_stand_in(s3e, scored):
     rows = system_rows(quality=(2, 1, 3))
     scored(rows)
@@ -132,6 +135,7 @@ def test_names_stay_text(s3e, scored):
     assert {row["system"] for row in rows} == {"'=1+1", "007", "None"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rows", "options", "words"),
     [

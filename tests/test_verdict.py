@@ -129,6 +129,7 @@ def test_a_small_lead_shows_in_a_large_run():
     assert [claims("a small lead", segments, 0) for segments in (200, 20_000)] == [False, True]
 
 
+@pytest.mark.slow
 def test_the_alpha_of_the_verdict_is_the_one_that_is_saved(s3e, scored):
     named = []
     for seed in range(3):
@@ -139,6 +140,7 @@ def test_the_alpha_of_the_verdict_is_the_one_that_is_saved(s3e, scored):
     assert all(named)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("faulty", [1, 3])
 def test_a_few_faulty_segments_among_many_give_no_false_certainty(faulty):
     rng, groups = np.random.default_rng(0), np.arange(200)

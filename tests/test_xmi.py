@@ -62,6 +62,7 @@ def assert_matches_naive(result, model, lm):
         assert (row.h_mt, row.h_lm) == pytest.approx((h_mt, h_lm), abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("budget", [1, 60, 10_000])
 @pytest.mark.parametrize("lm", ["self", "gpt2"])
 def test_both_terms_match_a_naive_loop_at_any_batch_size(tiny, files, monkeypatch, lm, budget):
@@ -89,6 +90,7 @@ def test_an_even_language_model_gets_no_warning():
     assert not any("times as many" in w for w in s3e_core.open_xmi("example-xmi").warnings)
 
 
+@pytest.mark.slow
 def test_a_blank_or_long_sentence_leaves_every_direction(s3e, tiny, files, write):
     files["fr"] = write("a.fr", ["", "x y " * 400, "a 駅", *SENTENCES[:2]])
     outcome = s3e(
@@ -122,6 +124,7 @@ def test_a_model_for_each_direction_needs_a_language_model(s3e, tiny, files):
     assert s3e(*command, "--lm", tiny("llama")).refused("already exists")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", ["m2m100", "nllb", "mbart", "madlad", "llama"])
 def test_a_stopped_run_resumes_for_each_multilingual_family(tiny, files, monkeypatch, family):
     def stop(step):

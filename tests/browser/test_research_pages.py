@@ -33,7 +33,7 @@ def test_a_wide_table_leads_to_a_segment_where_two_systems_differ(app, tiny, wri
     app.select("Into", "German").select("Translation model", tiny("t5"))
     app.type("Draws for each segment", "0").click("embedding").click("Start scoring")
     app.sees("wide is finished")
-    app.open("systems", run="wide").sees("favours text like its own")
+    app.open("systems", run="wide", measure="surprisal_total").sees("favours text like its own")
     app.sees("Against *gpt*, deepl wins 2 segments, ties 3 and loses 0.")
     expect(app.page.locator(".s3e-text").first).to_have_text(SENTENCES[3])
     expect(app.page.locator(".s3e-text ins").first).to_contain_text("und ein Hund")
