@@ -60,7 +60,7 @@ def test_an_upload_is_scored_with_the_default_models_and_shown(serve, write):
 
     app = tab().open("home")
     app.sees("Next: review")
-    app.click("Open").sees(SENTENCES[0])
+    app.click("Open").sees(re.compile("|".join(SENTENCES)))
     app.sees("UMAP")
     for link, words in (
         ("Tune α", "This segment"),

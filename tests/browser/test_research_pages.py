@@ -21,7 +21,10 @@ def downloaded(app, which=0):
 
 def click_row(app, key, row):
     grid = app.page.locator(f"[class*=st-key-{key}] .dvn-scroller")
-    grid.click(position={"x": 250, "y": 35 + TALL_ROW * row + 17})
+    position = {"x": 250, "y": 35 + TALL_ROW * row + 17}
+    grid.hover(position=position)
+    app.settle()
+    grid.click(position=position)
     return app.settle()
 
 
