@@ -72,6 +72,12 @@ def test_columns_of_several_languages_are_not_offered_as_systems(s3e, write):
     assert s3e("inspect", path, "--pair", "en-fr").rows[0]["hypothesis"] == "Bonjour"
 
 
+def test_a_reference_in_one_language_settles_that_the_others_are_not_judged(write):
+    path = write("a.csv", "en,de,fr,ro\nGood morning,Guten Morgen,Bonjour,Bună dimineața")
+    (row,) = s3e_core.read_test_set(path, columns={"source": "en", "reference": "de"}).segments
+    assert (row.hypothesis, row.reference) == (None, "Guten Morgen")
+
+
 @pytest.mark.parametrize(("name", "cell", "judged"), [("de", "Tschüss", True), ("ms", "40", False)])
 def test_a_column_named_like_a_language_is_judged_only_if_it_holds_words(write, name, cell, judged):
     (row,) = s3e_core.read_test_set(write("a.csv", f"source,{name}\nBye,{cell}")).segments

@@ -122,12 +122,13 @@ def note_unread_translations(corpus: Corpus) -> Corpus:
     """Ask, sooner than judge the model's own output where the user brought theirs."""
     top = corpus.segments[:_ROWS_TO_JUDGE]
     sources = [segment.source for segment in top]
+    knows_target = corpus.pair or _is_language(corpus.columns.get("reference") or "")
     cells = {
         name: [segment.extras.get(name) for segment in top]
         for name in corpus.header
         if name not in corpus.columns.values()
         and not any(map(_NOT_TRANSLATIONS.fullmatch, _words(name)))
-        and not (corpus.pair and _is_language(name))
+        and not (knows_target and _is_language(name))
     }
     likely = [name for name in cells if looks_translated(sources, cells[name], _is_engine(name))]
     has_engine, is_untranslated = any(map(_is_engine, likely)), top[0].hypothesis is None
