@@ -51,9 +51,9 @@ class Cost(NamedTuple):
         return f"{self.seconds:.1f} s, and {self.peak_megabytes:,.0f} MB at the peak"
 
 
-def run_module(*arguments: str) -> Cost:
+def run_module(*arguments: str, checkout: str | None = None) -> Cost:
     """What `python -m` costs in a process of its own, on Linux."""
-    process = subprocess.Popen([sys.executable, "-m", *arguments])
+    process = subprocess.Popen([sys.executable, "-m", *arguments], cwd=checkout)
     seconds, (_, status, usage) = timed(lambda: os.wait4(process.pid, 0))
     assert status == 0
     return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)

@@ -6,6 +6,7 @@ Each side runs in its own process, with an empty cache, and loads its models on 
 import argparse
 import sys
 import tempfile
+from pathlib import Path
 
 import numpy as np
 
@@ -38,13 +39,15 @@ def plain_script(file: str, limit: int, embedder_name: str) -> None:
         peers.pairwise_chrf(texts)
 
 
-def score(args: argparse.Namespace, samples: int) -> harness.Cost:
+def score(args: argparse.Namespace, samples: int, checkout: str | None = None) -> harness.Cost:
+    file = str(Path(args.file).resolve())
     with tempfile.TemporaryDirectory() as home:
         cost = harness.run_module(
-            *("s3e_core.cli", "score", args.file, "--pair", "en-de", "--name", "job"),
+            *("s3e_core.cli", "score", file, "--pair", "en-de", "--name", "job"),
             *("--limit", str(args.segments), "--samples", str(samples), "--workspace", home),
             *("--model", harness.MODEL, "--embedder", args.embedder),
             *("--similarity", "embedding,chrf"),
+            checkout=checkout,
         )
     print(f"s3e score with {samples} draws: {cost}", flush=True)
     return cost
@@ -53,6 +56,8 @@ def score(args: argparse.Namespace, samples: int) -> harness.Cost:
 def main() -> None:
     parser = harness.arguments(__doc__, segments=50)
     parser.add_argument("--embedder", default=DEFAULT_EMBEDDER)
+    parser.add_argument("--samples", type=int, default=128, help="for --against")
+    parser.add_argument("--against", metavar="CHECKOUT", help="set it against that code instead")
     parser.add_argument("--quick", action="store_true", help="set it against a quick pass instead")
     parser.add_argument("--plain", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()
@@ -60,6 +65,10 @@ def main() -> None:
         plain_script(args.file, args.segments, args.embedder)
         return
     harness.start()
+    if args.against:
+        ours, theirs = (score(args, args.samples, folder) for folder in (None, args.against))
+        print(f"This code is {theirs.seconds / ours.seconds:.2f} times as fast")
+        return
     ours = score(args, 128)
     if args.quick:
         print(f"The quick pass is {ours.seconds / score(args, 0).seconds:.1f} times as fast")
