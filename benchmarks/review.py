@@ -1,6 +1,7 @@
 """How well doubt predicts people's scores, fills a review budget, and finds the wrong words."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -57,7 +58,7 @@ def word_auc(tokens: pd.DataFrame) -> str:
     return f"Word AUC: {auc:.3f}, over {len(tokens):,} words"
 
 
-def held_out(run: Run, others: list[Run], size: int) -> str:
+def held_out(run: Run, others: Sequence[Run], size: int) -> str:
     """The embedder alone, with weights that never saw the run's pair."""
     tables = [fitting.segment_table(other) for other in others if other.pair != run.pair]
     variant = fitting.fit_segments(tables, fitting.ALONE)
