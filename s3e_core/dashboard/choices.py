@@ -155,7 +155,9 @@ def segment_table(table: pd.DataFrame, key: str, marked: int | None = None, **op
     )
 
 
-def show_segment(run: Run, row: int, scores: pd.DataFrame | None = None) -> None:
+def show_segment(
+    run: Run, row: int, scores: pd.DataFrame | None = None, without_reason: str | None = None
+) -> None:
     texts = run.texts.loc[row]
     sides = {"Source": "source", "Translation": "hypothesis", "Reference": "reference"}
     with st.container(border=True):
@@ -172,7 +174,7 @@ def show_segment(run: Run, row: int, scores: pd.DataFrame | None = None) -> None
                 f"**{known[n].label}:** {known[n].meaning}" for n in values.index if n in known
             )
             st.caption(literal(" · ".join(shown)), help="\n\n".join(meant))
-        captions(*(reason.sentence for reason in reasons_of(run, row)))
+        captions(*(r.sentence for r in reasons_of(run, row) if r.name != without_reason))
         captions(*(FLAG_HELP[Flag(flag)] for flag in run.flags[row].split()))
 
 

@@ -19,6 +19,7 @@ def test_a_click_on_a_meaning_lists_its_draws_and_outlives_a_reload(app):
     wanted = run.draws(id).query("meaning == 2")["text"].tolist()
     app.open("").sees(source)
     app.click("See these translations", "link").sees("distinct draws")
+    expect(app.page.get_by_text("The model is torn over")).to_have_count(1)
     expect(app.plot("map").locator(".annotation-text")).to_have_text(labels)
     app.click(labels[1]).sees(f"{len(wanted)} selected")
     app.page.reload()
