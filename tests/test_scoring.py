@@ -11,12 +11,14 @@ import pandas as pd
 import pytest
 from sacrebleu.metrics import CHRF
 from support import INPUTS, drawn_rows
+from threadpoolctl import ThreadpoolController
 from tiny import SENTENCES
 
 import s3e_core
 from s3e_core import hub
 from s3e_core.errors import ModelError
 from s3e_core.settings import DEFAULT_EMBEDDER
+from s3e_core.similarity import embedder
 
 COLUMNS = """id source hypothesis s3e_embedding sss_embedding s3e_chrf sss_chrf s3e_entities
 sss_entities surprisal_total surprisal_mean token_entropy_total token_entropy_mean sequence_entropy
@@ -322,3 +324,18 @@ def test_the_example_is_whole_and_small():
     )
     assert stored_points(run, 5, "embedding", len(run.compared(5).texts)) is not None
     assert sum(path.stat().st_size for path in run.path.parent.rglob("*")) < 15e6
+
+
+def test_numpy_has_one_thread_beside_the_models_and_gets_its_own_back(score, monkeypatch):
+    blas = ThreadpoolController().select(prefix="libscipy_openblas")
+    if not blas.info():
+        pytest.skip("this NumPy has another BLAS")
+    seen, align = set(), embedder.align
+
+    def threads():
+        return {library["num_threads"] for library in blas.info()}
+
+    monkeypatch.setattr(embedder, "align", lambda *states: seen.update(threads()) or align(*states))
+    with blas.limit(limits=2):
+        assert score().status == 0
+        assert (seen, threads()) == ({1}, {2})

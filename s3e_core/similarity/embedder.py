@@ -41,7 +41,7 @@ class Embedder:
         prepare(encoder, settings.precision, device)
         encoder.get_submodule("model").config.output_hidden_states = True  # type: ignore[union-attr]
         encoder.register_forward_hook(_keep_states)
-        self.budget = token_budget(device)
+        self.budget = 2 * token_budget(device)  # with no logits, more tokens fit
         self.special_tokens = self.model.tokenizer.all_special_tokens
         self.prompt = self.model.prompts.get(self.model.default_prompt_name or "") or ""
 
