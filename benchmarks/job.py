@@ -66,8 +66,9 @@ def main() -> None:
         return
     harness.start()
     if args.against:
-        ours, theirs = (score(args, args.samples, folder) for folder in (None, args.against))
-        print(f"This code is {theirs.seconds / ours.seconds:.2f} times as fast")
+        turns = (None, args.against, args.against, None)  # so that a machine's drift cancels
+        first, *theirs, last = (score(args, args.samples, folder).seconds for folder in turns)
+        print(f"This code is {sum(theirs) / (first + last):.2f} times as fast")
         return
     ours = score(args, 128)
     if args.quick:
