@@ -54,25 +54,35 @@ def _matches(symbols: Array, lengths: list[int], max_order: int) -> Iterator[Arr
 
     With a 0/1 column for each (n-gram, occurrence), Σ min(count_i, count_j) is a dot product.
     """
-    owner = np.repeat(np.arange(len(lengths)), lengths)
-    room = np.repeat(np.cumsum(lengths), lengths) - np.arange(len(symbols))
-    starts, grams = np.arange(len(symbols)), np.zeros(len(symbols), np.int64)
+    owner = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+    ends = np.cumsum(lengths)
+    starts, grams = np.arange(len(symbols), dtype=np.int32), np.zeros(len(symbols), np.int32)
     for order in range(max_order):
-        fits = room[starts] > order
-        starts = starts[fits]
-        if not len(starts):
+        fits = starts + order < ends[owner[starts]]
+        if not fits.any():
             return
-        keys = grams[fits] << 32 | symbols[starts + order]
-        # Stable, so that an n-gram's occurrences stay in the order of their texts.
-        ranking = np.argsort(keys, kind="stable")
-        keys, starts = keys[ranking], starts[ranking]
-        texts, position = owner[starts], np.arange(len(starts))
-        new_gram = np.r_[True, keys[1:] != keys[:-1]]
-        grams = np.cumsum(new_gram) - 1
-        new_text = new_gram | np.r_[True, texts[1:] != texts[:-1]]
-        occurrence = position - np.maximum.accumulate(position * new_text)
-        widths = np.maximum.reduceat(occurrence, position[new_gram]) + 1
-        yield _shared(texts, (np.cumsum(widths) - widths)[grams] + occurrence, len(lengths))
+        starts, grams = _lengthened(starts[fits], grams[fits], symbols[order:])
+        yield _shared(owner[starts], _columns(grams, owner[starts]), len(lengths))
+
+
+def _lengthened(starts: Array, grams: Array, following: Array) -> tuple[Array, Array]:
+    """The starts, sorted by their n-gram with one symbol more, and those n-grams' numbers."""
+    keys = grams.astype(np.int64) << 32 | following[starts]
+    # Stable, so that an n-gram's occurrences stay in the order of their texts.
+    ranking = np.argsort(keys, kind="stable")
+    return starts[ranking], np.cumsum(_changes(keys[ranking]), dtype=np.int32) - 1
+
+
+def _columns(grams: Array, texts: Array) -> Array:
+    """A number for each (n-gram, occurrence of it within a text)."""
+    position, new_gram = np.arange(len(grams), dtype=np.int32), _changes(grams)
+    occurrence = position - np.maximum.accumulate(position * (new_gram | _changes(texts)))
+    widths = np.maximum.reduceat(occurrence, position[new_gram]) + 1
+    return (np.cumsum(widths, dtype=np.int32) - widths)[grams] + occurrence
+
+
+def _changes(values: Array) -> Array:
+    return np.r_[True, values[1:] != values[:-1]]
 
 
 def _shared(texts: Array, columns: Array, count: int) -> Array:
@@ -80,7 +90,10 @@ def _shared(texts: Array, columns: Array, count: int) -> Array:
     holders = np.bincount(columns)
     is_common = holders[columns] > 1  # the rest count only on the diagonal
     matches = np.diag(np.bincount(texts[~is_common], minlength=count).astype(np.float64))
-    texts, columns = texts[is_common], (np.cumsum(holders > 1) - 1)[columns[is_common]]
+    texts, columns = (
+        texts[is_common],
+        (np.cumsum(holders > 1, dtype=np.int32) - 1)[columns[is_common]],
+    )
     width = min(max(_CELLS // count, 1), columns.max(initial=0) + 1)
     for start in range(0, columns.max(initial=-1) + 1, width):
         within = (columns >= start) & (columns < start + width)

@@ -1,7 +1,7 @@
 """Sentence embeddings and word alignments from one pass, through sentence-transformers."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,11 +76,8 @@ class Embedder:
         self, texts: Iterable[str], take_words: Callable[[str, Array], None]
     ) -> dict[str, Embedded]:
         safe = {text: defuse(text, self.special_tokens) for text in texts}
-        if not safe:
-            return {}
         shown = {text: self.prompt + defused for text, defused in safe.items()}
-        ids = self.model.tokenizer(list(shown.values()), verbose=False, truncation=False)
-        lengths = dict(zip(safe, map(len, ids["input_ids"]), strict=True))
+        lengths = dict(zip(safe, self._lengths(list(shown.values())), strict=True))
         limit = self.model.max_seq_length or np.inf
 
         def work(batch: list[str]) -> list[Embedded]:
@@ -101,6 +98,12 @@ class Embedder:
 
         embedded = in_batches(list(safe), work, cost=lengths.__getitem__, budget=self.budget)
         return dict(zip(safe, embedded, strict=True))
+
+    def _lengths(self, texts: list[str]) -> Iterator[int]:
+        """In tokens. A few texts at a time, since a tokenizer's output is large."""
+        for start in range(0, len(texts), 64):
+            read = self.model.tokenizer(texts[start : start + 64], verbose=False, truncation=False)
+            yield from map(len, read["input_ids"])
 
     def _offsets(self, texts: list[str]) -> list[list[tuple[int, int]]]:
         """The characters of each token that is read. A tokenizer in pure Python knows none."""
