@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from s3e_core.measures.catalog import measures, scaled
 from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
@@ -33,7 +33,7 @@ class Scorer:
     def __call__(self, groups: Sequence[Group]) -> pa.Table:
         # After each small product NumPy's threads would spin, on the cores that the models need.
         # Only the BLAS of NumPy's wheels is held: any other may be PyTorch's too.
-        with threadpool_limits({"libscipy_openblas": 1}):
+        with ThreadpoolController().select(prefix="libscipy_openblas").limit(limits=1):
             return self._part(groups)
 
     def _part(self, groups: Sequence[Group]) -> pa.Table:
