@@ -197,3 +197,14 @@ def test_an_unfinished_run_has_no_audit(scored):
     run.complete[0] = False
     with pytest.raises(InputError, match="Resume"):
         audit.draw(run, 2)
+
+
+def test_the_advice_never_asks_for_all_that_is_unread(run):
+    marks.save(run, dict.fromkeys(range(78), FINE))
+    sample = audit.draw(run, 40).sample
+    audited(run, 40, wrong=[row for row in audit.current(run).candidates if row in sample][5:6])
+    table = checked.checked(run)
+    proposals = [approval.propose(run, share / 200, table) for share in range(6, 50)]
+    advised = [proposal for proposal in proposals if proposal.more_marks]
+    assert advised
+    assert all(proposal.more_marks < proposal.unread for proposal in advised)

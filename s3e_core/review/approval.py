@@ -52,8 +52,9 @@ class Approval:
         else:
             advice = f"Roughly {self.more_marks:,} more marks could settle it: enlarge the audit."
         return (
-            "Nothing can be approved: the audit shows no set of unread segments in which at most "
-            f"{self.tolerance} are wrong, with 95% confidence.{self._partly} {advice}"
+            "Nothing can be approved. Approval starts with the least doubtful segments, and the "
+            f"audit doesn't show, with 95% confidence, that at most {self.tolerance} of those are "
+            f"wrong.{self._partly} {advice}"
         )
 
     @property
@@ -86,7 +87,9 @@ def propose(run: Run, max_error: float, table: pd.DataFrame | None = None) -> Ap
         needed = bounds.marks_needed(wrong[sampled & read], len(rows), max_error)
         if needed is not None:
             # Some of the added sample falls on segments that can't be approved.
-            more = math.ceil((needed - (sampled & read).sum()) * len(audit.population) / len(rows))
+            added = (needed - (sampled & read).sum()) * len(audit.population) / len(rows)
+            rounded = 10 * math.ceil(added / 10)
+            more = rounded if rounded < (~read).sum() else None  # or nothing is left to approve
     return Approval(
         max_error=max_error,
         rows=sorted(approved.tolist()),
@@ -95,7 +98,7 @@ def propose(run: Run, max_error: float, table: pd.DataFrame | None = None) -> Ap
         fine=fine.tolist(),
         unmarked=int((sampled & ~read).sum()),
         unread=int((~sampled & ~read).sum()),
-        more_marks=more and 10 * math.ceil(more / 10),
+        more_marks=more,
         suspected=sum(bool(reasons[row]) for row in approved),
     )
 
