@@ -40,10 +40,7 @@ with page("explorer", INTRODUCTION):
         meanings.show_forks(found, picked)
         if found.splits:
             segment_list.explain_no_source_words(run)
-    # The stored reason would repeat the meanings above or, at another α, contradict them.
-    choices.show_segment(
-        run, row, overview(run, similarity, alpha), without_reason="rival_meanings"
-    )
+    choices.show_segment(run, row, overview(run, similarity, alpha), under_meanings=True)
 
     layout = projector.points(run, row, similarity, view.compared.distances[similarity])
     meanings.show_draws(

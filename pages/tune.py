@@ -39,7 +39,7 @@ with page("tune", INTRODUCTION):
         found = segment_meanings(run, row, alpha, similarity)
         with st.container(border=True):
             meanings.show_meanings(found, can_pick=False)
-        choices.show_segment(run, row)
+        choices.show_segment(run, row, under_meanings=True)
         left, right = st.columns(2)
         with left:
             shown = ", ".join(f"{k.upper()} {v[row]:.2f}" for k, v in values.items() if v[row] >= 0)

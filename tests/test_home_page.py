@@ -115,6 +115,12 @@ def test_tune_opens_at_the_alpha_of_meanings_until_one_is_saved():
     assert start() == 4.5
 
 
+def test_tune_gives_no_shares_but_those_of_its_own_alpha():
+    shown = said(page("tune", run="example", segment="27", alpha="-1"))
+    assert "One meaning" in shown
+    assert "is torn over" not in shown
+
+
 def test_the_explorer_says_when_its_groups_or_source_words_are_limited(scored):
     scored([{"source": "The plant.", "samples": ["Die Pflanze."] * 3 + ["Das Werk."]}])
     shown = said(page("explorer", run="run"))

@@ -112,7 +112,7 @@ def verdict(table: pd.DataFrame, statistic: str) -> str:
         best = next(ranked[_contenders(ranked)].iterrows(), (0, ranked.iloc[0]))[1]
         sentences = [f"{said(best)} does best. With no probabilities, there is no baseline."]
         if scaled is not None and scaled.name != best.name:
-            sentences.append(f"Of S3E and SSS, the best is {said(scaled)}.")
+            sentences.append(f"Of S3E and SSS, the best once tuned is {said(scaled)}.")
     else:
         baseline = ranked[ranked["measure"] == ranked["baseline"]].iloc[0]
         kind = "surprisal" if "surprisal" in baseline["measure"] else "entropy"
@@ -124,8 +124,8 @@ def verdict(table: pd.DataFrame, statistic: str) -> str:
         if scaled is not None and not scaled["wins"]:
             lead = f" Its lead could be chance ({say_p(scaled['p'])})."
             sentences.append(
-                f"S3E and SSS are no better than plain {kind} on this data: the best is "
-                f"{said(scaled)}, against {plain}."
+                f"S3E and SSS are no better than plain {kind} on this data: the best once tuned "
+                f"is {said(scaled)}, against {plain}."
                 + (lead if scaled["gain"] > 0 and scaled["p"] >= LEVEL else "")
             )
         elif scaled is not None and scaled.name != winners.index[0]:

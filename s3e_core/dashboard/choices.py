@@ -156,7 +156,7 @@ def segment_table(table: pd.DataFrame, key: str, marked: int | None = None, **op
 
 
 def show_segment(
-    run: Run, row: int, scores: pd.DataFrame | None = None, without_reason: str | None = None
+    run: Run, row: int, scores: pd.DataFrame | None = None, under_meanings: bool = False
 ) -> None:
     texts = run.texts.loc[row]
     sides = {"Source": "source", "Translation": "hypothesis", "Reference": "reference"}
@@ -169,12 +169,15 @@ def show_segment(
         if scores is not None:
             known = {m.name: m for m in catalog.measures()}
             values = scores.select_dtypes("number").loc[row].dropna()
+            values = values.drop("marks", errors="ignore")  # a verdict, which is no score
             shown = (f"{known[n].label if n in known else n} {v:.2f}" for n, v in values.items())
             meant = (
                 f"**{known[n].label}:** {known[n].meaning}" for n in values.index if n in known
             )
             st.caption(literal(" · ".join(shown)), help="\n\n".join(meant))
-        captions(*(r.sentence for r in reasons_of(run, row) if r.name != without_reason))
+        # The stored reason would repeat the meanings above it or, at another α, contradict them.
+        left_out = "rival_meanings" if under_meanings else None
+        captions(*(r.sentence for r in reasons_of(run, row) if r.name != left_out))
         captions(*(FLAG_HELP[Flag(flag)] for flag in run.flags[row].split()))
 
 

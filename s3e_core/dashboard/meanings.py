@@ -58,6 +58,7 @@ def show_meanings(found: Meanings, can_pick: bool = True) -> int | None:
                 key=f"meaning_{number}",
                 type="primary" if number == picked else "secondary",
                 width="stretch",
+                wrap=True,
                 on_click=choose,
                 kwargs={"meaning": None if number == picked else number},
             )
