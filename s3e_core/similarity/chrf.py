@@ -62,7 +62,8 @@ def _matches(symbols: Array, lengths: list[int], max_order: int) -> Iterator[Arr
         if not fits.any():
             return
         starts, grams = _lengthened(starts[fits], grams[fits], symbols[order:])
-        yield _shared(owner[starts], _columns(grams, owner[starts]), len(lengths))
+        texts = owner[starts]
+        yield _shared(texts, _columns(grams, texts), len(lengths))
 
 
 def _lengthened(starts: Array, grams: Array, following: Array) -> tuple[Array, Array]:
@@ -90,10 +91,8 @@ def _shared(texts: Array, columns: Array, count: int) -> Array:
     holders = np.bincount(columns)
     is_common = holders[columns] > 1  # the rest count only on the diagonal
     matches = np.diag(np.bincount(texts[~is_common], minlength=count).astype(np.float64))
-    texts, columns = (
-        texts[is_common],
-        (np.cumsum(holders > 1, dtype=np.int32) - 1)[columns[is_common]],
-    )
+    renumbered = np.cumsum(holders > 1, dtype=np.int32) - 1
+    texts, columns = texts[is_common], renumbered[columns[is_common]]
     width = min(max(_CELLS // count, 1), columns.max(initial=0) + 1)
     for start in range(0, columns.max(initial=-1) + 1, width):
         within = (columns >= start) & (columns < start + width)
