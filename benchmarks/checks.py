@@ -10,8 +10,8 @@ from pathlib import Path
 import pandas as pd
 from babel.messages.mofile import read_mo
 
+from s3e_core.formats.file import File
 from s3e_core.formats.lines import read_lines
-from s3e_core.formats.source import File
 from s3e_core.languages import Pair, parse_language
 from s3e_core.review.checks import CHECKS, Unit, faults
 

@@ -18,14 +18,14 @@ import pandas as pd
 
 from benchmarks import reasons_planting as planting
 from benchmarks.reasons_planting import Planted
+from s3e_core.findings.calibration import Calibration, calibration_for
+from s3e_core.findings.case import Case
+from s3e_core.findings.gaps import gap
 from s3e_core.hub import resolve
 from s3e_core.languages import Pair, parse_pair
 from s3e_core.markup import strip_markup
 from s3e_core.records import Alignment
-from s3e_core.review.reasons.calibration import Calibration, calibration_for
-from s3e_core.review.reasons.case import Case
 from s3e_core.review.reasons.catalog import Reason, find_reasons
-from s3e_core.review.reasons.gaps import gap
 from s3e_core.settings import DEFAULT_EMBEDDER, Settings
 from s3e_core.similarity.embedders import language_warning
 from s3e_core.similarity.embedding import cosine_matrix

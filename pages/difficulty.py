@@ -1,12 +1,13 @@
 import streamlit as st
 
 from s3e_core.analysis.difficulty import difficulty, published
-from s3e_core.dashboard import choices, difficulty_views, jobs
+from s3e_core.dashboard.difficulty import views
+from s3e_core.dashboard.difficulty.form import new_xmi_run
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import open_run, remember
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import in_url
-from s3e_core.dashboard.xmi_form import new_xmi_run
+from s3e_core.dashboard.widgets import choices, jobs
 from s3e_core.languages import language_name
 from s3e_core.store.xmi_run import XmiRun
 
@@ -43,17 +44,17 @@ with page("difficulty", INTRODUCTION):
     for warning in result.warnings:
         st.warning(literal(warning))
     captions(*result.notes, CAVEAT if result.run else None)
-    direction = difficulty_views.overview(result)
+    direction = views.overview(result)
 
     sections = SECTIONS if result.run else SECTIONS[1:]
     section = st.segmented_control(
         "More", sections, label_visibility="collapsed", **in_url("section", sections[0], sections)
     )
     if section == "Sentences":
-        difficulty_views.sentences(result, direction)
+        views.sentences(result, direction)
     elif section == "All directions":
-        difficulty_views.directions(result)
+        views.directions(result)
     elif section == "Into and out":
-        difficulty_views.into_and_out(result, pivot)
+        views.into_and_out(result, pivot)
     elif section == "What goes with XMI?":
-        difficulty_views.correlations(result, pivot)
+        views.correlations(result, pivot)

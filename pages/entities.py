@@ -1,12 +1,13 @@
 import streamlit as st
 
 from s3e_core.analysis import entities
-from s3e_core.dashboard import charts, choices, forms, jobs, text
+from s3e_core.dashboard import text
 from s3e_core.dashboard.figures.alpha import scatter
 from s3e_core.dashboard.figures.evaluation import recall_bars
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import remember_scored
 from s3e_core.dashboard.url import in_url
+from s3e_core.dashboard.widgets import charts, choices, forms, jobs
 from s3e_core.measures.catalog import label
 from s3e_core.measures.segment import Distribution
 from s3e_core.store.columns import measure_table

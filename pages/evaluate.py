@@ -2,12 +2,14 @@ import streamlit as st
 
 from s3e_core.analysis.correlation import STATISTICS
 from s3e_core.analysis.evaluation import COLUMNS, evaluate
-from s3e_core.dashboard import attaching, charts, choices, experiments
+from s3e_core.dashboard import evaluate as experiments
 from s3e_core.dashboard.figures.evaluation import intervals
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.text import literal
 from s3e_core.dashboard.url import in_url
+from s3e_core.dashboard.widgets import charts, choices
+from s3e_core.dashboard.widgets import scores as attaching
 from s3e_core.measures.catalog import measure
 
 INTRODUCTION = (

@@ -1,9 +1,11 @@
 import streamlit as st
 
 from s3e_core.analysis.draws import SegmentView, overview
-from s3e_core.dashboard import charts, choices, meanings, projector, segment_list, text
+from s3e_core.dashboard import text
+from s3e_core.dashboard.explorer import projector, tables
 from s3e_core.dashboard.figures.draws import similarity_matrix
 from s3e_core.dashboard.frame import page
+from s3e_core.dashboard.widgets import charts, choices, meanings
 from s3e_core.meanings.corpus import segment_meanings
 
 INTRODUCTION = "Between which meanings is the model torn, and over which word?"
@@ -23,10 +25,10 @@ with page("explorer", INTRODUCTION):
         **choices.in_url("view", "segment", VIEWS, resets=("page",)),
     )
     if shown == "all":
-        segment_list.show_segments(run, row, similarity, alpha)
+        tables.show_segments(run, row, similarity, alpha)
         st.stop()
     if shown == "glossary":
-        segment_list.show_glossary(run, similarity, alpha)
+        tables.show_glossary(run, similarity, alpha)
         st.stop()
 
     view = SegmentView.of(run, row, similarity)
@@ -39,7 +41,7 @@ with page("explorer", INTRODUCTION):
         picked = meanings.show_meanings(found)
         meanings.show_forks(found, picked)
         if found.splits:
-            segment_list.explain_no_source_words(run)
+            tables.explain_no_source_words(run)
     choices.show_segment(run, row, overview(run, similarity, alpha), under_meanings=True)
 
     layout = projector.points(run, row, similarity, view.compared.distances[similarity])

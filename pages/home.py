@@ -1,11 +1,11 @@
 import streamlit as st
 
 from s3e_core.analysis.draws import showcase
-from s3e_core.dashboard import jobs, meanings
 from s3e_core.dashboard.frame import page
+from s3e_core.dashboard.home import show_runs
 from s3e_core.dashboard.memory import remember, remember_scored
 from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.run_list import show_runs
+from s3e_core.dashboard.widgets import jobs, meanings
 from s3e_core.meanings.corpus import run_meanings_alpha, segment_meanings
 from s3e_core.paths import EXAMPLES
 from s3e_core.store.run import Run

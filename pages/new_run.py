@@ -1,9 +1,9 @@
 import streamlit as st
 
-from s3e_core.dashboard import forms, jobs, uploads
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions
+from s3e_core.dashboard.widgets import forms, jobs, uploads
 from s3e_core.pipeline.estimate import estimate
 
 INTRODUCTION = (

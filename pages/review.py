@@ -1,9 +1,13 @@
 import streamlit as st
 
-from s3e_core.dashboard import cards, choices, desk, review_audit, review_files, review_queue
 from s3e_core.dashboard.frame import page
+from s3e_core.dashboard.review import audit as review_audit
+from s3e_core.dashboard.review import cards, desk
+from s3e_core.dashboard.review import files as review_files
+from s3e_core.dashboard.review import queue as review_queue
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import in_url
+from s3e_core.dashboard.widgets import choices
 from s3e_core.review import approval, audit, progress
 from s3e_core.review.queue import stand_in_note
 

@@ -1,12 +1,13 @@
 import streamlit as st
 
 from s3e_core.analysis import agreement, systems, targets
-from s3e_core.dashboard import charts, choices, system_views
-from s3e_core.dashboard.figures.systems import means
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import remember, remember_scored
+from s3e_core.dashboard.systems import views
+from s3e_core.dashboard.systems.figures import means
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import in_url
+from s3e_core.dashboard.widgets import charts, choices
 
 INTRODUCTION = "Which engine is better on your text, and where?"
 SECTIONS = ("Side by side", "All figures", "Faults by kind", "Every pair", "Agreement with scores")
@@ -17,7 +18,7 @@ with page("systems", INTRODUCTION):
     with alerts(gentle=True):
         remember_scored(systems.shared_rows, run)
         answer = st.container()
-        measure, alpha = system_views.pick_yardstick(run)
+        measure, alpha = views.pick_yardstick(run)
         ranking = remember(systems.rank, run, measure, alpha)
     if ranking is None:
         st.page_link("pages/new_run.py", label="Start a new run", icon=":material/add_circle:")
@@ -42,12 +43,12 @@ with page("systems", INTRODUCTION):
     )
     with alerts(gentle=True):
         if section == "Side by side":
-            system_views.side_by_side(run, ranking)
+            views.side_by_side(run, ranking)
         elif section == "All figures":
-            system_views.figures(run, ranking, alpha)
+            views.figures(run, ranking, alpha)
         elif section == "Faults by kind":
-            system_views.faults(run, ranking)
+            views.faults(run, ranking)
         elif section == "Every pair":
-            system_views.pairs(run, ranking, alpha)
+            views.pairs(run, ranking, alpha)
         elif section == "Agreement with scores":
-            system_views.with_people(run, people, alpha)
+            views.with_people(run, people, alpha)

@@ -2,9 +2,10 @@ import streamlit as st
 
 from s3e_core.analysis.draws import SegmentView
 from s3e_core.analysis.projection import classical
-from s3e_core.dashboard import choices, forms, jobs, meanings, text, trying
+from s3e_core.dashboard import sentence, text
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.widgets import choices, forms, jobs, meanings
 from s3e_core.meanings.segment import meanings_alpha, meanings_of
 from s3e_core.records import FLAG_HELP, Flag
 
@@ -16,14 +17,14 @@ WAITING = "Translating… The first try also fetches and loads the models, which
 
 with page("try", INTRODUCTION):
     Policy.current().require_writable()
-    if not (asked := trying.ask()):
+    if not (asked := sentence.ask()):
         st.page_link(
             "pages/try.py", label=f"For example: {EXAMPLE}", query_params={"text": EXAMPLE}
         )
         st.stop()
     source, translation, pair, settings = asked
     with st.spinner(WAITING):
-        tried = trying.tried(source, translation, pair, settings)
+        tried = sentence.tried(source, translation, pair, settings)
     compared, similarity = tried.compared, settings.similarities[0]
     explained = [FLAG_HELP[Flag(flag)] for flag in tried.flags]
     if not compared.draws.picks:

@@ -3,14 +3,14 @@ import streamlit as st
 from s3e_core.analysis import targets
 from s3e_core.analysis.draws import SegmentView, movers
 from s3e_core.analysis.tuning import correlation_profile, save_alpha
-from s3e_core.dashboard import charts, choices, meanings
-from s3e_core.dashboard.attaching import pick_target
 from s3e_core.dashboard.figures import alpha as figures
 from s3e_core.dashboard.figures.draws import similarity_matrix
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions
+from s3e_core.dashboard.widgets import charts, choices, meanings
+from s3e_core.dashboard.widgets.scores import pick_target
 from s3e_core.meanings.corpus import segment_meanings
 from s3e_core.measures.catalog import label, scaled
 from s3e_core.store.columns import measure_table

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -89,23 +88,29 @@ class Segment:
     samples: tuple[Sample, ...] | None = None
     hypothesis_logprob: float | None = None
     skip: str | None = None  # why the file says to leave it alone, such as "locked"
+    file: str = ""  # the path of its file, within the folder that was read
+    key: str = ""  # its name in that file
+    note: str = ""  # what its author tells a translator
+    max_length: int | None = None  # of its translation, in characters
+    syntax: str = ""  # of its placeholders, if its file says: gettext's flags, such as "c-format"
 
 
 @dataclass(frozen=True, slots=True)
 class Original:
-    """The input file, kept where its format can go back out. `options` say how it was read."""
+    """An input file, kept where its format can go back out. `options` say how it was read.
+
+    Its segments are the rows from `first_row` up to the next original's.
+    """
 
     format: str
     data: bytes
     options: dict[str, Any] = field(default_factory=dict)
+    name: str = ""  # as `Segment.file`
+    first_row: int = 0
 
     @property
     def description(self) -> dict[str, Any]:
-        return {"format": self.format, "options": self.options}
-
-    @classmethod
-    def stored(cls, description: dict[str, Any] | None, folder: Path) -> "Original | None":
-        return cls(data=(folder / "original").read_bytes(), **description) if description else None
+        return {name: getattr(self, name) for name in ("format", "options", "name", "first_row")}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -118,7 +123,7 @@ class Corpus:
     header: tuple[str, ...] = ()
     columns: dict[str, str] = field(default_factory=dict)  # role -> name in the header
     notes: tuple[str, ...] = ()
-    original: Original | None = None
+    originals: tuple[Original, ...] = ()
     fingerprints: tuple[str, ...] = field(default=(), compare=False)  # of the files that were read
 
 

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 from s3e_core.errors import ModelError
+from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
-from s3e_core.formats.source import File, Reading
-from s3e_core.formats.writing_back import write_back
+from s3e_core.formats.writing import write_back
 from s3e_core.hub import resolve
 from s3e_core.languages import Pair
 from s3e_core.paths import APP
@@ -36,7 +36,7 @@ def from_hub(name):
 def back(name, data, edits, pair=None, **reading):
     """The file with `edits`, keyed by row, written back into it."""
     corpus = read_corpus(File(name, data), Reading(pair=pair and Pair(*pair), **reading))
-    return write_back(corpus.original, corpus.pair or Pair("en", "de"), edits)
+    return write_back(corpus.originals[0], corpus.pair or Pair("en", "de"), edits)
 
 
 def drawn_rows(count, seed=0, draws=16):

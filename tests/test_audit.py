@@ -8,8 +8,8 @@ from support import drawn_rows, job_rows
 import s3e_core
 from s3e_core.errors import InputError
 from s3e_core.formats.export import export
+from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
-from s3e_core.formats.source import File, Reading
 from s3e_core.review import approval, audit, bounds, checked, marks
 from s3e_core.review.queue import rank
 from s3e_core.store.annotations import Mark

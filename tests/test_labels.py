@@ -8,7 +8,7 @@ from support import drawn_rows
 import s3e_core
 from s3e_core.analysis.labelling import suggested_name
 from s3e_core.analysis.targets import all_targets
-from s3e_core.formats.source import File
+from s3e_core.formats.file import File
 
 
 def exported(s3e, column):

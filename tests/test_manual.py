@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from s3e_core.formats.columns import ALIASES
+from s3e_core.formats.table.columns import ALIASES
 from s3e_core.records import Flag
 
 ROOT = Path(__file__).parents[1]

@@ -4,8 +4,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 from support import INPUTS
 
-from s3e_core.dashboard import forms
 from s3e_core.dashboard.text import literal
+from s3e_core.dashboard.widgets import forms
 from s3e_core.languages import Pair
 from s3e_core.paths import APP
 from s3e_core.pipeline import estimate, jobs

@@ -11,8 +11,8 @@ from support import INPUTS
 from s3e_core import limits
 from s3e_core.errors import InputError
 from s3e_core.formats.catalog import SUFFIXES
+from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
-from s3e_core.formats.source import File, Reading
 from s3e_core.languages import parse_pair
 from s3e_core.markup import strip_markup
 
@@ -216,7 +216,14 @@ def test_a_formula_gives_its_stored_result_even_if_empty(s3e, write):
 def test_mlqe_columns_are_recognised_and_the_rest_ride_along(s3e, write):
     file = write("a.tsv", "index\toriginal\ttranslation\tmean\tz_mean\n0\ta\tb\t70\t-0.5\n")
     assert s3e("inspect", file).rows == [
-        {"id": "0", "source": "a", "hypothesis": "b", "quality": -0.5, "mean": "70"}
+        {
+            "id": "0",
+            "source": "a",
+            "hypothesis": "b",
+            "quality": -0.5,
+            "mean": "70",
+            "file": "a.tsv",
+        }
     ]
 
 

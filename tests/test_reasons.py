@@ -8,14 +8,14 @@ import pytest
 from support import from_hub
 
 import s3e_core
+from s3e_core.findings.calibration import CALIBRATIONS, Calibration, calibration_for
+from s3e_core.findings.case import Case, Finding
+from s3e_core.findings.gaps import _best_stretch
 from s3e_core.languages import Pair, parse_pair
 from s3e_core.meanings.records import Meaning, Meanings
 from s3e_core.records import Alignment
 from s3e_core.review.reasons import REASONS, catalog, reason_names, reasons_of
-from s3e_core.review.reasons.calibration import CALIBRATIONS, Calibration, calibration_for
-from s3e_core.review.reasons.case import Case, Finding
 from s3e_core.review.reasons.catalog import Kind, find_reasons
-from s3e_core.review.reasons.gaps import _best_stretch
 from s3e_core.settings import DEFAULT_EMBEDDER, LABSE
 from s3e_core.words import words
 

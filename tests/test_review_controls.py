@@ -3,7 +3,8 @@
 import pytest
 from support import job_rows, page
 
-from s3e_core.dashboard import cards, desk, text
+from s3e_core.dashboard import text
+from s3e_core.dashboard.review import cards, desk
 from s3e_core.review import approval, audit, checked, handoff, marks
 from s3e_core.review.queue import rank
 from s3e_core.review.reasons import Reason

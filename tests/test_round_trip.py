@@ -18,9 +18,9 @@ from hypothesis import strategies as st
 from support import back
 
 from s3e_core.errors import AmbiguousInputError, InputError
+from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
-from s3e_core.formats.source import File, Reading
-from s3e_core.formats.writing_back import Edit
+from s3e_core.formats.writing import Edit
 
 PIECES = (
     *'""",;|\t\n\\\'=#&<> a7ü',

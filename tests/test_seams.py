@@ -61,5 +61,5 @@ def test_an_old_run_keeps_every_part_and_can_gain_a_new_similarity(toy, s3e, hom
     after = s3e_core.open_run("old").table()
     assert after["s3e_length"].notna().all()
     assert after["s3e_chrf"].tolist() == pytest.approx(table["s3e_chrf"].tolist(), rel=1e-12)
-    assert json.loads((folder / "manifest.json").read_text())["format"] == 2
+    assert json.loads((folder / "manifest.json").read_text())["format"] == 3
     assert not (folder / "damaged").exists()

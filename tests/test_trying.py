@@ -6,7 +6,7 @@ import pytest
 from support import page
 
 import s3e_core
-from s3e_core.dashboard import trying
+from s3e_core.dashboard import sentence as trying
 from s3e_core.errors import InputError
 from s3e_core.languages import Pair
 

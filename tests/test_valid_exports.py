@@ -13,7 +13,7 @@ from lxml import etree
 from support import INPUTS, back, unavailable
 
 import s3e_core
-from s3e_core.formats.writing_back import Edit
+from s3e_core.formats.writing import Edit
 from s3e_core.records import Sample
 from s3e_core.review.marks import mark
 

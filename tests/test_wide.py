@@ -4,7 +4,7 @@ import pytest
 from support import back, drawn_rows
 
 import s3e_core
-from s3e_core.formats.writing_back import Edit
+from s3e_core.formats.writing import Edit
 
 WIDE = [
     "id,source,DeepL,google,google_score,domain",
@@ -21,7 +21,7 @@ def test_a_wide_table_gives_a_row_for_each_source_and_system(s3e, write):
         ("b/DeepL", "DeepL", "Danke.", None),
         ("b/google", "google", "", 1),
     ]
-    assert rows[0].keys() == {"id", "source", "hypothesis", "system", "domain"}
+    assert rows[0].keys() == {"id", "source", "hypothesis", "system", "domain", "file"}
 
 
 def test_a_limit_keeps_every_system_of_a_source(write):

@@ -4,7 +4,7 @@ from support import INPUTS, back
 
 import s3e_core
 from s3e_core.errors import InputError
-from s3e_core.formats.writing_back import Edit, require_same_tags, write_back
+from s3e_core.formats.writing import Edit, require_same_tags, write_back
 from s3e_core.languages import Pair
 from s3e_core.records import Original
 

@@ -11,9 +11,9 @@ from openpyxl.styles import Font
 from support import back
 
 from s3e_core.errors import InputError
+from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
-from s3e_core.formats.source import File, Reading
-from s3e_core.formats.writing_back import APPROVED, Edit
+from s3e_core.formats.writing import APPROVED, Edit
 
 PO = r"""# A heading.
 msgid ""

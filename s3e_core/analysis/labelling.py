@@ -6,8 +6,8 @@ from pathlib import Path
 
 from s3e_core.analysis.targets import has_direction, numeric_columns
 from s3e_core.errors import InputError
-from s3e_core.formats.labels import read_labels
-from s3e_core.formats.source import File, Reading
+from s3e_core.formats.file import File, Reading
+from s3e_core.formats.scores.read import read_labels
 from s3e_core.measures.catalog import measures
 from s3e_core.settings import require_choice
 from s3e_core.store.quality import given_columns, lower_columns, save_directions

@@ -11,7 +11,7 @@ import pandas as pd
 
 from s3e_core.errors import InputError
 from s3e_core.formats import parquet
-from s3e_core.formats.source import File
+from s3e_core.formats.file import File
 from s3e_core.records import Progress
 from s3e_core.settings import Settings, require_choice
 from s3e_core.store.workspace import Workspace

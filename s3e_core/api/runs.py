@@ -9,13 +9,13 @@ from s3e_core.analysis.draws import draws_table
 from s3e_core.analysis.exporting import export_table
 from s3e_core.api.arguments import PathLike
 from s3e_core.errors import InputError
-from s3e_core.formats.source import File
+from s3e_core.formats.file import File
 from s3e_core.meanings.corpus import glossary, meanings_table
 from s3e_core.review import approval, audit, handoff, marks
 from s3e_core.review.checked import switch
 from s3e_core.review.queue import rank
+from s3e_core.review.read_back import Returned, read_marks
 from s3e_core.review.report import report
-from s3e_core.review.returned import Returned, read_marks
 from s3e_core.review.scope import Scope, ranking_of
 from s3e_core.store import run as stored
 from s3e_core.store.workspace import Workspace, scoring_run

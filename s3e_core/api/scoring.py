@@ -18,8 +18,8 @@ from s3e_core.api.arguments import (
 from s3e_core.api.runs import Run
 from s3e_core.errors import InputError
 from s3e_core.formats.aligned import open_all, with_encodings
+from s3e_core.formats.file import Reading
 from s3e_core.formats.reading import read_corpus
-from s3e_core.formats.source import Reading
 from s3e_core.languages import parse_pair
 from s3e_core.records import Corpus
 from s3e_core.store.xmi_run import XmiRun

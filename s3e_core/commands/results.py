@@ -8,8 +8,8 @@ from s3e_core.api import open_run
 from s3e_core.commands.terminal import assignments, note, write
 from s3e_core.errors import AmbiguousInputError, DamagedError, InputError, StoreError
 from s3e_core.formats import export as tables
-from s3e_core.formats.matching import MATCHES, UnmatchedError
-from s3e_core.formats.source import File, Reading
+from s3e_core.formats.file import File, Reading
+from s3e_core.formats.scores.matching import MATCHES, UnmatchedError
 from s3e_core.store.salvage import salvage
 from s3e_core.store.workspace import Workspace
 

@@ -9,12 +9,12 @@ from typing import Any
 from s3e_core.api import open_run
 from s3e_core.commands.terminal import note, write
 from s3e_core.errors import InputError
-from s3e_core.formats.source import File, Reading
+from s3e_core.formats.file import File, Reading
 from s3e_core.review import approval, handoff, progress
 from s3e_core.review import audit as auditing
 from s3e_core.review.queue import independent_labels, rank, stand_in_note
+from s3e_core.review.read_back import read_marks
 from s3e_core.review.report import report as render_report
-from s3e_core.review.returned import read_marks
 from s3e_core.review.scope import Scope, ranking_of
 
 

@@ -5,7 +5,8 @@ statistics.
 from streamlit.web import cli
 
 from s3e_core import limits
-from s3e_core.dashboard import projector, trying
+from s3e_core.dashboard import sentence
+from s3e_core.dashboard.explorer import projector
 from s3e_core.dashboard.policy import Policy, is_loopback
 from s3e_core.paths import APP
 
@@ -38,4 +39,4 @@ def serve(policy: Policy, host: str, port: int, names: list[str], open_browser: 
         cli.main(["run", str(APP / "app.py"), *arguments], prog_name="s3e")
     finally:
         projector.stop()
-        trying.stop()
+        sentence.stop()

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from s3e_core.errors import InputError
-from s3e_core.formats import wide
-from s3e_core.formats.columns import describe_wordy, read_numbers
+from s3e_core.formats.file import File
 from s3e_core.formats.lines import read_lines
-from s3e_core.formats.source import File
+from s3e_core.formats.table import systems as wide
+from s3e_core.formats.table.columns import describe_wordy, read_numbers
 from s3e_core.records import Corpus
 
 PathLike = str | os.PathLike[str]
@@ -80,7 +80,7 @@ def align(
     if len(given) > 1:
         names = wide.names_of_files([file.name for file in given])
         texts = dict(zip(names, cells.pop("hypothesis"), strict=True))
-        corpus = replace(wide.stack(corpus, texts, {}), original=None)
+        corpus = replace(wide.stack(corpus, texts, {}), originals=())
     for role, columns in cells.items():
         segments = tuple(
             replace(segment, **{role: columns[at % len(columns)][at // wanted]})

@@ -24,8 +24,8 @@ def _lazy(module: str, name: str) -> Function:
     return lambda *args: getattr(import_module(f"s3e_core.formats.{module}"), name)(*args)
 
 
-_DELIMITED = _lazy("delimited", "read_table")
-_DELIMITED_OUT = _lazy("delimited_out", "write_back")
+_DELIMITED = _lazy("delimited.read", "read_table")
+_DELIMITED_OUT = _lazy("delimited.write", "write_back")
 FORMATS = {
     kind.name: kind
     for kind in (
@@ -42,9 +42,9 @@ FORMATS = {
             "jsonl",
             "JSON Lines",
             (".jsonl", ".ndjson", ".json"),
-            read_table=_lazy("jsonl", "read_table"),
+            read_table=_lazy("jsonl.read", "read_table"),
             write=_lazy("export", "as_jsonl"),
-            write_back=_lazy("jsonl_out", "write_back"),
+            write_back=_lazy("jsonl.write", "write_back"),
         ),
         Format(
             "parquet",
@@ -57,17 +57,17 @@ FORMATS = {
             "xlsx",
             "Excel",
             (".xlsx", ".xlsm"),
-            read_table=_lazy("xlsx", "read_table"),
-            write=_lazy("xlsx", "write"),
-            write_back=_lazy("xlsx_out", "write_back"),
+            read_table=_lazy("xlsx.read", "read_table"),
+            write=_lazy("xlsx.read", "write"),
+            write_back=_lazy("xlsx.write", "write_back"),
         ),
         Format(
             "xliff",
             "XLIFF",
             (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".xlf2"),
             roots=("xliff",),
-            read=_lazy("xliff", "read"),
-            write_back=_lazy("xliff_out", "write_back"),
+            read=_lazy("xliff.read", "read"),
+            write_back=_lazy("xliff.write", "write_back"),
         ),
         Format(
             "tmx",
@@ -82,8 +82,8 @@ FORMATS = {
             "po",
             "PO",
             (".po", ".pot"),
-            read=_lazy("po", "read"),
-            write_back=_lazy("po_out", "write_back"),
+            read=_lazy("po.read", "read"),
+            write_back=_lazy("po.write", "write_back"),
         ),
     )
 }

@@ -5,8 +5,8 @@ import re
 from typing import Any
 
 from s3e_core.errors import InputError
-from s3e_core.formats.tags import UNPLACED, lacks_markup, require_same_tags
 from s3e_core.formats.xml import local_name
+from s3e_core.markup.corrections import UNPLACED, lacks_markup, require_same_tags
 
 _WRAPPERS = {"g", "pc", "mrk", "hi"}  # these hold text; the others hold the document's own code
 _MARKER = re.compile(rf'(<\w+ id="[\w.:-]*"/?>|</(?:{"|".join(_WRAPPERS)})>)')

@@ -2,7 +2,7 @@
 
 import io
 
-from s3e_core.formats.source import File, Reading, check_count
+from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.records import Corpus, Segment
 
 TABBED = "Every line has a tab, but there is no header. If these are columns, use --no-header."

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from s3e_core import limits
 from s3e_core.errors import InputError
+from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.formats.lines import read_lines
 from s3e_core.formats.reading import read_table
-from s3e_core.formats.source import File, Reading, check_count
 from s3e_core.languages import find_language, language_name, parse_language
 
 Parallel = dict[str, list[str]]

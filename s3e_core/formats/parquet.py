@@ -9,8 +9,8 @@ import pyarrow.parquet as pq
 
 from s3e_core import limits
 from s3e_core.errors import InputError, first_line
-from s3e_core.formats.grid import HeaderTest, Table
-from s3e_core.formats.source import File, Reading, check_count
+from s3e_core.formats.file import File, Reading, check_count
+from s3e_core.formats.table.grid import HeaderTest, Table
 
 
 def read_table(file: File, _reading: Reading, _test: HeaderTest) -> Table:

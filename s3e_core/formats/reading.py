@@ -10,12 +10,15 @@ import webencodings
 
 from s3e_core import limits
 from s3e_core.errors import InputError
-from s3e_core.formats import delimited, lines, tables, wide, xml
+from s3e_core.formats import lines, xml
 from s3e_core.formats.aligned import align, require_one_encoding
 from s3e_core.formats.catalog import ROOTS, SUFFIXES, Format
-from s3e_core.formats.columns import normalise
-from s3e_core.formats.grid import HeaderTest, Table, names_roles
-from s3e_core.formats.source import File, Reading, check_count, fingerprint
+from s3e_core.formats.delimited import read as delimited
+from s3e_core.formats.file import File, Reading, check_count, fingerprint
+from s3e_core.formats.table import read as tables
+from s3e_core.formats.table import systems as wide
+from s3e_core.formats.table.columns import normalise
+from s3e_core.formats.table.grid import HeaderTest, Table, names_roles
 from s3e_core.records import Corpus
 
 _UNREAD = (
@@ -120,7 +123,7 @@ def read_corpus(
         )
         segments = tuple(replace(segment, **blank) for segment in segments)
         columns = {role: name for role, name in corpus.columns.items() if role not in blank}
-        corpus = replace(corpus, columns=columns, original=None)
+        corpus = replace(corpus, columns=columns, originals=())
     if limit is not None:
         if limit < 1:
             raise InputError("--limit must be 1 or more.")
@@ -144,7 +147,13 @@ def _read(file: File, reading: Reading) -> Corpus:
         corpus = lines.read(file, reading)
     if reading.systems and not corpus.header:
         raise InputError(f"{file.name} has no columns, so --system can't name one. Leave it out.")
-    return replace(corpus, name=file.name, pair=corpus.pair or reading.pair)
+    return replace(
+        corpus,
+        name=file.name,
+        pair=corpus.pair or reading.pair,
+        segments=tuple(replace(segment, file=file.name) for segment in corpus.segments),
+        originals=tuple(replace(original, name=file.name) for original in corpus.originals),
+    )
 
 
 def _check_limits(corpus: Corpus) -> None:

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from s3e_core.errors import InputError
 from s3e_core.formats import xml
+from s3e_core.formats.file import File, Reading
 from s3e_core.formats.inline import flatten, put
-from s3e_core.formats.source import File, Reading
-from s3e_core.formats.writing_back import Edit
+from s3e_core.formats.writing import Edit
 from s3e_core.languages import Pair, find_language, find_locale
 from s3e_core.records import Corpus, Original, Segment
 
@@ -41,7 +41,7 @@ def read(file: File, reading: Reading) -> Corpus:
             )
         )
     original = Original("tmx", file.data, {"pair": list(pair)})
-    return Corpus(segments=tuple(segments), pair=pair, original=original)
+    return Corpus(segments=tuple(segments), pair=pair, originals=(original,))
 
 
 def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> bytes:

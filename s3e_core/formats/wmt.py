@@ -4,7 +4,7 @@ from typing import Any
 
 from s3e_core.errors import AmbiguousInputError
 from s3e_core.formats import xml
-from s3e_core.formats.source import File, Reading
+from s3e_core.formats.file import File, Reading
 from s3e_core.languages import Pair
 from s3e_core.records import Corpus, Segment
 

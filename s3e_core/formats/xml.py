@@ -12,7 +12,7 @@ from lxml import etree
 
 from s3e_core import limits
 from s3e_core.errors import AmbiguousInputError, InputError
-from s3e_core.formats.source import File, Reading, check_count
+from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.languages import Pair, find_language, find_pair
 
 LANG = "{http://www.w3.org/XML/1998/namespace}lang"

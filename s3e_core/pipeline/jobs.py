@@ -19,7 +19,7 @@ from s3e_core.formats.parallel import Parallel
 from s3e_core.languages import Pair
 from s3e_core.records import Corpus, Original
 from s3e_core.settings import Settings, XmiSettings
-from s3e_core.store import files, schema
+from s3e_core.store import files, originals, schema
 from s3e_core.store.workspace import Workspace, check_name
 
 
@@ -62,24 +62,23 @@ class Job:
         ]
 
     def start_scoring(self, corpus: Corpus, pair: Pair, settings: Settings) -> None:
-        original = corpus.original and corpus.original.description
+        kept = [original.description for original in corpus.originals]
         spec: dict[str, Any] = {"pair": pair, "name": corpus.name, "columns": corpus.columns}
-        spec |= {"original": original, "fingerprints": corpus.fingerprints}
+        spec |= {"originals": kept, "fingerprints": corpus.fingerprints}
         table = schema.segments_table(corpus.segments)
         self._submit(
-            {"kind": "score", "settings": asdict(settings), **spec}, table, corpus.original
+            {"kind": "score", "settings": asdict(settings), **spec}, table, corpus.originals
         )
 
     def start_xmi(self, texts: Parallel, settings: XmiSettings) -> None:
-        self._submit({"kind": "xmi", "settings": asdict(settings)}, pa.table(texts), None)
+        self._submit({"kind": "xmi", "settings": asdict(settings)}, pa.table(texts), ())
 
-    def _submit(self, spec: dict[str, Any], table: pa.Table, original: Original | None) -> None:
+    def _submit(self, spec: dict[str, Any], table: pa.Table, kept: tuple[Original, ...]) -> None:
         with self._guard():
             self._require_idle()
             shutil.rmtree(self.path, ignore_errors=True)
             files.write_table(self.path / "input.parquet", table)
-            if original:
-                files.write_bytes(self.path / "original", original.data)
+            originals.write(self.path, kept)
             files.write_json(self.path / "job.json", spec)
             self._launch()
 

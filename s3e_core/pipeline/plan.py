@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from s3e_core.errors import InputError, ModelError
+from s3e_core.findings.calibration import calibration_notes
 from s3e_core.hub import Checkpoint, resolve
 from s3e_core.languages import Pair, find_pair
 from s3e_core.models.catalog import default_translator
 from s3e_core.models.paragraphs import goes_by_sentence
 from s3e_core.pipeline.presets import apply_preset
 from s3e_core.records import Corpus
-from s3e_core.review.reasons.calibration import calibration_notes
 from s3e_core.settings import NO_MODEL_LIMIT, REPLIES_A_REQUEST, SIMILARITIES, Settings, model_roles
 from s3e_core.similarity.protocol import similarity
 from s3e_core.store.folder import RunFolder
@@ -41,7 +41,7 @@ class Plan:
             digest=digest,
             name=corpus.name,
             columns=corpus.columns,
-            original=corpus.original.description if corpus.original else None,
+            originals=[original.description for original in corpus.originals],
             fingerprints=list(corpus.fingerprints),
         )
         return ScoreManifest(

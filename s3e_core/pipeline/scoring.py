@@ -66,7 +66,7 @@ def score_steps(
         whole = (
             earlier if earlier and earlier.finished and earlier.settings == plan.settings else None
         )
-        writer = Writer(path, whole.manifest if whole else manifest, tables(), corpus.original)
+        writer = Writer(path, whole.manifest if whole else manifest, tables(), corpus.originals)
         work = ([_group(rows, corpus.segments, earlier) for rows in chunk] for chunk in chunks)
         if hardware.workers or hardware.cluster:
             from s3e_core.pipeline.cluster import score_on_cluster

@@ -13,9 +13,9 @@ from s3e_core.pipeline.hardware import Hardware, tune_process
 from s3e_core.pipeline.jobs import Job, Status
 from s3e_core.pipeline.scoring import score_steps
 from s3e_core.pipeline.xmi import xmi_steps
-from s3e_core.records import Corpus, Original, Progress
+from s3e_core.records import Corpus, Progress
 from s3e_core.settings import Settings, XmiSettings
-from s3e_core.store import files, schema
+from s3e_core.store import files, migrations, originals, schema
 from s3e_core.store.workspace import Workspace
 
 
@@ -30,11 +30,12 @@ def _steps(job: Job) -> Iterator[Progress]:
         )
     # A job of format 1 describes no original, and has one only of XLIFF.
     original = spec.get("original", (job.path / "original").exists() and {"format": "xliff"})
+    kept = spec.get("originals", migrations.originals_from_2(original, spec["name"]))
     corpus = Corpus(
         segments=schema.segments_from(table),
         name=spec["name"],
         columns=spec["columns"],
-        original=Original.stored(original, job.path),
+        originals=originals.read(job.path, kept),
         fingerprints=tuple(spec.get("fingerprints", ())),
     )
     settings = Settings(**spec["settings"])
@@ -64,8 +65,8 @@ def work(job: Job) -> None:
             job.report(replace(status, state="failed", error=str(error)))
         else:
             job.report(replace(status, state="done"))
-            for name in ("input.parquet", "original"):  # the run has its own copy
-                (job.path / name).unlink(missing_ok=True)
+            for path in (job.path / "input.parquet", *job.path.glob("original*")):
+                path.unlink(missing_ok=True)  # the run has its own copy
 
 
 if __name__ == "__main__":

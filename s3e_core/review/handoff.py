@@ -7,7 +7,7 @@ import pandas as pd
 from s3e_core.errors import InputError
 from s3e_core.formats.catalog import FORMATS, SUFFIXES, Format
 from s3e_core.formats.export import export
-from s3e_core.formats.writing_back import Edit, write_back
+from s3e_core.formats.writing import Edit, write_back
 from s3e_core.review import approval, why
 from s3e_core.review.audit import Audit
 from s3e_core.review.checks import CHECKS
@@ -22,8 +22,8 @@ _COLOUR = "FFD55E00"
 
 def own_format(run: Run) -> Format | None:
     """The format of the user's file, if that can go back out."""
-    original = run.manifest.input.original
-    return FORMATS[original["format"]] if original else None
+    kept = run.manifest.input.originals
+    return FORMATS[kept[0]["format"]] if kept else None
 
 
 def is_own_file(run: Run, suffix: str, asked: bool) -> bool:
@@ -83,7 +83,7 @@ def table_file(run: Run, queue: pd.DataFrame, measure: str, suffix: str) -> byte
     table = _table(run, queue, measure, pieces)
     if kind is FORMATS["csv"]:
         return codecs.BOM_UTF8 + export(table, "csv")  # without it, Excel misreads UTF-8
-    from s3e_core.formats.xlsx import Coloured
+    from s3e_core.formats.xlsx.read import Coloured
 
     coloured = {
         row: Coloured((p.text, _COLOUR if p.is_doubtful else None) for p in found)
@@ -96,8 +96,7 @@ def table_file(run: Run, queue: pd.DataFrame, measure: str, suffix: str) -> byte
 
 def own_file(run: Run, queue: pd.DataFrame | None = None) -> bytes:
     """The user's file with marks, corrections and approval, and a note on what is in `queue`."""
-    original = run.original
-    assert original, "see `own_format`"
+    (original,) = run.originals
     marks, judged = run.annotations.marks, run.texts["hypothesis"].dropna()
     edits = {}
     notes = {} if queue is None else _notes(run, queue)

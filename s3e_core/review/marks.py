@@ -6,7 +6,7 @@ from enum import Enum
 from weakref import WeakKeyDictionary
 
 from s3e_core.errors import InputError
-from s3e_core.formats.writing_back import Edit, require_same_tags, write_back
+from s3e_core.formats.writing import Edit, require_same_tags, write_back
 from s3e_core.settings import require_choice
 from s3e_core.store.annotations import Mark
 from s3e_core.store.run import Run
@@ -102,7 +102,7 @@ def check_correction(run: Run, row: int, correction: str, allow_empty: bool = Fa
 
 def check_writable(run: Run, corrections: Mapping[int, str]) -> None:
     """Refuse now what the user's file could not hold at export."""
-    if corrections and (original := run.original):
+    for original in run.originals if corrections else ():
         edits = {
             copy: Edit("corrected", text)
             for row, text in corrections.items()

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from s3e_core import limits
 from s3e_core.errors import InputError, StoreError, first_line
-from s3e_core.store import files
+from s3e_core.store import files, originals
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace, open_folder
@@ -18,13 +18,13 @@ from s3e_core.store.writer import damaged_parts
 
 # Only these names are ever unpacked, so none can lead outside the run's folder.
 _MEMBER = re.compile(
-    r"manifest\.json|original|(segments|scores|entities|projections|parts/\d+)\.parquet"
+    rf"manifest\.json|{originals.PATTERN}|(segments|scores|entities|projections|parts/\d+)\.parquet"
     r"|annotations/[a-z]+\.json"
 )
 
 
 def _require_sound(run: RunFolder) -> None:
-    _ = run.done, run.input_table, isinstance(run, Run) and run.original
+    _ = run.done, run.input_table, isinstance(run, Run) and run.originals
     if faults := run.annotations.faults:
         raise StoreError(faults[0])
     if damaged := [part.name for part in damaged_parts(run.path)]:

@@ -25,7 +25,7 @@ class Input:
     digest: str
     name: str = ""
     columns: dict[str, str] = field(default_factory=dict)  # role -> name in the file's header
-    original: dict[str, Any] | None = None  # the format and options of the file `original`
+    originals: list[dict[str, Any]] = field(default_factory=list)  # see `Original.description`
     fingerprints: list[str] = field(default_factory=list)  # of each file's content and place
 
 

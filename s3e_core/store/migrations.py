@@ -41,7 +41,21 @@ def _part_from_1(part: pa.Table) -> pa.Table:
     return part.select([c for c in part.column_names if c not in (*blank, "similarities")])
 
 
-_FROM = {1: Migration(_manifest_from_1, _part_from_1)}
+def originals_from_2(original: Fields | None, name: str) -> list[Fields]:
+    return [original | {"name": name}] if original else []
+
+
+def _manifest_from_2(fields: Fields, _folder: Path) -> Fields:
+    """Format 2 keeps one original at most."""
+    given = dict(fields["input"])
+    given["originals"] = originals_from_2(given.pop("original", None), given.get("name", ""))
+    return fields | {"input": given}
+
+
+_FROM = {
+    1: Migration(_manifest_from_1, _part_from_1),
+    2: Migration(_manifest_from_2, lambda part: part),
+}
 FORMAT = len(_FROM) + 1
 
 

@@ -6,8 +6,8 @@ from datetime import datetime
 from pathlib import Path
 
 from s3e_core.errors import InputError, S3EError
+from s3e_core.formats.file import File, Reading, fingerprint
 from s3e_core.formats.reading import read_corpus
-from s3e_core.formats.source import File, Reading, fingerprint
 from s3e_core.store import files
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.run import Run

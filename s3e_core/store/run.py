@@ -12,7 +12,7 @@ from s3e_core.errors import StoreError
 from s3e_core.languages import Pair
 from s3e_core.records import Array, Compared, Corpus, Flag, Original, Segment
 from s3e_core.settings import DEFAULT_ALPHA, Settings
-from s3e_core.store import files, migrations, schema
+from s3e_core.store import files, migrations, originals, schema
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.manifest import ScoreManifest
 from s3e_core.store.scores import Scores
@@ -50,6 +50,11 @@ class Run(RunFolder):
         return schema.segments_from(self.input_table)
 
     @cached_property
+    def bare_segments(self) -> tuple[Segment, ...]:
+        """Without the user's draws, which may be nearly all of the input."""
+        return schema.segments_from(self.input_table.drop_columns("samples"))
+
+    @cached_property
     def extras(self) -> list[dict[str, Any]]:
         """Each segment's other columns. Unlike `segments`, it leaves the user's draws unread."""
         return [json.loads(cell) for cell in self.input_table["extras"].to_pylist()]
@@ -60,13 +65,8 @@ class Run(RunFolder):
         return self.input_table["skip"].is_valid().to_numpy(zero_copy_only=False)
 
     @property
-    def original(self) -> Original | None:
-        given = self.manifest.input
-        try:
-            return Original.stored(given.original, self.path)
-        except OSError as error:
-            remedy = f"put {given.name} there, as it was scored, under this name"
-            raise files.damaged(self.path / "original", error, remedy) from error
+    def originals(self) -> tuple[Original, ...]:
+        return originals.read(self.path, self.manifest.input.originals)
 
     @property
     def corpus(self) -> Corpus:
@@ -77,7 +77,7 @@ class Run(RunFolder):
             name=given.name,
             pair=self.pair,
             columns=given.columns,
-            original=self.original,
+            originals=self.originals,
         )
 
     @cached_property

@@ -40,11 +40,14 @@ _REASONS = pa.list_(
     )
 )
 
-SEGMENTS = pa.schema(
+_CONTENT = pa.schema(
     dict.fromkeys(("id", "source", "hypothesis", "reference"), pa.string())
     | dict.fromkeys(("quality", "hypothesis_logprob"), pa.float64())
     | dict.fromkeys(("extras", "samples", "skip"), pa.string())
 )
+# Where a segment is from is no part of the digest, so a renamed file resumes its run.
+_ORIGIN = dict.fromkeys(("file", "key", "note", "syntax"), pa.string()) | {"max_length": pa.int64()}
+SEGMENTS = pa.unify_schemas([_CONTENT, pa.schema(_ORIGIN)])
 # A part has one row a segment: these columns, its measures, and what they came from.
 ROW = pa.schema(
     dict.fromkeys(("row", "head", "asked", "draws", "distinct"), pa.int32())
@@ -102,7 +105,7 @@ def segments_from(table: pa.Table) -> tuple[Segment, ...]:
     segments = []
     for row in table.to_pylist():
         row["extras"] = json.loads(row["extras"])
-        if row["samples"] is not None:
+        if row.get("samples") is not None:
             row["samples"] = tuple(Sample(*sample) for sample in json.loads(row["samples"]))
         segments.append(Segment(**row))
     return tuple(segments)
@@ -112,7 +115,7 @@ def digest(tables: Iterable[pa.Table]) -> str:
     """Names an input by its content, to tell whether a command resumes the same job."""
     hashed = hashlib.sha256()
     for batch in (batch for table in tables for batch in table.to_batches(_SLICE)):
-        for row in batch.to_pylist():
+        for row in batch.select([c for c in batch.column_names if c not in _ORIGIN]).to_pylist():
             hashed.update(json.dumps(row).encode())
     return hashed.hexdigest()[:32]
 

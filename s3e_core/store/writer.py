@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from s3e_core.records import Original
-from s3e_core.store import files, migrations
+from s3e_core.store import files, migrations, originals
 from s3e_core.store.folder import INPUT, part_paths
 from s3e_core.store.manifest import Manifest
 
@@ -24,9 +24,9 @@ class Writer:
         path: Path,
         manifest: Manifest,
         segments: Iterable[pa.Table],
-        original: Original | None = None,
+        kept: Iterable[Original] = (),
     ) -> None:
-        self.path, self.manifest, self.segments, self.original = path, manifest, segments, original
+        self.path, self.manifest, self.segments, self.kept = path, manifest, segments, kept
         self.number = max((int(part.stem) for part in part_paths(path)), default=0)
         self.started = False
 
@@ -52,8 +52,7 @@ class Writer:
         draft = self.path.with_name(f".{self.path.name}.new")
         shutil.rmtree(draft, ignore_errors=True)
         _write_input(draft, self.segments)
-        if self.original:
-            files.write_bytes(draft / "original", self.original.data)
+        originals.write(draft, self.kept)
         self.manifest.write(draft)
         files.patiently(draft.rename, self.path)
 

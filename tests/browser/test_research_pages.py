@@ -7,7 +7,7 @@ from support import drawn_rows
 from tiny import SENTENCES
 
 import s3e_core
-from s3e_core.dashboard.charts import TALL_ROW
+from s3e_core.dashboard.widgets.charts import TALL_ROW
 
 pytestmark = pytest.mark.browser
 

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from s3e_core.review.checks import numbers, placeholders, tags, wording
-from s3e_core.review.checks.unit import Unit
+from s3e_core.findings import wording
+from s3e_core.findings.numbers import compare as numbers
+from s3e_core.markup import placeholders, tags
+from s3e_core.markup.unit import Unit
 
 
 class Check(NamedTuple):

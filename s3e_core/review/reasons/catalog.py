@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from s3e_core.review.reasons.case import Case, Finding, Span
-from s3e_core.review.reasons.chatter import chatter
-from s3e_core.review.reasons.gaps import addition, omission
-from s3e_core.review.reasons.language import wrong_language
-from s3e_core.review.reasons.negation import negation
-from s3e_core.review.reasons.repetition import repetition
+from s3e_core.findings.case import Case, Finding, Span
+from s3e_core.findings.chatter import chatter
+from s3e_core.findings.gaps import addition, omission
+from s3e_core.findings.language import wrong_language
+from s3e_core.findings.negation import negation
+from s3e_core.findings.repetition import repetition
+from s3e_core.findings.unrelated import unrelated
 from s3e_core.review.reasons.rivals import rival_meanings
-from s3e_core.review.reasons.unrelated import unrelated
 
 
 class Kind(NamedTuple):

@@ -3,15 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from s3e_core.findings.calibration import calibration_for
+from s3e_core.findings.case import Case, Span
 from s3e_core.hub import Checkpoint
 from s3e_core.languages import Pair
-from s3e_core.markup import MARKUP
+from s3e_core.markup import MARKUP, icu
 from s3e_core.meanings.segment import meanings_alpha, rivals_of
 from s3e_core.models.spans import carried
 from s3e_core.records import Compared, Segment
-from s3e_core.review.checks import icu
-from s3e_core.review.reasons.calibration import calibration_for
-from s3e_core.review.reasons.case import Case, Span
 from s3e_core.review.reasons.catalog import Reason, find_reasons
 
 

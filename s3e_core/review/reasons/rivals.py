@@ -1,6 +1,6 @@
 """A source whose draws fall into meanings that exclude each other."""
 
-from s3e_core.review.reasons.case import Case, Finding
+from s3e_core.findings.case import Case, Finding
 
 
 def rival_meanings(case: Case) -> Finding | None:

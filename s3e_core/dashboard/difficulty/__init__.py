@@ -1,0 +1,1 @@
+"""The Language difficulty page."""

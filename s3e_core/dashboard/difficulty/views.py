@@ -1,0 +1,130 @@
+"""The picture and the sections of the Language difficulty page."""
+
+import pandas as pd
+import streamlit as st
+
+from s3e_core.analysis.correlation import STATISTICS
+from s3e_core.analysis.difficulty import Difficulty
+from s3e_core.analysis.difficulty_terms import QUANTITIES, SENTENCES, SIDED, UNSIDED
+from s3e_core.dashboard.difficulty import figures
+from s3e_core.dashboard.url import choose, in_url
+from s3e_core.dashboard.widgets import charts
+from s3e_core.languages import language_name
+
+_BITS = ("xmi", "h_lm", "h_mt")
+_ORDERS = ("Hardest first", "Easiest first", "As in the files")
+
+
+def _names(result: Difficulty) -> pd.Series:
+    sides = result.directions[["src", "tgt"]].map(language_name)
+    return sides["src"] + " to " + sides["tgt"]
+
+
+def _origin(result: Difficulty) -> tuple[list[str], str]:
+    """What a download says of where it is from, and the start of its name."""
+    return ([result.run.signature], result.run.name) if result.run else (result.notes, "published")
+
+
+def overview(result: Difficulty) -> str:
+    """Every direction, and the figures of the one that is chosen."""
+    table, names = result.directions, _names(result)
+    quantities = [quantity for quantity in QUANTITIES if quantity in table]
+    left, right = st.columns([3, 1])
+    with right.container(border=True):
+        direction = st.selectbox(
+            "Direction",
+            list(names.index),
+            format_func=names.__getitem__,
+            **in_url("direction", table["xmi"].idxmin(), names.index),
+        )
+        for term in _BITS:
+            label, meaning = QUANTITIES[term]
+            st.metric(label, f"{table[term][direction]:.1f} bits", help=meaning)
+            if result.run:
+                low, high = table.loc[direction, [f"{term}_low", f"{term}_high"]]
+                st.caption(f"95% interval: {low:.1f} to {high:.1f}")
+    with left:
+        quantity = st.radio(
+            "Show",
+            quantities,
+            format_func=lambda name: QUANTITIES[name][0],
+            help=charts.glossary(QUANTITIES[name] for name in quantities),
+            horizontal=True,
+            **in_url("show", "xmi", quantities),
+        )
+        picture = (
+            figures.paired_bars(table, quantity, result.hub, direction)
+            if result.hub
+            else figures.matrix(table, quantity, result.languages, direction)
+        )
+        charts.selectable(picture, "directions", lambda at: choose(direction=at[0], section=None))
+        st.caption(
+            "Click a bar to open its direction."
+            if result.hub
+            else "Click a cell to open its direction. An empty cell was not measured."
+        )
+    return direction
+
+
+def sentences(result: Difficulty, direction: str) -> None:
+    order = st.radio(
+        f"The sentences of {_names(result)[direction]}",
+        _ORDERS,
+        help="Short sentences have few bits to save, so they tend to come out as hardest.",
+        horizontal=True,
+        **in_url("order", _ORDERS[0], _ORDERS),
+    )
+    table = result.sentences(direction)
+    if order != "As in the files":
+        table = table.sort_values("xmi", ascending=order == "Hardest first")
+    patterns = dict.fromkeys(_BITS, "%.1f")
+    config = charts.explained(SENTENCES, ("source", "reference"), line="%d", **patterns)
+    charts.table(table, column_config=config, row_height=charts.TALL_ROW, height=480)
+    credit, stem = _origin(result)
+    charts.downloads(table, f"{stem}-{direction}", credit)
+
+
+def directions(result: Difficulty) -> None:
+    terms = {name: term for name, term in QUANTITIES.items() if name in result.table}
+    table = result.directions[list(terms)].rename(columns={n: t[0] for n, t in terms.items()})
+    table.insert(0, "Direction", _names(result))
+    charts.explained_table(table, terms, "%.1f")
+    credit, stem = _origin(result)
+    title = "XMI and its two terms, in bits a sentence"
+    charts.downloads(result.table, f"{stem}-xmi", credit, title, paper=table)
+
+
+def into_and_out(result: Difficulty, pivot: str) -> None:
+    paired, name = result.around(pivot), language_name(pivot)
+    if paired.empty:
+        st.caption(f"No language was measured both into and out of {name}.")
+        return
+    st.caption(f"To the right of the line, translating out of {name} is easier than into it.")
+    charts.chart(figures.differences(paired), "differences")
+
+
+def correlations(result: Difficulty, pivot: str) -> None:
+    statistic = st.radio(
+        "Correlation",
+        STATISTICS,
+        format_func=str.capitalize,
+        help="Spearman's asks if two figures put the directions in the same order, and Pearson's "
+        "if they lie on a line. 1 is perfect, 0 chance, and −1 the reverse.",
+        horizontal=True,
+        **in_url("statistic", STATISTICS[0], STATISTICS),
+    )
+    table = result.correlation_table(pivot, statistic)
+    shown = {name.split(",")[0] for name in table["Feature"]}
+    st.caption(
+        "A star marks a correlation that chance would rarely give (p < 0.05, allowing for the "
+        "tests in its column by Bonferroni's rule). A dash is a constant feature, or fewer than "
+        "four directions.",
+        help=charts.glossary(term for term in (UNSIDED | SIDED).values() if term[0] in shown),
+    )
+    charts.table(table, height="content")
+    credit, stem = _origin(result)
+    charts.downloads(
+        table, f"{stem}-features", credit, f"{statistic.capitalize()} correlation with XMI"
+    )
+    if "bleu" in result.table:
+        charts.chart(figures.against_bleu(result.table), "bleu")

@@ -1,0 +1,188 @@
+"""The sections of the Evaluate page below its main table."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from s3e_core.analysis import targets, tuning
+from s3e_core.analysis.comparison import compare, shared_measures
+from s3e_core.analysis.evaluation import Evaluation, evaluate, joined, joined_title, rejection_curve
+from s3e_core.analysis.stability import Stability, stability
+from s3e_core.analysis.targets import find_target
+from s3e_core.dashboard.figures import evaluation as figures
+from s3e_core.dashboard.frame import alerts
+from s3e_core.dashboard.memory import open_run, remember
+from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.text import captions, changed, literal, plain, show_rows
+from s3e_core.dashboard.url import choose, chosen, in_url
+from s3e_core.dashboard.widgets import charts, choices
+from s3e_core.measures.catalog import BLEND, label
+from s3e_core.store.columns import scaled_measures
+from s3e_core.store.run import Run
+from s3e_core.store.workspace import scoring_run
+
+_DRAW_TERMS = (
+    ("ρ", "Spearman's correlation with quality: 1 is a perfect order of the segments, 0 chance."),
+    ("Self-ρ", "How well two subsets of draws agree on the order of the segments."),
+    ("X̂", "The estimate that uses the model's own probability of each draw."),
+    ("X", "The estimate that only counts how often each is drawn."),
+    ("Seed", "The number that decides the luck of the draws."),
+)
+
+
+def saving(run: Run, result: Evaluation) -> None:
+    if Policy.current().read_only:
+        return
+    buttons, alpha = st.container(horizontal=True), result.best_alpha
+    if alpha is not None and buttons.button(f"Save α = {alpha:g} as this run's default"):
+        tuning.save_alpha(run, alpha)
+        choose(alpha=None)
+        st.success("Saved. Pages and exports now start from this α.")
+    if result.tuning.blend and buttons.button("Save the blend", help=BLEND.meaning):
+        tuning.save_blend(run, result.tuning.blend)
+        st.success("Saved. Review now ranks by it, and runs with no labels can borrow it there.")
+
+
+def _pick_measure(names: list[str], key: str) -> str:
+    return choices.pick_measure("Measure", names, **in_url(key, next(iter(names), ""), names))
+
+
+def rejection(result: Evaluation) -> None:
+    st.caption("Set the most uncertain segments aside, and what is kept should get better.")
+    ranked = result.table.sort_values(result.statistic, ascending=False)["measure"].unique()
+    measure = _pick_measure(list(ranked), "rejection_measure")
+    curve = rejection_curve(result.values[measure], result.target.values)
+    charts.chart(figures.rejection(curve, measure, result.target), "rejection")
+
+
+def _study(
+    run: Run, measure: str, alpha: float, against: str | None, lower: bool, seed: Run | None
+) -> Stability:
+    return stability(
+        run, measure, alpha, find_target(run, against, lower).values if against else None, seed
+    )
+
+
+def draws(run: Run, result: Evaluation | None, against: str, lower: bool) -> None:
+    if not run.settings.samples:
+        st.caption("This run has no draws: translations sampled from a model.")
+        return
+    st.caption(
+        "Each point is measured again on separate subsets of the draws, which are translations "
+        "sampled from the model.",
+        help=charts.glossary(_DRAW_TERMS),
+    )
+    left, right = st.columns(2)
+    with left:
+        measure = _pick_measure(scaled_measures(run), "draws_measure")
+    with right:
+        seed = choices.other_run("The same job with another seed", run, "seed", "None")
+    alpha = result.tuning.alphas.get(measure, run.alpha) if result else run.alpha
+    with st.spinner("Measuring the subsets…"):
+        study = remember(_study, run, measure, alpha, against if result else None, lower, seed)
+    table = study.table
+    for y in ("rho", "self_rho"):
+        known = table.dropna(subset=y)
+        if len(known):
+            most = known["draws"].max()
+            left, right = st.columns(2)
+            with left:
+                charts.chart(
+                    figures.by_estimator(known[known["alpha"] == alpha], "draws", y), f"draws_{y}"
+                )
+                st.caption(f"At α = {alpha:g}.")
+            with right:
+                charts.chart(
+                    figures.by_estimator(known[known["draws"] == most], "alpha", y), f"alpha_{y}"
+                )
+                st.caption(f"With {most} draws.")
+    st.info(literal(study.advice))
+    captions(f"On {study.segments} segments. Where α was tuned on this run, that flatters ρ.")
+    charts.downloads(
+        table, f"{run.name}-draws", [run.signature], f"{label(measure)} with fewer draws"
+    )
+
+
+def comparison(run: Run) -> None:
+    st.caption("Two models, or two systems' outputs, on the same sources.")
+    left, right = st.columns(2)
+    with left:
+        other = choices.other_run("Compare with", run, "compare_with")
+    if not other:
+        return
+    with right:
+        measure = _pick_measure(remember(shared_measures, run, other), "compare_measure")
+    result = remember(compare, run, other, measure, choices.alpha_slider(run))
+    st.info(literal(result.summary))
+    st.warning(literal(result.warning))
+    segments = result.segments
+    row = chosen("segment", int(segments.index[0]) + 1, segments.index + 1) - 1
+    _side_by_side(segments.loc[row], row, run, other)
+    st.caption("The largest differences. Click a row to open its segment.")
+    terms = {
+        "value_first": (run.name, f"{label(measure)} in this run."),
+        "value_second": (other.name, f"{label(measure)} in the other run."),
+        "difference": ("Difference", "This run's value, less the other's."),
+        "source": ("Source", "The text that was translated."),
+        "hypothesis_first": ("Translation here", "This run's."),
+        "hypothesis_second": ("Translation there", "The other run's."),
+    }
+    config = charts.explained(terms, list(terms)[3:], **dict.fromkeys(list(terms)[:3], "%.2f"))
+    choices.segment_table(
+        segments.head(200),
+        f"compared_{other.name}_{measure}",
+        column_order=list(terms),
+        column_config=config,
+        row_height=charts.TALL_ROW,
+    )
+    charts.downloads(segments, f"{run.name}-{other.name}", [run.signature, other.signature])
+
+
+def _side_by_side(segment: pd.Series, row: int, run: Run, other: Run) -> None:
+    first, second = segment["hypothesis_first"], segment["hypothesis_second"]
+    with st.container(border=True):
+        show_rows(
+            [
+                ("Source", plain(segment["source"])),
+                (run.name, changed(first, second, removed=False)),
+                (other.name, changed(second, first, removed=False)),
+            ]
+        )
+        st.page_link(
+            "pages/explorer.py",
+            label=f"Explore segment {row + 1}",
+            icon=":material/scatter_plot:",
+            query_params={"run": run.name, "segment": str(row + 1)},
+        )
+
+
+def several(run: Run, against: str, statistic: str, lower: bool) -> None:
+    st.caption("One column for each run. Each can be set against its own column of scores.")
+    names = choices.run_names()
+    results, signatures = {}, []
+    for name in st.multiselect("Runs", names, **in_url("runs", [run.name], names)):
+        each, (left, right) = scoring_run(open_run(name)), st.columns(2)
+        offered = remember(targets.all_targets, each) or ["quality"]
+        default = next(n for n in (against, targets.default_target(each), *offered) if n in offered)
+        target = left.selectbox(
+            literal(f"Set {name} against"),
+            offered,
+            format_func=partial(targets.describe, each),
+            **in_url(f"against_{name}", default, offered),
+        )
+        with right:
+            other = choices.other_run(
+                literal(f"Tune {name} on"), each, f"tune_{name}", "Cross-validation"
+            )
+        is_lower = lower and (name, target) == (run.name, against)
+        with alerts(gentle=True):
+            results[f"{each.pair} ({name})"] = remember(
+                evaluate, each, other, target, statistic=statistic, lower_is_better=is_lower
+            )
+            signatures.append(each.signature)
+    if results:
+        table, title = joined(results), joined_title(results)
+        captions(f"{title}.")
+        charts.table(table, height="content")
+        charts.downloads(table, "runs", signatures, title)

@@ -1,0 +1,1 @@
+"""The Sample explorer page."""

@@ -1,0 +1,120 @@
+"""The workspace's runs, each with what can be done to it."""
+
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from s3e_core.analysis.difficulty import difficulty
+from s3e_core.analysis.exporting import export_table
+from s3e_core.dashboard.frame import alerts
+from s3e_core.dashboard.memory import open_run, remember, remember_scored, workspace
+from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.text import captions, literal
+from s3e_core.dashboard.widgets import choices, jobs
+from s3e_core.dashboard.widgets.next_step import link_to_next_step
+from s3e_core.formats.catalog import EXPORTS
+from s3e_core.formats.export import export
+from s3e_core.languages import Pair
+from s3e_core.pipeline.jobs import Job
+from s3e_core.review.headline import headline
+from s3e_core.store import archive
+from s3e_core.store.run import Run
+from s3e_core.store.schema import scored_columns
+from s3e_core.store.workspace import scoring_run
+from s3e_core.store.xmi_run import XmiRun
+
+
+def show_runs() -> None:
+    home, writable = workspace(), not Policy.current().read_only
+    for name in home.names():
+        with st.container(border=True):
+            about, actions = st.columns([3, 2], vertical_alignment="center")
+            is_busy = home.is_busy(name)
+            about.markdown(f"**{literal(name)}**" + " :blue-badge[Running]" * is_busy)
+            buttons = actions.container(horizontal=True, horizontal_alignment="right")
+            with alerts():
+                run = open_run(name)
+                with about:
+                    captions(_summary(run, home.is_example(name)))
+                    with alerts():
+                        _findings(run)
+                with buttons:
+                    _actions(run, writable and not is_busy and not home.is_example(name))
+            if writable and not is_busy and not home.is_example(name):
+                with buttons.popover("Delete", key=f"delete_{name}"), alerts():
+                    st.write("This removes the run with its labels and marks, for good.")
+                    if st.button("Delete it", key=f"really_{name}", type="primary"):
+                        Job(home, name).dismiss()
+                        home.delete(name)
+                        st.rerun()
+    if writable:
+        with st.expander("Import a run that was downloaded elsewhere"), alerts():
+            if uploaded := st.file_uploader("The run's zip file", "zip"):
+                name = st.text_input("Name it", Path(uploaded.name).stem)
+                if st.button("Import"):
+                    archive.unpack(uploaded, name, home)
+                    st.rerun()
+
+
+def _summary(run: Run | XmiRun, is_example: bool) -> str:
+    what = run.pair.names if isinstance(run, Run) else f"Difficulty among {', '.join(run.texts)}"
+    size = f"{len(run):,}" if run.finished else f"{run.done:,} of {len(run):,}"
+    return f"{what} · {size} segments · {'example' if is_example else run.manifest.created[:10]}"
+
+
+def _findings(run: Run | XmiRun) -> None:
+    if not run.finished:
+        return
+    if isinstance(run, XmiRun):
+        st.markdown(literal(remember_scored(_difficulty, run)))
+        return
+    st.markdown(literal(remember(headline, run)))
+    link_to_next_step(run)
+
+
+def _difficulty(run: XmiRun) -> str:
+    found = difficulty(run)
+    source, target = found.table.loc[found.table["xmi"].idxmin(), ["src", "tgt"]]
+    caution = " Open it for a warning about its figures." if found.warnings else ""
+    return f"{Pair(source, target).names} has the lowest XMI, so it looks hardest.{caution}"
+
+
+def _actions(run: Run | XmiRun, writable: bool) -> None:
+    name = run.name
+    if st.button("Open", key=f"open_{name}"):
+        choices.go_to(name, run.manifest.kind)
+    status = Job(workspace(), name).status()
+    if writable and not (status and status.active):
+        if not run.finished:
+            asked = st.button("Resume", key=f"resume_{name}")
+        else:
+            why = "Add what this run lacks, such as reasons and source words. Its draws are kept."
+            asked = _lacks_columns(run) and st.button("Update", key=f"update_{name}", help=why)
+        if asked:
+            jobs.resume(run)
+            st.rerun()
+    with st.popover("Download", key=f"download_{name}"):
+        label = "The whole run, for another workspace"
+        st.download_button(
+            label, lambda: archive.pack(run), f"{name}.zip", key=f"zip_{name}", on_click="ignore"
+        )
+        for kind in EXPORTS if isinstance(run, Run) else ():
+            st.download_button(
+                f"Scores as {kind}",
+                partial(_scores, run, kind),
+                f"{name}.{kind}",
+                key=f"{kind}_{name}",
+                on_click="ignore",
+            )
+        st.code(run.signature, language=None, wrap_lines=True)
+
+
+def _lacks_columns(run: Run | XmiRun) -> bool:
+    return isinstance(run, Run) and not (
+        set(scored_columns(run.settings.similarities)) <= set(run.manifest.columns)
+    )
+
+
+def _scores(run: Run | XmiRun, kind: str) -> bytes:
+    return export(export_table(scoring_run(run)), kind)

@@ -1,0 +1,89 @@
+"""The Review page's files: tables for a reviewer, their marks back, and the delivery."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from s3e_core.dashboard.frame import alerts
+from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.text import captions, literal, plain, show_rows
+from s3e_core.dashboard.widgets.uploads import settle
+from s3e_core.formats.file import File, Reading
+from s3e_core.review import handoff, progress
+from s3e_core.review.queue import Ranking
+from s3e_core.review.read_back import Returned, read_marks
+from s3e_core.review.report import report
+from s3e_core.store.run import Run
+
+
+def _download(label: str, content: Callable[[], bytes | str], name: str, tip: str) -> None:
+    st.download_button(
+        label, content, name, icon=":material/download:", help=tip, on_click="ignore"
+    )
+
+
+def tables(run: Run, segments: pd.DataFrame, measure: str, what: str) -> None:
+    """`what` is the queue or the audit."""
+    tip = "A reviewer fills in *verdict* (fine or wrong) or *correction*. Then read it back here."
+    for kind in handoff.TABLES:
+        suffix = kind.suffixes[0]
+        content = partial(handoff.table_file, run, segments, measure, suffix)
+        name = f"{run.name}-{'review' if what == 'queue' else what}{suffix}"
+        _download(f"The {what} as {kind.label}", content, name, tip)
+
+
+def own_file(run: Run, queue: pd.DataFrame | None = None) -> None:
+    if kind := handoff.own_format(run):
+        ending = "corrected" if queue is None else "marked for review"
+        tip = "Your own file with the corrections, marks and approval. All else stays as it was."
+        _download(
+            f"Your {kind.label} file, {ending}",
+            partial(handoff.own_file, run, queue),
+            f"{run.name}-{'corrected' if queue is None else 'marked'}{handoff.own_suffix(run)}",
+            tip
+            if queue is None
+            else f"{tip} The queue's segments are flagged, with their reasons.",
+        )
+
+
+def read_back(run: Run) -> None:
+    """An upload is read once, however often the page runs."""
+    if Policy.current().read_only:
+        return
+    with st.popover("Read marks back", icon=":material/upload:"), alerts():
+        label = "A queue or audit file of this run, filled in"
+        uploaded = st.file_uploader(label, key=f"returned_{run.name}", width=560)
+        if uploaded is None:
+            return
+        file, key = File(uploaded.name, uploaded.getvalue()), f"returned_{uploaded.file_id}"
+
+        def read(reading: Reading) -> Returned:
+            if st.session_state.get(f"{key}_overwrite") or key not in st.session_state:
+                st.session_state[key] = read_marks(run, file, reading, key in st.session_state)
+            return st.session_state[key]
+
+        if returned := settle(file, read):
+            (st.warning if returned.problems else st.success)(literal(returned.describe()))
+            if returned.conflicts:
+                label = f"Let the file's marks replace the {returned.conflicts:,} in conflict"
+                st.button(label, key=f"{key}_overwrite")
+            show_rows((f"Segment {each.id}", plain(each.message)) for each in returned.problems)
+            captions(*returned.replaced)
+
+
+def delivery(run: Run, ranking: Ranking) -> None:
+    st.subheader("What goes to the client?", anchor=False)
+    with st.container(horizontal=True):
+        tip = "One page for a client: what was read, found and approved, and how good the rest is."
+        _download("The report", partial(report, run), f"{run.name}-report.html", tip)
+        own_file(run)
+    tally = progress.tally(run, ranking).rename(index=progress.STATES)
+    _counts(tally, "State", "Segments", "Source words")
+    _counts(progress.by_reason(run, ranking), "Reason or check", "Segments", "Read", "Found wrong")
+
+
+def _counts(table: pd.DataFrame, index: str, *columns: str) -> None:
+    named = table.set_axis(columns, axis=1).rename_axis(index)
+    st.table(named.style.format(thousands=","), width="content")

@@ -1,0 +1,93 @@
+"""Asking for a sentence, and trying it in a process that keeps its models until long idle."""
+
+from concurrent.futures import BrokenExecutor
+from functools import cache
+from typing import Any
+
+import streamlit as st
+from loky import ProcessPoolExecutor
+
+from s3e_core.dashboard.frame import alerts
+from s3e_core.dashboard.memory import workspace
+from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.url import choose, chosen
+from s3e_core.dashboard.widgets import forms
+from s3e_core.errors import InputError, ModelError
+from s3e_core.languages import Pair, parse_pair
+from s3e_core.models.catalog import suggestions
+from s3e_core.pipeline.hardware import tune_process
+from s3e_core.pipeline.trying import Tried, one_sentence, try_sentence
+from s3e_core.settings import Settings, model_roles
+
+_IDLE_SECONDS = 1800
+
+
+def _box(name: str) -> str:
+    """The key of a box that follows the URL, as on Back, and otherwise keeps what is typed."""
+    key, asked = f"try_{name}", chosen(name, "")
+    if key not in st.session_state or st.session_state.get(f"{key}_asked") != asked:
+        st.session_state[key] = st.session_state[f"{key}_asked"] = asked
+    return key
+
+
+def ask() -> tuple[str, str, Pair, Settings] | None:
+    """The source, its translation, their languages and the models. None until there is a try.
+
+    The models stay out of the URL, or else a link could make the server fetch any.
+    """
+    stated, pair, asked = Pair("en", "de"), None, None
+    with alerts():
+        stated = asked = parse_pair(chosen("pair", "en>de"))
+    with st.form("sentence", border=False):
+        first, second = st.columns(2)
+        source = first.text_input("Sentence", key=_box("text"))
+        translation = second.text_input("Its translation, if you have one", key=_box("translation"))
+        with alerts():
+            pair = forms.pick_pair(stated) or stated
+        with st.expander("Models"):
+            offered = {s.id: f"{s.megabytes:,} MB, {s.licence}" for s in suggestions(stated)}
+            model = forms.pick_model("Translation model", offered, "try_model")
+            embedder = forms.pick_model_of("embedding", stated)
+        submitted = st.form_submit_button("Show its meanings", type="primary")
+    if submitted and pair:
+        source, translation = source.strip(), translation.strip()
+        choose(text=source, translation=translation or None, pair=">".join(pair), meaning=None)
+        st.rerun()  # the lists of languages and models start from the pair in the URL
+    if not (asked and pair and (source := chosen("text", "").strip())):
+        return None
+    settings = Settings(model=model, embedder=embedder, similarities=("embedding",))
+    return source, chosen("translation", "").strip(), asked, settings
+
+
+@cache
+def _worker() -> Any:
+    return ProcessPoolExecutor(max_workers=1, timeout=_IDLE_SECONDS, initializer=tune_process)
+
+
+def stop() -> None:
+    _worker().shutdown(kill_workers=True)
+    _worker.cache_clear()
+
+
+def tried(source: str, translation: str, pair: Pair, settings: Settings) -> Tried:
+    roles = ("model", *model_roles(settings.similarities))
+    Policy.current().require_allowed(getattr(settings, role) for role in roles)
+    if settings.model and settings.model == settings.embedder:
+        raise InputError(
+            f"{settings.model} can't both translate and compare meanings. Choose two under Models. "
+            "A shared server offers only those that its operator gave with --allow-model."
+        )
+    return _tried(source, translation, pair, repr(settings), settings)
+
+
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _tried(source: str, translation: str, pair: Pair, key: str, _settings: Settings) -> Tried:
+    corpus = one_sentence(source, translation)
+    try:
+        return _worker().submit(try_sentence, corpus, pair, _settings, workspace().cache).result()
+    except BrokenExecutor as error:
+        stop()
+        raise ModelError(
+            "The models' process stopped, perhaps for lack of memory. Try again, or choose a "
+            "smaller model."
+        ) from error

@@ -1,0 +1,172 @@
+"""The controls and sections of the Systems page."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from s3e_core.analysis import systems, targets
+from s3e_core.analysis.agreement import agreement
+from s3e_core.analysis.significance import LEVEL, say_p
+from s3e_core.analysis.stand_in import needs_translator
+from s3e_core.analysis.system_tables import COLUMNS, by_kind, labelled
+from s3e_core.analysis.systems import Ranking
+from s3e_core.dashboard.memory import remember, remember_scored
+from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.text import captions, changed, literal, plain, show_rows
+from s3e_core.dashboard.url import choose, chosen, in_url
+from s3e_core.dashboard.widgets import charts, choices
+from s3e_core.dashboard.widgets import scores as attaching
+from s3e_core.measures import catalog
+from s3e_core.review.checked import details, findings
+from s3e_core.review.reasons import reasons_of
+from s3e_core.store.run import Run
+
+_LISTED = 200
+
+
+def pick_yardstick(run: Run) -> tuple[str, float]:
+    """A measure or a column of scores, and α."""
+    measures = remember(systems.measure_names, run)
+    labels = {name: targets.describe(run, name) for name in remember(targets.all_targets, run)}
+    labels = {name: catalog.label(name) for name in measures} | {
+        name: f"Your scores: {label}" for name, label in labels.items() if name not in measures
+    }
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox(
+            "Rank by",
+            list(labels),
+            format_func=labels.__getitem__,
+            help=charts.glossary((m.label, m.meaning) for m in map(catalog.measure, measures)),
+            width=320,
+            **in_url("measure", next(iter(labels), None), labels, resets=("segment",)),
+        )
+        for free in (
+            other for other in measures if not needs_translator(run, other) and other != name
+        ):
+            st.button(
+                catalog.label(free),
+                help=f"Rank by this, which needs no translator. {catalog.measure(free).meaning}",
+                icon=":material/balance:",
+                on_click=partial(choose, measure=free, segment=None),
+            )
+    is_scores = name in labels and name not in measures
+    if is_scores and targets.has_direction(name) and not Policy.current().read_only:
+        attaching.tick_direction(run, name)
+    has_alpha = name in measures and catalog.measure(name).has_alpha
+    return name, choices.alpha_slider(run) if has_alpha else run.alpha
+
+
+def side_by_side(run: Run, ranking: Ranking) -> None:
+    names, (left, right) = ranking.table["system"].tolist(), st.columns(2)
+    first = left.selectbox("System", names, **in_url("first", names[0], names, ("segment",)))
+    others = [name for name in names if name != first]
+    second = right.selectbox("Against", others, **in_url("second", others[0], others, ("segment",)))
+    pairs = ranking.pairs
+    pair = pairs[pairs["first"].isin([first, second]) & pairs["second"].isin([first, second])]
+    pair = pair.iloc[0]
+    finding = "is clear" if pair["p"] < LEVEL else "could be chance"
+    st.markdown(
+        literal(
+            f"Against {pair['second']}, {pair['first']} wins {pair['wins']:,} segments, ties "
+            f"{pair['ties']:,} and loses {pair['losses']:,}. The gap between their means "
+            f"{finding} ({say_p(pair['p'])})."
+        ),
+        help=COLUMNS["p"][1],
+    )
+    segments = systems.differing(run, ranking, first, second)
+    if segments.empty:
+        st.caption("These two translate every source alike.")
+        return
+    row = chosen("segment", int(segments.index[0]) + 1, segments.index + 1) - 1
+    _segment(run, ranking, segments.loc[row], {"first": first, "second": second})
+    st.caption("Where they differ most. Click a row to see it above.")
+    terms = {
+        "lead": ("Lead", literal(f"By how much {first} is better here. Below 0, it is worse.")),
+        "source": ("Source", "The text that both translated."),
+        "translation_first": (first, "Its translation."),
+        "translation_second": (second, "Its translation."),
+    }
+    choices.segment_table(
+        segments.head(_LISTED),
+        f"differing_{hash((first, second, ranking.title))}",
+        column_order=list(terms),
+        column_config=charts.explained(terms, list(terms)[1:], lead="%+.3f"),
+        row_height=charts.TALL_ROW,
+    )
+    named = segments.assign(first=first, second=second)
+    charts.downloads(named, f"{run.name}-side-by-side", [run.signature])
+
+
+def _segment(run: Run, ranking: Ranking, segment: pd.Series, names: dict[str, str]) -> None:
+    with st.container(border=True):
+        show_rows([("Source", plain(segment["source"]))])
+        sides = zip(st.columns(2), names, reversed(names), strict=True)
+        for column, side, other in sides:
+            row = int(segment[f"segment_{side}"]) - 1
+            text, rival = (segment[f"translation_{each}"] for each in (side, other))
+            with column:
+                show_rows([(names[side], changed(text, rival, removed=False))])
+                captions(
+                    f"{ranking.title}: {segment[f'value_{side}']:.3f}.",
+                    *(detail.sentence for detail in details(run, row)),
+                    *(reason.sentence for reason in reasons_of(run, row)),
+                )
+                st.page_link(
+                    "pages/explorer.py",
+                    label=f"Explore segment {row + 1}",
+                    icon=":material/scatter_plot:",
+                    query_params={"run": run.name, "segment": str(row + 1)},
+                )
+                st.page_link(
+                    "pages/review.py",
+                    label=literal(f"Review {names[side]}"),
+                    icon=":material/checklist:",
+                    query_params={"run": run.name, "system": names[side]},
+                )
+
+
+def _table(run: Run, table: pd.DataFrame, name: str, title: str, alpha: float, *notes: str) -> None:
+    shown = labelled(table)
+    captions(f"{title}.")
+    charts.explained_table(shown, COLUMNS)
+    charts.downloads(
+        shown, f"{run.name}-{name}", [f"{run.signature}|alpha:{alpha:g}", *notes], title
+    )
+
+
+def _faults(run: Run) -> pd.DataFrame:
+    return systems.faults(run, remember_scored(findings, run))
+
+
+def figures(run: Run, ranking: Ranking, alpha: float) -> None:
+    table = ranking.table.join(remember(_faults, run), on="system")
+    _table(run, table, "systems", ranking.title, alpha, *ranking.warnings)
+
+
+def pairs(run: Run, ranking: Ranking, alpha: float) -> None:
+    _table(run, ranking.pairs, "pairs", ranking.title, alpha, *ranking.warnings)
+
+
+def faults(run: Run, ranking: Ranking) -> None:
+    table = by_kind(remember(_faults, run).loc[ranking.table["system"]])
+    if table.shape[1] == 1:
+        st.caption("No segment fails a check, or has a reason for doubt.")
+        return
+    title = "Segments with each kind of fault"
+    st.caption(f"{title}. A failed check is certain. A question mark means a suspicion.")
+    charts.table(table, height="content")
+    charts.downloads(table, f"{run.name}-faults", [run.signature], title)
+
+
+def with_people(run: Run, people: str | None, alpha: float) -> None:
+    names = remember(targets.all_targets, run)
+    against = st.selectbox(
+        "Scores",
+        names,
+        help="What the measures are checked against. People's scores are the best guide.",
+        format_func=partial(targets.describe, run),
+        **in_url("against", people or names[0], names),
+    )
+    title = f"Pairs of systems ordered as by {targets.describe(run, against)}"
+    _table(run, remember(agreement, run, against, alpha), "agreement", title, alpha)

@@ -1,0 +1,161 @@
+"""The settings of a new run."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from s3e_core import limits
+from s3e_core.dashboard.memory import workspace
+from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.text import captions, literal
+from s3e_core.dashboard.widgets.choices import similarity_label
+from s3e_core.languages import Pair, language_name, parse_language, parse_pair
+from s3e_core.models.catalog import LANGUAGES, suggestions
+from s3e_core.models.prompts import CHAT_PROMPT
+from s3e_core.pipeline.jobs import Job, jobs
+from s3e_core.pipeline.plan import has_own_draws, has_translations
+from s3e_core.records import Corpus
+from s3e_core.settings import (
+    DEFAULT_EMBEDDER,
+    NO_MODEL,
+    NO_MODEL_LIMIT,
+    PRECISIONS,
+    SIMILARITIES,
+    Settings,
+)
+from s3e_core.similarity.embedders import language_warning
+from s3e_core.similarity.protocol import similarity
+
+_AUTOMATIC = "Automatic: the best that downloads"
+
+
+def pick_language(label: str, default: str | None, key: str) -> str | None:
+    codes = sorted({*LANGUAGES, *filter(None, [default])}, key=language_name)
+    names = [language_name(code) for code in codes]
+    index = codes.index(default) if default else None
+    name = st.selectbox(label, names, index, accept_new_options=True, key=f"{key}_{default}")
+    return name and (codes[names.index(name)] if name in names else parse_language(name))
+
+
+def pick_pair(stated: Pair | None) -> Pair | None:
+    codes = []
+    for column, label, code in zip(
+        st.columns(2), ("From", "Into"), stated or ("en", None), strict=True
+    ):
+        with column:
+            codes.append(pick_language(label, code, label))
+    return parse_pair(f"{codes[0]}>{codes[1]}") if all(codes) else None
+
+
+def pick_model(
+    label: str, offered: dict[str, str], key: str, automatic: str = _AUTOMATIC
+) -> str | None:
+    """`offered` maps ids to descriptions.
+
+    On a shared server, only the operator's list is offered.
+    """
+    allowed = Policy.current().models
+    if allowed is not None:
+        return st.selectbox(label, sorted(allowed, key=lambda name: name not in offered), key=key)
+    return st.selectbox(
+        label,
+        list(offered),
+        index=None,
+        placeholder=automatic,
+        format_func=lambda name: f"{name} ({offered[name]})" if offered.get(name) else name,
+        accept_new_options=True,
+        help="Choose one, or type any Hugging Face id or local folder.",
+        key=key,
+    )
+
+
+def pick_model_of(name: str, pair: Pair) -> str | None:
+    """The model behind a similarity."""
+    kind = SIMILARITIES[name]
+    offered = {s.id: f"{s.megabytes:,} MB, {s.why}" for s in similarity(name).suggestions(pair)}
+    return pick_model(kind.model_label, offered, kind.model, "Automatic")
+
+
+def _pick_translator(corpus: Corpus, pair: Pair, offered: dict[str, str]) -> str | None:
+    """A file with translations can do without one, and starts so if none is known for its pair."""
+    # OPUS-MT is suggested for every pair, whether or not it has a model for it.
+    is_known = any(s.automatic and "opus-mt" not in s.id for s in suggestions(pair))
+    if has_translations(corpus) and st.checkbox(
+        "Judge the translations with no translation model",
+        not is_known,
+        help=NO_MODEL_LIMIT,
+        key=f"alone_{pair}",
+    ):
+        captions(NO_MODEL_LIMIT)
+        return NO_MODEL
+    return pick_model("Translation model", offered, "model")
+
+
+def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
+    default = Settings()
+    picks: dict[str, Any] = {}
+    left, right = st.columns(2)
+    if has_own_draws(corpus):
+        right.info("The file brings its own draws, so no translation model is needed.")
+    else:
+        with left:
+            offered = {s.id: f"{s.megabytes:,} MB, {s.licence}" for s in suggestions(pair)}
+            picks["model"] = _pick_translator(corpus, pair, offered)
+        picks["samples"] = right.number_input(
+            "Draws for each segment",
+            0,
+            limits.DRAWS,
+            default.samples,
+            step=16,
+            help="0 is a quick pass, enough for a first review queue. Draws can be added later.",
+            disabled=picks["model"] == NO_MODEL,
+        )
+    picks["similarities"] = st.pills(
+        "Ways to compare translations",
+        list(SIMILARITIES),
+        selection_mode="multi",
+        default=default.similarities,
+        format_func=similarity_label,
+        help="; ".join(f"{s.label} compares {s.compares}" for s in SIMILARITIES.values()),
+    )
+    with st.expander("More settings"):
+        for name in picks["similarities"]:
+            if role := SIMILARITIES[name].model:
+                picks[role] = pick_model_of(name, pair)
+        first, second, third = st.columns(3)
+        picks["precision"] = first.selectbox("Precision", PRECISIONS)
+        picks["epsilon"] = second.number_input("ε", 0.0, 0.99, default.epsilon, format="%.3f")
+        picks["seed"] = third.number_input("Seed", 0, value=default.seed)
+        picks["prompt"] = st.text_area("Prompt, for a chat model", placeholder=CHAT_PROMPT) or None
+    if picks.get("model") == NO_MODEL:
+        del picks["samples"]
+    if "embedding" in picks["similarities"]:
+        captions(language_warning(picks["embedder"] or DEFAULT_EMBEDDER, pair))
+    return Settings(**picks)
+
+
+def pick_name(corpus: Corpus) -> str | None:
+    """None if the name would clash with a run, or with a job's input."""
+    key = f"name_{hash(tuple((s.source, s.hypothesis) for s in corpus.segments))}"
+    st.session_state.setdefault(key, free_name(corpus.name))
+    job = Job(workspace(), st.text_input("Name of the run", key=key).strip())
+    status = job.status()
+    if not (
+        job.workspace.find(job.name) or job.holds_other_input(corpus) or (status and status.active)
+    ):
+        return job.name
+    is_mine = st.session_state.get("last_job") == job.name and not job.holds_other_input(corpus)
+    (st.caption if is_mine else st.warning)(
+        literal(f"The name '{job.name}' is in use. Give another to start a new run.")
+    )
+    return None
+
+
+def free_name(file_name: str) -> str:
+    stem = re.sub(r"[^\w]+", "-", Path(file_name).stem)[:50].strip("-") or "run"
+    taken = {*workspace().names(), *(job.name for job, s in jobs(workspace()) if s.state != "done")}
+    return next(
+        n for n in (stem, *(f"{stem}-{i}" for i in range(2, len(taken) + 3))) if n not in taken
+    )

@@ -1,0 +1,135 @@
+"""Starting jobs from a page, and watching them."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from s3e_core.dashboard.flagless import flagless
+from s3e_core.dashboard.frame import alerts
+from s3e_core.dashboard.memory import open_run, workspace
+from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.text import captions, literal
+from s3e_core.dashboard.widgets import choices
+from s3e_core.dashboard.widgets.next_step import link_to_next_step
+from s3e_core.formats.parallel import Parallel
+from s3e_core.languages import Pair
+from s3e_core.pipeline.jobs import Job, Status, jobs
+from s3e_core.pipeline.plan import has_own_draws
+from s3e_core.records import Corpus
+from s3e_core.settings import Settings, XmiSettings, model_roles
+from s3e_core.store.manifest import read_manifest
+from s3e_core.store.run import Run
+from s3e_core.store.workspace import scoring_run
+from s3e_core.store.xmi_run import XmiRun
+
+
+def start_scoring(name: str, corpus: Corpus, pair: Pair, settings: Settings) -> None:
+    translates = not (has_own_draws(corpus) or settings.embedder_alone)
+    roles = ["model"] * translates + ["embedder"] * settings.embedder_alone
+    roles += model_roles(settings.similarities)
+    models = [getattr(settings, role) for role in roles]
+    _job(name, models, settings.endpoint).start_scoring(corpus, pair, settings)
+
+
+def start_xmi(name: str, texts: Parallel, settings: XmiSettings) -> None:
+    models: list[str | None] = [*settings.models.values()] or [None]
+    _job(name, models + [lm for lm in settings.lms.values() if lm != "self"]).start_xmi(
+        texts, settings
+    )
+
+
+def _job(name: str, models: list[str | None], endpoint: str | None = None) -> Job:
+    home = workspace()
+    home.require_changeable(name)
+    # A run that exists goes on with its manifest's models, and an imported one could name any.
+    stored = read_manifest(path).models if (path := home.find(name)) else {}
+    models = models + [
+        model.id for role, model in stored.items() if role != "source_ner" or "/" in model.id
+    ]
+    Policy.current().require_allowed(models, endpoint)
+    st.session_state.last_job = name
+    return Job(home, name)
+
+
+def resume(run: Run | XmiRun, **changes: Any) -> None:
+    if isinstance(run, XmiRun):
+        start_xmi(run.name, run.texts, run.settings)
+    else:
+        start_scoring(run.name, run.corpus, run.pair, replace(run.settings, **changes))
+
+
+def duration(seconds: float) -> str:
+    if seconds < 60:
+        return "under a minute"
+    return f"about {seconds / 60:.0f} min" if seconds < 5400 else f"about {seconds / 3600:.1f} h"
+
+
+def watch(only: str | None = None, kind: str | None = None, lead_on: bool = False) -> None:
+    """The workspace's jobs, refreshed each second while any is at work.
+
+    Of the finished ones, a tab shows only the last that it started or, failing that, saw at work:
+    Home lists their runs. With `lead_on`, that one has a link to the next step.
+    """
+
+    def listed() -> list[tuple[Job, Status]]:
+        return [
+            (job, status)
+            for job, status in jobs(workspace())
+            if only in (None, job.name) and kind in (None, job.kind)
+            if status.state != "done" or job.name == st.session_state.get("last_job")
+        ]
+
+    if Policy.current().read_only:
+        return
+    active = {job.name for job, status in listed() if status.active}
+    if active:
+        st.session_state.setdefault("last_job", min(active))
+
+    @st.fragment(run_every=1 if active else None)
+    def show() -> None:
+        now = listed()
+        if {job.name for job, status in now if status.active} != active:
+            st.rerun()
+        for job, status in now:
+            with st.container(border=True), alerts():
+                _card(job, status, is_alone=len(active) == 1)
+                is_ready = status.state == "done" and job.workspace.find(job.name)
+                if lead_on and is_ready and job.kind == "score":
+                    link_to_next_step(scoring_run(open_run(job.name)))
+
+    show()
+
+
+def _card(job: Job, status: Status, is_alone: bool) -> None:
+    name, counted = literal(job.name), f"{status.done:,} of {status.total:,} segments"
+    has_run = job.workspace.find(job.name) is not None
+    if status.state == "failed":
+        st.error(f"**{name}**: {literal(flagless(status.error))}")
+    elif status.state == "done":
+        st.success(f"**{name}** is finished.")
+    elif status.state == "cancelled":
+        kept = "Finished segments are kept." if has_run else "No segment had been scored yet."
+        st.info(f"**{name}** was cancelled. {kept}")
+    else:
+        pace = (
+            f"{counted}, {duration(status.seconds_left)} left"
+            if status.seconds_left
+            else "loading the models and scoring the first segments"
+        )
+        waiting = "starting" if is_alone else "waiting its turn"
+        doing = waiting if status.state == "queued" else pace
+        st.progress(status.done / (status.total or 1), f"**{name}**: {doing}")
+    captions(*map(flagless, status.notes))
+    buttons = st.container(horizontal=True)
+    if has_run and buttons.button("Open", key=f"job_open_{job.name}", type="primary"):
+        choices.go_to(job.name, job.kind)
+    actions = {"Cancel": job.cancel} if status.active else {"Dismiss": job.dismiss}
+    if status.state in ("failed", "cancelled"):
+        actions = {"Resume" if has_run else "Try again": job.retry} | actions
+    for label, action in actions.items():
+        if buttons.button(label, key=f"job_{label}_{job.name}"):
+            action()
+            if action == job.retry:
+                st.session_state.last_job = job.name
+            st.rerun()

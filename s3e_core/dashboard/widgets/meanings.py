@@ -1,0 +1,134 @@
+"""A segment's meanings and forks, and the draws behind them."""
+
+import textwrap
+from collections.abc import Iterable
+
+import streamlit as st
+
+from s3e_core.analysis.draws import SegmentView
+from s3e_core.dashboard import text
+from s3e_core.dashboard.figures import draws as figures
+from s3e_core.dashboard.figures.style import colour_of
+from s3e_core.dashboard.url import choose, chosen, in_url
+from s3e_core.dashboard.widgets import charts
+from s3e_core.meanings.segment import Meaning, Meanings
+from s3e_core.records import Array
+from s3e_core.words import word_spans
+
+DRAW = "A draw is one translation that the model gave, when asked for the same source many times."
+_COLOURINGS = ("meaning", "probability")
+
+
+def _stressed(sentence: str, spans: Iterable[tuple[int, int]]) -> str:
+    parts, done = [], 0
+    for start, end in sorted(spans):
+        parts += [
+            text.plain(sentence[done:start]),
+            f"<mark>{text.plain(sentence[start:end])}</mark>",
+        ]
+        done = end
+    return "".join([*parts, text.plain(sentence[done:])])
+
+
+def _bar(number: int, meaning: Meaning) -> str:
+    telling = {word for words in meaning.words for word in words.split()}
+    spans = [(a, b) for a, b in word_spans(meaning.text) if meaning.text[a:b] in telling]
+    fill = f"width: {meaning.share:.1%}; background: {colour_of(number)}"
+    return (
+        f'<div class="s3e-text" dir="auto">{_stressed(meaning.text or "(empty)", spans)}</div>'
+        f'<div class="s3e-bar"><div style="{fill}"></div></div>'
+    )
+
+
+def show_meanings(found: Meanings, can_pick: bool = True) -> int | None:
+    """Gives the number of the meaning that was clicked, counted from 0."""
+    source = _stressed(found.source, found.source_spans)
+    st.html(f'<div class="s3e-text s3e-source" dir="auto">{source}</div>')
+    st.markdown(text.literal(found.summary), help=f"Shares are of the draws. {DRAW}")
+    numbers = range(1, len(found.meanings) + 1)
+    picked = chosen("meaning", 0, numbers) if can_pick else 0
+    for number, meaning in zip(numbers, found.meanings, strict=True):
+        name, bar = st.columns([1, 3], vertical_alignment="center")
+        called = (
+            textwrap.shorten(meaning.label, 60, placeholder="…") if found.splits else "Main group"
+        )
+        label = f"**{text.literal(called)}** {meaning.share:.0%}"
+        if can_pick:
+            name.button(
+                label,
+                key=f"meaning_{number}",
+                type="primary" if number == picked else "secondary",
+                width="stretch",
+                wrap=True,
+                on_click=choose,
+                kwargs={"meaning": None if number == picked else number},
+            )
+        else:
+            name.markdown(label)
+        bar.html(_bar(number - 1, meaning))
+    if found.other >= 0.005:
+        st.caption(f"The other {found.other:.0%} of the draws fall into small groups.")
+    return picked - 1 if picked else None
+
+
+def show_forks(found: Meanings, picked: int | None = None) -> None:
+    forks = [fork for fork in found.forks if picked in (None, fork.meaning)]
+    if not forks:
+        return
+    st.markdown(
+        "**Forks**",
+        help="Places where draws of one meaning choose between a few words: two terms, a gender "
+        "or a form of address. Shares are of that meaning's draws.",
+    )
+    rows = []
+    for fork in forks:
+        options = (f"<b>{text.plain(word) or '(nothing)'}</b> {n:.0%}" for word, n in fork.options)
+        within = f" <small>in {text.plain(found.meanings[fork.meaning].label)}</small>"
+        rows.append(
+            (fork.source_word or "", " · ".join(options) + within * (len(found.meanings) > 1))
+        )
+    text.show_rows(rows)
+
+
+def show_draws(
+    view: SegmentView,
+    found: Meanings,
+    picked: int | None,
+    similarity: str,
+    alpha: float,
+    layout: tuple[Array, str],
+    key: str,
+) -> None:
+    """The map beside the list. `layout` has the points, and the name of their method."""
+    texts = view.texts(similarity, alpha)
+    left, right = st.columns(2)
+    with left:
+        colouring = st.radio(
+            "Colour by", _COLOURINGS, horizontal=True, **in_url("colour", "meaning", _COLOURINGS)
+        )
+        figure = figures.draw_map(texts, layout[0], found.meanings, picked, colouring == "meaning")
+        lassoed = [place for (place,) in charts.selectable(figure, f"map_{key}_{picked}")]
+        st.caption(
+            f"{layout[1]}. Larger points were drawn more often, and grey ones are in small groups. "
+            "Click one, or take the lasso from the chart's toolbar, to list them."
+        )
+    with right:
+        own, best = view.distribution.hypothesis, view.best_draw(similarity, alpha)
+        base = best if own is None else view.distribution.texts[own]
+        places = lassoed or (None if picked is None else found.meanings[picked].places)
+        listed = texts[texts["count"] > 0 if places is None else texts.index.isin(places)]
+        listed = listed.sort_values("count", ascending=False, kind="stable")
+        st.markdown(
+            f"**{len(listed)} {'distinct draws' if places is None else 'selected'}**, with their "
+            "differences from the translation",
+            help=DRAW,
+        )
+        with st.container(height=380, border=False):
+            drawn = zip(listed["count"], listed["text"], strict=True)
+            text.show_rows((f"{count}×", text.changed(draw, base)) for count, draw in drawn)
+        st.markdown(
+            "**The most central draw**",
+            help="The draw that the others agree with most: the minimum-Bayes-risk choice. It may "
+            "still have slips of grammar.",
+        )
+        text.show_rows([("", text.changed(best, base))])

@@ -1,0 +1,95 @@
+"""Choosing the scores to judge against, and attaching more."""
+
+from functools import partial
+
+import streamlit as st
+
+from s3e_core.analysis import targets
+from s3e_core.analysis.labelling import attach_labels, set_direction, suggested_name
+from s3e_core.dashboard.frame import alerts
+from s3e_core.dashboard.memory import remember
+from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.text import literal
+from s3e_core.dashboard.url import choose, in_url
+from s3e_core.dashboard.widgets import uploads
+from s3e_core.errors import S3EError
+from s3e_core.formats.file import File, Reading
+from s3e_core.formats.scores.matching import MATCHES
+from s3e_core.formats.scores.read import read_labels
+from s3e_core.store.quality import lower_columns
+from s3e_core.store.run import Run
+
+_LOWER = "Lower is better in this column"
+
+
+def pick_target(run: Run) -> tuple[str, bool]:
+    """The column, and whether lower is better though the run doesn't say so."""
+    names, default = remember(targets.all_targets, run) or ["quality"], targets.default_target(run)
+    against = st.selectbox(
+        "Against",
+        names,
+        format_func=partial(targets.describe, run),
+        help="The scores that say how good each translation really is.",
+        **in_url("against", default if default in names else names[0], names, resets=("lower",)),
+    )
+    if not targets.has_direction(against) or against not in remember(targets.all_targets, run):
+        return against, False
+    is_lower = against in lower_columns(run)
+    if Policy.current().read_only:
+        if is_lower:
+            st.caption(f"{_LOWER}.")
+        return against, not is_lower and st.checkbox(_LOWER, **in_url("lower", False))
+    tick_direction(run, against)
+    return against, False
+
+
+def tick_direction(run: Run, column: str) -> None:
+    key = f"lower_{run.name}_{column}"
+    st.session_state[key] = column in lower_columns(run)
+    st.checkbox(
+        _LOWER,
+        key=key,
+        help="As with HTER, the share of words that an editor changed. It is kept with the "
+        "column, for every page.",
+        on_change=alerts()(lambda: set_direction(run, column, st.session_state[key])),
+    )
+
+
+def attach_scores(run: Run) -> None:
+    Policy.current().require_writable()
+    if outcome := st.session_state.pop("attach_outcome", None):
+        (st.error if outcome[0] == "error" else st.success)(literal(outcome[1]))
+    # Each attachment gets a fresh form, and each file fresh choices: none sticks to the next.
+    form = f"attach_{run.name}_{st.session_state.get('attachments', 0)}"
+    label = "A number a line, a table with a quality column, or comet-score's output"
+    if not (file := uploads.upload(label, key=form)):
+        return
+    form += f"_{hash(file)}"
+    left, right = st.columns(2)
+    suggested = suggested_name(run, file)
+    name = left.text_input("Name of the new column", suggested, key=f"{form}_name").strip()
+    match = right.selectbox(
+        "Match scores to segments",
+        (None, *MATCHES),
+        format_func=lambda way: f"By {way}" if way else "By id if there is one, else by order",
+        key=f"{form}_match",
+    )
+    st.checkbox("Lower is better in this file", key=f"{form}_lower")
+    reading = uploads.settle(
+        file, lambda how: read_labels(file, how, run.segments, name, match) and how
+    )
+    if reading:
+        st.button("Attach", type="primary", on_click=_attach, args=(run, file, reading, form))
+
+
+def _attach(run: Run, file: File, reading: Reading, form: str) -> None:
+    """Reads the widgets afresh: a quick click comes before the rerun that follows typing."""
+    name, lower, match = (st.session_state[f"{form}_{part}"] for part in ("name", "lower", "match"))
+    try:
+        notes = attach_labels(run, file, reading, name.strip(), lower, match)
+    except S3EError as error:
+        st.session_state.attach_outcome = "error", error
+        return
+    st.session_state.attach_outcome = "success", " ".join(notes)
+    st.session_state.attachments = st.session_state.get("attachments", 0) + 1
+    choose(against=name.strip(), section="Attach scores")

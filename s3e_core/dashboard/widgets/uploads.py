@@ -1,0 +1,218 @@
+"""Files that users upload or paste, with a choice offered wherever one is ambiguous."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from s3e_core.dashboard.flagless import flagless
+from s3e_core.dashboard.text import captions, literal
+from s3e_core.errors import AmbiguousInputError, InputError
+from s3e_core.formats.file import ROLES, File, Reading
+from s3e_core.formats.lines import TABBED
+from s3e_core.formats.reading import read_corpus
+from s3e_core.formats.table.grid import names_a_role
+from s3e_core.languages import parse_pair
+from s3e_core.records import Corpus
+
+Result = TypeVar("Result")
+Answers = dict[str, Any]
+_QUESTIONS = {
+    "id": "Id",
+    "source": "Source text",
+    "hypothesis": "Translation",
+    "reference": "Reference",
+    "quality": "Quality score",
+    "encoding": "Encoding",
+    "quotes": "Are the quotes part of the text, or CSV quoting?",
+    "sheet": "Sheet",
+    "pair": "Language pair",
+}
+_FIRST_ROW = {True: "A header, which names the columns", False: "A segment like the others"}
+_OTHER_QUOTES = {"text": "Read the quotes as text", "csv": "Read the quotes as quoting"}
+
+
+def upload(label: str, **options: Any) -> File | None:
+    uploaded = st.file_uploader(label, **options)
+    return File(uploaded.name, uploaded.getvalue()) if uploaded else None
+
+
+def _answers(file: File) -> Answers:
+    return st.session_state.setdefault(f"answers_{file.name}_{hash(file.data)}", {})
+
+
+def settle(file: File, read: Callable[[Reading], Result]) -> Result | None:
+    """Read with the user's answers so far. None while a question is open."""
+    answers = _answers(file)
+    try:
+        return read(
+            Reading(
+                columns={role: answers[role] for role in ROLES if role in answers},
+                systems=tuple(answers.get("systems", ())),
+                encoding=answers.get("encoding"),
+                quotes=answers.get("quotes"),
+                sheet=answers.get("sheet"),
+                pair=parse_pair(answers["pair"]) if "pair" in answers else None,
+                header=answers.get("header", True),
+            )
+        )
+    except AmbiguousInputError as error:
+        st.warning(literal(flagless(error)))
+        if answer := _ask(error, answers, f"ask_{file.name}_{hash(file.data)}_{error.option}"):
+            answers.update(answer)
+            st.rerun()
+    except InputError as error:
+        st.error(literal(flagless(error)))
+    if answers:
+        st.button("Forget my choices for this file", on_click=answers.clear)
+    return None
+
+
+def _ask(error: AmbiguousInputError, answers: Answers, key: str) -> Answers | None:
+    if error.option == "systems":
+        picked = st.multiselect("Translations to judge", error.choices, error.choices, key=key)
+        label = ("Judge the model's own translations", "Judge this column", "Compare these systems")
+        return (
+            _translations(picked) if st.button(label[min(len(picked), 2)], type="primary") else None
+        )
+    if error.option == "source" and "header" not in answers and not names_a_role(error.choices):
+        label_of = _FIRST_ROW.__getitem__
+        header = st.radio("What is the first row?", _FIRST_ROW, None, label_of, key=f"{key}_row")
+        return None if header is None else {"header": header}
+    answer = st.selectbox(_QUESTIONS[error.option], error.choices, index=None, key=key)
+    return {error.option: answer} if answer else None
+
+
+def _translations(columns: list[str]) -> Answers:
+    if len(columns) > 1:
+        return {"systems": columns, "hypothesis": ""}
+    return {"systems": [], "hypothesis": "".join(columns)}
+
+
+def test_set() -> Corpus | None:
+    """Upload or paste, see how it was read, and correct the columns."""
+    file = _source()
+    # Shown even with no source, since Streamlit forgets the files of a widget that it hides.
+    with st.expander("Translations, references or scores in files of their own; other options"):
+        aligned = _aligned()
+        options: dict[str, Any] = {
+            "lower_is_better": st.checkbox("Lower scores are better, as with HTER"),
+            "own_output": st.checkbox(
+                "Ignore the file's translations and scores, and judge the model's own"
+            ),
+            "limit": st.number_input("Only the first segments", 1, value=None, placeholder="All"),
+        }
+    if file is None:
+        return None
+    others = [other for files in aligned.values() for other in files]
+    if not all(map(_is_text, others)):
+        return None
+    aligned = {role: list(map(_with_encoding, files)) for role, files in aligned.items()}
+    corpus = settle(file, lambda reading: _read(file, reading, aligned, options))
+    if corpus:
+        _preview(corpus)
+        if not options["own_output"]:
+            _correct_columns(corpus, _answers(file))
+        if chosen := [answers for answers in map(_answers, (file, *others)) if answers]:
+            st.button("Forget my choices for these files", on_click=_forget, args=chosen)
+    return corpus
+
+
+def _forget(*chosen: Answers) -> None:
+    for answers in chosen:
+        answers.clear()
+
+
+def _source() -> File | None:
+    uploading, pasting = st.tabs(["Upload a file", "Paste text"])
+    with uploading:
+        file = upload("XLIFF, TMX, PO, xlsx, CSV, TSV, JSON, Parquet, WMT XML, MQM, or plain text")
+    text = pasting.text_area("One segment a line, or columns copied from a spreadsheet")
+    if not text.strip():
+        return file
+    pasted = File("pasted.tsv" if "\t" in text else "pasted.txt", text.encode())
+    if file is None:
+        return pasted
+    offered = {literal(f"The file {file.name}"): file, "The pasted text": pasted}
+    question = "There is a file and pasted text. Which is to be scored?"
+    return offered.get(st.radio(question, offered, index=None, horizontal=True) or "")
+
+
+def _aligned() -> dict[str, list[File]]:
+    hints = {
+        "hypothesis": "Give several files to compare systems. Each is named after its file.",
+        "quality": "One file for each file of translations, in the same order.",
+    }
+    aligned = {}
+    for role, column in zip(ROLES[2:], st.columns(3), strict=True):
+        label = f"{_QUESTIONS[role]}, one a line"
+        with column:
+            if role in hints:
+                files = st.file_uploader(label, accept_multiple_files=True, help=hints[role])
+                aligned[role] = [File(file.name, file.getvalue()) for file in files]
+            elif file := upload(label):
+                aligned[role] = [file]
+    return aligned
+
+
+def _is_text(file: File) -> bool:
+    return settle(file, lambda reading: file.text(reading.encoding)) is not None
+
+
+def _with_encoding(file: File) -> File:
+    return replace(file, encoding=_answers(file).get("encoding", "utf-8"))
+
+
+def _read(
+    file: File, reading: Reading, aligned: dict[str, list[File]], options: dict[str, Any]
+) -> Corpus:
+    """Read once, and not again at each change to the rest of the form."""
+    key = (file, reading, aligned, options)
+    if st.session_state.get("read", (None,))[0] != key:
+        st.session_state.read = key, read_corpus(file, reading, aligned=aligned, **options)
+    return st.session_state.read[1]
+
+
+def _preview(corpus: Corpus) -> None:
+    count = len(corpus.segments)
+    said = "**1 segment** was read." if count == 1 else f"**{count:,} segments** were read."
+    st.markdown(said + " These are the first:" * (count > 5))
+    rows = [
+        {_QUESTIONS[role]: getattr(s, role) for role in ROLES} | {"System": s.extras.get("system")}
+        for s in corpus.segments[:5]
+    ]
+    st.dataframe(pd.DataFrame(rows).dropna(axis=1, how="all"), hide_index=True, placeholder="–")
+    captions(*map(flagless, corpus.notes))
+
+
+def _correct_columns(corpus: Corpus, answers: Answers) -> None:
+    if TABBED in corpus.notes:
+        st.button("Read them as columns", on_click=answers.update, kwargs={"header": False})
+    for way, label in _OTHER_QUOTES.items():
+        if any(note.endswith(f"--quotes {way}.") for note in corpus.notes):
+            st.button(label, on_click=answers.update, kwargs={"quotes": way})
+    if not corpus.header:
+        return
+    for role, column in zip(ROLES, st.columns([2, 3, 5, 3, 3]), strict=True):
+        current, label = corpus.columns.get(role), f"{_QUESTIONS[role]} column"
+        held = (role == "hypothesis" and answers.get("systems")) or [current] * bool(current)
+        if not set(held) <= set(corpus.header):  # it comes from a file of its own
+            continue
+        key = f"column_{role}_{held}_{hash(corpus.header)}"
+        if role == "hypothesis":
+            hint = "Choose several to compare systems."
+            picked = column.multiselect(
+                label, corpus.header, held, key=key, help=hint, placeholder="(none)"
+            )
+            answer = _translations(picked) if picked != held else {}
+        else:
+            names = ["", *corpus.header]
+            name = column.selectbox(
+                label, names, names.index(current or ""), lambda name: name or "(none)", key=key
+            )
+            answer = {role: name} if name != (current or "") else {}
+        if answers | answer != answers:
+            answers.update(answer)
+            st.rerun()

@@ -1,0 +1,76 @@
+"""Words that the translation says again, where the source does not."""
+
+import re
+from typing import NamedTuple
+
+from s3e_core.findings.case import Case, Finding, Side, Span
+
+_LOOP = re.compile(r"(.{1,200}?)\1+", re.DOTALL)
+_PHRASE = 4  # words that must recur together, when other words stand between the copies
+# Letters in the copies after the first, beyond twice those of the source.
+_TWICE, _OFTEN, _APART = 14, 6, 45
+
+
+class Repeat(NamedTuple):
+    unit: Span
+    extra: Span  # the copies after the first
+    copies: int
+    size: float  # of `extra`
+
+
+def repetition(case: Case) -> Finding | None:
+    side = case.translation
+    for find in (_loops, _echoes):
+        repeats = find(side)
+        allowed = (
+            2 * max((repeat.size for repeat in find(case.source)), default=0) if repeats else 0
+        )
+        for repeat in sorted(repeats, key=lambda repeat: -repeat.size):
+            least = _APART if find is _echoes else _TWICE if repeat.copies == 2 else _OFTEN
+            if repeat.size >= least + allowed:
+                times = "twice" if repeat.copies == 2 else f"{repeat.copies} times"
+                sentence = (
+                    f"{side.quote(repeat.unit)} stands {times}, and may be repeated by mistake."
+                )
+                return Finding(sentence, (), (repeat.extra,))
+    return None
+
+
+def _coded(side: Side) -> tuple[str, list[int]]:
+    """One character for each word, equal for equal words, and the words' places. No punctuation."""
+    places = [at for at, size in enumerate(side.sizes) if size]
+    codes: dict[str, str] = {}
+    return "".join(codes.setdefault(side.words[at], chr(len(codes))) for at in places), places
+
+
+def _repeat(side: Side, unit: list[int], extra: list[int], copies: int) -> Repeat:
+    size = sum(side.sizes[at] for at in extra if not side.words[at].isdigit())  # 1,000,000,000
+    return Repeat(side.span(unit[0], unit[-1]), side.span(extra[0], extra[-1]), copies, size)
+
+
+def _loops(side: Side) -> list[Repeat]:
+    """Stretches that come again at once."""
+    coded, places = _coded(side)
+    return [
+        _repeat(
+            side, places[m.start() : m.end(1)], places[m.end(1) : m.end()], len(m[0]) // len(m[1])
+        )
+        for m in _LOOP.finditer(coded)
+    ]
+
+
+def _echoes(side: Side) -> list[Repeat]:
+    """Stretches that come again later."""
+    coded, places = _coded(side)
+    found, start = [], _PHRASE
+    while (end := start + _PHRASE) <= len(coded):
+        if coded[start:end] not in coded[:start]:
+            start += 1
+            continue
+        while end < len(coded) and coded[start : end + 1] in coded[:start]:
+            end += 1
+        found.append(
+            _repeat(side, places[start:end], places[start:end], coded.count(coded[start:end]))
+        )
+        start = end
+    return found

@@ -1,0 +1,1 @@
+"""JSON Lines, and JSON that holds a list of objects."""

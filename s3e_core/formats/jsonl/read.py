@@ -1,0 +1,83 @@
+"""JSON Lines, and JSON that holds a list of objects."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from s3e_core import limits
+from s3e_core.errors import InputError
+from s3e_core.formats.file import File, Reading, check_count
+from s3e_core.formats.table.columns import ALIASES
+from s3e_core.formats.table.grid import HeaderTest, Table
+from s3e_core.formats.table.samples import read_samples
+
+_NOT_SPACE = re.compile(r"\S")
+
+
+def read_table(file: File, reading: Reading, _test: HeaderTest) -> Table:
+    values = _values(file.name, file.text(reading.encoding))
+    top = list(islice(values, 2))
+    rows = _unwrapped(top[0]) if len(top) == 1 else chain(top, values)
+    return Table([_row(file.name, number, row) for number, row in enumerate(rows, 1)], [])
+
+
+def key_of_rows(value: Any) -> str | None:
+    """ "segments", if the file's one value is {"segments": [...]}."""
+    if isinstance(value, dict) and not any(key in value for key in ALIASES["source"]):
+        keys = [key for key, held in value.items() if isinstance(held, list) and key != "samples"]
+        if len(keys) == 1 and value[keys[0]] and isinstance(value[keys[0]][0], dict):
+            return keys[0]
+    return None
+
+
+def _unwrapped(value: Any) -> list[Any]:
+    """The rows of a file with one value: a list, an object around one, or a single row."""
+    rows = value if (key := key_of_rows(value)) is None else value[key]
+    return rows if isinstance(rows, list) else [rows]
+
+
+def _row(name: str, number: int, row: Any) -> dict[str, Any]:
+    check_count(name, number)
+    if not isinstance(row, dict):
+        raise InputError(
+            f'Item {number} of {name} is not an object. Write each as {{"source": "…"}}.'
+        )
+    drawn = {}
+    if isinstance(row.get("samples"), list):  # as dictionaries, they take thrice the memory
+        drawn["samples"] = read_samples(f"{name}, segment {number}", row["samples"])
+    _check(row, f"item {number} of {name}")
+    return row | drawn
+
+
+def _values(name: str, text: str) -> Iterator[Any]:
+    """Every JSON value in the text, however they are spread over lines."""
+    # Python writes these though JSON lacks them. NaN is a blank; an infinity stays, as text.
+    decoder = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else name)
+    at = 0
+    while start := _NOT_SPACE.search(text, at):
+        try:
+            value, at = decoder.raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"Line {error.lineno} of {name} is not valid JSON ({error.msg}, at column "
+                f"{error.colno}). Correct it and try again."
+            ) from None
+        except (RecursionError, ValueError):
+            raise InputError(
+                f"{name} is nested more than {limits.NESTING} deep, or has a huge number."
+            ) from None
+        yield value
+
+
+def _check(value: Any, where: str, depth: int = 1) -> None:
+    if isinstance(value, str):
+        if not value.isascii() and value != value.encode(errors="replace").decode():
+            raise InputError(
+                f"A text in {where} has half of a surrogate pair. Correct the \\u escape."
+            )
+    elif isinstance(value, dict | list):
+        limits.enforce(depth, limits.NESTING, f"The nesting of {where}", "Flatten it.")
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check(item, where, depth + 1)

@@ -1,0 +1,1 @@
+"""Scores that come after a run."""

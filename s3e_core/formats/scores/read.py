@@ -1,0 +1,60 @@
+"""Quality scores that come after a run: a number a line, a table, or `comet-score`'s output."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from s3e_core.errors import AmbiguousInputError, InputError
+from s3e_core.formats.catalog import FORMATS, SUFFIXES
+from s3e_core.formats.file import File, Reading
+from s3e_core.formats.lines import read_lines
+from s3e_core.formats.reading import read_table
+from s3e_core.formats.scores.comet import read_comet
+from s3e_core.formats.scores.matching import matched
+from s3e_core.formats.table.columns import candidates, describe_wordy, normalise, read_numbers
+from s3e_core.formats.table.grid import HeaderTest, Table
+from s3e_core.records import Segment
+
+
+def read_labels(
+    file: File, reading: Reading, segments: Sequence[Segment], name: str, match: str | None = None
+) -> tuple[list[float | None], list[str]]:
+    """One score for each segment, to be stored as `name`, and notes on how they were read."""
+    scoring = partial(_scoring_columns, reading, name)
+    table = _table(file, reading, segments, lambda cells: len(scoring(cells)))
+    header = list(dict.fromkeys(column for row in table.rows for column in row))
+    found = scoring(header)
+    if len(found) != 1:
+        raise AmbiguousInputError(
+            f"{file.name} has {'several columns' if found else 'no column'} of quality scores "
+            f"(found: {', '.join(found or header)}).",
+            "quality",
+            found or header,
+        )
+    rows, notes = matched(file.name, table.rows, reading, segments, match)
+    cells = [row.get(found[0]) for row in rows]
+    values, wordy = read_numbers(file.name, cells)
+    if all(value is None for value in values):
+        raise InputError(f"{file.name} holds no scores. Give one number for each segment.")
+    notes += [f"The scores are the column '{found[0]}'."] if len(header) > 2 else []
+    return values, notes + ([describe_wordy(file.name, cells, wordy)] if wordy else [])
+
+
+def _scoring_columns(reading: Reading, name: str, header: list[str]) -> list[str]:
+    """The column that the user chose, else the namesake of the scores, else a usual one."""
+    namesakes = [column for column in header if normalise(column) == normalise(name)]
+    if namesakes and "quality" not in reading.columns:
+        return namesakes
+    return candidates("quality", header, reading)
+
+
+def _table(file: File, reading: Reading, segments: Sequence[Segment], test: HeaderTest) -> Table:
+    if SUFFIXES.get(file.suffix) not in (FORMATS["xlsx"], FORMATS["parquet"]):
+        lines = read_lines(file, reading.encoding)
+        if comet := read_comet(file, lines, reading, segments):
+            return comet
+        if not reading.columns and not read_numbers(file.name, lines[:1])[1]:
+            return Table([{"quality": line} for line in lines], [])
+    named = File(file.name + ".tsv", file.data) if file.suffix not in SUFFIXES else file
+    table = read_table(named, reading, test)
+    assert table is not None
+    return table

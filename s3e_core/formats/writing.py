@@ -1,0 +1,54 @@
+"""A user's file back out, with what review decided and all else as it was."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from s3e_core.formats.catalog import FORMATS
+from s3e_core.languages import Pair
+from s3e_core.markup.corrections import require_same_tags
+from s3e_core.records import Original
+
+__all__ = ["Edit", "require_same_tags", "write_back"]
+
+APPROVED = "Approved by statistics, not read by a person."
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """`text` is the correction, or else the translation that was judged.
+
+    "fine" is a person's verdict. "approved" rests on statistics, and is never shown as a person's.
+    """
+
+    state: Literal["queued", "wrong", "corrected", "fine", "approved"]
+    text: str | None = None
+    comment: str = ""
+
+    @property
+    def needs_review(self) -> bool:
+        return self.state in ("queued", "wrong")
+
+    def replacement(self, held: str) -> str | None:
+        """What takes the place of the file's translation, `held`. None if that stays."""
+        if self.state == "corrected":
+            return self.text or ""
+        return None if self.needs_review or not self._judged_another(held) else self.text
+
+    def note(self, held: str) -> str:
+        """What the file says of it. A doubted translation that the file lacks is quoted."""
+        said = {"approved": APPROVED, "wrong": "" if self.comment else "Marked as wrong."}
+        parts = [said.get(self.state, ""), self.comment]
+        if self.needs_review and self._judged_another(held):
+            parts.append(f"The translation that was judged: {(self.text or '').strip()}")
+        return " ".join(filter(None, parts))
+
+    def _judged_another(self, held: str) -> bool:
+        return self.text is not None and self.text.strip() != held.strip()
+
+
+def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> bytes:
+    """`edits` is keyed by row."""
+    write = FORMATS[original.format].write_back
+    assert write, "a reader keeps the original only of a format that goes back out"
+    return write(original, pair, edits)

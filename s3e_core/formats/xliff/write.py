@@ -1,0 +1,138 @@
+"""An XLIFF file back out: queued segments marked for review, corrections in place, the rest as
+it was.
+"""
+
+import copy
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from lxml import etree
+
+from s3e_core.errors import InputError
+from s3e_core.formats import xml
+from s3e_core.formats.file import File
+from s3e_core.formats.inline import flatten, put
+from s3e_core.formats.writing import Edit
+from s3e_core.formats.xliff.read import Place, places_in, places_of
+from s3e_core.languages import Pair
+from s3e_core.records import Original
+
+
+def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> bytes:
+    root = xml.parse(File("the original XLIFF", original.data))
+    # The run may have been given another pair than the one that the file states.
+    stated = {place.pair for place in places_in(root)} - {None}
+    always_split = original.options.get("always_split", True)  # as in runs that record no options
+    places = places_of(root, pair if len(stated) != 1 else stated.pop(), always_split)
+    settled = {row for row, edit in edits.items() if not edit.needs_review}
+    unsettled = {place.unit for row, place in enumerate(places) if row not in settled}
+    repeated = {places[row].unit: _repeated_tags(places[row].unit) for row in edits}
+    sizes = Counter(place.unit for place in places)
+    for row, edit in sorted(edits.items()):
+        place = places[row]
+        held = flatten(place.target)
+        text, warning = edit.replacement(held), ""
+        if text is not None:
+            warning = put(_target(place), place.source, text, edit.state == "corrected")
+        if warning:
+            unsettled.add(place.unit)
+        label = f"[{place.id}] " * (sizes[place.unit] > 1)
+        was_noted = _remove_notes(place.unit, label)
+        if text is not None or edit.needs_review or (was_noted and edit.state == "fine"):
+            _target(place)
+            state = "needs-review" if warning or edit.needs_review else edit.state
+            _set_state(place, state, is_whole=place.unit not in unsettled)
+            if place.is_version_2 and not root.get("trgLang"):
+                root.set("trgLang", pair.target)  # required once there is a target
+        if note := f"{edit.note(held)} {warning}".strip():
+            _add_note(place, label + note)
+    for unit, before in repeated.items():
+        for name, label in _repeated_tags(unit) - before:
+            raise InputError(
+                f'The correction gives unit {unit.get("id")} a second <{name} id="{label}">, '
+                "which another of its segments has. Leave the tag where the translation has it."
+            )
+    return xml.serialise(root, original.data)
+
+
+def _repeated_tags(unit: Any) -> set[tuple[str, str]]:
+    """Those that the unit's targets hold more than once, and more often than its sources."""
+    sources, targets = (
+        Counter(
+            (xml.local_name(tag), tag.get("id"))
+            for path in (f"{{*}}{side}//*[@id]", f"{{*}}segment/{{*}}{side}//*[@id]")
+            for tag in unit.iterfind(path)
+        )
+        for side in ("source", "target")
+    )
+    return {tag for tag, count in targets.items() if count > max(sources[tag], 1)}
+
+
+def _target(place: Place) -> Any:
+    """The segment's target, made empty if the file has none."""
+    if place.target is not None:
+        return place.target
+    if xml.local_name(place.source) != "mrk":
+        if (made := place.source.getparent().find("{*}target")) is not None:
+            return made
+        after = [place.source, *place.unit.findall("{*}seg-source")][-1]
+        after.addnext(xml.sibling(place.source, "target"))
+        return after.getnext()
+    segmented = place.unit.find("{*}seg-source")
+    whole = place.unit.find("{*}target")
+    if whole is None:
+        segmented.addnext(whole := xml.sibling(segmented, "target"))
+    if not len(whole):  # the source's frame of tags, with every segment emptied
+        frame = copy.deepcopy(segmented)
+        for mark in frame.findall(".//{*}mrk[@mtype='seg']"):
+            mark.text, mark[:] = None, []
+        whole.text, whole[:] = frame.text, list(frame)
+    for mark in whole.findall(".//{*}mrk[@mtype='seg']"):
+        if mark.get("mid") == place.source.get("mid"):
+            return mark
+    return etree.SubElement(whole, place.source.tag, place.source.attrib)
+
+
+def _set_state(place: Place, state: str, is_whole: bool) -> None:
+    """Never higher than "translated": signing off is left to the user's own tool."""
+    needs_review = state == "needs-review"
+    if place.is_version_2:
+        is_initial = needs_review and place.status.get("state", "initial") == "initial"
+        place.status.set("state", "initial" if is_initial else "translated")
+        place.status.set("subState", f"s3e:{state}")
+        return
+    target = place.unit.find("{*}target")
+    # In 1.2 a unit's segments share one state: any that needs review sets it, and it is cleared
+    # only when the whole unit has been settled.
+    if needs_review or is_whole:
+        target.set("state", "needs-review-translation" if needs_review else "translated")
+    if place.status is not None:
+        place.status.set("conf", "Draft" if needs_review else "Translated")
+
+
+def _remove_notes(unit: Any, label: str) -> bool:
+    """What an earlier review said of this segment, which may not hold for its present text."""
+    ours = unit.findall("{*}note[@from='s3e']") + unit.findall("{*}notes/{*}note[@category='s3e']")
+    stale = [note for note in ours if (note.text or "").startswith(label)]
+    for note in stale:
+        (holder := note.getparent()).remove(note)
+        if holder is not unit and holder.find("{*}note") is None:
+            unit.remove(holder)
+    return bool(stale)
+
+
+def _add_note(place: Place, text: str) -> None:
+    unit, note = place.unit, xml.sibling(place.unit, "note", text)
+    if not place.is_version_2:
+        note.set("from", "s3e")
+        before = ("source", "seg-source", "target", "note")
+        [child for child in unit if xml.local_name(child) in before][-1].addnext(note)
+        return
+    note.set("category", "s3e")
+    if unit.find("{*}notes") is None:
+        first = next(
+            e for e in unit if xml.local_name(e) in ("originalData", "segment", "ignorable")
+        )
+        first.addprevious(xml.sibling(unit, "notes"))
+    unit.find("{*}notes").append(note)

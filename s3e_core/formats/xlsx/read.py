@@ -1,0 +1,157 @@
+"""Excel workbooks, in and out. A text is never taken for a formula."""
+
+import io
+import re
+import zipfile
+from typing import Any
+
+import openpyxl
+import pandas as pd
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont, Text
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles import Alignment, Font
+from openpyxl.utils import get_column_letter
+from openpyxl.utils.escape import unescape
+from openpyxl.xml.constants import SHARED_STRINGS
+from openpyxl.xml.functions import iterparse
+
+from s3e_core import limits
+from s3e_core.errors import AmbiguousInputError, InputError, first_line
+from s3e_core.formats import export
+from s3e_core.formats.file import File, Reading, check_count
+from s3e_core.formats.table.grid import HeaderTest, Table, find_header, is_empty, to_table
+
+CELL_LIMIT = 32_767
+_SHEET_ROWS = 1_048_576
+
+
+class Coloured(list[tuple[str, str | None]]):
+    """A cell's text as runs of (text, RGB colour or None)."""
+
+
+class _Reader(ExcelReader):
+    def read_strings(self) -> None:
+        """As stored. openpyxl undoes one escape only, so a typed _x000A_ would become a break."""
+        if part := self.package.find(SHARED_STRINGS):
+            with self.archive.open(part.PartName[1:]) as stream:
+                for _, node in iterparse(stream):
+                    if node.tag.endswith("}si"):
+                        self.shared_strings.append(Text.from_tree(node).content)
+                        node.clear()
+
+
+def _load(data: bytes, computed: bool) -> Any:
+    reader = _Reader(io.BytesIO(data), read_only=True, data_only=computed)
+    reader.read()
+    return reader.wb
+
+
+def read_table(file: File, reading: Reading, test: HeaderTest) -> Table:
+    try:
+        with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        what = f"The unpacked size of {file.name} in bytes"
+        limits.enforce(size, limits.UNPACKED_BYTES, what, "Split the workbook.")
+        values, formulas = (_load(file.data, computed) for computed in (True, False))
+        sheets = {s.title: _rows(file.name, s, formulas[s.title]) for s in values.worksheets}
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl raises whatever its zip and XML layers do
+        raise InputError(
+            f"{file.name} is not a readable xlsx workbook ({first_line(error)}). "
+            "Save it again as .xlsx, with no password."
+        ) from error
+    filled = [title for title, rows in sheets.items() if not all(map(is_empty, rows))]
+    titles = [title for title in filled if find_header(sheets[title], test)[1]] or filled
+    if reading.sheet in sheets:
+        titles = [reading.sheet]
+    elif reading.sheet or len(titles) > 1:
+        cause = f"no sheet '{reading.sheet}'" if reading.sheet else "several sheets"
+        message = f"{file.name} has {cause} ({', '.join(filled)}). Name one with --sheet."
+        raise AmbiguousInputError(message, "sheet", filled)
+    table = to_table(file.name, sheets[titles[0]] if titles else [], reading, test)
+    if len(filled) > 1:
+        table.notes.append(f"Only the sheet '{titles[0]}' was read.")
+    return table._replace(sheet=titles[0])
+
+
+def _rows(name: str, values: Any, formulas: Any) -> list[list[Any]]:
+    for sheet in (values, formulas):
+        sheet.reset_dimensions()  # some programs write wrong ones, which would cut rows off
+    rows, filled = [], 0
+    for shown, typed in zip(values.rows, formulas.values, strict=True):
+        # A formula with no stored result is, in a test set, a text that starts with "=".
+        # One whose result is the empty text has no value either, but the type "str".
+        row = [
+            _cell(t if s.value is None and s.data_type != "str" else s.value)
+            for s, t in zip(shown, typed, strict=True)
+        ]
+        while row and row[-1] == "":
+            row.pop()
+        rows.append(row)
+        filled += bool(row)
+        check_count(name, filled - 1 if len(rows) <= _SHEET_ROWS else len(rows))
+    width = max(map(len, rows), default=0)
+    limits.enforce(width, limits.COLUMNS, f"The number of columns in {name}", "Remove some.")
+    return [row + [""] * (width - len(row)) if row else row for row in rows]
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return unescape(value)
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float) and value.is_integer():
+        return int(value)  # Excel shows a stored 1.0 as 1
+    return value if isinstance(value, int | float) else "" if value is None else str(value)
+
+
+def escape(text: str) -> str:
+    """XML can't hold most control characters; Excel spells them _x000C_."""
+    pattern = r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)"
+    return re.sub(pattern, lambda match: f"_x{ord(match.group()):04X}_", text)
+
+
+def write(frame: pd.DataFrame) -> bytes:
+    header, *rows = export.cells(frame)
+    book = openpyxl.Workbook()
+    sheet = book.worksheets[0]
+    widths = [10] * len(header)
+    wrapped = Alignment(wrap_text=True, vertical="top")
+    for number, row in enumerate([header, *rows], 1):
+        for at, value in enumerate(row):
+            cell = sheet.cell(number, at + 1)
+            cell.alignment = wrapped
+            if not isinstance(value, str | Coloured):
+                cell.value = value
+                continue
+            text = escape(value if isinstance(value, str) else "".join(run for run, _ in value))
+            what = f"The length of the cell '{header[at]}' in row {number}"
+            limits.enforce(len(text), CELL_LIMIT, what, "Excel holds no more: use another format.")
+            cell.value = text if isinstance(value, str) else _rich(value)
+            cell.data_type = "s"
+            widths[at] = max(widths[at], min(len(text) + 2, 60))
+    for at, width in enumerate(widths, 1):
+        sheet.column_dimensions[get_column_letter(at)].width = width
+        sheet.cell(1, at).font = Font(bold=True)
+    sheet.freeze_panes = "A2"
+    buffer = io.BytesIO()
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+def _rich(runs: Coloured) -> CellRichText:
+    # Excel refuses a workbook that has a run of nothing but spaces, so those join a neighbour.
+    merged: list[tuple[str, str | None]] = []
+    for text, colour in runs:
+        if merged and not (text.strip() and merged[-1][0].strip() and colour != merged[-1][1]):
+            before, kept = merged.pop()
+            text, colour = before + text, kept if before.strip() else colour
+        merged.append((text, colour))
+    return CellRichText(
+        [
+            TextBlock(InlineFont(b=True, color=colour), escape(text)) if colour else escape(text)
+            for text, colour in merged
+        ]
+    )

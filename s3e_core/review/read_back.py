@@ -1,0 +1,216 @@
+"""Reading marks back from a queue or audit file that a reviewer has filled in."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from s3e_core.errors import InputError
+from s3e_core.formats.export import unguard
+from s3e_core.formats.file import File, Reading
+from s3e_core.formats.reading import read_table
+from s3e_core.formats.table.columns import normalise
+from s3e_core.review import marks
+from s3e_core.store.annotations import Mark
+from s3e_core.store.run import Run
+
+_SUFFIXES = (".xlsx", ".xlsm", ".csv", ".tsv", ".txt")
+_COLUMNS = ("id", "source", "hypothesis", "verdict", "correction")
+# "Correct" is not among them: it may mean "this is correct" as well as "correct this".
+_VERDICTS = {"ok": "fine", "good": "fine", "bad": "wrong"} | {v: v for v in marks.VERDICTS}
+Cells = dict[str, str]
+
+
+class Problem(NamedTuple):
+    id: str
+    kind: str  # unknown_id, changed_source, changed_translation, unclear, refused or conflict
+    message: str
+
+    def __str__(self) -> str:
+        return f"Segment {self.id}: {self.message}"
+
+
+@dataclass(frozen=True, slots=True)
+class Returned:
+    """Counts are of the file's rows. A row with a problem changes nothing."""
+
+    saved: int
+    unchanged: int  # the run had the mark already
+    blank: int
+    replaced: list[str]  # a sentence for each stored mark that gave way
+    problems: list[Problem]
+
+    @property
+    def conflicts(self) -> int:
+        return sum(problem.kind == "conflict" for problem in self.problems)
+
+    def describe(self) -> str:
+        counts = {
+            "of them replaced another": len(self.replaced),
+            "were stored already": self.unchanged,
+            "row(s) have no mark": self.blank,
+            "row(s) were not taken": len(self.problems),
+        }
+        rest = (f"{count:,} {what}." for what, count in counts.items() if count)
+        return " ".join([f"Saved {self.saved:,} mark(s).", *rest])
+
+
+class _Asked(NamedTuple):
+    id: str
+    row: int
+    mark: Mark
+
+
+class _RowError(Exception):
+    """Its arguments are a problem's kind and message."""
+
+
+def read_marks(
+    run: Run, file: File, reading: Reading | None = None, overwrite: bool = False
+) -> Returned:
+    """Store the file's verdicts and corrections. Rows are found by id, source and translation."""
+    by_id = defaultdict(list)
+    for row, name in enumerate(run.texts["id"]):
+        by_id[_plain(name)].append(row)
+    problems, blank = [], 0
+    asked: list[_Asked] = []
+    for cells in _rows(file, reading or Reading()):
+        try:
+            row = _find(run, by_id.get(_plain(cells["id"]), []), cells)
+            if wanted := _mark(run, row, cells):
+                asked.append(_Asked(cells["id"], row, wanted))
+            blank += wanted is None
+        except _RowError as error:
+            problems.append(Problem(cells["id"], *error.args))
+    refused = _unwritable(run, [each for each in asked if each.mark.correction is not None])
+    asked = [each for each in asked if each not in refused]
+    problems += [Problem(each.id, "refused", message) for each, message in refused.items()]
+    with run.annotations.locked():
+        held = run.annotations.marks
+        new = [each for each in asked if not _adds_nothing(each.mark, held.get(each.row))]
+        taken, clashes = _reconcile(run, new, overwrite)
+        marks.save(run, {each.row: each.mark for each in taken})
+    replaced = [
+        f"Segment {name}: {marks.describe(wanted)} replaced {marks.describe(held[row])}."
+        for name, row, wanted in taken
+        if row in held
+    ]
+    return Returned(len(taken), len(asked) - len(new), blank, replaced, problems + clashes)
+
+
+def _rows(file: File, reading: Reading) -> list[Cells]:
+    def score(header: list[str]) -> int:
+        named = set(map(normalise, header)).intersection(_COLUMNS)
+        return len(named) if "id" in named and named & {"verdict", "correction"} else 0
+
+    if file.suffix not in _SUFFIXES:
+        raise InputError(f"Marks are read from .xlsx or .csv, and {file.name} is neither.")
+    is_text = file.suffix not in (".xlsx", ".xlsm")
+    # A spreadsheet quotes its cells by rule, as the queue's own CSV does.
+    table = read_table(file, replace(reading, quotes=reading.quotes or "csv"), score)
+    if table is None or (table.rows and not score(list(table.rows[0]))):
+        raise InputError(
+            f"{file.name} needs the columns id, and verdict or correction. Fill in a queue or "
+            "audit file of this run, and keep its header."
+        )
+    return [
+        {normalise(name): unguard(str(c)) if is_text else str(c) for name, c in row.items()}
+        for row in table.rows
+    ]
+
+
+def _plain(text: str) -> str:
+    """Less what a spreadsheet changes on saving: spaces, line ends, and 007 or 1,50 as a number."""
+    text = " ".join(unicodedata.normalize("NFC", text).split())
+    if re.fullmatch(r"[-+]?\d{1,15}([.,]\d+)?", text):
+        return str(float(text.replace(",", ".")))
+    return text.upper() if text.casefold() in ("true", "false") else text
+
+
+def _find(run: Run, rows: list[int], cells: Cells) -> int:
+    """Ids may repeat in a run, as when it has several systems."""
+    if not rows:
+        raise _RowError("unknown_id", "The run has no segment with this id.")
+    rows = [row for row in rows if not run.skipped[row]]
+    if not rows:
+        raise _RowError("refused", "The run's file says to leave this segment alone.")
+    if "source" in cells:
+        rows = [r for r in rows if _plain(run.texts["source"][r]) == _plain(cells["source"])]
+        if not rows:
+            raise _RowError("changed_source", "The source is not the one in the run.")
+    if "hypothesis" in cells:
+        rows = [r for r in rows if _plain(marks.translation(run, r)) == _plain(cells["hypothesis"])]
+        if not rows:
+            message = "The translation is not the one in the run. Put a new one under 'correction'."
+            raise _RowError("changed_translation", message)
+    rows = [row for row in rows if run.texts["id"][row] == cells["id"]] or rows
+    if not set(rows) <= set(marks.copies(run, rows[0])):
+        message = "Several segments have this id. Keep the columns 'source' and 'hypothesis'."
+        raise _RowError("unclear", message)
+    return rows[0]
+
+
+def _mark(run: Run, row: int, cells: Cells) -> Mark | None:
+    typed, correction = cells.get("verdict", "").strip(), cells.get("correction", "")
+    verdict = _VERDICTS.get(typed.casefold().rstrip(".!"))
+    if typed and verdict is None:
+        raise _RowError("unclear", f"'{typed}' is no verdict. Write fine or wrong.")
+    is_unchanged = correction.strip() == marks.translation(run, row).strip()
+    if correction.strip() and not is_unchanged:
+        if verdict == "fine":
+            raise _RowError("unclear", "It is marked fine, but has a correction. Remove one.")
+        try:
+            marks.check_correction(run, row, correction)
+        except InputError as error:
+            raise _RowError("refused", str(error)) from error
+        return Mark("corrected", correction)
+    if verdict in ("fine", "wrong"):
+        return Mark(verdict)
+    held = run.annotations.marks.get(row)
+    if verdict and held and held.correction is not None and not held.correction.strip():
+        return held  # an empty correction, which was confirmed
+    if verdict or correction.strip():
+        cause = "the same as the translation" if correction.strip() else "empty"
+        raise _RowError("unclear", f"The correction is {cause}. Mark it fine or wrong instead.")
+    return None
+
+
+def _unwritable(run: Run, asked: list[_Asked]) -> dict[_Asked, str]:
+    """Each try writes the user's whole file, so the faulty corrections are found by halving."""
+    corrections = {each.row: each.mark.correction or "" for each in asked}
+    try:
+        marks.check_writable(run, corrections)
+    except InputError as error:
+        if len(asked) == 1:
+            return {asked[0]: str(error)}
+        half = len(asked) // 2
+        return _unwritable(run, asked[:half]) | _unwritable(run, asked[half:])
+    return {}
+
+
+def _adds_nothing(mark: Mark, other: Mark | None) -> bool:
+    """A correction says that the translation is wrong, and more."""
+    if other is None or mark.correction is None:
+        return other is not None and mark.is_wrong == other.is_wrong
+    return other.correction is not None and mark.correction.strip() == other.correction.strip()
+
+
+def _reconcile(run: Run, new: list[_Asked], overwrite: bool) -> tuple[list[_Asked], list[Problem]]:
+    """The rows that agree with their copies in the file, and with the store. And the others."""
+    held, taken, problems = run.annotations.marks, [], []
+    versions = defaultdict(list)
+    for each in new:
+        versions[marks.copies(run, each.row)[0]].append(each.mark)
+    for name, row, own in new:
+        rivals = versions[marks.copies(run, row)[0]]
+        wanted = next((mark for mark in rivals if mark.correction is not None), own)
+        if not all(_adds_nothing(mark, wanted) for mark in rivals):
+            message = "The file has the same source and translation again, with another mark."
+            problems.append(Problem(name, "unclear", message))
+        elif row in held and not (overwrite or _adds_nothing(held[row], wanted)):
+            message = f"The file has {marks.describe(wanted)}, but the run keeps "
+            problems.append(Problem(name, "conflict", f"{message}{marks.describe(held[row])}."))
+        else:
+            taken.append(_Asked(name, row, wanted))
+    return taken, problems
