@@ -14,6 +14,8 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\
 _WORD = regex.compile(rf"(?:(?![{UNSPACED}])\w)+|(?!\s)\X")
 _TOKEN = regex.compile(f"(?P<markup>{MARKUP.pattern})|{_WORD.pattern}")
 _IS_UNSPACED = regex.compile(f"[{UNSPACED}ー]")
+# Where simplemma's code for a language is not ours.
+_DICTIONARIES = {"bs": "hbs", "hr": "hbs", "sr": "hbs", "no": "nb", "fil": "tl"}
 _STEM = 4  # letters that two forms of a word share, at the least
 _ENDINGS = 2  # letters that their two endings have between them, at the most
 
@@ -34,6 +36,25 @@ def is_punctuation(character: str) -> bool:
 def is_unspaced(word: str) -> bool:
     """Whether this is a character of a script that puts no spaces between its words."""
     return bool(_IS_UNSPACED.match(word))
+
+
+@lru_cache(maxsize=100_000)
+def lemma(word: str, language: str) -> str:
+    """A word's dictionary form, case-folded: "pflanze" for Pflanzen, "zahlen" for gezahlt.
+
+    It is a key to compare words by, not a text to show. The word is looked up with no context, and
+    its case counts: Zahlen gives "zahl". `language` is a code, such as de or sr-Latn. In a language
+    that simplemma lacks, every form is a word of its own.
+    """
+    import simplemma
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    code = language.partition("-")[0]
+    code = _DICTIONARIES.get(code, code)
+    if word and code in SUPPORTED_LANGUAGES:
+        # A language loads in a second or two. Unpacked, German would take 110 MB in place of 25.
+        word = simplemma.lemmatize(word, code, low_memory=True)
+    return unicodedata.normalize("NFKC", word).casefold()
 
 
 def word_families(vocabulary: Sequence[str]) -> dict[str, int]:
