@@ -1,11 +1,16 @@
+from dataclasses import replace
+
 import pytest
 from lxml import etree
 from support import INPUTS, back
 
 import s3e_core
 from s3e_core.errors import InputError
-from s3e_core.formats.writing import Edit, require_same_tags, write_back
+from s3e_core.formats.file import File, Reading
+from s3e_core.formats.reading import read_corpus
+from s3e_core.formats.writing import Edit, check_correction, write_back
 from s3e_core.languages import Pair
+from s3e_core.markup.corrections import require_same_tags
 from s3e_core.records import Original
 
 
@@ -137,11 +142,44 @@ def test_xliff_never_gets_an_id_twice():
     tag = '<x id="1"/>'
     doubled = xliff_1(f"<source>a{tag}</source><target>b{tag}{tag}</target>")
     with pytest.raises(InputError, match="2 times"):
-        back("a.xlf", doubled, {0: Edit("corrected", f"c{tag}{tag}")})
+        check("a.xlf", doubled, f"c{tag}{tag}")
     marks = '<mrk mtype="seg" mid="1">a{}</mrk><mrk mtype="seg" mid="2">b{}</mrk>'.format
     moved = f"<source/><seg-source>{marks(tag, '')}</seg-source><target>{marks('', tag)}</target>"
-    with pytest.raises(InputError, match='second <x id="1">'):
-        back("a.xlf", xliff_1(moved), {0: Edit("corrected", f"c{tag}")})
+    with pytest.raises(InputError, match='second <x id="1"/>'):
+        check("a.xlf", xliff_1(moved), f"c{tag}")
+    written = back("a.xlf", xliff_1(moved), {0: Edit("corrected", f"c{tag}")})
+    assert len(etree.fromstring(written).findall(".//target//x")) == 1
+
+
+def check(name, data, correction):
+    """With all but the first bytes of the file gone, which shows that it is not read."""
+    corpus = read_corpus(File(name, data), Reading())
+    original = replace(corpus.originals[0], data=data[:4])
+    check_correction(original, Pair("en", "de"), 0, corpus.segments[0], correction)
+
+
+LATIN = b'msgid ""\nmsgstr "Content-Type: text/plain; charset=ISO-8859-1"\nmsgid "a"\nmsgstr "b"'
+WRAPPED = xliff_1('<source><g id="1">a</g></source>')
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "correction", "words"),
+    [
+        ("a.csv", b"src,mt\na,b", "c\0", "U.0000"),
+        ("a.jsonl", b'{"src": "a"}', "c\ud800", "U.D800"),
+        ("a.tsv", b"src\tmt\na\tb", "c\nd", "a line break"),
+        ("a.po", LATIN, "€", "has no '€'"),
+        ("a.po", LATIN, "\x04", "U.0004"),
+        ("a.xlf", WRAPPED, "\x1b", "U.001B"),
+        ("a.xlf", WRAPPED, '<g id="1">c', "never closes"),
+        ("a.xlf", WRAPPED, '</g>c<g id="1">', "no such tag is open"),
+        ("a.xlf", WRAPPED, '<g id="1" >c</g>', "Write it just so"),
+    ],
+)
+def test_one_correction_is_checked_without_the_file(name, data, correction, words):
+    check(name, data, "Größe, klein")
+    with pytest.raises(InputError, match=words):
+        check(name, data, correction)
 
 
 def test_a_second_review_replaces_the_note_of_the_edited_segment_alone():

@@ -18,25 +18,29 @@ class Format:
     read_table: Function | None = None  # (File, Reading, HeaderTest) -> Table, for named columns
     write: Function | None = None  # (DataFrame) -> bytes, for an export
     write_back: Function | None = None  # (Original, Pair, {row: Edit}) -> bytes
+    check: Function | None = None  # (Original, row, Segment, correction): can it be written back?
 
 
 def _lazy(module: str, name: str) -> Function:
     return lambda *args: getattr(import_module(f"s3e_core.formats.{module}"), name)(*args)
 
 
+def _back(module: str) -> dict[str, Any]:
+    return {"write_back": _lazy(module, "write_back"), "check": _lazy(module, "check")}
+
+
 _DELIMITED = _lazy("delimited.read", "read_table")
-_DELIMITED_OUT = _lazy("delimited.write", "write_back")
 FORMATS = {
     kind.name: kind
     for kind in (
-        Format("tsv", "TSV", (".tsv", ".tab"), read_table=_DELIMITED, write_back=_DELIMITED_OUT),
+        Format("tsv", "TSV", (".tsv", ".tab"), read_table=_DELIMITED, **_back("delimited.write")),
         Format(
             "csv",
             "CSV",
             (".csv",),
             read_table=_DELIMITED,
             write=_lazy("export", "as_csv"),
-            write_back=_DELIMITED_OUT,
+            **_back("delimited.write"),
         ),
         Format(
             "jsonl",
@@ -44,7 +48,7 @@ FORMATS = {
             (".jsonl", ".ndjson", ".json"),
             read_table=_lazy("jsonl.read", "read_table"),
             write=_lazy("export", "as_jsonl"),
-            write_back=_lazy("jsonl.write", "write_back"),
+            **_back("jsonl.write"),
         ),
         Format(
             "parquet",
@@ -59,7 +63,7 @@ FORMATS = {
             (".xlsx", ".xlsm"),
             read_table=_lazy("xlsx.read", "read_table"),
             write=_lazy("xlsx.read", "write"),
-            write_back=_lazy("xlsx.write", "write_back"),
+            **_back("xlsx.write"),
         ),
         Format(
             "xliff",
@@ -67,7 +71,7 @@ FORMATS = {
             (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".xlf2"),
             roots=("xliff",),
             read=_lazy("xliff.read", "read"),
-            write_back=_lazy("xliff.write", "write_back"),
+            **_back("xliff.write"),
         ),
         Format(
             "tmx",
@@ -75,7 +79,7 @@ FORMATS = {
             (".tmx",),
             roots=("tmx",),
             read=_lazy("tmx", "read"),
-            write_back=_lazy("tmx", "write_back"),
+            **_back("tmx"),
         ),
         Format("wmt", "WMT XML", (".xml",), roots=("dataset",), read=_lazy("wmt", "read")),
         Format(
@@ -83,7 +87,7 @@ FORMATS = {
             "PO",
             (".po", ".pot"),
             read=_lazy("po.read", "read"),
-            write_back=_lazy("po.write", "write_back"),
+            **_back("po.write"),
         ),
     )
 }

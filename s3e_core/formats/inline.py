@@ -2,14 +2,17 @@
 
 import copy
 import re
+from collections import Counter
 from typing import Any
 
 from s3e_core.errors import InputError
-from s3e_core.formats.xml import local_name
+from s3e_core.formats.xml import ILLEGAL, local_name
 from s3e_core.markup.corrections import UNPLACED, lacks_markup, require_same_tags
 
 _WRAPPERS = {"g", "pc", "mrk", "hi"}  # these hold text; the others hold the document's own code
-_MARKER = re.compile(rf'(<\w+ id="[\w.:-]*"/?>|</(?:{"|".join(_WRAPPERS)})>)')
+MARKER = re.compile(
+    r'<\w+ id="[\w.:-]*"/>|<(?:{0}) id="[\w.:-]*">|</(?:{0})>'.format("|".join(_WRAPPERS))
+)
 # Kinds of `mrk`. Tracked changes are read as accepted, and a segment's bounds are no tag.
 _DELETED = {"x-sdl-deleted", "x-sdl-feedback-deleted", "del"}
 _TRANSPARENT = {"x-sdl-added", "x-sdl-feedback-added", "ins", "seg"}
@@ -37,22 +40,44 @@ def flatten(element: Any, seen: dict[str, Any] | None = None) -> str:
     return "".join(parts)
 
 
+def check(source: str, held: str, text: str) -> None:
+    """Refuse a text that can't become XML with the elements of its source and translation."""
+    if found := ILLEGAL.search(text):
+        raise InputError(
+            f"The correction has the control character U+{ord(found[0]):04X}, which XML can't "
+            "hold. Remove it."
+        )
+    known = Counter(MARKER.findall(source)) | Counter(set(MARKER.findall(held)))
+    written = [marker for marker in MARKER.findall(text) if marker in known]
+    for marker in (marker for marker in known if not marker.startswith("</")):
+        if marker not in written and marker.removesuffix(">").removesuffix("/") in text:
+            raise InputError(f"The correction changes {marker}. Write it just so.")
+        if (count := written.count(marker)) > known[marker]:
+            raise InputError(f"The correction has {marker} {count} times. Remove the extra one.")
+    opened: list[str] = []
+    for marker in written:
+        if not marker.startswith("</"):
+            opened += [marker] * (not marker.endswith("/>"))
+        elif not opened or not opened.pop().startswith(f"<{marker[2:-1]} "):
+            raise InputError(f"The correction has {marker} where no such tag is open. Move it.")
+    if opened:
+        raise InputError(f"The correction never closes {opened[-1]}. Add its closing tag.")
+
+
 def put(target: Any, source: Any, text: str, is_correction: bool) -> str:
     """Replace the target's content by `text`. Gives a warning if it goes without the source's tags.
 
-    A correction's tags must be sound. A translation made elsewhere may well lack the file's.
+    A correction has been checked. A translation made elsewhere may well lack the file's tags.
     """
-    warning = UNPLACED * lacks_markup(flatten(source), text)
+    original, held = flatten(source), flatten(target)
+    text, warning = ILLEGAL.sub(" ", text), UNPLACED * lacks_markup(original, text)
     try:
-        require_same_tags(flatten(source), text, flatten(target))
+        check(original, held, text)
+        if not is_correction:
+            require_same_tags(original, text, held)
     except InputError:
-        if is_correction:
-            raise
-        text, warning = _MARKER.sub("", text), UNPLACED
-    try:
-        _refill(target, source, text)
-    except ValueError:
-        raise InputError("The text has control characters, which XML can't hold.") from None
+        text, warning = MARKER.sub("", text), UNPLACED
+    _refill(target, source, text)
     return warning
 
 
@@ -65,15 +90,10 @@ def _refill(target: Any, source: Any, text: str) -> None:
     closings = {f"</{local_name(e)}>" for m, e in elements.items() if not m.endswith("/>")}
     markers = re.compile("(" + ("|".join(map(re.escape, [*elements, *closings])) or "(?!)") + ")")
     pieces = markers.split(text)
-    for marker in elements:
-        if marker not in pieces and marker.removesuffix(">").removesuffix("/") in text:
-            raise InputError(f"The correction changes {marker}. Write it just so.")
     target[:] = []
     target.text, open_elements = pieces[0], [target]
     for marker, following in zip(pieces[1::2], pieces[2::2], strict=True):
         if marker in closings:
-            if len(open_elements) == 1:
-                raise InputError(f"The correction has {marker}, which closes nothing. Remove it.")
             open_elements.pop().tail = following
             continue
         element = copy.deepcopy(elements[marker])

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from s3e_core.errors import InputError
-from s3e_core.formats import xml
+from s3e_core.formats import inline, xml
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.inline import flatten, put
 from s3e_core.formats.writing import Edit
@@ -42,6 +42,10 @@ def read(file: File, reading: Reading) -> Corpus:
         )
     original = Original("tmx", file.data, {"pair": list(pair)})
     return Corpus(segments=tuple(segments), pair=pair, originals=(original,))
+
+
+def check(_original: Original, _row: int, segment: Segment, correction: str) -> None:
+    inline.check(segment.source, segment.hypothesis or "", correction)
 
 
 def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> bytes:

@@ -1,15 +1,14 @@
 """A user's file back out, with what review decided and all else as it was."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from s3e_core.errors import InputError
 from s3e_core.formats.catalog import FORMATS
 from s3e_core.languages import Pair
-from s3e_core.markup.corrections import require_same_tags
-from s3e_core.records import Original
-
-__all__ = ["Edit", "require_same_tags", "write_back"]
+from s3e_core.records import Original, Segment
 
 APPROVED = "Approved by statistics, not read by a person."
 
@@ -48,7 +47,20 @@ class Edit:
 
 
 def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> bytes:
-    """`edits` is keyed by row."""
+    """`edits` is keyed by the run's rows, and holds only those of this file."""
     write = FORMATS[original.format].write_back
     assert write, "a reader keeps the original only of a format that goes back out"
-    return write(original, pair, edits)
+    return write(original, pair, {row - original.first_row: edit for row, edit in edits.items()})
+
+
+def check_correction(
+    original: Original, _pair: Pair, row: int, segment: Segment, correction: str
+) -> None:
+    """Refuse a correction of the run's `row` that this file can't hold. The file is not read."""
+    if found := re.search(r"[\0\ud800-\udfff]", correction):
+        raise InputError(
+            f"The correction has the character U+{ord(found[0]):04X}, which is no text. Remove it."
+        )
+    check = FORMATS[original.format].check
+    assert check, "a format that goes back out checks its corrections"
+    check(original, row - original.first_row, segment, correction)

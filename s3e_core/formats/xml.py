@@ -16,6 +16,7 @@ from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.languages import Pair, find_language, find_pair
 
 LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+ILLEGAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # CAT tools write these faults, and open them. Recovery from any other would lose text.
 _HARMLESS = {"NS_ERR_UNDEFINED_NAMESPACE", "WAR_NS_URI", "DTD_ID_REDEFINED", "DTD_XMLID_VALUE"}
 
@@ -75,7 +76,7 @@ def serialise(root: Any, original: bytes) -> bytes:
 def sibling(beside: Any, name: str, text: str | None = None) -> Any:
     """A new element in the namespace of `beside`. Characters that XML lacks become spaces."""
     element = beside.makeelement(etree.QName(etree.QName(beside).namespace, name).text)
-    element.text = text and re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text)
+    element.text = text and ILLEGAL.sub(" ", text)
     return element
 
 

@@ -6,7 +6,8 @@ from enum import Enum
 from weakref import WeakKeyDictionary
 
 from s3e_core.errors import InputError
-from s3e_core.formats.writing import Edit, require_same_tags, write_back
+from s3e_core.formats import writing
+from s3e_core.markup.corrections import require_same_tags
 from s3e_core.settings import require_choice
 from s3e_core.store.annotations import Mark
 from s3e_core.store.run import Run
@@ -73,7 +74,6 @@ def mark(
         raise InputError("The verdict 'corrected' needs a correction, and no other takes one.")
     if correction is not None:
         check_correction(run, row, correction, allow_empty)
-        check_writable(run, {row: correction})
     wanted = Mark(verdict, correction) if verdict else None
     with run.annotations.locked():
         held = run.annotations.marks.get(row)
@@ -98,14 +98,6 @@ def check_correction(run: Run, row: int, correction: str, allow_empty: bool = Fa
     if not correction.strip() and not allow_empty:
         raise EmptyCorrectionError("The correction is empty.")
     require_same_tags(run.texts["source"][row], correction, translation(run, row))
-
-
-def check_writable(run: Run, corrections: Mapping[int, str]) -> None:
-    """Refuse now what the user's file could not hold at export."""
-    for original in run.originals if corrections else ():
-        edits = {
-            copy: Edit("corrected", text)
-            for row, text in corrections.items()
-            for copy in copies(run, row)
-        }
-        write_back(original, run.pair, edits)
+    for copy in copies(run, row):
+        if held := [original for original in run.originals if original.first_row <= copy]:
+            writing.check_correction(held[-1], run.pair, copy, run.bare_segments[copy], correction)

@@ -83,9 +83,6 @@ def read_marks(
             blank += wanted is None
         except _RowError as error:
             problems.append(Problem(cells["id"], *error.args))
-    refused = _unwritable(run, [each for each in asked if each.mark.correction is not None])
-    asked = [each for each in asked if each not in refused]
-    problems += [Problem(each.id, "refused", message) for each, message in refused.items()]
     with run.annotations.locked():
         held = run.annotations.marks
         new = [each for each in asked if not _adds_nothing(each.mark, held.get(each.row))]
@@ -174,19 +171,6 @@ def _mark(run: Run, row: int, cells: Cells) -> Mark | None:
         cause = "the same as the translation" if correction.strip() else "empty"
         raise _RowError("unclear", f"The correction is {cause}. Mark it fine or wrong instead.")
     return None
-
-
-def _unwritable(run: Run, asked: list[_Asked]) -> dict[_Asked, str]:
-    """Each try writes the user's whole file, so the faulty corrections are found by halving."""
-    corrections = {each.row: each.mark.correction or "" for each in asked}
-    try:
-        marks.check_writable(run, corrections)
-    except InputError as error:
-        if len(asked) == 1:
-            return {asked[0]: str(error)}
-        half = len(asked) // 2
-        return _unwritable(run, asked[:half]) | _unwritable(run, asked[half:])
-    return {}
 
 
 def _adds_nothing(mark: Mark, other: Mark | None) -> bool:

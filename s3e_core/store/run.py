@@ -64,7 +64,7 @@ class Run(RunFolder):
         """For each segment, whether its file says to leave it alone."""
         return self.input_table["skip"].is_valid().to_numpy(zero_copy_only=False)
 
-    @property
+    @cached_property
     def originals(self) -> tuple[Original, ...]:
         return originals.read(self.path, self.manifest.input.originals)
 

@@ -39,7 +39,7 @@ def read_table(file: File, reading: Reading, test: HeaderTest) -> Table:
     for row in table.rows:
         if row.get(REVIEW_COLUMNS[0]):  # a row that we wrote back
             row.update({name: unguard(cell) for name, cell in row.items()})
-    return table
+    return table._replace(bare_delimiter="" if cells.is_quoted else cells.separator[0])
 
 
 def split(file: File, reading: Reading, test: HeaderTest) -> Cells:

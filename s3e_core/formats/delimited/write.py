@@ -7,10 +7,20 @@ from s3e_core.errors import InputError
 from s3e_core.formats.delimited import read as delimited
 from s3e_core.formats.export import guard
 from s3e_core.formats.table.grid import REVIEW_COLUMNS, names_roles
-from s3e_core.formats.table.write import changes, in_grid
+from s3e_core.formats.table.write import changes, in_grid, stored
 from s3e_core.formats.writing import Edit
 from s3e_core.languages import Pair
-from s3e_core.records import Original
+from s3e_core.records import Original, Segment
+
+
+def check(original: Original, _row: int, _segment: Segment, correction: str) -> None:
+    file, reading = stored(original)
+    file.encode(correction)
+    if "bare_delimiter" not in original.options:  # runs of format 2 don't record it
+        table = delimited.read_table(file, reading, names_roles(reading))
+        original.options["bare_delimiter"] = table.bare_delimiter
+    if delimiter := original.options["bare_delimiter"]:
+        _typed(correction, delimiter, is_quoted=False, was_wrapped=False)
 
 
 def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> bytes:

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from s3e_core.formats.jsonl import read as jsonl
-from s3e_core.formats.table.write import changes
+from s3e_core.formats.table.write import changes, stored
 from s3e_core.formats.writing import Edit
 from s3e_core.languages import Pair
-from s3e_core.records import Original
+from s3e_core.records import Original, Segment
 
 _BETWEEN = re.compile(r"[\s,:]*")
 
@@ -18,6 +18,10 @@ class Span(NamedTuple):
     value: Any
     start: int
     end: int
+
+
+def check(original: Original, _row: int, _segment: Segment, correction: str) -> None:
+    stored(original)[0].encode(correction)
 
 
 def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> bytes:

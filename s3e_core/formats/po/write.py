@@ -10,6 +10,7 @@ from typing import Any
 
 import polib
 
+from s3e_core.errors import InputError
 from s3e_core.formats.file import File, encode, writable_note
 from s3e_core.formats.po import read as po
 from s3e_core.formats.writing import Edit
@@ -27,6 +28,12 @@ _MESSAGE = re.compile(
 )
 _OURS = "# s3e: "
 _WIDTH = 79  # gettext's own
+
+
+def check(original: Original, _row: int, _segment: Segment, correction: str) -> None:
+    if "\x04" in correction:
+        raise InputError("The correction has the character U+0004, which gettext keeps. Remove it.")
+    encode(correction, _codec(File("", original.data, original.options["encoding"])))
 
 
 def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> bytes:

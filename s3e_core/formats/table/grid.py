@@ -29,6 +29,7 @@ class Table(NamedTuple):
     notes: list[str]
     layout: Layout | None = None
     sheet: str | None = None
+    bare_delimiter: str = ""  # of a file that quotes no cell, so that none can hold it
 
 
 def names_roles(reading: Reading) -> HeaderTest:

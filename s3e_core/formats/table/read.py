@@ -41,6 +41,7 @@ def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
         "reading": asdict(replace(reading, encoding=file.encoding or reading.encoding)),
         "source": corpus.columns["source"],
         "translations": reading.systems or [corpus.columns.get("hypothesis")],
+        "bare_delimiter": table.bare_delimiter,
     }
     return replace(corpus, originals=(Original(kind.name, file.data, options),))
 

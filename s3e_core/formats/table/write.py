@@ -21,14 +21,19 @@ class Changes(NamedTuple):
     cells: dict[int, dict[str, str]]  # by position in `table.rows`, then by column
 
 
+def stored(original: Original) -> tuple[File, Reading]:
+    """The file, and how it was read."""
+    fields = original.options["reading"]
+    reading = Reading(**fields | {"pair": fields["pair"] and Pair(*fields["pair"])})
+    name = f"the original{FORMATS[original.format].suffixes[0]}"
+    return File(name, original.data, reading.encoding), reading
+
+
 def changes(
     original: Original, edits: Mapping[int, Edit], guard: Callable[[str], str] = str
 ) -> Changes:
     """The review columns are added only if there is more to say than the translations do."""
-    stored = original.options["reading"]
-    reading = Reading(**stored | {"pair": stored["pair"] and Pair(*stored["pair"])})
-    kind = FORMATS[original.format]
-    file = File(f"the original{kind.suffixes[0]}", original.data, reading.encoding)
+    (file, reading), kind = stored(original), FORMATS[original.format]
     assert kind.read_table
     table = kind.read_table(file, reading, names_roles(reading))
     kept, _ = rows_of_pair(file.name, table.rows, reading)

@@ -1,13 +1,14 @@
 """XLIFF 1.2 and 2.x, also from Trados, memoQ and Phrase: each segment, and where it lies."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from s3e_core.formats import xml
 from s3e_core.formats.file import File, Reading
-from s3e_core.formats.inline import flatten
+from s3e_core.formats.inline import MARKER, flatten
 from s3e_core.languages import Pair
 from s3e_core.records import Corpus, Original, Segment
 
@@ -122,6 +123,20 @@ def places_of(root: Any, pair: Pair | None, always_split: bool = False) -> list[
     return [place for place in places_in(root, always_split) if place.pair in (pair, None)]
 
 
+def moved_tags(places: list[Place]) -> dict[str, list[str]]:
+    """By row, the source's tags that the translation has in another segment of the same unit."""
+    units = defaultdict(list)
+    for row, place in enumerate(places):
+        units[place.unit].append(row)
+    moved = {}
+    for rows in (rows for rows in units.values() if len(rows) > 1):
+        sources = {row: set(MARKER.findall(flatten(places[row].source))) for row in rows}
+        targets = {row: set(MARKER.findall(flatten(places[row].target))) for row in rows}
+        strays = {tag for row in rows for tag in targets[row] - sources[row] if " id=" in tag}
+        moved |= {str(row): sorted(tags) for row in rows if (tags := strays & sources[row])}
+    return moved
+
+
 def read(file: File, reading: Reading) -> Corpus:
     root = xml.parse(file, "trans-unit", "unit")
     stated = [place.pair for place in places_in(root)]
@@ -144,5 +159,5 @@ def read(file: File, reading: Reading) -> Corpus:
     )
     others = len(stated) - len(chosen)
     notes = (f"{others} segment(s) of other language pairs were left out.",) if others else ()
-    original = Original("xliff", file.data, {"always_split": False})
+    original = Original("xliff", file.data, {"always_split": False, "moved": moved_tags(chosen)})
     return Corpus(segments=segments, pair=pair, notes=notes, originals=(original,))

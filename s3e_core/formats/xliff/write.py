@@ -10,13 +10,23 @@ from typing import Any
 from lxml import etree
 
 from s3e_core.errors import InputError
-from s3e_core.formats import xml
+from s3e_core.formats import inline, xml
 from s3e_core.formats.file import File
 from s3e_core.formats.inline import flatten, put
 from s3e_core.formats.writing import Edit
-from s3e_core.formats.xliff.read import Place, places_in, places_of
+from s3e_core.formats.xliff.read import Place, moved_tags, places_in, places_of
 from s3e_core.languages import Pair
-from s3e_core.records import Original
+from s3e_core.records import Original, Segment
+
+
+def check(original: Original, row: int, segment: Segment, correction: str) -> None:
+    inline.check(segment.source, segment.hypothesis or "", correction)
+    for tag in original.options.get("moved", {}).get(str(row), ()):
+        if tag in correction and tag not in (segment.hypothesis or ""):
+            raise InputError(
+                f"The correction gives its unit a second {tag}, which another of its segments "
+                "has. Leave the tag where the translation has it."
+            )
 
 
 def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> bytes:
@@ -25,15 +35,17 @@ def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> byt
     stated = {place.pair for place in places_in(root)} - {None}
     always_split = original.options.get("always_split", True)  # as in runs that record no options
     places = places_of(root, pair if len(stated) != 1 else stated.pop(), always_split)
+    moved = moved_tags(places)
     settled = {row for row, edit in edits.items() if not edit.needs_review}
     unsettled = {place.unit for row, place in enumerate(places) if row not in settled}
-    repeated = {places[row].unit: _repeated_tags(places[row].unit) for row in edits}
     sizes = Counter(place.unit for place in places)
     for row, edit in sorted(edits.items()):
         place = places[row]
         held = flatten(place.target)
         text, warning = edit.replacement(held), ""
         if text is not None:
+            is_doubled = any(tag in text and tag not in held for tag in moved.get(str(row), ()))
+            text = inline.MARKER.sub("", text) if is_doubled else text
             warning = put(_target(place), place.source, text, edit.state == "corrected")
         if warning:
             unsettled.add(place.unit)
@@ -47,26 +59,7 @@ def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> byt
                 root.set("trgLang", pair.target)  # required once there is a target
         if note := f"{edit.note(held)} {warning}".strip():
             _add_note(place, label + note)
-    for unit, before in repeated.items():
-        for name, label in _repeated_tags(unit) - before:
-            raise InputError(
-                f'The correction gives unit {unit.get("id")} a second <{name} id="{label}">, '
-                "which another of its segments has. Leave the tag where the translation has it."
-            )
     return xml.serialise(root, original.data)
-
-
-def _repeated_tags(unit: Any) -> set[tuple[str, str]]:
-    """Those that the unit's targets hold more than once, and more often than its sources."""
-    sources, targets = (
-        Counter(
-            (xml.local_name(tag), tag.get("id"))
-            for path in (f"{{*}}{side}//*[@id]", f"{{*}}segment/{{*}}{side}//*[@id]")
-            for tag in unit.iterfind(path)
-        )
-        for side in ("source", "target")
-    )
-    return {tag for tag, count in targets.items() if count > max(sources[tag], 1)}
 
 
 def _target(place: Place) -> Any:

@@ -10,21 +10,25 @@ from collections.abc import Mapping
 from typing import Any
 
 from lxml import etree
+from openpyxl.formula.translate import Translator
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.cell import coordinate_to_tuple
 
 from s3e_core import limits
-from s3e_core.errors import InputError
 from s3e_core.formats import xml
 from s3e_core.formats.file import File
 from s3e_core.formats.table.write import changes, in_grid
 from s3e_core.formats.writing import Edit
 from s3e_core.formats.xlsx.read import CELL_LIMIT, escape
 from s3e_core.languages import Pair
-from s3e_core.records import Original
+from s3e_core.records import Original, Segment
 
 # Excel builds its list of formulas anew if there is none, but objects to one that is out of date.
 _FORMULA_LIST = re.compile(rb"<(?:Override|Relationship)\b[^>]*calcChain\.xml[^>]*/>")
+
+
+def check(_original: Original, _row: int, _segment: Segment, correction: str) -> None:
+    limits.enforce(len(correction), CELL_LIMIT, "The correction's length", "Excel holds no more.")
 
 
 def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> bytes:
@@ -89,13 +93,19 @@ def _fill(sheet: Any, grid: dict[int, dict[int, str]]) -> None:
         size.set("ref", f"A1:{get_column_letter(width)}{number}")
 
 
+def _unshare(shared: Any, place: str) -> None:
+    """A formula that was filled down is stored once, in its first cell. Give each its own."""
+    formula = Translator(f"={shared.text}", place)
+    for own in shared.getroottree().findall(f".//{{*}}f[@si='{shared.get('si')}']"):
+        own.attrib.clear()
+        own.text = formula.translate_formula(own.getparent().get("r"))[1:]
+
+
 def _set_text(cell: Any, place: str, text: str) -> None:
     """As an inline string, which is never a formula. The cell keeps its style."""
-    if cell.find("{*}f[@ref]") is not None:
-        raise InputError(
-            f"Cell {place} of the workbook holds a formula that other cells share. "
-            "Paste the column as values, and score it again."
-        )
+    if (shared := cell.find("{*}f[@t='shared'][@ref]")) is not None:
+        _unshare(shared, place)
+    cell.attrib.pop("cm", None)  # the mark of a formula that spills
     limits.enforce(len(text), CELL_LIMIT, f"The length of cell {place}", "Excel holds no more.")
     cell[:] = [xml.sibling(cell, "is")]
     cell[0].append(xml.sibling(cell, "t", escape(text)))
