@@ -21,7 +21,7 @@ SETTINGS = Settings(model=harness.MODEL, similarities=("embedding",))
 
 def one_try(source: str, home: Workspace) -> None:
     tried = try_sentence(one_sentence(source), PAIR, SETTINGS, home.cache, "cpu")
-    meanings_of(tried.compared, source, meanings_alpha(tried.plan.models["embedder"]))
+    meanings_of(tried.compared, source, PAIR.target, meanings_alpha(tried.plan.models["embedder"]))
 
 
 def main() -> None:

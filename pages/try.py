@@ -33,7 +33,7 @@ with page("try", INTRODUCTION):
 
     alpha = choices.slide_alpha(meanings_alpha(tried.plan.models["embedder"], similarity))
     view = SegmentView.within(compared, 0, tried.plan.estimator)
-    found = meanings_of(compared, source, alpha, similarity)
+    found = meanings_of(compared, source, pair.target, alpha, similarity)
     with st.container(border=True):
         picked = meanings.show_meanings(found)
         meanings.show_forks(found, picked)

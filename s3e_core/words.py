@@ -1,7 +1,6 @@
 """The words of a text, and how two texts' words differ."""
 
 import unicodedata
-from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
@@ -16,8 +15,6 @@ _TOKEN = regex.compile(f"(?P<markup>{MARKUP.pattern})|{_WORD.pattern}")
 _IS_UNSPACED = regex.compile(f"[{UNSPACED}ー]")
 # Where simplemma's code for a language is not ours.
 _DICTIONARIES = {"bs": "hbs", "hr": "hbs", "sr": "hbs", "no": "nb", "fil": "tl"}
-_STEM = 4  # letters that two forms of a word share, at the least
-_ENDINGS = 2  # letters that their two endings have between them, at the most
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
@@ -55,32 +52,6 @@ def lemma(word: str, language: str) -> str:
         # A language loads in a second or two. Unpacked, German would take 110 MB in place of 25.
         word = simplemma.lemmatize(word, code, low_memory=True)
     return unicodedata.normalize("NFKC", word).casefold()
-
-
-def word_families(vocabulary: Sequence[str]) -> dict[str, int]:
-    """Number the words so that respellings and inflections share a number with an earlier word."""
-    families: dict[str, int] = {}
-    stems: dict[tuple[str, int], int] = {}  # (stem, the length of its ending) -> family
-    for word in vocabulary:
-        plain = _plain(word)
-        spare = min(len(plain) - _STEM, _ENDINGS) if plain.isalpha() else 0
-        own = [(plain[: len(plain) - ending], ending) for ending in range(max(spare, 0) + 1)]
-        kin = [(stem, other) for stem, ending in own for other in range(_ENDINGS - ending + 1)]
-        family = next((stems[key] for key in kin if key in stems), None)
-        if family is None:
-            family = len(families)
-            stems |= dict.fromkeys(own, family)
-        families[word] = family
-    return families
-
-
-@lru_cache(maxsize=50_000)
-def _plain(word: str) -> str:
-    """In lower case and, if it is long enough to stay the same word, without Latin accents."""
-    folded = unicodedata.normalize("NFKC", word).casefold()
-    if len(folded) < _STEM:
-        return folded
-    return regex.sub(r"(?<=\p{Latin})\p{M}+", "", unicodedata.normalize("NFD", folded))
 
 
 def count_words(text: str) -> int:

@@ -30,7 +30,7 @@ def staged(*drawn, order=None, source=None, links=None):
 
 
 def meanings(*drawn, alpha=ALPHA):
-    return meanings_of(staged(*drawn), "", alpha)
+    return meanings_of(staged(*drawn), "", "de", alpha)
 
 
 def labels(found):
@@ -78,7 +78,7 @@ def test_groups_and_shares_agree_with_a_naive_count(seed):
 @given(sentences(), st.floats(-1, 10))
 def test_each_share_counts_its_draws_and_the_rest_is_other(drawn, alpha):
     compared = staged(*drawn)
-    found = meanings_of(compared, "", alpha)
+    found = meanings_of(compared, "", "de", alpha)
     listed = [draw.text for draw in compared.draws.listed()]
     members = [[compared.texts[place] for place in m.places] for m in found.meanings]
     shares = [sum(text in own for text in listed) / len(listed) for own in members]
@@ -93,7 +93,9 @@ def test_each_share_counts_its_draws_and_the_rest_is_other(drawn, alpha):
 def test_the_order_of_the_draws_changes_nothing(drawn, alpha, random):
     size = sum(count for _, count, _ in drawn)
     shuffled = staged(*drawn, order=random.sample(range(size), size))
-    assert meanings_of(shuffled, "", alpha).as_dict() == meanings(*drawn, alpha=alpha).as_dict()
+    assert (
+        meanings_of(shuffled, "", "de", alpha).as_dict() == meanings(*drawn, alpha=alpha).as_dict()
+    )
 
 
 @given(sentences())
@@ -128,21 +130,23 @@ def test_a_meaning_shows_its_most_probable_text_not_its_commonest():
     compared = staged(("Er kam.", 3, 0), ("Er ist gekommen.", 1, 0))
     known = [replace(d, logprob=-1 / len(d.text)) for d in compared.draws.sequences]
     compared = replace(compared, draws=replace(compared.draws, sequences=tuple(known)))
-    assert meanings_of(compared, "", ALPHA).meanings[0].text == "Er ist gekommen."
+    assert meanings_of(compared, "", "de", ALPHA).meanings[0].text == "Er ist gekommen."
 
 
 @pytest.mark.parametrize(
     ("first", "second", "count"),
     [
         ("Ausschuss", "Ausschuß", 1),
-        ("Tchaikowsky", "Tschaikowsky", 1),
+        ("schrieb", "geschrieben", 1),
+        ("zahlen", "zählen", 2),
+        ("Reis", "Reise", 2),
         ("Pflanze", "Pflanzen", 1),
         ("Anmelden", "Abmelden", 2),
         ("symmetrisch", "asymmetrisch", 2),
         ("10.000", "10.001", 2),
     ],
 )
-def test_a_respelling_is_a_fork_however_far_the_embedder_puts_it(first, second, count):
+def test_another_form_of_a_word_is_a_fork_however_far_the_embedder_puts_it(first, second, count):
     found = meanings((f"Hier {first}.", 6, 0), (f"Hier {second}.", 4, 0.3))
     assert len(found.meanings) == count
     assert [fork.label for fork in found.forks] == [f"{first} 60% / {second} 40%"] * (count == 1)
@@ -155,9 +159,9 @@ def test_loose_groups_that_lie_side_by_side_are_one_meaning():
     distances = np.full((4, 4), 0.15)
     distances[:2, :2] = distances[2:, 2:] = 0.14
     loose = compared.with_distances("embedding", distances)
-    assert len(meanings_of(loose, "", ALPHA).meanings) == 1
+    assert len(meanings_of(loose, "", "de", ALPHA).meanings) == 1
     distances[:2, :2] = distances[2:, 2:] = 0.01
-    assert meanings_of(compared.with_distances("embedding", distances), "", ALPHA).torn
+    assert meanings_of(compared.with_distances("embedding", distances), "", "de", ALPHA).torn
 
 
 @pytest.mark.parametrize(
@@ -229,7 +233,7 @@ def seal(first, second, source="Show the seal"):
     texts = "Zeig das Siegel", "Zeig das Tier"
     links = dict(zip(texts, (first, second), strict=True))
     drawn = (texts[0], 6, 0), (texts[1], 4, 0.5)
-    return rivals_of(staged(*drawn, source="Show the seal", links=links), source, ALPHA)
+    return rivals_of(staged(*drawn, source="Show the seal", links=links), source, "de", ALPHA)
 
 
 LINKED = [0, 1, 2], [0.9, 0.9, 0.8], [0.9, 0.9, 0.8]

@@ -67,4 +67,5 @@ def explore(
     similarity = chosen.similarities[0]
     if alpha is None:
         alpha = meanings_alpha(tried.plan.models.get("embedder"), similarity)
-    return Explored(meanings_of(tried.compared, sentence, alpha, similarity))
+    language = tried.plan.pair.target
+    return Explored(meanings_of(tried.compared, sentence, language, alpha, similarity))

@@ -8,7 +8,7 @@ import numpy as np
 
 from s3e_core.hub import Checkpoint
 from s3e_core.meanings import grouping
-from s3e_core.meanings.drawn import Drawn, Text, distinct
+from s3e_core.meanings.texts import Vocabulary, distinct
 from s3e_core.records import Compared
 
 MEANINGS = 1.5  # tuned by benchmarks/meanings.py
@@ -28,13 +28,14 @@ def meanings_alpha(
     embedder: Checkpoint | None = None,
     similarity: str = "embedding",
     samples: Iterable[Compared] = (),
+    language: str = "",
 ) -> float:
     """Some embedders put all texts close together. `samples`, if there are enough, show that."""
     if similarity != "embedding":
         return OTHERWISE
     if embedder and PurePath(embedder.id).name.lower() in _CHECKED:
         return MEANINGS
-    slopes = [slope for slope in map(_slope, islice(samples, MOST_SAMPLES)) if slope]
+    slopes = [slope for each in islice(samples, MOST_SAMPLES) if (slope := _slope(each, language))]
     scale = float(np.median(slopes)) / _SLOPE if len(slopes) >= _LEAST else 1
     if 1 / _ALIKE <= scale <= _ALIKE:
         return MEANINGS
@@ -42,15 +43,15 @@ def meanings_alpha(
     return round(4 * grouping.alpha_of(distance)) / 4  # in the slider's steps
 
 
-def _slope(compared: Compared) -> float:
+def _slope(compared: Compared, language: str) -> float:
     """The distance between distinct draws, over the share of their words that differ."""
     if not compared.draws.picks or "embedding" not in compared.distances:
         return 0
-    drawn = Drawn.of([Text.of(*found) for found in distinct(compared)])
+    vocabulary = Vocabulary.of(distinct(compared, language))
     distances = grouping.between(
-        [text.place for text in drawn.texts], compared.distances["embedding"]
+        [text.place for text in vocabulary.texts], compared.distances["embedding"]
     )
-    has = drawn.has.astype(float)
+    has = vocabulary.has.astype(float)
     sizes = np.add.outer(has.sum(axis=1), has.sum(axis=1))
     differing = ((sizes - 2 * has @ has.T) / np.maximum(sizes, 1)).sum()
     return float(distances.sum() / differing) if differing else 0

@@ -8,11 +8,12 @@ import pandas as pd
 
 from s3e_core.errors import InputError
 from s3e_core.meanings.alpha import MOST_SAMPLES
-from s3e_core.meanings.drawn import SHORT, families, rank
 from s3e_core.meanings.records import Meanings
 from s3e_core.meanings.segment import meanings_alpha, meanings_of
+from s3e_core.meanings.texts import SHORT, rank
 from s3e_core.records import Compared
 from s3e_core.store.run import Run
+from s3e_core.words import lemma
 
 TABLE = ["id", "source", "source_words", "meaning", "share", "label", "words", "text", "forks"]
 GLOSSARY = ["source_word", "segments", "splits", "forks", "renderings", "ids"]
@@ -33,7 +34,8 @@ def chosen_similarity(run: Run, similarity: str | None = None) -> str:
 def run_meanings_alpha(run: Run, similarity: str | None = None) -> float:
     """The α of meanings for this run's embedder, whatever α is saved."""
     embedder = run.manifest.models.get("embedder")
-    return meanings_alpha(embedder, chosen_similarity(run, similarity), _first_drawn(run))
+    similarity = chosen_similarity(run, similarity)
+    return meanings_alpha(embedder, similarity, _first_drawn(run), run.pair.target)
 
 
 def _first_drawn(run: Run) -> Iterator[Compared]:
@@ -65,7 +67,7 @@ def each_meanings(
     alpha = usual if alpha is None else alpha
     sources = run.texts["source"].tolist()
     found = {
-        row: meanings_of(compared, sources[row], alpha, similarity, usual)
+        row: meanings_of(compared, sources[row], run.pair.target, alpha, similarity, usual)
         for row, compared in run.each_compared(rows)
     }
     for row in range(len(run)) if rows is None else rows:
@@ -109,7 +111,7 @@ def glossary(run: Run, alpha: float | None = None, similarity: str | None = None
     rows = []
     for word, cases in entries.items():
         split = sum(splits for _, splits, _ in cases)
-        listed = _listed([shares for _, _, shares in cases])
+        listed = _listed([shares for _, _, shares in cases], run.pair.target)
         rows.append([word, len(cases), split, len(cases) - split, listed, [c[0] for c in cases]])
     table = pd.DataFrame(rows, columns=GLOSSARY)
     order = ["splits", "segments", "source_word"]
@@ -131,16 +133,17 @@ def _renderings(found: Meanings) -> dict[str, Shares]:
     return {word: own for word, own in entries.items() if len(own) > 1 and word[0].isalpha()}
 
 
-def _listed(segments: list[Shares]) -> str:
+def _listed(segments: list[Shares], language: str) -> str:
     """The mean shares, with the forms of one word under the first of them."""
-    family = families(list(dict.fromkeys(word for shares in segments for word in shares)))
-    first = {number: word for word, number in reversed(family.items())}
+    first: dict[str, str] = {}
     total: Shares = defaultdict(float)
     for shares in segments:
-        # A split's share already counts all forms of its word.
-        largest_last = sorted(shares.items(), key=lambda pair: pair[1])
-        for number, share in {family[word]: share for word, share in largest_last}.items():
-            total[first[number]] += share / len(segments)
+        largest: Shares = defaultdict(float)  # a split's share already counts all forms of its word
+        for word, share in shares.items():
+            form = first.setdefault(lemma(word, language), word)
+            largest[form] = max(largest[form], share)
+        for form, share in largest.items():
+            total[form] += share / len(segments)
     commonest = sorted(total, key=lambda word: -total[word])
     listed = [f"{word} {total[word]:.0%}" for word in commonest[:_LISTED]]
     return ", ".join(listed + ["…"] * (len(commonest) > _LISTED))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from s3e_core.meanings.drawn import SHORT, Text, rank
+from s3e_core.meanings.texts import SHORT, Text, rank
 
 Span = tuple[int, int]  # of words; an empty one is the gap before a word
 

@@ -10,9 +10,9 @@ from itertools import chain
 
 import numpy as np
 
-from s3e_core.meanings.drawn import SHORT, Text, Use, families
 from s3e_core.meanings.edits import Change, Span, overlap
 from s3e_core.meanings.sources import ASKED
+from s3e_core.meanings.texts import SHORT, Text, Use
 from s3e_core.records import Array
 
 RAREST = 0.05  # share of all draws that an option needs
@@ -70,15 +70,14 @@ def _is_choice(options: list[Option], size: int) -> bool:
 def terms(options: list[Option], size: int) -> tuple[tuple[str, float], ...]:
     """The options without articles, and the forms of a word added up, if two or more are left."""
     chief = [(uses[0], o) for o in options if (uses := o.uses(options)) and uses[0].rank > SHORT]
-    family = families([use.word for use, _ in chief])
-    found: dict[int, tuple[str, float]] = {}
+    found: dict[str, tuple[str, float]] = {}
     for use, option in chief:
         text, spans = option.found[0]
         span = next(span for span in spans if span[0] <= use.at < span[1])
         weighty = [own.at for own in _uses(text, [span]) if own.rank == use.rank]
         new = text.stretch(weighty[0], weighty[-1] + 1), 0.0
-        term, share = found.get(family[use.word], new)
-        found[family[use.word]] = term, share + option.count / size
+        term, share = found.get(use.text.lemmas[use.at], new)
+        found[use.text.lemmas[use.at]] = term, share + option.count / size
     return tuple(found.values()) if len(found) > 1 else ()
 
 

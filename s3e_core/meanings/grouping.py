@@ -4,14 +4,14 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from s3e_core.meanings.drawn import Drawn
-from s3e_core.meanings.telling import MOST, is_own
+from s3e_core.meanings.keywords import MOST, is_own
+from s3e_core.meanings.texts import Vocabulary
 from s3e_core.records import Array
 
 SMALLEST = 0.1  # share of the draws; a smaller group folds into "other"
 # Two groups are one if their centres are nearer than this many cuts:
 ANY_WORDS = 0.6  # whatever their words,
-SAME_WORDS = 3  # or if they differ only in spelling, inflection and order.
+SAME_WORDS = 3  # or if they differ only in the forms and order of their words.
 
 
 def cut(alpha: float) -> float:
@@ -41,16 +41,18 @@ def groups(counts: Array, distances: Array, alpha: float) -> list[Array]:
     return _ordered(counts, [np.flatnonzero(labels == label) for label in np.unique(labels)])
 
 
-def rejoined(drawn: Drawn, found: list[Array], distances: Array, alpha: float) -> list[Array]:
+def rejoined(
+    vocabulary: Vocabulary, found: list[Array], distances: Array, alpha: float
+) -> list[Array]:
     """Each group joins the nearest larger one of which it is only another wording.
 
     A mean distance between groups includes their own spread, so the tree parts loose groups that
-    lie side by side. Their centres do not. And embedders can put a respelling far away.
+    lie side by side. Their centres do not. And embedders can put another form of a word far away.
     """
-    weights = np.zeros((len(found), len(drawn.texts)))  # each row sums to 1
+    weights = np.zeros((len(found), len(vocabulary.texts)))  # each row sums to 1
     for row, group in zip(weights, found, strict=True):
-        row[group] = drawn.counts[group] / drawn.size(group)
-    means, rates = weights @ distances @ weights.T, weights @ drawn.has
+        row[group] = vocabulary.counts[group] / vocabulary.size(group)
+    means, rates = weights @ distances @ weights.T, weights @ vocabulary.has
     apart = (means - np.add.outer(means.diagonal(), means.diagonal()) / 2) / cut(alpha)
 
     def is_wording(at: int, head: int) -> bool:
@@ -64,7 +66,9 @@ def rejoined(drawn: Drawn, found: list[Array], distances: Array, alpha: float) -
     for at, group in enumerate(found):
         near = sorted((h for h in joined if apart[at, h] < SAME_WORDS), key=apart[at].__getitem__)
         joined.setdefault(next((h for h in near if is_wording(at, h)), at), []).append(group)
-    return _ordered(drawn.counts, [np.sort(np.concatenate(parts)) for parts in joined.values()])
+    return _ordered(
+        vocabulary.counts, [np.sort(np.concatenate(parts)) for parts in joined.values()]
+    )
 
 
 def folded(counts: Array, found: list[Array]) -> list[Array]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from s3e_core.meanings.drawn import SHORT, Text, Use
+from s3e_core.meanings.texts import SHORT, Text, Use
 from s3e_core.records import Alignment, Compared
 from s3e_core.words import is_unspaced
 
@@ -35,7 +35,7 @@ class Source:
 
     @classmethod
     def of(cls, compared: Compared, source: str) -> "Source":
-        return cls(Text.of(source), Text.of(compared.source or ""), compared.alignments or [])
+        return cls(Text(source), Text(compared.source or ""), compared.alignments or [])
 
     def behind(self, sides: Sequence[Sequence[Use]], has_rival: bool = False) -> SourceWord | None:
         """The word that all sides translate, each with a like vote. None where unsure."""

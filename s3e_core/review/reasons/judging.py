@@ -20,7 +20,7 @@ def judge(
     """For each of the source's outputs. Spans point into the user's texts, markup included."""
     source = compared.source or ""
     calibration = embedder and calibration_for(embedder.id, pair)
-    meanings = rivals_of(compared, source, meanings_alpha(embedder))
+    meanings = rivals_of(compared, source, pair.target, meanings_alpha(embedder))
     judged: list[list[Reason]] = []
     for output in compared.outputs:
         segment = segments[output.row]

@@ -1,25 +1,21 @@
-"""A source's distinct draws, in an order that owes nothing to the order of drawing."""
+"""A source's distinct draws as texts, with their words and those words' lemmas."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Indel
-from rapidfuzz.process import cdist
 
 from s3e_core.markup import MARKUP
 from s3e_core.measures.segment import Distribution
 from s3e_core.records import Array, Compared, Output
-from s3e_core.words import is_punctuation, word_families, word_spans
+from s3e_core.words import is_punctuation, lemma, word_spans
 
 # How much a word is likely to say, judged with no knowledge of its language.
 SHORT, LONG, NAMING = range(3)
 _LETTERS = 4  # of a long word
-_RESPELT = 8  # letters of a word that stays the same if it gains one
 _ONE_NUMBER = re.compile(r"\d[.,:/-]\d")
 
 
@@ -30,27 +26,13 @@ def rank(word: str, is_first: bool) -> int:
     return LONG if len(word) >= _LETTERS or word.lower() == word.upper() else SHORT
 
 
-def families(vocabulary: list[str]) -> dict[str, int]:
-    """Number the words, so that the forms and spellings of one share a number.
-
-    A long word may gain a letter, as Tchaikowsky does, but not at its start, as typical does.
-    """
-    found = word_families(vocabulary)
-    long = [word for word in vocabulary if len(word) >= _RESPELT and word.isalpha()]
-    close = cdist(long, long, scorer=Indel.distance, score_cutoff=1) <= 1
-    for later, earlier in np.argwhere(np.tril(close, -1)).tolist():
-        if long[later][0] == long[earlier][0]:
-            found[long[later]] = found[long[earlier]]
-    return found
-
-
-class Layout(NamedTuple):
+class WordLayout(NamedTuple):
     spans: list[tuple[int, int]]
     numbers: list[int]  # in `word_spans(text)`, which is how alignments count
     length: int  # of `word_spans(text)`
 
 
-def _layout(text: str) -> Layout:
+def _layout(text: str) -> WordLayout:
     every = word_spans(text)
     spans: list[tuple[int, int]] = []
     numbers = []
@@ -62,7 +44,7 @@ def _layout(text: str) -> Layout:
         else:
             spans.append((start, end))
             numbers.append(at)
-    return Layout(spans, numbers, len(every))
+    return WordLayout(spans, numbers, len(every))
 
 
 @lru_cache(maxsize=20_000)
@@ -72,21 +54,27 @@ def _words(piece: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Text:
-    """A distinct draw. Its words leave out punctuation, and a number such as 0.5 is one."""
+    """A distinct draw, or a source. Its words are split and looked up only when asked for."""
 
     text: str
-    place: int  # in `Compared.texts`
-    count: int
-    words: list[str]
-
-    @classmethod
-    def of(cls, text: str, place: int = 0, count: int = 1) -> "Text":
-        # Draws share most of their pieces. Only markup can reach across a space.
-        pieces = [text] if "%" in text or MARKUP.search(text) else text.split(" ")
-        return cls(text, place, count, [word for piece in pieces for word in _words(piece)])
+    language: str = ""
+    place: int = 0  # in `Compared.texts`
+    count: int = 1
 
     @cached_property
-    def layout(self) -> Layout:
+    def words(self) -> list[str]:
+        """Without punctuation. A number such as 0.5 is one word."""
+        # Draws share most of their pieces. Only markup can reach across a space.
+        text = self.text
+        pieces = [text] if "%" in text or MARKUP.search(text) else text.split(" ")
+        return [word for piece in pieces for word in _words(piece)]
+
+    @cached_property
+    def lemmas(self) -> list[str]:
+        return [lemma(word, self.language) for word in self.words]
+
+    @cached_property
+    def layout(self) -> WordLayout:
         return _layout(self.text)
 
     def stretch(self, start: int, end: int) -> str:
@@ -111,41 +99,40 @@ class Use(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Drawn:
-    """Texts are most probable first. A group is an ascending array of indices into them."""
+class Vocabulary:
+    """Which texts have which lemmas. A group is an ascending array of indices into `texts`."""
 
-    texts: list[Text]
+    texts: list[Text]  # most probable first
     counts: Array  # (texts,)
-    families: list[list[int]]  # for each word of each text, its column in `has`
-    has: Array  # (texts, families): whether the text has the word, in any spelling or inflection
+    columns: list[list[int]]  # for each word of each text, its lemma's column in `has`
+    has: Array  # (texts, lemmas): whether the text has the word, in any form
 
     @classmethod
-    def of(cls, texts: list[Text]) -> "Drawn":
-        uses = Counter(chain(*(text.words for text in texts)))
-        family = families([word for word, _ in uses.most_common()])
-        numbered = [[family[word] for word in text.words] for text in texts]
-        has = np.zeros((len(texts), max(family.values(), default=0) + 1), bool)
-        rows = np.repeat(np.arange(len(texts)), list(map(len, numbered)))
-        has[rows, np.fromiter(chain(*numbered), int)] = True
-        return cls(texts, np.array([text.count for text in texts]), numbered, has)
+    def of(cls, texts: list[Text]) -> "Vocabulary":
+        known: dict[str, int] = {}
+        columns = [[known.setdefault(key, len(known)) for key in text.lemmas] for text in texts]
+        has = np.zeros((len(texts), max(len(known), 1)), bool)
+        rows = np.repeat(np.arange(len(texts)), list(map(len, columns)))
+        has[rows, np.fromiter(chain(*columns), int)] = True
+        return cls(texts, np.array([text.count for text in texts]), columns, has)
 
     def size(self, group: Array) -> int:
         return int(self.counts[group].sum())
 
     def rates(self, group: Array) -> Array:
-        """The share of the group's draws that have each word, shape (families,)."""
+        """The share of the group's draws that have each word, shape (lemmas,)."""
         return self.counts[group] @ self.has[group] / self.size(group)
 
-    def uses(self, group: Array, family: int) -> list[Use]:
+    def uses(self, group: Array, column: int) -> list[Use]:
         """A word's first place in each of the group's texts that has it."""
-        having = group[self.has[group, family]]
-        return [Use(self.texts[at], self.families[at].index(family)) for at in having]
+        having = group[self.has[group, column]]
+        return [Use(self.texts[at], self.columns[at].index(column)) for at in having]
 
 
-def distinct(compared: Compared) -> list[tuple[str, int, int]]:
-    """Each drawn text with its place in `Compared.texts` and its count, most probable first."""
+def distinct(compared: Compared, language: str) -> list[Text]:
+    """Each drawn text once, most probable first, whatever the order of drawing."""
     found = Distribution.of(compared, Output(row=0))
     places, counts = np.flatnonzero(found.counts).tolist(), found.counts.astype(int).tolist()
     weights = counts if np.isnan(found.logprobs[places]).any() else found.logprobs.tolist()
     places.sort(key=lambda at: (-weights[at], -counts[at], found.texts[at]))
-    return [(found.texts[at], at, counts[at]) for at in places]
+    return [Text(found.texts[at], language, at, counts[at]) for at in places]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from s3e_core.meanings.drawn import LONG, NAMING, SHORT, Drawn, Use
+from s3e_core.meanings.texts import LONG, NAMING, SHORT, Use, Vocabulary
 from s3e_core.records import Array
 from s3e_core.words import is_unspaced
 
@@ -16,10 +16,10 @@ _ALTERNATIVES = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class Keywords:
     """A word of a group's own, or a few that its draws choose between."""
 
-    families: list[int]
+    columns: list[int]  # in `Vocabulary.has`
     words: list[str]
     uses: list[Use]
     covered: float  # share of the group's draws that have one of them
@@ -41,56 +41,56 @@ def is_own(rates: Array, rival_rates: Array) -> Array:
     return (rates > 0) & (rival_rates <= _STRAY * rates)
 
 
-def marks(drawn: Drawn, group: Array, rivals: list[Array]) -> list[Mark]:
-    """As few marks as tell the group from each rival that it can be told from, in their order."""
-    found: list[Mark] = []
-    rates = drawn.rates(group)
+def fewest_keywords(vocabulary: Vocabulary, group: Array, rivals: list[Array]) -> list[Keywords]:
+    """As few as tell the group from each rival that it can be told from, in their order."""
+    found: list[Keywords] = []
+    rates = vocabulary.rates(group)
     for rival in rivals:
-        own = is_own(rates, drawn.rates(rival))
-        known = any(own[earlier.families[0]] for earlier in found)
-        if not known and (new := mark(drawn, group, rival)):
+        own = is_own(rates, vocabulary.rates(rival))
+        known = any(own[earlier.columns[0]] for earlier in found)
+        if not known and (new := keywords(vocabulary, group, rival)):
             found = [old for old in found if old.words[0] not in new.words] + [new]
-    found = [mark for mark in found if not mark.is_mixed] or found[:1]
-    return sorted(found, key=lambda mark: mark.uses[0].at)
+    found = [each for each in found if not each.is_mixed] or found[:1]
+    return sorted(found, key=lambda each: each.uses[0].at)
 
 
-def mark(drawn: Drawn, group: Array, rival: Array) -> Mark | None:
+def keywords(vocabulary: Vocabulary, group: Array, rival: Array) -> Keywords | None:
     """None unless most of the group's draws have some word that the rival lacks."""
-    own = is_own(drawn.rates(group), drawn.rates(rival))
-    firsts = drawn.has[group].argmax(axis=0)
-    first = {f: drawn.uses(group[[firsts[f]]], f)[0] for f in np.flatnonzero(own).tolist()}
-    longest_first = sorted(first, key=lambda family: -len(first[family].word))
+    own = is_own(vocabulary.rates(group), vocabulary.rates(rival))
+    firsts = vocabulary.has[group].argmax(axis=0)
+    first = {f: vocabulary.uses(group[[firsts[f]]], f)[0] for f in np.flatnonzero(own).tolist()}
+    longest_first = sorted(first, key=lambda column: -len(first[column].word))
 
-    def among(least: int, assorted: bool = False) -> Mark | None:
-        families = [family for family in longest_first if first[family].rank >= least]
-        has = drawn.has[np.ix_(group, np.array(families, int))]
-        shares = drawn.counts[group] / drawn.size(group)
+    def among(least: int, assorted: bool = False) -> Keywords | None:
+        columns = [column for column in longest_first if first[column].rank >= least]
+        has = vocabulary.has[np.ix_(group, np.array(columns, int))]
+        shares = vocabulary.counts[group] / vocabulary.size(group)
         if shares @ has.any(axis=1) < MOST:
             return None
-        columns, covered = _cover(has, shares)
+        picked, covered = _cover(has, shares)
         if covered < MOST and not assorted:
             return None
-        chosen = [families[column] for column in columns]
-        words = [_written(drawn, group, own, family) for family in chosen]
-        uses = [use for family in chosen for use in drawn.uses(group, family)]
-        return Mark(chosen, words, uses, covered)
+        chosen = [columns[at] for at in picked]
+        words = [_written(vocabulary, group, own, column) for column in chosen]
+        uses = [use for column in chosen for use in vocabulary.uses(group, column)]
+        return Keywords(chosen, words, uses, covered)
 
     return among(NAMING) or among(LONG) or among(LONG, assorted=True) or among(SHORT)
 
 
-def dropped(drawn: Drawn, group: Array, rival: Array) -> str | None:
+def dropped(vocabulary: Vocabulary, group: Array, rival: Array) -> str | None:
     """The rival's word, if the group lacks it and puts nothing in its place."""
-    own, theirs = mark(drawn, group, rival), mark(drawn, rival, group)
+    own, theirs = keywords(vocabulary, group, rival), keywords(vocabulary, rival, group)
     if not theirs or theirs.covered < _NEARLY_ALL or (own and own.uses[0].rank > SHORT):
         return None
-    gaps = drawn.rates(group) - drawn.rates(rival)
-    gained = [drawn.uses(group, family)[0] for family in np.flatnonzero(gaps >= MOST).tolist()]
+    gaps = vocabulary.rates(group) - vocabulary.rates(rival)
+    gained = [vocabulary.uses(group, column)[0] for column in np.flatnonzero(gaps >= MOST).tolist()]
     if theirs.uses[0].rank == NAMING and theirs.words[0].isalpha():
         # Only a word with a capital stands in for one.
         replaced = any(use.word[0].isupper() and use.rank > SHORT for use in gained)
     else:
-        letters = drawn.counts * [len("".join(text.words)) for text in drawn.texts]
-        ours, others = (letters[g].sum() / drawn.size(g) for g in (group, rival))
+        letters = vocabulary.counts * [len("".join(text.words)) for text in vocabulary.texts]
+        ours, others = (letters[g].sum() / vocabulary.size(g) for g in (group, rival))
         replaced = bool(gained) or ours >= others
     return None if replaced else " / ".join(theirs.words)
 
@@ -107,15 +107,15 @@ def _cover(has: Array, shares: Array) -> tuple[list[int], float]:
     return chosen, round(1 - float(left.sum()), 9)
 
 
-def _written(drawn: Drawn, group: Array, own: Array, family: int) -> str:
+def _written(vocabulary: Vocabulary, group: Array, own: Array, column: int) -> str:
     """As the most probable text has it. Where a character is a word, with its own neighbours."""
-    having = group[drawn.has[group, family]][0]
-    text, families = drawn.texts[having], drawn.families[having]
+    having = group[vocabulary.has[group, column]][0]
+    text, columns = vocabulary.texts[having], vocabulary.columns[having]
 
     def joins(at: int) -> bool:
-        return 0 <= at < len(families) and bool(own[families[at]]) and is_unspaced(text.words[at])
+        return 0 <= at < len(columns) and bool(own[columns[at]]) and is_unspaced(text.words[at])
 
-    start = end = families.index(family)
+    start = end = columns.index(column)
     while joins(start) and joins(start - 1):
         start -= 1
     while joins(end) and joins(end + 1):
