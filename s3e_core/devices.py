@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import torch
 
-from s3e_core.errors import InputError, ModelError, first_line
+from s3e_core.errors import InputError, ModelError, Option, first_line
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -26,11 +26,15 @@ def pick_device(name: str = "auto") -> torch.device:
     numbered = f"{kind}:{int(index or 0)}"
     if numbered != "cpu:0" and numbered not in _gpus():
         raise InputError(
-            f"PyTorch finds no '{name}' device here. Use --device cpu, or check the GPU's "
-            "driver and that your PyTorch build supports it."
+            f"PyTorch finds no '{name}' device here. Check the GPU's driver and that your "
+            "PyTorch build supports it",
+            (", or use ", Option("device", "cpu")),
+            ".",
         )
     if kind != "cpu" and (fault := _fault(numbered)):
-        raise InputError(f"The GPU {numbered} can't be used ({fault}). Use another --device.")
+        raise InputError(
+            f"The GPU {numbered} can't be used ({fault}).", (" Use another ", Option("device"), ".")
+        )
     return torch.device(name)
 
 
@@ -110,8 +114,9 @@ def in_batches(
                 raise
             if len(batch) == 1:
                 raise ModelError(
-                    "Memory ran out on a single segment. Use fewer draws, a smaller model "
-                    "or another --device; finished work is kept."
+                    "Memory ran out on a single segment. Use fewer draws or a smaller model",
+                    (", or another ", Option("device")),
+                    "; finished work is kept.",
                 ) from error
             budget = costs[batch[0]] * len(batch) / 2
         else:

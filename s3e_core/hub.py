@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from s3e_core.errors import ModelError, S3EError, first_line
+from s3e_core.errors import ModelError, Option, S3EError, first_line
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +52,6 @@ def first_available(
     choices: list[Suggestion],
     purpose: str,
     notes: list[str],
-    option: str = "--model",
     suits: Callable[[Checkpoint], bool] = bool,
 ) -> Checkpoint:
     passed = []
@@ -73,7 +72,9 @@ def first_available(
     others = "".join(f", such as {s.id} ({s.licence})" for s in choices if not s.automatic)
     raise ModelError(
         f"No model for {purpose} could be downloaded ({'; '.join(passed)}). Check your "
-        f"connection to huggingface.co, or name a model or a local folder with {option}{others}."
+        "connection to huggingface.co, or name a model or a local folder with ",
+        Option("model"),
+        f"{others}.",
     )
 
 
@@ -112,7 +113,9 @@ def loading(name: str) -> Iterator[None]:
         if "out of memory" in str(error):
             raise ModelError(
                 f"The model '{name}' doesn't fit in the GPU's free memory. Close other programs "
-                "that use it, choose a smaller model, or use --device cpu."
+                "that use it or choose a smaller model",
+                (", or use ", Option("device", "cpu")),
+                ".",
             ) from error
         raise ModelError(
             f"Can't load the model '{name}' ({first_line(error)}). Check the name and your "

@@ -1,6 +1,6 @@
 """The largest input that the product takes. docs/files.md lists these for users."""
 
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, Part
 
 FILE_BYTES = 500 * 2**20
 UNPACKED_BYTES = 1024 * 2**20  # of an xlsx or Parquet file
@@ -13,6 +13,6 @@ NESTING = 32
 COLUMNS = 1000
 
 
-def enforce(amount: int, limit: int, what: str, remedy: str) -> None:
+def enforce(amount: int, limit: int, what: str, *remedy: Part) -> None:
     if amount > limit:
-        raise InputError(f"{what} is {amount:,}, and the limit is {limit:,}. {remedy}")
+        raise InputError(f"{what} is {amount:,}, and the limit is {limit:,}. ", *remedy)

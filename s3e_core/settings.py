@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from s3e_core import limits
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, Option
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -93,26 +93,30 @@ class Settings:
         require_choice(self.precision, PRECISIONS, "precision")
         require_choice(self.pooling or "mean", ("mean", "cls"), "pooling")
         require_choice(self.preset or "paper", ("paper",), "preset")
-        limits.enforce(self.samples, limits.DRAWS, "The number of draws", "Lower --samples.")
-        rules = {
-            "Choose at least one similarity.": bool(ordered),
-            "--samples must be 0 or more.": self.samples >= 0,
-            "--epsilon must be at least 0 and below 1.": 0 <= self.epsilon < 1,
-            "--seed must be 0 or more.": self.seed >= 0,
-            "--max-length must be 1 or more.": self.max_length is None or self.max_length > 0,
-            "--temperature must be above 0 and at most 2.": 0 < self.temperature <= 2,
-            "--prompt must contain {source}.": self.prompt is None or "{source}" in self.prompt,
-            "--endpoint needs --model, the name that the server knows.": (
-                not self.endpoint or bool(self.model)
+        limits.enforce(
+            self.samples, limits.DRAWS, "The number of draws", "Lower ", Option("samples"), "."
+        )
+        if not ordered:
+            raise InputError("Choose at least one similarity.")
+        # The URL is stored with the run.
+        is_plain_url = not self.endpoint or re.fullmatch(r"https?://[^@?\s]+", self.endpoint)
+        rules = (
+            ("samples", self.samples >= 0, "be 0 or more"),
+            ("epsilon", 0 <= self.epsilon < 1, "be at least 0 and below 1"),
+            ("seed", self.seed >= 0, "be 0 or more"),
+            ("max_length", self.max_length is None or self.max_length > 0, "be 1 or more"),
+            ("temperature", 0 < self.temperature <= 2, "be above 0 and at most 2"),
+            ("prompt", self.prompt is None or "{source}" in self.prompt, "contain {source}"),
+            ("model", self.model or not self.endpoint, "give the name that the endpoint knows"),
+            (
+                "endpoint",
+                is_plain_url,
+                "be an http(s) URL with no key in it: put that in S3E_API_KEY",
             ),
-            # The URL is stored with the run.
-            "--endpoint must be an http(s) URL with no key in it: put that in S3E_API_KEY.": (
-                not self.endpoint or bool(re.fullmatch(r"https?://[^@?\s]+", self.endpoint))
-            ),
-        }
-        for message, holds in rules.items():
+        )
+        for name, holds, rule in rules:
             if not holds:
-                raise InputError(message)
+                raise InputError(Option(name), f" must {rule}.")
 
     @property
     def embedder_alone(self) -> bool:

@@ -147,7 +147,7 @@ def test_a_full_gpu_is_passed_over_for_the_next(gpus):
 
 
 def test_a_model_too_large_for_the_gpu_is_not_blamed_on_the_connection():
-    with pytest.raises(ModelError, match="--device cpu"), loading("large"):
+    with pytest.raises(ModelError, match="device='cpu'"), loading("large"):
         raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")
 
 

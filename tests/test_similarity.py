@@ -101,5 +101,5 @@ def test_no_language_gets_anothers_tagger(monkeypatch):
     assert ner_choice.default_tagger("en") == "dslim/bert-base-NER"
     with pytest.raises(ModelError, match="python -m spacy download fr_core_news_sm"):
         ner_choice.default_tagger("fr")
-    with pytest.raises(ModelError, match=r"Nepali.*--ner"):
+    with pytest.raises(ModelError, match=r"Nepali.*ner="):
         ner_choice.default_tagger("ne")

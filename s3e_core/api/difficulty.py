@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from s3e_core.api.arguments import OnProgress, PathLike, follow
-from s3e_core.errors import InputError
+from s3e_core.errors import Command, InputError
 from s3e_core.formats import parallel
 from s3e_core.formats.file import File, Reading
 from s3e_core.settings import XmiSettings
@@ -56,7 +56,9 @@ def open_xmi(name: PathLike | None = None, workspace: PathLike | None = None) ->
         return published()
     run = Workspace.at(workspace).locate(name)
     if not isinstance(run, XmiRun):
-        raise InputError(f"'{run.name}' is a scoring run, and this needs one made by `s3e xmi`.")
+        raise InputError(
+            f"'{run.name}' is a scoring run, and this needs one made by ", Command("xmi"), "."
+        )
     return difficulty(run)
 
 

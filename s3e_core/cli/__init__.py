@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from s3e_core.cli import checks, meanings, results, review, scoring, workspace
+from s3e_core.commands.wording import in_terminal
 from s3e_core.errors import DamageWarning, InputError, S3EError
 
 
@@ -72,7 +73,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with _damage_as_notes():
             return getattr(import_module(f"s3e_core.commands.{module}"), function)(args) or 0
     except S3EError as error:
-        print(f"s3e: {error}", file=sys.stderr)
+        print(f"s3e: {in_terminal(error)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("s3e: Stopped. Finished work is kept; the same command resumes.", file=sys.stderr)

@@ -22,7 +22,7 @@ def export(args: Namespace) -> None:
         run = open_run(args.run, args.workspace)
         _ = run.input_table
     except DamagedError as error:
-        raise StoreError(f"{error} {_salvaged(args, kind)}".strip()) from error
+        raise StoreError(error.message, f" {_salvaged(args, kind)}".rstrip()) from error
     write(
         tables.export(run.table(args.alpha, args.estimator, args.with_samples), kind), args.output
     )
@@ -56,11 +56,11 @@ def label(args: Namespace) -> None:
     try:
         note(*attach_labels(run, file, reading, args.name, args.lower_is_better, args.match))
     except UnmatchedError as error:
-        raise InputError(f"{error} Choose with --match {'|'.join(MATCHES)}.") from error
+        raise InputError(error.message, f" Choose with --match {'|'.join(MATCHES)}.") from error
     except AmbiguousInputError as error:
         if error.option != "quality":
             raise
-        raise InputError(f"{error} Name one with --column quality=NAME.") from error
+        raise InputError(error.message, " Name one with --column quality=NAME.") from error
     if args.name != default_target(run):
         note(f"Evaluate against them with --against {args.name}.")
 

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
+from s3e_core.commands.wording import in_terminal
 from s3e_core.errors import DamagedError, InputError
 from s3e_core.formats.export import records
 from s3e_core.records import Progress
@@ -20,7 +21,7 @@ from s3e_core.store.workspace import Workspace
 
 def note(*lines: str | None) -> None:
     for line in filter(None, lines):
-        tqdm.write(line, file=sys.stderr)
+        tqdm.write(in_terminal(line), file=sys.stderr)
 
 
 @contextmanager

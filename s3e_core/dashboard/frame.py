@@ -7,10 +7,9 @@ from pathlib import Path
 import streamlit as st
 
 from s3e_core.dashboard import url
-from s3e_core.dashboard.flagless import flagless
 from s3e_core.dashboard.memory import workspace
 from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.text import literal
+from s3e_core.dashboard.text import literal, on_page
 from s3e_core.errors import S3EError
 
 MENU = {
@@ -42,7 +41,7 @@ def alerts(gentle: bool = False) -> Iterator[None]:
     try:
         yield
     except S3EError as error:
-        message, policy = flagless(error), Policy.current()
+        message, policy = on_page(error), Policy.current()
         if (
             policy.read_only or policy.models is not None
         ):  # visitors need not know the server's paths

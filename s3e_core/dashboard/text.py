@@ -9,14 +9,52 @@ from itertools import groupby
 import streamlit as st
 
 from s3e_core.analysis.entities import Marked
+from s3e_core.errors import Command, Option, worded
 from s3e_core.review.shading import Piece
 from s3e_core.words import differences
+
+# The label of the control for each option and command that the core's messages name.
+CONTROLS = {
+    Option("embedder"): "Embedder",
+    Option("epsilon"): "ε",
+    Option("lm"): "Language model",
+    Option("max_error"): "Wrong segments tolerated",
+    Option("model"): "Translation model",
+    Option("model", "none"): "Judge the translations with no translation model",
+    Option("ner"): "Entity tagger",
+    Option("precision"): "Precision",
+    Option("prompt"): "Prompt",
+    Option("samples"): "Draws for each segment",
+    Option("seed"): "Seed",
+    Option("share"): "Share",
+    Option("words"): "Source words",
+    Command("label"): "Attach scores",
+    Command("pack"): "Download",
+    Command("resume"): "Resume",
+    Command("score"): "New run",
+    Command("xmi"): "Language difficulty",
+}
+
+
+def _control(named: Option | Command) -> str | None:
+    bare = Option(named.argument) if isinstance(named, Option) else Command(named.command)
+    for known, label in CONTROLS.items():  # a value may be a dict, which has no hash
+        if known == named:
+            return f"“{label}”"
+    if bare not in CONTROLS:
+        return None
+    value = named.value if isinstance(named, Option) else None
+    return f"“{CONTROLS[bare]}: {value}”" if isinstance(value, str) else f"“{CONTROLS[bare]}”"
+
+
+def on_page(said: object) -> str:
+    return worded(said, _control)
 
 
 def literal(text: object) -> str:
     """For anything that Streamlit renders as Markdown: alerts, captions and labels."""
     # Emoji codes, arrows and links are found after escapes are undone; a word joiner parts them.
-    parted = re.sub(r":(?=\S)|[-<>~](?=[->=])|(?<=www)(?=\.)|@", "\\g<0>\u2060", str(text))
+    parted = re.sub(r":(?=\S)|[-<>~](?=[->=])|(?<=www)(?=\.)|@", "\\g<0>\u2060", on_page(text))
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", parted)
 
 
@@ -90,5 +128,5 @@ def show_rows(rows: Iterable[tuple[str, str]]) -> None:
 
 
 def captions(*lines: str | None) -> None:
-    if said := " ".join(filter(None, lines)):
+    if said := " ".join(map(on_page, filter(None, lines))):
         st.caption(literal(said))

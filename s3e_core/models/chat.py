@@ -6,11 +6,11 @@ from typing import Any
 
 from jinja2 import TemplateError
 
-from s3e_core.errors import ModelError, first_line
+from s3e_core.errors import ModelError, Option, first_line
 from s3e_core.languages import Pair
 from s3e_core.markup import defuse
 from s3e_core.models import prompts
-from s3e_core.models.codec import Codec, Vocabulary
+from s3e_core.models.codec import CHOOSE_ANOTHER, Codec, Vocabulary
 
 _ANSWER = "Zqx"  # shows where a template puts an answer
 
@@ -19,8 +19,7 @@ def chat(vocabulary: Vocabulary, pair: Pair, prompt: str | None) -> Codec:
     tokenizer, special = vocabulary.tokenizer, set(vocabulary.special)
     if not tokenizer.chat_template:
         raise ModelError(
-            f"{vocabulary.name} is neither a translation model nor a chat model. "
-            "Choose another with --model; `s3e models --pair` suggests some."
+            f"{vocabulary.name} is neither a translation model nor a chat model. ", CHOOSE_ANOTHER
         )
 
     def encode(text: str) -> list[int]:
@@ -59,7 +58,7 @@ def _worded(pair: Pair, prompt: str | None) -> Callable[[str], Any]:
 def _coded(vocabulary: Vocabulary, pair: Pair, prompt: str | None) -> Callable[[str], Any]:
     """TranslateGemma's template writes the prompt itself, from a table of language codes."""
     if prompt:
-        raise ModelError(f"{vocabulary.name} takes no prompt. Leave out --prompt.")
+        raise ModelError(f"{vocabulary.name} takes no prompt. Leave out ", Option("prompt"), ".")
     template = str(vocabulary.tokenizer.chat_template)
     table = set(re.findall(r'"([a-z]{2,3}(?:-\w+)*)"\s*:\s*"', template)) or set(pair)
     source, target = (c if c in table else vocabulary.pick(table, c, pair) for c in pair)
@@ -77,8 +76,9 @@ def _render(vocabulary: Vocabulary, content: Any, answer: str | None = None) -> 
         )
     except (TemplateError, TypeError, ValueError) as error:
         raise ModelError(
-            f"The chat template of {vocabulary.name} takes no plain request ({first_line(error)}). "
-            "Choose another model with --model."
+            f"The chat template of {vocabulary.name} takes no plain request "
+            f"({first_line(error)}). ",
+            CHOOSE_ANOTHER,
         ) from error
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from transformers import GenerationConfig
 
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, Option
 from s3e_core.hub import Checkpoint, loading
 from s3e_core.languages import Pair
 from s3e_core.models.codec import Codec
@@ -53,7 +53,9 @@ def check(
         return Finding(what, equal == len(sources), f"{equal} of {len(sources)} outputs are equal")
 
     if any(ours.request(source, range(0)).max_length <= 0 for source in sources):
-        raise InputError(f"A --source is longer than {checkpoint.id} can read. Give a shorter one.")
+        raise InputError(
+            "A ", Option("source"), f" is longer than {checkpoint.id} can read. Give a shorter one."
+        )
     draws = ours.sample([(source, range(8)) for source in sources])
     drawn = [(s, d) for s, found in zip(sources, draws, strict=True) for d in found.sequences]
     forced = ours.force([(source, d.text) for source, d in drawn])

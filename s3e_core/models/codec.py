@@ -5,10 +5,14 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from s3e_core.errors import NotCoveredError
+from s3e_core.errors import Command, Message, NotCoveredError, Option
 from s3e_core.languages import Pair, language_name
 from s3e_core.markup import defuse
 from s3e_core.models.tags import best_tag, in_any_script, writes
+
+CHOOSE_ANOTHER = Message(
+    "Choose another with ", Option("model"), ("; ", Command("models"), " suggests some"), "."
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -79,8 +83,7 @@ class Vocabulary:
 
     def refuse(self, pair: Pair, covers: str) -> NotCoveredError:
         return NotCoveredError(
-            f"{self.name} doesn't translate {pair.names}: it covers {covers}. "
-            "Choose another with --model; `s3e models --pair` suggests some."
+            f"{self.name} doesn't translate {pair.names}: it covers ", covers, ". ", CHOOSE_ANOTHER
         )
 
     def language_tokens(self, pattern: str) -> dict[str, int]:

@@ -209,7 +209,7 @@ class EndpointTranslator:
         }
 
     def _failure(
-        self, cause: str, remedy: str = "Check the URL, --model and the key in S3E_API_KEY"
+        self, cause: str, remedy: str = "Check the URL, the model's name and the key in S3E_API_KEY"
     ) -> ModelError:
         return ModelError(
             f"The endpoint {self.settings.endpoint} failed ({cause.replace(self.key, '…')}). "

@@ -1,6 +1,6 @@
 """How each model family turns a pair and a text into token ids, and ids back into text."""
 
-from s3e_core.errors import ModelError
+from s3e_core.errors import Message, ModelError, Option
 from s3e_core.languages import Pair, find_language
 from s3e_core.markup import defuse
 from s3e_core.models import prompts
@@ -29,7 +29,8 @@ def _t5(vocabulary: Vocabulary, pair: Pair, prompt: str | None) -> Codec:
             if task.startswith("translation_")
         }
         if str(pair) not in prefixes:
-            raise vocabulary.refuse(pair, ", ".join(prefixes) or "only what --prompt asks of it")
+            asked = Message("only what ", Option("prompt"), " asks of it")
+            raise vocabulary.refuse(pair, ", ".join(prefixes) or asked)
         prompt = prefixes[str(pair)] + "{source}"
     return vocabulary.codec(
         source=lambda text: [*encode(prompts.fill(prompt, pair, text)), end],
@@ -135,5 +136,5 @@ def translation_codec(vocabulary: Vocabulary, pair: Pair, prompt: str | None) ->
             "T5, FLAN-T5, MADLAD-400, Marian, M2M100, NLLB, mBART-50, FSMT and chat models."
         )
     if prompt and family not in (_t5, chat):
-        raise ModelError(f"{vocabulary.name} takes no prompt. Leave out --prompt.")
+        raise ModelError(f"{vocabulary.name} takes no prompt. Leave out ", Option("prompt"), ".")
     return family(vocabulary, pair, prompt)

@@ -15,7 +15,7 @@ from transformers import (
     PreTrainedTokenizerFast,
 )
 
-from s3e_core.errors import ModelError
+from s3e_core.errors import Command, Message, ModelError
 from s3e_core.hub import Checkpoint, loading
 from s3e_core.models.attention import register_attention
 from s3e_core.models.codec import Vocabulary
@@ -103,11 +103,15 @@ def _review_weights(name: str, model: Any, report: dict[str, Any]) -> list[str]:
             f"{name} lacks {_some(missing)}, which would be filled with random numbers. "
             "Download or convert it again, or choose another model."
         )
-    notes = []
+    notes: list[str] = []
     if unused := [key for key in report["unexpected_keys"] if "embed_positions" not in key]:
         notes.append(
-            f"{name} holds {_some(unused)}, for which its architecture has no place. "
-            "If they matter, its scores are wrong: try it with `s3e check`."
+            Message(
+                f"{name} holds {_some(unused)}, for which its architecture has no place. "
+                "If they matter, its scores are wrong",
+                (": try it with ", Command("check")),
+                ".",
+            )
         )
     if model.config.model_type == "marian" and model.config.tie_word_embeddings:
         # Some conversions saved the output layer as it was before the trained weights came in.

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from transformers import GenerationConfig, LogitsProcessorList
 
-from s3e_core.errors import ModelError
+from s3e_core.errors import ModelError, Option
 from s3e_core.models.codec import Codec
 from s3e_core.models.sampler import Request, choose, decoded, random_streams
 from s3e_core.models.softmax import candidates
@@ -47,7 +47,9 @@ def sample_plainly(
         step = ids.shape[1] - len(request.ids)
         parent, token, logprob, entropy = candidates(logits, epsilon, codec.banned)
         if np.isnan(entropy).any():
-            raise ModelError("The model's output is not a number. Try --precision exact.")
+            raise ModelError(
+                "The model's output is not a number. Try ", Option("precision", "exact"), "."
+            )
         if step >= request.max_length:  # on a GPU, `generate()` may learn late that it is done
             return logits
         pick = choose(parent, np.exp(logprob), rows, uniforms[:, step])

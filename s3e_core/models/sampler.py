@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from s3e_core.errors import ModelError
+from s3e_core.errors import ModelError, Option
 from s3e_core.models.codec import Codec
 from s3e_core.models.rows import Rows
 from s3e_core.models.softmax import candidates
@@ -59,7 +59,9 @@ def sample(
     for step in range(limits.max()):
         parent, token, logprob, entropy = candidates(rows.logits, epsilon, codec.banned)
         if np.isnan(entropy).any():
-            raise ModelError("The model's output is not a number. Try --precision exact.")
+            raise ModelError(
+                "The model's output is not a number. Try ", Option("precision", "exact"), "."
+            )
         pick = choose(parent, np.exp(logprob), row_of, uniforms[live, step])
         tokens[live, step] = token[pick]
         logprobs[live] += logprob[pick]

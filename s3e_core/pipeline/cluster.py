@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 from cachetools import LRUCache
 
-from s3e_core.errors import InputError, ModelError, first_line
+from s3e_core.errors import InputError, ModelError, Option, first_line
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.hardware import Hardware
 from s3e_core.pipeline.plan import Plan
@@ -33,7 +33,10 @@ def score_on_cluster(
         import distributed
     except ImportError:
         raise InputError(
-            '--workers and --cluster need Dask. Install it with pip install "dask[distributed]".'
+            Option("workers"),
+            " and ",
+            Option("cluster"),
+            ' need Dask. Install it with pip install "dask[distributed]".',
         ) from None
     with ExitStack() as stack:
         client = stack.enter_context(_connect(distributed, hardware, stack))

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, Option
 from s3e_core.settings import PARALLEL_REQUESTS, Settings
 
 
@@ -17,7 +17,9 @@ class Hardware:
 
     def __post_init__(self) -> None:
         if self.workers is not None and (self.workers < 1 or self.cluster):
-            raise InputError("Give --workers (1 or more) or --cluster, but not both.")
+            raise InputError(
+                "Give ", Option("workers"), " (1 or more) or ", Option("cluster"), ", but not both."
+            )
 
     def notes(self) -> list[str]:
         if self.cluster or self.device != "auto":

@@ -14,7 +14,7 @@ import psutil
 import pyarrow as pa
 from filelock import FileLock
 
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, Message
 from s3e_core.formats.parallel import Parallel
 from s3e_core.languages import Pair
 from s3e_core.records import Corpus, Original
@@ -37,6 +37,18 @@ class Status:
     @property
     def active(self) -> bool:
         return self.state in ("queued", "running")
+
+    def write(self, path: Path) -> None:
+        notes = [Message(note).as_json() for note in self.notes]
+        said = {"notes": notes, "error": Message(self.error).as_json()}
+        files.write_json(path, asdict(self) | said)
+
+    @classmethod
+    def read(cls, path: Path) -> "Status | None":
+        if (fields := files.read_json(path)) is None:
+            return None
+        notes = [Message.from_json(note) for note in fields["notes"]]
+        return cls(**fields | {"notes": notes, "error": Message.from_json(fields["error"])})
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +123,7 @@ class Job:
         files.write_json(self.path / "process.json", [process.pid, process.create_time()])
 
     def report(self, status: Status) -> None:
-        files.write_json(self.path / "status.json", asdict(status))
+        status.write(self.path / "status.json")
 
     def _process(self) -> psutil.Process | None:
         pid, started = files.read_json(self.path / "process.json", (None, 0))
@@ -125,17 +137,15 @@ class Job:
 
     def status(self) -> Status | None:
         alive = self._process()  # first, since a worker reports and then exits
-        fields = files.read_json(self.path / "status.json")
-        if fields is None:
+        if (status := Status.read(self.path / "status.json")) is None:
             return None
-        status = Status(**fields)
         just_started = time.time() - self.path.stat().st_mtime < 2
         if status.active and not alive and not just_started:
             error = (
                 "The worker stopped without finishing: the machine restarted, or memory or disk "
                 f"space ran out. Finished work is kept, so resume it. Its log is in {self.path}."
             )
-            return Status(**fields | {"state": "failed", "error": error})
+            return replace(status, state="failed", error=error)
         return status
 
     def cancel(self) -> None:
@@ -148,7 +158,7 @@ class Job:
             self._report_cancelled()  # the worker may have had the last word
 
     def _report_cancelled(self) -> None:
-        if (status := Status(**files.read_json(self.path / "status.json", {}))).active:
+        if (status := Status.read(self.path / "status.json") or Status()).active:
             self.report(replace(status, state="cancelled"))
 
     def dismiss(self) -> None:

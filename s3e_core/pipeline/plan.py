@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from s3e_core.errors import InputError, ModelError
+from s3e_core.errors import InputError, ModelError, Option
 from s3e_core.findings.calibration import calibration_notes
 from s3e_core.hub import Checkpoint, resolve
 from s3e_core.languages import Pair, find_pair
@@ -12,7 +12,14 @@ from s3e_core.models.catalog import default_translator
 from s3e_core.models.paragraphs import goes_by_sentence
 from s3e_core.pipeline.presets import apply_preset
 from s3e_core.records import Corpus
-from s3e_core.settings import NO_MODEL_LIMIT, REPLIES_A_REQUEST, SIMILARITIES, Settings, model_roles
+from s3e_core.settings import (
+    NO_MODEL,
+    NO_MODEL_LIMIT,
+    REPLIES_A_REQUEST,
+    SIMILARITIES,
+    Settings,
+    model_roles,
+)
 from s3e_core.similarity.protocol import similarity
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.manifest import Input, ScoreManifest
@@ -81,8 +88,11 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         notes.append(NO_MODEL_LIMIT)
         if not has_translations(corpus):
             raise InputError(
-                f"{corpus.name or 'The test set'} has no translations, and --model none only "
-                "judges those that it is given. Add them with --hypothesis, or name a model."
+                f"{corpus.name or 'The test set'} has no translations, and ",
+                Option("model", NO_MODEL),
+                " only judges those that it is given. Add them",
+                (" with ", Option("hypothesis")),
+                ", or name a model.",
             )
     elif settings.endpoint:
         from s3e_core.models.endpoint import EndpointTranslator
@@ -128,8 +138,10 @@ def _translator(corpus: Corpus, pair: Pair, notes: list[str]) -> Checkpoint:
         if not has_translations(corpus):
             raise
         raise ModelError(
-            f"{error} Or judge the file's translations with no translator: --model none finds "
-            "gross errors in any pair that the embedder covers."
+            error.message,
+            " Or do without a translator: ",
+            Option("model", NO_MODEL),
+            " finds gross errors in the file's translations, in any pair that the embedder covers.",
         ) from error
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from s3e_core.errors import Command, Message
 from s3e_core.languages import Pair
 from s3e_core.settings import PAPER_EMBEDDER, Settings, model_roles
 
@@ -36,5 +37,7 @@ def apply_preset(settings: Settings, pair: Pair) -> tuple[Settings, list[str]]:
         for name in compared
         if getattr(settings, name) != getattr(paper, name) or getattr(paper, name) is None
     ]
-    differences.append("CometKiwi is not run here; attach its scores with `s3e label`")
-    return settings, [f"Unlike the paper: {difference}." for difference in differences]
+    differences.append(
+        Message("CometKiwi is not run here; attach its scores with ", Command("label"))
+    )
+    return settings, [Message("Unlike the paper: ", each, ".") for each in differences]

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 from threadpoolctl import ThreadpoolController
 
+from s3e_core.errors import Message
 from s3e_core.measures.catalog import measures, scaled
 from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
 from s3e_core.measures.segment import Evidence
@@ -52,7 +53,8 @@ class Scorer:
             rows += schema.part_rows(record, scores)
         part = pa.Table.from_pylist(rows, schema.part_schema(self.plan.settings.similarities))
         # Notes ride on the part, which is all that comes back from another machine.
-        return part.replace_schema_metadata({"notes": json.dumps(self.drawer.notes())})
+        notes = [Message(note).as_json() for note in self.drawer.notes()]
+        return part.replace_schema_metadata({"notes": json.dumps(notes)})
 
     def _measure(self, record: Compared, output: Output) -> dict[str, Any]:
         evidence = Evidence.of(record, output)
@@ -89,7 +91,7 @@ class Scorer:
 
 
 def notes_of(part: pa.Table) -> list[str]:
-    return json.loads(part.schema.metadata[b"notes"])
+    return [Message.from_json(note) for note in json.loads(part.schema.metadata[b"notes"])]
 
 
 def _continued(stored: Compared | None, drawn: Compared) -> Compared:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from s3e_core.analysis.entities import corpus_entities
-from s3e_core.errors import InputError, ModelError
+from s3e_core.errors import InputError, Message, ModelError, Option
 from s3e_core.languages import Pair
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.hardware import Hardware
@@ -37,7 +37,9 @@ def score_steps(
     pair = pair or corpus.pair
     if pair is None:
         raise InputError(
-            f"{corpus.name} doesn't state its languages. Give them, as in --pair en-de."
+            f"{corpus.name} doesn't state its languages. Give them",
+            (", as in ", Option("pair", "en-de")),
+            ".",
         )
     path, total = workspace.run_path(name), len(corpus.segments)
     with workspace.lock(name):
@@ -86,9 +88,8 @@ def score_steps(
         except ModelError as error:
             if not whole:
                 raise
-            yield Progress(
-                total, total, f"'{name}' stays whole, but gains no newer measures. {error}"
-            )
+            kept_whole = f"'{name}' stays whole, but gains no newer measures. "
+            yield Progress(total, total, Message(kept_whole, error.message))
         else:
             if whole and chunks:
                 manifest.write(path)

@@ -62,7 +62,7 @@ def work(job: Job) -> None:
                 )
                 job.report(status)
         except S3EError as error:
-            job.report(replace(status, state="failed", error=str(error)))
+            job.report(replace(status, state="failed", error=error.message))
         else:
             job.report(replace(status, state="done"))
             for path in (job.path / "input.parquet", *job.path.glob("original*")):

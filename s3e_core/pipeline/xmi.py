@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from s3e_core.errors import InputError, NotCoveredError
+from s3e_core.errors import InputError, NotCoveredError, Option
 from s3e_core.formats.parallel import Parallel
 from s3e_core.hub import Checkpoint, first_available, resolve
 from s3e_core.languages import Pair, language_name, parse_language, parse_pair
@@ -113,8 +113,9 @@ def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[s
     directions = [pair for pair in pairs if f"model:{pair}" in chosen]
     if not directions:
         raise NotCoveredError(
-            f"The model translates between none of {', '.join(languages)}. Name another with "
-            "--model."
+            f"The model translates between none of {', '.join(languages)}. Name another with ",
+            Option("model"),
+            ".",
         )
     for pair in directions:
         lm, translator = lms.get(pair.target, lms.get("", "self")), chosen[f"model:{pair}"]
@@ -124,7 +125,9 @@ def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[s
         elif translator != shared or models[translator].codec(pair).sourceless is None:
             raise InputError(
                 f"{translator.id} serves one direction, so it can't be the language model that "
-                "all directions share. Name a causal language model for that; --lm takes one."
+                "all directions share. Name a causal language model for that with ",
+                Option("lm"),
+                ".",
             )
     given = Input(segments=len(table), digest=schema.digest([table]))
     return XmiManifest(input=given, models=chosen, settings=settings, directions=directions)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, Option
 from s3e_core.review import audit as auditing
 from s3e_core.review import bounds
 from s3e_core.review.checked import checked
@@ -71,7 +71,8 @@ def propose(run: Run, max_error: float, table: pd.DataFrame | None = None) -> Ap
     """What could be approved. `table` is `checked(run)`, for a caller that has kept it."""
     if not 0 < max_error < 1:
         raise InputError(
-            f"--max-error must be above 0 and below 1, such as 0.05 for 5%, not {max_error:g}."
+            Option("max_error"),
+            f" must be above 0 and below 1, such as 0.05 for 5%, not {max_error:g}.",
         )
     audit, marks = auditing.current(run), run.annotations.marks
     passing = _passing(run, table)

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from s3e_core.errors import InputError
+from s3e_core.errors import Command, InputError, Option
 from s3e_core.records import Flag
 from s3e_core.review import bounds
 from s3e_core.review.queue import Ranking, rank
@@ -78,7 +78,9 @@ def audits(run: Run) -> list[Audit]:
 def current(run: Run) -> Audit:
     if not (drawn := audits(run)):
         raise InputError(
-            f"The run '{run.name}' has no audit yet. Draw one: `s3e audit RUN --size N`."
+            f"The run '{run.name}' has no audit yet. Draw one",
+            (" with ", Command("audit"), " and a ", Option("size")),
+            ".",
         )
     return drawn[-1]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, Option
 from s3e_core.measures import catalog, doubt
 from s3e_core.records import Array, Flag
 from s3e_core.review.checked import checked
@@ -50,11 +50,15 @@ class Ranking:
     def queue(self, words: int | None = None, share: float | None = None) -> pd.DataFrame:
         """The top of the ranking, up to the first segment that the budget can't pay for."""
         if (words is None) == (share is None):
-            raise InputError("Give a budget either in --words or as a --share.")
+            raise InputError(
+                "Give a budget either in ", Option("words"), " or as a ", Option("share"), "."
+            )
         if share is not None and not 0 < share <= 1:
-            raise InputError(f"--share must be above 0 and at most 1, such as 0.15, not {share}.")
+            raise InputError(
+                Option("share"), f" must be above 0 and at most 1, such as 0.15, not {share}."
+            )
         if words is not None and words < 1:
-            raise InputError("--words must be 1 or more.")
+            raise InputError(Option("words"), " must be 1 or more.")
         budget = words or (share or 0) * self.words + 1e-9
         return self.table[self.table["words"].cumsum() <= budget]
 

@@ -4,7 +4,7 @@ import re
 from importlib import metadata
 from pathlib import Path
 
-from s3e_core.errors import ModelError
+from s3e_core.errors import ModelError, Option
 from s3e_core.hub import Checkpoint, resolve
 from s3e_core.languages import language_name
 
@@ -34,7 +34,9 @@ def default_tagger(language: str) -> str:
     remedy = f"Install one with `python -m spacy download {stem}_sm`, or name" if stem else "Name"
     raise ModelError(
         f"No entity tagger for {language_name(language)} is installed. {remedy} a spaCy "
-        "pipeline or a token-classification model with --ner."
+        "pipeline or a token-classification model with ",
+        Option("ner"),
+        ".",
     )
 
 

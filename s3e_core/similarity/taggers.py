@@ -8,7 +8,7 @@ import torch
 from spacy.tokens import Doc, Span
 
 from s3e_core.devices import in_batches, token_budget
-from s3e_core.errors import ModelError
+from s3e_core.errors import ModelError, Option
 from s3e_core.hub import Checkpoint, loading
 from s3e_core.markup import defuse
 from s3e_core.precision import prepare
@@ -66,7 +66,9 @@ class HubTagger:
         if "O" not in self.model.config.id2label.values():
             raise ModelError(
                 f"'{checkpoint.id}' is not an entity tagger: it has no label O. "
-                "Name a token-classification model with --ner."
+                "Name a token-classification model with ",
+                Option("ner"),
+                ".",
             )
         prepare(self.model, precision, device)
         self.device = device

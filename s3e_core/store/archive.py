@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from s3e_core import limits
-from s3e_core.errors import InputError, StoreError, first_line
+from s3e_core.errors import Command, InputError, StoreError, first_line
 from s3e_core.store import files, originals
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.run import Run
@@ -29,8 +29,9 @@ def _require_sound(run: RunFolder) -> None:
         raise StoreError(faults[0])
     if damaged := [part.name for part in damaged_parts(run.path)]:
         raise StoreError(
-            f"These parts of the run are damaged: {', '.join(damaged)}. Resume it "
-            "(`s3e resume`) to compute them again, and then pack it."
+            f"These parts of the run are damaged: {', '.join(damaged)}. Compute them again with ",
+            Command("resume"),
+            ", and then pack it.",
         )
 
 
@@ -65,8 +66,9 @@ def unpack(source: Path | BinaryIO, name: str, workspace: Workspace) -> None:
             zlib.error,
         ) as error:
             raise StoreError(
-                f"Can't import '{name}' ({first_line(error)}). Give a zip made by `s3e pack` or "
-                "by the Download button."
+                f"Can't import '{name}' ({first_line(error)}). Give a zip made by ",
+                Command("pack"),
+                ".",
             ) from error
         finally:
             shutil.rmtree(draft, ignore_errors=True)

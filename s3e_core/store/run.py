@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from s3e_core.errors import StoreError
+from s3e_core.errors import Command, StoreError
 from s3e_core.languages import Pair
 from s3e_core.records import Array, Compared, Corpus, Flag, Original, Segment
 from s3e_core.settings import DEFAULT_ALPHA, Settings
@@ -120,8 +120,9 @@ class Run(RunFolder):
             return _read_part(path, path.stat().st_mtime_ns)
         except files.DAMAGE as error:
             raise StoreError(
-                f"Part {name} of the run '{self.name}' is damaged or gone. Resume the run "
-                f"(`s3e resume {self.name}`) to compute it again."
+                f"Part {name} of the run '{self.name}' is damaged or gone. ",
+                Command("resume", self.name),
+                " computes it again.",
             ) from error
 
 

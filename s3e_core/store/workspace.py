@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 from platformdirs import user_data_path
 
-from s3e_core.errors import InputError, StoreError
+from s3e_core.errors import Command, InputError, StoreError
 from s3e_core.paths import EXAMPLES
 from s3e_core.store import files
 from s3e_core.store.cache import Cache
@@ -141,5 +141,7 @@ def open_folder(path: Path, annotations: Path | None = None) -> Run | XmiRun:
 
 def scoring_run(run: Run | XmiRun) -> Run:
     if not isinstance(run, Run):
-        raise InputError(f"'{run.name}' is an XMI run, and this needs one made by `s3e score`.")
+        raise InputError(
+            f"'{run.name}' is an XMI run, and this needs one made by ", Command("score"), "."
+        )
     return run

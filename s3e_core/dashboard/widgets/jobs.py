@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from s3e_core.dashboard.flagless import flagless
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import open_run, workspace
 from s3e_core.dashboard.policy import Policy
@@ -105,7 +104,7 @@ def _card(job: Job, status: Status, is_alone: bool) -> None:
     name, counted = literal(job.name), f"{status.done:,} of {status.total:,} segments"
     has_run = job.workspace.find(job.name) is not None
     if status.state == "failed":
-        st.error(f"**{name}**: {literal(flagless(status.error))}")
+        st.error(f"**{name}**: {literal(status.error)}")
     elif status.state == "done":
         st.success(f"**{name}** is finished.")
     elif status.state == "cancelled":
@@ -120,7 +119,7 @@ def _card(job: Job, status: Status, is_alone: bool) -> None:
         waiting = "starting" if is_alone else "waiting its turn"
         doing = waiting if status.state == "queued" else pace
         st.progress(status.done / (status.total or 1), f"**{name}**: {doing}")
-    captions(*map(flagless, status.notes))
+    captions(*status.notes)
     buttons = st.container(horizontal=True)
     if has_run and buttons.button("Open", key=f"job_open_{job.name}", type="primary"):
         choices.go_to(job.name, job.kind)

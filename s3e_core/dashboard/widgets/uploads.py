@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 import pandas as pd
 import streamlit as st
 
-from s3e_core.dashboard.flagless import flagless
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.errors import AmbiguousInputError, InputError
 from s3e_core.formats.file import ROLES, File, Reading
@@ -59,12 +58,12 @@ def settle(file: File, read: Callable[[Reading], Result]) -> Result | None:
             )
         )
     except AmbiguousInputError as error:
-        st.warning(literal(flagless(error)))
+        st.warning(literal(error))
         if answer := _ask(error, answers, f"ask_{file.name}_{hash(file.data)}_{error.option}"):
             answers.update(answer)
             st.rerun()
     except InputError as error:
-        st.error(literal(flagless(error)))
+        st.error(literal(error))
     if answers:
         st.button("Forget my choices for this file", on_click=answers.clear)
     return None
@@ -184,7 +183,7 @@ def _preview(corpus: Corpus) -> None:
         for s in corpus.segments[:5]
     ]
     st.dataframe(pd.DataFrame(rows).dropna(axis=1, how="all"), hide_index=True, placeholder="–")
-    captions(*map(flagless, corpus.notes))
+    captions(*corpus.notes)
 
 
 def _correct_columns(corpus: Corpus, answers: Answers) -> None:
