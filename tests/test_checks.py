@@ -136,8 +136,8 @@ def test_a_right_translation_passes_without_a_note(pair, source, translation):
         ("%d files in %s", "Dateien in %s", "placeholders_differ", "lacks the placeholder %d"),
         ("%s and %s", "%s und", "placeholders_differ", "lacks the placeholder %s"),
         ("Hi {{user}}", "Hallo {user}", "placeholders_differ", "{{user}}"),
-        ("{1>Stop<1}", "{1>Halt", "placeholders_differ", "lacks the tag <1}"),
-        ("<b>Stop</b>", "</b>Halt<b>", "placeholders_differ", "</b> is out of order"),
+        ("{1>Stop<1}", "{1>Halt", "placeholders_differ", "never closes {1>. Add <1}"),
+        ("<b>Stop</b>", "</b>Halt<b>", "placeholders_differ", "</b>, which closes nothing"),
         ('<g id="1">Go</g>', '<g id="2">Los</g>', "placeholders_differ", '<g id="1">'),
         (
             "{n, plural, other {# cats}}",

@@ -53,9 +53,9 @@ def test_xliff_goes_back_out_with_marks_and_corrections(s3e, tiny, tmp_path):
     options = {"model": tiny("t5"), "similarities": ("chrf",), "samples": 4, "max_length": 6}
     run = s3e_core.score(INPUTS / "job.xlf", name="job", **options)
     assert [s.skip for s in run.segments] == [None, "final", "translate=no", None, None, None]
-    with pytest.raises(InputError, match='lacks <ph id="2"/>'):
+    with pytest.raises(InputError, match='lacks the tag <ph id="2"/>'):
         marks.mark(run, 0, "corrected", 'Jetzt <g id="1">Speichern</g>.')
-    fixed = '<ph id="2"/><g id="1">Speichern</g> & <b>los</b>.'
+    fixed = '<ph id="2"/><g id="1">Speichern</g> & <los>.'
     marks.mark(run, 0, "corrected", fixed)
     outcome = s3e("review", "job", "--words", 9, "-o", tmp_path / "out.xlf")
     assert "stand-in" in outcome.err

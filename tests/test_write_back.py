@@ -10,7 +10,6 @@ from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
 from s3e_core.formats.writing import Edit, check_correction, write_back
 from s3e_core.languages import Pair
-from s3e_core.markup.corrections import require_same_tags
 from s3e_core.records import Original
 
 
@@ -109,33 +108,6 @@ def test_a_correction_that_still_lacks_the_tags_is_not_called_translated():
         each.get("state") for each in etree.fromstring(back("a.xlf", data, edits)).iter("target")
     ]
     assert states == ["needs-review-translation", "translated"]
-
-
-TAGGED = '<g id="1">a <b>b</b></g><x id="2"/> <Enter>'
-
-
-@pytest.mark.parametrize(
-    ("correction", "words"),
-    [
-        ('<g id="1"><b>b</g></b><x id="2"/>', "crosses its tags: </g> comes before <b>"),
-        ('<g id="1"><b>b</g><x id="2"/>', "never closes <b>"),
-        ('<g id="1"><b>b</b><x id="2"/>', 'never closes <g id="1">'),
-        ('</g><g id="1"><b>b</b><x id="2"/>', "</g>, which closes nothing"),
-        ('<g id="1"><b>b</b></g><x id="2"/><x id="2" />', '<x id="2"/> 2 times'),
-        ('<g id="1"><b>b</b></g>', 'lacks <x id="2"/>'),
-        ('<g id="1"><b>b</b></g><x id="2"/><x id="3"/>', 'adds <x id="3"/>'),
-    ],
-)
-def test_unsound_tags_are_refused_by_name(correction, words):
-    with pytest.raises(InputError, match=words):
-        require_same_tags(TAGGED, correction)
-
-
-def test_tags_may_move_and_their_words_may_be_translated():
-    require_same_tags(TAGGED, '<Eingabe> <x id="2"/><b><g id="1">c</g></b> 1 < 2')
-    require_same_tags('<a href="/en">a</a><br>', '<br/><a href="/de">b</a>')
-    require_same_tags("end.</b> <i>Start", "Ende.</b> <i>Anfang")
-    require_same_tags(TAGGED, "no tags", translation="none here")
 
 
 def test_xliff_never_gets_an_id_twice():

@@ -7,7 +7,8 @@ from typing import Any
 
 from s3e_core.errors import InputError
 from s3e_core.formats.xml import ILLEGAL, local_name
-from s3e_core.markup.corrections import UNPLACED, lacks_markup, require_same_tags
+from s3e_core.markup.compare import UNPLACED, lacks_markup, require_sound
+from s3e_core.markup.unit import Unit
 
 _WRAPPERS = {"g", "pc", "mrk", "hi"}  # these hold text; the others hold the document's own code
 MARKER = re.compile(
@@ -74,7 +75,7 @@ def put(target: Any, source: Any, text: str, is_correction: bool) -> str:
     try:
         check(original, held, text)
         if not is_correction:
-            require_same_tags(original, text, held)
+            require_sound(Unit(original, text), held)
     except InputError:
         text, warning = MARKER.sub("", text), UNPLACED
     _refill(target, source, text)

@@ -7,7 +7,7 @@ from typing import Any
 
 from pyicumessageformat import Parser
 
-from s3e_core.markup.unit import adds, lacks
+from s3e_core.markup.unit import Difference, Unit
 
 Nodes = list[Any]  # text, or an argument as a dict
 
@@ -24,32 +24,31 @@ def as_read(text: str) -> str:
     return _general(_parsed(text) or []) if is_message(text) else text
 
 
-def broken(source: str, translation: str) -> list[str]:
+def broken(unit: Unit) -> list[Difference]:
     """How a translation departs from the arguments of its source, where either `is_message`."""
-    nodes = _parsed(translation)
+    nodes = _parsed(unit.translation)
     if nodes is None:
-        return [
-            "The translation is not a valid ICU message. Keep its braces, and the words "
-            "plural, select, one and other, as they are."
-        ]
-    before, after = list(_arguments(_parsed(source) or [])), list(_arguments(nodes))
+        fault = "is not a valid ICU message. Keep its braces, and the words plural, select, one"
+        return [Difference(f"{fault} and other, as they are", is_fatal=True)]
+    before, after = list(_arguments(_parsed(unit.source) or [])), list(_arguments(nodes))
     names = [dict.fromkeys(node["name"] for node in side) for side in (before, after)]
     # A language with no plural or gender may do without an argument that only chooses a case.
-    found = [lacks(f"the argument {{{name}}}") for name in sorted(_shown(before) - {*names[1]})]
-    found += [adds(f"the argument {{{name}}}") for name in names[1] if name not in names[0]]
+    found = [unit.lacks("argument", f"{{{name}}}") for name in sorted(_shown(before) - {*names[1]})]
+    found += [unit.adds("argument", f"{{{name}}}") for name in names[1] if name not in names[0]]
     if not found:
         shown = _shown(before) - _shown(after)
-        found += [lacks(f"the value of {{{name}}}") for name in sorted(shown)]
+        found += [unit.lacks("value of", f"{{{name}}}") for name in sorted(shown)]
     cases = {n["name"]: n["options"] for n in before if n.get("type") == "select"}
     for node in after:
         for case in node.get("options", ()):
             if node["type"] != "select" and not _CATEGORY.fullmatch(case):
-                found.append(f"'{case}' is not a plural category of ICU, such as one or other.")
+                fault = f"has '{case}', which is no plural category of ICU, such as one or other"
+                found.append(unit.fault(fault, case))
         if node.get("type") == "select" and node["name"] in cases:
             # A language may need fewer cases, or more. One in place of another was translated.
             lost = [case for case in cases[node["name"]] if case not in node["options"]]
             if lost and set(node["options"]) - set(cases[node["name"]]):
-                found += [lacks(f"the case '{case}' of {{{node['name']}}}") for case in lost]
+                found += [unit.lacks("case", f"'{case}' of {{{node['name']}}}") for case in lost]
     return list(dict.fromkeys(found))
 
 

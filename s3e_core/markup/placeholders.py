@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from s3e_core.locales import percent_leads
 from s3e_core.markup import BRACES, PRINTF, VARIABLE, icu
-from s3e_core.markup.unit import Unit, adds, lacks
+from s3e_core.markup.unit import Difference, Unit
 
 QT = re.compile(r"(?!(?<=%)%n)%L?([1-9]|n)(?![\d$A-Za-z]|[.,]\d)")
 _PLACEHOLDER = re.compile(f"{PRINTF}|{BRACES}|{VARIABLE}")
@@ -24,13 +24,13 @@ class Placeholder(NamedTuple):
     kind: str = ""  # printf's conversion, such as d or s
 
 
-def broken(unit: Unit) -> list[str]:
+def broken(unit: Unit) -> list[Difference]:
     if not any(sign in unit.source or sign in unit.translation for sign in "%{$"):
         return []
     if _STRFTIME.search(unit.source) and "%s" not in unit.source:
         return []  # each language has its own pattern for a date
     if icu.is_message(unit.source) or icu.is_message(unit.translation):
-        return icu.broken(unit.source, unit.translation)
+        return icu.broken(unit)
     before, after = (_read(text, uses_qt(unit)) for text in (unit.source, unit.translation))
     lost = [p for p in before if p not in after]
     added = [p for p in after if p not in before]
@@ -40,15 +40,17 @@ def broken(unit: Unit) -> list[str]:
     if len(unit.plural_numbers) == 1 and not added and _is_count(lost, before):
         return []
     if lost and sorted(before.values()) == sorted(after.values()):
-        return [
-            f"{' and '.join(after[p] for p in added)} have changed places, so each gets the "
-            "other's value. Number them, as in %2$s, or keep their order."
-        ]
+        marks = [after[p] for p in added]
+        fault = (
+            f"has {' and '.join(marks)} in changed places, so each gets the other's value. "
+            "Number them, as in %2$s, or keep their order"
+        )
+        return [unit.fault(fault, *marks)]
     # Losing the first of several shifts the others, which are not at fault.
     lost = [p for p in lost if before[p] not in after.values()] or lost
     added = [p for p in added if after[p] not in before.values()] or ([] if lost else added)
-    found = [lacks(f"the placeholder {before[p]}") for p in lost]
-    found += [adds(f"the placeholder {after[p]}") for p in added]
+    found = [unit.lacks("placeholder", before[p]) for p in lost]
+    found += [unit.adds("placeholder", after[p]) for p in added]
     return list(dict.fromkeys(found))
 
 

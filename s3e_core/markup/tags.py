@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lxml.html.defs import tags as HTML_TAGS
 
 from s3e_core.markup import PHRASE, PRINTF, TAG, icu
-from s3e_core.markup.unit import ADDRESS, Unit, adds, has_address, lacks
+from s3e_core.markup.unit import ADDRESS, Difference, Unit, has_address
 
 _TAG = re.compile(f"{TAG}|{PHRASE}")
 _NAME = re.compile(r"[<{]/?([^\s/>}]+)")
@@ -22,6 +22,9 @@ _WORD = re.compile(r"<[^\W\d][\w-]*>")
 _LINKS = ("href", "src")
 _ORDINAL = re.compile(r"(?<=\d)<sup>[^\W\d]{1,4}</sup>")  # few languages raise the ending
 _ANNOTATION = re.compile("</?(mrk|sm|em id)")  # a translator's tool may add these
+_NEVER_CLOSED = {"br", "hr", "img", "input", "wbr"}
+_HALVES = {"ept": "bpt", "ex": "bx", "ec": "sc"}  # XLIFF's and TMX's ends, each with its start
+_HALF = re.compile(r'<([be]pt|[be]x|[se]c) id="([^"]*)"/>')
 
 
 class Tag(NamedTuple):
@@ -32,29 +35,65 @@ class Tag(NamedTuple):
     attributes: frozenset[tuple[str, str]]
 
 
-def broken(unit: Unit) -> list[str]:
+def broken(unit: Unit) -> list[Difference]:
     before, after = _tags(unit.source), _tags(unit.translation)
-    found = _differences(unit)
-    if found:
-        return [] if _are_words(unit) else found
-    mark = not _misplaced(before) and _misplaced(after)
-    return [f"The tag {mark} is out of order in the translation."] if mark else []
+    if before == after:
+        return []
+    found = [] if _are_words(unit) else _differences(unit)
+    closed = {tag.name for tag, _ in before + after if tag.closes}
+    fault, mark, closer = _misnesting(after, closed)
+    # A sentence cut from a paragraph may open a tag that the next sentence closes.
+    if fault and fault != _misnesting(before, closed)[0]:
+        said = (unit.lacks("tag", closer), unit.adds("tag", mark))
+        found = [unit.fault(fault, mark, is_fatal=True), *(d for d in found if d not in said)]
+    return found + [
+        unit.fault(f"has the end {end} before its start {start}", start, end, is_fatal=True)
+        for start, end in halves(unit.source)
+        if unit.translation.find(start) > unit.translation.find(end) >= 0
+    ]
 
 
-def adapted(unit: Unit) -> list[str]:
+def adapted(unit: Unit) -> list[Difference]:
     """A link may lead to the translated page, and <file> or <Enter> may be a word."""
     kept = set(_links(unit.translation))
-    found = [lacks(f"the link {to}") for to in dict.fromkeys(_links(unit.source)) if to not in kept]
-    if (differences := _differences(unit)) and _are_words(unit):
-        found.append(" ".join([*differences, "That may be right, if it is a word in brackets."]))
-    return found
+    found = [unit.lacks("link", to) for to in dict.fromkeys(_links(unit.source)) if to not in kept]
+    return found + [
+        each._replace(fault=f"{each.fault}. That may be right, if it is a word in brackets")
+        for each in (_differences(unit) if _are_words(unit) else [])
+    ]
 
 
-def _differences(unit: Unit) -> list[str]:
+def halves(text: str) -> list[tuple[str, str]]:
+    """The start and end of each pair that is written as two lone tags, such as bpt and ept.
+
+    An end belongs to the start with its id, or else to the latest that is still open.
+    """
+    pairs = []
+    opened: list[re.Match[str]] = []
+    ends = {match[2] for match in _HALF.finditer(text) if match[1] in _HALVES}
+    for match in _HALF.finditer(text):
+        if match[1] not in _HALVES:
+            opened.append(match)
+            continue
+        starts = [start for start in opened if start[1] == _HALVES[match[1]]]
+        own = [start for start in starts if start[2] == match[2]]
+        if starts := own or [start for start in starts if start[2] not in ends]:
+            opened.remove(starts[-1])
+            pairs.append((starts[-1][0], match[0]))
+    return pairs
+
+
+def _differences(unit: Unit) -> list[Difference]:
     before, after = _tags(unit.source), _tags(unit.translation)
-    found = [lacks(f"the tag {mark}") for mark in _lost(before, after)]
-    found += [adds(f"the tag {mark}") for mark in _lost(after, before)]
-    return list(dict.fromkeys(found))
+    found = [unit.lacks("tag", mark) for mark in _lost(before, after)]
+    allowed, counts = (Counter(tag for tag, _ in tags) for tags in (before, after))
+    for tag, mark in dict(after).items():
+        if counts[tag] > max(allowed[tag], 1) and not tag.closes:
+            fault = f"has the tag {mark} {counts[tag]} times. Remove the extra one"
+            found.append(unit.fault(fault, mark, is_fatal="id" in dict(tag.attributes)))
+        elif counts[tag] > allowed[tag]:
+            found.append(unit.adds("tag", mark))
+    return found
 
 
 def _links(text: str) -> list[str]:
@@ -111,14 +150,26 @@ def _are_words(unit: Unit) -> bool:
     )
 
 
-def _misplaced(tags: list[tuple[Tag, str]]) -> str | None:
-    """The first closing tag that doesn't close the innermost open one."""
-    paired = {tag.name for tag, _ in tags if tag.closes}
-    opened: list[str] = []
-    for tag, mark in tags:
-        if tag.closes:
-            if not opened or opened.pop() != tag.name:
-                return mark
-        elif tag.name in paired and not mark.endswith("/>"):
-            opened.append(tag.name)
-    return None
+def _misnesting(tags: list[tuple[Tag, str]], closed: set[str]) -> tuple[str, str, str]:
+    """The first fault of nesting, the tag at fault, and the closing tag that is missing.
+
+    Only the tags named in `closed` come in pairs: with no closing tag anywhere, <Enter> is a word.
+    """
+    opened: list[tuple[str, str]] = []
+    for at, (tag, mark) in enumerate(tags):
+        if not tag.closes:
+            if tag.name in closed - _NEVER_CLOSED and not mark.endswith("/>"):
+                opened.append((tag.name, mark))
+        elif all(name != tag.name for name, _ in opened):
+            return f"has {mark}, which closes nothing. Open it first, or remove it", mark, ""
+        elif opened[-1][0] == tag.name:
+            opened.pop()
+        elif any(later.closes and later.name == opened[-1][0] for later, _ in tags[at:]):
+            return f"crosses its tags: {mark} comes before {opened[-1][1]} is closed", mark, ""
+        else:
+            break
+    if not opened:
+        return "", "", ""
+    name, mark = opened[-1]
+    closer = f"<{name}}}" if mark[0] == "{" else f"</{name}>"
+    return f"never closes {mark}. Add {closer}", mark, closer

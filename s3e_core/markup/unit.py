@@ -8,6 +8,8 @@ from typing import NamedTuple
 from s3e_core.languages import Pair
 from s3e_core.markup import MARKUP
 
+Span = tuple[int, int]
+
 ADDRESS = re.compile(
     r"\b(?:(?:https?|ftp)://|www\.)[!#-&*-;=?-~]*[\w/]|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]*\w",
     re.ASCII,
@@ -16,17 +18,51 @@ _REFERENCE = re.compile(r"&#?\w+;")
 _ESCAPE = re.compile(r"\\u[\da-fA-F]{4}")
 
 
+class Difference(NamedTuple):
+    """`fault` follows "The translation" or "The correction". No file may hold a fatal one."""
+
+    fault: str
+    source_spans: tuple[Span, ...] = ()
+    translation_spans: tuple[Span, ...] = ()
+    is_fatal: bool = False
+
+    @property
+    def sentence(self) -> str:
+        return f"The translation {self.fault}."
+
+
 class Unit(NamedTuple):
-    """A source and its translation. `plural_numbers` are some of the n that select this form."""
+    """A source and its translation, with what their file says of them."""
 
     source: str
     translation: str
     pair: Pair | None = None
-    plural_numbers: tuple[int, ...] = ()
+    plural_numbers: tuple[int, ...] = ()  # some of the n that select this form
+    syntax: str = ""  # of its placeholders: gettext's flags, such as "c-format"
+    max_length: int | None = None
 
     @property
     def languages(self) -> tuple[str, str]:
         return self.pair or ("und", "und")
+
+    def lacks(self, kind: str, mark: str) -> Difference:
+        return Difference(f"lacks the {kind} {mark}", spans_of(mark, self.source))
+
+    def adds(self, kind: str, mark: str) -> Difference:
+        return self.fault(f"has the {kind} {mark}, which the source lacks", mark)
+
+    def fault(self, fault: str, *marks: str, is_fatal: bool = False) -> Difference:
+        """One that shows at these `marks` of the translation."""
+        spans = sorted(span for mark in marks for span in spans_of(mark, self.translation))
+        return Difference(fault, (), tuple(spans), is_fatal)
+
+
+def spans_of(mark: str, text: str) -> tuple[Span, ...]:
+    spans, start = [], text.find(mark) if mark else -1
+    while start >= 0:
+        spans.append((start, start + len(mark)))
+        start = text.find(mark, start + len(mark))
+    return tuple(spans)
 
 
 @lru_cache(maxsize=8)
@@ -42,11 +78,3 @@ def prose(text: str) -> str:
 def has_address(text: str) -> bool:
     """A quick look, which spares most texts the search."""
     return "://" in text or "www." in text or "@" in text
-
-
-def lacks(what: str) -> str:
-    return f"The translation lacks {what}."
-
-
-def adds(what: str) -> str:
-    return f"The translation has {what}, which the source lacks."

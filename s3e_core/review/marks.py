@@ -7,7 +7,9 @@ from weakref import WeakKeyDictionary
 
 from s3e_core.errors import InputError
 from s3e_core.formats import writing
-from s3e_core.markup.corrections import require_same_tags
+from s3e_core.markup.compare import require_sound
+from s3e_core.markup.unit import Unit
+from s3e_core.review.checked import plural_numbers
 from s3e_core.settings import require_choice
 from s3e_core.store.annotations import Mark
 from s3e_core.store.run import Run
@@ -97,7 +99,10 @@ def check_correction(run: Run, row: int, correction: str, allow_empty: bool = Fa
         raise UnchangedCorrectionError("The correction is the same as the translation.")
     if not correction.strip() and not allow_empty:
         raise EmptyCorrectionError("The correction is empty.")
-    require_same_tags(run.texts["source"][row], correction, translation(run, row))
+    segment = run.bare_segments[row]
+    numbers = plural_numbers(run, row)
+    unit = Unit(segment.source, correction, run.pair, numbers, segment.syntax, segment.max_length)
+    require_sound(unit, translation(run, row))
     for copy in copies(run, row):
         if held := [original for original in run.originals if original.first_row <= copy]:
             writing.check_correction(held[-1], run.pair, copy, run.bare_segments[copy], correction)

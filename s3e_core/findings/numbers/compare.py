@@ -24,7 +24,7 @@ _TELEPHONE = 7  # digits
 _LARGEST_SPELT = 10**15
 
 
-class Side(NamedTuple):
+class Passage(NamedTuple):
     """A text in lower case, with all its numbers and those that have no partner yet."""
 
     text: str
@@ -79,7 +79,7 @@ def _compared(unit: Unit) -> tuple[list[str], list[str]]:
 
 
 def _sentences(
-    source: Side, target: Side, plural_numbers: tuple[int, ...]
+    source: Passage, target: Passage, plural_numbers: tuple[int, ...]
 ) -> tuple[list[str], list[str]]:
     """For the numbers that are left. Where each side has one, it has changed."""
     languages = source.language, target.language
@@ -108,9 +108,9 @@ def _sentences(
     return list(dict.fromkeys(certain)), list(dict.fromkeys(doubtful))
 
 
-def _side(text: str, language: str) -> Side:
+def _side(text: str, language: str) -> Passage:
     numbers = quantities(text, language)
-    return Side(text.casefold(), language, numbers, list(numbers))
+    return Passage(text.casefold(), language, numbers, list(numbers))
 
 
 def _shown(quantity: Quantity) -> str:
@@ -118,7 +118,7 @@ def _shown(quantity: Quantity) -> str:
 
 
 def _pair_off(
-    source: Side, target: Side, match: Callable[[Quantity, Quantity], bool]
+    source: Passage, target: Passage, match: Callable[[Quantity, Quantity], bool]
 ) -> list[tuple[Quantity, Quantity]]:
     """Take each number that has a partner out of both sides."""
     pairs = []
@@ -139,13 +139,13 @@ def _are_equal(a: Quantity, b: Quantity) -> bool:
     return bool(a.scaled & b.scaled or (1 in (a.scale, b.scale) and a.values & b.values))
 
 
-def _is_regrouped(source: Side, target: Side) -> bool:
+def _is_regrouped(source: Passage, target: Passage) -> bool:
     """Whether all that is left is a telephone number, in other groups of digits."""
     a, b = ("".join(q.written for q in side.left).replace(" ", "") for side in (source, target))
     return a == b and a.isdecimal() and len(a) >= _TELEPHONE
 
 
-def _parts(quantity: Quantity, other: Side) -> list[Quantity]:
+def _parts(quantity: Quantity, other: Passage) -> list[Quantity]:
     """A date or time may change its marks and order. 9.30 is one if its parts are over there."""
     parts = quantity.split()
     there = {n for q in other.left for n in (q.parts or q.whole)}
@@ -155,7 +155,7 @@ def _parts(quantity: Quantity, other: Side) -> list[Quantity]:
     return parts or [quantity]
 
 
-def _is_hour(early: Quantity, late: Quantity, side: Side) -> bool:
+def _is_hour(early: Quantity, late: Quantity, side: Passage) -> bool:
     """9 pm and 21:00, or 12 am and 0:00."""
     if 12 in early.whole and {0, 24} & {*late.whole} and any(map(side.has_word, ("am", "a.m"))):
         return True
@@ -163,20 +163,20 @@ def _is_hour(early: Quantity, late: Quantity, side: Side) -> bool:
     return is_apart and any(map(side.has_word, cldr.afternoon(side.language)))
 
 
-def _is_minus(signed: Quantity, bare: Quantity, side: Side) -> bool:
+def _is_minus(signed: Quantity, bare: Quantity, side: Passage) -> bool:
     """-5 and minus 5."""
     is_same = signed.is_negative and bool(signed.scaled & bare.scaled)
     return is_same and any(map(side.has_word, cldr.minus(side.language)))
 
 
-def _is_surely_told(quantity: Quantity, side: Side, other: Side) -> bool:
+def _is_surely_told(quantity: Quantity, side: Passage, other: Passage) -> bool:
     """The word for one is often an article, and a word that both texts have is spoken for."""
     if quantity.whole == [1]:
         return any(map(other.has_word, cldr.months(other.language)[1]))
     return _is_told(quantity, other) and (quantity.is_part or not _is_told(quantity, side))
 
 
-def _is_told(quantity: Quantity, other: Side) -> bool:
+def _is_told(quantity: Quantity, other: Passage) -> bool:
     """Whether a text has the number as a word or as a month, or needs none, as for 9:00."""
     for n in quantity.whole:
         words = cldr.spellings(n, other.language) if n < _LARGEST_SPELT else ()

@@ -16,7 +16,7 @@ from s3e_core.formats.po import read as po
 from s3e_core.formats.writing import Edit
 from s3e_core.languages import Pair
 from s3e_core.markup import BRACES, PRINTF
-from s3e_core.markup.corrections import UNPLACED, lacks_markup
+from s3e_core.markup.compare import UNPLACED, lacks_markup
 from s3e_core.records import Original, Segment
 
 _STRINGS = r'(?:\s*"(?:[^"\\\n]|\\.)*")+'

@@ -10,7 +10,7 @@ from s3e_core.formats.table.grid import REVIEW_COLUMNS, Layout, Table, names_rol
 from s3e_core.formats.table.read import rows_of_pair
 from s3e_core.formats.writing import Edit
 from s3e_core.languages import Pair
-from s3e_core.markup.corrections import UNPLACED, lacks_markup
+from s3e_core.markup.compare import UNPLACED, lacks_markup
 from s3e_core.records import Original
 
 

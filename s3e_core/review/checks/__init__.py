@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from s3e_core.findings import wording
 from s3e_core.findings.numbers import compare as numbers
-from s3e_core.markup import placeholders, tags
+from s3e_core.markup import compare, tags
 from s3e_core.markup.unit import Unit
 
 
@@ -25,11 +25,15 @@ CHECKS = {
     "placeholders_differ": Check(
         "Tags or placeholders differ from the source's",
         True,
-        lambda unit: tags.broken(unit) + placeholders.broken(unit),
+        lambda unit: [each.sentence for each in compare.differences(unit)],
     ),
     "name_copied": Check("A name or title is left as it is", False, wording.name_copied),
     "numbers_unmatched": Check("A number may be spelt out or converted", False, numbers.unmatched),
-    "links_differ": Check("A link or a word in <…> differs", False, tags.adapted),
+    "links_differ": Check(
+        "A link or a word in <…> differs",
+        False,
+        lambda unit: [d.sentence for d in tags.adapted(unit)],
+    ),
 }
 
 
