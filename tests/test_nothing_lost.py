@@ -1,22 +1,22 @@
 import errno
 import io
 import json
-import os
-import time
 import tracemalloc
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from support import drawn_rows
 
 from s3e_core.errors import DamageWarning, InputError, StoreError
 from s3e_core.pipeline.jobs import Job, Status
 from s3e_core.similarity import chrf
+from s3e_core.store import files
 from s3e_core.store.annotations import Mark
-from s3e_core.store.outputs import require_not_input
+from s3e_core.store.outputs import sparing_inputs
 from s3e_core.store.workspace import Workspace
 
 OWN_DRAWS = ("--name", "run", "--pair", "en-de", "--similarity", "chrf")
@@ -38,28 +38,12 @@ def test_no_command_writes_over_the_input(s3e, scored, tmp_path, command):
     assert given.read_bytes() == before
 
 
-def age(path):
-    os.utime(path, (time.time() - 60,) * 2)
-    return path
-
-
-def as_released(run):
-    """Format 1 has no fingerprints."""
-    manifest = json.loads((run.path / "manifest.json").read_text())
-    del manifest["input"]["fingerprints"]
-    (run.path / "manifest.json").write_text(json.dumps(manifest))
-
-
-@pytest.mark.parametrize("prepare", [id, as_released])
-def test_a_renamed_input_is_kept_but_not_an_older_export_of_its_name(
-    s3e, scored, tmp_path, prepare
-):
+def test_a_renamed_input_is_kept_but_not_an_export_of_its_name(s3e, scored, tmp_path):
     (tmp_path / "out").mkdir()
-    output = tmp_path / "out" / "run.jsonl"
-    s3e("export", scored(drawn_rows(2), "earlier").name, "-o", output)
-    prepare(scored(drawn_rows(2)))
-    assert s3e("export", "run", "-o", age(output)).status == 0
-    moved = age(tmp_path / "run.jsonl").rename(tmp_path / "moved.jsonl")
+    scored(drawn_rows(2))
+    for _ in range(2):
+        assert s3e("export", "run", "-o", tmp_path / "out" / "run.jsonl").status == 0
+    moved = (tmp_path / "run.jsonl").rename(tmp_path / "moved.jsonl")
     assert s3e("export", "run", "-o", moved).refused("is an input")
 
 
@@ -74,13 +58,38 @@ def test_an_edited_input_and_an_aligned_file_are_kept_and_no_path_is_packed(s3e,
     assert str(tmp_path).encode() not in (tmp_path / "a.zip").read_bytes()
 
 
-def test_an_output_that_equals_the_input_is_replaced(scored, write):
+def test_an_output_that_equals_the_input_is_replaced_but_no_other_copy(scored, write, tmp_path):
+    run, content = scored(drawn_rows(1)), (tmp_path / "run.jsonl").read_bytes()
+    for _ in range(2):
+        with sparing_inputs(tmp_path / "out.jsonl", run):
+            write("out.jsonl", content)
+    with pytest.raises(InputError, match="is an input"), sparing_inputs(write("b", content), run):
+        pass
+
+
+def test_a_run_with_no_fingerprints_knows_the_original_that_it_keeps(s3e, scored, write):
     run = scored(drawn_rows(1))
-    age(write("home/runs/run/original", "same"))
-    require_not_input(write("out.xlf", "same"), run)
-    os.utime(renamed := write("renamed.xlf", "same"), (0, 0))
-    with pytest.raises(InputError, match="is an input"):
-        require_not_input(renamed, run)
+    manifest = json.loads((run.path / "manifest.json").read_text())
+    del manifest["input"]["fingerprints"]
+    (run.path / "manifest.json").write_text(json.dumps(manifest))
+    (run.path / "original").write_text("kept")
+    assert s3e("export", "run", "-o", write("a.csv", "kept")).refused("is an input")
+    assert s3e("export", "run", "-o", write("a.csv", "other")).status == 0
+
+
+@pytest.mark.parametrize("name", ["segments.parquet", "parts/000001.parquet"])
+def test_a_changed_byte_is_noticed_even_where_the_file_still_decodes(s3e, scored, name):
+    # Noise is stored as it is, so neither zstd nor Parquet's structure sees the change.
+    run, noise = scored(drawn_rows(1)), np.random.default_rng(0).bytes(4096)
+    (run.path / "scores.parquet").unlink()
+    path = run.path / name
+    table = files.read_table(path)
+    column = "source" if name == "segments.parquet" else "surprisal_total"
+    files.write_table(path, table.set_column(table.column_names.index(column), column, [[noise]]))
+    assert "finished" in s3e("runs").out
+    path.write_bytes(path.read_bytes().replace(noise[2000:2008], bytes(8)))
+    assert pq.read_table(path)[column][0].as_py() != noise
+    assert "damaged" in s3e("runs").out
 
 
 @pytest.mark.parametrize("kind", ["csv", "xlsx"])

@@ -67,10 +67,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         words.insert(0, "ui")
     try:
         args = _parser().parse_args(words)
-        if getattr(args, "output", None) and hasattr(args, "run"):
-            import_module("s3e_core.commands.terminal").protect_input(args)
+        terminal = import_module("s3e_core.commands.terminal")
         module, function = args.handler.split(".")
-        with _damage_as_notes():
+        with _damage_as_notes(), terminal.protecting_input(args):
             return getattr(import_module(f"s3e_core.commands.{module}"), function)(args) or 0
     except S3EError as error:
         print(f"s3e: {in_terminal(error)}", file=sys.stderr)

@@ -4,7 +4,7 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from s3e_core.commands.wording import in_terminal
 from s3e_core.errors import DamagedError, InputError
 from s3e_core.formats.export import records
 from s3e_core.records import Progress
-from s3e_core.store.outputs import require_not_input, write_output
+from s3e_core.store.outputs import sparing_inputs, write_output
 from s3e_core.store.workspace import Workspace
 
 
@@ -53,10 +53,12 @@ def write(data: bytes, output: str | None) -> None:
         write_output(Path(output), data)
 
 
-def protect_input(args: Namespace) -> None:
+def protecting_input(args: Namespace) -> AbstractContextManager[None]:
     """For any command that writes a file from a run."""
-    with suppress(DamagedError):  # the command meets it too, and says what it can still do
-        require_not_input(Path(args.output), Workspace.at(args.workspace).locate(args.run))
+    if getattr(args, "output", None) not in (None, "", "-") and hasattr(args, "run"):
+        with suppress(DamagedError):  # the command meets it too, and says what it can still do
+            return sparing_inputs(Path(args.output), Workspace.at(args.workspace).locate(args.run))
+    return nullcontext()
 
 
 def print_table(frame: pd.DataFrame, as_json: bool = False, digits: int = 3) -> None:
