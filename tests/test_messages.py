@@ -86,7 +86,7 @@ def strings(path):
 
 
 def test_no_sentence_of_the_core_spells_a_flag_or_a_command():
-    ways_in = ("cli", "commands", "dashboard", "errors.py", "formats")
+    ways_in = ("cli", "commands", "dashboard", "errors.py")
     spelled = [
         (path.name, text)
         for path in CORE.rglob("*.py")

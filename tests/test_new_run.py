@@ -126,7 +126,11 @@ def test_quotes_can_be_read_the_other_way(page):
 
 
 def test_a_wide_table_is_asked_about_and_the_answer_can_be_changed(page):
-    upload(page, SOURCE, "a.csv", "source,deepl,google\nA house.,Ein Haus.,Ein Heim.")
+    upload(page, SOURCE, "a.csv", "source,deepl,google,ours\nA house.,Ein Haus.,Ein Heim.,x")
+    offered = labelled(page.multiselect, "Translations to judge")
+    assert (offered.options, offered.value) == (["deepl", "google", "ours"], [])
+    assert not [button for button in page.button if button.label == "Start scoring"]
+    offered.set_value(["deepl", "google"]).run()
     labelled(page.button, "Compare these systems").click().run()
     assert shown(page, "Translation", "System") == [
         ["A house.", "Ein Haus.", "deepl"],

@@ -139,7 +139,7 @@ def test_segments_read_back_or_the_quotes_are_named_as_the_cause(name, rows):
         said = " ".join(read_corpus(File(name, data), Reading()).notes)
     except AmbiguousInputError as error:
         said = str(error)
-    assert f"--quotes {quotes_of(name)}" in said
+    assert f"quotes={quotes_of(name)!r}" in said
     assert read(name, data, quotes=quotes_of(name)) == rows
 
 

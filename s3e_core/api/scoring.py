@@ -1,5 +1,6 @@
 """Reading a test set, and scoring it."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -20,8 +21,9 @@ from s3e_core.errors import InputError
 from s3e_core.formats.aligned import open_all, with_encodings
 from s3e_core.formats.file import Reading
 from s3e_core.formats.reading import read_corpus
+from s3e_core.formats.table.read import NO_TRANSLATION
 from s3e_core.languages import parse_pair
-from s3e_core.records import Corpus
+from s3e_core.records import Corpus, Progress
 from s3e_core.store.xmi_run import XmiRun
 
 
@@ -89,6 +91,10 @@ def score(
 
     if not isinstance(test_set, Corpus):
         test_set = read_test_set(test_set, pair=pair, systems=systems)
+        follow((Progress(0, len(test_set.segments), note) for note in test_set.notes), progress)
+        for note in () if progress else test_set.notes:
+            if note.startswith(NO_TRANSLATION):  # or hours could go into judging the wrong text
+                warnings.warn(note, stacklevel=2)
     elif systems:
         raise InputError("This test set is already read. Give `systems` to `read_test_set`.")
     hardware = Hardware(device=device, workers=workers, cluster=cluster)

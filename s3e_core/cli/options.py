@@ -20,7 +20,7 @@ def reading_options(add: Any, several_files: bool = False) -> None:
         action="append",
         default=[],
         metavar="ROLE=NAME",
-        help="roles: id, source, hypothesis, reference, quality",
+        help="roles: id, source, hypothesis, reference, quality, key, note",
     )
     add(
         "--encoding",

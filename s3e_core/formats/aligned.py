@@ -1,17 +1,18 @@
 """Translations, references and scores in files of their own, one line a segment."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, Option
 from s3e_core.formats.file import File
 from s3e_core.formats.lines import read_lines
-from s3e_core.formats.table import systems as wide
-from s3e_core.formats.table.columns import describe_wordy, read_numbers
+from s3e_core.formats.table.cells import describe_wordy, read_numbers
+from s3e_core.formats.table.systems import stack
 from s3e_core.records import Corpus
 
 PathLike = str | os.PathLike[str]
@@ -51,8 +52,8 @@ def require_one_encoding(files: Sequence[File], encoding: str) -> None:
         with suppress(UnicodeDecodeError):
             if not file.data.isascii() and file.data.decode("utf-8-sig") != file.text(encoding):
                 raise InputError(
-                    f"{file.name} is UTF-8, but {encoding} is given for all files. "
-                    f"Name the file that needs it: --encoding FILE={encoding}."
+                    f"{file.name} is UTF-8, but {encoding} is given for all files.",
+                    (" Name the file that needs it: ", Option("encoding", {"FILE": encoding}), "."),
                 )
 
 
@@ -78,9 +79,9 @@ def align(
     }
     corpus = replace(corpus, notes=tuple(notes))
     if len(given) > 1:
-        names = wide.names_of_files([file.name for file in given])
+        names = names_of_files([file.name for file in given])
         texts = dict(zip(names, cells.pop("hypothesis"), strict=True))
-        corpus = replace(wide.stack(corpus, texts, {}), originals=())
+        corpus = replace(stack(corpus, texts, {}), originals=())
     for role, columns in cells.items():
         segments = tuple(
             replace(segment, **{role: columns[at % len(columns)][at // wanted]})
@@ -105,3 +106,19 @@ def _cells(
     values, wordy = read_numbers(file.name, cells)
     notes += [describe_wordy(file.name, cells, wordy)] if wordy else []
     return values
+
+
+def names_of_files(paths: Sequence[str]) -> list[str]:
+    """What tells the files apart: A and B, for `news.A.de` and `news.B.de`."""
+    parts = [re.split(r"(?<=[./])|(?=[./])", path) for path in paths]
+    for end in (0, -1):
+        while min(map(len, parts)) > 1 and len({each[end] for each in parts}) == 1:
+            for each in parts:
+                del each[end]
+    names = ["".join(each) for each in parts]
+    if len(set(names)) < len(names):
+        raise InputError(
+            f"Each system is named after its file, but some of these have the same name: "
+            f"{', '.join(paths)}. Give each file once, under a name of its own."
+        )
+    return names

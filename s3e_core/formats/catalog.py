@@ -62,7 +62,7 @@ FORMATS = {
             "Excel",
             (".xlsx", ".xlsm"),
             read_table=_lazy("xlsx.read", "read_table"),
-            write=_lazy("xlsx.read", "write"),
+            write=_lazy("xlsx.export", "write"),
             **_back("xlsx.write"),
         ),
         Format(

@@ -3,17 +3,19 @@
 import codecs
 import hashlib
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import webencodings
 
 from s3e_core import limits
-from s3e_core.errors import AmbiguousInputError, InputError
-from s3e_core.languages import Pair
+from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
+from s3e_core.languages import Pair, find_language, find_pair
 from s3e_core.settings import require_choice
 
 ROLES = ("id", "source", "hypothesis", "reference", "quality")
+ORIGINS = ("key", "note")  # roles too, but their columns still ride along or serve as ids
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _PLAIN_QUOTES = str.maketrans("“”‘’", "\"\"''")
 _ENCODINGS = ("windows-1252", "windows-1250", "windows-1251", "utf-16le", "shift_jis", "gb18030")
@@ -36,7 +38,7 @@ class Reading:
 
     def __post_init__(self) -> None:
         for role in self.columns:
-            require_choice(role, ROLES, "column role")
+            require_choice(role, ROLES + ORIGINS, "column role")
         require_choice(self.quotes or "text", ("text", "csv"), "way to read quotes")
         if self.systems and self.columns.get("hypothesis"):
             raise InputError("Name one translation column, or a column for each system, not both.")
@@ -71,7 +73,8 @@ class File:
     def text(self, encoding: str | None) -> str:
         """Decoded strictly: by its byte-order mark, or else as `encoding`, or else as UTF-8."""
         encoding = self.encoding or encoding
-        remedy = "Save it as UTF-8, or name its encoding, as in --encoding windows-1252."
+        named = (", or name its encoding, as in ", Option("encoding", "windows-1252"))
+        remedy = Message("Save it as UTF-8", named, ".")
         try:
             text, _ = webencodings.decode(self.data, encoding or "utf-8", errors="strict")
         except LookupError:
@@ -81,13 +84,13 @@ class File:
         except UnicodeDecodeError as error:
             line = self.data.count(b"\n", 0, error.start) + 1
             raise AmbiguousInputError(
-                f"{self.name} is not valid {error.encoding} (line {line}). {remedy}",
+                Message(f"{self.name} is not valid {error.encoding} (line {line}). ", remedy),
                 "encoding",
                 _ENCODINGS,
             ) from None
         if "\0" in text:
             raise AmbiguousInputError(
-                f"{self.name} has NUL characters, so it is binary or UTF-16. {remedy}",
+                Message(f"{self.name} has NUL characters, so it is binary or UTF-16. ", remedy),
                 "encoding",
                 _ENCODINGS,
             )
@@ -136,3 +139,22 @@ def check_count(name: str, rows: int) -> None:
         raise InputError(
             f"{name} has too many rows: the limit is {limits.SEGMENTS:,}. Split the file."
         )
+
+
+def stated_pair(source: str | None, target: str | None) -> Pair | None:
+    return find_pair(source, target) if source and target else None
+
+
+def choose_pair(name: str, stated: Iterable[Pair | None], reading: Reading) -> Pair | None:
+    """The file's one pair, or the user's choice among its several."""
+    pairs = [pair for pair in dict.fromkeys(stated) if pair]
+    if reading.pair in pairs or not pairs:
+        return reading.pair
+    if len(pairs) == 1 and reading.pair in (None, tuple(map(find_language, pairs[0]))):
+        return pairs[0]
+    listed = list(map(str, pairs))
+    cause = f"has no {reading.pair} text" if reading.pair else "has several language pairs"
+    message = Message(
+        f"{name} {cause} (it has {', '.join(listed)}).", (" Choose with ", Option("pair"), ".")
+    )
+    raise AmbiguousInputError(message, "pair", listed)

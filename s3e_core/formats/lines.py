@@ -2,10 +2,14 @@
 
 import io
 
+from s3e_core.errors import Message, Option
 from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.records import Corpus, Segment
 
-TABBED = "Every line has a tab, but there is no header. If these are columns, use --no-header."
+TABBED = Message(
+    "Every line has a tab, but there is no header.",
+    (" If these are columns, use ", Option("header", False), "."),
+)
 
 
 def read_lines(file: File, encoding: str | None) -> list[str]:

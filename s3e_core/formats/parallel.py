@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from s3e_core import limits
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, Option
 from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.formats.lines import read_lines
 from s3e_core.formats.reading import read_table
-from s3e_core.languages import find_language, language_name, parse_language
+from s3e_core.formats.table.columns import language_of
+from s3e_core.languages import language_name, parse_language
 
 Parallel = dict[str, list[str]]
-# Valid codes of small languages, but in a header they mean something else.
-_NOT_LANGUAGES = "key doc src tgt ref idx num seg row url tag set len sid uid".split()
+_SENTENCE = ["A sentence."]  # stands for a column's cells while its header is sought
 
 
 def from_files(files: Sequence[tuple[str, File]], encoding: str | None) -> Parallel:
@@ -25,14 +25,8 @@ def from_files(files: Sequence[tuple[str, File]], encoding: str | None) -> Paral
     return _checked([parse_language(language) for language, _ in files], texts)
 
 
-def _language(column: str) -> str | None:
-    return (
-        None if column.casefold() in _NOT_LANGUAGES or len(column) > 30 else find_language(column)
-    )
-
-
 def from_table(file: File, reading: Reading) -> Parallel:
-    table = read_table(file, reading, lambda cells: sum(bool(_language(cell)) for cell in cells))
+    table = read_table(file, reading, lambda row: sum(bool(language_of(n, _SENTENCE)) for n in row))
     if table is None:
         raise InputError(
             f"{file.name} is one language alone. Give a file for each language, as in "
@@ -43,11 +37,7 @@ def from_table(file: File, reading: Reading) -> Parallel:
     languages, texts = [], []
     for column in header:
         cells = ["" if row.get(column) is None else str(row[column]) for row in table.rows]
-        # These may be Indonesian, Norwegian, Catalan and Maltese, or they may hold labels.
-        is_label = column.casefold() in ("id", "no", "cat", "mt") and not any(
-            " " in c for c in cells
-        )
-        if (code := _language(column)) and not is_label:
+        if code := language_of(column, cells):
             languages.append(code)
             texts.append(cells)
     return _checked(languages, texts)
@@ -72,5 +62,5 @@ def _checked(languages: list[str], texts: list[list[str]]) -> Parallel:
 
 def first(texts: Parallel, limit: int | None) -> Parallel:
     if limit is not None and limit < 1:
-        raise InputError("--limit must be 1 or more.")
+        raise InputError("The limit must be 1 or more.", (" Raise ", Option("limit"), "."))
     return {language: column[:limit] for language, column in texts.items()}

@@ -10,7 +10,8 @@ import pyarrow.parquet as pq
 from s3e_core import limits
 from s3e_core.errors import InputError, first_line
 from s3e_core.formats.file import File, Reading, check_count
-from s3e_core.formats.table.grid import HeaderTest, Table
+from s3e_core.formats.table.columns import HeaderTest
+from s3e_core.formats.table.grid import Table
 
 
 def read_table(file: File, _reading: Reading, _test: HeaderTest) -> Table:

@@ -9,16 +9,14 @@ from typing import Any
 import webencodings
 
 from s3e_core import limits
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, Option
 from s3e_core.formats import lines, xml
 from s3e_core.formats.aligned import align, require_one_encoding
-from s3e_core.formats.catalog import ROOTS, SUFFIXES, Format
-from s3e_core.formats.delimited import read as delimited
+from s3e_core.formats.catalog import FORMATS, ROOTS, SUFFIXES, Format
 from s3e_core.formats.file import File, Reading, check_count, fingerprint
-from s3e_core.formats.table import read as tables
-from s3e_core.formats.table import systems as wide
-from s3e_core.formats.table.columns import normalise
-from s3e_core.formats.table.grid import HeaderTest, Table, names_roles
+from s3e_core.formats.table.columns import HeaderTest, language_of, names_roles, normalise
+from s3e_core.formats.table.grid import Table
+from s3e_core.formats.table.read import note_unused_columns, to_corpus
 from s3e_core.records import Corpus
 
 _UNREAD = (
@@ -69,17 +67,16 @@ def read_table(file: File, reading: Reading, test: HeaderTest) -> Table | None:
     kind = _format_of(file)
     if kind and not kind.read_table:
         raise InputError(f"{file.name} is {kind.label}, but a table or plain text is needed here.")
-    read = kind.read_table if kind else None
-    if read is None:
+    read = (kind or FORMATS["tsv"]).read_table
+    assert read
+    if kind is None:
         # Excel saves tab-separated sheets as .txt.
         top = [line.split("\t") for line in lines.read_lines(file, reading.encoding)[:5]]
         named = any(len(cells) > 1 and test(cells) for cells in top)
-        named |= any(
-            len(cells) > 1 and len(tables.language_columns(cells)) > 1 for cells in top[:1]
-        )
+        named |= any(len(set(filter(language_of, cells))) > 1 for cells in top[:1])
         if reading.header and not reading.columns and not named:
             return None
-    return (read or delimited.read_table)(file, reading, test)
+    return read(file, reading, test)
 
 
 def read_corpus(
@@ -102,8 +99,8 @@ def read_corpus(
         reading = replace(reading, systems=())
     corpus = _read(file, reading)
     _check_limits(corpus)
-    if not (own_output or "hypothesis" in (*aligned, *reading.columns) or reading.systems):
-        corpus = wide.note_unread_translations(corpus)
+    if not own_output and (reading.systems or reading.columns.get("hypothesis") != ""):
+        corpus = note_unused_columns(corpus, "hypothesis" in (*aligned, *reading.columns))
     others = [other for files in aligned.values() for other in files]
     if reading.encoding and others:  # XML states its own
         require_one_encoding(others if _xml_root(file) else [file, *others], reading.encoding)
@@ -126,7 +123,7 @@ def read_corpus(
         corpus = replace(corpus, columns=columns, originals=())
     if limit is not None:
         if limit < 1:
-            raise InputError("--limit must be 1 or more.")
+            raise InputError("The limit must be 1 or more.", (" Raise ", Option("limit"), "."))
         segments = segments[: limit * (width or len(aligned.get("hypothesis", ())) or 1)]
     notes = corpus.notes
     if empty := [number for number, s in enumerate(segments, 1) if not s.source.strip()]:
@@ -142,11 +139,14 @@ def _read(file: File, reading: Reading) -> Corpus:
     if file.suffix not in _UNREAD and (kind := _format_of(file)) and kind.read:
         corpus = kind.read(file, reading)
     elif table := read_table(file, reading, names_roles(reading)):
-        corpus = tables.to_corpus(file, table, reading)
+        corpus = to_corpus(file, table, reading)
     else:
         corpus = lines.read(file, reading)
     if reading.systems and not corpus.header:
-        raise InputError(f"{file.name} has no columns, so --system can't name one. Leave it out.")
+        raise InputError(
+            f"{file.name} has no columns, so none is a system's.",
+            (" Leave out ", Option("systems"), "."),
+        )
     return replace(
         corpus,
         name=file.name,

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from s3e_core.errors import InputError
 from s3e_core.formats import inline, xml
-from s3e_core.formats.file import File, Reading
+from s3e_core.formats.file import File, Reading, choose_pair, stated_pair
 from s3e_core.formats.inline import flatten, put
 from s3e_core.formats.writing import Edit
 from s3e_core.languages import Pair, find_language, find_locale
@@ -14,7 +14,7 @@ from s3e_core.records import Corpus, Original, Segment
 _REVIEW = "x-s3e-review"
 
 
-class Place(NamedTuple):
+class Variants(NamedTuple):
     """One segment's `tu` and `tuv`s. A unit may have a target for each of several regions."""
 
     id: str
@@ -27,7 +27,7 @@ class Place(NamedTuple):
 def read(file: File, reading: Reading) -> Corpus:
     root = xml.parse(file, "tu")
     pairs = _pairs(root, reading.pair)
-    if not pairs or not (pair := xml.choose_pair(file.name, pairs, reading)):
+    if not pairs or not (pair := choose_pair(file.name, pairs, reading)):
         raise InputError(f"{file.name} has no units in two languages. Is it a TMX file?")
     segments = []
     for place in _places(root, pair):
@@ -38,6 +38,8 @@ def read(file: File, reading: Reading) -> Corpus:
                 source=flatten(_seg(place.source)),
                 hypothesis=flatten(_seg(place.target)),
                 extras=extras | ({"locale": place.locale} if place.locale else {}),
+                key=place.unit.get("tuid", ""),
+                note=xml.notes(n for n in place.unit.findall("{*}note") if not _is_ours(n)),
             )
         )
     original = Original("tmx", file.data, {"pair": list(pair)})
@@ -73,13 +75,17 @@ def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> by
 def _annotate(element: Any, state: str, note: str) -> None:
     """In place of what an earlier review left: our property, and the note that follows it."""
     for earlier in element.findall(f"{{*}}prop[@type='{_REVIEW}']"):
-        if (after := earlier.getnext()) is not None and (after.text or "").startswith("s3e: "):
+        if (after := earlier.getnext()) is not None and _is_ours(after):
             element.remove(after)
         element.remove(earlier)
     if note or state in ("queued", "wrong"):
         element[:0] = [xml.sibling(element, "note", f"s3e: {note}")] if note else []
         element.insert(0, xml.sibling(element, "prop", state))
         element[0].set("type", _REVIEW)
+
+
+def _is_ours(note: Any) -> bool:
+    return (note.text or "").startswith("s3e: ")
 
 
 def _seg(variant: Any) -> Any:
@@ -101,7 +107,7 @@ def _pairs(root: Any, wanted: Pair | None) -> list[Pair]:
     if stated and not wanted:
         alike = [tag for tag in tags if find_language(tag or "") == find_language(stated)]
         sources = [stated] if stated in tags else alike or sources
-    pairs = [pair for s in sources for t in tags if s != t and (pair := xml.stated_pair(s, t))]
+    pairs = [pair for s in sources for t in tags if s != t and (pair := stated_pair(s, t))]
     return [pair for pair in pairs if not _is_adaptation(pair) or pair == wanted] or pairs
 
 
@@ -109,7 +115,7 @@ def _is_adaptation(pair: Pair) -> bool:
     return find_language(pair.source) == find_language(pair.target)
 
 
-def _places(root: Any, pair: Pair) -> Iterator[Place]:
+def _places(root: Any, pair: Pair) -> Iterator[Variants]:
     find = find_locale if _is_adaptation(pair) else find_language
     tags = [_tag(v).casefold() for v in root.iter("{*}tuv") if find(_tag(v)) == pair.source]
     usual = stated if (stated := _source_tag(root).casefold()) in tags else tags[0]
@@ -120,4 +126,4 @@ def _places(root: Any, pair: Pair) -> Iterator[Place]:
         source = [*(v for v in sources if _tag(v).casefold() == usual), *sources, None][0]
         for target in targets or [None]:
             locale = _tag(target) if len(targets) > 1 else None
-            yield Place(unit.get("tuid", str(number)), unit, source, target, locale)
+            yield Variants(unit.get("tuid", str(number)), unit, source, target, locale)

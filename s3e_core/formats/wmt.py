@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from s3e_core.errors import AmbiguousInputError
+from s3e_core.errors import AmbiguousInputError, Message, Option
 from s3e_core.formats import xml
-from s3e_core.formats.file import File, Reading
+from s3e_core.formats.file import File, Reading, choose_pair, stated_pair
 from s3e_core.languages import Pair
 from s3e_core.records import Corpus, Segment
 
@@ -12,7 +12,7 @@ from s3e_core.records import Corpus, Segment
 def read(file: File, reading: Reading) -> Corpus:
     root = xml.parse(file, "seg")
     documents = list(root.iter("doc"))
-    pair = xml.choose_pair(file.name, (p for d in documents for _, p in _targets(d)), reading)
+    pair = choose_pair(file.name, (p for d in documents for _, p in _targets(d)), reading)
     translator = _translator(file.name, documents, pair, reading)
     segments, others = [], 0
     for document in documents:
@@ -45,7 +45,7 @@ def read(file: File, reading: Reading) -> Corpus:
 def _targets(document: Any) -> list[tuple[Any, Pair | None]]:
     source = next((side.get("lang") for side in document.findall("src")), None)
     sides = (side for side in document if side.tag in ("ref", "hyp"))
-    return [(s, xml.stated_pair(source, s.get("lang", s.get("language")))) for s in sides]
+    return [(s, stated_pair(source, s.get("lang", s.get("language")))) for s in sides]
 
 
 def _texts(side: Any) -> dict[str, str]:
@@ -63,7 +63,10 @@ def _translator(name: str, documents: list[Any], pair: Pair | None, reading: Rea
     if wanted in ("", *names) or (wanted is None and len(names) < 2):
         return wanted if wanted is not None else next(iter(names), None)
     raise AmbiguousInputError(
-        f"{name} has references by: {', '.join(names)}. Name one with --column reference=NAME.",
+        Message(
+            f"{name} has references by: {', '.join(names)}.",
+            (" Name one with ", Option("columns", {"reference": "NAME"}), "."),
+        ),
         "reference",
         names,
     )

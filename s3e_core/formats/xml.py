@@ -1,6 +1,4 @@
-"""XML with no entity expansion and no network, and the choice of languages that its formats
-share.
-"""
+"""XML with no entity expansion and no network."""
 
 import codecs
 import io
@@ -11,9 +9,8 @@ from typing import Any
 from lxml import etree
 
 from s3e_core import limits
-from s3e_core.errors import AmbiguousInputError, InputError
-from s3e_core.formats.file import File, Reading, check_count
-from s3e_core.languages import Pair, find_language, find_pair
+from s3e_core.errors import InputError
+from s3e_core.formats.file import File, check_count
 
 LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 ILLEGAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -96,19 +93,6 @@ def local_name(element: Any) -> str:
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
-def stated_pair(source: str | None, target: str | None) -> Pair | None:
-    return find_pair(source, target) if source and target else None
-
-
-def choose_pair(name: str, stated: Iterable[Pair | None], reading: Reading) -> Pair | None:
-    """The file's one pair, or the user's choice among its several."""
-    pairs = [pair for pair in dict.fromkeys(stated) if pair]
-    if reading.pair in pairs or not pairs:
-        return reading.pair
-    if len(pairs) == 1 and reading.pair in (None, tuple(map(find_language, pairs[0]))):
-        return pairs[0]
-    listed = list(map(str, pairs))
-    cause = f"has no {reading.pair} text" if reading.pair else "has several language pairs"
-    raise AmbiguousInputError(
-        f"{name} {cause} (it has {', '.join(listed)}). Choose with --pair.", "pair", listed
-    )
+def notes(elements: Iterable[Any]) -> str:
+    """Their texts, one a line."""
+    return "\n".join(filter(None, ("".join(each.itertext()).strip() for each in elements)))

@@ -83,7 +83,7 @@ def table_file(run: Run, queue: pd.DataFrame, measure: str, suffix: str) -> byte
     table = _table(run, queue, measure, pieces)
     if kind is FORMATS["csv"]:
         return codecs.BOM_UTF8 + export(table, "csv")  # without it, Excel misreads UTF-8
-    from s3e_core.formats.xlsx.read import Coloured
+    from s3e_core.formats.xlsx.export import Coloured
 
     coloured = {
         row: Coloured((p.text, _COLOUR if p.is_doubtful else None) for p in found)

@@ -1,6 +1,6 @@
 """Files that users upload or paste, with a choice offered wherever one is ambiguous."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -9,10 +9,12 @@ import streamlit as st
 
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.errors import AmbiguousInputError, InputError
-from s3e_core.formats.file import ROLES, File, Reading
+from s3e_core.formats.delimited.read import AS_QUOTING, AS_TEXT
+from s3e_core.formats.file import ORIGINS, ROLES, File, Reading
 from s3e_core.formats.lines import TABBED
 from s3e_core.formats.reading import read_corpus
-from s3e_core.formats.table.grid import names_a_role
+from s3e_core.formats.table.columns import names_a_role
+from s3e_core.formats.table.read import unused_columns
 from s3e_core.languages import parse_pair
 from s3e_core.records import Corpus
 
@@ -24,13 +26,18 @@ _QUESTIONS = {
     "hypothesis": "Translation",
     "reference": "Reference",
     "quality": "Quality score",
+    "key": "Key",
+    "note": "Note",
     "encoding": "Encoding",
     "quotes": "Are the quotes part of the text, or CSV quoting?",
     "sheet": "Sheet",
     "pair": "Language pair",
 }
 _FIRST_ROW = {True: "A header, which names the columns", False: "A segment like the others"}
-_OTHER_QUOTES = {"text": "Read the quotes as text", "csv": "Read the quotes as quoting"}
+_OTHER_QUOTES = {
+    AS_QUOTING: ("text", "Read the quotes as text"),
+    AS_TEXT: ("csv", "Read the quotes as quoting"),
+}
 
 
 def upload(label: str, **options: Any) -> File | None:
@@ -48,7 +55,7 @@ def settle(file: File, read: Callable[[Reading], Result]) -> Result | None:
     try:
         return read(
             Reading(
-                columns={role: answers[role] for role in ROLES if role in answers},
+                columns={role: answers[role] for role in ROLES + ORIGINS if role in answers},
                 systems=tuple(answers.get("systems", ())),
                 encoding=answers.get("encoding"),
                 quotes=answers.get("quotes"),
@@ -71,17 +78,19 @@ def settle(file: File, read: Callable[[Reading], Result]) -> Result | None:
 
 def _ask(error: AmbiguousInputError, answers: Answers, key: str) -> Answers | None:
     if error.option == "systems":
-        picked = st.multiselect("Translations to judge", error.choices, error.choices, key=key)
-        label = ("Judge the model's own translations", "Judge this column", "Compare these systems")
-        return (
-            _translations(picked) if st.button(label[min(len(picked), 2)], type="primary") else None
-        )
+        return _ask_translations(error.choices, error.choices, key)
     if error.option == "source" and "header" not in answers and not names_a_role(error.choices):
         label_of = _FIRST_ROW.__getitem__
         header = st.radio("What is the first row?", _FIRST_ROW, None, label_of, key=f"{key}_row")
         return None if header is None else {"header": header}
     answer = st.selectbox(_QUESTIONS[error.option], error.choices, index=None, key=key)
     return {error.option: answer} if answer else None
+
+
+def _ask_translations(columns: Sequence[str], chosen: Sequence[str], key: str) -> Answers | None:
+    picked = st.multiselect("Translations to judge", columns, chosen, key=key)
+    label = ("Judge the model's own translations", "Judge this column", "Compare these systems")
+    return _translations(picked) if st.button(label[min(len(picked), 2)], type="primary") else None
 
 
 def _translations(columns: list[str]) -> Answers:
@@ -111,12 +120,35 @@ def test_set() -> Corpus | None:
     aligned = {role: list(map(_with_encoding, files)) for role, files in aligned.items()}
     corpus = settle(file, lambda reading: _read(file, reading, aligned, options))
     if corpus:
+        if not options["own_output"] and _asks_for_translations(file, corpus):
+            return None
         _preview(corpus)
         if not options["own_output"]:
             _correct_columns(corpus, _answers(file))
         if chosen := [answers for answers in map(_answers, (file, *others)) if answers]:
             st.button("Forget my choices for these files", on_click=_forget, args=chosen)
     return corpus
+
+
+def _asks_for_translations(file: File, corpus: Corpus) -> bool:
+    """Only the user knows whether a table with no translation column has some by other names."""
+    answers = _answers(file)
+    if "hypothesis" in (*answers, *corpus.columns) or not (unused := unused_columns(corpus)):
+        return False
+    st.info(
+        literal(f"No column of {file.name} is named as the translation. Do any of these hold one?")
+    )
+    st.dataframe(
+        pd.DataFrame(
+            {corpus.columns["source"]: s.source} | {n: str(s.extras.get(n) or "") for n in unused}
+            for s in corpus.segments[:5]
+        ),
+        hide_index=True,
+    )
+    if answer := _ask_translations(unused, [], f"ask_{file.name}_{hash(file.data)}_unused"):
+        answers.update(answer)
+        st.rerun()
+    return True
 
 
 def _forget(*chosen: Answers) -> None:
@@ -179,7 +211,9 @@ def _preview(corpus: Corpus) -> None:
     said = "**1 segment** was read." if count == 1 else f"**{count:,} segments** were read."
     st.markdown(said + " These are the first:" * (count > 5))
     rows = [
-        {_QUESTIONS[role]: getattr(s, role) for role in ROLES} | {"System": s.extras.get("system")}
+        {_QUESTIONS[role]: getattr(s, role) for role in ROLES}
+        | {_QUESTIONS[role]: getattr(s, role) or None for role in ORIGINS if role in corpus.columns}
+        | {"System": s.extras.get("system")}
         for s in corpus.segments[:5]
     ]
     st.dataframe(pd.DataFrame(rows).dropna(axis=1, how="all"), hide_index=True, placeholder="–")
@@ -189,12 +223,13 @@ def _preview(corpus: Corpus) -> None:
 def _correct_columns(corpus: Corpus, answers: Answers) -> None:
     if TABBED in corpus.notes:
         st.button("Read them as columns", on_click=answers.update, kwargs={"header": False})
-    for way, label in _OTHER_QUOTES.items():
-        if any(note.endswith(f"--quotes {way}.") for note in corpus.notes):
+    for note, (way, label) in _OTHER_QUOTES.items():
+        if note in corpus.notes:
             st.button(label, on_click=answers.update, kwargs={"quotes": way})
     if not corpus.header:
         return
-    for role, column in zip(ROLES, st.columns([2, 3, 5, 3, 3]), strict=True):
+    places = [*st.columns([2, 3, 5]), *st.columns(4)]
+    for role, column in zip(ROLES + ORIGINS, places, strict=True):
         current, label = corpus.columns.get(role), f"{_QUESTIONS[role]} column"
         held = (role == "hypothesis" and answers.get("systems")) or [current] * bool(current)
         if not set(held) <= set(corpus.header):  # it comes from a file of its own

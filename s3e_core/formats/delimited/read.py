@@ -6,13 +6,13 @@ import re
 from typing import NamedTuple
 
 from s3e_core import limits
-from s3e_core.errors import AmbiguousInputError, InputError
+from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
 from s3e_core.formats.export import unguard
 from s3e_core.formats.file import File, Reading, check_count
+from s3e_core.formats.table.columns import HeaderTest
 from s3e_core.formats.table.grid import (
     HEADER_DEPTH,
     REVIEW_COLUMNS,
-    HeaderTest,
     Table,
     find_header,
     is_empty,
@@ -20,6 +20,13 @@ from s3e_core.formats.table.grid import (
 )
 
 Rows = list[list[str]]
+_TEXT, _CSV = Option("quotes", "text"), Option("quotes", "csv")
+AS_QUOTING = Message(
+    "Quotes around cells were read as quoting.", (" If they are text, use ", _TEXT, ".")
+)
+AS_TEXT = Message(
+    "Quotes were read as text.", (" If they join lines into one cell, use ", _CSV, ".")
+)
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"]++|"")*+"')
 
 
@@ -61,8 +68,12 @@ def split(file: File, reading: Reading, test: HeaderTest) -> Cells:
     quotes = reading.quotes or _quotes(file.name, literal[start:], rival, delimiter, is_saved)
     if quotes == "csv" and broken_line:
         raise AmbiguousInputError(
-            f"Line {broken_line} of {file.name} has a quote that is not closed properly. Put the "
-            "cell in quotes and double those inside it, or use --quotes text.",
+            Message(
+                f"Line {broken_line} of {file.name} has a quote that is not closed properly. Put "
+                "the cell in quotes and double those inside it",
+                (", or use ", _TEXT),
+                ".",
+            ),
             "quotes",
             ["text"],
         )
@@ -75,9 +86,9 @@ def split(file: File, reading: Reading, test: HeaderTest) -> Cells:
 def _doubt(literal: Rows, quoted: Rows, is_quoted: bool) -> list[str]:
     """Some TSV files are sound both ways, and are read in the far likelier one."""
     if is_quoted and len(quoted) == len(literal) and quoted != [r * (r != [""]) for r in literal]:
-        return ["Quotes around cells were read as quoting. If they are text, use --quotes text."]
+        return [AS_QUOTING]
     if not is_quoted and len(quoted) < len(literal):
-        return ["Quotes were read as text. If they join lines into one cell, use --quotes csv."]
+        return [AS_TEXT]
     return []
 
 
@@ -161,5 +172,5 @@ def _is_wrapped(cell: str) -> bool:
 
 def _unclear(name: str, quotes: str) -> AmbiguousInputError:
     message = f"In {name}, {quotes} may be text or a spreadsheet's quoting."
-    remedy = "Say which with --quotes text or --quotes csv."
-    return AmbiguousInputError(f"{message} {remedy}", "quotes", ("text", "csv"))
+    remedy = (" Say which with ", _TEXT, " or ", _CSV, ".")
+    return AmbiguousInputError(Message(message, remedy), "quotes", ("text", "csv"))

@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 
 from s3e_core.errors import InputError
-from s3e_core.formats.delimited import read as delimited
+from s3e_core.formats.delimited.read import line_end, read_table, split
 from s3e_core.formats.export import guard
-from s3e_core.formats.table.grid import REVIEW_COLUMNS, names_roles
+from s3e_core.formats.table.columns import names_roles
+from s3e_core.formats.table.grid import REVIEW_COLUMNS
 from s3e_core.formats.table.write import changes, in_grid, stored
 from s3e_core.formats.writing import Edit
 from s3e_core.languages import Pair
@@ -17,7 +18,7 @@ def check(original: Original, _row: int, _segment: Segment, correction: str) -> 
     file, reading = stored(original)
     file.encode(correction)
     if "bare_delimiter" not in original.options:  # runs of format 2 don't record it
-        table = delimited.read_table(file, reading, names_roles(reading))
+        table = read_table(file, reading, names_roles(reading))
         original.options["bare_delimiter"] = table.bare_delimiter
     if delimiter := original.options["bare_delimiter"]:
         _typed(correction, delimiter, is_quoted=False, was_wrapped=False)
@@ -26,15 +27,15 @@ def check(original: Original, _row: int, _segment: Segment, correction: str) -> 
 def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> bytes:
     changed = changes(original, edits, guard)
     file, reading = changed.file, changed.reading
-    _, separator, is_quoted, _ = delimited.split(file, reading, names_roles(reading))
+    _, separator, is_quoted, _ = split(file, reading, names_roles(reading))
     if not is_quoted:  # our own notes can do without the delimiter
         for cells in changed.cells.values():
             for name in cells.keys() & REVIEW_COLUMNS:
                 cells[name] = cells[name].replace(separator[0], " ")
     text = file.text(None)
-    line_end = delimited.line_end(text)
-    start = hint.end() if (hint := re.match(f"sep=.(?:{line_end})", text)) else 0
-    rows = _typed_rows(text[start:], separator, line_end, is_quoted)
+    ends = line_end(text)
+    start = hint.end() if (hint := re.match(f"sep=.(?:{ends})", text)) else 0
+    rows = _typed_rows(text[start:], separator, ends, is_quoted)
     for number, new in in_grid(changed).items():
         row = rows[number]
         for at, value in sorted(new.items()):
@@ -46,12 +47,12 @@ def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> by
 
 
 def _typed_rows(
-    text: str, separator: str, line_end: str, is_quoted: bool
+    text: str, separator: str, ends: str, is_quoted: bool
 ) -> list[list[tuple[str, str]]]:
     """Each cell as it was typed, with the separator or line end that follows it."""
     spaces = " *" * separator.endswith(" ")
     wrapped = f'(?:{spaces}"[^"]*(?:""[^"]*)*")?' * is_quoted
-    pattern = rf"({wrapped}.*?)({re.escape(separator[0])}{spaces}|{line_end}|\Z)"
+    pattern = rf"({wrapped}.*?)({re.escape(separator[0])}{spaces}|{ends}|\Z)"
     rows: list[list[tuple[str, str]]] = [[]]
     for cell, ending in re.findall(pattern, text, re.DOTALL):
         rows[-1].append((cell, ending))

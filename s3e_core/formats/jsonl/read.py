@@ -9,9 +9,9 @@ from typing import Any
 from s3e_core import limits
 from s3e_core.errors import InputError
 from s3e_core.formats.file import File, Reading, check_count
-from s3e_core.formats.table.columns import ALIASES
-from s3e_core.formats.table.grid import HeaderTest, Table
-from s3e_core.formats.table.samples import read_samples
+from s3e_core.formats.table.cells import read_samples
+from s3e_core.formats.table.columns import ALIASES, HeaderTest
+from s3e_core.formats.table.grid import Table
 
 _NOT_SPACE = re.compile(r"\S")
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from s3e_core.formats.jsonl import read as jsonl
+from s3e_core.formats.jsonl.read import key_of_rows
 from s3e_core.formats.table.write import changes, stored
 from s3e_core.formats.writing import Edit
 from s3e_core.languages import Pair
@@ -58,6 +58,6 @@ def _rows(text: str) -> list[Span]:
     top = list(_spans(text, 0))
     if len(top) > 1:
         return top
-    key = jsonl.key_of_rows(top[0].value)
+    key = key_of_rows(top[0].value)
     holder = top[0] if key is None else _members(text, top[0])[key]
     return list(_spans(text, holder.start + 1)) if isinstance(holder.value, list) else top

@@ -2,17 +2,14 @@
 
 import gettext
 import re
-import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import polib
 
-from s3e_core.errors import InputError
-from s3e_core.formats import xml
-from s3e_core.formats.file import File, Reading, check_count
+from s3e_core.errors import InputError, Message, Option
+from s3e_core.formats.file import File, Reading, check_count, stated_pair
 from s3e_core.records import Corpus, Original, Segment
 
 # gettext needs no space after a comment's mark or a keyword, but polib does.
@@ -21,18 +18,19 @@ _NUMBERS = (*range(200), 1000, 1_000_000)  # some languages have a form for mill
 NUMBERS_A_FORM = 5
 
 
+class _Text(str):
+    def splitlines(self, _keepends: bool = False) -> list[str]:  # type: ignore[override]
+        """For polib, which would otherwise also end a line at U+2028."""
+        return self.split("\n")
+
+
 def parse(name: str, text: str) -> Any:
     text = text if "\n" in text else text.replace("\r", "\n")
     check_count(name, text.count("\nmsgid ") - 1)  # the first may be the header
-    # Through a file: given a string, polib would open it if it named a path, and cut at U+2028.
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "catalogue.po")
-        path.write_bytes(_TIGHT.sub(r"\1 ", text).encode())
-        try:
-            return polib.pofile(str(path), encoding="utf-8")
-        except (OSError, ValueError) as error:
-            cause = str(error).replace(f"{path} ", "")
-            raise InputError(f"{name}: {cause}. Check it with msgfmt.") from None
+    try:  # with a last newline, polib doesn't take the text for a path
+        return polib.pofile(_Text(_TIGHT.sub(r"\1 ", text) + "\n"), encoding="utf-8")
+    except (OSError, ValueError) as error:
+        raise InputError(f"{name}: {error}. Check it with msgfmt.") from None
 
 
 def forms_of(entry: Any) -> dict[int, str]:
@@ -43,18 +41,18 @@ def read(file: File, reading: Reading) -> Corpus:
     declared = re.search(rb'"Content-Type:[^"]*charset=(?!CHARSET)([\w-]+)', file.data)
     encoding = file.encoding or reading.encoding or (declared[1].decode() if declared else None)
     catalogue = parse(file.name, file.text(encoding))
-    header, notes = catalogue.metadata, []
+    header = catalogue.metadata
+    notes: list[str] = []
     entries = [entry for entry in catalogue if not entry.obsolete]
     translated = any(any(forms_of(entry).values()) for entry in entries)
     segments = tuple(
         segment if translated else replace(segment, hypothesis=None)
         for segment in segments_of(catalogue)
     )
-    pair = xml.stated_pair(header.get("X-Source-Language", "en"), header.get("Language"))
+    pair = stated_pair(header.get("X-Source-Language", "en"), header.get("Language"))
     if pair and not reading.pair and "X-Source-Language" not in header:
-        notes.append(
-            "The source is taken to be English, as is usual for gettext; --pair overrides."
-        )
+        taken = "The source is taken to be English, as is usual for gettext"
+        notes.append(Message(taken, ("; ", Option("pair"), " overrides"), "."))
     if obsolete := len(catalogue) - len(entries):
         notes.append(f"{obsolete} obsolete message(s) were passed over.")
     original = Original("po", file.data, {"encoding": encoding})
@@ -98,4 +96,7 @@ def _segments(number: int, entry: Any, numbers: dict[int, list[int]]) -> Iterato
             source=entry.msgid_plural if is_plural else entry.msgid,
             hypothesis=target,
             extras={name: value for name, value in extras.items() if value},
+            key=entry.msgid,
+            note="\n".join(filter(None, (entry.msgctxt, entry.comment))),
+            syntax=" ".join(flag for flag in entry.flags if flag.endswith("-format")),
         )

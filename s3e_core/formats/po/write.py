@@ -12,7 +12,7 @@ import polib
 
 from s3e_core.errors import InputError
 from s3e_core.formats.file import File, encode, writable_note
-from s3e_core.formats.po import read as po
+from s3e_core.formats.po.read import NUMBERS_A_FORM, forms_of, parse, segments_of
 from s3e_core.formats.writing import Edit
 from s3e_core.languages import Pair
 from s3e_core.markup import BRACES, PRINTF
@@ -40,10 +40,10 @@ def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> by
     file = File("the original PO file", original.data, original.options["encoding"])
     text, codec = file.text(None), _codec(file)
     text = text if "\n" in text else text.replace("\r", "\n")  # gettext takes no bare CR
-    catalogue = po.parse(file.name, text)
+    catalogue = parse(file.name, text)
     entries = [entry for entry in catalogue if not entry.obsolete]
-    segments = list(po.segments_of(catalogue))
-    forms = [(at, form) for at, entry in enumerate(entries) for form in po.forms_of(entry)]
+    segments = list(segments_of(catalogue))
+    forms = [(at, form) for at, entry in enumerate(entries) for form in forms_of(entry)]
     edited: dict[int, dict[int, Edit]] = defaultdict(dict)
     broken: set[int] = set()
     for row, edit in sorted(edits.items()):
@@ -83,7 +83,7 @@ def _codec(file: File) -> str:
 def _misfits(segment: Segment, entry: Any, text: str, is_correction: bool) -> bool:
     """Would msgfmt or the program choke on it? A form for few numbers may leave one out."""
     found = _arguments(text)
-    if len(segment.extras.get("plural_numbers") or range(po.NUMBERS_A_FORM)) < po.NUMBERS_A_FORM:
+    if len(segment.extras.get("plural_numbers") or range(NUMBERS_A_FORM)) < NUMBERS_A_FORM:
         return not found <= _arguments(entry.msgid_plural) | _arguments(entry.msgid)
     is_bare = not is_correction and lacks_markup(segment.source, text)
     return is_bare or found != _arguments(entry.msgid_plural or entry.msgid)
@@ -108,7 +108,7 @@ def _edited(
     codec: str,
 ) -> str:
     """A message's lines, and what lies between them and the message before."""
-    held = po.forms_of(entry)
+    held = forms_of(entry)
     texts = {
         form: _like(entry.msgid, text)
         for form, edit in edits.items()

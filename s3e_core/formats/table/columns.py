@@ -1,16 +1,14 @@
-"""From rows with named columns to segments: which column is which, and what a cell means."""
+"""A table's header: which column is which."""
 
-import math
 import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
-from s3e_core.errors import AmbiguousInputError, InputError
-from s3e_core.formats.file import ROLES, Reading, check_count
-from s3e_core.formats.table.samples import read_logprob, read_samples
-from s3e_core.languages import find_language
-from s3e_core.records import Corpus, Segment
+from s3e_core.errors import AmbiguousInputError, InputError, Message, Option, Part
+from s3e_core.formats.file import ORIGINS, ROLES, Reading, choose_pair, stated_pair
+from s3e_core.formats.table.cells import holds_text
+from s3e_core.languages import Pair, find_language
 
 ALIASES = {
     "id": ("id", "segment_id", "seg_id", "index", "key"),
@@ -22,15 +20,35 @@ ALIASES = {
     ),
     "reference": ("reference", "ref", "reference_text", "reference_translation"),
     "quality": ("quality", "z_mean", "score", "quality_score", "human_score", "da", "comet"),
+    "key": ("key",),
+    "note": ("note", "notes"),
 }
 _NAME_LENGTH = 40  # no longer cell is taken for the name of a role or a language
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
-_GROUPED = re.compile(r"-?\d{1,3}([,. '])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")  # 1,234.5 or 1.234,5
-_NO_SCORE = ("", "nan", "na", "n/a", "#n/a", "none", "null", "-")
+# These are codes of languages too. In a header the first never mean one, and the second may.
+_NEVER_LANGUAGES = "key doc src tgt ref idx num seg row url tag set len sid uid".split()
+_SELDOM_LANGUAGES = "id no nr ts to cat mt".split()
+HeaderTest = Callable[[list[str]], int]
+Rows = Sequence[dict[str, Any]]
 
 
 def normalise(name: Any) -> str:
     return re.sub(r"[\s_-]+", "_", str(name).strip().casefold())
+
+
+def language_of(name: str, cells: Sequence[str] | None = None) -> str | None:
+    """The language that a header names.
+
+    Too many words are also a small language or a three-letter code, such as Label or `pos`. So
+    those count only in a table that is known to be of languages, for which `cells` are given.
+    """
+    plain, code = normalise(name), find_language(name) if len(name) <= _NAME_LENGTH else None
+    if code is None or plain in _NEVER_LANGUAGES:
+        return None
+    if plain in _SELDOM_LANGUAGES:
+        return code if any(" " in cell for cell in cells or ()) else None
+    is_role = any(plain in names for names in ALIASES.values())
+    is_usual = len(code.split("-")[0]) == 2 and len(name) != 3 and not is_role
+    return code if is_usual or cells is not None else None
 
 
 def candidates(role: str, header: Sequence[str], reading: Reading) -> list[str]:
@@ -39,7 +57,8 @@ def candidates(role: str, header: Sequence[str], reading: Reading) -> list[str]:
         wanted = reading.columns[role]
         exact = [name for name in header if name == wanted]
         return exact or [name for name in header if normalise(name) == normalise(wanted)]
-    taken = {normalise(name) for name in (*reading.columns.values(), *reading.systems)}
+    named = (name for own, name in reading.columns.items() if own not in ORIGINS)
+    taken = {normalise(name) for name in (*named, *reading.systems)}
     short = (name for name in header if len(name) <= _NAME_LENGTH)
     free = {name: plain for name in short if (plain := normalise(name)) not in taken}
     by_language = _named_after_languages(free, reading)
@@ -52,7 +71,7 @@ def candidates(role: str, header: Sequence[str], reading: Reading) -> list[str]:
         for name in header
         if free.get(name) == alias and name not in spoken_for
     ]
-    if role == "id":
+    if role in ("id", *ORIGINS):
         return found[:1]
     return [name for name in found if free[name] == role] or found
 
@@ -74,126 +93,82 @@ def _named_after_languages(free: dict[str, str], reading: Reading) -> dict[str, 
     return found
 
 
+def names_roles(reading: Reading) -> HeaderTest:
+    """Scores a row by how many roles it names, and 0 unless the source is among them."""
+
+    def score(cells: list[str]) -> int:
+        named = [role for role in ROLES if candidates(role, cells, reading)]
+        return len(named) if "source" in named else 0
+
+    return score
+
+
+def names_a_role(cells: Sequence[str]) -> bool:
+    return any(candidates(role, cells, Reading()) for role in ROLES)
+
+
 def assign_roles(name: str, header: Sequence[str], reading: Reading) -> dict[str, str]:
     listed = ", ".join(column[:40] for column in header[:30])
     roles = {}
-    for role in (role for role in ROLES if reading.columns.get(role) != "" or role == "source"):
+    for role in (r for r in ROLES + ORIGINS if reading.columns.get(r) != "" or r == "source"):
         found = candidates(role, header, reading)
-        remedy = f"Name one with --column {role}=NAME."
-        if len(found) > 1 and role == "hypothesis":
-            message = f"{name} has several {role} columns ({', '.join(found)}). {remedy[:-1]}"
-            raise AmbiguousInputError(f"{message}, or each with --system NAME.", "systems", found)
+        remedy: tuple[Part, ...] = (" Name one with ", Option("columns", {role: "NAME"}), ".")
         if len(found) > 1:
-            message = f"{name} has several {role} columns ({', '.join(found)}). {remedy}"
-            raise AmbiguousInputError(message, role, found)
+            option = "systems" if role == "hypothesis" else role
+            if role == "hypothesis":
+                remedy = (*remedy[:-1], ", or each with ", Option("systems", ["NAME"]), ".")
+            cause = f"{name} has several {role} columns ({', '.join(found)})."
+            raise AmbiguousInputError(Message(cause, remedy), option, found)
         if found:
             roles[role] = found[0]
         elif role in reading.columns:
-            message = f"{name} has no column '{reading.columns[role]}' (found: {listed}). {remedy}"
-            raise AmbiguousInputError(message, role, header)
+            cause = f"{name} has no column '{reading.columns[role]}' (found: {listed})."
+            raise AmbiguousInputError(Message(cause, remedy), role, header)
         elif role == "source":
-            remedy += " If the first row is a segment, use --no-header." * reading.header
-            message = f"{name} has no source column (found: {listed}). {remedy}"
-            raise AmbiguousInputError(message, role, header)
+            if reading.header:
+                remedy += (" If the first row is a segment, use ", Option("header", False), ".")
+            cause = f"{name} has no source column (found: {listed})."
+            raise AmbiguousInputError(Message(cause, remedy), role, header)
     return roles
 
 
-def read_number(cell: Any) -> float | None:
-    """None for a blank. Takes a decimal comma; raises ValueError for text."""
-    text = "" if cell is None else unicodedata.normalize("NFKC", str(cell))
-    text = text.strip().replace("\N{MINUS SIGN}", "-")
-    if text.casefold() in _NO_SCORE:
-        return None
-    if isinstance(cell, bool):
-        return float(cell)
-    text = text.removesuffix("%").strip()
-    if grouped := _GROUPED.fullmatch(text):
-        text = text.replace(grouped[1], "")
-    if not _NUMBER.fullmatch(text) or not math.isfinite(number := float(text.replace(",", "."))):
-        raise ValueError(text)
-    return number
-
-
-def read_numbers(place: str, cells: Sequence[Any]) -> tuple[list[float | None], list[int]]:
-    """A column of scores, and the positions of the cells that hold text, which are left blank."""
-    values: list[float | None] = []
-    wordy = []
-    for at, cell in enumerate(cells):
-        try:
-            values.append(read_number(cell))
-        except ValueError:
-            values.append(None)
-            wordy.append(at)
-    typed = [str(c).strip() for c, value in zip(cells, values, strict=True) if value is not None]
-    grouped = [text for text in typed if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text)]
-    if grouped and len(grouped) == sum("," in text for text in typed):
-        raise InputError(
-            f"In {place}, the comma of {grouped[0]} could mark decimals or thousands. "
-            "Write the scores with a decimal point and no thousands separator."
-        )
-    return values, wordy
-
-
-def describe_wordy(place: str, cells: Sequence[Any], wordy: list[int]) -> str:
-    return (
-        f"{len(wordy)} cell(s) of {place} hold text, not a number, and count as blank. "
-        f"The first is '{str(cells[wordy[0]])[:40]}', in segment {wordy[0] + 1}."
-    )
-
-
-def corpus_from_rows(
-    name: str, rows: Sequence[dict[str, Any]], reading: Reading, notes: Sequence[str] = ()
-) -> Corpus:
-    check_count(name, len(rows))
-    if not rows:
-        raise InputError(f"{name} has no segments. Add at least one row under the header.")
-    header = tuple(dict.fromkeys(column for row in rows for column in row))
-    roles = assign_roles(name, header, reading)
-    cells = {role: [row.get(roles.get(role, "\0")) for row in rows] for role in ROLES}
-    place = f"{name}'s column '{roles.get('quality')}'"
-    quality, wordy = read_numbers(place, cells["quality"])
-    texts = {role: [as_text(name, role, c) for c in cells[role]] for role in ROLES[:4]}
-    translated = any(texts["hypothesis"])  # a column with nothing in it asks for the model's own
-    own = ("samples", "hypothesis_logprob") if "samples" in header and _lists_draws(rows) else ()
-    if translated and not own:
-        texts["hypothesis"] = [text or "" for text in texts["hypothesis"]]
-    used, kept = {*roles.values(), *own}, set(wordy)
-    segments = []
-    for at, row in enumerate(rows):
-        extras = {column: cell for column, cell in row.items() if column not in used}
-        if at in kept:
-            extras["quality_text"] = cells["quality"][at]
-        where = f"{name}, segment {at + 1}"
-        if own and row.get("samples") is None:
-            raise InputError(f"{where} has no samples, though others do. Give every row its draws.")
-        segments.append(
-            Segment(
-                id=texts["id"][at] or str(at + 1),
-                source=texts["source"][at] or "",
-                hypothesis=texts["hypothesis"][at] if translated else None,
-                reference=texts["reference"][at] or None,
-                quality=quality[at],
-                extras=extras,
-                samples=read_samples(where, row["samples"]) if own else None,
-                hypothesis_logprob=read_logprob(where, row.get(own[1])) if own else None,
+def system_columns(name: str, header: Sequence[str], systems: Sequence[str]) -> tuple[str, ...]:
+    """The systems as the header spells them."""
+    found = []
+    for system in systems:
+        if not (alike := candidates("hypothesis", header, Reading(columns={"hypothesis": system}))):
+            raise InputError(
+                f"{name} has no column '{system}' (found: {', '.join(header[:30])}).",
+                (" Name each system's column with ", Option("systems", ["NAME"]), "."),
             )
-        )
-    notes = [*notes, *([describe_wordy(place, cells["quality"], wordy)] if wordy else [])]
-    return Corpus(segments=tuple(segments), header=header, columns=roles, notes=tuple(notes))
+        found.append(alike[0])
+    return tuple(dict.fromkeys(found))
 
 
-def _lists_draws(rows: Sequence[dict[str, Any]]) -> bool:
-    """A `samples` column holds draws if it has lists; in a spreadsheet they are JSON text."""
-    cells = (row.get("samples") for row in rows)
-    return any(
-        isinstance(cell, list | tuple) or str(cell).startswith(('[{"', '["')) for cell in cells
-    )
-
-
-def as_text(name: str, role: str, cell: Any) -> str | None:
-    if isinstance(cell, list | dict):
-        raise InputError(
-            f"A {role} in {name} is a list or an object. Make each one text, "
-            f"or name another column with --column {role}=NAME."
-        )
-    return None if cell is None else str(cell)
+def with_unnamed_columns(
+    header: list[str], rows: Rows, reading: Reading, notes: list[str]
+) -> Reading:
+    """Source and translation where no name gives their role: by language, or by position."""
+    if not reading.header:
+        by_position = dict(zip(("source", "hypothesis"), header, strict=False))
+        is_plain = len(header) <= 2 and "source" not in reading.columns
+        return replace(reading, columns=by_position | reading.columns) if is_plain else reading
+    found = {role: candidates(role, header, reading) for role in ("source", "hypothesis")}
+    if reading.pair or (all(found.values()) and not reading.columns):
+        return reading
+    languages = {name: code for name in header if (code := language_of(name))}
+    free = [name for name in languages if name not in (*reading.columns.values(), *reading.systems)]
+    open_roles = [role for role in found if not found[role] and role not in reading.columns]
+    if found["source"]:  # beside a named source, `ms` may be a time
+        free = [name for name in free if holds_text(row.get(name) for row in rows)]
+    if len(free) > len(open_roles) == 2:
+        pairs = (Pair(s, t) for s in languages.values() for t in languages.values() if s != t)
+        choose_pair("The header", pairs, reading)
+    taken = dict(zip(open_roles, free, strict=True)) if len(free) == len(open_roles) else {}
+    if taken:
+        words = {"source": "the source", "hypothesis": "the translation"}
+        said = " and ".join(f"'{name}' as {words[role]}" for role, name in taken.items())
+        notes.append(f"Columns named after languages were read: {said}.")
+    columns = reading.columns | taken
+    pair = stated_pair(*(languages.get(columns.get(role, "")) for role in found))
+    return replace(reading, columns=columns, pair=pair)

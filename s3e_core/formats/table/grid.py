@@ -2,17 +2,16 @@
 between.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from s3e_core import limits
 from s3e_core.errors import InputError
-from s3e_core.formats.file import ROLES, Reading
-from s3e_core.formats.table.columns import candidates
+from s3e_core.formats.file import Reading
+from s3e_core.formats.table.columns import HeaderTest, names_a_role
 
 HEADER_DEPTH = 30
 REVIEW_COLUMNS = ("s3e_review", "s3e_note")  # added to a table that goes back out
-HeaderTest = Callable[[list[str]], int]
 
 
 class Layout(NamedTuple):
@@ -30,20 +29,6 @@ class Table(NamedTuple):
     layout: Layout | None = None
     sheet: str | None = None
     bare_delimiter: str = ""  # of a file that quotes no cell, so that none can hold it
-
-
-def names_roles(reading: Reading) -> HeaderTest:
-    """Scores a row by how many roles it names, and 0 unless the source is among them."""
-
-    def score(cells: list[str]) -> int:
-        named = [role for role in ROLES if candidates(role, cells, reading)]
-        return len(named) if "source" in named else 0
-
-    return score
-
-
-def names_a_role(cells: Sequence[str]) -> bool:
-    return any(candidates(role, cells, Reading()) for role in ROLES)
 
 
 def is_empty(row: Sequence[Any]) -> bool:

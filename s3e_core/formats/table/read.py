@@ -2,38 +2,61 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Any
 
-from s3e_core.formats import xml
+from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
 from s3e_core.formats.catalog import FORMATS, SUFFIXES
-from s3e_core.formats.file import File, Reading
+from s3e_core.formats.file import (
+    ORIGINS,
+    ROLES,
+    File,
+    Reading,
+    check_count,
+    choose_pair,
+    stated_pair,
+)
 from s3e_core.formats.table import mqm
-from s3e_core.formats.table import systems as wide
-from s3e_core.formats.table.columns import ALIASES, candidates, corpus_from_rows, normalise
-from s3e_core.formats.table.grid import Table
-from s3e_core.languages import Pair, find_language
-from s3e_core.records import Corpus, Original
+from s3e_core.formats.table.cells import (
+    as_text,
+    describe_wordy,
+    holds_text,
+    read_logprob,
+    read_numbers,
+    read_samples,
+)
+from s3e_core.formats.table.columns import (
+    Rows,
+    assign_roles,
+    language_of,
+    normalise,
+    system_columns,
+    with_unnamed_columns,
+)
+from s3e_core.formats.table.grid import REVIEW_COLUMNS, Table
+from s3e_core.formats.table.systems import from_columns
+from s3e_core.languages import Pair
+from s3e_core.records import Corpus, Original, Segment
 
-# Codes of languages, but in a header they mean something else.
-_NOT_LANGUAGES = {"no", "nr", "ts", "to", *(name for names in ALIASES.values() for name in names)}
+NO_TRANSLATION = "No column is read as the translation. "
+_ONE_COLUMN = Option("columns", {"hypothesis": "NAME"})
+_EACH = Option("systems", ["NAME"])
 
 
 def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
     if mqm.is_mqm(table) and not reading.systems:  # its rows are errors, so nothing goes back
         table = mqm.to_segments(file.name, table)
-        return corpus_from_rows(file.name, table.rows, reading, table.notes)
+        return _corpus(file.name, table.rows, reading, table.notes)
     kept, pair = rows_of_pair(file.name, table.rows, reading)
     rows, notes = [table.rows[at] for at in kept], list(table.notes)
     if others := len(table.rows) - len(kept):
         notes.append(f"{others} row(s) of other language pairs were left out.")
     header = list(dict.fromkeys(column for row in rows for column in row))
     if reading.systems and rows:
-        systems = wide.find_columns(file.name, header, reading.systems)
+        systems = system_columns(file.name, header, reading.systems)
         reading = replace(reading, systems=systems, columns=reading.columns | {"hypothesis": ""})
-    settled = _with_unnamed_columns(header, rows, replace(reading, pair=pair), notes)
-    corpus = replace(corpus_from_rows(file.name, rows, settled, notes), pair=settled.pair)
+    settled = with_unnamed_columns(header, rows, replace(reading, pair=pair), notes)
+    corpus = replace(_corpus(file.name, rows, settled, notes), pair=settled.pair)
     if reading.systems:
-        corpus = wide.from_columns(replace(corpus, name=file.name), reading.systems)
+        corpus = from_columns(replace(corpus, name=file.name), reading.systems)
     kind = SUFFIXES.get(file.suffix, FORMATS["tsv"])
     if not kind.write_back or corpus.segments[0].samples is not None:
         return corpus
@@ -46,51 +69,93 @@ def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
     return replace(corpus, originals=(Original(kind.name, file.data, options),))
 
 
-def rows_of_pair(
-    name: str, rows: Sequence[dict[str, Any]], reading: Reading
-) -> tuple[list[int], Pair | None]:
+def rows_of_pair(name: str, rows: Rows, reading: Reading) -> tuple[list[int], Pair | None]:
     """WMT's files state a pair in each row, and one file may hold many."""
     stated = [
-        xml.stated_pair(str(row.get("src_lang", "")), str(row.get("tgt_lang", ""))) for row in rows
+        stated_pair(str(row.get("src_lang", "")), str(row.get("tgt_lang", ""))) for row in rows
     ]
     if reading.pair and len(set(stated) - {None}) < 2:
         return list(range(len(rows))), reading.pair
-    pair = xml.choose_pair(name, stated, reading)
+    pair = choose_pair(name, stated, reading)
     return [at for at, own in enumerate(stated) if own in (pair, None)], pair
 
 
-def language_columns(header: Sequence[str]) -> dict[str, str]:
-    """Small languages and three-letter codes need a pair: too many are words, such as Label."""
-    names = (n for n in header if len(n) in range(2, 41) and len(n) != 3)
-    codes = {name: find_language(name) for name in names if normalise(name) not in _NOT_LANGUAGES}
-    return {name: code for name, code in codes.items() if code and len(code.split("-")[0]) == 2}
+def _corpus(name: str, rows: Rows, reading: Reading, notes: Sequence[str] = ()) -> Corpus:
+    check_count(name, len(rows))
+    if not rows:
+        raise InputError(f"{name} has no segments. Add at least one row under the header.")
+    header = tuple(dict.fromkeys(column for row in rows for column in row))
+    roles = assign_roles(name, header, reading)
+    cells = {role: [row.get(roles.get(role, "\0")) for row in rows] for role in ROLES + ORIGINS}
+    place = f"{name}'s column '{roles.get('quality')}'"
+    quality, wordy = read_numbers(place, cells["quality"])
+    texts = {role: [as_text(name, role, c) for c in cells[role]] for role in ROLES[:4]}
+    keys, remarks = ([str(c) if type(c) in (str, int) else "" for c in cells[r]] for r in ORIGINS)
+    translated = any(texts["hypothesis"])  # a column with nothing in it asks for the model's own
+    own = ("samples", "hypothesis_logprob") if "samples" in header and _lists_draws(rows) else ()
+    if translated and not own:
+        texts["hypothesis"] = [text or "" for text in texts["hypothesis"]]
+    used, kept = {*map(roles.get, ROLES), *own}, set(wordy)
+    segments = []
+    for at, row in enumerate(rows):
+        extras = {column: cell for column, cell in row.items() if column not in used}
+        if at in kept:
+            extras["quality_text"] = cells["quality"][at]
+        where = f"{name}, segment {at + 1}"
+        if own and row.get("samples") is None:
+            raise InputError(f"{where} has no samples, though others do. Give every row its draws.")
+        segments.append(
+            Segment(
+                id=texts["id"][at] or str(at + 1),
+                source=texts["source"][at] or "",
+                hypothesis=texts["hypothesis"][at] if translated else None,
+                reference=texts["reference"][at] or None,
+                quality=quality[at],
+                extras=extras,
+                key=keys[at],
+                note=remarks[at],
+                samples=read_samples(where, row["samples"]) if own else None,
+                hypothesis_logprob=read_logprob(where, row.get(own[1])) if own else None,
+            )
+        )
+    notes = [*notes, *([describe_wordy(place, cells["quality"], wordy)] if wordy else [])]
+    return Corpus(segments=tuple(segments), header=header, columns=roles, notes=tuple(notes))
 
 
-def _with_unnamed_columns(
-    header: list[str], rows: Sequence[dict[str, Any]], reading: Reading, notes: list[str]
-) -> Reading:
-    """Source and translation where no name gives their role: by language, or by position."""
-    if not reading.header:
-        by_position = dict(zip(("source", "hypothesis"), header, strict=False))
-        is_plain = len(header) <= 2 and "source" not in reading.columns
-        return replace(reading, columns=by_position | reading.columns) if is_plain else reading
-    found = {role: candidates(role, header, reading) for role in ("source", "hypothesis")}
-    if reading.pair or (all(found.values()) and not reading.columns):
-        return reading
-    languages = language_columns(header)
-    free = [name for name in languages if name not in (*reading.columns.values(), *reading.systems)]
-    open_roles = [role for role in found if not found[role] and role not in reading.columns]
-    if found["source"]:  # beside a named source, `ms` or `NE` is likelier no language
-        sources = [str(row.get(found["source"][0])) for row in rows]
-        free = [n for n in free if wide.looks_translated(sources, [r.get(n) for r in rows], True)]
-    if len(free) > len(open_roles) == 2:
-        pairs = (Pair(s, t) for s in languages.values() for t in languages.values() if s != t)
-        xml.choose_pair("The header", pairs, reading)
-    taken = dict(zip(open_roles, free, strict=True)) if len(free) == len(open_roles) else {}
-    if taken:
-        words = {"source": "the source", "hypothesis": "the translation"}
-        said = " and ".join(f"'{name}' as {words[role]}" for role, name in taken.items())
-        notes.append(f"Columns named after languages were read: {said}.")
-    columns = reading.columns | taken
-    pair = xml.stated_pair(*(languages.get(columns.get(role, "")) for role in found))
-    return replace(reading, columns=columns, pair=pair)
+def _lists_draws(rows: Rows) -> bool:
+    """A `samples` column holds draws if it has lists; in a spreadsheet they are JSON text."""
+    cells = (row.get("samples") for row in rows)
+    return any(
+        isinstance(cell, list | tuple) or str(cell).startswith(('[{"', '["')) for cell in cells
+    )
+
+
+def unused_columns(corpus: Corpus) -> list[str]:
+    """Those that hold text and have no role. Only the user knows which are translations."""
+    return [
+        name
+        for name in corpus.header
+        if name not in corpus.columns.values()
+        and normalise(name) not in ("system", *REVIEW_COLUMNS)
+        and holds_text(segment.extras.get(name) for segment in corpus.segments)
+    ]
+
+
+def note_unused_columns(corpus: Corpus, is_settled: bool) -> Corpus:
+    """`is_settled` says that the user has named the translations, in the table or beside it."""
+    unused = unused_columns(corpus)
+    is_untranslated = not is_settled and corpus.segments[0].hypothesis is None
+    knows_target = corpus.pair or language_of(corpus.columns.get("reference", ""))
+    if is_untranslated and not knows_target and len(named := [*filter(language_of, unused)]) > 1:
+        cause = f"{corpus.name} has a column for each of several languages ({', '.join(named)})"
+        remedy = (" Choose it with ", Option("pair"), ", or with ", _ONE_COLUMN, ".")
+        message = Message(f"{cause}, and a run judges one.", remedy)
+        raise AmbiguousInputError(message, "hypothesis", named)
+    if not unused:
+        return corpus
+    note = Message(
+        NO_TRANSLATION * is_untranslated,
+        f"These columns hold text that is not judged: {', '.join(unused)}.",
+        (" If they are translations, name one with ", _ONE_COLUMN, ", or each with ", _EACH, "."),
+    )
+    return replace(corpus, notes=(*corpus.notes, note))

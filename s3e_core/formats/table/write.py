@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from s3e_core.formats.catalog import FORMATS
 from s3e_core.formats.file import File, Reading, writable_note
-from s3e_core.formats.table.grid import REVIEW_COLUMNS, Layout, Table, names_roles
+from s3e_core.formats.table.columns import names_roles
+from s3e_core.formats.table.grid import REVIEW_COLUMNS, Layout, Table
 from s3e_core.formats.table.read import rows_of_pair
 from s3e_core.formats.writing import Edit
 from s3e_core.languages import Pair

@@ -4,15 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from s3e_core.formats import xml
-from s3e_core.formats.file import File, Reading
+from s3e_core.formats.file import File, Reading, choose_pair, stated_pair
 from s3e_core.formats.inline import MARKER, flatten
 from s3e_core.languages import Pair
 from s3e_core.records import Corpus, Original, Segment
 
 _SDL = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
+_SIZES = "{urn:oasis:names:tc:xliff:sizerestriction:2.0}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,13 +33,37 @@ class Place:
     def is_version_2(self) -> bool:
         return xml.local_name(self.unit) == "unit"
 
+    def _inherited(self, attribute: str) -> str:
+        values = (each.get(attribute) for each in (self.unit, *self.unit.iterancestors()))
+        return next(filter(None, values), "")
+
+    @property
+    def key(self) -> str:
+        return self.unit.get("name" if self.is_version_2 else "resname") or self.unit.get("id", "")
+
+    @property
+    def note(self) -> str:
+        found = self.unit.findall("{*}notes/{*}note" if self.is_version_2 else "{*}note")
+        return xml.notes(note for note in found if note.get("from", note.get("category")) != "s3e")
+
+    @property
+    def max_length(self) -> int | None:
+        """The whole unit's, if it counts characters. XLIFF 1.2 counts pixels unless it says so."""
+        if limit := self.unit.get(f"{_SIZES}sizeRestriction", "").rpartition(",")[2]:
+            firsts = (child for file in self.unit.iterancestors("{*}file") for child in file)
+            head = takewhile(lambda child: xml.local_name(child) not in ("unit", "group"), firsts)
+            in_characters = any(child.get("generalProfile") == "xliff:codepoints" for child in head)
+        else:
+            limit = self._inherited("maxwidth")
+            in_characters = bool(limit) and self._inherited("size-unit") == "char"
+        return int(limit) if in_characters and re.fullmatch(r"\s*\d{1,9}\s*", limit) else None
+
     @property
     def skip(self) -> str | None:
-        inherited = (e.get("translate") for e in (self.unit, *self.unit.iterancestors()))
         status = {} if self.status is None else self.status.attrib
         states = {status.get("state"), status.get("conf")}
         states |= {target.get("state") for target in self.unit.findall("{*}target")}
-        if next(filter(None, inherited), None) == "no":
+        if self._inherited("translate") == "no":
             return "translate=no"
         if {status.get("locked"), _vendor(self.unit).get("locked")} & {"true", "1", "locked"}:
             return "locked"
@@ -78,7 +104,7 @@ def places_in(root: Any, always_split: bool = False) -> Iterator[Place]:
     """`always_split` follows the source's segments even where the target's differ."""
     namespace = root.tag.removesuffix("xliff")
     for file in root.iter(f"{namespace}file"):
-        pair = xml.stated_pair(
+        pair = stated_pair(
             file.get("source-language", root.get("srcLang")),
             file.get("target-language", root.get("trgLang")),
         )
@@ -140,7 +166,7 @@ def moved_tags(places: list[Place]) -> dict[str, list[str]]:
 def read(file: File, reading: Reading) -> Corpus:
     root = xml.parse(file, "trans-unit", "unit")
     stated = [place.pair for place in places_in(root)]
-    pair = xml.choose_pair(file.name, stated, reading)
+    pair = choose_pair(file.name, stated, reading)
     chosen = places_of(root, pair)
     translated = any(flatten(place.target) for place in chosen)
     segments = tuple(
@@ -154,6 +180,9 @@ def read(file: File, reading: Reading) -> Corpus:
                 if value is not None
             },
             skip=place.skip,
+            key=place.key,
+            note=place.note,
+            max_length=place.max_length,
         )
         for place in chosen
     )

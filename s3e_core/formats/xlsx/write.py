@@ -19,7 +19,7 @@ from s3e_core.formats import xml
 from s3e_core.formats.file import File
 from s3e_core.formats.table.write import changes, in_grid
 from s3e_core.formats.writing import Edit
-from s3e_core.formats.xlsx.read import CELL_LIMIT, escape
+from s3e_core.formats.xlsx.export import CELL_LIMIT, escape
 from s3e_core.languages import Pair
 from s3e_core.records import Original, Segment
 

@@ -29,41 +29,28 @@ def test_a_limit_keeps_every_system_of_a_source(write):
     assert [segment.id for segment in corpus.segments] == ["a/DeepL", "a/google"]
 
 
-@pytest.mark.parametrize("names", ["DeepL,google", "alpha,beta", "mt1,mt2"])
-def test_columns_that_look_like_translations_are_asked_about(s3e, write, names):
-    file = write("a.csv", [f"id,source,{names},n,domain", *WIDE[1:2]])
-    assert s3e("inspect", file).refused(names.replace(",", ", "), "--system")
-    for option in (["--column", "hypothesis="], ["--own-output"]):
-        assert "hypothesis" not in s3e("inspect", file, *option).rows[0]
-
-
-def test_other_text_columns_are_not_taken_for_translations(s3e, write):
-    rows = (
-        f"{'word ' * n},{'note ' * n},{'ref ' * n},{'xy ' * (13 - n)},{'ab ' * (13 - n)},gpt-4"
-        for n in range(1, 13)
+def test_every_unused_text_column_is_listed_however_bad_its_engine(s3e, write):
+    header = "id,source,DeepL,ours,lazy,sparse,n,empty,missing"
+    rows = ["a,The house is red.,Das Haus ist rot.,x,The house is red.,,1e3,,N/A"] * 300
+    file = write("a.csv", [header, *rows, "b,Yes,Ja,x,Yes,Ja,2,,"])
+    listed = "not judged: DeepL, ours, lazy, sparse."
+    outcome = s3e("inspect", file)
+    assert "hypothesis" not in outcome.rows[0]
+    assert all(words in outcome.err for words in (listed, "No column is read", "--system NAME"))
+    assert listed in s3e_core.read_test_set(file).notes[0]
+    assert (
+        "not judged: lazy, sparse." in s3e("inspect", file, "--system=DeepL", "--system=ours").err
     )
-    outcome = s3e("inspect", write("a.csv", ["source,Comment,ref_b,this,that,model", *rows]))
-    assert (len(outcome.rows), outcome.err) == (12, "")
+    for option in (["--column", "hypothesis="], ["--own-output"]):
+        assert s3e("inspect", file, *option).err == ""
 
 
-@pytest.mark.parametrize(
-    "names", ["Kommentar,Kontext", "translation_hint,Target audience", "usage,system"]
-)
-def test_a_short_table_with_two_columns_of_remarks_is_read(s3e, write, names):
-    rows = ["Save,Button in the editor,Toolbar", "Delete this account?,Asked first,Settings page"]
-    assert len(s3e("inspect", write("a.csv", [f"source,{names}", *rows])).rows) == 2
-
-
-@pytest.mark.parametrize(
-    "table",
-    [
-        "source,refA,refB\nGood morning,Guten Morgen,Guten Morgen!",
-        "source,resname,legacy\nSave the file,editor.save.file,editor.save.btn",
-        "source,previous,older\nGood morning,Good morning,Good morning",
-    ],
-)
-def test_references_keys_and_copies_of_the_source_are_no_systems(s3e, write, table):
-    assert len(s3e("inspect", write("a.csv", table)).rows) == 1
+def test_scoring_a_file_from_python_says_what_it_leaves_unjudged(scored):
+    rows, steps = [{"source": "Yes", "samples": ["Ja", "Jo"], "ours": "Nein"}], []
+    scored(rows, progress=steps.append)
+    assert "not judged: ours." in steps[0].note
+    with pytest.warns(UserWarning, match="not judged: ours"):
+        scored(rows, name="other")
 
 
 def test_columns_of_several_languages_are_not_offered_as_systems(s3e, write):
