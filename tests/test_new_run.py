@@ -115,6 +115,7 @@ def test_a_wider_table_with_no_header_is_asked_for_its_source(page):
     labelled(page.radio, "What is the first row").set_value(False).run()
     assert page.warning[0].value == literal("pasted.tsv has no source column (found: 1, 2, 3).")
     labelled(page.selectbox, "Source text").select("1").run()
+    labelled(page.button, "Judge the model's own").click().run()
     assert shown(page) == [["Yes"], ["No"]]
 
 
