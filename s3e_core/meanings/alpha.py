@@ -5,10 +5,12 @@ from itertools import islice
 from pathlib import PurePath
 
 import numpy as np
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cdist
 
 from s3e_core.hub import Checkpoint
-from s3e_core.meanings import grouping
-from s3e_core.meanings.texts import Vocabulary, distinct
+from s3e_core.meanings.grouping import between, cut
+from s3e_core.meanings.texts import distinct
 from s3e_core.records import Compared
 
 MEANINGS = 1.5  # tuned by benchmarks/meanings.py
@@ -39,19 +41,17 @@ def meanings_alpha(
     scale = float(np.median(slopes)) / _SLOPE if len(slopes) >= _LEAST else 1
     if 1 / _ALIKE <= scale <= _ALIKE:
         return MEANINGS
-    distance = np.clip(scale * grouping.cut(MEANINGS), grouping.cut(8), grouping.cut(0))
-    return round(4 * grouping.alpha_of(distance)) / 4  # in the slider's steps
+    distance = np.clip(scale * cut(MEANINGS), cut(8), cut(0))
+    alpha = float(np.log(np.log(0.5) / np.log1p(-distance)))  # the inverse of `cut`
+    return round(4 * alpha) / 4  # in the slider's steps
 
 
 def _slope(compared: Compared, language: str) -> float:
     """The distance between distinct draws, over the share of their words that differ."""
     if not compared.draws.picks or "embedding" not in compared.distances:
         return 0
-    vocabulary = Vocabulary.of(distinct(compared, language))
-    distances = grouping.between(
-        [text.place for text in vocabulary.texts], compared.distances["embedding"]
-    )
-    has = vocabulary.has.astype(float)
-    sizes = np.add.outer(has.sum(axis=1), has.sum(axis=1))
-    differing = ((sizes - 2 * has @ has.T) / np.maximum(sizes, 1)).sum()
+    texts = distinct(compared, language)
+    lemmas = [sorted(set(text.lemmas)) for text in texts]
+    differing = cdist(lemmas, lemmas, scorer=Indel.normalized_distance).sum()
+    distances = between(texts, compared.distances["embedding"])
     return float(distances.sum() / differing) if differing else 0

@@ -1,6 +1,7 @@
 """How a text departs from a base text, word by word."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -10,104 +11,89 @@ from s3e_core.meanings.texts import SHORT, Text, rank
 Span = tuple[int, int]  # of words; an empty one is the gap before a word
 
 
-def overlap(first: Span, second: Span) -> bool:
-    """A gap overlaps only itself and a span that lies on both of its sides."""
-    return first == second or (first[0] < second[1] and second[0] < first[1])
+def cells(spans: Iterable[Span]) -> set[int]:
+    """What spans cover, so that those overlap which share a cell. Words are odd, and gaps even."""
+    return {cell for start, end in spans for cell in range(2 * start + 1, 2 * end) or [2 * start]}
 
 
-class Edit(NamedTuple):
-    """Words `start` to `end` of the base give way to words `first` to `last` of the text."""
+class Swap(NamedTuple):
+    """A span of the base gives way to a span of the text."""
 
-    start: int
-    end: int
-    first: int
-    last: int
+    old: Span
+    new: Span
 
     @property
     def growth(self) -> int:
-        return (self.last - self.first) - (self.end - self.start)
+        return (self.new[1] - self.new[0]) - (self.old[1] - self.old[0])
 
 
-@dataclass(frozen=True, slots=True)
 class Change:
-    base: list[str]  # in lower case, as is `words`
-    words: list[str]
-    text: Text
-    edits: list[Edit]
-    spans: list[Span]  # of the base, that the text words differently
-    moves: list[Span]  # of the base, that words leave for another of them, or arrive in
+    """The swaps that make a text of the base. Words that only move are kept apart from the rest."""
+
+    def __init__(self, base: list[str], words: list[str], text: Text) -> None:
+        self.base, self.words, self.text = base, words, text
+        self.swaps: list[Swap] = []
+        start = first = 0
+        for same in Indel.editops(base, words).as_matching_blocks():
+            if (same.a, same.b) != (start, first):
+                self.swaps.append(Swap((start, same.a), (first, same.b)))
+            start, first = same.a + same.size, same.b + same.size
+        sides = [(base[slice(*old)], words[slice(*new)]) for old, new in self.swaps]
+        moved = {w for gone, _ in sides for w in gone} & {w for _, come in sides for w in come}
+        self.spans: list[Span] = []  # of the base, that the text words differently
+        moves = []
+        for (old, _), (gone, come) in zip(self.swaps, sides, strict=True):
+            if moved and _is_move({*gone, *come}, moved):
+                moves.append(old)
+            else:
+                by_word = [(at, at + 1) for at in range(*old)]
+                self.spans += by_word if len(gone) == len(come) else [old]
+        self.reworded, self.moved = cells(self.spans), cells(moves)
 
     @classmethod
     def all_of(cls, texts: list[Text]) -> list["Change"]:
-        """The first text is the base."""
-        old = list(map(str.lower, texts[0].words))
-        return [cls._of(texts[0], old, text) for text in texts]
+        """The first text is the base. Case counts, as in Sie and sie.
 
-    @classmethod
-    def _of(cls, base: Text, old: list[str], text: Text) -> "Change":
-        new = list(map(str.lower, text.words))
-        edits, start, first = [], 0, 0
-        spans: list[Span] = []
-        for same in Indel.editops(old, new).as_matching_blocks():
-            if (same.a, same.b) != (start, first):
-                edits.append(Edit(start, same.a, first, same.b))
-            start, first = same.a + same.size, same.b + same.size
-            if base.words[same.a : start] != text.words[same.b : first]:
-                # Such as Sie and sie. A first word has its capital anyway.
-                pairs = zip(range(same.a, start), range(same.b, first), strict=True)
-                spans += [
-                    (a, a + 1) for a, b in pairs if a and b and base.words[a] != text.words[b]
-                ]
-        gone = {word for edit in edits for word in old[edit.start : edit.end]}
-        moved = {word for edit in edits for word in new[edit.first : edit.last] if word in gone}
-        moves: list[Span] = []
-        for start, end, first, last in edits:
-            if moved and _is_move(old[start:end], new[first:last], moved):
-                moves.append((start, end))
-            elif end - start == last - first:
-                spans += [(at, at + 1) for at in range(start, end)]
-            else:
-                spans.append((start, end))
-        return cls(old, new, text, edits, spans, moves)
+        A first word has its capital anyway, so it takes the case that it mostly has further on.
+        """
+        inner = Counter(word for text in texts for word in text.words[1:])
+        usual = {word.lower(): word for word, _ in reversed(inner.most_common())}
+        forms = [
+            [usual.get(word.lower(), word.lower()) for word in text.words[:1]] + text.words[1:]
+            for text in texts
+        ]
+        return [cls(forms[0], words, text) for words, text in zip(forms, texts, strict=True)]
 
     def counterpart(self, span: Span) -> Span | None:
         """Where the text has what the base has at `span`, unless that is moved or has no edge."""
-        if self.moves and any(overlap(span, move) for move in self.moves):
+        if self.moved and self.moved & cells([span]):
             return None
         start, end = span
         before = within = 0
-        for edit in self.edits:
-            if overlap(span, edit[:2]):
-                # An edit may run over an edge only if it swaps word for word.
-                if edit.growth and (edit.start < start or edit.end > end):
+        for swap in self.swaps:
+            first, last = swap.old
+            if swap.old == span or (first < end and start < last):
+                # A swap may run over an edge only if it goes word for word.
+                if swap.growth and (first < start or last > end):
                     return None
-                within += edit.growth
-            elif edit.end <= start:
-                before += edit.growth
-            else:
-                break
+                within += swap.growth
+            elif last <= start:
+                before += swap.growth
         return start + before, end + before + within
 
-    def find(self, phrase: list[str], span: Span) -> Span | None:
+    def find(self, phrase: tuple[str, ...], span: Span) -> Span | None:
         """Where the text has these words, unless the base has them outside `span` as well."""
-        if phrase[0] not in self.words:
-            return None
-        there = next(iter(_occurrences(phrase, self.words)), None)
-        if there and all(overlap(span, own) for own in _occurrences(phrase, self.base)):
-            return there
+        there = phrase[0] in self.words and _occurrences(phrase, self.words)
+        if there and all(cells([span]) & cells([own]) for own in _occurrences(phrase, self.base)):
+            return there[0]
         return None
 
 
-def _is_move(gone: list[str], come: list[str], moved: set[str]) -> bool:
+def _is_move(touched: set[str], moved: set[str]) -> bool:
     """An article that goes here and comes there may be chance, but not if it is all that does."""
-    touched = {*gone, *come}
     return touched <= moved or any(rank(word, True) > SHORT for word in touched & moved)
 
 
-def _occurrences(phrase: list[str], words: list[str]) -> list[Span]:
-    size = len(phrase)
-    return [
-        (at, at + size)
-        for at, word in enumerate(words)
-        if word == phrase[0] and words[at : at + size] == phrase
-    ]
+def _occurrences(phrase: tuple[str, ...], words: list[str]) -> list[Span]:
+    spans = ((at, at + len(phrase)) for at, word in enumerate(words) if word == phrase[0])
+    return [(start, end) for start, end in spans if tuple(words[start:end]) == phrase]

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from s3e_core.meanings.keywords import MOST, is_own
-from s3e_core.meanings.texts import Vocabulary
+from s3e_core.meanings.keywords import is_rewording
+from s3e_core.meanings.texts import Group, Text
 from s3e_core.records import Array
 
 SMALLEST = 0.1  # share of the draws; a smaller group folds into "other"
@@ -19,13 +19,9 @@ def cut(alpha: float) -> float:
     return float(-np.expm1(np.log(0.5) * np.exp(-alpha)))
 
 
-def alpha_of(distance: float) -> float:
-    """The inverse of `cut`."""
-    return float(np.log(np.log(0.5) / np.log1p(-distance)))
-
-
-def between(places: list[int], distances: Array) -> Array:
+def between(texts: list[Text], distances: Array) -> Array:
     """The stored distances between these texts, made symmetric."""
+    places = [text.place for text in texts]
     within = distances[np.ix_(places, places)].astype(np.float64)
     np.fill_diagonal(within, 0)
     return (within + within.T) / 2
@@ -41,39 +37,34 @@ def groups(counts: Array, distances: Array, alpha: float) -> list[Array]:
     return _ordered(counts, [np.flatnonzero(labels == label) for label in np.unique(labels)])
 
 
-def rejoined(
-    vocabulary: Vocabulary, found: list[Array], distances: Array, alpha: float
-) -> list[Array]:
+def meaning_groups(texts: list[Text], distances: Array, alpha: float) -> list[Group]:
+    """Largest first, without the small groups, but never without the largest."""
+    counts = np.array([text.count for text in texts])
+    found = groups(counts, distances, alpha)
+    if len(found) > 1:
+        found = _rejoined(texts, counts, found, distances / cut(alpha))
+    kept = [found[0], *(g for g in found[1:] if counts[g].sum() / counts.sum() >= SMALLEST)]
+    return [Group([texts[at] for at in group.tolist()]) for group in kept]
+
+
+def _rejoined(texts: list[Text], counts: Array, found: list[Array], cuts: Array) -> list[Array]:
     """Each group joins the nearest larger one of which it is only another wording.
 
     A mean distance between groups includes their own spread, so the tree parts loose groups that
     lie side by side. Their centres do not. And embedders can put another form of a word far away.
     """
-    weights = np.zeros((len(found), len(vocabulary.texts)))  # each row sums to 1
-    for row, group in zip(weights, found, strict=True):
-        row[group] = vocabulary.counts[group] / vocabulary.size(group)
-    means, rates = weights @ distances @ weights.T, weights @ vocabulary.has
-    apart = (means - np.add.outer(means.diagonal(), means.diagonal()) / 2) / cut(alpha)
-
-    def is_wording(at: int, head: int) -> bool:
-        own, theirs = rates[at], rates[head]
-        return bool(
-            apart[at, head] < ANY_WORDS
-            or (own[is_own(own, theirs)].sum() < MOST and (theirs - own).max() < MOST)
-        )
-
-    joined: dict[int, list[Array]] = {}
-    for at, group in enumerate(found):
-        near = sorted((h for h in joined if apart[at, h] < SAME_WORDS), key=apart[at].__getitem__)
-        joined.setdefault(next((h for h in near if is_wording(at, h)), at), []).append(group)
-    return _ordered(
-        vocabulary.counts, [np.sort(np.concatenate(parts)) for parts in joined.values()]
-    )
-
-
-def folded(counts: Array, found: list[Array]) -> list[Array]:
-    """Without the small groups, but never without the largest."""
-    return [found[0], *(g for g in found[1:] if counts[g].sum() / counts.sum() >= SMALLEST)]
+    worded = [Group([texts[at] for at in group.tolist()]) for group in found]
+    weights = np.zeros((len(found), len(texts)))  # each row sums to 1
+    for row, group, own in zip(weights, found, worded, strict=True):
+        row[group] = counts[group] / own.size
+    means = weights @ cuts @ weights.T
+    centres = means - np.add.outer(means.diagonal(), means.diagonal()) / 2
+    joined: dict[int, list[int]] = {}
+    for at, apart in enumerate(centres.tolist()):
+        near = sorted((h for h in joined if apart[h] < SAME_WORDS), key=apart.__getitem__)
+        same = (h for h in near if apart[h] < ANY_WORDS or is_rewording(worded[at], worded[h]))
+        joined.setdefault(next(same, at), []).extend(found[at].tolist())
+    return _ordered(counts, [np.sort(members) for members in joined.values()])
 
 
 def _ordered(counts: Array, found: list[Array]) -> list[Array]:

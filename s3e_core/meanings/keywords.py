@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from s3e_core.meanings.texts import LONG, NAMING, SHORT, Use, Vocabulary
-from s3e_core.records import Array
+from s3e_core.meanings.texts import LONG, NAMING, SHORT, Group, Use
 from s3e_core.words import is_unspaced
 
-MOST = 0.5  # of a group's draws
+_MOST = 0.5  # of a group's draws
 _STRAY = 0.15  # a word is a group's own if its rival uses it at most this many times as often
 _WORTH_NAMING = 0.2  # share of the group's draws that a further word must add
 _NEARLY_ALL = 0.75
@@ -19,105 +16,100 @@ _ALTERNATIVES = 3
 class Keywords:
     """A word of a group's own, or a few that its draws choose between."""
 
-    columns: list[int]  # in `Vocabulary.has`
-    words: list[str]
-    uses: list[Use]
+    words: dict[str, str]  # by lemma, as the most probable text has it
+    first: Use
     covered: float  # share of the group's draws that have one of them
 
     @property
     def is_mixed(self) -> bool:
         """Its words are only examples."""
-        return self.covered < (_NEARLY_ALL if len(self.words) == _ALTERNATIVES else MOST)
+        return self.covered < (_NEARLY_ALL if len(self.words) == _ALTERNATIVES else _MOST)
 
     @property
     def label(self) -> str:
-        text, at = self.uses[0]
-        if self.uses[0].rank == SHORT and len(self.words) == 1:  # an article says little alone
+        text, at = self.first
+        if self.first.rank == SHORT and len(self.words) == 1:  # an article says little alone
             return text.stretch(at, min(at + 2, len(text.words)))
-        return " / ".join(self.words + ["…"] * (self.covered < _NEARLY_ALL))
+        return " / ".join([*self.words.values()] + ["…"] * (self.covered < _NEARLY_ALL))
 
 
-def is_own(rates: Array, rival_rates: Array) -> Array:
-    return (rates > 0) & (rival_rates <= _STRAY * rates)
+def own_lemmas(group: Group, rival: Group) -> list[str]:
+    return [key for key, rate in group.rates.items() if rival.rates.get(key, 0) <= _STRAY * rate]
 
 
-def fewest_keywords(vocabulary: Vocabulary, group: Array, rivals: list[Array]) -> list[Keywords]:
-    """As few as tell the group from each rival that it can be told from, in their order."""
+def gained_lemmas(group: Group, rival: Group) -> list[str]:
+    """Those that its draws have far more often, whether or not the rival has them too."""
+    return [key for key, rate in group.rates.items() if rate - rival.rates.get(key, 0) >= _MOST]
+
+
+def is_rewording(group: Group, of: Group) -> bool:
+    """Whether it neither brings words of its own nor loses one of the other's."""
+    own = sum(group.rates[key] for key in own_lemmas(group, of))
+    return own < _MOST and not gained_lemmas(of, group)
+
+
+def keywords(group: Group, rival: Group) -> Keywords | None:
+    """The weightiest words that most of the group's draws have and the rival lacks, if any."""
+    own = {key: group.first(key) for key in own_lemmas(group, rival)}
+    ranks = {key: own[key].rank for key in sorted(own, key=lambda key: -len(own[key].word))}
+    for least in (NAMING, LONG, SHORT):
+        keys = [key for key, rank in ranks.items() if rank >= least]
+        if group.share(keys) >= _MOST:
+            chosen = _cover(group, keys)
+            # Assorted long words are examples that say more than an article does.
+            if (covered := group.share(chosen)) >= _MOST or least == LONG:
+                return Keywords({k: _written(own[k], own) for k in chosen}, own[chosen[0]], covered)
+    return None
+
+
+def fewest(group: Group, against: dict[Group, Keywords | None]) -> list[Keywords]:
+    """Of its keywords against each rival, those that it takes to tell it from all of them."""
     found: list[Keywords] = []
-    rates = vocabulary.rates(group)
-    for rival in rivals:
-        own = is_own(rates, vocabulary.rates(rival))
-        known = any(own[earlier.columns[0]] for earlier in found)
-        if not known and (new := keywords(vocabulary, group, rival)):
-            found = [old for old in found if old.words[0] not in new.words] + [new]
+    for rival, new in against.items():
+        if new and not any(old.first.lemma in own_lemmas(group, rival) for old in found):
+            found = [old for old in found if old.first.lemma not in new.words] + [new]
     found = [each for each in found if not each.is_mixed] or found[:1]
-    return sorted(found, key=lambda each: each.uses[0].at)
+    return sorted(found, key=lambda each: each.first.at)
 
 
-def keywords(vocabulary: Vocabulary, group: Array, rival: Array) -> Keywords | None:
-    """None unless most of the group's draws have some word that the rival lacks."""
-    own = is_own(vocabulary.rates(group), vocabulary.rates(rival))
-    firsts = vocabulary.has[group].argmax(axis=0)
-    first = {f: vocabulary.uses(group[[firsts[f]]], f)[0] for f in np.flatnonzero(own).tolist()}
-    longest_first = sorted(first, key=lambda column: -len(first[column].word))
-
-    def among(least: int, assorted: bool = False) -> Keywords | None:
-        columns = [column for column in longest_first if first[column].rank >= least]
-        has = vocabulary.has[np.ix_(group, np.array(columns, int))]
-        shares = vocabulary.counts[group] / vocabulary.size(group)
-        if shares @ has.any(axis=1) < MOST:
-            return None
-        picked, covered = _cover(has, shares)
-        if covered < MOST and not assorted:
-            return None
-        chosen = [columns[at] for at in picked]
-        words = [_written(vocabulary, group, own, column) for column in chosen]
-        uses = [use for column in chosen for use in vocabulary.uses(group, column)]
-        return Keywords(chosen, words, uses, covered)
-
-    return among(NAMING) or among(LONG) or among(LONG, assorted=True) or among(SHORT)
-
-
-def dropped(vocabulary: Vocabulary, group: Array, rival: Array) -> str | None:
+def dropped(group: Group, rival: Group, own: Keywords | None, theirs: Keywords | None) -> str:
     """The rival's word, if the group lacks it and puts nothing in its place."""
-    own, theirs = keywords(vocabulary, group, rival), keywords(vocabulary, rival, group)
-    if not theirs or theirs.covered < _NEARLY_ALL or (own and own.uses[0].rank > SHORT):
-        return None
-    gaps = vocabulary.rates(group) - vocabulary.rates(rival)
-    gained = [vocabulary.uses(group, column)[0] for column in np.flatnonzero(gaps >= MOST).tolist()]
-    if theirs.uses[0].rank == NAMING and theirs.words[0].isalpha():
+    if not theirs or theirs.covered < _NEARLY_ALL or (own and own.first.rank > SHORT):
+        return ""
+    gained = [group.first(key) for key in gained_lemmas(group, rival)]
+    if theirs.first.rank == NAMING and theirs.first.word.isalpha():
         # Only a word with a capital stands in for one.
         replaced = any(use.word[0].isupper() and use.rank > SHORT for use in gained)
     else:
-        letters = vocabulary.counts * [len("".join(text.words)) for text in vocabulary.texts]
-        ours, others = (letters[g].sum() / vocabulary.size(g) for g in (group, rival))
-        replaced = bool(gained) or ours >= others
-    return None if replaced else " / ".join(theirs.words)
+        replaced = bool(gained) or _letters(group) >= _letters(rival)
+    return "" if replaced else " / ".join(theirs.words.values())
 
 
-def _cover(has: Array, shares: Array) -> tuple[list[int], float]:
-    """Greedily, the few columns that most draws have one of, and the share of those draws."""
-    left, chosen = shares.copy(), list[int]()
-    while len(chosen) < _ALTERNATIVES and left.any():
-        gains = (left @ has).round(9)
-        if gains.max() == 0 or (left.sum() <= MOST and gains.max() < _WORTH_NAMING):
+def _letters(group: Group) -> float:
+    return sum(text.count * len("".join(text.words)) for text in group.texts) / group.size
+
+
+def _cover(group: Group, keys: list[str]) -> list[str]:
+    """Greedily, the few lemmas that most draws have one of."""
+    chosen, left = list[str](), set(group.texts)
+    while left and len(chosen) < _ALTERNATIVES:
+        gains = [sum(text.count for text in left.intersection(group.having[key])) for key in keys]
+        if max(gains) < (_WORTH_NAMING * group.size if group.share(chosen) >= _MOST else 1):
             break
-        chosen.append(int(gains.argmax()))
-        left[has[:, chosen[-1]]] = 0
-    return chosen, round(1 - float(left.sum()), 9)
+        chosen.append(keys[gains.index(max(gains))])
+        left.difference_update(group.having[chosen[-1]])
+    return chosen
 
 
-def _written(vocabulary: Vocabulary, group: Array, own: Array, column: int) -> str:
-    """As the most probable text has it. Where a character is a word, with its own neighbours."""
-    having = group[vocabulary.has[group, column]][0]
-    text, columns = vocabulary.texts[having], vocabulary.columns[having]
+def _written(use: Use, own: dict[str, Use]) -> str:
+    """Where a character is a word, with those of its neighbours that are the group's own too."""
+    text, start, end = use.text, use.at, use.at
 
     def joins(at: int) -> bool:
-        return 0 <= at < len(columns) and bool(own[columns[at]]) and is_unspaced(text.words[at])
+        return 0 <= at < len(text.words) and is_unspaced(text.words[at]) and text.lemmas[at] in own
 
-    start = end = columns.index(column)
     while joins(start) and joins(start - 1):
         start -= 1
     while joins(end) and joins(end + 1):
         end += 1
-    return text.stretch(start, end + 1)
+    return text.stretch(start, end + 1) if end > start else use.word

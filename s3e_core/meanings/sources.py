@@ -6,8 +6,9 @@ and a word without one takes the source word that nothing else translates.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -37,18 +38,18 @@ class Source:
     def of(cls, compared: Compared, source: str) -> "Source":
         return cls(Text(source), Text(compared.source or ""), compared.alignments or [])
 
-    def behind(self, sides: Sequence[Sequence[Use]], has_rival: bool = False) -> SourceWord | None:
+    def behind(self, sides: Sequence[Iterable[Use]], has_rival: bool = False) -> SourceWord | None:
         """The word that all sides translate, each with a like vote. None where unsure."""
-        sides = [side[:ASKED] for side in sides if side]
         if not (self.alignments and self.seen.words):
             return None
+        asked = [side for uses in sides if (side := list(islice(uses, ASKED)))]
         votes: dict[int, float] = defaultdict(float)
         first: dict[int, Use] = {}
-        for side in sides:
+        for side in asked:
             draws = sum(use.text.count for use in side)
             for use in side:
-                if (found := self._vote(use, has_rival or len(sides) > 1)) is not None:
-                    votes[found] += use.text.count / draws / len(sides)
+                if (found := self._vote(use, has_rival or len(asked) > 1)) is not None:
+                    votes[found] += use.text.count / draws / len(asked)
                     first.setdefault(found, use)
         most, second, *_ = [*sorted(votes.values(), reverse=True), 0, 0]
         if most < _AGREED or second > _RUNNER_UP * most:
@@ -56,7 +57,7 @@ class Source:
         best = max(votes, key=votes.__getitem__)
         return self._word(best, first[best])
 
-    def behind_fork(self, sides: Sequence[Sequence[Use]]) -> SourceWord | None:
+    def behind_fork(self, sides: list[list[Use]]) -> SourceWord | None:
         """Forks are many and slight: the commonest side must agree, and one side be linked."""
         word = self.behind(sides)
         agrees = word and word == self.behind(sides[:1], has_rival=all(sides))
@@ -82,8 +83,9 @@ class Source:
             # If it is their best partner, their coverage can't pass its cosine with its own best.
             possible = coverage <= support[at] + _ROUNDING
             found = [n for n in numbers if possible[n] and n not in links]
-        if len(found) > 1:
-            found = [n for n in found if n in _beside(at, links)]
+        if len(found) > 1:  # then the one beside its neighbour's partner
+            steps = [s for s in (-1, 1) if 0 <= at + s < len(links) and links[at + s] >= 0]
+            found = [n for n in found if any(n == links[at + step] - step for step in steps)]
         if len(found) != 1:
             return None
         word = Use(self.seen, numbers.index(found[0]))
@@ -111,9 +113,3 @@ class Source:
         if self.given.words == self.seen.words:
             span = self.given.layout.spans[start][0], self.given.layout.spans[end - 1][1]
         return SourceWord(self.seen.stretch(start, end), span)
-
-
-def _beside(at: int, links: list[int]) -> set[int]:
-    """The source words that follow the partner of the word before, or precede that of the next."""
-    steps = [step for step in (-1, 1) if 0 <= at + step < len(links) and links[at + step] >= 0]
-    return {links[at + step] - step for step in steps}

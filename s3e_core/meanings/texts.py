@@ -1,16 +1,17 @@
 """A source's distinct draws as texts, with their words and those words' lemmas."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from s3e_core.markup import MARKUP
 from s3e_core.measures.segment import Distribution
-from s3e_core.records import Array, Compared, Output
+from s3e_core.records import Compared, Output
 from s3e_core.words import is_punctuation, lemma, word_spans
 
 # How much a word is likely to say, judged with no knowledge of its language.
@@ -52,7 +53,7 @@ def _words(piece: str) -> list[str]:
     return [piece[start:end] for start, end in _layout(piece).spans]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Text:
     """A distinct draw, or a source. Its words are split and looked up only when asked for."""
 
@@ -94,39 +95,43 @@ class Use(NamedTuple):
         return self.text.words[self.at]
 
     @property
+    def lemma(self) -> str:
+        return self.text.lemmas[self.at]
+
+    @property
     def rank(self) -> int:
         return rank(self.word, self.at == 0)
 
 
-@dataclass(frozen=True, slots=True)
-class Vocabulary:
-    """Which texts have which lemmas. A group is an ascending array of indices into `texts`."""
+class Group:
+    """Some texts, most probable first, and which of them have which lemmas."""
 
-    texts: list[Text]  # most probable first
-    counts: Array  # (texts,)
-    columns: list[list[int]]  # for each word of each text, its lemma's column in `has`
-    has: Array  # (texts, lemmas): whether the text has the word, in any form
+    def __init__(self, texts: list[Text]) -> None:
+        self.texts, self.size = texts, sum(text.count for text in texts)
 
-    @classmethod
-    def of(cls, texts: list[Text]) -> "Vocabulary":
-        known: dict[str, int] = {}
-        columns = [[known.setdefault(key, len(known)) for key in text.lemmas] for text in texts]
-        has = np.zeros((len(texts), max(len(known), 1)), bool)
-        rows = np.repeat(np.arange(len(texts)), list(map(len, columns)))
-        has[rows, np.fromiter(chain(*columns), int)] = True
-        return cls(texts, np.array([text.count for text in texts]), columns, has)
+    @cached_property
+    def having(self) -> dict[str, list[Text]]:
+        found = defaultdict(list)
+        for text in self.texts:
+            for key in dict.fromkeys(text.lemmas):
+                found[key].append(text)
+        return dict(found)
 
-    def size(self, group: Array) -> int:
-        return int(self.counts[group].sum())
+    @cached_property
+    def rates(self) -> dict[str, float]:
+        """The share of its draws that have each lemma."""
+        return {key: sum(t.count for t in own) / self.size for key, own in self.having.items()}
 
-    def rates(self, group: Array) -> Array:
-        """The share of the group's draws that have each word, shape (lemmas,)."""
-        return self.counts[group] @ self.has[group] / self.size(group)
+    def share(self, keys: Iterable[str]) -> float:
+        """Of its draws that have any of these lemmas."""
+        return sum(text.count for text in {t for k in keys for t in self.having[k]}) / self.size
 
-    def uses(self, group: Array, column: int) -> list[Use]:
-        """A word's first place in each of the group's texts that has it."""
-        having = group[self.has[group, column]]
-        return [Use(self.texts[at], self.columns[at].index(column)) for at in having]
+    def first(self, key: str) -> Use:
+        return next(self.uses([key]))
+
+    def uses(self, keys: Iterable[str]) -> Iterator[Use]:
+        """Each lemma's first place in each text that has it."""
+        return (Use(text, text.lemmas.index(key)) for key in keys for text in self.having[key])
 
 
 def distinct(compared: Compared, language: str) -> list[Text]:
