@@ -1,15 +1,14 @@
 import streamlit as st
 
+from s3e_core.analysis import evaluation
 from s3e_core.analysis.correlation import STATISTICS
-from s3e_core.analysis.evaluation import COLUMNS, evaluate
-from s3e_core.dashboard import evaluate as experiments
+from s3e_core.dashboard import evaluate
 from s3e_core.dashboard.figures.evaluation import intervals
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.text import literal
 from s3e_core.dashboard.url import in_url
-from s3e_core.dashboard.widgets import charts, choices
-from s3e_core.dashboard.widgets import scores as attaching
+from s3e_core.dashboard.widgets import charts, choices, scores
 from s3e_core.measures.catalog import measure
 
 INTRODUCTION = (
@@ -29,7 +28,7 @@ with page("evaluate", INTRODUCTION):
     answer = st.container()
     first, second, third = st.columns(3)
     with first:
-        against, lower = attaching.pick_target(run)
+        against, lower = scores.pick_target(run)
     with second:
         tune_on = choices.other_run(
             "Tune α and the blend on", run, "tune_on", "This run, by cross-validation"
@@ -38,26 +37,30 @@ with page("evaluate", INTRODUCTION):
         "Tune and test by",
         STATISTICS,
         format_func=str.capitalize,
-        help=charts.glossary(COLUMNS[name] for name in STATISTICS),
+        help=charts.glossary(evaluation.COLUMNS[name] for name in STATISTICS),
         **in_url("statistic", STATISTICS[0], STATISTICS),
     )
 
     result = None
     with answer, alerts(gentle=True), st.spinner("Tuning and testing…"):
         result = remember(
-            evaluate, run, tune_on, against, statistic=statistic, lower_is_better=lower
+            evaluation.evaluate, run, tune_on, against, statistic=statistic, lower_is_better=lower
         )
     details = st.container()
     if result:
         answer.info(literal(result.verdict), icon=":material/gavel:")
         named = (measure(name) for name in result.table["measure"].unique())
-        terms = [*((m.label, m.meaning) for m in named), COLUMNS["alpha"], COLUMNS["p"]]
+        terms = [
+            *((m.label, m.meaning) for m in named),
+            evaluation.COLUMNS["alpha"],
+            evaluation.COLUMNS["p"],
+        ]
         answer.caption(
             literal(" ".join([f"{result.title}.", *result.notes])), help=charts.glossary(terms)
         )
         with details:
             charts.chart(intervals(result.table, statistic), "intervals")
-            charts.explained_table(result.labelled, COLUMNS)
+            charts.explained_table(result.labelled, evaluation.COLUMNS)
             charts.downloads(
                 result.table,
                 f"{run.name}-evaluation",
@@ -66,7 +69,7 @@ with page("evaluate", INTRODUCTION):
                 result.labelled,
             )
             with alerts():
-                experiments.saving(run, result)
+                evaluate.saving(run, result)
 
     st.divider()
     sections = SECTIONS if result else SECTIONS[:0:-1]
@@ -75,12 +78,12 @@ with page("evaluate", INTRODUCTION):
     )
     with alerts(gentle=True):
         if section == "Rejection curve" and result:
-            experiments.rejection(result)
+            evaluate.rejection(result)
         elif section == "How many draws?":
-            experiments.draws(run, result, against, lower)
+            evaluate.draws(run, result, against, lower)
         elif section == "Compare two runs":
-            experiments.comparison(run)
+            evaluate.comparison(run)
         elif section == "Several runs":
-            experiments.several(run, against, statistic, lower)
+            evaluate.several(run, against, statistic, lower)
         elif section == "Attach scores":
-            attaching.attach_scores(run)
+            scores.attach_scores(run)

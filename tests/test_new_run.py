@@ -20,7 +20,7 @@ def page(monkeypatch):
     """With no models: these tests are about the files."""
     monkeypatch.setattr(forms, "pick_pair", lambda stated: stated or Pair("en", "de"))
     monkeypatch.setattr(forms, "pick_settings", lambda *_: Settings())
-    monkeypatch.setattr(estimate, "estimate", lambda *_: estimate.Estimate(1, 0, []))
+    monkeypatch.setattr(estimate, "estimate", lambda *_: estimate.JobCost(1, 0, []))
     app = AppTest.from_file(str(APP / "app.py"), default_timeout=120)
     return app.switch_page("pages/new_run.py").run()
 

@@ -11,7 +11,7 @@ from functools import cache, partial
 from importlib import import_module
 from typing import Any, NoReturn
 
-from s3e_core.cli import checks, meanings, results, review, scoring, workspace
+from s3e_core.cli import results, review, scoring, workspace
 from s3e_core.commands.wording import in_terminal
 from s3e_core.errors import DamageWarning, InputError, S3EError
 
@@ -37,7 +37,7 @@ def _parser() -> argparse.ArgumentParser:
             sub.add_argument(argument, metavar=argument.upper(), help="as `s3e runs` lists it")
         return sub.add_argument
 
-    for group in (scoring, meanings, results, review, checks, workspace):
+    for group in (scoring, results, review, workspace):
         group.declare(command)
     return parser
 

@@ -1,10 +1,18 @@
-"""The grammar of the commands for writing and evaluating a run's scores."""
+"""The grammar of the commands for showing, writing and evaluating a run's results."""
 
 from s3e_core.cli.options import Command, estimator, measure_options, reading_options
 from s3e_core.formats.catalog import EXPORTS
+from s3e_core.settings import SIMILARITIES
 
 
 def declare(command: Command) -> None:
+    add = command("meanings.meanings", "Show each segment's rival meanings and forks.", "run")
+    add("--alpha", type=float, metavar="A", help="higher is finer (default: the α of meanings)")
+    add("--similarity", choices=SIMILARITIES, help="default: embedding, if the run has it")
+    add("--glossary", action="store_true", help="instead, the source words that divide the draws")
+    add("--json", action="store_true")
+    add("-o", "--output", metavar="FILE", help="write a table: .csv, .xlsx, .jsonl or .parquet")
+
     add = command("results.export", "Write a run's table, one row a segment.", "run")
     measure_options(add)
     add("--format", choices=EXPORTS, help="default: by -o, or csv")

@@ -50,3 +50,8 @@ def declare(command: Command) -> None:
 
     add = command("review.report", "Write a report of the review, as one HTML page.", "run")
     add("-o", "--output", metavar="FILE", help="default: standard output")
+
+    add = command("checks.checks", "Count what each check finds, or switch checks off.", "run")
+    add("--off", action="append", default=[], metavar="CHECK", help="switch it off for this run")
+    add("--on", action="append", default=[], metavar="CHECK", help="switch it on again")
+    add("--json", action="store_true", help="write JSON")

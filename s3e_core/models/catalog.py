@@ -6,9 +6,9 @@ from functools import cache
 from s3e_core.errors import NotCoveredError
 from s3e_core.hub import Checkpoint, Suggestion, first_available
 from s3e_core.languages import Pair
+from s3e_core.models.prompts import T5_LANGUAGES
 from s3e_core.models.tags import best_tag
 
-T5_LANGUAGES = ("en", "de", "fr", "ro")
 LANGUAGES = (  # those of M2M100
     "af am ar ast az ba be bg bn br bs ca ceb cs cy da de el en es et fa ff fi fil fr fy ga gd gl "
     "gu ha he hi hr ht hu hy id ig ilo is it ja jv ka kk km kn ko lb lg ln lo lt lv mg mk ml mn "

@@ -4,7 +4,6 @@ from s3e_core.errors import Message, ModelError, Option
 from s3e_core.languages import Pair, find_language
 from s3e_core.markup import defuse
 from s3e_core.models import prompts
-from s3e_core.models.catalog import T5_LANGUAGES
 from s3e_core.models.chat import chat
 from s3e_core.models.codec import Codec, Vocabulary
 from s3e_core.models.tags import includes
@@ -18,7 +17,7 @@ def _t5(vocabulary: Vocabulary, pair: Pair, prompt: str | None) -> Codec:
     ):
         return _madlad(vocabulary, pair)
     if prompt is None and vocabulary.config.is_gated_act:  # FLAN-T5
-        if not set(pair) <= set(T5_LANGUAGES):
+        if not set(pair) <= set(prompts.T5_LANGUAGES):
             raise vocabulary.refuse(pair, "English, German, French and Romanian")
         prompt = prompts.FLAN_PROMPT
     elif prompt is None:

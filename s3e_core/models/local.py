@@ -7,11 +7,10 @@ from typing import Any
 
 from s3e_core.devices import in_batches, memory_budget
 from s3e_core.languages import Pair
-from s3e_core.models.beam import beam_search
 from s3e_core.models.families import translation_codec
 from s3e_core.models.forcing import Forced, force
 from s3e_core.models.loading import Network
-from s3e_core.models.plain import fits_tree, sample_plainly
+from s3e_core.models.plain import beam_search, fits_tree, sample_plainly
 from s3e_core.models.rows import decoder_layers
 from s3e_core.models.sampler import Request, sample
 from s3e_core.models.spans import token_spans

@@ -1,6 +1,7 @@
-"""Epsilon sampling through transformers' own `generate()`, where the prefix tree doesn't fit.
+"""Decoding through transformers' own `generate()`, with nothing from the checkpoint's config.
 
-Each draw has its own row, and takes its tokens by the same random numbers as on the tree.
+That is beam search, and epsilon sampling where the prefix tree doesn't fit. There, each draw has
+its own row, and takes its tokens by the same random numbers as on the tree.
 """
 
 from collections.abc import Sequence
@@ -9,13 +10,15 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from transformers import GenerationConfig, LogitsProcessorList
+from transformers import GenerationConfig, LogitsProcessorList, SuppressTokensLogitsProcessor
 
 from s3e_core.errors import ModelError, Option
 from s3e_core.models.codec import Codec
+from s3e_core.models.rows import padded
 from s3e_core.models.sampler import Request, choose, decoded, random_streams
 from s3e_core.models.softmax import candidates
 from s3e_core.records import Decoded
+from s3e_core.settings import BEAMS
 
 # Decoder-only architectures whose every layer is plain attention. Tests hold each to transformers.
 ON_THE_TREE = (
@@ -72,3 +75,35 @@ def sample_plainly(
         ),
     )
     return decoded(codec, tokens, logprobs, entropies)
+
+
+@torch.inference_mode()
+def beam_search(
+    model: Any, codec: Codec, sources: Sequence[Sequence[int]], max_length: int
+) -> list[tuple[int, ...]]:
+    """Each source's best sequence by mean log-probability.
+
+    One that was cut off has no end token.
+    """
+    ids, mask = padded(sources, model, left=not codec.start)
+    start = {"decoder_input_ids": ids.new_tensor([codec.start] * len(ids))} if codec.start else {}
+    banning = SuppressTokensLogitsProcessor(codec.banned, device=model.device)
+    output = model.generate(
+        input_ids=ids,
+        attention_mask=mask,
+        **start,
+        logits_processor=LogitsProcessorList([banning] if codec.banned else []),
+        generation_config=GenerationConfig(
+            num_beams=BEAMS,
+            max_new_tokens=max_length,
+            renormalize_logits=bool(codec.banned),
+            decoder_start_token_id=codec.start[0] if codec.start else None,
+            eos_token_id=list(codec.ends),
+            pad_token_id=codec.ends[0],
+        ),
+    )
+    best = []
+    for row in output[:, len(codec.start) or ids.shape[1] :].tolist():
+        end = next((at for at, token in enumerate(row) if token in codec.ends), len(row))
+        best.append(tuple(row[: end + 1]))
+    return best

@@ -6,6 +6,7 @@ CHAT_PROMPT = (
     "Translate this {source_language} text into {target_language}. "
     "Reply with the translation alone.\n\n{source}"
 )
+T5_LANGUAGES = ("en", "de", "fr", "ro")  # those that T5 and FLAN-T5 were taught to translate
 FLAN_PROMPT = "Translate {source_language} to {target_language}: {source}"
 
 

@@ -17,13 +17,13 @@ _START_SECONDS = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Estimate:
+class JobCost:
     seconds: float
     megabytes: int
     unsized: list[str]  # still to download, at a size that we don't know
 
 
-def estimate(corpus: Corpus, pair: Pair, settings: Settings) -> Estimate:
+def estimate(corpus: Corpus, pair: Pair, settings: Settings) -> JobCost:
     # Each model's suggestions, the name given for it, and its cost.
     used = [
         (similarity(name).suggestions(pair), getattr(settings, role), _ENCODING_A_MEGABYTE)
@@ -39,7 +39,7 @@ def estimate(corpus: Corpus, pair: Pair, settings: Settings) -> Estimate:
     draws = {s.source: len(s.samples or ()) or asked for s in corpus.segments}
     work = sum(len(source) / 6 * (count + 5) for source, count in draws.items())
     missing = [model for model in models if not is_downloaded(model)]
-    return Estimate(
+    return JobCost(
         _START_SECONDS + work * per_word * (2 if settings.precision == "exact" else 1),
         sum(sizes.get(model, 0) for model in missing),
         [model for model in missing if model not in sizes],
