@@ -229,6 +229,19 @@ def test_forks_see_case_but_not_order_or_an_opening_capital():
     ]
 
 
+def test_a_particle_that_comes_and_goes_with_its_verb_is_no_choice_of_its_own():
+    drawn = [("Der Zug fährt am Abend ab.", 4), ("Der Zug reist am Abend ab.", 3)]
+    drawn += [("Der Zug legt am Abend ab.", 2)]
+    drawn += [("Der Zug geht am Abend.", 2), ("Der Zug startet am Abend.", 2)]
+    assert forks(*drawn) == ["fährt 31% / reist 23% / geht 15% / legt 15%"]
+
+
+def test_an_opening_capital_hides_no_fork_from_a_word_that_also_stands_further_on():
+    drawn = [("Forscher sagen es.", 5), ("Experten sagen es.", 2)]
+    drawn += [("Es sagen Forscher.", 3)]
+    assert forks(*drawn) == ["Forscher 80% / Experten 20%"]
+
+
 def seal(first, second, source="Show the seal"):
     texts = "Zeig das Siegel", "Zeig das Tier"
     links = dict(zip(texts, (first, second), strict=True))
@@ -238,6 +251,8 @@ def seal(first, second, source="Show the seal"):
 
 LINKED = [0, 1, 2], [0.9, 0.9, 0.8], [0.9, 0.9, 0.8]
 STRAYING = [0, 1, 1], [0.9, 0.9, 0.3], [0.9, 0.9, 0.2]  # the noun is nearest to "the"
+SILENT = [1, 1, 1], [0.3, 0.2, 0.25], [0.2, 0.3, 0.2]  # two source words are left over
+TO_SHOW = [2, 1, 0], [0.9, 0.9, 0.8], [0.8, 0.9, 0.9]  # the noun is linked with "Show"
 
 
 @pytest.mark.parametrize("links", [(LINKED, LINKED), (LINKED, STRAYING), (STRAYING, STRAYING)])
@@ -249,12 +264,27 @@ def test_the_source_word_is_the_linked_one_or_the_one_left_over(links):
 
 def test_no_source_word_is_named_where_unsure():
     elsewhere = [1, 1, 0], [0.3, 0.9, 0.8], [0.8, 0.9, 0.5]
-    two_left = [1, 1, 1], [0.3, 0.2, 0.25], [0.2, 0.3, 0.2]
     other_words = [0, 1], [0.9, 0.9], [0.9, 0.9]
-    for links in ((LINKED, elsewhere), (two_left, two_left), (other_words, other_words)):
+    for links in ((LINKED, elsewhere), (SILENT, SILENT), (other_words, other_words)):
         assert seal(*links).torn
         assert seal(*links).source_words == ()
     assert meanings(*PLANT).source_words == ()
+
+
+@pytest.mark.parametrize(
+    ("commoner", "rarer", "rival", "named"),
+    [
+        (LINKED, LINKED, SILENT, ("seal",)),  # half of the votes, and none against
+        (SILENT, LINKED, SILENT, ()),  # an eighth, and none against
+        (LINKED, TO_SHOW, LINKED, ("seal",)),  # seven to one
+        (TO_SHOW, LINKED, LINKED, ()),  # five to three
+    ],
+)
+def test_a_source_word_needs_enough_votes_and_few_against(commoner, rarer, rival, named):
+    drawn = ("Zeig das Siegel", 6, 0), ("Zeige das Siegel", 2, 0), ("Zeig das Tier", 4, 0.5)
+    links = dict(zip((text for text, _, _ in drawn), (commoner, rarer, rival), strict=True))
+    compared = staged(*drawn, source="Show the seal", links=links)
+    assert rivals_of(compared, "Show the seal", "de", ALPHA).source_words == named
 
 
 def test_an_embedder_that_puts_texts_close_together_gets_a_higher_alpha():

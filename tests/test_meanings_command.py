@@ -48,6 +48,17 @@ def test_text_stays_text_on_the_terminal_and_in_a_spreadsheet(s3e, scored, tmp_p
         assert [row["source"] for row in csv.DictReader(file)][2] == f"'{HOSTILE}"
 
 
+def test_the_language_of_the_run_says_which_words_are_forms_of_one(s3e, scored):
+    drawn = ["Wir zahlen morgen alles."] * 3 + ["Wir zählen morgen alles."] * 2
+    rows = [{"source": "We pay.", "samples": [*drawn, "Wir zahlten morgen alles."]}]
+    scored(rows)
+    (found,) = s3e("meanings", "run", "--alpha", "1.5", "--json").json
+    assert [(m["label"], m["share"] * 6) for m in found["meanings"]] == [
+        ("zahlen", 4),
+        ("zählen", 2),
+    ]
+
+
 @pytest.mark.hub
 @pytest.mark.slow
 def test_a_real_embedder_names_source_words_and_drafts_a_glossary(s3e, scored):

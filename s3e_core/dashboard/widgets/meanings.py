@@ -31,8 +31,8 @@ def _stressed(sentence: str, spans: Iterable[tuple[int, int]]) -> str:
 
 
 def _bar(number: int, meaning: Meaning) -> str:
-    telling = {word for words in meaning.words for word in words.split()}
-    spans = [(a, b) for a, b in word_spans(meaning.text) if meaning.text[a:b] in telling]
+    keywords = {word for words in meaning.words for word in words.split()}
+    spans = [(a, b) for a, b in word_spans(meaning.text) if meaning.text[a:b] in keywords]
     fill = f"width: {meaning.share:.1%}; background: {colour_of(number)}"
     return (
         f'<div class="s3e-text" dir="auto">{_stressed(meaning.text or "(empty)", spans)}</div>'
