@@ -32,7 +32,10 @@ def meanings_alpha(
     samples: Iterable[Compared] = (),
     language: str = "",
 ) -> float:
-    """Some embedders put all texts close together. `samples`, if there are enough, show that."""
+    """Some embedders put all texts close together. `samples`, if there are enough, show that.
+
+    Where their median slope is far from the usual one, the cut moves by the same factor.
+    """
     if similarity != "embedding":
         return OTHERWISE
     if embedder and PurePath(embedder.id).name.lower() in _CHECKED:
