@@ -67,7 +67,8 @@ def test_xliff_goes_back_out_with_marks_and_corrections(s3e, tiny, tmp_path):
     marked = [
         t.getparent() for t in tree.iterfind(".//{*}target[@state='needs-review-translation']")
     ]
-    assert [unit.get("id") for unit in marked] == ["split", "empty"]
+    assert [unit.get("id") for unit in marked] == ["split"]
+    assert tree.find(".//*[@id='empty']/{*}target").get("state") == "needs-translation"
     assert "Numbers differ" in marked[0].findtext("{*}note")
 
 

@@ -7,6 +7,7 @@ from s3e_core.errors import InputError
 from s3e_core.formats import inline, xml
 from s3e_core.formats.file import File, Reading, choose_pair, stated_pair
 from s3e_core.formats.inline import flatten, put
+from s3e_core.formats.patch import Patch
 from s3e_core.formats.writing import Edit
 from s3e_core.languages import Pair, find_language, find_locale
 from s3e_core.records import Corpus, Original, Segment
@@ -56,6 +57,7 @@ def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> by
     pair = Pair(*original.options["pair"])
     places = list(_places(root, pair))
     usual_tag = next((_tag(p.target) for p in places if p.target is not None), pair.target)
+    patch = Patch(original.data, root, (places[row].unit for row in edits))
     for row, edit in edits.items():
         _, unit, source, target, _ = places[row]
         held = flatten(_seg(target))
@@ -68,19 +70,19 @@ def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> by
                 target.append(xml.sibling(unit, "seg"))
             warning = put(_seg(target), _seg(source), text, edit.state == "corrected")
             note = f"{note} {warning}".strip()
-        _annotate(unit if target is None else target, edit.state, note)
-    return xml.serialise(root, original.data)
+        _annotate(unit if target is None else target, edit, note)
+    return patch.written()
 
 
-def _annotate(element: Any, state: str, note: str) -> None:
+def _annotate(element: Any, edit: Edit, note: str) -> None:
     """In place of what an earlier review left: our property, and the note that follows it."""
     for earlier in element.findall(f"{{*}}prop[@type='{_REVIEW}']"):
         if (after := earlier.getnext()) is not None and _is_ours(after):
             element.remove(after)
         element.remove(earlier)
-    if note or state in ("queued", "wrong"):
+    if note or edit.needs_review:
         element[:0] = [xml.sibling(element, "note", f"s3e: {note}")] if note else []
-        element.insert(0, xml.sibling(element, "prop", state))
+        element.insert(0, xml.sibling(element, "prop", edit.label))
         element[0].set("type", _REVIEW)
 
 

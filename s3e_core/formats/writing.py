@@ -18,27 +18,38 @@ class Edit:
     """`text` is the correction, or else the translation that was judged.
 
     "fine" is a person's verdict. "approved" rests on statistics, and is never shown as a person's.
+    An `unfinished` one, such as a correction that fails a check, is written but still needs review.
     """
 
     state: Literal["queued", "wrong", "corrected", "fine", "approved"]
     text: str | None = None
     comment: str = ""
+    unfinished: bool = False
 
     @property
     def needs_review(self) -> bool:
+        return self.unfinished or self._is_doubted
+
+    @property
+    def label(self) -> str:
+        """For a format that has no states of its own."""
+        return self.state + ", needs review" * (self.unfinished and not self._is_doubted)
+
+    @property
+    def _is_doubted(self) -> bool:
         return self.state in ("queued", "wrong")
 
     def replacement(self, held: str) -> str | None:
         """What takes the place of the file's translation, `held`. None if that stays."""
         if self.state == "corrected":
             return self.text or ""
-        return None if self.needs_review or not self._judged_another(held) else self.text
+        return None if self._is_doubted or not self._judged_another(held) else self.text
 
     def note(self, held: str) -> str:
         """What the file says of it. A doubted translation that the file lacks is quoted."""
         said = {"approved": APPROVED, "wrong": "" if self.comment else "Marked as wrong."}
         parts = [said.get(self.state, ""), self.comment]
-        if self.needs_review and self._judged_another(held):
+        if self._is_doubted and self._judged_another(held):
             parts.append(f"The translation that was judged: {(self.text or '').strip()}")
         return " ".join(filter(None, parts))
 

@@ -1,6 +1,5 @@
 """XML with no entity expansion and no network."""
 
-import codecs
 import io
 import re
 from collections.abc import Iterable
@@ -54,20 +53,6 @@ def parse(file: File, *units: str) -> Any:
     if next(events.root.iter(etree.Entity), None) is not None:
         raise _entities(file)
     return events.root
-
-
-def serialise(root: Any, original: bytes) -> bytes:
-    """In the encoding of the file it was parsed from, with its byte-order mark and line ends."""
-    info = root.getroottree().docinfo
-    data = etree.tostring(
-        root.getroottree(),
-        encoding=info.encoding,
-        xml_declaration=b"<?xml" in original[:8] or info.encoding.upper() != "UTF-8",
-        standalone=info.standalone or None,
-    )
-    if b"\r\n" in original and b"\0" not in data:  # a parser reads every line end as LF
-        data = data.replace(b"\n", b"\r\n")
-    return codecs.BOM_UTF8 * original.startswith(codecs.BOM_UTF8) + data
 
 
 def sibling(beside: Any, name: str, text: str | None = None) -> Any:

@@ -5,8 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import polib
 
@@ -15,8 +14,9 @@ from s3e_core.formats.file import File, encode, writable_note
 from s3e_core.formats.po.read import NUMBERS_A_FORM, forms_of, parse, segments_of
 from s3e_core.formats.writing import Edit
 from s3e_core.languages import Pair
-from s3e_core.markup import BRACES, PRINTF
+from s3e_core.markup import placeholders
 from s3e_core.markup.compare import UNPLACED, lacks_markup
+from s3e_core.markup.unit import Unit
 from s3e_core.records import Original, Segment
 
 _STRINGS = r'(?:\s*"(?:[^"\\\n]|\\.)*")+'
@@ -28,6 +28,17 @@ _MESSAGE = re.compile(
 )
 _OURS = "# s3e: "
 _WIDTH = 79  # gettext's own
+# What lies between two messages before the second's comments: obsolete messages and blank lines.
+_NOT_ITS_OWN = re.compile(r"(?:(?s:.*)^#~.*)?(?:.*\n)??(?:\s*\n)?(?<![^\n])", re.MULTILINE)
+
+
+class _Style(NamedTuple):
+    """What holds for the whole catalogue."""
+
+    width: int
+    codec: str
+    pair: Pair
+    plurals: str | None  # the number of forms, as the header states it
 
 
 def check(original: Original, _row: int, _segment: Segment, correction: str) -> None:
@@ -36,7 +47,7 @@ def check(original: Original, _row: int, _segment: Segment, correction: str) -> 
     encode(correction, _codec(File("", original.data, original.options["encoding"])))
 
 
-def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> bytes:
+def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> bytes:
     file = File("the original PO file", original.data, original.options["encoding"])
     text, codec = file.text(None), _codec(file)
     text = text if "\n" in text else text.replace("\r", "\n")  # gettext takes no bare CR
@@ -44,30 +55,28 @@ def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> by
     entries = [entry for entry in catalogue if not entry.obsolete]
     segments = list(segments_of(catalogue))
     forms = [(at, form) for at, entry in enumerate(entries) for form in forms_of(entry)]
+    first_rows = {at: row for row, (at, _) in reversed(list(enumerate(forms)))}
     edited: dict[int, dict[int, Edit]] = defaultdict(dict)
-    broken: set[int] = set()
     for row, edit in sorted(edits.items()):
-        at, form = forms[row]
-        new = edit.replacement(segments[row].hypothesis or "") or ""
-        encode(new, codec)
-        if new and _misfits(segments[row], entries[at], new, edit.state == "corrected"):
-            edit = replace(edit, comment=f"{edit.comment} {UNPLACED}".strip())
-            broken.add(at)
-        edited[at][form] = edit
+        edited[forms[row][0]][forms[row][1]] = edit
     is_unwrapped = re.search(rf'^(msg\S+ )?"[^:\n]*\w \w.{{{_WIDTH},}}', text, re.MULTILINE)
-    width = 0 if is_unwrapped else _WIDTH
-    newline = "\r\n" if "\r\n" in text else "\n"
+    plurals = re.search(r"nplurals\s*=\s*(\w+)", catalogue.metadata.get("Plural-Forms", ""))
+    style = _Style(0 if is_unwrapped else _WIDTH, codec, pair, plurals[1] if plurals else None)
     pieces, done, at = [], 0, -1
     for message in _MESSAGE.finditer(text):
         is_header = not message["context"] and not re.sub(r'""|\s', "", message["id"])
         at += not is_header
-        piece = text[done : message.end()]
         if at in edited and not is_header:
-            above = text[done : message.start()].replace("\r\n", "\n")
-            lines = message[0].replace("\r\n", "\n")
-            piece = _edited(above, lines, entries[at], edited[at], at in broken, width, codec)
-            piece = piece.replace("\n", newline)
-        pieces.append(piece)
+            start = _NOT_ITS_OWN.match(text, done, message.start()).end()  # type: ignore[union-attr]
+            above, lines = (
+                part.replace("\r\n", "\n") for part in (text[start : message.start()], message[0])
+            )
+            own = segments[first_rows[at] : first_rows.get(at + 1)]
+            piece = _edited(above, lines, entries[at], own, edited[at], style)
+            newline = "\r\n" if "\r\n" in text[start : message.end() + 2] else "\n"
+            pieces += [text[done:start], piece.replace("\n", newline)]
+        else:
+            pieces.append(text[done : message.end()])
         done = message.end()
     return file.encode("".join([*pieces, text[done:]]))
 
@@ -80,56 +89,64 @@ def _codec(file: File) -> str:
     return file.codec
 
 
-def _misfits(segment: Segment, entry: Any, text: str, is_correction: bool) -> bool:
-    """Would msgfmt or the program choke on it? A form for few numbers may leave one out."""
-    found = _arguments(text)
-    if len(segment.extras.get("plural_numbers") or range(NUMBERS_A_FORM)) < NUMBERS_A_FORM:
-        return not found <= _arguments(entry.msgid_plural) | _arguments(entry.msgid)
-    is_bare = not is_correction and lacks_markup(segment.source, text)
-    return is_bare or found != _arguments(entry.msgid_plural or entry.msgid)
-
-
-def _arguments(text: str) -> set[tuple[str, str]]:
-    """Each placeholder's position or name, and its type."""
-    found = {(mark, "") for mark in re.findall(BRACES, text)}
-    for position, mark in enumerate(re.findall(PRINTF, text), 1):
-        named = re.match(r"%(\d+(?=\$)|\(\w+\))", mark)
-        found.add((named[1] if named else str(position), mark[-1]))
-    return found
-
-
 def _edited(
     above: str,
     lines: str,
     entry: Any,
+    segments: list[Segment],
     edits: dict[int, Edit],
-    is_broken: bool,
-    width: int,
-    codec: str,
+    style: _Style,
 ) -> str:
-    """A message's lines, and what lies between them and the message before."""
+    """A message's comments and lines."""
     held = forms_of(entry)
     texts = {
         form: _like(entry.msgid, text)
         for form, edit in edits.items()
         if (text := edit.replacement(held[form])) is not None
     }
+    encode("".join(texts.values()), style.codec)
 
     def field(match: re.Match[str]) -> str:
         form = int(match[1] or 0)
-        return _field(match[1], texts[form], width) if form in texts else match[0]
+        return _field(match[1], texts[form], style.width) if form in texts else match[0]
 
-    states = [edits[form].state if form in edits else None for form in held]
-    is_read = all(state in ("fine", "corrected") for state in states)
+    faults = {
+        form: _fault(entry, segment, text, edits[form].state if form in texts else None, style)
+        for (form, text), segment in zip((held | texts).items(), segments, strict=True)
+    }
+    is_read = all(form in edits and edits[form].state in ("fine", "corrected") for form in held)
+    is_doubted = any(edit.state == "wrong" or edit.unfinished for edit in edits.values())
     # gettext would show an empty form as it is, so a message that is only partly filled is fuzzy.
-    is_partial = bool(texts) and not all((held | texts).values())
-    fuzzy = "wrong" in states or is_partial or is_broken or (entry.fuzzy and not is_read)
+    is_partial = (bool(texts) or entry.fuzzy) and len(set(map(bool, (held | texts).values()))) > 1
+    fuzzy = is_doubted or is_partial or any(faults.values()) or (entry.fuzzy and not is_read)
+    said = {f: f"{edits[f].note(held[f]) if f in edits else ''} {faults[f]}".strip() for f in held}
     notes = [
-        f"Form {form}: " * bool(entry.msgid_plural) + writable_note(note, codec)
-        for form, edit in edits.items()
-        if (note := edit.note(held[form]))
+        f"Form {form}: " * bool(entry.msgid_plural) + writable_note(note, style.codec)
+        for form, note in said.items()
+        if note
     ]
     return _comments(above, notes, fuzzy, entry.fuzzy) + _FORM.sub(field, lines)
+
+
+def _fault(entry: Any, segment: Segment, text: str, written_as: str | None, style: _Style) -> str:
+    """Why msgfmt or the program would choke on this form. `written_as` is a new text's state."""
+    if not text:
+        return ""
+    source = entry.msgid_plural or entry.msgid  # msgfmt compares every form with the plural
+    if any(_like(entry.msgid, each) != each for each in (source, text)):
+        return "It must start and end with a line break just where the source does."
+    miscounts = entry.msgid_plural and style.plurals != str(len(entry.msgstr_plural))
+    if miscounts and (style.plurals or not entry.translated()):
+        return "The header's Plural-Forms doesn't give this number of forms."
+    if not (written_as or any(not flag.startswith("no-") for flag in segment.syntax.split())):
+        return ""
+    numbers = tuple(segment.extras.get("plural_numbers", ()))
+    if 0 < len(numbers) < NUMBERS_A_FORM and not set("%{$") & set(text):
+        return ""  # a form for few numbers may leave its placeholders out
+    few = numbers if len(numbers) < NUMBERS_A_FORM else ()
+    is_bare = written_as not in (None, "corrected") and lacks_markup(segment.source, text)
+    misfits = placeholders.broken(Unit(source, text, style.pair, few, segment.syntax))
+    return UNPLACED if is_bare or misfits else ""
 
 
 def _like(source: str, text: str) -> str:
@@ -149,11 +166,7 @@ def _field(form: str | None, text: str, width: int) -> str:
 
 def _comments(above: str, notes: list[str], fuzzy: bool, was_fuzzy: bool) -> str:
     """Our notes come first, in place of earlier ones. Flags come last but for previous sources."""
-    lines = [line for line in above.split("\n")[:-1] if not line.startswith(_OURS)]
-    start = max((at + 1 for at, line in enumerate(lines) if line.startswith("#~")), default=0)
-    while start < len(lines) and not lines[start].strip():
-        start += 1
-    own = lines[start:]
+    own = [line for line in above.split("\n")[:-1] if not line.startswith(_OURS)]
     if fuzzy != was_fuzzy:
         stated = [line[2:] for line in own if line.startswith("#,")]
         flags = [flag.strip() for flag in ",".join(stated).split(",")]
@@ -161,4 +174,4 @@ def _comments(above: str, notes: list[str], fuzzy: bool, was_fuzzy: bool) -> str
         own = [line for line in own if not line.startswith("#,")]
         place = next((at for at, line in enumerate(own) if line.startswith("#|")), len(own))
         own[place:place] = [f"#, {', '.join(flags)}"] if flags else []
-    return "".join(f"{line}\n" for line in [*lines[:start], *(_OURS + n for n in notes), *own])
+    return "".join(f"{line}\n" for line in [*(_OURS + n for n in notes), *own])

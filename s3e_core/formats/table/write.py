@@ -54,7 +54,7 @@ def changes(
             note = f"{note} {UNPLACED}".strip()
         cells[at] |= {} if text is None else {column: guard(text)}
         system = f"{column}: " * (len(columns) > 1)
-        reviews[at].append([system + edit.state, note and system + note])
+        reviews[at].append([system + edit.label, note and system + note])
         says_more |= bool(note or edit.needs_review or (text and guard(text) != text))
     for at in reviews if says_more else ():
         for name, said in zip(REVIEW_COLUMNS, zip(*reviews[at], strict=True), strict=True):

@@ -13,10 +13,17 @@ from s3e_core.errors import InputError
 from s3e_core.formats import inline, xml
 from s3e_core.formats.file import File
 from s3e_core.formats.inline import flatten, put
+from s3e_core.formats.patch import Patch
 from s3e_core.formats.writing import Edit
 from s3e_core.formats.xliff.read import Place, moved_tags, places_in, places_of
 from s3e_core.languages import Pair
 from s3e_core.records import Original, Segment
+
+# The states of XLIFF 1.2 that count as translated, and may be lowered. A tool's own are unknown.
+_DONE = ("translated", "signed-off", "final", None)
+_MEMOQ = "{MQXliff}status"
+_MEMOQ_CONFIRMED = ("ManuallyConfirmed", "Reviewer1Confirmed", "Proofread")
+_PHRASE = "{http://www.memsource.com/mxlf/2.0}confirmed"
 
 
 def check(original: Original, row: int, segment: Segment, correction: str) -> None:
@@ -36,6 +43,7 @@ def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> byt
     always_split = original.options.get("always_split", True)  # as in runs that record no options
     places = places_of(root, pair if len(stated) != 1 else stated.pop(), always_split)
     moved = moved_tags(places)
+    patch = Patch(original.data, root, (places[row].unit for row in edits))
     settled = {row for row, edit in edits.items() if not edit.needs_review}
     unsettled = {place.unit for row, place in enumerate(places) if row not in settled}
     sizes = Counter(place.unit for place in places)
@@ -53,13 +61,15 @@ def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> byt
         was_noted = _remove_notes(place.unit, label)
         if text is not None or edit.needs_review or (was_noted and edit.state == "fine"):
             _target(place)
-            state = "needs-review" if warning or edit.needs_review else edit.state
+            state: str = edit.state
+            if warning or (edit.needs_review and state != "wrong"):
+                state = "needs-review"
             _set_state(place, state, is_whole=place.unit not in unsettled)
             if place.is_version_2 and not root.get("trgLang"):
                 root.set("trgLang", pair.target)  # required once there is a target
         if note := f"{edit.note(held)} {warning}".strip():
             _add_note(place, label + note)
-    return xml.serialise(root, original.data)
+    return patch.written()
 
 
 def _target(place: Place) -> Any:
@@ -88,20 +98,40 @@ def _target(place: Place) -> Any:
 
 
 def _set_state(place: Place, state: str, is_whole: bool) -> None:
-    """Never higher than "translated": signing off is left to the user's own tool."""
-    needs_review = state == "needs-review"
+    """A doubt never raises a state, and nothing goes higher than "translated": signing off is
+    left to the user's own tool.
+    """
+    is_doubted = state in ("needs-review", "wrong")
     if place.is_version_2:
-        is_initial = needs_review and place.status.get("state", "initial") == "initial"
+        was_initial = place.status.get("state", "initial") == "initial"
+        is_initial = state == "wrong" or (is_doubted and was_initial)
         place.status.set("state", "initial" if is_initial else "translated")
-        place.status.set("subState", f"s3e:{state}")
+        place.status.set("subState", f"s3e:{'needs-review' if is_doubted else state}")
         return
+    if place.status is not None and (not is_doubted or place.status.get("conf")):  # Trados
+        place.status.set("conf", "Draft" if is_doubted else "Translated")
+    # In 1.2 a unit's segments share one state: any doubt lowers it, and it is raised only when
+    # the whole unit has been settled.
     target = place.unit.find("{*}target")
-    # In 1.2 a unit's segments share one state: any that needs review sets it, and it is cleared
-    # only when the whole unit has been settled.
-    if needs_review or is_whole:
-        target.set("state", "needs-review-translation" if needs_review else "translated")
-    if place.status is not None:
-        place.status.set("conf", "Draft" if needs_review else "Translated")
+    held = target.get("state")
+    if is_doubted:
+        is_lacking = state == "wrong" or not "".join(target.itertext()).strip()
+        if is_lacking and held != "new":
+            target.set("state", "needs-translation")
+        elif held in _DONE:
+            target.set("state", "needs-review-translation")
+    elif is_whole:
+        target.set("state", "translated")
+    _set_confirmed(place.unit, is_whole and state in ("corrected", "fine"))
+
+
+def _set_confirmed(unit: Any, by_a_person: bool) -> None:
+    """memoQ and Phrase go by an attribute of their own. Phrase's is the step of the workflow."""
+    if _MEMOQ in unit.attrib and (by_a_person or unit.get(_MEMOQ) in _MEMOQ_CONFIRMED):
+        unit.set(_MEMOQ, "ManuallyConfirmed" if by_a_person else "PartiallyEdited")
+    if _PHRASE in unit.attrib and (not by_a_person or unit.get(_PHRASE) == "0"):
+        levels = (file.get(_PHRASE.replace("confirmed", "level")) for file in unit.iterancestors())
+        unit.set(_PHRASE, next(filter(None, levels), "1") if by_a_person else "0")
 
 
 def _remove_notes(unit: Any, label: str) -> bool:

@@ -2,6 +2,8 @@
 
 import io
 import re
+import zipfile
+from typing import Any
 
 import openpyxl
 import pandas as pd
@@ -9,6 +11,8 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet._writer import WorksheetWriter
+from openpyxl.writer.excel import ExcelWriter
 
 from s3e_core import limits
 from s3e_core.formats import export
@@ -18,6 +22,15 @@ CELL_LIMIT = 32_767
 
 class Coloured(list[tuple[str, str | None]]):
     """A cell's text as runs of (text, RGB colour or None)."""
+
+
+class _InMemory(ExcelWriter):
+    def write_worksheet(self, ws: Any) -> None:
+        """openpyxl goes through a temporary file, which a full disk cuts short with no error."""
+        writer = WorksheetWriter(ws, io.BytesIO())
+        writer.write()
+        self._archive.writestr(ws.path[1:], writer.read())
+        self.manifest.append(ws)
 
 
 def escape(text: str) -> str:
@@ -50,7 +63,8 @@ def write(frame: pd.DataFrame) -> bytes:
         sheet.cell(1, at).font = Font(bold=True)
     sheet.freeze_panes = "A2"
     buffer = io.BytesIO()
-    book.save(buffer)
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        _InMemory(book, archive).write_data()
     return buffer.getvalue()
 
 
