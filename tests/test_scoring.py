@@ -295,7 +295,14 @@ def test_no_exported_cell_is_a_formula(s3e, scored, tmp_path):
 def imported_after(code):
     program = f"import sys, json, s3e_core\n{code}\nprint(json.dumps(list(sys.modules)))"
     output = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
-    return set(json.loads(output.stdout))
+    return set(json.loads(output.stdout.splitlines()[-1]))
+
+
+@pytest.mark.parametrize(("command", "spared"), [(["runs"], {"pandas", "scipy", "lxml"})])
+def test_a_light_command_imports_no_heavy_library(scored, command, spared):
+    (scored(drawn_rows(2)).path / "scores.parquet").unlink()  # so its parts are read
+    code = f"import s3e_core.cli; assert s3e_core.cli.main({command}) == 0"
+    assert not spared & imported_after(code)
 
 
 @pytest.mark.slow

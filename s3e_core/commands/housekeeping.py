@@ -3,18 +3,22 @@
 from argparse import Namespace
 from pathlib import Path
 
-from s3e_core.api import open_run
-from s3e_core.commands.terminal import note, print_table, write
+from s3e_core.commands.terminal import note, write
+from s3e_core.commands.wording import in_terminal
 from s3e_core.errors import InputError
 from s3e_core.store import archive
-from s3e_core.store.listing import list_runs
+from s3e_core.store.listing import COLUMNS, list_runs
 from s3e_core.store.workspace import Workspace
 
 
 def runs(args: Namespace) -> None:
     workspace = Workspace.at(args.workspace)
     note(f"Runs in {workspace.path}")
-    print_table(list_runs(workspace))
+    listed = (COLUMNS, *list_runs(workspace))
+    rows = [["–" if cell is None else in_terminal(cell) for cell in row] for row in listed]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def delete(args: Namespace) -> None:
@@ -34,6 +38,7 @@ def import_(args: Namespace) -> None:
 
 def project(args: Namespace) -> None:
     from s3e_core.analysis.projection import store_projections
+    from s3e_core.api import open_run
 
     if Workspace.at(args.workspace).is_example(args.run):
         raise InputError("The example ships with its layouts, and is never written.")

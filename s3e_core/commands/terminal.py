@@ -1,4 +1,7 @@
-"""Notes, progress and data on a terminal."""
+"""Notes, progress and data on a terminal.
+
+Every command imports this module, so it imports a heavy one only where that is used.
+"""
 
 import json
 import sys
@@ -6,31 +9,31 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
-from tqdm import tqdm
+from typing import TYPE_CHECKING, Any
 
 from s3e_core.commands.wording import in_terminal
 from s3e_core.errors import DamagedError, InputError
-from s3e_core.formats.export import records
 from s3e_core.records import Progress
-from s3e_core.store.outputs import sparing_inputs, write_output
-from s3e_core.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def note(*lines: str | None) -> None:
     for line in filter(None, lines):
-        tqdm.write(in_terminal(line), file=sys.stderr)
+        print(in_terminal(line), file=sys.stderr)
 
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[Progress], None]]:
     """The bar appears with the first step, so that bad input prints its message alone."""
+    from tqdm import tqdm
+
     bars: list[Any] = []
 
     def show(step: Progress) -> None:
-        note(step.note)
+        if step.note:
+            tqdm.write(in_terminal(step.note), file=sys.stderr)
         if bars:
             bars[0].update(step.done - bars[0].n)
         elif not step.note:
@@ -50,18 +53,27 @@ def write(data: bytes, output: str | None) -> None:
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
     else:
+        from s3e_core.store.outputs import write_output
+
         write_output(Path(output), data)
 
 
 def protecting_input(args: Namespace) -> AbstractContextManager[None]:
     """For any command that writes a file from a run."""
     if getattr(args, "output", None) not in (None, "", "-") and hasattr(args, "run"):
+        from s3e_core.store.outputs import sparing_inputs
+        from s3e_core.store.workspace import Workspace
+
         with suppress(DamagedError):  # the command meets it too, and says what it can still do
             return sparing_inputs(Path(args.output), Workspace.at(args.workspace).locate(args.run))
     return nullcontext()
 
 
-def print_table(frame: pd.DataFrame, as_json: bool = False, digits: int = 3) -> None:
+def print_table(frame: "pd.DataFrame", as_json: bool = False, digits: int = 3) -> None:
+    import pandas as pd
+
+    from s3e_core.formats.export import records
+
     if as_json:
         print(json.dumps(records(frame), indent=1, ensure_ascii=False))
     else:

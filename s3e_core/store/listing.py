@@ -1,13 +1,13 @@
 """The runs of a workspace at a glance."""
 
-import pandas as pd
-
 from s3e_core.errors import S3EError
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace
 
+COLUMNS = ("name", "kind", "languages", "segments", "state", "created", "signature")
 
-def list_runs(workspace: Workspace) -> pd.DataFrame:
+
+def list_runs(workspace: Workspace) -> list[tuple[object, ...]]:
     """A run that won't open is listed too, with the reason."""
     rows: list[tuple[object, ...]] = []
     for name in workspace.names():
@@ -16,7 +16,7 @@ def list_runs(workspace: Workspace) -> pd.DataFrame:
             _ = run.input_table
             state = "finished" if run.finished else f"{run.done:,} done"
         except S3EError as error:
-            rows.append((name, None, None, None, str(error), None, None))
+            rows.append((name, None, None, None, error.message, None, None))
             continue
         state += f", {len(run.damaged)} part(s) damaged" if run.damaged else ""
         state += ", annotations damaged" if run.annotations.faults else ""
@@ -25,5 +25,4 @@ def list_runs(workspace: Workspace) -> pd.DataFrame:
         languages = str(run.pair) if isinstance(run, Run) else " ".join(run.texts)
         kind, created = run.manifest.kind, run.manifest.created[:10]
         rows.append((name, kind, languages, len(run), state, created, run.signature))
-    columns = ["name", "kind", "languages", "segments", "state", "created", "signature"]
-    return pd.DataFrame(rows, columns=columns, dtype=object)
+    return rows

@@ -4,9 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from s3e_core.errors import Command, StoreError
 from s3e_core.languages import Pair
@@ -16,6 +14,9 @@ from s3e_core.store import files, migrations, originals, schema
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.manifest import ScoreManifest
 from s3e_core.store.scores import Scores
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Run(RunFolder):
@@ -89,7 +90,7 @@ class Run(RunFolder):
         return self.scores.have(self.manifest.columns, self.settings.samples)
 
     @cached_property
-    def texts(self) -> pd.DataFrame:
+    def texts(self) -> "pd.DataFrame":
         """id, source, hypothesis (the user's, or else the model's) and reference."""
         frame = self.input_table.select(["id", "source", "hypothesis", "reference"]).to_pandas()
         own = self.scores.table["translation"].to_pandas()

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -13,31 +14,50 @@ from s3e_core.store.folder import RunFolder, part_paths
 from s3e_core.store.writer import SUMMARY
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Scores:
-    """A column that a part lacks was not computed there, and reads as blank."""
+    """A column that a part lacks was not computed there, and reads as blank.
 
-    table: pa.Table  # null where scoring has not reached; `part` names each row's file
+    Only `table` and what reads it use pyarrow's conversions, which import pandas. So runs can be
+    listed without it.
+    """
+
+    stored: list[pa.Table]  # oldest first
+    parts: list[str]  # for each of their rows, its file
     held: dict[str, Collection[str]]  # each part's columns
+    segments: int
 
     @classmethod
     def read(cls, run: RunFolder, columns: list[str]) -> "Scores":
         if table := _summary(run):
-            return cls._newest(table, dict.fromkeys(table["part"].to_pylist(), columns), len(run))
+            parts = table["part"].to_pylist()
+            return cls([table.drop_columns("part")], parts, dict.fromkeys(parts, columns), len(run))
         return cls.of(run.read_parts([*schema.ROW.names, *columns, "similarities"]), len(run))
 
     @classmethod
     def of(cls, parts: dict[str, pa.Table], segments: int) -> "Scores":
-        named = [t.append_column("part", pa.repeat(name, len(t))) for name, t in parts.items()]
-        empty = schema.ROW.append(pa.field("part", pa.string())).empty_table()
-        table = pa.concat_tables([empty, *named], promote_options="default")
-        return cls._newest(table, {name: t.column_names for name, t in parts.items()}, segments)
+        names = [name for name, table in parts.items() for _ in range(len(table))]
+        return cls(
+            [*parts.values()], names, {n: t.column_names for n, t in parts.items()}, segments
+        )
 
-    @classmethod
-    def _newest(cls, table: pa.Table, held: dict[str, Collection[str]], segments: int) -> "Scores":
-        newest = np.full(segments, -1)
-        np.maximum.at(newest, table["row"].to_numpy(), np.arange(len(table)))
-        return cls(table.take(pa.array(newest, mask=newest < 0)).combine_chunks(), held)
+    @cached_property
+    def table(self) -> pa.Table:
+        """Null where scoring has not reached. `part` names each row's file."""
+        tables = [schema.ROW.empty_table(), *self.stored]
+        table = pa.concat_tables(tables, promote_options="default")
+        table = table.append_column("part", pa.array(self.parts, pa.string()))
+        return table.take(pa.array(self._newest, mask=self._newest < 0)).combine_chunks()
+
+    @cached_property
+    def _newest(self) -> Array:
+        """For each segment, its place among the stored rows, or -1."""
+        newest = np.full(self.segments, -1)
+        np.maximum.at(newest, np.array(self._stored("row"), int), np.arange(len(self.parts)))
+        return newest
+
+    def _stored(self, name: str) -> list:
+        return [cell for table in self.stored for cell in table[name].to_pylist()]
 
     def listed(self, name: str) -> list:
         return self.table[name].to_pylist() if name in self else [None] * len(self.table)
@@ -62,7 +82,9 @@ class Scores:
     def have(self, columns: Collection[str], draws: int) -> Array:
         """For each segment, whether it was scored with these columns and so many draws."""
         whole = {part for part, held in self.held.items() if set(columns) <= set(held)}
-        return (self.column("asked") >= draws) & [part in whole for part in self.listed("part")]
+        rows = zip(self.parts, self._stored("asked"), strict=True)
+        enough = [part in whole and asked >= draws for part, asked in rows]
+        return np.array([*enough, False])[self._newest]
 
 
 def _summary(run: RunFolder) -> pa.Table | None:
@@ -71,5 +93,5 @@ def _summary(run: RunFolder) -> pa.Table | None:
         table = files.read_table(run.path / SUMMARY)
     except files.DAMAGE:
         return None
-    named = set(table["part"].unique().to_pylist())
+    named = set(table["part"].to_pylist())
     return table if named == {path.name for path in part_paths(run.path)} else None

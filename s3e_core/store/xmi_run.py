@@ -1,9 +1,9 @@
 """A stored XMI run, read without any model."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from s3e_core.languages import Pair
@@ -12,6 +12,9 @@ from s3e_core.records import Array
 from s3e_core.settings import XmiSettings
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.manifest import XmiManifest
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # One row for each sentence and term. The language model's term has an empty `src`.
 TERMS = pa.schema(
@@ -24,6 +27,7 @@ TERMS = pa.schema(
         "translation": pa.string(),
     }
 )
+_KEY = ["row", "src", "tgt"]
 
 
 class XmiRun(RunFolder):
@@ -58,17 +62,21 @@ class XmiRun(RunFolder):
         )
 
     @cached_property
-    def terms(self) -> pd.DataFrame:
-        frame = pa.concat_tables(
-            [TERMS.empty_table(), *self.read_parts(TERMS.names).values()]
-        ).to_pandas()
-        return frame.drop_duplicates(["row", "src", "tgt"], keep="last")
+    def _parts(self) -> list[pa.Table]:
+        return list(self.read_parts(TERMS.names).values())
+
+    @cached_property
+    def terms(self) -> "pd.DataFrame":
+        frame = pa.concat_tables([TERMS.empty_table(), *self._parts]).to_pandas()
+        return frame.drop_duplicates(_KEY, keep="last")
 
     @cached_property
     def complete(self) -> Array:
         """For each sentence, whether every term has been tried."""
         wanted = len(self.directions) + len({pair.target for pair in self.directions})
-        return np.bincount(self.terms["row"], minlength=len(self)) == wanted
+        keys = (part.select(_KEY).to_pydict().values() for part in self._parts)
+        tried = {key for columns in keys for key in zip(*columns, strict=True)}
+        return np.bincount([row for row, _, _ in tried], minlength=len(self)) == wanted
 
     @cached_property
     def kept(self) -> Array:
@@ -76,13 +84,15 @@ class XmiRun(RunFolder):
         lacking = self.terms["row"][self.terms["bits"].isna()]
         return np.setdiff1d(np.flatnonzero(self.complete), lacking)
 
-    def term(self, source: str, target: str) -> pd.DataFrame:
+    def term(self, source: str, target: str) -> "pd.DataFrame":
         terms = self.terms
         chosen = terms[(terms["src"] == source) & (terms["tgt"] == target)]
         return chosen.set_index("row").loc[self.kept]
 
-    def sentences(self, source: str, target: str) -> pd.DataFrame:
+    def sentences(self, source: str, target: str) -> "pd.DataFrame":
         """One direction's values for each sentence, in bits."""
+        import pandas as pd
+
         h_lm, h_mt = (self.term(side, target)["bits"].to_numpy() for side in ("", source))
         return pd.DataFrame(
             {
