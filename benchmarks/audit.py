@@ -14,8 +14,8 @@ import pandas as pd
 
 import s3e_core
 from s3e_core.records import Array
-from s3e_core.review import approval, audit, bounds, marks
-from s3e_core.review.queue import rank
+from s3e_core.review import approval, audit, bounds
+from s3e_core.review.review import Review
 from s3e_core.store.annotations import Mark
 from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
@@ -25,26 +25,26 @@ TOLERANCES = (0.05, 0.1, 0.15)
 
 
 def judge(run: Run, rows: Iterable[int], wrong: Array) -> None:
-    marks.save(run, {row: Mark("wrong" if wrong[row] else "fine") for row in rows})
+    Review(run).save({row: Mark("wrong" if wrong[row] else "fine") for row in rows})
 
 
 def approved(run: Run, drawn: audit.Audit, wrong: Array, tolerance: float) -> Array:
     """What `approval.propose` would give, without writing a thousand audits to the store."""
     rows = np.array(drawn.candidates)
     sampled = np.isin(rows, drawn.sample)
-    read = np.isin(rows, [copy for row in drawn.sample for copy in marks.copies(run, row)])
+    read = np.isin(rows, [copy for row in drawn.sample for copy in Review(run).copies(row)])
     safe = bounds.safe_count(sampled, read, wrong[rows] & read, tolerance)
     return np.sort(rows[:safe][~read[:safe]])
 
 
 def trials(run: Run, share: float, size: int, audits: int) -> Iterator[dict[str, float]]:
-    quality, ranking = quality_columns(run)["quality"], rank(run)
+    quality, ranking = quality_columns(run)["quality"], Review(run).rank()
     wrong = quality <= np.nanquantile(quality, 0.2)
     judge(run, ranking.queue(share=share).index if share else (), wrong)
-    first = audit.draw(run, size, 0, ranking)
+    first = audit.draw(run, size, 0)
     judge(run, first.sample, wrong)
     for tolerance in TOLERANCES:
-        stored = approval.propose(run, tolerance, ranking.table).rows
+        stored = approval.propose(run, tolerance).rows
         assert stored == approved(run, first, wrong, tolerance).tolist()
     population = np.array(first.population)
     for seed in range(audits):

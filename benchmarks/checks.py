@@ -10,10 +10,12 @@ from pathlib import Path
 import pandas as pd
 from babel.messages.mofile import read_mo
 
+from s3e_core.findings.case import Case
+from s3e_core.findings.catalog import FINDERS, find, found_by, quick_finders
 from s3e_core.formats.file import File
 from s3e_core.formats.lines import read_lines
 from s3e_core.languages import Pair, parse_language
-from s3e_core.review.checks import CHECKS, Unit, faults
+from s3e_core.markup.unit import Unit
 
 
 def directions(folder: Path) -> dict[Pair, list[Unit]]:
@@ -28,9 +30,26 @@ def directions(folder: Path) -> dict[Pair, list[Unit]]:
     return found
 
 
+def faults(unit: Unit) -> dict[str, list[str]]:
+    """The sentences of each check that finds something."""
+    fields = {"syntax": unit.syntax, "max_length": unit.max_length}
+    extras = {"plural_numbers": list(unit.plural_numbers)}
+    case = Case.of(unit.source, unit.translation, Pair(*unit.languages), extras=extras, **fields)
+    return {
+        each.name: [f.sentence for f in found_by(each.name, case)]
+        for each in find(case, quick_finders())
+    }
+
+
 def verdict(unit: Unit) -> str:
     found = faults(unit)
-    return "failure" if any(CHECKS[n].is_certain for n in found) else "caution" if found else ""
+    return (
+        "failure"
+        if any(FINDERS[n].severity == "failure" for n in found)
+        else "caution"
+        if found
+        else ""
+    )
 
 
 def with_a_digit_changed(unit: Unit, generator: random.Random) -> Unit | None:
@@ -70,7 +89,7 @@ def report_catalogues(paths: list[Path]) -> None:
     units = [unit for path in paths for unit in catalogue_units(path)]
     tally = Counter(name for unit in units for name in faults(unit))
     print(f"{len(units):,} messages")
-    for name in CHECKS:
+    for name in sorted(quick_finders()):
         print(f"{name:20} {tally[name] / len(units):.2%}")
     planted = [
         unit._replace(translation=re.sub("%[sd]", "", unit.translation, count=1))

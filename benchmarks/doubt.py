@@ -13,12 +13,12 @@ from sklearn.linear_model import LogisticRegression
 import s3e_core
 from benchmarks import mlqe
 from s3e_core.measures import doubt
-from s3e_core.review.checked import checked
+from s3e_core.review.doubt import embedder_of, signals
 from s3e_core.review.queue import suspected
+from s3e_core.review.review import Review
 from s3e_core.review.shading import each_signals
 from s3e_core.settings import DEFAULT_EMBEDDER
 from s3e_core.similarity.embedders import language_warning
-from s3e_core.store.doubt import embedder_of, signals
 from s3e_core.store.run import Run
 
 # The weakest match adds most to a translator. With none, the whole alignment carries over better
@@ -114,7 +114,7 @@ def floors(runs: Sequence[Run]) -> dict[str, float]:
     """The mean of the points lost by segments with a reason, and by those with a hint."""
     lost: dict[str, list[float]] = {"reason": [], "hint": []}
     for run in runs:
-        table = checked(run)
+        table = Review(run).segments()
         for found, rows in zip(lost.values(), suspected(run, table), strict=True):
             found += list(mlqe.points_lost(run)[table.index[rows]])
     print({name: f"{len(points)} segments" for name, points in lost.items()})

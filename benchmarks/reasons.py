@@ -3,7 +3,7 @@
     python -m benchmarks.reasons NTREX_FOLDER [--embedder NAME] [--tune] [--lines N] [--cache FILE]
 
 With `--tune` it reads the first half of NTREX and prints the embedder's row for
-`review/reasons/calibration.py`. Without, it reads the second half, and uses the stored row.
+`findings/calibration.py`. Without, it reads the second half, and uses the stored row.
 """
 
 import argparse
@@ -20,12 +20,13 @@ from benchmarks import reasons_planting as planting
 from benchmarks.reasons_planting import Planted
 from s3e_core.findings.calibration import Calibration, calibration_for
 from s3e_core.findings.case import Case
+from s3e_core.findings.catalog import FINDERS, explained, find, quick_finders
 from s3e_core.findings.gaps import gap
+from s3e_core.findings.seen import Seen
 from s3e_core.hub import resolve
 from s3e_core.languages import Pair, parse_pair
 from s3e_core.markup import strip_markup
-from s3e_core.records import Alignment
-from s3e_core.review.reasons.catalog import Reason, find_reasons
+from s3e_core.records import Alignment, Finding
 from s3e_core.settings import DEFAULT_EMBEDDER, Settings
 from s3e_core.similarity.embedders import language_warning
 from s3e_core.similarity.embedding import cosine_matrix
@@ -56,14 +57,20 @@ def align(items: Iterable[Item], embedder: str, cache: Path | None) -> Aligned:
     return done
 
 
-def case_of(item: Item, aligned: Aligned, calibration: Calibration | None) -> Case:
+def case_of(item: Item, aligned: Aligned, calibration: Calibration | None) -> Seen:
     pair, planted = item
     translation, source = texts = key(planted)
-    case = Case.of(source, translation, pair)
+    case = Seen.of(source, translation, pair)
     if calibration is None or texts not in aligned:
         return case
     alignment, similarity = aligned[texts]
     return case.aligned(Alignment(*alignment), similarity, calibration)
+
+
+def find_reasons(seen: Seen, pair: Pair) -> list[Finding]:
+    case = Case.of(seen.source.text, seen.translation.text, pair)
+    vars(case)["seen"] = seen
+    return explained(find(case, FINDERS.keys() - quick_finders()))
 
 
 def tune(items: list[Item], aligned: Aligned) -> Calibration:
@@ -81,14 +88,14 @@ def tune(items: list[Item], aligned: Aligned) -> Calibration:
     return Calibration(*(round(float(value), 2) for value in fitted))
 
 
-def is_found(planted: Planted, reasons: list[Reason]) -> bool:
+def is_found(planted: Planted, reasons: list[Finding]) -> bool:
     """For a right translation, whether it gets any reason."""
     if planted.kind in ("untouched", "interface"):
         return bool(reasons)
     return planted.kind.split()[0] in {reason.name for reason in reasons}
 
 
-def overlap(planted: Planted, reasons: list[Reason]) -> float:
+def overlap(planted: Planted, reasons: list[Finding]) -> float:
     """The characters that were both planted and named as added, over those that were either."""
     named = [span for r in reasons if r.name == "addition" for span in r.translation_spans]
     if not (planted.span and named):
@@ -136,7 +143,7 @@ def main() -> None:
         calibration = (
             (fitted or calibration_for(options.embedder, pair)) if pair in covered else None
         )
-        reasons = find_reasons(case_of(item, aligned, calibration))
+        reasons = find_reasons(case_of(item, aligned, calibration), pair)
         found = is_found(planted, reasons)
         rows.append((str(pair), planted.kind, found, overlap(planted, reasons)))
         if planted.kind == options.show and found == (planted.kind in ("untouched", "interface")):

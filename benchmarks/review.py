@@ -13,8 +13,9 @@ from benchmarks import doubt as fitting
 from benchmarks import mlqe
 from s3e_core.measures import doubt
 from s3e_core.review import queue as review
+from s3e_core.review.doubt import embedder_of, signals
+from s3e_core.review.review import Review
 from s3e_core.review.shading import each_signals
-from s3e_core.store.doubt import embedder_of, signals
 from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 
@@ -23,13 +24,13 @@ MEASURES = ("doubt", "surprisal_mean", "surprisal_total", "source_distance")
 
 def segment_figures(run: Run, size: int) -> pd.DataFrame:
     """With several systems, each has its own queue and they are averaged."""
-    table, quality = review.checked(run).loc[: size - 1], quality_columns(run)["quality"].copy()
+    table, quality = Review(run).segments().loc[: size - 1], quality_columns(run)["quality"].copy()
     quality[size:] = np.nan
     systems = [run.extras[row].get("system", "") for row in table.index]
     rows = {}
     for measure, values in review.rankings(run).filter(MEASURES).items():
         curves = [
-            review.rank(run, measure, None, part).caught(quality)
+            review.rank(run, part, measure, None).caught(quality)
             for _, part in table.groupby(systems)
         ]
         rows[measure] = {"Spearman": values.corr(pd.Series(-quality), "spearman")} | {

@@ -10,7 +10,7 @@ from s3e_core.dashboard.url import in_url
 from s3e_core.dashboard.widgets import charts, choices, forms, jobs
 from s3e_core.measures.catalog import label
 from s3e_core.measures.segment import Distribution
-from s3e_core.store.columns import measure_table
+from s3e_core.review.columns import measure_table
 
 INTRODUCTION = "Which names is the model unsure of? Those need checking."
 COLUMNS = {

@@ -10,6 +10,7 @@ from s3e_core.dashboard.url import in_url
 from s3e_core.dashboard.widgets import choices
 from s3e_core.review import approval, audit, progress
 from s3e_core.review.queue import stand_in_note
+from s3e_core.review.review import Review
 
 INTRODUCTION = "What should a person read, and why? And how good is the rest?"
 VIEWS = {
@@ -21,7 +22,7 @@ VIEWS = {
 with page("review", INTRODUCTION):
     answers = desk.receive()
     run = choices.pick_run()
-    whole, _ = review_queue.ranking_of(run)
+    whole = Review(run).rank()
     options = in_url("view", "queue", VIEWS)
     view = st.segmented_control(
         "Step",
@@ -35,13 +36,13 @@ with page("review", INTRODUCTION):
     segments, lines = whole.table[:0], []
 
     if view == "queue":
-        ranking, queue, left_out = review_queue.choose_queue(run)
+        ranking, queue = review_queue.choose_queue(run)
         with st.container(horizontal=True):
             review_files.tables(run, queue, ranking.measure, "queue")
             review_files.own_file(run, queue)
             review_files.read_back(run)
         marked = queue.index.isin(list(run.annotations.marks)).sum()
-        said = [ranking.describe(queue), left_out, progress.describe_reasons(run, queue)]
+        said = [ranking.describe(queue), ranking.left_out, progress.describe_reasons(run, queue)]
         lines += [
             f"**To read.** {literal(' '.join(filter(None, said)))} Marked so far: {marked:,}."
         ]
@@ -49,18 +50,18 @@ with page("review", INTRODUCTION):
     elif view == "rest":
         drawing = st.container()
         if audit.audits(run):
-            sample = review_audit.sample(run, whole)
+            sample = audit.sample_of(run)
             with st.container(horizontal=True):
                 review_files.tables(run, sample, whole.measure, "audit")
                 review_files.read_back(run)
             segments = review_audit.without_copies(run, sample)
         with drawing:
-            review_audit.drawing(run, whole)
+            review_audit.drawing(run)
     else:
-        review_audit.approving(run, whole)
-        review_files.delivery(run, whole)
+        review_audit.approving(run)
+        review_files.delivery(run)
 
-    approved = approval.approved_rows(run, whole.table)
+    approved = approval.approved_rows(run)
     lines += [f"**The rest.** {literal(review_audit.summary(run, len(approved)))}"]
     answer.info("\n\n".join(lines))
     cards.show(run, segments, answers, approved, is_audit=view == "rest")

@@ -39,7 +39,7 @@ with page("try", INTRODUCTION):
         meanings.show_forks(found, picked)
         if (own := view.distribution.hypothesis) is not None:
             label = "Your translation" if translation else "The model's choice"
-            suspected = [("Suspected", text.plain(reason)) for reason in tried.reasons]
+            suspected = [("Suspected", text.plain(each.sentence)) for each in tried.findings]
             text.show_rows([(label, text.plain(view.distribution.texts[own])), *suspected])
     model, embedder = (tried.plan.models[role].id for role in ("model", "embedder"))
     used = f"{pair.names} by {model}, compared by {embedder}."

@@ -13,7 +13,7 @@ from s3e_core.dashboard.widgets import charts, choices, meanings
 from s3e_core.dashboard.widgets.scores import pick_target
 from s3e_core.meanings.corpus import segment_meanings
 from s3e_core.measures.catalog import label, scaled
-from s3e_core.store.columns import measure_table
+from s3e_core.review.columns import measure_table
 
 INTRODUCTION = (
     "Where does wording end and meaning begin? Raise α, and the meanings below split into "

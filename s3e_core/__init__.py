@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from s3e_core.api import (
         evaluate,
         explore,
+        judge,
         open_run,
         open_xmi,
         read_test_set,
@@ -23,6 +24,7 @@ __all__ = [
     "S3EError",
     "evaluate",
     "explore",
+    "judge",
     "open_run",
     "open_xmi",
     "read_test_set",

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-_FUNCTIONS = ("audit", "resume", "score", "xmi")
+_FUNCTIONS = ("audit", "judge", "resume", "score", "xmi")
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from s3e_core import limits
 from s3e_core.errors import InputError, Option
@@ -38,6 +39,39 @@ SIMILARITIES = {
         model_label="Entity tagger",
     ),
 }
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    """A score that a judge gives. Exports and commands use its name, and pages its label."""
+
+    name: str
+    label: str
+    meaning: str
+    higher_is_better: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class JudgeKind:
+    label: str
+    module: str  # see `judges.protocol`
+    columns: tuple[Column, ...]
+
+
+JUDGES: dict[str, JudgeKind] = {}
+
+
+class DrawSource(StrEnum):
+    LOCAL = "local"  # a translator that runs here
+    HOSTED = "hosted"  # one behind an endpoint
+    SUPPLIED = "supplied"  # the user's file brings them
+    NONE = "none"  # the file's translations are judged with no translator
+
+    @property
+    def has_translator(self) -> bool:
+        return self in (DrawSource.LOCAL, DrawSource.HOSTED)
+
+
 PRECISIONS = ("fast", "exact")
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 PAPER_EMBEDDER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
@@ -118,9 +152,13 @@ class Settings:
             if not holds:
                 raise InputError(Option(name), f" must {rule}.")
 
-    @property
-    def embedder_alone(self) -> bool:
-        return self.model == NO_MODEL and not self.endpoint
+    def draw_source(self, supplied: bool) -> DrawSource:
+        """`supplied` says whether the test set brings its own draws."""
+        if supplied:
+            return DrawSource.SUPPLIED
+        if self.endpoint:
+            return DrawSource.HOSTED
+        return DrawSource.NONE if self.model == NO_MODEL else DrawSource.LOCAL
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

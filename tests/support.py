@@ -82,7 +82,7 @@ def page(name, **query):
     app = AppTest.from_file(str(APP / "app.py"), default_timeout=120)
     app.query_params.update(query)
     app.switch_page(f"pages/{name}.py").run()
-    assert not app.exception
+    assert not app.exception, [(e.message, e.stack_trace[-3:]) for e in app.exception]
     return app
 
 

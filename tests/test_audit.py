@@ -7,11 +7,14 @@ from support import drawn_rows, job_rows
 
 import s3e_core
 from s3e_core.errors import InputError
+from s3e_core.findings import switches
+from s3e_core.findings.catalog import FINDERS, Finder
 from s3e_core.formats.export import export
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
-from s3e_core.review import approval, audit, bounds, checked, marks
-from s3e_core.review.queue import rank
+from s3e_core.records import Finding, Severity
+from s3e_core.review import approval, audit, bounds
+from s3e_core.review.review import Review
 from s3e_core.store.annotations import Mark
 
 FINE, WRONG = Mark("fine"), Mark("wrong")
@@ -39,7 +42,7 @@ def run(workspace, home):
 
 def audited(run, size=80, wrong=()):
     sample = audit.draw(run, size).sample
-    marks.save(run, {row: WRONG if row in wrong else FINE for row in sample})
+    Review(run).save({row: WRONG if row in wrong else FINE for row in sample})
     return sample
 
 
@@ -51,7 +54,7 @@ def test_the_sample_is_seeded_and_has_no_marked_or_skipped_segment(s3e, run, tmp
             return [row["id"] for row in csv.DictReader(lines)]
 
     assert s3e("audit", "run", "--json").refused("no audit yet")
-    marks.save(run, dict.fromkeys(range(50), WRONG))
+    Review(run).save(dict.fromkeys(range(50), WRONG))
     assert set(ids("--size", 999)) == {f"s{row}" for row in range(50, 200)}
     assert ids("--size", 20) == ids() == ids("--size", 30, "--seed", 0)[:20]
     assert ids("--size", 20, "--seed", 1) != ids("--size", 20, "--seed", 0)
@@ -62,24 +65,24 @@ def test_the_sample_is_seeded_and_has_no_marked_or_skipped_segment(s3e, run, tmp
 
 
 def test_marks_outside_the_sample_never_enter_the_estimate(s3e, run):
-    marks.save(run, dict.fromkeys(range(30), WRONG))
+    Review(run).save(dict.fromkeys(range(30), WRONG))
     sample = audited(run, 50)
-    marks.save(run, {sample[3]: WRONG, sample[9]: Mark("corrected", "gut")})
-    marks.save(run, dict.fromkeys(set(range(30, 90)) - set(sample), WRONG))
+    Review(run).save({sample[3]: WRONG, sample[9]: Mark("corrected", "gut")})
+    Review(run).save(dict.fromkeys(set(range(30, 90)) - set(sample), WRONG))
     outcome, (low, high) = s3e("audit", "run", "--json"), bounds.interval(2, 50)
     counts = {"population": 170, "sampled": 50, "marked": 50, "wrong": 2}
     assert outcome.json == counts | {"rate": 0.04, "low": low, "high": high}
     assert "as they were at the draw" in outcome.err
-    marks.mark(run, 0, None)
+    Review(run).mark(0, None)
     assert "1 unmarked segment(s) are not covered" in s3e("audit", "run").err
 
 
 def test_a_partly_marked_audit_says_so_and_assumes_nothing_of_what_was_passed_over(run):
     sample = audit.draw(run, 50).sample
     assert audit.estimate(run).rate is audit.estimate(run).high is None
-    marks.save(run, dict.fromkeys(sample[:10], FINE))
+    Review(run).save(dict.fromkeys(sample[:10], FINE))
     assert audit.estimate(run).high == bounds.interval(0, 10)[1]
-    marks.save(run, dict.fromkeys(sample[30:40], FINE))  # the easy ones, say
+    Review(run).save(dict.fromkeys(sample[30:40], FINE))  # the easy ones, say
     estimate = audit.estimate(run)
     assert (estimate.low, estimate.high) == (0, bounds.interval(20, 40)[1])
     assert "only partly marked: 20 of 50" in estimate.describe()
@@ -87,7 +90,7 @@ def test_a_partly_marked_audit_says_so_and_assumes_nothing_of_what_was_passed_ov
 
 def test_a_begun_audit_grows_but_hides_no_wrong_mark(s3e, run):
     sample = audited(run, 20)
-    marks.mark(run, sample[-1], "wrong")
+    Review(run).mark(sample[-1], "wrong")
     assert audit.draw(run, 40).sample[:20] == sample
     assert s3e("audit", "run", "--size", 19).refused("marked wrong")
     assert "(20, then 40)" in s3e("audit", "run").err
@@ -104,11 +107,11 @@ def test_an_audit_of_everything_is_exact(run):
 
 
 def test_approval_takes_the_least_doubtful_and_never_a_failed_check(s3e, run):
-    table = rank(run).table.sort_values("score", kind="stable")
+    table = Review(run).rank().table.sort_values("score", kind="stable")
     sample = audited(run, wrong=table.index[130:])
     before = dict(run.annotations.marks)
     approved = s3e("approve", "run", "--max-error", 0.15, "--json").json["approved"]
-    eligible = table[table["checks"] == ""].drop(sample, errors="ignore")["id"].tolist()
+    eligible = table[~table["checks"].astype(bool)].drop(sample, errors="ignore")["id"].tolist()
     assert 60 < len(approved) < len(eligible)
     assert set(approved) == set(eligible[: len(approved)])
     assert run.annotations.marks == before
@@ -134,19 +137,19 @@ def test_with_too_few_marks_it_says_how_many_more_could_settle_it(s3e, run):
 
 def test_neither_queue_marks_nor_unmarked_segments_count_in_favour(run):
     sample = audit.draw(run, 80).sample
-    marks.save(run, dict.fromkeys(set(range(150)) - set(sample), FINE))
-    marks.save(run, dict.fromkeys(sample[::2], FINE))
+    Review(run).save(dict.fromkeys(set(range(150)) - set(sample), FINE))
+    Review(run).save(dict.fromkeys(sample[::2], FINE))
     proposed = approval.propose(run, 0.15)
     assert proposed.rows == []
     assert "partly marked" in proposed.describe()
 
 
 def test_the_order_is_that_of_the_draw(run):
-    audited(run, wrong=rank(run).table.sort_values("score").index[130:])
+    audited(run, wrong=Review(run).rank().table.sort_values("score").index[130:])
     before = approval.propose(run, 0.15).rows
-    refitted = rank(run)
+    refitted = Review(run).rank()
     refitted.table["score"] *= -1
-    audit.draw(run, 80, ranking=refitted)
+    audit.draw(run, 80)
     assert approval.propose(run, 0.15).rows == before != []
 
 
@@ -154,14 +157,14 @@ def test_an_approval_lapses_with_its_evidence(run):
     audited(run)
     approved = approval.approve(run, 0.1)
     for verdict in (None, "wrong"):
-        marks.mark(run, approved.fine[0], verdict)
+        Review(run).mark(approved.fine[0], verdict)
         assert not approval.approved_rows(run)
         assert "lapsed" in approval.describe_stored(run)
-    marks.mark(run, approved.fine[0], "fine")
+    Review(run).mark(approved.fine[0], "fine")
     tolerated = len(approved.rows) // 10
-    marks.save(run, dict.fromkeys(approved.rows[:tolerated], WRONG))
+    Review(run).save(dict.fromkeys(approved.rows[:tolerated], WRONG))
     assert approval.approved_rows(run) == set(approved.rows[tolerated:])
-    marks.mark(run, approved.rows[-1], "wrong")
+    Review(run).mark(approved.rows[-1], "wrong")
     assert not approval.approved_rows(run)
 
 
@@ -169,25 +172,26 @@ def test_an_approval_lapses_if_a_later_sample_speaks_against_it(run):
     audited(run)
     approved = approval.approve(run, 0.1).rows
     later = [row for row in audit.draw(run, 20, seed=1).sample if row in approved]
-    marks.save(run, dict.fromkeys(later[:3], WRONG))
+    Review(run).save(dict.fromkeys(later[:3], WRONG))
     assert approval.lapse(run) is None
-    marks.save(run, dict.fromkeys(later[:8], WRONG))
+    Review(run).save(dict.fromkeys(later[:8], WRONG))
     assert "a later sample" in approval.lapse(run)
 
 
 def test_a_check_that_is_switched_on_again_takes_its_segments_out(run):
-    checked.switch(run, off=["placeholders_differ"])
+    switches.switch(run, off=["placeholders_differ"])
     audited(run)
     rows = set(approval.approve(run, 0.1).rows)
-    checked.switch(run, on=["placeholders_differ"])
+    switches.switch(run, on=["placeholders_differ"])
     assert approval.approved_rows(run) == rows - set(range(0, 200, 20)) != rows
 
 
 def test_an_approval_says_how_many_of_its_segments_are_suspected(run, monkeypatch):
     sample = audited(run)
     rows = approval.propose(run, 0.1).rows
-    reasons = [("negation",) * (row in (*rows[:3], *sample)) for row in range(len(run))]
-    monkeypatch.setattr(approval, "reason_names", lambda _: reasons)
+    run.switch_checks(off=[name for name, f in FINDERS.items() if f.severity == "reason"])
+    toy = Finder("Toy", Severity.REASON, lambda c: [Finding("")] * (c.row in (*rows[:3], *sample)))
+    monkeypatch.setitem(FINDERS, "toy", toy)
     approval.approve(run, 0.1)
     assert "suspected in 3 of the unread" in approval.describe_stored(run)
 
@@ -200,11 +204,10 @@ def test_an_unfinished_run_has_no_audit(scored):
 
 
 def test_the_advice_never_asks_for_all_that_is_unread(run):
-    marks.save(run, dict.fromkeys(range(78), FINE))
+    Review(run).save(dict.fromkeys(range(78), FINE))
     sample = audit.draw(run, 40).sample
     audited(run, 40, wrong=[row for row in audit.current(run).candidates if row in sample][5:6])
-    table = checked.checked(run)
-    proposals = [approval.propose(run, share / 200, table) for share in range(6, 50)]
+    proposals = [approval.propose(run, share / 200) for share in range(6, 50)]
     advised = [proposal for proposal in proposals if proposal.more_marks]
     assert advised
     assert all(proposal.more_marks < proposal.unread for proposal in advised)

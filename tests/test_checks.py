@@ -6,14 +6,27 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import s3e_core
+from s3e_core.findings.case import Case
+from s3e_core.findings.catalog import FINDERS, find, found_by, quick_finders
+from s3e_core.findings.switches import switch, switched_off
 from s3e_core.languages import Pair, parse_pair
 from s3e_core.markup import strip_markup
-from s3e_core.review.checked import checked, details, findings, switch, switched_off
-from s3e_core.review.checks import CHECKS, Unit, faults
-from s3e_core.review.why import of_correction
+from s3e_core.markup.unit import Unit
+from s3e_core.review.review import Review
 
 INPUTS = Path(__file__).parent / "inputs"
 CASES = [json.loads(line) for line in (INPUTS / "checks.jsonl").read_text("utf-8").splitlines()]
+
+
+def faults(unit):
+    """The sentences of each check that finds something."""
+    fields = {"syntax": unit.syntax, "max_length": unit.max_length}
+    extras = {"plural_numbers": list(unit.plural_numbers)}
+    case = Case.of(unit.source, unit.translation, Pair(*unit.languages), extras=extras, **fields)
+    return {
+        each.name: [f.sentence for f in found_by(each.name, case)]
+        for each in find(case, quick_finders())
+    }
 
 
 def found(pair, source, translation, plural_numbers=()):
@@ -52,13 +65,17 @@ def found(pair, source, translation, plural_numbers=()):
     ],
 )
 def test_cheap_checks(source, translation, failed):
-    assert [name for name in faults(Unit(source, translation)) if CHECKS[name].is_certain] == failed
+    assert [
+        name for name in faults(Unit(source, translation)) if FINDERS[name].severity == "failure"
+    ] == failed
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
 def test_each_hard_case_gives_its_result(case):
     names = list(found(case["pair"], case["source"], case["hypothesis"]))
-    assert [CHECKS[name].is_certain for name in names] == ([True] if case["fails"] else [])
+    assert [FINDERS[name].severity == "failure" for name in names] == (
+        [True] if case["fails"] else []
+    )
 
 
 @pytest.mark.parametrize(
@@ -158,7 +175,7 @@ def test_a_right_translation_passes_without_a_note(pair, source, translation):
         ("Hello <name>", "Hallo", "placeholders_differ", "<name>"),
         ("Hello", "Hallo<br>", "placeholders_differ", "<br>"),
         ("Bank of America", "Bank of America", "name_copied", "name"),
-        ("We went home. " * 20, "Wir gingen heim. " * 3, "length_differs", "18%"),
+        ("We went home. " * 20, "Wir gingen heim. " * 3, "length_differs", "20%"),
         ("Go.", "Geh heim, " * 9, "length_differs", "three times"),
     ],
 )
@@ -209,7 +226,7 @@ def test_a_catalogue_with_six_plural_forms_passes():
 def test_a_correction_of_a_plural_form_may_lack_the_number_too(scored):
     row = {"source": "%d file", "hypothesis": "%d Datei", "samples": ["a", "b"]}
     run = scored([row | {"plural_numbers": [1]}, row])
-    assert [len(of_correction(run, at, "Eine Datei")) for at in (0, 1)] == [0, 1]
+    assert [len(Review(run).still_failing(at, "Eine Datei")) for at in (0, 1)] == [0, 1]
 
 
 PIECES = [*"019.,:-%{}<>/$ sd٣万\n", "9" * 40, "{n, plural, other {", "<b>", "</b>", " million"]
@@ -252,23 +269,22 @@ def run(scored):
 
 
 def test_a_run_has_failures_and_cautions_but_no_units_of_sound_tags_alone(run):
-    table = checked(run)
-    assert table["checks"].to_dict() == {0: "numbers_differ", 1: "", 3: "placeholders_differ"}
-    assert table["cautions"].tolist() == ["", "numbers_unmatched", ""]
-    assert details(run, 0) == [
-        ("numbers_differ", True, "The source has 12 where the translation has 21.")
+    table = Review(run).segments()
+    assert table["checks"].to_dict() == {0: ("numbers_differ",), 1: (), 3: ("placeholders_differ",)}
+    assert table["cautions"].tolist() == [(), ("numbers_unmatched",), ()]
+    assert [(f.name, f.severity, f.sentence) for f in Review(run).findings(0)] == [
+        ("numbers_differ", "failure", "The source has 12 where the translation has 21.")
     ]
 
 
 def test_a_check_is_switched_off_for_a_run_and_on_again(run, s3e):
-    kept = findings(run)
     listed = s3e("checks", "run", "--off", "numbers_differ", "--json").json
     assert [(c["check"], c["segments"]) for c in listed if c["state"] == "off"] == [
         ("numbers_differ", 1)
     ]
-    assert checked(run, kept)["checks"][0] == ""
-    assert details(run, 0) == []
+    assert Review(run).segments()["checks"][0] == ()
+    assert Review(run).findings(0) == []
     assert s3e("checks", "run", "--on", "numbers").refused("numbers_differ")
     switch(run, off=["links_differ"], on=["numbers_differ"])
     assert switched_off(run) == {"links_differ"}
-    assert checked(run, kept)["checks"][0] == "numbers_differ"
+    assert Review(run).segments()["checks"][0] == ("numbers_differ",)

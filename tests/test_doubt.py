@@ -6,11 +6,13 @@ from support import drawn_rows
 from test_alignment import aged
 
 import s3e_core
+from s3e_core.findings import switches
+from s3e_core.findings.catalog import FINDERS, Finder
 from s3e_core.measures import doubt
 from s3e_core.measures.segment import Evidence
-from s3e_core.records import Alignment, Compared, Decoded, Draws, Output
-from s3e_core.review import checked, queue
-from s3e_core.review.reasons.catalog import Reason
+from s3e_core.records import Alignment, Compared, Decoded, Draws, Finding, Output
+from s3e_core.review import queue
+from s3e_core.review.review import Review
 from s3e_core.review.shading import shade_row
 from s3e_core.review.word_signals import word_signals
 from s3e_core.settings import DEFAULT_EMBEDDER
@@ -136,42 +138,48 @@ def alike(sources, hypothesis="ja gut"):
     return [{"source": s, "hypothesis": hypothesis, "samples": ["ja gut"] * 2} for s in sources]
 
 
-def test_equal_doubt_comes_first_where_it_costs_fewer_words_within_bounds(scored, monkeypatch):
-    monkeypatch.setattr("s3e_core.pipeline.scorer.judge", lambda _, rows, *__: [[]] * len(rows))
+def test_equal_doubt_comes_first_where_it_costs_fewer_words_within_bounds(scored):
     sources = [" ".join("x" * n) for n in (45, 41, 20, 10, 8, 1)]
     run = scored([*alike(sources), *alike(["<br/>"], "<br/>")])
-    checked.switch(run, off=list(checked.CHECKS))
-    ranking = queue.rank(run)
+    switches.switch(run, off=list(FINDERS))
+    ranking = Review(run).rank()
     assert ranking.table["score"].nunique() == 1
     assert (ranking.table.index.tolist(), ranking.skipped) == ([4, 5, 3, 2, 0, 1], 1)
-    assert queue.rank(run, "sss_chrf").table.index.tolist() == list(range(6))
+    assert Review(run).rank("sss_chrf").table.index.tolist() == list(range(6))
+
+
+def only_find(monkeypatch, found):
+    """`found` gives the one finding of some sources."""
+    for name, finder in FINDERS.items():
+
+        def find(case, name=name):
+            return [Finding("")] * (found.get(case.segment.source) == name)
+
+        monkeypatch.setitem(FINDERS, name, Finder(finder.label, finder.severity, find))
 
 
 def test_a_reason_lifts_even_a_paragraph_and_a_hint_lifts_less(scored, monkeypatch):
-    found = {"so good": [Reason("rival_meanings", "")], "word " * 300: [Reason("omission", "")]}
-    monkeypatch.setattr(
-        "s3e_core.pipeline.scorer.judge",
-        lambda _, segments, *__: [found.get(segment.source, []) for segment in segments.values()],
-    )
-    run = scored(alike(["all good", "very good", *found]))
-    table = checked.checked(run).assign(checks="", cautions=["", "numbers_unmatched", "", ""])
-    ranked = queue.rank(run, table=table).table
+    found = {
+        "very good": "numbers_unmatched",
+        "so good": "rival_meanings",
+        "word " * 300: "omission",
+    }
+    only_find(monkeypatch, found)
+    run = scored(alike(["all good", *found]))
+    ranked = Review(run).rank().table
     assert ranked.index.tolist() == [3, 1, 2, 0]
     plain, floor = by_hand(disagreement=0), doubt.published()["floors"]["reason"]
     assert run.table()["doubt"].tolist() == pytest.approx([plain, plain, plain, floor])
 
 
 def test_with_the_embedder_alone_a_freely_put_label_comes_after_a_reason(scored, tiny, monkeypatch):
-    found = {"do not press the red key": [Reason("negation", "")]}
-    monkeypatch.setattr(
-        "s3e_core.pipeline.scorer.judge",
-        lambda _, segments, *__: [found.get(segment.source, []) for segment in segments.values()],
-    )
+    found = {"do not press the red key": "negation"}
+    only_find(monkeypatch, found)
     sources = ["sign out", *found, "the dog sleeps there"]
     rows = [{"source": source, "hypothesis": "ja gut"} for source in sources]
     run = scored(rows, model="none", embedder=tiny("embedder"))
-    monkeypatch.setattr("s3e_core.store.doubt.log_odds", lambda _: np.array([3.0, -3, 2]))
-    assert queue.rank(run).table.index.tolist() == [2, 1, 0]
+    monkeypatch.setattr("s3e_core.review.doubt.log_odds", lambda _: np.array([3.0, -3, 2]))
+    assert Review(run).rank().table.index.tolist() == [2, 1, 0]
 
 
 def test_length_past_a_long_sentence_adds_no_doubt():
@@ -182,6 +190,6 @@ def test_length_past_a_long_sentence_adds_no_doubt():
 
 @pytest.mark.slow
 def test_a_saved_blend_overrides_doubt(s3e, scored):
-    assert queue.rank(scored(drawn_rows(30))).measure == "doubt"
+    assert Review(scored(drawn_rows(30))).rank().measure == "doubt"
     assert s3e("evaluate", "run", "--save").status == 0
-    assert queue.rank(s3e_core.open_run("run")).measure == "blend"
+    assert Review(s3e_core.open_run("run")).rank().measure == "blend"

@@ -7,7 +7,7 @@ from support import drawn_rows, page
 
 from s3e_core.dashboard.text import literal
 from s3e_core.pipeline.jobs import Job, Status
-from s3e_core.review.marks import mark
+from s3e_core.review.review import Review
 from s3e_core.store import files
 from s3e_core.store.workspace import Workspace
 
@@ -31,8 +31,8 @@ def left_by_a_worker(name, **status):
 
 def test_a_runs_card_says_what_was_found_and_what_to_do_next(scored):
     run = scored(drawn_rows(3))
-    mark(run, 0, "wrong")
-    mark(run, 1, "fine")
+    Review(run).mark(0, "wrong")
+    Review(run).mark(1, "fine")
     app = page("home")
     assert "2 reviewed, 1 of them wrong" in said(app)
     assert "Next: review the most doubtful segments" in [

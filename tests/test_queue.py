@@ -2,8 +2,7 @@ from support import drawn_rows
 
 import s3e_core
 from s3e_core import words
-from s3e_core.review import marks
-from s3e_core.review import queue as review
+from s3e_core.review.review import Review
 from s3e_core.store.quality import quality_columns
 
 
@@ -33,20 +32,20 @@ def test_the_queue_puts_failed_checks_first_and_charges_repeats_once(scored):
             row("", "", -1, 4),
         ]
     )
-    ranking = review.rank(run, "surprisal_total")
+    ranking = Review(run).rank("surprisal_total")
     assert ranking.table.index.tolist() == [2, 1, 3, 0]
     assert (ranking.words, ranking.skipped) == (7, 1)
     assert ranking.queue(words=5).index.tolist() == [2, 1, 3]
     assert ranking.queue(share=0.5).index.tolist() == [2]
     assert ranking.caught(quality_columns(run)["quality"])["error"].tolist() == [0.2, 0.6, 1, 1]
-    marks.mark(run, 1, "wrong")
+    Review(run).mark(1, "wrong")
     assert set(s3e_core.open_run("run").annotations.marks) == {1, 3}
 
 
 def test_a_translation_with_no_probability_is_still_ranked(scored):
     rows = drawn_rows(4)
     rows[3] |= {"hypothesis": "ganz falsch 0 3", "hypothesis_logprob": None}
-    table = review.rank(scored([row | {"source": "a"} for row in rows])).table
+    table = Review(scored([row | {"source": "a"} for row in rows])).rank().table
     assert table["score"].idxmax() == 3
 
 
@@ -59,4 +58,4 @@ def test_a_translation_too_long_to_score_comes_first(scored, tiny):
     rows = [{"source": "a b", "hypothesis": text} for text in ("c", "d e " * 400, "f g")]
     run = scored(rows, model=tiny("t5"), samples=4, max_length=6)
     assert "hypothesis_too_long" in run.flags[1]
-    assert review.rank(run, "sequence_entropy").table.index[0] == 1
+    assert Review(run).rank("sequence_entropy").table.index[0] == 1

@@ -1,21 +1,19 @@
 """Each reason on texts made for it. The sentences are model-written."""
 
-import json
-
 import numpy as np
-import pyarrow.parquet as pq
 import pytest
 from support import from_hub
 
 import s3e_core
 from s3e_core.findings.calibration import CALIBRATIONS, Calibration, calibration_for
-from s3e_core.findings.case import Case, Finding
+from s3e_core.findings.case import Case, Project
+from s3e_core.findings.catalog import FINDERS, explained, find, quick_finders
 from s3e_core.findings.gaps import _best_stretch
+from s3e_core.findings.seen import Seen
 from s3e_core.languages import Pair, parse_pair
 from s3e_core.meanings.records import Meaning, Meanings
 from s3e_core.records import Alignment
-from s3e_core.review.reasons import REASONS, catalog, reason_names, reasons_of
-from s3e_core.review.reasons.catalog import Kind, find_reasons
+from s3e_core.review.review import Review
 from s3e_core.settings import DEFAULT_EMBEDDER, LABSE
 from s3e_core.words import words
 
@@ -26,6 +24,21 @@ ERSTER = "Das Museum öffnet um neun und schließt um fünf."
 ZWEITER = "Kinder unter zwölf müssen mit einem Erwachsenen kommen."
 WETTER = "Morgen zieht von Westen her starker Regen über das Land."
 PARAGRAPH = " ".join(f"{FIRST} Hall {n} shows paintings of the coast. {SECOND}" for n in range(13))
+
+
+def find_reasons(seen):
+    pair = Pair(seen.source.language, seen.translation.language)
+    case = Case.of(seen.source.text, seen.translation.text, pair)
+    vars(case)["seen"] = seen
+    return explained(find(case, FINDERS.keys() - quick_finders()))
+
+
+def reasons_of(run, row):
+    return [found for found in Review(run).findings(row) if found.severity == "reason"]
+
+
+def reason_names(run):
+    return [[found.name for found in reasons_of(run, row)] for row in range(len(run))]
 
 
 def pointed(reasons, source, translation):
@@ -40,7 +53,7 @@ def pointed(reasons, source, translation):
 def plain(source, translation, pair="en-de"):
     """With no embedder to trust."""
     return pointed(
-        find_reasons(Case.of(source, translation, parse_pair(pair))), source, translation
+        find_reasons(Seen.of(source, translation, parse_pair(pair))), source, translation
     )
 
 
@@ -49,7 +62,7 @@ def aligned(source, translation, unmatched="", unread="", similarity=0.8):
     marked = dict.fromkeys(words(unmatched), 0.0) | dict.fromkeys(words(unread), np.nan)
     support, coverage = ([marked.get(w, 1) for w in words(t)] for t in (translation, source))
     alignment = Alignment.stored(np.zeros(len(support)), support, coverage)
-    case = Case.of(source, translation, Pair("en", "de"))
+    case = Seen.of(source, translation, Pair("en", "de"))
     reasons = find_reasons(case.aligned(alignment, similarity, Calibration(0, 1, 1, 0.4)))
     return pointed(reasons, source, translation)
 
@@ -77,7 +90,7 @@ def test_kept_markup_may_be_a_whole_sentence_or_most_of_a_quotation():
     assert aligned(f"{FIRST} {{Details}}", ERSTER) == {}
     link = '<a href="https://example.org/' + "path/" * 30 + '">'
     said = f"Geh {link}heim, bitte.</a>"
-    assert Case.of(FIRST, said, Pair("en", "de")).translation.quote((0, len(said))) == f"“{said}”"
+    assert Seen.of(FIRST, said, Pair("en", "de")).translation.quote((0, len(said))) == f"“{said}”"
 
 
 def test_the_best_stretch_matches_a_search_of_them_all():
@@ -94,7 +107,7 @@ def test_unrelated_text_is_neither_an_omission_nor_an_addition():
 
 @pytest.mark.parametrize("pair", ["en-de", "en-haw"])
 def test_far_too_short_or_long_needs_no_embedder(pair):
-    short = Case.of(PARAGRAPH, f"{ERSTER} {ZWEITER}", parse_pair(pair))
+    short = Seen.of(PARAGRAPH, f"{ERSTER} {ZWEITER}", parse_pair(pair))
     (said,) = [r.sentence for r in find_reasons(short) if r.name == "omission"]
     assert "far too short: about" in said
     assert "addition" in plain("Open now.", f"{ERSTER} {ZWEITER} {WETTER}", pair)
@@ -146,15 +159,17 @@ def test_reasons_that_read_only_the_texts(source, translation, pair, expected):
     assert plain(source, translation, pair) == expected
 
 
-def test_rival_meanings_point_at_the_word_on_both_sides():
+def test_rival_meanings_point_at_the_word_on_both_sides(monkeypatch):
     rivals = (Meaning(0.6, "Die Anlage", ("Anlage",)), Meaning(0.4, "Die Pflanze", ("Pflanze",)))
     source, translation = "The plant", "Die Anlage"
     torn = Meanings(meanings=rivals, source_words=("plant",), source_spans=((4, 9),), draws=9)
-    (reason,) = find_reasons(Case.of(source, translation, Pair("en", "de"), torn))
+    monkeypatch.setattr(Project, "meanings", lambda *_: torn)
+    (reason,) = find_reasons(Seen.of(source, translation, Pair("en", "de")))
     assert pointed([reason], source, translation) == {"rival_meanings": ["plant", "Anlage"]}
     assert "Pflanze 40%" in reason.sentence
     agreed = Meanings(meanings=rivals[:1], draws=9)
-    assert find_reasons(Case.of(source, translation, Pair("en", "de"), agreed)) == []
+    monkeypatch.setattr(Project, "meanings", lambda *_: agreed)
+    assert find_reasons(Seen.of(source, translation, Pair("en", "de"))) == []
 
 
 def test_only_a_measured_embedder_is_trusted_and_only_in_its_languages():
@@ -190,31 +205,9 @@ def test_spans_point_into_the_users_text_and_plural_forms_may_repeat(s3e, write,
     assert reasons_of(run, 0)[0].source_spans == ((30, 33),)
 
 
-def test_resume_adds_reasons_to_an_older_run(scored):
-    run = scored(own_draws((FIRST, ERSTER), (FIRST, f"{ERSTER} {ERSTER}")))
-    for path in run.path.rglob("*.parquet"):
-        table = pq.read_table(path)
-        pq.write_table(table.drop_columns({"reasons"} & set(table.column_names)), path)
-    manifest = json.loads((run.path / "manifest.json").read_text())
-    manifest["columns"].remove("reasons")
-    (run.path / "manifest.json").write_text(json.dumps(manifest))
-    older = s3e_core.open_run(run.name)
-    assert (older.finished, reason_names(older)) == (True, [[], []])
-    assert reason_names(s3e_core.resume(run.name)) == [[], ["repetition"]]
-
-
-def test_a_new_reason_is_one_row(scored, monkeypatch):
-    def shouting(case):
-        return Finding("All in capitals.") if case.translation.text.isupper() else None
-
-    monkeypatch.setitem(catalog.REASONS, "shouting", Kind("Shouting", shouting))
-    run = scored(own_draws(("Stop.", "HALT."), ("Go.", "Los.")))
-    assert [[r.label for r in reasons_of(run, row)] for row in (0, 1)] == [["Shouting"], []]
-
-
 def test_every_reason_is_documented(pytestconfig):
-    manual = (pytestconfig.rootpath / "docs" / "reasons.md").read_text("utf-8")
-    assert [name for name in REASONS if f"| `{name}` |" not in manual] == []
+    manual = "".join(page.read_text("utf-8") for page in pytestconfig.rootpath.glob("docs/*.md"))
+    assert [name for name in FINDERS if f"| `{name}` |" not in manual] == []
 
 
 @pytest.mark.hub

@@ -8,7 +8,8 @@ import pytest
 from lxml import html
 from support import job_rows
 
-from s3e_core.review import approval, audit, marks
+from s3e_core.review import approval, audit
+from s3e_core.review.review import Review
 from s3e_core.store.annotations import Mark
 
 FINE, WRONG = Mark("fine"), Mark("wrong")
@@ -101,7 +102,7 @@ def test_rows_that_disagree_or_could_be_either_segment_change_nothing(run, queue
 
 def test_a_stored_mark_gives_way_only_when_told(run, queue, back):
     stored = {0: Mark("corrected", "meins"), 2: FINE, 3: Mark("corrected", "bleibt")}
-    marks.save(run, stored)
+    Review(run).save(stored)
     queue[0]["correction"] = "deins"
     queue[2]["verdict"] = queue[3]["verdict"] = "wrong"
     outcome = back(queue)
@@ -121,8 +122,8 @@ def test_the_report_tells_the_review_and_loads_nothing(s3e, scored, tmp_path):
     rows[0] |= {"id": "<i>", "source": markup}
     run = scored(rows)
     assert "There is no audit" in report().text_content()
-    marks.save(run, {0: Mark("corrected", f"{markup} neu")})
-    marks.save(run, dict.fromkeys(audit.draw(run, 20).sample, FINE))
+    Review(run).save({0: Mark("corrected", f"{markup} neu")})
+    Review(run).save(dict.fromkeys(audit.draw(run, 20).sample, FINE))
     approval.approve(run, 0.25)
     page = report()
     assert page.xpath("//script | //img | //link | //i | //*[@src or @href]") == []

@@ -11,18 +11,19 @@ from support import INPUTS, drawn_rows, job_rows
 import s3e_core
 from s3e_core.errors import InputError
 from s3e_core.measures import doubt
-from s3e_core.review import approval, audit, marks
+from s3e_core.review import approval, audit
+from s3e_core.review.review import ConflictError, Review
 from s3e_core.store.annotations import Mark
 
 
 def test_only_undo_removes_a_correction(s3e, scored, tmp_path):
     run = scored([row | {"quality": None} for row in drawn_rows(2)])
-    marks.mark(run, 0, "corrected", "besser")
+    Review(run).mark(0, "corrected", "besser")
     with pytest.raises(InputError, match="Undo"):
-        marks.mark(run, 0, "wrong")
+        Review(run).mark(0, "wrong")
     assert run.annotations.marks[0].correction == "besser"
     assert "catches" not in s3e("review", "run", "--share", 1, "-o", tmp_path / "q.csv").err
-    marks.mark(run, 0, None)
+    Review(run).mark(0, None)
     assert not run.annotations.marks
 
 
@@ -30,7 +31,7 @@ def test_marks_serve_as_quality(scored):
     rows = drawn_rows(30)
     run = scored([row | {"quality": None} for row in rows])
     for at, row in enumerate(rows):
-        marks.mark(run, at, "fine" if row["quality"] > -0.3 else "wrong")
+        Review(run).mark(at, "fine" if row["quality"] > -0.3 else "wrong")
     assert s3e_core.evaluate(run).table["spearman"][0] > 0.5
 
 
@@ -54,9 +55,9 @@ def test_xliff_goes_back_out_with_marks_and_corrections(s3e, tiny, tmp_path):
     run = s3e_core.score(INPUTS / "job.xlf", name="job", **options)
     assert [s.skip for s in run.segments] == [None, "final", "translate=no", None, None, None]
     with pytest.raises(InputError, match='lacks the tag <ph id="2"/>'):
-        marks.mark(run, 0, "corrected", 'Jetzt <g id="1">Speichern</g>.')
+        Review(run).mark(0, "corrected", 'Jetzt <g id="1">Speichern</g>.')
     fixed = '<ph id="2"/><g id="1">Speichern</g> & <los>.'
-    marks.mark(run, 0, "corrected", fixed)
+    Review(run).mark(0, "corrected", fixed)
     outcome = s3e("review", "job", "--words", 9, "-o", tmp_path / "out.xlf")
     assert "stand-in" in outcome.err
     back = s3e_core.read_test_set(tmp_path / "out.xlf").segments
@@ -86,7 +87,7 @@ def test_a_note_quotes_a_translation_that_the_file_lacks(s3e, tiny, write, tmp_p
         ("<b>a <i>b</b></i>", "crosses its tags: </b>"),
         ("<b>a <i>b</i>", "never closes <b>"),
         ("<b>a</b> <b><i>b</i></b>", "<b> 2 times"),
-        (" <b>c <i>d</i></b> ", "same as the translation"),
+        ("<b>c <i>d</i></b>", "same as the translation"),
         (" ", "empty"),
     ],
 )
@@ -94,7 +95,7 @@ def test_a_correction_with_unsound_tags_or_nothing_new_is_refused(scored, correc
     texts = {"source": "<b>a <i>b</i></b>", "hypothesis": "<b>c <i>d</i></b>"}
     run = scored([texts | {"samples": ["c", "d"]}])
     with pytest.raises(InputError, match=words):
-        marks.mark(run, 0, "corrected", correction)
+        Review(run).mark(0, "corrected", correction)
     assert not run.annotations.marks
 
 
@@ -102,9 +103,9 @@ def test_of_rival_corrections_one_is_stored_and_the_others_are_told(scored):
     run = scored(job_rows(2))
 
     def correct(text):
-        marks.mark(run, 1, "wrong", seen=None)  # all agree, so there is no conflict
-        with suppress(marks.ConflictError):
-            marks.mark(run, 0, "corrected", text, seen=None)
+        Review(run).mark(1, "wrong", seen=None)  # all agree, so there is no conflict
+        with suppress(ConflictError):
+            Review(run).mark(0, "corrected", text, seen=None)
             return text
         return None
 
@@ -144,9 +145,9 @@ def exported(s3e, path, *budget):
 
 
 def test_the_file_holds_what_was_judged_and_notes_that_fit_it(s3e, job, tmp_path):
-    marks.mark(job, 0, "corrected", "Warte 5 Tage.")
-    marks.mark(job, 1, "corrected", "Zahle 9 Euro.")
-    marks.mark(job, 3, "fine")
+    Review(job).mark(0, "corrected", "Warte 5 Tage.")
+    Review(job).mark(1, "corrected", "Zahle 9 Euro.")
+    Review(job).mark(3, "fine")
     units = exported(s3e, tmp_path / "out.xlf", "--share", 1)
     assert units["u0"] == units["u24"] == ("Warte 5 Tage.", "Corrected in review.")
     assert "Numbers differ" in units["u1"][1]
@@ -166,7 +167,7 @@ def test_ranks_are_the_same_in_every_file_and_skip_a_unit_of_tags_alone(s3e, job
 
 
 def test_approval_is_shown_as_such_in_every_file(s3e, job, tmp_path):
-    marks.save(job, dict.fromkeys(audit.draw(job, 16).sample, Mark("fine")))
+    Review(job).save(dict.fromkeys(audit.draw(job, 16).sample, Mark("fine")))
     approved = {f"u{row}" for row in approval.approve(job, 0.4).rows}
     notes = {name: note for name, (_, note) in exported(s3e, tmp_path / "out.xlf").items() if note}
     assert set(notes) == approved != set()

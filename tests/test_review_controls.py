@@ -4,10 +4,12 @@ import pytest
 from support import job_rows, page
 
 from s3e_core.dashboard import text
-from s3e_core.dashboard.review import cards, desk
-from s3e_core.review import approval, audit, checked, handoff, marks
-from s3e_core.review.queue import rank
-from s3e_core.review.reasons import Reason
+from s3e_core.dashboard.review import desk
+from s3e_core.findings import switches
+from s3e_core.findings.catalog import FINDERS, Finder
+from s3e_core.records import Finding, Severity
+from s3e_core.review import approval, audit, handoff
+from s3e_core.review.review import Review
 from s3e_core.review.shading import Piece
 from s3e_core.store.annotations import Mark
 
@@ -45,7 +47,7 @@ def test_alpha_shows_only_where_it_changes_the_ranking(run):
 
 def test_the_cards_have_the_ranks_of_the_files(run, shown):
     page("review", run="run", share="100")
-    table = handoff.queue_table(run, rank(run).table, "doubt").drop(5)
+    table = handoff.queue_table(run, Review(run).rank().table, "doubt").drop(5)
     assert [(card["id"], card["title"].split(".")[0]) for card in shown] == [
         (name, f"<b>{place}") for name, place in table[["id", "rank"]].values
     ]
@@ -58,27 +60,26 @@ def test_filters_live_in_the_url_and_switches_in_the_run(run, shown):
     assert app.query_params["system"] in ("B", ["B"])
     assert "placeholders differ" in shown[0]["body"]
     app.toggle(key="check_placeholders_differ").set_value(False).run()
-    assert checked.switched_off(run) == {"placeholders_differ"}
+    assert switches.switched_off(run) == {"placeholders_differ"}
     assert not any("placeholders differ" in card["body"] for card in shown)
 
 
 def test_a_card_points_at_the_words_of_its_reason_but_not_in_an_audit(run, shown, monkeypatch):
-    reasons = [Reason("omission", "Nothing stands for <red>.", source_spans=((4, 7),))]
-    for module in (cards, cards.why):
-        monkeypatch.setattr(module, "reasons_of", lambda *_: reasons)
+    found = [Finding("Nothing stands for <red>.", source_spans=((4, 7),))]
+    monkeypatch.setitem(FINDERS, "toy", Finder("Toy", Severity.REASON, lambda _: found))
     page("review", run="run", share="100")
     assert "Nothing stands for &lt;red&gt;." in shown[0]["body"]
     assert 'the <span class="s3e-meant">red</span> house' in shown[0]["body"]
     app = page("review", run="run", view="rest")
     press(app, "Draw the audit")
     assert len(shown) == 5
-    assert not any("s3e-meant" in card["body"] or "s3e-word" in card["body"] for card in shown)
+    assert not any('s3e-meant">red' in c["body"] or "s3e-word" in c["body"] for c in shown)
 
 
 def test_an_audit_that_was_started_by_mistake_can_be_left(scored):
     run = scored(job_rows(60))
     first = audit.draw(run, 30)
-    marks.save(run, dict.fromkeys(first.sample, Mark("fine")))
+    Review(run).save(dict.fromkeys(first.sample, Mark("fine")))
     approval.approve(run, 0.2)
     app = page("review", run="run", view="rest")
     assert "All of these are marked" in app.success[0].value

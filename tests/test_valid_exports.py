@@ -15,7 +15,7 @@ from support import INPUTS, back, unavailable
 import s3e_core
 from s3e_core.formats.writing import Edit
 from s3e_core.records import Sample
-from s3e_core.review.marks import mark
+from s3e_core.review.review import Review
 
 # OASIS's schemas, as Debian's php-symfony-translation holds them.
 SCHEMAS = Path(
@@ -119,7 +119,7 @@ def test_a_stored_run_gives_its_own_table_back(s3e, write, tmp_path):
     table = "English;a;b\r\nGrün.;Alt.;Älter.\r\n"
     file = write("a.csv", table.encode("cp1252"))
     corpus = s3e_core.read_test_set(file, systems=["a", "b"], pair="en-de", encoding="cp1252")
-    mark(scored_with_made_up_draws(corpus), 1, "corrected", "Größer.")
+    Review(scored_with_made_up_draws(corpus)).mark(1, "corrected", "Größer.")
     assert s3e("review", "run", "--own-file", "-o", tmp_path / "b.csv").status == 0
     header, row = (tmp_path / "b.csv").read_bytes().decode("cp1252").split("\r\n")[:2]
     assert header.startswith("English;a;b")

@@ -20,7 +20,7 @@ from s3e_core.analysis.systems import (
 from s3e_core.analysis.targets import all_targets, default_target
 from s3e_core.errors import InputError
 from s3e_core.measures.catalog import label
-from s3e_core.store.columns import measure_table
+from s3e_core.review.columns import measure_table
 from s3e_core.store.run import Run
 
 

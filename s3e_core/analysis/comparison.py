@@ -10,8 +10,8 @@ from s3e_core.analysis.stand_in import caution, needs_translator
 from s3e_core.analysis.systems import measure_names
 from s3e_core.errors import InputError
 from s3e_core.measures.catalog import label
+from s3e_core.review.columns import measure_table
 from s3e_core.settings import require_choice
-from s3e_core.store.columns import measure_table
 from s3e_core.store.run import Run
 
 

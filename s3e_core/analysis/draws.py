@@ -12,7 +12,7 @@ from s3e_core.measures.catalog import scaled
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.measures.segment import Distribution
 from s3e_core.records import Array, Compared
-from s3e_core.store.columns import measure_table
+from s3e_core.review.columns import measure_table
 from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
 

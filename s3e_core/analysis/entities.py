@@ -14,8 +14,8 @@ from s3e_core.analysis.correlation import correlation
 from s3e_core.markup import strip_markup
 from s3e_core.measures.segment import Distribution, entity_tokens
 from s3e_core.records import Compared, Entity
+from s3e_core.review.columns import measure_table
 from s3e_core.store import files
-from s3e_core.store.columns import measure_table
 from s3e_core.store.run import Run
 from s3e_core.store.writer import ENTITIES
 

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from s3e_core.measures.catalog import measures
 from s3e_core.measures.segment import Distribution
+from s3e_core.records import Severity
 from s3e_core.review import approval
-from s3e_core.review.checked import checked
-from s3e_core.review.reasons import reason_names
-from s3e_core.store.columns import measure_table
+from s3e_core.review.columns import measure_table
+from s3e_core.review.review import Review
 from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
 
@@ -22,7 +21,7 @@ def export_table(
     """In the input's order: each segment's fields, its measures, its flags and its faults."""
     fields = run.texts.assign(**{"quality": np.nan} | given_columns(run))
     computed = measure_table(run, alpha, estimator).assign(flags=run.flags)
-    optional = [m.name for m in measures() if not (m.has_alpha or m.is_baseline)]
+    optional = [m.name for m in run.measures.values() if not (m.has_alpha or m.is_baseline)]
     fields = fields.drop(columns=[n for n in ("reference", "quality") if fields[n].isna().all()])
     computed = computed.drop(columns=[n for n in optional if computed[n].isna().all()])
     computed = computed.join(_findings(run))
@@ -39,21 +38,19 @@ def export_table(
 
 
 def _findings(run: Run) -> pd.DataFrame:
-    """Reasons are blank, not empty, where scoring has not looked for any."""
-    table = checked(run)
-    looked = (stored is not None for stored in run.scores.listed("reasons"))
+    """Reasons are blank, not empty, where scoring has not reached."""
+    table = Review(run).segments()
+    columns = (Severity.REASON.column, Severity.FAILURE.column, Severity.CAUTION.column)
     found = pd.DataFrame(
         {
-            "reasons": [
-                n if seen else None for n, seen in zip(reason_names(run), looked, strict=True)
-            ],
-            "checks": [
-                names.split() for names in table["checks"].reindex(range(len(run)), fill_value="")
-            ],
+            name: [list(held.get(row, ())) for row in range(len(run))]
+            for name, held in table[list(columns)].to_dict().items()
         }
     )
+    looked = pd.Series(run.scores.listed("part")).notna()
+    found["reasons"] = found["reasons"].where(looked | found["reasons"].astype(bool), None)
     if approval.stored(run):
-        found["approved"] = found.index.isin(approval.approved_rows(run, table))
+        found["approved"] = found.index.isin(approval.approved_rows(run))
     return found
 
 

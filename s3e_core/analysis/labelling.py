@@ -8,7 +8,6 @@ from s3e_core.analysis.targets import has_direction, numeric_columns
 from s3e_core.errors import InputError
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.scores.read import read_labels
-from s3e_core.measures.catalog import measures
 from s3e_core.settings import require_choice
 from s3e_core.store.quality import given_columns, lower_columns, save_directions
 from s3e_core.store.run import Run
@@ -26,7 +25,7 @@ def attach_labels(
     match: str | None = None,
 ) -> list[str]:
     """Store the scores as given, as the column `name`. Scores that had that name get another."""
-    if not _can_name(name):
+    if not _can_name(run, name):
         raise InputError(f"'{name}' can't name a quality column. Use a short word, such as comet.")
     values, notes = read_labels(file, reading, run.segments, name, match)
     with run.annotations.locked():
@@ -47,15 +46,15 @@ def attach_labels(
     return [done, *notes]
 
 
-def _can_name(name: str) -> bool:
-    taken = _TAKEN | {m.name for m in measures()}
+def _can_name(run: Run, name: str) -> bool:
+    taken = _TAKEN | run.measures.keys()
     return bool(re.fullmatch(r"[\w.+-]{1,40}", name)) and name not in taken
 
 
 def suggested_name(run: Run, file: File) -> str:
     """The file's own, since tables for a paper will carry it."""
     stem = re.sub(r"[^\w.+-]+", "_", Path(file.name).stem).strip("_")[:30]
-    return _free_name(run, stem if _can_name(stem) else "scores")
+    return _free_name(run, stem if _can_name(run, stem) else "scores")
 
 
 def _input_names(run: Run) -> set[str]:

@@ -14,7 +14,7 @@ from s3e_core.measures import catalog
 from s3e_core.measures.entropy import ESTIMATORS
 from s3e_core.measures.segment import Distribution
 from s3e_core.records import Array
-from s3e_core.store.columns import scaled_measures
+from s3e_core.review.columns import scaled_measures
 from s3e_core.store.run import Run
 
 _SIZES = (8, 16, 32, 64, 128)

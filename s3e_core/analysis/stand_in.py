@@ -1,6 +1,7 @@
 """What a reader must know before trusting an order of systems."""
 
 from s3e_core.measures.catalog import Need, label, measure
+from s3e_core.settings import DrawSource
 from s3e_core.store.run import Run
 
 # As measured on MQM ratings: see "Ranking systems" in docs/results.md.
@@ -13,8 +14,8 @@ _AMONG_GOOD = (
 def needs_translator(run: Run, name: str) -> bool:
     """Doubt and the blend are made of other measures, and lean on it if the run has one."""
     used = measure(name)
-    if not (used.compute or used.has_alpha):
-        return not run.settings.embedder_alone
+    if not (used.compute or used.has_alpha or Need.JUDGE in used.needs):
+        return run.draw_source is not DrawSource.NONE
     return bool(used.needs & (Need.DRAWS | Need.PROBABILITIES))
 
 

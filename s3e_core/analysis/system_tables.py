@@ -3,9 +3,9 @@
 import pandas as pd
 
 from s3e_core.analysis.significance import spell_p
+from s3e_core.findings.switches import kinds
 from s3e_core.measures.catalog import label
-from s3e_core.review.checks import CHECKS
-from s3e_core.review.reasons import REASONS
+from s3e_core.store.run import Run
 
 COLUMNS = {
     "system": ("System", "An engine, or a person, that translated the sources."),
@@ -44,11 +44,11 @@ def labelled(table: pd.DataFrame) -> pd.DataFrame:
     return shown.rename(columns={name: title for name, (title, _) in COLUMNS.items()})
 
 
-def by_kind(faults: pd.DataFrame) -> pd.DataFrame:
+def by_kind(run: Run, faults: pd.DataFrame) -> pd.DataFrame:
     """A row for each system, and a column for each check or reason that occurs."""
     labels = {
-        "checks": {name: check.label for name, check in CHECKS.items()},
-        "reasons": {name: f"{reason.label}?" for name, reason in REASONS.items()},
+        "checks": {name: kind.label for name, kind in kinds(run).items()},
+        "reasons": {name: f"{kind.label}?" for name, kind in kinds(run).items()},
     }
     parts = [
         pd.DataFrame(faults[kind].tolist(), faults.index).rename(columns=names)

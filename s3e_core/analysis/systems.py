@@ -11,12 +11,10 @@ from s3e_core.analysis.significance import LEVEL, holm, say_p
 from s3e_core.analysis.stand_in import caution, sees_translation
 from s3e_core.analysis.targets import all_targets, find_target
 from s3e_core.errors import InputError
-from s3e_core.measures import catalog
 from s3e_core.records import Array
-from s3e_core.review.checked import checked
-from s3e_core.review.reasons import reason_names
+from s3e_core.review.columns import measure_table
+from s3e_core.review.review import Review
 from s3e_core.settings import require_choice
-from s3e_core.store.columns import measure_table
 from s3e_core.store.run import Run
 
 MAX_SYSTEMS = 100
@@ -118,7 +116,7 @@ def measure_names(run: Run) -> list[str]:
 
 
 def measured(run: Run, name: str, table: pd.DataFrame) -> Yardstick:
-    used = catalog.measure(name)
+    used = run.measures[name]
     sign = 1 if used.higher_is_better else -1
     return Yardstick(name, used.label, table[name].to_numpy(), sign, caution(run, name))
 
@@ -197,16 +195,11 @@ def paired(rows: pd.DataFrame, yardstick: Yardstick) -> pd.DataFrame:
     return pairs.assign(p=holm(pairs["p"].to_numpy()))
 
 
-def faults(run: Run, findings: pd.DataFrame | None = None) -> pd.DataFrame:
-    """For each system, how many shared segments fail each check, and have each reason.
-
-    `findings` is `review.checked.findings(run)`, if it was kept.
-    """
-    failed = checked(run, findings)["checks"].reindex(range(len(run)), fill_value="").str.split()
-    kinds = {"checks": failed, "reasons": pd.Series(reason_names(run))}
-    table = {}
+def faults(run: Run) -> pd.DataFrame:
+    """For each system, how many shared segments fail each check, and have each reason."""
+    segments, table = Review(run).segments(), {}
     for system, rows in shared_rows(run).items():
-        found = {kind: names[rows].map(set) for kind, names in kinds.items()}
+        found = segments.loc[segments.index.isin(rows), ["checks", "reasons"]]
         table[system] = {
             "failed_checks": int(found["checks"].map(bool).sum()),
             "with_reasons": int(found["reasons"].map(bool).sum()),

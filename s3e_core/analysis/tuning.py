@@ -9,11 +9,11 @@ from s3e_core.analysis.correlation import along_alpha, correlation
 from s3e_core.analysis.targets import find_target
 from s3e_core.errors import InputError
 from s3e_core.measures.blend import Blend
-from s3e_core.measures.catalog import BASELINES, Need, measures, scaled
+from s3e_core.measures.catalog import BASELINES, Need, scaled
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import Array
-from s3e_core.store import columns
-from s3e_core.store.columns import scaled_measures
+from s3e_core.review import columns
+from s3e_core.review.columns import scaled_measures
 from s3e_core.store.run import Run
 
 FOLDS = 5
@@ -37,7 +37,7 @@ class Features:
         table = columns.measure_table(run, 0.0, estimator)
         reported = {
             m.name: table[m.name].to_numpy() * (-1 if m.higher_is_better else 1)
-            for m in measures()
+            for m in run.measures.values()
             if not m.has_alpha and not m.needs & (Need.REFERENCES | Need.LABELS)
         }
         return cls(
@@ -118,10 +118,10 @@ def save_blend(run: Run, blend: Blend | None) -> None:
     if blend is None:
         raise InputError("There is no blend to use. Evaluate a run, and save its blend.")
     values = columns.features(run, blend.alphas, blend.estimator)
-    if lacking := [name for name in blend.weights if np.isnan(values[name]).all()]:
+    if lacking := [name for name in blend.weights if np.isnan(values.get(name, np.nan)).all()]:
         raise InputError(
             f"The blend draws on {', '.join(lacking)}, which '{run.name}' lacks. "
-            "Score both runs with the same similarities."
+            "Score both runs with the same similarities and judges."
         )
     run.annotations.save("tuning", {"blend": blend})
 

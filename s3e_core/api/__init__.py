@@ -3,12 +3,13 @@
 from s3e_core.api.difficulty import open_xmi, xmi
 from s3e_core.api.exploring import explore
 from s3e_core.api.runs import Run, evaluate, open_run
-from s3e_core.api.scoring import read_test_set, resume, score
+from s3e_core.api.scoring import judge, read_test_set, resume, score
 
 __all__ = [
     "Run",
     "evaluate",
     "explore",
+    "judge",
     "open_run",
     "open_xmi",
     "read_test_set",

@@ -9,14 +9,14 @@ from s3e_core.analysis.draws import draws_table
 from s3e_core.analysis.exporting import export_table
 from s3e_core.api.arguments import PathLike
 from s3e_core.errors import InputError
+from s3e_core.findings.switches import switch
 from s3e_core.formats.file import File
 from s3e_core.meanings.corpus import glossary, meanings_table
-from s3e_core.review import approval, audit, handoff, marks
-from s3e_core.review.checked import switch
-from s3e_core.review.queue import rank
+from s3e_core.review import approval, audit, handoff
 from s3e_core.review.read_back import Returned, read_marks
 from s3e_core.review.report import report
-from s3e_core.review.scope import Scope, ranking_of
+from s3e_core.review.review import Review
+from s3e_core.review.scope import Scope
 from s3e_core.store import run as stored
 from s3e_core.store.workspace import Workspace, scoring_run
 
@@ -55,12 +55,19 @@ class Run(stored.Run):
         **scope: Any,
     ) -> pd.DataFrame:
         """What to read first, within a budget of source words. `scope` has `Scope`'s fields."""
-        ranking, _ = ranking_of(self, Scope(**scope), measure, alpha)
+        scope["skip_checks"] = tuple(scope.get("skip_checks", ()))
+        ranking = Review(self).rank(measure, alpha, Scope(**scope))
         return handoff.queue_table(self, ranking.queue(words, share), ranking.measure)
 
-    def mark(self, id: str | int, verdict: str | None, correction: str | None = None) -> None:
-        """`verdict` is fine, wrong or corrected. None takes the mark away."""
-        marks.mark(self, self._row(id), verdict, correction)
+    def mark(
+        self,
+        id: str | int,
+        verdict: str | None,
+        correction: str | None = None,
+        by: str | None = None,
+    ) -> None:
+        """`verdict` is fine, wrong or corrected. None takes the mark away. `by` signs it."""
+        Review(self).mark(self._row(id), verdict, correction, by=by)
 
     def read_marks(self, path: PathLike, overwrite: bool = False) -> Returned:
         """Store the verdicts of a queue or audit file. `.problems` has the rows left out."""
@@ -71,12 +78,9 @@ class Run(stored.Run):
 
     def audit(self, size: int | None = None, seed: int | None = None) -> pd.DataFrame:
         """Draw a random sample of the unreviewed segments or, with no size, give the last one."""
-        ranking = rank(self)
-        if size is None:
-            drawn = audit.current(self)
-        else:
-            drawn = audit.draw(self, int(size), None if seed is None else int(seed), ranking)
-        return handoff.queue_table(self, handoff.audit_segments(drawn, ranking), ranking.measure)
+        if size is not None:
+            audit.draw(self, int(size), None if seed is None else int(seed))
+        return handoff.queue_table(self, audit.sample_of(self), Review(self).rank().measure)
 
     def error_rate(self) -> dict[str, float | None]:
         """What the audit's marks say of the unreviewed segments, as `s3e audit --json` does."""
@@ -97,7 +101,7 @@ class Run(stored.Run):
         return systems.rank(self, measure, alpha)
 
     def _row(self, id: str | int) -> int:
-        rows = self.texts.index[self.texts["id"] == str(id)]
+        rows = self.kept(Run._row, lambda: self.texts.groupby("id").indices).get(str(id), ())
         if len(rows) != 1:
             raise InputError(
                 f"{len(rows)} segments of '{self.name}' have the id '{id}'. See `.table()`."

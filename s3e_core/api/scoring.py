@@ -1,5 +1,6 @@
 """Reading a test set, and scoring it."""
 
+import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
@@ -24,6 +25,8 @@ from s3e_core.formats.reading import read_corpus
 from s3e_core.formats.table.read import NO_TRANSLATION
 from s3e_core.languages import parse_pair
 from s3e_core.records import Corpus, Progress
+from s3e_core.settings import DrawSource
+from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
 
 
@@ -125,9 +128,9 @@ def resume(
     if isinstance(run, XmiRun):
         follow(xmi_steps(run.texts, name, run.settings, home, device), progress)
         return XmiRun(run.path)
-    if samples and run.settings.embedder_alone:
+    if samples and run.draw_source is DrawSource.NONE:
         raise InputError(f"'{name}' has no translation model to draw from. Score it anew with one.")
-    if samples is not None and "model" not in run.manifest.models:
+    if samples is not None and run.draw_source is DrawSource.SUPPLIED:
         raise InputError(f"The draws of '{name}' came with its file, so none can be added.")
     changes: dict[str, Any] = {
         "samples": samples,
@@ -136,3 +139,33 @@ def resume(
     changes |= {"device": device, "workers": workers, "cluster": cluster, **(models or {})}
     options = asdict(run.settings) | {k: v for k, v in changes.items() if v is not None}
     return score(run.corpus, name=name, workspace=home.path, progress=progress, **options)
+
+
+def judge(
+    name: PathLike,
+    judge: str,
+    *,
+    model: str | None = None,
+    endpoint: str | None = None,
+    words: int | None = None,
+    share: float | None = None,
+    workspace: PathLike | None = None,
+    device: str = "auto",
+    progress: OnProgress | None = None,
+) -> Run:
+    """Add a judge's scores and findings to a run. A budget limits it to the top of the queue."""
+    from s3e_core.judges.protocol import Brief
+    from s3e_core.pipeline.judging import judge_steps
+
+    home, name = holding(name, workspace)
+    run = scoring_run(home.open(name))
+    brief = Brief(
+        pair=run.pair,
+        cache=home.cache,
+        model=model and os.fspath(model),
+        endpoint=endpoint,
+        precision=run.settings.precision,
+        device=device,
+    )
+    follow(judge_steps(home, name, judge, brief, words, share), progress)
+    return Run(run.path)

@@ -1,7 +1,7 @@
 """The grammar of the commands for reading and scoring a test set."""
 
 from s3e_core.cli.options import DEFAULT, Command, hardware_options, input_options, model_options
-from s3e_core.settings import PRECISIONS, SIMILARITIES
+from s3e_core.settings import JUDGES, PRECISIONS, SIMILARITIES
 
 
 def declare(command: Command) -> None:
@@ -50,6 +50,18 @@ def declare(command: Command) -> None:
     add("--samples", type=int, metavar="N", help="draws to have in all")
     model_options(add)
     hardware_options(add)
+
+    add = command("scoring.judge", "Add a judge's scores and findings to a run.", "run")
+    add("judge", choices=JUDGES, metavar="JUDGE", help=f"one of {', '.join(JUDGES)}")
+    add("--model", metavar="ID", help="a hub id, a folder, or the name that the endpoint knows")
+    add(
+        "--endpoint",
+        metavar="URL",
+        help="an OpenAI-compatible API; the key is read from S3E_API_KEY",
+    )
+    add("--words", type=int, metavar="N", help="only the top of the queue, in source words")
+    add("--share", type=float, metavar="F", help="the same, as a share of all words")
+    add("--device", default="auto", metavar="D")
 
     add = command("difficulty.xmi", "Measure how hard each direction is to translate.")
     add("files", nargs="*", metavar="LANG=FILE", help="or one table with a column a language")

@@ -6,22 +6,21 @@ import pandas as pd
 
 from s3e_core.api import open_run
 from s3e_core.commands.terminal import print_table
-from s3e_core.review.checked import counts, switch, switched_off
-from s3e_core.review.checks import CHECKS
+from s3e_core.findings.switches import kinds, switch, switched_off
 
 
 def checks(args: Namespace) -> None:
     run = open_run(args.run, args.workspace)
     switch(run, off=args.off, on=args.on)
-    off, found = switched_off(run), counts(run)
+    off = switched_off(run)
     rows = [
         {
             "check": name,
-            "kind": "failure" if check.is_certain else "caution",
+            "kind": str(kind.severity),
             "state": "off" if name in off else "on",
-            "segments": found[name],
-            "meaning": check.label,
+            "segments": kind.segments,
+            "meaning": kind.label,
         }
-        for name, check in CHECKS.items()
+        for name, kind in kinds(run).items()
     ]
     print_table(pd.DataFrame(rows), args.json)

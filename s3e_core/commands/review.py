@@ -12,10 +12,11 @@ from s3e_core.errors import InputError
 from s3e_core.formats.file import File, Reading
 from s3e_core.review import approval, handoff, progress
 from s3e_core.review import audit as auditing
-from s3e_core.review.queue import independent_labels, rank, stand_in_note
+from s3e_core.review.queue import independent_labels, stand_in_note
 from s3e_core.review.read_back import read_marks
 from s3e_core.review.report import report as render_report
-from s3e_core.review.scope import Scope, ranking_of
+from s3e_core.review.review import Review
+from s3e_core.review.scope import Scope
 
 
 def review(args: Namespace) -> None:
@@ -33,13 +34,13 @@ def review(args: Namespace) -> None:
         skip_matches=args.skip_matches,
         skip_checks=tuple(args.skip_check),
     )
-    ranking, left_out = ranking_of(run, scope, args.measure, args.alpha)
+    ranking = Review(run).rank(args.measure, args.alpha, scope)
     queue = ranking.queue(args.words, args.share)
     if is_own:
         write(handoff.own_file(run, queue), args.output)
     else:
         write(handoff.table_file(run, queue, ranking.measure, suffix), args.output)
-    note(stand_in_note(run), ranking.describe(queue), left_out)
+    note(stand_in_note(run), ranking.describe(queue), ranking.left_out)
     note(progress.describe_reasons(run, queue))
     if not run.finished:
         note(f"Only {run.done:,} of {len(run):,} segments are fully scored so far.")
@@ -69,18 +70,17 @@ def audit(args: Namespace) -> None:
         raise InputError("--json takes standard output. Name a file with -o.")
     if args.output:
         handoff.table_format(_suffix(args.output))  # refused before anything is drawn
-    ranking = rank(run)
     if args.size is not None:
-        drawn = auditing.draw(run, args.size, args.seed, ranking)
+        drawn = auditing.draw(run, args.size, args.seed)
         note(auditing.describe_width(len(drawn.sample), len(drawn.population)))
     if args.output:
-        sample = handoff.audit_segments(auditing.current(run), ranking)
-        write(handoff.table_file(run, sample, ranking.measure, _suffix(args.output)), args.output)
+        sample, measure = auditing.sample_of(run), Review(run).rank().measure
+        write(handoff.table_file(run, sample, measure, _suffix(args.output)), args.output)
     estimate = auditing.estimate(run)
     if args.json:
         _print(estimate.figures())
     (note if args.json or args.output else print)(estimate.describe())
-    note(*auditing.caveats(run, ranking))
+    note(*auditing.caveats(run))
 
 
 def approve(args: Namespace) -> None:

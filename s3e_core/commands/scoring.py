@@ -1,4 +1,4 @@
-"""inspect, score and resume."""
+"""inspect, score, resume and judge."""
 
 import json
 from argparse import Namespace
@@ -50,6 +50,18 @@ def resume(args: Namespace) -> None:
     models = {role: getattr(args, role) for role in model_roles()}
     more = {"samples": args.samples, "similarities": args.similarity}
     _work(partial(api.resume, args.run, models=models, **more), args)
+
+
+def judge(args: Namespace) -> None:
+    tune_process()
+    options = ("model", "endpoint", "words", "share", "workspace", "device")
+    with progress_bar() as show:
+        run = api.judge(
+            args.run, args.judge, progress=show, **{n: getattr(args, n) for n in options}
+        )
+    judged = run.judged.get(args.judge)
+    count, found = (judged.has_verdict.sum(), len(judged.findings)) if judged else (0, 0)
+    note(f"The judge has read {count:,} of {len(run):,} segments, and finds fault with {found:,}.")
 
 
 def _work(job: Callable[..., object], args: Namespace) -> None:

@@ -18,7 +18,7 @@ from s3e_core.dashboard.text import captions, changed, literal, plain, show_rows
 from s3e_core.dashboard.url import choose, chosen, in_url
 from s3e_core.dashboard.widgets import charts, choices
 from s3e_core.measures.catalog import BLEND, label
-from s3e_core.store.columns import scaled_measures
+from s3e_core.review.columns import scaled_measures
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
 

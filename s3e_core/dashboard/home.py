@@ -13,14 +13,15 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets import choices, jobs
 from s3e_core.dashboard.widgets.next_step import link_to_next_step
+from s3e_core.findings.stored import has_stale_findings
 from s3e_core.formats.catalog import EXPORTS
 from s3e_core.formats.export import export
 from s3e_core.languages import Pair
+from s3e_core.measures.catalog import stored_columns
 from s3e_core.pipeline.jobs import Job
 from s3e_core.review.headline import headline
 from s3e_core.store import archive
 from s3e_core.store.run import Run
-from s3e_core.store.schema import scored_columns
 from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
 
@@ -90,7 +91,7 @@ def _actions(run: Run | XmiRun, writable: bool) -> None:
             asked = st.button("Resume", key=f"resume_{name}")
         else:
             why = "Add what this run lacks, such as reasons and source words. Its draws are kept."
-            asked = _lacks_columns(run) and st.button("Update", key=f"update_{name}", help=why)
+            asked = _is_outdated(run) and st.button("Update", key=f"update_{name}", help=why)
         if asked:
             jobs.resume(run)
             st.rerun()
@@ -110,10 +111,11 @@ def _actions(run: Run | XmiRun, writable: bool) -> None:
         st.code(run.signature, language=None, wrap_lines=True)
 
 
-def _lacks_columns(run: Run | XmiRun) -> bool:
-    return isinstance(run, Run) and not (
-        set(scored_columns(run.settings.similarities)) <= set(run.manifest.columns)
-    )
+def _is_outdated(run: Run | XmiRun) -> bool:
+    if not isinstance(run, Run):
+        return False
+    lacking = stored_columns(run.settings.similarities).keys() - set(run.manifest.columns)
+    return bool(lacking) or has_stale_findings(run)
 
 
 def _scores(run: Run | XmiRun, kind: str) -> bytes:

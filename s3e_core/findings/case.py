@@ -1,168 +1,121 @@
-"""What each reason is given, and what it gives back."""
+"""What a finder or a judge is given: one segment, and the project that it is part of."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, TypeVar
 
-import numpy as np
-import regex
-
-from s3e_core.findings.calibration import Calibration
-from s3e_core.languages import Pair, find_language
+from s3e_core.findings.calibration import calibration_for
+from s3e_core.findings.seen import Seen
+from s3e_core.hub import Checkpoint
+from s3e_core.languages import Pair
+from s3e_core.markup import MARKUP, icu, strip_markup
+from s3e_core.markup.unit import Unit
 from s3e_core.meanings.records import Meanings
-from s3e_core.models.paragraphs.splitting import sentence_edges
-from s3e_core.records import Alignment, Array
-from s3e_core.words import word_spans
+from s3e_core.meanings.segment import meanings_alpha, rivals_of
+from s3e_core.models.spans import carried
+from s3e_core.records import Compared, Finding, Segment, Span
 
-Span = tuple[int, int]
-
-# How many Latin letters one sign of a denser script is worth.
-_DENSE = {
-    regex.compile(r"\p{Han}"): 3.0,
-    regex.compile(r"\p{Hangul}"): 2.3,
-    regex.compile(r"\p{Ethiopic}"): 1.7,
-    regex.compile(r"[\p{Arabic}\p{Hebrew}\p{Hiragana}\p{Katakana}]"): 1.2,
-}
-# Letters for each letter of English, in NTREX, less what any translation gains on its source.
-_WORDINESS = {"en": 1, "de": 1.17, "fr": 1.12, "es": 1.11, "ro": 1.12, "et": 1, "ne": 1, "zh": 1}
-_USUAL_WORDINESS, _GAIN = 1.07, 1.04
-_SIGN = regex.compile(r"[\p{L}\p{M}\p{N}]")
-_LABEL = 20  # letters
-_QUOTED = 30  # letters from each end of a long quotation
+Result = TypeVar("Result")
 
 
-def size(text: str) -> float:
-    """How much a text says, in Latin letters, so that scripts can be compared."""
-    signs = "".join(_SIGN.findall(text))
-    if signs.isascii():
-        return len(signs)
-    return len(signs) + sum((worth - 1) * len(s.findall(signs)) for s, worth in _DENSE.items())
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    """Segments by their rows, with whatever the models have made of them."""
+
+    pair: Pair
+    segments: Mapping[int, Segment]
+    own: Mapping[int, str] = field(default_factory=dict)  # the model's translations
+    compared: Callable[[int], Compared | None] = lambda _row: None
+    embedder: Checkpoint | None = None
+    keeps_markup: bool = False  # whether the models saw it
+    _once: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    def cases(self, rows: Iterable[int] | None = None) -> Iterator["Case"]:
+        """Of those that have a translation, and that the file doesn't say to leave alone."""
+        for row in self.segments if rows is None else rows:
+            segment = self.segments[row]
+            text = self.own.get(row) if segment.hypothesis is None else segment.hypothesis
+            if text is not None and not segment.skip and segment.source.strip():
+                yield Case(self, row, segment, text)
+
+    def meanings(self, row: int) -> Meanings | None:
+        """Those of a segment's draws, which its source's other segments share."""
+        if (compared := self.compared(row)) is None or compared.source is None:
+            return None
+        if (head := compared.outputs[0].row) not in self._once:
+            alpha = meanings_alpha(self.embedder)
+            self._once[head] = rivals_of(compared, compared.source, self.pair.target, alpha)
+        return self._once[head]
+
+    def once(self, compute: Callable[["Project"], Result]) -> Result:
+        """For a finder that reads all segments, and so must not do that for each."""
+        if compute not in self._once:
+            self._once[compute] = compute(self)
+        return self._once[compute]
 
 
 @dataclass(frozen=True)
-class Side:
-    """A text as the models see it.
-
-    `matches` says how well the other side answers each word, on the scale of
-    `Calibration.matches`. It is NaN for a word that the embedder did not read.
-    """
-
-    text: str
-    language: str
-    gain: float = 1  # how much longer it may be for being a translation
-    matches: Array | None = None
-
-    @cached_property
-    def spans(self) -> list[Span]:
-        return word_spans(self.text)
-
-    @cached_property
-    def words(self) -> list[str]:
-        return [self.text[start:end].casefold() for start, end in self.spans]
-
-    @cached_property
-    def sizes(self) -> Array:
-        """For each word, in letters of English. Punctuation has none."""
-        letters = np.array([size(self.text[start:end]) for start, end in self.spans])
-        return letters / self.gain / _WORDINESS.get(self.language.split("-")[0], _USUAL_WORDINESS)
-
-    @cached_property
-    def size(self) -> float:
-        return float(self.sizes.sum())
-
-    @cached_property
-    def read(self) -> Array:
-        """The places of the words that have a match. No punctuation."""
-        if self.matches is None:
-            return np.zeros(0, int)
-        return np.flatnonzero((self.sizes > 0) & ~np.isnan(self.matches))
-
-    @cached_property
-    def sentences(self) -> list[Span]:
-        return list(pairwise(sentence_edges(self.text, self.language)))
-
-    def mean_match(self, words: Array) -> float:
-        """By letters, as one language has many small words that another lacks."""
-        assert self.matches is not None
-        return float(np.average(self.matches[words], weights=self.sizes[words]))
-
-    @property
-    def is_cut(self) -> bool:
-        """Whether the text goes on for long after the embedder's limit."""
-        return bool(self.read.size and self.sizes[self.read[-1] + 1 :].sum() > _QUOTED)
-
-    @property
-    def is_label(self) -> bool:
-        """Whether it is a word or two, which a right translation may spell out or put otherwise."""
-        return self.size < _LABEL
-
-    @property
-    def whole(self) -> Span:
-        return 0, len(self.text)
-
-    def span(self, first: int, last: int) -> Span:
-        """From one word to another, both included."""
-        return self.spans[first][0], self.spans[last][1]
-
-    def words_in(self, span: Span) -> list[int]:
-        return [
-            at for at, (start, end) in enumerate(self.spans) if start < span[1] and span[0] < end
-        ]
-
-    def quote(self, span: Span) -> str:
-        """The words in quotation marks; of a long stretch, its start and its end."""
-        start, end = span
-        shown, words = self.text[start:end], self.words_in(span)
-        if self.sizes[words].sum() > 3 * _QUOTED:
-            read = np.cumsum(self.sizes[words])
-            head, tail = (words[at] for at in read.searchsorted([_QUOTED, read[-1] - _QUOTED]))
-            head_end = min(self.spans[head][1], start + 2 * _QUOTED)
-            tail_start = max(self.spans[tail][0], end - 2 * _QUOTED)
-            shown = f"{self.text[start:head_end]} … {self.text[tail_start:end]}"
-        return f"“{' '.join(shown.split())}”"
-
-
-def may_abbreviate(short: Side, long: Side) -> bool:
-    """As FAQ and 24/7 do."""
-    return (
-        0 < short.size <= 6
-        and long.size <= 60
-        and not any(map(str.islower, short.text))
-        and short.text.isascii()
-    )
-
-
-@dataclass(frozen=True, slots=True)
 class Case:
-    """A segment. It is `aligned` only where the embedder can be trusted."""
+    """A finding's spans point into `segment.source` and `translation`."""
 
-    source: Side
-    translation: Side
-    meanings: Meanings | None = None  # of the source's draws
-    calibration: Calibration | None = None
-    partners: Array | None = None  # for each word of the translation, its nearest source word
-    similarity: float = np.nan  # the cosine of the two texts
+    project: Project
+    row: int
+    segment: Segment
+    translation: str
 
     @classmethod
-    def of(
-        cls, source: str, translation: str, pair: Pair, meanings: Meanings | None = None
-    ) -> "Case":
-        before, after = (find_language(code) or code for code in pair)  # less any region
-        return cls(Side(source, before), Side(translation, after, _GAIN), meanings)
+    def of(cls, source: str, translation: str, pair: Pair, **fields: Any) -> "Case":
+        """A segment alone, with no model. `fields` are a `Segment`'s."""
+        segment = Segment(id="1", source=source, hypothesis=translation, **fields)
+        return cls(Project(pair=pair, segments={0: segment}), 0, segment, translation)
 
-    def aligned(self, alignment: Alignment, similarity: float, calibration: Calibration) -> "Case":
+    @cached_property
+    def unit(self) -> Unit:
+        """The texts with their markup."""
+        segment, numbers = self.segment, self.segment.extras.get("plural_numbers")
+        # The model's own translation can't have the markup that was hidden from it.
+        is_hidden = segment.hypothesis is None and not self.project.keeps_markup
+        return Unit(
+            strip_markup(segment.source) if is_hidden else segment.source,
+            self.translation,
+            self.project.pair,
+            # A user's own column may have that name, and hold anything.
+            tuple(n for n in numbers if isinstance(n, int)) if isinstance(numbers, list) else (),
+            segment.syntax,
+            segment.max_length,
+        )
+
+    @cached_property
+    def seen(self) -> Seen | None:
+        """The texts as the models saw them, or would. None if there is nothing to compare."""
+        project = self.project
+        # A language's plural forms are rightly more or fewer than the source's, and much alike.
+        if icu.is_message(self.segment.source):
+            return None
+        compared = project.compared(self.row)
+        if compared is None or compared.source is None:
+            texts = (strip_markup(text).strip() for text in (self.segment.source, self.translation))
+            return Seen.of(next(texts), next(texts), project.pair)
+        output = compared.output(self.row)
+        if output.hypothesis is None:
+            return None
+        text, embedder = output.hypothesis.text, project.embedder
+        seen = Seen.of(compared.source, text, project.pair)
+        calibration = embedder and calibration_for(embedder.id, project.pair)
+        if calibration and (alignment := compared.alignment(text)):
+            return seen.aligned(alignment, 1 - output.source_distance, calibration)
+        return seen
+
+    def placed(self, finding: Finding, source: str, translation: str) -> Finding:
+        """With its spans moved from these forms of the texts to the same words of the user's."""
         return replace(
-            self,
-            source=replace(self.source, matches=calibration.matches(alignment.coverage)),
-            translation=replace(self.translation, matches=calibration.matches(alignment.support)),
-            calibration=calibration,
-            partners=alignment.partners,
-            similarity=similarity,
+            finding,
+            source_spans=_moved(finding.source_spans, source, self.segment.source),
+            translation_spans=_moved(finding.translation_spans, translation, self.translation),
         )
 
 
-class Finding(NamedTuple):
-    sentence: str
-    source_spans: tuple[Span, ...] = ()
-    translation_spans: tuple[Span, ...] = ()
+def _moved(spans: tuple[Span, ...], seen: str, given: str) -> tuple[Span, ...]:
+    blanked = (MARKUP.sub(lambda mark: " " * len(mark[0]), text) for text in (seen, given))
+    return carried(spans, *blanked) if spans and seen != given else spans

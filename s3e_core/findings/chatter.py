@@ -2,7 +2,8 @@
 
 import regex
 
-from s3e_core.findings.case import Case, Finding
+from s3e_core.findings.seen import Seen
+from s3e_core.records import Finding
 
 
 def _pattern(text: str) -> regex.Pattern:
@@ -40,8 +41,8 @@ _ENGLISH = _pattern(
 )
 
 
-def chatter(case: Case) -> Finding | None:
-    source, side = case.source.text, case.translation
+def chatter(seen: Seen) -> Finding | None:
+    source, side = seen.source.text, seen.translation
     # Each form is a comment only if the source has nothing that it could translate.
     has_new_colon = len(_COLON.findall(side.text)) > len(_COLON.findall(source))
     has_new_line = side.text.count("\n") > source.count("\n")

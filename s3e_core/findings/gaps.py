@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from s3e_core.findings.case import Case, Finding, Side, Span, may_abbreviate
+from s3e_core.findings.seen import Seen, Side, may_abbreviate
 from s3e_core.findings.unrelated import unrelated
-from s3e_core.records import Array
+from s3e_core.records import Array, Finding, Span
 
 _SMOOTHING = 10  # letters added to both lengths, as a label may well double
 _SLACK = 0.22  # a word counts as unanswered if its match is so far below the other side's mean
@@ -21,9 +21,9 @@ class Gap(NamedTuple):
     span: Span
 
 
-def omission(case: Case) -> Finding | None:
-    source, translation = case.source, case.translation
-    span = _lacking(case, source, translation)
+def omission(seen: Seen) -> Finding | None:
+    source, translation = seen.source, seen.translation
+    span = _lacking(seen, source, translation)
     said = f"The translation may leave out {source.quote(span)}." if span else ""
     if is_far_longer(source, translation):
         share = translation.size / source.size
@@ -31,9 +31,9 @@ def omission(case: Case) -> Finding | None:
     return Finding(said.strip(), (span,) if span else ()) if said else None
 
 
-def addition(case: Case) -> Finding | None:
-    source, translation = case.source, case.translation
-    span = _lacking(case, translation, source)
+def addition(seen: Seen) -> Finding | None:
+    source, translation = seen.source, seen.translation
+    span = _lacking(seen, translation, source)
     said = f"{translation.quote(span)} may have no counterpart in the source." if span else ""
     if is_far_longer(translation, source):
         times = source.size and translation.size / source.size  # punctuation has no size
@@ -50,11 +50,11 @@ def is_far_longer(side: Side, other: Side) -> bool:
     )
 
 
-def _lacking(case: Case, side: Side, other: Side) -> Span | None:
-    if case.calibration is None or unrelated(case):
+def _lacking(seen: Seen, side: Side, other: Side) -> Span | None:
+    if seen.calibration is None or unrelated(seen):
         return None
     found, sentence = gap(side, other), _lost_sentence(side, other)
-    if not (found and (found.score > case.calibration.gap or is_far_longer(side, other))):
+    if not (found and (found.score > seen.calibration.gap or is_far_longer(side, other))):
         return sentence
     # A sentence's edges are surer than a stretch's, unless the stretch is much the longer.
     is_most = sentence and len(range(*sentence)) > 2 / 3 * len(range(*found.span))

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from s3e_core.findings.case import Case, Finding, size
+from s3e_core.findings.seen import Seen, size
 from s3e_core.languages import language_name
+from s3e_core.records import Finding
 
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
@@ -34,9 +35,9 @@ def _identifier() -> "LanguageIdentifier":
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
-def wrong_language(case: Case) -> Finding | None:
-    side = case.translation
-    text = _prose(side.text, case.source.text)
+def wrong_language(seen: Seen) -> Finding | None:
+    side = seen.translation
+    text = _prose(side.text, seen.source.text)
     if size(text) < _LEAST or _is_name(side.text):
         return None
     asked = _LABELS.get(side.language, side.language)

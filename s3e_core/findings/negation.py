@@ -3,9 +3,9 @@
 import numpy as np
 import regex
 
-from s3e_core.findings.case import Case, Finding, Side, Span
 from s3e_core.findings.negators import NEGATORS
-from s3e_core.records import Array
+from s3e_core.findings.seen import Seen, Side
+from s3e_core.records import Array, Finding, Span
 
 # How far from a negator, in letters, the counterpart of another or of a word like "impossible"
 # may stand and still answer it.
@@ -16,11 +16,11 @@ _FREE_IN_CHINESE = 0.45  # whose longer sentences often have one in a set phrase
 _SHORT = 60  # letters
 
 
-def negation(case: Case) -> Finding | None:
-    source, translation = case.source, case.translation
+def negation(seen: Seen) -> Finding | None:
+    source, translation = seen.source, seen.translation
     if not {source.language, translation.language} <= NEGATORS.keys() or not translation.size:
         return None
-    links = _links(case)
+    links = _links(seen)
     if span := _unanswered(source, translation, links):
         said = _in_context(source, span)
         return Finding(f"The source says {said}; the translation may lack this negation.", (span,))
@@ -31,12 +31,12 @@ def negation(case: Case) -> Finding | None:
     return None
 
 
-def _links(case: Case) -> Array:
+def _links(seen: Seen) -> Array:
     """Which words may translate which, shape (source, translation). With no alignment, any."""
-    shape = len(case.source.spans), len(case.translation.spans)
-    if case.partners is None:
+    shape = len(seen.source.spans), len(seen.translation.spans)
+    if seen.partners is None:
         return np.ones(shape, bool)
-    return np.arange(shape[0])[:, None] == case.partners
+    return np.arange(shape[0])[:, None] == seen.partners
 
 
 def _unanswered(side: Side, other: Side, links: Array) -> Span | None:

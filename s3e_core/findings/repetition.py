@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from s3e_core.findings.case import Case, Finding, Side, Span
+from s3e_core.findings.seen import Seen, Side
+from s3e_core.records import Finding, Span
 
 _LOOP = re.compile(r"(.{1,200}?)\1+", re.DOTALL)
 _PHRASE = 4  # words that must recur together, when other words stand between the copies
@@ -18,12 +19,12 @@ class Repeat(NamedTuple):
     size: float  # of `extra`
 
 
-def repetition(case: Case) -> Finding | None:
-    side = case.translation
+def repetition(seen: Seen) -> Finding | None:
+    side = seen.translation
     for find in (_loops, _echoes):
         repeats = find(side)
         allowed = (
-            2 * max((repeat.size for repeat in find(case.source)), default=0) if repeats else 0
+            2 * max((repeat.size for repeat in find(seen.source)), default=0) if repeats else 0
         )
         for repeat in sorted(repeats, key=lambda repeat: -repeat.size):
             least = _APART if find is _echoes else _TWICE if repeat.copies == 2 else _OFTEN

@@ -1,19 +1,20 @@
 """A translation of something else: neither its sense nor its words answer the source's."""
 
-from s3e_core.findings.case import Case, Finding, may_abbreviate
+from s3e_core.findings.seen import Seen, may_abbreviate
+from s3e_core.records import Finding
 
 _MATCH = 0.3  # of the way from chance to a translation
 
 
-def unrelated(case: Case) -> Finding | None:
-    if case.calibration is None or case.source.is_label:
+def unrelated(seen: Seen) -> Finding | None:
+    if seen.calibration is None or seen.source.is_label:
         return None
-    sides = case.translation, case.source
+    sides = seen.translation, seen.source
     if may_abbreviate(*sides):
         return None
-    if case.similarity < case.calibration.unrelated and all(
+    if seen.similarity < seen.calibration.unrelated and all(
         side.read.size and side.mean_match(side.read) < _MATCH for side in sides
     ):
         sentence = "Little in the translation answers the source; it may be about something else."
-        return Finding(sentence, (), (case.translation.whole,))
+        return Finding(sentence, (), (seen.translation.whole,))
     return None

@@ -2,6 +2,7 @@
 
 import regex
 
+from s3e_core.findings.seen import size
 from s3e_core.locales import is_latin
 from s3e_core.markup import TAG, icu
 from s3e_core.markup.unit import Unit, prose
@@ -17,9 +18,8 @@ _CODE = regex.compile(
 )
 _COMMAND = regex.compile(r"[a-z][\w-]*(?: [a-z][\w-]*)? (?:--?[a-z]|<[a-z])[^.!?]*")
 _PAIRED_TAG = regex.compile(f"{TAG}(?<!/>)")  # one that stands alone may print a word
-_DENSE = regex.compile(r"[\p{Han}\p{Hangul}]+")
 _NAME_WORDS = 4  # "Bank of New York"
-_RATIO, _MARGIN = 3, 40
+_RATIO, _MARGIN = 3, 34  # the margin is in letters
 
 
 def empty(unit: Unit) -> list[str]:
@@ -67,15 +67,9 @@ def _is_name(text: str, unit: Unit) -> bool:
 
 def length(unit: Unit) -> list[str]:
     """Three times as long or short, and a phrase more: a label may well triple."""
-    before, after = (_size(prose(icu.as_read(text))) for text in (unit.source, unit.translation))
+    before, after = (size(prose(icu.as_read(text))) for text in (unit.source, unit.translation))
     if max(before, after) < _RATIO * min(before, after) + _MARGIN:
         return []
     if after < before:
         return [f"The translation is only about {after / before:.0%} as long as the source."]
     return ["The translation is more than three times as long as the source."]
-
-
-def _size(text: str) -> int:
-    """In letters of an alphabet. A Chinese character or a Korean syllable says as much as three."""
-    dense = 0 if text.isascii() else sum(map(len, _DENSE.findall(text)))
-    return len(" ".join(text.split())) + 2 * dense

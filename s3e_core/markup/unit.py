@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from s3e_core.languages import Pair
 from s3e_core.markup import MARKUP
-
-Span = tuple[int, int]
+from s3e_core.records import Span
 
 ADDRESS = re.compile(
     r"\b(?:(?:https?|ftp)://|www\.)[!#-&*-;=?-~]*[\w/]|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]*\w",

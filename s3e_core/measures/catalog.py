@@ -1,12 +1,12 @@
 """Every measure: its column, its words and how it is computed."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import Flag, auto
 
 from s3e_core.measures import segment
 from s3e_core.measures.entropy import ESTIMATORS
-from s3e_core.settings import SIMILARITIES
+from s3e_core.settings import JUDGES, SIMILARITIES, Column
 
 
 class Need(Flag):
@@ -15,6 +15,7 @@ class Need(Flag):
     PROBABILITIES = auto()
     REFERENCES = auto()
     LABELS = auto()
+    JUDGE = auto()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -172,8 +173,14 @@ def measures(similarities: Collection[str] = SIMILARITIES) -> list[Measure]:
     return [m for m in every if m.similarity in (None, *similarities)]
 
 
+def judged(column: Column) -> Measure:
+    return Measure(**asdict(column), needs=Need.JUDGE)
+
+
 def measure(name: str) -> Measure:
-    return {m.name: m for m in measures()}[name]
+    """One that only a run knows goes by its name. `Run.measures` has its direction."""
+    known = [*measures(), *(judged(c) for judge in JUDGES.values() for c in judge.columns)]
+    return next((m for m in known if m.name == name), None) or judged(Column(name, name, ""))
 
 
 def label(name: str) -> str:

@@ -11,6 +11,7 @@ from s3e_core.models.spans import carried
 from s3e_core.models.translator import Translator
 from s3e_core.pipeline.plan import Plan
 from s3e_core.records import Compared, Decoded, Draws, Flag, Output, Segment
+from s3e_core.settings import DrawSource
 from s3e_core.store.cache import Cache
 
 
@@ -34,7 +35,7 @@ class Drawer:
     def translator(self) -> Translator:
         """Loaded at the first cache miss, and not before."""
         plan = self.plan
-        if plan.settings.endpoint:
+        if plan.draws is DrawSource.HOSTED:
             from s3e_core.models.endpoint import EndpointTranslator
 
             return EndpointTranslator(plan.pair, plan.settings, plan.accepted)
@@ -106,7 +107,7 @@ class Drawer:
             return Draws(flags=(Flag.SKIPPED,))
         if not self.source(group):
             return Draws(flags=(Flag.BLANK,))
-        if "model" in self.plan.models:
+        if self.plan.draws.has_translator:
             return None
         drawn = []
         for sample in group.first.samples or ():
@@ -157,7 +158,7 @@ class Drawer:
                     found[row] = stored
                     if stored.entropy is not None and not stored.surprisals:  # an older run's
                         forced[row] = (self.source(group), stored.text)
-                elif "model" not in self.plan.models:
+                elif not self.plan.draws.has_translator:
                     if text is not None:
                         found[row] = _own_hypothesis(text, segment.hypothesis_logprob, draws)
                 elif text is None:

@@ -7,7 +7,7 @@ from s3e_core.languages import Pair
 from s3e_core.models.catalog import suggestions
 from s3e_core.pipeline.plan import has_own_draws
 from s3e_core.records import Corpus
-from s3e_core.settings import SIMILARITIES, Settings
+from s3e_core.settings import SIMILARITIES, DrawSource, Settings
 from s3e_core.similarity.protocol import similarity
 
 # Seconds for one word of one draw, on two processor cores in fast precision.
@@ -30,12 +30,13 @@ def estimate(corpus: Corpus, pair: Pair, settings: Settings) -> JobCost:
         for name in settings.similarities
         if (role := SIMILARITIES[name].model)
     ]
-    if not (has_own_draws(corpus) or settings.endpoint or settings.embedder_alone):
+    origin = settings.draw_source(has_own_draws(corpus))
+    if origin is DrawSource.LOCAL:
         used.append((suggestions(pair), settings.model, _SAMPLING_A_MEGABYTE))
     sizes = {s.id: s.megabytes for offered, _, _ in used for s in offered}
     models = {named or offered[0].id: cost for offered, named, cost in used if named or offered}
     per_word = sum(cost * sizes.get(model, 1000) for model, cost in models.items())
-    asked = 0 if settings.embedder_alone else settings.samples
+    asked = settings.samples if origin.has_translator else 0
     draws = {s.source: len(s.samples or ()) or asked for s in corpus.segments}
     work = sum(len(source) / 6 * (count + 5) for source, count in draws.items())
     missing = [model for model in models if not is_downloaded(model)]

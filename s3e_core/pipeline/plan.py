@@ -8,6 +8,7 @@ from s3e_core.errors import InputError, ModelError, Option
 from s3e_core.findings.calibration import calibration_notes
 from s3e_core.hub import Checkpoint, resolve
 from s3e_core.languages import Pair, find_pair
+from s3e_core.measures.catalog import stored_columns
 from s3e_core.models.catalog import default_translator
 from s3e_core.models.paragraphs import goes_by_sentence
 from s3e_core.pipeline.presets import apply_preset
@@ -17,6 +18,7 @@ from s3e_core.settings import (
     NO_MODEL_LIMIT,
     REPLIES_A_REQUEST,
     SIMILARITIES,
+    DrawSource,
     Settings,
     model_roles,
 )
@@ -24,18 +26,15 @@ from s3e_core.similarity.protocol import similarity
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.manifest import Input, ScoreManifest
 from s3e_core.store.run import Run
-from s3e_core.store.schema import scored_columns
 
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """Everything that decides a run's numbers.
-
-    With no "model" among `models`, draws are the user's, or there are none.
-    """
+    """Everything that decides a run's numbers."""
 
     pair: Pair
     settings: Settings
+    draws: DrawSource
     models: dict[str, Checkpoint]
     estimator: str
     notes: list[str] = field(default_factory=list, compare=False)
@@ -56,9 +55,10 @@ class Plan:
             models=self.models,
             pair=self.pair,
             settings=self.settings,
+            draws=self.draws,
             estimator=self.estimator,
             accepted=self.accepted,
-            columns=scored_columns(self.settings.similarities),
+            columns=list(stored_columns(self.settings.similarities)),
             by_sentence=self.by_sentence,
         )
 
@@ -68,13 +68,14 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
     settings, notes = apply_preset(settings, pair)
     models: dict[str, Checkpoint] = {}
     estimator, accepted = "xhat", None
+    draws = earlier.draw_source if earlier else settings.draw_source(has_own_draws(corpus))
     if earlier:
         settings = _continued(earlier, pair, settings)
         models, estimator = dict(earlier.manifest.models), earlier.estimator
         accepted = earlier.manifest.accepted
         require_same_files(earlier)
-    elif has_own_draws(corpus):
-        if settings.embedder_alone:
+    elif draws is DrawSource.SUPPLIED:
+        if settings.model == NO_MODEL:
             settings = replace(settings, model=None)
         if settings.model:
             notes.append(f"The file brings its own draws, so {settings.model} is not used.")
@@ -84,7 +85,7 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
             notes.append(
                 f"{lacking:,} drawn text(s) have no logprob, so this run uses estimator X."
             )
-    elif settings.embedder_alone:
+    elif draws is DrawSource.NONE:
         notes.append(NO_MODEL_LIMIT)
         if not has_translations(corpus):
             raise InputError(
@@ -94,7 +95,7 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
                 (" with ", Option("hypothesis")),
                 ", or name a model.",
             )
-    elif settings.endpoint:
+    elif draws is DrawSource.HOSTED:
         from s3e_core.models.endpoint import EndpointTranslator
 
         models["model"] = Checkpoint(settings.model or "", "hosted")
@@ -108,11 +109,11 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         models["model"] = (
             resolve(settings.model) if settings.model else _translator(corpus, pair, notes)
         )
-    if settings.embedder_alone:
+    if draws is DrawSource.NONE:
         # chrF++ would have no draws to compare.
         kept = (name for name in settings.similarities if SIMILARITIES[name].model)
         settings = replace(settings, samples=0, similarities=("embedding", *kept))
-    if settings.endpoint and "model" in models:
+    if draws is DrawSource.HOSTED:
         sources = len({segment.source for segment in corpus.segments})
         notes.append(
             f"Up to {sources * (1 + -(-settings.samples // REPLIES_A_REQUEST)):,} requests, or "
@@ -128,7 +129,8 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         by_sentence = earlier.manifest.by_sentence
     else:
         by_sentence = goes_by_sentence(corpus, pair, settings, models.get("model"), notes)
-    return Plan(pair, replace(settings, **named), models, estimator, notes, by_sentence, accepted)
+    settings = replace(settings, **named)
+    return Plan(pair, settings, draws, models, estimator, notes, by_sentence, accepted)
 
 
 def _translator(corpus: Corpus, pair: Pair, notes: list[str]) -> Checkpoint:
@@ -158,13 +160,12 @@ def _continued(earlier: Run, pair: Pair, asked: Settings) -> Settings:
     held = earlier.settings
     if pair not in (earlier.pair, find_pair(*earlier.pair)):
         raise refusal(earlier, f"its pair is {earlier.pair}, not {pair}")
-    if asked.samples < held.samples and "model" in earlier.manifest.models:
+    if asked.samples < held.samples and earlier.draw_source.has_translator:
         raise refusal(earlier, f"it has {held.samples} draws, more than {asked.samples}")
-    if asked.model and asked.embedder_alone != held.embedder_alone:
-        if held.embedder_alone:
-            raise refusal(earlier, f"its model is {held.model}, not {asked.model}")
-        if "model" not in earlier.manifest.models:  # the file's own draws need none
-            asked = replace(asked, model=None)
+    if earlier.draw_source is DrawSource.NONE and asked.model not in (None, NO_MODEL):
+        raise refusal(earlier, f"its model is {held.model}, not {asked.model}")
+    if earlier.draw_source is DrawSource.SUPPLIED and asked.model == NO_MODEL:
+        asked = replace(asked, model=None)
     changes: dict[str, Any] = {
         "samples": max(asked.samples, held.samples),
         "similarities": held.similarities + asked.similarities,

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -11,13 +11,14 @@ import pyarrow as pa
 from threadpoolctl import ThreadpoolController
 
 from s3e_core.errors import Message
+from s3e_core.findings.case import Case, Project
 from s3e_core.measures.catalog import measures, scaled
 from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
 from s3e_core.measures.segment import Evidence
 from s3e_core.pipeline.drawing import Drawer, Group, is_scorable
 from s3e_core.pipeline.plan import Plan
 from s3e_core.records import Compared, Flag, Output
-from s3e_core.review.reasons.judging import judge
+from s3e_core.settings import DrawSource
 from s3e_core.similarity.protocol import Context, compare
 from s3e_core.store import schema
 from s3e_core.store.cache import Cache
@@ -44,17 +45,28 @@ class Scorer:
         ]
         rows = []
         compared = compare(records, [self.drawer.source(g) for g in groups], self.context)
-        for group, record in zip(groups, compared, strict=True):
-            judged = judge(record, group.segments, self.plan.pair, self.plan.models.get("embedder"))
-            scores = [
-                self._measure(record, output) | {"reasons": list(map(asdict, reasons))}
-                for output, reasons in zip(record.outputs, judged, strict=True)
-            ]
+        for record in compared:
+            scores = [self._measure(record, output) for output in record.outputs]
             rows += schema.part_rows(record, scores)
         part = pa.Table.from_pylist(rows, schema.part_schema(self.plan.settings.similarities))
         # Notes ride on the part, which is all that comes back from another machine.
         notes = [Message(note).as_json() for note in self.drawer.notes()]
         return part.replace_schema_metadata({"notes": json.dumps(notes)})
+
+    def cases(self, groups: Sequence[Group], records: Sequence[Compared]) -> list[Case]:
+        """Of the segments that have a translation."""
+        segments = {row: segment for group in groups for row, segment in group.segments.items()}
+        compared = {output.row: record for record in records for output in record.outputs}
+        own = {row: record.output(row).hypothesis for row, record in compared.items()}
+        project = Project(
+            pair=self.plan.pair,
+            segments=segments,
+            own={row: decoded.text for row, decoded in own.items() if decoded},
+            compared=compared.get,
+            embedder=self.plan.models.get("embedder"),
+            keeps_markup=self.plan.settings.keep_markup,
+        )
+        return list(project.cases())
 
     def _measure(self, record: Compared, output: Output) -> dict[str, Any]:
         evidence = Evidence.of(record, output)
@@ -83,7 +95,7 @@ class Scorer:
             Flag.NO_TOKEN_STATISTICS: any(d.entropy is None for d in sequences),
             Flag.TOO_FEW_DRAWS: len(record.draws.picks) < (2 if self.plan.estimator == "x" else 1),
         }
-        if self.plan.settings.embedder_alone:  # neither draws nor probabilities were asked for
+        if self.plan.draws is DrawSource.NONE:  # nor were probabilities asked for
             conditions = {Flag.NO_HYPOTHESIS: output.hypothesis is None}
         flags = [*record.draws.flags, *output.flags, *(f for d in sequences for f in d.flags)]
         flags += [flag for flag, holds in conditions.items() if holds]

@@ -1,5 +1,6 @@
 """Scoring a test set into a run, a chunk at a time, going on from whatever is stored."""
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,7 +11,9 @@ import pyarrow as pa
 
 from s3e_core.analysis.entities import corpus_entities
 from s3e_core.errors import InputError, Message, ModelError, Option
+from s3e_core.findings.stored import renew_findings
 from s3e_core.languages import Pair
+from s3e_core.measures.catalog import stored_columns
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.hardware import Hardware
 from s3e_core.pipeline.plan import Plan, make_plan, require_same_input
@@ -23,6 +26,8 @@ from s3e_core.store.workspace import Workspace, scoring_run
 from s3e_core.store.writer import ENTITIES, SUMMARY, Writer, restore_input, set_damaged_parts_aside
 
 _GROUP_LIMIT = 64  # segments that share one matrix
+# Findings are stored so often, or a page that watches the job would have to find them all.
+_CHECKPOINT_SECONDS = 30
 _WINDOW = 8  # chunks whose sources are sorted by length together
 
 
@@ -64,6 +69,8 @@ def score_steps(
             manifest = replace(
                 manifest, input=kept.input, created=kept.created, versions=kept.versions
             )
+        if earlier:  # before any part is replaced, since those of format 2 hold their reasons
+            renew_findings(earlier)
         # A finished run that only gains newer columns counts as finished all the while.
         whole = (
             earlier if earlier and earlier.finished and earlier.settings == plan.settings else None
@@ -76,10 +83,14 @@ def score_steps(
             parts = score_on_cluster(work, plan, workspace.cache, hardware)
         else:
             parts = map(Scorer(plan, workspace.cache, hardware.device), work)
+        checkpoint = time.monotonic() + _CHECKPOINT_SECONDS
         try:
             for part in parts:
                 writer.add(part.replace_schema_metadata())
                 done += len(part)
+                if (began := time.monotonic()) > checkpoint:
+                    renew_findings(Run(path))
+                    checkpoint = began + max(_CHECKPOINT_SECONDS, 20 * (time.monotonic() - began))
                 for note in notes_of(part):
                     if note not in notes:
                         notes.append(note)
@@ -93,6 +104,7 @@ def score_steps(
         else:
             if whole and chunks:
                 manifest.write(path)
+        renew_findings(Run(path))
         if writer.started or not (path / SUMMARY).exists():
             _summarise(path)
 
@@ -111,7 +123,7 @@ def _chunks(
         open_groups[key].append(row)
     if earlier:
         complete = earlier.scores.have(
-            schema.scored_columns(plan.settings.similarities), plan.settings.samples
+            stored_columns(plan.settings.similarities), plan.settings.samples
         )
         # What a service withheld is asked for again.
         withheld = {Flag.MISSING_DRAWS, Flag.MISSING_HYPOTHESIS}

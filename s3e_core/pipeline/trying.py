@@ -5,11 +5,12 @@ from functools import lru_cache
 
 from s3e_core import limits
 from s3e_core.errors import InputError
+from s3e_core.findings.catalog import explained, find
 from s3e_core.languages import Pair
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.plan import Plan, make_plan
 from s3e_core.pipeline.scorer import Scorer
-from s3e_core.records import Compared, Corpus, Segment
+from s3e_core.records import Compared, Corpus, Finding, Segment
 from s3e_core.settings import Settings
 from s3e_core.store import schema
 from s3e_core.store.cache import Cache
@@ -21,7 +22,7 @@ class Tried:
     plan: Plan
     compared: Compared
     flags: list[str]
-    reasons: list[str]  # a sentence for each, but for rival meanings, which a try shows anyway
+    findings: list[Finding]  # but for rival meanings, which a try shows anyway
 
 
 def one_sentence(source: str, translation: str | None = None) -> Corpus:
@@ -43,7 +44,9 @@ def try_sentence(
 ) -> Tried:
     """It goes through the cache, so keeping it as a run samples nothing again."""
     scorer = _scorer(pair, settings, cache, device)
-    part = scorer([Group(dict(enumerate(corpus.segments)))])
-    flags, reasons = (part[name][0].as_py() for name in ("flags", "reasons"))
-    suspected = [r["sentence"] for r in reasons if r["name"] != "rival_meanings"]
-    return Tried(corpus, scorer.plan, schema.compared_from(part)[0], flags, suspected)
+    group = Group(dict(enumerate(corpus.segments)))
+    part = scorer([group])
+    compared = schema.compared_from(part)[0]
+    (case,) = scorer.cases([group], [compared])
+    found = [f for f in explained(find(case)) if f.name != "rival_meanings"]
+    return Tried(corpus, scorer.plan, compared, part["flags"][0].as_py(), found)

@@ -10,8 +10,7 @@ import pandas as pd
 from s3e_core.errors import InputError, Option
 from s3e_core.review import audit as auditing
 from s3e_core.review import bounds
-from s3e_core.review.checked import checked
-from s3e_core.review.reasons import reason_names
+from s3e_core.review.review import Review
 from s3e_core.store.annotations import Fields
 from s3e_core.store.run import Run
 
@@ -67,15 +66,15 @@ class Approval:
         return said if self.unmarked else ""
 
 
-def propose(run: Run, max_error: float, table: pd.DataFrame | None = None) -> Approval:
-    """What could be approved. `table` is `checked(run)`, for a caller that has kept it."""
+def propose(run: Run, max_error: float) -> Approval:
+    """What could be approved."""
     if not 0 < max_error < 1:
         raise InputError(
             Option("max_error"),
             f" must be above 0 and below 1, such as 0.05 for 5%, not {max_error:g}.",
         )
     audit, marks = auditing.current(run), run.annotations.marks
-    passing = _passing(run, table)
+    passing = _passing(run)
     rows = np.array([row for row in audit.candidates if row in passing], np.int64)
     sampled, read = np.isin(rows, audit.sample), np.isin(rows, list(marks))
     wrong = np.isin(rows, [row for row, mark in marks.items() if mark.is_wrong])
@@ -83,7 +82,7 @@ def propose(run: Run, max_error: float, table: pd.DataFrame | None = None) -> Ap
     approved = rows[safe & ~read & ~sampled]
     evidence = sampled & safe if len(approved) else sampled
     fine = rows[evidence & read & ~wrong]
-    more, reasons = None, reason_names(run)
+    more, reasons = None, Review(run).segments()["reasons"]
     if not len(approved):
         needed = bounds.marks_needed(wrong[sampled & read], len(rows), max_error)
         if needed is not None:
@@ -104,9 +103,9 @@ def propose(run: Run, max_error: float, table: pd.DataFrame | None = None) -> Ap
     )
 
 
-def approve(run: Run, max_error: float, table: pd.DataFrame | None = None) -> Approval:
+def approve(run: Run, max_error: float) -> Approval:
     """Store what can be approved, in place of any earlier approval."""
-    approval = propose(run, max_error, table)
+    approval = propose(run, max_error)
     run.annotations.save("approval", {"approval": asdict(approval) if approval.rows else None})
     return approval
 
@@ -146,21 +145,21 @@ def lapse(run: Run) -> str | None:
     return None
 
 
-def approved_rows(run: Run, table: pd.DataFrame | None = None) -> set[int]:
+def approved_rows(run: Run) -> set[int]:
     """Those that count as approved now. A person's mark, or a failed check, overrides approval."""
     approval = stored(run)
     if approval is None or lapse(run):
         return set()
-    return _passing(run, table).intersection(approval.rows).difference(run.annotations.marks)
+    return _passing(run).intersection(approval.rows).difference(run.annotations.marks)
 
 
-def describe_stored(run: Run, table: pd.DataFrame | None = None) -> str:
+def describe_stored(run: Run) -> str:
     approval = stored(run)
     if approval is None:
         return "No segment is approved."
     if cause := lapse(run):
         return f"{cause} No segment is approved."
-    count = len(approved_rows(run, table))
+    count = len(approved_rows(run))
     lost = len(approval.rows) - count
     since = f" Since then, {lost:,} of the set got a mark or failed a check." if lost else ""
     return f"{count:,} segments are approved without being read. {approval.describe()}{since}"
@@ -178,6 +177,6 @@ def review_state(run: Run) -> pd.DataFrame:
     )
 
 
-def _passing(run: Run, table: pd.DataFrame | None) -> set[int]:
-    table = checked(run) if table is None else table
-    return set(table.index[table["checks"] == ""].tolist())
+def _passing(run: Run) -> set[int]:
+    failed = Review(run).segments()["checks"]
+    return set(failed.index[~failed.astype(bool)].tolist())

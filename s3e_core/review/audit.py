@@ -3,11 +3,12 @@
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from s3e_core.errors import Command, InputError, Option
 from s3e_core.records import Flag
 from s3e_core.review import bounds
-from s3e_core.review.queue import Ranking, rank
+from s3e_core.review.review import Review
 from s3e_core.store.annotations import Fields
 from s3e_core.store.run import Run
 
@@ -85,11 +86,14 @@ def current(run: Run) -> Audit:
     return drawn[-1]
 
 
-def draw(run: Run, size: int, seed: int | None = None, ranking: Ranking | None = None) -> Audit:
-    """Draw the audit or, once it has marks, change its size. Another seed starts another audit.
+def sample_of(run: Run) -> pd.DataFrame:
+    """The current audit's segments in a ranking's columns, in the order of the draw."""
+    table = Review(run).rank().table
+    return table.loc[[row for row in current(run).sample if row in table.index]]
 
-    `ranking` covers the whole run. It orders the segments for approval, and not for the draw.
-    """
+
+def draw(run: Run, size: int, seed: int | None = None) -> Audit:
+    """Draw the audit or, once it has marks, change its size. Another seed starts another audit."""
     if size < 1:
         raise InputError("An audit needs a size of 1 or more.")
     if seed is not None and seed < 0:
@@ -99,25 +103,25 @@ def draw(run: Run, size: int, seed: int | None = None, ranking: Ranking | None =
         if seed is None:
             seed = drawn[-1].seed if drawn else 0
         begun = {audit.seed: audit for audit in drawn if any(r in marks for r in audit.sample)}
-        if seed in begun:
-            audit = _resized(run, begun.pop(seed), size)
-        else:
-            audit = _fresh(run, size, seed, ranking or rank(run))
+        audit = _resized(run, begun.pop(seed), size) if seed in begun else _fresh(run, size, seed)
         run.annotations.save("audit", {"audits": list(map(asdict, [*begun.values(), audit]))})
     return audit
 
 
-def _fresh(run: Run, size: int, seed: int, ranking: Ranking) -> Audit:
+def _fresh(run: Run, size: int, seed: int) -> Audit:
     if not run.finished:
         raise InputError(
             f"Only {run.done:,} of the {len(run):,} segments of '{run.name}' are scored. "
             "Resume the run, and then draw the audit."
         )
+    ranking = Review(run).rank()  # it orders the segments for approval, and not for the draw
     table = ranking.table.drop(index=list(run.annotations.marks), errors="ignore")
     if table.empty:
         raise InputError("Every segment is marked or skipped, so none is left to audit.")
     too_long = table["flags"].str.contains(f"{Flag.TOO_LONG}|{Flag.HYPOTHESIS_TOO_LONG}")
-    eligible = table[~too_long & (table["checks"] == "")].dropna(subset=["score", "hypothesis"])
+    eligible = table[~too_long & ~table["checks"].astype(bool)].dropna(
+        subset=["score", "hypothesis"]
+    )
     return Audit(
         seed=seed,
         population=bounds.sample_order(table.index.to_numpy(np.int64), seed).tolist(),
@@ -174,11 +178,12 @@ def describe_width(size: int, population: int) -> str:
     )
 
 
-def caveats(run: Run, ranking: Ranking) -> list[str]:
+def caveats(run: Run) -> list[str]:
     """What has happened around the current audit that a reader of its figure should know."""
     audit, marks, notes = current(run), run.annotations.marks, []
     population = set(audit.population)
-    if outside := sum(row not in population and row not in marks for row in ranking.table.index):
+    rows = Review(run).segments().index
+    if outside := sum(row not in population and row not in marks for row in rows):
         notes.append(
             f"{outside:,} unmarked segment(s) are not covered: they had a mark, or were skipped, "
             "when the audit was drawn."

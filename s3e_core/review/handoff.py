@@ -1,18 +1,19 @@
 """Files for a reviewer or a client: segments as a table, and the user's own file back."""
 
 import codecs
+from typing import Any
 
 import pandas as pd
 
 from s3e_core.errors import InputError
+from s3e_core.findings.catalog import joined
+from s3e_core.findings.switches import kinds
 from s3e_core.formats.catalog import FORMATS, SUFFIXES, Format
 from s3e_core.formats.export import export
 from s3e_core.formats.writing import Edit, write_back
-from s3e_core.review import approval, why
-from s3e_core.review.audit import Audit
-from s3e_core.review.checks import CHECKS
-from s3e_core.review.queue import Ranking
-from s3e_core.review.reasons import reasons_of
+from s3e_core.records import Finding
+from s3e_core.review import approval
+from s3e_core.review.review import Review
 from s3e_core.review.shading import Piece, shaded
 from s3e_core.store.run import Run
 
@@ -34,9 +35,9 @@ def is_own_file(run: Run, suffix: str, asked: bool) -> bool:
     if own is None and asked:
         raise InputError(f"The run '{run.name}' has kept no file that corrections could go into.")
     if own is None or suffix.lower() not in (*own.suffixes, own_suffix(run)):
-        kinds = [own] if own and asked else dict.fromkeys([*TABLES, *filter(None, [own])])
+        choices = [own] if own and asked else dict.fromkeys([*TABLES, *filter(None, [own])])
         raise InputError(
-            f"This can be written as {' or '.join(each.label for each in kinds)}, not as "
+            f"This can be written as {' or '.join(each.label for each in choices)}, not as "
             f"'{kind.label if kind else suffix}'. A document goes out only if it came in."
         )
     return True
@@ -44,11 +45,6 @@ def is_own_file(run: Run, suffix: str, asked: bool) -> bool:
 
 def own_suffix(run: Run) -> str:
     return "." + run.manifest.input.name.rpartition(".")[2].lower()
-
-
-def audit_segments(audit: Audit, ranking: Ranking) -> pd.DataFrame:
-    """The sample in the queue's columns, in the order of the draw."""
-    return ranking.table.loc[[row for row in audit.sample if row in ranking.table.index]]
 
 
 def queue_table(run: Run, queue: pd.DataFrame, measure: str) -> pd.DataFrame:
@@ -60,12 +56,12 @@ def _table(
 ) -> pd.DataFrame:
     table = queue[["rank", "id", "source", "hypothesis", "words", "flags"]].assign(
         **{measure: queue["score"]},
-        checks=["; ".join(CHECKS[n].label for n in names.split()) for names in queue["checks"]],
+        checks=_labels(run, queue["checks"]),
         doubtful_words=[_doubtful_words(pieces[row]) for row in queue.index],
     )
     table = table.join(approval.review_state(run)).assign(
-        reasons=["; ".join(r.label for r in reasons_of(run, row)) for row in queue.index],
-        why=[why.in_words(why.causes(run, segment)) for segment in queue.itertuples()],
+        reasons=_labels(run, queue["reasons"]),
+        why=[_why(run, segment) for segment in queue.itertuples()],
     )
     extras = pd.DataFrame([run.extras[row] for row in queue.index], queue.index, dtype=object)
     return table.join(extras.rename(columns=lambda n: f"{n}_input" if n in table else n))
@@ -107,7 +103,7 @@ def own_file(run: Run, queue: pd.DataFrame | None = None) -> bytes:
         edits |= {row: Edit("approved", judged[row], note) for row in approval.approved_rows(run)}
     for row, mark in marks.items():
         if mark.correction is not None:  # what was said of the old text no longer holds
-            left = why.in_words(why.of_correction(run, row, mark.correction))
+            left = _in_words(Review(run).still_failing(row, mark.correction))
             edits[row] = Edit("corrected", mark.correction, f"Corrected in review. {left}".strip())
         elif mark.is_wrong:
             note = f"Marked as wrong. {notes.get(row, '')}".strip()
@@ -123,11 +119,24 @@ def _notes(run: Run, queue: pd.DataFrame) -> dict[int, str]:
         doubtful = _doubtful_words(pieces[segment.Index])
         parts = [
             f"Segment {segment.id} is number {segment.rank} in the review queue.",
-            why.in_words(why.causes(run, segment)),
+            _why(run, segment),
             doubtful and f"Doubtful words: {doubtful}.",
         ]
         notes[segment.Index] = " ".join(filter(None, parts))
     return notes
+
+
+def _labels(run: Run, names: pd.Series) -> list[str]:
+    known = kinds(run)
+    return ["; ".join(known[name].label for name in own) for own in names]
+
+
+def _why(run: Run, segment: Any) -> str:
+    return _in_words(Review(run).causes(segment))
+
+
+def _in_words(findings: list[Finding]) -> str:
+    return " ".join(map(str, joined(findings)))
 
 
 def _doubtful_words(pieces: list[Piece]) -> str:

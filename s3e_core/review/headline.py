@@ -1,25 +1,32 @@
-"""What a run found, in a line, from its stored columns alone: Home shows one for every run."""
+"""What a run found, in a line, for Home, which shows one for every run."""
 
 import textwrap
 from collections import Counter
 
+from s3e_core.findings.switches import shown_findings
+from s3e_core.records import Severity
 from s3e_core.review.queue import rankings
-from s3e_core.review.reasons import REASONS, reason_names
 from s3e_core.store.run import Run
 
 _KINDS = 3
 
 
 def headline(run: Run) -> str:
-    reasons = reason_names(run)
     sentences = []
-    if suspected := sum(map(bool, reasons)):
-        kinds = Counter(name for names in reasons for name in set(names))
-        commonest = sorted(kinds, key=lambda name: (-kinds[name], name))[:_KINDS]
-        listed = ", ".join(f"{REASONS[name].label.lower()} {kinds[name]:,}" for name in commonest)
-        more = ", and others" * (len(kinds) > _KINDS)
-        sentences.append(f"Suspected in {suspected:,} segment(s): {listed}{more}.")
-    elif len(doubt := rankings(run).iloc[:, 0].dropna()):
+    for severity, lead in (
+        (Severity.FAILURE, "Failed checks"),
+        (Severity.REASON, "Suspected errors"),
+    ):
+        rows = (
+            {f.label for f in own if f.severity is severity} for own in shown_findings(run).values()
+        )
+        if found := list(filter(None, rows)):
+            kinds = Counter(label for labels in found for label in labels)
+            commonest = sorted(kinds, key=lambda label: (-kinds[label], label))[:_KINDS]
+            listed = ", ".join(f"{label.lower()} {kinds[label]:,}" for label in commonest)
+            more = ", and others" * (len(kinds) > _KINDS)
+            sentences.append(f"{lead} in {len(found):,} of {len(run):,} segments: {listed}{more}.")
+    if not sentences and len(doubt := rankings(run).iloc[:, 0].dropna()):
         source = textwrap.shorten(run.texts["source"][doubt.idxmax()], 70, placeholder="…")
         sentences.append(f"The most doubtful segment is “{source}”")
     if marks := run.annotations.marks:

@@ -2,10 +2,9 @@
 
 import pandas as pd
 
+from s3e_core.findings.switches import kinds
 from s3e_core.review.approval import approved_rows
-from s3e_core.review.checks import CHECKS
-from s3e_core.review.queue import Ranking
-from s3e_core.review.reasons import REASONS, reason_names
+from s3e_core.review.review import Review
 from s3e_core.store.run import Run
 
 STATES = {
@@ -17,38 +16,36 @@ STATES = {
 }
 
 
-def states(run: Run, ranking: Ranking) -> pd.Series:
-    """One of `STATES` for each row of the ranking."""
-    known = dict.fromkeys(approved_rows(run, ranking.table), "approved")
+def states(run: Run) -> pd.Series:
+    """One of `STATES` for each segment that could be reviewed."""
+    known = dict.fromkeys(approved_rows(run), "approved")
     known |= {row: mark.verdict for row, mark in run.annotations.marks.items()}
-    rows = ranking.table.index
+    rows = Review(run).segments().index
     return pd.Series([known.get(row, "open") for row in rows], rows, str)
 
 
-def tally(run: Run, ranking: Ranking) -> pd.DataFrame:
+def tally(run: Run) -> pd.DataFrame:
     """Segments and source words in each state. A repeat has no words."""
-    groups = ranking.table["words"].groupby(states(run, ranking))
+    groups = Review(run).rank().table["words"].groupby(states(run))
     return groups.agg(segments="size", words="sum").reindex(list(STATES), fill_value=0)
 
 
-def labels(run: Run, table: pd.DataFrame) -> pd.Series:
-    """For each row of a ranking, the labels of its failed checks, reasons and cautions."""
-    reasons = reason_names(run)
-    found = [
-        [CHECKS[name].label for name in checks.split()]
-        + [REASONS[name].label for name in dict.fromkeys(reasons[row])]
-        + [CHECKS[name].label for name in cautions.split()]
-        for row, checks, cautions in table[["checks", "cautions"]].itertuples()
-    ]
+def labels(
+    run: Run, table: pd.DataFrame, columns: tuple[str, ...] = ("checks", "reasons", "cautions")
+) -> pd.Series:
+    """For each row of a ranking, the labels of its findings."""
+    known = kinds(run)
+    rows = table[list(columns)].itertuples(index=False)
+    found = [[known[name].label for names in row for name in names] for row in rows]
     return pd.Series(found, table.index, object)
 
 
-def by_reason(run: Run, ranking: Ranking) -> pd.DataFrame:
+def by_reason(run: Run) -> pd.DataFrame:
     """For each reason or check, the segments that have it, and those read and found wrong."""
-    state = states(run, ranking)
+    state = states(run)
     table = pd.DataFrame(
         {
-            "reason": labels(run, ranking.table),
+            "reason": labels(run, Review(run).segments()),
             "segments": 1,
             "read": ~state.isin(["approved", "open"]),
             "wrong": state.isin(["wrong", "corrected"]),
@@ -61,7 +58,9 @@ def by_reason(run: Run, ranking: Ranking) -> pd.DataFrame:
 
 def describe_reasons(run: Run, queue: pd.DataFrame) -> str | None:
     """Why the queue's segments are in it."""
-    found = labels(run, queue[~queue["repeat"]].assign(cautions=""))  # they put nothing in it
+    found = labels(
+        run, queue[~queue["repeat"]], ("checks", "reasons")
+    )  # a caution puts nothing in it
     counts = found.explode().value_counts()
     if counts.empty:
         return None

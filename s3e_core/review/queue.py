@@ -6,14 +6,12 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.errors import InputError, Option
-from s3e_core.measures import catalog, doubt
+from s3e_core.measures import doubt
 from s3e_core.records import Array, Flag
-from s3e_core.review.checked import checked
-from s3e_core.review.reasons import reason_names
-from s3e_core.settings import NO_MODEL_LIMIT, require_choice
+from s3e_core.review.columns import measure_table
+from s3e_core.review.doubt import embedder_of, has_reason
+from s3e_core.settings import NO_MODEL_LIMIT, DrawSource, require_choice
 from s3e_core.similarity.embedders import language_warning
-from s3e_core.store.columns import measure_table
-from s3e_core.store.doubt import embedder_of, has_reason
 from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 
@@ -25,9 +23,8 @@ _LABEL = 3  # words. The embedder alone doubts even a right one, such as Sign ou
 
 
 def rankings(run: Run, alpha: float | None = None) -> pd.DataFrame:
-    """Every way to rank the run's segments, the default first. Higher is more doubtful."""
-    better = [m.name for m in catalog.measures() if m.higher_is_better]
-    measures = measure_table(run, alpha).drop(columns=better)
+    """Every way to rank the run's segments, the default first."""
+    measures = measure_table(run, alpha).drop(columns="entity_recall")  # it needs a reference
     held = [name for name in measures if name == "doubt" or measures[name].notna().any()]
     return measures[sorted(held, key=lambda name: name not in _EXPECTED_ERRORS)]
 
@@ -41,7 +38,8 @@ class Ranking:
 
     table: pd.DataFrame
     measure: str
-    skipped: int
+    skipped: int = 0  # segments of the run that nobody could review
+    left_out: str | None = None  # a note on those outside the scope
 
     @property
     def words(self) -> int:
@@ -100,28 +98,26 @@ class Ranking:
         )
 
 
-def rank(
-    run: Run,
-    measure: str | None = None,
-    alpha: float | None = None,
-    table: pd.DataFrame | None = None,
-) -> Ranking:
-    """Failed checks first, then what the model couldn't score, then by the measure.
+def rank(run: Run, table: pd.DataFrame, measure: str | None, alpha: float | None) -> Ranking:
+    """Of these rows of `Review.segments`.
 
     Doubt and a blend count for each word read. `score` is the segment's own value all the same.
-    `table` is `checked(run)`, for a caller that has kept it.
     """
     scores = rankings(run, alpha)
     measure = measure or scores.columns[0]
     require_choice(measure, tuple(scores.columns), "measure of this run")
-    table = (checked(run) if table is None else table).join(scores[measure].rename("score"))
-    unscorable = table["score"].isna() & run.complete[table.index]
+    table = table.join(scores[measure].rename("score"))
+    # A judge is asked about some rows only, so its blanks say nothing against the others.
+    unscorable = (
+        table["score"].isna() & run.complete[table.index] & (measure not in run.judged_scores)
+    )
     unscorable |= table["flags"].map(lambda flags: Flag.HYPOTHESIS_TOO_LONG in flags).astype(bool)
     worth = _for_each_word(run, table, measure) if measure in _EXPECTED_ERRORS else table["score"]
+    worth = -worth if run.measures[measure].higher_is_better else worth
     unit = table.groupby(["source", "hypothesis"], dropna=False, sort=False).ngroup()
     keys = pd.DataFrame(
         {
-            "passed": table["checks"] == "",
+            "passed": ~table["checks"].astype(bool),
             "scored": ~unscorable,
             "score": -worth.groupby(unit).transform("max"),
             "unit": unit,
@@ -132,7 +128,7 @@ def rank(
     )
     order = keys.sort_values(list(keys), kind="stable").index
     table = table.loc[order].assign(rank=lambda ordered: (~ordered["repeat"]).cumsum())
-    return Ranking(table, measure, len(run) - len(table))
+    return Ranking(table, measure)
 
 
 def _for_each_word(run: Run, table: pd.DataFrame, measure: str) -> pd.Series:
@@ -145,7 +141,7 @@ def _for_each_word(run: Run, table: pd.DataFrame, measure: str) -> pd.Series:
     floor = np.select([reasoned, hinted], [floors["reason"], floors["hint"]], -np.inf)
     words = table["words"].clip(least, most).mask(reasoned, least)
     expected = table["score"]
-    if measure == "doubt" and run.settings.embedder_alone:
+    if measure == "doubt" and run.draw_source is DrawSource.NONE:
         expected = expected.mask(table["words"] <= _LABEL, expected.clip(upper=floors["hint"]))
     return np.maximum(expected, floor) / words
 
@@ -153,8 +149,8 @@ def _for_each_word(run: Run, table: pd.DataFrame, measure: str) -> pd.Series:
 def suspected(run: Run, table: pd.DataFrame) -> tuple[Array, Array]:
     """Which segments have a reason, and which others a hint: a doubtful check or rival meanings."""
     reasoned = has_reason(run)[table.index]
-    named = np.array([bool(names) for names in reason_names(run)], bool)[table.index]
-    return reasoned, (named | (table["cautions"] != "").to_numpy(bool)) & ~reasoned
+    named = table["reasons"].astype(bool) | table["cautions"].astype(bool)
+    return reasoned, named.to_numpy() & ~reasoned
 
 
 def independent_labels(run: Run) -> tuple[str, Array] | None:
@@ -164,13 +160,13 @@ def independent_labels(run: Run) -> tuple[str, Array] | None:
 
 def stand_in_note(run: Run) -> str | None:
     """What the run's models can't be trusted with."""
-    notes = [NO_MODEL_LIMIT] if run.settings.embedder_alone else []
-    model, embedder = run.manifest.models.get("model"), embedder_of(run)
-    if model and run.input_table["hypothesis"].null_count < len(run):
+    notes = [NO_MODEL_LIMIT] if run.draw_source is DrawSource.NONE else []
+    if run.draw_source.has_translator and run.input_table["hypothesis"].null_count < len(run):
+        model = run.manifest.models["model"]
         notes.append(
             f"These translations came with your file. Unless {model.id} wrote them, it judges them "
             "as a stand-in, and may doubt a good translation that it would have worded differently."
         )
-    if embedder and (warning := language_warning(embedder, run.pair)):
+    if (embedder := embedder_of(run)) and (warning := language_warning(embedder, run.pair)):
         notes.append(warning)
     return " ".join(notes) or None

@@ -11,14 +11,14 @@ from s3e_core.formats.export import unguard
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_table
 from s3e_core.formats.table.columns import normalise
-from s3e_core.review import marks
+from s3e_core.review.review import VERDICTS, Review
 from s3e_core.store.annotations import Mark
 from s3e_core.store.run import Run
 
 _SUFFIXES = (".xlsx", ".xlsm", ".csv", ".tsv", ".txt")
 _COLUMNS = ("id", "source", "hypothesis", "verdict", "correction")
 # "Correct" is not among them: it may mean "this is correct" as well as "correct this".
-_VERDICTS = {"ok": "fine", "good": "fine", "bad": "wrong"} | {v: v for v in marks.VERDICTS}
+_VERDICTS = {"ok": "fine", "good": "fine", "bad": "wrong"} | {v: v for v in VERDICTS}
 Cells = dict[str, str]
 
 
@@ -87,9 +87,9 @@ def read_marks(
         held = run.annotations.marks
         new = [each for each in asked if not _adds_nothing(each.mark, held.get(each.row))]
         taken, clashes = _reconcile(run, new, overwrite)
-        marks.save(run, {each.row: each.mark for each in taken})
+        Review(run).save({each.row: each.mark for each in taken})
     replaced = [
-        f"Segment {name}: {marks.describe(wanted)} replaced {marks.describe(held[row])}."
+        f"Segment {name}: {wanted} replaced {held[row]}."
         for name, row, wanted in taken
         if row in held
     ]
@@ -137,12 +137,14 @@ def _find(run: Run, rows: list[int], cells: Cells) -> int:
         if not rows:
             raise _RowError("changed_source", "The source is not the one in the run.")
     if "hypothesis" in cells:
-        rows = [r for r in rows if _plain(marks.translation(run, r)) == _plain(cells["hypothesis"])]
+        rows = [
+            r for r in rows if _plain(Review(run).translation(r)) == _plain(cells["hypothesis"])
+        ]
         if not rows:
             message = "The translation is not the one in the run. Put a new one under 'correction'."
             raise _RowError("changed_translation", message)
     rows = [row for row in rows if run.texts["id"][row] == cells["id"]] or rows
-    if not set(rows) <= set(marks.copies(run, rows[0])):
+    if not set(rows) <= set(Review(run).copies(rows[0])):
         message = "Several segments have this id. Keep the columns 'source' and 'hypothesis'."
         raise _RowError("unclear", message)
     return rows[0]
@@ -153,12 +155,12 @@ def _mark(run: Run, row: int, cells: Cells) -> Mark | None:
     verdict = _VERDICTS.get(typed.casefold().rstrip(".!"))
     if typed and verdict is None:
         raise _RowError("unclear", f"'{typed}' is no verdict. Write fine or wrong.")
-    is_unchanged = correction.strip() == marks.translation(run, row).strip()
+    is_unchanged = correction.strip() == Review(run).translation(row).strip()
     if correction.strip() and not is_unchanged:
         if verdict == "fine":
             raise _RowError("unclear", "It is marked fine, but has a correction. Remove one.")
         try:
-            marks.check_correction(run, row, correction)
+            Review(run).check_correction(row, correction)
         except InputError as error:
             raise _RowError("refused", str(error)) from error
         return Mark("corrected", correction)
@@ -185,16 +187,16 @@ def _reconcile(run: Run, new: list[_Asked], overwrite: bool) -> tuple[list[_Aske
     held, taken, problems = run.annotations.marks, [], []
     versions = defaultdict(list)
     for each in new:
-        versions[marks.copies(run, each.row)[0]].append(each.mark)
+        versions[Review(run).copies(each.row)[0]].append(each.mark)
     for name, row, own in new:
-        rivals = versions[marks.copies(run, row)[0]]
+        rivals = versions[Review(run).copies(row)[0]]
         wanted = next((mark for mark in rivals if mark.correction is not None), own)
         if not all(_adds_nothing(mark, wanted) for mark in rivals):
             message = "The file has the same source and translation again, with another mark."
             problems.append(Problem(name, "unclear", message))
         elif row in held and not (overwrite or _adds_nothing(held[row], wanted)):
-            message = f"The file has {marks.describe(wanted)}, but the run keeps "
-            problems.append(Problem(name, "conflict", f"{message}{marks.describe(held[row])}."))
+            message = f"The file has {wanted}, but the run keeps "
+            problems.append(Problem(name, "conflict", f"{message}{held[row]}."))
         else:
             taken.append(_Asked(name, row, wanted))
     return taken, problems

@@ -9,8 +9,8 @@ import pandas as pd
 
 from s3e_core.measures import doubt
 from s3e_core.measures.segment import Distribution, Evidence
+from s3e_core.review import doubt as segments
 from s3e_core.review.word_signals import damped, word_signals
-from s3e_core.store import doubt as segments
 from s3e_core.store.run import Run
 from s3e_core.words import in_place_of, word_spans, words
 

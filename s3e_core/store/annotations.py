@@ -6,7 +6,7 @@ import uuid
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, is_dataclass
+from dataclasses import asdict, dataclass, field, is_dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,11 +26,16 @@ _REMEDY = "delete that one file"
 class Mark:
     verdict: str  # fine, wrong or corrected
     correction: str | None = None
+    time: str | None = field(default=None, compare=False)  # ISO 8601, in UTC
+    author: str | None = field(default=None, compare=False)
 
     @property
     def is_wrong(self) -> bool:
         """Of the translation that was judged, whether or not it has been corrected."""
         return self.verdict != "fine"
+
+    def __str__(self) -> str:
+        return f"the mark {self.verdict}" if self.correction is None else f"“{self.correction}”"
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,8 +18,8 @@ from s3e_core.store.writer import damaged_parts
 
 # Only these names are ever unpacked, so none can lead outside the run's folder.
 _MEMBER = re.compile(
-    rf"manifest\.json|{originals.PATTERN}|(segments|scores|entities|projections|parts/\d+)\.parquet"
-    r"|annotations/[a-z]+\.json"
+    rf"manifest\.json|{originals.PATTERN}|annotations/[a-z]+\.json"
+    r"|(segments|scores|findings|entities|projections|(parts|judges/\w+)/\d+)\.parquet"
 )
 
 

@@ -1,8 +1,9 @@
 """What every kind of run has: a manifest, its input, numbered parts and annotations."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Hashable
 from functools import cached_property
 from pathlib import Path
+from typing import Any, TypeVar
 
 import pyarrow as pa
 
@@ -11,7 +12,8 @@ from s3e_core.store import files, migrations
 from s3e_core.store.annotations import Annotations
 from s3e_core.store.manifest import Manifest, read_manifest
 
-INPUT = "segments.parquet"
+INPUT, FINDINGS = "segments.parquet", "findings.parquet"
+Result = TypeVar("Result")
 
 
 def part_paths(path: Path) -> list[Path]:
@@ -34,9 +36,10 @@ def read_parts(path: Path, columns: Collection[str], damaged: list[Path]) -> dic
 
 def work_version(path: Path) -> str:
     """Changes with the stored work. A part is never rewritten, and a job rewrites the manifest."""
-    manifest = path / "manifest.json"
-    started = manifest.exists() and manifest.stat().st_mtime_ns
-    return f"{path}:{started}:{hash(frozenset(part.name for part in part_paths(path)))}"
+    rewritten = (path / name for name in ("manifest.json", FINDINGS))
+    times = [file.exists() and file.stat().st_mtime_ns for file in rewritten]
+    parts = frozenset([*part_paths(path), *path.glob("judges/*/[0-9]*.parquet")])
+    return f"{path}:{times}:{hash(parts)}"
 
 
 class RunFolder:
@@ -47,6 +50,7 @@ class RunFolder:
         self.manifest: Manifest = read_manifest(path)
         self.annotations = Annotations(annotations or path / "annotations", path / "annotations")
         self.damaged: list[Path] = []
+        self._kept: dict[Hashable, tuple[Any, Any]] = {}
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
@@ -75,6 +79,13 @@ class RunFolder:
         except files.DAMAGE as error:
             remedy = "score the same input again under this name, which computes nothing anew"
             raise files.damaged(path, error, remedy) from error
+
+    def kept(self, name: Hashable, compute: Callable[[], Result], unless: Any = None) -> Result:
+        """What a higher layer derives from the run, computed again only if `unless` changes."""
+        held = self._kept.get(name)
+        if held is None or held[0] != unless:
+            held = self._kept[name] = unless, compute()
+        return held[1]
 
     def read_parts(self, columns: Collection[str]) -> dict[str, pa.Table]:
         return read_parts(self.path, columns, self.damaged)

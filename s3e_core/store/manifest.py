@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from s3e_core.errors import InputError, StoreError
 from s3e_core.hub import Checkpoint
 from s3e_core.languages import Pair
-from s3e_core.settings import Settings, XmiSettings
+from s3e_core.settings import DrawSource, Settings, XmiSettings
 from s3e_core.store import files, migrations
 
 _LIBRARIES = ("s3e-dashboard", "torch", "transformers", "sentence-transformers", "numpy", "spacy")
@@ -55,11 +55,10 @@ class XmiManifest(Manifest):
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreManifest(Manifest):
-    """With no "model" among `models`, the draws are the user's, or there are none."""
-
     kind = "score"
     pair: Pair
     settings: Settings
+    draws: DrawSource
     estimator: str
     columns: list[str]  # of measures: those that every segment has once the run is finished
     by_sentence: bool = False  # whether the translator takes paragraphs a sentence at a time
@@ -69,11 +68,11 @@ class ScoreManifest(Manifest):
         """One line that says how the numbers were made."""
         settings = self.settings
         fields: dict[str, Any] = {"pair": self.pair, **self.models}
-        if settings.embedder_alone:
+        if self.draws is DrawSource.NONE:
             fields = {"pair": self.pair, "model": settings.model, **self.models}
-        elif "model" not in fields:
+        elif self.draws is DrawSource.SUPPLIED:
             fields["draws"] = "own"
-        elif settings.endpoint:
+        elif self.draws is DrawSource.HOSTED:
             fields |= {"n": settings.samples, "temperature": settings.temperature}
         else:
             fields |= {"n": settings.samples, "eps": settings.epsilon, "seed": settings.seed}
@@ -90,7 +89,7 @@ class ScoreManifest(Manifest):
             "prec": settings.precision,
             "version": self.version,
         }
-        if settings.embedder_alone:
+        if self.draws is DrawSource.NONE:
             del fields["est"]
         return "|".join(f"{name}:{value}" for name, value in fields.items())
 
@@ -110,7 +109,7 @@ def read_manifest(folder: Path) -> ScoreManifest | XmiManifest:
         if fields.pop("kind") == XmiManifest.kind:
             directions = [Pair(*pair) for pair in fields.pop("directions")]
             return XmiManifest(settings=XmiSettings(**settings), directions=directions, **fields)
-        pair = Pair(*fields.pop("pair"))
-        return ScoreManifest(settings=Settings(**settings), pair=pair, **fields)
-    except (KeyError, TypeError, AttributeError, InputError) as error:
+        fields |= {"pair": Pair(*fields["pair"]), "draws": DrawSource(fields["draws"])}
+        return ScoreManifest(settings=Settings(**settings), **fields)
+    except (KeyError, ValueError, TypeError, AttributeError, InputError) as error:
         raise files.damaged(path, error) from error

@@ -46,10 +46,18 @@ def originals_from_2(original: Fields | None, name: str) -> list[Fields]:
 
 
 def _manifest_from_2(fields: Fields, _folder: Path) -> Fields:
-    """Format 2 keeps one original at most."""
+    """Format 2 keeps one original at most, and doesn't state where its draws are from."""
     given = dict(fields["input"])
     given["originals"] = originals_from_2(given.pop("original", None), given.get("name", ""))
-    return fields | {"input": given}
+    fields = fields | {"input": given}
+    if fields["kind"] == "xmi":
+        return fields
+    settings = fields["settings"]
+    if "model" in fields["models"]:
+        draws = "hosted" if settings.get("endpoint") else "local"
+    else:
+        draws = "none" if settings["model"] == "none" else "supplied"
+    return fields | {"draws": draws}
 
 
 _FROM = {
@@ -80,3 +88,30 @@ def part(table: pa.Table) -> pa.Table:
     for number in range(int((table.schema.metadata or {}).get(b"format", 1)), FORMAT):
         table = _FROM[number].part(table)
     return table
+
+
+_REASONS_OF_2 = {
+    "wrong_language": "Wrong language",
+    "unrelated": "Unrelated to the source",
+    "omission": "Something left out",
+    "repetition": "Words repeated",
+    "chatter": "Comment by the engine",
+    "addition": "Something added",
+    "negation": "Negation changed",
+    "rival_meanings": "Rival meanings",
+}
+
+
+def findings_from_2(reasons: list[list[Fields] | None]) -> tuple[Fields, list[Fields]]:
+    """Format 2 has each row's reasons in its part. Gives their finders' versions, and them."""
+    rows = [
+        {
+            "finder": reason["name"],
+            "row": row,
+            "finding": reason | {"label": _REASONS_OF_2[reason["name"]], "severity": "reason"},
+        }
+        for row, held in enumerate(reasons)
+        for reason in held or ()
+        if reason["name"] in _REASONS_OF_2
+    ]
+    return dict.fromkeys(_REASONS_OF_2, 1), rows

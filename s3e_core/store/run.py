@@ -1,6 +1,7 @@
 """A stored scoring run, read without any model."""
 
 import json
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -8,10 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from s3e_core.errors import Command, StoreError
 from s3e_core.languages import Pair
+from s3e_core.measures import catalog
+from s3e_core.measures.catalog import Measure
 from s3e_core.records import Array, Compared, Corpus, Flag, Original, Segment
-from s3e_core.settings import DEFAULT_ALPHA, Settings
+from s3e_core.settings import DEFAULT_ALPHA, DrawSource, Settings
 from s3e_core.store import files, migrations, originals, schema
 from s3e_core.store.folder import RunFolder
+from s3e_core.store.judged import Judged, read_judged
 from s3e_core.store.manifest import ScoreManifest
 from s3e_core.store.scores import Scores
 
@@ -31,6 +35,10 @@ class Run(RunFolder):
     @property
     def pair(self) -> Pair:
         return self.manifest.pair
+
+    @property
+    def draw_source(self) -> DrawSource:
+        return self.manifest.draws
 
     @property
     def estimator(self) -> str:
@@ -69,6 +77,10 @@ class Run(RunFolder):
     def originals(self) -> tuple[Original, ...]:
         return originals.read(self.path, self.manifest.input.originals)
 
+    def original_of(self, row: int) -> Original | None:
+        at = bisect_right(self.originals, row, key=lambda original: original.first_row)
+        return self.originals[at - 1] if at else None
+
     @property
     def corpus(self) -> Corpus:
         """The input again, to resume or extend the run without its file."""
@@ -84,6 +96,21 @@ class Run(RunFolder):
     @cached_property
     def scores(self) -> Scores:
         return Scores.read(self, self.manifest.columns)
+
+    @cached_property
+    def judged(self) -> dict[str, Judged]:
+        """What each judge has said, by the judge's name."""
+        return read_judged(self)
+
+    @cached_property
+    def judged_scores(self) -> dict[str, Array]:
+        return {n: v for judged in self.judged.values() for n, v in judged.scores.items()}
+
+    @property
+    def measures(self) -> dict[str, Measure]:
+        """The catalog's, whether or not the run has them, and then its judges' columns."""
+        columns = (c for judged in self.judged.values() for c in judged.declaration.columns)
+        return {m.name: m for m in (*catalog.measures(), *map(catalog.judged, columns))}
 
     @cached_property
     def complete(self) -> Array:

@@ -33,11 +33,9 @@ _ENTITIES = pa.list_(
     pa.struct({"start": pa.int32(), "end": pa.int32(), "label": pa.string(), "tokens": _TEXTS})
 )
 _SPANS = pa.list_(pa.list_(pa.int32()))
-_REASONS = pa.list_(
-    pa.struct(
-        dict.fromkeys(("name", "sentence"), pa.string())
-        | dict.fromkeys(("source_spans", "translation_spans"), _SPANS)
-    )
+FINDING = pa.struct(
+    dict.fromkeys(("name", "label", "severity", "sentence", "fix"), pa.string())
+    | dict.fromkeys(("source_spans", "translation_spans"), _SPANS)
 )
 
 _CONTENT = pa.schema(
@@ -69,16 +67,11 @@ _DISTANCE = "distance_"
 _SLICE = 256  # segments
 
 
-def scored_columns(similarities: Collection[str]) -> list[str]:
-    """What a finished segment has. Resuming a run scores again the segments that lack one."""
-    return [*stored_columns(similarities), "reasons"]
-
-
 def part_schema(similarities: Collection[str]) -> pa.Schema:
     measured = {
         name: pa.list_(pa.float64()) if measure.has_alpha else pa.float64()
         for name, measure in stored_columns(similarities).items()
-    } | {"reasons": _REASONS}
+    }
     matrices = {_DISTANCE + name: pa.list_(pa.float32()) for name in similarities}
     aligned = {name: pa.list_(pa.list_(kind)) for name, kind in _ALIGNED.items()}
     return pa.unify_schemas([ROW, pa.schema(measured | _OWN | _SHARED | aligned | matrices)])

@@ -6,7 +6,7 @@ from support import INPUTS, job_rows, wait_for
 
 import s3e_core
 from s3e_core.review import approval, audit
-from s3e_core.review.queue import rank
+from s3e_core.review.review import Review
 from s3e_core.store.annotations import Mark
 
 pytestmark = pytest.mark.browser
@@ -49,7 +49,7 @@ def test_xliff_goes_from_upload_to_a_mark_and_a_download(app, tiny, tmp_path):
 
 def test_no_work_is_lost_to_quick_clicks_tabs_turned_pages_or_a_reload(app, scored):
     run = scored(job_rows(60))
-    rows, first = rank(run).table.index.tolist(), app.open("review", run="run", share=100)
+    rows, first = Review(run).rank().table.index.tolist(), app.open("review", run="run", share=100)
     for place in range(10):
         press(card(first, place), "Fine")
     comes_to_hold(run, marks := dict.fromkeys(rows[:10], FINE))
@@ -90,7 +90,7 @@ def test_no_work_is_lost_to_quick_clicks_tabs_turned_pages_or_a_reload(app, scor
 
 def test_the_keyboard_alone_goes_through_ten_segments(app, scored):
     run = scored(job_rows(12))
-    rows, keys = rank(run).table.index.tolist(), app.page.keyboard
+    rows, keys = Review(run).rank().table.index.tolist(), app.page.keyboard
     app.open("review", run="run", share=100)
     expect(card(app, 0)).to_be_visible()
     keys.type("fwfe")

@@ -11,7 +11,6 @@ from s3e_core.dashboard.url import choose, in_url
 from s3e_core.dashboard.widgets import choices
 from s3e_core.formats.export import export
 from s3e_core.meanings.corpus import glossary, lacks_alignments
-from s3e_core.measures.catalog import measures
 from s3e_core.store.run import Run
 
 _ROWS = 15
@@ -46,7 +45,7 @@ def show_segments(run: Run, row: int, similarity: str, alpha: float) -> None:
             options = in_url(name, None, names, resets=("page",))
             if wanted := controls.selectbox(label, names, None, placeholder="All", **options):
                 table = table[table.index.isin(values.index[values == wanted])]
-    known = {m.name: m for m in measures()}
+    known = run.measures
     scores = {n: known[n].label if n in known else n for n in table.select_dtypes("number")}
     order = controls.selectbox(
         "Highest first",

@@ -7,8 +7,8 @@ from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import choose, in_url
-from s3e_core.review import approval, audit, handoff, marks
-from s3e_core.review.queue import Ranking
+from s3e_core.review import approval, audit
+from s3e_core.review.review import Review
 from s3e_core.store.run import Run
 
 
@@ -19,9 +19,9 @@ def summary(run: Run, approved: int) -> str:
     return f"{estimate} Approved unread: {approved:,}." if approved else estimate
 
 
-def drawing(run: Run, ranking: Ranking) -> None:
+def drawing(run: Run) -> None:
     drawn, held = audit.audits(run), run.annotations.marks
-    unmarked = int((~ranking.table.index.isin(list(held))).sum())
+    unmarked = int((~Review(run).segments().index.isin(list(held))).sum())
     is_begun = bool(drawn) and any(row in held for row in drawn[-1].sample)
     population = len(drawn[-1].population) if is_begun else unmarked
     if not population:
@@ -43,29 +43,25 @@ def drawing(run: Run, ranking: Ranking) -> None:
             back = len(drawn) > 1 and st.button("Back to the audit before", disabled=is_closed)
         captions(audit.describe_width(size, population))
         if same:
-            audit.draw(run, size, None, ranking)
+            audit.draw(run, size, None)
         elif other:
-            audit.draw(run, size, max(each.seed for each in drawn) + 1, ranking)
+            audit.draw(run, size, max(each.seed for each in drawn) + 1)
         elif back:
-            audit.draw(run, len(drawn[-2].sample), drawn[-2].seed, ranking)
+            audit.draw(run, len(drawn[-2].sample), drawn[-2].seed)
         if other or back:
             choose(audit_page=None, size=None)
         if same or other or back:
             st.rerun()
     if drawn:
-        captions(*audit.caveats(run, ranking))
-
-
-def sample(run: Run, ranking: Ranking) -> pd.DataFrame:
-    return handoff.audit_segments(audit.current(run), ranking)
+        captions(*audit.caveats(run))
 
 
 def without_copies(run: Run, segments: pd.DataFrame) -> pd.DataFrame:
-    firsts = pd.Index([marks.copies(run, row)[0] for row in segments.index])
+    firsts = pd.Index([Review(run).copies(row)[0] for row in segments.index])
     return segments[~firsts.duplicated()]
 
 
-def approving(run: Run, ranking: Ranking) -> None:
+def approving(run: Run) -> None:
     st.subheader("What is safe to skip?", anchor=False)
     if not audit.audits(run):
         st.caption("Audit the rest first: only a random sample can show that.")
@@ -78,10 +74,10 @@ def approving(run: Run, ranking: Ranking) -> None:
     percent = st.number_input(
         label, 0.0, 100.0, step=1.0, format="%g", help=tip, width=220, **options
     )
-    proposed = approval.propose(run, percent / 100, ranking.table)
+    proposed = approval.propose(run, percent / 100)
     if stored:
         say = st.warning if approval.lapse(run) else st.success
-        say(literal(approval.describe_stored(run, ranking.table)))
+        say(literal(approval.describe_stored(run)))
     if proposed != stored:
         lead = "**If you approved anew, with the current audit.** " if stored else ""
         st.info(lead + literal(proposed.describe()))
@@ -90,7 +86,7 @@ def approving(run: Run, ranking: Ranking) -> None:
     with st.container(horizontal=True):
         label = f"Approve {len(proposed.rows):,} segments" + (" instead" if stored else "")
         if proposed.rows and proposed != stored and st.button(label, key="approve", type="primary"):
-            approval.approve(run, percent / 100, ranking.table)
+            approval.approve(run, percent / 100)
             st.rerun()
         if stored and st.button("Withdraw the approval"):
             approval.withdraw(run)

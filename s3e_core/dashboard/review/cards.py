@@ -11,9 +11,9 @@ from s3e_core.dashboard import text
 from s3e_core.dashboard.memory import remember_scored
 from s3e_core.dashboard.review import desk
 from s3e_core.dashboard.url import chosen, in_url
-from s3e_core.records import FLAG_HELP, Flag
-from s3e_core.review import marks, why
-from s3e_core.review.reasons import reasons_of
+from s3e_core.findings.catalog import joined
+from s3e_core.records import FLAG_HELP, Finding, Flag, Severity
+from s3e_core.review.review import Review
 from s3e_core.review.shading import Piece, shade_row
 from s3e_core.store.run import Run
 
@@ -39,7 +39,7 @@ def show(
     start, held, cards = PAGE_SIZE * (page - 1), run.annotations.marks, []
     for place, segment in enumerate(segments[start : start + PAGE_SIZE].itertuples(), start + 1):
         row = int(segment.Index)
-        copies = len(marks.copies(run, row))
+        copies = len(Review(run).copies(row))
         aside = f"Segment {segment.id}" + (f" · {copies:,} copies" if copies > 1 else "")
         cards.append(
             {
@@ -47,7 +47,7 @@ def show(
                 "id": segment.id,
                 "title": f"<b>{place if is_audit else segment.rank}.</b> {_aside(aside, 'span')}",
                 "body": _body(run, segment, is_audit),
-                "translation": marks.translation(run, row),
+                "translation": Review(run).translation(row),
                 "mark": asdict(held[row]) if row in held else None,
                 "approved": row in approved and not is_audit,
             }
@@ -65,24 +65,25 @@ def show(
 
 def _body(run: Run, segment: Any, is_blind: bool) -> str:
     row = int(segment.Index)
-    translation, mark = marks.translation(run, row), run.annotations.marks.get(row)
-    reasons = [] if is_blind else reasons_of(run, row)
+    translation, mark = Review(run).translation(row), run.annotations.marks.get(row)
+    causes = [
+        c for c in Review(run).causes(segment) if c.severity is Severity.FAILURE or not is_blind
+    ]
     pieces = [Piece(translation)] if is_blind else remember_scored(shade_row, run, row)
-    source = text.pointed(segment.source, [s for r in reasons for s in r.source_spans])
+    source = text.pointed(segment.source, [s for c in causes for s in c.source_spans])
     rows = [
         ("Source", f'<span class="s3e-original">{source}</span>'),
-        ("Translation", text.shaded(pieces, [s for r in reasons for s in r.translation_spans])),
+        ("Translation", text.shaded(pieces, [s for c in causes for s in c.translation_spans])),
     ]
-    causes = [c for c in why.causes(run, segment) if c.kind == "failure" or not is_blind]
     if mark and mark.correction is not None:
         rows.append(("Correction", text.changed(mark.correction, translation, removed=False)))
-        left = why.of_correction(run, row, mark.correction)
+        left = Review(run).still_failing(row, mark.correction)
         rows += [("Still failing", _causes(left))] if left else []
     if is_blind:
         return _causes(causes) + text.rows_of(rows)
     said = {cause.sentence for cause in causes}
     flags = [FLAG_HELP[Flag(flag)] for flag in segment.flags.split() if flag not in _QUIET]
-    notes = [cause for cause in causes if cause.kind == "caution"]
+    notes = [cause for cause in causes if cause.severity is Severity.CAUTION]
     parts = [
         _causes([cause for cause in causes if cause not in notes])
         or _aside("No particular error is suspected: its rank put it here."),
@@ -94,11 +95,12 @@ def _body(run: Run, segment: Any, is_blind: bool) -> str:
     return "".join(parts)
 
 
-def _causes(causes: list[why.Cause]) -> str:
+def _causes(causes: list[Finding]) -> str:
     return "".join(
-        f'<p><span class="s3e-badge s3e-{kind}" title="{_KINDS[kind]}">{text.plain(label)}</span> '
-        f"{'' if sentence == f'{label}.' else text.plain(sentence)}</p>"
-        for kind, label, sentence in causes
+        f'<p><span class="s3e-badge s3e-{each.severity}" title="{_KINDS[each.severity]}">'
+        f"{text.plain(each.label)}</span> "
+        f"{'' if each.sentence == f'{each.label}.' else text.plain(each.sentence)}</p>"
+        for each in joined(causes)
     )
 
 
@@ -107,7 +109,7 @@ def _aside(said: str, tag: str = "p") -> str:
 
 
 def _alternative(run: Run, row: int, alpha: float) -> str:
-    view, translation = SegmentView.of(run, row), marks.translation(run, row)
+    view, translation = SegmentView.of(run, row), Review(run).translation(row)
     best = view.best_draw(next(iter(view.compared.distances)), alpha) if view else translation
     if best == translation:
         return ""

@@ -15,7 +15,7 @@ from s3e_core.dashboard.memory import open_run
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.url import choose
 from s3e_core.errors import InputError, S3EError
-from s3e_core.review import marks
+from s3e_core.review import review
 from s3e_core.store.annotations import Mark
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
@@ -24,9 +24,9 @@ Answers = dict[str, dict[str, str | None]]  # by the click's id
 
 _KEY = "desk"
 _QUESTIONS: dict[type, str] = {
-    marks.ConflictError: "conflict",
-    marks.EmptyCorrectionError: "empty",
-    marks.UnchangedCorrectionError: "unchanged",
+    review.ConflictError: "conflict",
+    review.EmptyCorrectionError: "empty",
+    review.UnchangedCorrectionError: "unchanged",
 }
 # For all sessions, since a page that was reloaded sends its clicks again.
 _answered: LRUCache[str, dict[str, str | None]] = LRUCache(100_000)
@@ -61,8 +61,7 @@ def _carry_out(click: dict[str, Any]) -> dict[str, str | None]:
         run, wanted = scoring_run(open_run(click["run"]["name"])), click["mark"] or {}
         if _identity(run) != click["run"]:
             raise InputError(f"The run '{run.name}' has been replaced by another of that name.")
-        marks.mark(
-            run,
+        review.Review(run).mark(
             click["row"],
             wanted.get("verdict"),
             wanted.get("correction"),

@@ -12,7 +12,6 @@ from s3e_core.dashboard.text import captions, literal, plain, show_rows
 from s3e_core.dashboard.widgets.uploads import settle
 from s3e_core.formats.file import File, Reading
 from s3e_core.review import handoff, progress
-from s3e_core.review.queue import Ranking
 from s3e_core.review.read_back import Returned, read_marks
 from s3e_core.review.report import report
 from s3e_core.store.run import Run
@@ -73,15 +72,15 @@ def read_back(run: Run) -> None:
             captions(*returned.replaced)
 
 
-def delivery(run: Run, ranking: Ranking) -> None:
+def delivery(run: Run) -> None:
     st.subheader("What goes to the client?", anchor=False)
     with st.container(horizontal=True):
         tip = "One page for a client: what was read, found and approved, and how good the rest is."
         _download("The report", partial(report, run), f"{run.name}-report.html", tip)
         own_file(run)
-    tally = progress.tally(run, ranking).rename(index=progress.STATES)
+    tally = progress.tally(run).rename(index=progress.STATES)
     _counts(tally, "State", "Segments", "Source words")
-    _counts(progress.by_reason(run, ranking), "Reason or check", "Segments", "Read", "Found wrong")
+    _counts(progress.by_reason(run), "Reason or check", "Segments", "Read", "Found wrong")
 
 
 def _counts(table: pd.DataFrame, index: str, *columns: str) -> None:

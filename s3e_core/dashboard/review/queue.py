@@ -14,31 +14,21 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import in_url
 from s3e_core.dashboard.widgets import charts, choices, jobs
-from s3e_core.review import checked, scope
+from s3e_core.findings import switches
+from s3e_core.records import Severity
 from s3e_core.review import queue as review
-from s3e_core.review.checks import CHECKS
+from s3e_core.review import scope
+from s3e_core.review.review import Review
 from s3e_core.store.run import Run
 
 _BUDGETS = {"share": "A share of the words", "words": "A number of words"}
 _PARTS = {"system": "System", "doc": "Document"}
+_EFFECTS = {
+    Severity.FAILURE: "A failure goes to the top of the queue, and is never approved.",
+    Severity.REASON: "A suspicion raises the segment's doubt.",
+    Severity.CAUTION: "It may have a harmless cause, so it only earns a note.",
+}
 _choice = partial(in_url, resets=("page",))
-
-
-def ranking_of(
-    run: Run,
-    part: scope.Scope | None = None,
-    measure: str | None = None,
-    alpha: float | None = None,
-) -> tuple[review.Ranking, str | None]:
-    """Kept while the reviewer marks, since no mark changes it."""
-    settled = run.annotations.tuning, sorted(checked.switched_off(run))
-    return remember_scored(_ranking_of, run, part or scope.Scope(), measure, alpha, settled)
-
-
-def _ranking_of(
-    run: Run, part: scope.Scope, measure: str | None, alpha: float | None, _settled: object
-) -> tuple[review.Ranking, str | None]:
-    return scope.ranking_of(run, part, measure, alpha, remember_scored(checked.findings, run))
 
 
 def _measures(run: Run, _tuning: object) -> dict[str, bool]:
@@ -47,8 +37,8 @@ def _measures(run: Run, _tuning: object) -> dict[str, bool]:
     return {name: not low[name].equals(high[name]) for name in low}
 
 
-def choose_queue(run: Run) -> tuple[review.Ranking, pd.DataFrame, str | None]:
-    """The ranking, its top within the budget, and a note on what was left out."""
+def choose_queue(run: Run) -> tuple[review.Ranking, pd.DataFrame]:
+    """The ranking, and its top within the budget."""
     measures = remember_scored(_measures, run, run.annotations.tuning)
     first, second, third, fourth = st.columns((3, 3, 3, 2), vertical_alignment="bottom")
     options = _choice("budget", "share", _BUDGETS)
@@ -68,8 +58,8 @@ def choose_queue(run: Run) -> tuple[review.Ranking, pd.DataFrame, str | None]:
         part = _choose_scope(run)
         _switch_checks(run)
     alpha = choices.alpha_slider(run) if measures[measure] else None
-    ranking, left_out = ranking_of(run, part, measure, alpha)
-    return ranking, ranking.queue(words, share), left_out
+    ranking = Review(run).rank(measure, alpha, part)
+    return ranking, ranking.queue(words, share)
 
 
 def _choose_scope(run: Run) -> scope.Scope:
@@ -86,28 +76,22 @@ def _choose_scope(run: Run) -> scope.Scope:
     return scope.Scope(system=picked.get("system"), doc=picked.get("doc"), skip_matches=skip)
 
 
-def _counts(run: Run) -> dict[str, int]:
-    return checked.counts(run, remember_scored(checked.findings, run))
-
-
 def _switch_checks(run: Run) -> None:
     def switch(name: str) -> None:
         Policy.current().require_writable()
         is_on = st.session_state[f"check_{name}"]
-        checked.switch(run, off=[] if is_on else [name], on=[name] if is_on else [])
+        switches.switch(run, off=[] if is_on else [name], on=[name] if is_on else [])
 
     st.caption("Checks, with the number of segments that each finds. The run keeps these switches.")
-    off, counts = checked.switched_off(run), remember_scored(_counts, run)
-    for name, check in CHECKS.items():
+    off = switches.switched_off(run)
+    for name, kind in switches.kinds(run).items():
         st.session_state[f"check_{name}"] = name not in off
         st.toggle(
-            literal(f"{check.label} ({counts[name]:,})"),
+            literal(f"{kind.label} ({kind.segments:,})"),
             key=f"check_{name}",
             on_change=alerts()(partial(switch, name)),
             disabled=Policy.current().read_only,
-            help="A failure goes to the top of the queue, and is never approved."
-            if check.is_certain
-            else "It may have a harmless cause, so it only earns a note.",
+            help=_EFFECTS[kind.severity],
         )
 
 
@@ -129,7 +113,7 @@ def improve(run: Run) -> None:
     if Policy.current().read_only:
         return
     with st.expander("Improve the ranking"), alerts():
-        if "model" in run.manifest.models and run.settings.samples < 128:
+        if run.draw_source.has_translator and run.settings.samples < 128:
             wanted = 32 if run.settings.samples < 32 else 128
             st.caption(
                 "Draws show which words the model would put in a doubtful one's place. The most "

@@ -11,15 +11,14 @@ from s3e_core.analysis.significance import LEVEL, say_p
 from s3e_core.analysis.stand_in import needs_translator
 from s3e_core.analysis.system_tables import COLUMNS, by_kind, labelled
 from s3e_core.analysis.systems import Ranking
-from s3e_core.dashboard.memory import remember, remember_scored
+from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, changed, literal, plain, show_rows
 from s3e_core.dashboard.url import choose, chosen, in_url
 from s3e_core.dashboard.widgets import charts, choices
 from s3e_core.dashboard.widgets import scores as attaching
 from s3e_core.measures import catalog
-from s3e_core.review.checked import details, findings
-from s3e_core.review.reasons import reasons_of
+from s3e_core.review.review import Review
 from s3e_core.store.run import Run
 
 _LISTED = 200
@@ -109,8 +108,7 @@ def _segment(run: Run, ranking: Ranking, segment: pd.Series, names: dict[str, st
                 show_rows([(names[side], changed(text, rival, removed=False))])
                 captions(
                     f"{ranking.title}: {segment[f'value_{side}']:.3f}.",
-                    *(detail.sentence for detail in details(run, row)),
-                    *(reason.sentence for reason in reasons_of(run, row)),
+                    *(finding.sentence for finding in Review(run).findings(row)),
                 )
                 st.page_link(
                     "pages/explorer.py",
@@ -135,12 +133,8 @@ def _table(run: Run, table: pd.DataFrame, name: str, title: str, alpha: float, *
     )
 
 
-def _faults(run: Run) -> pd.DataFrame:
-    return systems.faults(run, remember_scored(findings, run))
-
-
 def figures(run: Run, ranking: Ranking, alpha: float) -> None:
-    table = ranking.table.join(remember(_faults, run), on="system")
+    table = ranking.table.join(remember(systems.faults, run), on="system")
     _table(run, table, "systems", ranking.title, alpha, *ranking.warnings)
 
 
@@ -149,7 +143,7 @@ def pairs(run: Run, ranking: Ranking, alpha: float) -> None:
 
 
 def faults(run: Run, ranking: Ranking) -> None:
-    table = by_kind(remember(_faults, run).loc[ranking.table["system"]])
+    table = by_kind(run, remember(systems.faults, run).loc[ranking.table["system"]])
     if table.shape[1] == 1:
         st.caption("No segment fails a check, or has a reason for doubt.")
         return

@@ -17,8 +17,8 @@ from s3e_core.meanings.corpus import default_alpha, run_meanings_alpha
 from s3e_core.measures import catalog
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import FLAG_HELP, Flag
-from s3e_core.review.reasons import reasons_of
-from s3e_core.settings import DEFAULT_ALPHA, SIMILARITIES
+from s3e_core.review.review import Review
+from s3e_core.settings import DEFAULT_ALPHA, SIMILARITIES, DrawSource
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
@@ -31,6 +31,14 @@ def run_names(kind: str = "score") -> list[str]:
             path = home.find(name)
             names += [name] if path and read_manifest(path).kind == kind else []
     return names
+
+
+def _how_made(run: Run) -> str:
+    if run.draw_source.has_translator:
+        model, draws = run.manifest.models["model"].id, run.settings.samples
+        return f"{draws} draws from {model}" if draws else f"a quick pass by {model}"
+    is_supplied = run.draw_source is DrawSource.SUPPLIED
+    return "your own draws" if is_supplied else "judged with no translation model"
 
 
 def pick_run() -> Run:
@@ -46,11 +54,7 @@ def pick_run() -> Run:
     name = st.sidebar.selectbox("Run", names, **in_url("run", default, names))
     run = scoring_run(open_run(name))
     with st.sidebar:
-        model = run.manifest.models.get("model")
-        how = f"{run.settings.samples} draws from {model.id}" if model else "your own draws"
-        how = f"a quick pass by {model.id}" if model and not run.settings.samples else how
-        how = "judged with no translation model" if run.settings.embedder_alone else how
-        captions(f"{run.pair.names}, {len(run):,} segments, {how}.")
+        captions(f"{run.pair.names}, {len(run):,} segments, {_how_made(run)}.")
     for fault in run.annotations.faults:
         st.warning(literal(fault.replace(str(run.path.parent), "runs")))
     if not run.finished:
@@ -167,7 +171,7 @@ def show_segment(
             if isinstance(texts[side], str)
         )
         if scores is not None:
-            known = {m.name: m for m in catalog.measures()}
+            known = run.measures
             values = scores.select_dtypes("number").loc[row].dropna()
             values = values.drop("marks", errors="ignore")  # a verdict, which is no score
             shown = (f"{known[n].label if n in known else n} {v:.2f}" for n, v in values.items())
@@ -177,7 +181,7 @@ def show_segment(
             st.caption(literal(" · ".join(shown)), help="\n\n".join(meant))
         # The stored reason would repeat the meanings above it or, at another α, contradict them.
         left_out = "rival_meanings" if under_meanings else None
-        captions(*(r.sentence for r in reasons_of(run, row) if r.name != left_out))
+        captions(*(f.sentence for f in Review(run).findings(row) if f.name != left_out))
         captions(*(FLAG_HELP[Flag(flag)] for flag in run.flags[row].split()))
 
 

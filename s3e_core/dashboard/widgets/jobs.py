@@ -16,7 +16,7 @@ from s3e_core.languages import Pair
 from s3e_core.pipeline.jobs import Job, Status, jobs
 from s3e_core.pipeline.plan import has_own_draws
 from s3e_core.records import Corpus
-from s3e_core.settings import Settings, XmiSettings, model_roles
+from s3e_core.settings import DrawSource, Settings, XmiSettings, model_roles
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
@@ -24,8 +24,8 @@ from s3e_core.store.xmi_run import XmiRun
 
 
 def start_scoring(name: str, corpus: Corpus, pair: Pair, settings: Settings) -> None:
-    translates = not (has_own_draws(corpus) or settings.embedder_alone)
-    roles = ["model"] * translates + ["embedder"] * settings.embedder_alone
+    draws = settings.draw_source(has_own_draws(corpus))
+    roles = ["model"] * draws.has_translator + ["embedder"] * (draws is DrawSource.NONE)
     roles += model_roles(settings.similarities)
     models = [getattr(settings, role) for role in roles]
     _job(name, models, settings.endpoint).start_scoring(corpus, pair, settings)

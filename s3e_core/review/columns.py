@@ -10,8 +10,8 @@ from s3e_core.measures.catalog import BLEND, Measure, Need, measure, measures
 from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
 from s3e_core.measures.segment import Distribution
 from s3e_core.records import Array
+from s3e_core.review import doubt
 from s3e_core.settings import require_choice
-from s3e_core.store import doubt
 from s3e_core.store.run import Run
 
 
@@ -40,10 +40,10 @@ def measure_table(
         columns = _off_grid(run, scaled, alpha, estimator or run.estimator) | features(run, {})
     columns["doubt"] = doubt.values(run)
     if blend := run.annotations.tuning.blend:
-        columns[BLEND.name] = blend.apply(features(run, blend.alphas, blend.estimator))
-    return pd.DataFrame(
-        {m.name: columns.get(m.name, run.scores.column(m.name)) for m in measures()}
-    )
+        blank = dict.fromkeys(blend.weights, np.full(len(run), np.nan))
+        columns[BLEND.name] = blend.apply(blank | features(run, blend.alphas, blend.estimator))
+    columns |= run.judged_scores
+    return pd.DataFrame({name: columns.get(name, run.scores.column(name)) for name in run.measures})
 
 
 def _off_grid(run: Run, scaled: list[Measure], alpha: float, estimator: str) -> dict[str, Array]:
@@ -63,4 +63,4 @@ def features(run: Run, alphas: dict[str, float], estimator: str | None = None) -
     """What a blend draws on: each scaled measure at its own α, and the other predictors."""
     scaled = {n: grid(run, n, estimator)[:, list(ALPHAS).index(a)] for n, a in alphas.items()}
     plain = (m.name for m in measures() if m.compute and Need.REFERENCES not in m.needs)
-    return scaled | {name: run.scores.column(name) for name in plain}
+    return scaled | {name: run.scores.column(name) for name in plain} | run.judged_scores

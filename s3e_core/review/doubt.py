@@ -1,12 +1,12 @@
 """A run's doubt. It is derived when asked for, so every stored run has it."""
 
 import numpy as np
-import pyarrow.compute as pc
 
+from s3e_core.findings.switches import shown_findings
 from s3e_core.measures import doubt
 from s3e_core.measures.catalog import scaled
 from s3e_core.measures.entropy import ALPHAS
-from s3e_core.records import Array
+from s3e_core.records import Array, Severity
 from s3e_core.store.run import Run
 
 
@@ -31,10 +31,10 @@ def log_odds(run: Run) -> Array:
 def has_reason(run: Run) -> Array:
     """Rival meanings don't count, since the translation may have the right one."""
     found = np.zeros(len(run), bool)
-    if "reasons" in run.scores:
-        lists = run.scores.table["reasons"]
-        counts = pc.not_equal(pc.struct_field(pc.list_flatten(lists), "name"), "rival_meanings")
-        found[pc.list_parent_indices(lists).filter(counts).to_numpy()] = True
+    for row, findings in shown_findings(run).items():
+        found[row] = any(
+            f.severity is Severity.REASON and f.name != "rival_meanings" for f in findings
+        )
     return found
 
 

@@ -1,0 +1,143 @@
+"""The table of finders, and putting a segment through them."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from itertools import groupby
+
+from s3e_core.errors import first_line
+from s3e_core.findings import wording
+from s3e_core.findings.case import Case
+from s3e_core.findings.chatter import chatter
+from s3e_core.findings.gaps import addition, omission
+from s3e_core.findings.language import wrong_language
+from s3e_core.findings.negation import negation
+from s3e_core.findings.numbers import compare as numbers
+from s3e_core.findings.repetition import repetition
+from s3e_core.findings.rivals import rival_meanings
+from s3e_core.findings.seen import Seen
+from s3e_core.findings.unrelated import unrelated
+from s3e_core.markup import compare, tags
+from s3e_core.markup.unit import Difference, Unit
+from s3e_core.records import Finding, Severity
+
+FAILURE, REASON, CAUTION = Severity
+NOT_CHECKED = "not_checked"
+
+
+class Reads(Enum):
+    """What a finder reads, which says when its stored findings are out of date."""
+
+    TEXT = auto()  # one segment's texts. It is quick, so opening a run brings it up to date.
+    MODELS = auto()  # also what scoring stored for the segment
+    PROJECT = auto()  # also the other segments
+
+
+@dataclass(frozen=True, slots=True)
+class Finder:
+    label: str
+    severity: Severity
+    find: Callable[[Case], Iterable[Finding]]
+    reads: Reads = Reads.TEXT
+    version: int = 1  # raise it when `find` starts to give other results
+    unless: tuple[str, ...] = ()  # findings that would explain the same signs
+
+
+def _check(
+    label: str,
+    severity: Severity,
+    find: Callable[[Unit], Iterable[Difference | str]],
+    version: int = 1,
+) -> Finder:
+    """Of the texts with their markup. A sentence alone is a finding that points at nothing."""
+
+    def found(case: Case) -> Iterable[Finding]:
+        for each in find(case.unit):
+            if isinstance(each, str):
+                yield Finding(each)
+            else:
+                finding = Finding(each.sentence, each.source_spans, each.translation_spans)
+                yield case.placed(finding, case.unit.source, case.translation)
+
+    return Finder(label, severity, found, version=version)
+
+
+def _reason(
+    label: str, find: Callable[[Seen], Finding | None], *unless: str, version: int = 1
+) -> Finder:
+    """Of the texts as the models saw them."""
+
+    def found(case: Case) -> Iterable[Finding]:
+        if (seen := case.seen) and (finding := find(seen)):
+            yield case.placed(finding, seen.source.text, seen.translation.text)
+
+    return Finder(label, REASON, found, Reads.MODELS, version, unless)
+
+
+FINDERS = {
+    "empty_translation": _check("The translation is empty", FAILURE, wording.empty),
+    "untranslated": _check("The translation is a copy of the source", FAILURE, wording.copied),
+    "length_differs": _check("The translation is far too short or long", FAILURE, wording.length),
+    "numbers_differ": _check("Numbers differ from the source's", FAILURE, numbers.changed),
+    "placeholders_differ": _check(
+        "Tags or placeholders differ from the source's", FAILURE, compare.differences
+    ),
+    "wrong_language": _reason("Wrong language", wrong_language),
+    "unrelated": _reason("Unrelated to the source", unrelated, "wrong_language"),
+    "omission": _reason("Something left out", omission),
+    "repetition": _reason("Words repeated", repetition),
+    "chatter": _reason("Comment by the engine", chatter),
+    "addition": _reason("Something added", addition, "repetition", "chatter"),
+    "negation": _reason(
+        "Negation changed",
+        negation,
+        *("wrong_language", "unrelated", "omission", "repetition", "chatter", "addition"),
+    ),
+    "rival_meanings": Finder("Rival meanings", REASON, rival_meanings, Reads.MODELS),
+    "name_copied": _check("A name or title is left as it is", CAUTION, wording.name_copied),
+    "numbers_unmatched": _check(
+        "A number may be spelt out or converted", CAUTION, numbers.unmatched
+    ),
+    "links_differ": _check("A link or a word in <…> differs", CAUTION, tags.adapted),
+}
+
+
+def quick_finders() -> set[str]:
+    return {name for name, finder in FINDERS.items() if finder.reads is Reads.TEXT}
+
+
+def found_by(name: str, case: Case) -> list[Finding]:
+    """One finder's findings. If it raises, the segment gets one that says so."""
+    finder = FINDERS[name]
+    # Of an empty translation, every check would say that it lacks this and that.
+    is_moot = finder.reads is not Reads.MODELS and name != "empty_translation"
+    if is_moot and not case.translation.strip():
+        return []
+    try:
+        return [
+            replace(finding, name=name, label=finder.label, severity=finder.severity)
+            for finding in finder.find(case)
+        ]
+    except Exception as error:
+        sentence = f"The check “{finder.label}” broke down on this segment ({first_line(error)})."
+        return [Finding(sentence, name=NOT_CHECKED, label="Not fully checked")]
+
+
+def find(case: Case, names: Collection[str] | None = None) -> list[Finding]:
+    """By all finders, or by some."""
+    return [f for name in FINDERS if names is None or name in names for f in found_by(name, case)]
+
+
+def explained(findings: Sequence[Finding]) -> list[Finding]:
+    """Gravest first, less those whose signs another explains: a loop is not also an addition."""
+    names = {finding.name for finding in findings}
+    kept = (
+        f for f in findings if f.name not in FINDERS or names.isdisjoint(FINDERS[f.name].unless)
+    )
+    return sorted(kept, key=lambda finding: list(Severity).index(finding.severity))
+
+
+def joined(findings: Sequence[Finding]) -> list[Finding]:
+    """Neighbours of one kind as one, so that a reader meets each label once."""
+    groups = (list(each) for _, each in groupby(findings, lambda finding: finding.label))
+    return [replace(own[0], sentence=" ".join(f.sentence for f in own)) for own in groups]

@@ -1,0 +1,92 @@
+"""A run's findings: those that are stored, brought up to date, with its judges' beside them."""
+
+from collections import defaultdict
+
+from s3e_core.findings.case import Project
+from s3e_core.findings.catalog import FINDERS, Reads, explained, found_by
+from s3e_core.records import Finding
+from s3e_core.store import findings as stored
+from s3e_core.store.findings import Found
+from s3e_core.store.run import Run
+
+
+def project_of(run: Run) -> Project:
+    def build() -> Project:
+        parts, own = map(run.scores.listed, ("part", "translation"))
+        by_part = sorted(range(len(run)), key=lambda row: parts[row] or "")  # to read each once
+        return Project(
+            pair=run.pair,
+            segments={row: run.bare_segments[row] for row in by_part},
+            own={row: text for row, text in enumerate(own) if text is not None},
+            compared=run.compared,
+            embedder=run.manifest.models.get("embedder"),
+            keeps_markup=run.settings.keep_markup,
+        )
+
+    return run.kept(project_of, build)
+
+
+def _versions() -> dict[str, int]:
+    return {name: finder.version for name, finder in FINDERS.items()}
+
+
+def _updated(run: Run, held: Found, renew: bool) -> Found:
+    """Finders run on the rows that were scored since, and on all rows if their version is new.
+
+    The slow ones, which read parts, take up a new version only if asked to `renew`.
+    """
+    parts, wanted = run.scores.listed("part"), _versions()
+    changed = {row for row, part in enumerate(parts) if part != held.parts[row]}
+    versions = {name: v for name, v in held.versions.items() if name in FINDERS or not renew}
+    due: dict[str, set[int]] = {}
+    for name, finder in FINDERS.items():
+        is_stale = versions.get(name) != wanted[name]
+        is_stale |= finder.reads is Reads.PROJECT and bool(changed)
+        if is_stale and (renew or finder.reads is Reads.TEXT):
+            due[name], versions[name] = set(range(len(run))), wanted[name]
+        elif finder.reads is not Reads.PROJECT:
+            due[name] = changed
+    findings = {
+        name: {r: f for r, f in held.findings.get(name, {}).items() if r not in due.get(name, ())}
+        for name in {*versions, *due}
+    }
+    if rows := set().union(*due.values()):
+        project = project_of(run)
+        for case in project.cases(row for row in project.segments if row in rows):
+            for name, own in due.items():
+                can_run = parts[case.row] or FINDERS[name].reads is not Reads.MODELS
+                if case.row in own and can_run and (found := found_by(name, case)):
+                    findings[name][case.row] = found
+    return Found(parts, versions, findings)
+
+
+def renew_findings(run: Run) -> None:
+    """Store every finder's findings at its present version. The caller holds the run's lock."""
+    held = stored.read(run)
+    found = _updated(run, held, renew=True)
+    if found != held:
+        stored.write(run, found)
+
+
+def _current(run: Run) -> Found:
+    return run.kept(_current, lambda: _updated(run, stored.read(run), renew=False), _versions())
+
+
+def all_findings(run: Run) -> dict[int, list[Finding]]:
+    """By row, gravest first, whether or not they are switched off. Don't change it."""
+
+    def gather() -> dict[int, list[Finding]]:
+        ordered = {name: {} for name in FINDERS} | found.findings
+        by_row = defaultdict(list)
+        for each in (*ordered.values(), *(judged.findings for judged in run.judged.values())):
+            for row, findings in each.items():
+                by_row[row] += findings
+        return {row: explained(findings) for row, findings in by_row.items()}
+
+    found = _current(run)
+    return run.kept(all_findings, gather, found.versions)
+
+
+def has_stale_findings(run: Run) -> bool:
+    """Whether resuming the run would put it through a newer finder."""
+    return _current(run).versions != _versions()

@@ -1,0 +1,61 @@
+"""What the module behind a row of `settings.JUDGES` offers: a class `Judge`, as below."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Protocol
+
+import pyarrow as pa
+
+from s3e_core.findings.case import Case
+from s3e_core.languages import Pair
+from s3e_core.records import Verdict
+from s3e_core.settings import JUDGES, require_choice
+from s3e_core.store.cache import Cache
+from s3e_core.store.judged import Declaration, verdicts_table
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Brief:
+    """What a judge is told when it is made."""
+
+    pair: Pair
+    cache: Cache
+    model: str | None = None  # None leaves the choice to the judge
+    endpoint: str | None = None
+    precision: str = "fast"
+    device: str = "auto"
+
+
+class Judge(Protocol):
+    """Making one settles its model, but loads none: that waits for the first miss of the cache."""
+
+    model: str  # with its revision, if it has one
+    version: str  # of all else that changes a verdict
+    batch: int  # how many segments to judge between two saves
+
+    def __init__(self, brief: Brief) -> None: ...
+
+    def notes(self, cases: Sequence[Case]) -> list[str]:
+        """What the user should know before these are judged, such as the cost."""
+
+    def __call__(self, cases: Sequence[Case]) -> Sequence[Verdict | None]:
+        """None leaves a segment unjudged. Each finding has its name, label and severity."""
+
+
+def make_judge(name: str, brief: Brief) -> Judge:
+    require_choice(name, JUDGES, "judge")
+    return import_module(JUDGES[name].module).Judge(brief)
+
+
+def declaration(name: str, judge: Judge) -> Declaration:
+    kind = JUDGES[name]
+    return Declaration(
+        name=name, label=kind.label, model=judge.model, version=judge.version, columns=kind.columns
+    )
+
+
+def verdicts(name: str, judge: Judge, cases: Sequence[Case]) -> pa.Table:
+    """As they are stored."""
+    given = zip(cases, judge(cases), strict=True)
+    return verdicts_table(declaration(name, judge), {case.row: v for case, v in given if v})

@@ -1,0 +1,97 @@
+"""`judges/NAME/`: a judge's verdicts on some or all of a run's segments, in numbered parts."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from s3e_core.records import Array, Finding, Verdict
+from s3e_core.settings import Column
+from s3e_core.store import files, schema
+from s3e_core.store.folder import RunFolder
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Declaration:
+    """Stored with the verdicts, so that a run opens without the judge's code."""
+
+    name: str
+    label: str
+    model: str
+    version: str  # of all else that changes a verdict
+    columns: tuple[Column, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    """The verdicts under the newest declaration. Those of another model or version don't mix."""
+
+    declaration: Declaration
+    has_verdict: Array  # for each segment
+    scores: dict[str, Array]  # by column, and NaN where there is none
+    findings: dict[int, list[Finding]]  # by row
+
+
+def _parts(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[0-9]*.parquet"))
+
+
+def _newest(folder: Path) -> dict[Path, pa.Table]:
+    """A part that is damaged, or was merged while we read, leaves its rows to be judged again."""
+    tables = {}
+    for path in _parts(folder):
+        try:
+            tables[path] = files.read_table(path)
+        except files.DAMAGE:
+            continue
+    last = next(reversed(tables.values()), None)
+    return {p: t for p, t in tables.items() if last and t.schema.metadata == last.schema.metadata}
+
+
+def read_judged(run: RunFolder) -> dict[str, Judged]:
+    found = (_newest(folder) for folder in sorted(run.path.glob("judges/*/")))
+    judged = (_judged(pa.concat_tables(parts.values()), len(run)) for parts in found if parts)
+    return {each.declaration.name: each for each in judged}
+
+
+def _judged(table: pa.Table, segments: int) -> Judged:
+    fields = json.loads(table.schema.metadata[b"judge"])
+    declared = Declaration(**fields | {"columns": tuple(Column(**c) for c in fields["columns"])})
+    rows = table["row"].to_numpy()
+    scores = {column.name: np.full(segments, np.nan) for column in declared.columns}
+    for name, values in scores.items():
+        values[rows] = table[f"score_{name}"].to_numpy()
+    listed = dict(zip(rows.tolist(), table["findings"].to_pylist(), strict=True))
+    findings = {row: list(map(Finding.from_dict, held)) for row, held in listed.items() if held}
+    return Judged(declared, np.isin(np.arange(segments), rows), scores, findings)
+
+
+def verdicts_table(declaration: Declaration, verdicts: Mapping[int, Verdict]) -> pa.Table:
+    scores = {f"score_{column.name}": pa.float64() for column in declaration.columns}
+    layout = {"row": pa.int32(), "findings": pa.list_(schema.FINDING), **scores}
+    rows = [
+        {"row": row, "findings": list(map(asdict, verdict.findings))}
+        | {f"score_{name}": score for name, score in verdict.scores.items()}
+        for row, verdict in verdicts.items()
+    ]
+    return pa.Table.from_pylist(rows, pa.schema(layout, {"judge": json.dumps(asdict(declaration))}))
+
+
+def add_verdicts(run_path: Path, table: pa.Table) -> None:
+    """The caller holds the run's lock."""
+    if len(table):
+        folder = run_path / "judges" / json.loads(table.schema.metadata[b"judge"])["name"]
+        number = max((int(path.stem) for path in _parts(folder)), default=0) + 1
+        files.write_table(folder / f"{number:06}.parquet", table)
+
+
+def merge_verdicts(run_path: Path) -> None:
+    """Leave one part for each judge, so that pages need not open hundreds."""
+    for folder in run_path.glob("judges/*/"):
+        if len(before := _parts(folder)) > 1 and (parts := _newest(folder)):
+            add_verdicts(run_path, pa.concat_tables(parts.values()))
+            for path in before:
+                files.remove(path)
