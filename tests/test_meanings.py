@@ -229,6 +229,15 @@ def test_forks_see_case_but_not_order_or_an_opening_capital():
     ]
 
 
+def test_wordings_that_few_of_the_draws_choose_between_are_no_fork():
+    common = [("Ein Boot sank.", 6), ("Ein Schiff sank.", 4)]
+    rare = [(f"Ein Wort{n} sank.", 1) for n in range(12)]
+    assert forks(*common, *rare) == []
+    assert forks(("Ein Boot sank.", 12), ("Ein Schiff sank.", 8), *rare) == [
+        "Boot 38% / Schiff 25%"
+    ]
+
+
 def test_a_particle_that_comes_and_goes_with_its_verb_is_no_choice_of_its_own():
     drawn = [("Der Zug fährt am Abend ab.", 4), ("Der Zug reist am Abend ab.", 3)]
     drawn += [("Der Zug legt am Abend ab.", 2)]
