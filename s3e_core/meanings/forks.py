@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from s3e_core.meanings.edits import Change, Span, cells
 from s3e_core.meanings.sources import ASKED
-from s3e_core.meanings.texts import SHORT, Group, Text, Use
+from s3e_core.meanings.texts import SHORT, Cluster, Text, Use
 
 RAREST = 0.05  # share of all draws that an option needs
 # Shares of the meaning's draws: what the options need between them, and what makes a second common.
@@ -23,7 +23,9 @@ Found = list[tuple[Text, list[Span]]]  # texts, and where each has an option
 
 
 @dataclass(frozen=True, slots=True)
-class Option:
+class Branch:
+    """One of a fork's options."""
+
     text: str
     count: int
     found: Found
@@ -32,14 +34,14 @@ class Option:
     def words(self) -> list[Use]:
         return _uses(*self.found[0])
 
-    def uses(self, others: list["Option"]) -> list[Use]:
+    def uses(self, others: list["Branch"]) -> list[Use]:
         """In its first texts, the weightiest of its words that not all options have."""
         shared = set.intersection(*({use.word for use in other.words} for other in others))
         own = [(u.rank, len(u.word), at) for at, u in enumerate(self.words) if u.word not in shared]
         return [_uses(*where)[max(own)[-1]] for where in self.found[:ASKED]] if own else []
 
 
-def places(group: Group, draws: int) -> list[list[Option]]:
+def places(group: Cluster, draws: int) -> list[list[Branch]]:
     """Each place's options, the closest choice first. `draws` counts those of all meanings."""
     if len(group.texts) == 1:
         return []
@@ -49,7 +51,7 @@ def places(group: Group, draws: int) -> list[list[Option]]:
     return sorted(kept, key=lambda options: -options[1].count)
 
 
-def _is_choice(options: list[Option], size: int) -> bool:
+def _is_choice(options: list[Branch], size: int) -> bool:
     """Where many draws are built otherwise, a rare option is likely a slip of the comparison."""
     if len(options) < 2:
         return False
@@ -57,7 +59,7 @@ def _is_choice(options: list[Option], size: int) -> bool:
     return sum(option.count for option in options) >= needed * size
 
 
-def terms(options: list[Option], size: int) -> tuple[tuple[str, float], ...]:
+def terms(options: list[Branch], size: int) -> tuple[tuple[str, float], ...]:
     """The options without articles, and the forms of a word added up, if two or more are left."""
     chief = [(uses[0], o) for o in options if (uses := o.uses(options)) and uses[0].rank > SHORT]
     found: dict[str, tuple[str, float]] = {}
@@ -139,7 +141,7 @@ def _closed(spans: list[Span]) -> list[Span]:
     return closed
 
 
-def _options(spans: list[Span], changes: list[Change], least: float) -> list[Option]:
+def _options(spans: list[Span], changes: list[Change], least: float) -> list[Branch]:
     found: dict[tuple[tuple[str, ...], ...], Found] = defaultdict(list)  # by their words
     elsewhere = []
     for change in changes:
@@ -161,7 +163,7 @@ def _options(spans: list[Span], changes: list[Change], least: float) -> list[Opt
                     found[(phrase,)].append((change.text, [there]))
                     break
     options = [
-        Option(_wording(*found[parts][0]), count(parts), found[parts])
+        Branch(_wording(*found[parts][0]), count(parts), found[parts])
         for parts in sorted(found, key=count, reverse=True)
         if count(parts) >= least and sum(map(len, parts)) <= _WIDEST + 1
     ]
@@ -173,7 +175,7 @@ def _options(spans: list[Span], changes: list[Change], least: float) -> list[Opt
     return [_with_neighbour(option) for option in options]
 
 
-def _is_echo(options: list[Option], spans: list[Span], changes: list[Change]) -> bool:
+def _is_echo(options: list[Branch], spans: list[Span], changes: list[Change]) -> bool:
     """Whether words come or go here only when a word elsewhere changes, as a participle does."""
     texts = {t for o in options if o.found[0][0] is not changes[0].text for t, _ in o.found}
     departing, own = [change for change in changes if change.text in texts], cells(spans)
@@ -188,7 +190,7 @@ def _wording(text: Text, where: list[Span]) -> str:
     return " … ".join(text.stretch(*span) for span in where if span[1] > span[0])
 
 
-def _with_neighbour(option: Option) -> Option:
+def _with_neighbour(option: Branch) -> Branch:
     """Where one choice is to say nothing, the next word shows the spot, or else the last."""
     text, spans = option.found[0]
     start, end = spans[-1]

@@ -5,7 +5,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from s3e_core.meanings.keywords import is_rewording
-from s3e_core.meanings.texts import Group, Text
+from s3e_core.meanings.texts import Cluster, Text
 from s3e_core.records import Array
 
 SMALLEST = 0.1  # share of the draws; a smaller group folds into "other"
@@ -37,14 +37,14 @@ def groups(counts: Array, distances: Array, alpha: float) -> list[Array]:
     return _ordered(counts, [np.flatnonzero(labels == label) for label in np.unique(labels)])
 
 
-def meaning_groups(texts: list[Text], distances: Array, alpha: float) -> list[Group]:
+def meaning_groups(texts: list[Text], distances: Array, alpha: float) -> list[Cluster]:
     """Largest first, without the small groups, but never without the largest."""
     counts = np.array([text.count for text in texts])
     found = groups(counts, distances, alpha)
     if len(found) > 1:
         found = _rejoined(texts, counts, found, distances / cut(alpha))
     kept = [found[0], *(g for g in found[1:] if counts[g].sum() / counts.sum() >= SMALLEST)]
-    return [Group([texts[at] for at in group.tolist()]) for group in kept]
+    return [Cluster([texts[at] for at in group.tolist()]) for group in kept]
 
 
 def _rejoined(texts: list[Text], counts: Array, found: list[Array], cuts: Array) -> list[Array]:
@@ -53,7 +53,7 @@ def _rejoined(texts: list[Text], counts: Array, found: list[Array], cuts: Array)
     A mean distance between groups includes their own spread, so the tree parts loose groups that
     lie side by side. Their centres do not. And embedders can put another form of a word far away.
     """
-    worded = [Group([texts[at] for at in group.tolist()]) for group in found]
+    worded = [Cluster([texts[at] for at in group.tolist()]) for group in found]
     weights = np.zeros((len(found), len(texts)))  # each row sums to 1
     for row, group, own in zip(weights, found, worded, strict=True):
         row[group] = counts[group] / own.size

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from s3e_core.meanings.texts import LONG, NAMING, SHORT, Group, Use
+from s3e_core.meanings.texts import LONG, NAMING, SHORT, Cluster, Use
 from s3e_core.words import is_unspaced
 
 _MOST = 0.5  # of a group's draws
@@ -33,22 +33,22 @@ class Keywords:
         return " / ".join([*self.words.values()] + ["…"] * (self.covered < _NEARLY_ALL))
 
 
-def own_lemmas(group: Group, rival: Group) -> list[str]:
+def own_lemmas(group: Cluster, rival: Cluster) -> list[str]:
     return [key for key, rate in group.rates.items() if rival.rates.get(key, 0) <= _STRAY * rate]
 
 
-def gained_lemmas(group: Group, rival: Group) -> list[str]:
+def gained_lemmas(group: Cluster, rival: Cluster) -> list[str]:
     """Those that its draws have far more often, whether or not the rival has them too."""
     return [key for key, rate in group.rates.items() if rate - rival.rates.get(key, 0) >= _MOST]
 
 
-def is_rewording(group: Group, of: Group) -> bool:
+def is_rewording(group: Cluster, of: Cluster) -> bool:
     """Whether it neither brings words of its own nor loses one of the other's."""
     own = sum(group.rates[key] for key in own_lemmas(group, of))
     return own < _MOST and not gained_lemmas(of, group)
 
 
-def keywords(group: Group, rival: Group) -> Keywords | None:
+def keywords(group: Cluster, rival: Cluster) -> Keywords | None:
     """The weightiest words that most of the group's draws have and the rival lacks, if any."""
     own = {key: group.first(key) for key in own_lemmas(group, rival)}
     ranks = {key: own[key].rank for key in sorted(own, key=lambda key: -len(own[key].word))}
@@ -62,7 +62,7 @@ def keywords(group: Group, rival: Group) -> Keywords | None:
     return None
 
 
-def fewest(group: Group, against: dict[Group, Keywords | None]) -> list[Keywords]:
+def fewest(group: Cluster, against: dict[Cluster, Keywords | None]) -> list[Keywords]:
     """Of its keywords against each rival, those that it takes to tell it from all of them."""
     found: list[Keywords] = []
     for rival, new in against.items():
@@ -72,7 +72,7 @@ def fewest(group: Group, against: dict[Group, Keywords | None]) -> list[Keywords
     return sorted(found, key=lambda each: each.first.at)
 
 
-def dropped(group: Group, rival: Group, own: Keywords | None, theirs: Keywords | None) -> str:
+def dropped(group: Cluster, rival: Cluster, own: Keywords | None, theirs: Keywords | None) -> str:
     """The rival's word, if the group lacks it and puts nothing in its place."""
     if not theirs or theirs.covered < _NEARLY_ALL or (own and own.first.rank > SHORT):
         return ""
@@ -85,11 +85,11 @@ def dropped(group: Group, rival: Group, own: Keywords | None, theirs: Keywords |
     return "" if replaced else " / ".join(theirs.words.values())
 
 
-def _letters(group: Group) -> float:
+def _letters(group: Cluster) -> float:
     return sum(text.count * len("".join(text.words)) for text in group.texts) / group.size
 
 
-def _cover(group: Group, keys: list[str]) -> list[str]:
+def _cover(group: Cluster, keys: list[str]) -> list[str]:
     """Greedily, the few lemmas that most draws have one of."""
     chosen, left = list[str](), set(group.texts)
     while left and len(chosen) < _ALTERNATIVES:

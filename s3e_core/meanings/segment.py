@@ -10,7 +10,7 @@ from s3e_core.meanings.alpha import FINER, MEANINGS, meanings_alpha
 from s3e_core.meanings.keywords import dropped, fewest, keywords
 from s3e_core.meanings.records import Fork, Meaning, Meanings, Rendering
 from s3e_core.meanings.sources import Source, SourceWord
-from s3e_core.meanings.texts import Group, distinct
+from s3e_core.meanings.texts import Cluster, distinct
 from s3e_core.records import Compared
 
 __all__ = ["Fork", "Meaning", "Meanings", "meanings_alpha", "meanings_of", "rivals_of"]
@@ -44,7 +44,7 @@ def meanings_of(
     behind: list[SourceWord] = []
     renderings: list[Rendering] = []
     if len(groups) > 1:
-        found, behind, renderings = _named(found, groups, Group(texts), aligned)
+        found, behind, renderings = _named(found, groups, Cluster(texts), aligned)
     return Meanings(
         meanings=tuple(found),
         other=(draws - sum(group.size for group in groups)) / draws,
@@ -65,7 +65,7 @@ def rivals_of(compared: Compared, source: str, language: str, alpha: float) -> M
 
 
 def _named(
-    found: list[Meaning], groups: list[Group], every: Group, source: Source
+    found: list[Meaning], groups: list[Cluster], every: Cluster, source: Source
 ) -> tuple[list[Meaning], list[SourceWord], list[Rendering]]:
     """Each meaning with its words, and the source words that part the others from the largest."""
     named, behind, renderings = [], [], []
@@ -95,7 +95,7 @@ def _named(
     return named, behind, list(dict.fromkeys(renderings))
 
 
-def _forks(groups: list[Group], draws: int, source: Source) -> Iterator[Fork]:
+def _forks(groups: list[Cluster], draws: int, source: Source) -> Iterator[Fork]:
     """Each meaning's in turn, and there the choices between words before those between forms."""
     for at, group in enumerate(groups):
         found = []

@@ -103,8 +103,8 @@ class Use(NamedTuple):
         return rank(self.word, self.at == 0)
 
 
-class Group:
-    """Some texts, most probable first, and which of them have which lemmas."""
+class Cluster:
+    """A group of texts, most probable first, and which of them have which lemmas."""
 
     def __init__(self, texts: list[Text]) -> None:
         self.texts, self.size = texts, sum(text.count for text in texts)
