@@ -4,7 +4,6 @@ from s3e_core.analysis import agreement, systems, targets
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import remember, remember_scored
 from s3e_core.dashboard.systems import views
-from s3e_core.dashboard.systems.figures import means
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import in_url
 from s3e_core.dashboard.widgets import charts, choices
@@ -34,7 +33,7 @@ with page("systems", INTRODUCTION):
         st.info("\n\n".join(map(literal, said)), icon=":material/leaderboard:")
         if warning:
             st.warning(literal(warning))
-    charts.chart(means(ranking), "systems")
+    charts.chart(views.means(ranking), "systems")
     captions(*ranking.notes)
 
     sections = SECTIONS if remember(targets.all_targets, run) else SECTIONS[:-1]

@@ -298,7 +298,14 @@ def imported_after(code):
     return set(json.loads(output.stdout.splitlines()[-1]))
 
 
-@pytest.mark.parametrize(("command", "spared"), [(["runs"], {"pandas", "scipy", "lxml"})])
+@pytest.mark.parametrize(
+    ("command", "spared"),
+    [
+        (["runs"], {"pandas", "scipy", "lxml"}),
+        (["inspect", str(INPUTS / "trailing-tab.tsv")], {"pandas", "scipy", "pyarrow", "openpyxl"}),
+        (["inspect", str(INPUTS / "job.xlf")], {"pandas", "scipy", "pyarrow", "openpyxl"}),
+    ],
+)
 def test_a_light_command_imports_no_heavy_library(scored, command, spared):
     (scored(drawn_rows(2)).path / "scores.parquet").unlink()  # so its parts are read
     code = f"import s3e_core.cli; assert s3e_core.cli.main({command}) == 0"

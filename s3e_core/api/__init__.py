@@ -1,9 +1,14 @@
 """The ways in that take files and names. `s3e_core` exports the public ones."""
 
-from s3e_core.api.difficulty import open_xmi, xmi
-from s3e_core.api.exploring import explore
-from s3e_core.api.runs import Run, evaluate, open_run
-from s3e_core.api.scoring import judge, read_test_set, resume, score
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from s3e_core.api.difficulty import open_xmi, xmi
+    from s3e_core.api.exploring import explore
+    from s3e_core.api.reading import read_test_set
+    from s3e_core.api.runs import Run, evaluate, open_run
+    from s3e_core.api.scoring import judge, resume, score
 
 __all__ = [
     "Run",
@@ -17,3 +22,12 @@ __all__ = [
     "score",
     "xmi",
 ]
+_MODULES = ("reading", "difficulty", "runs", "exploring", "scoring")  # the lightest first
+
+
+def __getattr__(name: str) -> Any:
+    """A module is imported when one of its names is first used."""
+    for module in _MODULES if name in __all__ else ():
+        if found := getattr(import_module(f"{__name__}.{module}"), name, None):
+            return found
+    raise AttributeError(f"module '{__name__}' has no attribute '{name}'")

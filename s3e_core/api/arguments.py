@@ -1,17 +1,14 @@
 """What programs pass in, as the core takes it."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from s3e_core.errors import InputError
-from s3e_core.formats import parquet
-from s3e_core.formats.file import File
 from s3e_core.records import Progress
 from s3e_core.settings import Settings, require_choice
 from s3e_core.store.workspace import Workspace
@@ -40,25 +37,6 @@ def settings_from(given: Mapping[str, Any]) -> Settings:
     if "similarities" in plain:
         plain["similarities"] = similarity_names(plain["similarities"])
     return Settings(**plain)
-
-
-def as_file(given: PathLike | Sequence[str] | pd.DataFrame) -> File:
-    """Texts in memory are read as a table is, so that they get the same checks."""
-    if isinstance(given, str | os.PathLike):
-        return File.open(given)
-    if not isinstance(given, pd.DataFrame):
-        sources = list(given)
-        if odd := [n for n, source in enumerate(sources, 1) if not isinstance(source, str)]:
-            raise InputError(
-                f"Item {odd[0]} of the list is not a string. Give a list of sources, or a "
-                "DataFrame with named columns."
-            )
-        given = pd.DataFrame({"source": sources})
-    frame = given.reset_index(drop=not any(given.index.names), allow_duplicates=True)
-    frame = frame.rename(columns=str)
-    if len(twice := frame.columns[frame.columns.duplicated()]):
-        raise InputError(f"The DataFrame has several columns named '{twice[0]}'. Rename one.")
-    return File("table.parquet", parquet.write(frame))
 
 
 def holding(run: PathLike, workspace: PathLike | None) -> tuple[Workspace, str]:

@@ -1,4 +1,4 @@
-"""Reading a test set, and scoring it."""
+"""Scoring a test set, and adding to a run."""
 
 import os
 import warnings
@@ -11,68 +11,20 @@ import pandas as pd
 from s3e_core.api.arguments import (
     OnProgress,
     PathLike,
-    as_file,
     follow,
     holding,
     settings_from,
     similarity_names,
 )
+from s3e_core.api.reading import read_test_set
 from s3e_core.api.runs import Run
 from s3e_core.errors import InputError
-from s3e_core.formats.aligned import open_all, with_encodings
-from s3e_core.formats.file import Reading
-from s3e_core.formats.reading import read_corpus
 from s3e_core.formats.table.read import NO_TRANSLATION
 from s3e_core.languages import parse_pair
 from s3e_core.records import Corpus, Progress
 from s3e_core.settings import DrawSource
 from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
-
-
-def read_test_set(
-    path: PathLike | Sequence[str] | pd.DataFrame,
-    *,
-    hypothesis: PathLike | Sequence[PathLike] | None = None,
-    reference: PathLike | None = None,
-    quality: PathLike | Sequence[PathLike] | None = None,
-    columns: Mapping[str, str] | None = None,
-    systems: Sequence[str] | None = None,
-    pair: str | None = None,
-    encoding: str | Mapping[str, str] | None = None,
-    quotes: str | None = None,
-    sheet: str | None = None,
-    header: bool = True,
-    lower_is_better: bool = False,
-    own_output: bool = False,
-    limit: int | None = None,
-) -> Corpus:
-    """Read a file, a list of sources or a DataFrame. `.notes` has what the reader decided.
-
-    `systems` names a table's column for each system; several `hypothesis` files do the same.
-    `encoding` may map files' names to their encodings, with "" for all others.
-    """
-    encodings = dict(encoding) if isinstance(encoding, Mapping) else {"": encoding or ""}
-    reading = Reading(
-        columns=dict(columns or {}),
-        systems=(systems,) if isinstance(systems, str) else tuple(systems or ()),
-        encoding=encodings.pop("", None) or None,
-        quotes=quotes,
-        sheet=sheet,
-        pair=parse_pair(pair) if pair else None,
-        header=header,
-    )
-    paths = {"hypothesis": hypothesis, "reference": reference, "quality": quality}
-    files = {"source": [as_file(path)]} | {role: open_all(given) for role, given in paths.items()}
-    files = with_encodings(files, encodings)
-    return read_corpus(
-        files.pop("source")[0],
-        reading,
-        aligned=files,
-        own_output=own_output,
-        lower_is_better=lower_is_better,
-        limit=limit,
-    )
 
 
 def score(

@@ -5,7 +5,7 @@ from s3e_core.settings import JUDGES, PRECISIONS, SIMILARITIES
 
 
 def declare(command: Command) -> None:
-    input_options(command("scoring.inspect", "Print the segments as read, as JSON Lines."))
+    input_options(command("reading.inspect", "Print the segments as read, as JSON Lines."))
 
     add = command("scoring.score", "Score a test set. The same command again resumes it.")
     input_options(add)

@@ -4,31 +4,19 @@ import csv
 import io
 import json
 import math
-import re
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from s3e_core.formats.catalog import EXPORTS
+from s3e_core.formats.delimited import guard
 from s3e_core.settings import require_choice
-
-# A spreadsheet would run such a cell. Apostrophes count too, so that the guard can be undone.
-_FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 
 
 def format_of(path: str | None) -> str:
     suffix = Path(path or "").suffix.lower().lstrip(".")
     return suffix or "csv"
-
-
-def guard(text: str) -> str:
-    is_number = re.fullmatch(r"-\d+\.?\d*(e[-+]?\d+)?", text)
-    return f"'{text}" if _FORMULA.match(text) and not is_number else text
-
-
-def unguard(text: str) -> str:
-    return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text
 
 
 def plain(value: Any) -> Any:

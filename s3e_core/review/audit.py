@@ -29,7 +29,7 @@ class Audit:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Estimate:
+class ErrorRate:
     """The share of the population that was wrong when the audit was drawn. Copies all count."""
 
     population: int
@@ -141,7 +141,7 @@ def _resized(run: Run, audit: Audit, size: int) -> Audit:
     return audit if size == len(audit.sample) else replace(audit, sizes=[*audit.sizes, size])
 
 
-def estimate(run: Run, audit: Audit | None = None) -> Estimate:
+def estimate(run: Run, audit: Audit | None = None) -> ErrorRate:
     """Only marks on the sample count, wherever they were made.
 
     Any start of the sample is a random sample too, but the segments that someone chose to mark
@@ -154,7 +154,7 @@ def estimate(run: Run, audit: Audit | None = None) -> Estimate:
     if 0 < marked < len(audit.population):
         low = bounds.interval(wrong, reached)[0]
         high = bounds.interval(wrong + reached - marked, reached)[1]
-    return Estimate(
+    return ErrorRate(
         population=len(audit.population),
         sampled=len(audit.sample),
         marked=marked,

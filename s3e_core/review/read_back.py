@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from s3e_core.errors import InputError
-from s3e_core.formats.export import unguard
+from s3e_core.formats.delimited import unguard
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_table
 from s3e_core.formats.table.columns import normalise

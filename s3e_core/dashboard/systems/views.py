@@ -1,8 +1,9 @@
-"""The controls and sections of the Systems page."""
+"""The chart, controls and sections of the Systems page."""
 
 from functools import partial
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from s3e_core.analysis import systems, targets
@@ -11,12 +12,12 @@ from s3e_core.analysis.significance import LEVEL, say_p
 from s3e_core.analysis.stand_in import needs_translator
 from s3e_core.analysis.system_tables import COLUMNS, by_kind, labelled
 from s3e_core.analysis.systems import Ranking
+from s3e_core.dashboard.figures.style import BLUE, error_bars, figure
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.text import captions, changed, literal, plain, show_rows
+from s3e_core.dashboard.text import captions, changed, hover, literal, plain, show_rows
 from s3e_core.dashboard.url import choose, chosen, in_url
-from s3e_core.dashboard.widgets import charts, choices
-from s3e_core.dashboard.widgets import scores as attaching
+from s3e_core.dashboard.widgets import charts, choices, scores
 from s3e_core.measures import catalog
 from s3e_core.review.review import Review
 from s3e_core.store.run import Run
@@ -51,7 +52,7 @@ def pick_yardstick(run: Run) -> tuple[str, float]:
             )
     is_scores = name in labels and name not in measures
     if is_scores and targets.has_direction(name) and not Policy.current().read_only:
-        attaching.tick_direction(run, name)
+        scores.tick_direction(run, name)
     has_alpha = name in measures and catalog.measure(name).has_alpha
     return name, choices.alpha_slider(run) if has_alpha else run.alpha
 
@@ -164,3 +165,21 @@ def with_people(run: Run, people: str | None, alpha: float) -> None:
     )
     title = f"Pairs of systems ordered as by {targets.describe(run, against)}"
     _table(run, remember(agreement, run, against, alpha), "agreement", title, alpha)
+
+
+def means(ranking: Ranking) -> go.Figure:
+    table = ranking.table
+    points = go.Scatter(
+        x=table["mean"],
+        y=table["system"].map(hover),
+        mode="markers",
+        name="",
+        marker={"color": BLUE, "size": 9},
+        error_x=error_bars(table["mean"], table["low"], table["high"]) | {"color": BLUE},
+    )
+    return figure(
+        points,
+        x=hover(f"{ranking.title}: mean and 95% interval", 200),
+        height=110 + 24 * len(table),
+        yaxis={"type": "category", "range": [len(table) - 0.5, -0.5], "dtick": 1},
+    )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from s3e_core import limits
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
-from s3e_core.formats.export import unguard
+from s3e_core.formats.delimited import unguard
 from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.formats.table.columns import HeaderTest
 from s3e_core.formats.table.grid import (

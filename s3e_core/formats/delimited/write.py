@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from s3e_core.errors import InputError
+from s3e_core.formats.delimited import guard
 from s3e_core.formats.delimited.read import line_end, read_table, split
-from s3e_core.formats.export import guard
 from s3e_core.formats.table.columns import names_roles
 from s3e_core.formats.table.grid import REVIEW_COLUMNS
 from s3e_core.formats.table.write import changes, in_grid, stored
