@@ -5,71 +5,59 @@ import random
 import re
 import time
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
-from babel.messages.mofile import read_mo
 
-from s3e_core.findings.case import Case
-from s3e_core.findings.catalog import FINDERS, find, found_by, quick_finders
+from s3e_core.errors import InputError
+from s3e_core.findings.case import Case, Project
+from s3e_core.findings.catalog import find, quick_finders
 from s3e_core.formats.file import File
 from s3e_core.formats.lines import read_lines
+from s3e_core.formats.po.read import parse, segments_of
 from s3e_core.languages import Pair, parse_language
-from s3e_core.markup.unit import Unit
+from s3e_core.records import Severity
+
+CHECKS = quick_finders()
 
 
-def directions(folder: Path) -> dict[Pair, list[Unit]]:
+def directions(folder: Path) -> dict[Pair, list[Case]]:
     """Each language out of English and into it."""
     english = read_lines(File.open(folder / "newstest2019-src.eng.txt"), None)
     found = {}
     for path in sorted(folder.glob("newstest2019-ref.*.txt")):
         language, lines = parse_language(path.name.split(".")[1]), read_lines(File.open(path), None)
         out, back = Pair("en", language), Pair(language, "en")
-        found[out] = [Unit(a, b, out) for a, b in zip(english, lines, strict=True)]
-        found[back] = [Unit(b, a, back) for a, b in zip(english, lines, strict=True)]
+        found[out] = [Case.of(a, b, out) for a, b in zip(english, lines, strict=True)]
+        found[back] = [Case.of(b, a, back) for a, b in zip(english, lines, strict=True)]
     return found
 
 
-def faults(unit: Unit) -> dict[str, list[str]]:
-    """The sentences of each check that finds something."""
-    fields = {"syntax": unit.syntax, "max_length": unit.max_length}
-    extras = {"plural_numbers": list(unit.plural_numbers)}
-    case = Case.of(unit.source, unit.translation, Pair(*unit.languages), extras=extras, **fields)
-    return {
-        each.name: [f.sentence for f in found_by(each.name, case)]
-        for each in find(case, quick_finders())
-    }
+def verdict(case: Case) -> str:
+    severities = {finding.severity for finding in find(case, CHECKS)}
+    return "failure" if Severity.FAILURE in severities else "caution" if severities else ""
 
 
-def verdict(unit: Unit) -> str:
-    found = faults(unit)
-    return (
-        "failure"
-        if any(FINDERS[n].severity == "failure" for n in found)
-        else "caution"
-        if found
-        else ""
-    )
-
-
-def with_a_digit_changed(unit: Unit, generator: random.Random) -> Unit | None:
+def with_a_digit_changed(case: Case, generator: random.Random) -> Case | None:
     """One digit of a number that both texts have."""
-    in_source = re.findall("[0-9]+", unit.source)
-    shared = [m for m in re.finditer("[0-9]+", unit.translation) if m[0] in in_source]
+    in_source = re.findall("[0-9]+", case.segment.source)
+    shared = [m for m in re.finditer("[0-9]+", case.translation) if m[0] in in_source]
     if not shared:
         return None
-    at, text = generator.randrange(*generator.choice(shared).span()), unit.translation
+    at, text = generator.randrange(*generator.choice(shared).span()), case.translation
     digit = generator.choice([d for d in "123456789" if d != text[at]])
-    return unit._replace(translation=text[:at] + digit + text[at + 1 :])
+    return replace(case, translation=text[:at] + digit + text[at + 1 :])
 
 
-def measured(units: list[Unit]) -> dict[str, float]:
-    verdicts = pd.Series(map(verdict, units))
+def measured(cases: list[Case]) -> dict[str, float]:
+    """The rules were tuned on the first half."""
+    verdicts = pd.Series(map(verdict, cases))
     generator = random.Random(0)
-    planted = [with_a_digit_changed(u, generator) for u in units if verdict(u) != "failure"]
-    caught = Counter(verdict(unit) for unit in planted if unit)
+    planted = [with_a_digit_changed(c, generator) for c in cases if verdict(c) != "failure"]
+    caught = Counter(verdict(case) for case in planted if case)
     return {
-        "fail, second half": (verdicts[len(units) // 2 :] == "failure").mean(),
+        "fail, second half": (verdicts[len(cases) // 2 :] == "failure").mean(),
         "fail, all": (verdicts == "failure").mean(),
         "caution, all": (verdicts == "caution").mean(),
         "changed digit fails": caught["failure"] / caught.total(),
@@ -77,44 +65,50 @@ def measured(units: list[Unit]) -> dict[str, float]:
     }
 
 
-def catalogue_units(path: Path) -> list[Unit]:
-    """The messages of LANGUAGE/LC_MESSAGES/NAME.mo, less its plurals."""
-    pair = Pair("en", parse_language(path.parts[-3]))
-    with path.open("rb") as file:
-        messages = [message for message in read_mo(file) if message.id and not message.pluralizable]
-    return [Unit(str(message.id), str(message.string), pair) for message in messages]
+def catalogue_cases(path: Path) -> list[Case]:
+    """The finished translations of LANGUAGE/LC_MESSAGES/NAME.po."""
+    try:
+        pair = Pair("en", parse_language(path.parts[-3]))
+    except InputError:
+        return []
+    segments = segments_of(parse(path.name, File.open(path).text(None)))
+    done = [s for s in segments if s.hypothesis and "fuzzy" not in s.extras.get("po_flags", "")]
+    return list(Project(pair=pair, segments=dict(enumerate(done))).cases())
 
 
-def report_catalogues(paths: list[Path]) -> None:
-    units = [unit for path in paths for unit in catalogue_units(path)]
-    tally = Counter(name for unit in units for name in faults(unit))
-    print(f"{len(units):,} messages")
-    for name in sorted(quick_finders()):
-        print(f"{name:20} {tally[name] / len(units):.2%}")
+def report_catalogues(folder: Path) -> None:
+    paths = sorted(folder.glob("**/LC_MESSAGES/*.po"))
+    cases = [case for path in paths for case in catalogue_cases(path)]
+    started = time.process_time()
+    found = [{(f.name, f.severity) for f in find(case, CHECKS)} for case in cases]
+    seconds = (time.process_time() - started) / len(cases) * 20_000
+    languages = len({case.project.pair for case in cases})
+    print(f"{len(cases):,} messages in {languages} languages, {seconds:.1f} s for 20,000")
+    failing = sum(any(severity is Severity.FAILURE for _, severity in each) for each in found)
+    print(f"{'any failure':20} {failing / len(cases):.2%}")
+    for name, count in Counter(name for each in found for name, _ in each).most_common():
+        print(f"{name:20} {count / len(cases):.2%}")
+    placeholder = re.compile(r"%(\(\w+\))?[sd]")
     planted = [
-        unit._replace(translation=re.sub("%[sd]", "", unit.translation, count=1))
-        for unit in units
-        if re.search("%[sd]", unit.translation) and verdict(unit) != "failure"
+        replace(case, translation=placeholder.sub("", case.translation, count=1))
+        for case in cases
+        if placeholder.search(case.translation) and verdict(case) != "failure"
     ]
-    caught = sum(verdict(unit) == "failure" for unit in planted)
-    print(f"A lost %s or %d fails in {caught:,} of {len(planted):,}")
+    caught = sum(verdict(case) == "failure" for case in planted)
+    print(f"A lost placeholder fails in {caught:,} of {len(planted):,}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="NTREX-128's files")
-    parser.add_argument("--catalogues", nargs="+", type=Path, help="gettext's .mo files as well")
+    parser.add_argument("--catalogues", type=Path, help="a folder with gettext's PO files as well")
     args = parser.parse_args()
     if args.catalogues:
         report_catalogues(args.catalogues)
     by_pair = directions(args.folder)
-    table = pd.DataFrame({str(pair): measured(units) for pair, units in by_pair.items()}).T
+    table = pd.DataFrame({str(pair): measured(cases) for pair, cases in by_pair.items()}).T
+    table.loc["mean"] = table.mean()
     print((100 * table).round(2).to_string())
-    units = [unit for units in by_pair.values() for unit in units]
-    started = time.process_time()
-    for unit in units:
-        faults(unit)
-    print(f"{(time.process_time() - started) / len(units) * 1e4:.2f} s for 10,000 segments")
 
 
 if __name__ == "__main__":

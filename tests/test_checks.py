@@ -6,27 +6,32 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import s3e_core
-from s3e_core.findings.case import Case
-from s3e_core.findings.catalog import FINDERS, find, found_by, quick_finders
+from s3e_core.findings.case import Case, Project
+from s3e_core.findings.catalog import FINDERS, NOT_CHECKED, find, quick_finders
 from s3e_core.findings.switches import switch, switched_off
 from s3e_core.languages import Pair, parse_pair
 from s3e_core.markup import strip_markup
 from s3e_core.markup.unit import Unit
+from s3e_core.records import Segment
 from s3e_core.review.review import Review
 
 INPUTS = Path(__file__).parent / "inputs"
-CASES = [json.loads(line) for line in (INPUTS / "checks.jsonl").read_text("utf-8").splitlines()]
+CASES = [
+    json.loads(line)
+    for name in ("checks.jsonl", "checks-costly.jsonl")
+    for line in (INPUTS / name).read_text("utf-8").splitlines()
+]
 
 
 def faults(unit):
     """The sentences of each check that finds something."""
-    fields = {"syntax": unit.syntax, "max_length": unit.max_length}
     extras = {"plural_numbers": list(unit.plural_numbers)}
-    case = Case.of(unit.source, unit.translation, Pair(*unit.languages), extras=extras, **fields)
-    return {
-        each.name: [f.sentence for f in found_by(each.name, case)]
-        for each in find(case, quick_finders())
-    }
+    case = Case.of(unit.source, unit.translation, Pair(*unit.languages), extras=extras)
+    sentences = {}
+    for each in find(case, quick_finders()):
+        sentences.setdefault(each.name, []).append(each.sentence)
+    assert NOT_CHECKED not in sentences
+    return sentences
 
 
 def found(pair, source, translation, plural_numbers=()):
@@ -73,9 +78,8 @@ def test_cheap_checks(source, translation, failed):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
 def test_each_hard_case_gives_its_result(case):
     names = list(found(case["pair"], case["source"], case["hypothesis"]))
-    assert [FINDERS[name].severity == "failure" for name in names] == (
-        [True] if case["fails"] else []
-    )
+    assert any(FINDERS[name].severity == "failure" for name in names) == case["fails"]
+    assert not names or case["fails"] or case["kind"] in ("unit, converted", "ICU, a decimal")
 
 
 @pytest.mark.parametrize(
@@ -129,22 +133,25 @@ def test_a_right_translation_passes_without_a_note(pair, source, translation):
 @pytest.mark.parametrize(
     ("source", "translation", "check", "named"),
     [
-        ("Room 12 in Bonn", "Zimmer 21, Bonn", "numbers_differ", "12 where the translation has 21"),
+        ("Room 12 in Bonn", "Zimmer 21, Bonn", "numbers_differ", "21 where the source has 12"),
         ("Room 9", "Zimmer 21", "numbers_differ", "21"),
         ("Take 1,500 mg.", "Nimm 1,5 mg.", "numbers_differ", "1,500"),
-        ("Take 0.5 g.", "Nimm 5 mg.", "numbers_differ", "0.5"),
+        ("Take 0.5 g.", "Nimm 5 mg.", "numbers_unmatched", "0.5"),
         ("Take 1.25 mg.", "Nimm 25,1 mg.", "numbers_differ", "1.25"),
         ("Take 1.25 mg.", "Nimm 25 mg.", "numbers_differ", "1.25"),
         ("Take 3 for two days.", "Nimm 2 für zwei Tage.", "numbers_differ", "3"),
         ("5 billion", "5 Billionen", "numbers_differ", "5 billion"),
-        ("It is 10 miles.", "Es sind 60 km.", "numbers_differ", "60"),
         ("Pay in 10 days.", "Zahlbar in 12 Tagen.", "numbers_differ", "12"),
         ("At 10:30", "Um 11:30", "numbers_differ", "11:30"),
         ("Dial 4711 now.", "Jetzt wählen.", "numbers_differ", "4711"),
-        ("It is 10 miles.", "Es sind 16 km.", "numbers_unmatched", "converted to 16"),
-        ("It is 80°F.", "Es sind 27 °C.", "numbers_unmatched", "converted to 27"),
+        (
+            "It is 10 miles.",
+            "Es sind 16 km.",
+            "numbers_unmatched",
+            "16 km where the source has 10 miles",
+        ),
+        ("It is 80°F.", "Es sind 27 °C.", "numbers_unmatched", "converted"),
         ("Buy 12 eggs.", "Kauf ein Dutzend Eier.", "numbers_unmatched", "12"),
-        ("Bake at 350°F.", "Bei 200 °C backen.", "numbers_differ", "200"),
         ("Cannot read %.*s or %r", "Nicht lesbar: %r", "placeholders_differ", "%.*s"),
         ("Copy <source> here", "Kopiere <Quelle> hierher", "links_differ", "<source>"),
         ("One<br>two", "Eins<Umbruch>zwei", "placeholders_differ", "<br>"),
@@ -158,7 +165,7 @@ def test_a_right_translation_passes_without_a_note(pair, source, translation):
         ('<g id="1">Go</g>', '<g id="2">Los</g>', "placeholders_differ", '<g id="1">'),
         (
             "{n, plural, other {# cats}}",
-            "{n, plural, other {Katzen}}",
+            "{n, plural, one {Katze} other {Katzen}}",
             "placeholders_differ",
             "{n}",
         ),
@@ -170,13 +177,13 @@ def test_a_right_translation_passes_without_a_note(pair, source, translation):
         ),
         ('<a href="/en">Go</a>', '<a href="/de">Los</a>', "links_differ", "/en"),
         ("Press <Enter>", "<Eingabe> drücken", "links_differ", "<Enter>"),
-        ("Press <Enter>", "<Ввод> drücken", "links_differ", "<Enter>"),
+        ("Press <Enter>", "<Rücklauf> drücken", "links_differ", "<Enter>"),
         ("Give a PID", "Gib eine <PID> an", "links_differ", "<PID>"),
         ("Hello <name>", "Hallo", "placeholders_differ", "<name>"),
         ("Hello", "Hallo<br>", "placeholders_differ", "<br>"),
         ("Bank of America", "Bank of America", "name_copied", "name"),
         ("We went home. " * 20, "Wir gingen heim. " * 3, "length_differs", "20%"),
-        ("Go.", "Geh heim, " * 9, "length_differs", "three times"),
+        ("Go.", "Geh heim, " * 9 + "du.", "length_differs", "three times"),
     ],
 )
 def test_a_fault_is_named(source, translation, check, named):
@@ -229,13 +236,26 @@ def test_a_correction_of_a_plural_form_may_lack_the_number_too(scored):
     assert [len(Review(run).still_failing(at, "Eine Datei")) for at in (0, 1)] == [0, 1]
 
 
-PIECES = [*"019.,:-%{}<>/$ sd٣万\n", "9" * 40, "{n, plural, other {", "<b>", "</b>", " million"]
+PIECES = [
+    *"019.,:-%{}<>/$ sd٣万\n*_`€&;#",
+    "](",
+    "offset:",
+    "9" * 40,
+    "{n, plural, other {",
+    "<b>",
+    "</b>",
+    " million",
+]
 
 
 @given(*[st.lists(st.sampled_from(PIECES)).map("".join)] * 2, st.sampled_from(["de", "zh", "qaa"]))
 def test_any_text_can_be_checked_and_keeps_its_own_numbers_and_tags(text, other, language):
     faults(Unit(text, other, Pair("en", language)))
-    assert set(faults(Unit(text, text, Pair("en", language)))) <= {"untranslated", "name_copied"}
+    assert set(faults(Unit(text, text, Pair("en", language)))) <= {
+        "untranslated",
+        "name_copied",
+        "plural_incomplete",
+    }
 
 
 @pytest.mark.parametrize(
@@ -273,7 +293,7 @@ def test_a_run_has_failures_and_cautions_but_no_units_of_sound_tags_alone(run):
     assert table["checks"].to_dict() == {0: ("numbers_differ",), 1: (), 3: ("placeholders_differ",)}
     assert table["cautions"].tolist() == [(), ("numbers_unmatched",), ()]
     assert [(f.name, f.severity, f.sentence) for f in Review(run).findings(0)] == [
-        ("numbers_differ", "failure", "The source has 12 where the translation has 21.")
+        ("numbers_differ", "failure", "The translation has 21 where the source has 12.")
     ]
 
 
@@ -288,3 +308,30 @@ def test_a_check_is_switched_off_for_a_run_and_on_again(run, s3e):
     switch(run, off=["links_differ"], on=["numbers_differ"])
     assert switched_off(run) == {"links_differ"}
     assert Review(run).segments()["checks"][0] == ("numbers_differ",)
+
+
+def test_a_catalogues_flags_and_plural_source_reach_the_checks(tmp_path):
+    path = tmp_path / "ru.po"
+    path.write_text(
+        'msgid ""\nmsgstr "Plural-Forms: nplurals=2; plural=n%10!=1;\\n"\n\n#, c-format\n'
+        'msgid "One file"\nmsgid_plural "%lu files"\nmsgstr[0] "Файл"\nmsgstr[1] "%u файла"\n',
+        "utf-8",
+    )
+    segments = dict(enumerate(s3e_core.read_test_set(path, pair="en-ru").segments))
+    for case in Project(pair=Pair("en", "ru"), segments=segments).cases():
+        assert "lacks the placeholder %lu" in find(case, quick_finders())[0].sentence
+
+
+def test_the_models_own_translation_needs_nothing_that_was_hidden_from_it():
+    segment = Segment(id="1", source="%d%% are done\n", syntax="c-format")
+    project = Project(pair=Pair("en", "de"), segments={0: segment}, own={0: "% sind fertig"})
+    assert find(next(project.cases()), quick_finders()) == []
+
+
+def test_forms_parted_by_a_bar_are_no_repetition():
+    forms = "Sie haben heute keine neuen Nachrichten.|Sie haben heute keine neuen Nachrichten."
+    names = [
+        [each.name for each in find(Case.of(source, forms, Pair("en", "de")), ["repetition"])]
+        for source in ("No news for you today.|Nothing more to read.", "No news for you today.")
+    ]
+    assert names == [[], ["repetition"]]

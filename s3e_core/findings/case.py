@@ -74,31 +74,34 @@ class Case:
     def unit(self) -> Unit:
         """The texts with their markup."""
         segment, numbers = self.segment, self.segment.extras.get("plural_numbers")
-        # The model's own translation can't have the markup that was hidden from it.
-        is_hidden = segment.hypothesis is None and not self.project.keeps_markup
-        return Unit(
-            strip_markup(segment.source) if is_hidden else segment.source,
+        unit = Unit(
+            segment.source,
             self.translation,
             self.project.pair,
-            # A user's own column may have that name, and hold anything.
+            # A user's own columns may have these names, and hold anything.
             tuple(n for n in numbers if isinstance(n, int)) if isinstance(numbers, list) else (),
             segment.syntax,
             segment.max_length,
+            str(segment.extras.get("plural_source", "")),
         )
+        if segment.hypothesis is not None:
+            return unit
+        # The model's own translation can't have what was hidden from it.
+        if self.project.keeps_markup:
+            return unit._replace(source=unit.source.strip())
+        return unit._replace(source=strip_markup(unit.source).strip(), syntax="")
 
     @cached_property
     def seen(self) -> Seen | None:
         """The texts as the models saw them, or would. None if there is nothing to compare."""
         project = self.project
-        # A language's plural forms are rightly more or fewer than the source's, and much alike.
-        if icu.is_message(self.segment.source):
-            return None
         compared = project.compared(self.row)
         if compared is None or compared.source is None:
             texts = (strip_markup(text).strip() for text in (self.segment.source, self.translation))
             return Seen.of(next(texts), next(texts), project.pair)
         output = compared.output(self.row)
-        if output.hypothesis is None:
+        # A language's plural forms are rightly more or fewer than the source's, and much alike.
+        if output.hypothesis is None or icu.is_message(compared.source):
             return None
         text, embedder = output.hypothesis.text, project.embedder
         seen = Seen.of(compared.source, text, project.pair)

@@ -6,18 +6,19 @@ from enum import Enum, auto
 from itertools import groupby
 
 from s3e_core.errors import first_line
-from s3e_core.findings import wording
+from s3e_core.findings import layout, wording
 from s3e_core.findings.case import Case
 from s3e_core.findings.chatter import chatter
 from s3e_core.findings.gaps import addition, omission
 from s3e_core.findings.language import wrong_language
+from s3e_core.findings.leftovers import leftovers
 from s3e_core.findings.negation import negation
 from s3e_core.findings.numbers import compare as numbers
 from s3e_core.findings.repetition import repetition
 from s3e_core.findings.rivals import rival_meanings
 from s3e_core.findings.seen import Seen
 from s3e_core.findings.unrelated import unrelated
-from s3e_core.markup import compare, tags
+from s3e_core.markup import compare, markdown, messages, tags
 from s3e_core.markup.unit import Difference, Unit
 from s3e_core.records import Finding, Severity
 
@@ -78,14 +79,18 @@ FINDERS = {
     "empty_translation": _check("The translation is empty", FAILURE, wording.empty),
     "untranslated": _check("The translation is a copy of the source", FAILURE, wording.copied),
     "length_differs": _check("The translation is far too short or long", FAILURE, wording.length),
-    "numbers_differ": _check("Numbers differ from the source's", FAILURE, numbers.changed),
+    "numbers_differ": _check("Numbers differ from the source's", FAILURE, numbers.changed, 2),
     "placeholders_differ": _check(
-        "Tags or placeholders differ from the source's", FAILURE, compare.differences
+        "Tags or placeholders differ from the source's", FAILURE, compare.differences, 2
     ),
+    "markdown_broken": _check("Markdown is broken", FAILURE, markdown.broken),
+    "leftovers": _check("The engine left something behind", FAILURE, leftovers),
+    "too_long": _check("The translation is over its length limit", FAILURE, layout.too_long),
+    "line_breaks_differ": _check("A line break at an end differs", FAILURE, layout.line_breaks),
     "wrong_language": _reason("Wrong language", wrong_language),
     "unrelated": _reason("Unrelated to the source", unrelated, "wrong_language"),
     "omission": _reason("Something left out", omission),
-    "repetition": _reason("Words repeated", repetition),
+    "repetition": _reason("Words repeated", repetition, version=2),
     "chatter": _reason("Comment by the engine", chatter),
     "addition": _reason("Something added", addition, "repetition", "chatter"),
     "negation": _reason(
@@ -96,9 +101,11 @@ FINDERS = {
     "rival_meanings": Finder("Rival meanings", REASON, rival_meanings, Reads.MODELS),
     "name_copied": _check("A name or title is left as it is", CAUTION, wording.name_copied),
     "numbers_unmatched": _check(
-        "A number may be spelt out or converted", CAUTION, numbers.unmatched
+        "A number may be spelt out or converted", CAUTION, numbers.unmatched, 2
     ),
-    "links_differ": _check("A link or a word in <…> differs", CAUTION, tags.adapted),
+    "links_differ": _check("A link or a word in <…> differs", CAUTION, tags.adapted, 2),
+    "spaces_differ": _check("A space at an end differs", CAUTION, layout.spaces),
+    "plural_incomplete": _check("A plural may be incomplete", CAUTION, messages.incomplete),
 }
 
 

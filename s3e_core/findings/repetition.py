@@ -1,6 +1,7 @@
 """Words that the translation says again, where the source does not."""
 
 import re
+from itertools import accumulate
 from typing import NamedTuple
 
 from s3e_core.findings.seen import Seen, Side
@@ -20,11 +21,13 @@ class Repeat(NamedTuple):
 
 
 def repetition(seen: Seen) -> Finding | None:
-    side = seen.translation
+    side, has_forms = seen.translation, "|" in seen.source.text
     for find in (_loops, _echoes):
-        repeats = find(side)
+        repeats = find(side, has_forms)
         allowed = (
-            2 * max((repeat.size for repeat in find(seen.source)), default=0) if repeats else 0
+            2 * max((repeat.size for repeat in find(seen.source, has_forms)), default=0)
+            if repeats
+            else 0
         )
         for repeat in sorted(repeats, key=lambda repeat: -repeat.size):
             least = _APART if find is _echoes else _TWICE if repeat.copies == 2 else _OFTEN
@@ -37,11 +40,14 @@ def repetition(seen: Seen) -> Finding | None:
     return None
 
 
-def _coded(side: Side) -> tuple[str, list[int]]:
+def _coded(side: Side, has_forms: bool) -> tuple[str, list[int]]:
     """One character for each word, equal for equal words, and the words' places. No punctuation."""
     places = [at for at, size in enumerate(side.sizes) if size]
-    codes: dict[str, str] = {}
-    return "".join(codes.setdefault(side.words[at], chr(len(codes))) for at in places), places
+    # Plural forms, parted by |, are rightly much alike.
+    forms = list(accumulate(int(has_forms and word == "|") for word in side.words))
+    codes: dict[tuple[int, str], str] = {}
+    coded = (codes.setdefault((forms[at], side.words[at]), chr(len(codes))) for at in places)
+    return "".join(coded), places
 
 
 def _repeat(side: Side, unit: list[int], extra: list[int], copies: int) -> Repeat:
@@ -49,9 +55,9 @@ def _repeat(side: Side, unit: list[int], extra: list[int], copies: int) -> Repea
     return Repeat(side.span(unit[0], unit[-1]), side.span(extra[0], extra[-1]), copies, size)
 
 
-def _loops(side: Side) -> list[Repeat]:
+def _loops(side: Side, has_forms: bool) -> list[Repeat]:
     """Stretches that come again at once."""
-    coded, places = _coded(side)
+    coded, places = _coded(side, has_forms)
     return [
         _repeat(
             side, places[m.start() : m.end(1)], places[m.end(1) : m.end()], len(m[0]) // len(m[1])
@@ -60,9 +66,9 @@ def _loops(side: Side) -> list[Repeat]:
     ]
 
 
-def _echoes(side: Side) -> list[Repeat]:
+def _echoes(side: Side, has_forms: bool) -> list[Repeat]:
     """Stretches that come again later."""
-    coded, places = _coded(side)
+    coded, places = _coded(side, has_forms)
     found, start = [], _PHRASE
     while (end := start + _PHRASE) <= len(coded):
         if coded[start:end] not in coded[:start]:

@@ -3,21 +3,33 @@
 import re
 from collections.abc import Iterable
 
+from s3e_core.markup import icu
+
 _ATTRIBUTE = r"""\s+[\w:.-]+=(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+)"""
 # An attribute with no value counts only after one that has a value: "a <b and c> d" has no tag.
 TAG = rf"</?(?:[A-Za-z][\w:.-]*|\d+)(?:{_ATTRIBUTE}(?:{_ATTRIBUTE}|\s+[\w-]+)*)?\s*/?>"
-_FORMAT = r"%(?:\d+\$|\(\w+\))?[-+#']?(?:\d*|\*)(?:\.(?:\d+|\*))?"
+_FORMAT = r"%(?:\d+\$|\(\w+\))?(?:[-+#'I]|,(?=[\d.]*[df]\b))?(?:\d*|\*)(?:\.(?:\d+|\*))?"
 # "%ds" has a suffix, but "5%ige", "5 %ige", "50% sind" and a link's "%d0%b0" are no placeholders.
 PRINTF = (
     rf"(?:(?<![\d%])|(?<=%%)(?<!%%%))(?!%\w\w%\w\w%|%[c-f]\d){_FORMAT}"
-    r"(?:(?:hh?|ll?|[zjt])?[diuxX](?![A-Za-z])|l?[sfgcpr@](?![A-Za-z])|(?<!\d\s%)(?:l{0,2}d|[sfu@]))"
+    r"(?:(?:hh?|ll?|[zjt])?[diuxX](?![A-Za-z])|l?[sfgcpr@](?![A-Za-z])|(?<!\d\s%)(?:l{0,2}d|ll?[iu]|[sfu@]))"
 )
 _FIELD = r"(?!\.\.)[\w.]*(?:\[\w+\][\w.]*)?(?:![rsa])?(?::[^{}\s]*)?"
 _TYPED = r"\w+,\s?(?:(?:number|date|time)\b[^{}]*|-?\d+(?::[^{}\s]*)?)"  # ICU's and .NET's
 BRACES = rf"\{{\{{\s?[\w.]+\s?\}}\}}|[$%]?\{{(?:{_FIELD}|{_TYPED})\}}"
-VARIABLE = r"\$[A-Za-z_][A-Za-z_\d]+\$|%[A-Z][A-Z_]{2,}%"
+_NAME = r"[A-Za-z_][A-Za-z_\d]+"
+_APART = r"(?<![A-Za-z\d_%])"  # Chinese and Japanese put no space around a placeholder
+VARIABLE = (
+    rf"\${_NAME}\$|\$\({_NAME}\)|\$t\([^()]+\)|\{{ ?[$-][A-Za-z][\w-]* ?\}}|%[A-Z][A-Z_]{{2,}}%"
+    rf"|{_APART}%{_NAME}%(?![A-Za-z\d%(]|[-.][\d*])|{_APART}__[a-z][A-Za-z\d_]*?__(?![A-Za-z\d])"
+    r"|(?<![^\s(\"'“„«>]):[a-z][a-z_]+(?![\w:])"
+)
 PHRASE = r"\{(?:\d+|[biu_^]{1,4})>|<(?:\d+|[biu_^]{1,4})\}"  # Phrase writes a pair as {1>…<1}
-MARKUP = re.compile(f"{TAG}|{PRINTF}|{BRACES}|{VARIABLE}|{PHRASE}")
+# ChatML's and Llama's, DeepSeek's, Gemma's, Mistral's, SentencePiece's and T5's.
+CONTROL_TOKEN = (
+    r"<[|｜][\w▁]+[|｜]>|<(?:(?:start|end)_of_\w+|unk|pad|[be]os|extra_id_\d+)>|\[/?INST\]|▁(?=\w)"
+)
+MARKUP = re.compile(f"{TAG}|{VARIABLE}|{PRINTF}|{BRACES}|{PHRASE}")
 
 _RUN = re.compile(f"(?:{MARKUP.pattern})+")
 _BLOCK = re.compile(
@@ -52,8 +64,9 @@ def _gap(run: re.Match[str]) -> str:
 
 
 def strip_markup(text: str) -> str:
-    stripped, found = _RUN.subn(_gap, text)
-    return re.sub(r" +(?= |[.,](?!\w))", "", stripped).strip() if found else text
+    """What a person would read. Of an ICU message, that is its general case."""
+    stripped = _RUN.sub(_gap, icu.as_read(text))
+    return re.sub(r" +(?= |[.,](?!\w))", "", stripped).strip() if stripped != text else text
 
 
 def defuse(text: str, special_tokens: Iterable[str]) -> str:

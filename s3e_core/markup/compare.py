@@ -1,7 +1,7 @@
 """The one comparison of a source's markup with its translation's, for checks and corrections."""
 
 from s3e_core.errors import InputError
-from s3e_core.markup import MARKUP, placeholders, tags
+from s3e_core.markup import MARKUP, icu, placeholders, tags
 from s3e_core.markup.unit import Difference, Unit
 
 UNPLACED = "The source's placeholders or tags are still to be placed."
@@ -28,4 +28,5 @@ def require_sound(unit: Unit, held: str | None = None) -> None:
 
 def lacks_markup(source: str, text: str) -> bool:
     """As a model's own translation does, since tags and placeholders are hidden from it."""
-    return bool(MARKUP.search(source)) and not MARKUP.search(text)
+    had, has = (icu.is_message(each) or bool(MARKUP.search(each)) for each in (source, text))
+    return had and not has

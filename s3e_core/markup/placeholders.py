@@ -3,35 +3,69 @@
 import re
 from itertools import count
 from string import Formatter
-from typing import NamedTuple
 
 from s3e_core.locales import percent_leads
-from s3e_core.markup import BRACES, PRINTF, VARIABLE, icu
+from s3e_core.markup import BRACES, PRINTF, VARIABLE, directives, icu, messages
+from s3e_core.markup.directives import Placeholder
 from s3e_core.markup.unit import Difference, Unit
 
+Spellings = dict[Placeholder, str]
+
 QT = re.compile(r"(?!(?<=%)%n)%L?([1-9]|n)(?![\d$A-Za-z]|[.,]\d)")
-_PLACEHOLDER = re.compile(f"{PRINTF}|{BRACES}|{VARIABLE}")
+_PLACEHOLDER = re.compile(f"({VARIABLE})|({PRINTF})|{BRACES}")
+_SIGN = re.compile("[%{$]|__|:[a-z]")
 # Where the source has printf's, one in the translation counts even if a digit comes before it.
 _AFTER_DIGIT = re.compile(r"(?<=\d)(?=%(?:\d\$)?[sd@](?![a-z]))")
 _STRFTIME = re.compile(r"(?<![\d%])%[-_]?[AabBHMSY](?![A-Za-z\d])")
 _COUNT = re.compile(r"\bn\b|num|count|total", re.IGNORECASE)
-_CONVERSION = re.compile(r"%(?:(\d+)\$|\((\w+)\))?[^A-Za-z@]*(\D+)")
-
-
-class Placeholder(NamedTuple):
-    syntax: str
-    argument: int | str  # its position, from 0, or its name
-    kind: str = ""  # printf's conversion, such as d or s
+_CONVERSION = re.compile(r"%(?:(\d{1,4})\$|\((\w+)\))?[^A-Za-z@]*(?:I[\d.]*)?(.+)")
+_NO_PRINTF = re.compile(r"\bno-(?:c|python|php|javascript)-format")
+_PER_CENT = ". Write a per cent sign as %%"
 
 
 def broken(unit: Unit) -> list[Difference]:
-    if not any(sign in unit.source or sign in unit.translation for sign in "%{$"):
+    """By the syntax that the file states. If it states none, by what looks like a placeholder."""
+    source = unit.plural_source or unit.source
+    stated = [s for s in directives.stated(unit.syntax) if not directives.read(source, s).stray]
+    if stated:
+        found = [each for syntax in stated for each in _by_grammar(unit, source, syntax)]
+        return [each._replace(is_fatal=True) for each in found]
+    if not _SIGN.search(f"{unit.source} {unit.translation}"):
         return []
+    if icu.is_message(unit.source) or icu.is_message(unit.translation):
+        return messages.broken(unit)
     if _STRFTIME.search(unit.source) and "%s" not in unit.source:
         return []  # each language has its own pattern for a date
-    if icu.is_message(unit.source) or icu.is_message(unit.translation):
-        return icu.broken(unit)
-    before, after = (_read(text, uses_qt(unit)) for text in (unit.source, unit.translation))
+    return _by_looks(unit)
+
+
+def _by_grammar(unit: Unit, source: str, syntax: str) -> list[Difference]:
+    before, _, own_styles = directives.read(source, syntax)
+    after, stray, styles = directives.read(unit.translation, syntax)
+    hint = _PER_CENT * ("%%" in source and "%%" not in unit.translation)
+    if stray:
+        return [unit.fault(f"has {stray}, which is not valid in {syntax}-format{hint}", stray)]
+    if len(styles) > 1 and styles.keys() != own_styles.keys():
+        mixed = " with ".join(f"the {style} {mark}" for style, mark in styles.items())
+        return [unit.fault(f"mixes {mixed}{hint or '. Write them all one way'}", *styles.values())]
+    lost = [p for p in before if p not in after]
+    if len(unit.plural_numbers) == len(lost) == 1 and after.keys() < before.keys():
+        is_spared = lost[0] not in directives.read(unit.source, syntax).placeholders
+        if directives.may_go_unused(lost[0], before) and (is_spared or _is_count(lost, before)):
+            return []
+    found = _compared(unit, before, after)
+    return [*found[:-1], *(last._replace(fault=last.fault + hint) for last in found[-1:])]
+
+
+def _by_looks(unit: Unit) -> list[Difference]:
+    before, after = (_read(text, unit) for text in (unit.source, unit.translation))
+    marks = [mark for p, mark in after.items() if p.syntax == "printf" and "(" not in mark]
+    styles = [
+        {"$" in m for p, m in side.items() if p.syntax == "printf"} for side in (before, after)
+    ]
+    if len(styles[1]) > 1 >= len(styles[0]):
+        fault = "mixes numbered placeholders with unnumbered ones. Number all of them, or none"
+        return [unit.fault(fault, *marks)]
     lost = [p for p in before if p not in after]
     added = [p for p in after if p not in before]
     # "One file" may become "%d файл", and a form that a single n selects needs no number.
@@ -39,6 +73,15 @@ def broken(unit: Unit) -> list[Difference]:
         return []
     if len(unit.plural_numbers) == 1 and not added and _is_count(lost, before):
         return []
+    is_escaped = styles[0] and "%%" in unit.source and not _has_lone_per_cent(unit.source)
+    if is_escaped and not (lost or added) and _has_lone_per_cent(unit.translation):
+        return [unit.fault(f"has a lone %{_PER_CENT}", "%")]
+    return _compared(unit, before, after)
+
+
+def _compared(unit: Unit, before: Spellings, after: Spellings) -> list[Difference]:
+    lost = [p for p in before if p not in after]
+    added = [p for p in after if p not in before]
     if lost and sorted(before.values()) == sorted(after.values()):
         marks = [after[p] for p in added]
         fault = (
@@ -50,8 +93,11 @@ def broken(unit: Unit) -> list[Difference]:
     lost = [p for p in lost if before[p] not in after.values()] or lost
     added = [p for p in added if after[p] not in before.values()] or ([] if lost else added)
     found = [unit.lacks("placeholder", before[p]) for p in lost]
-    found += [unit.adds("placeholder", after[p]) for p in added]
-    return list(dict.fromkeys(found))
+    return found + [unit.adds("placeholder", after[p]) for p in added]
+
+
+def _has_lone_per_cent(text: str) -> bool:
+    return "%" in _PLACEHOLDER.sub("", text.replace("%%", " "))
 
 
 def uses_qt(unit: Unit) -> bool:
@@ -59,27 +105,36 @@ def uses_qt(unit: Unit) -> bool:
     return bool(QT.search(unit.source)) and not percent_leads(unit.languages[0])
 
 
-def _is_count(these: list[Placeholder], among: dict[Placeholder, str]) -> bool:
+def _is_count(these: list[Placeholder], among: Spellings) -> bool:
     """Whether this is one placeholder, and the likeliest of a message's to print its number."""
     counts = [p for p in among if p.kind.endswith(("d", "u")) or _COUNT.search(str(p.argument))]
     return len(these) == 1 and these[0] in (counts or list(among)[:1])
 
 
-def _read(text: str, with_qt: bool) -> dict[Placeholder, str]:
+def _read(text: str, unit: Unit) -> Spellings:
     """Each placeholder with its spelling. A named or numbered one may be repeated at will."""
     found = {}
     printf, braces = count(), count()
-    for mark in _PLACEHOLDER.findall(_AFTER_DIGIT.sub(" ", text)):
-        if mark.startswith("%") and (parts := _CONVERSION.fullmatch(mark)) and mark[1] != "{":
-            position, name, kind = parts.groups()
-            argument = name or (int(position) - 1 if position else next(printf))
-            found[Placeholder("printf", argument, kind.replace("i", "d"))] = mark
+    variables = sorted({v for v, _ in _PLACEHOLDER.findall(unit.source) if v}, key=len)
+    if variables:  # a letter next to one hides it from the pattern, but not from the program
+        text = re.sub("|".join(map(re.escape, reversed(variables))), r" \g<0> ", text)
+    for match in _PLACEHOLDER.finditer(_AFTER_DIGIT.sub(" ", text)):
+        mark = match[0]
+        if match[1]:
+            # A colon or underscores make a variable only where the source uses them so.
+            if mark[0] not in ":_" or any(mark[0] == variable[0] for variable in variables):
+                found[Placeholder("variable", mark.replace(" ", ""))] = mark
+        elif match[2]:
+            if not _NO_PRINTF.search(unit.syntax):
+                position, name, kind = _CONVERSION.findall(mark)[0]
+                argument = name or (int(position) - 1 if position else next(printf))
+                kind = "*" * mark.count("*") + kind.replace("i", "d")
+                found[Placeholder("printf", argument, kind)] = mark
         elif mark.startswith("{") and not mark.startswith("{{"):
-            field = _field(mark) or str(next(braces))
-            found[Placeholder("braces", field)] = mark
+            found[Placeholder("braces", _field(mark) or str(next(braces)))] = mark
         else:
             found[Placeholder("template", mark.replace(" ", ""))] = mark
-    if with_qt:
+    if uses_qt(unit):
         found |= {Placeholder("qt", match[1]): match[0] for match in QT.finditer(text)}
     return found
 

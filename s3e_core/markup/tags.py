@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lxml.html.defs import tags as HTML_TAGS
 
-from s3e_core.markup import PHRASE, PRINTF, TAG, icu
+from s3e_core.markup import CONTROL_TOKEN, PHRASE, PRINTF, TAG, icu
 from s3e_core.markup.unit import ADDRESS, Difference, Unit, has_address
 
 _TAG = re.compile(f"{TAG}|{PHRASE}")
@@ -18,10 +18,11 @@ _TRANSLATABLE = re.compile(
     "abbr|alt|content|download|label|placeholder|summary|title|value|accesskey|dir|(xml:|href)?lang"
     "|aria-(label|description|placeholder|roledescription|valuetext)"
 )
-_WORD = re.compile(r"<[^\W\d][\w-]*>")
+_WORD = re.compile(r"<[^\W\d][\w.-]*>")
 _LINKS = ("href", "src")
-_ORDINAL = re.compile(r"(?<=\d)<sup>[^\W\d]{1,4}</sup>")  # few languages raise the ending
-_ANNOTATION = re.compile("</?(mrk|sm|em id)")  # a translator's tool may add these
+_ORDINAL = re.compile(r"(?<=[\d}])<sup>[^\W\d]{1,4}</sup>")  # few languages raise the ending
+# A translator's tool may add an annotation, and control tokens have a check of their own.
+_IGNORED = re.compile(f"</?(mrk|sm|em id)|{CONTROL_TOKEN}")
 _NEVER_CLOSED = {"br", "hr", "img", "input", "wbr"}
 _HALVES = {"ept": "bpt", "ex": "bx", "ec": "sc"}  # XLIFF's and TMX's ends, each with its start
 _HALF = re.compile(r'<([be]pt|[be]x|[se]c) id="([^"]*)"/>')
@@ -108,7 +109,7 @@ def _tags(text: str) -> list[tuple[Tag, str]]:
     if "<" not in text and ">" not in text:
         return []
     found = _TAG.findall(_ORDINAL.sub("", icu.as_read(text)))
-    marks = [mark for mark in found if not _ANNOTATION.match(mark)]
+    marks = [mark for mark in found if not _IGNORED.match(mark)]
     return [(_tag(mark), mark) for mark in marks]
 
 
@@ -141,7 +142,7 @@ def _are_words(unit: Unit) -> bool:
     lost, added = _lost(before, after), _lost(after, before)
     # A translated word may happen to spell a tag of HTML, whose longer names are words: <source>.
     known = [mark for mark in lost or added if mark[1:-1].lower() in HTML_TAGS]
-    if len(lost) == len(added):
+    if unit.translation.count("<") == unit.source.count("<"):
         known = [mark for mark in known if len(mark) <= len("<div>")]
     return (
         all(_WORD.fullmatch(mark) and mark[1:-1] not in closed for mark in lost + added)

@@ -14,6 +14,7 @@ ADDRESS = re.compile(
     re.ASCII,
 )
 _REFERENCE = re.compile(r"&#?\w+;")
+_MAY_HAVE_MARKUP = re.compile(r"[<%{$]|__|:[a-z]")
 _ESCAPE = re.compile(r"\\u[\da-fA-F]{4}")
 
 
@@ -39,6 +40,7 @@ class Unit(NamedTuple):
     plural_numbers: tuple[int, ...] = ()  # some of the n that select this form
     syntax: str = ""  # of its placeholders: gettext's flags, such as "c-format"
     max_length: int | None = None
+    plural_source: str = ""  # beside a singular source; msgfmt holds every form against this one
 
     @property
     def languages(self) -> tuple[str, str]:
@@ -67,7 +69,7 @@ def spans_of(mark: str, text: str) -> tuple[Span, ...]:
 @lru_cache(maxsize=8)
 def prose(text: str) -> str:
     """The text without its tags, placeholders, links, email addresses and escapes."""
-    if "<" in text or "%" in text or "{" in text or "$" in text:
+    if _MAY_HAVE_MARKUP.search(text):
         text = MARKUP.sub(" ", text)
     if "&" in text or "\\u" in text:
         text = _ESCAPE.sub(" ", _REFERENCE.sub(lambda match: html.unescape(match[0]), text))

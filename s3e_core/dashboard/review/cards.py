@@ -12,6 +12,7 @@ from s3e_core.dashboard.memory import remember_scored
 from s3e_core.dashboard.review import desk
 from s3e_core.dashboard.url import chosen, in_url
 from s3e_core.findings.catalog import joined
+from s3e_core.markup.tags import halves
 from s3e_core.records import FLAG_HELP, Finding, Flag, Severity
 from s3e_core.review.review import Review
 from s3e_core.review.shading import Piece, shade_row
@@ -79,6 +80,9 @@ def _body(run: Run, segment: Any, is_blind: bool) -> str:
         rows.append(("Correction", text.changed(mark.correction, translation, removed=False)))
         left = Review(run).still_failing(row, mark.correction)
         rows += [("Still failing", _causes(left))] if left else []
+    if pairs := halves(segment.source):
+        told = (f"{start} opens what {end} closes." for start, end in pairs)
+        rows.append(("Tags", _aside(" ".join(told), "span")))
     if is_blind:
         return _causes(causes) + text.rows_of(rows)
     said = {cause.sentence for cause in causes}

@@ -1,24 +1,25 @@
 """How a language writes numbers, from Unicode's CLDR. One that it lacks gets empty answers."""
 
 import re
-from contextlib import suppress
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import product
-from typing import Any
+from itertools import chain, product
+from typing import TYPE_CHECKING
 
 from babel import Locale
-from babel.numbers import get_currency_name, get_decimal_symbol
-from babel.units import UnknownUnitError, format_unit
-from unicode_rbnf import FormatPurpose, RbnfEngine
-from unicode_rbnf.engine import RbnfError
+from babel.core import get_global
+from babel.numbers import get_currency_name, get_currency_symbol, get_decimal_symbol
 
-from s3e_core.findings.numbers.conversions import CUSTOMARY, DEGREES, METRIC
 from s3e_core.locales import locale_of
 
-_CURRENCIES = {"EUR": "€", "USD": "$", "GBP": "£", "JPY": "¥", "CNY": "¥", "INR": "₹"}
-# Often typed, though CLDR has another sign.
-_TYPED = {"º": "angle-degree", "lbs": "mass-pound", '"': "length-inch", "″": "length-inch"}
+if TYPE_CHECKING:
+    from unicode_rbnf import RbnfEngine
+
+# Measures that share a name in many languages, which no text keeps apart.
+_VARIANT = re.compile("-(person|metric|imperial|troy|it|jp)$|(?<=-ton)ne|(food|kilo)(?=calorie)")
 _NAMES = ("abbreviated", "wide")
+_WORD = re.compile(r"[^\s\d()-]{3,}")
 _SAMPLES = (1, 2, 5, 11, 21, 100)  # enough to meet each plural form
 
 
@@ -30,15 +31,18 @@ def decimal_mark(language: str) -> str:
 @cache
 def scales(language: str) -> dict[str, int]:
     """Words and signs that multiply the number before them, such as million and 万."""
+    return own_scales("en-GB") | own_scales("en") | own_scales(language)  # m and bn are often kept
+
+
+@cache
+def own_scales(language: str) -> dict[str, int]:
     found = {}
-    locales = [locale_of("en-GB"), locale_of("en"), locale_of(language)]  # m and bn are often kept
-    for locale in locales:
-        for by_form in locale.compact_decimal_formats.values():
-            for patterns in by_form.values():
-                for size, pattern in sorted(patterns.items(), key=lambda item: int(item[0])):
-                    if parts := re.fullmatch(r"(0+)\s*([^0]+)", pattern.pattern):
-                        word = plain(parts[2].replace("'.'", ""))
-                        found[word] = int(size) // 10 ** (len(parts[1]) - 1)
+    for by_form in locale_of(language).compact_decimal_formats.values():
+        for patterns in by_form.values():
+            for size, pattern in sorted(patterns.items(), key=lambda item: int(item[0])):
+                if parts := re.fullmatch(r"(0+)\s*([^0]+)", pattern.pattern):
+                    word = plain(parts[2].replace("'.'", ""))
+                    found[word] = int(size) // 10 ** (len(parts[1]) - 1)
     for size in (100, 1000):  # which compact forms may leave in digits
         for word, one in product(spellings(size, language), spellings(1, language)[:1]):
             found.setdefault(word.removeprefix(one).strip(), size)
@@ -46,19 +50,39 @@ def scales(language: str) -> dict[str, int]:
 
 
 @cache
-def units(language: str) -> dict[str, str]:
-    """Names and signs of units, each with CLDR's identifier (length-mile) or a currency's sign."""
-    found = dict(_TYPED)
-    own = locale_of(language)
-    styles: list[tuple[Locale, Any]] = [(locale_of("en"), "short"), (own, "short"), (own, "long")]
-    for locale, width in styles:
-        for unit, n in product((*CUSTOMARY, *METRIC, *DEGREES), _SAMPLES):
-            with suppress(UnknownUnitError):
-                name = format_unit(n, unit, width, "#", locale).partition(str(n))[2]
-                found[plain(name).rstrip(".")] = unit
-    for (code, sign), n in product(_CURRENCIES.items(), _SAMPLES):
-        found |= {code.lower(): sign, plain(get_currency_name(code, n, own)): sign}
-    return found
+def units(language: str) -> dict[str, frozenset[str]]:
+    """Each name or sign with all that it may stand for, such as length-mile or currency-EUR."""
+    found = defaultdict(set)
+    own, english = locale_of(language), locale_of("en")  # English signs are often kept
+    for locale in (english, own):
+        # Babel's format_unit reads this table, but sorts it anew for every call.
+        for unit, widths in locale._data["unit_patterns"].items():
+            for width in ("short", "narrow", "long")[: 2 + (locale is own)]:
+                for pattern in widths.get(width, {}).values():
+                    if pattern.startswith("{0}") and not unit.endswith("generic"):
+                        found[plain(pattern[3:]).rstrip(".")].add(_VARIANT.sub("", unit))
+    for name, code in _currencies(own):
+        found[name].add(f"currency-{code}")
+    return {name: frozenset(readings) for name, readings in found.items() if name}
+
+
+def _currencies(locale: Locale) -> Iterator[tuple[str, str]]:
+    """Names and signs, each with a code that it may mean. Dollar and $ mean any dollar."""
+    history = chain.from_iterable(get_global("territory_currencies").values())
+    codes = sorted({code for code, _, end, is_tender in history if is_tender and not end})
+    english = locale_of("en")
+    family = {code: get_currency_name(code, 1, english).split()[-1] for code in codes}
+    names = {code: {plain(get_currency_name(code, n, locale)) for n in _SAMPLES} for code in codes}
+    shared = Counter(word for code in codes for word in {*_WORD.findall(" ".join(names[code]))})
+    for code in codes:
+        signs = {plain(get_currency_symbol(code, each)) for each in (english, locale)}
+        yield from product({code.lower()} | names[code] | signs, [code])
+        # What people say is the word that most currencies share.
+        short = {
+            max(_WORD.findall(name), key=shared.__getitem__, default="") for name in names[code]
+        }
+        short |= {sign[-1] for sign in signs if not sign[-1].isalpha()}
+        yield from product(short, [other for other in codes if family[other] == family[code]])
 
 
 def plain(words: str) -> str:
@@ -91,6 +115,8 @@ def minus(language: str) -> set[str]:
 @lru_cache(maxsize=4096)
 def spellings(number: int, language: str) -> tuple[str, ...]:
     """A number in words, cardinal and ordinal, in each gender and case that CLDR has."""
+    from unicode_rbnf.engine import FormatPurpose, RbnfError
+
     engine, found = _engine(language), []
     if engine is None:
         return ()
@@ -104,7 +130,9 @@ def spellings(number: int, language: str) -> tuple[str, ...]:
 
 
 @cache
-def _engine(language: str) -> RbnfEngine | None:
+def _engine(language: str) -> "RbnfEngine | None":
+    from unicode_rbnf import RbnfEngine  # slow to import, and most strings have no number
+
     known = RbnfEngine.get_supported_languages()
     codes = [code for code in (language.replace("-", "_"), language.split("-")[0]) if code in known]
     return RbnfEngine.for_language(codes[0]) if codes else None

@@ -3,22 +3,16 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import product
 from typing import NamedTuple
 
-import regex
+from rapidfuzz.distance import OSA, LCSseq, Prefix
 
 from s3e_core.findings.numbers import cldr
-from s3e_core.findings.numbers.conventions import restates
-from s3e_core.findings.numbers.conversions import CUSTOMARY, converts
-from s3e_core.findings.numbers.quantities import Quantity, quantities
+from s3e_core.findings.numbers.quantities import LETTER, Quantity, quantities
 from s3e_core.markup import icu, placeholders
-from s3e_core.markup.unit import Unit, prose
-from s3e_core.words import UNSPACED
+from s3e_core.markup.unit import Difference, Unit, prose, spans_of
 
-_FIGURE = re.compile(r"[-\u2212\u2013]?\d+")
-_LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
-_IS_LETTER = regex.compile(_LETTER, regex.V1)
+_FIGURE = re.compile(r"[-\u2212\u2013]?\d{1,24}")  # a longer code counts as several
 _MOST = 400  # pairing is quadratic
 _TELEPHONE = 7  # digits
 _LARGEST_SPELT = 10**15
@@ -37,23 +31,23 @@ class Passage(NamedTuple):
         at = self.text.find(word)
         while at >= 0:
             edges = self.text[at - 1 : at] + self.text[at + len(word) :][: len(word) < 4]
-            if not _IS_LETTER.search(edges):
+            if not LETTER.search(edges):
                 return True
             at = self.text.find(word, at + 1)
         return False
 
 
-def changed(unit: Unit) -> list[str]:
+def changed(unit: Unit) -> list[Difference]:
     return _compared(unit)[0]
 
 
-def unmatched(unit: Unit) -> list[str]:
+def unmatched(unit: Unit) -> list[Difference]:
     return _compared(unit)[1]
 
 
 @lru_cache(maxsize=2)
-def _compared(unit: Unit) -> tuple[list[str], list[str]]:
-    """Sentences for the certain differences, and for the doubtful."""
+def _compared(unit: Unit) -> tuple[list[Difference], list[Difference]]:
+    """The certain differences, and the doubtful."""
     texts = [prose(icu.as_read(text)) for text in (unit.source, unit.translation)]
     if "%" in unit.source and placeholders.uses_qt(unit):
         texts = [placeholders.QT.sub(" ", text) for text in texts]
@@ -61,13 +55,16 @@ def _compared(unit: Unit) -> tuple[list[str], list[str]]:
     if not figures[0] and not figures[1]:
         return [], []
     if len(figures[0]) + len(figures[1]) > _MOST:
-        return [], [] if figures[0] == figures[1] else ["There are too many numbers to compare."]
+        return [], [] if figures[0] == figures[1] else [
+            Difference("has too many numbers to compare")
+        ]
     source, target = map(_side, texts, unit.languages)
-    _pair_off(source, target, _are_equal)
-    if all(q.scale == 1 for q in source.left + target.left) and figures[0] == figures[1]:
-        return [], []
-    if _is_regrouped(source, target):
-        return [], []
+    _pair_off(source, target, lambda a, b: _are_equal(a, b) and bool(a.units & b.units))
+    _pair_off(source, target, lambda a, b: _are_equal(a, b) and not _is_other_unit(a, b))
+    mistaken = _pair_off(source, target, _are_equal)
+    is_plain = all(q.scale == 1 for q in source.left + target.left)
+    if (is_plain and figures[0] == figures[1]) or _is_regrouped(source, target):
+        return [_in_place(unit, a, b) for a, b in mistaken], []
     for side, other in ((source, target), (target, source)):
         side.left[:] = [part for q in side.left for part in _parts(q, other)]
     _pair_off(source, target, _are_equal)
@@ -75,46 +72,46 @@ def _compared(unit: Unit) -> tuple[list[str], list[str]]:
     _pair_off(source, target, lambda a, b: _is_minus(a, b, target) or _is_minus(b, a, source))
     for side, other in ((source, target), (target, source)):
         side.left[:] = [q for q in side.left if not _is_surely_told(q, side, other)]
-    return _sentences(source, target, unit.plural_numbers)
+    return _differences(unit, source, target, mistaken)
 
 
-def _sentences(
-    source: Passage, target: Passage, plural_numbers: tuple[int, ...]
-) -> tuple[list[str], list[str]]:
-    """For the numbers that are left. Where each side has one, it has changed."""
-    languages = source.language, target.language
-    doubtful = [
-        f"The source's {_shown(a)} may have been converted to {_shown(b)}."
-        for a, b in _pair_off(source, target, lambda a, b: _may_be_converted(a, b, languages))
-    ]
-    certain = [
-        f"The source has {_shown(a)} where the translation has {_shown(b)}."
-        for a, b in _pair_off(source, target, lambda a, b: True)
-    ]
-    for side, other, sentence in (
-        (source, target, "The source's {} is not in the translation"),
-        (target, source, "The translation's {} is not in the source"),
-    ):
+def _differences(
+    unit: Unit, source: Passage, target: Passage, mistaken: list[tuple[Quantity, Quantity]]
+) -> tuple[list[Difference], list[Difference]]:
+    """For the numbers that are left. `mistaken` are the pairs that differ in their unit."""
+    unsure = _pair_off(source, target, lambda a, b: _hides(a, b, source) or _hides(b, a, target))
+    unsure += _pair_off(source, target, _is_cut_year)
+    changed = _pair_off(source, target, _is_changed)
+    unsure += _pair_off(source, target, lambda a, b: True)
+    # Among conversions, two numbers may be equal by chance.
+    mistaken, unsure = (changed, unsure + mistaken) if unsure else (mistaken + changed, [])
+    certain = [_in_place(unit, a, b) for a, b in mistaken]
+    doubtful = [_in_place(unit, a, b, ". That is right if it was converted") for a, b in unsure]
+    for side, other in ((source, target), (target, source)):
         for quantity in side.left:
             is_repeat = any(_are_equal(quantity, number) for number in other.numbers)
-            is_count = set(quantity.whole) & {1, *plural_numbers} and plural_numbers
+            is_count = unit.plural_numbers and {1, *unit.plural_numbers} & {*quantity.whole}
             if is_repeat or is_count or _is_told(quantity, other):
                 continue
-            start = sentence.format(_shown(quantity))
-            if _is_exact(quantity) and side is source:
-                certain.append(f"{start}.")
+            found = (unit.lacks if side is source else unit.adds)("number", quantity.shown)
+            if side is source and _is_exact(quantity, other):
+                certain.append(found)
             else:
-                doubtful.append(f"{start}, unless it is there in words.")
+                doubtful.append(found._replace(fault=f"{found.fault}, unless it is in words"))
     return list(dict.fromkeys(certain)), list(dict.fromkeys(doubtful))
+
+
+def _in_place(unit: Unit, old: Quantity, new: Quantity, remark: str = "") -> Difference:
+    return Difference(
+        f"has {new.shown} where the source has {old.shown}{remark}",
+        spans_of(old.shown, unit.source),
+        spans_of(new.shown, unit.translation),
+    )
 
 
 def _side(text: str, language: str) -> Passage:
     numbers = quantities(text, language)
     return Passage(text.casefold(), language, numbers, list(numbers))
-
-
-def _shown(quantity: Quantity) -> str:
-    return "−" * quantity.is_negative + quantity.written
 
 
 def _pair_off(
@@ -131,12 +128,52 @@ def _pair_off(
 
 
 def _are_equal(a: Quantity, b: Quantity) -> bool:
-    """A scale on one side alone may be a unit (5 m), or stand further off (5 to 6 million)."""
     if a.is_negative != b.is_negative:
         return False
-    if not a.values or not b.values:
-        return a.parts == b.parts
-    return bool(a.scaled & b.scaled or (1 in (a.scale, b.scale) and a.values & b.values))
+    return bool(a.scaled & b.scaled) if a.values and b.values else a.parts == b.parts
+
+
+def _is_other_unit(a: Quantity, b: Quantity) -> bool:
+    """Of one kind, such as length. A name of another kind may be any word: 5 in, 5 Pfund for £5."""
+    kinds = [{unit.partition("-")[0] for unit in quantity.units} for quantity in (a, b)]
+    return bool(kinds[0] & kinds[1]) and not a.units & b.units
+
+
+def _is_changed(a: Quantity, b: Quantity) -> bool:
+    """With another unit it may be converted. With a unit on one side, only a slip is certain."""
+    if a.scaled & b.scaled:
+        return a.is_negative  # a minus may be put for "off" or "below zero"
+    if a.units and b.units:  # degrees alone may be of any scale
+        return bool(a.units & b.units - {"angle-degree"}) or bool(a.values & b.values)
+    if a.values & b.values or not (a.units or b.units):
+        return True
+    old, new = (re.sub(r"\D", "", min(map(str, q.values), default=q.written)) for q in (a, b))
+    return len(old + new) > 2 and OSA.distance(old, new) <= 1
+
+
+def _is_cut_year(a: Quantity, b: Quantity) -> bool:
+    """1950-53, and 1950 to 1953."""
+    short, full = sorted(max(q.whole, default=0) for q in (a, b))
+    return 1000 < full < 2100 and short == full % 100 and not a.units & b.units
+
+
+def _hides(bare: Quantity, scaled: Quantity, side: Passage) -> bool:
+    """Whether the word after a number may be the scale that it seems to lack, cut or inflected."""
+    if not (bare.scale == 1 < scaled.scale and bare.values & scaled.values):
+        return False
+    word = re.split(r"[\s.,-]", bare.after.lstrip(" \u00a0-"))[0]
+    if not LETTER.match(word) or not bare.shown.endswith(bare.written):  # its unit follows
+        return False
+    own = cldr.own_scales(side.language)
+    sizes = [
+        {size for name, size in cldr.own_scales(code).items() if len(name) > 1}
+        for code in ("en", side.language)
+    ]
+    is_borrowed = scaled.scale in sizes[0] - sizes[1]  # Nepali counts in lakhs, and says "million"
+    return is_borrowed or any(
+        Prefix.similarity(word, name) > 2 or 1 < LCSseq.similarity(word, name) == len(word)
+        for name in own
+    )
 
 
 def _is_regrouped(source: Passage, target: Passage) -> bool:
@@ -185,19 +222,9 @@ def _is_told(quantity: Quantity, other: Passage) -> bool:
     return quantity.is_part and quantity.whole == [0]
 
 
-def _may_be_converted(a: Quantity, b: Quantity, languages: tuple[str, str]) -> bool:
-    for x, y in product(map(float, a.scaled | a.values), map(float, b.scaled | b.values)):
-        x, y = (-x if a.is_negative else x), (-y if b.is_negative else y)
-        if converts(x, a.unit, y, b.unit) or converts(y, b.unit, x, a.unit):
-            return True
-    gains_sign = b.is_negative and bool(a.scaled & b.scaled)  # for "off", "a loss", "below zero"
-    return gains_sign or restates(a, b, languages[1]) or restates(b, a, languages[0])
-
-
-def _is_exact(quantity: Quantity) -> bool:
-    """Nobody spells out 4711 or 2.53, but a decade may be, and a gloss in miles may go."""
+def _is_exact(quantity: Quantity, other: Passage) -> bool:
+    """Nobody spells out 4711 or 2.53, but a decade may be, and a gloss in another unit may go."""
+    is_gloss = any(_is_other_unit(quantity, number) for number in other.numbers)
     digits = [len(value.normalize().as_tuple().digits) for value in quantity.values]
     is_decade = any(1000 < n < 2100 and n % 10 == 0 for n in quantity.whole)
-    return min(digits, default=0) > 2 and not (
-        quantity.is_part or is_decade or quantity.unit in CUSTOMARY
-    )
+    return min(digits, default=0) > 2 and not (quantity.is_part or is_decade or is_gloss)

@@ -2,10 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cache
 
 import regex
 
@@ -19,14 +18,17 @@ _NUMBER = re.compile(
 )
 _FRACTION = re.compile(r"(?:(\d+) +)?([1-7])/([2-48])")
 _FRACTION_SIGNS = {"¼": " 1/4", "½": " 1/2", "¾": " 3/4"}
-_FEET_AND_INCHES = re.compile(r"(\d)['’](\d\d?)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d\d)*([^\d:/\u066b])\d{3}(?:\1\d{3})*(?!\d)")  # 1,00,000
 _DECIMAL = re.compile(r"(?:[.,'’\u066b]\d+)?")
 _MINUS = re.compile(r"(?<![^\s(=])(?<!\d\s)[-\u2212\u2013]$")  # not a range's dash
 _CLOCK = re.compile(r"[012]?\d\.[0-5]\d")
 _DAY_AND_MONTH = re.compile(r"[0-3]?\d\.[01]?\d\.(?=\s\w|[,)])")
 _RANGE = re.compile(r"\s?(?:[-–~]|\w{1,4})\s?")
-_CURRENCY = regex.compile(r"\p{Sc}")
+LETTER = regex.compile(rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]", regex.V1)
+_ENDING = regex.compile(rf"(?:\.(?={LETTER.pattern}\.))?{LETTER.pattern}*", regex.V1)  # or a.m.'s
+_GAP = re.compile(r"[\s-]?")
+_LINK = re.compile(r"\.?\s\w\w?[\s'’]|\.\s")  # 5 millions d'euros, 5 Mio. Euro, 19. Jahrhundert
+_LONGEST = 40  # name of a unit
 _DIGITS = 24  # a longer number is a code, and has no value
 
 
@@ -35,15 +37,18 @@ class Quantity:
     written: str
     values: frozenset[Decimal]  # several, where the marks are ambiguous
     scale: int = 1
-    unit: str = ""  # CLDR's identifier, or a currency's sign
+    units: frozenset[str] = frozenset()  # all that the name beside it may stand for
+    shown: str = ""  # as it is written, with its sign and its unit
+    after: str = ""  # the text that follows, in lower case
+    is_scale_sure: bool = True  # 5 m may be metres, and in "5 to 6 million" the 5 may be millions
     is_negative: bool = False
     parts: tuple[int, ...] = ()  # of what may be a date, a time or a fraction
     is_part: bool = False
-    is_share_paid: bool = False  # as 8折 is
 
     @property
     def scaled(self) -> frozenset[Decimal]:
-        return frozenset(value * self.scale for value in self.values)
+        scaled = frozenset(value * self.scale for value in self.values)
+        return scaled if self.is_scale_sure else scaled | self.values
 
     @property
     def whole(self) -> list[int]:
@@ -51,7 +56,8 @@ class Quantity:
 
     def split(self) -> list["Quantity"]:
         return [
-            Quantity(self.written, frozenset([Decimal(part)]), is_part=True) for part in self.parts
+            Quantity(self.written, frozenset([Decimal(part)]), shown=self.written, is_part=True)
+            for part in self.parts
         ]
 
 
@@ -66,10 +72,14 @@ def quantities(text: str, language: str) -> list[Quantity]:
             total = frozenset(a + b for a in head.scaled for b in quantity.scaled)
             written = head.written + text[last_end : match.start()] + quantity.written
             quantity = replace(
-                quantity, written=written, values=frozenset(t / quantity.scale for t in total)
+                quantity,
+                written=written,
+                shown=written,
+                values=frozenset(t / quantity.scale for t in total),
             )
-        elif found and _RANGE.fullmatch(text, last_end, match.start()) and not found[-1].unit:
-            found[-1] = replace(found[-1], unit=quantity.unit)  # 2 to 4 inches
+        elif found and found[-1].scale == 1 and _RANGE.fullmatch(text, last_end, match.start()):
+            units = found[-1].units or quantity.units  # 2 to 4 inches
+            found[-1] = replace(found[-1], scale=quantity.scale, is_scale_sure=False, units=units)
         found.append(quantity)
         last_end = end
     return found
@@ -79,7 +89,7 @@ def _continues(head: Quantity, tail: Quantity) -> bool:
     """After 万, thousands may be in digits alone: 1万5000."""
     size = max(tail.scaled, default=0)
     is_rest = 1 < tail.scale <= size or (head.scale == 10_000 and size >= 100)
-    return head.scale >= 10_000 and is_rest and size < head.scale
+    return head.is_scale_sure and head.scale >= 10_000 and is_rest and size < head.scale
 
 
 def _quantity(match: re.Match[str], language: str) -> tuple[Quantity, int]:
@@ -89,28 +99,58 @@ def _quantity(match: re.Match[str], language: str) -> tuple[Quantity, int]:
     values = _values(digits, language) if len(digits) <= _DIGITS else []
     is_compound = not values or " " in digits or _CLOCK.fullmatch(digits)
     is_compound = is_compound or _DAY_AND_MONTH.match(text, start)
-    scale, unit = 1, ""
     if fraction := _FRACTION.fullmatch(digits):
         values = [Decimal(fraction[1] or 0) + Decimal(fraction[2]) / Decimal(fraction[3])]
-    if (height := _FEET_AND_INCHES.fullmatch(digits)) and language.startswith("en"):
-        values, unit = [12 * Decimal(height[1]) + Decimal(height[2])], "length-inch"
-    if word := _scale_pattern(language).match(text, end):
-        scale = cldr.scales(language).get(cldr.plain(word[1]), 1)
-    if not unit and (name := _unit_pattern(language).match(text, end)):
-        unit = cldr.units(language).get(cldr.plain(name[1]), "")
-    end = word.end() if word else end
-    if sign := _CURRENCY.search(text, max(start - 2, 0), end + 2):
-        unit = sign[0]
+    scales, units = cldr.scales(language), cldr.units(language)
+    word, end = _named(text, end, scales)
+    name, last = _named(text, end, units)
+    if (link := _LINK.match(text, end)) and (word or link[0].strip() == "."):
+        name, last = max((name, last), _named(text, link.end(), units), key=lambda n: len(n[0]))
+    if not name or (name == "s" and text[end] == "s"):  # the 1990s
+        name, last = "", end
+    is_unit = bool(word) and not name and cldr.plain(word) in units
+    is_negative = bool(_MINUS.search(text, max(start - 1, 0), start))
+    first, ahead = _ahead(text, start, units, bool(name))
     quantity = Quantity(
         written=text[start:end],
         values=frozenset(values),
-        scale=scale,
-        unit=unit,
-        is_negative=bool(_MINUS.search(text, max(start - 1, 0), start)),
+        scale=scales.get(cldr.plain(word), 1),
+        units=ahead or units.get(cldr.plain(word if is_unit else name), frozenset()),
+        shown=text[first - is_negative : end if ahead else last],
+        after=text[end : end + _LONGEST].casefold(),
+        is_scale_sure=not is_unit or bool(ahead),
+        is_negative=is_negative,
         parts=tuple(int(part) for part in groups) if is_compound else (),
-        is_share_paid=text[end : end + 2].lstrip().startswith("折"),
     )
     return quantity, end
+
+
+def _named(text: str, at: int, names: Container[str]) -> tuple[str, int]:
+    """The longest of the names that stands next, and its end. A long one may take an ending."""
+    start = at + len(_GAP.findall(text, at, at + 1)[0])
+    following = text[start : start + _LONGEST]
+    for size in range(len(following), 0, -1):
+        name = following[:size]
+        if name == name.strip() and cldr.plain(name) in names:
+            ending = _ENDING.findall(following, size)[0] if LETTER.match(name[-1]) else ""
+            if len(ending) <= (0 if size < 4 else 2 if size == 4 else _LONGEST):
+                return name, start + size + len(ending)
+    return "", at
+
+
+def _ahead(
+    text: str, at: int, units: dict[str, frozenset[str]], has_unit: bool
+) -> tuple[int, frozenset[str]]:
+    """What may stand before a number: a currency's sign or code, or a year's name, as in Thai."""
+    for start in range(max(at - len("year "), 0), at):
+        name = text[start:at].rstrip()
+        found = units.get(name.casefold(), frozenset())
+        if not found or (start and LETTER.match(text[start - 1]) and LETTER.match(name)):
+            continue
+        is_currency = name == name.upper() and all(u.startswith("currency") for u in found)
+        if is_currency or (found == {"duration-year"} and not has_unit):
+            return start, found
+    return at, frozenset()
 
 
 def _ascii(character: str) -> str:
@@ -128,23 +168,3 @@ def _values(digits: str, language: str) -> list[Decimal]:
     if _DECIMAL.fullmatch(rest) and (not values or rest[0] == cldr.decimal_mark(language)):
         values.append(Decimal(digits.removesuffix(rest) + "." + rest[1:]))
     return values
-
-
-@cache
-def _scale_pattern(language: str) -> regex.Pattern[str]:
-    return _one_of(cldr.scales(language))
-
-
-@cache
-def _unit_pattern(language: str) -> regex.Pattern[str]:
-    return _one_of(cldr.units(language))
-
-
-def _one_of(words: Iterable[str]) -> regex.Pattern[str]:
-    """The longest of the words. One of five letters or more may take an ending."""
-    options = [
-        regex.escape(word, literal_spaces=True).replace(" ", r"\s")
-        + ("" if len(word) > 4 else rf"(?:(?<=[{UNSPACED}])|(?![\p{{L}}\p{{M}}]))")
-        for word in sorted(filter(None, words), key=len, reverse=True)
-    ]
-    return regex.compile(rf"[\s-]?({'|'.join(options)})", regex.IGNORECASE)

@@ -91,6 +91,7 @@ def _segments(number: int, entry: Any, numbers: dict[int, list[int]]) -> Iterato
         # A language with one form uses it for every number.
         is_plural = entry.msgid_plural and (form != singular or len(forms) == 1)
         extras["plural_numbers"] = entry.msgid_plural and numbers.get(form)
+        extras["plural_source"] = not is_plural and entry.msgid_plural
         yield Segment(
             id=f"{number}[{form}]" if entry.msgid_plural else str(number),
             source=entry.msgid_plural if is_plural else entry.msgid,
