@@ -44,14 +44,28 @@ def lemma(word: str, language: str) -> str:
     that simplemma lacks, every form is a word of its own.
     """
     import simplemma
+
+    if word and (code := _dictionary(language)):
+        # A language loads in a second or two. Unpacked, German would take 110 MB in place of 25.
+        word = simplemma.lemmatize(word, code, low_memory=True)
+    return unicodedata.normalize("NFKC", word).casefold()
+
+
+@lru_cache(maxsize=100_000)
+def is_known(word: str, language: str) -> bool:
+    """Whether the dictionary of `lemma` has this form, with a capital or without."""
+    import simplemma
+
+    code = _dictionary(language)
+    return bool(word and code and simplemma.is_known(word, code, low_memory=True))
+
+
+def _dictionary(language: str) -> str | None:
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
     code = language.partition("-")[0]
     code = _DICTIONARIES.get(code, code)
-    if word and code in SUPPORTED_LANGUAGES:
-        # A language loads in a second or two. Unpacked, German would take 110 MB in place of 25.
-        word = simplemma.lemmatize(word, code, low_memory=True)
-    return unicodedata.normalize("NFKC", word).casefold()
+    return code if code in SUPPORTED_LANGUAGES else None
 
 
 def count_words(text: str) -> int:

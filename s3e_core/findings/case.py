@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from s3e_core.findings.calibration import calibration_for
 from s3e_core.findings.seen import Seen
+from s3e_core.findings.termbase import Termbase, Use
 from s3e_core.hub import Checkpoint
 from s3e_core.languages import Pair
 from s3e_core.markup import MARKUP, icu, strip_markup
@@ -14,9 +15,17 @@ from s3e_core.markup.unit import Unit
 from s3e_core.meanings.records import Meanings
 from s3e_core.meanings.segment import meanings_alpha, rivals_of
 from s3e_core.models.spans import carried
-from s3e_core.records import Compared, Finding, Segment, Span
+from s3e_core.records import Compared, Finding, Segment, Span, Term
 
 Result = TypeVar("Result")
+
+
+class Link(NamedTuple):
+    """A word of the source, and the word of the translation that is aligned with it."""
+
+    source: Span
+    translation: Span
+    match: float  # on the scale of `Calibration.matches`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +38,13 @@ class Project:
     compared: Callable[[int], Compared | None] = lambda _row: None
     embedder: Checkpoint | None = None
     keeps_markup: bool = False  # whether the models saw it
+    terms: tuple[Term, ...] = ()
     _once: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def termbase(self) -> Termbase:
+        """`termbase.applying(source)` gives the terms that a translation of it must heed."""
+        return Termbase(self.terms, self.pair)
 
     def cases(self, rows: Iterable[int] | None = None) -> Iterator["Case"]:
         """Of those that have a translation, and that the file doesn't say to leave alone."""
@@ -109,6 +124,28 @@ class Case:
         if calibration and (alignment := compared.alignment(text)):
             return seen.aligned(alignment, 1 - output.source_distance, calibration)
         return seen
+
+    @cached_property
+    def terms(self) -> list[Use]:
+        """Those that the source has."""
+        return self.project.termbase.in_source(self.segment.source)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """The pairs of words that are each other's best match. None without an alignment."""
+        seen = self.seen
+        if seen is None or seen.partners is None:
+            return []
+        source, text = seen.source, seen.translation
+        assert source.matches is not None and text.matches is not None
+        pairs = [
+            (partner, at)
+            for at, partner in zip(text.read, seen.partners[text.read], strict=True)
+            if source.sizes[partner] and text.matches[at] >= source.matches[partner] - 1e-4
+        ]
+        before = _moved(tuple(source.spans[a] for a, _ in pairs), source.text, self.segment.source)
+        after = _moved(tuple(text.spans[b] for _, b in pairs), text.text, self.translation)
+        return list(map(Link, before, after, (float(text.matches[b]) for _, b in pairs)))
 
     def placed(self, finding: Finding, source: str, translation: str) -> Finding:
         """With its spans moved from these forms of the texts to the same words of the user's."""

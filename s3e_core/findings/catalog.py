@@ -6,7 +6,7 @@ from enum import Enum, auto
 from itertools import groupby
 
 from s3e_core.errors import first_line
-from s3e_core.findings import layout, wording
+from s3e_core.findings import layout, terms, wording
 from s3e_core.findings.case import Case
 from s3e_core.findings.chatter import chatter
 from s3e_core.findings.gaps import addition, omission
@@ -42,6 +42,7 @@ class Finder:
     reads: Reads = Reads.TEXT
     version: int = 1  # raise it when `find` starts to give other results
     unless: tuple[str, ...] = ()  # findings that would explain the same signs
+    given: tuple[str, ...] = ()  # annotations that it reads, whose change renews its findings
 
 
 def _check(
@@ -87,6 +88,7 @@ FINDERS = {
     "leftovers": _check("The engine left something behind", FAILURE, leftovers),
     "too_long": _check("The translation is over its length limit", FAILURE, layout.too_long),
     "line_breaks_differ": _check("A line break at an end differs", FAILURE, layout.line_breaks),
+    "term_forbidden": Finder("Forbidden term", FAILURE, terms.forbidden, given=("terms",)),
     "wrong_language": _reason("Wrong language", wrong_language),
     "unrelated": _reason("Unrelated to the source", unrelated, "wrong_language"),
     "omission": _reason("Something left out", omission),
@@ -98,6 +100,7 @@ FINDERS = {
         negation,
         *("wrong_language", "unrelated", "omission", "repetition", "chatter", "addition"),
     ),
+    "term_missing": Finder("Term not used", REASON, terms.missing, given=("terms",)),
     "rival_meanings": Finder("Rival meanings", REASON, rival_meanings, Reads.MODELS),
     "name_copied": _check("A name or title is left as it is", CAUTION, wording.name_copied),
     "numbers_unmatched": _check(

@@ -8,6 +8,7 @@ from s3e_core.records import Finding
 from s3e_core.store import findings as stored
 from s3e_core.store.findings import Found
 from s3e_core.store.run import Run
+from s3e_core.store.terms import terms_of
 
 
 def project_of(run: Run) -> Project:
@@ -21,28 +22,40 @@ def project_of(run: Run) -> Project:
             compared=run.compared,
             embedder=run.manifest.models.get("embedder"),
             keeps_markup=run.settings.keep_markup,
+            terms=terms,
         )
 
-    return run.kept(project_of, build)
+    terms = terms_of(run).terms
+    return run.kept(project_of, build, terms)
 
 
-def _versions() -> dict[str, int]:
-    return {name: finder.version for name, finder in FINDERS.items()}
+def _versions(run: Run) -> dict[str, int | str]:
+    """A finder's number, with a digest of whatever it is given: 1, or "1+9f86d081"."""
+    names = {name for finder in FINDERS.values() for name in finder.given}
+    digests = {name: run.annotations.digest(name) for name in names}
+    given = {name: "".join(map(digests.__getitem__, f.given)) for name, f in FINDERS.items()}
+    return {n: f"{f.version}+{given[n]}" if given[n] else f.version for n, f in FINDERS.items()}
+
+
+def _given(version: object) -> str:
+    return str(version).partition("+")[2]
 
 
 def _updated(run: Run, held: Found, renew: bool) -> Found:
     """Finders run on the rows that were scored since, and on all rows if their version is new.
 
-    The slow ones, which read parts, take up a new version only if asked to `renew`.
+    The slow ones, which read parts, take up a new version only if asked to `renew`, or if
+    they are given something else.
     """
-    parts, wanted = run.scores.listed("part"), _versions()
+    parts, wanted = run.scores.listed("part"), _versions(run)
     changed = {row for row, part in enumerate(parts) if part != held.parts[row]}
     versions = {name: v for name, v in held.versions.items() if name in FINDERS or not renew}
     due: dict[str, set[int]] = {}
     for name, finder in FINDERS.items():
         is_stale = versions.get(name) != wanted[name]
         is_stale |= finder.reads is Reads.PROJECT and bool(changed)
-        if is_stale and (renew or finder.reads is Reads.TEXT):
+        is_urgent = finder.reads is Reads.TEXT or _given(versions.get(name)) != _given(wanted[name])
+        if is_stale and (renew or is_urgent):
             due[name], versions[name] = set(range(len(run))), wanted[name]
         elif finder.reads is not Reads.PROJECT:
             due[name] = changed
@@ -69,7 +82,10 @@ def renew_findings(run: Run) -> None:
 
 
 def _current(run: Run) -> Found:
-    return run.kept(_current, lambda: _updated(run, stored.read(run), renew=False), _versions())
+    def updated() -> Found:
+        return _updated(run, stored.read(run), renew=False)
+
+    return run.kept(_current, updated, _versions(run))
 
 
 def all_findings(run: Run) -> dict[int, list[Finding]]:
@@ -89,4 +105,4 @@ def all_findings(run: Run) -> dict[int, list[Finding]]:
 
 def has_stale_findings(run: Run) -> bool:
     """Whether resuming the run would put it through a newer finder."""
-    return _current(run).versions != _versions()
+    return _current(run).versions != _versions(run)

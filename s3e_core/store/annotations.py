@@ -94,6 +94,11 @@ class Annotations:
         """A message for each file that is cut short or garbled, and so is read as empty."""
         return [fault for name in self._names() if (fault := self._fault(name, self._bytes(name)))]
 
+    def digest(self, name: str) -> str:
+        """It changes with NAME.json, and is empty if that holds nothing."""
+        data = self._bytes(name)
+        return "" if data.strip() == b"{}" else hashlib.sha256(data).hexdigest()[:16]
+
     def read(self, name: str, parse: Callable[[Fields], Record]) -> Record:
         """The object in NAME.json, or an empty one, as a record. It is shared: don't change it."""
         try:
