@@ -14,7 +14,7 @@ Value = TypeVar("Value")
 # These write a compound as one word. Elsewhere a word in another is chance: "file" in "profile".
 _COMPOUNDING = ("af", "da", "de", "et", "fi", "hu", "is", "lb", "nb", "nl", "nn", "no", "sv")
 _PART = 3  # letters in the shortest part of a compound
-_LONG_PART = 5  # in the rest of one, as short words spell nearly anything: Stall, at, Ion
+_LONG_PART = 5  # in one of three parts or more, as short words spell nearly anything: Stall, at, Ion
 _JOINT = 2  # and in the longest joint between two parts, as the "en" of Dokumentenordner
 
 
@@ -48,22 +48,23 @@ def _compounds(language: str) -> bool:
 
 
 @lru_cache(maxsize=100_000)
-def _is_words(text: str, language: str) -> bool:
-    """Whether it is one word of the dictionary, or several in a row."""
-    if len(text) < _PART:
-        return False
-    cuts = range(_LONG_PART, len(text) - _LONG_PART + 1)
-    return is_known(text, language) or any(
-        is_known(text[:cut], language) and _may_follow(text[cut:], language) for cut in cuts
+def _is_words(text: str, language: str, may_be_many: bool) -> bool:
+    """Whether it is a word of the dictionary, or several in a row."""
+    cuts = range(_LONG_PART, len(text) - _LONG_PART + 1) if may_be_many else ()
+    return (len(text) >= _PART and is_known(text, language)) or any(
+        is_known(text[:cut], language) and _may_follow(text[:cut], text[cut:], language)
+        for cut in cuts
     )
 
 
-def _may_follow(rest: str, language: str) -> bool:
-    return any(_is_words(rest[joint:], language) for joint in range(_JOINT + 1))
+def _may_follow(part: str, rest: str, language: str) -> bool:
+    is_long = len(part) >= _LONG_PART
+    return any(_is_words(rest[joint:], language, is_long) for joint in range(_JOINT + 1))
 
 
-def _may_precede(start: str, language: str) -> bool:
-    return any(_is_words(start[: len(start) - joint], language) for joint in range(_JOINT + 1))
+def _may_precede(start: str, part: str, language: str) -> bool:
+    ends, is_long = range(len(start) - _JOINT, len(start) + 1), len(part) >= _LONG_PART
+    return any(_is_words(start[:end], language, is_long) for end in ends)
 
 
 def _last_forms(word: str, start: int, language: str) -> set[str]:
@@ -127,10 +128,10 @@ class Phrases(Generic[Value]):
                 part
                 for end in ends
                 if (part := word[start:end].casefold()) in self._by_start
-                and _may_follow(word[end:], language)
+                and _may_follow(part, word[end:], language)
             }
             found |= _last_forms(word, start, language) & self._by_start.keys() if start else set()
-            if found and (not start or _may_precede(word[:start], language)):
+            if found and (not start or _may_precede(word[:start], word[start:], language)):
                 yield from found
 
 
