@@ -14,7 +14,7 @@ Value = TypeVar("Value")
 # These write a compound as one word. Elsewhere a word in another is chance: "file" in "profile".
 _COMPOUNDING = ("af", "da", "de", "et", "fi", "hu", "is", "lb", "nb", "nl", "nn", "no", "sv")
 _PART = 3  # letters in the shortest part of a compound
-_LONG_PART = 5  # in one of three parts or more, as short words spell nearly anything: Stall, at, Ion
+_LONG_PART = 5  # if there are three parts or more, as short words spell nearly anything
 _JOINT = 2  # and in the longest joint between two parts, as the "en" of Dokumentenordner
 
 
