@@ -43,6 +43,8 @@ def trials(run: Run, share: float, size: int, audits: int) -> Iterator[dict[str,
     judge(run, ranking.queue(share=share).index if share else (), wrong)
     first = audit.draw(run, size, 0)
     judge(run, first.sample, wrong)
+    barred = approval.suspected_rows(run)
+    first = replace(first, candidates=[row for row in first.candidates if row not in barred])
     for tolerance in TOLERANCES:
         stored = approval.propose(run, tolerance).rows
         assert stored == approved(run, first, wrong, tolerance).tolist()

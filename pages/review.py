@@ -33,7 +33,7 @@ with page("review", INTRODUCTION):
         **options,
     )
     answer = st.container(key="answer")  # filled once an upload has been read
-    segments, lines = whole.table[:0], []
+    ranking, segments, lines = whole, whole.table[:0], []
 
     if view == "queue":
         ranking, queue = review_queue.choose_queue(run)
@@ -64,7 +64,7 @@ with page("review", INTRODUCTION):
     approved = approval.approved_rows(run)
     lines += [f"**The rest.** {literal(review_audit.summary(run, len(approved)))}"]
     answer.info("\n\n".join(lines))
-    cards.show(run, segments, answers, approved, is_audit=view == "rest")
+    cards.show(run, ranking, segments, answers, approved, is_audit=view == "rest")
 
     if view == "queue":
         captions(

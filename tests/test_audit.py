@@ -186,14 +186,68 @@ def test_a_check_that_is_switched_on_again_takes_its_segments_out(run):
     assert approval.approved_rows(run) == rows - set(range(0, 200, 20)) != rows
 
 
-def test_an_approval_says_how_many_of_its_segments_are_suspected(run, monkeypatch):
-    sample = audited(run)
-    rows = approval.propose(run, 0.1).rows
+@pytest.fixture
+def suspect(run, monkeypatch):
+    """Makes these rows the only ones with a reason."""
+
+    def give(rows, name="toy"):
+        toy = Finder("Toy", Severity.REASON, lambda c: [Finding("")] * (c.row in rows), version=99)
+        monkeypatch.setitem(FINDERS, name, toy)
+
     run.switch_checks(off=[name for name, f in FINDERS.items() if f.severity == "reason"])
-    toy = Finder("Toy", Severity.REASON, lambda c: [Finding("")] * (c.row in (*rows[:3], *sample)))
-    monkeypatch.setitem(FINDERS, "toy", toy)
-    approval.approve(run, 0.1)
-    assert "suspected in 3 of the unread" in approval.describe_stored(run)
+    return give
+
+
+def test_a_suspected_segment_is_approved_only_if_asked_for(s3e, run, suspect):
+    audited(run)
+    rows = approval.approve(run, 0.1).rows
+    suspect(rows[:3])
+    assert approval.approved_rows(run) == set(rows)  # a stored approval keeps its segments
+    outcome = s3e("approve", "run", "--max-error", 0.1, "--json")
+    assert outcome.json["rows"] == rows[3:]
+    assert "3 unread segment(s) with a suspected error are left out" in outcome.err
+    outcome = s3e("approve", "run", "--max-error", 0.1, "--include-suspected", "--json")
+    assert outcome.json["rows"] == run.approve(0.1, include_suspected=True)["rows"] == rows
+    assert "suspected in 3 of the unread" in outcome.err
+
+
+def test_rival_meanings_are_no_bar_to_approval(run, suspect):
+    audited(run)
+    rows = approval.propose(run, 0.1).rows
+    run.switch_checks(on="rival_meanings")
+    suspect(rows[:3], "rival_meanings")
+    assert Review(run).segments()["reasons"][rows[0]] == ("rival_meanings",)
+    assert approval.propose(run, 0.1).rows == rows
+
+
+def test_fine_marks_on_suspected_segments_vouch_for_no_others(run, suspect):
+    sample = audited(run)
+    suspect(sample[10:])
+    assert approval.propose(run, 0.1, include_suspected=True).rows
+    proposed = approval.propose(run, 0.1)
+    assert proposed.rows == []
+    assert proposed.marks <= 10
+
+
+def test_a_second_audit_leaves_the_finished_ones_rate_in_the_report(run):
+    audited(run, 50, wrong=audit.draw(run, 50).sample[:5])
+    second = audit.draw(run, 20, seed=1).sample
+    assert "About 10.0% of the 200" in run.report()
+    assert "(seed 1) found 0 wrong in 0 marks, of the 20" in run.report()
+    Review(run).save(dict.fromkeys(second, FINE))
+    assert "About 0.0% of the 150" in run.report()
+    assert "(seed 0) found 5 wrong in 50 marks." in run.report()
+
+
+@pytest.mark.parametrize(("suffix", "read"), [(".xlsx", pd.read_excel), (".csv", pd.read_csv)])
+def test_an_audits_file_is_as_blind_as_its_cards(s3e, run, suspect, tmp_path, suffix, read):
+    suspect(range(200))
+    s3e("audit", "run", "--size", 200, "-o", path := tmp_path / f"audit{suffix}")
+    table = read(path)
+    assert table[["rank", "flags", "doubt", "doubtful_words", "reasons"]].isna().all(axis=None)
+    assert table["why"].count() == table["checks"].count() == 10
+    assert not table["why"].str.contains("Toy").any()
+    assert run.audit()["doubt"].isna().all()
 
 
 def test_an_unfinished_run_has_no_audit(scored):

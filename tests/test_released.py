@@ -173,7 +173,7 @@ def test_a_packed_run_keeps_its_review_through_resuming_and_packing(s3e, reviewe
 
 
 def test_a_stored_audit_approves_the_same_and_grows_the_same(reviewed):
-    approval = reviewed.approve(EXPECTED["approval"]["max_error"])
+    approval = reviewed.approve(EXPECTED["approval"]["max_error"], include_suspected=True)
     assert {name: approval[name] for name in EXPECTED["approval"]} == EXPECTED["approval"]
     assert reviewed.audit(50)["id"].tolist() == EXPECTED["larger_sample"]
 

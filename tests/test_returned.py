@@ -8,7 +8,8 @@ import pytest
 from lxml import html
 from support import job_rows
 
-from s3e_core.review import approval, audit
+import s3e_core
+from s3e_core.review import approval, audit, handoff, progress
 from s3e_core.review.review import Review
 from s3e_core.store.annotations import Mark
 
@@ -19,7 +20,7 @@ FINE, WRONG = Mark("fine"), Mark("wrong")
 def run(scored):
     rows = job_rows(6)
     rows[0] |= {"id": "007", "source": "=SUM(a)\nb", "hypothesis": '- "Größe"; x'}
-    rows[1] |= {"source": "<b>a</b> b", "hypothesis": "<b>c</b> d"}
+    rows[1] |= {"source": "<b>a</b> {n}", "hypothesis": "<b>c</b> {n}"}
     rows[3]["id"] = "s2"
     rows[5] = rows[4] | {"id": "copy"}
     return scored(rows)
@@ -82,6 +83,7 @@ def test_an_audit_comes_back_as_a_workbook(s3e, run, tmp_path):
         (2, {"verdict": "corrected"}, "unclear"),
         (2, {"verdict": "fine", "correction": "anders"}, "unclear"),
         (1, {"correction": "<b>e d"}, "refused"),
+        (1, {"correction": "<b>e</b> {Zahl}"}, "refused"),
     ],
 )
 def test_a_doubtful_row_is_listed_and_the_others_are_taken(run, queue, back, row, cells, kind):
@@ -113,6 +115,94 @@ def test_a_stored_mark_gives_way_only_when_told(run, queue, back):
     assert run.annotations.marks == stored | {0: Mark("corrected", "deins"), 2: WRONG}
 
 
+@pytest.mark.parametrize(
+    ("source", "translation", "cell", "saved"),
+    [
+        ("Total: ", "Summe:", "Summe: ", True),
+        ("Total:", "Summe: ", "Summe:", True),
+        ("Total: ", "Summe: ", "Summe:", False),  # copied, and then trimmed by the spreadsheet
+        ("a\nb", "c\nd", "c\r\nd", False),
+    ],
+)
+def test_a_space_at_the_edge_is_a_correction_but_trimming_is_none(
+    scored, back, source, translation, cell, saved
+):
+    run = scored([{"id": "a", "source": source, "hypothesis": translation, "samples": ["x"]}])
+    back([{"id": "a", "correction": cell}])
+    marks = {0: Mark("corrected", cell)} if saved else {}
+    assert run.annotations.marks == marks
+    again = back([{"id": "a", "correction": cell.strip()}], "--overwrite").json
+    assert (again["saved"], again["unchanged"], run.annotations.marks) == (0, saved, marks)
+
+
+MESSAGES = {"Open door 2": "Öffne das Tor 2", "Hello %name%": "Hallo %name%", "Wait": "Warte"}
+DOCUMENTS = {
+    "po": ('msgid ""\nmsgstr "Language: de\\n"\n\n{}', 'msgid "{0}"\nmsgstr "{1}"\n\n'),
+    "xlf": (
+        '<xliff><file source-language="en" target-language="de"><body>{}</body></file></xliff>',
+        '<trans-unit id="{0}"><source>{0}</source><target>{1}</target></trans-unit>',
+    ),
+}
+
+
+@pytest.fixture(params=DOCUMENTS)
+def document(request, write):
+    def save(name, messages):
+        frame, unit = DOCUMENTS[request.param]
+        units = "".join(unit.format(*message) for message in messages.items())
+        return write(f"{name}.{request.param}", frame.format(units))
+
+    return save
+
+
+@pytest.fixture
+def job(document, tiny):
+    options = {"model": tiny("t5"), "similarities": ("chrf",), "samples": 0}
+    return s3e_core.score(document("job", MESSAGES), name="job", **options)
+
+
+def test_an_edited_delivery_comes_back_as_corrections(s3e, job, document, write):
+    Review(job).mark(2, "corrected", "Warten")
+    delivered = s3e("review", "job", "--own-file", "-o", "-").out
+    edited = delivered.replace("das Tor", "die Tür").replace("Hallo %name%", "Hallo %Name%")
+    path = write(f"theirs{handoff.own_suffix(job)}", edited)
+    outcome = s3e("marks", "job", path, "--by", " Ada ", "--json").json
+    assert (outcome["saved"], outcome["unchanged"]) == (1, 1)
+    (problem,) = outcome["problems"]
+    assert (problem["kind"], "%name%" in problem["message"]) == ("refused", True)
+    marks = job.annotations.marks
+    assert marks == {0: Mark("corrected", "Öffne die Tür 2"), 2: Mark("corrected", "Warten")}
+    assert marks[0].author == "Ada"
+
+    sorted_anew = document("sorted", {"Wait": "Moment", "New": "Neu", "Hello %name%": "Hi %name%"})
+    kinds = [problem.kind for problem in job.read_marks(sorted_anew).problems]
+    assert kinds == ["changed_source", "conflict"]
+    assert job.annotations.marks[1] == Mark("corrected", "Hi %name%")
+    assert job.read_marks(document("untouched", MESSAGES), overwrite=True).saved == 0
+    assert s3e("marks", "job", write("other.tmx", "<tmx/>")).refused("its own")
+
+
+def test_a_correction_that_fails_a_check_still_needs_review(s3e, job):
+    Review(job).mark(0, "corrected", "Öffne 3 Türen")
+    Review(job).mark(2, "corrected", "Warten")
+    delivered = s3e("review", "job", "--own-file", "-o", "-")
+    assert delivered.out.count("fuzzy") + delivered.out.count("needs-review") == 1
+    assert "1 correction(s) still fail a check" in delivered.err
+    assert progress.tally(job)["segments"][["corrected", "unfinished"]].tolist() == [1, 1]
+    assert "1 correction(s) still fail a check" in job.report()
+    assert "2 wrong, and corrected 2" in job.report()
+
+
+def test_the_report_says_who_read_what(run, queue, back):
+    assert "Who read what" not in run.report()
+    back([queue[0] | {"verdict": "wrong"}, queue[4] | {"verdict": "fine"}], "--by", "<Ada>")
+    Review(run).mark(1, "fine")
+    said = " ".join(html.fromstring(run.report()).text_content().split())
+    assert "<Ada>: 007, s4, copy" in said
+    assert "Not signed: s1" in said
+    assert progress.by_reader(run).loc["<Ada>", ["segments", "wrong"]].tolist() == [3, 1]
+
+
 def test_the_report_tells_the_review_and_loads_nothing(s3e, scored, tmp_path):
     def report():
         assert s3e("report", "run", "-o", tmp_path / "report.html").status == 0
@@ -124,7 +214,7 @@ def test_the_report_tells_the_review_and_loads_nothing(s3e, scored, tmp_path):
     assert "There is no audit" in report().text_content()
     Review(run).save({0: Mark("corrected", f"{markup} neu")})
     Review(run).save(dict.fromkeys(audit.draw(run, 20).sample, FINE))
-    approval.approve(run, 0.25)
+    approval.approve(run, 0.25, include_suspected=True)
     page = report()
     assert page.xpath("//script | //img | //link | //i | //*[@src or @href]") == []
     lines = [" ".join(cell.text_content() for cell in row) for row in page.iter("tr")]

@@ -177,6 +177,15 @@ def test_approval_is_shown_as_such_in_every_file(s3e, job, tmp_path):
     assert set(table["id"][table["approved"] & table["verdict"].isna()]) == approved
 
 
+def test_a_queue_can_go_by_the_weakest_match(s3e, tmp_path):
+    options = ("--share", 1, "--measure", "weakest_match", "-o", tmp_path / "q.csv")
+    assert s3e("review", "example", *options).status == 0
+    table = pd.read_csv(tmp_path / "q.csv")
+    matches = table["weakest_match"][table["checks"].isna()]
+    assert matches.is_monotonic_increasing
+    assert matches.nunique() > 10
+
+
 def test_a_queue_can_keep_to_a_system_or_document_and_skip_matches_or_checks(s3e, scored, tmp_path):
     def queue(*options):
         assert s3e("review", "run", "--share", 1, *options, "-o", tmp_path / "q.csv").status == 0

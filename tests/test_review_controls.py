@@ -1,6 +1,7 @@
 """The Review page's controls and cards. Clicks on the cards are tested in the browser."""
 
 import pytest
+from lxml import html
 from support import job_rows, page
 
 from s3e_core.dashboard import text
@@ -80,7 +81,7 @@ def test_an_audit_that_was_started_by_mistake_can_be_left(scored):
     run = scored(job_rows(60))
     first = audit.draw(run, 30)
     Review(run).save(dict.fromkeys(first.sample, Mark("fine")))
-    approval.approve(run, 0.2)
+    approval.approve(run, 0.2, include_suspected=True)
     app = page("review", run="run", view="rest")
     assert "All of these are marked" in app.success[0].value
     press(app, "Start another audit")
@@ -90,6 +91,57 @@ def test_an_audit_that_was_started_by_mistake_can_be_left(scored):
     assert delivery.info[1].value.startswith("**If you approved anew")
     press(app, "Back to the audit before")
     assert audit.audits(run) == [first]
+
+
+def test_a_tolerance_of_nothing_gets_a_message_and_suspects_need_a_tick(scored, monkeypatch):
+    run = scored(job_rows(60))
+    Review(run).save(dict.fromkeys(sample := audit.draw(run, 40).sample, Mark("fine")))
+    suspected = min(set(range(60)) - set(sample))
+    toy = Finder("Toy", Severity.REASON, lambda case: [Finding("")] * (case.row == suspected))
+    monkeypatch.setitem(FINDERS, "toy", toy)
+    app = page("review", run="run", view="deliver", tolerated="30")
+    press(app, next(button.label for button in app.button if button.key == "approve"))
+    assert suspected not in approval.approved_rows(run) != set()
+    app.checkbox(key="widget_suspected").check().run()
+    press(app, "Approve 20 segments instead")
+    assert suspected in approval.approved_rows(run)
+    app.number_input(key="widget_tolerated").set_value(0).run()
+    assert app.number_input(key="widget_tolerated").value == 0
+    assert "above 0%" in app.error[0].value
+    assert [button.label for button in app.button] == ["Withdraw the approval"]
+
+
+def test_a_card_and_a_table_say_where_a_segment_lies(scored, shown):
+    rows = [row | {"key": f"menu.{at}", "doc": at // 3} for at, row in enumerate(job_rows(4))]
+    tagged = {"source": '<bpt id="1"/>Home<ept id="2"/>', "note": "A <tab>"}
+    rows[2] |= tagged | {"hypothesis": '<bpt id="1"/>Start<ept id="2"/>'}
+    run = scored(rows)
+    page("review", run="run", share="100")
+    card = next(card for card in shown if card["id"] == "s2")
+    said = html.fromstring(f"<div>{card['title']}{card['body']}</div>").text_content()
+    assert "Segment s2 · menu.2" in said
+    assert "A <tab>" in said
+    assert '<bpt id="1"/> opens what <ept id="2"/> closes.' in said
+    assert [row["source"] in said for row in rows] == [False, True, True, False]
+    table = run.queue(share=1).set_index("id")
+    assert table.loc["s2", ["file", "key", "note"]].tolist() == ["run.jsonl", "menu.2", "A <tab>"]
+
+
+def test_a_card_with_no_finding_says_why_it_is_there(scored, shown):
+    run = scored(job_rows(5))
+    run.switch_checks(off=list(FINDERS))
+    page("review", run="run", share="100", measure="surprisal_total")
+    assert "less reliable than 100% of the others" in shown[0]["body"]
+    assert "less reliable than 75% of the others" in shown[1]["body"]
+    assert "the budget has room" in shown[4]["body"]
+
+
+def test_the_delivery_counts_corrections_that_still_fail(scored):
+    run = scored([{"source": "Wait 5 days.", "hypothesis": "Warte.", "samples": ["Warte."]}])
+    Review(run).mark(0, "corrected", "Warte 6 Tage.")
+    assert (
+        "1 correction(s) still fail" in page("review", run="run", view="deliver").warning[0].value
+    )
 
 
 def test_a_span_may_cross_pieces():

@@ -69,9 +69,11 @@ class Run(stored.Run):
         """`verdict` is fine, wrong or corrected. None takes the mark away. `by` signs it."""
         Review(self).mark(self._row(id), verdict, correction, by=by)
 
-    def read_marks(self, path: PathLike, overwrite: bool = False) -> Returned:
-        """Store the verdicts of a queue or audit file. `.problems` has the rows left out."""
-        return read_marks(self, File.open(path), overwrite=overwrite)
+    def read_marks(
+        self, path: PathLike, overwrite: bool = False, by: str | None = None
+    ) -> Returned:
+        """From a queue, an audit or an edited delivery. `.problems` has the rows left out."""
+        return read_marks(self, File.open(path), overwrite=overwrite, by=by)
 
     def switch_checks(self, off: Collection[str] = (), on: Collection[str] = ()) -> None:
         switch(self, *([names] if isinstance(names, str) else names for names in (off, on)))
@@ -80,15 +82,16 @@ class Run(stored.Run):
         """Draw a random sample of the unreviewed segments or, with no size, give the last one."""
         if size is not None:
             audit.draw(self, int(size), None if seed is None else int(seed))
-        return handoff.queue_table(self, audit.sample_of(self), Review(self).rank().measure)
+        measure = Review(self).rank().measure
+        return handoff.queue_table(self, audit.sample_of(self), measure, blind=True)
 
     def error_rate(self) -> dict[str, float | None]:
         """What the audit's marks say of the unreviewed segments, as `s3e audit --json` does."""
         return audit.estimate(self).figures()
 
-    def approve(self, max_error: float) -> dict[str, Any]:
+    def approve(self, max_error: float, include_suspected: bool = False) -> dict[str, Any]:
         """Approve what the audit shows to be safe, as `s3e approve --json` does."""
-        return approval.approve(self, float(max_error)).figures(self)
+        return approval.approve(self, float(max_error), bool(include_suspected)).figures(self)
 
     def report(self) -> str:
         """The delivery report, as one page of HTML."""

@@ -28,8 +28,16 @@ def declare(command: Command) -> None:
         help="the queue as .xlsx or .csv; or your own file, corrected, which needs no budget",
     )
 
-    add = command("review.marks", "Read marks back from a queue or audit file.", "run")
-    add("file", metavar="FILE", help=".xlsx or .csv, with verdict or correction filled in")
+    add = command(
+        "review.marks", "Read marks back from a table, or from an edited delivery.", "run"
+    )
+    add(
+        "file",
+        metavar="FILE",
+        help="a queue or audit with verdict or correction filled in; or your XLIFF, TMX or PO, "
+        "whose changed translations become corrections",
+    )
+    add("--by", metavar="NAME", help="sign the marks with this name")
     add("--overwrite", action="store_true", help="let the file's marks replace stored ones")
     add("--encoding", metavar="E", help="default: UTF-8, or as the byte-order mark says")
     add("--sheet", metavar="NAME")
@@ -45,6 +53,7 @@ def declare(command: Command) -> None:
 
     add = command("review.approve", "Approve what the audit shows to be safe to skip.", "run")
     add("--max-error", type=float, metavar="F", help="the tolerated share of wrong segments")
+    add("--include-suspected", action="store_true", help="also those with a suspected error")
     add("--withdraw", action="store_true", help="take the approval back")
     add("--json", action="store_true", help="write JSON")
 

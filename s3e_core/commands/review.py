@@ -24,6 +24,8 @@ def review(args: Namespace) -> None:
     if args.own_file and args.output == "-":
         suffix = handoff.own_suffix(run)
     is_own = handoff.is_own_file(run, suffix, args.own_file)
+    if is_own and (unfinished := Review(run).unfinished()):
+        note(f"{len(unfinished):,} correction(s) still fail a check, and are marked for review.")
     if is_own and args.words is None and args.share is None:
         write(handoff.own_file(run), args.output)
         note("With no budget, the file has the marks and the approval, and no queue.")
@@ -53,7 +55,7 @@ def marks(args: Namespace) -> None:
         open_run(args.run, args.workspace),
         Reading(encoding=args.encoding, sheet=args.sheet),
     )
-    returned = read_marks(run, File.open(args.file), reading, args.overwrite)
+    returned = read_marks(run, File.open(args.file), reading, args.overwrite, args.by)
     if args.json:
         _print(asdict(returned) | {"problems": [each._asdict() for each in returned.problems]})
     note(*returned.replaced, *map(str, returned.problems), returned.describe())
@@ -75,7 +77,8 @@ def audit(args: Namespace) -> None:
         note(auditing.describe_width(len(drawn.sample), len(drawn.population)))
     if args.output:
         sample, measure = auditing.sample_of(run), Review(run).rank().measure
-        write(handoff.table_file(run, sample, measure, _suffix(args.output)), args.output)
+        table = handoff.table_file(run, sample, measure, _suffix(args.output), blind=True)
+        write(table, args.output)
     estimate = auditing.estimate(run)
     if args.json:
         _print(estimate.figures())
@@ -93,7 +96,7 @@ def approve(args: Namespace) -> None:
         approval.withdraw(run)
         fields, sentence = {"approved": []}, approval.describe_stored(run)
     else:
-        approved = approval.approve(run, args.max_error)
+        approved = approval.approve(run, args.max_error, args.include_suspected)
         fields, sentence = approved.figures(run), approved.describe()
     if args.json:
         _print(fields)

@@ -25,7 +25,9 @@ class Approval:
     unmarked: int  # segments of the sample that count as wrong for want of a mark
     unread: int  # segments outside the sample that could be approved
     more_marks: int | None  # that might let a set pass
-    suspected: int = 0  # rows that have a reason, which is no bar to approval
+    suspected: int = 0  # rows with a suspected error of meaning
+    include_suspected: bool = True  # as in a stored approval that doesn't say
+    held_back: int = 0  # unread segments that only a suspected error keeps out
 
     def figures(self, run: Run) -> dict[str, Any]:
         """Ids may repeat in a run, so the rows come with them."""
@@ -34,6 +36,10 @@ class Approval:
         return {"approved": ids} | {name: getattr(self, name) for name in names}
 
     def describe(self) -> str:
+        kept_out = f" {self.held_back:,} unread segment(s) with a suspected error are left out."
+        return self._outcome() + kept_out * bool(self.held_back)
+
+    def _outcome(self) -> str:
         if self.rows:
             suspected = f" An error is suspected in {self.suspected:,} of the unread ones."
             return (
@@ -66,23 +72,29 @@ class Approval:
         return said if self.unmarked else ""
 
 
-def propose(run: Run, max_error: float) -> Approval:
-    """What could be approved."""
+def propose(run: Run, max_error: float, include_suspected: bool = False) -> Approval:
+    """What could be approved.
+
+    Suspected segments leave before the test, and take their marks with them: the rest of the
+    sample is a random sample of the rest, so the bound speaks of just the set that is approved.
+    """
     if not 0 < max_error < 1:
         raise InputError(
             Option("max_error"),
             f" must be above 0 and below 1, such as 0.05 for 5%, not {max_error:g}.",
         )
     audit, marks = auditing.current(run), run.annotations.marks
-    passing = _passing(run)
-    rows = np.array([row for row in audit.candidates if row in passing], np.int64)
+    passing, suspected = _passing(run), suspected_rows(run)
+    barred = set() if include_suspected else suspected & passing & set(audit.candidates)
+    allowed = passing - barred
+    rows = np.array([row for row in audit.candidates if row in allowed], np.int64)
     sampled, read = np.isin(rows, audit.sample), np.isin(rows, list(marks))
     wrong = np.isin(rows, [row for row, mark in marks.items() if mark.is_wrong])
     safe = np.arange(len(rows)) < bounds.safe_count(sampled, read, wrong, max_error)
     approved = rows[safe & ~read & ~sampled]
     evidence = sampled & safe if len(approved) else sampled
     fine = rows[evidence & read & ~wrong]
-    more, reasons = None, Review(run).segments()["reasons"]
+    more = None
     if not len(approved):
         needed = bounds.marks_needed(wrong[sampled & read], len(rows), max_error)
         if needed is not None:
@@ -99,13 +111,15 @@ def propose(run: Run, max_error: float) -> Approval:
         unmarked=int((sampled & ~read).sum()),
         unread=int((~sampled & ~read).sum()),
         more_marks=more,
-        suspected=sum(bool(reasons[row]) for row in approved),
+        suspected=len(suspected.intersection(approved)),
+        include_suspected=include_suspected,
+        held_back=len(barred.difference(marks, audit.sample)),
     )
 
 
-def approve(run: Run, max_error: float) -> Approval:
+def approve(run: Run, max_error: float, include_suspected: bool = False) -> Approval:
     """Store what can be approved, in place of any earlier approval."""
-    approval = propose(run, max_error)
+    approval = propose(run, max_error, include_suspected)
     run.annotations.save("approval", {"approval": asdict(approval) if approval.rows else None})
     return approval
 
@@ -180,3 +194,9 @@ def review_state(run: Run) -> pd.DataFrame:
 def _passing(run: Run) -> set[int]:
     failed = Review(run).segments()["checks"]
     return set(failed.index[~failed.astype(bool)].tolist())
+
+
+def suspected_rows(run: Run) -> set[int]:
+    """Rival meanings don't count, since the translation may have the right one."""
+    reasons = Review(run).segments()["reasons"]
+    return {row for row, names in reasons.items() if set(names) - {"rival_meanings"}}

@@ -86,6 +86,13 @@ def current(run: Run) -> Audit:
     return drawn[-1]
 
 
+def reported(run: Run) -> Audit:
+    """The one that says how good the rest is: the latest that is finished, or else the current."""
+    marks = run.annotations.marks
+    finished = [audit for audit in audits(run) if all(row in marks for row in audit.sample)]
+    return finished[-1] if finished else current(run)
+
+
 def sample_of(run: Run) -> pd.DataFrame:
     """The current audit's segments in a ranking's columns, in the order of the draw."""
     table = Review(run).rank().table
@@ -178,9 +185,9 @@ def describe_width(size: int, population: int) -> str:
     )
 
 
-def caveats(run: Run) -> list[str]:
-    """What has happened around the current audit that a reader of its figure should know."""
-    audit, marks, notes = current(run), run.annotations.marks, []
+def caveats(run: Run, audit: Audit | None = None) -> list[str]:
+    """What has happened around an audit that a reader of its figure should know."""
+    audit, marks, notes = audit or current(run), run.annotations.marks, []
     population = set(audit.population)
     rows = Review(run).segments().index
     if outside := sum(row not in population and row not in marks for row in rows):
@@ -199,10 +206,11 @@ def caveats(run: Run) -> list[str]:
             f"The size changed after marking began ({sizes}). The 95% holds for a size that is "
             "chosen beforehand, and each further look lowers it a little."
         )
-    for earlier in audits(run)[:-1]:
-        found = estimate(run, earlier)
+    for other in (each for each in audits(run) if each.seed != audit.seed):
+        found = estimate(run, other)
+        unfinished = f", of the {found.sampled:,} that it needs" * (found.marked < found.sampled)
         notes.append(
-            f"Another audit (seed {earlier.seed}) found {found.wrong:,} wrong in "
-            f"{found.marked:,} marks."
+            f"Another audit (seed {other.seed}) found {found.wrong:,} wrong in "
+            f"{found.marked:,} marks{unfinished}."
         )
     return notes

@@ -47,24 +47,33 @@ def own_suffix(run: Run) -> str:
     return "." + run.manifest.input.name.rpartition(".")[2].lower()
 
 
-def queue_table(run: Run, queue: pd.DataFrame, measure: str) -> pd.DataFrame:
-    return _table(run, queue, measure, shaded(run, queue))
+def queue_table(run: Run, queue: pd.DataFrame, measure: str, blind: bool = False) -> pd.DataFrame:
+    """An audit's is `blind`, like its cards: the columns that could sway a reviewer are empty."""
+    return _table(run, queue, measure, None if blind else shaded(run, queue))
 
 
 def _table(
-    run: Run, queue: pd.DataFrame, measure: str, pieces: dict[int, list[Piece]]
+    run: Run, queue: pd.DataFrame, measure: str, pieces: dict[int, list[Piece]] | None
 ) -> pd.DataFrame:
+    state = approval.review_state(run)
+    if pieces is None:
+        nothing = pd.Series([()] * len(queue), queue.index, object)
+        queue = queue.assign(rank=None, flags="", score=None, reasons=nothing, cautions=nothing)
+        state, pieces = state.assign(approved=None), {row: [] for row in queue.index}
     table = queue[["rank", "id", "source", "hypothesis", "words", "flags"]].assign(
         **{measure: queue["score"]},
         checks=_labels(run, queue["checks"]),
         doubtful_words=[_doubtful_words(pieces[row]) for row in queue.index],
     )
-    table = table.join(approval.review_state(run)).assign(
+    table = table.join(state).assign(
         reasons=_labels(run, queue["reasons"]),
         why=[_why(run, segment) for segment in queue.itertuples()],
     )
     extras = pd.DataFrame([run.extras[row] for row in queue.index], queue.index, dtype=object)
-    return table.join(extras.rename(columns=lambda n: f"{n}_input" if n in table else n))
+    table = table.join(extras.rename(columns=lambda n: f"{n}_input" if n in table else n))
+    origin = (name for name in ("file", "key", "note") if name not in table)
+    segments = [run.bare_segments[row] for row in queue.index]
+    return table.assign(**{name: [getattr(s, name) for s in segments] for name in origin})
 
 
 def table_format(suffix: str) -> Format:
@@ -74,8 +83,10 @@ def table_format(suffix: str) -> Format:
     return kind
 
 
-def table_file(run: Run, queue: pd.DataFrame, measure: str, suffix: str) -> bytes:
-    kind, pieces = table_format(suffix), shaded(run, queue)
+def table_file(
+    run: Run, queue: pd.DataFrame, measure: str, suffix: str, blind: bool = False
+) -> bytes:
+    kind, pieces = table_format(suffix), None if blind else shaded(run, queue)
     table = _table(run, queue, measure, pieces)
     if kind is FORMATS["csv"]:
         return codecs.BOM_UTF8 + export(table, "csv")  # without it, Excel misreads UTF-8
@@ -83,7 +94,7 @@ def table_file(run: Run, queue: pd.DataFrame, measure: str, suffix: str) -> byte
 
     coloured = {
         row: Coloured((p.text, _COLOUR if p.is_doubtful else None) for p in found)
-        for row, found in pieces.items()
+        for row, found in (pieces or {}).items()
         if _doubtful_words(found)
     }
     cells = [coloured.get(row, text) for row, text in queue["hypothesis"].items()]
@@ -104,7 +115,8 @@ def own_file(run: Run, queue: pd.DataFrame | None = None) -> bytes:
     for row, mark in marks.items():
         if mark.correction is not None:  # what was said of the old text no longer holds
             left = _in_words(Review(run).still_failing(row, mark.correction))
-            edits[row] = Edit("corrected", mark.correction, f"Corrected in review. {left}".strip())
+            note = f"Corrected in review. {left}".strip()
+            edits[row] = Edit("corrected", mark.correction, note, unfinished=bool(left))
         elif mark.is_wrong:
             note = f"Marked as wrong. {notes.get(row, '')}".strip()
             edits[row] = Edit("wrong", judged.get(row), note)

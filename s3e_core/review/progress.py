@@ -1,25 +1,31 @@
 """How far the review of a run has come, and what it has found."""
 
+import math
+
 import pandas as pd
 
 from s3e_core.findings.switches import kinds
 from s3e_core.review.approval import approved_rows
+from s3e_core.review.queue import Ranking
 from s3e_core.review.review import Review
 from s3e_core.store.run import Run
 
 STATES = {
     "fine": "Read, and fine",
     "corrected": "Read, and corrected",
+    "unfinished": "Corrected, but fails a check and needs review",
     "wrong": "Read, wrong and not corrected",
     "approved": "Not read, approved by sampling",
     "open": "Not read, not approved",
 }
+FOUND_WRONG = ("corrected", "unfinished", "wrong")
 
 
 def states(run: Run) -> pd.Series:
     """One of `STATES` for each segment that could be reviewed."""
     known = dict.fromkeys(approved_rows(run), "approved")
     known |= {row: mark.verdict for row, mark in run.annotations.marks.items()}
+    known |= dict.fromkeys(Review(run).unfinished(), "unfinished")
     rows = Review(run).segments().index
     return pd.Series([known.get(row, "open") for row in rows], rows, str)
 
@@ -48,12 +54,36 @@ def by_reason(run: Run) -> pd.DataFrame:
             "reason": labels(run, Review(run).segments()),
             "segments": 1,
             "read": ~state.isin(["approved", "open"]),
-            "wrong": state.isin(["wrong", "corrected"]),
+            "wrong": state.isin(FOUND_WRONG),
         }
     )
     counts = table.explode("reason").groupby("reason", dropna=False).sum()
     named = counts[counts.index.notna()].sort_values(["wrong", "segments"], ascending=False)
     return pd.concat([named, counts[counts.index.isna()].rename(lambda _: "No stated reason")])
+
+
+def by_reader(run: Run) -> pd.DataFrame:
+    """What each person has marked. It is empty if no mark is signed."""
+    marks, table = run.annotations.marks, Review(run).rank().table.sort_index()
+    read = table[table.index.isin(list(marks))]
+    names = [marks[row].author or "Not signed" for row in read.index]
+    read = read.assign(reader=names, wrong=[marks[row].is_wrong for row in read.index])
+    counts = read.groupby("reader").agg(
+        segments=("id", "size"), words=("words", "sum"), wrong=("wrong", "sum"), ids=("id", list)
+    )
+    return counts if any(mark.author for mark in marks.values()) else counts[:0]
+
+
+def describe_place(run: Run, ranking: Ranking, row: int) -> str:
+    """Why a segment in which nothing was found is in the queue."""
+    scores = ranking.table["score"] * (-1 if run.measures[ranking.measure].higher_is_better else 1)
+    safer = (scores < scores[row]).sum() / max(scores.count() - 1, 1)
+    if safer < 0.5:
+        return "No error was found. It is here because the budget has room for it."
+    return (
+        "No particular error was found, but the translation looks less reliable than "
+        f"{math.floor(100 * safer)}% of the others. Check that it says what the source says."
+    )
 
 
 def describe_reasons(run: Run, queue: pd.DataFrame) -> str | None:
@@ -66,5 +96,5 @@ def describe_reasons(run: Run, queue: pd.DataFrame) -> str | None:
         return None
     parts = [f"{label} ({count:,})" for label, count in counts.items()]
     rest = sum(not each for each in found)
-    others = f" The other {rest:,} are here for their rank alone." if rest else ""
+    others = f" In the other {rest:,}, no particular error was found." if rest else ""
     return f"Found or suspected: {', '.join(parts)}.{others}"

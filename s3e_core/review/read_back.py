@@ -1,16 +1,21 @@
-"""Reading marks back from a queue or audit file that a reviewer has filled in."""
+"""Reading marks back: from a table that a reviewer has filled in, or from an edited delivery."""
 
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from s3e_core.errors import InputError
 from s3e_core.formats.delimited import unguard
 from s3e_core.formats.file import File, Reading
-from s3e_core.formats.reading import read_table
+from s3e_core.formats.reading import read_corpus, read_table
 from s3e_core.formats.table.columns import normalise
+from s3e_core.records import Segment
+from s3e_core.review import handoff
+from s3e_core.review.matching import partners
 from s3e_core.review.review import VERDICTS, Review
 from s3e_core.store.annotations import Mark
 from s3e_core.store.run import Run
@@ -19,7 +24,10 @@ _SUFFIXES = (".xlsx", ".xlsm", ".csv", ".tsv", ".txt")
 _COLUMNS = ("id", "source", "hypothesis", "verdict", "correction")
 # "Correct" is not among them: it may mean "this is correct" as well as "correct this".
 _VERDICTS = {"ok": "fine", "good": "fine", "bad": "wrong"} | {v: v for v in VERDICTS}
+_LOCKED = "The run's file says to leave this segment alone."
 Cells = dict[str, str]
+# An id in the file, and a function that gives its row of the run and the mark that it asks for.
+_Entry = tuple[str, Callable[[], tuple[int, Mark | None]]]
 
 
 class Problem(NamedTuple):
@@ -67,27 +75,29 @@ class _RowError(Exception):
 
 
 def read_marks(
-    run: Run, file: File, reading: Reading | None = None, overwrite: bool = False
+    run: Run,
+    file: File,
+    reading: Reading | None = None,
+    overwrite: bool = False,
+    by: str | None = None,
 ) -> Returned:
-    """Store the file's verdicts and corrections. Rows are found by id, source and translation."""
-    by_id = defaultdict(list)
-    for row, name in enumerate(run.texts["id"]):
-        by_id[_plain(name)].append(row)
+    """Store a table's verdicts and corrections, or the translations that a document has changed."""
+    entries = _filled_in if file.suffix in _SUFFIXES else _edited
     problems, blank = [], 0
     asked: list[_Asked] = []
-    for cells in _rows(file, reading or Reading()):
+    for name, read in entries(run, file, reading or Reading()):
         try:
-            row = _find(run, by_id.get(_plain(cells["id"]), []), cells)
-            if wanted := _mark(run, row, cells):
-                asked.append(_Asked(cells["id"], row, wanted))
-            blank += wanted is None
+            row, wanted = read()
         except _RowError as error:
-            problems.append(Problem(cells["id"], *error.args))
+            problems.append(Problem(name, *error.args))
+        else:
+            asked += [_Asked(name, row, wanted)] if wanted else []
+            blank += wanted is None
     with run.annotations.locked():
         held = run.annotations.marks
         new = [each for each in asked if not _adds_nothing(each.mark, held.get(each.row))]
         taken, clashes = _reconcile(run, new, overwrite)
-        Review(run).save({each.row: each.mark for each in taken})
+        Review(run).save({each.row: each.mark for each in taken}, by)
     replaced = [
         f"Segment {name}: {wanted} replaced {held[row]}."
         for name, row, wanted in taken
@@ -96,13 +106,60 @@ def read_marks(
     return Returned(len(taken), len(asked) - len(new), blank, replaced, problems + clashes)
 
 
+def _edited(run: Run, file: File, reading: Reading) -> Iterator[_Entry]:
+    """A translation counts as changed if it is neither the run's nor the one that we deliver."""
+    own = handoff.own_format(run)
+    if (
+        own is None
+        or own.read is None
+        or file.suffix not in (*own.suffixes, handoff.own_suffix(run))
+    ):
+        document = f", or from its own {own.label} file" if own and own.read else ""
+        raise InputError(
+            f"{file.name} can't hold marks of '{run.name}'. They are read from a queue or audit "
+            f"as .xlsx or .csv{document}."
+        )
+    reading = replace(reading, pair=run.pair)
+    theirs = read_corpus(file, reading).segments
+    encoding = run.originals[0].options.get("encoding")
+    delivery = File(f"delivery{handoff.own_suffix(run)}", handoff.own_file(run), encoding)
+    ours = read_corpus(delivery, Reading(pair=run.pair)).segments
+    delivered = {row: ours[at].hypothesis for at, row in partners(ours, run.bare_segments).items()}
+    rows, marks = partners(theirs, run.bare_segments), run.annotations.marks
+
+    def read(row: int | None, segment: Segment) -> tuple[int, Mark | None]:
+        if row is None:
+            raise _RowError("changed_source", "The run has no segment with this key and source.")
+        text, held = segment.hypothesis or "", marks.get(row)
+        if text == (delivered.get(row) or ""):
+            return row, held if held and held.correction is not None else None
+        if text == Review(run).translation(row):
+            return row, None
+        if run.bare_segments[row].skip:
+            raise _RowError("refused", _LOCKED)
+        return row, _corrected(run, row, text)
+
+    return ((each.id, partial(read, rows.get(at), each)) for at, each in enumerate(theirs))
+
+
+def _filled_in(run: Run, file: File, reading: Reading) -> Iterator[_Entry]:
+    """Rows are found by id, source and translation."""
+    by_id = defaultdict(list)
+    for row, name in enumerate(run.texts["id"]):
+        by_id[_plain(name)].append(row)
+
+    def read(cells: Cells) -> tuple[int, Mark | None]:
+        row = _find(run, by_id.get(_plain(cells["id"]), []), cells)
+        return row, _mark(run, row, cells)
+
+    return ((cells["id"], partial(read, cells)) for cells in _rows(file, reading))
+
+
 def _rows(file: File, reading: Reading) -> list[Cells]:
     def score(header: list[str]) -> int:
         named = set(map(normalise, header)).intersection(_COLUMNS)
         return len(named) if "id" in named and named & {"verdict", "correction"} else 0
 
-    if file.suffix not in _SUFFIXES:
-        raise InputError(f"Marks are read from .xlsx or .csv, and {file.name} is neither.")
     is_text = file.suffix not in (".xlsx", ".xlsm")
     # A spreadsheet quotes its cells by rule, as the queue's own CSV does.
     table = read_table(file, replace(reading, quotes=reading.quotes or "csv"), score)
@@ -131,7 +188,7 @@ def _find(run: Run, rows: list[int], cells: Cells) -> int:
         raise _RowError("unknown_id", "The run has no segment with this id.")
     rows = [row for row in rows if not run.skipped[row]]
     if not rows:
-        raise _RowError("refused", "The run's file says to leave this segment alone.")
+        raise _RowError("refused", _LOCKED)
     if "source" in cells:
         rows = [r for r in rows if _plain(run.texts["source"][r]) == _plain(cells["source"])]
         if not rows:
@@ -155,18 +212,21 @@ def _mark(run: Run, row: int, cells: Cells) -> Mark | None:
     verdict = _VERDICTS.get(typed.casefold().rstrip(".!"))
     if typed and verdict is None:
         raise _RowError("unclear", f"'{typed}' is no verdict. Write fine or wrong.")
-    is_unchanged = correction.strip() == Review(run).translation(row).strip()
-    if correction.strip() and not is_unchanged:
+    held, translation = run.annotations.marks.get(row), Review(run).translation(row)
+    if correction.strip() and held and _is_trimmed(correction, held.correction or ""):
+        correction = held.correction or ""
+    elif _is_trimmed(correction, translation):
+        # Only where the source lacks them too is it taken that a person removed the spaces.
+        is_mended = verdict != "fine" and _edges(correction) == _edges(run.texts["source"][row])
+        correction = (
+            correction if is_mended and _edges(correction) != _edges(translation) else translation
+        )
+    if correction.strip() and correction != translation:
         if verdict == "fine":
             raise _RowError("unclear", "It is marked fine, but has a correction. Remove one.")
-        try:
-            Review(run).check_correction(row, correction)
-        except InputError as error:
-            raise _RowError("refused", str(error)) from error
-        return Mark("corrected", correction)
+        return held if held and held.correction == correction else _corrected(run, row, correction)
     if verdict in ("fine", "wrong"):
         return Mark(verdict)
-    held = run.annotations.marks.get(row)
     if verdict and held and held.correction is not None and not held.correction.strip():
         return held  # an empty correction, which was confirmed
     if verdict or correction.strip():
@@ -175,11 +235,29 @@ def _mark(run: Run, row: int, cells: Cells) -> Mark | None:
     return None
 
 
+def _corrected(run: Run, row: int, correction: str) -> Mark:
+    try:
+        Review(run).check_correction(row, correction)
+    except InputError as error:
+        raise _RowError("refused", str(error)) from error
+    return Mark("corrected", correction)
+
+
+def _is_trimmed(cell: str, text: str) -> bool:
+    """Whether a spreadsheet could have made the cell of the text, by its edges and line ends."""
+    cell, text = (each.replace("\r\n", "\n") for each in (cell, text))
+    return cell in text and cell.strip() == text.strip() != ""
+
+
+def _edges(text: str) -> tuple[str, str]:
+    return text.removesuffix(text.lstrip()), text.removeprefix(text.rstrip())
+
+
 def _adds_nothing(mark: Mark, other: Mark | None) -> bool:
     """A correction says that the translation is wrong, and more."""
     if other is None or mark.correction is None:
         return other is not None and mark.is_wrong == other.is_wrong
-    return other.correction is not None and mark.correction.strip() == other.correction.strip()
+    return mark.correction == other.correction
 
 
 def _reconcile(run: Run, new: list[_Asked], overwrite: bool) -> tuple[list[_Asked], list[Problem]]:

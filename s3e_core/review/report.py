@@ -5,6 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
+from s3e_core.findings.catalog import joined
 from s3e_core.findings.switches import kinds, switched_off
 from s3e_core.measures import catalog
 from s3e_core.review import approval, audit, progress
@@ -16,11 +17,12 @@ from s3e_core.store.run import Run
 def report(run: Run) -> str:
     """It loads nothing else, and has no script."""
     review = Review(run)
-    ranking, drawn = review.rank(), audit.audits(run)
+    ranking, drawn = review.rank(), audit.reported(run) if audit.audits(run) else None
     table, held = ranking.table.sort_index(), run.annotations.marks
     state = progress.states(run).sort_index()
-    found = table[state.isin(["wrong", "corrected"]) & ~table["repeat"]]
+    found = table[state.isin(progress.FOUND_WRONG) & ~table["repeat"]]
     labels, off = progress.labels(run, found), switched_off(run)
+    unfinished = review.unfinished()
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["count"] = "{:,}".format
     template = environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
@@ -28,25 +30,29 @@ def report(run: Run) -> str:
         run=run,
         today=datetime.now(UTC).date().isoformat(),
         ranking=ranking,
-        measure=catalog.measure(drawn[-1].measure if drawn else ranking.measure),
+        measure=catalog.measure(drawn.measure if drawn else ranking.measure),
         stand_in=stand_in_note(run),
         checks_off=[kind.label for name, kind in kinds(run).items() if name in off],
         states=progress.STATES,
         tally=progress.tally(run).to_dict("index"),
+        readers=progress.by_reader(run).to_dict("index"),
         failing=int(((state == "open") & table["checks"].astype(bool)).sum()),
         reasons=progress.by_reason(run).to_dict("index"),
-        audit=drawn[-1] if drawn else None,
-        estimate=audit.estimate(run) if drawn else None,
-        caveats=audit.caveats(run) if drawn else [],
+        audit=drawn,
+        estimate=audit.estimate(run, drawn) if drawn else None,
+        caveats=audit.caveats(run, drawn) if drawn else [],
         approval=approval.describe_stored(run),
         promise=approval.stored(run),
         approved=table["id"][state == "approved"].tolist(),
         errors=[
             {
                 "id": found["id"][row],
+                "segment": run.bare_segments[row],
+                "author": held[row].author,
                 "source": found["source"][row],
                 "translation": review.translation(row),
                 "correction": held[row].correction,
+                "still_failing": joined(unfinished.get(row, [])),
                 "labels": labels[row],
                 "copies": len(review.copies(row)),
             }

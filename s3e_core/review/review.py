@@ -67,6 +67,16 @@ class Review:
         found = find(self._case(row, correction), quick_finders() - switched_off(self.run))
         return [finding for finding in found if finding.severity is Severity.FAILURE]
 
+    def unfinished(self) -> dict[int, list[Finding]]:
+        """The stored corrections that still need review, by row, with their failures."""
+        marks = self.marks
+
+        def failing() -> dict[int, list[Finding]]:
+            texts = {row: m.correction for row, m in marks.items() if m.correction is not None}
+            return {row: f for row, text in texts.items() if (f := self.still_failing(row, text))}
+
+        return self.run.kept(Review.unfinished, failing, self.run.annotations.version)
+
     def _case(self, row: int, correction: str) -> Case:
         segment = replace(self.run.bare_segments[row], hypothesis=correction)
         return Case(project_of(self.run), row, segment, correction)
@@ -120,6 +130,11 @@ class Review:
         """The segment and its repeats, which are read only once, less those that are locked."""
         return self.run.kept(_copies, lambda: _copies(self.run))[row]
 
+    def neighbours(self, row: int) -> list[int]:
+        """The segments just before and after it, in the same file, document and system."""
+        before, after = self.run.kept(_neighbours, lambda: _neighbours(self.run))
+        return [int(other) for other in (before[row], after[row]) if other >= 0]
+
     def mark(
         self,
         row: int,
@@ -158,6 +173,7 @@ class Review:
     def save(self, marks: Mapping[int, Mark | None], by: str | None = None) -> None:
         """Sign marks that have been checked, and store each on all copies of its segment."""
         now = datetime.now(UTC).isoformat(timespec="seconds")
+        by = " ".join((by or "").split()) or None
         signed = {row: mark and replace(mark, time=now, author=by) for row, mark in marks.items()}
         changes = {copy: mark for row, mark in signed.items() for copy in self.copies(row)}
         self.run.annotations.save("marks", changes)
@@ -187,6 +203,12 @@ def _readable(run: Run) -> pd.DataFrame:
         words=table["source"].map(words).astype(int),
         has_text=pd.Series(has_text, table.index, bool),
     )
+
+
+def _neighbours(run: Run) -> tuple[pd.Series, pd.Series]:
+    parts = [str((s.file, s.extras.get("doc"), s.extras.get("system"))) for s in run.bare_segments]
+    rows = pd.Series(range(len(run))).groupby(np.array(parts))
+    return rows.shift(1, fill_value=-1), rows.shift(-1, fill_value=-1)
 
 
 def _copies(run: Run) -> list[list[int]]:

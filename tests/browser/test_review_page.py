@@ -1,13 +1,19 @@
 import csv
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 from support import INPUTS, job_rows, wait_for
 
 import s3e_core
+from s3e_core.findings.stored import project_of
+from s3e_core.judges.protocol import verdicts
+from s3e_core.records import Finding, Verdict
 from s3e_core.review import approval, audit
 from s3e_core.review.review import Review
+from s3e_core.settings import JUDGES, JudgeKind
 from s3e_core.store.annotations import Mark
+from s3e_core.store.judged import add_verdicts
 
 pytestmark = pytest.mark.browser
 FINE, WRONG = Mark("fine"), Mark("wrong")
@@ -97,11 +103,82 @@ def test_the_keyboard_alone_goes_through_ten_segments(app, scored):
     keys.press("ControlOrMeta+a")
     keys.type("neu, wen\n")
     expect(card(app, 4)).to_be_focused()
-    keys.type("nwpufwfff")
+    keys.type("nwufwfff")
     expect(card(app, 0).locator("header")).to_contain_text("11.")
     keys.type("w")
     given = [FINE, WRONG, FINE, Mark("corrected", "neu, wen"), None, FINE, WRONG, FINE, FINE, FINE]
     comes_to_hold(run, {row: m for row, m in zip(rows, [*given, WRONG], strict=False) if m})
+
+
+def test_u_undoes_the_last_action_and_no_key_reaches_under_a_popover(app, scored):
+    run = scored(job_rows(12))
+    rows, keys = Review(run).rank().table.index.tolist(), app.page.keyboard
+    Review(run).save(before := {rows[1]: Mark("corrected", "bleibt"), rows[2]: WRONG})
+    app.open("review", run="run", share=100).click("Filters and checks")
+    keys.type("w")
+    keys.press("Escape")
+    expect(app.page.get_by_test_id("stPopoverBody")).to_be_hidden()
+    assert app.settle() and run.annotations.marks == before
+
+    app.type("Your name", "Ada")
+    keys.type("f")
+    comes_to_hold(run, before | {rows[0]: FINE})
+    assert run.annotations.marks[rows[0]].author == "Ada"
+    keys.type("u")
+    comes_to_hold(run, before)
+    expect(card(app, 0)).to_be_focused()
+    keys.type("nfu")  # F leaves a correction alone, so U has nothing to take from it
+    keys.type("ne")
+    keys.type(" \n")
+    spaced = Mark("corrected", run.texts["hypothesis"][rows[2]] + " ")
+    comes_to_hold(run, before | {rows[2]: spaced})
+    expect(card(app, 3)).to_be_focused()
+    app.page.reload()
+    expect(app.page.get_by_label("Your name")).to_have_value("Ada")
+    keys.type("u")
+    comes_to_hold(run, before)
+    keys.type("u")
+    app.sees("There is nothing to undo")
+
+    card(app, 9).locator("header").click()
+    keys.type("w")
+    expect(card(app, 0).locator("header")).to_contain_text("11.")
+    keys.type("u")
+    expect(card(app, 9)).to_be_focused()
+    comes_to_hold(run, before)
+
+
+def test_one_key_accepts_a_suggestion(app, scored, monkeypatch):
+    monkeypatch.setitem(JUDGES, "toy", JudgeKind(label="Toy", module="", columns=()))
+    rows = job_rows(3)
+    rows[1] |= {"source": "the red {n} house", "hypothesis": "rot {n} Baum"}
+    run, keys = scored(rows), app.page.keyboard
+    judge = Suggesting({0: "rotes <Haus", 1: "rotes Haus"})
+    add_verdicts(run.path, verdicts("toy", judge, list(project_of(run).cases())))
+    app.open("review", run="run", share=100)
+    sound, broken = (app.page.locator(f".s3e-card[data-row='{row}']") for row in (0, 1))
+    expect(sound).to_contain_text("Suspected: Mistranslated It is a house.")
+    expect(sound).to_contain_text("rotes <Haus")
+    for each in (sound, broken):
+        each.locator("header").click()
+        keys.type("a")
+        comes_to_hold(run, {0: Mark("corrected", "rotes <Haus")})
+    expect(broken.get_by_role("alert")).to_contain_text("{n}")
+    expect(broken.get_by_role("textbox")).to_have_value("rotes Haus")
+    keys.type("u")
+    comes_to_hold(run, {})
+
+
+class Suggesting:
+    version, model = "1", "toy"
+
+    def __init__(self, fixes):
+        self.fixes = fixes
+
+    def __call__(self, cases):
+        found = Finding("It is a house.", name="wrong_word", label="Mistranslated")
+        fixes = (self.fixes.get(case.row) for case in cases)
+        return [Verdict({}, (replace(found, fix=fix),) * bool(fix)) for fix in fixes]
 
 
 def test_an_audit_goes_out_comes_back_and_leads_to_an_approval_and_a_report(app, scored, tmp_path):
@@ -121,7 +198,9 @@ def test_an_audit_goes_out_comes_back_and_leads_to_an_approval_and_a_report(app,
     app.click("replace the 1 in conflict").sees("found 1 in a random sample of 40")
     app.page.keyboard.press("Escape")
     app.click("Approve and deliver", "radio")
-    app.type("Wrong segments tolerated, in %", "30").click("Approve 60 segments")
+    app.type("Wrong segments tolerated, in %", "0").sees("Give a share above 0%")
+    app.page.get_by_text("Also approve segments with a suspected error").click()
+    app.settle().type("Wrong segments tolerated, in %", "30").click("Approve 60 segments")
     app.sees("60 segments are approved")
     assert approval.approved_rows(run) == set(range(100)) - set(audit.current(run).sample)
     assert "at most 30%" in download("The report")

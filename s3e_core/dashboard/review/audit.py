@@ -15,7 +15,10 @@ from s3e_core.store.run import Run
 def summary(run: Run, approved: int) -> str:
     if not audit.audits(run):
         return "Nothing is known yet. An audit, a small random sample, will tell."
-    estimate = audit.estimate(run).describe()
+    estimate = audit.estimate(run, reported := audit.reported(run)).describe()
+    if reported != audit.current(run):
+        newer = audit.estimate(run)
+        estimate += f" A newer audit has {newer.marked:,} of its {newer.sampled:,} marks so far."
     return f"{estimate} Approved unread: {approved:,}." if approved else estimate
 
 
@@ -68,25 +71,36 @@ def approving(run: Run) -> None:
         return
     stored = approval.stored(run)
     default = round(100 * stored.max_error, 6) if stored else 10.0
-    options = in_url("tolerated", default, lambda percent: 0 < percent < 100)
+    options = in_url("tolerated", default, lambda percent: 0 <= percent <= 100)
     tip = "The share of wrong segments that you accept among those that go out unread."
     label = "Wrong segments tolerated, in %"
     percent = st.number_input(
         label, 0.0, 100.0, step=1.0, format="%g", help=tip, width=220, **options
     )
-    proposed = approval.propose(run, percent / 100)
+    include = st.checkbox(
+        "Also approve segments with a suspected error",
+        help="Such as something left out or added. Those that fail a check are never approved.",
+        **in_url("suspected", bool(stored and stored.include_suspected)),
+    )
     if stored:
         say = st.warning if approval.lapse(run) else st.success
         say(literal(approval.describe_stored(run)))
-    if proposed != stored:
+    proposed = approval.propose(run, percent / 100, include) if 0 < percent < 100 else None
+    if proposed is None:
+        st.error(
+            "Give a share above 0% and below 100%. No sample can show that none of the unread "
+            "segments is wrong: for that, read them all."
+        )
+    elif proposed != stored:
         lead = "**If you approved anew, with the current audit.** " if stored else ""
         st.info(lead + literal(proposed.describe()))
     if Policy.current().read_only:
         return
     with st.container(horizontal=True):
-        label = f"Approve {len(proposed.rows):,} segments" + (" instead" if stored else "")
-        if proposed.rows and proposed != stored and st.button(label, key="approve", type="primary"):
-            approval.approve(run, percent / 100)
+        count = len(proposed.rows) if proposed and proposed != stored else 0
+        label = f"Approve {count:,} segments" + (" instead" if stored else "")
+        if count and st.button(label, key="approve", type="primary"):
+            approval.approve(run, percent / 100, include)
             st.rerun()
         if stored and st.button("Withdraw the approval"):
             approval.withdraw(run)

@@ -1,7 +1,6 @@
 """Segments as cards, ten to a page, each led by why it is there."""
 
 from dataclasses import asdict
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -14,41 +13,48 @@ from s3e_core.dashboard.url import chosen, in_url
 from s3e_core.findings.catalog import joined
 from s3e_core.markup.tags import halves
 from s3e_core.records import FLAG_HELP, Finding, Flag, Severity
+from s3e_core.review import progress
+from s3e_core.review.queue import Ranking
 from s3e_core.review.review import Review
 from s3e_core.review.shading import Piece, shade_row
 from s3e_core.store.run import Run
 
 PAGE_SIZE = 10
 _QUIET = (Flag.MARKUP, Flag.TOO_FEW_DRAWS, Flag.NO_TOKEN_STATISTICS, Flag.NO_PROBABILITIES)
-_KINDS = {
-    "failure": "A failed check: this is certain.",
-    "reason": "A suspicion, which may be mistaken.",
+_SEVERITIES = {
+    Severity.FAILURE: "Failed check",
+    Severity.REASON: "Suspected",
+    Severity.CAUTION: "May be right",
 }
 
 
 def show(
     run: Run,
+    ranking: Ranking,
     segments: pd.DataFrame,
     answers: desk.Answers,
     approved: set[int],
     is_audit: bool = False,
 ) -> None:
-    """`segments` are rows of a ranking. An audit's cards hide all doubt, so as not to sway."""
+    """`segments` are rows of the ranking. An audit's cards hide all doubt, so as not to sway."""
     pager = "audit_page" if is_audit else "page"
     pages = max(1, -(-len(segments) // PAGE_SIZE))
     page = chosen(pager, 1, range(1, pages + 1))
     start, held, cards = PAGE_SIZE * (page - 1), run.annotations.marks, []
     for place, segment in enumerate(segments[start : start + PAGE_SIZE].itertuples(), start + 1):
-        row = int(segment.Index)
-        copies = len(Review(run).copies(row))
-        aside = f"Segment {segment.id}" + (f" · {copies:,} copies" if copies > 1 else "")
+        row, causes = int(segment.Index), Review(run).causes(segment)
+        causes = [cause for cause in causes if cause.severity is Severity.FAILURE or not is_audit]
+        translation = Review(run).translation(row)
+        fixed = next((cause for cause in causes if cause.fix not in (None, translation)), None)
+        lead = None if is_audit else _lead(run, ranking, row, causes)
         cards.append(
             {
                 "row": row,
                 "id": segment.id,
-                "title": f"<b>{place if is_audit else segment.rank}.</b> {_aside(aside, 'span')}",
-                "body": _body(run, segment, is_audit),
-                "translation": Review(run).translation(row),
+                "title": f"<b>{place if is_audit else segment.rank}.</b> {_place(run, row)}",
+                "body": _body(run, row, lead, causes, fixed),
+                "translation": translation,
+                "fix": fixed and fixed.fix,
                 "mark": asdict(held[row]) if row in held else None,
                 "approved": row in approved and not is_audit,
             }
@@ -64,45 +70,64 @@ def show(
         st.number_input(f"Page, of {pages}", 1, pages, width=160, **options)
 
 
-def _body(run: Run, segment: Any, is_blind: bool) -> str:
-    row = int(segment.Index)
-    translation, mark = Review(run).translation(row), run.annotations.marks.get(row)
-    causes = [
-        c for c in Review(run).causes(segment) if c.severity is Severity.FAILURE or not is_blind
+def _place(run: Run, row: int) -> str:
+    """A lone file needs no naming, nor does a key that is the id or the source again."""
+    segment, copies = run.bare_segments[row], len(Review(run).copies(row))
+    parts = [
+        f"Segment {segment.id}",
+        segment.file != run.manifest.input.name and segment.file,
+        segment.key not in (segment.id, segment.source) and segment.key,
+        copies > 1 and f"{copies:,} copies",
     ]
-    pieces = [Piece(translation)] if is_blind else remember_scored(shade_row, run, row)
+    return _aside(" · ".join(part for part in parts if part), "span")
+
+
+def _lead(run: Run, ranking: Ranking, row: int, causes: list[Finding]) -> str:
+    """Why the segment is in the queue."""
+    grave = [cause for cause in causes if cause.severity is not Severity.CAUTION]
+    return _causes(grave) or _aside(progress.describe_place(run, ranking, row))
+
+
+def _body(
+    run: Run, row: int, lead: str | None, causes: list[Finding], fixed: Finding | None
+) -> str:
+    """With no `lead`, it is an audit's."""
+    segment, translation = run.bare_segments[row], Review(run).translation(row)
+    pieces = [Piece(translation)] if lead is None else remember_scored(shade_row, run, row)
     source = text.pointed(segment.source, [s for c in causes for s in c.source_spans])
     rows = [
         ("Source", f'<span class="s3e-original">{source}</span>'),
         ("Translation", text.shaded(pieces, [s for c in causes for s in c.translation_spans])),
     ]
-    if mark and mark.correction is not None:
+    if segment.note:
+        rows.insert(0, ("Note", text.plain(segment.note)))
+    if (mark := run.annotations.marks.get(row)) and mark.correction is not None:
         rows.append(("Correction", text.changed(mark.correction, translation, removed=False)))
         left = Review(run).still_failing(row, mark.correction)
         rows += [("Still failing", _causes(left))] if left else []
-    if pairs := halves(segment.source):
-        told = (f"{start} opens what {end} closes." for start, end in pairs)
-        rows.append(("Tags", _aside(" ".join(told), "span")))
-    if is_blind:
-        return _causes(causes) + text.rows_of(rows)
+    elif fixed and fixed.fix is not None:
+        rows.append(("Suggestion", text.changed(fixed.fix, translation, removed=False)))
+    pairs = (f"{start} opens what {end} closes." for start, end in halves(segment.source))
+    texts = text.rows_of(rows) + _aside(" ".join(pairs))
+    if lead is None:
+        return _causes(causes) + texts + _neighbours(run, row)
     said = {cause.sentence for cause in causes}
-    flags = [FLAG_HELP[Flag(flag)] for flag in segment.flags.split() if flag not in _QUIET]
-    notes = [cause for cause in causes if cause.severity is Severity.CAUTION]
+    flags = [FLAG_HELP[Flag(flag)] for flag in run.flags[row].split() if flag not in _QUIET]
     parts = [
-        _causes([cause for cause in causes if cause not in notes])
-        or _aside("No particular error is suspected: its rank put it here."),
-        text.rows_of(rows),
-        *(_aside(f"Note: {note.sentence}") for note in notes),
+        lead,
+        texts,
+        _causes([cause for cause in causes if cause.severity is Severity.CAUTION], "s3e-aside"),
         _aside(" ".join(flag for flag in flags if flag not in said)),
         remember_scored(_alternative, run, row, run.alpha),
+        _neighbours(run, row),
     ]
     return "".join(parts)
 
 
-def _causes(causes: list[Finding]) -> str:
+def _causes(causes: list[Finding], style: str = "") -> str:
     return "".join(
-        f'<p><span class="s3e-badge s3e-{each.severity}" title="{_KINDS[each.severity]}">'
-        f"{text.plain(each.label)}</span> "
+        f'<p class="{style}"><span class="s3e-badge s3e-{each.severity}">'
+        f"{_SEVERITIES[each.severity]}: {text.plain(each.label)}</span> "
         f"{'' if each.sentence == f'{each.label}.' else text.plain(each.sentence)}</p>"
         for each in joined(causes)
     )
@@ -110,6 +135,23 @@ def _causes(causes: list[Finding]) -> str:
 
 def _aside(said: str, tag: str = "p") -> str:
     return said and f'<{tag} class="s3e-aside">{text.plain(said)}</{tag}>'
+
+
+def _neighbours(run: Run, row: int) -> str:
+    rows = []
+    for other in Review(run).neighbours(row):
+        mark, source = run.annotations.marks.get(other), run.bare_segments[other].source
+        shown = (
+            Review(run).translation(other)
+            if not mark or mark.correction is None
+            else mark.correction
+        )
+        rows += [
+            ("Before" if other < row else "After", text.plain(source)),
+            ("", text.plain(shown)),
+        ]
+    summary = '<summary class="s3e-aside">Show its neighbours</summary>'
+    return f"<details>{summary}{text.rows_of(rows)}</details>" if rows else ""
 
 
 def _alternative(run: Run, row: int, alpha: float) -> str:

@@ -1,7 +1,7 @@
 // The browser's half of desk.py. Clicks and drafts lie in localStorage until the server has
 // stored them, so they outlive a rerun, a turned page, a reload and a closed tab.
 
-const KEYS = { f: "fine", w: "wrong", e: "edit", u: "undo", n: "next", p: "previous" };
+const KEYS = { f: "fine", w: "wrong", e: "edit", a: "accept", u: "back", n: "next", p: "previous" };
 const LABELS = { fine: "Fine", wrong: "Wrong", corrected: "Corrected", approved: "Approved unread" };
 const QUESTIONS = {
   empty: ["Should the translation be empty?", "Save it empty"],
@@ -9,6 +9,8 @@ const QUESTIONS = {
   conflict: ["Should yours replace that?", "Save mine"],
 };
 const RESEND_MS = 5000;
+const UNDO_STEPS = 100;
+const OVERLAYS = "[data-testid=stPopoverBody], [role=dialog], [role=listbox], [role=menu]";
 
 const stored = (prefix) =>
   Object.keys(localStorage)
@@ -19,7 +21,9 @@ let waiting = stored("s3e-click:").map(([, click]) => click).sort((a, b) => a.at
 const drafts = new Map(stored("s3e-draft:")); // by place: {text, seen, segment}
 const refusals = new Map(); // by place: {message, question, click}
 const undone = new Map(); // by place: a correction, which Edit offers again
-let root, data, tell, timer, shown, current, turned;
+// What this tab did, latest last: {id, run, row, segment, before, after, pager, page}
+const actions = JSON.parse(sessionStorage.getItem("s3e-actions")) ?? [];
+let root, data, tell, timer, shown, current, turned, sought, undid;
 
 const placeOf = (run, row) => `s3e-draft:${run.digest}:${run.name}:${row}`;
 const place = (card) => placeOf(data.run, card.row);
@@ -41,14 +45,54 @@ function send(patience = RESEND_MS) {
   timer = setTimeout(() => send(2 * patience), patience);
 }
 
-function click(card, mark, seen = markOf(card), confirmed = false) {
+function submit(card, mark, seen, more) {
   const at = Math.max(Date.now(), (waiting.at(-1)?.at ?? 0) + 1);
   const id = `${at}-${Math.random().toString(36).slice(2)}`;
-  const entry = { id, at, run: data.run, row: card.row, segment: card.id, mark, seen, confirmed };
+  const by = localStorage.getItem("s3e-reviewer");
+  const entry = { id, at, run: data.run, row: card.row, segment: card.id, mark, seen, by, ...more };
   waiting = [...waiting, entry];
   refusals.delete(place(card));
   send();
   localStorage.setItem(`s3e-click:${id}`, JSON.stringify(entry));
+  return id;
+}
+
+function click(card, mark, seen = markOf(card), confirmed = false) {
+  const before = markOf(card);
+  record(card, before, mark, submit(card, mark, seen, { confirmed }));
+}
+
+function record(card, before, after, id) {
+  const { run, pager, page } = data;
+  actions.push({ id, run, row: card.row, segment: card.id, before, after, pager, page });
+  undid = undefined;
+  keepActions();
+}
+
+const keepActions = () => sessionStorage.setItem("s3e-actions", JSON.stringify(actions.slice(-UNDO_STEPS)));
+
+function forget(isIt) {
+  const at = actions.findLastIndex(isIt);
+  const [action] = at < 0 ? [] : actions.splice(at, 1);
+  keepActions();
+  return action;
+}
+
+/** Gives the latest action's segment the mark that it had before, and shows its card. */
+function undoLatest() {
+  const action = forget(({ run, pager }) => placeOf(run, "") === placeOf(data.run, "") && pager === data.pager);
+  undid = action ? `Undone: your last action, on segment ${action.segment}.` : "There is nothing to undo.";
+  if (!action) return;
+  const { row, segment, before, after } = action;
+  const card = data.cards.find((each) => each.row === row);
+  const restore = (mark, seen) => submit({ row, id: segment }, mark, seen, { confirmed: true, restores: true });
+  if (isCorrection(after)) undone.set(place({ row }), after.correction);
+  if (isCorrection(after) && before && !isCorrection(before)) {
+    restore(null, after); // no verdict replaces a correction
+    restore(before, null);
+  } else if (action.id) restore(before, after);
+  if (card) goTo(card);
+  else if (action.page !== data.page) turn("sought", action.page, row);
 }
 
 /** Another tab may have stored a draft of its own for the segment, which then stays. */
@@ -64,9 +108,11 @@ function takeAnswers() {
   let answered;
   for (const entry of waiting.filter(({ id }) => id in data.answers)) {
     const [key, answer] = [placeOf(entry.run, entry.row), data.answers[entry.id]];
-    if (answer.message) refusals.set(key, { ...answer, click: entry });
-    else if (isCorrection(entry.mark) && drafts.get(key)?.text === entry.mark.correction) dropDraft(key);
-    if (isCorrection(entry.mark) && entry.row === current) {
+    if (answer.message) {
+      refusals.set(key, { ...answer, click: entry });
+      forget(({ id }) => id === entry.id);
+    } else if (isCorrection(entry.mark) && drafts.get(key)?.text === entry.mark.correction) dropDraft(key);
+    if (isCorrection(entry.mark) && !entry.restores && entry.row === current) {
       answered = data.cards.find((card) => place(card) === key);
     }
     localStorage.removeItem(`s3e-click:${entry.id}`);
@@ -82,11 +128,10 @@ function goTo(card) {
   elementOf(card).scrollIntoView({ block: "nearest" });
 }
 
-/** `step` is 1, -1 or "open". */
-function turn(step) {
-  const page = step === "open" ? data.openPage : data.page + Number(step);
+/** `step` is 1, -1, "open", or "sought" for a `row` on that `page`. */
+function turn(step, page = step === "open" ? data.openPage : data.page + Number(step), row = undefined) {
   if (page < 1 || page > data.pages) return;
-  [current, turned] = [undefined, step]; // no key may mark a card that nobody has seen yet
+  [current, turned, sought] = [undefined, step, row]; // no key may mark a card that nobody has seen yet
   tell("turn", { page, sent: Date.now() });
 }
 
@@ -102,7 +147,7 @@ function move(card, step) {
 }
 
 function judge(card, verdict) {
-  if (isCorrection(markOf(card))) return;
+  if (isCorrection(markOf(card))) return record(card); // it changes nothing, so neither may U
   if (drafts.get(place(card))?.text === startOf(card)) dropDraft(place(card));
   click(card, { verdict, correction: null });
   const draft = drafts.get(place(card));
@@ -112,6 +157,7 @@ function judge(card, verdict) {
 const ACTIONS = {
   fine: (card) => judge(card, "fine"),
   wrong: (card) => judge(card, "wrong"),
+  back: undoLatest,
   next: (card) => move(card, 1),
   previous: (card) => move(card, -1),
   undo(card) {
@@ -123,6 +169,15 @@ const ACTIONS = {
     if (!drafts.has(place(card))) drafts.set(place(card), { text, seen: markOf(card), segment: card.id });
     draw();
     elementOf(card).querySelector("textarea").focus();
+  },
+  /** By way of a draft, which stays in the editor if it is refused. One that was typed stays too. */
+  accept(card) {
+    if (card.fix === null || isCorrection(markOf(card))) return;
+    const draft = drafts.get(place(card));
+    if (draft && ![startOf(card), card.fix].includes(draft.text)) return ACTIONS.edit(card);
+    if (clicksOn(card).some(({ mark }) => isCorrection(mark))) return;
+    drafts.set(place(card), { text: card.fix, seen: markOf(card), segment: card.id });
+    ACTIONS.save(card);
   },
   save(card, confirmed = false) {
     const { text, seen } = drafts.get(place(card));
@@ -161,6 +216,7 @@ function drawCard(card, element) {
   element.classList.toggle("s3e-current", card.row === current && !data.readOnly);
   part(".s3e-actions").hidden = data.readOnly;
   part("[data-do=fine]").disabled = part("[data-do=wrong]").disabled = isCorrection(mark);
+  part("[data-do=accept]").hidden = card.fix === null || isCorrection(mark);
   part("[data-do=undo]").disabled = !mark;
   part(".s3e-editor").hidden = !draft || data.readOnly;
   part("textarea").readOnly = part("[data-do=save]").disabled = isSaving;
@@ -179,6 +235,7 @@ function drawElsewhere() {
   const lines = [...refusals]
     .filter(isAway)
     .map(([, refusal]) => `Segment ${refusal.click.segment} was not saved. ${refusal.message}`);
+  if (undid) lines.push(undid);
   if (typed.length) lines.push(`Unsaved draft in segment ${typed.map(([, d]) => d.segment).join(", ")}.`);
   root.querySelector(".s3e-elsewhere").textContent = lines.join("\n");
   root.querySelector(".s3e-elsewhere").hidden = !lines.length;
@@ -187,7 +244,7 @@ function drawElsewhere() {
 function draw() {
   for (const card of data.cards) drawCard(card, elementOf(card));
   drawElsewhere();
-  root.querySelector("p.s3e-keys").hidden = data.readOnly || !data.cards.length;
+  root.querySelector(".s3e-top").hidden = data.readOnly || !data.cards.length;
   root.querySelector(".s3e-turns").hidden = data.pages < 2;
   root.querySelector("[data-turn='-1']").disabled = data.page === 1;
   root.querySelector("[data-turn='1']").disabled = data.page === data.pages;
@@ -210,8 +267,8 @@ function layOut() {
   );
   if (shown !== places) current = (data.cards.find((card) => !markOf(card)) ?? data.cards[0])?.row;
   shown = places;
-  const open = data.cards.find(({ row }) => row === current);
-  if (turned && open) goTo(turned === "open" ? open : data.cards.at(turned > 0 ? 0 : -1));
+  const [open, found] = [current, sought].map((wanted) => data.cards.find(({ row }) => row === wanted));
+  if (turned && open) goTo(isNaN(turned) ? (found ?? open) : data.cards.at(turned > 0 ? 0 : -1));
   turned = undefined;
 }
 
@@ -226,6 +283,7 @@ function onClick({ target }) {
 }
 
 function onInput({ target }) {
+  if (target.name === "reviewer") return localStorage.setItem("s3e-reviewer", target.value);
   const key = place(cardAt(target));
   drafts.get(key).text = target.value;
   refusals.delete(key);
@@ -244,6 +302,8 @@ function onKey(event) {
     if (!event.target.readOnly) ACTIONS.save(edited);
     draw();
   }
+  if (event.target.name === "reviewer" && event.key === "Enter") event.target.blur();
+  if ([...document.querySelectorAll(OVERLAYS)].some((each) => each.checkVisibility())) return;
   const isTyping = event.target.matches("textarea, input:not([type=checkbox], [type=radio], [type=range])");
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
   // On a keyboard with another script, the key in the same place does it.
@@ -251,7 +311,8 @@ function onKey(event) {
   const [action, card] = [KEYS[letter.toLowerCase()], data.cards.find(({ row }) => row === current)];
   if (!action || !card || (event.repeat && !["next", "previous"].includes(action))) return;
   event.preventDefault();
-  if (action !== "edit" && !isInView(card)) return goTo(card); // nothing is marked unseen
+  if (!["edit", "back"].includes(action) && !isInView(card)) return goTo(card); // nothing is marked unseen
+  undid = undefined;
   ACTIONS[action](card);
   if (action === "fine" || action === "wrong") move(card, 1);
   draw();
@@ -266,6 +327,7 @@ export default function (component) {
   draw();
   if (answered && !refusals.has(place(answered))) move(answered, 1);
   if (root !== previous) {
+    root.querySelector("[name=reviewer]").value = localStorage.getItem("s3e-reviewer") ?? "";
     root.addEventListener("click", onClick);
     root.addEventListener("input", onInput);
     root.addEventListener("focusin", ({ target }) => onClick({ target: target.closest(".s3e-card") ?? root }));

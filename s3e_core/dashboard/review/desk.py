@@ -65,6 +65,7 @@ def _carry_out(click: dict[str, Any]) -> dict[str, str | None]:
             click["row"],
             wanted.get("verdict"),
             wanted.get("correction"),
+            by=click.get("by"),
             seen=Mark(**click["seen"]) if click["seen"] else None,
             allow_empty=click["confirmed"],
         )
@@ -85,6 +86,7 @@ def show(
         "run": _identity(run),
         "cards": cards,
         "answers": answers,
+        "pager": pager,
         **paging,
         "readOnly": Policy.current().read_only,
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 
 import pandas as pd
 import streamlit as st
@@ -10,11 +11,15 @@ from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal, plain, show_rows
 from s3e_core.dashboard.widgets.uploads import settle
+from s3e_core.findings.catalog import joined
 from s3e_core.formats.file import File, Reading
 from s3e_core.review import handoff, progress
 from s3e_core.review.read_back import Returned, read_marks
 from s3e_core.review.report import report
+from s3e_core.review.review import Review
 from s3e_core.store.run import Run
+
+_LISTED = 20  # the report has them all
 
 
 def _download(label: str, content: Callable[[], bytes | str], name: str, tip: str) -> None:
@@ -28,7 +33,7 @@ def tables(run: Run, segments: pd.DataFrame, measure: str, what: str) -> None:
     tip = "A reviewer fills in *verdict* (fine or wrong) or *correction*. Then read it back here."
     for kind in handoff.TABLES:
         suffix = kind.suffixes[0]
-        content = partial(handoff.table_file, run, segments, measure, suffix)
+        content = partial(handoff.table_file, run, segments, measure, suffix, what == "audit")
         name = f"{run.name}-{'review' if what == 'queue' else what}{suffix}"
         _download(f"The {what} as {kind.label}", content, name, tip)
 
@@ -52,7 +57,9 @@ def read_back(run: Run) -> None:
     if Policy.current().read_only:
         return
     with st.popover("Read marks back", icon=":material/upload:"), alerts():
-        label = "A queue or audit file of this run, filled in"
+        tip = "It signs the file's marks. Type it before you choose the file."
+        by = st.text_input("Who worked on the file?", key="returned_by", help=tip)
+        label = "A queue or audit file of this run, filled in, or its delivery, edited"
         uploaded = st.file_uploader(label, key=f"returned_{run.name}", width=560)
         if uploaded is None:
             return
@@ -60,7 +67,7 @@ def read_back(run: Run) -> None:
 
         def read(reading: Reading) -> Returned:
             if st.session_state.get(f"{key}_overwrite") or key not in st.session_state:
-                st.session_state[key] = read_marks(run, file, reading, key in st.session_state)
+                st.session_state[key] = read_marks(run, file, reading, key in st.session_state, by)
             return st.session_state[key]
 
         if returned := settle(file, read):
@@ -74,6 +81,15 @@ def read_back(run: Run) -> None:
 
 def delivery(run: Run) -> None:
     st.subheader("What goes to the client?", anchor=False)
+    if unfinished := Review(run).unfinished():
+        st.warning(
+            f"{len(unfinished):,} correction(s) still fail a check. They go into your file, "
+            "marked as needing review."
+        )
+        show_rows(
+            (f"Segment {run.texts['id'][row]}", plain(" ".join(map(str, joined(found)))))
+            for row, found in islice(sorted(unfinished.items()), _LISTED)
+        )
     with st.container(horizontal=True):
         tip = "One page for a client: what was read, found and approved, and how good the rest is."
         _download("The report", partial(report, run), f"{run.name}-report.html", tip)
@@ -81,6 +97,10 @@ def delivery(run: Run) -> None:
     tally = progress.tally(run).rename(index=progress.STATES)
     _counts(tally, "State", "Segments", "Source words")
     _counts(progress.by_reason(run), "Reason or check", "Segments", "Read", "Found wrong")
+    if len(readers := progress.by_reader(run).drop(columns="ids")):
+        _counts(
+            readers.rename(index=literal), "Reviewer", "Segments", "Source words", "Found wrong"
+        )
 
 
 def _counts(table: pd.DataFrame, index: str, *columns: str) -> None:
