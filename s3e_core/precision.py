@@ -1,5 +1,8 @@
 """The arithmetic behind `--precision`: which kernels multiply a model's matrices."""
 
+import ctypes
+import mmap
+import sys
 import warnings
 
 import numpy as np
@@ -9,6 +12,7 @@ from torch import Tensor, nn
 _HEADS = ("lm_head", "output_projection")  # transformers' names for the layer that gives logits
 _AFTER_ACTIVATION = ("wo", "fc2")  # and for the second layer of a feed-forward block
 _SPARSE = 0.12  # with more of its inputs above 0, the dense product is quicker
+_MADV_PAGEOUT = 21
 
 
 def arithmetic(precision: str, device: torch.device) -> str:
@@ -26,7 +30,7 @@ def _is_x86(device: torch.device) -> bool:
 
 
 def place(model: nn.Module, precision: str, device: torch.device) -> None:
-    """Move a float32 model to `device`, and leave its layers as they are."""
+    """Move a model to `device`, and leave its layers as they are."""
     # In bfloat16, rotary frequencies would put a late token at the wrong position.
     rotary = {name: kept for name, kept in model.named_buffers() if name.endswith("inv_freq")}
     dtype = torch.bfloat16 if arithmetic(precision, device) == "bfloat16" else torch.float32
@@ -37,21 +41,67 @@ def place(model: nn.Module, precision: str, device: torch.device) -> None:
 
 
 def prepare(model: nn.Module, precision: str, device: torch.device) -> None:
-    """Move a float32 model to `device`, and give it the quickest kernels that are allowed."""
-    place(model, precision, device)
+    """Move a model to `device`, and give it the quickest kernels that are allowed.
+
+    For 8 bits it may be in half precision: only one layer at a time is then held in float32.
+    """
     if arithmetic(precision, device) == "int8":
-        _replace_linears(model, Int8Linear)
-    elif _is_x86(device) and torch.backends.mkldnn.is_available():
+        _replace_linears(model.eval().requires_grad_(False), Int8Linear)
+        for table in model.modules():
+            if isinstance(table, nn.Embedding) and table.weight.dtype != torch.float32:
+                _leave_as_stored(table)
+        for own in model.parameters():
+            own.data = own.data.float()
+        return
+    place(model, precision, device)
+    if _is_x86(device) and torch.backends.mkldnn.is_available():
         _replace_linears(model, PackedLinear)
 
 
+def weight_bytes(model: nn.Module, kind: str) -> int:
+    """What the weights take in this `arithmetic`. The model may be an empty one."""
+    if kind != "int8":
+        return sum(own.numel() for own in model.parameters()) * getattr(torch, kind).itemsize
+    linear = sum(m.weight.numel() for m in model.modules() if type(m) is nn.Linear)
+    others = (m for m in model.modules() if type(m) is not nn.Linear)
+    return linear + 4 * sum(own.numel() for own in {p for m in others for p in m.parameters(False)})
+
+
 def _replace_linears(model: nn.Module, kind: type[nn.Module]) -> None:
-    for name, child in model.named_children():
+    # Backwards: the output layer is the largest, and its copies should come while memory is empty.
+    for name in reversed([name for name, _ in model.named_children()]):
+        child = model.get_submodule(name)
         if type(child) is nn.Linear:
             chosen = _int8_kind(model, name) if kind is Int8Linear else kind
-            setattr(model, name, chosen(child))
+            setattr(model, name, chosen(_in_float32(child)))
         else:
             _replace_linears(child, kind)
+
+
+def _in_float32(linear: nn.Linear) -> nn.Linear:
+    if (stored := linear.weight).dtype != torch.float32:
+        linear.weight = nn.Parameter(stored.float(), requires_grad=False)  # `stored` may be tied
+        _page_out(stored)
+    return linear
+
+
+def _page_out(weight: Tensor) -> None:
+    """Weights are mapped from their file, and Linux would keep each page that was read.
+
+    This is only a hint: the values stay, and are read again if they are needed.
+    """
+    if sys.platform == "linux":
+        into_page = weight.data_ptr() % mmap.PAGESIZE
+        start, size = weight.data_ptr() - into_page, weight.nbytes + into_page
+        ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(size), _MADV_PAGEOUT)
+
+
+def _leave_as_stored(table: nn.Embedding) -> None:
+    """Only the rows that are looked up are read, and widened."""
+    weight = table.weight.data
+    del table.weight
+    table.register_buffer("weight", weight)  # or transformers would take its dtype for the model's
+    table.register_forward_hook(lambda _table, _ids, rows: rows.float())
 
 
 def _int8_kind(owner: nn.Module, name: str) -> type[nn.Module]:
@@ -140,7 +190,7 @@ class Int8Head(nn.Module):
 
 def _pack_int8(weight: Tensor) -> torch.ScriptObject:
     # Without VNNI, pairs of products are summed in 16 bits: 7-bit weights can't overflow.
-    scales = weight.abs().amax(dim=1).clamp(min=1e-12).double() / 63
+    scales = torch.maximum(weight.amax(1), -weight.amin(1)).clamp(min=1e-12).double() / 63
     with warnings.catch_warnings(action="ignore"):  # quantised tensors are deprecated
         zeros = torch.zeros(len(scales), dtype=torch.long)
         quantised = torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8)

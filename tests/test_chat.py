@@ -10,14 +10,15 @@ from test_devices import assert_runs_on_gpus
 from test_families import CPU, EN_DE, codec
 from test_sampler import tokens, translator
 from tiny import PIECE_TEMPLATE, decoder_only
-from transformers import AutoModelForCausalLM, AutoTokenizer, GenerationConfig
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, GenerationConfig
 
 from s3e_core.errors import ModelError, NotCoveredError
 from s3e_core.hub import resolve
 from s3e_core.languages import Pair
-from s3e_core.models import local
+from s3e_core.models import loading, local
 from s3e_core.models.check import check, plain_logprob
 from s3e_core.models.plain import ON_THE_TREE
+from s3e_core.precision import arithmetic
 from s3e_core.settings import Settings
 
 SOURCES, SHORT = ["a dog", "the cat sat"], {"prompt": "{source}", "max_length": 5}
@@ -155,3 +156,59 @@ def test_a_job_says_once_that_it_is_slower(tmp_path, s3e, write):
     where = ["--pair", "en-de", "--name", "a", "--similarity", "chrf", "--device", "cpu"]
     outcome = s3e("score", write("a.txt", SOURCES), *where, *options)  # a chunk for each source
     assert (outcome.status, outcome.err.count("more slowly")) == (0, 1)
+
+
+def test_the_date_in_a_template_is_always_the_same(tmp_path):
+    dated = "{{ strftime_now('%d/%m/%Y') }}" + PIECE_TEMPLATE
+    own = codec(decoder_only(tmp_path, "llama", dated))
+    assert own.decode(own.source("a dog")).startswith("08/07/2025")
+
+
+def test_what_prompts_share_is_computed_once(tiny):
+    own, fed = translator(resolve(tiny("llama")), max_length=1), []
+    own.model.get_input_embeddings().register_forward_pre_hook(
+        lambda _, a: fed.append(a[0].numel())
+    )
+    own.force([("dog", "ab")])
+    fed.clear()
+    pairs = [("cat", "abc"), ("cat", "abd"), ("cow", "x")]
+    scored = own.force(pairs)
+    own.sample([("dog", range(2))])
+    # "c", two letters and the template's two marks for each source, then "ab", "c", "d" and "x".
+    assert fed == [1 + 4 + 4 + 5, 3 + 2]
+    plain = AutoModelForCausalLM.from_pretrained(tiny("llama")).requires_grad_(False)
+    for (source, _), d in zip(pairs, scored, strict=True):
+        assert d.logprob == pytest.approx(
+            plain_logprob(plain, own.codec, source, d.tokens), abs=1e-3
+        )
+
+
+@pytest.mark.skipif(arithmetic("fast", CPU) != "int8", reason="needs an x86 processor")
+def test_half_precision_weights_are_quantised_with_no_float32_model(tmp_path, monkeypatch):
+    tied = {"tie_word_embeddings": True, "attention_bias": True}
+    half, whole = (decoder_only(tmp_path / name, "llama", **tied) for name in ("half", "whole"))
+    model = AutoModelForCausalLM.from_pretrained(half, dtype="bfloat16")
+    model.save_pretrained(half)
+    model.float().save_pretrained(whole)
+    given, prepare = [], loading.prepare
+    monkeypatch.setattr(loading, "prepare", lambda m, *a: given.append(m.dtype) or prepare(m, *a))
+    ours, theirs = (
+        translator(resolve(folder), precision="fast", **SHORT) for folder in (half, whole)
+    )
+    assert ours.search(SOURCES) == theirs.search(SOURCES)
+    assert given == [torch.bfloat16, torch.float32]
+
+
+@pytest.mark.skipif(arithmetic("fast", CPU) != "int8", reason="needs an x86 processor")
+def test_a_model_that_will_not_fit_is_refused_by_its_config_alone(tmp_path, monkeypatch):
+    folder = decoder_only(tmp_path, "llama")
+    (tmp_path / "model.safetensors").unlink()
+    sizes = {"hidden_size": 1000, "intermediate_size": 1_000_000, "num_hidden_layers": 1}
+    AutoConfig.from_pretrained(folder, **sizes).save_pretrained(folder)
+    for free, precision, said in [
+        (8e9, "exact", r"take 12\.0 GB, and 8\.0 GB .*fast.* it takes 3\.0 GB"),
+        (2e9, "fast", r"take 3\.0 GB, .* under 2\.0 billion parameters"),
+    ]:
+        monkeypatch.setattr(loading, "free_memory", lambda _, free=free: free)
+        with pytest.raises(ModelError, match=said):
+            translator(resolve(folder), precision=precision).search(["a dog"])

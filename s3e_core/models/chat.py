@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from datetime import date
 from typing import Any
 
 from jinja2 import TemplateError
@@ -13,6 +14,9 @@ from s3e_core.models import prompts
 from s3e_core.models.codec import CHOOSE_ANOTHER, Codec, Vocabulary
 
 _ANSWER = "Zqx"  # shows where a template puts an answer
+# Templates such as SmolLM3's write today's date, and a resumed run would differ by the day.
+_CLOCK = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
+_TODAY = date(2025, 7, 8)
 
 
 def chat(vocabulary: Vocabulary, pair: Pair, prompt: str | None) -> Codec:
@@ -71,8 +75,14 @@ def _render(vocabulary: Vocabulary, content: Any, answer: str | None = None) -> 
     if answer:
         turns.append({"role": "assistant", "content": answer})
     try:
+        template = vocabulary.tokenizer.get_chat_template()
+        template = _CLOCK.sub(lambda call: repr(_TODAY.strftime(call[2])), template)
         return vocabulary.tokenizer.apply_chat_template(
-            turns, add_generation_prompt=not answer, enable_thinking=False, tokenize=False
+            turns,
+            add_generation_prompt=not answer,
+            enable_thinking=False,
+            chat_template=template,
+            tokenize=False,
         )
     except (TemplateError, TypeError, ValueError) as error:
         raise ModelError(

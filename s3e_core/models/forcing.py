@@ -1,6 +1,8 @@
 """Teacher forcing: the probability and entropy of given token sequences."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +12,13 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers.modeling_outputs import BaseModelOutput
 
 from s3e_core.devices import in_batches, token_budget
-from s3e_core.models.rows import padded
+from s3e_core.models.opening import Opening
+from s3e_core.models.rows import cache_keyword, padded
 from s3e_core.models.softmax import forced
+from s3e_core.records import Array
 
 Ids = tuple[int, ...]
+_PACKED_TOKENS = 2048  # attention over a packed row grows with its square
 
 
 class Forced(NamedTuple):
@@ -50,6 +55,60 @@ def force(model: Any, items: Sequence[Forced], banned: Sequence[int]) -> list[Sc
         cost=lambda item: len(item.target),
         budget=budget,
     )
+
+
+@torch.inference_mode()
+def force_packed(opening: Opening, items: Sequence[Forced]) -> list[Scored]:
+    """For a decoder-only model of plain attention. What prompts or texts share is computed once."""
+    by_source: dict[Ids, list[Forced]] = {}
+    for item in items:
+        by_source.setdefault(item.source, []).append(item)
+    budget = min(token_budget(opening.model.device), _PACKED_TOKENS)
+    groups = []
+    for own in by_source.values():
+        size = max(1, budget // max(len(item.target) for item in own))
+        groups += [own[at : at + size] for at in range(0, len(own), size)]
+
+    def cost(group: list[Forced]) -> int:
+        source = group[0].source
+        return len(source) - opening.shared([source]) + sum(len(item.target) for item in group)
+
+    def work(batch: list[list[Forced]]) -> list[list[Scored]]:
+        scored = iter(_packed(opening, [item for group in batch for item in group]))
+        return [[next(scored) for _ in group] for group in batch]
+
+    found = in_batches(groups, work, cost=cost, budget=budget)
+    by_item = dict(zip(chain(*groups), chain(*found), strict=True))
+    return [by_item[item] for item in items]
+
+
+def _packed(opening: Opening, batch: list[Forced]) -> list[Scored]:
+    """The batch's prefix tree as one row, in which each token sees only its ancestors."""
+    model, known = opening.model, opening.shared([item.source for item in batch])
+    nodes: dict[tuple[int, int], int] = {}  # by parent and token
+    predicting: list[int] = []
+    for item in batch:
+        path = [-1]
+        for token in (item.source + item.target[:-1])[known:]:
+            path.append(nodes.setdefault((path[-1], token), len(nodes)))
+        predicting += path[-len(item.target) :]
+    sees = np.eye(len(nodes), dtype=bool)
+    for (parent, _), node in nodes.items():
+        if parent >= 0:
+            sees[node] |= sees[parent]
+    sees = np.pad(sees, [(0, 0), (known, 0)], constant_values=True)
+    tensor = partial(torch.as_tensor, device=model.device)
+    logits = model(
+        input_ids=tensor([[token for _, token in nodes]]),
+        position_ids=tensor(sees.sum(1) - 1)[None],
+        attention_mask=tensor(sees)[None, None],
+        logits_to_keep=tensor(predicting),
+        use_cache=True,
+        **{cache_keyword(model): opening.cache(known)},
+    ).logits[0]
+    figures = forced(logits, tensor([token for item in batch for token in item.target]), ())
+    edges = np.cumsum([len(item.target) for item in batch])[:-1]
+    return list(map(_scored, *(np.split(values, edges) for values in figures)))
 
 
 def _encode(model: Any, sources: list[Ids]) -> list[Tensor]:
@@ -93,10 +152,14 @@ def _totals(
         row[offset : offset + len(item.target)] = item.target
     wanted = torch.as_tensor(tokens.clip(min=0).ravel(), device=logits.device)
     logprob, entropy = (
-        np.where(tokens >= 0, values.reshape(tokens.shape), 0)
-        for values in forced(logits.flatten(0, 1), wanted, banned)
+        values.reshape(tokens.shape) for values in forced(logits.flatten(0, 1), wanted, banned)
     )
     return [
-        Scored(float(own.sum()), float(spread.sum()), tuple((-own[scored]).astype("f4").tolist()))
-        for own, spread, scored in zip(logprob, entropy, tokens >= 0, strict=True)
+        _scored(own[kept], spread[kept])
+        for own, spread, kept in zip(logprob, entropy, tokens >= 0, strict=True)
     ]
+
+
+def _scored(logprobs: Array, entropies: Array) -> Scored:
+    surprisals = tuple((-logprobs).astype("f4").tolist())
+    return Scored(float(logprobs.sum()), float(entropies.sum()), surprisals)

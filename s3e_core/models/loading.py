@@ -2,9 +2,12 @@
 
 import os
 import re
+import sys
+from copy import deepcopy
 from functools import cached_property
 from typing import Any
 
+import psutil
 import torch
 from transformers import (
     AutoConfig,
@@ -15,12 +18,12 @@ from transformers import (
     PreTrainedTokenizerFast,
 )
 
-from s3e_core.errors import Command, Message, ModelError
+from s3e_core.errors import Command, Message, ModelError, Option
 from s3e_core.hub import Checkpoint, loading
 from s3e_core.models.attention import register_attention
 from s3e_core.models.codec import Vocabulary
 from s3e_core.models.plain import fits_tree
-from s3e_core.precision import place, prepare
+from s3e_core.precision import arithmetic, place, prepare, weight_bytes
 
 
 def _where(checkpoint: Checkpoint) -> dict[str, Any]:
@@ -39,13 +42,65 @@ class Network:
     def model(self) -> Any:
         config = self.vocabulary.config
         is_shared = fits_tree(config) and config.model_type != "fsmt"
-        model = load_plain(
-            self.checkpoint, config, register_attention() if is_shared else "eager", self.notes
-        )
+        attention = register_attention() if is_shared else "eager"
+        require_room(self.checkpoint.id, config, self.precision, self.device)
+        # Chat models are stored in half precision, and a float32 copy would be twice the file.
+        is_rounded = _arithmetic(config, self.precision, self.device) != "float32"
+        dtype = "auto" if is_rounded and not config.is_encoder_decoder else "float32"
+        model = load_plain(self.checkpoint, config, attention, self.notes, dtype)
         with loading(self.checkpoint.id):
             # An architecture that we don't know may read the weights of the layers we replace.
             (prepare if fits_tree(config) else place)(model, self.precision, self.device)
         return model
+
+
+def _arithmetic(config: Any, precision: str, device: torch.device) -> str:
+    kind = arithmetic(precision, device)
+    return "float32" if kind == "int8" and not fits_tree(config) else kind
+
+
+def _auto_class(config: Any) -> Any:
+    return AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
+
+
+def free_memory(device: torch.device) -> int:
+    if device.type == "cuda":
+        idle = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+        return torch.cuda.mem_get_info(device)[0] + idle
+    memory = psutil.virtual_memory()
+    # macOS makes room as it is asked for, by compressing and by growing its swap.
+    return (
+        memory.total if sys.platform == "darwin" else memory.available + psutil.swap_memory().free
+    )
+
+
+def require_room(name: str, config: Any, precision: str, device: torch.device) -> None:
+    """Judged by the config alone, so nothing large has been downloaded or read."""
+    with loading(name), torch.device("meta"):
+        empty = _auto_class(config).from_config(deepcopy(config), trust_remote_code=False)
+
+    def needed(precision: str, device: torch.device) -> int:
+        return weight_bytes(empty, _arithmetic(config, precision, device))
+
+    need, free, cpu = needed(precision, device), free_memory(device), torch.device("cpu")
+    if need <= free:
+        return
+    if needed("fast", device) <= free:
+        size = f" it takes {needed('fast', device) / 1e9:.1f} GB."
+        remedy = Message("With ", Option("precision", "fast"), size)
+    elif device != cpu and needed(precision, cpu) <= free_memory(cpu):
+        remedy = Message("It would fit with ", Option("device", "cpu"), ".")
+    else:
+        largest = empty.num_parameters() * free / need / 1e9
+        remedy = Message(
+            f"Close other programs, or choose a model of under {largest:.1f} billion parameters."
+        )
+    where = "the GPU's memory" if device.type == "cuda" else "memory"
+    raise ModelError(
+        f"{name} won't fit: its weights take {need / 1e9:.1f} GB, and {free / 1e9:.1f} GB of "
+        f"{where} is free. ",
+        remedy,
+    )
 
 
 def is_encoder_decoder(checkpoint: Checkpoint) -> bool:
@@ -73,15 +128,15 @@ def load_plain(
     config: Any,
     attention: str | None = None,
     notes: list[str] | None = None,
+    dtype: str = "float32",
 ) -> Any:
-    """The model in float32, as transformers gives it, less its generation settings."""
+    """The model as transformers gives it, less its generation settings."""
     # Else a repository with only .bin weights starts a conversion and a second download.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
-    kind = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
     with loading(checkpoint.id):
-        model, report = kind.from_pretrained(
+        model, report = _auto_class(config).from_pretrained(
             checkpoint.id,
-            dtype=torch.float32,
+            dtype=dtype,
             attn_implementation=attention,
             output_loading_info=True,
             **_where(checkpoint),

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from s3e_core.devices import in_batches, memory_budget
 from s3e_core.languages import Pair
 from s3e_core.models.families import translation_codec
-from s3e_core.models.forcing import Forced, force
+from s3e_core.models.forcing import Forced, Scored, force, force_packed
 from s3e_core.models.loading import Network
+from s3e_core.models.opening import Opening
 from s3e_core.models.plain import beam_search, fits_tree, sample_plainly
 from s3e_core.models.rows import decoder_layers
 from s3e_core.models.sampler import Request, sample
@@ -30,6 +32,12 @@ class LocalTranslator:
     def model(self) -> Any:
         return self.network.model
 
+    @cached_property
+    def opening(self) -> Opening | None:
+        if self.codec.start:
+            return None
+        return Opening(self.model, self.codec.source(""))
+
     def notes(self) -> list[str]:
         vocabulary = self.network.vocabulary
         slower = (
@@ -46,7 +54,7 @@ class LocalTranslator:
         shared = iter(
             in_batches(
                 list(filter(self._is_on_tree, wanted)),
-                lambda batch: sample(self.model, self.codec, batch, epsilon, seed),
+                lambda batch: sample(self.model, self.codec, batch, epsilon, seed, self.opening),
                 cost=lambda request: self._bytes(request, len(request.draws)),
                 budget=memory_budget(self.model.device) if wanted else 0,
             )
@@ -62,10 +70,13 @@ class LocalTranslator:
         return results
 
     def _is_on_tree(self, request: Request) -> bool:
+        return self._can_share(len(request.ids) + request.max_length)
+
+    def _can_share(self, tokens: int) -> bool:
         """The shared attention has no sliding window, so a source must stay inside that."""
         vocabulary = self.network.vocabulary
         window = getattr(vocabulary.text_config, "sliding_window", None) or math.inf
-        return fits_tree(vocabulary.config) and len(request.ids) + request.max_length <= window
+        return fits_tree(vocabulary.config) and tokens <= window
 
     def _sample_plainly(self, request: Request) -> list[Decoded]:
         epsilon, seed = self.settings.epsilon, self.settings.seed
@@ -116,7 +127,7 @@ class LocalTranslator:
         self, items: list[Forced], texts: Sequence[tuple[str, tuple[str, ...]]]
     ) -> list[Decoded]:
         distinct = [item for item in dict.fromkeys(items) if item.target]
-        totals = dict(zip(distinct, force(self.model, distinct, self.codec.banned), strict=True))
+        totals = dict(zip(distinct, self._force(distinct), strict=True))
         results = []
         for item, (text, flags) in zip(items, texts, strict=True):
             decoded = Decoded(text=text, tokens=item.target, flags=flags)
@@ -124,6 +135,12 @@ class LocalTranslator:
                 decoded = replace(decoded, spans=self._spans(item.target, text), **scored._asdict())
             results.append(decoded)
         return results
+
+    def _force(self, items: list[Forced]) -> list[Scored]:
+        longest = max((len(item.source + item.target) for item in items), default=0)
+        if self._can_share(longest) and self.opening:
+            return force_packed(self.opening, items)
+        return force(self.model, items, self.codec.banned)
 
     def _spans(self, tokens: tuple[int, ...], text: str) -> tuple[tuple[int, int], ...]:
         if tokens[-1] not in self.codec.ends:

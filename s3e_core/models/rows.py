@@ -27,29 +27,41 @@ def padded(rows: Sequence[Sequence[int]], model: Any, left: bool = False) -> tup
     ).long()
 
 
+def cache_keyword(model: Any) -> str:
+    """transformers renamed this argument."""
+    return "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
+
+
 class Rows:
     """Starts with one row a source. `logits` is (rows, vocabulary), for each row's next token."""
 
     def __init__(
-        self, model: Any, sources: Sequence[Sequence[int]], start: Sequence[int], nodes: int
+        self,
+        model: Any,
+        sources: Sequence[Sequence[int]],
+        start: Sequence[int],
+        nodes: int,
+        memory: DynamicCache | None = None,
     ) -> None:
-        """`nodes` is a guess at the size of the tree, which grows past it if need be."""
+        """`nodes` is a guess at the size of the tree, which grows past it if need be.
+
+        `memory` holds the first tokens of each prompt, if they are computed already.
+        """
         self.model = model
         self.owners = np.arange(len(sources))
         self.is_prompted = not model.config.is_encoder_decoder
         self.is_hooked = model.config.model_type == "fsmt"
-        self.memory = DynamicCache()
+        self.memory = DynamicCache() if memory is None else memory
         self.tree = Tree(decoder_layers(model.config), len(sources), nodes, model.device)
         self.tree.grow(torch.arange(len(sources), device=model.device), len(start))
-        # transformers renamed this argument.
-        known = inspect.signature(model.forward).parameters
-        keyword = "cache" if "cache" in known else "past_key_values"
-        ids, self.mask = padded(sources, model, left=self.is_prompted)
+        keyword, known = cache_keyword(model), self.memory.get_seq_length()
+        ids, mask = padded([source[known:] for source in sources], model, left=self.is_prompted)
+        self.mask = torch.cat([mask.new_ones(len(mask), known), mask], 1)
         if self.is_prompted:
             self.fixed: dict[str, Any] = {keyword: self.tree.cache, "use_cache": True}
             first = {
                 "input_ids": ids,
-                "position_ids": (self.mask.cumsum(1) - 1).clamp(min=0),
+                "position_ids": (self.mask.cumsum(1) - 1).clamp(min=0)[:, known:],
                 "logits_to_keep": 1,
                 keyword: self.memory,
             }

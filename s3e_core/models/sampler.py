@@ -14,6 +14,7 @@ import torch
 
 from s3e_core.errors import ModelError, Option
 from s3e_core.models.codec import Codec
+from s3e_core.models.opening import Opening
 from s3e_core.models.rows import Rows
 from s3e_core.models.softmax import candidates
 from s3e_core.records import Array, Decoded, Flag
@@ -43,7 +44,12 @@ def random_streams(seed: int, text: str, draws: range, length: int) -> Array:
 
 @torch.inference_mode()
 def sample(
-    model: Any, codec: Codec, requests: Sequence[Request], epsilon: float, seed: int
+    model: Any,
+    codec: Codec,
+    requests: Sequence[Request],
+    epsilon: float,
+    seed: int,
+    opening: Opening | None = None,
 ) -> list[list[Decoded]]:
     """Each request's draws, with probabilities and entropies from before the ε cut."""
     sizes = [len(request.draws) for request in requests]
@@ -53,7 +59,9 @@ def sample(
     logprobs, entropies = np.zeros((2, len(limits)))
 
     nodes = sum(request.nodes for request in requests)
-    rows = Rows(model, [request.ids for request in requests], codec.start, nodes)
+    sources = [request.ids for request in requests]
+    memory = opening.cache(opening.shared(sources), len(sources)) if opening else None
+    rows = Rows(model, sources, codec.start, nodes, memory)
     live = np.arange(len(limits))  # the unfinished draws
     row_of = np.repeat(np.arange(len(requests)), sizes)  # and the row that each is on
     for step in range(limits.max()):
