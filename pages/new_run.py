@@ -16,11 +16,13 @@ with page("new_run", INTRODUCTION):
     with alerts():
         corpus = uploads.test_set()
         if corpus and (pair := forms.pick_pair(corpus.pair)):
-            settings = forms.pick_settings(corpus, pair)
+            old = forms.pick_precedent(pair)
+            settings = old.settings if old else forms.pick_settings(corpus, pair)
             name = forms.pick_name(corpus)
             cost = estimate(corpus, pair, settings)
             captions(
-                f"A rough guess for two processor cores: {jobs.duration(cost.seconds)}.",
+                f"A rough guess for two processor cores: {jobs.duration(cost.seconds)}"
+                + (", if everything has changed." if old else "."),
                 f"About {cost.megabytes:,} MB to download first." if cost.megabytes else None,
                 f"To download, at a size we don't know: {', '.join(cost.unsized)}."
                 if cost.unsized
@@ -28,7 +30,7 @@ with page("new_run", INTRODUCTION):
                 None if cost.megabytes or cost.unsized else "Nothing to download.",
             )
             if st.button("Start scoring", type="primary", disabled=not name) and name:
-                jobs.start_scoring(name, corpus, pair, settings)
+                jobs.start_scoring(name, corpus, pair, settings, old.name if old else None)
                 st.rerun()  # its name is taken now
         elif corpus:
             st.caption("Choose both languages to go on.")

@@ -9,6 +9,7 @@ from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import in_url
 from s3e_core.dashboard.widgets import choices
 from s3e_core.review import approval, audit, progress
+from s3e_core.review.changes import changes_of
 from s3e_core.review.queue import stand_in_note
 from s3e_core.review.review import Review
 
@@ -42,6 +43,8 @@ with page("review", INTRODUCTION):
             review_files.own_file(run, queue)
             review_files.read_back(run)
         marked = queue.index.isin(list(run.annotations.marks)).sum()
+        if changes := changes_of(run):
+            lines += [f"**What changed.** {literal(changes.describe())}"]
         said = [ranking.describe(queue), ranking.left_out, progress.describe_reasons(run, queue)]
         lines += [
             f"**To read.** {literal(' '.join(filter(None, said)))} Marked so far: {marked:,}."

@@ -13,6 +13,7 @@ from s3e_core.findings.switches import switch
 from s3e_core.formats.file import File
 from s3e_core.meanings.corpus import glossary, meanings_table
 from s3e_core.review import approval, audit, handoff
+from s3e_core.review.changes import Changes, changes_of
 from s3e_core.review.read_back import Returned, read_marks
 from s3e_core.review.report import report
 from s3e_core.review.review import Review
@@ -74,6 +75,10 @@ class Run(stored.Run):
     ) -> Returned:
         """From a queue, an audit or an edited delivery. `.problems` has the rows left out."""
         return read_marks(self, File.open(path), overwrite=overwrite, by=by)
+
+    def changes(self) -> Changes | None:
+        """How it differs from the run that it was scored `since`, if there is one."""
+        return changes_of(self)
 
     def switch_checks(self, off: Collection[str] = (), on: Collection[str] = ()) -> None:
         switch(self, *([names] if isinstance(names, str) else names for names in (off, on)))

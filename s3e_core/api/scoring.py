@@ -33,6 +33,7 @@ def score(
     name: PathLike,
     pair: str | None = None,
     systems: Sequence[str] | None = None,
+    since: PathLike | None = None,
     workspace: PathLike | None = None,
     device: str = "auto",
     workers: int | None = None,
@@ -40,7 +41,11 @@ def score(
     progress: OnProgress | None = None,
     **settings: Any,
 ) -> Run:
-    """Score a test set, or resume the run of this name. `settings` are the fields of `Settings`."""
+    """Score a test set, or resume the run of this name. `settings` are the fields of `Settings`.
+
+    `since` is the run of the project's last version. Its marks, terms and switches carry over, and
+    so do the settings that are not given, unless another model is.
+    """
     from s3e_core.pipeline.hardware import Hardware
     from s3e_core.pipeline.scoring import score_steps
 
@@ -55,7 +60,12 @@ def score(
     hardware = Hardware(device=device, workers=workers, cluster=cluster)
     home, name = holding(name, workspace)
     chosen = parse_pair(pair) if pair else None
-    follow(score_steps(test_set, chosen, name, settings_from(settings), home, hardware), progress)
+    if since is not None:
+        since, held = os.fspath(since), scoring_run(home.locate(since)).settings
+        if os.fspath(settings.get("model") or "") in ("", held.model):
+            settings = asdict(held) | settings
+    steps = score_steps(test_set, chosen, name, settings_from(settings), home, hardware, since)
+    follow(steps, progress)
     return Run(home.run_path(name))
 
 

@@ -12,6 +12,7 @@ def declare(command: Command) -> None:
     add("--system", metavar="NAME", help="only this system's segments")
     add("--doc", metavar="NAME", help="only this document's segments")
     add("--skip-matches", action="store_true", help="leave out the file's 100%% matches")
+    add("--include-unchanged", action="store_true", help="in a run that was scored with --since")
     add(
         "--skip-check",
         action="append",

@@ -11,6 +11,12 @@ def declare(command: Command) -> None:
     input_options(add)
     add("--name", required=True, metavar="RUN")
     add(
+        "--since",
+        metavar="RUN",
+        help="the run of the last version: its settings, marks, terms and switches carry over, "
+        "and the queue holds what has changed",
+    )
+    add(
         "--model",
         metavar="ID",
         help="a hub id, a folder, or none to judge the file's translations by the embedder alone "
@@ -25,21 +31,20 @@ def declare(command: Command) -> None:
         metavar="URL",
         help="an OpenAI-compatible API; the key is read from S3E_API_KEY",
     )
-    add("--temperature", type=float, default=DEFAULT.temperature, help="for --endpoint")
+    add("--temperature", type=float, help="for --endpoint")
     model_options(add)
     add("--pooling", choices=("mean", "cls"), help="instead of the embedder's own")
     add(
         "--similarity",
-        default=",".join(DEFAULT.similarities),
         help="any of " + ", ".join(f"{n} (compares {s.compares})" for n, s in SIMILARITIES.items()),
     )
-    add("--samples", type=int, default=DEFAULT.samples, metavar="N", help="0 is a quick pass")
-    add("--epsilon", type=float, default=DEFAULT.epsilon, metavar="E")
-    add("--seed", type=int, default=DEFAULT.seed, metavar="N")
+    add("--samples", type=int, metavar="N", help="0 is a quick pass")
+    add("--epsilon", type=float, metavar="E")
+    add("--seed", type=int, metavar="N")
     add(
         "--max-length", type=int, metavar="N", help="tokens a draw (default: 3 × the source's + 20)"
     )
-    add("--precision", choices=PRECISIONS, default=DEFAULT.precision)
+    add("--precision", choices=PRECISIONS)
     add("--keep-markup", action="store_true", help="show tags and placeholders to the models")
     add("--keep-paragraphs", action="store_true", help="don't split segments into sentences")
     add("--preset", choices=("paper",), help="the S3E paper's settings")

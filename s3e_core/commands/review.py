@@ -12,6 +12,7 @@ from s3e_core.errors import InputError
 from s3e_core.formats.file import File, Reading
 from s3e_core.review import approval, handoff, progress
 from s3e_core.review import audit as auditing
+from s3e_core.review.changes import changes_of
 from s3e_core.review.queue import independent_labels, stand_in_note
 from s3e_core.review.read_back import read_marks
 from s3e_core.review.report import report as render_report
@@ -35,6 +36,7 @@ def review(args: Namespace) -> None:
         doc=args.doc,
         skip_matches=args.skip_matches,
         skip_checks=tuple(args.skip_check),
+        include_unchanged=args.include_unchanged,
     )
     ranking = Review(run).rank(args.measure, args.alpha, scope)
     queue = ranking.queue(args.words, args.share)
@@ -42,7 +44,9 @@ def review(args: Namespace) -> None:
         write(handoff.own_file(run, queue), args.output)
     else:
         write(handoff.table_file(run, queue, ranking.measure, suffix), args.output)
-    note(stand_in_note(run), ranking.describe(queue), ranking.left_out)
+    changes = changes_of(run)
+    note(stand_in_note(run), changes.describe() if changes else None)
+    note(ranking.describe(queue), ranking.left_out)
     note(progress.describe_reasons(run, queue))
     if not run.finished:
         note(f"Only {run.done:,} of {len(run):,} segments are fully scored so far.")

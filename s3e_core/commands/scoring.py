@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import asdict, fields
+from dataclasses import fields
 from functools import partial
 
 from s3e_core import api
@@ -17,8 +17,11 @@ from s3e_core.settings import Settings, model_roles
 
 def score(args: Namespace) -> None:
     options = {f.name: getattr(args, f.name) for f in fields(Settings) if f.name != "similarities"}
-    settings = settings_from(options | {"similarities": args.similarity})
-    _work(partial(api.score, read(args), name=args.name, **asdict(settings)), args)
+    options["similarities"] = args.similarity
+    given = {name: v for name, v in options.items() if v is not None and v is not False}
+    if not args.since:
+        settings_from(given)  # refused before the file is read
+    _work(partial(api.score, read(args), name=args.name, since=args.since, **given), args)
 
 
 def resume(args: Namespace) -> None:

@@ -73,10 +73,12 @@ class Job:
             {"source": s.source, "hypothesis": s.hypothesis} for s in corpus.segments
         ]
 
-    def start_scoring(self, corpus: Corpus, pair: Pair, settings: Settings) -> None:
+    def start_scoring(
+        self, corpus: Corpus, pair: Pair, settings: Settings, since: str | None = None
+    ) -> None:
         kept = [original.description for original in corpus.originals]
         spec: dict[str, Any] = {"pair": pair, "name": corpus.name, "columns": corpus.columns}
-        spec |= {"originals": kept, "fingerprints": corpus.fingerprints}
+        spec |= {"originals": kept, "fingerprints": corpus.fingerprints, "since": since}
         table = schema.segments_table(corpus.segments)
         self._submit(
             {"kind": "score", "settings": asdict(settings), **spec}, table, corpus.originals

@@ -108,7 +108,7 @@ def notes_of(part: pa.Table) -> list[str]:
 
 def _continued(stored: Compared | None, drawn: Compared) -> Compared:
     """With no new draws or translations, the stored matrices still hold."""
-    if stored is None or stored.draws != drawn.draws:
+    if stored is None or not stored.distances or stored.draws != drawn.draws:
         return drawn
     if any(Flag.MISSING_HYPOTHESIS in output.flags for output in stored.outputs):
         return drawn

@@ -17,6 +17,7 @@ from s3e_core.measures.catalog import stored_columns
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.hardware import Hardware
 from s3e_core.pipeline.plan import Plan, make_plan, require_same_input
+from s3e_core.pipeline.precedent import Precedent
 from s3e_core.pipeline.scorer import Scorer, notes_of
 from s3e_core.records import Corpus, Flag, Progress, Segment
 from s3e_core.settings import Settings
@@ -38,8 +39,11 @@ def score_steps(
     settings: Settings,
     workspace: Workspace,
     hardware: Hardware,
+    since: str | None = None,
 ) -> Iterator[Progress]:
-    pair = pair or corpus.pair
+    """`since` names the run of the project's last version, by its name or its folder."""
+    old = None if since is None else scoring_run(workspace.locate(since))
+    pair = pair or corpus.pair or (old.pair if old else None)
     if pair is None:
         raise InputError(
             f"{corpus.name} doesn't state its languages. Give them",
@@ -57,9 +61,10 @@ def score_steps(
             earlier = Run(path)
         size = hardware.sources_a_chunk(settings)
         plan = make_plan(corpus, pair, settings, earlier)
+        precedent = Precedent(old, plan, earlier) if old else None
         chunks = _chunks(corpus.segments, plan, earlier, size)
         done = total - sum(len(rows) for chunk in chunks for rows in chunk)
-        notes += [*hardware.notes(), *plan.notes]
+        notes += [*hardware.notes(), *plan.notes, *(precedent.notes() if precedent else ())]
         for note in [*notes, ""]:
             yield Progress(done, total, note)
 
@@ -76,7 +81,12 @@ def score_steps(
             earlier if earlier and earlier.finished and earlier.settings == plan.settings else None
         )
         writer = Writer(path, whole.manifest if whole else manifest, tables(), corpus.originals)
-        work = ([_group(rows, corpus.segments, earlier) for rows in chunk] for chunk in chunks)
+        if precedent and precedent.is_due and earlier:
+            yield Progress(done, total, precedent.hand_over(earlier))
+        work = (
+            [_group(rows, corpus.segments, earlier, precedent) for rows in chunk]
+            for chunk in chunks
+        )
         if hardware.workers or hardware.cluster:
             from s3e_core.pipeline.cluster import score_on_cluster
 
@@ -88,6 +98,8 @@ def score_steps(
             for part in parts:
                 writer.add(part.replace_schema_metadata())
                 done += len(part)
+                if precedent and precedent.is_due:  # the run exists from its first part on
+                    yield Progress(done, total, precedent.hand_over(Run(path)))
                 if (began := time.monotonic()) > checkpoint:
                     renew_findings(Run(path))
                     checkpoint = began + max(_CHECKPOINT_SECONDS, 20 * (time.monotonic() - began))
@@ -141,10 +153,14 @@ def _chunks(
     return chunks
 
 
-def _group(rows: list[int], segments: Sequence[Segment], earlier: Run | None) -> Group:
-    return Group(
-        {row: segments[row] for row in rows}, earlier.compared(rows[0]) if earlier else None
+def _group(
+    rows: list[int], segments: Sequence[Segment], earlier: Run | None, precedent: Precedent | None
+) -> Group:
+    own, stored = (
+        {row: segments[row] for row in rows},
+        earlier.compared(rows[0]) if earlier else None,
     )
+    return Group(own, stored or (precedent.record(own) if precedent else None))
 
 
 def _summarise(path: Path) -> None:

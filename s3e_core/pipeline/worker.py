@@ -39,7 +39,8 @@ def _steps(job: Job) -> Iterator[Progress]:
         fingerprints=tuple(spec.get("fingerprints", ())),
     )
     settings = Settings(**spec["settings"])
-    return score_steps(corpus, Pair(*spec["pair"]), job.name, settings, job.workspace, Hardware())
+    pair, since = Pair(*spec["pair"]), spec.get("since")
+    return score_steps(corpus, pair, job.name, settings, job.workspace, Hardware(), since)
 
 
 def work(job: Job) -> None:

@@ -9,6 +9,7 @@ from s3e_core.findings.catalog import joined
 from s3e_core.findings.switches import kinds, switched_off
 from s3e_core.measures import catalog
 from s3e_core.review import approval, audit, progress
+from s3e_core.review.changes import changes_of
 from s3e_core.review.queue import stand_in_note
 from s3e_core.review.review import Review
 from s3e_core.store.run import Run
@@ -35,6 +36,7 @@ def report(run: Run) -> str:
         checks_off=[kind.label for name, kind in kinds(run).items() if name in off],
         states=progress.STATES,
         tally=progress.tally(run).to_dict("index"),
+        changes=changes_of(run),
         readers=progress.by_reader(run).to_dict("index"),
         failing=int(((state == "open") & table["checks"].astype(bool)).sum()),
         reasons=progress.by_reason(run).to_dict("index"),

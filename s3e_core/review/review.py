@@ -19,6 +19,7 @@ from s3e_core.markup import strip_markup
 from s3e_core.markup.compare import require_sound
 from s3e_core.records import FLAG_HELP, Finding, Flag, Severity
 from s3e_core.review import queue
+from s3e_core.review.changes import changes_of
 from s3e_core.review.scope import Scope
 from s3e_core.settings import require_choice
 from s3e_core.store.annotations import Mark
@@ -106,16 +107,19 @@ class Review:
     def rank(
         self, measure: str | None = None, alpha: float | None = None, scope: Scope | None = None
     ) -> queue.Ranking:
-        """Failures first, then what the model couldn't score, then by the measure."""
-        run, part = self.run, scope or Scope()
+        """Failures first, then what the model couldn't score, then by the measure.
+
+        With no scope, it has every segment.
+        """
+        run, part = self.run, scope or Scope(include_unchanged=True)
 
         def ranked() -> queue.Ranking:
             table = self.segments(part.skip_checks)
-            rows, note = part.select(run, table.index)
+            rows, note = part.select(run, table)
             ranking = queue.rank(run, table.loc[rows], measure, alpha)
             return replace(ranking, skipped=len(run) - len(table), left_out=note)
 
-        settled = shown_findings(run), run.annotations.tuning, measure, alpha, part
+        settled = shown_findings(run), run.annotations.tuning, changes_of(run), measure, alpha, part
         return run.kept((Review.rank, scope is None), ranked, settled)
 
     @property

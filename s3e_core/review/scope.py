@@ -7,6 +7,7 @@ import pandas as pd
 
 from s3e_core.errors import InputError, Option
 from s3e_core.findings.switches import kinds
+from s3e_core.review.changes import changes_of
 from s3e_core.settings import require_choice
 from s3e_core.store.run import Run
 
@@ -17,12 +18,13 @@ class Scope:
     doc: str | None = None
     skip_matches: bool = False  # those that the file calls a match of 100% or more
     skip_checks: tuple[str, ...] = ()  # beside those that are switched off for the run
+    include_unchanged: bool = False  # in a run that follows another
 
-    def select(self, run: Run, rows: pd.Index) -> tuple[pd.Index, str | None]:
-        """Those of the rows that lie in it, and a note on the others."""
+    def select(self, run: Run, table: pd.DataFrame) -> tuple[pd.Index, str | None]:
+        """Those rows of `Review.segments` that lie in it, and a note on the others."""
         for name in self.skip_checks:
             require_choice(name, kinds(run), "check")
-        part = rows
+        part = rows = table.index
         for extra, wanted in (("system", self.system), ("doc", self.doc)):
             if wanted is not None:
                 if not (known := values(run, extra)):
@@ -39,6 +41,16 @@ class Scope:
             is_full = full_matches(run)[part]
             part = part[~is_full]
             notes.append(f"{is_full.sum():,} matches of 100% were left out.")
+        if (changes := changes_of(run)) and not self.include_unchanged:
+            is_read = part.isin(changes.fine)
+            is_failing = table["checks"][part].astype(bool).to_numpy() & ~is_read
+            stays = part.isin(changes.to_read) | is_failing
+            notes.append(
+                f"{(~stays).sum():,} segments were left out: "
+                f"{(~stays & is_read).sum():,} that were found fine, and "
+                f"{(~stays & ~is_read).sum():,} unchanged ones that came with no mark."
+            )
+            part = part[stays]
         return part, " ".join(notes) or None
 
 

@@ -181,6 +181,19 @@ class Suggesting:
         return [Verdict({}, (replace(found, fix=fix),) * bool(fix)) for fix in fixes]
 
 
+def test_the_next_version_shows_only_what_changed(app, scored, write):
+    rows = job_rows(4)
+    Review(scored(rows, "old")).save({0: Mark("corrected", "neu gemacht"), 1: FINE})
+    rows[0]["hypothesis"], rows[1]["hypothesis"] = "neu gemacht", "ganz anders"
+    app.open("new_run").upload(write("next.jsonl", rows)).sees("4 segments were read")
+    app.select("Into", "German").select("next version of an earlier run", "old")
+    app.click("Start scoring").sees("next is finished")
+    app.open("review", run="next").sees("0 new, 1 changed, 1 corrected as asked, 2 unchanged")
+    expect(app.page.locator(".s3e-card")).to_have_count(1)
+    for said in ("Changed since 'old'", "ganz anders", "Earlier translation"):
+        expect(card(app, 0)).to_contain_text(said)
+
+
 def test_an_audit_goes_out_comes_back_and_leads_to_an_approval_and_a_report(app, scored, tmp_path):
     def download(name):
         with app.page.expect_download() as started:

@@ -14,6 +14,7 @@ from s3e_core.findings.catalog import joined
 from s3e_core.markup.tags import halves
 from s3e_core.records import FLAG_HELP, Finding, Flag, Severity
 from s3e_core.review import progress
+from s3e_core.review.changes import changes_of
 from s3e_core.review.queue import Ranking
 from s3e_core.review.review import Review
 from s3e_core.review.shading import Piece, shade_row
@@ -85,7 +86,9 @@ def _place(run: Run, row: int) -> str:
 def _lead(run: Run, ranking: Ranking, row: int, causes: list[Finding]) -> str:
     """Why the segment is in the queue."""
     grave = [cause for cause in causes if cause.severity is not Severity.CAUTION]
-    return _causes(grave) or _aside(progress.describe_place(run, ranking, row))
+    changes = changes_of(run)
+    news = changes.describe_row(row) if changes else None
+    return _aside(news or "") + _causes(grave) or _aside(progress.describe_place(run, ranking, row))
 
 
 def _body(
@@ -101,6 +104,10 @@ def _body(
     ]
     if segment.note:
         rows.insert(0, ("Note", text.plain(segment.note)))
+    if lead is not None and (changes := changes_of(run)) and str(row) in changes.changed:
+        labels, now = ("Earlier source", "Earlier translation"), (segment.source, translation)
+        earlier = zip(labels, changes.changed[str(row)], now, strict=True)
+        rows += [(label, text.plain(was)) for label, was, held in earlier if was != held]
     if (mark := run.annotations.marks.get(row)) and mark.correction is not None:
         rows.append(("Correction", text.changed(mark.correction, translation, removed=False)))
         left = Review(run).still_failing(row, mark.correction)

@@ -18,6 +18,7 @@ from s3e_core.findings import switches
 from s3e_core.records import Severity
 from s3e_core.review import queue as review
 from s3e_core.review import scope
+from s3e_core.review.changes import changes_of
 from s3e_core.review.review import Review
 from s3e_core.store.run import Run
 
@@ -49,7 +50,7 @@ def choose_queue(run: Run) -> tuple[review.Ranking, pd.DataFrame]:
         options = _choice("words", 2000, range(1, 10**9))
         words, share = second.number_input("Source words", 1, 10**9 - 1, step=100, **options), None
     else:
-        options = _choice("share", 15, range(1, 101))
+        options = _choice("share", 100 if changes_of(run) else 15, range(1, 101))
         words, share = None, second.slider("Share", 1, 100, format="%d%%", **options) / 100
     with third:
         options = _choice("measure", next(iter(measures)), measures)
@@ -73,7 +74,14 @@ def _choose_scope(run: Run) -> scope.Scope:
         tip = "Segments that your file says came unchanged from a translation memory."
         label = f"Skip the {matches:,} matches of 100%"
         skip = st.toggle(label, help=tip, **_choice("skip_matches", False))
-    return scope.Scope(system=picked.get("system"), doc=picked.get("doc"), skip_matches=skip)
+    label = "Include what has not changed"
+    unchanged = bool(changes_of(run)) and st.toggle(label, **_choice("unchanged", False))
+    return scope.Scope(
+        system=picked.get("system"),
+        doc=picked.get("doc"),
+        skip_matches=skip,
+        include_unchanged=unchanged,
+    )
 
 
 def _switch_checks(run: Run) -> None:

@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 
 from s3e_core import limits
-from s3e_core.dashboard.memory import workspace
+from s3e_core.dashboard.memory import open_run, workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
-from s3e_core.dashboard.widgets.choices import similarity_label
+from s3e_core.dashboard.widgets.choices import run_names, similarity_label
 from s3e_core.languages import Pair, language_name, parse_language, parse_pair
 from s3e_core.models.catalog import LANGUAGES, suggestions
 from s3e_core.models.prompts import CHAT_PROMPT
@@ -27,6 +27,9 @@ from s3e_core.settings import (
 )
 from s3e_core.similarity.embedders import language_warning
 from s3e_core.similarity.protocol import similarity
+from s3e_core.store.manifest import read_manifest
+from s3e_core.store.run import Run
+from s3e_core.store.workspace import scoring_run
 
 _AUTOMATIC = "Automatic: the best that downloads"
 
@@ -134,6 +137,27 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
     if "embedding" in picks["similarities"]:
         captions(language_warning(picks["embedder"] or DEFAULT_EMBEDDER, pair))
     return Settings(**picks)
+
+
+def pick_precedent(pair: Pair) -> Run | None:
+    """The run of the project's last version, among those of this pair."""
+    home = workspace()
+    own = (name for name in run_names() if not home.is_example(name))
+    names = [name for name in own if getattr(read_manifest(home.run_path(name)), "pair", 0) == pair]
+    name = names and st.selectbox(
+        "Is it the next version of an earlier run?",
+        names,
+        index=None,
+        placeholder="No, it is a new project",
+        help="Its settings, marks, terms and switches carry over, and Review shows what changed.",
+        key="since",
+    )
+    if not name:
+        return None
+    captions(
+        f"It is scored with the settings of '{name}'. What has not changed is not scored again."
+    )
+    return scoring_run(open_run(name))
 
 
 def pick_name(corpus: Corpus) -> str | None:

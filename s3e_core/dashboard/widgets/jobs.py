@@ -23,12 +23,14 @@ from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
 
 
-def start_scoring(name: str, corpus: Corpus, pair: Pair, settings: Settings) -> None:
+def start_scoring(
+    name: str, corpus: Corpus, pair: Pair, settings: Settings, since: str | None = None
+) -> None:
     draws = settings.draw_source(has_own_draws(corpus))
     roles = ["model"] * draws.has_translator + ["embedder"] * (draws is DrawSource.NONE)
     roles += model_roles(settings.similarities)
     models = [getattr(settings, role) for role in roles]
-    _job(name, models, settings.endpoint).start_scoring(corpus, pair, settings)
+    _job(name, models, settings.endpoint).start_scoring(corpus, pair, settings, since)
 
 
 def start_xmi(name: str, texts: Parallel, settings: XmiSettings) -> None:
