@@ -190,6 +190,28 @@ class Draws:
         return [self.sequences[pick] for pick in self.picks]
 
 
+class InContext(NamedTuple):
+    """A source with what the translator is told beside it."""
+
+    text: str
+    context: str
+
+    @classmethod
+    def of(cls, source: "Source") -> "InContext":
+        return cls(source, "") if isinstance(source, str) else source
+
+
+Source = str | InContext  # as a translator takes it
+
+
+class Gain(NamedTuple):
+    """A token's characters in a translation, and by how many bits context makes it likelier."""
+
+    start: int
+    end: int
+    bits: float
+
+
 class Entity(NamedTuple):
     """A named entity: its character span in a text, its type and its tokens."""
 
@@ -224,6 +246,7 @@ class Output:
     reference: str | None = None
     source_distance: float = np.nan
     flags: tuple[str, ...] = ()
+    gains: tuple[Gain, ...] = ()  # of the hypothesis, if its source has context
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -236,6 +259,7 @@ class Compared:
     entities: list[list[Entity]] | None = None  # for each of `texts`
     source_entities: list[Entity] | None = None
     source: str | None = None  # as the models saw it
+    context: str = ""  # what the translator was told beside it
     alignments: list[Alignment] | None = None  # for each of `texts`, with `source`
 
     @property

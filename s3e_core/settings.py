@@ -83,6 +83,7 @@ NO_MODEL_LIMIT = (
 )
 DEFAULT_ALPHA = 6.0
 BEAMS = 5
+MOST_CONTEXT = 50
 REPLIES_A_REQUEST = 32
 PARALLEL_REQUESTS = 4
 
@@ -113,6 +114,7 @@ class Settings:
     precision: str = "fast"
     keep_markup: bool = False
     keep_paragraphs: bool = False
+    context: int = 0  # how many segments before a source the translator is given
     endpoint: str | None = None
     temperature: float = 1.0
     preset: str | None = None
@@ -134,9 +136,15 @@ class Settings:
             raise InputError("Choose at least one similarity.")
         # The URL is stored with the run.
         is_plain_url = not self.endpoint or re.fullmatch(r"https?://[^@?\s]+", self.endpoint)
+        is_count = isinstance(self.context, int)
         rules = (
             ("samples", self.samples >= 0, "be 0 or more"),
             ("epsilon", 0 <= self.epsilon < 1, "be at least 0 and below 1"),
+            (
+                "context",
+                is_count and 0 <= self.context <= MOST_CONTEXT,
+                f"be a number of segments, from 0 to {MOST_CONTEXT}",
+            ),
             ("seed", self.seed >= 0, "be 0 or more"),
             ("max_length", self.max_length is None or self.max_length > 0, "be 1 or more"),
             ("temperature", 0 < self.temperature <= 2, "be above 0 and at most 2"),

@@ -24,7 +24,15 @@ def declare(command: Command) -> None:
     )
     add(
         "--prompt",
-        help="for T5 and chat models, with {source}, {source_language}, {target_language}",
+        help="for T5 and chat models, with {source}, {source_language}, {target_language} "
+        "and {context}",
+    )
+    add(
+        "--context",
+        type=int,
+        default=DEFAULT.context,
+        metavar="N",
+        help="give a chat or hosted model the N segments before, in the same document",
     )
     add(
         "--endpoint",

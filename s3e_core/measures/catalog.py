@@ -16,6 +16,7 @@ class Need(Flag):
     REFERENCES = auto()
     LABELS = auto()
     JUDGE = auto()
+    CONTEXT = auto()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -149,6 +150,14 @@ _OTHERS = (
         meaning="The share of the translation's words that stand unchanged in the source.",
         compute=segment.copied_share,
     ),
+    Measure(
+        name="cxmi",
+        label="CXMI",
+        meaning="By how many bits its context makes the translation likelier.",
+        needs=Need.PROBABILITIES | Need.CONTEXT,
+        higher_is_better=True,
+        compute=segment.cxmi,
+    ),
     BLEND,
     Measure(
         name="entity_recall",
@@ -187,6 +196,7 @@ def label(name: str) -> str:
     return measure(name).label
 
 
-def stored_columns(similarities: Collection[str]) -> dict[str, Measure]:
+def stored_columns(similarities: Collection[str], in_context: bool = False) -> dict[str, Measure]:
     stored = (m for m in measures(similarities) if m.compute or m.has_alpha)
+    stored = (m for m in stored if in_context or Need.CONTEXT not in m.needs)
     return {m.column(estimator): m for m in stored for estimator in ESTIMATORS}

@@ -124,6 +124,12 @@ def sample_token_entropy_mean(evidence: Evidence) -> float:
     return _a_token(_entropy, evidence.compared.draws.listed())
 
 
+def cxmi(evidence: Evidence) -> float:
+    """log₂ p(y | source, context) − log₂ p(y | source) (Fernandes et al., 2021)."""
+    gains = evidence.output.gains
+    return sum(gain.bits for gain in gains) if gains else np.nan
+
+
 def source_distance(evidence: Evidence) -> float:
     return evidence.output.source_distance
 

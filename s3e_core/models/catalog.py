@@ -15,6 +15,13 @@ LANGUAGES = (  # those of M2M100
     "mr ms my ne nl no nso oc or pa pl ps pt ro ru sd si sk sl so sq sr ss su sv sw ta th tn tr "
     "uk ur uz vi wo xh yi yo zh zu"
 ).split()
+CHAT_MODEL = Suggestion(
+    "HuggingFaceTB/SmolLM3-3B",
+    6200,
+    "Apache-2.0",
+    "takes context, in six languages",
+    automatic=False,
+)
 _OPUS_CODES = {"nb": "no", "nn": "no", "fil": "tl"}
 _OPUS_GROUPS = {("en", "sr"): "tc-base-en-sh"}  # it can be told which script to write
 

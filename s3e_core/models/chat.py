@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from datetime import date
+from functools import partial
 from typing import Any
 
 from jinja2 import TemplateError
@@ -29,7 +30,7 @@ def chat(vocabulary: Vocabulary, pair: Pair, prompt: str | None) -> Codec:
     def encode(text: str) -> list[int]:
         return tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
 
-    takes_codes = "source_lang_code" in str(tokenizer.chat_template)
+    takes_codes = wants_codes(tokenizer)
     content = _coded(vocabulary, pair, prompt) if takes_codes else _worded(pair, prompt)
     asked, answered = (_render(vocabulary, content("a"), answer) for answer in (None, _ANSWER))
     before, _, after = answered.rpartition(_ANSWER)
@@ -44,22 +45,30 @@ def chat(vocabulary: Vocabulary, pair: Pair, prompt: str | None) -> Codec:
                 return whole[len(head) :]
         return vocabulary.encoder()(text)
 
+    def source(*texts: str) -> list[int]:
+        return encode(_render(vocabulary, content(*(defuse(text, special) for text in texts))))
+
     # A reply ends as the template ends it, which may not be the tokenizer's own end.
     closing = [token for token in encode(after) if tokenizer.decode([token]).strip() in special]
     return _decoder_only(
         vocabulary,
-        source=lambda text: encode(_render(vocabulary, content(defuse(text, special)))),
+        source=source,
+        in_context=None if takes_codes else source,
         target=target,
         sourceless=None if takes_codes else encode(_render(vocabulary, prompts.sourceless(pair))),
         ends=_ids([closing[:1], tokenizer.eos_token_id, vocabulary.generation.eos_token_id]),
     )
 
 
-def _worded(pair: Pair, prompt: str | None) -> Callable[[str], Any]:
-    return lambda text: prompts.fill(prompt or prompts.CHAT_PROMPT, pair, text)
+def wants_codes(tokenizer: Any) -> bool:
+    return "source_lang_code" in str(tokenizer.chat_template)
 
 
-def _coded(vocabulary: Vocabulary, pair: Pair, prompt: str | None) -> Callable[[str], Any]:
+def _worded(pair: Pair, prompt: str | None) -> Callable[..., Any]:
+    return partial(prompts.fill, prompt or prompts.CHAT_PROMPT, pair)
+
+
+def _coded(vocabulary: Vocabulary, pair: Pair, prompt: str | None) -> Callable[..., Any]:
     """TranslateGemma's template writes the prompt itself, from a table of language codes."""
     if prompt:
         raise ModelError(f"{vocabulary.name} takes no prompt. Leave out ", Option("prompt"), ".")

@@ -26,6 +26,7 @@ class Codec:
     ends: tuple[int, ...]  # any of these ends a draw; the first ends a forced text
     limit: int  # tokens on each side, or on both together in a decoder-only model
     unknown: int | None
+    in_context: Callable[[str, str], list[int]] | None = None  # `source`, given its context too
     sourceless: list[int] | None = None  # `source` for XMI's language-model term, if it has one
     banned: tuple[int, ...] = ()  # removed before the softmax
     notes: tuple[str, ...] = ()  # what the user should know of this model and pair

@@ -18,7 +18,7 @@ from s3e_core.errors import InputError, ModelError, first_line
 from s3e_core.languages import Pair
 from s3e_core.models import prompts
 from s3e_core.models.replies import Reply
-from s3e_core.records import Decoded, Draws, Flag
+from s3e_core.records import Decoded, Draws, Flag, InContext, Source
 from s3e_core.settings import PARALLEL_REQUESTS, REPLIES_A_REQUEST, Settings
 
 Item = TypeVar("Item")
@@ -36,7 +36,7 @@ class _TurnedDownError(Exception):
 
 
 class _Question(NamedTuple):
-    source: str = _HELLO
+    source: Source = _HELLO
     replies: int = 1
     greedy: bool = False
     stream: str = "0"  # requests that differ in this get different seeds
@@ -87,14 +87,14 @@ class EndpointTranslator:
         }
         return [f"The service takes {what}." for what, holds in remarks.items() if holds]
 
-    def sample(self, requests: Sequence[tuple[str, range]]) -> list[Draws]:
+    def sample(self, requests: Sequence[tuple[Source, range]]) -> list[Draws]:
         return self._each(lambda request: self._draw(*request), requests)
 
-    def search(self, sources: Sequence[str]) -> list[Decoded]:
+    def search(self, sources: Sequence[Source]) -> list[Decoded]:
         """The reply at temperature 0: these APIs have no beam search."""
         return self._each(self._best, sources)
 
-    def force(self, pairs: Sequence[tuple[str, str]]) -> list[Decoded]:
+    def force(self, pairs: Sequence[tuple[Source, str]]) -> list[Decoded]:
         return [Decoded(text=text) for _, text in pairs]
 
     def _find_accepted(self) -> list[str]:
@@ -131,7 +131,7 @@ class EndpointTranslator:
             finally:
                 self.stopped.set()
 
-    def _draw(self, source: str, draws: range) -> Draws:
+    def _draw(self, source: Source, draws: range) -> Draws:
         drawn: list[Decoded] = []
         asked, stopped = 0, self.stopped
         while asked < len(draws) and not stopped.is_set():
@@ -145,7 +145,7 @@ class EndpointTranslator:
             asked += len(reply.choices)  # a server may ignore `n`
         return Draws.of(drawn, (Flag.MISSING_DRAWS,) if len(drawn) < len(draws) else ())
 
-    def _best(self, source: str) -> Decoded:
+    def _best(self, source: Source) -> Decoded:
         reply = self._ask(_Question(source, greedy=True), self.accepted, working=self.accepted)
         found = reply.translations(Flag.HYPOTHESIS_CUT_OFF) if reply else []
         return found[0] if found else Decoded(text="", flags=(Flag.MISSING_HYPOTHESIS,))
@@ -185,7 +185,7 @@ class EndpointTranslator:
             raise self._failure(cause) from None
 
     def _request(self, question: _Question, options: Collection[str]) -> dict[str, Any]:
-        settings, source = self.settings, question.source
+        settings, (source, context) = self.settings, InContext.of(question.source)
         limit = settings.max_length or len(source.encode()) + 32
         fields: dict[str, dict[str, Any]] = {
             "temperature": {"temperature": settings.temperature},
@@ -201,7 +201,7 @@ class EndpointTranslator:
             ),
             "n": {"n": question.replies} if question.replies > 1 else {},
         }
-        message = prompts.fill(settings.prompt or prompts.CHAT_PROMPT, self.pair, source)
+        message = prompts.fill(settings.prompt or prompts.CHAT_PROMPT, self.pair, source, context)
         return {
             "model": settings.model,
             "messages": [{"role": "user", "content": message}],

@@ -21,6 +21,7 @@ from transformers import (
 from s3e_core.errors import Command, Message, ModelError, Option
 from s3e_core.hub import Checkpoint, loading
 from s3e_core.models.attention import register_attention
+from s3e_core.models.chat import wants_codes
 from s3e_core.models.codec import Vocabulary
 from s3e_core.models.plain import fits_tree
 from s3e_core.precision import arithmetic, place, prepare, weight_bytes
@@ -106,6 +107,13 @@ def require_room(name: str, config: Any, precision: str, device: torch.device) -
 def is_encoder_decoder(checkpoint: Checkpoint) -> bool:
     with loading(checkpoint.id):
         return AutoConfig.from_pretrained(checkpoint.id, **_where(checkpoint)).is_encoder_decoder
+
+
+def is_told_in_words(checkpoint: Checkpoint) -> bool:
+    """Whether it is a chat model whose prompt we write."""
+    return not (
+        is_encoder_decoder(checkpoint) or wants_codes(load_vocabulary(checkpoint).tokenizer)
+    )
 
 
 def load_vocabulary(checkpoint: Checkpoint) -> Vocabulary:

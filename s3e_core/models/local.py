@@ -16,7 +16,7 @@ from s3e_core.models.plain import beam_search, fits_tree, sample_plainly
 from s3e_core.models.rows import decoder_layers
 from s3e_core.models.sampler import Request, sample
 from s3e_core.models.spans import token_spans
-from s3e_core.records import Decoded, Draws, Flag
+from s3e_core.records import Decoded, Draws, Flag, InContext, Source
 from s3e_core.settings import BEAMS, Settings
 
 
@@ -47,7 +47,7 @@ class LocalTranslator:
         plain = [] if fits_tree(vocabulary.config) else [slower]
         return [*plain, *self.codec.notes, *self.network.notes]
 
-    def sample(self, requests: Sequence[tuple[str, range]]) -> list[Draws]:
+    def sample(self, requests: Sequence[tuple[Source, range]]) -> list[Draws]:
         prepared = [self.request(text, draws) for text, draws in requests]
         wanted = [request for request in prepared if request.draws and request.max_length > 0]
         epsilon, seed = self.settings.epsilon, self.settings.seed
@@ -87,7 +87,7 @@ class LocalTranslator:
             budget=memory_budget(self.model.device),
         )
 
-    def search(self, sources: Sequence[str]) -> list[Decoded]:
+    def search(self, sources: Sequence[Source]) -> list[Decoded]:
         def work(batch: list[Request]) -> list[tuple[int, ...]]:
             longest = max(request.max_length for request in batch)
             if not self.codec.start:  # left padding counts against a decoder-only model's limit
@@ -112,11 +112,11 @@ class LocalTranslator:
             unscored.append((text, tuple(flag for flag, holds in flags.items() if holds)))
         return self._scored(items, unscored)
 
-    def force(self, pairs: Sequence[tuple[str, str]]) -> list[Decoded]:
+    def force(self, pairs: Sequence[tuple[Source, str]]) -> list[Decoded]:
         codec = self.codec
         items, unscored = [], []
         for source, text in pairs:
-            ids, target = codec.source(source), (*codec.target(text), codec.ends[0])
+            ids, target = self._ids(source), (*codec.target(text), codec.ends[0])
             fits = len(target) <= codec.room(ids)
             flags = (Flag.UNKNOWN_IN_HYPOTHESIS,) if codec.unknown in target else ()
             items.append(Forced(tuple(ids), codec.start, target if fits else ()))
@@ -147,9 +147,17 @@ class LocalTranslator:
             return token_spans(tokens, text, self.codec.decode)
         return (*token_spans(tokens[:-1], text, self.codec.decode), (len(text), len(text)))
 
-    def request(self, text: str, draws: range) -> Request:
-        ids = self.codec.source(text)
-        length = max(len(ids) - self.overhead, 0)
+    def _ids(self, source: Source) -> list[int]:
+        if isinstance(source, str):
+            return self.codec.source(source)
+        assert self.codec.in_context
+        return self.codec.in_context(*source)
+
+    def request(self, source: Source, draws: range) -> Request:
+        """Its length limit and its random numbers are the same with context and without."""
+        text, ids = InContext.of(source).text, self._ids(source)
+        alone = ids if isinstance(source, str) else self.codec.source(text)
+        length = max(len(alone) - self.overhead, 0)
         wanted = self.settings.max_length or 3 * length + 20
         return Request(text, ids, draws, min(wanted, self.codec.room(ids)), length * 5 // 4 + 4)
 

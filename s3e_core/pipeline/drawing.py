@@ -1,6 +1,7 @@
 """The sampling stage: each source's draws and each segment's hypothesis, through the cache."""
 
-from collections.abc import Hashable, Sequence
+import math
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,17 +11,28 @@ from s3e_core.models.paragraphs import BySentence, sentences
 from s3e_core.models.spans import carried
 from s3e_core.models.translator import Translator
 from s3e_core.pipeline.plan import Plan
-from s3e_core.records import Compared, Decoded, Draws, Flag, Output, Segment
+from s3e_core.records import (
+    Compared,
+    Decoded,
+    Draws,
+    Flag,
+    Gain,
+    InContext,
+    Output,
+    Segment,
+    Source,
+)
 from s3e_core.settings import DrawSource
 from s3e_core.store.cache import Cache
 
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    """Segments with one source, by their rows, and what the run already holds for them."""
+    """Segments with one source and context, by their rows, and what the run holds for them."""
 
     segments: dict[int, Segment]
     stored: Compared | None = None
+    context: str = ""
 
     @property
     def first(self) -> Segment:
@@ -62,14 +74,19 @@ class Drawer:
     def source(self, group: Group) -> str:
         return self.visible(group.first.source, group.first)
 
+    def _asked(self, group: Group) -> Source:
+        """Bare if it has no context, so that such runs share the cache with any other."""
+        return InContext(self.source(group), group.context) if group.context else self.source(group)
+
     def draw(self, groups: Sequence[Group]) -> list[Compared]:
         draws = self._draws(groups)
         hypotheses = self._hypotheses(
             [(group, d) for group, d in zip(groups, draws, strict=True) if is_scorable(d)]
         )
-        return [
+        records = [
             Compared(
                 source=self.source(group),
+                context=group.context,
                 draws=drawn,
                 outputs=tuple(
                     self._output(row, segment, hypotheses.get(row), drawn)
@@ -77,6 +94,23 @@ class Drawer:
                 ),
             )
             for group, drawn in zip(groups, draws, strict=True)
+        ]
+        return self._with_gains(records) if self.plan.draws is DrawSource.LOCAL else records
+
+    def _with_gains(self, records: list[Compared]) -> list[Compared]:
+        """Each hypothesis is forced with its context and without, as the same tokens."""
+        told: dict[int, tuple[Source, str]] = {
+            out.row: (InContext(record.source, record.context), out.hypothesis.text)
+            for record in records
+            for out in record.outputs
+            if record.source and record.context and out.hypothesis
+        }
+        bare = {row: (InContext.of(source).text, text) for row, (source, text) in told.items()}
+        within, without = self._forced(told), self._forced(bare)
+        gains = {row: _gains(within[row], without[row]) for row in told}
+        return [
+            replace(r, outputs=tuple(replace(o, gains=gains.get(o.row, ())) for o in r.outputs))
+            for r in records
         ]
 
     def _scope(self, step: str, *more: Any) -> list[Any]:
@@ -86,7 +120,7 @@ class Drawer:
         how = hosted if settings.endpoint else [settings.precision]
         return [step, model.revision, settings.prompt, plan.pair, *how, *more]
 
-    def _key(self, item: str | tuple[str, str]) -> Hashable:
+    def _key(self, item: Any) -> Hashable:
         """A source, or one with a translation. If it is split, the cache must tell that apart."""
         source = item if isinstance(item, str) else item[0]
         split = sentences(source, self.plan.pair.source) if self.plan.by_sentence else ()
@@ -95,12 +129,12 @@ class Drawer:
     def _draws(self, groups: Sequence[Group]) -> list[Draws]:
         settled = [self._without_model(group) for group in groups]
         stored = {
-            self.source(group): group.stored.draws if group.stored else None
+            self._asked(group): group.stored.draws if group.stored else None
             for group, draws in zip(groups, settled, strict=True)
             if draws is None
         }
         sampled = self._sample(stored) if stored else {}
-        return [d or sampled[self.source(g)] for g, d in zip(groups, settled, strict=True)]
+        return [d or sampled[self._asked(g)] for g, d in zip(groups, settled, strict=True)]
 
     def _without_model(self, group: Group) -> Draws | None:
         if group.first.skip:
@@ -114,7 +148,7 @@ class Drawer:
             drawn += [Decoded(text=sample.text.strip(), logprob=sample.logprob)] * sample.count
         return Draws.of(drawn)
 
-    def _sample(self, stored: dict[str, Draws | None]) -> dict[str, Draws]:
+    def _sample(self, stored: dict[Source, Draws | None]) -> dict[Source, Draws]:
         """Go on from the run's own draws or else the cache's, and sample only what is lacking."""
         settings = self.plan.settings
         wanted = settings.samples
@@ -149,35 +183,37 @@ class Drawer:
 
     def _hypotheses(self, groups: list[tuple[Group, Draws]]) -> dict[int, Decoded]:
         found: dict[int, Decoded] = {}
-        searched: dict[int, str] = {}
-        forced: dict[int, tuple[str, str]] = {}
+        searched: dict[int, Source] = {}
+        forced: dict[int, tuple[Source, str]] = {}
         for group, draws in groups:
             for row, segment in group.segments.items():
                 text = segment.hypothesis and self.visible(segment.hypothesis, segment)
                 if group.stored and (stored := group.stored.output(row).hypothesis):
                     found[row] = stored
                     if stored.entropy is not None and not stored.surprisals:  # an older run's
-                        forced[row] = (self.source(group), stored.text)
+                        forced[row] = (self._asked(group), stored.text)
                 elif not self.plan.draws.has_translator:
                     if text is not None:
                         found[row] = _own_hypothesis(text, segment.hypothesis_logprob, draws)
                 elif text is None:
-                    searched[row] = self.source(group)
+                    searched[row] = self._asked(group)
                 else:
-                    forced[row] = (self.source(group), text)
+                    forced[row] = (self._asked(group), text)
         if searched:
             scope = self._scope("search by token", self.plan.settings.max_length)
             found |= self._cached(scope, searched, lambda new: self.translator.search(new))
         if forced:
-            scope = self._scope("force by token")
-            scored = self._cached(scope, forced, lambda new: self.translator.force(new))
-            for row, own in scored.items():  # stored totals stay as they are
+            for row, own in self._forced(forced).items():  # stored totals stay as they are
                 found[row] = replace(
                     found.get(row, own), surprisals=own.surprisals, spans=own.spans
                 )
         return found
 
-    def _cached(self, scope: Any, items: dict[int, Any], compute: Any) -> dict[int, Decoded]:
+    def _forced(self, pairs: Mapping[int, tuple[Source, str]]) -> dict[int, Decoded]:
+        scope = self._scope("force by token")
+        return self._cached(scope, pairs, lambda new: self.translator.force(new))
+
+    def _cached(self, scope: Any, items: Mapping[int, Any], compute: Any) -> dict[int, Decoded]:
         keys = list(map(self._key, items.values()))
         by_key = dict(zip(keys, items.values(), strict=True))
         entries = self.cache.through(
@@ -211,6 +247,13 @@ class Drawer:
 
 def is_scorable(draws: Draws) -> bool:
     return not {Flag.BLANK, Flag.SKIPPED, Flag.TOO_LONG} & set(draws.flags)
+
+
+def _gains(within: Decoded, without: Decoded) -> tuple[Gain, ...]:
+    if not (within.surprisals and without.surprisals):  # too long to score
+        return ()
+    tokens = zip(within.spans, within.surprisals, without.surprisals, strict=True)
+    return tuple(Gain(*span, (alone - told) / math.log(2)) for span, told, alone in tokens)
 
 
 def _own_hypothesis(text: str, logprob: float | None, draws: Draws) -> Decoded:

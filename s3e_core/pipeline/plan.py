@@ -11,6 +11,7 @@ from s3e_core.languages import Pair, find_pair
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.models.catalog import default_translator
 from s3e_core.models.paragraphs import goes_by_sentence
+from s3e_core.pipeline.contexts import contexts, goes_in_context
 from s3e_core.pipeline.presets import apply_preset
 from s3e_core.records import Corpus
 from s3e_core.settings import (
@@ -40,6 +41,7 @@ class Plan:
     notes: list[str] = field(default_factory=list, compare=False)
     by_sentence: bool = False
     accepted: list[str] | None = None  # the options that a hosted service takes
+    in_context: bool = False
 
     def manifest(self, corpus: Corpus, digest: str) -> ScoreManifest:
         given = Input(
@@ -58,8 +60,9 @@ class Plan:
             draws=self.draws,
             estimator=self.estimator,
             accepted=self.accepted,
-            columns=list(stored_columns(self.settings.similarities)),
+            columns=list(stored_columns(self.settings.similarities, self.in_context)),
             by_sentence=self.by_sentence,
+            in_context=self.in_context,
         )
 
 
@@ -126,11 +129,17 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         notes += calibration_notes(models["embedder"].id)
     named: dict[str, Any] = {r: models[r].id for r in ("model", *model_roles()) if r in models}
     if earlier:
-        by_sentence = earlier.manifest.by_sentence
+        by_sentence, in_context = earlier.manifest.by_sentence, earlier.manifest.in_context
+        # Notes and files are no part of the input's digest.
+        if in_context and contexts(corpus.segments, settings) != contexts(
+            earlier.bare_segments, settings
+        ):
+            raise refusal(earlier, "its segments had other context")
     else:
+        in_context = goes_in_context(corpus.segments, settings, draws, models.get("model"), notes)
         by_sentence = goes_by_sentence(corpus, pair, settings, models.get("model"), notes)
     settings = replace(settings, **named)
-    return Plan(pair, settings, draws, models, estimator, notes, by_sentence, accepted)
+    return Plan(pair, settings, draws, models, estimator, notes, by_sentence, accepted, in_context)
 
 
 def _translator(corpus: Corpus, pair: Pair, notes: list[str]) -> Checkpoint:

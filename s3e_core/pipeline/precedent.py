@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from s3e_core.errors import InputError, Option
+from s3e_core.pipeline.contexts import contexts
 from s3e_core.pipeline.plan import Plan
 from s3e_core.records import Compared, Output, Segment
 from s3e_core.review.carry_over import carry_over
@@ -39,7 +40,8 @@ class Precedent:
         )
         self.old, self.is_due = old, not changes
         scored = np.flatnonzero(old.complete) if self.is_alike else ()
-        self._rows = {_source(old.segments[row]): int(row) for row in scored[::-1]}
+        told = contexts(old.segments, held.settings) if held.in_context else [""] * len(old)
+        self._rows = {(_source(old.segments[row]), told[row]): int(row) for row in scored[::-1]}
 
     def notes(self) -> list[str]:
         said = f"'{self.old.name}' has other models or settings, so its scores are not used again."
@@ -50,9 +52,9 @@ class Precedent:
         self.is_due = False
         return carry_over(self.old, run, self.is_alike).describe()
 
-    def record(self, segments: Mapping[int, Segment]) -> Compared | None:
+    def record(self, segments: Mapping[int, Segment], context: str) -> Compared | None:
         """For one source's segments, by their new rows. It has matrices only if all are known."""
-        row = self._rows.get(_source(next(iter(segments.values()))))
+        row = self._rows.get((_source(next(iter(segments.values()))), context))
         if row is None or (held := self.old.compared(row)) is None:
             return None
         known = {_given(self.old.segments[output.row]): output for output in held.outputs}

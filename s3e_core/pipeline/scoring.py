@@ -14,6 +14,7 @@ from s3e_core.errors import InputError, Message, ModelError, Option
 from s3e_core.findings.stored import renew_findings
 from s3e_core.languages import Pair
 from s3e_core.measures.catalog import stored_columns
+from s3e_core.pipeline.contexts import contexts
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.hardware import Hardware
 from s3e_core.pipeline.plan import Plan, make_plan, require_same_input
@@ -62,7 +63,8 @@ def score_steps(
         size = hardware.sources_a_chunk(settings)
         plan = make_plan(corpus, pair, settings, earlier)
         precedent = Precedent(old, plan, earlier) if old else None
-        chunks = _chunks(corpus.segments, plan, earlier, size)
+        told = contexts(corpus.segments, plan.settings) if plan.in_context else [""] * total
+        chunks = _chunks(corpus.segments, told, plan, earlier, size)
         done = total - sum(len(rows) for chunk in chunks for rows in chunk)
         notes += [*hardware.notes(), *plan.notes, *(precedent.notes() if precedent else ())]
         for note in [*notes, ""]:
@@ -84,7 +86,7 @@ def score_steps(
         if precedent and precedent.is_due and earlier:
             yield Progress(done, total, precedent.hand_over(earlier))
         work = (
-            [_group(rows, corpus.segments, earlier, precedent) for rows in chunk]
+            [_group(rows, corpus.segments, told[rows[0]], earlier, precedent) for rows in chunk]
             for chunk in chunks
         )
         if hardware.workers or hardware.cluster:
@@ -122,13 +124,13 @@ def score_steps(
 
 
 def _chunks(
-    segments: Sequence[Segment], plan: Plan, earlier: Run | None, size: int
+    segments: Sequence[Segment], told: list[str], plan: Plan, earlier: Run | None, size: int
 ) -> list[list[list[int]]]:
-    """The rows that need work: chunks of groups, each group with one source."""
+    """The rows that need work: chunks of groups, each group with one source and context."""
     open_groups: dict[object, list[int]] = {}
     groups = []
     for row, segment in enumerate(segments):
-        key = (segment.source, segment.samples, segment.skip)
+        key = (segment.source, told[row], segment.samples, segment.skip)
         if key not in open_groups or len(open_groups[key]) == _GROUP_LIMIT:
             open_groups[key] = []
             groups.append(open_groups[key])
@@ -154,13 +156,17 @@ def _chunks(
 
 
 def _group(
-    rows: list[int], segments: Sequence[Segment], earlier: Run | None, precedent: Precedent | None
+    rows: list[int],
+    segments: Sequence[Segment],
+    context: str,
+    earlier: Run | None,
+    precedent: Precedent | None,
 ) -> Group:
     own, stored = (
         {row: segments[row] for row in rows},
         earlier.compared(rows[0]) if earlier else None,
     )
-    return Group(own, stored or (precedent.record(own) if precedent else None))
+    return Group(own, stored or (precedent.record(own, context) if precedent else None), context)
 
 
 def _summarise(path: Path) -> None:

@@ -62,5 +62,7 @@ def _off_grid(run: Run, scaled: list[Measure], alpha: float, estimator: str) -> 
 def features(run: Run, alphas: dict[str, float], estimator: str | None = None) -> dict[str, Array]:
     """What a blend draws on: each scaled measure at its own α, and the other predictors."""
     scaled = {n: grid(run, n, estimator)[:, list(ALPHAS).index(a)] for n, a in alphas.items()}
-    plain = (m.name for m in measures() if m.compute and Need.REFERENCES not in m.needs)
+    plain = (
+        m.name for m in measures() if m.compute and not m.needs & (Need.REFERENCES | Need.CONTEXT)
+    )
     return scaled | {name: run.scores.column(name) for name in plain} | run.judged_scores

@@ -62,6 +62,7 @@ class ScoreManifest(Manifest):
     estimator: str
     columns: list[str]  # of measures: those that every segment has once the run is finished
     by_sentence: bool = False  # whether the translator takes paragraphs a sentence at a time
+    in_context: bool = False  # whether the translator is given context, where there is any
     accepted: list[str] | None = None  # the options that a hosted service took at the start
 
     def signature(self, estimator: str | None = None) -> str:
@@ -81,6 +82,7 @@ class ScoreManifest(Manifest):
             "pooling": settings.pooling,
             "prompt": settings.prompt and "custom",
             "markup": settings.keep_markup and "kept",
+            "context": self.in_context and f"given+{settings.context}",
             "split": self.by_sentence and "sentences",
         }
         fields |= {name: value for name, value in optional.items() if value} | {

@@ -21,7 +21,12 @@ from s3e_core.store.scores import Scores
 def salvage(path: Path, alpha: float | None, estimator: str | None) -> tuple[pd.DataFrame, str]:
     """Each scored segment by its `number` in the input, and how its measures were taken."""
     known = measures()
-    wanted = {*stored_columns(SIMILARITIES), *schema.ROW.names, "source", "similarities"}
+    wanted = {
+        *stored_columns(SIMILARITIES, in_context=True),
+        *schema.ROW.names,
+        "source",
+        "similarities",
+    }
     parts = {
         n: part for n, part in read_parts(path, wanted, []).items() if "head" in part.column_names
     }

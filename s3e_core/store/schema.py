@@ -10,7 +10,17 @@ import numpy as np
 import pyarrow as pa
 
 from s3e_core.measures.catalog import stored_columns
-from s3e_core.records import Alignment, Compared, Decoded, Draws, Entity, Output, Sample, Segment
+from s3e_core.records import (
+    Alignment,
+    Compared,
+    Decoded,
+    Draws,
+    Entity,
+    Gain,
+    Output,
+    Sample,
+    Segment,
+)
 
 _TEXTS = pa.list_(pa.string())
 _DECODED = pa.struct(
@@ -32,6 +42,7 @@ _JUDGED = pa.struct(
 _ENTITIES = pa.list_(
     pa.struct({"start": pa.int32(), "end": pa.int32(), "label": pa.string(), "tokens": _TEXTS})
 )
+_GAIN = pa.struct({"start": pa.int32(), "end": pa.int32(), "bits": pa.float64()})
 _SPANS = pa.list_(pa.list_(pa.int32()))
 FINDING = pa.struct(
     dict.fromkeys(("name", "label", "severity", "sentence", "fix"), pa.string())
@@ -51,7 +62,12 @@ ROW = pa.schema(
     dict.fromkeys(("row", "head", "asked", "draws", "distinct"), pa.int32())
     | {"translation": pa.string(), "flags": _TEXTS}
 )
-_OWN = {"hypothesis": _JUDGED, "reference": pa.string(), "own_flags": _TEXTS}
+_OWN = {
+    "hypothesis": _JUDGED,
+    "reference": pa.string(),
+    "own_flags": _TEXTS,
+    "gains": pa.list_(_GAIN),
+}
 # Segments with one source share these. They stand in the row of the first, the `head`.
 _SHARED = {
     "sequences": pa.list_(_DECODED),
@@ -60,6 +76,7 @@ _SHARED = {
     "entities": pa.list_(_ENTITIES),
     "source_entities": _ENTITIES,
     "source": pa.string(),
+    "context": pa.string(),
 }
 # So do the fields of their alignments, each with a list for every text.
 _ALIGNED = {"partners": pa.int16(), "support": pa.float16(), "coverage": pa.float16()}
@@ -70,7 +87,7 @@ _SLICE = 256  # segments
 def part_schema(similarities: Collection[str]) -> pa.Schema:
     measured = {
         name: pa.list_(pa.float64()) if measure.has_alpha else pa.float64()
-        for name, measure in stored_columns(similarities).items()
+        for name, measure in stored_columns(similarities, in_context=True).items()
     }
     matrices = {_DISTANCE + name: pa.list_(pa.float32()) for name in similarities}
     aligned = {name: pa.list_(pa.list_(kind)) for name, kind in _ALIGNED.items()}
@@ -123,6 +140,7 @@ def part_rows(compared: Compared, scores: Sequence[dict[str, Any]]) -> list[dict
             "hypothesis": output.hypothesis and asdict(output.hypothesis),
             "reference": output.reference,
             "own_flags": output.flags,
+            "gains": output.gains,
         }
         for output, score in zip(compared.outputs, scores, strict=True)
     ]
@@ -134,6 +152,7 @@ def part_rows(compared: Compared, scores: Sequence[dict[str, Any]]) -> list[dict
         "entities": compared.entities,
         "source_entities": compared.source_entities,
         "source": compared.source,
+        "context": compared.context,
     }
     if compared.alignments is not None:
         rows[0] |= {
@@ -182,6 +201,7 @@ def _compared(
             if row.get("source_distance") is None
             else row["source_distance"],
             flags=tuple(row["own_flags"]),
+            gains=tuple(Gain(**gain) for gain in row.get("gains") or ()),
         )
         for row in rows
     )
@@ -193,5 +213,6 @@ def _compared(
         entities=tagged and [[Entity(**entity) for entity in found] for found in tagged],
         source_entities=source and [Entity(**entity) for entity in source],
         source=head.get("source"),
+        context=head.get("context") or "",
         alignments=alignments,
     )

@@ -12,13 +12,14 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets.choices import run_names, similarity_label
 from s3e_core.languages import Pair, language_name, parse_language, parse_pair
-from s3e_core.models.catalog import LANGUAGES, suggestions
+from s3e_core.models.catalog import CHAT_MODEL, LANGUAGES, suggestions
 from s3e_core.models.prompts import CHAT_PROMPT
 from s3e_core.pipeline.jobs import Job, jobs
 from s3e_core.pipeline.plan import has_own_draws, has_translations
 from s3e_core.records import Corpus
 from s3e_core.settings import (
     DEFAULT_EMBEDDER,
+    MOST_CONTEXT,
     NO_MODEL,
     NO_MODEL_LIMIT,
     PRECISIONS,
@@ -81,6 +82,11 @@ def pick_model_of(name: str, pair: Pair) -> str | None:
     return pick_model(kind.model_label, offered, kind.model, "Automatic")
 
 
+def translators(pair: Pair) -> dict[str, str]:
+    offered = {s.id: f"{s.megabytes:,} MB, {s.licence}" for s in suggestions(pair)}
+    return offered | {CHAT_MODEL.id: f"{CHAT_MODEL.megabytes:,} MB, {CHAT_MODEL.why}"}
+
+
 def _pick_translator(corpus: Corpus, pair: Pair, offered: dict[str, str]) -> str | None:
     """A file with translations can do without one, and starts so if none is known for its pair."""
     # OPUS-MT is suggested for every pair, whether or not it has a model for it.
@@ -104,8 +110,7 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
         right.info("The file brings its own draws, so no translation model is needed.")
     else:
         with left:
-            offered = {s.id: f"{s.megabytes:,} MB, {s.licence}" for s in suggestions(pair)}
-            picks["model"] = _pick_translator(corpus, pair, offered)
+            picks["model"] = _pick_translator(corpus, pair, translators(pair))
         picks["samples"] = right.number_input(
             "Draws for each segment",
             0,
@@ -132,6 +137,12 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
         picks["epsilon"] = second.number_input("ε", 0.0, 0.99, default.epsilon, format="%.3f")
         picks["seed"] = third.number_input("Seed", 0, value=default.seed)
         picks["prompt"] = st.text_area("Prompt, for a chat model", placeholder=CHAT_PROMPT) or None
+        picks["context"] = st.number_input(
+            "Segments of context",
+            0,
+            MOST_CONTEXT,
+            help="A chat model is given so many segments before each, from the same document.",
+        )
     if picks.get("model") == NO_MODEL:
         del picks["samples"]
     if "embedding" in picks["similarities"]:

@@ -136,7 +136,7 @@ def unused_columns(corpus: Corpus) -> list[str]:
         name
         for name in corpus.header
         if name not in corpus.columns.values()
-        and normalise(name) not in ("system", *REVIEW_COLUMNS)
+        and normalise(name) not in ("system", "doc", "context", *REVIEW_COLUMNS)
         and holds_text(segment.extras.get(name) for segment in corpus.segments)
     ]
 

@@ -1,0 +1,179 @@
+"""Context: what a translator is told, CXMI, and the words that it speaks against."""
+
+import math
+
+import pytest
+import torch
+from test_endpoint import server  # noqa: F401
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+import s3e_core
+from s3e_core.errors import InputError
+from s3e_core.findings.case import Project
+from s3e_core.findings.catalog import found_by
+from s3e_core.findings.context import AGAINST_BITS, shifted_words
+from s3e_core.languages import Pair
+from s3e_core.models import prompts
+from s3e_core.models.local import LocalTranslator
+from s3e_core.pipeline.contexts import contexts
+from s3e_core.records import Compared, Corpus, Decoded, Draws, Gain, Output, Segment
+from s3e_core.settings import Settings
+
+EN_FR = Pair("en", "fr")
+ROWS = [
+    {"doc": "a", "source": "a garden", "translation": "un jardin"},
+    {"doc": "a", "source": "a plant", "translation": "une plante"},
+    {"doc": "b", "source": "a factory", "translation": "une fabrique"},
+    {"doc": "b", "source": "a plant", "translation": "une plante"},
+    {"doc": "c", "source": "a plant", "translation": "une plante", "context": "a factory"},
+]
+
+
+@pytest.fixture
+def score(tiny, scored):
+    options = {"model": tiny("llama"), "samples": 4, "max_length": 4, "precision": "exact"}
+    return lambda rows, name="run", **more: scored(rows, name, **options | more)
+
+
+def segment(source, file="", note="", **extras):
+    return Segment(id="1", source=source, file=file, note=note, extras=extras)
+
+
+def test_context_never_crosses_a_document_a_file_or_a_system():
+    expected = [
+        (segment("one", Doc="a"), ""),
+        (segment("other", Doc="b"), ""),
+        (segment("<b>two</b>", Doc="a"), "one"),
+        (segment(" ", Doc="a"), "one\ntwo"),
+        (segment("three", Doc="a", Context=" given ", note="noted"), "one\ntwo\ngiven\nnoted"),
+        (segment("four", Doc="a", context=None), "two\nthree"),
+        (
+            segment("elsewhere", file="b.po", Doc="a", context="menu", note="menu\nshort"),
+            "menu\nshort",
+        ),
+        (segment("one", Doc="a", system="second"), ""),
+    ]
+    segments, told = zip(*expected, strict=True)
+    assert contexts(segments, Settings(context=2)) == list(told)
+    assert contexts(segments, Settings())[4:6] == ["given\nnoted", ""]
+
+
+def test_a_prompt_places_the_context_and_no_text_is_read_as_a_field():
+    assert (
+        prompts.fill("{source} [{context}]", EN_FR, "{context}", "{source}")
+        == "{context} [{source}]"
+    )
+    assert prompts.fill("{source} [{context}]", EN_FR, "a") == "a []"
+    assert prompts.fill("{source}", EN_FR, "a", "b") == "Context, not to be translated:\nb\n\na"
+
+
+@torch.inference_mode()
+def test_cxmi_equals_a_plain_computation(tiny, score):
+    table = score(ROWS, context=1).table()
+    model = AutoModelForCausalLM.from_pretrained(tiny("llama"))
+    tokenizer = AutoTokenizer.from_pretrained(tiny("llama"))
+
+    def bits(lead):
+        request = (
+            f"{lead}Translate this English text into German. Reply with the translation alone."
+        )
+        turns = [{"role": "user", "content": f"{request}\n\na plant"}]
+        asked = tokenizer.apply_chat_template(turns, add_generation_prompt=True, return_dict=False)
+        reply = tokenizer("une plante<|end|>").input_ids
+        logits = model(torch.tensor([asked + reply])).logits[0, len(asked) - 1 : -1]
+        return float(logits.log_softmax(-1)[range(len(reply)), reply].sum()) / math.log(2)
+
+    garden, factory = (
+        bits(f"Context, not to be translated:\n{line}\n\n") for line in ("a garden", "a factory")
+    )
+    expected = [math.nan, garden - bits(""), math.nan, factory - bits(""), factory - bits("")]
+    assert table["cxmi"].tolist() == pytest.approx(expected, abs=1e-3, nan_ok=True)
+    assert table["surprisal_total"][1] == pytest.approx(-garden * math.log(2), abs=1e-3)
+
+
+def test_draws_are_shared_and_cached_by_source_and_context(score, monkeypatch):
+    asked, sample = [], LocalTranslator.sample
+    monkeypatch.setattr(
+        LocalTranslator, "sample", lambda self, r: asked.extend(s for s, _ in r) or sample(self, r)
+    )
+    plain = score(ROWS[:4], "plain")
+    assert "cxmi" not in {*plain.table(), *plain.manifest.columns}
+    assert "context" not in plain.signature
+    asked.clear()
+    run = score(ROWS, context=1)
+    assert sorted(asked) == [("a plant", "a factory"), ("a plant", "a garden")]
+    garden, factory, given = map(run.compared, (1, 3, 4))
+    assert (garden.source, garden.context, len(given.outputs)) == ("a plant", "a garden", 2)
+    assert garden.draws != factory.draws == given.draws
+    assert s3e_core.resume("run", samples=6).compared(1).draws.listed()[:4] == garden.draws.listed()
+
+
+def test_the_models_own_translation_has_a_cxmi_and_the_same_length_limit(score):
+    rows = [{"source": "a", "note": "a long note " * 3}]
+    run = score(rows, max_length=None, prompt="{source}")
+    assert not run.table()["cxmi"].isna().any()
+    assert max(len(draw.tokens) for draw in run.compared(0).draws.sequences) == 3 * 1 + 20
+
+
+def test_a_run_is_not_resumed_under_other_notes(tiny):
+    def score(note):
+        corpus = Corpus(segments=(segment("a", note=note),), pair=EN_FR)
+        options = {"samples": 0, "max_length": 2, "similarities": "chrf"}
+        s3e_core.score(corpus, name="run", model=tiny("llama"), **options)
+
+    score("a menu")
+    with pytest.raises(InputError, match="had other context"):
+        score("a button")
+
+
+def test_a_sentence_model_ignores_the_column_and_refuses_the_option(tiny, s3e, write):
+    options = ["--pair", "en-de", "--model", tiny("t5"), "--samples", 0, "--similarity", "chrf"]
+    command = ["score", write("a.jsonl", ROWS), *options, "--name"]
+    assert s3e(*command, "a", "--context", 1).refused("SmolLM3-3B", "--context")
+    assert s3e(*command, "a", "--context", -1).refused("from 0 to 50")
+    said = s3e(*command, "a").err
+    assert "of 1 segment(s) is ignored" in said
+    assert "not judged" not in said
+    assert s3e_core.open_run("a").compared(4).context == ""
+
+
+def test_a_hosted_translator_is_told_the_context_apart_from_the_source(server, scored):  # noqa: F811
+    run = scored(ROWS[:2], model="m", endpoint=server.url, samples=2, context=1)
+    sent = {request["messages"][0]["content"] for request in server.requests}
+    (told,) = (text for text in sent if text.endswith("a plant"))
+    assert told.startswith("Context, not to be translated:\na garden\n\nTranslate this")
+    assert "cxmi" not in run.table()
+
+
+def test_a_word_that_context_speaks_against_is_a_reason():
+    def judged(bits):
+        gains = [Gain(0, 3, 2), Gain(4, 8, bits + 1), Gain(8, 10, -1), Gain(10, 11, -30)]
+        output = Output(
+            row=0, hypothesis=Decoded(text="une plante."), gains=(*gains, Gain(11, 11, -30))
+        )
+        compared = Compared(
+            draws=Draws(), outputs=(output,), source="a plant.", context="a factory"
+        )
+        given = Segment(id="1", source="a plant.", hypothesis="une <b>plante</b>.")
+        (case,) = Project(pair=EN_FR, segments={0: given}, compared=lambda _: compared).cases()
+        return found_by("against_context", case), shifted_words(output)
+
+    (finding,), words = judged(-10)
+    assert finding.sentence == "The context makes ‘plante’ about 1,000 times less likely."
+    assert finding.translation_spans == ((7, 13),)
+    assert {label: [s.word for s in own] for label, own in words.items()} == {
+        "Likelier with it": ["une"],
+        "Less likely": ["plante"],
+    }
+    assert judged(0.1 - AGAINST_BITS)[0] == []
+
+
+def test_a_new_version_takes_over_only_what_had_the_same_context(score):
+    score(ROWS[:2], "old", context=1)
+    rows = [*ROWS[2:4], ROWS[0], ROWS[1] | {"translation": "un plant"}]
+    new, fresh = score(rows, "new", context=1, since="old"), score(rows, "fresh", context=1)
+    assert [new.compared(row).context for row in (1, 3)] == ["a factory", "a garden"]
+    for name in ("cxmi", "surprisal_total", "sequence_entropy"):
+        assert new.table()[name].tolist() == pytest.approx(
+            fresh.table()[name].tolist(), nan_ok=True
+        )
