@@ -182,6 +182,11 @@ def test_an_edited_delivery_comes_back_as_corrections(s3e, job, document, write)
     assert s3e("marks", "job", write("other.tmx", "<tmx/>")).refused("its own")
 
 
+def test_the_export_gives_the_keys_of_a_file_that_has_them(job, run):
+    assert job.table()["key"].tolist() == list(MESSAGES)
+    assert {"file", "key", "note"}.isdisjoint(run.table())
+
+
 def test_a_correction_that_fails_a_check_still_needs_review(s3e, job):
     Review(job).mark(0, "corrected", "Öffne 3 Türen")
     Review(job).mark(2, "corrected", "Warten")

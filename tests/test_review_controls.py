@@ -112,14 +112,14 @@ def test_a_tolerance_of_nothing_gets_a_message_and_suspects_need_a_tick(scored, 
 
 
 def test_a_card_and_a_table_say_where_a_segment_lies(scored, shown):
-    rows = [row | {"key": f"menu.{at}", "doc": at // 3} for at, row in enumerate(job_rows(4))]
+    rows = [row | {"key": f"menu.{at}", "doc": "ab"[at // 3]} for at, row in enumerate(job_rows(4))]
     tagged = {"source": '<bpt id="1"/>Home<ept id="2"/>', "note": "A <tab>"}
     rows[2] |= tagged | {"hypothesis": '<bpt id="1"/>Start<ept id="2"/>'}
     run = scored(rows)
     page("review", run="run", share="100")
     card = next(card for card in shown if card["id"] == "s2")
     said = html.fromstring(f"<div>{card['title']}{card['body']}</div>").text_content()
-    assert "Segment s2 · menu.2" in said
+    assert "Segment s2 · a · menu.2" in said
     assert "A <tab>" in said
     assert '<bpt id="1"/> opens what <ept id="2"/> closes.' in said
     assert [row["source"] in said for row in rows] == [False, True, True, False]

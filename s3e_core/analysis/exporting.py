@@ -14,6 +14,8 @@ from s3e_core.review.review import Review
 from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
 
+_ORIGIN = ["file", "key", "note"]
+
 
 def export_table(
     run: Run, alpha: float | None = None, estimator: str | None = None, with_samples: bool = False
@@ -31,10 +33,13 @@ def export_table(
     taken = {*fields, *computed}
     extras = extras.rename(columns=lambda name: f"{name}_input" if name in taken else name)
     table = pd.concat([fields, extras, computed], axis=1)
-    if not with_samples:
-        return table
-    samples = _samples(run)
-    return table.drop(columns=samples.columns, errors="ignore").join(samples)
+    if with_samples:
+        samples = _samples(run)
+        table = table.drop(columns=samples.columns, errors="ignore").join(samples)
+    # Only where they say something: a lone file needs no naming.
+    origin = pd.DataFrame([(s.file, s.key, s.note) for s in run.bare_segments], columns=_ORIGIN)
+    says = ~origin.isin({"file": [run.manifest.input.name, ""], "key": [""], "note": [""]}).all()
+    return table.join(origin[[name for name in _ORIGIN if says[name] and name not in table]])
 
 
 def _findings(run: Run) -> pd.DataFrame:

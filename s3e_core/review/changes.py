@@ -33,7 +33,7 @@ class Changes:
 
     def describe_row(self, row: int) -> str | None:
         if row in self.wrong:
-            return f"Still wrong: it was found wrong in '{self.since}', and has not been mended."
+            return f"It was found wrong in '{self.since}', and the file still has this translation."
         if str(row) in self.changed:
             return f"Changed since '{self.since}'."
         return f"New since '{self.since}'." if row in self.new else None

@@ -47,8 +47,8 @@ class Scope:
             stays = part.isin(changes.to_read) | is_failing
             notes.append(
                 f"{(~stays).sum():,} segments were left out: "
-                f"{(~stays & is_read).sum():,} that were found fine, and "
-                f"{(~stays & ~is_read).sum():,} unchanged ones that came with no mark."
+                f"{(~stays & is_read).sum():,} found fine, and "
+                f"{(~stays & ~is_read).sum():,} unchanged and never marked."
             )
             part = part[stays]
         return part, " ".join(notes) or None

@@ -83,7 +83,7 @@ class RunFolder:
     def kept(self, name: Hashable, compute: Callable[[], Result], unless: Any = None) -> Result:
         """What a higher layer derives from the run, computed again only if `unless` changes."""
         held = self._kept.get(name)
-        if held is None or held[0] != unless:
+        if held is None or (held[0] is not unless and held[0] != unless):
             held = self._kept[name] = unless, compute()
         return held[1]
 

@@ -77,6 +77,7 @@ def _place(run: Run, row: int) -> str:
     parts = [
         f"Segment {segment.id}",
         segment.file != run.manifest.input.name and segment.file,
+        str(segment.extras.get("doc") or ""),
         segment.key not in (segment.id, segment.source) and segment.key,
         copies > 1 and f"{copies:,} copies",
     ]
