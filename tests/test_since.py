@@ -1,5 +1,7 @@
 """A run that follows the last version of its project."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 from support import job_rows, page
@@ -72,6 +74,24 @@ def test_marks_carry_over_and_the_queue_holds_what_is_new_changed_or_still_wrong
         "of 11 segments" in s3e("review", "new", "--share", 1, "--include-unchanged", "-o", "-").err
     )
     assert "1 new, 3 changed" in new.report()
+
+
+def test_every_setting_that_is_not_given_carries_over(follow, scored):
+    options = {"seed": 3, "samples": 7, "epsilon": 0.1, "temperature": 0.5, "precision": "exact"}
+    tuned = scored(version(0), "tuned", **options)
+    follow("new", "--since", "tuned", "--seed", 0)
+    assert s3e_core.open_run("new").settings == replace(tuned.settings, seed=0)
+
+
+def test_a_run_in_context_hands_on_its_context_and_its_gains(s3e, tiny, write, monkeypatch):
+    path = write("a.jsonl", [{"source": text, "hypothesis": "b"} for text in "ac"])
+    options = ("--model", tiny("llama"), "--samples", 0, "--similarity", "chrf", "--context", 1)
+    s3e("score", path, "--name", "old", "--pair", "en-de", *options)
+    Workspace.at().cache.clear()
+    monkeypatch.delattr(LocalTranslator, "force")
+    assert s3e("score", path, "--name", "new", "--since", "old").status == 0
+    old, new = map(s3e_core.open_run, ("old", "new"))
+    assert new.compared(1).output(1).gains == old.compared(1).output(1).gains != ()
 
 
 def test_the_same_command_again_brings_back_no_mark(old, follow, scored):

@@ -30,7 +30,6 @@ def declare(command: Command) -> None:
     add(
         "--context",
         type=int,
-        default=DEFAULT.context,
         metavar="N",
         help="give a chat or hosted model the N segments before, in the same document",
     )

@@ -95,19 +95,22 @@ class Drawer:
             )
             for group, drawn in zip(groups, draws, strict=True)
         ]
-        return self._with_gains(records) if self.plan.draws is DrawSource.LOCAL else records
+        held = {o.row: o.gains for g in groups if g.stored for o in g.stored.outputs if o.gains}
+        return self._with_gains(records, held) if self.plan.draws is DrawSource.LOCAL else records
 
-    def _with_gains(self, records: list[Compared]) -> list[Compared]:
-        """Each hypothesis is forced with its context and without, as the same tokens."""
+    def _with_gains(
+        self, records: list[Compared], held: dict[int, tuple[Gain, ...]]
+    ) -> list[Compared]:
+        """Each hypothesis that lacks them is forced with its context and without."""
         told: dict[int, tuple[Source, str]] = {
             out.row: (InContext(record.source, record.context), out.hypothesis.text)
             for record in records
             for out in record.outputs
-            if record.source and record.context and out.hypothesis
+            if record.source and record.context and out.hypothesis and out.row not in held
         }
         bare = {row: (InContext.of(source).text, text) for row, (source, text) in told.items()}
         within, without = self._forced(told), self._forced(bare)
-        gains = {row: _gains(within[row], without[row]) for row in told}
+        gains = held | {row: _gains(within[row], without[row]) for row in told}
         return [
             replace(r, outputs=tuple(replace(o, gains=gains.get(o.row, ())) for o in r.outputs))
             for r in records
