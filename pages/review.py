@@ -2,7 +2,7 @@ import streamlit as st
 
 from s3e_core.dashboard.frame import page
 from s3e_core.dashboard.review import audit as review_audit
-from s3e_core.dashboard.review import cards, desk
+from s3e_core.dashboard.review import cards, desk, judge
 from s3e_core.dashboard.review import files as review_files
 from s3e_core.dashboard.review import queue as review_queue
 from s3e_core.dashboard.text import captions, literal
@@ -42,6 +42,7 @@ with page("review", INTRODUCTION):
             review_files.tables(run, queue, ranking.measure, "queue")
             review_files.own_file(run, queue)
             review_files.read_back(run)
+        judge.offer(run)
         marked = queue.index.isin(list(run.annotations.marks)).sum()
         if changes := changes_of(run):
             lines += [f"**What changed.** {literal(changes.describe())}"]

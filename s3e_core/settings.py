@@ -58,7 +58,39 @@ class JudgeKind:
     columns: tuple[Column, ...]
 
 
-JUDGES: dict[str, JudgeKind] = {}
+JUDGES = {
+    "llm": JudgeKind(
+        label="Language model",
+        module="s3e_core.judges.llm",
+        columns=(
+            Column(
+                "llm_penalty",
+                "Language model's penalty",
+                "25, 5 and 1 for each critical, major and minor error that it finds, up to 25.",
+            ),
+        ),
+    ),
+    "metricx": JudgeKind(
+        label="MetricX-24",
+        module="s3e_core.judges.metricx",
+        columns=(
+            Column(
+                "metricx", "MetricX-24", "The penalty, from 0 to 25, that it expects of raters."
+            ),
+        ),
+    ),
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Judging:
+    """A judge to add to a run. A budget limits it to the top of the queue."""
+
+    judge: str
+    model: str | None = None
+    endpoint: str | None = None
+    words: int | None = None
+    share: float | None = None
 
 
 class DrawSource(StrEnum):

@@ -5,15 +5,17 @@ from itertools import count
 from pathlib import Path
 
 from s3e_core.analysis.targets import has_direction, numeric_columns
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, Option
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.scores.read import read_labels
+from s3e_core.judges.mqm import span_findings
 from s3e_core.settings import require_choice
+from s3e_core.store.predictors import save_predictor, turn_predictor
 from s3e_core.store.quality import given_columns, lower_columns, save_directions
 from s3e_core.store.run import Run
 
 _TAKEN = {"id", "source", "hypothesis", "reference", "flags", "samples", "marks", "chrf", "netr"}
-_TAKEN |= {"quality_input", "system"}
+_TAKEN |= {"quality_input", "system", "checks", "reasons", "cautions", "approved"}
 
 
 def attach_labels(
@@ -23,11 +25,17 @@ def attach_labels(
     name: str,
     lower_is_better: bool,
     match: str | None = None,
+    predictor: bool = False,
 ) -> list[str]:
-    """Store the scores as given, as the column `name`. Scores that had that name get another."""
+    """Store the scores as given, as the column `name`. Scores that had that name get another.
+
+    Those of a `predictor` are a measure, and not what measures are checked against.
+    """
+    if predictor:
+        return _attach_predictor(run, file, reading, name, lower_is_better, match)
     if not _can_name(run, name):
         raise InputError(f"'{name}' can't name a quality column. Use a short word, such as comet.")
-    values, notes = read_labels(file, reading, run.segments, name, match)
+    values, _, notes = read_labels(file, reading, run.segments, name, match)
     with run.annotations.locked():
         held, lower = run.annotations.labels, lower_columns(run)
         twins = [other for other in held if held[other] == values]
@@ -44,6 +52,31 @@ def attach_labels(
     better = "lower" if directions[name] else "higher"
     done = f"Attached {known:,} scores to {len(run):,} segments as '{name}': {better} is better."
     return [done, *notes]
+
+
+def _attach_predictor(
+    run: Run, file: File, reading: Reading, name: str, lower_is_better: bool, match: str | None
+) -> list[str]:
+    is_held, columns = name in run.predictors, {"quality", *given_columns(run), *run.verdicts}
+    if name in columns or not (is_held or _can_name(run, name)):
+        raise InputError(
+            f"'{name}' can't name a predictor of '{run.name}'. Give it a short ",
+            Option("name"),
+            " that no column has, such as kiwi.",
+        )
+    values, errors, notes = read_labels(file, reading, run.segments, name, match)
+    texts = run.texts["hypothesis"].fillna("").tolist()
+    listed = {row: span_findings(name, own, texts[row]) for row, own in enumerate(errors) if own}
+    found = {row: own for row, own in listed.items() if own}
+    save_predictor(run.annotations, name, Path(file.name).name, values, found, not lower_is_better)
+    if spans := sum(map(len, errors)):
+        kept = sum(map(len, found.values()))
+        rest = " The others are malformed, or don't fit the run's translations."
+        notes.append(f"{kept:,} of {spans:,} error spans became findings.{rest * (kept < spans)}")
+    notes += ["They replace the earlier scores of that name."] * is_held
+    known = sum(value is not None for value in values)
+    better = "lower" if lower_is_better else "higher"
+    return [f"Attached {known:,} scores as the measure '{name}': {better} is better.", *notes]
 
 
 def _can_name(run: Run, name: str) -> bool:
@@ -68,6 +101,9 @@ def _free_name(run: Run, stem: str) -> str:
 
 
 def set_direction(run: Run, name: str, lower_is_better: bool) -> None:
-    names = [*given_columns(run), *numeric_columns(run)]
+    names = [*given_columns(run), *numeric_columns(run), *run.predictors]
     require_choice(name, list(filter(has_direction, names)), f"column of scores in '{run.name}'")
-    save_directions(run, {name: lower_is_better})
+    if name in run.predictors:
+        turn_predictor(run.annotations, name, not lower_is_better)
+    if name not in run.predictors or name in numeric_columns(run):
+        save_directions(run, {name: lower_is_better})

@@ -10,7 +10,7 @@ from s3e_core.analysis.exporting import export_table
 from s3e_core.api.arguments import PathLike
 from s3e_core.errors import InputError
 from s3e_core.findings.switches import switch
-from s3e_core.formats.file import File
+from s3e_core.formats.file import File, Reading
 from s3e_core.meanings.corpus import glossary, meanings_table
 from s3e_core.review import approval, audit, handoff
 from s3e_core.review.changes import Changes, changes_of
@@ -101,6 +101,27 @@ class Run(stored.Run):
     def report(self) -> str:
         """The delivery report, as one page of HTML."""
         return report(self)
+
+    def label(
+        self,
+        path: PathLike,
+        name: str = "quality",
+        *,
+        predictor: bool = False,
+        lower_is_better: bool = False,
+        match: str | None = None,
+        column: str | None = None,
+        **reading: str,
+    ) -> list[str]:
+        """Attach a file's scores, and say what was done. `reading`: encoding, quotes and sheet.
+
+        A `predictor`'s scores become a measure. Others are what measures are checked against.
+        """
+        from s3e_core.analysis.labelling import attach_labels
+
+        options: dict[str, Any] = {"columns": {"quality": column} if column else {}, **reading}
+        file, how = File.open(path), Reading(**options)
+        return attach_labels(self, file, how, name, lower_is_better, match, predictor)
 
     def systems(self, measure: str | None = None, alpha: float | None = None) -> "Ranking":
         """The run's systems, best first. Read `.warnings` before you quote `.verdict`."""

@@ -22,7 +22,7 @@ from s3e_core.errors import InputError
 from s3e_core.formats.table.read import NO_TRANSLATION
 from s3e_core.languages import parse_pair
 from s3e_core.records import Corpus, Progress
-from s3e_core.settings import DrawSource
+from s3e_core.settings import DrawSource, Judging
 from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
 
@@ -111,23 +111,23 @@ def judge(
     endpoint: str | None = None,
     words: int | None = None,
     share: float | None = None,
+    dry_run: bool = False,
     workspace: PathLike | None = None,
     device: str = "auto",
     progress: OnProgress | None = None,
 ) -> Run:
-    """Add a judge's scores and findings to a run. A budget limits it to the top of the queue."""
-    from s3e_core.judges.protocol import Brief
-    from s3e_core.pipeline.judging import judge_steps
+    """Add a judge's scores and findings to a run. A budget limits it to the top of the queue.
+
+    With `dry_run`, `progress` is told what that would cost, and nothing is judged.
+    """
+    from s3e_core.pipeline.judging import forecast, judge_steps
 
     home, name = holding(name, workspace)
+    model = model and os.fspath(model)
+    asked = Judging(judge=judge, model=model, endpoint=endpoint, words=words, share=share)
     run = scoring_run(home.open(name))
-    brief = Brief(
-        pair=run.pair,
-        cache=home.cache,
-        model=model and os.fspath(model),
-        endpoint=endpoint,
-        precision=run.settings.precision,
-        device=device,
-    )
-    follow(judge_steps(home, name, judge, brief, words, share), progress)
-    return Run(run.path)
+    if dry_run:
+        follow((Progress(0, len(run), note) for note in forecast(home, run, asked)), progress)
+    else:
+        follow(judge_steps(home, name, asked, device), progress)
+    return Run(run.path, run.annotations.folder)

@@ -35,6 +35,7 @@ def declare(command: Command) -> None:
     add = command("results.label", "Attach quality scores to a run.", "run")
     add("file", metavar="FILE", help="a number a line, a table, or comet-score's output")
     add("--name", default="quality", help="the name of the new column")
+    add("--predictor", action="store_true", help="a model's scores, to use as a measure")
     add("--match", choices=("id", "order", "source"), help="default: by id, or else by order")
     reading_options(add)
 

@@ -73,6 +73,7 @@ def declare(command: Command) -> None:
     )
     add("--words", type=int, metavar="N", help="only the top of the queue, in source words")
     add("--share", type=float, metavar="F", help="the same, as a share of all words")
+    add("--dry-run", action="store_true", help="only say what it would cost")
     add("--device", default="auto", metavar="D")
 
     add = command("difficulty.xmi", "Measure how hard each direction is to translate.")

@@ -12,6 +12,8 @@ def declare(command: Command) -> None:
     )
     add("--allow-host", action="append", default=[], metavar="NAME", help="a proxy's host name")
     add("--read-only", action="store_true", help="serve stored runs, and change nothing")
+    add("--judge-endpoint", metavar="URL", help="an OpenAI-compatible API that Review may ask")
+    add("--judge-model", metavar="NAME", help="the name that this endpoint knows")
     add("--no-browser", action="store_true")
 
     command("housekeeping.runs", "List the runs.")

@@ -54,14 +54,15 @@ def label(args: Namespace) -> None:
     reading = Reading(columns=columns, encoding=args.encoding, quotes=args.quotes, sheet=args.sheet)
     file = File.open(args.file)
     try:
-        note(*attach_labels(run, file, reading, args.name, args.lower_is_better, args.match))
+        how = args.name, args.lower_is_better, args.match, args.predictor
+        note(*attach_labels(run, file, reading, *how))
     except UnmatchedError as error:
         raise InputError(error.message, f" Choose with --match {'|'.join(MATCHES)}.") from error
     except AmbiguousInputError as error:
         if error.option != "quality":
             raise
         raise InputError(error.message, " Name one with --column quality=NAME.") from error
-    if args.name != default_target(run):
+    if not args.predictor and args.name != default_target(run):
         note(f"Evaluate against them with --against {args.name}.")
 
 

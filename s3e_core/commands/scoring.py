@@ -32,11 +32,13 @@ def resume(args: Namespace) -> None:
 
 def judge(args: Namespace) -> None:
     tune_process()
-    options = ("model", "endpoint", "words", "share", "workspace", "device")
+    options = ("model", "endpoint", "words", "share", "dry_run", "workspace", "device")
     with progress_bar() as show:
         run = api.judge(
             args.run, args.judge, progress=show, **{n: getattr(args, n) for n in options}
         )
+    if args.dry_run:
+        return
     judged = run.judged.get(args.judge)
     count, found = (judged.has_verdict.sum(), len(judged.findings)) if judged else (0, 0)
     note(f"The judge has read {count:,} of {len(run):,} segments, and finds fault with {found:,}.")

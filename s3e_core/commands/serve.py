@@ -10,6 +10,8 @@ from s3e_core.errors import InputError
 
 
 def ui(args: Namespace) -> None:
+    if bool(args.judge_endpoint) != bool(args.judge_model):
+        raise InputError("Give both --judge-endpoint and --judge-model, or neither.")
     try:
         family = socket.AF_INET6 if ":" in args.host else socket.AF_INET
         socket.create_server((args.host, args.port), family=family).close()
@@ -24,5 +26,6 @@ def ui(args: Namespace) -> None:
             "Others can reach this server, and it has no login: see docs/sharing.md.",
             file=sys.stderr,
         )
-    policy = Policy(args.workspace, args.read_only, tuple(args.allow_model) if shared else None)
+    models = tuple(args.allow_model) if shared else None
+    policy = Policy(args.workspace, args.read_only, models, args.judge_endpoint, args.judge_model)
     serve(policy, args.host, args.port, args.allow_host, open_browser=not args.no_browser)

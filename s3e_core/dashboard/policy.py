@@ -25,6 +25,8 @@ class Policy:
     workspace: str | None = None
     read_only: bool = False
     models: tuple[str, ...] | None = None
+    judge_endpoint: str | None = None  # of the language model that Review may ask
+    judge_model: str | None = None
 
     @classmethod
     def current(cls) -> "Policy":

@@ -100,7 +100,7 @@ def all_findings(run: Run) -> dict[int, list[Finding]]:
         return {row: explained(findings) for row, findings in by_row.items()}
 
     found = _current(run)
-    return run.kept(all_findings, gather, found.versions)
+    return run.kept(all_findings, gather, (found.versions, run.judged))
 
 
 def has_stale_findings(run: Run) -> bool:

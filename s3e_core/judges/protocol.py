@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from s3e_core.findings.case import Case
 from s3e_core.languages import Pair
-from s3e_core.records import Verdict
+from s3e_core.records import Term, Verdict
 from s3e_core.settings import JUDGES, require_choice
 from s3e_core.store.cache import Cache
 from s3e_core.store.judged import Declaration, verdicts_table
@@ -23,6 +23,7 @@ class Brief:
     cache: Cache
     model: str | None = None  # None leaves the choice to the judge
     endpoint: str | None = None
+    terms: tuple[Term, ...] = ()
     precision: str = "fast"
     device: str = "auto"
 

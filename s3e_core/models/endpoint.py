@@ -3,36 +3,26 @@
 Services differ in the options that they take, so each is tried once, before a run starts.
 """
 
-import os
-import re
 import zlib
 from collections.abc import Callable, Collection, Sequence
 from multiprocessing.pool import ThreadPool
 from threading import Event
 from typing import Any, NamedTuple, TypeVar
 
-import openai
-from pydantic import ValidationError
-
-from s3e_core.errors import InputError, ModelError, first_line
+from s3e_core.errors import ModelError
 from s3e_core.languages import Pair
 from s3e_core.models import prompts
 from s3e_core.models.replies import Reply
+from s3e_core.models.service import Service, TurnedDownError
 from s3e_core.records import Decoded, Draws, Flag, InContext, Source
 from s3e_core.settings import PARALLEL_REQUESTS, REPLIES_A_REQUEST, Settings
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_RETRIES = 5  # the client backs off between them, and honours Retry-After
-_TURNED_DOWN = (400, 403, 413, 422, 500)  # statuses that one option or one text can cause
 _HELLO = "Hello."
 _LIMITS = ("max_tokens", "max_completion_tokens")
 OPTIONS = ("temperature", "greedy", *_LIMITS, "seed", "logprobs", "generation_config", "n")
-
-
-class _TurnedDownError(Exception):
-    """The service answered, but with an error or with something that is not a reply."""
 
 
 class _Question(NamedTuple):
@@ -42,33 +32,13 @@ class _Question(NamedTuple):
     stream: str = "0"  # requests that differ in this get different seeds
 
 
-def _key() -> str:
-    for variable in ("S3E_API_KEY", "OPENAI_API_KEY"):
-        if key := os.environ.get(variable, "").strip():
-            if not re.fullmatch("[!-~]+", key):
-                raise InputError(
-                    f"{variable} holds a space or a character that no key has. Copy the key again."
-                )
-            return key
-    return "no-key"
-
-
 class EndpointTranslator:
     def __init__(
         self, pair: Pair, settings: Settings, accepted: Sequence[str] | None = None
     ) -> None:
         """`accepted` lists those of `OPTIONS` that the service takes, if that is known."""
         self.pair, self.settings = pair, settings
-        self.key = _key()
-        try:
-            self.client = openai.OpenAI(
-                base_url=settings.endpoint, api_key=self.key, max_retries=_RETRIES, timeout=300
-            )
-        except Exception as error:  # its type is that of whichever HTTP library the client uses
-            raise InputError(
-                f"{settings.endpoint}, or a proxy set in the environment, is not a valid URL "
-                f"({first_line(error)})."
-            ) from None
+        self.service = Service(settings.endpoint or "", settings.model or "")
         self.stopped = Event()
         self.accepted = self._find_accepted() if accepted is None else list(accepted)
 
@@ -156,35 +126,15 @@ class EndpointTranslator:
         """None if it is turned down twice, while a greeting with the `working` options is not."""
         for _ in range(2):
             try:
-                return self._send(question, options)
-            except _TurnedDownError:
+                return self.service.send(*self._request(question, options))
+            except TurnedDownError:
                 self._hello(working)
         return None
 
     def _hello(self, options: Collection[str]) -> Reply:
-        """A request that no service has cause to refuse. If it fails twice, the job stops."""
-        for _ in range(2):
-            try:
-                return self._send(_Question(), options)
-            except _TurnedDownError as error:
-                cause = str(error)
-        raise self._failure(cause)
+        return self.service.insist(*self._request(_Question(), options))
 
-    def _send(self, question: _Question, options: Collection[str]) -> Reply:
-        try:
-            create = self.client.chat.completions.with_raw_response.create
-            return Reply.model_validate_json(create(**self._request(question, options)).text)
-        except ValidationError:
-            raise _TurnedDownError("its reply is not a chat completion") from None
-        except openai.OpenAIError as error:
-            status, cause = getattr(error, "status_code", None), first_line(error)
-            if status in _TURNED_DOWN:
-                raise _TurnedDownError(cause) from None
-            if status in (402, 429):
-                raise self._failure(cause, "Wait, or raise the account's quota") from None
-            raise self._failure(cause) from None
-
-    def _request(self, question: _Question, options: Collection[str]) -> dict[str, Any]:
+    def _request(self, question: _Question, options: Collection[str]) -> tuple[str, dict[str, Any]]:
         settings, (source, context) = self.settings, InContext.of(question.source)
         limit = settings.max_length or len(source.encode()) + 32
         fields: dict[str, dict[str, Any]] = {
@@ -202,16 +152,4 @@ class EndpointTranslator:
             "n": {"n": question.replies} if question.replies > 1 else {},
         }
         message = prompts.fill(settings.prompt or prompts.CHAT_PROMPT, self.pair, source, context)
-        return {
-            "model": settings.model,
-            "messages": [{"role": "user", "content": message}],
-            "extra_body": {k: v for o in OPTIONS if o in options for k, v in fields[o].items()},
-        }
-
-    def _failure(
-        self, cause: str, remedy: str = "Check the URL, the model's name and the key in S3E_API_KEY"
-    ) -> ModelError:
-        return ModelError(
-            f"The endpoint {self.settings.endpoint} failed ({cause.replace(self.key, '…')}). "
-            f"{remedy}, then run the same command to resume."
-        )
+        return message, {k: v for o in OPTIONS if o in options for k, v in fields[o].items()}

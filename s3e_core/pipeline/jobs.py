@@ -18,7 +18,7 @@ from s3e_core.errors import InputError, Message
 from s3e_core.formats.parallel import Parallel
 from s3e_core.languages import Pair
 from s3e_core.records import Corpus, Original
-from s3e_core.settings import Settings, XmiSettings
+from s3e_core.settings import Judging, Settings, XmiSettings
 from s3e_core.store import files, originals, schema
 from s3e_core.store.workspace import Workspace, check_name
 
@@ -87,11 +87,17 @@ class Job:
     def start_xmi(self, texts: Parallel, settings: XmiSettings) -> None:
         self._submit({"kind": "xmi", "settings": asdict(settings)}, pa.table(texts), ())
 
-    def _submit(self, spec: dict[str, Any], table: pa.Table, kept: tuple[Original, ...]) -> None:
+    def start_judging(self, asked: Judging) -> None:
+        self._submit({"kind": "judge", "settings": asdict(asked)}, None, ())
+
+    def _submit(
+        self, spec: dict[str, Any], table: pa.Table | None, kept: tuple[Original, ...]
+    ) -> None:
         with self._guard():
             self._require_idle()
             shutil.rmtree(self.path, ignore_errors=True)
-            files.write_table(self.path / "input.parquet", table)
+            if table is not None:
+                files.write_table(self.path / "input.parquet", table)
             originals.write(self.path, kept)
             files.write_json(self.path / "job.json", spec)
             self._launch()

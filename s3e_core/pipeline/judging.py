@@ -1,11 +1,14 @@
 """Adding a judge to a run, for all of its segments or for the top of its queue."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from s3e_core.findings.case import Case
 from s3e_core.findings.stored import project_of
-from s3e_core.judges.protocol import Brief, declaration, make_judge, verdicts
+from s3e_core.judges.protocol import Brief, Judge, declaration, make_judge, verdicts
 from s3e_core.records import Progress
 from s3e_core.review.review import Review
+from s3e_core.settings import Judging
 from s3e_core.store.judged import add_verdicts, merge_verdicts
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace, scoring_run
@@ -17,37 +20,59 @@ def rows_to_judge(run: Run, name: str, words: int | None, share: float | None) -
     The judge's own findings don't count, or each job would choose other rows than the last.
     """
     before = Run(run.path)
-    before.judged = {other: judged for other, judged in run.judged.items() if other != name}
+    before.verdicts = {other: judged for other, judged in run.verdicts.items() if other != name}
     ranking = Review(before).rank()
     is_all = words is None and share is None
     return (ranking.table if is_all else ranking.queue(words, share)).index.tolist()
 
 
+class _Plan(NamedTuple):
+    judge: Judge
+    cases: list[Case]  # those that the run holds no verdict on, of the same model and version
+    total: int
+    notes: list[str]
+
+
+def _plan(workspace: Workspace, run: Run, asked: Judging, device: str) -> _Plan:
+    brief = Brief(
+        pair=run.pair,
+        cache=workspace.cache,
+        model=asked.model,
+        endpoint=asked.endpoint,
+        terms=project_of(run).terms,
+        precision=run.settings.precision,
+        device=device,
+    )
+    name = asked.judge
+    cases = list(project_of(run).cases(rows_to_judge(run, name, asked.words, asked.share)))
+    judge, total, earlier, notes = make_judge(name, brief), len(cases), run.judged.get(name), []
+    if earlier and earlier.declaration == declaration(name, judge):
+        cases = [case for case in cases if not earlier.has_verdict[case.row]]
+    elif earlier:
+        notes.append(f"These verdicts replace the earlier ones, by {earlier.declaration.model}.")
+    if not total:
+        return _Plan(judge, [], 0, ["The budget covers no segment that has a translation."])
+    return _Plan(judge, cases, total, notes + judge.notes(cases))
+
+
+def forecast(workspace: Workspace, run: Run, asked: Judging) -> list[str]:
+    """What the job would say at its start, such as its cost. Nothing is judged."""
+    return _plan(workspace, run, asked, "auto").notes
+
+
 def judge_steps(
-    workspace: Workspace,
-    run_name: str,
-    name: str,
-    brief: Brief,
-    words: int | None = None,
-    share: float | None = None,
+    workspace: Workspace, run_name: str, asked: Judging, device: str = "auto"
 ) -> Iterator[Progress]:
-    """It goes on from what the run holds of the same model and version."""
     workspace.require_changeable(run_name)
     with workspace.lock(run_name):
         run = scoring_run(workspace.open(run_name))
-        cases = list(project_of(run).cases(rows_to_judge(run, name, words, share)))
-        judge, total, earlier = make_judge(name, brief), len(cases), run.judged.get(name)
-        notes = []
-        if earlier and earlier.declaration == declaration(name, judge):
-            cases = [case for case in cases if not earlier.has_verdict[case.row]]
-        elif earlier:
-            notes.append(f"These verdicts replace those of {earlier.declaration.model}.")
+        judge, cases, total, notes = _plan(workspace, run, asked, device)
         done, unjudged = total - len(cases), 0
-        for note in [*notes, *judge.notes(cases), ""]:
+        for note in [*notes, ""]:
             yield Progress(done, total, note)
         for start in range(0, len(cases), judge.batch):
             batch = cases[start : start + judge.batch]
-            add_verdicts(run.path, table := verdicts(name, judge, batch))
+            add_verdicts(run.path, table := verdicts(asked.judge, judge, batch))
             done, unjudged = done + len(batch), unjudged + len(batch) - len(table)
             yield Progress(done, total)
         merge_verdicts(run.path)

@@ -11,19 +11,20 @@ from s3e_core.errors import S3EError
 from s3e_core.languages import Pair
 from s3e_core.pipeline.hardware import Hardware, tune_process
 from s3e_core.pipeline.jobs import Job, Status
+from s3e_core.pipeline.judging import judge_steps
 from s3e_core.pipeline.scoring import score_steps
 from s3e_core.pipeline.xmi import xmi_steps
 from s3e_core.records import Corpus, Progress
-from s3e_core.settings import Settings, XmiSettings
+from s3e_core.settings import Judging, Settings, XmiSettings
 from s3e_core.store import files, migrations, originals, schema
 from s3e_core.store.workspace import Workspace
 
 
 def _steps(job: Job) -> Iterator[Progress]:
-    spec, table = (
-        files.read_json(job.path / "job.json"),
-        files.read_table(job.path / "input.parquet"),
-    )
+    spec = files.read_json(job.path / "job.json")
+    if spec["kind"] == "judge":
+        return judge_steps(job.workspace, job.name, Judging(**spec["settings"]))
+    table = files.read_table(job.path / "input.parquet")
     if spec["kind"] == "xmi":
         return xmi_steps(
             table.to_pydict(), job.name, XmiSettings(**spec["settings"]), job.workspace, "auto"

@@ -119,8 +119,8 @@ class Review:
             ranking = queue.rank(run, table.loc[rows], measure, alpha)
             return replace(ranking, skipped=len(run) - len(table), left_out=note)
 
-        settled = shown_findings(run), run.annotations.tuning, changes_of(run), measure, alpha, part
-        return run.kept((Review.rank, scope is None), ranked, settled)
+        settled = shown_findings(run), run.annotations.tuning, run.judged, changes_of(run)
+        return run.kept((Review.rank, scope is None), ranked, (settled, measure, alpha, part))
 
     @property
     def marks(self) -> Mapping[int, Mark]:

@@ -25,7 +25,7 @@ class Declaration:
     columns: tuple[Column, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Judged:
     """The verdicts under the newest declaration. Those of another model or version don't mix."""
 

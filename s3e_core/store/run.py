@@ -17,6 +17,7 @@ from s3e_core.store import files, migrations, originals, schema
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.judged import Judged, read_judged
 from s3e_core.store.manifest import ScoreManifest
+from s3e_core.store.predictors import read_predictors
 from s3e_core.store.scores import Scores
 
 if TYPE_CHECKING:
@@ -98,11 +99,20 @@ class Run(RunFolder):
         return Scores.read(self, self.manifest.columns)
 
     @cached_property
-    def judged(self) -> dict[str, Judged]:
-        """What each judge has said, by the judge's name."""
+    def verdicts(self) -> dict[str, Judged]:
+        """Of the judges that ran here."""
         return read_judged(self)
 
-    @cached_property
+    @property
+    def predictors(self) -> dict[str, Judged]:
+        return read_predictors(self.annotations)
+
+    @property
+    def judged(self) -> dict[str, Judged]:
+        """What each judge has said, here or elsewhere, by the judge's name."""
+        return self.predictors | self.verdicts
+
+    @property
     def judged_scores(self) -> dict[str, Array]:
         return {n: v for judged in self.judged.values() for n, v in judged.scores.items()}
 

@@ -129,7 +129,7 @@ def improve(run: Run) -> None:
             )
             if st.button(f"Go up to {wanted} draws"):
                 jobs.resume(run, samples=wanted)
-            jobs.watch(run.name)
+            jobs.watch(run.name, "score")
         donor = choices.other_run("Use the blend that was saved, on Evaluate, with", run, "donor")
         if donor and st.button("Use it"):
             save_blend(run, donor.annotations.tuning.blend)

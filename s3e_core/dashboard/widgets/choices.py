@@ -186,5 +186,6 @@ def show_segment(
 
 
 def go_to(name: str, kind: str) -> None:
-    page, choice = ("difficulty", "xmi") if kind == "xmi" else ("explorer", "run")
+    pages = {"xmi": ("difficulty", "xmi"), "judge": ("review", "run")}
+    page, choice = pages.get(kind, ("explorer", "run"))
     st.switch_page(f"pages/{page}.py", query_params={choice: name})

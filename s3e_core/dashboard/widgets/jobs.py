@@ -116,6 +116,8 @@ def _card(job: Job, status: Status, is_alone: bool) -> None:
         pace = (
             f"{counted}, {duration(status.seconds_left)} left"
             if status.seconds_left
+            else "waiting for the first answers"
+            if job.kind == "judge"
             else "loading the models and scoring the first segments"
         )
         waiting = "starting" if is_alone else "waiting its turn"

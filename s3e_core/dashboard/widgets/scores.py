@@ -75,6 +75,12 @@ def attach_scores(run: Run) -> None:
         key=f"{form}_match",
     )
     st.checkbox("Lower is better in this file", key=f"{form}_lower")
+    st.checkbox(
+        "These are a model's predictions: use them as a measure",
+        key=f"{form}_predictor",
+        help="Evaluate, the blend, the review queue and Systems can then use them, and xCOMET's "
+        "error spans become findings. Unticked, they are what the measures are checked against.",
+    )
     reading = uploads.settle(
         file, lambda how: read_labels(file, how, run.segments, name, match) and how
     )
@@ -84,12 +90,13 @@ def attach_scores(run: Run) -> None:
 
 def _attach(run: Run, file: File, reading: Reading, form: str) -> None:
     """Reads the widgets afresh: a quick click comes before the rerun that follows typing."""
-    name, lower, match = (st.session_state[f"{form}_{part}"] for part in ("name", "lower", "match"))
+    parts = ("name", "lower", "match", "predictor")
+    name, lower, match, predictor = (st.session_state[f"{form}_{part}"] for part in parts)
     try:
-        notes = attach_labels(run, file, reading, name.strip(), lower, match)
+        notes = attach_labels(run, file, reading, name.strip(), lower, match, predictor)
     except S3EError as error:
         st.session_state.attach_outcome = "error", error
         return
     st.session_state.attach_outcome = "success", " ".join(notes)
     st.session_state.attachments = st.session_state.get("attachments", 0) + 1
-    choose(against=name.strip(), section="Attach scores")
+    choose(section="Attach scores", **{} if predictor else {"against": name.strip()})

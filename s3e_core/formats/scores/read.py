@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from s3e_core.errors import AmbiguousInputError, InputError
 from s3e_core.formats.aligned import names_of_files
@@ -20,13 +20,20 @@ from s3e_core.formats.table.grid import Table
 from s3e_core.records import Segment
 
 _LINE = re.compile(r"(.*?)\s*Segment \d+\s+score: (\S+)")
-Scored = dict[str, list[tuple[Any, Any]]]  # by file: each source, if it is given, and its score
+_SPANS = ("errors", "error_spans")  # xCOMET's names for them, in its file and in Python
+Scored = dict[str, list[tuple[Any, Any, Any]]]  # by file: each source, score and list of errors
+
+
+class Labels(NamedTuple):
+    values: list[float | None]  # for each segment
+    errors: list[list[Any]]  # likewise, and unchecked
+    notes: list[str]  # on how they were read
 
 
 def read_labels(
     file: File, reading: Reading, segments: Sequence[Segment], name: str, match: str | None = None
-) -> tuple[list[float | None], list[str]]:
-    """One score for each segment, to be stored as `name`, and notes on how they were read."""
+) -> Labels:
+    """The scores that are to be stored as `name`."""
     scoring = partial(_scoring_columns, reading, name)
     table = _table(file, reading, segments, lambda cells: len(scoring(cells)))
     header = list(dict.fromkeys(column for row in table.rows for column in row))
@@ -43,8 +50,10 @@ def read_labels(
     values, wordy = read_numbers(file.name, cells)
     if all(value is None for value in values):
         raise InputError(f"{file.name} holds no scores. Give one number for each segment.")
-    notes += [f"The scores are the column '{found[0]}'."] if len(header) > 2 else []
-    return values, notes + ([describe_wordy(file.name, cells, wordy)] if wordy else [])
+    notes += [f"The scores are the column '{found[0]}'."] if len({*header} - {*_SPANS}) > 2 else []
+    notes += [describe_wordy(file.name, cells, wordy)] if wordy else []
+    errors = [next((row[n] for n in _SPANS if isinstance(row.get(n), list)), []) for row in rows]
+    return Labels(values, errors, notes)
 
 
 def _scoring_columns(reading: Reading, name: str, header: list[str]) -> list[str]:
@@ -79,10 +88,10 @@ def _comet(
     if not (scores := files.get(chosen) or _by_system(files, segments)):
         message = f"{file.name} scores several systems ({', '.join(files)})."
         raise AmbiguousInputError(message, "quality", list(files))
-    return Table([{"source": source, column: score} for source, score in scores], [])
+    return Table([dict(zip(("source", column, "errors"), row, strict=True)) for row in scores], [])
 
 
-def _by_system(files: Scored, segments: Sequence[Segment]) -> list[tuple[Any, Any]] | None:
+def _by_system(files: Scored, segments: Sequence[Segment]) -> list[tuple[Any, Any, Any]] | None:
     """In the run's order, if the files are named after its systems and are as long."""
     named = dict(zip(names_of_files(list(files)), files.values(), strict=True))
     systems = [str(segment.extras.get("system")) for segment in segments]
@@ -95,13 +104,16 @@ def _by_system(files: Scored, segments: Sequence[Segment]) -> list[tuple[Any, An
 def _printed(lines: list[str]) -> Scored:
     files: Scored = {}
     for match in filter(None, map(_LINE.fullmatch, lines)):
-        files.setdefault(match[1], []).append((None, match[2]))
+        files.setdefault(match[1], []).append((None, match[2], None))
     return files
 
 
 def _written(file: File, text: str) -> Scored:
     try:
         files = json.loads(text).items() if file.suffix == ".json" else ()
-        return {name: [(row.get("src"), row["COMET"]) for row in rows] for name, rows in files}
+        return {
+            name: [(row.get("src"), row["COMET"], row.get("errors")) for row in rows]
+            for name, rows in files
+        }
     except (ValueError, AttributeError, KeyError, TypeError, RecursionError):
         return {}

@@ -1,0 +1,40 @@
+"""Asking the operator's language model about the top of the queue."""
+
+import streamlit as st
+
+from s3e_core.dashboard.frame import alerts
+from s3e_core.dashboard.memory import remember, workspace
+from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.text import literal
+from s3e_core.dashboard.widgets import jobs
+from s3e_core.pipeline.jobs import Job
+from s3e_core.pipeline.judging import forecast
+from s3e_core.settings import Judging
+from s3e_core.store.run import Run
+
+
+def offer(run: Run) -> None:
+    """Only if the server was started with an endpoint: a visitor can't name one."""
+    policy = Policy.current()
+    if not policy.judge_endpoint or policy.read_only or workspace().is_example(run.name):
+        return
+    jobs.watch(only=run.name, kind="judge")
+    box = st.expander("Ask a language model for errors and fixes", key="ask", on_change="rerun")
+    if not box.open:
+        return
+    with box, alerts():
+        percent = st.number_input(
+            "The top of the whole queue, in % of the words", 1, 100, 15, width=320
+        )
+        asked = Judging(
+            judge="llm",
+            endpoint=policy.judge_endpoint,
+            model=policy.judge_model,
+            share=percent / 100,
+        )
+        st.warning(literal(" ".join(remember(forecast, workspace(), run, asked))))
+        # With its own key for each budget, a quick click can't send more than the page announced.
+        if st.button("Send", type="primary", key=f"judge_{percent}"):
+            Job(workspace(), run.name).start_judging(asked)
+            st.session_state.last_job = run.name
+            st.rerun()

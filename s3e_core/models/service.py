@@ -1,0 +1,80 @@
+"""An OpenAI-compatible chat API: its key, its retries, and what its failures mean."""
+
+import os
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import openai
+from pydantic import ValidationError
+
+from s3e_core.errors import InputError, ModelError, first_line
+from s3e_core.models.replies import Reply
+
+_RETRIES = 5  # the client backs off between them, and honours Retry-After
+_TURNED_DOWN = (400, 403, 413, 422, 500)  # statuses that one option or one text can cause
+
+
+class TurnedDownError(Exception):
+    """The service answered, but with an error or with something that is not a reply."""
+
+
+def _key() -> str:
+    for variable in ("S3E_API_KEY", "OPENAI_API_KEY"):
+        if key := os.environ.get(variable, "").strip():
+            if not re.fullmatch("[!-~]+", key):
+                raise InputError(
+                    f"{variable} holds a space or a character that no key has. Copy the key again."
+                )
+            return key
+    return "no-key"
+
+
+class Service:
+    def __init__(self, url: str, model: str) -> None:
+        self.url, self.model, self.key = url, model, _key()
+        try:
+            self.client = openai.OpenAI(
+                base_url=url, api_key=self.key, max_retries=_RETRIES, timeout=300
+            )
+        except Exception as error:  # its type is that of whichever HTTP library the client uses
+            raise InputError(
+                f"{url}, or a proxy set in the environment, is not a valid URL "
+                f"({first_line(error)})."
+            ) from None
+
+    def send(self, message: str, options: Mapping[str, Any]) -> Reply:
+        """A failure that no option or text can have caused is a `ModelError`."""
+        try:
+            response = self.client.chat.completions.with_raw_response.create(
+                model=self.model,
+                messages=[{"role": "user", "content": message}],
+                extra_body=options,
+            )
+            return Reply.model_validate_json(response.text)
+        except ValidationError:
+            raise TurnedDownError("its reply is not a chat completion") from None
+        except openai.OpenAIError as error:
+            status, cause = getattr(error, "status_code", None), first_line(error)
+            if status in _TURNED_DOWN:
+                raise TurnedDownError(cause) from None
+            if status in (402, 429):
+                raise self._failure(cause, "Wait, or raise the account's quota") from None
+            raise self._failure(cause) from None
+
+    def insist(self, message: str, options: Mapping[str, Any]) -> Reply:
+        """For a request that no service has cause to refuse. If it fails twice, the job stops."""
+        for _ in range(2):
+            try:
+                return self.send(message, options)
+            except TurnedDownError as error:
+                cause = str(error)
+        raise self._failure(cause)
+
+    def _failure(
+        self, cause: str, remedy: str = "Check the URL, the model's name and the key in S3E_API_KEY"
+    ) -> ModelError:
+        return ModelError(
+            f"The endpoint {self.url} failed ({cause.replace(self.key, '…')}). "
+            f"{remedy}, then run the same command to resume."
+        )

@@ -1,0 +1,80 @@
+"""Scores from elsewhere, as measures."""
+
+import json
+
+import pytest
+from support import job_rows, page
+
+import s3e_core
+from s3e_core.review.review import Review
+
+TEXT = "Das Haus steht am Haus…"
+
+
+@pytest.fixture
+def run(scored):
+    return scored(
+        [row | {"hypothesis": TEXT, "quality": at} for at, row in enumerate(job_rows(24))]
+    )
+
+
+@pytest.fixture
+def kiwi(write):
+    return write("kiwi.txt", [f"{at / 100}" for at in range(24)])
+
+
+@pytest.mark.slow
+def test_a_predictor_is_a_measure_and_no_target(run, kiwi, s3e):
+    run.queue(share=1)  # what the open run has worked out must not go stale
+    assert s3e("label", "run", kiwi, "--name", "kiwi", "--predictor").status == 0
+    assert run.table()["kiwi"][5] == 0.05
+    assert run.queue(share=1, measure="kiwi")["id"].iloc[0] == "s0"
+    result = s3e_core.evaluate(run)
+    assert result.table.set_index("measure")["spearman"]["kiwi"] == pytest.approx(1)
+    assert result.tuning.blend.weights["kiwi"] < -0.5
+    assert s3e("evaluate", "run", "--against", "kiwi").refused("no 'kiwi' scores")
+    assert "kiwi" in page("evaluate", run="run").info[0].value
+    s3e("direction", "run", "kiwi", "lower")
+    assert run.queue(share=1, measure="kiwi")["id"].iloc[0] == "s23"
+
+
+def test_any_column_is_attached_replaced_and_packed(run, write, s3e, tmp_path):
+    table = write("x.jsonl", [{"prediction": at, "other": -at} for at in range(24)])
+    run.label(table, "mine", predictor=True, column="other")
+    notes = run.label(table, "mine", predictor=True, column="prediction", lower_is_better=True)
+    assert "replace" in notes[-1]
+    s3e("pack", "run", "-o", tmp_path / "run.zip")
+    s3e("import", tmp_path / "run.zip", "--name", "copy")
+    copy = s3e_core.open_run("copy")
+    assert (copy.table()["mine"][3], copy.measures["mine"].higher_is_better) == (3, False)
+
+
+@pytest.mark.parametrize("name", ["quality", "doubt", "reasons", "people", "a/b"])
+def test_a_name_that_is_taken_is_refused(run, kiwi, s3e, name):
+    run.label(kiwi, "people")
+    assert s3e("label", "run", kiwi, "--name", name, "--predictor").refused("--name")
+
+
+def test_an_example_takes_one_without_being_written(write):
+    example = s3e_core.open_run("example")
+    example.label(write("a.txt", [*map(str, range(len(example)))]), "kiwi", predictor=True)
+    assert s3e_core.open_run("example").table()["kiwi"][7] == 7
+    assert not list(example.path.rglob("predictors*"))
+
+
+def test_the_spans_of_xcomet_become_findings(run, write):
+    rows = [{"src": source, "mt": TEXT, "COMET": 0.9} for source in run.texts["source"]]
+    rows[2]["errors"] = [
+        {"text": "Das", "confidence": 0.4, "severity": "minor", "start": 0, "end": 3},
+        {"text": "Haus...", "confidence": 0.6, "severity": "critical", "start": 17, "end": 23},
+        {"text": "Baum", "confidence": 0.5, "severity": "major", "start": 3, "end": 8},
+        "garbled",
+    ]
+    assert not Review(run).findings(2)
+    notes = run.label(write("out.json", json.dumps({"mt.txt": rows})), "xcomet", predictor=True)
+    assert "2 of 4 error spans" in notes[1]
+    assert [(f.name, f.severity, f.translation_spans) for f in Review(run).findings(2)] == [
+        ("xcomet_error", "reason", ((18, 23),)),
+        ("xcomet_minor", "caution", ((0, 3),)),
+    ]
+    assert "Critical error at “Haus…”" in run.queue(share=1)["why"][2]
