@@ -46,6 +46,7 @@ def test_another_unit_or_currency_or_a_lost_scale_fails(pair, source, translatio
         ("en-de", "It is 5m long.", "Es ist 5 Meter lang."),
         ("en-de", "5 to 6 million", "5 Millionen bis 6 Millionen"),
         ("en-de", "5 km in 5 hours", "In 5 Stunden 5 km"),
+        ("en-es", "In 2 to 4 weeks", "En 2 a 4 semanas"),
         ("en-cs", "At 6 a.m.", "V 6h ráno"),
         ("en-de", "-6      Assume IPv6", "-6      Nimm IPv6"),
     ],

@@ -1,8 +1,6 @@
 """Groups of draws: average linkage, cut where S_α is one half."""
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
 from s3e_core.meanings.keywords import is_rewording
 from s3e_core.meanings.texts import Cluster, Text
@@ -29,6 +27,10 @@ def between(texts: list[Text], distances: Array) -> Array:
 
 def groups(counts: Array, distances: Array, alpha: float) -> list[Array]:
     """Largest first. All α cut one tree, so a higher α only ever divides groups."""
+    # SciPy is slow to import, and the checks, which need no groups, import this module.
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
+
     if distances.max() <= cut(alpha):
         return [np.arange(len(counts))]
     each = np.repeat(np.arange(len(counts)), counts)

@@ -55,9 +55,8 @@ def _compared(unit: Unit) -> tuple[list[Difference], list[Difference]]:
     if not figures[0] and not figures[1]:
         return [], []
     if len(figures[0]) + len(figures[1]) > _MOST:
-        return [], [] if figures[0] == figures[1] else [
-            Difference("has too many numbers to compare")
-        ]
+        doubt = Difference("has too many numbers to compare")
+        return [], [doubt] * (figures[0] != figures[1])
     source, target = map(_side, texts, unit.languages)
     _pair_off(source, target, lambda a, b: _are_equal(a, b) and bool(a.units & b.units))
     _pair_off(source, target, lambda a, b: _are_equal(a, b) and not _is_other_unit(a, b))

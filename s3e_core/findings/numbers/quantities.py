@@ -78,7 +78,7 @@ def quantities(text: str, language: str) -> list[Quantity]:
                 values=frozenset(t / quantity.scale for t in total),
             )
         elif found and found[-1].scale == 1 and _RANGE.fullmatch(text, last_end, match.start()):
-            units = found[-1].units or quantity.units  # 2 to 4 inches
+            units = found[-1].units | quantity.units  # in "2 a 4 semanas", a is no year
             found[-1] = replace(found[-1], scale=quantity.scale, is_scale_sure=False, units=units)
         found.append(quantity)
         last_end = end
