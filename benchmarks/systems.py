@@ -17,16 +17,20 @@ def main() -> None:
     args = parser.parse_args()
     run = s3e_core.open_run(args.run)
     people, exported = rank(run, "quality"), run.table()
+    exported["findings"] = 100 * (exported["checks"] + exported["reasons"]).map(len)
     print(run.signature, *people.notes, people.verdict, sep="\n")
     table = agreement(run).set_index("measure")
     theirs = people.table.set_index("system")["mean"].drop(args.human)  # best first
     for name in table.index:
-        means = rank(run, name).table.set_index("system")["mean"]
+        ranking = rank(run, name)
+        means = ranking.table.set_index("system")["mean"]
         grouped = exported.groupby("system")[name].mean()[means.index]
         place = {system: at for at, system in enumerate(means.index, 1)}
         agreed = [place[better] < place[worse] for better, worse in combinations(theirs.index, 2)]
         table.loc[name, "engines_only"] = np.mean(agreed)
         table.loc[name, "human_place"] = place[args.human]
+        if name == "findings":
+            print(ranking.verdict, means.round(1).to_dict())
         table.loc[name, "off_the_export"] = np.abs(means - grouped).max()
     print(table.to_string(float_format="{:.3g}".format))
 

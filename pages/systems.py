@@ -1,6 +1,6 @@
 import streamlit as st
 
-from s3e_core.analysis import agreement, systems, targets
+from s3e_core.analysis import agreement, systems, targets, yardsticks
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import remember, remember_scored
 from s3e_core.dashboard.systems import views
@@ -23,7 +23,7 @@ with page("systems", INTRODUCTION):
         st.page_link("pages/new_run.py", label="Start a new run", icon=":material/add_circle:")
         st.stop()
 
-    people = remember(agreement.people_of, run)
+    people = remember(yardsticks.people_of, run)
     with answer:
         said, warning = [ranking.verdict], ranking.yardstick.warning
         if warning and people:  # people's word goes before a measure's

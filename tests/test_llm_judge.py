@@ -13,7 +13,9 @@ from s3e_core.judges.llm import question
 from s3e_core.judges.llm_reply import Answer
 from s3e_core.languages import Pair
 from s3e_core.pipeline.jobs import Job
+from s3e_core.records import Term
 from s3e_core.review.review import Review
+from s3e_core.store.terms import save_terms
 from s3e_core.store.workspace import Workspace
 
 PAIR = Pair("en", "de")
@@ -128,6 +130,16 @@ def test_it_is_given_the_note_and_the_texts_as_data():
         "translation": "Offen",
         "note": "A verb",
     }
+
+
+def test_a_new_term_is_sent_with_the_segments_that_have_it(llm, run):
+    s3e_core.judge("run", "llm", endpoint=llm.url, model="m")
+    save_terms(run, [Term("near d", ("bei D",), ("an D",))])
+    s3e_core.judge("run", "llm", endpoint=llm.url, model="m")
+    assert [segment_of(request)["terms"] for request in llm.requests[12:]] == [
+        [{"source": "near d", "translate_as": ["bei D"], "never_as": ["an D"]}]
+    ]
+    assert penalties().notna().all()
 
 
 def test_it_pays_for_the_top_of_the_queue_once(llm, run, s3e, home):

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import drawn_rows, page
+from support import drawn_rows, job_rows, page
 from test_verdict import naive_holm
 
 from s3e_core.analysis import systems
@@ -52,11 +52,52 @@ def test_means_and_tests_agree_with_the_export(s3e, scored):
 @pytest.mark.slow
 def test_a_lead_that_could_be_chance_is_not_called_clear(scored):
     rows = system_rows()
-    said = systems.rank(scored(rows), "surprisal_total").verdict
+    rows = [row | {"quality": row["hypothesis_logprob"]} for row in rows]
+    said = systems.rank(scored(rows)).verdict
+    assert said.endswith("gpt is clearly the worst.")
     assert "clearly ahead of 1 of the other 2" in said
     assert "could be chance" in said
     two = scored([row for row in rows if row["system"] != "google"], "two")
-    assert "deepl is clearly ahead of gpt (p < 0.001)" in systems.rank(two, BY[1]).verdict
+    assert "deepl is clearly ahead of gpt (p < 0.001)" in systems.rank(two).verdict
+    cheap = systems.rank(two, BY[1])
+    assert (cheap.worst, cheap.pairs["p"][0] < 0.001) == (None, True)
+    assert "names no winner" in cheap.verdict
+
+
+def sound_rows(count):
+    return [
+        row | {"system": system, "hypothesis": f"Das rote Haus steht {place}"}
+        for row in job_rows(count)
+        for system, place in zip(SURPRISALS, ("dort", "hier", "da"), strict=True)
+    ]
+
+
+def test_it_leads_with_people_else_a_strong_judge_else_findings(scored, write):
+    run = scored(sound_rows(10))
+    assert run.systems().yardstick.name == "findings"
+    scores = [f"{at % 3 + at / 100}" for at in range(30)]
+    run.label(write("some.txt", scores[:15] + ["nan"] * 15), "some", predictor=True)
+    assert run.systems().yardstick.name == "findings"
+    assert "names no winner" in run.systems("some").verdict
+    run.label(write("kiwi.txt", scores), "kiwi", predictor=True)
+    assert "By kiwi (higher is better), gpt is clearly ahead" in run.systems().verdict
+    assert "a model's opinion" in run.systems().warnings[0]
+    run.label(write("people.txt", scores[::-1]), "people")
+    assert "By people (higher is better), deepl is clearly ahead" in run.systems().verdict
+
+
+@pytest.mark.parametrize(
+    ("fault", "count", "worst"),
+    [(" rot rot rot rot rot", 30, "gpt"), (" rot rot rot rot rot", 9, None), (" {n}", 9, "gpt")],
+)
+def test_findings_name_the_worst_on_a_wide_gap_or_on_failed_checks(scored, fault, count, worst):
+    rows = sound_rows(100)
+    for row in rows[2::3][:count]:
+        row["hypothesis"] += fault
+    ranking = scored(rows).systems()
+    assert ranking.table[["mean", "beaten_by"]].iloc[-1].tolist() == [count, 2]
+    assert ranking.worst == worst
+    assert ranking.verdict.startswith("gpt is clearly the worst" if worst else "No system is")
 
 
 def test_only_shared_sources_are_compared(s3e, scored):
@@ -153,7 +194,6 @@ def test_what_cannot_be_ranked_is_explained(s3e, scored, rows, options, words):
 
 def test_a_measure_that_never_sees_the_translations_names_no_winner(scored):
     run = scored(system_rows(4))
-    assert systems.rank(run).yardstick.name == "doubt"
     ranking = systems.rank(run, "s3e_chrf")
     assert "all systems are level" in ranking.verdict
     assert "not at the systems'" in ranking.warnings[0]
@@ -174,7 +214,7 @@ def test_a_run_with_no_translator_is_ranked_and_evaluated(s3e, scored, tiny):
         row["mean"] for row in s3e("systems", "run", "--measure", "source_coverage", "--json").json
     ]
     assert means == sorted(means, reverse=True)
-    assert "needs no stand-in" in s3e("systems", "run").err
+    assert "needs no stand-in" in s3e("systems", "run", "--measure", "doubt").err
     assert "needs no stand-in" in s3e("compare", "run", "run").err
 
 
@@ -190,6 +230,7 @@ def test_the_page_says_which_way_scores_point_and_can_turn_them(scored):
 @pytest.mark.slow
 def test_the_page_opens_on_what_people_say(scored):
     scored(system_rows(6, quality=(1, 2, 3)))
+    assert "gpt is clearly ahead" in page("systems", run="run").info[0].value
     people, measure = page("systems", run="run", measure=BY[1]).info[0].value.split("\n\n")
     assert "gpt is clearly ahead" in people
     assert measure.startswith("By Total surprisal")

@@ -7,27 +7,18 @@ import pandas as pd
 
 from s3e_core.analysis.significance import LEVEL
 from s3e_core.analysis.stand_in import needs_translator
-from s3e_core.analysis.systems import (
+from s3e_core.analysis.systems import are_enough, known_rows, paired, rank_by, shared_rows
+from s3e_core.analysis.yardsticks import (
     Yardstick,
-    known_rows,
+    counted,
+    find_yardstick,
     measure_names,
     measured,
-    paired,
-    rank_by,
     scored,
-    shared_rows,
 )
-from s3e_core.analysis.targets import all_targets, default_target
 from s3e_core.errors import InputError
-from s3e_core.measures.catalog import label
 from s3e_core.review.columns import measure_table
 from s3e_core.store.run import Run
-
-
-def people_of(run: Run) -> str | None:
-    """The column that stands for people's judgement, unless the user names another."""
-    name = default_target(run)
-    return name if name != "marks" and name in all_targets(run) else None
 
 
 def agreement(run: Run, against: str = "quality", alpha: float | None = None) -> pd.DataFrame:
@@ -37,10 +28,11 @@ def agreement(run: Run, against: str = "quality", alpha: float | None = None) ->
     A pair is clear if the scores part it at p < 0.05, after Holm's correction.
     """
     shared, people, table = shared_rows(run), scored(run, against), measure_table(run, alpha)
+    yardsticks = [*(measured(run, name, table) for name in measure_names(run)), counted(run)]
     found = pd.DataFrame(
-        {"measure": name, "needs_translator": needs_translator(run, name)} | record
-        for name in measure_names(run)
-        if (record := _agreement(shared, measured(run, name, table), people))
+        {"measure": each.name, "needs_translator": needs_translator(run, each.name)} | record
+        for each in yardsticks
+        if (record := _agreement(shared, each, people))
     )
     if found.empty:
         raise InputError(f"Fewer than two sources have {people.label} for every system.")
@@ -53,19 +45,20 @@ def say_agreement(run: Run, name: str, against: str, alpha: float | None = None)
         people = scored(run, against)
     except InputError as error:
         return str(error)
-    found = _agreement(shared_rows(run), measured(run, name, measure_table(run, alpha)), people)
+    yardstick = find_yardstick(run, name, alpha)
+    found = _agreement(shared_rows(run), yardstick, people)
     if not found or not found["pairs"]:
         return f"Too few segments have {people.label} to order the systems by it."
     advice = ", so go by your scores" if found["agreement"] <= 0.5 else ""
     return (
-        f"{rank_by(run, people).verdict} {label(name)} orders {found['agreement']:.0%} of the "
-        f"{found['pairs']} pair(s) of systems the same way. Chance would give 50%{advice}."
+        f"{rank_by(run, people).verdict} {yardstick.label} orders {found['agreement']:.0%} of "
+        f"the {found['pairs']} pair(s) of systems the same way. Chance would give 50%{advice}."
     )
 
 
 def _agreement(shared: pd.DataFrame, yardstick: Yardstick, people: Yardstick) -> dict[str, Any]:
     rows = known_rows(shared, yardstick, people)
-    if len(rows.index.unique("source")) < 2:
+    if not are_enough(rows):
         return {}
     theirs, ours = paired(rows, people), paired(rows, yardstick)
     agreed = ((np.sign(theirs["lead"] * ours["lead"]) + 1) / 2)[theirs["lead"] != 0]

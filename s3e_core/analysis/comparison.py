@@ -7,7 +7,7 @@ import pandas as pd
 
 from s3e_core.analysis.significance import mean_interval
 from s3e_core.analysis.stand_in import caution, needs_translator
-from s3e_core.analysis.systems import measure_names
+from s3e_core.analysis.yardsticks import measure_names
 from s3e_core.errors import InputError
 from s3e_core.measures.catalog import label
 from s3e_core.review.columns import measure_table

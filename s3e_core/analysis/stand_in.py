@@ -9,6 +9,12 @@ _AMONG_GOOD = (
     "Among good systems, such measures have ordered most pairs against professional raters' "
     "judgement: read the segments before you choose."
 )
+_STRONG = ("metricx", "llm_penalty")
+
+
+def is_strong(run: Run, name: str) -> bool:
+    """Whether it is the score of a model that was made to rate translations."""
+    return name in run.predictors or (name in _STRONG and name in run.judged_scores)
 
 
 def needs_translator(run: Run, name: str) -> bool:
@@ -26,6 +32,11 @@ def sees_translation(name: str) -> bool:
 
 
 def caution(run: Run, name: str) -> str:
+    if is_strong(run, name):
+        return (
+            f"{label(name)} is a model's opinion. How well it orders systems has not been measured "
+            "here, and a judge may favour its own kind: read the segments before you choose."
+        )
     if not needs_translator(run, name):
         return (
             f"{label(name)} needs no stand-in translator to judge by. But it knows nothing of "

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from s3e_core.analysis.significance import spell_p
+from s3e_core.analysis.yardsticks import FINDINGS, FINDINGS_LABEL
 from s3e_core.findings.switches import kinds
 from s3e_core.measures.catalog import label
 from s3e_core.store.run import Run
@@ -35,7 +36,11 @@ COLUMNS = {
     "clear_agreement": ("On clear pairs", "The same, where the scores leave no doubt."),
     "clear_pairs": ("Clear pairs", "Pairs whose scores differ by more than chance would give."),
 }
-_SPELLINGS = {"p": spell_p, "measure": label, "needs_translator": {True: "yes", False: "no"}}
+_SPELLINGS = {
+    "p": spell_p,
+    "measure": lambda name: FINDINGS_LABEL if name == FINDINGS else label(name),
+    "needs_translator": {True: "yes", False: "no"},
+}
 
 
 def labelled(table: pd.DataFrame) -> pd.DataFrame:

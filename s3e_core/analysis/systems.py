@@ -8,28 +8,22 @@ import pandas as pd
 
 from s3e_core.analysis import significance
 from s3e_core.analysis.significance import LEVEL, holm, say_p
-from s3e_core.analysis.stand_in import caution, sees_translation
-from s3e_core.analysis.targets import all_targets, find_target
+from s3e_core.analysis.yardsticks import (
+    Evidence,
+    Yardstick,
+    best_yardsticks,
+    counted,
+    find_yardstick,
+)
 from s3e_core.errors import InputError
 from s3e_core.records import Array
-from s3e_core.review.columns import measure_table
 from s3e_core.review.review import Review
 from s3e_core.settings import require_choice
 from s3e_core.store.run import Run
 
 MAX_SYSTEMS = 100
-_PREFERRED = ("doubt", "sss_embedding")
-
-
-@dataclass(frozen=True, slots=True)
-class Yardstick:
-    """What systems are ranked by: a measure, or a column of scores."""
-
-    name: str
-    label: str
-    values: Array  # as exported, shape (segments,)
-    sign: int  # 1 if higher is better, and else -1
-    warning: str | None = None
+# Findings per 100 segments. The translation that raters put first had the most, by under half this.
+_FAR = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +35,7 @@ class Ranking:
     pairs: pd.DataFrame
     rows: pd.DataFrame  # those of `shared_rows` that were compared
     notes: list[str]
+    worst: str | None  # if that is the clear result
 
     @property
     def title(self) -> str:
@@ -53,19 +48,43 @@ class Ranking:
 
     @property
     def verdict(self) -> str:
-        best, by = self.table["system"][0], f"By {self.title}"
+        """It names a winner, or the worst, only on evidence that bears it."""
+        names, by = self.table["system"].tolist(), f"By {self.title}"
         if (self.pairs["lead"] == 0).all():
             return f"{by}, all systems are level. Choose another measure to tell them apart."
+        if self.yardstick.evidence is Evidence.QUALITY:
+            worst = f" {self.worst} is clearly the worst." if self.worst and len(names) > 2 else ""
+            return f"{by}, {self._lead()}.{worst}"
+        if self.yardstick.evidence is Evidence.NONE:
+            return (
+                f"{by}, {names[0]} comes first and {names[-1]} last. That names no winner: use it "
+                "to find segments to read."
+            )
+        least, *_, most = means = self.table["mean"].tolist()
+        if not self.worst:
+            return (
+                f"No system is clearly broken: they have {least:.1f} to {most:.1f} findings per "
+                "100 segments. To name a winner takes people's scores or a strong judge's."
+            )
+        others = names[0] if len(names) == 2 else "the next"
+        rest = " To choose among the others takes people's scores or a strong judge's."
+        return (
+            f"{self.worst} is clearly the worst, with {most:.1f} findings per 100 segments, where "
+            f"{others} has {means[-2]:.1f}.{rest * (len(names) > 2)}"
+        )
+
+    def _lead(self) -> str:
+        best = self.table["system"][0]
         rivals = self.pairs[self.pairs["first"] == best]
         close = rivals[rivals["p"] >= LEVEL]["second"].tolist()
         if not close:
             others = rivals["second"].iloc[0] if len(rivals) == 1 else "every other system"
-            return f"{by}, {best} is clearly ahead of {others} ({say_p(rivals['p'].max())})."
+            return f"{best} is clearly ahead of {others} ({say_p(rivals['p'].max())})"
         if len(close) == len(rivals):
-            return f"{by}, {best} comes first, but it is not clearly ahead of any other system."
+            return f"{best} comes first, but it is not clearly ahead of any other system"
         return (
-            f"{by}, {best} comes first. It is clearly ahead of {len(rivals) - len(close)} of the "
-            f"other {len(rivals)}, but its lead on {', '.join(close)} could be chance."
+            f"{best} comes first. It is clearly ahead of {len(rivals) - len(close)} of the "
+            f"other {len(rivals)}, but its lead on {', '.join(close)} could be chance"
         )
 
 
@@ -106,37 +125,6 @@ def shared_rows(run: Run) -> pd.DataFrame:
     return rows.astype(int).sort_values(names[0])
 
 
-def measure_names(run: Run) -> list[str]:
-    """The measures that the run has, with the default first."""
-    held = list(measure_table(run).dropna(axis=1, how="all"))
-    held.sort(key=lambda name: not sees_translation(name))
-    return sorted(
-        held, key=lambda name: _PREFERRED.index(name) if name in _PREFERRED else len(_PREFERRED)
-    )
-
-
-def measured(run: Run, name: str, table: pd.DataFrame) -> Yardstick:
-    used = run.measures[name]
-    sign = 1 if used.higher_is_better else -1
-    return Yardstick(name, used.label, table[name].to_numpy(), sign, caution(run, name))
-
-
-def scored(run: Run, name: str) -> Yardstick:
-    target = find_target(run, name)
-    return Yardstick(target.column, target.title, target.sign * target.values, target.sign)
-
-
-def find_yardstick(run: Run, name: str | None = None, alpha: float | None = None) -> Yardstick:
-    measures = measure_names(run)
-    if not measures and not name:
-        raise InputError(f"No segment of '{run.name}' is scored yet. Resume it, or wait for it.")
-    name = name or measures[0]
-    if name in measures:
-        return measured(run, name, measure_table(run, alpha))
-    require_choice(name, [*measures, *all_targets(run)], f"measure of '{run.name}'")
-    return scored(run, name)
-
-
 def known_rows(rows: pd.DataFrame, *yardsticks: Yardstick) -> pd.DataFrame:
     has_all = np.all([np.isfinite(y.values[rows.to_numpy()]) for y in yardsticks], axis=(0, 2))
     return rows[has_all]
@@ -146,15 +134,25 @@ def _sources(rows: pd.DataFrame) -> Array:
     return pd.factorize(rows.index.get_level_values("source"))[0]
 
 
+def are_enough(rows: pd.DataFrame) -> bool:
+    return len(rows.index.unique("source")) >= 2
+
+
+def default_yardstick(run: Run) -> Yardstick:
+    """The best evidence that every system has."""
+    shared, (*better, findings) = shared_rows(run), best_yardsticks(run)
+    return next((each for each in better if are_enough(known_rows(shared, each))), findings)
+
+
 def rank(run: Run, measure: str | None = None, alpha: float | None = None) -> Ranking:
-    """By a measure or a column of scores. The default is the first of `measure_names`."""
-    return rank_by(run, find_yardstick(run, measure, alpha))
+    """By a measure, a column of scores or `findings`."""
+    return rank_by(run, find_yardstick(run, measure, alpha) if measure else default_yardstick(run))
 
 
 def rank_by(run: Run, yardstick: Yardstick) -> Ranking:
     shared = shared_rows(run)
     rows = known_rows(shared, yardstick)
-    if len(rows.index.unique("source")) < 2:
+    if not are_enough(rows):
         raise InputError(
             f"Fewer than two sources of '{run.name}' have {yardstick.label} for every system. "
             "Finish the run, or choose another measure."
@@ -177,7 +175,26 @@ def rank_by(run: Run, yardstick: Yardstick) -> Ranking:
         notes.append(
             f"{blank:,} more of each are left out, since some system's value is blank or infinite."
         )
-    return Ranking(yardstick, table.reset_index(drop=True), pairs, rows, notes)
+    worst = _worst(run, rows, yardstick, pairs)
+    return Ranking(yardstick, table.reset_index(drop=True), pairs, rows, notes, worst)
+
+
+def _worst(run: Run, rows: pd.DataFrame, yardstick: Yardstick, pairs: pd.DataFrame) -> str | None:
+    """The last system, if every other is clearly ahead of it.
+
+    A reason is only a suspicion, so findings need a wide gap too, unless failed checks show it.
+    """
+    last = rows.columns[-1]
+
+    def trails(tested: pd.DataFrame, by: float = 0) -> bool:
+        own = tested[tested["second"] == last]
+        return bool(((own["p"] < LEVEL) & (own["lead"] > by)).all())
+
+    if yardstick.evidence is Evidence.FAULTS:
+        is_clear = trails(pairs, _FAR) or trails(paired(rows, counted(run, gravest_only=True)))
+    else:
+        is_clear = yardstick.evidence is Evidence.QUALITY and trails(pairs)
+    return last if is_clear else None
 
 
 def paired(rows: pd.DataFrame, yardstick: Yardstick) -> pd.DataFrame:
@@ -214,7 +231,8 @@ def differing(run: Run, ranking: Ranking, first: str, second: str) -> pd.DataFra
     if first == second:
         raise InputError("Choose two different systems.")
     ours, theirs = (ranking.rows[system].to_numpy() for system in (first, second))
-    values, texts = ranking.yardstick.values, run.texts["hypothesis"].fillna("").to_numpy()
+    values = ranking.yardstick.values / ranking.yardstick.per
+    texts = run.texts["hypothesis"].fillna("").to_numpy()
     table = pd.DataFrame(
         {
             "source": run.texts["source"].to_numpy()[ours],

@@ -124,7 +124,10 @@ class Run(stored.Run):
         return attach_labels(self, file, how, name, lower_is_better, match, predictor)
 
     def systems(self, measure: str | None = None, alpha: float | None = None) -> "Ranking":
-        """The run's systems, best first. Read `.warnings` before you quote `.verdict`."""
+        """The run's systems, best first: by people's scores, else a strong judge's, else findings.
+
+        Read `.warnings` before you quote `.verdict`.
+        """
         from s3e_core.analysis import systems
 
         return systems.rank(self, measure, alpha)

@@ -51,7 +51,11 @@ def declare(command: Command) -> None:
     add("--alpha", type=float, metavar="A")
 
     add = command("systems.systems", "Rank the systems of a run, best first.", "run")
-    add("--measure", metavar="M", help="a measure or a column of scores (default: doubt)")
+    add(
+        "--measure",
+        metavar="M",
+        help="default: your scores, else a judge's, else findings",
+    )
     add("--alpha", type=float, metavar="A", help="default: the run's saved α, or 6")
     add("--against", metavar="COLUMN", help="people's scores (default: the run's quality column)")
     add("--show", choices=("ranking", "pairs", "agreement"), default="ranking")

@@ -3,10 +3,10 @@
 from argparse import Namespace
 
 from s3e_core.analysis import agreement
-from s3e_core.analysis.stand_in import needs_translator
 from s3e_core.analysis.system_tables import labelled
-from s3e_core.analysis.systems import differing, faults, measure_names, rank
+from s3e_core.analysis.systems import differing, faults, rank
 from s3e_core.analysis.targets import describe
+from s3e_core.analysis.yardsticks import people_of
 from s3e_core.api import open_run
 from s3e_core.commands.evaluating import show
 from s3e_core.commands.terminal import note
@@ -14,7 +14,7 @@ from s3e_core.commands.terminal import note
 
 def systems(args: Namespace) -> None:
     run = open_run(args.run, args.workspace)
-    people = args.against or agreement.people_of(run) or "quality"
+    people = args.against or people_of(run) or "quality"
     signature = f"{run.signature}|alpha:{run.alpha if args.alpha is None else args.alpha:g}"
     ranking = rank(run, args.measure, args.alpha)
     notes, title = [signature, f"{ranking.title}.", *ranking.notes, ranking.verdict], ranking.title
@@ -30,10 +30,8 @@ def systems(args: Namespace) -> None:
         table = table.drop(columns=["checks", "reasons"] if args.format == "text" else [])
     if warning := ranking.yardstick.warning:
         notes.append(f"Warning: {warning}")
-        if args.against or agreement.people_of(run):
+        if args.against or people_of(run):
             notes.append(agreement.say_agreement(run, ranking.yardstick.name, people, args.alpha))
-        if free := [name for name in measure_names(run) if not needs_translator(run, name)]:
-            notes.append(f"These measures need no translator: {', '.join(free)}.")
     note(*notes)
     is_labelled = args.format == "latex" and not args.between
     comments = [signature, *(ranking.warnings if args.format == "latex" else [])]

@@ -9,51 +9,51 @@ import streamlit as st
 from s3e_core.analysis import systems, targets
 from s3e_core.analysis.agreement import agreement
 from s3e_core.analysis.significance import LEVEL, say_p
-from s3e_core.analysis.stand_in import needs_translator
 from s3e_core.analysis.system_tables import COLUMNS, by_kind, labelled
 from s3e_core.analysis.systems import Ranking
+from s3e_core.analysis.yardsticks import (
+    FINDINGS,
+    FINDINGS_LABEL,
+    FINDINGS_MEANING,
+    Evidence,
+    measure_names,
+)
 from s3e_core.dashboard.figures.style import BLUE, error_bars, figure
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, changed, hover, literal, plain, show_rows
-from s3e_core.dashboard.url import choose, chosen, in_url
+from s3e_core.dashboard.url import chosen, in_url
 from s3e_core.dashboard.widgets import charts, choices, scores
-from s3e_core.measures import catalog
 from s3e_core.review.review import Review
 from s3e_core.store.run import Run
 
 _LISTED = 200
 
 
+def _default(run: Run) -> str:
+    return systems.default_yardstick(run).name
+
+
 def pick_yardstick(run: Run) -> tuple[str, float]:
-    """A measure or a column of scores, and α."""
-    measures = remember(systems.measure_names, run)
-    labels = {name: targets.describe(run, name) for name in remember(targets.all_targets, run)}
-    labels = {name: catalog.label(name) for name in measures} | {
-        name: f"Your scores: {label}" for name, label in labels.items() if name not in measures
-    }
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox(
-            "Rank by",
-            list(labels),
-            format_func=labels.__getitem__,
-            help=charts.glossary((m.label, m.meaning) for m in map(catalog.measure, measures)),
-            width=320,
-            **in_url("measure", next(iter(labels), None), labels, resets=("segment",)),
-        )
-        for free in (
-            other for other in measures if not needs_translator(run, other) and other != name
-        ):
-            st.button(
-                catalog.label(free),
-                help=f"Rank by this, which needs no translator. {catalog.measure(free).meaning}",
-                icon=":material/balance:",
-                on_click=partial(choose, measure=free, segment=None),
-            )
-    is_scores = name in labels and name not in measures
-    if is_scores and targets.has_direction(name) and not Policy.current().read_only:
+    """A column of scores, findings or a measure, and α."""
+    measures = {name: run.measures[name] for name in remember(measure_names, run)}
+    columns = [name for name in remember(targets.all_targets, run) if name not in measures]
+    labels = {name: f"Your scores: {targets.describe(run, name)}" for name in columns}
+    labels.setdefault(FINDINGS, FINDINGS_LABEL)
+    labels |= {name: measure.label for name, measure in measures.items()}
+    meanings = [(literal(m.label), literal(m.meaning)) for m in measures.values()]
+    name = st.selectbox(
+        "Rank by",
+        list(labels),
+        format_func=labels.__getitem__,
+        help=charts.glossary([(FINDINGS_LABEL, FINDINGS_MEANING), *meanings]),
+        width=320,
+        **in_url("measure", remember(_default, run), labels, resets=("segment",)),
+    )
+    can_turn = name in run.predictors or (name in columns and targets.has_direction(name))
+    if can_turn and not Policy.current().read_only:
         scores.tick_direction(run, name)
-    has_alpha = name in measures and catalog.measure(name).has_alpha
+    has_alpha = name in measures and measures[name].has_alpha
     return name, choices.alpha_slider(run) if has_alpha else run.alpha
 
 
@@ -105,10 +105,11 @@ def _segment(run: Run, ranking: Ranking, segment: pd.Series, names: dict[str, st
         for column, side, other in sides:
             row = int(segment[f"segment_{side}"]) - 1
             text, rival = (segment[f"translation_{each}"] for each in (side, other))
+            value = f"{ranking.title}: {segment[f'value_{side}']:.3f}."
             with column:
                 show_rows([(names[side], changed(text, rival, removed=False))])
                 captions(
-                    f"{ranking.title}: {segment[f'value_{side}']:.3f}.",
+                    None if ranking.yardstick.evidence is Evidence.FAULTS else value,
                     *(finding.sentence for finding in Review(run).findings(row)),
                 )
                 st.page_link(

@@ -45,7 +45,10 @@ def pick_target(run: Run) -> tuple[str, bool]:
 
 def tick_direction(run: Run, column: str) -> None:
     key = f"lower_{run.name}_{column}"
-    st.session_state[key] = column in lower_columns(run)
+    predictor = run.measures[column] if column in run.predictors else None
+    st.session_state[key] = (
+        not predictor.higher_is_better if predictor else column in lower_columns(run)
+    )
     st.checkbox(
         _LOWER,
         key=key,
