@@ -140,13 +140,14 @@ def _fault(entry: Any, segment: Segment, text: str, written_as: str | None, styl
         return "The header's Plural-Forms doesn't give this number of forms."
     if not (written_as or any(not flag.startswith("no-") for flag in segment.syntax.split())):
         return ""
-    numbers = tuple(segment.extras.get("plural_numbers", ()))
-    if 0 < len(numbers) < NUMBERS_A_FORM and not set("%{$") & set(text):
-        return ""  # a form for few numbers may leave its placeholders out
-    few = numbers if len(numbers) < NUMBERS_A_FORM else ()
+    # msgfmt lets a form leave its number out if fewer than five n up to 1,000 select it. Plural
+    # rules repeat by the hundred, so a form for 101 is also one for 201.
+    numbers = segment.extras.get("plural_numbers", [])
+    is_rare = len(numbers) < NUMBERS_A_FORM and not any(100 <= n < 200 for n in numbers)
+    few = tuple(numbers[:1]) if is_rare else ()
+    unit = Unit(segment.source, text, style.pair, few, segment.syntax, plural_source=source)
     is_bare = written_as not in (None, "corrected") and lacks_markup(segment.source, text)
-    misfits = placeholders.broken(Unit(source, text, style.pair, few, segment.syntax))
-    return UNPLACED if is_bare or misfits else ""
+    return UNPLACED if (is_bare and not few) or placeholders.broken(unit) else ""
 
 
 def _like(source: str, text: str) -> str:
