@@ -174,13 +174,14 @@ def test_a_failure_loses_no_answer_that_was_on_its_way(llm, run, s3e):
     paid = []
 
     def fail(request):
-        if about("near d", request) or len(paid) > 6:
+        if len(paid) > 5:
             return 402
         paid.append(segment_of(request)["source"])
         return time.sleep(0.2)
 
     llm.fail = fail
     assert s3e("judge", "run", "llm", *llm.options).refused("quota", "resume")
+    assert penalties().count() == len(paid) > 0
     llm.fail, llm.requests[:] = lambda _: None, []
     s3e("judge", "run", "llm", *llm.options)
     assert sorted(paid + [segment_of(r)["source"] for r in llm.requests]) == sorted(

@@ -25,7 +25,8 @@ def kiwi(write):
 
 @pytest.mark.slow
 def test_a_predictor_is_a_measure_and_no_target(run, kiwi, s3e):
-    run.queue(share=1)  # what the open run has worked out must not go stale
+    run.queue(share=1)  # what has been worked out must not go stale
+    page("review", run="run")
     assert s3e("label", "run", kiwi, "--name", "kiwi", "--predictor").status == 0
     assert run.table()["kiwi"][5] == 0.05
     assert run.queue(share=1, measure="kiwi")["id"].iloc[0] == "s0"
@@ -34,6 +35,7 @@ def test_a_predictor_is_a_measure_and_no_target(run, kiwi, s3e):
     assert result.tuning.blend.weights["kiwi"] < -0.5
     assert s3e("evaluate", "run", "--against", "kiwi").refused("no 'kiwi' scores")
     assert "kiwi" in page("evaluate", run="run").info[0].value
+    assert any("kiwi" in box.options for box in page("review", run="run").selectbox)
     s3e("direction", "run", "kiwi", "lower")
     assert run.queue(share=1, measure="kiwi")["id"].iloc[0] == "s23"
 

@@ -9,7 +9,7 @@ from typing import Any
 from s3e_core.errors import InputError, ModelError, Option
 from s3e_core.findings.case import Case
 from s3e_core.judges.llm_reply import CATEGORIES, SCHEMA, Answer
-from s3e_core.judges.protocol import Brief
+from s3e_core.judges.protocol import Brief, StoppedError
 from s3e_core.languages import language_name
 from s3e_core.models.service import Service, TurnedDownError
 from s3e_core.records import Verdict
@@ -96,10 +96,11 @@ class Judge:
         questions = list(map(question, cases))
         with ThreadPool(PARALLEL_REQUESTS) as pool:
             pool.map(self._fetch, self._unanswered(questions), chunksize=1)
-        if self._failure:  # only now, when the answers that were on their way are in the cache
-            raise self._failure
         answers = zip(map(self._answer, questions), cases, strict=True)
-        return [answer and answer.verdict(case) for answer, case in answers]
+        verdicts = {case.row: answer.verdict(case) for answer, case in answers if answer}
+        if self._failure:  # only now, when the answers that were on their way have come
+            raise StoppedError(self._failure, verdicts)
+        return [verdicts.get(case.row) for case in cases]
 
     def _key(self, asked: str) -> list[str]:
         return ["llm", self.service.url, self.model, asked]

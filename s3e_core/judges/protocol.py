@@ -1,12 +1,13 @@
 """What the module behind a row of `settings.JUDGES` offers: a class `Judge`, as below."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Protocol
 
 import pyarrow as pa
 
+from s3e_core.errors import ModelError
 from s3e_core.findings.case import Case
 from s3e_core.languages import Pair
 from s3e_core.records import Term, Verdict
@@ -26,6 +27,14 @@ class Brief:
     terms: tuple[Term, ...] = ()
     precision: str = "fast"
     device: str = "auto"
+
+
+class StoppedError(ModelError):
+    """The judge failed within a batch. What it had judged by then is worth storing."""
+
+    def __init__(self, cause: ModelError, verdicts: Mapping[int, Verdict]) -> None:
+        super().__init__(cause.message)
+        self.verdicts = verdicts  # by row
 
 
 class Judge(Protocol):

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from s3e_core.findings.case import Case
 from s3e_core.findings.stored import project_of
-from s3e_core.judges.protocol import Brief, Judge, declaration, make_judge, verdicts
+from s3e_core.judges.protocol import Brief, Judge, StoppedError, declaration, make_judge, verdicts
 from s3e_core.records import Progress
 from s3e_core.review.review import Review
 from s3e_core.settings import Judging
-from s3e_core.store.judged import add_verdicts, merge_verdicts
+from s3e_core.store.judged import add_verdicts, merge_verdicts, verdicts_table
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace, scoring_run
 
@@ -72,7 +72,12 @@ def judge_steps(
             yield Progress(done, total, note)
         for start in range(0, len(cases), judge.batch):
             batch = cases[start : start + judge.batch]
-            add_verdicts(run.path, table := verdicts(asked.judge, judge, batch))
+            try:
+                add_verdicts(run.path, table := verdicts(asked.judge, judge, batch))
+            except StoppedError as error:
+                declared = declaration(asked.judge, judge)
+                add_verdicts(run.path, verdicts_table(declared, error.verdicts))
+                raise
             done, unjudged = done + len(batch), unjudged + len(batch) - len(table)
             yield Progress(done, total)
         merge_verdicts(run.path)

@@ -34,7 +34,10 @@ def offer(run: Run) -> None:
         )
         st.warning(literal(" ".join(remember(forecast, workspace(), run, asked))))
         # With its own key for each budget, a quick click can't send more than the page announced.
-        if st.button("Send", type="primary", key=f"judge_{percent}"):
-            Job(workspace(), run.name).start_judging(asked)
-            st.session_state.last_job = run.name
-            st.rerun()
+        st.button("Send", type="primary", key=f"judge_{percent}", on_click=_send, args=(run, asked))
+
+
+@alerts()
+def _send(run: Run, asked: Judging) -> None:
+    Job(workspace(), run.name).start_judging(asked)
+    st.session_state.update(last_job=run.name, ask=False)

@@ -32,7 +32,7 @@ _EFFECTS = {
 _choice = partial(in_url, resets=("page",))
 
 
-def _measures(run: Run, _tuning: object) -> dict[str, bool]:
+def _measures(run: Run, _annotated: object) -> dict[str, bool]:
     """Each way to rank, and whether α changes it."""
     low, high = (review.rankings(run, alpha) for alpha in (0, 6))
     return {name: not low[name].equals(high[name]) for name in low}
@@ -40,7 +40,7 @@ def _measures(run: Run, _tuning: object) -> dict[str, bool]:
 
 def choose_queue(run: Run) -> tuple[review.Ranking, pd.DataFrame]:
     """The ranking, and its top within the budget."""
-    measures = remember_scored(_measures, run, run.annotations.tuning)
+    measures = remember_scored(_measures, run, (run.annotations.tuning, [*run.predictors]))
     first, second, third, fourth = st.columns((3, 3, 3, 2), vertical_alignment="bottom")
     options = _choice("budget", "share", _BUDGETS)
     if (

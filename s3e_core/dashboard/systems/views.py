@@ -61,7 +61,8 @@ def side_by_side(run: Run, ranking: Ranking) -> None:
     names, (left, right) = ranking.table["system"].tolist(), st.columns(2)
     first = left.selectbox("System", names, **in_url("first", names[0], names, ("segment",)))
     others = [name for name in names if name != first]
-    second = right.selectbox("Against", others, **in_url("second", others[0], others, ("segment",)))
+    rival = ranking.worst if ranking.worst in others else others[0]
+    second = right.selectbox("Against", others, **in_url("second", rival, others, ("segment",)))
     pairs = ranking.pairs
     pair = pairs[pairs["first"].isin([first, second]) & pairs["second"].isin([first, second])]
     pair = pair.iloc[0]
