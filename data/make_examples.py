@@ -42,8 +42,9 @@ def main(tagger: str = "de_core_news_sm") -> None:
             model="google/flan-t5-base",
             progress=print,
         )
-        shutil.rmtree(EXAMPLES, ignore_errors=True)
-        shutil.copytree(Path(home, "runs"), EXAMPLES, ignore=shutil.ignore_patterns(".*"))
+        for made in Path(home).glob("runs/example*/"):
+            shutil.rmtree(EXAMPLES / made.name, ignore_errors=True)
+            shutil.copytree(made, EXAMPLES / made.name, ignore=shutil.ignore_patterns(".*"))
 
 
 if __name__ == "__main__":

@@ -5,11 +5,16 @@ from s3e_core.dashboard import text
 from s3e_core.dashboard.explorer import projector, tables
 from s3e_core.dashboard.figures.draws import similarity_matrix
 from s3e_core.dashboard.frame import page
-from s3e_core.dashboard.widgets import charts, choices, meanings
+from s3e_core.dashboard.widgets import charts, choices, context, meanings
 from s3e_core.meanings.corpus import segment_meanings
 
 INTRODUCTION = "Between which meanings is the model torn, and over which word?"
-VIEWS = {"segment": "This segment", "all": "All segments", "glossary": "Glossary"}
+VIEWS = {
+    "segment": "This segment",
+    "all": "All segments",
+    "glossary": "Glossary",
+    "questions": "Questions",
+}
 
 with page("explorer", INTRODUCTION):
     run = choices.pick_run()
@@ -30,11 +35,15 @@ with page("explorer", INTRODUCTION):
     if shown == "glossary":
         tables.show_glossary(run, similarity, alpha)
         st.stop()
+    if shown == "questions":
+        tables.show_questions(run, similarity, alpha)
+        st.stop()
 
     view = SegmentView.of(run, row, similarity)
     if view is None:
         choices.show_segment(run, row, overview(run, similarity, alpha))
         st.info("This segment has no draws, and meanings need them.")
+        context.offer_try(run, row)
         st.stop()
     found = segment_meanings(run, row, alpha, similarity)
     with st.container(border=True):
@@ -43,6 +52,7 @@ with page("explorer", INTRODUCTION):
         if found.splits:
             tables.explain_no_source_words(run)
     choices.show_segment(run, row, overview(run, similarity, alpha), under_meanings=True)
+    context.offer_try(run, row)
 
     layout = projector.points(run, row, similarity, view.compared.distances[similarity])
     meanings.show_draws(

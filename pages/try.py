@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import streamlit as st
 
 from s3e_core.analysis.draws import SegmentView
@@ -5,12 +7,13 @@ from s3e_core.analysis.projection import classical
 from s3e_core.dashboard import sentence, text
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.widgets import choices, forms, jobs, meanings
+from s3e_core.dashboard.widgets import choices, context, forms, jobs, meanings
 from s3e_core.meanings.segment import meanings_alpha, meanings_of
 from s3e_core.records import FLAG_HELP, Flag
 
 INTRODUCTION = (
-    "What could this sentence mean to the model? It is translated 128 times, to find out."
+    "What could this sentence mean to the model, and does its context settle it? "
+    "It is translated 128 times, to find out."
 )
 EXAMPLE = "They are looking for a new plant."
 WAITING = "Translating… The first try also fetches and loads the models, which can take minutes."
@@ -22,9 +25,9 @@ with page("try", INTRODUCTION):
             "pages/try.py", label=f"For example: {EXAMPLE}", query_params={"text": EXAMPLE}
         )
         st.stop()
-    source, translation, pair, settings = asked
+    source, translation, told, pair, settings = asked
     with st.spinner(WAITING):
-        tried = sentence.tried(source, translation, pair, settings)
+        tried = sentence.tried(source, translation, told, pair, settings)
     compared, similarity = tried.compared, settings.similarities[0]
     explained = [FLAG_HELP[Flag(flag)] for flag in tried.flags]
     if not compared.draws.picks:
@@ -33,19 +36,27 @@ with page("try", INTRODUCTION):
 
     alpha = choices.slide_alpha(meanings_alpha(tried.plan.models["embedder"], similarity))
     view = SegmentView.within(compared, 0, tried.plan.estimator)
-    found = meanings_of(compared, source, pair.target, alpha, similarity)
     with st.container(border=True):
-        picked = meanings.show_meanings(found)
-        meanings.show_forks(found, picked)
+        if contrast := tried.contrast(alpha, similarity):
+            context.show_contrast(contrast)
+            drawn = tuple(meaning for meaning in contrast.within.meanings if meaning.share)
+            found, picked = replace(contrast.within, meanings=drawn), None
+        else:
+            found = meanings_of(compared, source, pair.target, alpha, similarity)
+            picked = meanings.show_meanings(found)
+            meanings.show_forks(found, picked)
         if (own := view.distribution.hypothesis) is not None:
             label = "Your translation" if translation else "The model's choice"
             suspected = [("Suspected", text.plain(each.sentence)) for each in tried.findings]
-            text.show_rows([(label, text.plain(view.distribution.texts[own])), *suspected])
+            shown = (label, text.plain(view.distribution.texts[own]))
+            text.show_rows([shown, *context.shifted_rows(compared, 0), *suspected])
     model, embedder = (tried.plan.models[role].id for role in ("model", "embedder"))
     used = f"{pair.names} by {model}, compared by {embedder}."
     text.captions(*explained, used, *tried.plan.notes)
     layout = classical(compared.distances[similarity]), "Close points are alike"
-    key = str(hash((source, translation, pair, model, embedder)))
+    key = str(hash((source, translation, told, pair, model, embedder)))
+    if contrast:
+        st.markdown("**The draws with context**")
     meanings.show_draws(view, found, picked, similarity, alpha, layout, key)
 
     with st.expander("Keep this as a run"), alerts():

@@ -23,6 +23,7 @@ class Flag(StrEnum):
     UNKNOWN_IN_SOURCE = "unknown_characters_in_source"
     UNKNOWN_IN_HYPOTHESIS = "unknown_characters_in_hypothesis"
     DRAW_CUT_OFF = "draw_cut_off"
+    DRAW_RAN_ON = "draw_ran_on"
     HYPOTHESIS_CUT_OFF = "hypothesis_cut_off"
     MISSING_DRAWS = "missing_draws"
     MISSING_HYPOTHESIS = "missing_hypothesis"
@@ -47,6 +48,10 @@ FLAG_HELP = {
         "so its text or its probability is approximate."
     ),
     Flag.DRAW_CUT_OFF: "At least one draw reached the length limit before it ended.",
+    Flag.DRAW_RAN_ON: (
+        "At least one draw has more lines than the source, so the model wrote more than a "
+        "translation. Such draws form no meaning."
+    ),
     Flag.HYPOTHESIS_CUT_OFF: "The model's own translation reached the length limit.",
     Flag.MISSING_DRAWS: (
         "The service refused, filtered or left empty some or all of the draws. "

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+import pandas as pd
 import pytest
 import torch
 from test_endpoint import server  # noqa: F401
@@ -13,6 +15,7 @@ from s3e_core.findings.case import Project
 from s3e_core.findings.catalog import found_by
 from s3e_core.findings.context import AGAINST_BITS, shifted_words
 from s3e_core.languages import Pair
+from s3e_core.meanings.contrast import Contrast, pooled
 from s3e_core.models import prompts
 from s3e_core.models.local import LocalTranslator
 from s3e_core.pipeline.contexts import contexts
@@ -162,8 +165,8 @@ def test_a_word_that_context_speaks_against_is_a_reason():
     assert finding.sentence == "The context makes ‘plante’ about 1,000 times less likely."
     assert finding.translation_spans == ((7, 13),)
     assert {label: [s.word for s in own] for label, own in words.items()} == {
-        "Likelier with it": ["une"],
-        "Less likely": ["plante"],
+        "Likelier in context": ["une"],
+        "Less likely in it": ["plante"],
     }
     assert judged(0.1 - AGAINST_BITS)[0] == []
 
@@ -177,3 +180,70 @@ def test_a_new_version_takes_over_only_what_had_the_same_context(score):
         assert new.table()[name].tolist() == pytest.approx(
             fresh.table()[name].tolist(), nan_ok=True
         )
+
+
+PLANT, FACTORY = "Ils cherchent une plante.", "Ils cherchent une usine."
+
+
+def drawn(counts, context=""):
+    listed = [Decoded(text=text) for text, count in counts.items() for _ in range(count)]
+    return Compared(
+        draws=Draws.of(listed), outputs=(Output(row=0),), source="a plant", context=context
+    )
+
+
+@pytest.mark.parametrize(
+    ("without", "within", "said"),
+    [
+        (10, 18, "The context settles it: usine 90%."),
+        (0, 20, "The context settles it: usine 100%."),
+        (2, 12, "Still open: usine 60%, plante 40%."),
+        (
+            1,
+            0,
+            "The same meaning either way: 100% of the draws with context, and 95% without.",
+        ),
+    ],
+)
+def test_the_two_views_share_their_meanings(without, within, said):
+    both = pooled(*(drawn({PLANT: 20 - n, FACTORY: n}) for n in (within, without)))
+    both = both.with_distances("embedding", 0.5 - 0.5 * np.eye(2))
+    contrast = Contrast.of(both, 20, "a plant", "fr", 1, "embedding")
+    assert contrast.summary == said
+    for side, count in ((contrast.without, without), (contrast.within, within)):
+        assert {m.text: m.share for m in side.meanings}[PLANT] == (20 - count) / 20
+
+
+def test_explore_gives_both_views_as_runs_would_draw_them(tiny):
+    options = {"embedder": tiny("embedder"), "samples": 8, "max_length": 3, "alpha": -20}
+    found = s3e_core.explore("a plant", "en-fr", context="a mill", model=tiny("llama"), **options)
+    alone = s3e_core.explore("a plant", "en-fr", model=tiny("llama"), **options)
+    assert (found.context, found.summary) == ("a mill", str(found).split("\n")[1])
+    assert found.without.meanings[0]["share"] == alone.meanings[0]["share"]
+    assert found.without.meanings[0]["text"] != found.meanings[0]["text"]
+    with pytest.raises(InputError, match="SmolLM3-3B"):
+        s3e_core.explore("a plant", "en-de", context="a mill", model=tiny("t5"), **options)
+
+
+def test_a_reply_that_goes_on_is_flagged_and_forms_no_meaning(server, scored):  # noqa: F811
+    replies = ["Eine Pflanze.", "Ein Garten.\n\nEine Pflanze."]
+    server.change = lambda _, at: {"message": {"content": replies[at % 2]}}
+    rows = [{"source": "A plant."}, {"source": "A garden.\nA plant."}]
+    run = scored(rows, model="m", endpoint=server.url, samples=4)
+    assert ["draw_ran_on" in flags for flags in run.flags] == [True, False]
+    first = run.meanings().query("id == '1'")
+    assert (first["text"].tolist(), first["share"].tolist()) == (replies[:1], [0.5])
+
+
+def test_torn_segments_become_questions_with_their_readings(s3e, tmp_path):
+    run = s3e_core.open_run("example")
+    asked, meanings = run.questions(), run.meanings()
+    (plant,) = asked[asked["source"] == "They are looking for a new plant."].to_dict("records")
+    assert plant["question"] == "What is meant by ‘plant’?"
+    assert "Pflanze" in plant["readings"]
+    assert len(plant["readings"].split("\n")) > 1
+    assert meanings[meanings["id"].isin(asked["ids"])]["share"].max() < 0.75
+    assert s3e("meanings", "example", "--questions", "--json").json == asked.to_dict("records")
+    assert "meant by ‘plant’?" in s3e("meanings", "example", "--questions").out
+    s3e("meanings", "example", "--questions", "-o", tmp_path / "a.xlsx")
+    assert pd.read_excel(tmp_path / "a.xlsx")["readings"].tolist() == asked["readings"].tolist()

@@ -18,7 +18,7 @@ def sent(monkeypatch):
     """What the page hands to the models' process."""
     calls = []
 
-    def record(source, translation, pair, _, settings):
+    def record(source, translation, context, pair, _, settings):
         calls.append((source, pair, settings.model, settings.embedder))
         raise InputError("No model runs here.")
 

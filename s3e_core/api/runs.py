@@ -12,6 +12,7 @@ from s3e_core.errors import InputError
 from s3e_core.findings.switches import switch
 from s3e_core.formats.file import File, Reading
 from s3e_core.meanings.corpus import glossary, meanings_table
+from s3e_core.meanings.questions import questions
 from s3e_core.review import approval, audit, handoff
 from s3e_core.review.changes import Changes, changes_of
 from s3e_core.review.read_back import Returned, read_marks
@@ -42,6 +43,10 @@ class Run(stored.Run):
     def glossary(self, alpha: float | None = None) -> pd.DataFrame:
         """The source words that most often split the draws, with their renderings."""
         return glossary(self, alpha)
+
+    def questions(self, alpha: float | None = None) -> pd.DataFrame:
+        """For the author: the sources over which the model stays torn, with their readings."""
+        return questions(self, alpha)
 
     def draws(self, id: str | int, alpha: float | None = None) -> pd.DataFrame:
         """One row for each distinct text that was drawn for a segment, the most frequent first."""

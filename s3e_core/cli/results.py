@@ -10,6 +10,7 @@ def declare(command: Command) -> None:
     add("--alpha", type=float, metavar="A", help="higher is finer (default: the α of meanings)")
     add("--similarity", choices=SIMILARITIES, help="default: embedding, if the run has it")
     add("--glossary", action="store_true", help="instead, the source words that divide the draws")
+    add("--questions", action="store_true", help="instead, what to ask the text's author")
     add("--json", action="store_true")
     add("-o", "--output", metavar="FILE", help="write a table: .csv, .xlsx, .jsonl or .parquet")
 

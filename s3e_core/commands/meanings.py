@@ -11,6 +11,7 @@ from s3e_core.commands.terminal import note, print_table, write
 from s3e_core.errors import InputError
 from s3e_core.formats.export import export, format_of
 from s3e_core.meanings import corpus
+from s3e_core.meanings.questions import questions, why_none
 from s3e_core.meanings.records import Meanings
 
 
@@ -20,12 +21,15 @@ def meanings(args: Namespace) -> None:
     alpha = corpus.run_meanings_alpha(run, similarity) if args.alpha is None else args.alpha
     if args.output and args.json:
         raise InputError("--json prints, and -o writes a table. Give one of them.")
+    if args.questions and args.glossary:
+        raise InputError("Give either --questions or --glossary.")
     if args.output:
         kind = format_of(None if args.output == "-" else args.output)
-        table = (corpus.glossary if args.glossary else corpus.meanings_table)(
-            run, alpha, similarity
-        )
+        tabulate = corpus.glossary if args.glossary else corpus.meanings_table
+        table = (questions if args.questions else tabulate)(run, alpha, similarity)
         write(export(table, kind), args.output)
+    elif args.questions:
+        _print_questions(questions(run, alpha, similarity), args.json, why_none(run))
     elif args.glossary:
         _print_glossary(corpus.glossary(run, alpha, similarity), args.json)
     else:
@@ -55,6 +59,21 @@ def _print_glossary(table: pd.DataFrame, as_json: bool) -> None:
         width = max(map(len, words))
         for word, listed, ids in zip(words, table["renderings"], table["ids"], strict=True):
             print(f"{word:{width}}  {_visible(listed)}  (in {_visible(', '.join(ids))})")
+
+
+def _print_questions(table: pd.DataFrame, as_json: bool, if_none: str) -> None:
+    if as_json:
+        print_table(table, as_json)
+    elif table.empty:
+        note(if_none)
+    else:
+        for asked in table.to_dict("records"):
+            lines = [
+                f"{asked['ids']}  {asked['source']}",
+                asked["question"],
+                *asked["readings"].split("\n"),
+            ]
+            print("\n  ".join(map(_visible, lines)), end="\n\n")
 
 
 def _visible(text: str) -> str:

@@ -14,7 +14,6 @@ from s3e_core.dashboard.url import choose, chosen
 from s3e_core.dashboard.widgets import forms
 from s3e_core.errors import InputError, ModelError
 from s3e_core.languages import Pair, parse_pair
-from s3e_core.models.catalog import suggestions
 from s3e_core.pipeline.hardware import tune_process
 from s3e_core.pipeline.trying import Tried, one_sentence, try_sentence
 from s3e_core.settings import Settings, model_roles
@@ -30,8 +29,8 @@ def _box(name: str) -> str:
     return key
 
 
-def ask() -> tuple[str, str, Pair, Settings] | None:
-    """The source, its translation, their languages and the models. None until there is a try.
+def ask() -> tuple[str, str, str, Pair, Settings] | None:
+    """The source, its translation and context, their languages and the models. None until a try.
 
     The models stay out of the URL, or else a link could make the server fetch any.
     """
@@ -42,21 +41,26 @@ def ask() -> tuple[str, str, Pair, Settings] | None:
         first, second = st.columns(2)
         source = first.text_input("Sentence", key=_box("text"))
         translation = second.text_input("Its translation, if you have one", key=_box("translation"))
+        context = st.text_area(
+            "Its context, if you have any",
+            key=_box("context"),
+            height=68,
+            placeholder="The lines before it, or a note. This needs a chat model, under Models.",
+        )
         with alerts():
             pair = forms.pick_pair(stated) or stated
         with st.expander("Models"):
-            offered = {s.id: f"{s.megabytes:,} MB, {s.licence}" for s in suggestions(stated)}
-            model = forms.pick_model("Translation model", offered, "try_model")
+            model = forms.pick_model("Translation model", forms.translators(stated), "try_model")
             embedder = forms.pick_model_of("embedding", stated)
         submitted = st.form_submit_button("Show its meanings", type="primary")
     if submitted and pair:
-        source, translation = source.strip(), translation.strip()
-        choose(text=source, translation=translation or None, pair=">".join(pair), meaning=None)
+        optional = {"translation": translation.strip() or None, "context": context.strip() or None}
+        choose(text=source.strip(), **optional, pair=">".join(pair), meaning=None)
         st.rerun()  # the lists of languages and models start from the pair in the URL
     if not (asked and pair and (source := chosen("text", "").strip())):
         return None
     settings = Settings(model=model, embedder=embedder, similarities=("embedding",))
-    return source, chosen("translation", "").strip(), asked, settings
+    return source, chosen("translation", "").strip(), chosen("context", "").strip(), asked, settings
 
 
 @cache
@@ -69,7 +73,7 @@ def stop() -> None:
     _worker.cache_clear()
 
 
-def tried(source: str, translation: str, pair: Pair, settings: Settings) -> Tried:
+def tried(source: str, translation: str, context: str, pair: Pair, settings: Settings) -> Tried:
     roles = ("model", *model_roles(settings.similarities))
     Policy.current().require_allowed(getattr(settings, role) for role in roles)
     if settings.model and settings.model == settings.embedder:
@@ -77,12 +81,14 @@ def tried(source: str, translation: str, pair: Pair, settings: Settings) -> Trie
             f"{settings.model} can't both translate and compare meanings. Choose two under Models. "
             "A shared server offers only those that its operator gave with --allow-model."
         )
-    return _tried(source, translation, pair, repr(settings), settings)
+    return _tried(source, translation, context, pair, repr(settings), settings)
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)
-def _tried(source: str, translation: str, pair: Pair, key: str, _settings: Settings) -> Tried:
-    corpus = one_sentence(source, translation)
+def _tried(
+    source: str, translation: str, context: str, pair: Pair, key: str, _settings: Settings
+) -> Tried:
+    corpus = one_sentence(source, translation, context)
     try:
         return _worker().submit(try_sentence, corpus, pair, _settings, workspace().cache).result()
     except BrokenExecutor as error:

@@ -40,8 +40,8 @@ def shifted_words(output: Output) -> dict[str, list[Shift]]:
     """Those that are worth showing, the largest shift first."""
     found = shifts(output)
     sides = {
-        "Likelier with it": [shift for shift in found[::-1] if shift.bits >= _SHOWN_BITS],
-        "Less likely": [shift for shift in found if shift.bits <= -_SHOWN_BITS],
+        "Likelier in context": [shift for shift in found[::-1] if shift.bits >= _SHOWN_BITS],
+        "Less likely in it": [shift for shift in found if shift.bits <= -_SHOWN_BITS],
     }
     return {label: own[:_SHOWN_WORDS] for label, own in sides.items() if own}
 

@@ -11,7 +11,7 @@ from s3e_core.meanings.keywords import dropped, fewest, keywords
 from s3e_core.meanings.records import Fork, Meaning, Meanings, Rendering
 from s3e_core.meanings.sources import Source, SourceWord
 from s3e_core.meanings.texts import Cluster, distinct
-from s3e_core.records import Compared
+from s3e_core.records import Compared, Flag
 
 __all__ = ["Fork", "Meaning", "Meanings", "meanings_alpha", "meanings_of", "rivals_of"]
 
@@ -34,7 +34,11 @@ def meanings_of(
     draws = len(compared.draws.picks)
     if not draws or similarity not in compared.distances:
         return Meanings(source=source, similarity=similarity)
-    texts, aligned = distinct(compared, language), Source.of(compared, source)
+    ran_on = {d.text for d in compared.draws.sequences if Flag.DRAW_RAN_ON in d.flags}
+    texts = [text for text in distinct(compared, language) if text.text not in ran_on]
+    if not texts:
+        return Meanings(source=source, similarity=similarity)
+    aligned = Source.of(compared, source)
     distances = grouping.between(texts, compared.distances[similarity])
     groups = grouping.meaning_groups(texts, distances, alpha)
     found = [
@@ -52,7 +56,7 @@ def meanings_of(
         source_words=tuple(dict.fromkeys(word.text for word in behind)),
         source_spans=tuple(sorted({word.span for word in behind if word.span})),
         renderings=tuple(renderings),
-        forks=tuple(_forks(groups, draws, aligned)) if with_forks else (),
+        forks=tuple(forks_of(groups, draws, aligned)) if with_forks else (),
         draws=draws,
         similarity=similarity,
         are_wordings=similarity != "embedding" or alpha >= usual + FINER,
@@ -95,7 +99,7 @@ def _named(
     return named, behind, list(dict.fromkeys(renderings))
 
 
-def _forks(groups: list[Cluster], draws: int, source: Source) -> Iterator[Fork]:
+def forks_of(groups: list[Cluster], draws: int, source: Source) -> Iterator[Fork]:
     """Each meaning's in turn, and there the choices between words before those between forms."""
     for at, group in enumerate(groups):
         found = []

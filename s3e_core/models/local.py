@@ -92,7 +92,10 @@ class LocalTranslator:
             longest = max(request.max_length for request in batch)
             if not self.codec.start:  # left padding counts against a decoder-only model's limit
                 longest = min(longest, self.codec.limit - max(len(r.ids) for r in batch))
-            best = beam_search(self.model, self.codec, [r.ids for r in batch], longest)
+            opening = (
+                self.opening if self._can_share(max(len(r.ids) for r in batch) + longest) else None
+            )
+            best = beam_search(self.model, self.codec, [r.ids for r in batch], longest, opening)
             return [ids[: r.max_length] for ids, r in zip(best, batch, strict=True)]
 
         requests = [self.request(text, range(0)) for text in sources]

@@ -14,7 +14,8 @@ from transformers import GenerationConfig, LogitsProcessorList, SuppressTokensLo
 
 from s3e_core.errors import ModelError, Option
 from s3e_core.models.codec import Codec
-from s3e_core.models.rows import padded
+from s3e_core.models.opening import Opening
+from s3e_core.models.rows import cache_keyword, padded
 from s3e_core.models.sampler import Request, choose, decoded, random_streams
 from s3e_core.models.softmax import candidates
 from s3e_core.records import Decoded
@@ -79,14 +80,25 @@ def sample_plainly(
 
 @torch.inference_mode()
 def beam_search(
-    model: Any, codec: Codec, sources: Sequence[Sequence[int]], max_length: int
+    model: Any,
+    codec: Codec,
+    sources: Sequence[Sequence[int]],
+    max_length: int,
+    opening: Opening | None = None,
 ) -> list[tuple[int, ...]]:
     """Each source's best sequence by mean log-probability.
 
     One that was cut off has no end token.
     """
-    ids, mask = padded(sources, model, left=not codec.start)
-    start = {"decoder_input_ids": ids.new_tensor([codec.start] * len(ids))} if codec.start else {}
+    known = opening.shared(sources) if opening else 0
+    ids, mask = padded([source[known:] for source in sources], model, left=not codec.start)
+    start: dict[str, Any] = {}
+    if codec.start:
+        start["decoder_input_ids"] = ids.new_tensor([codec.start] * len(ids))
+    elif opening and known:
+        head = ids.new_tensor([sources[0][:known]] * len(ids))
+        ids, mask = torch.cat([head, ids], 1), torch.cat([torch.ones_like(head), mask], 1)
+        start[cache_keyword(model)] = opening.cache(known, len(ids) * BEAMS)
     banning = SuppressTokensLogitsProcessor(codec.banned, device=model.device)
     output = model.generate(
         input_ids=ids,
@@ -95,6 +107,7 @@ def beam_search(
         logits_processor=LogitsProcessorList([banning] if codec.banned else []),
         generation_config=GenerationConfig(
             num_beams=BEAMS,
+            use_cache=True,
             max_new_tokens=max_length,
             renormalize_logits=bool(codec.banned),
             decoder_start_token_id=codec.start[0] if codec.start else None,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from s3e_core.errors import InputError, Message, Option
 from s3e_core.hub import Checkpoint
@@ -37,6 +38,7 @@ def contexts(segments: Sequence[Segment], settings: Settings) -> list[str]:
     return found
 
 
+@lru_cache(maxsize=8)
 def takes_context(draws: DrawSource, model: Checkpoint | None) -> bool:
     if draws is not DrawSource.LOCAL or model is None:
         return draws is DrawSource.HOSTED

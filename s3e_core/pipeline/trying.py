@@ -1,17 +1,21 @@
 """One sentence, scored without a run. The models of the last try stay loaded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from s3e_core import limits
 from s3e_core.errors import InputError
+from s3e_core.findings.case import Case
 from s3e_core.findings.catalog import explained, find
 from s3e_core.languages import Pair
+from s3e_core.meanings.contrast import Contrast, pooled
+from s3e_core.pipeline.contexts import contexts, refusal, takes_context
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.plan import Plan, make_plan
 from s3e_core.pipeline.scorer import Scorer
 from s3e_core.records import Compared, Corpus, Finding, Segment
 from s3e_core.settings import Settings
+from s3e_core.similarity.protocol import compare
 from s3e_core.store import schema
 from s3e_core.store.cache import Cache
 
@@ -23,14 +27,21 @@ class Tried:
     compared: Compared
     flags: list[str]
     findings: list[Finding]  # but for rival meanings, which a try shows anyway
+    both: Compared | None = None  # its draws with context and then without, if it has context
+
+    def contrast(self, alpha: float, similarity: str) -> Contrast | None:
+        count, source = len(self.compared.draws.picks), self.corpus.segments[0].source
+        language = self.plan.pair.target
+        return self.both and Contrast.of(self.both, count, source, language, alpha, similarity)
 
 
-def one_sentence(source: str, translation: str | None = None) -> Corpus:
+def one_sentence(source: str, translation: str | None = None, context: str = "") -> Corpus:
     if not source.strip():
         raise InputError("The sentence is empty. Type one to try.")
-    longest = max(len(source), len(translation or ""))
+    longest = max(len(source), len(translation or ""), len(context))
     limits.enforce(longest, limits.TRY_CHARACTERS, "The text's length", "Score it as a run.")
-    segment = Segment(id="1", source=source, hypothesis=translation or None)
+    extras = {"context": context} if context.strip() else {}
+    segment = Segment(id="1", source=source, hypothesis=translation or None, extras=extras)
     return Corpus(segments=(segment,), name="sentence")
 
 
@@ -44,9 +55,23 @@ def try_sentence(
 ) -> Tried:
     """It goes through the cache, so keeping it as a run samples nothing again."""
     scorer = _scorer(pair, settings, cache, device)
-    group = Group(dict(enumerate(corpus.segments)))
+    plan, (context,) = scorer.plan, contexts(corpus.segments, settings)
+    if context and not takes_context(plan.draws, plan.models.get("model")):
+        raise InputError(refusal(plan.models.get("model")))
+    group = Group(dict(enumerate(corpus.segments)), context=context)
     part = scorer([group])
     compared = schema.compared_from(part)[0]
-    (case,) = scorer.cases([group], [compared])
-    found = [f for f in explained(find(case)) if f.name != "rival_meanings"]
-    return Tried(corpus, scorer.plan, compared, part["flags"][0].as_py(), found)
+    cases = scorer.cases([group], [compared])  # none, if it could not be translated
+    found = [f for case in cases for f in explained(find(case)) if f.name != "rival_meanings"]
+    both = _with_and_without(scorer, cases[0], compared) if context and cases else None
+    return Tried(corpus, plan, compared, part["flags"][0].as_py(), found, both)
+
+
+def _with_and_without(scorer: Scorer, case: Case, within: Compared) -> Compared | None:
+    # Given a translation, the model needn't search for another.
+    (without,) = scorer.drawer.draw(
+        [Group({0: replace(case.segment, hypothesis=case.translation)})]
+    )
+    if not (within.draws.picks and without.draws.picks):
+        return None
+    return compare([pooled(within, without)], [within.source or ""], scorer.context)[0]

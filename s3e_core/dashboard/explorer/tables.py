@@ -11,6 +11,7 @@ from s3e_core.dashboard.url import choose, in_url
 from s3e_core.dashboard.widgets import choices
 from s3e_core.formats.export import export
 from s3e_core.meanings.corpus import glossary, lacks_alignments
+from s3e_core.meanings.questions import questions, why_none
 from s3e_core.store.run import Run
 
 _ROWS = 15
@@ -82,6 +83,28 @@ def explain_no_source_words(run: Run) -> None:
             st.caption("This run can't name source words yet. Update it on Home to add them.")
         else:
             st.caption("This run can't name source words: they need the embedding similarity.")
+
+
+def show_questions(run: Run, similarity: str, alpha: float) -> None:
+    with st.spinner("Reading every segment's draws…"):
+        table = remember_scored(questions, run, alpha, similarity)
+    if table.empty:
+        st.info(why_none(run))
+        return
+    told = "even with their context" if run.manifest.in_context else "which it saw with no context"
+    st.markdown(
+        f"The model stays torn over {len(table):,} source(s), {told}. Their author can say which "
+        "reading is meant."
+    )
+    st.download_button(
+        "Questions for the author",
+        lambda: export(table, "xlsx"),
+        f"{run.name}-questions.xlsx",
+        icon=":material/download:",
+        on_click="ignore",
+    )
+    shown = table.drop(columns="answer").rename(columns=str.capitalize)
+    st.dataframe(shown.loc[:, shown.ne("").any()], hide_index=True, row_height=70)
 
 
 def show_glossary(run: Run, similarity: str, alpha: float) -> None:

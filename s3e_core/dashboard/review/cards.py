@@ -10,6 +10,7 @@ from s3e_core.dashboard import text
 from s3e_core.dashboard.memory import remember_scored
 from s3e_core.dashboard.review import desk
 from s3e_core.dashboard.url import chosen, in_url
+from s3e_core.dashboard.widgets import context
 from s3e_core.findings.catalog import joined
 from s3e_core.markup.tags import halves
 from s3e_core.records import FLAG_HELP, Finding, Flag, Severity
@@ -103,7 +104,10 @@ def _body(
         ("Source", f'<span class="s3e-original">{source}</span>'),
         ("Translation", text.shaded(pieces, [s for c in causes for s in c.translation_spans])),
     ]
-    if segment.note:
+    told = remember_scored(context.rows, run, row)
+    if told:  # it has the note
+        rows = [told[0], *rows, *(told[1:] if lead is not None else ())]
+    elif segment.note:
         rows.insert(0, ("Note", text.plain(segment.note)))
     if lead is not None and (changes := changes_of(run)) and str(row) in changes.changed:
         labels, now = ("Earlier source", "Earlier translation"), (segment.source, translation)

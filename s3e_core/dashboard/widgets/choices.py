@@ -12,6 +12,7 @@ from s3e_core.analysis.draws import showcase
 from s3e_core.dashboard.memory import open_run, remember_scored, workspace
 from s3e_core.dashboard.text import captions, literal, plain, show_rows
 from s3e_core.dashboard.url import choose, chosen, in_url
+from s3e_core.dashboard.widgets import context
 from s3e_core.errors import InputError, S3EError
 from s3e_core.meanings.corpus import default_alpha, run_meanings_alpha
 from s3e_core.measures import catalog
@@ -165,11 +166,10 @@ def show_segment(
     texts = run.texts.loc[row]
     sides = {"Source": "source", "Translation": "hypothesis", "Reference": "reference"}
     with st.container(border=True):
-        show_rows(
-            (label, plain(texts[side]))
-            for label, side in sides.items()
-            if isinstance(texts[side], str)
-        )
+        given = ((label, texts[side]) for label, side in sides.items())
+        shown_texts = [(label, plain(own)) for label, own in given if isinstance(own, str)]
+        told = context.rows(run, row)
+        show_rows([*told[:1], *shown_texts, *told[1:]])
         if scores is not None:
             known = run.measures
             values = scores.select_dtypes("number").loc[row].dropna()

@@ -19,7 +19,7 @@ DRAW = "A draw is one translation that the model gave, when asked for the same s
 _COLOURINGS = ("meaning", "probability")
 
 
-def _stressed(sentence: str, spans: Iterable[tuple[int, int]]) -> str:
+def stressed(sentence: str, spans: Iterable[tuple[int, int]]) -> str:
     parts, done = [], 0
     for start, end in sorted(spans):
         parts += [
@@ -35,16 +35,20 @@ def _bar(number: int, meaning: Meaning) -> str:
     spans = [(a, b) for a, b in word_spans(meaning.text) if meaning.text[a:b] in keywords]
     fill = f"width: {meaning.share:.1%}; background: {colour_of(number)}"
     return (
-        f'<div class="s3e-text" dir="auto">{_stressed(meaning.text or "(empty)", spans)}</div>'
+        f'<div class="s3e-text" dir="auto">{stressed(meaning.text or "(empty)", spans)}</div>'
         f'<div class="s3e-bar"><div style="{fill}"></div></div>'
     )
 
 
 def show_meanings(found: Meanings, can_pick: bool = True) -> int | None:
     """Gives the number of the meaning that was clicked, counted from 0."""
-    source = _stressed(found.source, found.source_spans)
+    source = stressed(found.source, found.source_spans)
     st.html(f'<div class="s3e-text s3e-source" dir="auto">{source}</div>')
     st.markdown(text.literal(found.summary), help=f"Shares are of the draws. {DRAW}")
+    return show_bars(found, can_pick)
+
+
+def show_bars(found: Meanings, can_pick: bool) -> int | None:
     numbers = range(1, len(found.meanings) + 1)
     picked = chosen("meaning", 0, numbers) if can_pick else 0
     for number, meaning in zip(numbers, found.meanings, strict=True):

@@ -1,0 +1,46 @@
+"""Make the example with context again: `python data/make_context_example.py`."""
+
+import gc
+import shutil
+import tempfile
+from pathlib import Path
+
+import pyarrow as pa
+
+import s3e_core
+from s3e_core.models.catalog import CHAT_MODEL
+from s3e_core.paths import CONTRAST, DATA, EXAMPLES
+from s3e_core.pipeline.hardware import tune_process
+from s3e_core.pipeline.trying import one_sentence, try_sentence
+from s3e_core.store import files, schema
+from s3e_core.store.workspace import Workspace
+
+NAME = "example-context"
+SHOWN = 4  # the row that Home shows
+
+
+def main() -> None:
+    tune_process()
+    with tempfile.TemporaryDirectory() as home:
+        run = s3e_core.score(
+            DATA / f"{NAME}.tsv",
+            pair="en-fr",
+            name=NAME,
+            workspace=home,
+            model=CHAT_MODEL.id,
+            context=2,
+            samples=32,
+            progress=print,
+        )
+        shutil.rmtree(EXAMPLES / NAME, ignore_errors=True)
+        shutil.copytree(run.path, EXAMPLES / NAME, ignore=shutil.ignore_patterns(".*"))
+        gc.collect()  # the try loads the model again
+        segment, context = run.segments[SHOWN], run.compared(SHOWN).context
+        sentence = one_sentence(segment.source, segment.hypothesis, context)
+        both = try_sentence(sentence, run.pair, run.settings, Workspace(Path(home)).cache).both
+        layout = schema.part_schema(run.settings.similarities)
+        files.write_table(CONTRAST, pa.Table.from_pylist(schema.part_rows(both, [{}]), layout))
+
+
+if __name__ == "__main__":
+    main()
