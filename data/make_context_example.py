@@ -1,4 +1,7 @@
-"""Make the example with context again: `python data/make_context_example.py`."""
+"""Make the example with context again: `python data/make_context_example.py`.
+
+It goes through the workspace's cache, so a second time needs no translator.
+"""
 
 import gc
 import shutil
@@ -21,11 +24,14 @@ SHOWN = 4  # the row that Home shows
 
 def main() -> None:
     tune_process()
+    cache = Workspace.at(None).cache
+    cache.folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
+        Workspace(Path(home)).cache.folder.symlink_to(cache.folder)
         run = s3e_core.score(
             DATA / f"{NAME}.tsv",
             pair="en-fr",
-            name=NAME,
+            name="made",
             workspace=home,
             model=CHAT_MODEL.id,
             context=2,
@@ -37,7 +43,7 @@ def main() -> None:
         gc.collect()  # the try loads the model again
         segment, context = run.segments[SHOWN], run.compared(SHOWN).context
         sentence = one_sentence(segment.source, segment.hypothesis, context)
-        both = try_sentence(sentence, run.pair, run.settings, Workspace(Path(home)).cache).both
+        both = try_sentence(sentence, run.pair, run.settings, cache).both
         layout = schema.part_schema(run.settings.similarities)
         files.write_table(CONTRAST, pa.Table.from_pylist(schema.part_rows(both, [{}]), layout))
 
