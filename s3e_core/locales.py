@@ -21,3 +21,20 @@ def is_latin(language: str) -> bool:
 @cache
 def percent_leads(language: str) -> bool:
     return locale_of(language).percent_formats[None].pattern.startswith("%")
+
+
+@cache
+def plural_forms(language: str | None, kind: str) -> dict[str, list[int]]:
+    """The counts that select each form, for ordinals or else for cardinals. Empty if unknown.
+
+    French has a form for whole millions, which few messages need.
+    """
+    locale = locale_of(language or "und")
+    if locale.language == "root":
+        return {}
+    select = locale.ordinal_form if kind == "ordinal" else locale.plural_form
+    counts = range(200)
+    return {
+        form: [n for n in counts if select(n) == form]
+        for form in dict.fromkeys(map(select, counts))
+    }

@@ -11,6 +11,7 @@ from s3e_core.languages import Pair
 
 Array = NDArray[Any]
 Span = tuple[int, int]  # start and end, in characters
+KEY_MISSING = "key_missing"  # in a segment's extras, if the translated file lacks its key
 
 
 class Flag(StrEnum):
@@ -129,10 +130,12 @@ class Original:
     options: dict[str, Any] = field(default_factory=dict)
     name: str = ""  # as `Segment.file`
     first_row: int = 0
+    source: bytes | None = None  # the file of its sources, if it holds only translations
 
     @property
     def description(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("format", "options", "name", "first_row")}
+        fields = {name: getattr(self, name) for name in ("format", "options", "name", "first_row")}
+        return fields | ({} if self.source is None else {"source": True})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

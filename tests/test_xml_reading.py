@@ -70,8 +70,8 @@ def test_xml_is_known_by_its_root_under_any_suffix(s3e, write, name):
 def test_other_xml_is_refused_but_tagged_lines_are_text(s3e, write):
     assert s3e("inspect", INPUTS / "qt-linguist.ts").refused("Qt Linguist")
     assert s3e("inspect", write("a.tbx", "<martif><text/></martif>")).refused("TBX")
-    strings = write("a.resx", "<resources>\n<string>a</string>\n</resources>")
-    assert s3e("inspect", strings).refused("<resources>")
+    strings = write("a.resx", "<root>\n<data>a</data>\n</root>")
+    assert s3e("inspect", strings).refused("<root>")
     assert len(s3e("inspect", write("a.txt", "<b>One</b>\n<b>Two</b>\n")).rows) == 2
 
 

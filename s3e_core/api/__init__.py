@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from s3e_core.api.difficulty import open_xmi, xmi
     from s3e_core.api.exploring import explore
+    from s3e_core.api.linting import lint
     from s3e_core.api.reading import read_test_set
     from s3e_core.api.runs import Run, evaluate, open_run
     from s3e_core.api.scoring import judge, resume, score
@@ -15,6 +16,7 @@ __all__ = [
     "evaluate",
     "explore",
     "judge",
+    "lint",
     "open_run",
     "open_xmi",
     "read_test_set",
@@ -22,7 +24,7 @@ __all__ = [
     "score",
     "xmi",
 ]
-_MODULES = ("reading", "difficulty", "runs", "exploring", "scoring")  # the lightest first
+_MODULES = ("reading", "linting", "difficulty", "runs", "exploring", "scoring")  # lightest first
 
 
 def __getattr__(name: str) -> Any:

@@ -34,8 +34,9 @@ def read_test_set(
     own_output: bool = False,
     limit: int | None = None,
 ) -> Corpus:
-    """Read a file, a list of sources or a DataFrame. `.notes` has what the reader decided.
+    """Read a file, a folder, a zip, a list of sources or a DataFrame.
 
+    `.notes` has what the reader decided. A folder's `hypothesis` is a folder, paired by path.
     `systems` names a table's column for each system; several `hypothesis` files do the same.
     `encoding` may map files' names to their encodings, with "" for all others.
     """
@@ -47,6 +48,7 @@ def read_test_set(
         quotes=quotes,
         sheet=sheet,
         pair=parse_pair(pair) if pair else None,
+        spelt=pair or "",
         header=header,
     )
     paths = {"hypothesis": hypothesis, "reference": reference, "quality": quality}

@@ -128,6 +128,10 @@ class Run(stored.Run):
         file, how = File.open(path), Reading(**options)
         return attach_labels(self, file, how, name, lower_is_better, match, predictor)
 
+    def deliver(self) -> dict[str, bytes]:
+        """The user's own files with the marks and the approval, by their paths."""
+        return handoff.own_files(self)
+
     def systems(self, measure: str | None = None, alpha: float | None = None) -> "Ranking":
         """The run's systems, best first: by people's scores, else a strong judge's, else findings.
 

@@ -14,7 +14,7 @@ def estimator(spelling: str) -> str:
     return spelling.lower().replace("\N{COMBINING CIRCUMFLEX ACCENT}", "hat").replace("-", "")
 
 
-def reading_options(add: Any, several_files: bool = False) -> None:
+def reading_options(add: Any, several_files: bool = False, scores: bool = True) -> None:
     add(
         "--column",
         action="append",
@@ -30,13 +30,15 @@ def reading_options(add: Any, several_files: bool = False) -> None:
     )
     add("--quotes", choices=("text", "csv"), help="whether quotes are text or wrap cells")
     add("--sheet", metavar="NAME")
-    add("--lower-is-better", action="store_true", help="for scores such as HTER")
+    if scores:
+        add("--lower-is-better", action="store_true", help="for scores such as HTER")
 
 
 def input_options(add: Any) -> None:
-    add("file", metavar="FILE")
-    for role in ("hypothesis", "quality"):
-        add(f"--{role}", action="append", metavar="FILE", help="one line a segment; one a system")
+    add("file", metavar="PATH", help="a file, a folder or a zip")
+    paired = "paired with PATH by line, key or path; one a system"
+    add("--hypothesis", action="append", metavar="PATH", help=paired)
+    add("--quality", action="append", metavar="FILE", help="one line a segment; one a system")
     add("--reference", metavar="FILE", help="one line a segment")
     add("--system", action="append", dest="systems", metavar="COLUMN", help="one for each system")
     reading_options(add, several_files=True)

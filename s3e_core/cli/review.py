@@ -26,7 +26,7 @@ def declare(command: Command) -> None:
         "--output",
         required=True,
         metavar="FILE",
-        help="the queue as .xlsx or .csv; or your own file, corrected, which needs no budget",
+        help="the queue as .xlsx or .csv; or your own file, folder or zip, corrected",
     )
 
     add = command(

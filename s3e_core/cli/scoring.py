@@ -1,11 +1,27 @@
 """The grammar of the commands for reading and scoring a test set."""
 
-from s3e_core.cli.options import DEFAULT, Command, hardware_options, input_options, model_options
+from s3e_core.cli.options import (
+    DEFAULT,
+    Command,
+    hardware_options,
+    input_options,
+    model_options,
+    reading_options,
+)
 from s3e_core.settings import JUDGES, PRECISIONS, SIMILARITIES
 
 
 def declare(command: Command) -> None:
     input_options(command("reading.inspect", "Print the segments as read, as JSON Lines."))
+
+    add = command("linting.lint", "Check translations with no model. Exits with 1 on a failure.")
+    add("paths", nargs="+", metavar="PATH", help="files, folders or zips")
+    add("--hypothesis", metavar="PATH", help="the translations, if PATH holds only the sources")
+    add("--terms", metavar="FILE", help="required and forbidden terms, as CSV, xlsx or TBX")
+    add("--pair", help="such as en-de (default: each pair that the files or their paths name)")
+    add("--skip-check", action="append", default=[], metavar="CHECK", help="leave this one out")
+    reading_options(add, several_files=True, scores=False)
+    add("--json", action="store_true", help="write JSON")
 
     add = command("scoring.score", "Score a test set. The same command again resumes it.")
     input_options(add)

@@ -6,6 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from s3e_core.api import open_run
 from s3e_core.commands.terminal import note, write
 from s3e_core.errors import InputError
@@ -18,17 +20,24 @@ from s3e_core.review.read_back import read_marks
 from s3e_core.review.report import report as render_report
 from s3e_core.review.review import Review
 from s3e_core.review.scope import Scope
+from s3e_core.store.outputs import write_tree
+from s3e_core.store.run import Run
 
 
 def review(args: Namespace) -> None:
     run, suffix = open_run(args.run, args.workspace), _suffix(args.output)
     if args.own_file and args.output == "-":
         suffix = handoff.own_suffix(run)
-    is_own = handoff.is_own_file(run, suffix, args.own_file)
+    is_own = _is_folder(run, args.output) or handoff.is_own_file(run, suffix, args.own_file)
     if is_own and (unfinished := Review(run).unfinished()):
-        note(f"{len(unfinished):,} correction(s) still fail a check, and are marked for review.")
+        marked = ", and are marked for review" * handoff.takes_notes(run)
+        note(f"{len(unfinished):,} correction(s) still fail a check{marked}.")
+    if is_own and not handoff.takes_notes(run):
+        _deliver(run, None, args.output)
+        note("This format has no place for a state or a note, so only translations are written.")
+        return
     if is_own and args.words is None and args.share is None:
-        write(handoff.own_file(run), args.output)
+        _deliver(run, None, args.output)
         note("With no budget, the file has the marks and the approval, and no queue.")
         return
     scope = Scope(
@@ -41,7 +50,7 @@ def review(args: Namespace) -> None:
     ranking = Review(run).rank(args.measure, args.alpha, scope)
     queue = ranking.queue(args.words, args.share)
     if is_own:
-        write(handoff.own_file(run, queue), args.output)
+        _deliver(run, queue, args.output)
     else:
         write(handoff.table_file(run, queue, ranking.measure, suffix), args.output)
     changes = changes_of(run)
@@ -52,6 +61,20 @@ def review(args: Namespace) -> None:
         note(f"Only {run.done:,} of {len(run):,} segments are fully scored so far.")
     if labels := independent_labels(run):
         note(ranking.describe_catch(queue, labels[1]))
+
+
+def _is_folder(run: Run, output: str) -> bool:
+    """For a run of many files, a name with no suffix is a folder's."""
+    path = Path(output)
+    is_new = output.endswith("/") or not (path.suffix or path.exists() or output == "-")
+    return handoff.own_format(run) is handoff.ZIP and (path.is_dir() or is_new)
+
+
+def _deliver(run: Run, queue: pd.DataFrame | None, output: str) -> None:
+    if _is_folder(run, output):
+        write_tree(Path(output), handoff.own_files(run, queue), run)
+    else:
+        write(handoff.own_file(run, queue), output)
 
 
 def marks(args: Namespace) -> None:

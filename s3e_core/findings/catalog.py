@@ -21,10 +21,11 @@ from s3e_core.findings.seen import Seen
 from s3e_core.findings.unrelated import unrelated
 from s3e_core.markup import compare, markdown, messages, tags
 from s3e_core.markup.unit import Difference, Unit
-from s3e_core.records import Finding, Severity
+from s3e_core.records import KEY_MISSING, Finding, Severity
 
 FAILURE, REASON, CAUTION = Severity
 NOT_CHECKED = "not_checked"
+_OF_EMPTY = ("empty_translation", "untranslated_key")
 
 
 class Reads(Enum):
@@ -77,8 +78,16 @@ def _reason(
     return Finder(label, REASON, found, Reads.MODELS, version, unless)
 
 
+def _key_missing(case: Case) -> Iterable[Finding]:
+    if case.segment.extras.get(KEY_MISSING) is True and not case.translation:
+        yield Finding("The translated file lacks this key.")
+
+
 FINDERS = {
-    "empty_translation": _check("The translation is empty", FAILURE, wording.empty),
+    "untranslated_key": Finder("Untranslated", FAILURE, _key_missing),
+    "empty_translation": replace(
+        _check("The translation is empty", FAILURE, wording.empty), unless=("untranslated_key",)
+    ),
     "untranslated": _check("The translation is a copy of the source", FAILURE, wording.copied),
     "length_differs": _check("The translation is far too short or long", FAILURE, wording.length),
     "numbers_differ": _check("Numbers differ from the source's", FAILURE, numbers.changed, 2),
@@ -122,7 +131,7 @@ def found_by(name: str, case: Case) -> list[Finding]:
     """One finder's findings. If it raises, the segment gets one that says so."""
     finder = FINDERS[name]
     # Of an empty translation, every check would say that it lacks this and that.
-    is_moot = finder.reads is not Reads.MODELS and name != "empty_translation"
+    is_moot = finder.reads is not Reads.MODELS and name not in _OF_EMPTY
     if is_moot and not case.translation.strip():
         return []
     try:

@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from s3e_core.errors import InputError, Option
-from s3e_core.formats.file import File
+from s3e_core.formats.detection import keyed_format
+from s3e_core.formats.file import File, Reading
+from s3e_core.formats.keyed import read as keyed
 from s3e_core.formats.lines import read_lines
 from s3e_core.formats.table.cells import describe_wordy, read_numbers
 from s3e_core.formats.table.systems import stack
+from s3e_core.formats.tree.members import is_tree, opened
 from s3e_core.records import Corpus
 
 PathLike = str | os.PathLike[str]
@@ -22,7 +25,7 @@ def open_all(given: PathLike | Sequence[PathLike] | None) -> list[File]:
     """Files of the same name are told apart by their folders."""
     paths = [given] if isinstance(given, str | os.PathLike | File) else list(given or ())
     files = [File.open(path) for path in paths if path]
-    if len({file.name for file in files}) == len(files):
+    if len({file.name for file in files}) == len(files) or any(is_tree(f.name) for f in files):
         return files
     named = zip(files, paths, strict=True)
     return [replace(file, name=Path(path).absolute().as_posix()) for file, path in named]
@@ -31,17 +34,24 @@ def open_all(given: PathLike | Sequence[PathLike] | None) -> list[File]:
 def with_encodings(
     files: dict[str, list[File]], encodings: Mapping[str, str]
 ) -> dict[str, list[File]]:
-    """`encodings` is keyed by a file's name or path."""
+    """`encodings` is keyed by a file's name or path, which may lie within a folder or a zip."""
+    files = {role: list(map(opened, group)) for role, group in files.items()}
+    every = [each for group in files.values() for f in group for each in (f, *(f.members or ()))]
 
     def is_meant(file: File, key: str) -> bool:
-        return file.name in (Path(key).name, Path(key).absolute().as_posix())
+        path = Path(key)
+        if file.path and len(path.parts) > 1 and path.exists():
+            return file.path == path.resolve()
+        return file.name in (path.name, path.as_posix(), path.absolute().as_posix())
 
-    def settled(file: File) -> File:
+    def settled(file: File, outer: str | None = None) -> File:
         own = [encoding for key, encoding in encodings.items() if is_meant(file, key)]
-        return replace(file, encoding=own[-1]) if own else file
+        encoding = own[-1] if own else file.encoding or outer
+        members = file.members and tuple(settled(member, encoding) for member in file.members)
+        return replace(file, encoding=encoding, members=members)
 
     for key in encodings:
-        if not any(is_meant(file, key) for group in files.values() for file in group):
+        if not any(is_meant(file, key) for file in every):
             raise InputError(f"An encoding is given for {key}, which is not among the files.")
     return {role: list(map(settled, group)) for role, group in files.items()}
 
@@ -58,7 +68,7 @@ def require_one_encoding(files: Sequence[File], encoding: str) -> None:
 
 
 def align(
-    corpus: Corpus, files: Mapping[str, Sequence[File]], encoding: str | None, systems: int
+    corpus: Corpus, files: Mapping[str, Sequence[File]], reading: Reading, systems: int
 ) -> Corpus:
     """`systems` is the number of rows that a wide table has given each source, or else 0."""
     given = files.get("hypothesis", ())
@@ -74,7 +84,7 @@ def align(
         raise InputError("Give one file of references.")
     count, notes = len(corpus.segments) // (systems or 1), list(corpus.notes)
     cells = {
-        role: [_cells(corpus.name, count, role, file, encoding, notes) for file in group]
+        role: [_cells(corpus, count, role, file, reading, notes) for file in group]
         for role, group in files.items()
     }
     corpus = replace(corpus, notes=tuple(notes))
@@ -93,12 +103,15 @@ def align(
 
 
 def _cells(
-    name: str, count: int, role: str, file: File, encoding: str | None, notes: list[str]
+    corpus: Corpus, count: int, role: str, file: File, reading: Reading, notes: list[str]
 ) -> list[Any]:
-    cells = read_lines(file, encoding)
+    if role != "quality" and keyed_format(file, reading, is_paired=True):
+        cells = keyed.texts_in(file, corpus, reading, notes)
+    else:
+        cells = read_lines(file, reading.encoding)
     if len(cells) != count:
         raise InputError(
-            f"{name} has {count:,} segments, but {file.name} has {len(cells):,} lines. "
+            f"{corpus.name} has {count:,} segments, but {file.name} has {len(cells):,} lines. "
             "Give one line for each segment, in the same order."
         )
     if role != "quality":

@@ -19,6 +19,7 @@ class Format:
     write: Function | None = None  # (DataFrame) -> bytes, for an export
     write_back: Function | None = None  # (Original, Pair, {row: Edit}) -> bytes
     check: Function | None = None  # (Original, row, Segment, correction): can it be written back?
+    keyed: str = ""  # its module in `keyed`, if it names each text by a key and has no states
 
 
 def _lazy(module: str, name: str) -> Function:
@@ -29,7 +30,12 @@ def _back(module: str) -> dict[str, Any]:
     return {"write_back": _lazy(module, "write_back"), "check": _lazy(module, "check")}
 
 
+def _keyed(name: str, label: str, suffixes: tuple[str, ...], module: str, **more: Any) -> Format:
+    return Format(name, label, suffixes, keyed=module, **_back("keyed.write"), **more)
+
+
 _DELIMITED = _lazy("delimited.read", "read_table")
+_CATALOG = _lazy("keyed.xcstrings", "read")
 FORMATS = {
     kind.name: kind
     for kind in (
@@ -81,6 +87,15 @@ FORMATS = {
             read=_lazy("tmx", "read"),
             **_back("tmx"),
         ),
+        _keyed("json", "key-value JSON", (".arb",), "keyvalue"),  # and .json, by its content
+        _keyed("android", "Android XML", (".xml",), "android", roots=("resources",)),
+        _keyed("fluent", "Fluent", (".ftl",), "fluent"),
+        _keyed("properties", "Java properties", (".properties",), "properties"),
+        _keyed("strings", "Apple strings", (".strings",), "strings"),
+        _keyed("xcstrings", "string catalog", (".xcstrings",), "xcstrings", read=_CATALOG),
+        _keyed("srt", "SRT", (".srt",), "subtitles"),
+        _keyed("vtt", "WebVTT", (".vtt",), "subtitles"),
+        _keyed("lines", "plain text", (), "lines"),
         Format("wmt", "WMT XML", (".xml",), roots=("dataset",), read=_lazy("wmt", "read")),
         Format(
             "po",

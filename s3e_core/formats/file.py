@@ -4,14 +4,14 @@ import codecs
 import hashlib
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import webencodings
 
 from s3e_core import limits
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
-from s3e_core.languages import Pair, find_language, find_pair
+from s3e_core.languages import Pair, find_language, find_locale, find_pair
 from s3e_core.settings import require_choice
 
 ROLES = ("id", "source", "hypothesis", "reference", "quality")
@@ -35,6 +35,7 @@ class Reading:
     pair: Pair | None = None
     header: bool = True
     systems: tuple[str, ...] = ()
+    spelt: str = ""  # the pair as it was given, whose region tells pt-BR from pt-PT
 
     def __post_init__(self) -> None:
         for role in self.columns:
@@ -52,6 +53,7 @@ class File:
     data: bytes
     encoding: str | None = None
     path: Path | None = field(default=None, compare=False)
+    members: "tuple[File, ...] | None" = None  # of a zip, or of a folder, whose name ends in /
 
     def __post_init__(self) -> None:
         _check_size(self.name, len(self.data))
@@ -61,6 +63,8 @@ class File:
         if isinstance(path, File):
             return path
         try:
+            if Path(path).is_dir():
+                return cls(f"{Path(path).resolve().name}/", b"", encoding, Path(path).resolve())
             _check_size(Path(path).name, Path(path).stat().st_size)
             return cls(Path(path).name, Path(path).read_bytes(), encoding, Path(path).resolve())
         except OSError as error:
@@ -152,9 +156,33 @@ def choose_pair(name: str, stated: Iterable[Pair | None], reading: Reading) -> P
         return reading.pair
     if len(pairs) == 1 and reading.pair in (None, tuple(map(find_language, pairs[0]))):
         return pairs[0]
-    listed = list(map(str, pairs))
+    raise _which_pair(name, list(map(str, pairs)), reading)
+
+
+def choose_locales(
+    name: str, stated: Iterable[tuple[str, str]], reading: Reading
+) -> tuple[str, str] | None:
+    """As `choose_pair`, where each region of a language has texts of its own."""
+    labels = {f"{find_locale(s)}-{find_locale(t)}": (s, t) for s, t in stated if find_pair(s, t)}
+    fitting = {
+        label: own
+        for label, own in labels.items()
+        if all(
+            side in (find_locale(code), find_language(code))
+            for side, code in zip(reading.pair or (), own, strict=False)
+        )
+    }
+    spelt = reading.spelt.lower().replace("_", "-")
+    exact = [own for own in fitting.values() if spelt.endswith(f"-{find_locale(own[1])}".lower())]
+    if len(found := exact or list(fitting.values())) == 1 or not labels:
+        return next(iter(found), None)
+    asked = replace(reading, pair=None) if fitting else reading
+    raise _which_pair(name, sorted(fitting or labels), asked)
+
+
+def _which_pair(name: str, listed: list[str], reading: Reading) -> AmbiguousInputError:
     cause = f"has no {reading.pair} text" if reading.pair else "has several language pairs"
     message = Message(
         f"{name} {cause} (it has {', '.join(listed)}).", (" Choose with ", Option("pair"), ".")
     )
-    raise AmbiguousInputError(message, "pair", listed)
+    return AmbiguousInputError(message, "pair", listed)

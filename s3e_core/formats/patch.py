@@ -49,7 +49,7 @@ class Patch:
         self._typed: dict[Any, _Typed] = {}
         self._newline = "\r\n" if "\r\n" in self._text else "\n"
         wanted = {root, *(node for unit in self._units for node in unit.iter())}
-        for node, opening, closing in _tags(self._text, root):
+        for node, opening, closing in tags(self._text, root):
             if node in wanted:
                 self._typed[node] = _Typed(
                     dict(node.items()), node.text, node.tail, opening, closing
@@ -135,7 +135,7 @@ def _codec(data: bytes, root: Any) -> str:
     return codec
 
 
-def _tags(text: str, root: Any) -> Iterator[tuple[Any, tuple[int, int], tuple[int, int]]]:
+def tags(text: str, root: Any) -> Iterator[tuple[Any, tuple[int, int], tuple[int, int]]]:
     """Each node with the spans of its two tags. One that has a single tag closes at its end."""
     nodes = root.iter()
     opened: list[tuple[Any, tuple[int, int]]] = []

@@ -1,60 +1,30 @@
 """The one way in: any file to a corpus."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import webencodings
-
 from s3e_core import limits
-from s3e_core.errors import InputError, Option
-from s3e_core.formats import lines, xml
+from s3e_core.errors import InputError, Message, Option
+from s3e_core.formats import lines
 from s3e_core.formats.aligned import align, require_one_encoding
-from s3e_core.formats.catalog import FORMATS, ROOTS, SUFFIXES, Format
+from s3e_core.formats.catalog import FORMATS, SUFFIXES
+from s3e_core.formats.detection import format_of, keyed_format, xml_root
 from s3e_core.formats.file import File, Reading, check_count, fingerprint
+from s3e_core.formats.keyed import read as keyed
 from s3e_core.formats.table.columns import HeaderTest, language_of, names_roles, normalise
 from s3e_core.formats.table.grid import Table
 from s3e_core.formats.table.read import note_unused_columns, to_corpus
+from s3e_core.formats.tree.locales import named_pair
+from s3e_core.formats.tree.members import is_tree, opened
+from s3e_core.languages import find_pair
 from s3e_core.records import Corpus
 
 _UNREAD = (
     *(".xls", ".ods", ".doc", ".docx", ".pdf", ".pptx", ".odt", ".rtf", ".zip", ".gz"),
-    *(".mo", ".sgm", ".mqxlz", ".sdlppx", ".sdlrpx", ".sdltm"),
+    *(".stringsdict", ".mo", ".sgm", ".mqxlz", ".sdlppx", ".sdlrpx", ".sdltm"),
 )
-_OTHER_XML = {"TS": "a Qt Linguist file", "martif": "a TBX term base", "tbx": "a TBX term base"}
-_PROLOGUE = r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^\[>]|\[.*?\])*+>)*+"
-_ROOT = re.compile(rf"({_PROLOGUE})<((?:[\w.-]+:)?([\w.-]+))[\s/>]", re.DOTALL)
-
-
-def _xml_root(file: File) -> str | None:
-    """The name of the root element. Lines of text that merely start with a tag have none."""
-    start, _ = webencodings.decode(file.data[:200], "utf-8")
-    if not start.lstrip().startswith("<"):
-        return None
-    text, _ = webencodings.decode(file.data, "utf-8")
-    if not (match := _ROOT.match(text)):
-        return None
-    prologue, tag, name = match.groups()
-    is_declared = "<?xml" in prologue or "<!DOCTYPE" in prologue
-    first_line = text[match.end() :].strip().partition("\n")[0]
-    wraps_lines = text.rstrip().endswith(f"</{tag}>") and f"</{tag}>" not in first_line
-    return name if is_declared or wraps_lines or name in (*ROOTS, *_OTHER_XML) else None
-
-
-def _format_of(file: File) -> Format | None:
-    """XML goes by its root element, and all else by its suffix. None is plain text."""
-    kind = SUFFIXES.get(file.suffix)
-    if (root := _xml_root(file)) is None and not (kind and kind.roots):
-        return kind
-    root = root or xml.local_name(xml.parse(file))  # in another encoding, or else broken
-    if root not in ROOTS:
-        raise InputError(
-            f"{file.name} is {_OTHER_XML.get(root, 'XML')} that starts with <{root}>. Of XML, only "
-            "XLIFF, TMX and WMT's test sets are read. Export it as one of those."
-        )
-    return ROOTS[root]
 
 
 def read_table(file: File, reading: Reading, test: HeaderTest) -> Table | None:
@@ -64,7 +34,7 @@ def read_table(file: File, reading: Reading, test: HeaderTest) -> Table | None:
             f"{file.name} is in a format that is not read. Save it as plain text, or as one of: "
             f"{', '.join(SUFFIXES)}."
         )
-    kind = _format_of(file)
+    kind = format_of(file)
     if kind and not kind.read_table:
         raise InputError(f"{file.name} is {kind.label}, but a table or plain text is needed here.")
     read = (kind or FORMATS["tsv"]).read_table
@@ -92,23 +62,29 @@ def read_corpus(
 
     Several hypothesis files are several systems. `limit` counts a source's systems as one.
     """
-    aligned = {role: files for role, files in (aligned or {}).items() if files}
+    file = opened(file)
+    aligned = {role: list(map(opened, files)) for role, files in (aligned or {}).items() if files}
     given = [file, *(other for files in aligned.values() for other in files)]
+    given += [member for each in given for member in each.members or ()]
     if own_output:
         aligned = {role: files for role, files in aligned.items() if role == "reference"}
         reading = replace(reading, systems=())
-    corpus = _read(file, reading)
+    if reading.encoding and (aligned or file.members):  # XML and PO state their own
+        stating = (".po", ".pot", ".xlsx", ".xlsm", ".parquet", ".zip")
+        used = [file, *(f for own in aligned.values() for f in own)]
+        used += [member for each in used for member in each.members or ()]
+        texts = [f for f in used if not xml_root(f) and f.suffix not in stating]
+        require_one_encoding(texts, reading.encoding)
+    corpus, aligned = _read_with_translations(file, reading, aligned)
     _check_limits(corpus)
     if not own_output and (reading.systems or reading.columns.get("hypothesis") != ""):
         corpus = note_unused_columns(corpus, "hypothesis" in (*aligned, *reading.columns))
     others = [other for files in aligned.values() for other in files]
-    if reading.encoding and others:  # XML states its own
-        require_one_encoding(others if _xml_root(file) else [file, *others], reading.encoding)
     for other in others:
-        if root := _xml_root(other):
+        if (root := xml_root(other)) and not keyed_format(other, reading, is_paired=True):
             raise InputError(f"{other.name} is XML (<{root}>). Give plain text, a line a segment.")
     width = len(set(map(normalise, reading.systems)))
-    corpus = align(corpus, aligned, reading.encoding, width)
+    corpus = align(corpus, aligned, reading, width)
     _check_limits(corpus)
     segments = corpus.segments
     if lower_is_better:
@@ -135,8 +111,58 @@ def read_corpus(
     return replace(corpus, segments=segments, notes=notes, fingerprints=prints)
 
 
-def _read(file: File, reading: Reading) -> Corpus:
-    if file.suffix not in _UNREAD and (kind := _format_of(file)) and kind.read:
+def _read_with_translations(
+    file: File, reading: Reading, aligned: Mapping[str, Sequence[File]]
+) -> tuple[Corpus, Mapping[str, Sequence[File]]]:
+    """A tree or a keyed file is read with its translation. Also gives what is left to align."""
+    given, others = aligned.get("hypothesis", ()), [f for own in aligned.values() for f in own]
+    if any(is_tree(each.name) for each in (file, *others)):
+        from s3e_core.formats.tree.read import read_tree  # which reads each member here
+
+        if len(others) > len(given[:1]) or not all(is_tree(f.name) for f in (file, *others)):
+            raise InputError(
+                "A folder or a zip goes only with one other folder or zip, of its translations."
+            )
+        reading, notes = _with_named_pair(file, given, reading)
+        corpus, aligned = read_tree(file, next(iter(given), None), reading), {}
+        return replace(corpus, notes=(*corpus.notes, *notes)), aligned
+    texts = [*given, *aligned.get("reference", ())]
+    kinds = [keyed_format(other, reading, is_paired=True) for other in texts]
+    kind = keyed_format(file, reading, any(kinds)) if file.suffix not in _UNREAD else None
+    for other, own in zip(texts, kinds, strict=True):
+        if own and own is not kind:
+            raise InputError(
+                f"{other.name} is {own.label}, which is paired by key, but {file.name} is not. "
+                "Give both in the same format."
+            )
+    if kind is None:
+        return read_file(file, reading), aligned
+    reading, notes = _with_named_pair(file, given, reading)
+    target = given[0] if len(given) == 1 and kinds[0] else None
+    corpus = keyed.read(kind, file, target, reading)
+    aligned = {role: own for role, own in aligned.items() if role != "hypothesis" or not target}
+    return replace(corpus, name=file.name, notes=(*corpus.notes, *notes)), aligned
+
+
+def _with_named_pair(
+    file: File, given: Sequence[File], reading: Reading
+) -> tuple[Reading, list[str]]:
+    """As in en/ and de/, or en.json and de.json."""
+    if reading.pair or len(given) != 1:
+        return reading, []
+    paths = (
+        (each.path.as_posix() + "/" * each.name.endswith("/") if each.path else each.name)
+        for each in (file, *given)
+    )
+    if not (pair := (named := named_pair(*paths)) and find_pair(*named)):
+        return reading, []
+    said = Message(f"The paths name the pair {pair}", ("; ", Option("pair"), " overrides"), ".")
+    return replace(reading, pair=pair), [said]
+
+
+def read_file(file: File, reading: Reading) -> Corpus:
+    """One file that holds its sources, with no keys to pair them by."""
+    if file.suffix not in _UNREAD and (kind := format_of(file)) and kind.read:
         corpus = kind.read(file, reading)
     elif table := read_table(file, reading, names_roles(reading)):
         corpus = to_corpus(file, table, reading)

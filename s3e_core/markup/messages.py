@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
 
-from s3e_core.locales import locale_of
+from s3e_core.locales import plural_forms
 from s3e_core.markup import icu
 from s3e_core.markup.unit import Difference, Unit
 
 _CATEGORY = re.compile(r"zero|one|two|few|many|other|=-?\d+(?:\.\d+)?")
-_COUNTS = range(200)  # French has a form for whole millions, which few messages need
 
 
 def broken(unit: Unit) -> list[Difference]:
@@ -49,9 +47,10 @@ def incomplete(unit: Unit) -> list[Difference]:
     found = []
     for plural in plurals:
         name, own = plural["name"], plural["options"]
+        kind = "cardinal" if plural["type"] == "plural" else "ordinal"
         showing = [form for form in own if name in _shown(icu.arguments(own[form]))]
         is_shown = showing and name in _shown(icu.arguments(source))
-        for form, selected in _forms(unit.languages[1], plural["type"]).items():
+        for form, selected in plural_forms(unit.languages[1], kind).items():
             counts = [n + plural["offset"] for n in selected]
             counts = [n for n in counts if f"={n}" not in own]
             some = ", ".join(map(str, counts[:3]))
@@ -67,13 +66,3 @@ def incomplete(unit: Unit) -> list[Difference]:
 def _shown(arguments: Iterable[icu.Argument]) -> set[str]:
     """The arguments whose value is printed, and doesn't only choose a case."""
     return {node["name"] for node in arguments if "options" not in node}
-
-
-@cache
-def _forms(language: str, kind: str) -> dict[str, list[int]]:
-    locale = locale_of(language)
-    select = locale.plural_form if kind == "plural" else locale.ordinal_form
-    return {
-        form: [n for n in _COUNTS if select(n) == form]
-        for form in dict.fromkeys(map(select, _COUNTS))
-    }

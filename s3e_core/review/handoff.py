@@ -1,6 +1,7 @@
 """Files for a reviewer or a client: segments as a table, and the user's own file back."""
 
 import codecs
+from collections import defaultdict
 from typing import Any
 
 import pandas as pd
@@ -10,6 +11,7 @@ from s3e_core.findings.catalog import joined
 from s3e_core.findings.switches import kinds
 from s3e_core.formats.catalog import FORMATS, SUFFIXES, Format
 from s3e_core.formats.export import export
+from s3e_core.formats.tree.members import inside, is_tree, zipped
 from s3e_core.formats.writing import Edit, write_back
 from s3e_core.records import Finding
 from s3e_core.review import approval
@@ -18,13 +20,21 @@ from s3e_core.review.shading import Piece, shaded
 from s3e_core.store.run import Run
 
 TABLES = (FORMATS["xlsx"], FORMATS["csv"])
+ZIP = Format("zip", "zip", (".zip",))  # for a folder too
 _COLOUR = "FFD55E00"
 
 
 def own_format(run: Run) -> Format | None:
     """The format of the user's file, if that can go back out."""
     kept = run.manifest.input.originals
+    if kept and is_tree(run.manifest.input.name):
+        return ZIP
     return FORMATS[kept[0]["format"]] if kept else None
+
+
+def takes_notes(run: Run) -> bool:
+    """Whether any of the user's files has a place for a state or a note."""
+    return not all(FORMATS[each["format"]].keyed for each in run.manifest.input.originals)
 
 
 def is_own_file(run: Run, suffix: str, asked: bool) -> bool:
@@ -44,7 +54,8 @@ def is_own_file(run: Run, suffix: str, asked: bool) -> bool:
 
 
 def own_suffix(run: Run) -> str:
-    return "." + run.manifest.input.name.rpartition(".")[2].lower()
+    name = run.manifest.input.name
+    return ".zip" if is_tree(name) else "." + name.rpartition(".")[2].lower()
 
 
 def queue_table(run: Run, queue: pd.DataFrame, measure: str, blind: bool = False) -> pd.DataFrame:
@@ -103,7 +114,27 @@ def table_file(
 
 def own_file(run: Run, queue: pd.DataFrame | None = None) -> bytes:
     """The user's file with marks, corrections and approval, and a note on what is in `queue`."""
-    (original,) = run.originals
+    files = own_files(run, queue)
+    return zipped(files) if own_format(run) is ZIP else next(iter(files.values()), b"")
+
+
+def own_files(run: Run, queue: pd.DataFrame | None = None) -> dict[str, bytes]:
+    """By their paths. Sources that came in the same tree go out with it."""
+    edits: dict[int, dict[int, Edit]] = defaultdict(dict)
+    for row, edit in _edits(run, queue).items():
+        edits[id(run.original_of(row))][row] = edit
+    files = {}
+    for original in run.originals:
+        if original.options.get("with_source") and original.source:
+            files[original.options["source_name"]] = original.source
+        if data := write_back(original, run.pair, edits[id(original)]):
+            files[original.name] = data
+    if own_format(run) is not ZIP:
+        return files
+    return {inside(name, f"The run '{run.name}'"): files[name] for name in sorted(files)}
+
+
+def _edits(run: Run, queue: pd.DataFrame | None) -> dict[int, Edit]:
     marks, judged = run.annotations.marks, run.texts["hypothesis"].dropna()
     edits = {}
     notes = {} if queue is None else _notes(run, queue)
@@ -122,7 +153,7 @@ def own_file(run: Run, queue: pd.DataFrame | None = None) -> bytes:
             edits[row] = Edit("wrong", judged.get(row), note)
         else:
             edits[row] = Edit("fine", judged.get(row))
-    return write_back(original, run.pair, edits)
+    return edits
 
 
 def _notes(run: Run, queue: pd.DataFrame) -> dict[int, str]:

@@ -7,7 +7,7 @@ from typing import Any
 from s3e_core.records import Original
 from s3e_core.store import files
 
-PATTERN = r"original(-\d+)?"
+PATTERN = r"original(-\d+)?(\.source)?"
 
 
 def _path(folder: Path, number: int) -> Path:
@@ -17,14 +17,18 @@ def _path(folder: Path, number: int) -> Path:
 def write(folder: Path, originals: Iterable[Original]) -> None:
     for number, original in enumerate(originals):
         files.write_bytes(_path(folder, number), original.data)
+        if original.source is not None:
+            files.write_bytes(_path(folder, number).with_suffix(".source"), original.source)
 
 
 def read(folder: Path, descriptions: Iterable[Mapping[str, Any]]) -> tuple[Original, ...]:
     originals = []
     for number, description in enumerate(descriptions):
+        path = _path(folder, number)
         try:
-            originals.append(Original(data=_path(folder, number).read_bytes(), **description))
+            source = path.with_suffix(".source").read_bytes() if "source" in description else None
+            originals.append(Original(data=path.read_bytes(), **{**description, "source": source}))
         except OSError as error:
             remedy = f"put {description['name']} there, as it was scored, under this name"
-            raise files.damaged(_path(folder, number), error, remedy) from error
+            raise files.damaged(Path(error.filename or path), error, remedy) from error
     return tuple(originals)

@@ -1,8 +1,8 @@
 """Writing a file that the user names, without harm to the one that is there."""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from s3e_core.errors import InputError, StoreError
@@ -27,6 +27,17 @@ def write_output(path: Path, data: bytes) -> None:
             files.patiently(draft.replace, path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def write_tree(folder: Path, contents: Mapping[str, bytes], run: RunFolder) -> None:
+    """Nothing is written if any of the files would replace an input. Others in `folder` stay."""
+    with ExitStack() as stack:
+        for name in contents:
+            stack.enter_context(sparing_inputs(folder / name, run))
+        for name, data in contents.items():
+            with files.writing(folder / name):
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            write_output(folder / name, data)
 
 
 @contextmanager

@@ -40,6 +40,7 @@ def tables(run: Run, segments: pd.DataFrame, measure: str, what: str) -> None:
 
 def own_file(run: Run, queue: pd.DataFrame | None = None) -> None:
     if kind := handoff.own_format(run):
+        queue = queue if handoff.takes_notes(run) else None
         ending = "corrected" if queue is None else "marked for review"
         tip = "Your own file with the corrections, marks and approval. All else stays as it was."
         _download(
@@ -83,8 +84,8 @@ def delivery(run: Run) -> None:
     st.subheader("What goes to the client?", anchor=False)
     if unfinished := Review(run).unfinished():
         st.warning(
-            f"{len(unfinished):,} correction(s) still fail a check. They go into your file, "
-            "marked as needing review."
+            f"{len(unfinished):,} correction(s) still fail a check. They go into your file"
+            + (", marked as needing review." if handoff.takes_notes(run) else " all the same.")
         )
         show_rows(
             (f"Segment {run.texts['id'][row]}", plain(" ".join(map(str, joined(found)))))

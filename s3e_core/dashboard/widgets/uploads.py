@@ -10,11 +10,13 @@ import streamlit as st
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.errors import AmbiguousInputError, InputError
 from s3e_core.formats.delimited.read import AS_QUOTING, AS_TEXT
+from s3e_core.formats.detection import xml_root
 from s3e_core.formats.file import ORIGINS, ROLES, File, Reading
 from s3e_core.formats.lines import TABBED
 from s3e_core.formats.reading import read_corpus
 from s3e_core.formats.table.columns import names_a_role
 from s3e_core.formats.table.read import unused_columns
+from s3e_core.formats.tree.members import is_tree
 from s3e_core.languages import parse_pair
 from s3e_core.records import Corpus
 
@@ -61,6 +63,7 @@ def settle(file: File, read: Callable[[Reading], Result]) -> Result | None:
                 quotes=answers.get("quotes"),
                 sheet=answers.get("sheet"),
                 pair=parse_pair(answers["pair"]) if "pair" in answers else None,
+                spelt=answers.get("pair", ""),
                 header=answers.get("header", True),
             )
         )
@@ -159,7 +162,9 @@ def _forget(*chosen: Answers) -> None:
 def _source() -> File | None:
     uploading, pasting = st.tabs(["Upload a file", "Paste text"])
     with uploading:
-        file = upload("XLIFF, TMX, PO, xlsx, CSV, TSV, JSON, Parquet, WMT XML, MQM, or plain text")
+        file = upload(
+            "XLIFF, TMX, PO, a table, plain text, strings of an app, subtitles, or a zip of them"
+        )
     text = pasting.text_area("One segment a line, or columns copied from a spreadsheet")
     if not text.strip():
         return file
@@ -173,7 +178,8 @@ def _source() -> File | None:
 
 def _aligned() -> dict[str, list[File]]:
     hints = {
-        "hypothesis": "Give several files to compare systems. Each is named after its file.",
+        "hypothesis": "A file of keys, or a zip, is paired with its source by key and path. "
+        "Give several files to compare systems. Each is named after its file.",
         "quality": "One file for each file of translations, in the same order.",
     }
     aligned = {}
@@ -189,11 +195,14 @@ def _aligned() -> dict[str, list[File]]:
 
 
 def _is_text(file: File) -> bool:
+    if is_tree(file.name) or xml_root(file):
+        return True
     return settle(file, lambda reading: file.text(reading.encoding)) is not None
 
 
 def _with_encoding(file: File) -> File:
-    return replace(file, encoding=_answers(file).get("encoding", "utf-8"))
+    usual = None if is_tree(file.name) else "utf-8"
+    return replace(file, encoding=_answers(file).get("encoding", usual))
 
 
 def _read(
@@ -210,9 +219,11 @@ def _preview(corpus: Corpus) -> None:
     count = len(corpus.segments)
     said = "**1 segment** was read." if count == 1 else f"**{count:,} segments** were read."
     st.markdown(said + " These are the first:" * (count > 5))
+    origins = [role for role in ORIGINS if role in corpus.columns or not corpus.header]
     rows = [
-        {_QUESTIONS[role]: getattr(s, role) for role in ROLES}
-        | {_QUESTIONS[role]: getattr(s, role) or None for role in ORIGINS if role in corpus.columns}
+        {_QUESTIONS[role]: getattr(s, role) for role in ROLES[is_tree(corpus.name) :]}
+        | {_QUESTIONS[role]: getattr(s, role) or None for role in origins}
+        | ({"File": s.file} if is_tree(corpus.name) else {})
         | {"System": s.extras.get("system")}
         for s in corpus.segments[:5]
     ]

@@ -47,7 +47,7 @@ def _row(name: str, number: int, row: Any) -> dict[str, Any]:
     drawn = {}
     if isinstance(row.get("samples"), list):  # as dictionaries, they take thrice the memory
         drawn["samples"] = read_samples(f"{name}, segment {number}", row["samples"])
-    _check(row, f"item {number} of {name}")
+    check_value(row, f"item {number} of {name}")
     return row | drawn
 
 
@@ -71,7 +71,7 @@ def _values(name: str, text: str) -> Iterator[Any]:
         yield value
 
 
-def _check(value: Any, where: str, depth: int = 1) -> None:
+def check_value(value: Any, where: str, depth: int = 1) -> None:
     if isinstance(value, str):
         if not value.isascii() and value != value.encode(errors="replace").decode():
             raise InputError(
@@ -80,4 +80,4 @@ def _check(value: Any, where: str, depth: int = 1) -> None:
     elif isinstance(value, dict | list):
         limits.enforce(depth, limits.NESTING, f"The nesting of {where}", "Flatten it.")
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            _check(item, where, depth + 1)
+            check_value(item, where, depth + 1)

@@ -1,0 +1,105 @@
+"""What each keyed format provides: its entries, and its text with some of them changed."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from s3e_core.errors import InputError
+from s3e_core.formats.file import File
+
+CATEGORIES = ("zero", "one", "two", "few", "many", "other")  # CLDR's plural forms
+UNTRANSLATABLE = "not to be translated"
+Splice = tuple[int, int, str]  # start, end, and the text that goes between them
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One text. Those of one `name` and `joint` are variants of one message."""
+
+    name: tuple[str | int, ...]
+    text: str
+    place: Any = None  # where it lies in its file, in its format's own terms
+    note: str = ""
+    skip: str | None = None
+    variant: tuple[str, ...] = ()
+    plural: str = ""  # if `variant` ends in a plural form: "cardinal", "ordinal" or "optional"
+    joint: str = ""  # between name and variant in the file's own key, as in item_one
+    group: str = ""  # entries that a program takes all from one language, such as an array's
+
+    @property
+    def key(self) -> str:
+        name, variant = ".".join(map(str, self.name)), ",".join(self.variant)
+        return f"{name}[{variant}]" if variant and not self.joint else name + self.joint + variant
+
+
+@dataclass
+class Side:
+    """One language's file. It is empty where that has none."""
+
+    file: File
+    text: str
+    language: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def broken(self, at: int, cause: str) -> InputError:
+        line = self.text.count("\n", 0, at) + 1
+        return InputError(f"Line {line} of {self.file.name} {cause}. Correct it and try again.")
+
+    @property
+    def is_unicode(self) -> bool:
+        return self.file.codec.startswith("utf")
+
+    def note_repeated(self, keys: Iterable[str], winner: str = "last") -> None:
+        if repeated := list(dict.fromkeys(keys)):
+            said = f"{self.file.name} repeats {some(repeated)}. The {winner} of each is read."
+            self.notes.append(said)
+
+
+class Change(NamedTuple):
+    """`source` is named as the translation is to be. `held` is None if that is to be added."""
+
+    source: Entry
+    held: Entry | None
+    text: str
+
+
+Entries = tuple[list[Entry], list[Entry]]
+
+
+@dataclass(frozen=True, slots=True)
+class Dialect:
+    entries: Callable[[Side, Side], Entries]  # of the source, and of the translation
+    written: Callable[[Side, Side, Sequence[Change]], str]  # the translation's new text
+    check: Callable[[Change], object] | None = None  # raises ValueError for what it can't hold
+    escapes: bool = False  # whether it can spell a character that the file's encoding lacks
+    encoding: Callable[[File], str | None] = lambda _file: None  # as the file declares it
+
+
+def each(scan: Callable[[Side], Iterable[Entry]]) -> Callable[[Side, Side], Entries]:
+    """For a format whose files are read alike, and apart."""
+    return lambda source, target: (list(scan(source)), list(scan(target)))
+
+
+def spliced(text: str, splices: Iterable[Splice]) -> str:
+    """The new pieces get the text's own line ends."""
+    newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
+    pieces, done = [], 0
+    for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
+        pieces += [text[done:start], new.replace("\n", newline)]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def appended(text: str, lines: str) -> Splice:
+    is_open = bool(lines and text) and not text.endswith(("\n", "\r"))
+    return len(text), len(text), "\n" * is_open + lines
+
+
+def joined_surrogates(text: str) -> str:
+    """Escapes spell a character beyond U+FFFF as two halves. A lone half is no text."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def some(names: Sequence[str], most: int = 10) -> str:
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")

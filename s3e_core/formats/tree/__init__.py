@@ -1,0 +1,1 @@
+"""A folder or a zip, read as one test set."""

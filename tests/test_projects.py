@@ -1,0 +1,206 @@
+"""Folders and zips, their delivery, and `s3e lint`."""
+
+import io
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from support import INPUTS
+
+import s3e_core
+from s3e_core import limits
+from s3e_core.errors import AmbiguousInputError
+from s3e_core.formats.tree.members import zipped
+
+PROJECT = INPUTS / "project"
+EN, DE, TERMS = PROJECT / "en", PROJECT / "de", PROJECT / "terms.csv"
+FAILURES = {
+    ("app.json", "password.change", "term_forbidden"),
+    ("app.json", "password.saved", "term_forbidden"),
+    ("app.json", "quota", "numbers_differ"),
+    ("app.json", "new", "untranslated_key"),
+    ("strings.xml", "shared", "placeholders_differ"),
+}
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def unzipped(data):
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    return {name: archive.read(name) for name in archive.namelist()}
+
+
+@pytest.fixture
+def archive(write):
+    return lambda files, name="in.zip": write(name, zipped(files))
+
+
+@pytest.fixture
+def quick(tiny):
+    """Options for a run with no translation model."""
+    return {"model": "none", "embedder": tiny("embedder"), "samples": 0, "device": "cpu"}
+
+
+def po(language, text):
+    header = f'msgid ""\nmsgstr "Language: {language}\\n"\n\n'
+    return f'{header}msgid "Keep 5 files"\nmsgstr "{text}"\n'
+
+
+def test_the_project_is_paired_by_path_key_and_cue(s3e):
+    rows = {(row["file"], row["key"]): row for row in s3e("inspect", EN, "--hypothesis", DE).rows}
+    assert len(rows) == 15
+    assert rows["strings.xml", "close"]["note"] == "Button, a verb"
+    assert rows["strings.xml", "brand"]["skip"]
+    home, save = rows["Main.strings", "home"], rows["Main.strings", "save"]
+    assert (home["hypothesis"], home["note"]) == ("Start", "The first tab")
+    assert save["hypothesis"] == "Speichern" and "note" not in save
+    cues = [row["hypothesis"] for (file, _), row in rows.items() if file == "film.srt"]
+    assert cues == ["Wo ist der Schlüssel?", "Er liegt unter der Matte."]
+
+
+def test_lint_finds_what_the_projects_readme_lists():
+    problems = s3e_core.lint(EN, hypothesis=DE, terms=TERMS).problems
+    assert {(p.file, p.key, p.name) for p in problems if p.severity == "failure"} == FAILURES
+    said = {p.key: p.message for p in reversed(problems)}
+    assert "use “Passwort”" in said["password.change"] and "Deine" in said["password.saved"]
+
+
+def test_the_delivery_is_the_same_tree_and_spares_the_input(s3e, quick, tmp_path):
+    de = shutil.copytree(DE, tmp_path / "de")
+    (de / "Main.strings").unlink()
+    run = s3e_core.score(s3e_core.read_test_set(EN, hypothesis=de), name="a", **quick)
+    out, before = tmp_path / "out", contents(de)
+    assert s3e("review", "a", "-o", out).status == 0
+    assert contents(out) == before
+    run.mark("app.json:new", "corrected", "Liste exportieren")
+    run.mark("strings.xml:shared", "corrected", "Geteilt von %1$s")
+    run.mark("Main.strings:save", "corrected", "Sichern")
+    expected = before | {
+        "app.json": before["app.json"].replace(b"  }\n}", b'  },\n  "new": "Liste exportieren"\n}'),
+        "strings.xml": before["strings.xml"].replace(b"% 1 $ s", b"%1$s"),
+        "Main.strings": b'"save" = "Sichern";\n',
+    }
+    assert s3e("review", "a", "-o", out).status == 0
+    assert contents(out) == expected == run.deliver()
+    assert s3e("review", "a", "-o", de).refused("is an input") and contents(de) == before
+    s3e("pack", "a", "-o", tmp_path / "b.zip"), s3e("import", tmp_path / "b.zip")
+    assert s3e("review", "b", "-o", tmp_path / "out.zip").status == 0
+    assert unzipped((tmp_path / "out.zip").read_bytes()) == expected
+
+
+def test_a_zip_of_both_languages_goes_back_with_its_sources(archive, quick):
+    files = contents(PROJECT)
+    corpus = s3e_core.read_test_set(archive(files | {"__MACOSX/._a.json": "", "logo.png": "x"}))
+    assert str(corpus.pair) == "en-de"
+    assert any("not read: README.md, logo.png, terms.csv" in note for note in corpus.notes)
+    delivered = s3e_core.score(corpus, name="a", **quick).deliver()
+    assert delivered == {name: data for name, data in files.items() if "/" in name}
+
+
+XML = '<resources><string name="a">{}</string></resources>'
+LAYOUTS = [
+    ("locales/en.json", "locales/pt-BR.json", "locales/pt-PT.json", '{{"a": "{}"}}'),
+    ("lib/app_en.arb", "lib/app_pt_BR.arb", "lib/app_pt_PT.arb", '{{"a": "{}"}}'),
+    ("m.properties", "m_pt_BR.properties", "m_pt_PT.properties", "a={}"),
+    ("Base.lproj/a.strings", "pt-BR.lproj/a.strings", "pt-PT.lproj/a.strings", 'a="{}";'),
+    ("res/values/s.xml", "res/values-pt-rBR/s.xml", "res/values-b+pt+PT/s.xml", XML),
+    ("app/en-US/it.ftl", "app/pt-BR/it.ftl", "app/pt-PT/it.ftl", "a = {}"),
+    ("en/a.txt", "pt_BR/a.txt", "pt_PT/a.txt", "{}\n"),
+]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS, ids=lambda layout: layout[0])
+def test_paths_name_the_languages_and_several_get_a_question(archive, layout):
+    *names, form = layout
+    files = dict(zip(names, map(form.format, ("Train", "Trem", "Comboio")), strict=True))
+    path = archive(files | {"package.json": '{"name": "x"}', "res/layout/a.xml": "<?xml?><a/>"})
+    with pytest.raises(AmbiguousInputError) as asked:
+        s3e_core.read_test_set(path)
+    read = [s3e_core.read_test_set(path, pair=choice).segments for choice in asked.value.choices]
+    assert [[(s.file, s.source, s.hypothesis) for s in each] for each in read] == [
+        [(names[1], "Train", "Trem")],
+        [(names[2], "Train", "Comboio")],
+    ]
+
+
+def test_bilingual_files_are_read_for_one_language_and_linted_for_all(s3e, archive):
+    files = {
+        "de/a.po": po("de", "5 Dateien"),
+        "fr/a.po": po("fr", "6 fichiers"),
+        "a.pot": po("", ""),
+    }
+    path = archive(files)
+    assert s3e("inspect", path).refused("en-de, en-fr", "--pair")
+    chosen = s3e("inspect", path, "--pair", "en-de")
+    assert [row["hypothesis"] for row in chosen.rows] == ["5 Dateien"]
+    assert "not read: fr" in chosen.err and "not read: a.pot" in chosen.err
+    linted = s3e("lint", path)
+    assert linted.status == 1 and linted.out.startswith("fr/a.po:Keep 5 files: failure: ")
+    assert s3e("lint", path, "--pair", "en-de").status == 0
+
+
+def test_two_zips_are_paired_whatever_folder_wraps_them(s3e, archive):
+    source = archive({"source/a/app_en.arb": '{"a": "Hi"}'}, "1.zip")
+    target = archive({"a/app_de.arb": '{"a": "Hallo"}', "old.ftl": "a = x"}, "2.zip")
+    read = s3e("inspect", source, "--hypothesis", target)
+    assert [row["hypothesis"] for row in read.rows] == ["Hallo"] and "old.ftl" in read.err
+
+
+@pytest.mark.parametrize("name", ["../a.json", "/a.json", "de/../../a.json", r"C:\a.json"])
+def test_a_path_that_leaves_its_zip_is_refused(s3e, archive, name):
+    assert s3e("inspect", archive({name: '{"a": "b"}'})).refused("leads out")
+
+
+def test_a_zip_that_is_too_large_or_broken_is_refused(s3e, archive, write, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 10_000)
+    path = archive({"en.json": " " * 6000, "de.json": " " * 6000})
+    assert s3e("inspect", path).refused("12,000", "10,000")
+    assert s3e("inspect", write("b.zip", path.read_bytes()[:-9])).refused("can't be unpacked")
+    monkeypatch.setattr(limits, "FILES", 1)
+    assert s3e("inspect", path).refused("number of files")
+
+
+def test_one_file_of_a_folder_may_have_its_own_encoding(s3e, archive):
+    path = archive({"a_en.properties": "a=Tü", "a_de.properties": "a=Tür".encode("latin-1")})
+    assert s3e("inspect", path).refused("a_de.properties")
+    assert s3e("inspect", path, "--encoding", "latin1").refused("a_en.properties is UTF-8")
+    (row,) = s3e("inspect", path, "--encoding", "a_de.properties=latin1").rows
+    assert (row["source"], row["hypothesis"]) == ("Tü", "Tür")
+
+
+def test_lint_exits_by_what_it_finds(s3e, write):
+    en, de = (
+        write("en.json", '{"a\\nb": "Keep 5 files"}'),
+        write("de.json", '{"a\\nb": "6 Dateien"}'),
+    )
+    failed = s3e("lint", en, de)
+    assert failed.status == 1 and failed.out.startswith(f"{de}:a\\nb: failure: Numbers differ")
+    (problem,) = json.loads(s3e("lint", en, "--hypothesis", de, "--json").out)
+    assert (problem["file"], problem["key"], problem["name"]) == (
+        "de.json",
+        "a\nb",
+        "numbers_differ",
+    )
+    assert s3e("lint", en, de, "--skip-check", "numbers_differ").status == 0
+    assert s3e("lint", de).refused("no translations")
+    assert s3e("lint", en, "--hypothesis", write("fr.json", "{")).refused("Line 1 of fr.json")
+    table = write("a.tsv", "source\ttarget\nPassword\tKennwort\n")
+    assert s3e("lint", table, "--terms", TERMS).refused("--pair")
+    assert s3e("lint", table, "--terms", TERMS, "--pair", "en-de").status == 1
+
+
+@pytest.mark.slow
+def test_lint_needs_no_model_library_and_no_workspace(home):
+    call = f"main(['lint', {str(PROJECT)!r}, '--terms', {str(TERMS)!r}])"
+    code = f"import sys; from s3e_core.cli import main; assert {call} == 1; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert not {"torch", "transformers", "streamlit", "spacy"} & set(loaded.stdout.split())
+    assert not home.exists()
