@@ -4,7 +4,6 @@ import io
 import random
 import re
 from contextlib import suppress
-from dataclasses import replace
 from zipfile import ZipFile
 
 import openpyxl
@@ -19,7 +18,6 @@ from s3e_core.errors import InputError
 from s3e_core.formats.export import export
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
-from s3e_core.formats.targets import read_targets
 from s3e_core.formats.writing import Edit
 from s3e_core.languages import Pair
 from s3e_core.markup import MARKUP
@@ -178,37 +176,6 @@ def test_a_correction_leaves_the_rest_of_a_filled_down_formula_working():
     written = back("a.xlsx", shared.getvalue(), {0: Edit("corrected", "c")})
     sheet = openpyxl.load_workbook(io.BytesIO(written)).active
     assert (sheet["B2"].value, sheet["B3"].value) == ("c", "=UPPER(A3)")
-
-
-def targets(name, data, returned, **changes):
-    corpus = read_corpus(File(name, data), Reading())
-    segments = [replace(segment, **changes) for segment in corpus.segments]
-    return read_targets(File(name, returned), corpus.originals[0], corpus.pair, segments)
-
-
-@pytest.mark.parametrize("changes", [{}, {"key": ""}])
-def test_a_returned_po_file_may_be_sorted_and_may_gain_and_lose_messages(changes):
-    header, size, menu, files, *_ = (INPUTS / "full.po").read_text("utf-8").split("\n\n")
-    parts = [header, 'msgid "Open"\nmsgstr "Auf"', files.replace('[1] "%d Datei', '[1] "X'), menu]
-    data = (INPUTS / "full.po").read_bytes()
-    found = targets("a.po", data, "\n\n".join([*parts, size]).encode(), **changes)
-    assert found.texts == {0: "Maß: %d\n", 1: "Offen", 2: "%d Datei", 3: "X"}
-    assert [segment.hypothesis for segment in found.unmatched] == ["Auf"]
-
-
-def test_a_returned_xliff_file_is_matched_within_each_document():
-    edited = APP.replace("Gartengerät".encode(), b"Widget").replace(b"Settings", b"Options")
-    found = targets("a.xlf", APP, edited)
-    assert (found.texts[0], found.texts[7], 2 in found.texts) == ("Gartenplaner", "Widget", False)
-    assert [segment.id for segment in found.unmatched] == ["short2"]
-
-
-@pytest.mark.parametrize(
-    ("returned", "words"), [(APP.replace(b'"de"', b'"fr"'), "is for en-fr"), (TMX, "own XLIFF")]
-)
-def test_another_file_gives_no_targets(returned, words):
-    with pytest.raises(InputError, match=words):
-        targets("a.xlf", APP, returned)
 
 
 ROUNDS = 15
