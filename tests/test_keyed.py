@@ -104,6 +104,11 @@ def test_a_key_that_only_the_translation_has_is_named_and_so_is_a_repeated_one()
     assert "repeats a" in corpus.notes[0] and "source lacks" in corpus.notes[1]
 
 
+def test_a_key_that_holds_something_else_in_the_translation_is_left_alone():
+    corpus = read("a.json", '{"a": "A", "b": {"c": "C"}, "d": "D"}', '{"a": {"x": "X"}, "b": "B"}')
+    assert [bool(segment.skip) for segment in corpus.segments] == [True, True, False]
+
+
 def test_each_language_has_its_own_plural_forms():
     source = '{"n_one": "One file", "n_other": "{{count}} files", "kind_other": "Other"}'
     russian = read("a.json", source, '{"n_one": "1", "n_many": "5", "n_other": "0"}', "en-ru")
@@ -281,6 +286,7 @@ def test_systems_and_references_are_paired_by_key_too(s3e, write):
     [
         ("a.json", '{\n"c": "x",}'),
         ("a.ftl", "a = A\nc = {"),
+        ("a.ftl", "a = A\rc = C"),
         ("a.properties", "a=A\nc=\\u12"),
         ("a.strings", '"a" = "A";\n"c" = "x"'),
         ("a.srt", "1\n00:01 --> later\nHi"),
@@ -288,5 +294,5 @@ def test_systems_and_references_are_paired_by_key_too(s3e, write):
     ],
 )
 def test_a_broken_file_is_refused_with_its_line(name, broken):
-    with pytest.raises(InputError, match="ine 2"):
+    with pytest.raises(InputError, match="ine 2" if "\n" in broken else "ine 1"):
         read(name, PAIRS[name][0], broken)

@@ -145,11 +145,27 @@ def test_bilingual_files_are_read_for_one_language_and_linted_for_all(s3e, archi
     assert s3e("lint", path, "--pair", "en-de").status == 0
 
 
+def test_a_region_beside_its_language_and_a_rare_language_can_be_chosen(s3e, archive):
+    path = archive({f"{code}/a.ftl": f"a = {code}" for code in ("en", "pt", "pt-PT", "ach")})
+    for code in ("pt", "pt-PT", "ach"):
+        assert s3e("inspect", path, "--pair", f"en-{code}").rows[0]["hypothesis"] == code
+
+
+def test_fluents_placeables_are_compared_by_what_they_print(write):
+    source = 'a = { DATETIME($day, month: "long") }\nb = About { -app }: { NUMBER($n) }\n'
+    target = 'a = { DATETIME($day, month: "long") }\nb = Über { -app(case: "acc") }: { $n }\n'
+    en = write("en.ftl", source)
+    assert s3e_core.lint([en, write("de.ftl", target)]).problems == []
+    (lost,) = s3e_core.lint([en, write("de.ftl", target.replace("{ $n }", "viele"))]).problems
+    assert "NUMBER($n)" in lost.message
+
+
 def test_two_zips_are_paired_whatever_folder_wraps_them(s3e, archive):
-    source = archive({"source/a/app_en.arb": '{"a": "Hi"}'}, "1.zip")
+    source = archive({"source/a/app_en.arb": '{"a": "Hi"}', "source/en.ftl": "a = A"}, "1.zip")
     target = archive({"a/app_de.arb": '{"a": "Hallo"}', "old.ftl": "a = x"}, "2.zip")
-    read = s3e("inspect", source, "--hypothesis", target)
-    assert [row["hypothesis"] for row in read.rows] == ["Hallo"] and "old.ftl" in read.err
+    read = s3e("inspect", source, "--hypothesis", target, "--pair", "en-de")
+    found = [(row["file"], row["hypothesis"]) for row in read.rows]
+    assert found == [("a/app_de.arb", "Hallo"), ("de.ftl", "")] and "old.ftl" in read.err
 
 
 @pytest.mark.parametrize("name", ["../a.json", "/a.json", "de/../../a.json", r"C:\a.json"])

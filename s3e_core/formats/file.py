@@ -174,6 +174,7 @@ def choose_locales(
     }
     spelt = reading.spelt.lower().replace("_", "-")
     exact = [own for own in fitting.values() if spelt.endswith(f"-{find_locale(own[1])}".lower())]
+    exact = sorted(exact, key=lambda own: len(own[1]))[-1:]  # en-pt-PT also ends in -pt
     if len(found := exact or list(fitting.values())) == 1 or not labels:
         return next(iter(found), None)
     asked = replace(reading, pair=None) if fitting else reading

@@ -19,8 +19,10 @@ _TYPED = r"\w+,\s?(?:(?:number|date|time)\b[^{}]*|-?\d+(?::[^{}\s]*)?)"  # ICU's
 BRACES = rf"\{{\{{\s?[\w.]+\s?\}}\}}|[$%]?\{{(?:{_FIELD}|{_TYPED})\}}"
 _NAME = r"[A-Za-z_][A-Za-z_\d]+"
 _APART = r"(?<![A-Za-z\d_%])"  # Chinese and Japanese put no space around a placeholder
+# A variable, a term, another message or a function, perhaps with arguments.
+FLUENT = r"\{ ?(?:[$-][A-Za-z][\w-]*|(?<= )[a-z]\w*-[\w.-]+|[A-Z]+(?=\())(?:\([^{}]*\))? ?\}"
 VARIABLE = (
-    rf"\${_NAME}\$|\$\({_NAME}\)|\$t\([^()]+\)|\{{ ?[$-][A-Za-z][\w-]* ?\}}|%[A-Z][A-Z_]{{2,}}%"
+    rf"\${_NAME}\$|\$\({_NAME}\)|\$t\([^()]+\)|{FLUENT}|%[A-Z][A-Z_]{{2,}}%"
     rf"|{_APART}%{_NAME}%(?![A-Za-z\d%(]|[-.][\d*])|{_APART}__[a-z][A-Za-z\d_]*?__(?![A-Za-z\d])"
     r"|(?<![^\s(\"'“„«>]):[a-z][a-z_]+(?![\w:])"
 )

@@ -123,7 +123,7 @@ def _read(text: str, unit: Unit) -> Spellings:
         if match[1]:
             # A colon or underscores make a variable only where the source uses them so.
             if mark[0] not in ":_" or any(mark[0] == variable[0] for variable in variables):
-                found[Placeholder("variable", mark.replace(" ", ""))] = mark
+                found[Placeholder("variable", _variable(mark))] = mark
         elif match[2]:
             if not _NO_PRINTF.search(unit.syntax):
                 position, name, kind = _CONVERSION.findall(mark)[0]
@@ -137,6 +137,12 @@ def _read(text: str, unit: Unit) -> Spellings:
     if uses_qt(unit):
         found |= {Placeholder("qt", match[1]): match[0] for match in QT.finditer(text)}
     return found
+
+
+def _variable(mark: str) -> str:
+    """In Fluent, each language formats a value, and inflects a term, in its own way."""
+    named = mark[0] == "{" and re.search(r"(?<![\w-])[$-][A-Za-z][\w-]*", mark)
+    return named[0] if named else mark.replace(" ", "")
 
 
 def _field(mark: str) -> str:

@@ -24,6 +24,8 @@ _INDENT = "    "
 
 
 def _messages(side: Side) -> dict[str, Any]:
+    if "\r" in side.text.strip() and "\n" not in side.text:
+        raise side.broken(0, "ends in a bare CR, which is no line end in Fluent")
     try:
         body = parse(side.text).body
     except RecursionError:

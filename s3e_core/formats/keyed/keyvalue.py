@@ -20,7 +20,23 @@ def _entries(source: Side, target: Side) -> Entries:
         return list(_messages(ours)), list(_messages(theirs))
     if source.file.suffix == ".arb" or "@@locale" in ours:
         return list(_resources(ours)), list(_resources(theirs))
-    return _with_plurals(list(_leaves(ours, ())), list(_leaves(theirs, ())))
+    leaves = [
+        replace(entry, skip="laid out unlike its source") if _clashes(entry, theirs) else entry
+        for entry in _leaves(ours, ())
+    ]
+    return _with_plurals(leaves, list(_leaves(theirs, ())))
+
+
+def _clashes(entry: Entry, value: Any) -> bool:
+    """Whether something else lies on its path, which a correction would overwrite."""
+    for key in entry.place:
+        if isinstance(value, list) and isinstance(key, int):
+            value = value[key] if key < len(value) else None
+        elif isinstance(value, dict) and isinstance(key, str):
+            value = value.get(key)
+        else:
+            return bool(value)
+    return bool(value) and not isinstance(value, str)
 
 
 def _is_webextension(side: Side, value: dict[str, Any]) -> bool:

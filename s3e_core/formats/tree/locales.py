@@ -31,14 +31,14 @@ class Marked(NamedTuple):
     locale: str
 
 
-def marks(path: str) -> Iterator[Marked]:
+def marks(path: str, any_code: bool = False) -> Iterator[Marked]:
     """Each part of the path that could name a language."""
     for match in (match for place in _PLACES for match in place.finditer(path)):
         spelling = match[match.lastindex or 0]
         tag = re.sub("-r(?=[A-Z])", "-", spelling.removeprefix("b+").replace("+", "-"))
         # Nearly any three letters are some language's code. Programs use those that CLDR has.
         locale = DEFAULT if tag == "Base" else find_locale(tag)
-        if locale == DEFAULT or (locale and exists(locale.partition("-")[0])):
+        if locale == DEFAULT or (locale and (any_code or exists(locale.partition("-")[0]))):
             yield Marked(
                 path[: match.start()], spelling, path[match.start() + len(spelling) :], locale
             )
@@ -62,6 +62,8 @@ def languages_in(paths: Iterable[str]) -> dict[str, Marked]:
     def support(mark: Marked) -> tuple[int, int]:
         return len(alike[mark.before, mark.after]), len(beside[mark.before, "/" in mark.after])
 
+    for path, own in possible.items():  # a rare language counts among several known ones
+        own += [m for m in marks(path, any_code=True) if len(alike[m.before, m.after]) > 1]
     best = {path: max(own, key=support) for path, own in possible.items()}
     return {path: mark for path, mark in best.items() if support(mark)[1] > 1}
 

@@ -131,11 +131,19 @@ def _by_path(ours: Sequence[File], theirs: Sequence[File], reading: Reading) -> 
     for file in ours:
         partner = partners.get(file.name)
         if partner is None or (partner.name != file.name and partner.name in names):
-            partner = File(tops[1] + file.name.removeprefix(tops[0]), b"")
+            partner = File(tops[1] + _renamed(file.name.removeprefix(tops[0]), reading), b"")
         if kind := _keyed_kind(file, reading):
             yield _keyed(kind, file, partner)
         elif file.suffix == ".txt" and partner.data:
             yield _keyed(FORMATS["lines"], file, partner)
+
+
+def _renamed(path: str, reading: Reading) -> str:
+    """The path that a source's translation would have: app_de.arb for app_en.arb."""
+    for mark in marks(path):
+        if reading.pair and find_language(mark.locale) == reading.pair.source:
+            return mark.before + reading.pair.target + mark.after
+    return path
 
 
 def _by_language(
@@ -234,7 +242,7 @@ def _joined(name: str, corpora: list[Corpus], notes: list[str], has_sources: boo
         raise InputError(f"{name} has tables of several language pairs ({listed}). Give one's.")
     segments: list[Segment] = []
     originals: list[Original] = []
-    notes = list(notes)
+    files_by_note = defaultdict(list)
     for corpus in corpora:
         (original,) = corpus.originals
         options = original.options | ({"with_source": True} if has_sources else {})
@@ -242,10 +250,12 @@ def _joined(name: str, corpora: list[Corpus], notes: list[str], has_sources: boo
         originals.append(replace(original, first_row=len(segments), options=options))
         segments += [replace(s, id=f"{original.name}:{s.id}") for s in corpus.segments]
         check_count(name, len(segments))
-        notes += [
-            note if original.name in note else Message(f"{original.name}: ", note)
-            for note in corpus.notes
-        ]
+        for note in corpus.notes:
+            files_by_note[note].append(original.name)
+    notes = notes + [
+        note if files[0] in note else Message(f"{some(files, 3)}: ", note)
+        for note, files in files_by_note.items()
+    ]
     return Corpus(
         segments=tuple(segments),
         name=name,
