@@ -2,11 +2,12 @@
 
 import csv
 import io
+import shutil
 
 import openpyxl
 import pytest
 from lxml import html
-from support import job_rows
+from support import INPUTS, job_rows
 
 import s3e_core
 from s3e_core.review import approval, audit, handoff, progress
@@ -180,6 +181,26 @@ def test_an_edited_delivery_comes_back_as_corrections(s3e, job, document, write)
     assert job.annotations.marks[1] == Mark("corrected", "Hi %name%")
     assert job.read_marks(document("untouched", MESSAGES), overwrite=True).saved == 0
     assert s3e("marks", "job", write("other.tmx", "<tmx/>")).refused("its own")
+
+
+def test_a_tree_comes_back_whole_or_a_file_at_a_time(s3e, tiny, write, tmp_path):
+    project, options = INPUTS / "project", {"model": tiny("t5"), "similarities": ("chrf",)}
+    corpus = s3e_core.read_test_set(project / "en", hypothesis=project / "de", pair="en-de")
+    run = s3e_core.score(corpus, name="tree", samples=0, **options)
+    s3e("review", "tree", "-o", packed := tmp_path / "out.zip")
+    assert run.read_marks(packed).describe() == f"Saved 0 mark(s). {len(run)} row(s) have no mark."
+    shutil.unpack_archive(packed, folder := tmp_path / "back" / "de")
+    (strings,) = folder.rglob("Main.strings")
+    strings.write_text(strings.read_text("utf-8").replace("Speichern", "Sichern"), "utf-8")
+    assert run.read_marks(strings).saved == 1
+    returned = run.read_marks(folder.parent)
+    assert (returned.unchanged, returned.problems) == (1, [])
+    ((row, mark),) = run.annotations.marks.items()
+    assert (run.segments[row].key, mark.correction) == ("save", "Sichern")
+    for other in (write("other.json", "{}"), project / "en" / "app.json"):
+        assert s3e("marks", "tree", other).refused("none of the files")
+    shutil.copytree(folder, folder.with_name("fr"))
+    assert s3e("marks", "tree", folder.parent).refused("could both be")
 
 
 def test_the_export_gives_the_keys_of_a_file_that_has_them(job, run):

@@ -35,7 +35,7 @@ def declare(command: Command) -> None:
     add(
         "file",
         metavar="FILE",
-        help="a queue or audit with verdict or correction filled in; or your XLIFF, TMX or PO, "
+        help="a queue or audit with verdict or correction filled in; or a delivered file or zip, "
         "whose changed translations become corrections",
     )
     add("--by", metavar="NAME", help="sign the marks with this name")

@@ -11,11 +11,9 @@ from typing import NamedTuple
 from s3e_core.errors import InputError
 from s3e_core.formats.delimited import unguard
 from s3e_core.formats.file import File, Reading
-from s3e_core.formats.reading import read_corpus, read_table
+from s3e_core.formats.reading import read_table
 from s3e_core.formats.table.columns import normalise
-from s3e_core.records import Segment
-from s3e_core.review import handoff
-from s3e_core.review.matching import partners
+from s3e_core.review.edited import Edited, edited
 from s3e_core.review.review import VERDICTS, Review
 from s3e_core.store.annotations import Mark
 from s3e_core.store.run import Run
@@ -108,38 +106,20 @@ def read_marks(
 
 def _edited(run: Run, file: File, reading: Reading) -> Iterator[_Entry]:
     """A translation counts as changed if it is neither the run's nor the one that we deliver."""
-    own = handoff.own_format(run)
-    if (
-        own is None
-        or own.read is None
-        or file.suffix not in (*own.suffixes, handoff.own_suffix(run))
-    ):
-        document = f", or from its own {own.label} file" if own and own.read else ""
-        raise InputError(
-            f"{file.name} can't hold marks of '{run.name}'. They are read from a queue or audit "
-            f"as .xlsx or .csv{document}."
-        )
-    reading = replace(reading, pair=run.pair)
-    theirs = read_corpus(file, reading).segments
-    encoding = run.originals[0].options.get("encoding")
-    delivery = File(f"delivery{handoff.own_suffix(run)}", handoff.own_file(run), encoding)
-    ours = read_corpus(delivery, Reading(pair=run.pair)).segments
-    delivered = {row: ours[at].hypothesis for at, row in partners(ours, run.bare_segments).items()}
-    rows, marks = partners(theirs, run.bare_segments), run.annotations.marks
+    marks = run.annotations.marks
 
-    def read(row: int | None, segment: Segment) -> tuple[int, Mark | None]:
-        if row is None:
+    def read(each: Edited) -> tuple[int, Mark | None]:
+        if (row := each.row) is None:
             raise _RowError("changed_source", "The run has no segment with this key and source.")
-        text, held = segment.hypothesis or "", marks.get(row)
-        if text == (delivered.get(row) or ""):
-            return row, held if held and held.correction is not None else None
-        if text == Review(run).translation(row):
+        if each.text == each.delivered:
+            return row, marks[row] if row in marks and marks[row].correction is not None else None
+        if each.text == Review(run).translation(row):
             return row, None
         if run.bare_segments[row].skip:
             raise _RowError("refused", _LOCKED)
-        return row, _corrected(run, row, text)
+        return row, _corrected(run, row, each.text)
 
-    return ((each.id, partial(read, rows.get(at), each)) for at, each in enumerate(theirs))
+    return ((each.id, partial(read, each)) for each in edited(run, file, reading))
 
 
 def _filled_in(run: Run, file: File, reading: Reading) -> Iterator[_Entry]:
