@@ -66,7 +66,7 @@ with page("entities", INTRODUCTION):
     names = entities.least_stable(found, names_only=not everything)
     first = entities.rows_with(found, names["entity"][0])[0] if len(names) else found["row"].min()
     row = choices.pick_segment(run, int(first))
-    alpha = choices.alpha_slider(run)
+    alpha = choices.alpha_slider(run, measure="s3e_entities")
     key = f"names_{run.name}_{everything}"
 
     def open_entity() -> None:

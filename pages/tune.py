@@ -2,18 +2,18 @@ import streamlit as st
 
 from s3e_core.analysis import targets
 from s3e_core.analysis.draws import SegmentView, movers
-from s3e_core.analysis.tuning import correlation_profile, save_alpha
+from s3e_core.analysis.tuning import correlation_profile, save_alphas
 from s3e_core.dashboard.figures import alpha as figures
 from s3e_core.dashboard.figures.draws import similarity_matrix
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.text import captions
+from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets import charts, choices, meanings
 from s3e_core.dashboard.widgets.scores import pick_target
 from s3e_core.meanings.corpus import segment_meanings
 from s3e_core.measures.catalog import label, scaled
-from s3e_core.review.columns import measure_table
+from s3e_core.review.columns import measure_table, plain_entropy_notes
 
 INTRODUCTION = (
     "Where does wording end and meaning begin? Raise α, and the meanings below split into "
@@ -27,10 +27,12 @@ with page("tune", INTRODUCTION):
     similarity = choices.pick_similarity(run)
     alpha = choices.alpha_slider(run, sidebar=False, meanings_of=similarity)
     if not Policy.current().read_only and st.sidebar.button(
-        f"Save α = {alpha:g} for this run", key=f"save_{run.name}"
+        literal(f"Save α = {alpha:g} for {choices.similarity_label(similarity)}"),
+        key=f"save_{run.name}",
     ):
-        save_alpha(run, alpha)
+        save_alphas(run, {similarity: alpha})
         st.rerun()
+    captions(*plain_entropy_notes(run, alpha, similarity=similarity))
     measures = measure_table(run, alpha)
     values = {m.curve: measures[m.name].to_numpy() for m in scaled(similarity)}
     s3e = values["s3e"]

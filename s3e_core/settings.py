@@ -41,6 +41,12 @@ SIMILARITIES = {
 }
 
 
+def similarity_kind(name: str) -> SimilarityKind:
+    """Any other than ours is a user's function."""
+    own = SimilarityKind(label=name, compares="what its function compares", module="")
+    return SIMILARITIES.get(name, own)
+
+
 @dataclass(frozen=True, slots=True)
 class Column:
     """A score that a judge gives. Exports and commands use its name, and pages its label."""
@@ -127,6 +133,11 @@ def model_roles(similarities: Collection[str] = SIMILARITIES) -> list[str]:
 def require_choice(value: str, choices: Collection[str], what: str) -> None:
     if value not in choices:
         raise InputError(f"'{value}' is not a known {what}. Choose from: {', '.join(choices)}.")
+
+
+def require_alpha(alpha: float) -> None:
+    if not abs(alpha) <= 50:
+        raise InputError(f"α must be a number between -50 and 50, not {alpha}.")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

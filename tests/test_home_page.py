@@ -102,7 +102,7 @@ def test_saving_alpha_for_a_deleted_run_says_so_and_changes_no_other(scored):
     next(b for b in app.button if b.label.startswith("Save α")).click().run()
     assert "There is no run 'run'" in said(app)
     assert not run.path.exists()
-    assert other.annotations.tuning.alpha is None
+    assert other.annotations.tuning.alphas == {}
 
 
 def test_tune_opens_at_the_alpha_of_meanings_until_one_is_saved():

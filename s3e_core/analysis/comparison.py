@@ -1,5 +1,6 @@
 """Two runs on the same sources: two models, or two systems' outputs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,9 @@ import pandas as pd
 
 from s3e_core.analysis.significance import mean_interval
 from s3e_core.analysis.stand_in import caution, needs_translator
+from s3e_core.analysis.systems import system_of
 from s3e_core.analysis.yardsticks import measure_names
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, Option
 from s3e_core.measures.catalog import label
 from s3e_core.review.columns import measure_table
 from s3e_core.settings import require_choice
@@ -41,23 +43,57 @@ def shared_measures(first: Run, second: Run) -> list[str]:
     return sorted(names, key=lambda name: name != "sss_embedding")
 
 
-def compare(first: Run, second: Run, measure: str | None, alpha: float) -> Comparison:
+def systems_to_choose(run: Run) -> list[str]:
+    """Empty unless it has several."""
+    names = sorted(set(system_of(run)) - {""})
+    return names if len(names) > 1 else []
+
+
+def _chosen(runs: Sequence[Run], systems: Sequence[str]) -> list[str | None]:
+    """Each run's system. Runs with the same systems need none: each is paired with its namesake."""
+    offered = list(map(systems_to_choose, runs))
+    if not systems and offered[0] == offered[1]:
+        return [None, None]
+    if len(systems) > (several := sum(map(bool, offered))):
+        raise InputError(f"{several} of these runs have several systems. Name one for each such.")
+    waiting, chosen = iter(systems), []
+    for run, names in zip(runs, offered, strict=True):
+        chosen.append(name := next(waiting, None) if names else None)
+        if names and name not in names:
+            raise InputError(
+                f"'{run.name}' has several systems. Choose one",
+                (" with ", Option("systems")),
+                f": {', '.join(names)}.",
+            )
+    return chosen
+
+
+def compare(
+    first: Run, second: Run, measure: str | None, alpha: float | None, systems: Sequence[str] = ()
+) -> Comparison:
+    """`systems` names one for each run that has several. α is the first run's, unless given."""
     names = shared_measures(first, second)
     measure = measure or names[0]
     require_choice(measure, names, f"measure of both '{first.name}' and '{second.name}'")
-    sides = []
-    for run in (first, second):
+    alpha = first.alpha_for(measure) if alpha is None else alpha
+    sides, titles, chosen = [], [], _chosen((first, second), systems)
+    for run, system in zip((first, second), chosen, strict=True):
         values = measure_table(run, alpha, first.estimator)[measure]
-        side = run.texts[["source", "hypothesis"]].assign(value=values)
-        sides.append(side.assign(repeat=side.groupby("source").cumcount()))
+        side = run.texts[["source", "hypothesis"]].assign(value=values, system=system_of(run))
+        side = side[side["system"] == system] if system else side
+        if systems or not systems_to_choose(run):
+            side = side.assign(system="")
+        sides.append(side.assign(repeat=side.groupby(["source", "system"]).cumcount()))
+        titles.append(f"'{run.name}'" + (f" ({system})" if system else ""))
     both = (
         sides[0]
         .reset_index(names="row")
-        .merge(sides[1], on=["source", "repeat"], suffixes=("_first", "_second"))
+        .merge(sides[1], on=["source", "system", "repeat"], suffixes=("_first", "_second"))
         .set_index("row")
     )
     both["difference"] = both["value_first"] - both["value_second"]
     both = both[np.isfinite(both["difference"])].drop(columns="repeat")
+    both = both if both["system"].any() else both.drop(columns="system")
     if len(both) < 2:
         raise InputError(
             f"'{first.name}' and '{second.name}' share {len(both)} scored source(s). "
@@ -68,8 +104,9 @@ def compare(first: Run, second: Run, measure: str | None, alpha: float) -> Compa
     finding = "no clear difference" if low <= 0 <= high else "a clear difference"
     summary = (
         f"{label(measure)} is {abs(mean):.3f} {'higher' if mean > 0 else 'lower'} in "
-        f"'{first.name}' than in '{second.name}' (95% interval {low:+.3f} to {high:+.3f}): "
-        f"{finding}. {len(both):,} segments were paired, of {len(first):,} and {len(second):,}."
+        f"{titles[0]} than in {titles[1]} (95% interval {low:+.3f} to {high:+.3f}): "
+        f"{finding}. {len(both):,} segments were paired, of {len(sides[0]):,} and "
+        f"{len(sides[1]):,}."
     )
     warning = caution(first if needs_translator(first, measure) else second, measure)
     if first.manifest.models != second.manifest.models:

@@ -1,6 +1,7 @@
 """XMI by direction, and the XMI paper's analyses of it."""
 
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from s3e_core.errors import InputError
 from s3e_core.languages import language_name
 from s3e_core.measures.xmi import data_features
 from s3e_core.paths import DATA
+from s3e_core.records import Array
 from s3e_core.settings import require_choice
 from s3e_core.store.xmi_run import XmiRun
 from s3e_core.words import words
@@ -21,6 +23,7 @@ PUBLISHED_CREDIT = (
     "Okazaki (ACL 2020). They were not measured here."
 )
 _TERMS = ("h_lm", "h_mt", "xmi")
+_EXACT = 8  # directions, which have 40,320 orders
 _UNEVEN = 2  # the same sentences should cost about the same bits in any language
 # sacreBLEU's tokenisers for Japanese and Korean need MeCab, so those go by characters.
 _BLEU_TOKENISERS = {"zh": "zh"} | dict.fromkeys(("ja", "ko", "th", "km", "lo", "my"), "char")
@@ -105,10 +108,11 @@ class Difficulty:
                 axis=0,
             )
         low, high = mean_interval(sample)
+        interval = f" (95% interval over {over}: {low:+.1f} to {high:+.1f})" * (len(sample) > 1)
         return (
             f"XMI is higher out of {name} than into it for {(differences > 0).sum()} of "
-            f"{len(paired)} languages. The mean difference is {differences.mean():+.1f} bits "
-            f"(95% interval over {over}: {low:+.1f} to {high:+.1f})."
+            f"{len(paired)} languages. The mean difference is {differences.mean():+.1f} bits"
+            f"{interval}."
         )
 
     def correlations(self, pivot: str = "en") -> pd.DataFrame:
@@ -121,9 +125,9 @@ class Difficulty:
             for feature in features:
                 known = part[[feature, "xmi"]].dropna()
                 row = {"feature": feature, "directions": group, "n": len(known)}
-                for name, test in (("spearman", stats.spearmanr), ("pearson", stats.pearsonr)):
+                for name, sides in (("spearman", known.rank()), ("pearson", known)):
                     varies = len(known) > 3 and (known.nunique() > 1).all()
-                    result = test(known[feature], known["xmi"]) if varies else (np.nan, np.nan)
+                    result = _correlated(*sides.to_numpy().T) if varies else (np.nan, np.nan)
                     row[name], row[f"p_{name}"] = result
                 rows.append(row)
             frame = pd.DataFrame(rows)
@@ -142,6 +146,15 @@ class Difficulty:
             cell = "–" if np.isnan(row[statistic]) else f"{row[statistic]:.2f}{star}"
             columns[titles[row["directions"]]][FEATURE_NAMES[row["feature"]]] = cell
         return pd.DataFrame(columns).rename_axis("Feature").reset_index()
+
+
+def _correlated(x: Array, y: Array) -> tuple[float, float]:
+    """Pearson's r, and its two-sided p. Few directions are tested by every order of them."""
+    r, p = stats.pearsonr(x, y)
+    if len(x) <= _EXACT:
+        products = np.abs(np.array(list(permutations(y - y.mean()))) @ (x - x.mean()))
+        p = np.mean(products >= products[0] * (1 - 1e-9))
+    return r, p
 
 
 def published() -> Difficulty:
@@ -169,6 +182,8 @@ def difficulty(run: XmiRun) -> Difficulty:
         rows.append(row | data_features(running[source], running[target]))
     table = pd.DataFrame(rows)
     notes = [f"Every direction is scored on the same {len(run.kept):,} sentences."]
+    if len(run.kept) == 1:
+        notes = ["One sentence gives no interval, and says little about a direction."]
     if left_out := run.done - len(run.kept):
         notes.append(f"{left_out:,} more are blank or too long in some language, and are left out.")
     if not run.finished:

@@ -9,13 +9,23 @@ from s3e_core.analysis import correlation as corr
 from s3e_core.analysis import verdict
 from s3e_core.analysis.significance import spell_p
 from s3e_core.analysis.targets import Target, find_target, matching_target
-from s3e_core.analysis.tuning import FOLDS, MIN_FOR_FOLDS, Features, Tuning, cross_validated, tune
+from s3e_core.analysis.tuning import (
+    FOLDS,
+    MIN_FOR_FOLDS,
+    Features,
+    Tuning,
+    cross_validated,
+    save_alphas,
+    save_blend,
+    tune,
+)
 from s3e_core.analysis.verdict import SAME_DATA, Entry
 from s3e_core.errors import InputError
-from s3e_core.measures.catalog import label
+from s3e_core.measures.catalog import label, measure
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import Array
-from s3e_core.settings import require_choice
+from s3e_core.review.columns import plain_entropy_notes
+from s3e_core.settings import require_choice, similarity_kind
 from s3e_core.store.run import Run
 
 CROSS_VALIDATED = "cross-validated"
@@ -52,9 +62,30 @@ class Evaluation:
 
     @property
     def best_alpha(self) -> float | None:
-        """The α that the verdict names, which is the one to save."""
+        """The α that the verdict names."""
         best = verdict.best_scaled(self.table, self.statistic)
         return None if best is None else float(best["alpha"])
+
+    @property
+    def best_alphas(self) -> dict[str, float]:
+        """For each similarity, that of its S3E or its SSS, whichever does better."""
+        rows = self.table.groupby(
+            [measure(m).similarity for m in self.table["measure"]], sort=False
+        )
+        best = {str(name): verdict.best_scaled(own, self.statistic) for name, own in rows}
+        return {name: float(row["alpha"]) for name, row in best.items() if row is not None}
+
+    @property
+    def unfit(self) -> str | None:
+        """Why the tuning must not be saved, if so."""
+        if verdict.is_backwards(self.table):
+            return f"What was tuned here can't be saved. {self.verdict}"
+        if (self.table["high"][self.table["measure"] == "blend"] < 0).any():
+            return (
+                "What was tuned here can't be saved: the blend puts the best segments first. "
+                "Check whether lower is better in the column that it was tuned on."
+            )
+        return None
 
     @property
     def title(self) -> str:
@@ -112,7 +143,10 @@ def evaluate(
         if len(np.unique(features.groups[~np.isnan(target.values)])) < MIN_FOR_FOLDS:
             how = SAME_DATA
             notes.append(f"There are fewer than {MIN_FOR_FOLDS} sources, too few to hold some out.")
-    return judge(features, target, tuning, how, statistic, notes)
+    result = judge(features, target, tuning, how, statistic, notes)
+    for name, alpha in result.best_alphas.items():
+        result.notes.extend(plain_entropy_notes(run, alpha, estimator, name))
+    return result
 
 
 def judge(
@@ -147,6 +181,20 @@ def judge(
         tuning=tuning,
         values={entry.measure: entry.values for entry in entries},
     )
+
+
+def save(run: Run, result: Evaluation) -> str:
+    """Keep the blend and each similarity's α with the run, and say so."""
+    if result.unfit:
+        raise InputError(result.unfit)
+    save_blend(run, result.tuning.blend, result.target)
+    save_alphas(run, result.best_alphas)
+    alphas = f" and {spell_alphas(result.best_alphas)}" if result.best_alphas else ""
+    return f"Saved the blend{alphas} with '{run.name}'."
+
+
+def spell_alphas(alphas: dict[str, float]) -> str:
+    return ", ".join(f"α = {a:g} for {similarity_kind(name).label}" for name, a in alphas.items())
 
 
 def _shared(features: Features, other: Features) -> Features:

@@ -5,6 +5,7 @@ from itertools import count
 from pathlib import Path
 
 from s3e_core.analysis.targets import has_direction, numeric_columns
+from s3e_core.analysis.tuning import drop_blend
 from s3e_core.errors import InputError, Option
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.scores.read import read_labels
@@ -41,6 +42,7 @@ def attach_labels(
         twins = [other for other in held if held[other] == values]
         notes += [f"These scores were attached already, as '{twin}'." for twin in twins[:1]]
         directions = {name: lower_is_better or not lower.isdisjoint(twins)}
+        notes += drop_blend(run, name, (-1 if directions[name] else 1) * (name in twins))
         if name not in twins and name in {*given_columns(run), *_input_names(run)}:
             moved = _free_name(run, f"{name}_earlier") if name in held else f"{name}_input"
             run.annotations.save("labels", {moved: held.get(name), name: None})
@@ -100,10 +102,14 @@ def _free_name(run: Run, stem: str) -> str:
     return next(name for n in count(1) if (name := f"{stem}_{n}" if n > 1 else stem) not in taken)
 
 
-def set_direction(run: Run, name: str, lower_is_better: bool) -> None:
+def set_direction(run: Run, name: str, lower_is_better: bool) -> list[str]:
+    """Gives notes."""
     names = [*given_columns(run), *numeric_columns(run), *run.predictors]
     require_choice(name, list(filter(has_direction, names)), f"column of scores in '{run.name}'")
     if name in run.predictors:
         turn_predictor(run.annotations, name, not lower_is_better)
-    if name not in run.predictors or name in numeric_columns(run):
-        save_directions(run, {name: lower_is_better})
+    if name in run.predictors and name not in numeric_columns(run):
+        return []
+    notes = drop_blend(run, name, -1 if lower_is_better else 1)
+    save_directions(run, {name: lower_is_better})
+    return notes

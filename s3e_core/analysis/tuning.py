@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.analysis.correlation import along_alpha, correlation
-from s3e_core.analysis.targets import find_target
+from s3e_core.analysis.targets import Target, default_target, find_target
 from s3e_core.errors import InputError
 from s3e_core.measures.blend import Blend
 from s3e_core.measures.catalog import BASELINES, Need, scaled
@@ -14,6 +14,7 @@ from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import Array
 from s3e_core.review import columns
 from s3e_core.review.columns import scaled_measures
+from s3e_core.store.quality import lower_columns
 from s3e_core.store.run import Run
 
 FOLDS = 5
@@ -109,12 +110,14 @@ def _on_scale_of(scale: Array, values: Array) -> Array:
     return mapped
 
 
-def save_alpha(run: Run, alpha: float) -> None:
-    run.annotations.save("tuning", {"alpha": alpha})
+def save_alphas(run: Run, alphas: dict[str, float]) -> None:
+    """By similarity."""
+    with run.annotations.locked():
+        run.annotations.save("tuning", {"alphas": run.annotations.tuning.alphas | alphas})
 
 
-def save_blend(run: Run, blend: Blend | None) -> None:
-    """Give a run a blend, which may have been fitted on another. It then needs no labels."""
+def save_blend(run: Run, blend: Blend | None, target: Target | None = None) -> None:
+    """Give a run a blend. With no `target`, it was fitted on another run."""
     if blend is None:
         raise InputError("There is no blend to use. Evaluate a run, and save its blend.")
     values = columns.features(run, blend.alphas, blend.estimator)
@@ -123,7 +126,19 @@ def save_blend(run: Run, blend: Blend | None) -> None:
             f"The blend draws on {', '.join(lacking)}, which '{run.name}' lacks. "
             "Score both runs with the same similarities and judges."
         )
-    run.annotations.save("tuning", {"blend": blend})
+    fitted_to = [target.column, target.sign] if target else ["", 0]
+    run.annotations.save("tuning", {"blend": blend, "fitted_to": fitted_to})
+
+
+def drop_blend(run: Run, column: str, sign: int = 0) -> list[str]:
+    """If it was fitted to this column, unless with this sign. Gives a note if it goes."""
+    saved = run.annotations.tuning
+    assumed = default_target(run)  # for a blend that doesn't say
+    name, fitted = saved.fitted_to or (assumed, -1 if assumed in lower_columns(run) else 1)
+    if not saved.blend or name != column or fitted == sign:
+        return []
+    run.annotations.save("tuning", {"blend": None, "fitted_to": None})
+    return [f"The saved blend was fitted to '{column}' as it was, so it is gone. Evaluate again."]
 
 
 def correlation_profile(

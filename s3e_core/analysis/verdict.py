@@ -91,15 +91,19 @@ def best_scaled(table: pd.DataFrame, statistic: str) -> pd.Series | None:
     return scaled.sort_values(["wins", statistic], ascending=False).iloc[0] if len(scaled) else None
 
 
+def is_backwards(table: pd.DataFrame) -> bool:
+    """Tuning can learn a wrong direction, so only the untuned rows can tell of one."""
+    untuned = table[table["tuned"].isna()]
+    inverse = (untuned["high"] < 0) & (untuned["p_chance"] < LEVEL)
+    return bool(inverse.any() and not _predicts(untuned).any())
+
+
 def verdict(table: pd.DataFrame, statistic: str) -> str:
     def said(row: Any) -> str:
         alpha = "" if np.isnan(row["alpha"]) else f" at α = {row['alpha']:g}"
         return f"{label(row['measure'])}{alpha} ({row[statistic]:.3f})"
 
-    untuned = table[table["tuned"].isna()]
-    is_backwards = (untuned["high"] < 0) & (untuned["p_chance"] < LEVEL)
-    # Tuning can learn a wrong direction, so only the untuned rows can tell of one.
-    if is_backwards.any() and not _predicts(untuned).any():
+    if is_backwards(table):
         return (
             "The more doubtful a segment, the better its score here. Check whether lower is "
             "better in this column."
@@ -131,11 +135,12 @@ def verdict(table: pd.DataFrame, statistic: str) -> str:
         elif scaled is not None and scaled.name != winners.index[0]:
             sentences.append(f"So does {said(scaled)}.")
         if not sentences:
-            leaders = ranked[_contenders(ranked) & (ranked["gain"] > 0) & (ranked["p"] >= LEVEL)]
-            sentences = [f"Nothing here clearly beats plain {kind} ({plain})."] + [
-                f"{said(best)} leads, but that could be chance ({say_p(best['p'])})."
-                for _, best in leaders.head(1).iterrows()
-            ]
+            sentences = [f"Nothing here clearly beats plain {kind} ({plain})."]
+        leader = ranked[_contenders(ranked) | (ranked.index == baseline.name)].iloc[0]
+        if leader.name not in (baseline.name, *winners.index[:1], getattr(scaled, "name", None)):
+            doubted = f", but that could be chance ({say_p(leader['p'])})"
+            sentence = f"{said(leader)} leads{doubted * bool(leader['p'] >= LEVEL)}."
+            sentences.insert(len(sentences) if len(winners) or scaled is None else 0, sentence)
     if (table["tuned"] == SAME_DATA).any():
         sentences.append("Tuned and reported on the same data, so a tuned lead may not hold up.")
     return " ".join(sentences)

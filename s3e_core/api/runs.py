@@ -1,6 +1,6 @@
 """Looking at stored scoring runs. No model is loaded."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -23,6 +23,7 @@ from s3e_core.store import run as stored
 from s3e_core.store.workspace import Workspace, scoring_run
 
 if TYPE_CHECKING:
+    from s3e_core.analysis.comparison import Comparison
     from s3e_core.analysis.evaluation import Evaluation
     from s3e_core.analysis.systems import Ranking
 
@@ -140,6 +141,25 @@ class Run(stored.Run):
         from s3e_core.analysis import systems
 
         return systems.rank(self, measure, alpha)
+
+    def compare(
+        self,
+        other: stored.Run,
+        measure: str | None = None,
+        alpha: float | None = None,
+        systems: str | Sequence[str] = (),
+    ) -> "Comparison":
+        """Paired by source. `systems` names one for each of the two runs that has several."""
+        from s3e_core.analysis.comparison import compare
+
+        named = [systems] if isinstance(systems, str) else systems
+        return compare(self, other, measure, alpha, named)
+
+    def save_tuning(self, result: "Evaluation") -> None:
+        """Keep an evaluation's blend, and its α for each similarity, with this run."""
+        from s3e_core.analysis.evaluation import save
+
+        save(self, result)
 
     def _row(self, id: str | int) -> int:
         rows = self.kept(Run._row, lambda: self.texts.groupby("id").indices).get(str(id), ())

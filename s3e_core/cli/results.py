@@ -50,6 +50,7 @@ def declare(command: Command) -> None:
     add = command("results.compare", "Compare two runs on the same sources.", "first", "second")
     add("--measure", metavar="M", help="default: sss_embedding, if both have it")
     add("--alpha", type=float, metavar="A")
+    add("--system", action="append", dest="systems", default=[], help="for each run with several")
 
     add = command("systems.systems", "Rank the systems of a run, best first.", "run")
     add(

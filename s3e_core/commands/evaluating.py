@@ -5,7 +5,7 @@ from itertools import cycle
 
 import pandas as pd
 
-from s3e_core.analysis import evaluation, tuning
+from s3e_core.analysis import evaluation
 from s3e_core.analysis.evaluation import Evaluation
 from s3e_core.analysis.stability import stability
 from s3e_core.api import open_run
@@ -66,16 +66,12 @@ def _evaluate(run: Run, tune_on: str | None, against: str, args: Namespace) -> E
     note(run.manifest.signature(args.estimator), f"Against {result.target.label}.")
     note(*result.notes, result.verdict)
     if args.save:
-        tuning.save_blend(run, result.tuning.blend)
-        if result.best_alpha is not None:
-            tuning.save_alpha(run, result.best_alpha)
-        alpha = "" if result.best_alpha is None else f" and α = {run.alpha:g}"
-        note(f"Saved the blend{alpha} with '{run.name}'.")
+        note(evaluation.save(run, result))
     return result
 
 
 def _draws(run: Run, result: Evaluation | None, args: Namespace) -> pd.DataFrame:
-    alpha = result.tuning.alphas.get(args.draws, run.alpha) if result else run.alpha
+    alpha = (result.tuning.alphas if result else {}).get(args.draws, run.alpha_for(args.draws))
     seed = open_run(args.other_seed, args.workspace) if args.other_seed else None
     quality = result.target.values if result else None
     study = stability(run, args.draws, alpha, quality, seed, args.estimator)

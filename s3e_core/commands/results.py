@@ -10,6 +10,7 @@ from s3e_core.errors import AmbiguousInputError, DamagedError, InputError, Store
 from s3e_core.formats import export as tables
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.scores.matching import MATCHES, UnmatchedError
+from s3e_core.review.columns import plain_entropy_notes
 from s3e_core.store.salvage import salvage
 from s3e_core.store.workspace import Workspace
 
@@ -26,8 +27,8 @@ def export(args: Namespace) -> None:
     write(
         tables.export(run.table(args.alpha, args.estimator, args.with_samples), kind), args.output
     )
-    alpha = run.alpha if args.alpha is None else args.alpha
-    note(f"{run.manifest.signature(args.estimator)}|alpha:{alpha:g}")
+    note(f"{run.manifest.signature(args.estimator)}|alpha:{run.spell_alpha(args.alpha)}")
+    note(*plain_entropy_notes(run, args.alpha, args.estimator))
     if not run.finished:
         note(f"Only {run.done:,} of {len(run):,} segments are scored. `s3e resume` does the rest.")
 
@@ -69,8 +70,8 @@ def label(args: Namespace) -> None:
 def direction(args: Namespace) -> None:
     from s3e_core.analysis.labelling import set_direction
 
-    set_direction(open_run(args.run, args.workspace), args.column, args.better == "lower")
-    note(f"In '{args.column}', {args.better} is better.")
+    notes = set_direction(open_run(args.run, args.workspace), args.column, args.better == "lower")
+    note(f"In '{args.column}', {args.better} is better.", *notes)
 
 
 def blend(args: Namespace) -> None:
@@ -82,11 +83,7 @@ def blend(args: Namespace) -> None:
 
 
 def compare(args: Namespace) -> None:
-    from s3e_core.analysis import comparison
-
     first, second = (open_run(name, args.workspace) for name in (args.first, args.second))
-    result = comparison.compare(
-        first, second, args.measure, first.alpha if args.alpha is None else args.alpha
-    )
+    result = first.compare(second, args.measure, args.alpha, args.systems)
     write(tables.export(result.segments, "csv"), None)
     note(result.summary, f"Warning: {result.warning}")

@@ -15,7 +15,7 @@ from s3e_core.commands.terminal import note
 def systems(args: Namespace) -> None:
     run = open_run(args.run, args.workspace)
     people = args.against or people_of(run) or "quality"
-    signature = f"{run.signature}|alpha:{run.alpha if args.alpha is None else args.alpha:g}"
+    signature = f"{run.signature}|alpha:{run.spell_alpha(args.alpha)}"
     ranking = rank(run, args.measure, args.alpha)
     notes, title = [signature, f"{ranking.title}.", *ranking.notes, ranking.verdict], ranking.title
     if args.between:

@@ -1,13 +1,21 @@
 """The sections of the Evaluate page below its main table."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from s3e_core.analysis import targets, tuning
-from s3e_core.analysis.comparison import compare, shared_measures
-from s3e_core.analysis.evaluation import Evaluation, evaluate, joined, joined_title, rejection_curve
+from s3e_core.analysis.comparison import compare, shared_measures, systems_to_choose
+from s3e_core.analysis.evaluation import (
+    Evaluation,
+    evaluate,
+    joined,
+    joined_title,
+    rejection_curve,
+    spell_alphas,
+)
 from s3e_core.analysis.stability import Stability, stability
 from s3e_core.analysis.targets import find_target
 from s3e_core.dashboard.figures import evaluation as figures
@@ -34,13 +42,16 @@ _DRAW_TERMS = (
 def saving(run: Run, result: Evaluation) -> None:
     if Policy.current().read_only:
         return
-    buttons, alpha = st.container(horizontal=True), result.best_alpha
-    if alpha is not None and buttons.button(f"Save α = {alpha:g} as this run's default"):
-        tuning.save_alpha(run, alpha)
+    buttons, alphas = st.container(horizontal=True), result.best_alphas
+    refusal: dict[str, Any] = {"disabled": True, "help": result.unfit} if result.unfit else {}
+    if alphas and buttons.button(literal(f"Save {spell_alphas(alphas)}"), **refusal):
+        tuning.save_alphas(run, alphas)
         choose(alpha=None)
         st.success("Saved. Pages and exports now start from this α.")
-    if result.tuning.blend and buttons.button("Save the blend", help=BLEND.meaning):
-        tuning.save_blend(run, result.tuning.blend)
+    if result.tuning.blend and buttons.button(
+        "Save the blend", **refusal or {"help": BLEND.meaning}
+    ):
+        tuning.save_blend(run, result.tuning.blend, result.target)
         st.success("Saved. Review now ranks by it, and runs with no labels can borrow it there.")
 
 
@@ -78,7 +89,7 @@ def draws(run: Run, result: Evaluation | None, against: str, lower: bool) -> Non
         measure = _pick_measure(scaled_measures(run), "draws_measure")
     with right:
         seed = choices.other_run("The same job with another seed", run, "seed", "None")
-    alpha = result.tuning.alphas.get(measure, run.alpha) if result else run.alpha
+    alpha = (result.tuning.alphas if result else {}).get(measure, run.alpha_for(measure))
     with st.spinner("Measuring the subsets…"):
         study = remember(_study, run, measure, alpha, against if result else None, lower, seed)
     table = study.table
@@ -113,7 +124,21 @@ def comparison(run: Run) -> None:
         return
     with right:
         measure = _pick_measure(remember(shared_measures, run, other), "compare_measure")
-    result = remember(compare, run, other, measure, choices.alpha_slider(run))
+    systems = []
+    for each, key in ((run, "system"), (other, "other_system")):
+        if names := remember(systems_to_choose, each):
+            is_optional = names == systems_to_choose(run) == systems_to_choose(other)
+            systems.append(
+                st.selectbox(
+                    literal(f"System of {each.name}"),
+                    names,
+                    index=None,
+                    placeholder="Each with its namesake" if is_optional else "Choose a system",
+                    **in_url(key, None, names),
+                )
+            )
+    alpha = choices.alpha_slider(run, measure=measure)
+    result = remember(compare, run, other, measure, alpha, list(filter(None, systems)))
     st.info(literal(result.summary))
     st.warning(literal(result.warning))
     segments = result.segments

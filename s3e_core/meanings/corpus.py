@@ -45,7 +45,7 @@ def _first_drawn(run: Run) -> Iterator[Compared]:
 
 def default_alpha(run: Run, similarity: str | None = None) -> float:
     """The α that is saved with the run, or else that of meanings."""
-    saved = run.annotations.tuning.alpha
+    saved = run.annotations.tuning.alpha_of(chosen_similarity(run, similarity))
     return run_meanings_alpha(run, similarity) if saved is None else saved
 
 

@@ -1,10 +1,8 @@
 """The meanings of one source: its groups of draws, their words and their forks."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from s3e_core.errors import InputError
 from s3e_core.meanings import forks, grouping
 from s3e_core.meanings.alpha import FINER, MEANINGS, meanings_alpha
 from s3e_core.meanings.keywords import dropped, fewest, keywords
@@ -12,6 +10,7 @@ from s3e_core.meanings.records import Fork, Meaning, Meanings, Rendering
 from s3e_core.meanings.sources import Source, SourceWord
 from s3e_core.meanings.texts import Cluster, distinct
 from s3e_core.records import Compared, Flag
+from s3e_core.settings import require_alpha
 
 __all__ = ["Fork", "Meaning", "Meanings", "meanings_alpha", "meanings_of", "rivals_of"]
 
@@ -29,8 +28,7 @@ def meanings_of(
 
     `language` is that of the draws, and `usual` is the embedder's α of meanings.
     """
-    if not (math.isfinite(alpha) and abs(alpha) <= 50):
-        raise InputError(f"α must be a number between -50 and 50, not {alpha}.")
+    require_alpha(alpha)
     draws = len(compared.draws.picks)
     if not draws or similarity not in compared.distances:
         return Meanings(source=source, similarity=similarity)

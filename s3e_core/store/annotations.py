@@ -40,8 +40,13 @@ class Mark:
 
 @dataclass(frozen=True, slots=True)
 class SavedTuning:
-    alpha: float | None = None
+    alpha: float | None = None  # of the similarities that have none of their own
     blend: Blend | None = None
+    alphas: dict[str, float] = field(default_factory=dict)  # by similarity
+    fitted_to: list[Any] | None = None  # the blend's column of scores, and its sign
+
+    def alpha_of(self, similarity: str) -> float | None:
+        return self.alphas.get(similarity, self.alpha)
 
 
 def _marks(held: Fields) -> dict[int, Mark]:
@@ -49,7 +54,8 @@ def _marks(held: Fields) -> dict[int, Mark]:
 
 
 def _tuning(held: Fields) -> SavedTuning:
-    return SavedTuning(held.get("alpha"), Blend(**held["blend"]) if held.get("blend") else None)
+    blend = Blend(**held["blend"]) if held.get("blend") else None
+    return SavedTuning(held.get("alpha"), blend, held.get("alphas", {}), held.get("fitted_to"))
 
 
 @lru_cache(maxsize=32)

@@ -51,9 +51,21 @@ class Run(RunFolder):
 
     @property
     def alpha(self) -> float:
-        """The α that was saved with the run, or else the untuned default."""
-        saved = self.annotations.tuning.alpha
+        """That of its first similarity."""
+        return self.alpha_of(None)
+
+    def alpha_of(self, similarity: str | None) -> float:
+        """The α that was saved for it, or else the untuned default."""
+        saved = self.annotations.tuning.alpha_of(similarity or self.settings.similarities[0])
         return DEFAULT_ALPHA if saved is None else saved
+
+    def alpha_for(self, measure: str) -> float:
+        return self.alpha_of(catalog.measure(measure).similarity)
+
+    def spell_alpha(self, given: float | None = None) -> str:
+        """For a signature: one value, or else one for each similarity, in their order."""
+        alphas = [self.alpha_of(s) if given is None else given for s in self.settings.similarities]
+        return "+".join(f"{alpha:g}" for alpha in (alphas if len({*alphas}) > 1 else alphas[:1]))
 
     @cached_property
     def segments(self) -> tuple[Segment, ...]:

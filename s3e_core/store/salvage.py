@@ -35,7 +35,8 @@ def salvage(path: Path, alpha: float | None, estimator: str | None) -> tuple[pd.
     scores = Scores.of(parts, 1 + max(part["row"].to_numpy().max() for part in parts.values()))
     flags = [" ".join(own or ()) for own in scores.listed("flags")]
     if alpha is None:
-        alpha = Annotations(path / "annotations", path / "annotations").tuning.alpha
+        saved = Annotations(path / "annotations", path / "annotations").tuning
+        alpha = next(iter(saved.alphas.values()), saved.alpha)
     at = np.abs(ALPHAS - (DEFAULT_ALPHA if alpha is None else alpha)).argmin()
     estimator = estimator or _estimator(path, flags)
     measured = {

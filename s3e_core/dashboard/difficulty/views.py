@@ -40,7 +40,7 @@ def overview(result: Difficulty) -> str:
         for term in _BITS:
             label, meaning = QUANTITIES[term]
             st.metric(label, f"{table[term][direction]:.1f} bits", help=meaning)
-            if result.run:
+            if result.run and len(result.run.kept) > 1:
                 low, high = table.loc[direction, [f"{term}_low", f"{term}_high"]]
                 st.caption(f"95% interval: {low:.1f} to {high:.1f}")
     with left:

@@ -58,7 +58,7 @@ def choose_queue(run: Run) -> tuple[review.Ranking, pd.DataFrame]:
     with fourth.popover("Filters and checks", width="stretch"):
         part = _choose_scope(run)
         _switch_checks(run)
-    alpha = choices.alpha_slider(run) if measures[measure] else None
+    alpha = choices.alpha_slider(run, measure=measure) if measures[measure] else None
     ranking = Review(run).rank(measure, alpha, part)
     return ranking, ranking.queue(words, share)
 

@@ -54,7 +54,7 @@ def pick_yardstick(run: Run) -> tuple[str, float]:
     if can_turn and not Policy.current().read_only:
         scores.tick_direction(run, name)
     has_alpha = name in measures and measures[name].has_alpha
-    return name, choices.alpha_slider(run) if has_alpha else run.alpha
+    return name, choices.alpha_slider(run, measure=name) if has_alpha else run.alpha
 
 
 def side_by_side(run: Run, ranking: Ranking) -> None:

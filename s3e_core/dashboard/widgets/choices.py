@@ -19,7 +19,7 @@ from s3e_core.measures import catalog
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import FLAG_HELP, Flag
 from s3e_core.review.review import Review
-from s3e_core.settings import DEFAULT_ALPHA, SIMILARITIES, DrawSource
+from s3e_core.settings import DEFAULT_ALPHA, DrawSource, similarity_kind
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
@@ -90,16 +90,19 @@ def slide_alpha(default: float, sidebar: bool = True) -> float:
     )
 
 
-def alpha_slider(run: Run, sidebar: bool = True, meanings_of: str | None = None) -> float:
+def alpha_slider(
+    run: Run, sidebar: bool = True, meanings_of: str | None = None, measure: str = ""
+) -> float:
     """A page about the meanings of a similarity starts from their α, unless one was saved."""
-    default = default_alpha(run, meanings_of) if meanings_of else run.alpha
+    similarity = meanings_of or catalog.measure(measure).similarity or run.settings.similarities[0]
+    default = default_alpha(run, meanings_of) if meanings_of else run.alpha_of(similarity)
     alpha = slide_alpha(default, sidebar)
-    if run.annotations.tuning.alpha is not None:
-        said = f"This run's saved α is {default:g}."
+    if run.annotations.tuning.alpha_of(similarity) is not None:
+        said = f"The saved α for {similarity_label(similarity)} is {default:g}."
         if meanings_of == "embedding":
             said += f" Meanings show best at {run_meanings_alpha(run, meanings_of):g}."
     elif meanings_of not in (None, "embedding"):
-        said = "This similarity compares no meaning, so its groups may be mere wordings."
+        said = "Unless this similarity compares meaning, its groups may be mere wordings."
     elif meanings_of:
         said = (
             f"α = {default:g} tells meanings apart; a higher one, such as {DEFAULT_ALPHA:g}, "
@@ -107,12 +110,12 @@ def alpha_slider(run: Run, sidebar: bool = True, meanings_of: str | None = None)
         )
     else:
         said = f"Untuned: {DEFAULT_ALPHA:g} is only the default. Evaluate can tune it."
-    (st.sidebar if sidebar else st).caption(said)
+    (st.sidebar if sidebar else st).caption(literal(said))
     return alpha
 
 
 def similarity_label(name: str) -> str:
-    return SIMILARITIES[name].label
+    return similarity_kind(name).label
 
 
 def pick_similarity(run: Run) -> str:

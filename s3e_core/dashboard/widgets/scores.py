@@ -54,8 +54,13 @@ def tick_direction(run: Run, column: str) -> None:
         key=key,
         help="As with HTER, the share of words that an editor changed. It is kept with the "
         "column, for every page.",
-        on_change=alerts()(lambda: set_direction(run, column, st.session_state[key])),
+        on_change=alerts()(lambda: _turn(run, column, key)),
     )
+
+
+def _turn(run: Run, column: str, key: str) -> None:
+    for note in set_direction(run, column, st.session_state[key]):
+        st.toast(literal(note), duration="long")
 
 
 def attach_scores(run: Run) -> None:

@@ -4,7 +4,9 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from s3e_core.errors import AmbiguousInputError, InputError
@@ -17,6 +19,7 @@ from s3e_core.formats.scores.matching import matched
 from s3e_core.formats.table.cells import describe_wordy, read_numbers
 from s3e_core.formats.table.columns import HeaderTest, candidates, normalise
 from s3e_core.formats.table.grid import Table
+from s3e_core.formats.table.systems import score_column
 from s3e_core.records import Segment
 
 _LINE = re.compile(r"(.*?)\s*Segment \d+\s+score: (\S+)")
@@ -34,9 +37,13 @@ def read_labels(
     file: File, reading: Reading, segments: Sequence[Segment], name: str, match: str | None = None
 ) -> Labels:
     """The scores that are to be stored as `name`."""
-    scoring = partial(_scoring_columns, reading, name)
-    table = _table(file, reading, segments, lambda cells: len(scoring(cells)))
+    names = (name, Path(file.name).stem)
+    systems = list(dict.fromkeys(str(s.extras["system"]) for s in segments if "system" in s.extras))
+    scoring, wide = partial(_scoring_columns, reading, names), partial(_wide, systems, names)
+    table = _table(file, reading, segments, lambda cells: len(scoring(cells)) + len(wide(cells)))
     header = list(dict.fromkeys(column for row in table.rows for column in row))
+    if "quality" not in reading.columns and (columns := wide(header)):
+        return _of_each_system(file, table, reading, segments, columns, match)
     found = scoring(header)
     if len(found) != 1:
         raise AmbiguousInputError(
@@ -47,21 +54,58 @@ def read_labels(
         )
     rows, notes = matched(file.name, table.rows, reading, segments, match)
     cells = [row.get(found[0]) for row in rows]
+    notes += [f"The scores are the column '{found[0]}'."] if len({*header} - {*_SPANS}) > 2 else []
+    errors = [next((row[n] for n in _SPANS if isinstance(row.get(n), list)), []) for row in rows]
+    return _labels(file, cells, errors, notes)
+
+
+def _labels(file: File, cells: list[Any], errors: list[list[Any]], notes: list[str]) -> Labels:
     values, wordy = read_numbers(file.name, cells)
     if all(value is None for value in values):
         raise InputError(f"{file.name} holds no scores. Give one number for each segment.")
-    notes += [f"The scores are the column '{found[0]}'."] if len({*header} - {*_SPANS}) > 2 else []
-    notes += [describe_wordy(file.name, cells, wordy)] if wordy else []
-    errors = [next((row[n] for n in _SPANS if isinstance(row.get(n), list)), []) for row in rows]
-    return Labels(values, errors, notes)
+    return Labels(
+        values, errors, notes + ([describe_wordy(file.name, cells, wordy)] if wordy else [])
+    )
 
 
-def _scoring_columns(reading: Reading, name: str, header: list[str]) -> list[str]:
-    """The column that the user chose, else the namesake of the scores, else a usual one."""
-    namesakes = [column for column in header if normalise(column) == normalise(name)]
-    if namesakes and "quality" not in reading.columns:
-        return namesakes
-    return candidates("quality", header, reading)
+def _scoring_columns(reading: Reading, names: Sequence[str], header: list[str]) -> list[str]:
+    """The one chosen, else the namesake of the scores, else a usual one, else the file's."""
+    own, files = ([c for c in header if normalise(c) == normalise(name)] for name in names)
+    usual = candidates("quality", header, reading)
+    return usual if "quality" in reading.columns else own or usual or files
+
+
+def _wide(systems: list[str], names: Sequence[str], header: list[str]) -> dict[str, str]:
+    """Each system's column of scores, in a table with no column that names the system."""
+    plain = {normalise(column): column for column in header}
+    found = {s: score_column(s, header, *names) for s in systems if "system" not in plain}
+    if not any(found.values()):
+        found = {s: plain.get(normalise(s)) for s in found}
+        return {} if None in found.values() else {s: str(column) for s, column in found.items()}
+    return {system: column for system, column in found.items() if column}
+
+
+def _of_each_system(
+    file: File,
+    table: Table,
+    reading: Reading,
+    segments: Sequence[Segment],
+    columns: dict[str, str],
+    match: str | None,
+) -> Labels:
+    """The table has a row for each source."""
+    cells, notes = {}, []
+    for system, column in columns.items():
+        own = {
+            at: replace(segment, id=segment.id.removesuffix(f"/{system}"), hypothesis=None)
+            for at, segment in enumerate(segments)
+            if str(segment.extras.get("system")) == system
+        }
+        rows, said = matched(file.name, table.rows, reading, list(own.values()), match)
+        cells |= {at: row.get(column) for at, row in zip(own, rows, strict=True)}
+        notes += [*said, f"'{column}' was read as the scores of {system}."]
+    listed = [cells.get(at) for at in range(len(segments))]
+    return _labels(file, listed, [[] for _ in segments], list(dict.fromkeys(notes)))
 
 
 def _table(file: File, reading: Reading, segments: Sequence[Segment], test: HeaderTest) -> Table:

@@ -10,18 +10,23 @@ from s3e_core.formats.table.columns import ALIASES, normalise
 from s3e_core.records import Corpus
 
 
+def score_column(system: str, header: Sequence[str], *words: str) -> str | None:
+    """One such as `deepl_score` or `score_deepl`. `words` may stand for "score" too."""
+    by_name, own = {normalise(column): column for column in header}, normalise(system)
+    kinds = map(normalise, (*words, *ALIASES["quality"]))
+    names = (name for word in kinds for name in (f"{own}_{word}", f"{word}_{own}"))
+    return next((by_name[name] for name in names if name in by_name), None)
+
+
 def from_columns(corpus: Corpus, systems: Sequence[str]) -> Corpus:
-    """A system's scores are in a column such as `deepl_score` or `score_deepl`, if there is one."""
+    """A system's scores are in its `score_column`, if there is one."""
 
     def cells(column: str) -> list[Any]:
         return [segment.extras.get(column) for segment in corpus.segments]
 
-    by_name = {normalise(column): column for column in corpus.header}
     scores, used, notes = {}, set(systems), list(corpus.notes)
     for system in systems:
-        own = normalise(system)
-        names = (name for word in ALIASES["quality"] for name in (f"{own}_{word}", f"{word}_{own}"))
-        if column := next((by_name[name] for name in names if name in by_name), None):
+        if column := score_column(system, corpus.header):
             place = f"{corpus.name}'s column '{column}'"
             scores[system], wordy = read_numbers(place, cells(column))
             notes.append(f"'{column}' was read as the scores of {system}.")
