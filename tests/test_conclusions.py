@@ -43,8 +43,9 @@ def test_nor_on_the_page(with_hter):
 
 
 def test_nor_a_blend_that_was_tuned_on_such_scores(s3e, scored, with_hter):
-    scored(drawn_rows(150, 1), "test")
-    assert s3e("evaluate", "test", "--tune-on", "run", "--save").refused("best segments first")
+    scored(drawn_rows(40, 1), "test")
+    outcome = s3e("evaluate", "test", "--tune-on", "run", "--estimator", "x", "--save")
+    assert outcome.refused("best segments first")
 
 
 def test_a_blend_goes_when_its_target_changes(s3e, with_hter, write):
