@@ -20,7 +20,7 @@ import s3e_core
 from benchmarks.harness import arguments, timed
 
 FILES = 200
-TERMS = "en,de,forbidden\nchurch,Kirche,Gotteshaus\ncity,Stadt,\nyear,Jahr,\n,,du\n,,dein\n"
+TERMS = "en,de,forbidden\nchurch,Kirche,Gotteshaus\npage,Seite,\nyear,Jahr,\n,,du\n,,dein\n"
 
 
 def _lines(form: str, spell: Callable[[str], str]) -> Callable[[dict[str, str]], str]:
@@ -31,19 +31,21 @@ def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
+_NO_BRACES = str.maketrans("{}", "()")
 _ANDROID = _lines('<string name="{}">{}</string>\n', lambda text: escape(_quoted(text)))
 WRITERS: dict[str, Callable[[dict[str, str]], str]] = {
     ".json": lambda texts: json.dumps(texts, indent=2),
     ".xml": lambda texts: f"<resources>\n{_ANDROID(texts)}</resources>",
     ".properties": javaproperties.dumps,
     ".strings": _lines('"{}" = {};\n', _quoted),
-    ".ftl": _lines("{} = {}\n", lambda text: text.replace("{", "(").replace("}", ")")),
+    ".ftl": _lines("{} = {}\n", lambda text: " ".join(text.translate(_NO_BRACES).split())),
 }
 
 
 def main() -> None:
     args = arguments(__doc__, 20_000).parse_args()
-    segments = list(islice(cycle(s3e_core.read_test_set(args.file).segments), args.segments))
+    read = s3e_core.read_test_set(args.file, pair="en-de").segments
+    segments = list(islice(cycle(s for s in read if s.hypothesis), args.segments))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "terms.csv").write_text(TERMS, "utf-8")

@@ -69,12 +69,10 @@ def read_corpus(
     if own_output:
         aligned = {role: files for role, files in aligned.items() if role == "reference"}
         reading = replace(reading, systems=())
-    if reading.encoding and (aligned or file.members):  # XML and PO state their own
-        stating = (".po", ".pot", ".xlsx", ".xlsm", ".parquet", ".zip")
+    if reading.encoding and (aligned or file.members):  # XML states its own
         used = [file, *(f for own in aligned.values() for f in own)]
         used += [member for each in used for member in each.members or ()]
-        texts = [f for f in used if not xml_root(f) and f.suffix not in stating]
-        require_one_encoding(texts, reading.encoding)
+        require_one_encoding([each for each in used if not xml_root(each)], reading.encoding)
     corpus, aligned = _read_with_translations(file, reading, aligned)
     _check_limits(corpus)
     if not own_output and (reading.systems or reading.columns.get("hypothesis") != ""):

@@ -184,7 +184,7 @@ def _aligned() -> dict[str, list[File]]:
     }
     aligned = {}
     for role, column in zip(ROLES[2:], st.columns(3), strict=True):
-        label = f"{_QUESTIONS[role]}, one a line"
+        label = f"{_QUESTIONS[role]}, one a line" + " or key" * (role != "quality")
         with column:
             if role in hints:
                 files = st.file_uploader(label, accept_multiple_files=True, help=hints[role])
