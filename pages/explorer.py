@@ -12,7 +12,7 @@ INTRODUCTION = "Between which meanings is the model torn, and over which word?"
 VIEWS = {
     "segment": "This segment",
     "all": "All segments",
-    "glossary": "Glossary",
+    "glossary": "Ambiguous words",
     "questions": "Questions",
 }
 

@@ -3,7 +3,7 @@ import streamlit as st
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions
-from s3e_core.dashboard.widgets import forms, jobs, uploads
+from s3e_core.dashboard.widgets import forms, jobs, terms, uploads
 from s3e_core.pipeline.estimate import estimate
 
 INTRODUCTION = (
@@ -18,6 +18,7 @@ with page("new_run", INTRODUCTION):
         if corpus and (pair := forms.pick_pair(corpus.pair)):
             old = forms.pick_precedent(pair)
             settings = old.settings if old else forms.pick_settings(corpus, pair)
+            given = terms.for_new_run(corpus, pair)
             name = forms.pick_name(corpus)
             cost = estimate(corpus, pair, settings)
             captions(
@@ -29,8 +30,9 @@ with page("new_run", INTRODUCTION):
                 else None,
                 None if cost.megabytes or cost.unsized else "Nothing to download.",
             )
-            if st.button("Start scoring", type="primary", disabled=not name) and name:
-                jobs.start_scoring(name, corpus, pair, settings, old.name if old else None)
+            start = st.button("Start scoring", type="primary", disabled=not (name and given))
+            if start and name and given:
+                jobs.start_scoring(name, given, pair, settings, old.name if old else None)
                 st.rerun()  # its name is taken now
         elif corpus:
             st.caption("Choose both languages to go on.")

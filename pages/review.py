@@ -7,7 +7,7 @@ from s3e_core.dashboard.review import files as review_files
 from s3e_core.dashboard.review import queue as review_queue
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import in_url
-from s3e_core.dashboard.widgets import choices
+from s3e_core.dashboard.widgets import choices, terms
 from s3e_core.review import approval, audit, progress
 from s3e_core.review.changes import changes_of
 from s3e_core.review.queue import stand_in_note
@@ -42,6 +42,7 @@ with page("review", INTRODUCTION):
             review_files.tables(run, queue, ranking.measure, "queue")
             review_files.own_file(run, queue)
             review_files.read_back(run)
+            terms.for_run(run)
         judge.offer(run)
         marked = queue.index.isin(list(run.annotations.marks)).sum()
         if changes := changes_of(run):

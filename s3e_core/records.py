@@ -150,6 +150,7 @@ class Corpus:
     notes: tuple[str, ...] = ()
     originals: tuple[Original, ...] = ()
     fingerprints: tuple[str, ...] = field(default=(), compare=False)  # of the files that were read
+    annotations: dict[str, dict[str, Any]] = field(default_factory=dict)  # to give its run, by name
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -28,7 +28,7 @@ def run(scored):
     for at, row in enumerate(rows):
         marks = max(at - 15, 0)
         row |= {
-            "hypothesis": "Das rote Haus steht dort" + "!" * marks,
+            "hypothesis": f"Das rote Haus steht bei {row['source'].split()[-1]}" + "!" * marks,
             "quality": at % 2 - 2 * marks,
         }
     return scored(rows)

@@ -45,7 +45,11 @@ def test_the_queue_puts_failed_checks_first_and_charges_repeats_once(scored):
 def test_a_translation_with_no_probability_is_still_ranked(scored):
     rows = drawn_rows(4)
     rows[3] |= {"hypothesis": "ganz falsch 0 3", "hypothesis_logprob": None}
-    table = Review(scored([row | {"source": "a"} for row in rows])).rank().table
+    table = (
+        Review(scored([row | {"source": a} for row, a in zip(rows, "abcd", strict=True)]))
+        .rank()
+        .table
+    )
     assert table["score"].idxmax() == 3
 
 

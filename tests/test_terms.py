@@ -74,7 +74,7 @@ def test_right_translations_pass(source, translation):
         ("Passwords", "Gastkennwörter", "term_forbidden", "“Gastkennwörter”: use “Passwort”."),
         ("Your passwords", "Deine Passwörter", "term_forbidden", "“Deine” is not allowed."),
         ("For you", "Für <b>dich</b>", "term_forbidden", "“dich” is not allowed."),
-        ("Password:", "Code:", "term_missing", "“Code” stands for “Password”: use “Passwort”."),
+        ("User:", "Gast:", "term_missing", "“Gast” seems to stand for “User”: use “Benutzer”."),
         ("New users", "Neue Leute", "term_missing", "The source has “users”: use “Benutzer”."),
         ("By Apple", "Von Apfel", "term_missing", "The source has “Apple”: keep “Apple” as it is."),
     ],
@@ -165,3 +165,38 @@ def test_other_terms_renew_the_findings_of_a_run_that_is_open_elsewhere(scored):
     assert there.still_failing(0, "Das rote Gebäude steht dort") == []
     save_terms(here, [])
     assert there.findings(0) == []
+
+
+def house(write, scored, **options):
+    rows = [row | {"hypothesis": "Das rote Haus steht dort"} for row in job_rows(1)]
+    return scored(rows, terms=write("terms.csv", "en,de,forbidden\nhouse,Bau,Haus\n"), **options)
+
+
+def test_scoring_takes_terms_and_the_command_changes_them(scored, write, s3e, tmp_path):
+    assert house(write, scored).table()["checks"].tolist() == [["term_forbidden"]]
+    assert "1 lack a required one" in s3e("terms", "run", write("b.csv", "en,de\nred,blau\n")).err
+    assert s3e("terms", "run", "--set", "red=rot", "--set", "-ness=-heit").status == 2
+    assert s3e("terms", "run", "--set", "red=rot", "--set=-ness=-heit").status == 0
+    listed = s3e("terms", "run", "--json").json
+    assert [(row["en"], row["de"]) for row in listed] == [("red", "rot"), ("-ness", "-heit")]
+    for name in ("out.csv", "out.xlsx"):
+        s3e("terms", "run", "-o", tmp_path / name)
+        assert "has no terms" in s3e("terms", "run", "--clear", "terms").err
+        assert s3e("terms", "run", tmp_path / name, "--json").json == listed
+    assert s3e("terms", "run", write("bad.csv", "a,b\nc,d\n")).refused("one column for each")
+    assert house(write, scored).terms()["en"].tolist() == ["house"]
+
+
+def test_bad_terms_stop_scoring_before_it_starts(write, s3e):
+    rows, terms = write("a.jsonl", job_rows(1)), write("bad.csv", "en,fr\nred,rouge\n")
+    outcome = s3e("score", rows, "--pair", "en-de", "--name", "a", "--terms", terms)
+    assert outcome.refused("en,de,forbidden")
+
+
+def test_the_example_takes_terms_and_the_alignment_says_what_stands_in_their_place():
+    run = s3e_core.open_run("example")
+    run.set_term("pitcher", "Krug")
+    rows = run.texts.index[run.texts["source"].str.contains(r"\bpitcher\b")]
+    said = [f.sentence for r in rows for f in Review(run).findings(r) if f.name == "term_missing"]
+    assert len(said) == len(rows) > 0
+    assert "“Kessel” seems to stand for “pitcher”: use “Krug”." in said

@@ -8,12 +8,13 @@ import pandas as pd
 from s3e_core.analysis.draws import draws_table
 from s3e_core.analysis.exporting import export_table
 from s3e_core.api.arguments import PathLike
+from s3e_core.api.terms import give_path
 from s3e_core.errors import InputError
 from s3e_core.findings.switches import switch
 from s3e_core.formats.file import File, Reading
 from s3e_core.meanings.corpus import glossary, meanings_table
 from s3e_core.meanings.questions import questions
-from s3e_core.review import approval, audit, handoff
+from s3e_core.review import approval, audit, handoff, terms
 from s3e_core.review.changes import Changes, changes_of
 from s3e_core.review.read_back import Returned, read_marks
 from s3e_core.review.report import report
@@ -88,6 +89,25 @@ class Run(stored.Run):
 
     def switch_checks(self, off: Collection[str] = (), on: Collection[str] = ()) -> None:
         switch(self, *([names] if isinstance(names, str) else names for names in (off, on)))
+
+    def terms(self) -> pd.DataFrame:
+        """The run's terms, laid out as a file of terms."""
+        return terms.terms_table(self)
+
+    def set_terms(self, path: PathLike | None, **reading: Any) -> tuple[str, ...]:
+        """Replace the terms with a file's, or with none. Gives the reader's notes.
+
+        `reading` may name the file's `encoding`, `sheet` and `quotes`.
+        """
+        return give_path(self, "terms", path, Reading(**reading))
+
+    def set_term(self, source: str, translation: str | None) -> None:
+        """Require one translation of a source term. None stops requiring one."""
+        terms.set_term(self, source, translation)
+
+    def set_memory(self, path: PathLike | None, **reading: Any) -> tuple[str, ...]:
+        """As `set_terms`, for a file of earlier translations to trust."""
+        return give_path(self, "memory", path, Reading(**reading))
 
     def audit(self, size: int | None = None, seed: int | None = None) -> pd.DataFrame:
         """Draw a random sample of the unreviewed segments or, with no size, give the last one."""

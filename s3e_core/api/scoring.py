@@ -18,6 +18,7 @@ from s3e_core.api.arguments import (
 )
 from s3e_core.api.reading import read_test_set
 from s3e_core.api.runs import Run
+from s3e_core.api.terms import with_given
 from s3e_core.errors import InputError
 from s3e_core.formats.table.read import NO_TRANSLATION
 from s3e_core.languages import parse_pair
@@ -34,6 +35,8 @@ def score(
     pair: str | None = None,
     systems: Sequence[str] | None = None,
     since: PathLike | None = None,
+    terms: PathLike | None = None,
+    memory: PathLike | None = None,
     workspace: PathLike | None = None,
     device: str = "auto",
     workers: int | None = None,
@@ -44,7 +47,8 @@ def score(
     """Score a test set, or resume the run of this name. `settings` are the fields of `Settings`.
 
     `since` is the run of the project's last version. Its marks, terms and switches carry over, and
-    so do the settings that are not given, unless another model is.
+    so do the settings that are not given, unless another model is. `terms` is a file of terms, and
+    `memory` one of earlier translations to trust.
     """
     from s3e_core.pipeline.hardware import Hardware
     from s3e_core.pipeline.scoring import score_steps
@@ -61,9 +65,11 @@ def score(
     home, name = holding(name, workspace)
     chosen = parse_pair(pair) if pair else None
     if since is not None:
-        since, held = os.fspath(since), scoring_run(home.locate(since)).settings
+        since, old = os.fspath(since), scoring_run(home.locate(since))
+        held, chosen = old.settings, chosen or test_set.pair or old.pair
         if os.fspath(settings.get("model") or "") in ("", held.model):
             settings = asdict(held) | settings
+    test_set = with_given(test_set, chosen or test_set.pair, progress, terms=terms, memory=memory)
     steps = score_steps(test_set, chosen, name, settings_from(settings), home, hardware, since)
     follow(steps, progress)
     return Run(home.run_path(name))

@@ -61,6 +61,23 @@ def declare(command: Command) -> None:
     add = command("review.report", "Write a report of the review, as one HTML page.", "run")
     add("-o", "--output", metavar="FILE", help="default: standard output")
 
+    add = command("terms.terms", "Give a run its terms or its memory, or list its terms.", "run")
+    add("file", nargs="?", metavar="FILE", help="CSV, xlsx or TBX, in place of the run's terms")
+    add("--memory", metavar="FILE", help="earlier translations to trust, such as a TMX file")
+    add(
+        "--set",
+        action="append",
+        default=[],
+        metavar="TERM=TEXT",
+        help="require one; TERM= undoes it",
+    )
+    add("--clear", action="append", default=[], choices=("terms", "memory"))
+    add("--encoding", metavar="E", help="default: UTF-8, or as the byte-order mark says")
+    add("--quotes", choices=("text", "csv"), help="whether quotes are text or wrap cells")
+    add("--sheet", metavar="NAME")
+    add("--json", action="store_true", help="write JSON")
+    add("-o", "--output", metavar="FILE", help="write the terms, as .csv or .xlsx")
+
     add = command("checks.checks", "Count what each check finds, or switch checks off.", "run")
     add("--off", action="append", default=[], metavar="CHECK", help="switch it off for this run")
     add("--on", action="append", default=[], metavar="CHECK", help="switch it on again")

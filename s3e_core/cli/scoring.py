@@ -26,6 +26,8 @@ def declare(command: Command) -> None:
     add = command("scoring.score", "Score a test set. The same command again resumes it.")
     input_options(add)
     add("--name", required=True, metavar="RUN")
+    add("--terms", metavar="FILE", help="required and forbidden terms, as CSV, xlsx or TBX")
+    add("--memory", metavar="FILE", help="earlier translations to trust, such as a TMX file")
     add(
         "--since",
         metavar="RUN",

@@ -21,7 +21,8 @@ def score(args: Namespace) -> None:
     given = {name: v for name, v in options.items() if v is not None and v is not False}
     if not args.since:
         settings_from(given)  # refused before the file is read
-    _work(partial(api.score, read(args), name=args.name, since=args.since, **given), args)
+    given |= {name: getattr(args, name) for name in ("name", "since", "terms", "memory")}
+    _work(partial(api.score, read(args), **given), args)
 
 
 def resume(args: Namespace) -> None:

@@ -39,6 +39,7 @@ class Project:
     embedder: Checkpoint | None = None
     keeps_markup: bool = False  # whether the models saw it
     terms: tuple[Term, ...] = ()
+    memory: tuple[tuple[str, str], ...] = ()  # earlier, trusted sources with their translations
     _once: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -66,7 +67,12 @@ class Project:
     def once(self, compute: Callable[["Project"], Result]) -> Result:
         """For a finder that reads all segments, and so must not do that for each."""
         if compute not in self._once:
-            self._once[compute] = compute(self)
+            try:
+                self._once[compute] = compute(self)
+            except Exception as error:  # or it would be tried again for each segment
+                self._once[compute] = error
+        if isinstance(self._once[compute], Exception):
+            raise self._once[compute].with_traceback(None)
         return self._once[compute]
 
 
@@ -132,17 +138,14 @@ class Case:
 
     @cached_property
     def links(self) -> list[Link]:
-        """The pairs of words that are each other's best match. None without an alignment."""
+        """For each source word, the best of the words that are aligned with it, if any are."""
         seen = self.seen
         if seen is None or seen.partners is None:
             return []
         source, text = seen.source, seen.translation
-        assert source.matches is not None and text.matches is not None
-        pairs = [
-            (partner, at)
-            for at, partner in zip(text.read, seen.partners[text.read], strict=True)
-            if source.sizes[partner] and text.matches[at] >= source.matches[partner] - 1e-4
-        ]
+        assert text.matches is not None
+        best = {seen.partners[at]: at for at in sorted(text.read, key=text.matches.__getitem__)}
+        pairs = [(partner, at) for partner, at in sorted(best.items()) if source.sizes[partner]]
         before = _moved(tuple(source.spans[a] for a, _ in pairs), source.text, self.segment.source)
         after = _moved(tuple(text.spans[b] for _, b in pairs), text.text, self.translation)
         return list(map(Link, before, after, (float(text.matches[b]) for _, b in pairs)))

@@ -9,6 +9,7 @@ from s3e_core.errors import first_line
 from s3e_core.findings import layout, terms, wording
 from s3e_core.findings.case import Case
 from s3e_core.findings.chatter import chatter
+from s3e_core.findings.consistency import inconsistent
 from s3e_core.findings.context import against_context
 from s3e_core.findings.gaps import addition, omission
 from s3e_core.findings.language import wrong_language
@@ -112,6 +113,9 @@ FINDERS = {
     ),
     "term_missing": Finder("Term not used", REASON, terms.missing, given=("terms",)),
     "against_context": Finder("Against the context", REASON, against_context, Reads.MODELS),
+    "inconsistent": Finder(
+        "Inconsistent", REASON, inconsistent, Reads.PROJECT, given=("terms", "memory")
+    ),
     "rival_meanings": Finder("Rival meanings", REASON, rival_meanings, Reads.MODELS),
     "name_copied": _check("A name or title is left as it is", CAUTION, wording.name_copied),
     "numbers_unmatched": _check(

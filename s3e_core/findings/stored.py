@@ -8,7 +8,7 @@ from s3e_core.records import Finding
 from s3e_core.store import findings as stored
 from s3e_core.store.findings import Found
 from s3e_core.store.run import Run
-from s3e_core.store.terms import terms_of
+from s3e_core.store.terms import memory_of, terms_of
 
 
 def project_of(run: Run) -> Project:
@@ -23,10 +23,11 @@ def project_of(run: Run) -> Project:
             embedder=run.manifest.models.get("embedder"),
             keeps_markup=run.settings.keep_markup,
             terms=terms,
+            memory=memory,
         )
 
-    terms = terms_of(run).terms
-    return run.kept(project_of, build, terms)
+    terms, memory = terms_of(run).terms, memory_of(run).pairs
+    return run.kept(project_of, build, (terms, memory))
 
 
 def _versions(run: Run) -> dict[str, int | str]:

@@ -32,7 +32,7 @@ def missing(case: Case) -> Iterator[Finding]:
     for use in (use for use in lacking if use.term not in failed):
         advice, source = _advice(use.term), _quoted(case.segment.source, use.spans[:1])
         if spans := _in_its_place(case, use):
-            sentence = f"{_quoted(text, spans)} stands for {source}: {advice}."
+            sentence = f"{_quoted(text, spans)} seems to stand for {source}: {advice}."
         else:
             sentence = f"The source has {source}: {advice}."
         yield Finding(sentence, use.spans, spans)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from s3e_core import limits
 from s3e_core.errors import InputError
 from s3e_core.formats import xml
+from s3e_core.formats.delimited import unguard
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_table
 from s3e_core.formats.table.columns import ALIASES, language_of, normalise
@@ -49,19 +50,22 @@ def read_terms(file: File, pair: Pair, reading: Reading | None = None) -> TermFi
         )
     if idle := len(found) - len(usable):
         notes.append(f"{idle} term(s) lack a source or a translation, so they check nothing.")
-    limits.enforce(len(usable), limits.TERMS, f"The number of terms in {file.name}", "Split it.")
-    for term in usable:
-        longest = max(map(len, (term.source, *term.allowed, *term.forbidden)))
-        what = f"The length of a term in {file.name}"
-        limits.enforce(longest, limits.TERM_CHARACTERS, what, "Is this a file of terms?")
-    terms = merged(usable)
-    for term in terms:
-        if both := [word for word in term.forbidden if word in term.allowed]:
-            raise InputError(f"{file.name} both requires and forbids “{both[0]}”. Choose one.")
+    terms = _merged(usable)
+    check_terms(file.name, terms)
     return TermFile(terms, tuple(notes))
 
 
-def merged(terms: Iterable[Term]) -> tuple[Term, ...]:
+def check_terms(name: str, terms: Sequence[Term]) -> None:
+    limits.enforce(len(terms), limits.TERMS, f"The number of terms of {name}", "Leave some out.")
+    for term in terms:
+        longest = max(map(len, (term.source, *term.allowed, *term.forbidden)))
+        what = f"The length of a term of {name}"
+        limits.enforce(longest, limits.TERM_CHARACTERS, what, "A term is a word or a phrase.")
+        if both := [word for word in term.forbidden if word in term.allowed]:
+            raise InputError(f"{name} both requires and forbids “{both[0]}”. Choose one.")
+
+
+def _merged(terms: Iterable[Term]) -> tuple[Term, ...]:
     """The rows of one source term as one, so that either's translation will do."""
     found: dict[Any, Term] = {}
     for term in terms:
@@ -148,7 +152,7 @@ def _table(file: File, pair: Pair, reading: Reading, notes: list[str]) -> Iterat
 
 
 def _text(cell: Any) -> str:
-    return "" if cell is None else str(cell).strip()
+    return "" if cell is None else unguard(str(cell)).strip()
 
 
 def _row(name: str, row: dict[str, str]) -> Iterator[Term]:

@@ -118,6 +118,12 @@ def glossary(run: Run, alpha: float | None = None, similarity: str | None = None
     return table.sort_values(order, ascending=[False, False, True], ignore_index=True)
 
 
+def renderings(table: pd.DataFrame) -> dict[str, list[str]]:
+    """Those that a `glossary` lists for each source word, without their shares."""
+    listed = table["renderings"].str.findall(r"(.+?) \d+%(?:, |$)")
+    return dict(zip(table["source_word"], listed, strict=True))
+
+
 def _renderings(found: Meanings) -> dict[str, Shares]:
     """For each source word that has several, its renderings' shares of all draws."""
     entries: dict[str, Shares] = defaultdict(lambda: defaultdict(float))

@@ -79,6 +79,7 @@ class Job:
         kept = [original.description for original in corpus.originals]
         spec: dict[str, Any] = {"pair": pair, "name": corpus.name, "columns": corpus.columns}
         spec |= {"originals": kept, "fingerprints": corpus.fingerprints, "since": since}
+        spec["annotations"] = corpus.annotations
         table = schema.segments_table(corpus.segments)
         self._submit(
             {"kind": "score", "settings": asdict(settings), **spec}, table, corpus.originals

@@ -77,12 +77,15 @@ def score_steps(
                 manifest, input=kept.input, created=kept.created, versions=kept.versions
             )
         if earlier:  # before any part is replaced, since those of format 2 hold their reasons
+            for kind, fields in corpus.annotations.items():
+                earlier.annotations.save(kind, fields)
             renew_findings(earlier)
         # A finished run that only gains newer columns counts as finished all the while.
         whole = (
             earlier if earlier and earlier.finished and earlier.settings == plan.settings else None
         )
-        writer = Writer(path, whole.manifest if whole else manifest, tables(), corpus.originals)
+        written = whole.manifest if whole else manifest
+        writer = Writer(path, written, tables(), corpus.originals, corpus.annotations)
         if precedent and precedent.is_due and earlier:
             yield Progress(done, total, precedent.hand_over(earlier))
         work = (

@@ -38,6 +38,7 @@ def _steps(job: Job) -> Iterator[Progress]:
         columns=spec["columns"],
         originals=originals.read(job.path, kept),
         fingerprints=tuple(spec.get("fingerprints", ())),
+        annotations=spec.get("annotations", {}),
     )
     settings = Settings(**spec["settings"])
     pair, since = Pair(*spec["pair"]), spec.get("since")

@@ -2,13 +2,14 @@
 
 import shutil
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pyarrow as pa
 
 from s3e_core.records import Original
 from s3e_core.store import files, migrations, originals
+from s3e_core.store.annotations import Fields
 from s3e_core.store.folder import INPUT, part_paths
 from s3e_core.store.manifest import Manifest
 
@@ -25,7 +26,9 @@ class Writer:
         manifest: Manifest,
         segments: Iterable[pa.Table],
         kept: Iterable[Original] = (),
+        annotations: Mapping[str, Fields] | None = None,
     ) -> None:
+        self.annotations = annotations or {}
         self.path, self.manifest, self.segments, self.kept = path, manifest, segments, kept
         self.number = max((int(part.stem) for part in part_paths(path)), default=0)
         self.started = False
@@ -53,6 +56,8 @@ class Writer:
         shutil.rmtree(draft, ignore_errors=True)
         _write_input(draft, self.segments)
         originals.write(draft, self.kept)
+        for name, fields in self.annotations.items():
+            files.write_json(draft / "annotations" / f"{name}.json", fields)
         self.manifest.write(draft)
         files.patiently(draft.rename, self.path)
 

@@ -1,4 +1,4 @@
-"""The explorer's tables: every segment, and the glossary."""
+"""The explorer's tables: every segment, and the ambiguous words."""
 
 from typing import Any
 
@@ -8,9 +8,9 @@ import streamlit as st
 from s3e_core.analysis.draws import overview
 from s3e_core.dashboard.memory import remember_scored
 from s3e_core.dashboard.url import choose, in_url
-from s3e_core.dashboard.widgets import choices
+from s3e_core.dashboard.widgets import choices, terms
 from s3e_core.formats.export import export
-from s3e_core.meanings.corpus import glossary, lacks_alignments
+from s3e_core.meanings.corpus import glossary, lacks_alignments, renderings
 from s3e_core.meanings.questions import questions, why_none
 from s3e_core.store.run import Run
 
@@ -115,8 +115,7 @@ def show_glossary(run: Run, similarity: str, alpha: float) -> None:
         explain_no_source_words(run)
         return
     st.markdown(
-        "The source words that the model renders in several ways: a first draft of a glossary. "
-        "Click one to open a segment."
+        "The source words that the model renders in several ways. Click one to open a segment."
     )
     key = f"glossary_{run.name}"
 
@@ -137,7 +136,8 @@ def show_glossary(run: Run, similarity: str, alpha: float) -> None:
     st.download_button(
         "Excel",
         lambda: export(shown, "xlsx"),
-        f"{run.name}-glossary.xlsx",
+        f"{run.name}-ambiguous-words.xlsx",
         icon=":material/download:",
         on_click="ignore",
     )
+    terms.pick_rendering(run, renderings(table))
