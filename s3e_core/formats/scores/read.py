@@ -55,7 +55,9 @@ def read_labels(
     rows, notes = matched(file.name, table.rows, reading, segments, match)
     cells = [row.get(found[0]) for row in rows]
     notes += [f"The scores are the column '{found[0]}'."] if len({*header} - {*_SPANS}) > 2 else []
-    errors = [next((row[n] for n in _SPANS if isinstance(row.get(n), list)), []) for row in rows]
+    errors: list[Any] = [
+        next((row[n] for n in _SPANS if isinstance(row.get(n), list)), []) for row in rows
+    ]
     return _labels(file, cells, errors, notes)
 
 
