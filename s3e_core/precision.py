@@ -4,6 +4,7 @@ import ctypes
 import mmap
 import sys
 import warnings
+from typing import Any
 
 import numpy as np
 import torch
@@ -47,11 +48,7 @@ def prepare(model: nn.Module, precision: str, device: torch.device) -> None:
     """
     if arithmetic(precision, device) == "int8":
         _replace_linears(model.eval().requires_grad_(False), Int8Linear)
-        for table in model.modules():
-            if isinstance(table, nn.Embedding) and table.weight.dtype != torch.float32:
-                _leave_as_stored(table)
-        for own in model.parameters():
-            own.data = own.data.float()
+        _widen_the_rest(model)
         return
     place(model, precision, device)
     if _is_x86(device) and torch.backends.mkldnn.is_available():
@@ -96,11 +93,16 @@ def _page_out(weight: Tensor) -> None:
         ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(size), _MADV_PAGEOUT)
 
 
-def _leave_as_stored(table: nn.Embedding) -> None:
-    """Only the rows that are looked up are read, and widened."""
-    weight = table.weight.data
+def _widen_the_rest(model: Any) -> None:
+    """But for the table of tokens, of which only the rows that are looked up are read."""
+    table = model.get_input_embeddings() if hasattr(model, "get_input_embeddings") else None
+    if table is None or table.weight.dtype == torch.float32:
+        model.float()
+        return
+    stored = table.weight.data
     del table.weight
-    table.register_buffer("weight", weight)  # or transformers would take its dtype for the model's
+    model.float()
+    table.register_buffer("weight", stored)  # or transformers would take its dtype for the model's
     table.register_forward_hook(lambda _table, _ids, rows: rows.float())
 
 

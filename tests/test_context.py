@@ -107,6 +107,7 @@ def test_draws_are_shared_and_cached_by_source_and_context(score, monkeypatch):
     assert sorted(asked) == [("a plant", "a factory"), ("a plant", "a garden")]
     garden, factory, given = map(run.compared, (1, 3, 4))
     assert (garden.source, garden.context, len(given.outputs)) == ("a plant", "a garden", 2)
+    assert max(len(draw.tokens) for draw in garden.draws.sequences) <= 4  # none of the prompt's
     assert garden.draws != factory.draws == given.draws
     assert s3e_core.resume("run", samples=6).compared(1).draws.listed()[:4] == garden.draws.listed()
 

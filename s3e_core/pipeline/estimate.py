@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from s3e_core.hub import is_downloaded
 from s3e_core.languages import Pair
-from s3e_core.models.catalog import suggestions
+from s3e_core.models.catalog import CHAT_MODEL, suggestions
 from s3e_core.pipeline.plan import has_own_draws
 from s3e_core.records import Corpus
 from s3e_core.settings import SIMILARITIES, DrawSource, Settings
@@ -32,7 +32,7 @@ def estimate(corpus: Corpus, pair: Pair, settings: Settings) -> JobCost:
     ]
     origin = settings.draw_source(has_own_draws(corpus))
     if origin is DrawSource.LOCAL:
-        used.append((suggestions(pair), settings.model, _SAMPLING_A_MEGABYTE))
+        used.append(([*suggestions(pair), CHAT_MODEL], settings.model, _SAMPLING_A_MEGABYTE))
     sizes = {s.id: s.megabytes for offered, _, _ in used for s in offered}
     models = {named or offered[0].id: cost for offered, named, cost in used if named or offered}
     per_word = sum(cost * sizes.get(model, 1000) for model, cost in models.items())

@@ -117,7 +117,8 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         kept = (name for name in settings.similarities if SIMILARITIES[name].model)
         settings = replace(settings, samples=0, similarities=("embedding", *kept))
     if draws is DrawSource.HOSTED:
-        sources = len({segment.source for segment in corpus.segments})
+        told = zip(corpus.segments, contexts(corpus.segments, settings), strict=True)
+        sources = len({(segment.source, context) for segment, context in told})
         notes.append(
             f"Up to {sources * (1 + -(-settings.samples // REPLIES_A_REQUEST)):,} requests, or "
             f"{sources * (1 + settings.samples):,} if the server gives one reply to each."
