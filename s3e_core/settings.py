@@ -97,6 +97,7 @@ class Judging:
     endpoint: str | None = None
     words: int | None = None
     share: float | None = None
+    lower_is_better: bool = False  # of a judge whose `model` is the user's `Function`
 
 
 class DrawSource(StrEnum):
@@ -127,12 +128,20 @@ PARALLEL_REQUESTS = 4
 
 
 def model_roles(similarities: Collection[str] = SIMILARITIES) -> list[str]:
-    return [role for name in similarities if (role := SIMILARITIES[name].model)]
+    return [role for name in similarities if (role := similarity_kind(name).model)]
 
 
 def require_choice(value: str, choices: Collection[str], what: str) -> None:
     if value not in choices:
         raise InputError(f"'{value}' is not a known {what}. Choose from: {', '.join(choices)}.")
+
+
+def require_own_name(name: str, taken: Collection[str], what: str) -> None:
+    if name in taken or not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name):
+        raise InputError(
+            f"'{name[:60]}' can't name your own {what}. Give it an unused name of small letters, "
+            "digits and _: mine=MODULE:FUNCTION, or {'mine': function} in Python."
+        )
 
 
 def require_alpha(alpha: float) -> None:
@@ -150,6 +159,8 @@ class Settings:
     pooling: str | None = None
     ner: str | None = None
     similarities: tuple[str, ...] = tuple(n for n, s in SIMILARITIES.items() if s.is_default)
+    # The `Function` of each similarity that is the user's own.
+    functions: dict[str, str] = field(default_factory=dict, hash=False)
     samples: int = 128
     epsilon: float = 0.02
     seed: int = 0
@@ -163,9 +174,13 @@ class Settings:
     preset: str | None = None
 
     def __post_init__(self) -> None:
+        own = {name: f for name, f in self.functions.items() if name in self.similarities}
+        for name in own:
+            require_own_name(name, SIMILARITIES, "similarity")
         for name in self.similarities:
-            require_choice(name, SIMILARITIES, "similarity")
-        ordered = tuple(name for name in SIMILARITIES if name in self.similarities)
+            require_choice(name, [*SIMILARITIES, *own], "similarity")
+        ordered = tuple(name for name in (*SIMILARITIES, *own) if name in self.similarities)
+        object.__setattr__(self, "functions", own)
         object.__setattr__(self, "similarities", ordered)
         if self.model and self.model.lower() == NO_MODEL:
             object.__setattr__(self, "model", NO_MODEL)

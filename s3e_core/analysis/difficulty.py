@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from s3e_core.analysis.difficulty_terms import FEATURE_NAMES
+from s3e_core.analysis.overlap import overlap_metrics
 from s3e_core.analysis.significance import mean_interval
 from s3e_core.errors import InputError
 from s3e_core.languages import language_name
@@ -25,8 +26,6 @@ PUBLISHED_CREDIT = (
 _TERMS = ("h_lm", "h_mt", "xmi")
 _EXACT = 8  # directions, which have 40,320 orders
 _UNEVEN = 2  # the same sentences should cost about the same bits in any language
-# sacreBLEU's tokenisers for Japanese and Korean need MeCab, so those go by characters.
-_BLEU_TOKENISERS = {"zh": "zh"} | dict.fromkeys(("ja", "ko", "th", "km", "lo", "my"), "char")
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,11 +193,8 @@ def difficulty(run: XmiRun) -> Difficulty:
 
 
 def _surface_scores(outputs: list[str], references: list[str], target: str) -> dict[str, float]:
-    from sacrebleu.metrics import BLEU, CHRF
-
-    bleu = BLEU(tokenize=_BLEU_TOKENISERS.get(target.split("-")[0], "13a"))
-    metrics = {"bleu": bleu, "chrf": CHRF(word_order=2)}
-    return {name: m.corpus_score(outputs, [references]).score for name, m in metrics.items()}
+    metrics = overlap_metrics(target, references)
+    return {name: metric.corpus_score(outputs, None).score for name, metric in metrics.items()}
 
 
 def _warnings(run: XmiRun, table: pd.DataFrame) -> list[str]:

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from s3e_core.errors import InputError
 from s3e_core.meanings.corpus import chosen_similarity, run_meanings_alpha, segment_meanings
 from s3e_core.meanings.segment import Meaning
 from s3e_core.measures.catalog import scaled
-from s3e_core.measures.entropy import ALPHAS
+from s3e_core.measures.entropy import ALPHAS, least_risk
 from s3e_core.measures.segment import Distribution
 from s3e_core.records import Array, Compared
 from s3e_core.review.columns import measure_table
@@ -63,10 +65,13 @@ class SegmentView:
         shown = (table["count"] > 0) | table["is_hypothesis"] | table["is_reference"]
         return table[shown].sort_values("sss", kind="stable")
 
-    def best_draw(self, similarity: str, alpha: float) -> str:
-        """The draw of least SSS: the minimum-Bayes-risk choice."""
-        texts = self.texts(similarity, alpha)
-        return texts["text"][texts["count"] > 0].iloc[0]
+    def best_draw(self, similarity: str, alpha: float, among: Sequence[int] | None = None) -> str:
+        """The minimum-Bayes-risk choice, of all draws or of those at some places alone."""
+        counts = self.distribution.counts
+        if among is not None and counts[list(among)].any():
+            counts = counts * np.isin(np.arange(len(counts)), among)
+        alike = 1 - self.compared.distances[similarity].astype(np.float64)
+        return self.distribution.texts[least_risk(alike, counts, alpha)]
 
     def matrix(self, similarity: str, alpha: float, meanings: Sequence[Meaning]) -> pd.DataFrame:
         """S_α between the segment's texts, by meaning, with similar ones as neighbours."""
@@ -85,6 +90,23 @@ class SegmentView:
 
     def curves(self, similarity: str) -> dict[str, Array]:
         return self.distribution.curves(self.compared.distances[similarity], self.estimator, ALPHAS)
+
+
+class Matrix(NamedTuple):
+    """A segment's distinct texts: its draws, and with a count of 0 any other that was compared."""
+
+    texts: list[str]
+    counts: Array
+    logprobs: Array  # NaN where there is none
+    similarities: Array  # not scaled by α; row i is the text being judged
+
+
+def matrix_of(run: Run, row: int, similarity: str | None) -> Matrix:
+    similarity = chosen_similarity(run, similarity)
+    if (view := SegmentView.of(run, row, similarity)) is None:
+        raise InputError(f"That segment of '{run.name}' has no draws, or is not scored yet.")
+    found, distances = view.distribution, view.compared.distances[similarity].astype(np.float64)
+    return Matrix(found.texts, found.counts.astype(int), found.logprobs, 1 - distances)
 
 
 def draws_table(run: Run, row: int, alpha: float | None = None) -> pd.DataFrame:

@@ -34,7 +34,7 @@ def attach_labels(
     """
     if predictor:
         return _attach_predictor(run, file, reading, name, lower_is_better, match)
-    if not _can_name(run, name):
+    if not can_name(run, name):
         raise InputError(f"'{name}' can't name a quality column. Use a short word, such as comet.")
     values, _, notes = read_labels(file, reading, run.segments, name, match)
     with run.annotations.locked():
@@ -60,7 +60,7 @@ def _attach_predictor(
     run: Run, file: File, reading: Reading, name: str, lower_is_better: bool, match: str | None
 ) -> list[str]:
     is_held, columns = name in run.predictors, {"quality", *given_columns(run), *run.verdicts}
-    if name in columns or not (is_held or _can_name(run, name)):
+    if name in columns or not (is_held or can_name(run, name)):
         raise InputError(
             f"'{name}' can't name a predictor of '{run.name}'. Give it a short ",
             Option("name"),
@@ -81,15 +81,15 @@ def _attach_predictor(
     return [f"Attached {known:,} scores as the measure '{name}': {better} is better.", *notes]
 
 
-def _can_name(run: Run, name: str) -> bool:
+def can_name(run: Run, name: str) -> bool:
     taken = _TAKEN | run.measures.keys()
-    return bool(re.fullmatch(r"[\w.+-]{1,40}", name)) and name not in taken
+    return bool(re.fullmatch(r"(?!s3e_|sss_)[\w.+-]{1,40}", name)) and name not in taken
 
 
 def suggested_name(run: Run, file: File) -> str:
     """The file's own, since tables for a paper will carry it."""
     stem = re.sub(r"[^\w.+-]+", "_", Path(file.name).stem).strip("_")[:30]
-    return _free_name(run, stem if _can_name(run, stem) else "scores")
+    return _free_name(run, stem if can_name(run, stem) else "scores")
 
 
 def _input_names(run: Run) -> set[str]:

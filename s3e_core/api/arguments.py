@@ -9,17 +9,30 @@ from typing import Any
 import numpy as np
 
 from s3e_core.errors import InputError
+from s3e_core.functions import Function
 from s3e_core.records import Progress
 from s3e_core.settings import Settings, require_choice
 from s3e_core.store.workspace import Workspace
 
 PathLike = str | os.PathLike[str]
 OnProgress = Callable[[Progress], None]
+Choice = str | Callable[..., Any] | Mapping[str, Any]  # a name, or the user's own function
 
 
-def similarity_names(given: str | Iterable[str]) -> tuple[str, ...]:
-    names = given.split(",") if isinstance(given, str) else given
-    return tuple(name.strip().lower() for name in names if name.strip())
+def named(given: Choice | Iterable[Choice]) -> dict[str, Function | None]:
+    """Each name, with its function if it is the user's. This alone imports `module:function`."""
+    if isinstance(given, str) and "," in given:
+        return named(given.split(","))
+    if isinstance(given, str) and ":" not in given:
+        return {given.strip().lower(): None} if given.strip() else {}
+    if isinstance(given, Mapping):
+        return {str(name): Function.of(function) for name, function in given.items()}
+    if isinstance(given, str) and "=" in given:
+        return named(dict([map(str.strip, given.split("=", 1))]))  # type: ignore[list-item]
+    if isinstance(given, str) or callable(given):
+        function = Function.of(given.strip() if isinstance(given, str) else given)
+        return {function.name: function}
+    return {name: function for each in given for name, function in named(each).items()}
 
 
 def settings_from(given: Mapping[str, Any]) -> Settings:
@@ -35,7 +48,9 @@ def settings_from(given: Mapping[str, Any]) -> Settings:
         for name, v in given.items()
     }
     if "similarities" in plain:
-        plain["similarities"] = similarity_names(plain["similarities"])
+        names = named(plain["similarities"])
+        own = plain.get("functions", {}) | {name: f for name, f in names.items() if f}
+        plain |= {"similarities": tuple(names), "functions": own}
     return Settings(**plain)
 
 

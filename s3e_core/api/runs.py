@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from s3e_core.analysis.draws import draws_table
+from s3e_core.analysis.draws import Matrix, draws_table, matrix_of
 from s3e_core.analysis.exporting import export_table
 from s3e_core.api.arguments import PathLike
 from s3e_core.api.terms import give_path
@@ -26,6 +26,7 @@ from s3e_core.store.workspace import Workspace, scoring_run
 if TYPE_CHECKING:
     from s3e_core.analysis.comparison import Comparison
     from s3e_core.analysis.evaluation import Evaluation
+    from s3e_core.analysis.picking import Picks
     from s3e_core.analysis.systems import Ranking
 
 
@@ -53,6 +54,16 @@ class Run(stored.Run):
     def draws(self, id: str | int, alpha: float | None = None) -> pd.DataFrame:
         """One row for each distinct text that was drawn for a segment, the most frequent first."""
         return draws_table(self, self._row(id), alpha)
+
+    def matrix(self, id: str | int, similarity: str | None = None) -> Matrix:
+        """A segment's texts, counts, log-probabilities and similarities."""
+        return matrix_of(self, self._row(id), similarity)
+
+    def pick(self, similarity: str | None = None, alpha: float | None = None) -> "Picks":
+        """Minimum-Bayes-risk decoding, and how it does against the references."""
+        from s3e_core.analysis.picking import pick
+
+        return pick(self, similarity, alpha)
 
     def queue(
         self,

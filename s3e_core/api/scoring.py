@@ -9,12 +9,13 @@ from typing import Any
 import pandas as pd
 
 from s3e_core.api.arguments import (
+    Choice,
     OnProgress,
     PathLike,
     follow,
     holding,
+    named,
     settings_from,
-    similarity_names,
 )
 from s3e_core.api.reading import read_test_set
 from s3e_core.api.runs import Run
@@ -79,7 +80,7 @@ def resume(
     name: PathLike,
     *,
     samples: int | None = None,
-    similarities: str | Iterable[str] = (),
+    similarities: Choice | Iterable[Choice] = (),
     models: Mapping[str, str | None] | None = None,
     workspace: PathLike | None = None,
     device: str = "auto",
@@ -102,7 +103,7 @@ def resume(
         raise InputError(f"The draws of '{name}' came with its file, so none can be added.")
     changes: dict[str, Any] = {
         "samples": samples,
-        "similarities": (*run.settings.similarities, *similarity_names(similarities)),
+        "similarities": (*run.settings.similarities, similarities),
     }
     changes |= {"device": device, "workers": workers, "cluster": cluster, **(models or {})}
     options = asdict(run.settings) | {k: v for k, v in changes.items() if v is not None}
@@ -111,8 +112,9 @@ def resume(
 
 def judge(
     name: PathLike,
-    judge: str,
+    judge: Choice,
     *,
+    lower_is_better: bool = False,
     model: str | None = None,
     endpoint: str | None = None,
     words: int | None = None,
@@ -124,13 +126,23 @@ def judge(
 ) -> Run:
     """Add a judge's scores and findings to a run. A budget limits it to the top of the queue.
 
+    Your own judge is a function of a source and its translation, which gives a number.
     With `dry_run`, `progress` is told what that would cost, and nothing is judged.
     """
     from s3e_core.pipeline.judging import forecast, judge_steps
 
     home, name = holding(name, workspace)
-    model = model and os.fspath(model)
-    asked = Judging(judge=judge, model=model, endpoint=endpoint, words=words, share=share)
+    if len(judges := named(judge)) != 1:
+        raise InputError("Give one judge at a time.")
+    ((judge, function),) = judges.items()
+    asked = Judging(
+        judge=judge,
+        model=function or (model and os.fspath(model)),
+        endpoint=endpoint,
+        words=words,
+        share=share,
+        lower_is_better=lower_is_better,
+    )
     run = scoring_run(home.open(name))
     if dry_run:
         follow((Progress(0, len(run), note) for note in forecast(home, run, asked)), progress)

@@ -2,13 +2,12 @@
 
 from s3e_core.cli.options import Command, estimator, measure_options, reading_options
 from s3e_core.formats.catalog import EXPORTS
-from s3e_core.settings import SIMILARITIES
 
 
 def declare(command: Command) -> None:
     add = command("meanings.meanings", "Show each segment's rival meanings and forks.", "run")
     add("--alpha", type=float, metavar="A", help="higher is finer (default: the α of meanings)")
-    add("--similarity", choices=SIMILARITIES, help="default: embedding, if the run has it")
+    add("--similarity", metavar="S", help="default: embedding, if the run has it")
     add("--glossary", action="store_true", help="instead, the source words that divide the draws")
     add("--questions", action="store_true", help="instead, what to ask the text's author")
     add("--json", action="store_true")
@@ -18,6 +17,12 @@ def declare(command: Command) -> None:
     measure_options(add)
     add("--format", choices=EXPORTS, help="default: by -o, or csv")
     add("--with-samples", action="store_true", help="add the draws; reads back in as input")
+    add("-o", "--output", metavar="FILE")
+
+    add = command("results.pick", "Pick each segment's most central draw (MBR), one a line.", "run")
+    add("--similarity", metavar="S", help="the utility (default: the run's first)")
+    add("--alpha", type=float, metavar="A", help="0 leaves it unscaled (default: as saved, or 6)")
+    add("--json", action="store_true", help="JSON Lines, with ids, sources and own translations")
     add("-o", "--output", metavar="FILE")
 
     add = command("evaluating.evaluate", "Correlate each measure with quality.")

@@ -61,7 +61,9 @@ def declare(command: Command) -> None:
     add("--pooling", choices=("mean", "cls"), help="instead of the embedder's own")
     add(
         "--similarity",
-        help="any of " + ", ".join(f"{n} (compares {s.compares})" for n, s in SIMILARITIES.items()),
+        help="any of "
+        + ", ".join(f"{n} (compares {s.compares})" for n, s in SIMILARITIES.items())
+        + ", or your own, as [NAME=]MODULE:FUNCTION",
     )
     add("--samples", type=int, metavar="N", help="0 is a quick pass")
     add("--epsilon", type=float, metavar="E")
@@ -82,7 +84,8 @@ def declare(command: Command) -> None:
     hardware_options(add)
 
     add = command("scoring.judge", "Add a judge's scores and findings to a run.", "run")
-    add("judge", choices=JUDGES, metavar="JUDGE", help=f"one of {', '.join(JUDGES)}")
+    add("judge", metavar="JUDGE", help=f"{', '.join(JUDGES)}, or [NAME=]MODULE:FUNCTION")
+    add("--lower-is-better", action="store_true", help="if your own function gives a penalty")
     add("--model", metavar="ID", help="a hub id, a folder, or the name that the endpoint knows")
     add(
         "--endpoint",

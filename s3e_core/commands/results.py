@@ -1,4 +1,4 @@
-"""Commands that read a scoring run: export, label, direction, blend and compare."""
+"""Commands that read a scoring run: export, pick, label, direction, blend and compare."""
 
 import sys
 from argparse import Namespace
@@ -44,6 +44,15 @@ def _salvaged(args: Namespace, kind: str) -> str:
         return f"To export the {len(table):,} rows that can be read, give -o a new name."
     write(tables.export(table, kind), args.output)
     return f"The {len(table):,} rows that could be read were exported ({how})."
+
+
+def pick(args: Namespace) -> None:
+    picks = open_run(args.run, args.workspace).pick(args.similarity, args.alpha)
+    lines = "".join(" ".join(text.splitlines()) + "\n" for text in picks.texts)
+    write(tables.export(picks.table, "jsonl") if args.json else lines.encode(), args.output)
+    if not args.json and (broken := sum(len(text.splitlines()) > 1 for text in picks.texts)):
+        note(f"The line breaks of {broken:,} pick(s) are written as spaces. --json keeps them.")
+    note(picks.signature, *picks.notes)
 
 
 def label(args: Namespace) -> None:

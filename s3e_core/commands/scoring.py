@@ -7,16 +7,16 @@ from dataclasses import fields
 from functools import partial
 
 from s3e_core import api
-from s3e_core.api.arguments import settings_from
+from s3e_core.api.arguments import named, settings_from
 from s3e_core.commands.reading import read
 from s3e_core.commands.terminal import note, progress_bar
 from s3e_core.pipeline.hardware import tune_process
 from s3e_core.records import FLAG_HELP, Flag
-from s3e_core.settings import Settings, model_roles
+from s3e_core.settings import JUDGES, Settings, model_roles
 
 
 def score(args: Namespace) -> None:
-    options = {f.name: getattr(args, f.name) for f in fields(Settings) if f.name != "similarities"}
+    options = {f.name: vars(args).get(f.name) for f in fields(Settings)}
     options["similarities"] = args.similarity
     given = {name: v for name, v in options.items() if v is not None and v is not False}
     if not args.since:
@@ -33,16 +33,17 @@ def resume(args: Namespace) -> None:
 
 def judge(args: Namespace) -> None:
     tune_process()
-    options = ("model", "endpoint", "words", "share", "dry_run", "workspace", "device")
+    options = "model endpoint words share dry_run lower_is_better workspace device".split()
     with progress_bar() as show:
         run = api.judge(
             args.run, args.judge, progress=show, **{n: getattr(args, n) for n in options}
         )
     if args.dry_run:
         return
-    judged = run.judged.get(args.judge)
+    judged = run.judged.get(next(iter(named(args.judge))))
     count, found = (judged.has_verdict.sum(), len(judged.findings)) if judged else (0, 0)
-    note(f"The judge has read {count:,} of {len(run):,} segments, and finds fault with {found:,}.")
+    faults = f", and finds fault with {found:,}" * (args.judge in JUDGES)
+    note(f"The judge has read {count:,} of {len(run):,} segments{faults}.")
 
 
 def _work(job: Callable[..., object], args: Namespace) -> None:

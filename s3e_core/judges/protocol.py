@@ -9,9 +9,10 @@ import pyarrow as pa
 
 from s3e_core.errors import ModelError
 from s3e_core.findings.case import Case
+from s3e_core.judges.own import OwnJudge
 from s3e_core.languages import Pair
 from s3e_core.records import Term, Verdict
-from s3e_core.settings import JUDGES, require_choice
+from s3e_core.settings import JUDGES, JudgeKind, require_choice
 from s3e_core.store.cache import Cache
 from s3e_core.store.judged import Declaration, verdicts_table
 
@@ -59,7 +60,8 @@ def make_judge(name: str, brief: Brief) -> Judge:
 
 
 def declaration(name: str, judge: Judge) -> Declaration:
-    kind = JUDGES[name]
+    own = isinstance(judge, OwnJudge) and JudgeKind(label=name, module="", columns=(judge.column,))
+    kind = own or JUDGES[name]
     return Declaration(
         name=name, label=kind.label, model=judge.model, version=judge.version, columns=kind.columns
     )

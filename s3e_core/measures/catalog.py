@@ -6,7 +6,7 @@ from enum import Flag, auto
 
 from s3e_core.measures import segment
 from s3e_core.measures.entropy import ESTIMATORS
-from s3e_core.settings import JUDGES, SIMILARITIES, Column
+from s3e_core.settings import JUDGES, SIMILARITIES, Column, similarity_kind
 
 
 class Need(Flag):
@@ -43,7 +43,7 @@ class Measure:
 
 def scaled(similarity: str) -> tuple[Measure, Measure]:
     """A similarity's S3E and SSS."""
-    kind = SIMILARITIES[similarity]
+    kind = similarity_kind(similarity)
     meanings = {
         "s3e": f"How much the draws differ from each other in {kind.compares}.",
         "sss": f"How far the translation lies from the draws in {kind.compares}.",
@@ -188,7 +188,11 @@ def judged(column: Column) -> Measure:
 
 def measure(name: str) -> Measure:
     """One that only a run knows goes by its name. `Run.measures` has its direction."""
-    known = [*measures(), *(judged(c) for judge in JUDGES.values() for c in judge.columns)]
+    own = [name[4:]] if name.startswith(("s3e_", "sss_")) else []
+    known = [
+        *measures([*SIMILARITIES, *own]),
+        *(judged(c) for judge in JUDGES.values() for c in judge.columns),
+    ]
     return next((m for m in known if m.name == name), None) or judged(Column(name, name, ""))
 
 

@@ -7,7 +7,7 @@ from s3e_core.records import Array
 
 ALPHAS = np.arange(-1, 10.25, 0.25)
 ESTIMATORS = {"xhat": "X̂ (with probabilities)", "x": "X (draws alone)"}
-_ROUNDING = 1e-5  # a cosine taken in float32 can lie this far outside [0, 1]
+ROUNDING = 1e-5  # a cosine taken in float32 can lie this far outside [0, 1]
 
 
 def s3e(
@@ -46,7 +46,7 @@ def _checked(
 ) -> tuple[Array, Array, Array | None]:
     matrix, weights = np.asarray(similarity, np.float64), np.asarray(counts, np.float64)
     logp = None if logprobs is None else np.asarray(logprobs, np.float64)
-    if matrix.shape != weights.shape * 2 or not (abs(matrix - 0.5) <= 0.5 + _ROUNDING).all():
+    if matrix.shape != weights.shape * 2 or not (abs(matrix - 0.5) <= 0.5 + ROUNDING).all():
         raise ValueError("similarity must be a (k, k) matrix within [0, 1], for k counts.")
     if (weights < 0).any() or not weights.sum() > 0:
         raise ValueError("counts must be 0 or more, with at least one draw.")
@@ -74,6 +74,11 @@ def curves(
         entropy = (terms[:, drawn] * counts[drawn]).sum(axis=1) / n
     # Rounding can leave -1e-17 where the answer is 0.
     return np.maximum(entropy, 0) + 0.0, np.maximum(surprisal, 0) + 0.0
+
+
+def least_risk(similarity: Array, counts: Array, alpha: float) -> int:
+    """The drawn text with the largest Σⱼ cⱼ·S_α(y, yⱼ) (Eq. 6). Of equals, the first drawn."""
+    return int(np.where(counts > 0, similarity ** np.exp(alpha) @ counts, -1).argmax())
 
 
 def _log_mass_of_others(similarity: Array, counts: Array, alphas: Array) -> Array:

@@ -7,7 +7,7 @@ from s3e_core.languages import Pair
 from s3e_core.models.catalog import CHAT_MODEL, suggestions
 from s3e_core.pipeline.plan import has_own_draws
 from s3e_core.records import Corpus
-from s3e_core.settings import SIMILARITIES, DrawSource, Settings
+from s3e_core.settings import DrawSource, Settings, similarity_kind
 from s3e_core.similarity.protocol import similarity
 
 # Seconds for one word of one draw, on two processor cores in fast precision.
@@ -28,7 +28,7 @@ def estimate(corpus: Corpus, pair: Pair, settings: Settings) -> JobCost:
     used = [
         (similarity(name).suggestions(pair), getattr(settings, role), _ENCODING_A_MEGABYTE)
         for name in settings.similarities
-        if (role := SIMILARITIES[name].model)
+        if (role := similarity_kind(name).model)
     ]
     origin = settings.draw_source(has_own_draws(corpus))
     if origin is DrawSource.LOCAL:

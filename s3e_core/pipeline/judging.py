@@ -3,13 +3,17 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from s3e_core.analysis.labelling import can_name
 from s3e_core.findings.case import Case
 from s3e_core.findings.stored import project_of
+from s3e_core.functions import Function
+from s3e_core.judges.own import OwnJudge
 from s3e_core.judges.protocol import Brief, Judge, StoppedError, declaration, make_judge, verdicts
 from s3e_core.records import Progress
 from s3e_core.review.review import Review
-from s3e_core.settings import Judging
+from s3e_core.settings import JUDGES, Judging, require_own_name
 from s3e_core.store.judged import add_verdicts, merge_verdicts, verdicts_table
+from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace, scoring_run
 
@@ -45,7 +49,13 @@ def _plan(workspace: Workspace, run: Run, asked: Judging, device: str) -> _Plan:
     )
     name = asked.judge
     cases = list(project_of(run).cases(rows_to_judge(run, name, asked.words, asked.share)))
-    judge, total, earlier, notes = make_judge(name, brief), len(cases), run.judged.get(name), []
+    total, earlier, notes = len(cases), run.judged.get(name), []
+    if isinstance(asked.model, Function):
+        is_free = name in run.verdicts or (can_name(run, name) and name not in given_columns(run))
+        require_own_name(name, JUDGES if is_free else [name], "judge")
+        judge: Judge = OwnJudge(name, asked.model, asked.lower_is_better)
+    else:
+        judge = make_judge(name, brief)
     if earlier and earlier.declaration == declaration(name, judge):
         cases = [case for case in cases if not earlier.has_verdict[case.row]]
     elif earlier:

@@ -18,10 +18,10 @@ from s3e_core.settings import (
     NO_MODEL,
     NO_MODEL_LIMIT,
     REPLIES_A_REQUEST,
-    SIMILARITIES,
     DrawSource,
     Settings,
     model_roles,
+    similarity_kind,
 )
 from s3e_core.similarity.protocol import similarity
 from s3e_core.store.folder import RunFolder
@@ -114,7 +114,7 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         )
     if draws is DrawSource.NONE:
         # chrF++ would have no draws to compare.
-        kept = (name for name in settings.similarities if SIMILARITIES[name].model)
+        kept = (name for name in settings.similarities if similarity_kind(name).model)
         settings = replace(settings, samples=0, similarities=("embedding", *kept))
     if draws is DrawSource.HOSTED:
         told = zip(corpus.segments, contexts(corpus.segments, settings), strict=True)
@@ -124,7 +124,7 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
             f"{sources * (1 + settings.samples):,} if the server gives one reply to each."
         )
     for name in settings.similarities:
-        if (role := SIMILARITIES[name].model) and role not in models:
+        if (role := similarity_kind(name).model) and role not in models:
             models |= similarity(name).choose_models(pair, settings, notes)
     if "embedder" in models and not earlier:
         notes += calibration_notes(models["embedder"].id)
@@ -176,7 +176,11 @@ def _continued(earlier: Run, pair: Pair, asked: Settings) -> Settings:
         raise refusal(earlier, f"its model is {held.model}, not {asked.model}")
     if earlier.draw_source is DrawSource.SUPPLIED and asked.model == NO_MODEL:
         asked = replace(asked, model=None)
+    for name, function in asked.functions.items():
+        if held.functions.get(name, function) != function:
+            raise refusal(earlier, f"the function of its similarity '{name}' has changed since")
     changes: dict[str, Any] = {
+        "functions": held.functions | asked.functions,
         "samples": max(asked.samples, held.samples),
         "similarities": held.similarities + asked.similarities,
     }

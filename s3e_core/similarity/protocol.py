@@ -9,6 +9,7 @@ from s3e_core.hub import Checkpoint, Suggestion
 from s3e_core.languages import Pair
 from s3e_core.records import Compared
 from s3e_core.settings import SIMILARITIES, Settings
+from s3e_core.similarity.own import OwnSimilarity
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,9 +49,11 @@ def compare(
     done = list(records)
     for name in context.settings.similarities:
         if lacking := [at for at, record in enumerate(done) if not record.has(name)]:
-            added = similarity(name).compare(
-                [done[at] for at in lacking], [sources[at] for at in lacking], context
-            )
+            given = [done[at] for at in lacking], [sources[at] for at in lacking]
+            if function := context.settings.functions.get(name):
+                added = OwnSimilarity(name, function).compare(*given)
+            else:
+                added = similarity(name).compare(*given, context)
             for at, record in zip(lacking, added, strict=True):
                 done[at] = record
     return done

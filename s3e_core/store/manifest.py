@@ -86,7 +86,10 @@ class ScoreManifest(Manifest):
             "split": self.by_sentence and "sentences",
         }
         fields |= {name: value for name, value in optional.items() if value} | {
-            "sim": "+".join(settings.similarities),
+            "sim": "+".join(
+                name + "".join(settings.functions.get(name, "").partition("@")[1:])
+                for name in settings.similarities
+            ),
             "est": estimator or self.estimator,
             "prec": settings.precision,
             "version": self.version,

@@ -12,7 +12,7 @@ from s3e_core.languages import Pair
 from s3e_core.measures import catalog
 from s3e_core.measures.catalog import Measure
 from s3e_core.records import Array, Compared, Corpus, Flag, Original, Segment
-from s3e_core.settings import DEFAULT_ALPHA, DrawSource, Settings
+from s3e_core.settings import DEFAULT_ALPHA, SIMILARITIES, DrawSource, Settings
 from s3e_core.store import files, migrations, originals, schema
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.judged import Judged, read_judged
@@ -132,7 +132,8 @@ class Run(RunFolder):
     def measures(self) -> dict[str, Measure]:
         """The catalog's, whether or not the run has them, and then its judges' columns."""
         columns = (c for judged in self.judged.values() for c in judged.declaration.columns)
-        return {m.name: m for m in (*catalog.measures(), *map(catalog.judged, columns))}
+        known = catalog.measures([*SIMILARITIES, *self.settings.functions])
+        return {m.name: m for m in (*known, *map(catalog.judged, columns))}
 
     @cached_property
     def complete(self) -> Array:

@@ -117,9 +117,9 @@ def show_draws(
             "Click one, or take the lasso from the chart's toolbar, to list them."
         )
     with right:
-        own, best = view.distribution.hypothesis, view.best_draw(similarity, alpha)
-        base = best if own is None else view.distribution.texts[own]
         places = lassoed or (None if picked is None else found.meanings[picked].places)
+        own, best = view.distribution.hypothesis, view.best_draw(similarity, alpha, places)
+        base = best if own is None else view.distribution.texts[own]
         listed = texts[texts["count"] > 0 if places is None else texts.index.isin(places)]
         listed = listed.sort_values("count", ascending=False, kind="stable")
         st.markdown(
@@ -131,7 +131,7 @@ def show_draws(
             drawn = zip(listed["count"], listed["text"], strict=True)
             text.show_rows((f"{count}×", text.changed(draw, base)) for count, draw in drawn)
         st.markdown(
-            "**The most central draw**",
+            f"**The most central draw**{'' if places is None else ' of those selected'}",
             help="The draw that the others agree with most: the minimum-Bayes-risk choice. It may "
             "still have slips of grammar.",
         )

@@ -1,0 +1,66 @@
+"""Minimum-Bayes-risk decoding for a whole run, from its stored draws and similarities."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from s3e_core.analysis.draws import SegmentView
+from s3e_core.analysis.overlap import paired_test
+from s3e_core.analysis.significance import LEVEL, say_p
+from s3e_core.errors import InputError
+from s3e_core.meanings.corpus import chosen_similarity
+from s3e_core.records import Flag
+from s3e_core.settings import require_alpha
+from s3e_core.store.run import Run
+
+_ENOUGH = 20  # sources, for a bootstrap
+
+
+@dataclass(frozen=True, slots=True)
+class Picks:
+    table: pd.DataFrame  # id, source, hypothesis, reference and pick, in the input's order
+    scores: pd.DataFrame | None  # see `paired_test`; None without references
+    notes: list[str]
+    signature: str
+
+    @property
+    def texts(self) -> list[str]:
+        return self.table["pick"].tolist()
+
+
+def pick(run: Run, similarity: str | None, alpha: float | None) -> Picks:
+    similarity = chosen_similarity(run, similarity)
+    require_alpha(alpha := run.alpha_of(similarity) if alpha is None else alpha)
+    best = {
+        row: SegmentView.within(compared, row, run.estimator).best_draw(similarity, alpha)
+        for row, compared in run.each_compared()
+        if compared.draws.picks and similarity in compared.distances
+    }
+    if not best:
+        raise InputError(f"'{run.name}' has no draws to pick from. Score it with some.")
+    own = run.texts["hypothesis"].fillna("")
+    table = run.texts.assign(pick=[best.get(row, text) for row, text in enumerate(own)])
+    notes = [f"{(table['pick'] != own).sum():,} of {len(run):,} picks differ from the run's own."]
+    if lacking := len(run) - len(best):
+        notes.append(f"{lacking:,} segment(s) have no draws, and keep the translation they had.")
+    if bare := sum(Flag.MARKUP in run.flags[row] for row in best):
+        notes.append(f"{bare:,} pick(s) lack the tags or placeholders that the model never saw.")
+    rated, scores = table.dropna(subset=["hypothesis", "reference"]), None
+    if len(rated):
+        sides = (rated[side].tolist() for side in ("hypothesis", "pick", "reference"))
+        scores = paired_test(*sides, language=run.pair.target)  # type: ignore[misc]
+        # The test takes segments as independent, which those of several systems are not.
+        if rated["source"].nunique() < max(_ENOUGH, 0.9 * len(rated)):
+            scores["p"] = float("nan")
+            notes.append("The sources are too few, or too often repeated, for a test.")
+        notes += [_said(len(rated), *row) for row in scores.itertuples(index=False)]
+    return Picks(table, scores, notes, f"{run.signature}|utility:{similarity}|alpha:{alpha:g}")
+
+
+def _said(count: int, metric: str, own: float, picked: float, p: float, signature: str) -> str:
+    finding = "could be chance" if p >= LEVEL else "is clear"
+    tested = "" if pd.isna(p) else f" The difference {finding} ({say_p(p)})."
+    return (
+        f"{metric} on {count:,} segments: {picked:.1f} for the picks, and {own:.1f} for the run's "
+        f"own translations.{tested} ({signature})"
+    )
