@@ -123,3 +123,11 @@ def test_a_memory_renews_the_findings(scored, write, s3e):
         run.set_memory(write("fr.po", french))
     with pytest.raises(InputError, match="has no translations"):
         run.set_memory(write("en.txt", "House\n"))
+
+
+def test_lint_takes_a_memory(write, s3e):
+    new, old = (
+        write("new.csv", "en,de\nSave,Sichern\n"),
+        write("old.csv", "en,de\nSave,Speichern\n"),
+    )
+    assert "“Speichern” in the memory" in s3e("lint", new, "--memory", old).out

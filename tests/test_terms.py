@@ -1,7 +1,9 @@
 """Terms: their files, their matching, and the findings that they give."""
 
+from dataclasses import replace
+
 import pytest
-from support import job_rows
+from support import job_rows, wait_for
 
 import s3e_core
 from s3e_core.errors import InputError
@@ -10,9 +12,12 @@ from s3e_core.findings.catalog import find
 from s3e_core.formats.file import File
 from s3e_core.formats.terms import read_terms
 from s3e_core.languages import Pair
+from s3e_core.pipeline.jobs import Job
 from s3e_core.records import Segment, Term
 from s3e_core.review.review import Review
-from s3e_core.store.terms import save_terms
+from s3e_core.settings import Settings
+from s3e_core.store.terms import save_terms, terms_fields
+from s3e_core.store.workspace import Workspace
 
 EN_DE = Pair("en", "de")
 CSV = """en,de,forbidden
@@ -57,6 +62,7 @@ def found(source, translation, terms=CSV, pair=EN_DE):
         ("A folder or directory", "Ein Ordner oder Verzeichnis"),
         ("An apple", "Ein Apfel"),
         ("Gardenly's profile", "Gardenlys Profil"),
+        ("{user, select, file {One} other {Two}}", "{user, select, du {Eins} other {Zwei}}"),
         ("The keyword", "Das Kennwort"),
         ("See {password} at https://a.de/user", "Siehe {password} auf https://a.de/du"),
     ],
@@ -73,6 +79,7 @@ def test_right_translations_pass(source, translation):
         ("Password field", "Kennwortfeld", "term_forbidden", "“Kennwortfeld”: use “Passwort”."),
         ("Passwords", "Gastkennwörter", "term_forbidden", "“Gastkennwörter”: use “Passwort”."),
         ("Your passwords", "Deine Passwörter", "term_forbidden", "“Deine” is not allowed."),
+        ("You", "{n, plural, other {du}}", "term_forbidden", "“du” is not allowed."),
         ("For you", "Für <b>dich</b>", "term_forbidden", "“dich” is not allowed."),
         ("User:", "Gast:", "term_missing", "“Gast” seems to stand for “User”: use “Benutzer”."),
         ("New users", "Neue Leute", "term_missing", "The source has “users”: use “Benutzer”."),
@@ -185,6 +192,16 @@ def test_scoring_takes_terms_and_the_command_changes_them(scored, write, s3e, tm
         assert s3e("terms", "run", tmp_path / name, "--json").json == listed
     assert s3e("terms", "run", write("bad.csv", "a,b\nc,d\n")).refused("one column for each")
     assert house(write, scored).terms()["en"].tolist() == ["house"]
+
+
+@pytest.mark.slow
+def test_a_job_of_the_dashboard_gives_its_run_the_terms(write):
+    corpus = s3e_core.read_test_set(write("a.jsonl", job_rows(1)))
+    corpus = replace(corpus, annotations={"terms": terms_fields([Term("house", ("Bau",))])})
+    job = Job(Workspace.at(None), "job")
+    job.start_scoring(corpus, EN_DE, Settings(similarities=("chrf",)))
+    wait_for(lambda: not job.status().active)
+    assert s3e_core.open_run("job").table()["reasons"].tolist() == [["term_missing"]]
 
 
 def test_bad_terms_stop_scoring_before_it_starts(write, s3e):

@@ -1,9 +1,9 @@
 """Every finder that needs no model, on files and with no run."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from s3e_core.errors import AmbiguousInputError, InputError, Option
 from s3e_core.findings.case import Project
@@ -11,13 +11,16 @@ from s3e_core.findings.catalog import FINDERS, explained, find
 from s3e_core.formats.aligned import PathLike, open_all, with_encodings
 from s3e_core.formats.detection import format_of, keyed_format
 from s3e_core.formats.file import File, Reading
+from s3e_core.formats.memory import read_memory
 from s3e_core.formats.reading import read_corpus
 from s3e_core.formats.terms import read_terms
 from s3e_core.formats.tree.members import is_tree
 from s3e_core.formats.tree.read import read_each_language
 from s3e_core.languages import Pair, parse_pair
-from s3e_core.records import Corpus, Severity, Term
+from s3e_core.records import Corpus, Severity
 from s3e_core.settings import require_choice
+
+Held = TypeVar("Held")
 
 
 class Problem(NamedTuple):
@@ -52,6 +55,7 @@ def lint(
     *,
     hypothesis: PathLike | None = None,
     terms: PathLike | None = None,
+    memory: PathLike | None = None,
     pair: str | None = None,
     skip_checks: Collection[str] = (),
     columns: Mapping[str, str] | None = None,
@@ -74,7 +78,9 @@ def lint(
     )
     given = list(dict.fromkeys([paths] if isinstance(paths, str | os.PathLike) else paths))
     opened = {"paths": list(map(File.open, given)), "hypothesis": open_all(hypothesis)}
-    files = with_encodings(opened | {"terms": open_all(terms)}, encodings)
+    files = with_encodings(
+        opened | {"terms": open_all(terms), "memory": open_all(memory)}, encodings
+    )
     if not given or (hypothesis and len(given) > 1):
         raise InputError("Give one path of sources", (" for ", Option("hypothesis")), ".")
     corpora = list(_corpora(given, files["paths"], files["hypothesis"], reading))
@@ -85,7 +91,9 @@ def lint(
             ".",
         )
     notes = [note for corpus in corpora for note in corpus.notes]
-    by_pair = _terms(files["terms"], [corpus.pair for corpus in corpora], notes)
+    pairs = [corpus.pair for corpus in corpora]
+    by_pair = _by_pair(read_terms, files["terms"], pairs, notes)
+    memories = _by_pair(read_memory, files["memory"], pairs, notes)
     problems, checked = [], 0
     for corpus in corpora:
         segments = (replace(s, hypothesis=s.hypothesis or "") for s in corpus.segments)
@@ -93,6 +101,7 @@ def lint(
             pair=corpus.pair or Pair("und", "und"),
             segments=dict(enumerate(segments)),
             terms=by_pair.get(corpus.pair, ()),
+            memory=memories.get(corpus.pair, ()),
         )
         for case in project.cases():
             own, checked = case.segment, checked + 1
@@ -147,21 +156,26 @@ def _languages(file: File, translations: list[File], reading: Reading) -> Iterat
             yield replace(corpus, segments=tuple(named))
 
 
-def _terms(
-    files: list[File], pairs: list[Pair | None], notes: list[str]
-) -> dict[Pair | None, tuple[Term, ...]]:
-    """Among several languages, it is no error that some have no terms."""
-    found: dict[Pair | None, tuple[Term, ...]] = {}
+def _by_pair(
+    read: Callable[[File, Pair], tuple[Held, tuple[str, ...]]],
+    files: list[File],
+    pairs: list[Pair | None],
+    notes: list[str],
+) -> dict[Pair | None, Held]:
+    """Among several languages, it is no error that the terms or the memory lack some."""
+    found: dict[Pair | None, Held] = {}
     errors = []
     for pair in dict.fromkeys(pairs) if files else ():
         if pair is None:
-            raise InputError("Terms need the languages. Name them with ", Option("pair"), ".")
+            raise InputError(
+                f"To use {files[0].name}, name the languages with ", Option("pair"), "."
+            )
         try:
-            found[pair], said = read_terms(files[0], pair)[:2]
+            found[pair], said = read(files[0], pair)
             notes += said
         except InputError as error:
             errors.append(error)
-            notes.append(f"No terms are checked for {pair}: {error}")
+            notes.append(f"{files[0].name} is not used for {pair}: {error}")
     if errors and not found:
         raise errors[0]
     return found

@@ -18,6 +18,7 @@ def declare(command: Command) -> None:
     add("paths", nargs="+", metavar="PATH", help="files, folders or zips")
     add("--hypothesis", metavar="PATH", help="the translations, if PATH holds only the sources")
     add("--terms", metavar="FILE", help="required and forbidden terms, as CSV, xlsx or TBX")
+    add("--memory", metavar="FILE", help="earlier translations to trust, such as a TMX file")
     add("--pair", help="such as en-de (default: each pair that the files or their paths name)")
     add("--skip-check", action="append", default=[], metavar="CHECK", help="leave this one out")
     reading_options(add, several_files=True, scores=False)

@@ -14,6 +14,7 @@ def lint(args: Namespace) -> int:
         args.paths,
         columns=dict(assignments(args.column, "ROLE=NAME")),
         encoding=dict(assignments(args.encoding or (), "[FILE=]E", key_optional=True)),
+        memory=args.memory,
         skip_checks=args.skip_check,
         **{n: getattr(args, n) for n in ("hypothesis", "terms", "pair", "quotes", "sheet")},
     )

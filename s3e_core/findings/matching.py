@@ -1,11 +1,13 @@
 """Where a text has a term: in any form of its words, and inside compounds."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
+from s3e_core.markup import icu
 from s3e_core.markup.unit import ADDRESS, has_address
 from s3e_core.records import Span
 from s3e_core.words import is_known, is_unspaced, lemma, word_spans
@@ -16,6 +18,8 @@ _COMPOUNDING = ("af", "da", "de", "et", "fi", "hu", "is", "lb", "nb", "nl", "nn"
 _PART = 3  # letters in the shortest part of a compound
 _LONG_PART = 5  # if there are three parts or more, as short words spell nearly anything
 _JOINT = 2  # and in the longest joint between two parts, as the "en" of Dokumentenordner
+_CASE = r"\s*(?:offset:\d+\s*)?=?\w+\s*\{"
+_ICU_SYNTAX = re.compile(rf"\{{\s*\w+\s*,\s*(?:plural|select\w*)\s*,{_CASE}|(?<=\}}){_CASE}")
 
 
 class Word(NamedTuple):
@@ -30,8 +34,8 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=16)
 def words_of(text: str) -> tuple[Word, ...]:
     """With punctuation, but with no markup, link or email address."""
-    if has_address(text):
-        text = ADDRESS.sub(lambda address: " " * len(address[0]), text)
+    for pattern in [ADDRESS] * has_address(text) + [_ICU_SYNTAX] * icu.is_message(text):
+        text = pattern.sub(lambda found: " " * len(found[0]), text)
     return tuple(Word(text[start:end], (start, end)) for start, end in word_spans(text))
 
 

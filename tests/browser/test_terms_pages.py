@@ -6,7 +6,7 @@ import s3e_core
 pytestmark = pytest.mark.browser
 
 
-def test_terms_come_with_a_new_run_and_change_on_review(app, write):
+def test_terms_are_uploaded_on_new_run_and_on_review(app, write, scored):
     rows = [row | {"hypothesis": "Das rote Haus steht dort"} for row in job_rows(1)]
     app.open("new_run").upload(write("job.jsonl", rows))
     app.select("Into", "German")
@@ -16,12 +16,11 @@ def test_terms_come_with_a_new_run_and_change_on_review(app, write):
     app.sees("To go on, mend or remove bad.csv")
     uploader.set_input_files(write("terms.csv", "en,de,forbidden\nhouse,Bau,Haus\n"))
     app.sees("1 term(s) were read")
-    app.settle().click("Start scoring").sees("is finished")
+    scored(rows, "job", terms=write("terms.csv", "en,de,forbidden\nhouse,Bau,Haus\n"))
     app.open("review", run="job", share=100).sees("“Haus”: use “Bau”.")
     app.click("Terms")
     uploader.set_input_files(write("other.csv", "en,de\nred,blau\n"))
     app.sees("use “blau”.")
-    app.page.screenshot(path="/tmp/terms-data/review.png")
     app.settle().click("Remove the terms")
     app.page.reload()
     app.settle()
@@ -34,7 +33,6 @@ def test_a_rendering_becomes_a_term(app):
     rendering = listed.split(", ")[1].rpartition(" ")[0]
     app.open("explorer", run="example", view="glossary").sees("Ambiguous words")
     app.click(rendering, exact=True).sees(f"“{word}” must be “{rendering}”")
-    app.page.screenshot(path="/tmp/terms-data/explorer.png")
     assert run.terms()[["en", "de"]].to_numpy().tolist() == [[word, rendering]]
     app.click(rendering, exact=True).sees("Click the right one")
     assert run.terms().empty
