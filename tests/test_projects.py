@@ -69,6 +69,21 @@ def test_lint_finds_what_the_projects_readme_lists():
     assert {(p.file, p.key, p.name) for p in problems if p.severity == "failure"} == FAILURES
     said = {p.key: p.message for p in reversed(problems)}
     assert "use “Passwort”" in said["password.change"] and "Deine" in said["password.saved"]
+    rest = [p for p in problems if p.key not in {key for _, key, _ in FAILURES}]
+    assert rest and {(p.key[:6], p.name) for p in rest} == {("login.", "inconsistent")}
+    assert all({"login.in": "Log out", "login.out": "Log in"}[p.key] in p.message for p in rest)
+
+
+def test_a_run_finds_what_the_projects_readme_lists(s3e, quick):
+    options = [f"--{name}={value}" for name, value in quick.items()]
+    scored = s3e("score", EN, "--hypothesis", DE, "--terms", TERMS, "--name=a", *options)
+    assert scored.status == 0, scored.err
+    rows = s3e("export", "a", "--format", "jsonl").rows
+    checks = {(r["file"], r["key"], name) for r in rows for name in r["checks"] or ()}
+    assert checks == FAILURES
+    suspects = {r["key"] for r in rows if "inconsistent" in (r["reasons"] or "")}
+    assert suspects and suspects <= {"login.in", "login.out"}
+    assert not any("term_missing" in (r["reasons"] or "") for r in rows)
 
 
 def test_the_delivery_is_the_same_tree_and_spares_the_input(s3e, quick, tmp_path):
