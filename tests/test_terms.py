@@ -197,7 +197,7 @@ def test_scoring_takes_terms_and_the_command_changes_them(scored, write, s3e, tm
 @pytest.mark.slow
 def test_a_job_of_the_dashboard_gives_its_run_the_terms(write):
     corpus = s3e_core.read_test_set(write("a.jsonl", job_rows(1)))
-    corpus = replace(corpus, annotations={"terms": terms_fields([Term("house", ("Bau",))])})
+    corpus = replace(corpus, annotations={"terms": terms_fields([Term("house", ("Gebäude",))])})
     job = Job(Workspace.at(None), "job")
     job.start_scoring(corpus, EN_DE, Settings(similarities=("chrf",)))
     wait_for(lambda: not job.status().active)

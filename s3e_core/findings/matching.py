@@ -17,7 +17,8 @@ Value = TypeVar("Value")
 _COMPOUNDING = ("af", "da", "de", "et", "fi", "hu", "is", "lb", "nb", "nl", "nn", "no", "sv")
 _PART = 3  # letters in the shortest part of a compound
 _LONG_PART = 5  # if there are three parts or more, as short words spell nearly anything
-_JOINT = 2  # and in the longest joint between two parts, as the "en" of Dokumentenordner
+_LONGEST = 80  # and anything longer is no word, and slow to cut up
+_JOINT = 2  # letters in the longest joint between two parts, as the "en" of Dokumentenordner
 _CASE = r"\s*(?:offset:\d+\s*)?=?\w+\s*\{"
 _ICU_SYNTAX = re.compile(rf"\{{\s*\w+\s*,\s*(?:plural|select\w*)\s*,{_CASE}|(?<=\}}){_CASE}")
 
@@ -122,7 +123,7 @@ class Phrases(Generic[Value]):
     def _inside(self, word: str) -> Iterator[str]:
         """The rest must be words too: "dein" is no part of "deinstallieren"."""
         word, language = unicodedata.normalize("NFKC", word).lower(), self._language
-        if len(word) > 80:  # no word, and slow to cut up
+        if len(word) > _LONGEST:
             return
         for start in (0, *range(_PART, len(word) - _PART + 1)):
             if word[start : start + 2] not in self._initials:
@@ -139,32 +140,45 @@ class Phrases(Generic[Value]):
                 yield from found
 
 
-def may_have(text: str, phrase: str, language: str) -> bool:
-    """Whether each word of the phrase is somewhere in the text, if only as part of a word."""
-    words = [word.text for word in words_of(text)]
-    held = {form for word in words for form in forms(word, language)}
+class _Text(NamedTuple):
+    words: tuple[str, ...]
+    forms: frozenset[str]
+    letters: str  # its words, and then their forms
+
+
+@lru_cache(maxsize=1024)
+def _read(text: str, language: str) -> _Text:
+    words = tuple(word.text for word in words_of(text))
+    held = frozenset().union(*(forms(word, language) for word in words))
     # Less the marks of a menu's access key, as in Pass&wort.
     plain = fold(" ".join(words)).replace(" & ", "").replace("_", "")
+    return _Text(words, held, "\n".join((plain, *held)))
+
+
+def may_have(text: str, phrase: str, language: str) -> bool:
+    """Whether each word of the phrase is somewhere in the text, if only as part of a word."""
+    read = _read(text, language)
     if any(map(is_unspaced, phrase)):
-        return fold(phrase).replace(" ", "") in plain.replace(" ", "")
+        return fold(phrase).replace(" ", "") in read.letters.replace(" ", "")
+    return all(_has(read, word, language) for word in _read(phrase, language).words if word != "-")
 
-    def has(word: str) -> bool:
-        own = forms(word, language)
-        if own & held:
-            return True
-        long = [form for form in own if len(form) >= _PART or not is_known(form, language)]
-        if any(form in each for form in long for each in (plain, *held)):
-            return True
-        if not _compounds(language):
-            return False
-        # A verb may stand apart from its prefix: "melden Sie sich an" has anmelden.
-        if any(form[:cut] in held and form[cut:] in held for form in own for cut in range(2, 9)):
-            return True
-        return any(
-            own & _last_forms(each, start, language)
-            for each in words
-            for start in range(_PART, len(each) - _PART + 1)
-            if each[start].lower() == word[0].lower()
-        )
 
-    return all(has(word.text) for word in words_of(phrase) if word.text != "-")
+def _has(text: _Text, word: str, language: str) -> bool:
+    own = forms(word, language)
+    long = (form for form in own if len(form) >= _PART or not is_known(form, language))
+    if own & text.forms or any(form in text.letters for form in long):
+        return True
+    if not _compounds(language):
+        return False
+    # A verb may stand apart from its prefix: "melden Sie sich an" has anmelden.
+    if any(f[:cut] in text.forms and f[cut:] in text.forms for f in own for cut in range(2, 9)):
+        return True
+    return any(own & _endings(each, word[0].lower(), language) for each in text.words)
+
+
+@lru_cache(maxsize=200_000)
+def _endings(word: str, initial: str, language: str) -> frozenset[str]:
+    """The lemmas of each last part that the word could have, and that starts with this letter."""
+    starts = range(_PART, min(len(word), _LONGEST) - _PART + 1)
+    found = (_last_forms(word, start, language) for start in starts if word[start] == initial)
+    return frozenset().union(*found)
