@@ -75,11 +75,12 @@ def show(
 def _place(run: Run, row: int) -> str:
     """A lone file needs no naming, nor does a key that is the id or the source again."""
     segment, copies = run.bare_segments[row], len(Review(run).copies(row))
+    own_id = segment.id.removeprefix(f"{segment.file}:")  # in a folder, it starts with its file
     parts = [
         f"Segment {segment.id}",
-        segment.file != run.manifest.input.name and segment.file,
+        own_id == segment.id and segment.file != run.manifest.input.name and segment.file,
         str(segment.extras.get("doc") or ""),
-        segment.key not in (segment.id, segment.source) and segment.key,
+        segment.key not in (own_id, segment.source) and segment.key,
         copies > 1 and f"{copies:,} copies",
     ]
     return _aside(" · ".join(part for part in parts if part), "span")
