@@ -31,7 +31,7 @@ TUNED_ON, REPORTED_ON = ("django", "oscar"), ("wagtail",)
 TERM_FINDERS = {"term_forbidden", "term_missing"}
 FINDERS = {*TERM_FINDERS, "inconsistent"}
 KINDS = ("one source", "one translation", "other word")
-PLANTINGS, EACH = 5, 12  # a planting has so many faults of each kind, and twice as many of terms
+PLANTINGS, EACH = 5, 12  # a planting has up to so many faults of each kind, and twice as many terms
 WORDS = pd.read_csv(Path(__file__).with_suffix(".tsv"), sep="\t")
 
 
@@ -60,7 +60,7 @@ def swapped(segment: Segment, word: Any) -> str | None:
 
 
 def lemmas(source: str) -> set[str]:
-    return {lemma(word, "en") for word in words(source) if word.isalnum()}
+    return {lemma(word, "en") for word in words(source.casefold()) if word.isalnum()}
 
 
 def faults(name: str, strings: list[Segment], seed: int) -> dict[int, tuple[str, str]]:
@@ -77,12 +77,11 @@ def faults(name: str, strings: list[Segment], seed: int) -> dict[int, tuple[str,
                     break
 
     def copies() -> Iterator[tuple[int, str]]:
-        """That of the most similar string with other words, as a careless match would give."""
+        """The translation of the most similar other string, as a careless match would give."""
         sources = [string.source.casefold() for string in strings]
         for row in (row for row in rows if row not in planted):
             near = process.extract(sources[row], sources, scorer=fuzz.ratio, score_cutoff=70)
-            own = lemmas(sources[row])
-            texts = (strings[at].hypothesis for text, _, at in near if lemmas(text) != own)
+            texts = (strings[at].hypothesis for _, score, at in near if score < 100)
             if (text := next(texts, None)) and text != strings[row].hypothesis:
                 yield row, text
 
@@ -91,7 +90,13 @@ def faults(name: str, strings: list[Segment], seed: int) -> dict[int, tuple[str,
     for kind, way in zip((*KINDS, "term"), ways, strict=True):
         for _, (row, text) in zip(range(EACH * (1 + (kind == "term"))), way, strict=False):
             planted[row] = kind, text
-    return planted
+
+    def is_alike(row: int, text: str) -> bool:
+        """A copy from “Added.” to “Added:”, or from a plural, is no case of two unlike sources."""
+        own = lemmas(strings[row].source)
+        return any(lemmas(string.source) == own for string in strings if string.hypothesis == text)
+
+    return {r: f for r, f in planted.items() if f[0] != "one translation" or not is_alike(r, f[1])}
 
 
 def terms_of(name: str) -> tuple[Term, ...]:
