@@ -82,7 +82,7 @@ def main() -> None:
     from s3e_core.models.codec import Codec
     from s3e_core.models.sampler import Request, sample
     from s3e_core.precision import prepare
-    from s3e_core.settings import PRECISIONS
+    from s3e_core.settings import PRECISIONS, Settings
 
     device, plain = pick_device(), build(args.family)
     sources = np.random.default_rng(0).integers(3, 50_000, (args.segments, _LENGTH)).tolist()
@@ -101,8 +101,10 @@ def main() -> None:
         model = copy.deepcopy(plain)
         model.set_attn_implementation(register_attention())
         prepare(model, precision, device)
-        sample(model, codec, requests[:1], 0.02, 0)
-        seconds[precision], drawn = harness.timed(partial(sample, model, codec, requests, 0.02, 0))
+        sample(model, codec, requests[:1], Settings())
+        seconds[precision], drawn = harness.timed(
+            partial(sample, model, codec, requests, Settings())
+        )
         paths = [(at, draw.tokens) for at, draws in enumerate(drawn) for draw in draws]
         rows = len({(at, path[:n]) for at, path in paths for n in range(len(path))})
         tokens = sum(len(path) for _, path in paths)

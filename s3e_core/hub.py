@@ -1,6 +1,7 @@
 """Where a model's files are, and which version they are, found without loading it."""
 
 import hashlib
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -37,15 +38,49 @@ class Suggestion:
     automatic: bool = True  # may be taken when the user names no model
 
 
+def parted(name: str) -> tuple[str, str]:
+    """The id or folder of ID@REVISION, and its revision or else nothing."""
+    base, _, revision = name.rpartition("@")
+    return (base, revision) if base and not Path(name).expanduser().is_dir() else (name, "")
+
+
 def resolve(name: str) -> Checkpoint:
-    folder = Path(name).expanduser()
-    if folder.is_dir():
-        return Checkpoint(str(folder.resolve()), _hash_folder(folder))
+    """A hub id or a folder. After an @ may come a branch, a tag, or the start of a revision."""
+    base, revision = parted(name)
+    if (folder := Path(base).expanduser()).is_dir():
+        found = Checkpoint(str(folder.resolve()), _hash_folder(folder))
+        if not found.revision.startswith(revision):
+            raise ModelError(f"The files in {base} are not those of {revision[:8]}: it is {found}.")
+        return found
     from huggingface_hub import hf_hub_download
 
     with loading(name):
+        asked = _commit(base, revision) if revision else None
         # The hub client keeps each commit's files in a folder named after the commit.
-        return Checkpoint(name, Path(hf_hub_download(name, "config.json")).parent.name)
+        config = hf_hub_download(base, "config.json", revision=asked)
+        return Checkpoint(base, Path(config).parent.name)
+
+
+def _commit(name: str, revision: str) -> str:
+    """A signature has only a commit's start, which neither the client nor a mirror can complete."""
+    from huggingface_hub import constants, hf_hub_download
+    from huggingface_hub.file_download import repo_folder_name
+
+    folder = Path(constants.HF_HUB_CACHE, repo_folder_name(repo_id=name, repo_type="model"))
+    if not re.fullmatch(r"[0-9a-f]{7,39}", revision):
+        return revision
+    if not any(folder.glob(f"snapshots/{revision}*")):
+        hf_hub_download(name, "config.json")  # it may be the newest
+    return next((path.name for path in folder.glob(f"snapshots/{revision}*")), revision)
+
+
+def is_named(checkpoint: Checkpoint, name: str) -> bool:
+    """Whether a name, with or without a revision, stands for this checkpoint."""
+    base, revision = parted(name)
+    return checkpoint.id == name or (
+        checkpoint.id in (base, str(Path(base).expanduser().resolve()))
+        and (checkpoint.revision.startswith(revision) or resolve(name) == checkpoint)
+    )
 
 
 def first_available(

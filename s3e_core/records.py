@@ -67,7 +67,10 @@ FLAG_HELP = {
     Flag.MARKUP: "Tags and placeholders were hidden from the models.",
     Flag.NO_HYPOTHESIS: "The file gives no translation to judge.",
     Flag.NO_PROBABILITIES: "Some texts have no probability; measures that need one are blank.",
-    Flag.NO_TOKEN_STATISTICS: "There are no token probabilities; the token baselines are blank.",
+    Flag.NO_TOKEN_STATISTICS: (
+        "The token baselines are blank. They need statistics that the model takes as it draws: a "
+        "file's token_logprobs are not used for them."
+    ),
     Flag.TOO_FEW_DRAWS: "There are too few draws for S3E.",
     Flag.PENDING: "Scoring has not reached this segment.",
 }

@@ -121,7 +121,7 @@ NO_MODEL_LIMIT = (
     "missing clause or an unrelated sentence, and not the subtle ones of a good engine."
 )
 DEFAULT_ALPHA = 6.0
-BEAMS = 5
+BEAMS, MOST_BEAMS = 5, 64
 MOST_CONTEXT = 50
 REPLIES_A_REQUEST = 32
 PARALLEL_REQUESTS = 4
@@ -171,6 +171,9 @@ class Settings:
     context: int = 0  # how many segments before a source the translator is given
     endpoint: str | None = None
     temperature: float = 1.0
+    top_k: int = 0  # 0 keeps every token
+    top_p: float = 1.0
+    beams: int = BEAMS
     preset: str | None = None
 
     def __post_init__(self) -> None:
@@ -206,6 +209,19 @@ class Settings:
             ("seed", self.seed >= 0, "be 0 or more"),
             ("max_length", self.max_length is None or self.max_length > 0, "be 1 or more"),
             ("temperature", 0 < self.temperature <= 2, "be above 0 and at most 2"),
+            ("top_k", isinstance(self.top_k, int) and self.top_k >= 0, "be a count, or 0 for all"),
+            ("top_p", 0 < self.top_p <= 1, "be above 0 and at most 1"),
+            (
+                "beams",
+                isinstance(self.beams, int) and 1 <= self.beams <= MOST_BEAMS,
+                f"be a count, from 1 to {MOST_BEAMS}",
+            ),
+            ("top_k", not (self.endpoint and self.top_k), "be left out: an endpoint has none"),
+            (
+                "beams",
+                not self.endpoint or self.beams == BEAMS,
+                "be left out: an endpoint has none",
+            ),
             ("prompt", self.prompt is None or "{source}" in self.prompt, "contain {source}"),
             ("model", self.model or not self.endpoint, "give the name that the endpoint knows"),
             (
@@ -217,6 +233,12 @@ class Settings:
         for name, holds, rule in rules:
             if not holds:
                 raise InputError(Option(name), f" must {rule}.")
+
+    @property
+    def reshaping(self) -> dict[str, float]:
+        """The options, besides ε, that make the draws stray from the model's distribution."""
+        neutral = {"temperature": 1, "top_k": 0, "top_p": 1}
+        return {n: float(v) for n, plain in neutral.items() if (v := getattr(self, n)) != plain}
 
     def draw_source(self, supplied: bool) -> DrawSource:
         """`supplied` says whether the test set brings its own draws."""

@@ -383,3 +383,9 @@ def test_a_real_server(score, tmp_path):
     assert run.scores.column("draws").tolist() == [4, 4]
     assert run.scores.column("distinct").max() > 1
     assert run.table()["s3e_chrf"].notna().all()
+
+
+def test_top_p_is_sent_and_what_no_endpoint_has_is_refused(server, score):
+    assert "|top_p:0.9|" in score(server.url, "m", "--top-p", 0.9).err
+    assert {request["top_p"] for request in server.requests} == {0.9}
+    assert score(server.url, "m", "--beams", 2).refused("--beams must be left out")

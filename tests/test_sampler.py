@@ -5,7 +5,7 @@ import torch
 from scipy.stats import chisquare
 from support import from_hub
 from tiny import SENTENCES
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, EpsilonLogitsWarper
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 
 from s3e_core.errors import ModelError
 from s3e_core.hub import resolve
@@ -24,10 +24,22 @@ def translator(checkpoint, device="cpu", **options):
     return local.LocalTranslator(network, Pair("en", "de"), settings)
 
 
-@torch.inference_mode()
-def enumerated(folder, source):
-    """Every sequence's probability under transformers' own epsilon cut."""
+def without_its_config(folder):
     model = AutoModelForSeq2SeqLM.from_pretrained(folder)
+    model.generation_config = GenerationConfig(
+        decoder_start_token_id=0, eos_token_id=1, pad_token_id=0
+    )
+    return model
+
+
+@torch.inference_mode()
+def enumerated(folder, source, epsilon, **options):
+    """Every sequence's chance of being drawn by transformers' own `generate()`."""
+    model = without_its_config(folder)
+    options = {"top_k": 0, "epsilon_cutoff": epsilon, "max_new_tokens": 1} | options
+    step = GenerationConfig(
+        do_sample=True, output_scores=True, return_dict_in_generate=True, **options
+    )
     ids = AutoTokenizer.from_pretrained(folder)(f"de: {source}", return_tensors="pt").input_ids
     waiting, finished = [((), 1.0)], {}
     while waiting:
@@ -35,16 +47,16 @@ def enumerated(folder, source):
         if len(prefix) == LENGTH or 1 in prefix:
             finished[prefix] = mass
             continue
-        logits = model(ids, decoder_input_ids=torch.tensor([[0, *prefix]])).logits[:, -1]
-        kept = EpsilonLogitsWarper(EPSILON)(None, logits)[0].double().softmax(-1)
+        start = torch.tensor([[0, *prefix]])
+        (scores,) = model.generate(ids, step, decoder_input_ids=start).scores
+        kept = scores[0].double().softmax(-1)
         waiting += [((*prefix, t), mass * p) for t, p in enumerate(kept.tolist()) if p > 0]
     return finished
 
 
-def goodness_of_fit(folder, epsilon):
-    expected = enumerated(folder, "a dog")
+def goodness_of_fit(folder, expected, **options):
     assert len(expected) > 20
-    sampler = translator(resolve(folder), epsilon=epsilon, max_length=LENGTH)
+    sampler = translator(resolve(folder), max_length=LENGTH, **options)
     seen = Counter(d.tokens for d in sampler.sample([("a dog", range(DRAWS))])[0].listed())
     # The rarest sequences, and any impossible ones, share a bin that is large enough to test.
     common = [
@@ -55,14 +67,43 @@ def goodness_of_fit(folder, epsilon):
     return test.pvalue, set(seen) <= set(expected)
 
 
-def test_counts_follow_the_epsilon_distribution(tiny):
-    p, all_possible = goodness_of_fit(tiny("t5"), EPSILON)
+@pytest.mark.parametrize(
+    ("tried", "rest"),
+    [
+        ({"epsilon": EPSILON}, {"epsilon": 0.0}),
+        ({"temperature": 0.7}, {"epsilon": 0.05}),
+        ({"top_k": 4}, {"epsilon": 0.0}),
+        ({"top_p": 0.3}, {"epsilon": 0.0}),
+        ({"temperature": 1.3, "top_k": 8, "top_p": 0.7}, {"epsilon": 0.13}),
+    ],
+)
+def test_counts_follow_transformers_distribution_only_with_the_option(tiny, tried, rest):
+    expected = enumerated(tiny("t5"), "a dog", **rest | tried)
+    p, all_possible = goodness_of_fit(tiny("t5"), expected, **rest | tried)
     assert p > 0.01
     assert all_possible
+    assert goodness_of_fit(tiny("t5"), expected, **rest)[0] < 1e-9
 
 
-def test_that_test_fails_if_epsilon_is_ignored(tiny):
-    assert goodness_of_fit(tiny("t5"), 0.0)[0] < 1e-9
+def test_probabilities_stay_the_models_own(tiny):
+    sampler = translator(resolve(tiny("t5")), temperature=0.5, top_p=0.8, max_length=3)
+    model = without_its_config(tiny("t5"))
+    ids = torch.tensor([sampler.codec.source("a dog")])
+    for draw in sampler.sample([("a dog", range(8))])[0].sequences:
+        loss = model(ids, labels=torch.tensor([draw.tokens])).loss.item()
+        assert draw.logprob == pytest.approx(-loss * len(draw.tokens), abs=1e-4)
+
+
+def test_the_number_of_beams_is_that_of_generate(tiny):
+    model, found = without_its_config(tiny("t5")), set()
+    for beams in (1, 8):
+        own = translator(resolve(tiny("t5")), beams=beams)
+        found.add(best := tuple(decoded.tokens for decoded in own.search(SENTENCES)))
+        for source, ours in zip(SENTENCES, best, strict=True):
+            ids = torch.tensor([own.codec.source(source)])
+            theirs = model.generate(ids, GenerationConfig(num_beams=beams, max_new_tokens=10))
+            assert theirs[0, 1:].tolist() == list(ours)
+    assert len(found) == 2
 
 
 def tokens(draws):

@@ -36,6 +36,7 @@ def score(
     pair: str | None = None,
     systems: Sequence[str] | None = None,
     since: PathLike | None = None,
+    like: PathLike | None = None,
     terms: PathLike | None = None,
     memory: PathLike | None = None,
     workspace: PathLike | None = None,
@@ -47,6 +48,7 @@ def score(
 ) -> Run:
     """Score a test set, or resume the run of this name. `settings` are the fields of `Settings`.
 
+    `like` is a run whose settings and model revisions serve where none are given.
     `since` is the run of the project's last version. Its marks, terms and switches carry over, and
     so do the settings that are not given, unless another model is. `terms` is a file of terms, and
     `memory` one of earlier translations to trust.
@@ -65,6 +67,12 @@ def score(
     hardware = Hardware(device=device, workers=workers, cluster=cluster)
     home, name = holding(name, workspace)
     chosen = parse_pair(pair) if pair else None
+    if like is not None:
+        pattern = scoring_run(home.locate(like))
+        settings, chosen = (
+            pattern.manifest.pinned | settings,
+            chosen or test_set.pair or pattern.pair,
+        )
     if since is not None:
         since, old = os.fspath(since), scoring_run(home.locate(since))
         held, chosen = old.settings, chosen or test_set.pair or old.pair

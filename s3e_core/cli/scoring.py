@@ -29,6 +29,7 @@ def declare(command: Command) -> None:
     add("--name", required=True, metavar="RUN")
     add("--terms", metavar="FILE", help="required and forbidden terms, as CSV, xlsx or TBX")
     add("--memory", metavar="FILE", help="earlier translations to trust, such as a TMX file")
+    add("--like", metavar="RUN", help="take its settings and its models' revisions, unless given")
     add(
         "--since",
         metavar="RUN",
@@ -38,8 +39,8 @@ def declare(command: Command) -> None:
     add(
         "--model",
         metavar="ID",
-        help="a hub id, a folder, or none to judge the file's translations by the embedder alone "
-        "(default: chosen for the pair)",
+        help="a hub id, ID@REVISION, a folder, or none to judge the file's translations by the "
+        "embedder alone (default: chosen for the pair)",
     )
     add(
         "--prompt",
@@ -57,7 +58,6 @@ def declare(command: Command) -> None:
         metavar="URL",
         help="an OpenAI-compatible API; the key is read from S3E_API_KEY",
     )
-    add("--temperature", type=float, help="for --endpoint")
     model_options(add)
     add("--pooling", choices=("mean", "cls"), help="instead of the embedder's own")
     add(
@@ -67,7 +67,11 @@ def declare(command: Command) -> None:
         + ", or your own, as [NAME=]MODULE:FUNCTION",
     )
     add("--samples", type=int, metavar="N", help="0 is a quick pass")
-    add("--epsilon", type=float, metavar="E")
+    add("--temperature", type=float, metavar="T", help="of the draws (default: 1)")
+    add("--top-k", type=int, metavar="K", help="draw from the K likeliest tokens")
+    add("--top-p", type=float, metavar="P", help="draw from the likeliest tokens that add up to P")
+    add("--epsilon", type=float, metavar="E", help="then drop rarer tokens (default: 0.02)")
+    add("--beams", type=int, metavar="N", help="for the model's own translation (default: 5)")
     add("--seed", type=int, metavar="N")
     add(
         "--max-length", type=int, metavar="N", help="tokens a draw (default: 3 × the source's + 20)"

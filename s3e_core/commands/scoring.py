@@ -19,9 +19,9 @@ def score(args: Namespace) -> None:
     options = {f.name: vars(args).get(f.name) for f in fields(Settings)}
     options["similarities"] = args.similarity
     given = {name: v for name, v in options.items() if v is not None and v is not False}
-    if not args.since:
+    if not (args.since or args.like):
         settings_from(given)  # refused before the file is read
-    given |= {name: getattr(args, name) for name in ("name", "since", "terms", "memory")}
+    given |= {name: getattr(args, name) for name in ("name", "since", "like", "terms", "memory")}
     _work(partial(api.score, read(args), **given), args)
 
 

@@ -17,7 +17,7 @@ from s3e_core.models.rows import decoder_layers
 from s3e_core.models.sampler import Request, sample
 from s3e_core.models.spans import token_spans
 from s3e_core.records import Decoded, Draws, Flag, InContext, Source
-from s3e_core.settings import BEAMS, Settings
+from s3e_core.settings import Settings
 
 
 class LocalTranslator:
@@ -50,11 +50,10 @@ class LocalTranslator:
     def sample(self, requests: Sequence[tuple[Source, range]]) -> list[Draws]:
         prepared = [self.request(text, draws) for text, draws in requests]
         wanted = [request for request in prepared if request.draws and request.max_length > 0]
-        epsilon, seed = self.settings.epsilon, self.settings.seed
         shared = iter(
             in_batches(
                 list(filter(self._is_on_tree, wanted)),
-                lambda batch: sample(self.model, self.codec, batch, epsilon, seed, self.opening),
+                lambda batch: sample(self.model, self.codec, batch, self.settings, self.opening),
                 cost=lambda request: self._bytes(request, len(request.draws)),
                 budget=memory_budget(self.model.device) if wanted else 0,
             )
@@ -79,15 +78,16 @@ class LocalTranslator:
         return fits_tree(vocabulary.config) and tokens <= window
 
     def _sample_plainly(self, request: Request) -> list[Decoded]:
-        epsilon, seed = self.settings.epsilon, self.settings.seed
         return in_batches(
             request.draws,
-            lambda draws: sample_plainly(self.model, self.codec, request, draws, epsilon, seed),
+            lambda draws: sample_plainly(self.model, self.codec, request, draws, self.settings),
             cost=lambda _: 4 * self._bytes(request, 1),  # `generate()` copies logits and caches
             budget=memory_budget(self.model.device),
         )
 
     def search(self, sources: Sequence[Source]) -> list[Decoded]:
+        beams = self.settings.beams
+
         def work(batch: list[Request]) -> list[tuple[int, ...]]:
             longest = max(request.max_length for request in batch)
             if not self.codec.start:  # left padding counts against a decoder-only model's limit
@@ -95,14 +95,16 @@ class LocalTranslator:
             opening = (
                 self.opening if self._can_share(max(len(r.ids) for r in batch) + longest) else None
             )
-            best = beam_search(self.model, self.codec, [r.ids for r in batch], longest, opening)
+            best = beam_search(
+                self.model, self.codec, [r.ids for r in batch], longest, beams, opening
+            )
             return [ids[: r.max_length] for ids, r in zip(best, batch, strict=True)]
 
         requests = [self.request(text, range(0)) for text in sources]
         # Not every kind of layer ignores padding, so such a model gets one source at a time.
         budget = memory_budget(self.model.device) if fits_tree(self.model.config) else 0
         # `generate()` copies its cache at each step, and the source's states for each beam.
-        best = in_batches(requests, work, cost=lambda r: self._bytes(r, 4 * BEAMS), budget=budget)
+        best = in_batches(requests, work, cost=lambda r: self._bytes(r, 4 * beams), budget=budget)
         items, unscored = [], []
         for request, ids in zip(requests, best, strict=True):
             ended = ids[-1] in self.codec.ends

@@ -12,14 +12,13 @@ import torch
 from torch import Tensor
 from transformers import GenerationConfig, LogitsProcessorList, SuppressTokensLogitsProcessor
 
-from s3e_core.errors import ModelError, Option
 from s3e_core.models.codec import Codec
 from s3e_core.models.opening import Opening
 from s3e_core.models.rows import cache_keyword, padded
 from s3e_core.models.sampler import Request, choose, decoded, random_streams
 from s3e_core.models.softmax import candidates
 from s3e_core.records import Decoded
-from s3e_core.settings import BEAMS
+from s3e_core.settings import Settings
 
 # Decoder-only architectures whose every layer is plain attention. Tests hold each to transformers.
 ON_THE_TREE = (
@@ -34,14 +33,14 @@ def fits_tree(config: Any) -> bool:
 
 @torch.inference_mode()
 def sample_plainly(
-    model: Any, codec: Codec, request: Request, draws: Sequence[int], epsilon: float, seed: int
+    model: Any, codec: Codec, request: Request, draws: Sequence[int], settings: Settings
 ) -> list[Decoded]:
     """Some draws of one source, from a decoder-only model.
 
     One source needs no padding, which not every kind of layer ignores.
     """
     span = range(min(draws), max(draws) + 1)
-    uniforms = random_streams(seed, request.text, span, request.max_length)
+    uniforms = random_streams(settings.seed, request.text, span, request.max_length)
     uniforms = uniforms[[draw - span.start for draw in draws]]
     tokens = np.full(uniforms.shape, -1)
     logprobs, entropies = np.zeros((2, len(draws)))
@@ -49,14 +48,10 @@ def sample_plainly(
 
     def leave_only_the_drawn_token(ids: Tensor, logits: Tensor) -> Tensor:
         step = ids.shape[1] - len(request.ids)
-        parent, token, logprob, entropy = candidates(logits, epsilon, codec.banned)
-        if np.isnan(entropy).any():
-            raise ModelError(
-                "The model's output is not a number. Try ", Option("precision", "exact"), "."
-            )
+        parent, token, weight, logprob, entropy = candidates(logits, settings, codec.banned)
         if step >= request.max_length:  # on a GPU, `generate()` may learn late that it is done
             return logits
-        pick = choose(parent, np.exp(logprob), rows, uniforms[:, step])
+        pick = choose(parent, weight, rows, uniforms[:, step])
         tokens[live, step] = token[pick][live]
         logprobs[live] += logprob[pick][live]
         entropies[live] += entropy[live]
@@ -84,6 +79,7 @@ def beam_search(
     codec: Codec,
     sources: Sequence[Sequence[int]],
     max_length: int,
+    beams: int,
     opening: Opening | None = None,
 ) -> list[tuple[int, ...]]:
     """Each source's best sequence by mean log-probability.
@@ -98,7 +94,7 @@ def beam_search(
     elif opening and known:
         head = ids.new_tensor([sources[0][:known]] * len(ids))
         ids, mask = torch.cat([head, ids], 1), torch.cat([torch.ones_like(head), mask], 1)
-        start[cache_keyword(model)] = opening.cache(known, len(ids) * BEAMS)
+        start[cache_keyword(model)] = opening.cache(known, len(ids) * beams)
     banning = SuppressTokensLogitsProcessor(codec.banned, device=model.device)
     output = model.generate(
         input_ids=ids,
@@ -106,7 +102,7 @@ def beam_search(
         **start,
         logits_processor=LogitsProcessorList([banning] if codec.banned else []),
         generation_config=GenerationConfig(
-            num_beams=BEAMS,
+            num_beams=beams,
             use_cache=True,
             max_new_tokens=max_length,
             renormalize_logits=bool(codec.banned),

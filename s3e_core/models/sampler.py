@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from s3e_core.errors import ModelError, Option
 from s3e_core.models.codec import Codec
 from s3e_core.models.opening import Opening
 from s3e_core.models.rows import Rows
 from s3e_core.models.softmax import candidates
 from s3e_core.records import Array, Decoded, Flag
+from s3e_core.settings import Settings
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,12 +47,11 @@ def sample(
     model: Any,
     codec: Codec,
     requests: Sequence[Request],
-    epsilon: float,
-    seed: int,
+    settings: Settings,
     opening: Opening | None = None,
 ) -> list[list[Decoded]]:
-    """Each request's draws, with probabilities and entropies from before the ε cut."""
-    sizes = [len(request.draws) for request in requests]
+    """Each request's draws, with the model's own probabilities and entropies."""
+    sizes, seed = [len(request.draws) for request in requests], settings.seed
     limits = np.repeat([request.max_length for request in requests], sizes)
     uniforms = np.vstack([random_streams(seed, r.text, r.draws, limits.max()) for r in requests])
     tokens = np.full(uniforms.shape, -1)
@@ -65,12 +64,8 @@ def sample(
     live = np.arange(len(limits))  # the unfinished draws
     row_of = np.repeat(np.arange(len(requests)), sizes)  # and the row that each is on
     for step in range(limits.max()):
-        parent, token, logprob, entropy = candidates(rows.logits, epsilon, codec.banned)
-        if np.isnan(entropy).any():
-            raise ModelError(
-                "The model's output is not a number. Try ", Option("precision", "exact"), "."
-            )
-        pick = choose(parent, np.exp(logprob), row_of, uniforms[live, step])
+        parent, token, weight, logprob, entropy = candidates(rows.logits, settings, codec.banned)
+        pick = choose(parent, weight, row_of, uniforms[live, step])
         tokens[live, step] = token[pick]
         logprobs[live] += logprob[pick]
         entropies[live] += entropy[row_of]

@@ -9,9 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from transformers import TopKLogitsWarper, TopPLogitsWarper
 
 from s3e_core.devices import row_blocks
+from s3e_core.errors import ModelError, Option
 from s3e_core.records import Array
+from s3e_core.settings import Settings
 
 _NEVER = -1e9  # finite, so that its probability of 0 times it is 0
 _LOG2_E = math.log2(math.e)
@@ -50,24 +53,50 @@ def _reaching(values: Tensor, floors: Tensor) -> Tensor:
     return (values >= floors[:, None]).view(-1).nonzero()[:, 0]
 
 
-def candidates(
-    logits: Tensor, epsilon: float, banned: Sequence[int]
-) -> tuple[Array, Array, Array, Array]:
-    """The tokens that pass ε, and always the best one, in order of row and then token id.
+class Candidates(NamedTuple):
+    """The tokens that may be drawn, in order of row and then token id."""
 
-    Gives their rows, ids and log-probabilities before the cut, and each row's full entropy.
-    """
-    places, totals, entropies, offset = [], [], [], 0
+    rows: Array
+    tokens: Array
+    weights: Array  # in proportion to the chance of being drawn
+    logprobs: Array  # the model's own, before any cut or temperature
+    entropies: Array  # likewise, and one for each row
+
+
+def candidates(logits: Tensor, settings: Settings, banned: Sequence[int]) -> Candidates:
+    """The tokens that pass ε, and always the best one."""
+    places, chances, totals, entropies, offset = [], [], [], [], 0
     for block in _blocks(logits, banned):
-        floors = torch.minimum(block.weights.amax(-1), block.total * max(epsilon, 1e-30))
-        places.append(_reaching(block.weights, floors) + offset)
+        weights, total = block.weights, block.total
+        if settings.reshaping:
+            first = offset // logits.shape[1]
+            weights = _reshaped(logits[first : first + len(weights)].float(), settings)
+            total = weights.sum(-1)
+        floors = torch.minimum(weights.amax(-1), total * max(settings.epsilon, 1e-30))
+        places.append((reaching := _reaching(weights, floors)) + offset)
+        chances += [weights.view(-1)[reaching]] if settings.reshaping else []
         totals.append(block.log_total)
         entropies.append(block.entropy)
-        offset += block.weights.numel()
-    passing = torch.cat(places)
+        offset += weights.numel()
+    passing, entropy = torch.cat(places), _on_host(entropies).clip(min=0)
+    if np.isnan(entropy).any():
+        raise ModelError(
+            "The model's output is not a number. Try ", Option("precision", "exact"), "."
+        )
     rows, tokens = divmod(passing.cpu().numpy(), logits.shape[1])
     logprobs = _on_host([logits.reshape(-1)[passing].float()]) - _on_host(totals)[rows]
-    return rows, tokens, logprobs, _on_host(entropies).clip(min=0)
+    drawn_by = _on_host(chances) if chances else np.exp(logprobs)
+    return Candidates(rows, tokens, drawn_by, logprobs, entropy)
+
+
+def _reshaped(logits: Tensor, settings: Settings) -> Tensor:
+    """Probabilities after each option, in the order of transformers' `generate()`."""
+    logits = logits / settings.temperature
+    if settings.top_k:
+        logits = TopKLogitsWarper(settings.top_k)(None, logits)
+    if settings.top_p < 1:
+        logits = TopPLogitsWarper(settings.top_p)(None, logits)
+    return logits.softmax(-1)
 
 
 def forced(logits: Tensor, tokens: Tensor, banned: Sequence[int]) -> tuple[Array, Array]:

@@ -22,7 +22,7 @@ from s3e_core.records import (
     Segment,
     Source,
 )
-from s3e_core.settings import DrawSource
+from s3e_core.settings import BEAMS, DrawSource
 from s3e_core.store.cache import Cache
 
 
@@ -157,6 +157,8 @@ class Drawer:
         wanted = settings.samples
         randomness = settings.temperature if settings.endpoint else settings.epsilon
         scope = self._scope("draws", randomness, settings.seed, settings.max_length)
+        if settings.top_p < 1 or (settings.reshaping and not settings.endpoint):
+            scope.append(settings.reshaping)
         cached = {source: self.cache.get([scope, self._key(source)]) for source in stored}
         held = {}
         for source, own in stored.items():
@@ -204,6 +206,7 @@ class Drawer:
                     forced[row] = (self._asked(group), text)
         if searched:
             scope = self._scope("search by token", self.plan.settings.max_length)
+            scope += [] if self.plan.settings.beams == BEAMS else [self.plan.settings.beams]
             found |= self._cached(scope, searched, lambda new: self.translator.search(new))
         if forced:
             for row, own in self._forced(forced).items():  # stored totals stay as they are

@@ -6,12 +6,13 @@ from typing import Any
 
 from s3e_core.errors import InputError, ModelError, Option
 from s3e_core.findings.calibration import calibration_notes
-from s3e_core.hub import Checkpoint, resolve
+from s3e_core.hub import Checkpoint, is_named, resolve
 from s3e_core.languages import Pair, find_pair
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.models.catalog import default_translator
 from s3e_core.models.paragraphs import goes_by_sentence
 from s3e_core.pipeline.contexts import contexts, goes_in_context
+from s3e_core.pipeline.decoding import decoding_notes
 from s3e_core.pipeline.presets import apply_preset
 from s3e_core.records import Corpus
 from s3e_core.settings import (
@@ -112,6 +113,7 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         models["model"] = (
             resolve(settings.model) if settings.model else _translator(corpus, pair, notes)
         )
+    notes += decoding_notes(corpus, settings, draws, estimator)
     if draws is DrawSource.NONE:
         # chrF++ would have no draws to compare.
         kept = (name for name in settings.similarities if similarity_kind(name).model)
@@ -189,7 +191,11 @@ def _continued(earlier: Run, pair: Pair, asked: Settings) -> Settings:
         if name in ("model", *model_roles()):
             if name not in earlier.manifest.models:
                 changes[name] = new or old
-            if name not in earlier.manifest.models or not new or str(Path(new).resolve()) == old:
+            if (
+                name not in earlier.manifest.models
+                or not new
+                or is_named(earlier.manifest.models[name], new)
+            ):
                 continue
         if new != old:
             raise refusal(earlier, f"its {name.replace('_', ' ')} is {old}, not {new}")

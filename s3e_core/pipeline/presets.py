@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from s3e_core.errors import Command, Message
+from s3e_core.errors import Command, Message, Option
+from s3e_core.hub import parted
 from s3e_core.languages import Pair
 from s3e_core.settings import PAPER_EMBEDDER, Settings, model_roles
 
@@ -26,17 +27,24 @@ def apply_preset(settings: Settings, pair: Pair) -> tuple[Settings, list[str]]:
     settings = replace(
         settings,
         embedder=embedder,
-        pooling=settings.pooling or ("cls" if embedder == SIMCSE else None),
+        pooling=settings.pooling or ("cls" if parted(embedder or "")[0] == SIMCSE else None),
         ner=settings.ner or paper.ner,
         precision="exact",
     )
     compared = ["model", *model_roles(settings.similarities), "samples", "epsilon"]
-    differences = [
-        f"--{name} is {getattr(settings, name) or 'chosen for you'}, where the paper has "
-        f"{getattr(paper, name) or 'none for this pair'}"
-        for name in compared
-        if getattr(settings, name) != getattr(paper, name) or getattr(paper, name) is None
+    compared += [*settings.reshaping, "beams"]
+    sides = {name: (getattr(settings, name), getattr(paper, name)) for name in compared}
+    differences: list[str] = [
+        Message(
+            Option(name),
+            f" is {'chosen for you' if ours is None else ours}, where the paper has "
+            f"{'none for this pair' if theirs is None else theirs}",
+        )
+        for name, (ours, theirs) in sides.items()
+        if theirs is None or theirs != (parted(ours)[0] if isinstance(ours, str) else ours)
     ]
+    if str(pair) == "en-de":
+        differences.append(f"its translator is an ensemble, of which {paper.model} is one member")
     differences.append(
         Message("CometKiwi is not run here; attach its scores with ", Command("label"))
     )

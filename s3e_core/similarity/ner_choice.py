@@ -5,7 +5,7 @@ from importlib import metadata
 from pathlib import Path
 
 from s3e_core.errors import ModelError, Option
-from s3e_core.hub import Checkpoint, resolve
+from s3e_core.hub import Checkpoint, parted, resolve
 from s3e_core.languages import language_name
 
 ENGLISH_FALLBACK = "dslim/bert-base-NER"
@@ -48,11 +48,14 @@ def is_spacy(name: str) -> bool:
     )
 
 
-def resolve_tagger(name: str) -> Checkpoint:
+def resolve_tagger(given: str) -> Checkpoint:
+    name, wanted = parted(given)
     if Path(name).is_dir() or not is_spacy(name):
-        return resolve(name)
+        return resolve(given)
     try:
-        return Checkpoint(name, metadata.version(name))
+        if wanted not in ("", version := metadata.version(name)):
+            raise ModelError(f"The spaCy pipeline '{name}' is at {version}. Install {wanted}.")
+        return Checkpoint(name, version)
     except metadata.PackageNotFoundError:
         raise ModelError(
             f"The spaCy pipeline '{name}' is not installed. "

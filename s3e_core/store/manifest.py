@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
+from hashlib import sha256
 from importlib import metadata
 from pathlib import Path
 from typing import Any, ClassVar
@@ -9,7 +10,7 @@ from typing import Any, ClassVar
 from s3e_core.errors import InputError, StoreError
 from s3e_core.hub import Checkpoint
 from s3e_core.languages import Pair
-from s3e_core.settings import DrawSource, Settings, XmiSettings
+from s3e_core.settings import BEAMS, DrawSource, Settings, XmiSettings
 from s3e_core.store import files, migrations
 
 _LIBRARIES = ("s3e-dashboard", "torch", "transformers", "sentence-transformers", "numpy", "spacy")
@@ -65,6 +66,16 @@ class ScoreManifest(Manifest):
     in_context: bool = False  # whether the translator is given context, where there is any
     accepted: list[str] | None = None  # the options that a hosted service took at the start
 
+    @property
+    def pinned(self) -> dict[str, Any]:
+        """Its settings, with each model at its revision."""
+        settings = asdict(self.settings)
+        return settings | {
+            role: f"{model.id}@{model.revision}"
+            for role, model in self.models.items()
+            if role in settings and (role, self.draws) != ("model", DrawSource.HOSTED)
+        }
+
     def signature(self, estimator: str | None = None) -> str:
         """One line that says how the numbers were made."""
         settings = self.settings
@@ -77,10 +88,13 @@ class ScoreManifest(Manifest):
             fields |= {"n": settings.samples, "temperature": settings.temperature}
         else:
             fields |= {"n": settings.samples, "eps": settings.epsilon, "seed": settings.seed}
+        if self.draws.has_translator:
+            fields |= {name: getattr(settings, name) for name in settings.reshaping}
+            fields |= {} if settings.beams == BEAMS else {"beams": settings.beams}
         optional = {
             "maxlen": settings.max_length,
             "pooling": settings.pooling,
-            "prompt": settings.prompt and "custom",
+            "prompt": settings.prompt and sha256(settings.prompt.encode()).hexdigest()[:8],
             "markup": settings.keep_markup and "kept",
             "context": self.in_context and f"given+{settings.context}",
             "split": self.by_sentence and "sentences",

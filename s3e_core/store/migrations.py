@@ -57,7 +57,9 @@ def _manifest_from_2(fields: Fields, _folder: Path) -> Fields:
         draws = "hosted" if settings.get("endpoint") else "local"
     else:
         draws = "none" if settings["model"] == "none" else "supplied"
-    return fields | {"draws": draws}
+    if draws == "local":  # it records a temperature, but never applied one
+        settings = settings | {"temperature": 1.0}
+    return fields | {"draws": draws, "settings": settings}
 
 
 _FROM = {

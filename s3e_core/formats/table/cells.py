@@ -97,7 +97,8 @@ def read_logprob(where: str, value: Any) -> float | None:
 def read_samples(where: str, listed: Any) -> tuple[Sample, ...]:
     """A list of texts, or of {text, count, logprob}.
 
-    A repeated text adds to its count, and its log-probability counts once.
+    `token_logprobs` add up to a missing `logprob`. A repeated text adds to its count, and its
+    log-probability counts once.
     """
     if isinstance(listed, tuple):  # read already
         return listed
@@ -117,7 +118,12 @@ def read_samples(where: str, listed: Any) -> tuple[Sample, ...]:
         count = 1 if fields.get("count") is None else fields["count"]
         if not isinstance(count, int | float) or not count >= 1 or count % 1 != 0:
             raise InputError(f"{where}: a sample's count must be a whole number, 1 or more.")
-        logprob = read_logprob(where, fields.get("logprob"))
+        logprob, tokens = read_logprob(where, fields.get("logprob")), fields.get("token_logprobs")
+        if logprob is None and tokens:
+            each = [read_logprob(where, t) for t in tokens] if isinstance(tokens, list) else [None]
+            if None in each:
+                raise InputError(f"{where}: token_logprobs must be a list of numbers.")
+            logprob = math.fsum(filter(None, each))
         if earlier := merged.get(text):
             count += earlier.count
             logprob = logprob if earlier.logprob is None else earlier.logprob

@@ -1,0 +1,39 @@
+"""What a user should know of how a run's draws are made."""
+
+import math
+
+from s3e_core.errors import Message, Option
+from s3e_core.records import Corpus, Segment
+from s3e_core.settings import BEAMS, DrawSource, Settings
+
+_ROUNDED = 1.01  # what probabilities that were written with few digits can add up to
+
+
+def decoding_notes(
+    corpus: Corpus, settings: Settings, draws: DrawSource, estimator: str
+) -> list[str]:
+    notes: list[str] = []
+    if not draws.has_translator:
+        given = [*settings.reshaping, *["beams"] * (settings.beams != BEAMS)]
+        notes += [Message("No model draws here, so ", Option(n), " is not used.") for n in given]
+    elif settings.reshaping and settings.samples and estimator == "xhat":
+        notes.append(
+            Message(
+                "These settings make the draws stray from the model's distribution, but the "
+                "probabilities stay the model's own. Estimator X̂ then mixes the two, and only X "
+                "is sound",
+                (": export and evaluate with ", Option("estimator", "x")),
+                ".",
+            )
+        )
+    if over := [segment.id for segment in corpus.segments if _mass(segment) > _ROUNDED]:
+        notes.append(
+            f"Warning: in {len(over):,} segment(s), such as '{over[0]}', the probabilities of the "
+            "distinct draws add up to more than 1. The usual cause is length normalisation, as in "
+            "a beam score. Give each text's summed log-probability, or rely on estimator X alone."
+        )
+    return notes
+
+
+def _mass(segment: Segment) -> float:
+    return sum(math.exp(s.logprob) for s in segment.samples or () if s.logprob is not None)
