@@ -1,4 +1,8 @@
-"""Fit doubt's weights on runs of MLQE-PE's dev files, and write them to `measures/doubt.json`."""
+"""Fit doubt's weights, and write them to `measures/doubt.json`.
+
+It reads runs of MLQE-PE's dev files, and those of `python -m benchmarks.planted tune`.
+A weight whose signal none of the runs has, such as those of the draws, stays as it is.
+"""
 
 import argparse
 import json
@@ -7,45 +11,29 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import nnls
+from scipy.optimize import minimize, nnls
 from sklearn.linear_model import LogisticRegression
 
 import s3e_core
-from benchmarks import mlqe
+from benchmarks import mlqe, planted
+from benchmarks.entailment import ERROR_RATE
 from s3e_core.measures import doubt
-from s3e_core.review.doubt import embedder_of, signals
-from s3e_core.review.queue import suspected
-from s3e_core.review.review import Review
+from s3e_core.review.doubt import embedder_of, signals, suspicions
 from s3e_core.review.shading import each_signals
 from s3e_core.settings import DEFAULT_EMBEDDER
 from s3e_core.similarity.embedders import language_warning
 from s3e_core.store.run import Run
+from s3e_core.words import words
 
 # The weakest match adds most to a translator. With none, the whole alignment carries over better
 # to other pairs.
 BESIDE, ALONE = ["distance", "unmatched", "copied"], ["distance", "misaligned", "copied"]
-# What a run may have. A hosted model gives no entropy, and an older run no alignment.
-SEGMENT_VARIANTS = [
-    ["surprisal", "entropy", *BESIDE],
-    ["surprisal", *BESIDE],
-    ["disagreement", *ALONE],
-    ["surprisal", "entropy", "distance"],
-    ["surprisal", "entropy", "copied"],
-    ALONE,
-    ["surprisal", "entropy"],
-    ["surprisal", "distance"],
-    ["disagreement", "distance"],
-    ["surprisal"],
-    ["disagreement"],
-    ["distance"],
-]
+SEGMENT_VARIANTS = [["surprisal", "entropy", *BESIDE], ["disagreement", *ALONE], ALONE]
 WORD_VARIANTS = [
-    ["segment", *["copied"] * bool(translator or aligner), *translator, *aligner, *draws]
-    for translator in (["surprisal", "beside"], [])
-    for aligner in (["unmatched"], [])
-    for draws in (["lacking"], [])
-    if translator or aligner or draws
+    ["surprisal", "beside", "unmatched", "copied", "segment"],
+    ["unmatched", "copied", "segment"],
 ]
+FINDINGS = ["intercept", "reason", "hint", "contradiction"]
 
 
 def _usable(tables: Sequence[pd.DataFrame], names: list[str]) -> pd.DataFrame:
@@ -63,17 +51,21 @@ def _logistic(features: pd.DataFrame, share: pd.Series) -> tuple[float, np.ndarr
     return model.intercept_[0], model.coef_[0]
 
 
-def _variant(intercept: float, names: list[str], weights: np.ndarray) -> doubt.Variant:
-    values = np.round([intercept, *weights], 2).tolist()
-    return dict(zip(["intercept", *names], values, strict=True))
+def _variant(intercept: float, names: list[str], weights: np.ndarray) -> dict[str, float]:
+    values = np.round([*weights, intercept], 2).tolist()
+    return dict(zip([*names, "intercept"], values, strict=True))
 
 
 def segment_table(run: Run) -> pd.DataFrame:
-    labels = {"pair": str(run.pair), "z": mlqe.z_scores(run), "lost": mlqe.points_lost(run)}
-    return pd.DataFrame({**signals(run), **labels})
+    table = pd.DataFrame({**signals(run), **suspicions(run), "pair": str(run.pair), "weight": 1.0})
+    if "kind" not in run.extras[0]:
+        return table.assign(z=mlqe.z_scores(run), lost=mlqe.points_lost(run))
+    wrong = planted.kinds_of(run) != "sound"  # it loses all its points
+    share = np.where(wrong, ERROR_RATE, 1 - ERROR_RATE)
+    return table.assign(lost=1.0 * wrong, weight=share / wrong.map(wrong.value_counts(True)))
 
 
-def fit_segments(tables: Sequence[pd.DataFrame], names: list[str]) -> doubt.Variant | None:
+def fit_segments(tables: Sequence[pd.DataFrame], names: list[str]) -> dict[str, float] | None:
     """Least squares on each pair's own ranks sets the direction, so that a pair of good
     translations counts as much as one of bad ones. The points lost set the scale."""
     if (table := _usable(tables, names)).empty:
@@ -85,68 +77,127 @@ def fit_segments(tables: Sequence[pd.DataFrame], names: list[str]) -> doubt.Vari
     return _variant(intercept, names, scale * direction)
 
 
+def _added(table: pd.DataFrame, names: list[str]) -> dict[str, float]:
+    """Weights for signals that are added to log odds, `total`, which stay as they are."""
+    features, total, lost = (table[n].fillna(0).to_numpy() for n in (names, "total", "lost"))
+
+    def loss(weights: np.ndarray) -> float:
+        odds = total + features @ weights
+        return np.average(np.logaddexp(0, odds) - lost * odds, weights=table["weight"])
+
+    # No finding may lower doubt, and no correction may turn a signal round.
+    least = [
+        0 if n in ("any", *FINDINGS[1:]) else -1 if n.endswith("slope") else None for n in names
+    ]
+    fitted = minimize(loss, np.zeros(len(names)), bounds=[(low, None) for low in least], tol=1e-12)
+    return dict(zip(names, fitted.x.round(2).tolist(), strict=True))
+
+
+def fit_findings(runs: Sequence[Run]) -> dict[str, dict[str, float]]:
+    """What findings add to the variants' sums, and in place, each variant's terms for short texts.
+
+    A run counts under each variant that it could have.
+    """
+    parts, own = [], {}
+    for run in runs:
+        table = segment_table(run)
+        for variant in doubt.variants("segments", embedder_of(run)):
+            rows = table.dropna(subset=[next(iter(variant)), "contradiction"])
+            if len(rows):
+                key, total = id(variant), doubt.weighted_sum("segments", rows, variant)
+                own[key] = variant
+                short = {
+                    f"{key} short_intercept": rows["short"],
+                    f"{key} short_slope": rows["short"] * total,
+                }
+                parts.append(rows.assign(total=total, intercept=1.0, **short))
+    table = pd.concat(parts, ignore_index=True)
+    short_terms = [name for name in table if " short_" in name]
+    # No data has every kind of reason, so each counts as much as the average one does by itself.
+    alone = _added(table, ["intercept", "any", "hint", *short_terms])
+    table["total"] += alone["any"] * table["reason"] + alone["hint"] * table["hint"]
+    weights = _added(table, ["intercept", "contradiction", *short_terms])
+    weights |= {"reason": alone["any"], "hint": alone["hint"]}
+    for key, name in map(str.split, short_terms):
+        own[int(key)][name] = weights[f"{key} {name}"]  # type: ignore[index]
+    raters = _added(table[table["z"].notna()], ["intercept", "contradiction"])
+    queue = {name: weights[name] for name in FINDINGS}
+    return {"segments": queue | raters, "queue": queue}
+
+
 def word_table(run: Run, data: Path) -> pd.DataFrame:
-    tags = mlqe.word_tags(run, data)
+    if "kind" in run.extras[0]:
+        changed = (words(extras.get("changed") or "") for extras in run.extras)
+        bad = [
+            np.isin(words(text), own)
+            for text, own in zip(run.texts["hypothesis"], changed, strict=True)
+        ]
+    else:
+        bad = [tags.is_bad @ tags.shared for tags in mlqe.word_tags(run, data)]
     rows = [
-        {**found, "bad": (tags[row].is_bad @ tags[row].shared).astype(float)}
+        {**found, "bad": bad[row].astype(float), "row": np.full(len(bad[row]), row)}
         for row, _, found in each_signals(run, range(len(run)))
     ]
     columns = {name: np.concatenate([row[name] for row in rows]) for name in rows[0]}
     return pd.DataFrame(columns).assign(pair=str(run.pair))
 
 
-def fit_words(tables: Sequence[pd.DataFrame], names: list[str]) -> doubt.Variant | None:
-    """Each pair has an intercept of its own in the fit, and their mean is kept.
-
-    Far fewer words have draws, so those only weigh `lacking` against the others' weighted sum.
-    """
+def fit_words(tables: Sequence[pd.DataFrame], names: list[str]) -> dict[str, float] | None:
+    """Each pair has an intercept of its own in the fit, and their mean is kept."""
     if (table := _usable(tables, names)).empty:
         return None
-    basis = np.eye(len(names))
-    if names[-1] == "lacking" and (others := fit_words(tables, names[:-1])):
-        basis = np.column_stack([[*(others[name] for name in names[:-1]), 0], basis[-1]])
     pairs = pd.get_dummies(table["pair"], drop_first=True, dtype=float)
-    intercept, weights = _logistic((table[names] @ basis).join(pairs - pairs.mean()), table["bad"])
-    return _variant(intercept, names, basis @ weights[: basis.shape[1]])
+    intercept, weights = _logistic(table[names].join(pairs - pairs.mean()), table["bad"])
+    return _variant(intercept, names, weights[: len(names)])
 
 
-def floors(runs: Sequence[Run]) -> dict[str, float]:
-    """The mean of the points lost by segments with a reason, and by those with a hint."""
-    lost: dict[str, list[float]] = {"reason": [], "hint": []}
+def fit_word_findings(runs: Sequence[Run], data: Path) -> dict[str, float]:
+    """MLQE-PE has no right but free translations, and the planted runs have."""
+    parts = []
     for run in runs:
-        table = Review(run).segments()
-        for found, rows in zip(lost.values(), suspected(run, table), strict=True):
-            found += list(mlqe.points_lost(run)[table.index[rows]])
-    print({name: f"{len(points)} segments" for name, points in lost.items()})
-    return {name: round(float(np.mean(points)), 2) for name, points in lost.items()}
+        is_planted = "kind" in run.extras[0]
+        if "gross" not in run.name if is_planted else mlqe.has_tags(run, data):
+            table = word_table(run, data)
+            own = segment_table(run)[["contradiction", "weight"]].loc[table["row"]]
+            total = doubt.log_odds("words", table, embedder_of(run))
+            parts.append(own.assign(total=total, lost=table["bad"].to_numpy(), intercept=1.0))
+    return _added(pd.concat(parts).dropna(), ["intercept", "contradiction"])
 
 
-def is_covered(run: Run) -> bool:
-    return not language_warning(embedder_of(run) or "", run.pair)
+def _update(held: list[dict[str, float]], fitted: Sequence[dict[str, float] | None]) -> None:
+    by_signal = {next(iter(variant)): variant for variant in held}
+    for variant in filter(None, fitted):
+        by_signal[next(iter(variant))] |= variant
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("runs", nargs="+", help="for each embedder: quick passes, and some draws")
+    parser.add_argument("runs", nargs="+", help="quick passes over MLQE-PE, for each embedder")
     parser.add_argument("--data", type=Path, required=True, help="MLQE-PE, a folder for each pair")
     args = parser.parse_args()
+    rated = [s3e_core.open_run(name) for name in args.runs]
     groups: dict[str, list[Run]] = {}
-    for run in filter(is_covered, map(s3e_core.open_run, args.runs)):
-        groups.setdefault(embedder_of(run) or DEFAULT_EMBEDDER, []).append(run)
-    fitted = doubt.published()  # filled in place, since the words' models read the segments'
-    fitted |= {"segments": {}, "words": {}}
+    for run in rated:
+        if not language_warning(embedder := embedder_of(run) or DEFAULT_EMBEDDER, run.pair):
+            groups.setdefault(embedder, []).append(run)
+    fitted = doubt.published()  # filled in place, since each step reads those before it
     for embedder, runs in groups.items():
         tables = [segment_table(run) for run in runs]
-        found = (fit_segments(tables, names) for names in SEGMENT_VARIANTS)
-        fitted["segments"][embedder] = list(filter(None, found))
+        _update(fitted["segments"][embedder], [fit_segments(tables, n) for n in SEGMENT_VARIANTS])
+    means = pd.concat(map(segment_table, groups[DEFAULT_EMBEDDER])).mean(numeric_only=True)
+    lacked = {name for names in SEGMENT_VARIANTS for name in names[1:]} | {"contradiction"}
+    fitted["typical"]["segments"] |= means[sorted(lacked)].round(2).to_dict()
+    judged = [run for run in (*rated, *planted.runs("tune-")) if "entailment" in run.judged]
+    fitted["findings"] |= fit_findings(judged)
     for embedder, runs in groups.items():
-        tagged = [run for run in runs if mlqe.has_tags(run, args.data)]
-        tables = [word_table(run, args.data) for run in tagged]
-        found = (fit_words(tables, names) for names in WORD_VARIANTS)
-        fitted["words"][embedder] = list(filter(None, found))
-    fitted["floors"] = floors([run for run in groups[DEFAULT_EMBEDDER] if not run.settings.samples])
-    text = json.dumps(fitted).replace('{"intercept"', '\n  {"intercept"').replace("], ", "],\n ")
-    doubt.WEIGHTS.write_text(text.replace("]}, ", "]},\n").replace(" \n", "\n") + "\n", "utf-8")
+        tables = [word_table(run, args.data) for run in runs if mlqe.has_tags(run, args.data)]
+        if tables and embedder == DEFAULT_EMBEDDER:
+            fitted["typical"]["words"] = (
+                pd.concat(tables)[WORD_VARIANTS[0][:3]].mean().round(2).to_dict()
+            )
+        _update(fitted["words"][embedder], [fit_words(tables, names) for names in WORD_VARIANTS])
+    fitted["findings"]["words"] = fit_word_findings(judged, args.data)
+    doubt.WEIGHTS.write_text(json.dumps(fitted, indent=1) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

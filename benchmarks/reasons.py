@@ -129,7 +129,7 @@ def main() -> None:
     items = [
         (pair, planted)
         for pair in PAIRS
-        for plant in (planting.errors, planting.lost_sentences, planting.negations)
+        for plant in (planting.errors, planting.lost_sentences)
         for planted in plant(texts, pair, split, options.lines)
     ] + interface_strings(split)
     aligned = align(items, options.embedder, options.cache)

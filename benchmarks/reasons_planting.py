@@ -2,7 +2,6 @@
 
 import math
 import random
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -17,17 +16,7 @@ FILES = {
 # The lines are in the order of their articles, so the gap keeps any article out of both.
 SPLITS = {"tune": range(950), "report": range(1050, 1997)}
 UNTOUCHED = 200  # lines, for each pair and split
-PLANTED, PAIRED, NEGATED = 0.4, 0.2, 0.15  # as shares of them
-_NOT = {
-    "en": r"\b(do|does|did|is|was|are|were|has|have|had|\w+ould|will|am)(?: not|n['’]t)\b",
-    "de": r" nicht\b",
-    "fr": r"\b(?:ne |n['’])((?:\S+ ){1,2})pas ",
-    "es": r" no\b",
-    "ro": r" nu\b(?!-)",
-    "et": r" ei\b",
-    "ar": r" (?:لا|لم|لن)\b",
-    "zh": r"没有|不(?=[会是能想要知])",
-}
+PLANTED, PAIRED = 0.4, 0.2  # as shares of them
 _CHATTER = (
     "Here is the translation: {}",
     "Sure! Here's the text you asked for:\n\n{}",
@@ -94,25 +83,6 @@ def _stretch(text: str, share: float, rng: random.Random) -> tuple[int, int]:
     count = math.ceil(share * len(spans))
     first = rng.choice([0, rng.randint(0, len(spans) - count), len(spans) - count])
     return spans[first][0], spans[first + count - 1][1]
-
-
-def negations(texts: Texts, pair: Pair, split: str, count: int) -> Iterator[Planted]:
-    """Lines with the commonest negator on both sides, less the source's or the translation's."""
-    if not set(pair) <= set(_NOT):
-        return
-    lines = [
-        line
-        for line in SPLITS[split]
-        if all(len(re.findall(_NOT[language], texts[language][line])) == 1 for language in pair)
-    ]
-    for line in random.Random(0).sample(lines, min(round(NEGATED * count), len(lines))):
-        whole = [texts[language][line] for language in pair]
-        cut = [
-            re.sub(_NOT[language], lambda match: "".join(match.groups()), text)
-            for language, text in zip(pair, whole, strict=True)
-        ]
-        yield Planted("negation dropped", line, whole[0], cut[1])
-        yield Planted("negation added", line, cut[0], whole[1])
 
 
 def lost_sentences(texts: Texts, pair: Pair, split: str, count: int) -> Iterator[Planted]:

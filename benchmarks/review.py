@@ -13,9 +13,9 @@ from benchmarks import doubt as fitting
 from benchmarks import mlqe
 from s3e_core.measures import doubt
 from s3e_core.review import queue as review
-from s3e_core.review.doubt import embedder_of, signals
+from s3e_core.review import shading
+from s3e_core.review.doubt import signals
 from s3e_core.review.review import Review
-from s3e_core.review.shading import each_signals
 from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 
@@ -44,10 +44,10 @@ def segment_figures(run: Run, size: int) -> pd.DataFrame:
 
 def word_chances(run: Run, data: Path) -> pd.DataFrame:
     """For each of MLQE-PE's tokens, the highest doubt among our words that it overlaps."""
-    tags, variants = mlqe.word_tags(run, data), doubt.variants("words", embedder_of(run))
+    tags = mlqe.word_tags(run, data)
     rows = []
-    for row, _, found in each_signals(run, range(len(run))):
-        chances = np.nan_to_num(doubt.chance(doubt.log_odds(found, variants)))
+    for row, _, found in shading.each_signals(run, range(len(run))):
+        chances = np.nan_to_num(shading.word_chances(run, row, found))
         highest = (tags[row].shared * chances).max(axis=1, initial=0)
         rows += [(row, *token) for token in zip(highest, tags[row].is_bad, strict=True)]
     return pd.DataFrame(rows, columns=["row", "doubt", "is_bad"])
@@ -64,7 +64,7 @@ def held_out(run: Run, others: Sequence[Run], size: int) -> str:
     tables = [fitting.segment_table(other) for other in others if other.pair != run.pair]
     variant = fitting.fit_segments(tables, fitting.ALONE)
     assert variant, "Name dev runs of other pairs."
-    values = pd.Series(doubt.log_odds(signals(run), [variant])[:size])
+    values = pd.Series(doubt.weighted_sum("segments", signals(run), variant)[:size])
     rho = values.corr(pd.Series(-mlqe.z_scores(run)), "spearman")
     return f"The embedder alone, fitted on {len(tables)} other pairs: Spearman {rho:.3f}"
 

@@ -73,8 +73,8 @@ with page("review", INTRODUCTION):
 
     if view == "queue":
         captions(
-            "The darker a word, the more doubtful: point at it to see why. Underlined words are "
-            "those that a reason speaks of.",
+            "A shaded word is more likely wrong than right: point at it to see why. Underlined "
+            "words are those that a reason speaks of.",
             stand_in_note(run),
         )
         review_queue.catch(run, ranking, queue)

@@ -1,5 +1,6 @@
 """What a run is asked to do. Everything here can change a result; a device can't."""
 
+import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -65,6 +66,17 @@ class JudgeKind:
 
 
 JUDGES = {
+    "entailment": JudgeKind(
+        label="Entailment",
+        module="s3e_core.judges.entailment",
+        columns=(
+            Column(
+                "contradiction",
+                "Contradiction",
+                "How likely an entailment model finds it that the meaning has changed.",
+            ),
+        ),
+    ),
     "llm": JudgeKind(
         label="Language model",
         module="s3e_core.judges.llm",
@@ -115,10 +127,11 @@ PRECISIONS = ("fast", "exact")
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 PAPER_EMBEDDER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 LABSE = "sentence-transformers/LaBSE"
+DEFAULT_JUDGE = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 NO_MODEL = "none"  # as the model: judge the file's translations by the embedder alone
 NO_MODEL_LIMIT = (
-    "With no translation model, the embedder judges alone. It finds gross errors, such as a "
-    "missing clause or an unrelated sentence, and not the subtle ones of a good engine."
+    "With no translation model, this finds gross errors, such as a missing clause or an unrelated "
+    "sentence, and few of the subtle ones of a good engine."
 )
 DEFAULT_ALPHA = 6.0
 BEAMS, MOST_BEAMS = 5, 64
@@ -175,6 +188,7 @@ class Settings:
     top_p: float = 1.0
     beams: int = BEAMS
     preset: str | None = None
+    judge: str | None = None  # the entailment model, or "none"
 
     def __post_init__(self) -> None:
         own = {name: f for name, f in self.functions.items() if name in self.similarities}
@@ -239,6 +253,13 @@ class Settings:
         """The options, besides ε, that make the draws stray from the model's distribution."""
         neutral = {"temperature": 1, "top_k": 0, "top_p": 1}
         return {n: float(v) for n, plain in neutral.items() if (v := getattr(self, n)) != plain}
+
+    def entailment_model(self) -> str | None:
+        """The one asked for or, wherever the embedder runs, the default that S3E_JUDGE may name."""
+        default = os.environ.get("S3E_JUDGE") or DEFAULT_JUDGE
+        has_embedder = "embedding" in self.similarities or self.model == NO_MODEL
+        model = self.judge or (default if has_embedder else NO_MODEL)
+        return {NO_MODEL: None, "entailment": DEFAULT_JUDGE}.get(model.lower(), model)
 
     def draw_source(self, supplied: bool) -> DrawSource:
         """`supplied` says whether the test set brings its own draws."""

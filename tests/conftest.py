@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 from dataclasses import dataclass
 from functools import cache
@@ -8,6 +9,7 @@ from hypothesis import settings
 
 from s3e_core import cli
 
+os.environ["S3E_JUDGE"] = "none"  # also for workers and servers. Its tests name a tiny one.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

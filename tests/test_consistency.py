@@ -131,3 +131,13 @@ def test_lint_takes_a_memory(write, s3e):
         write("old.csv", "en,de\nSave,Speichern\n"),
     )
     assert "“Speichern” in the memory" in s3e("lint", new, "--memory", old).out
+
+
+def test_a_test_set_of_alternative_translations_is_not_inconsistent(scored):
+    rows = [
+        {"source": f"the {name} house", "hypothesis": f"{name} {word}", "samples": ["a", "b"]}
+        for name in "abcdefghij"
+        for word in ("Haus", "Heim")
+    ]
+    assert not any(scored(rows).table()["reasons"])
+    assert all(scored(rows[:4], name="few").table()["reasons"])

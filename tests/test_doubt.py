@@ -13,35 +13,43 @@ from s3e_core.measures.segment import Evidence
 from s3e_core.records import Alignment, Compared, Decoded, Draws, Finding, Output
 from s3e_core.review import queue
 from s3e_core.review.review import Review
-from s3e_core.review.shading import shade_row
+from s3e_core.review.shading import Piece, shade_row
 from s3e_core.review.word_signals import word_signals
-from s3e_core.settings import DEFAULT_EMBEDDER
+from s3e_core.settings import DEFAULT_EMBEDDER, LABSE
 
 
-def by_hand(level="segments", /, **signals):
-    (variant,) = (v for v in doubt.variants(level, None) if set(v) == {"intercept", *signals})
-    total = variant["intercept"] + sum(variant[name] * signals[name] for name in signals)
+def logistic(total):
     return 1 / (1 + math.exp(-total))
 
 
-def test_each_row_takes_the_fullest_variant_that_it_can():
-    variants = [
-        {"intercept": 1, "a": 1},
-        {"intercept": 0, "a": 2, "b": 3},
-        {"intercept": 9, "a": 1},
-    ]
-    signals = {"a": np.array([1, 1, np.nan]), "b": np.array([1, np.nan, 1])}
-    np.testing.assert_equal(doubt.log_odds(signals, variants), [5, 2, np.nan])
+# The weights are written out, as in the manual, so that a change to the published ones shows.
+NO_FINDING = -0.18 + 0.77 * 0.06
+NO_FINDING_FOR_WORDS = -1.06 + 0.77 * 0.06
 
 
-def test_no_published_weight_lowers_doubt_and_an_embedder_has_its_own_first():
-    for level in ("segments", "words"):
-        default = doubt.published()[level][DEFAULT_EMBEDDER]
-        assert doubt.variants(level, "another") == default
-        for embedder, own in doubt.published()[level].items():
-            assert doubt.variants(level, embedder) == own + default
-            assert doubt.variants(level, f"/models/{embedder}") == own + default
-            assert all(w >= 0 for v in own for name, w in v.items() if name != "intercept")
+def with_translator(surprisal, entropy, distance, unmatched=0.27, copied=0.04, short=0):
+    total = -4.78 + 1.64 * surprisal + 0.53 * entropy + 0.29 * distance
+    total += 1.6 * unmatched + 2.71 * copied
+    return total + short * (-1.22 + 0.07 * total)
+
+
+def with_draws(disagreement, copied=0):
+    return -4.3 + 3.36 * disagreement + 4.49 * 0.29 + 2.98 * copied
+
+
+def test_each_row_takes_the_first_variant_whose_main_signal_it_has(monkeypatch):
+    variants = [{"a": 2, "b": 3, "intercept": 0}, {"b": 1, "intercept": 9}]
+    weights = {"words": {DEFAULT_EMBEDDER: variants}, "typical": {"words": {"b": 10}}}
+    monkeypatch.setattr(doubt, "published", lambda: weights)
+    signals = {"a": np.array([1, 1, np.nan, np.nan]), "b": np.array([1, np.nan, 1, np.nan])}
+    np.testing.assert_equal(doubt.log_odds("words", signals, None), [5, 32, 10, np.nan])
+
+
+def test_an_embedders_own_variant_replaces_the_default():
+    default = doubt.published()["segments"][DEFAULT_EMBEDDER]
+    assert doubt.variants("segments", "another") == default
+    own = doubt.published()["segments"][LABSE]
+    assert doubt.variants("segments", "/models/LaBSE") == default[:2] + own
 
 
 def test_a_quick_pass_has_doubt_and_shading_and_so_has_an_older_run(scored, tiny):
@@ -54,7 +62,10 @@ def test_a_quick_pass_has_doubt_and_shading_and_so_has_an_older_run(scored, tiny
         "entropy": math.log(1 + first.token_entropy_total),
         "distance": math.sqrt(first.source_distance),
     }
-    expected = by_hand(**older, unmatched=(1 - first.weakest_match) ** 2, copied=1 / 9)
+    total = with_translator(
+        **older, unmatched=(1 - first.weakest_match) ** 2, copied=1 / 9, short=0.75
+    )
+    expected = logistic(total + NO_FINDING)
     assert run.table()["doubt"].tolist() == pytest.approx([expected, np.nan], nan_ok=True)
     pieces = shade_row(run, 0)
     assert "".join(piece.text for piece in pieces) == rows[0]["hypothesis"]
@@ -67,21 +78,19 @@ def test_a_quick_pass_has_doubt_and_shading_and_so_has_an_older_run(scored, tiny
         math.log(0.1 + sum(nats for nats, (a, b) in tokens if min(b, end) > max(a, start)))
         for start, end in [(0, 3), (4, 7), (8, 11)]
     ]
-    assert next(piece.doubt for piece in pieces if piece.text == "old") == pytest.approx(
-        by_hand(
-            "words",
-            segment=math.log(expected / (1 - expected)),
-            copied=0,
-            surprisal=surprisals[1],
-            beside=(surprisals[0] + surprisals[2]) / 2,
-            unmatched=sum(support) / 3 - support[1],
-        ),
-        abs=1e-6,
-    )
+    word = -0.72 + 1.04 * total + 0.5 * surprisals[1] + 0.21 * (surprisals[0] + surprisals[2]) / 2
+    word += 3.3 * (sum(support) / 3 - support[1]) + NO_FINDING_FOR_WORDS
+    (shown,) = (piece for piece in pieces if piece.text == "old")
+    assert shown.doubt == pytest.approx(logistic(word), abs=1e-4)
 
     old = aged(run)
-    assert old.table()["doubt"][0] == pytest.approx(by_hand(**older))
+    expected = logistic(with_translator(**older, short=0.75) + NO_FINDING)
+    assert old.table()["doubt"][0] == pytest.approx(expected)
     assert [piece.doubt for piece in shade_row(old, 0)] == [None]
+
+
+def test_only_a_word_that_is_likely_wrong_is_shaded():
+    assert [Piece("Wort", chance).strength for chance in (0.3, 0.49, 0.8)] == [0, 0, 0.8]
 
 
 def test_the_embedder_alone_gives_doubt_and_shading_and_states_its_limit(scored, tiny):
@@ -89,16 +98,19 @@ def test_the_embedder_alone_gives_doubt_and_shading_and_states_its_limit(scored,
     run = scored(rows, model="none", embedder=tiny("embedder"))
     first = run.table().iloc[0]
     aligned = (first.source_coverage + first.translation_support + first.weakest_match) / 3
-    signals = {"distance": math.sqrt(first.source_distance), "misaligned": 1 - aligned}
-    assert first.doubt == pytest.approx(by_hand(**signals, copied=0))
+    total = -3.33 + 1.58 * math.sqrt(first.source_distance) + 5.94 * (1 - aligned)
+    assert first.doubt == pytest.approx(
+        logistic(total + 0.75 * (-2.91 - 0.56 * total) + NO_FINDING)
+    )
     assert [piece.text for piece in shade_row(run, 0) if piece.doubt] == ["the", "cat"]
     assert "gross errors" in queue.stand_in_note(run)
 
 
 def test_draws_alone_give_doubt_that_evaluate_reports(scored):
     run = scored(drawn_rows(30))
+    run.switch_checks(off=list(FINDERS))
     chrf = np.exp(-run.table(0, "x")["sss_chrf"][0])
-    assert run.table()["doubt"][0] == pytest.approx(by_hand(disagreement=1 - chrf))
+    assert run.table()["doubt"][0] == pytest.approx(logistic(with_draws(1 - chrf) + NO_FINDING))
     assert s3e_core.evaluate(run).table.set_index("measure")["spearman"]["doubt"] > 0.5
 
 
@@ -168,23 +180,16 @@ def test_a_reason_lifts_even_a_paragraph_and_a_hint_lifts_less(scored, monkeypat
     run = scored(alike(["all good", *found]))
     ranked = Review(run).rank().table
     assert ranked.index.tolist() == [3, 1, 2, 0]
-    plain, floor = by_hand(disagreement=0), doubt.published()["floors"]["reason"]
-    assert run.table()["doubt"].tolist() == pytest.approx([plain, plain, plain, floor])
-
-
-def test_with_the_embedder_alone_a_freely_put_label_comes_after_a_reason(scored, tiny, monkeypatch):
-    found = {"do not press the red key": "negation"}
-    only_find(monkeypatch, found)
-    sources = ["sign out", *found, "the dog sleeps there"]
-    rows = [{"source": source, "hypothesis": "ja gut"} for source in sources]
-    run = scored(rows, model="none", embedder=tiny("embedder"))
-    monkeypatch.setattr("s3e_core.review.doubt.log_odds", lambda _: np.array([3.0, -3, 2]))
-    assert Review(run).rank().table.index.tolist() == [2, 1, 0]
+    plain = with_draws(0) + NO_FINDING
+    expected = [logistic(plain + added) for added in (0, 0.03, 0.03, 1.75)]
+    assert run.table()["doubt"].tolist() == pytest.approx(expected)
 
 
 def test_length_past_a_long_sentence_adds_no_doubt():
     stored = {"token_entropy_mean": np.full(3, 2), "token_entropy_total": np.array([20, 100, 900])}
-    signals = doubt.segment_signals(lambda name: stored.get(name, np.zeros(3)), np.zeros(3))
+    signals = doubt.segment_signals(
+        lambda name: stored.get(name, np.zeros(3)), np.zeros(3), np.ones(3)
+    )
     assert np.expm1(signals["entropy"]) == pytest.approx([20, 100, 100])
 
 

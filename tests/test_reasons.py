@@ -8,7 +8,7 @@ import s3e_core
 from s3e_core.findings.calibration import CALIBRATIONS, Calibration, calibration_for
 from s3e_core.findings.case import Case, Project
 from s3e_core.findings.catalog import FINDERS, explained, find, quick_finders
-from s3e_core.findings.gaps import _best_stretch
+from s3e_core.findings.gaps import _best_stretch, gap
 from s3e_core.findings.seen import Seen
 from s3e_core.languages import Pair, parse_pair
 from s3e_core.meanings.records import Meaning, Meanings
@@ -128,14 +128,7 @@ def test_length_is_compared_across_scripts():
 @pytest.mark.parametrize(
     ("source", "translation", "pair", "expected"),
     [
-        ("Öffnen Sie das Gerät nicht.", "Open the device.", "de-en", {"negation": ["nicht"]}),
-        ("Don’t open the lid.", "Öffnen Sie den Deckel.", "en-de", {"negation": ["Don’t"]}),
-        ("The file was saved.", "文件没有保存。", "en-zh", {"negation": ["没"]}),
-        ("Do not iron it.", "Iron it.", "en-US-en-GB", {"negation": ["not"]}),
         ("Do not open the lid.", "Älä avaa kantta.", "en-fi", {}),  # no list for Finnish
-        ("Do not open the lid.", "N’ouvrez pas le couvercle.", "en-fr", {}),
-        ("Failed to save it.", "Es konnte nicht gespeichert werden.", "en-de", {}),
-        ("It is not only cheap.", "Es ist obendrein billig.", "en-de", {}),
         ("It is good.", "Es ist gut gut gut gut.", "en-de", {"repetition": ["gut gut gut"]}),
         (FIRST, f"{ERSTER} {ERSTER}", "en-de", {"repetition": [ERSTER[:-1]]}),
         ("Come in.", "请进请进请进请进", "en-zh", {"repetition": ["请进请进请进"]}),
@@ -172,6 +165,42 @@ def test_rival_meanings_point_at_the_word_on_both_sides(monkeypatch):
     assert find_reasons(Seen.of(source, translation, Pair("en", "de"))) == []
 
 
+KIN = [
+    ("bs", "Muzej se otvara u devet sati i zatvara u pet, a tijekom tjedna je ulaz besplatan."),
+    ("ms", "Museum ini buka pukul sembilan karena tidak bisa dikunjungi pada malam hari."),
+]
+
+
+@pytest.mark.parametrize(("language", "translation"), KIN)
+def test_a_near_neighbour_is_no_wrong_language(language, translation):
+    source = "The museum opens at nine and closes at five, and is free on all days of the week."
+    assert plain(source, translation, f"en-{language}") == {}
+    assert "wrong_language" in plain(source, translation, "en-fi")
+
+
+@pytest.mark.parametrize(("match", "expected"), [(1, []), (0.6, []), (0, ["omission"])])
+def test_only_the_embedder_shows_a_clause_that_was_swapped_for_padding(match, expected):
+    lost = "and children under twelve must come with an adult"
+    source, translation = (
+        f"The museum opens at nine {lost}",
+        "Das Museum öffnet um neun Uhr morgens seine Türen",
+    )
+    coverage = [1] * 5 + [match] * len(words(lost))
+    alignment = Alignment.stored(np.zeros(9), np.ones(9), coverage)
+    seen = Seen.of(source, translation, Pair("en", "de")).aligned(
+        alignment, 0.8, Calibration(0, 1, 1.3, 0.4)
+    )
+    assert [found.name for found in find_reasons(seen)] == expected
+
+
+def test_the_gap_score_by_hand():
+    seen = Seen.of("aaaaaaaaaa bbbbbbbbbb cccccccccc", "xxxxxxxxxx", Pair("en", "et"))
+    seen = seen.aligned(Alignment.stored([0], [1], [1, 0, 0]), 0.8, Calibration(0, 1, 1, 0.4))
+    longer, unmatched, stretch = (30 + 10) / (10 / 1.04 + 10), 2 / 3, 20 * (1 - 0.22)
+    expected = np.log(longer) + 0.5 * unmatched + 0.28 * np.log1p(stretch / 2)
+    assert gap(seen.source, seen.translation) == (pytest.approx(expected), (11, 32))
+
+
 def test_only_a_measured_embedder_is_trusted_and_only_in_its_languages():
     assert DEFAULT_EMBEDDER in CALIBRATIONS
     assert calibration_for(MINI, Pair("en", "de")) == CALIBRATIONS[MINI]
@@ -193,7 +222,7 @@ def of_run(run):
 def test_spans_point_into_the_users_text_and_plural_forms_may_repeat(s3e, write, tiny):
     forms = " ".join(f"{form} {{{ERSTER}}}" for form in ("one", "few", "many", "other"))
     rows = [
-        {"source": ' <a title="not">Do</a> {0} <b>not</b> go.', "hypothesis": "Geh {0} bitte."},
+        {"source": "Go.", "hypothesis": ' <a title="Text:">My</a> {0} <b>translation:</b> Geh.'},
         {"source": "Good.", "hypothesis": "<i>Gut</i> %s gut <b>gut</b> gut."},
         {"source": f"{{n, plural, other {{{FIRST}}}}}", "hypothesis": f"{{n, plural, {forms}}}"},
         {"source": FIRST, "hypothesis": WETTER},  # this embedder is not one that we measured
@@ -201,8 +230,12 @@ def test_spans_point_into_the_users_text_and_plural_forms_may_repeat(s3e, write,
     options = ["--pair", "en-de", "--name", "a", "--model", "none", "--embedder", tiny("embedder")]
     assert "not measured" in s3e("score", write("in.jsonl", rows), *options).err
     run = s3e_core.open_run("a")
-    assert of_run(run) == [{"negation": ["not"]}, {"repetition": ["gut <b>gut</b> gut"]}, {}, {}]
-    assert reasons_of(run, 0)[0].source_spans == ((30, 33),)
+    assert of_run(run) == [
+        {"chatter": ["My</a> {0} <b>translation:"]},
+        {"repetition": ["gut <b>gut</b> gut"]},
+        {},
+        {},
+    ]
 
 
 def test_every_reason_is_documented(pytestconfig):
@@ -221,11 +254,7 @@ def test_a_trained_embedder_finds_what_a_lead_would(write):
         (FIRST, f"{ERSTER} {WETTER}", ["addition"]),
         (FIRST, WETTER, ["unrelated"]),
         (PARAGRAPH, cut, ["omission"]),
-        ("Do not take it with alcohol.", "Nehmen Sie es mit Alkohol ein.", ["negation"]),
         (f"{FIRST} {SECOND} Dogs are welcome.", f"{ERSTER} {ZWEITER}", ["omission"]),
-        ("Do not disconnect the cable.", "Trennen Sie das Kabel.", ["negation"]),
-        ("Do not take it with alcohol.", "Nehmen Sie es nicht mit Alkohol ein.", []),
-        ("Unable to connect.", "Es konnte keine Verbindung hergestellt werden.", []),
         ("Frequently asked questions", "FAQ", []),
         ("Terms", "Allgemeine Geschäftsbedingungen", []),
         ("Delete {count} files?", "{count} Dateien löschen?", []),

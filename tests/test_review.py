@@ -36,7 +36,10 @@ def test_marks_serve_as_quality(scored):
 
 
 def test_the_workbook_colours_doubtful_words_and_has_no_formula(s3e, scored, tmp_path, monkeypatch):
-    weights = {"segments": [{"intercept": 0}], "words": [{"intercept": -2, "lacking": 4}]}
+    weights = {
+        "segments": [{"short": 0, "intercept": 0}],
+        "words": [{"lacking": 4, "intercept": -2}],
+    }
     monkeypatch.setattr(doubt, "variants", lambda level, _: weights[level])
     scored([{"source": "=a b", "hypothesis": "=Die alte Bank", "samples": ["=Die", "=Die Küste"]}])
     assert s3e("review", "run", "--share", 1, "-o", tmp_path / "q.xlsx").status == 0

@@ -236,6 +236,27 @@ def embedder(folder):
     SentenceTransformer(str(folder)).save(str(folder), create_model_card=False)
 
 
+def entailer(folder):
+    letters = [prefix + letter for letter in string.ascii_lowercase for prefix in ("", "##")]
+    vocab = indexed(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters])
+    tf.BertTokenizer(vocab=vocab, model_max_length=128).save_pretrained(folder)
+    config = tf.DebertaV2Config(
+        vocab_size=len(vocab),
+        hidden_size=16,
+        intermediate_size=32,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        pooler_hidden_size=16,
+        initializer_range=0.5,
+        relative_attention=True,
+        position_buckets=32,
+        share_att_key=True,
+        pos_att_type=["p2c", "c2p"],
+        id2label={0: "CONTRADICTION", 1: "NEUTRAL", 2: "ENTAILMENT"},
+    )
+    tf.DebertaV2ForSequenceClassification(config).save_pretrained(folder)
+
+
 def ruler(folder):
     import spacy
 
@@ -257,6 +278,7 @@ def build(name, folder):
         "marian-multi": lambda: marian(folder, (">>deu<<", ">>fra<<")),
         "fsmt": lambda: fsmt(folder),
         "embedder": lambda: embedder(folder),
+        "entailer": lambda: entailer(folder),
         "ruler": lambda: ruler(folder),
         **dict.fromkeys(("m2m100", "nllb", "mbart"), lambda: tagged(folder, name)),
         **dict.fromkeys(("llama", "gpt2"), lambda: chat(folder, name)),

@@ -50,8 +50,12 @@ def measure_names(run: Run) -> list[str]:
     return sorted(held, key=lambda name: not (is_strong(run, name) and _has_read_all(run, name)))
 
 
+def _readable(run: Run) -> Array:
+    return ~run.skipped & (run.texts["source"].str.strip() != "").to_numpy()
+
+
 def _has_read_all(run: Run, column: str) -> bool:
-    readable = ~run.skipped & (run.texts["source"].str.strip() != "").to_numpy()
+    readable = _readable(run)
     return np.isfinite(run.judged_scores[column][readable]).sum() >= _READ * readable.sum()
 
 
@@ -82,10 +86,11 @@ def scored(run: Run, name: str) -> Yardstick:
 
 def counted(run: Run, gravest_only: bool = False) -> Yardstick:
     """Findings, less those of a judge that has read only some segments."""
+    readable = _readable(run)
     partial = {
         finding.name
         for judged in run.judged.values()
-        if not all(_has_read_all(run, column) for column in judged.scores)
+        if judged.has_verdict[readable].sum() < _READ * readable.sum()
         for findings in judged.findings.values()
         for finding in findings
     }

@@ -89,7 +89,7 @@ def explore(
     """
     from s3e_core.pipeline.trying import one_sentence, try_sentence
 
-    chosen = settings_from({"similarities": "embedding"} | settings)
+    chosen = settings_from({"similarities": "embedding", "judge": "none"} | settings)
     if not isinstance(context, str | None):
         raise InputError("One sentence has no segments before it. Give `context` as text.")
     corpus, cache = (

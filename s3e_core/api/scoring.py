@@ -96,7 +96,7 @@ def resume(
     cluster: str | None = None,
     progress: OnProgress | None = None,
 ) -> Run | XmiRun:
-    """Finish a run, or add to it. `models` names, by role, those of the added similarities."""
+    """Finish a run, or add to it. `models` names, by role, the judge and those of similarities."""
     from s3e_core.pipeline.xmi import xmi_steps
 
     home, name = holding(name, workspace)

@@ -52,6 +52,11 @@ def model_options(add: Any) -> None:
     for kind in SIMILARITIES.values():
         if kind.model:
             add(f"--{kind.model}", metavar="ID", help=f"the {kind.model_label.lower()}")
+    add(
+        "--judge",
+        metavar="ID",
+        help="the entailment model that looks for changed meanings, or none",
+    )
 
 
 def hardware_options(add: Any) -> None:

@@ -47,7 +47,7 @@ def evaluate(args: Namespace) -> None:
     else:
         table = pd.concat([result.table.assign(run=run.name) for run, result in results.items()])
         table = table.drop(columns=_DETAILS if args.format == "text" else [])
-    show(table, args.format, [run.manifest.signature(args.estimator) for run in runs], title)
+    show(table, args.format, [run.signed(args.estimator) for run in runs], title)
 
 
 def show(table: pd.DataFrame, kind: str, signatures: list[str], title: str) -> None:
@@ -63,7 +63,7 @@ def _evaluate(run: Run, tune_on: str | None, against: str, args: Namespace) -> E
     options = {name: getattr(args, name) for name in ("statistic", "lower_is_better", "estimator")}
     other = open_run(tune_on, args.workspace) if tune_on else None
     result = evaluation.evaluate(run, other, against, **options)
-    note(run.manifest.signature(args.estimator), f"Against {result.target.label}.")
+    note(run.signed(args.estimator), f"Against {result.target.label}.")
     note(*result.notes, result.verdict)
     if args.save:
         note(evaluation.save(run, result))

@@ -27,7 +27,7 @@ def export(args: Namespace) -> None:
     write(
         tables.export(run.table(args.alpha, args.estimator, args.with_samples), kind), args.output
     )
-    note(f"{run.manifest.signature(args.estimator)}|alpha:{run.spell_alpha(args.alpha)}")
+    note(f"{run.signed(args.estimator)}|alpha:{run.spell_alpha(args.alpha)}")
     note(*plain_entropy_notes(run, args.alpha, args.estimator))
     if not run.finished:
         note(f"Only {run.done:,} of {len(run):,} segments are scored. `s3e resume` does the rest.")

@@ -26,7 +26,7 @@ def score(args: Namespace) -> None:
 
 
 def resume(args: Namespace) -> None:
-    models = {role: getattr(args, role) for role in model_roles()}
+    models = {role: getattr(args, role) for role in (*model_roles(), "judge")}
     more = {"samples": args.samples, "similarities": args.similarity}
     _work(partial(api.resume, args.run, models=models, **more), args)
 

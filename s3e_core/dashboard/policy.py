@@ -4,9 +4,10 @@ import ipaddress
 import json
 import os
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from s3e_core.errors import InputError
+from s3e_core.settings import NO_MODEL, Settings
 
 _VARIABLE = "S3E_POLICY"
 
@@ -40,6 +41,13 @@ class Policy:
             raise InputError(
                 "This server is read-only. Run `s3e` on your own machine to score or mark."
             )
+
+    def with_judge(self, settings: Settings) -> Settings:
+        """A shared server goes without a judge that its operator didn't allow."""
+        if self.models is None:
+            return settings
+        model = settings.entailment_model
+        return replace(settings, judge=model if model in self.models else NO_MODEL)
 
     def require_allowed(self, names: Iterable[str | None], endpoint: str | None = None) -> None:
         """None stands for a model that would be chosen automatically."""

@@ -14,7 +14,6 @@ from s3e_core.findings.context import against_context
 from s3e_core.findings.gaps import addition, omission
 from s3e_core.findings.language import wrong_language
 from s3e_core.findings.leftovers import leftovers
-from s3e_core.findings.negation import negation
 from s3e_core.findings.numbers import compare as numbers
 from s3e_core.findings.repetition import repetition
 from s3e_core.findings.rivals import rival_meanings
@@ -44,7 +43,7 @@ class Finder:
     find: Callable[[Case], Iterable[Finding]]
     reads: Reads = Reads.TEXT
     version: int = 1  # raise it when `find` starts to give other results
-    unless: tuple[str, ...] = ()  # findings that would explain the same signs
+    explains: tuple[str, ...] = ()  # findings that only repeat its signs
     given: tuple[str, ...] = ()  # annotations that it reads, whose change renews its findings
 
 
@@ -68,7 +67,7 @@ def _check(
 
 
 def _reason(
-    label: str, find: Callable[[Seen], Finding | None], *unless: str, version: int = 1
+    label: str, find: Callable[[Seen], Finding | None], *explains: str, version: int = 1
 ) -> Finder:
     """Of the texts as the models saw them."""
 
@@ -76,7 +75,7 @@ def _reason(
         if (seen := case.seen) and (finding := find(seen)):
             yield case.placed(finding, seen.source.text, seen.translation.text)
 
-    return Finder(label, REASON, found, Reads.MODELS, version, unless)
+    return Finder(label, REASON, found, Reads.MODELS, version, explains)
 
 
 def _key_missing(case: Case) -> Iterable[Finding]:
@@ -85,10 +84,10 @@ def _key_missing(case: Case) -> Iterable[Finding]:
 
 
 FINDERS = {
-    "untranslated_key": Finder("Untranslated", FAILURE, _key_missing),
-    "empty_translation": replace(
-        _check("The translation is empty", FAILURE, wording.empty), unless=("untranslated_key",)
+    "untranslated_key": Finder(
+        "Untranslated", FAILURE, _key_missing, explains=("empty_translation",)
     ),
+    "empty_translation": _check("The translation is empty", FAILURE, wording.empty),
     "untranslated": _check("The translation is a copy of the source", FAILURE, wording.copied),
     "length_differs": _check("The translation is far too short or long", FAILURE, wording.length),
     "numbers_differ": _check("Numbers differ from the source's", FAILURE, numbers.changed, 2),
@@ -100,23 +99,18 @@ FINDERS = {
     "too_long": _check("The translation is over its length limit", FAILURE, layout.too_long),
     "line_breaks_differ": _check("A line break at an end differs", FAILURE, layout.line_breaks),
     "term_forbidden": Finder("Forbidden term", FAILURE, terms.forbidden, given=("terms",)),
-    "wrong_language": _reason("Wrong language", wrong_language),
-    "unrelated": _reason("Unrelated to the source", unrelated, "wrong_language"),
+    "wrong_language": _reason("Wrong language", wrong_language, "unrelated", "contradiction"),
+    "unrelated": _reason("Unrelated to the source", unrelated, "contradiction"),
     "omission": _reason("Something left out", omission),
-    "repetition": _reason("Words repeated", repetition, version=2),
-    "chatter": _reason("Comment by the engine", chatter),
-    "addition": _reason("Something added", addition, "repetition", "chatter"),
-    "negation": _reason(
-        "Negation changed",
-        negation,
-        *("wrong_language", "unrelated", "omission", "repetition", "chatter", "addition"),
-    ),
+    "repetition": _reason("Words repeated", repetition, "addition", version=2),
+    "chatter": _reason("Comment by the engine", chatter, "addition"),
+    "addition": _reason("Something added", addition),
     "term_missing": Finder("Term not used", REASON, terms.missing, given=("terms",)),
     "against_context": Finder("Against the context", REASON, against_context, Reads.MODELS),
     "inconsistent": Finder(
         "Inconsistent", REASON, inconsistent, Reads.PROJECT, given=("terms", "memory")
     ),
-    "rival_meanings": Finder("Rival meanings", REASON, rival_meanings, Reads.MODELS),
+    "rival_meanings": Finder("Rival meanings", REASON, rival_meanings, Reads.MODELS, 2),
     "name_copied": _check("A name or title is left as it is", CAUTION, wording.name_copied),
     "numbers_unmatched": _check(
         "A number may be spelt out or converted", CAUTION, numbers.unmatched, 2
@@ -155,10 +149,8 @@ def find(case: Case, names: Collection[str] | None = None) -> list[Finding]:
 
 def explained(findings: Sequence[Finding]) -> list[Finding]:
     """Gravest first, less those whose signs another explains: a loop is not also an addition."""
-    names = {finding.name for finding in findings}
-    kept = (
-        f for f in findings if f.name not in FINDERS or names.isdisjoint(FINDERS[f.name].unless)
-    )
+    repeats = {name for f in findings if f.name in FINDERS for name in FINDERS[f.name].explains}
+    kept = (finding for finding in findings if finding.name not in repeats)
     return sorted(kept, key=lambda finding: list(Severity).index(finding.severity))
 
 

@@ -109,6 +109,8 @@ def _inconsistencies(project: Project) -> dict[int, list[Finding]]:
             systems[str(segment.extras.get("system"))].append(_entry(segment, cases.get(row)))
     found = defaultdict(list)
     for own in systems.values():
+        if _are_alternatives(own):
+            continue
         entries = [e for e in own + memory if _has_words(e.source_words) and _has_words(e.words)]
         usage = Usage(entries, project.pair)
         for row, finding in (*_one_source(entries, usage), *_one_translation(entries, usage)):
@@ -116,6 +118,12 @@ def _inconsistencies(project: Project) -> dict[int, list[Finding]]:
         for row, finding in _other_words(entries, usage):
             found.setdefault(row, [finding])  # a whole rival says more than one word of it
     return found
+
+
+def _are_alternatives(entries: list[Entry]) -> bool:
+    """A test set that gives most sources several translations does so on purpose."""
+    wordings = _grouped((entry.source, entry.words) for entry in entries).values()
+    return sum(len(set(own)) > 1 for own in wordings) > max(len(wordings) / 2, LIMITS.strings)
 
 
 def _entry(segment: Segment, case: Case | None) -> Entry:

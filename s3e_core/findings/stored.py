@@ -50,7 +50,7 @@ def _updated(run: Run, held: Found, renew: bool) -> Found:
     """
     parts, wanted = run.scores.listed("part"), _versions(run)
     changed = {row for row, part in enumerate(parts) if part != held.parts[row]}
-    versions = {name: v for name, v in held.versions.items() if name in FINDERS or not renew}
+    versions = dict(held.versions)  # those of a finder that is gone stay, with its findings
     due: dict[str, set[int]] = {}
     for name, finder in FINDERS.items():
         is_stale = versions.get(name) != wanted[name]
@@ -71,7 +71,7 @@ def _updated(run: Run, held: Found, renew: bool) -> Found:
                 can_run = parts[case.row] or FINDERS[name].reads is not Reads.MODELS
                 if case.row in own and can_run and (found := found_by(name, case)):
                     findings[name][case.row] = found
-    return Found(parts, versions, findings)
+    return Found(parts, versions, {name: own for name, own in findings.items() if own})
 
 
 def renew_findings(run: Run) -> None:
@@ -106,4 +106,4 @@ def all_findings(run: Run) -> dict[int, list[Finding]]:
 
 def has_stale_findings(run: Run) -> bool:
     """Whether resuming the run would put it through a newer finder."""
-    return _current(run).versions != _versions(run)
+    return not _current(run).versions.items() >= _versions(run).items()

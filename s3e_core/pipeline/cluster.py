@@ -8,14 +8,13 @@ from contextlib import ExitStack
 from itertools import islice
 from typing import Any
 
-import pyarrow as pa
 from cachetools import LRUCache
 
 from s3e_core.errors import InputError, ModelError, Option, first_line
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.hardware import Hardware
 from s3e_core.pipeline.plan import Plan
-from s3e_core.pipeline.scorer import Scorer
+from s3e_core.pipeline.scorer import Scored, Scorer
 from s3e_core.store.cache import Cache
 from s3e_core.store.workspace import Workspace
 
@@ -27,7 +26,7 @@ _one_at_a_time = threading.Lock()
 
 def score_on_cluster(
     chunks: Iterator[list[Group]], plan: Plan, cache: Cache, hardware: Hardware
-) -> Iterator[pa.Table]:
+) -> Iterator[Scored]:
     """Parts, in the order in which they finish. Dask gives a dead worker's chunk to another."""
     try:
         import distributed
@@ -93,7 +92,7 @@ class _Job:
     def __init__(self, chunk: list[Group], plan: Plan, cache: Cache | None, device: str) -> None:
         self.chunk, self.plan, self.cache, self.device = chunk, plan, cache, device
 
-    def __call__(self) -> pa.Table:
+    def __call__(self) -> Scored:
         key = repr((self.plan, self.cache, self.device))
         with _one_at_a_time:
             if key not in _scorers:

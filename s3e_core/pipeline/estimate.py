@@ -7,12 +7,13 @@ from s3e_core.languages import Pair
 from s3e_core.models.catalog import CHAT_MODEL, suggestions
 from s3e_core.pipeline.plan import has_own_draws
 from s3e_core.records import Corpus
-from s3e_core.settings import DrawSource, Settings, similarity_kind
+from s3e_core.settings import DEFAULT_JUDGE, DrawSource, Settings, similarity_kind
 from s3e_core.similarity.protocol import similarity
 
 # Seconds for one word of one draw, on two processor cores in fast precision.
 _SAMPLING_A_MEGABYTE = 3e-6
 _ENCODING_A_MEGABYTE = 9e-7
+_JUDGING = 3e-3  # for one word of a source
 _START_SECONDS = 20
 
 
@@ -39,9 +40,13 @@ def estimate(corpus: Corpus, pair: Pair, settings: Settings) -> JobCost:
     asked = settings.samples if origin.has_translator else 0
     draws = {s.source: len(s.samples or ()) or asked for s in corpus.segments}
     work = sum(len(source) / 6 * (count + 5) for source, count in draws.items())
+    judged = 0.0
+    if judge := settings.entailment_model:
+        sizes[DEFAULT_JUDGE], models[judge] = 575, 0
+        judged = _JUDGING * sum(len(segment.source) / 6 for segment in corpus.segments)
     missing = [model for model in models if not is_downloaded(model)]
     return JobCost(
-        _START_SECONDS + work * per_word * (2 if settings.precision == "exact" else 1),
+        _START_SECONDS + (work * per_word + judged) * (2 if settings.precision == "exact" else 1),
         sum(sizes.get(model, 0) for model in missing),
         [model for model in missing if model not in sizes],
     )

@@ -7,6 +7,7 @@ from typing import Any
 from s3e_core.errors import InputError, ModelError, Option
 from s3e_core.findings.calibration import calibration_notes
 from s3e_core.hub import Checkpoint, is_named, resolve
+from s3e_core.judges.entailment import uncovered
 from s3e_core.languages import Pair, find_pair
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.models.catalog import default_translator
@@ -43,6 +44,7 @@ class Plan:
     by_sentence: bool = False
     accepted: list[str] | None = None  # the options that a hosted service takes
     in_context: bool = False
+    judge: str | None = None  # the entailment model
 
     def manifest(self, corpus: Corpus, digest: str) -> ScoreManifest:
         given = Input(
@@ -142,7 +144,24 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         in_context = goes_in_context(corpus.segments, settings, draws, models.get("model"), notes)
         by_sentence = goes_by_sentence(corpus, pair, settings, models.get("model"), notes)
     settings = replace(settings, **named)
-    return Plan(pair, settings, draws, models, estimator, notes, by_sentence, accepted, in_context)
+    plan = Plan(pair, settings, draws, models, estimator, notes, by_sentence, accepted, in_context)
+    return replace(plan, judge=_judge(pair, settings, notes))
+
+
+def _judge(pair: Pair, settings: Settings, notes: list[str]) -> str | None:
+    """A job goes on without the default judge, but not without one that was asked for."""
+    if (model := settings.entailment_model) is None:
+        return None
+    try:
+        lack = uncovered(resolve(model).id, pair)
+    except ModelError:
+        if settings.judge:
+            raise
+        lack = f"{model} could not be fetched"
+    if lack and not settings.judge:
+        notes.append(f"{lack}, so changes of meaning are not looked for.")
+        return None
+    return model
 
 
 def _translator(corpus: Corpus, pair: Pair, notes: list[str]) -> Checkpoint:
@@ -168,7 +187,7 @@ def has_own_draws(corpus: Corpus) -> bool:
 
 
 def _continued(earlier: Run, pair: Pair, asked: Settings) -> Settings:
-    """A run may gain draws and similarities. Any other change would mix unlike numbers."""
+    """A run may gain draws, similarities and a judge. Any other change would mix unlike numbers."""
     held = earlier.settings
     if pair not in (earlier.pair, find_pair(*earlier.pair)):
         raise refusal(earlier, f"its pair is {earlier.pair}, not {pair}")
@@ -185,6 +204,7 @@ def _continued(earlier: Run, pair: Pair, asked: Settings) -> Settings:
         "functions": held.functions | asked.functions,
         "samples": max(asked.samples, held.samples),
         "similarities": held.similarities + asked.similarities,
+        "judge": asked.judge or held.judge,
     }
     for name in (f.name for f in fields(Settings) if f.name not in changes):
         new, old = getattr(asked, name), getattr(held, name)

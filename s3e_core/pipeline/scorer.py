@@ -1,17 +1,17 @@
-"""One chunk's way from segments to a part: sample, compare, measure."""
+"""One chunk's way from segments to a part: sample, compare, measure, judge."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from threadpoolctl import ThreadpoolController
 
-from s3e_core.errors import Message
+from s3e_core.errors import Message, ModelError
 from s3e_core.findings.case import Case, Project
+from s3e_core.judges.protocol import Brief, Judge, make_judge, verdicts
 from s3e_core.measures.catalog import measures, scaled
 from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
 from s3e_core.measures.segment import Evidence
@@ -24,6 +24,25 @@ from s3e_core.store import schema
 from s3e_core.store.cache import Cache
 
 
+class Scored(NamedTuple):
+    part: pa.Table
+    verdicts: pa.Table | None  # of the entailment judge
+    notes: list[str]
+
+
+def judge_of(plan: Plan, cache: Cache, device: str = "auto") -> Judge | None:
+    if plan.judge is None:
+        return None
+    brief = Brief(
+        pair=plan.pair,
+        cache=cache,
+        model=plan.judge,
+        precision=plan.settings.precision,
+        device=device,
+    )
+    return make_judge("entailment", brief)
+
+
 class Scorer:
     """Holds the models, and writes nothing but the cache, so it can run on another machine."""
 
@@ -31,14 +50,16 @@ class Scorer:
         self.plan = plan
         self.drawer = Drawer(plan, cache, device)
         self.context = Context(plan.pair, plan.settings, plan.models, device, cache.through)
+        self.judge = judge_of(plan, cache, device)
+        self.notes = self.judge.notes([]) if self.judge else []
 
-    def __call__(self, groups: Sequence[Group]) -> pa.Table:
+    def __call__(self, groups: Sequence[Group]) -> Scored:
         # After each small product NumPy's threads would spin, on the cores that the models need.
         # Only the BLAS of NumPy's wheels is held: any other may be PyTorch's too.
         with ThreadpoolController().select(prefix="libscipy_openblas").limit(limits=1):
             return self._part(groups)
 
-    def _part(self, groups: Sequence[Group]) -> pa.Table:
+    def _part(self, groups: Sequence[Group]) -> Scored:
         records = [
             _continued(group.stored, drawn)
             for group, drawn in zip(groups, self.drawer.draw(groups), strict=True)
@@ -49,9 +70,19 @@ class Scorer:
             scores = [self._measure(record, output) for output in record.outputs]
             rows += schema.part_rows(record, scores)
         part = pa.Table.from_pylist(rows, schema.part_schema(self.plan.settings.similarities))
-        # Notes ride on the part, which is all that comes back from another machine.
-        notes = [Message(note).as_json() for note in self.drawer.notes()]
-        return part.replace_schema_metadata({"notes": json.dumps(notes)})
+        judged = self._judged(self.cases(groups, compared))
+        return Scored(part, judged, [*self.drawer.notes(), *self.notes])
+
+    def _judged(self, cases: list[Case]) -> pa.Table | None:
+        """If the default judge's weights can't be had, the job says so once, and goes on."""
+        try:
+            return verdicts("entailment", self.judge, cases) if self.judge else None
+        except ModelError as error:
+            if self.plan.settings.judge:
+                raise
+            self.judge = None
+            self.notes.append(Message("Changes of meaning are not looked for. ", error.message))
+            return None
 
     def cases(self, groups: Sequence[Group], records: Sequence[Compared]) -> list[Case]:
         """Of the segments that have a translation."""
@@ -100,10 +131,6 @@ class Scorer:
         flags = [*record.draws.flags, *output.flags, *(f for d in sequences for f in d.flags)]
         flags += [flag for flag, holds in conditions.items() if holds]
         return list(dict.fromkeys(map(str, flags)))
-
-
-def notes_of(part: pa.Table) -> list[str]:
-    return [Message.from_json(note) for note in json.loads(part.schema.metadata[b"notes"])]
 
 
 def _continued(stored: Compared | None, drawn: Compared) -> Compared:

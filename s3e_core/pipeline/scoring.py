@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from s3e_core.analysis.entities import corpus_entities
 from s3e_core.errors import InputError, Message, ModelError, Option
-from s3e_core.findings.stored import renew_findings
+from s3e_core.findings.stored import project_of, renew_findings
+from s3e_core.judges.protocol import Judge, declaration
 from s3e_core.languages import Pair
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.pipeline.contexts import contexts
@@ -19,10 +20,11 @@ from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.hardware import Hardware
 from s3e_core.pipeline.plan import Plan, make_plan, require_same_input
 from s3e_core.pipeline.precedent import Precedent
-from s3e_core.pipeline.scorer import Scorer, notes_of
+from s3e_core.pipeline.scorer import Scorer, judge_of
 from s3e_core.records import Corpus, Flag, Progress, Segment
 from s3e_core.settings import Settings
 from s3e_core.store import files, schema
+from s3e_core.store.judged import merge_verdicts
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace, scoring_run
 from s3e_core.store.writer import ENTITIES, SUMMARY, Writer, restore_input, set_damaged_parts_aside
@@ -64,7 +66,8 @@ def score_steps(
         plan = make_plan(corpus, pair, settings, earlier)
         precedent = Precedent(old, plan, earlier) if old else None
         told = contexts(corpus.segments, plan.settings) if plan.in_context else [""] * total
-        chunks = _chunks(corpus.segments, told, plan, earlier, size)
+        unjudged = _unjudged(earlier, judge_of(plan, workspace.cache))
+        chunks = _chunks(corpus.segments, told, plan, earlier, unjudged, size)
         done = total - sum(len(rows) for chunk in chunks for rows in chunk)
         notes += [*hardware.notes(), *plan.notes, *(precedent.notes() if precedent else ())]
         for note in [*notes, ""]:
@@ -80,10 +83,9 @@ def score_steps(
             for kind, fields in corpus.annotations.items():
                 earlier.annotations.save(kind, fields)
             renew_findings(earlier)
-        # A finished run that only gains newer columns counts as finished all the while.
-        whole = (
-            earlier if earlier and earlier.finished and earlier.settings == plan.settings else None
-        )
+        # A finished run that only gains a judge or newer columns counts as finished all the while.
+        is_alike = earlier and replace(earlier.settings, judge=plan.settings.judge) == plan.settings
+        whole = earlier if earlier and earlier.finished and is_alike else None
         written = whole.manifest if whole else manifest
         writer = Writer(path, written, tables(), corpus.originals, corpus.annotations)
         if precedent and precedent.is_due and earlier:
@@ -100,15 +102,15 @@ def score_steps(
             parts = map(Scorer(plan, workspace.cache, hardware.device), work)
         checkpoint = time.monotonic() + _CHECKPOINT_SECONDS
         try:
-            for part in parts:
-                writer.add(part.replace_schema_metadata())
+            for part, verdicts, remarks in parts:
+                writer.add(part, verdicts)
                 done += len(part)
                 if precedent and precedent.is_due:  # the run exists from its first part on
                     yield Progress(done, total, precedent.hand_over(Run(path)))
                 if (began := time.monotonic()) > checkpoint:
                     renew_findings(Run(path))
                     checkpoint = began + max(_CHECKPOINT_SECONDS, 20 * (time.monotonic() - began))
-                for note in notes_of(part):
+                for note in remarks:
                     if note not in notes:
                         notes.append(note)
                         yield Progress(done, total, note)
@@ -119,15 +121,31 @@ def score_steps(
             kept_whole = f"'{name}' stays whole, but gains no newer measures. "
             yield Progress(total, total, Message(kept_whole, error.message))
         else:
-            if whole and chunks:
+            if whole and (chunks or whole.settings != plan.settings):
                 manifest.write(path)
+        merge_verdicts(path)
         renew_findings(Run(path))
         if writer.started or not (path / SUMMARY).exists():
             _summarise(path)
 
 
+def _unjudged(earlier: Run | None, judge: Judge | None) -> list[int]:
+    if earlier is None or judge is None:
+        return []
+    held = earlier.judged.get("entailment")
+    rows = [case.row for case in project_of(earlier).cases()]
+    if held and held.declaration == declaration("entailment", judge):
+        return [row for row in rows if not held.has_verdict[row]]
+    return rows
+
+
 def _chunks(
-    segments: Sequence[Segment], told: list[str], plan: Plan, earlier: Run | None, size: int
+    segments: Sequence[Segment],
+    told: list[str],
+    plan: Plan,
+    earlier: Run | None,
+    unjudged: list[int],
+    size: int,
 ) -> list[list[list[int]]]:
     """The rows that need work: chunks of groups, each group with one source and context."""
     open_groups: dict[object, list[int]] = {}
@@ -145,6 +163,7 @@ def _chunks(
         # What a service withheld is asked for again.
         withheld = {Flag.MISSING_DRAWS, Flag.MISSING_HYPOTHESIS}
         complete &= [withheld.isdisjoint(flags or ()) for flags in earlier.scores.listed("flags")]
+        complete[unjudged] = False
         # When a run gains draws, its most doubtful segments get them first.
         doubt = np.nan_to_num(earlier.scores.column("surprisal_mean"), nan=np.inf)
         groups = [rows for rows in groups if not complete[rows].all()]

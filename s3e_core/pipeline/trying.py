@@ -59,10 +59,12 @@ def try_sentence(
     if context and not takes_context(plan.draws, plan.models.get("model")):
         raise InputError(refusal(plan.models.get("model")))
     group = Group(dict(enumerate(corpus.segments)), context=context)
-    part = scorer([group])
+    part, verdicts, _ = scorer([group])
     compared = schema.compared_from(part)[0]
     cases = scorer.cases([group], [compared])  # none, if it could not be translated
-    found = [f for case in cases for f in explained(find(case)) if f.name != "rival_meanings"]
+    found = [finding for case in cases for finding in find(case)]
+    found += map(Finding.from_dict, verdicts["findings"][0].as_py() if verdicts else ())
+    found = [finding for finding in explained(found) if finding.name != "rival_meanings"]
     both = _with_and_without(scorer, cases[0], compared) if context and cases else None
     return Tried(corpus, plan, compared, part["flags"][0].as_py(), found, both)
 

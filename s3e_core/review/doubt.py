@@ -2,16 +2,25 @@
 
 import numpy as np
 
-from s3e_core.findings.switches import shown_findings
+from s3e_core.findings.switches import shown_findings, switched_off
 from s3e_core.measures import doubt
 from s3e_core.measures.catalog import scaled
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import Array, Severity
 from s3e_core.store.run import Run
+from s3e_core.words import count_words
 
 
 def embedder_of(run: Run) -> str | None:
     return run.settings.embedder if "embedder" in run.manifest.models else None
+
+
+def source_words(run: Run) -> Array:
+    def count() -> Array:
+        sources = run.texts["source"]
+        return sources.map({text: count_words(text) for text in sources.unique()}).to_numpy(int)
+
+    return run.kept(source_words, count)
 
 
 def signals(run: Run) -> doubt.Signals:
@@ -20,25 +29,43 @@ def signals(run: Run) -> doubt.Signals:
         run.scores.grid(measure.column("x"))[:, list(ALPHAS).index(0)]
         for measure in scaled("chrf" if "chrf" in held else held[0])
     )
-    # With no translation to judge, the draws stand in for it.
-    return doubt.segment_signals(run.scores.column, np.where(np.isnan(sss), s3e, sss))
+    drawn = np.where(np.isnan(sss), s3e, sss)  # with no translation to judge, the draws stand in
+    return doubt.segment_signals(run.scores.column, drawn, source_words(run))
 
 
-def log_odds(run: Run) -> Array:
-    return doubt.log_odds(signals(run), doubt.variants("segments", embedder_of(run)))
+def suspicions(run: Run) -> doubt.Signals:
+    """For each segment, whether it has `any` reason, a `reason` that no score stands for, or else
+    a `hint`; and its chance of a `contradiction`.
 
-
-def has_reason(run: Run) -> Array:
-    """Rival meanings don't count, since the translation may have the right one."""
-    found = np.zeros(len(run), bool)
+    A caution is a hint. So are rival meanings, since the translation may have the right one.
+    """
+    some, reason, hint = np.zeros((3, len(run)))
     for row, findings in shown_findings(run).items():
-        found[row] = any(
-            f.severity is Severity.REASON and f.name != "rival_meanings" for f in findings
-        )
-    return found
+        names = {f.name for f in findings if f.severity is Severity.REASON} - {"rival_meanings"}
+        some[row], reason[row] = bool(names), bool(names - {"contradiction"})
+        hint[row] = not names and any(f.severity is not Severity.FAILURE for f in findings)
+    judged = {} if "contradiction" in switched_off(run) else run.judged_scores
+    contradiction = judged.get("contradiction", np.full(len(run), np.nan))
+    return {"any": some, "reason": reason, "hint": hint, "contradiction": contradiction}
 
 
-def values(run: Run) -> Array:
-    """With a reason, it is at least what raters took off such segments on average."""
-    floor = doubt.published()["floors"]["reason"]
-    return np.maximum(doubt.chance(log_odds(run)), has_reason(run) * floor)
+def measured(run: Run) -> Array:
+    """The log odds before any finding counts."""
+    return run.kept(measured, lambda: doubt.log_odds("segments", signals(run), embedder_of(run)))
+
+
+def added(run: Run, level: str) -> Array:
+    """What a segment's findings add to the log odds of "segments", the "queue" or its "words"."""
+
+    def total() -> Array:
+        return doubt.weighted_sum("segments", suspicions(run), doubt.published()["findings"][level])
+
+    return run.kept((added, level), total, (shown_findings(run), switched_off(run)))
+
+
+def values(run: Run, level: str = "segments") -> Array:
+    """Raters take little off for a changed meaning that reads well, but a reviewer must see it.
+
+    So for the "queue", a contradiction has the weight that planted errors give it too.
+    """
+    return doubt.chance(measured(run) + added(run, level))

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.errors import InputError, Option
-from s3e_core.measures import doubt
 from s3e_core.records import Array, Flag
+from s3e_core.review import doubt
 from s3e_core.review.columns import measure_table
-from s3e_core.review.doubt import embedder_of, has_reason
+from s3e_core.review.doubt import embedder_of
 from s3e_core.settings import NO_MODEL_LIMIT, DrawSource, require_choice
 from s3e_core.similarity.embedders import language_warning
 from s3e_core.store.quality import quality_columns
@@ -18,8 +18,7 @@ from s3e_core.store.run import Run
 _EXPECTED_ERRORS = ("blend", "doubt")  # measures that are ranked for each word read
 # Opening a segment takes time however short it is, and a long one is several sentences, of which
 # each may hold the error that is expected of one.
-_WORDS_READ = (8, 40)
-_LABEL = 3  # words. The embedder alone doubts even a right one, such as Sign out → Abmelden.
+_WORDS_READ = (8, 16, 40)
 
 
 def rankings(run: Run, alpha: float | None = None) -> pd.DataFrame:
@@ -132,25 +131,16 @@ def rank(run: Run, table: pd.DataFrame, measure: str | None, alpha: float | None
 
 
 def _for_each_word(run: Run, table: pd.DataFrame, measure: str) -> pd.Series:
-    """The expected error, which is at least the mean of rated segments with such a finding.
+    """The expected error. A blend knows no reasons, so where there is one, doubt counts too.
 
-    A reason says where to look, so its segment is as quickly read as the shortest.
+    A reason says where to look, so however long its segment is, one sentence is read.
     """
-    floors, (least, most) = doubt.published()["floors"], _WORDS_READ
-    reasoned, hinted = suspected(run, table)
-    floor = np.select([reasoned, hinted], [floors["reason"], floors["hint"]], -np.inf)
-    words = table["words"].clip(least, most).mask(reasoned, least)
-    expected = table["score"]
-    if measure == "doubt" and run.draw_source is DrawSource.NONE:
-        expected = expected.mask(table["words"] <= _LABEL, expected.clip(upper=floors["hint"]))
-    return np.maximum(expected, floor) / words
-
-
-def suspected(run: Run, table: pd.DataFrame) -> tuple[Array, Array]:
-    """Which segments have a reason, and which others a hint: a doubtful check or rival meanings."""
-    reasoned = has_reason(run)[table.index]
-    named = table["reasons"].astype(bool) | table["cautions"].astype(bool)
-    return reasoned, named.to_numpy() & ~reasoned
+    reasoned = doubt.suspicions(run)["any"][table.index] > 0
+    expected = doubt.values(run, "queue")[table.index]
+    if measure != "doubt":
+        expected = np.where(reasoned, np.fmax(table["score"], expected), table["score"])
+    least, sentence, most = _WORDS_READ
+    return expected / table["words"].clip(least, np.where(reasoned, sentence, most))
 
 
 def independent_labels(run: Run) -> tuple[str, Array] | None:

@@ -20,11 +20,11 @@ from s3e_core.markup.compare import require_sound
 from s3e_core.records import FLAG_HELP, Finding, Flag, Severity
 from s3e_core.review import queue
 from s3e_core.review.changes import changes_of
+from s3e_core.review.doubt import source_words
 from s3e_core.review.scope import Scope
 from s3e_core.settings import require_choice
 from s3e_core.store.annotations import Mark
 from s3e_core.store.run import Run
-from s3e_core.words import count_words
 
 VERDICTS = ("fine", "wrong", "corrected")
 Unknown = Enum("Unknown", "MARK")
@@ -201,10 +201,12 @@ class Review:
 def _readable(run: Run) -> pd.DataFrame:
     table = run.texts.drop(columns="reference").assign(flags=run.flags)
     table = table[~run.skipped & (table["source"].str.strip() != "")]
-    words = {source: count_words(source) for source in table["source"].unique()}
-    has_text = [bool(words[source] or strip_markup(source)) for source in table["source"]]
+    words = source_words(run)[table.index]
+    has_text = [
+        bool(n or strip_markup(text)) for n, text in zip(words, table["source"], strict=True)
+    ]
     return table.assign(
-        words=table["source"].map(words).astype(int),
+        words=words,
         has_text=pd.Series(has_text, table.index, bool),
     )
 

@@ -9,12 +9,13 @@ import pandas as pd
 
 from s3e_core.measures import doubt
 from s3e_core.measures.segment import Distribution, Evidence
+from s3e_core.records import Array
 from s3e_core.review import doubt as segments
 from s3e_core.review.word_signals import damped, word_signals
 from s3e_core.store.run import Run
 from s3e_core.words import in_place_of, word_spans, words
 
-_FAINT, _DOUBTFUL, _FULL = 0.2, 0.4, 0.7  # chances at which shading begins, counts and is darkest
+_LIKELY = 0.5  # only a word that is more likely wrong than right is shaded
 # The least value of a signal that is worth a sentence.
 _WHY = {
     "unmatched": (0.1, "It has no close match in the source."),
@@ -28,7 +29,7 @@ Rivals = tuple[tuple[str, float], ...]
 
 @dataclass(frozen=True, slots=True)
 class Piece:
-    """A stretch of text. For a word, `doubt` is the chance that a post-editor changes it."""
+    """A stretch of text. For a word, `doubt` is the chance that it is wrong."""
 
     text: str
     doubt: float | None = None
@@ -38,29 +39,33 @@ class Piece:
     @property
     def strength(self) -> float:
         """Of its shading, from 0 to 1."""
-        return float(np.interp(self.doubt or 0, (_FAINT, _FULL), (0, 1)))
+        return (self.doubt or 0) if self.is_doubtful else 0
 
     @property
     def is_doubtful(self) -> bool:
-        return (self.doubt or 0) >= _DOUBTFUL and any(map(str.isalnum, self.text))
+        return (self.doubt or 0) >= _LIKELY and any(map(str.isalnum, self.text))
 
 
 def each_signals(run: Run, rows: Iterable[int]) -> Iterator[tuple[int, Evidence, doubt.Signals]]:
     """Of those rows that scoring has reached."""
-    texts, of_segments = run.texts.fillna({"hypothesis": ""}), segments.log_odds(run)
+    texts, of_segments = run.texts.fillna({"hypothesis": ""}), segments.measured(run)
     for row, compared in run.each_compared(rows):
         evidence = Evidence.of(compared, compared.output(row))
         text, source = texts["hypothesis"][row], texts["source"][row]
         yield row, evidence, word_signals(text, source, evidence, of_segments[row])
 
 
+def word_chances(run: Run, row: int, signals: doubt.Signals) -> Array:
+    own = doubt.log_odds("words", signals, segments.embedder_of(run))
+    return doubt.chance(own + segments.added(run, "words")[row])
+
+
 def shaded(run: Run, queue: pd.DataFrame, with_rivals: bool = False) -> dict[int, list[Piece]]:
     """Each row's whole translation, in pieces."""
     texts = run.texts["hypothesis"][queue.index].fillna("")
-    variants = doubt.variants("words", segments.embedder_of(run))
     pieces = {row: [Piece(text)] for row, text in texts.items()}
     for row, evidence, signals in each_signals(run, queue.index):
-        text, chances = texts[row], doubt.chance(doubt.log_odds(signals, variants))
+        text, chances = texts[row], word_chances(run, row, signals)
         rivals = _rivals(text, evidence.distribution) if with_rivals else [()] * len(chances)
         found, done = [], 0
         for at, (start, end) in enumerate(word_spans(text)):

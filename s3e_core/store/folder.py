@@ -1,9 +1,8 @@
 """What every kind of run has: a manifest, its input, numbered parts and annotations."""
 
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
 
 import pyarrow as pa
 
@@ -13,7 +12,6 @@ from s3e_core.store.annotations import Annotations
 from s3e_core.store.manifest import Manifest, read_manifest
 
 INPUT, FINDINGS = "segments.parquet", "findings.parquet"
-Result = TypeVar("Result")
 
 
 def part_paths(path: Path) -> list[Path]:
@@ -50,7 +48,6 @@ class RunFolder:
         self.manifest: Manifest = read_manifest(path)
         self.annotations = Annotations(annotations or path / "annotations", path / "annotations")
         self.damaged: list[Path] = []
-        self._kept: dict[Hashable, tuple[Any, Any]] = {}
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
@@ -79,13 +76,6 @@ class RunFolder:
         except files.DAMAGE as error:
             remedy = "score the same input again under this name, which computes nothing anew"
             raise files.damaged(path, error, remedy) from error
-
-    def kept(self, name: Hashable, compute: Callable[[], Result], unless: Any = None) -> Result:
-        """What a higher layer derives from the run, computed again only if `unless` changes."""
-        held = self._kept.get(name)
-        if held is None or (held[0] is not unless and held[0] != unless):
-            held = self._kept[name] = unless, compute()
-        return held[1]
 
     def read_parts(self, columns: Collection[str]) -> dict[str, pa.Table]:
         return read_parts(self.path, columns, self.damaged)

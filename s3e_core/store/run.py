@@ -2,10 +2,10 @@
 
 import json
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from s3e_core.errors import Command, StoreError
 from s3e_core.languages import Pair
@@ -22,6 +22,8 @@ from s3e_core.store.scores import Scores
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Result = TypeVar("Result")
 
 
 class Run(RunFolder):
@@ -47,7 +49,13 @@ class Run(RunFolder):
 
     @property
     def signature(self) -> str:
-        return self.manifest.signature()
+        return self.signed(self.estimator)
+
+    def signed(self, estimator: str | None) -> str:
+        """The signature of its figures by this estimator. Doubt draws on the entailment model."""
+        judge = self.judged.get("entailment")
+        named = f"|judge:{judge.declaration.model}" if judge else ""
+        return self.manifest.signature(estimator) + named
 
     @property
     def alpha(self) -> float:
@@ -152,6 +160,17 @@ class Run(RunFolder):
             " ".join((flags or []) + ([] if complete else [Flag.PENDING]))
             for flags, complete in zip(self.scores.listed("flags"), self.complete, strict=True)
         ]
+
+    @cached_property
+    def _kept(self) -> dict[Hashable, tuple[Any, Any]]:
+        return {}
+
+    def kept(self, name: Hashable, compute: Callable[[], Result], unless: Any = None) -> Result:
+        """What a higher layer derives from the run, computed again only if `unless` changes."""
+        held = self._kept.get(name)
+        if held is None or (held[0] is not unless and held[0] != unless):
+            held = self._kept[name] = unless, compute()
+        return held[1]
 
     def compared(self, row: int) -> Compared | None:
         """A segment's draws and matrices, or None if scoring has not reached it."""

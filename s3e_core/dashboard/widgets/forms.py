@@ -132,6 +132,9 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
         for name in picks["similarities"]:
             if role := SIMILARITIES[name].model:
                 picks[role] = pick_model_of(name, pair)
+        tip = "An entailment model reads each translation against its source. It takes longer."
+        if not st.toggle("Look for changes of meaning", True, help=tip):
+            picks["judge"] = NO_MODEL
         first, second, third = st.columns(3)
         picks["precision"] = first.selectbox("Precision", PRECISIONS)
         picks["epsilon"] = second.number_input("ε", 0.0, 0.99, default.epsilon, format="%.3f")

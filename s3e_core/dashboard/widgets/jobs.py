@@ -26,6 +26,7 @@ from s3e_core.store.xmi_run import XmiRun
 def start_scoring(
     name: str, corpus: Corpus, pair: Pair, settings: Settings, since: str | None = None
 ) -> None:
+    settings = Policy.current().with_judge(settings)
     draws = settings.draw_source(has_own_draws(corpus))
     roles = ["model"] * draws.has_translator + ["embedder"] * (draws is DrawSource.NONE)
     roles += model_roles(settings.similarities)

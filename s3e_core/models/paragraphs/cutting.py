@@ -71,6 +71,20 @@ class Translation:
             {(a, b) for a in starts for b in ends if a <= b} for starts, ends in pairwise(places)
         ]
 
+    def paired(self) -> list[tuple[Span, Span]]:
+        """By lengths alone: the first and last of some sentences, and their whole translation."""
+        cutting = cheapest(self._length_costs())
+        # A sentence with no piece of its own may have gone into either neighbour's.
+        cuts = [
+            at
+            for at, cut in enumerate(cutting[1:-1], 1)
+            if cut in self.edges and cutting[at - 1] < cut < cutting[at + 1]
+        ]
+        return [
+            ((first, after - 1), (cutting[first], cutting[after]))
+            for first, after in pairwise([0, *cuts, len(self.sources)])
+        ]
+
     def is_regrouped(self, cutting: list[int]) -> bool:
         """Whether some sentence has no whole sentences of its own in the translation."""
         return len(set(cutting) & set(self.edges)) < len(cutting)
