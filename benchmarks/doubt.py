@@ -118,8 +118,8 @@ def fit_findings(runs: Sequence[Run]) -> dict[str, dict[str, float]]:
     table["total"] += alone["any"] * table["reason"] + alone["hint"] * table["hint"]
     weights = _added(table, ["intercept", "contradiction", *short_terms])
     weights |= {"reason": alone["any"], "hint": alone["hint"]}
-    for key, name in map(str.split, short_terms):
-        own[int(key)][name] = weights[f"{key} {name}"]  # type: ignore[index]
+    for number, name in map(str.split, short_terms):
+        own[int(number)][name] = weights[f"{number} {name}"]  # type: ignore[index]
     raters = _added(table[table["z"].notna()], ["intercept", "contradiction"])
     queue = {name: weights[name] for name in FINDINGS}
     return {"segments": queue | raters, "queue": queue}

@@ -16,12 +16,12 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks import planted
-from s3e_core.api import Run
 from s3e_core.findings.stored import project_of
 from s3e_core.judges import entailment
 from s3e_core.judges.protocol import Brief
 from s3e_core.review.review import Review
 from s3e_core.review.shading import shaded
+from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace
 
 ERROR_RATE = 0.1  # that every set is weighted to, so that length doesn't stand in for the set
@@ -79,9 +79,9 @@ def fit(runs: list[Run]) -> None:
         ],
         [round(sound["chance"].quantile(1 - most)[name], 3) for name, most in FALSE_ALARMS.items()],
     ]
-    known = table[table["wrong"] & (chances >= np.interp(table["length"], *alarm))].dropna(
-        subset=["margin", "is_right"]
-    )
+    known = table[
+        table["wrong"] & (chances >= np.interp(table["length"], alarm[0], alarm[1]))
+    ].dropna(subset=["margin", "is_right"])
     known = known.sort_values("margin", ascending=False)
     is_precise = known["is_right"].astype(float).expanding().mean() >= RIGHT_WORD
     unmatched = round(known["margin"][is_precise].min(), 2) if is_precise.any() else 9

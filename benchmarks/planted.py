@@ -22,9 +22,9 @@ import polib
 
 import s3e_core
 from benchmarks import reasons_planting
-from s3e_core.api import Run
 from s3e_core.languages import Pair
 from s3e_core.settings import LABSE
+from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace
 from s3e_core.words import differences
 

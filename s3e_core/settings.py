@@ -254,6 +254,7 @@ class Settings:
         neutral = {"temperature": 1, "top_k": 0, "top_p": 1}
         return {n: float(v) for n, plain in neutral.items() if (v := getattr(self, n)) != plain}
 
+    @property
     def entailment_model(self) -> str | None:
         """The one asked for or, wherever the embedder runs, the default that S3E_JUDGE may name."""
         default = os.environ.get("S3E_JUDGE") or DEFAULT_JUDGE
