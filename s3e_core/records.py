@@ -330,7 +330,8 @@ class Finding:
     @classmethod
     def from_dict(cls, row: dict[str, Any]) -> "Finding":
         spans = {n: tuple(map(tuple, row[n])) for n in ("source_spans", "translation_spans")}
-        return cls(**row | spans | {"severity": Severity(row["severity"])})
+        fields: dict[str, Any] = {**row, **spans, "severity": Severity(row["severity"])}
+        return cls(**fields)
 
     def __str__(self) -> str:
         is_all = self.sentence == f"{self.label}."

@@ -93,8 +93,8 @@ def all_findings(run: Run) -> dict[int, list[Finding]]:
     """By row, gravest first, whether or not they are switched off. Don't change it."""
 
     def gather() -> dict[int, list[Finding]]:
-        ordered = {name: {} for name in FINDERS} | found.findings
-        by_row = defaultdict(list)
+        ordered = {name: found.findings.get(name, {}) for name in (*FINDERS, *found.findings)}
+        by_row: dict[int, list[Finding]] = defaultdict(list)
         for each in (*ordered.values(), *(judged.findings for judged in run.judged.values())):
             for row, findings in each.items():
                 by_row[row] += findings

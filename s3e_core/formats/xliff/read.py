@@ -154,7 +154,7 @@ def moved_tags(places: list[Place]) -> dict[str, list[str]]:
     units = defaultdict(list)
     for row, place in enumerate(places):
         units[place.unit].append(row)
-    moved = {}
+    moved: dict[str, list[str]] = {}
     for rows in (rows for rows in units.values() if len(rows) > 1):
         sources = {row: set(MARKER.findall(flatten(places[row].source))) for row in rows}
         targets = {row: set(MARKER.findall(flatten(places[row].target))) for row in rows}
