@@ -279,6 +279,7 @@ class XmiSettings:
     lms: dict[str, str] = field(default_factory=dict)
     precision: str = "fast"
     bleu: bool = False
+    supplied: dict[str, str] = field(default_factory=dict)  # pair or language -> its file, signed
 
     def __post_init__(self) -> None:
         require_choice(self.precision, PRECISIONS, "precision")

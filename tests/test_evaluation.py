@@ -2,12 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.metrics import roc_auc_score
 from support import drawn_rows
 
 import s3e_core
 from s3e_core.analysis import entities
 from s3e_core.analysis.comparison import compare
-from s3e_core.analysis.evaluation import rejection_curve
+from s3e_core.analysis.rejection import auroc, rejection_curve, rejection_ratio
 from s3e_core.analysis.stability import _advice, stability
 from s3e_core.store.quality import quality_columns
 
@@ -215,3 +216,48 @@ def test_entities_are_recalled_missed_or_added(scored, tiny, monkeypatch):
     assert "1 of 2 segments have no entity" in entities.describe_recall(run, 0)
     (run.path / "entities.parquet").write_bytes(b"damaged")
     assert entities.corpus_entities(run).equals(found)
+
+
+def test_prr_and_auroc_match_naive_ones():
+    rng = np.random.default_rng(0)
+    quality = rng.normal(size=21)
+    values = rng.normal(size=21) - quality
+
+    def area(doubt):
+        order = sorted(range(21), key=lambda row: doubt[row])
+        return np.mean([quality[order[: 21 - rejected]].mean() for rejected in range(10)])
+
+    naive = (area(values) - quality.mean()) / (area(-quality) - quality.mean())
+    assert rejection_ratio(values, quality) == pytest.approx(naive)
+    assert rejection_ratio(np.ones(21), quality) == pytest.approx(0)
+    tied, marks = values.round(), (quality > -1).astype(float)
+    assert auroc(tied, marks) == pytest.approx(roc_auc_score(1 - marks, tied))
+    halves = quality[:20] < np.median(quality[:20])
+    assert auroc(values[:20], quality[:20]) == pytest.approx(roc_auc_score(halves, values[:20]))
+
+
+def test_one_call_tunes_for_each_target_and_statistic(s3e, scored):
+    run = scored([row | {"reference": row["samples"][0]["text"]} for row in drawn_rows(12)])
+    asked = ["evaluate", "run", "--against", "quality", "--against", "chrf", "--statistic", "both"]
+    rows = pd.DataFrame(s3e(*asked, "--json").json).groupby(["target", "statistic"])
+    assert len(rows) == 4
+    for (target, statistic), own in rows:
+        alone = s3e_core.evaluate(run, against=target, statistic=statistic).table
+        for column in ("alpha", statistic, "prr", "auroc"):
+            assert own[column].tolist() == pytest.approx(alone[column].tolist(), nan_ok=True)
+    latex = s3e_core.evaluate(run, against=["quality", "chrf"], statistic="both").latex()
+    assert latex == s3e(*asked, "--format", "latex").out
+    assert "en-de (run), quality, Spearman & en-de (run), quality, Pearson &" in latex
+    assert s3e(*asked, "--save").refused("one target")
+    assert s3e("evaluate", "run", "run").refused("named twice")
+
+
+def test_the_baselines_on_the_draws_are_studied_too(s3e, scored):
+    run = scored(drawn_rows(10))
+    few, every = s3e("evaluate", "run", "--draws", "sequence_entropy", "--json").json
+    table = run.table()
+    rho = -stats.spearmanr(table["sequence_entropy"], table["quality"])[0]
+    assert (few["draws"], every["draws"], every["rho"]) == (8, 16, pytest.approx(rho))
+    assert few["rho"] != every["rho"]
+    assert s3e("evaluate", "run", "--draws", "sample_surprisal_mean").refused("lack the prob")
+    assert s3e("evaluate", "run", "--draws", "doubt").refused("Choose from", "sequence_entropy")

@@ -35,7 +35,10 @@ def tables(s3e, scored):
 def test_a_table_names_its_target_and_has_the_labels_of_the_page(tables):
     page = s3e_core.evaluate(s3e_core.open_run("run_1"), against="da_%&").labelled
     assert r"Correlation with da\_\%\&" in tables["one"]
-    assert r"Measure & $\alpha$ & Spearman & Pearson & Kendall & 95\% interval" in tables["one"]
+    assert (
+        r"Measure & $\alpha$ & Spearman & Pearson & Kendall & PRR & AUROC & 95\% interval"
+        in tables["one"]
+    )
     assert all(f"\n{name} & " in tables["one"] for name in page["Measure"])
     assert "surprisal_total" not in tables["one"].replace("\\", "")
     header = r"Measure & en-de (run\_1), da\_\%\& & en-de (run\_2), hter (lower is better) \\"

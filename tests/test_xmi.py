@@ -173,3 +173,31 @@ def test_a_direction_gives_both_texts_and_their_bits(s3e):
     assert s3e("xmi", "--name", "example-xmi", "--direction", "de-es").refused("de-fr")
     assert s3e("xmi", "--published", "--direction", "en-de").refused("no sentences")
     assert (result.hub, s3e_core.open_xmi().hub) == (None, "en")
+
+
+def test_log_probabilities_from_files_need_no_model(s3e, files, write):
+    def given(**bits):
+        lines = {key: [b and str(-b * math.log(2)) for b in own] for key, own in bits.items()}
+        paths = {key.replace("_", "-"): write(f"{key}.txt", own) for key, own in lines.items()}
+        return [word for key, path in paths.items() for word in ("--logprobs", f"{key}={path}")]
+
+    command, de = ["xmi", *arguments(files), "--json", "--name"], [10, 20, 30, 40, 50]
+    outcome = s3e(*command, "own", *given(en_de=[1, 2, "", 4, 5], de=de))
+    (row,) = outcome.json
+    assert (row["n"], row["h_lm"], row["xmi"]) == pytest.approx((4, 30, 27))
+    assert "|model:en_de.txt@" in outcome.err
+    assert s3e("resume", "own").status == 0
+    assert s3e(*command, "own", *given(en_de=[1] * 5, de=de)).refused("other settings")
+    assert s3e(*command, "new", *given(en_de=[1] * 5)).refused("--logprobs de=FILE")
+    assert s3e(*command, "new", *given(en_de=[1] * 4, de=de)).refused("has 4 lines")
+    assert s3e(*command, "new", *given(en_de=[-1] * 5, de=de)).refused("line 1", "no log-prob")
+    assert s3e(*command, "new", *given(en_fi=[1] * 5)).refused("en-fi", "en-de")
+
+
+@pytest.mark.slow
+def test_a_file_can_stand_for_the_translator_alone(tiny, files, write):
+    logprobs = {"en-de": write("mine.txt", ["-1"] * 5)}
+    result = s3e_core.xmi(files, name="x", logprobs=logprobs, lm=tiny("gpt2"), precision="exact")
+    row = result.sentences("en-de").iloc[0]
+    h_lm = naive_scorer(tiny("gpt2"), causal=True)("", row.reference)
+    assert row.xmi == pytest.approx(h_lm - 1 / math.log(2), abs=0.01)

@@ -36,6 +36,16 @@ COLUMNS = {
     "spearman": ("Spearman", "How well the measure orders the segments: 1 is perfect, 0 chance."),
     "pearson": ("Pearson", "How close to a straight line the measure and quality lie."),
     "kendall": ("Kendall", "Pairs of segments in the right order, less those in the wrong one."),
+    "prr": (
+        "PRR",
+        "The prediction-rejection ratio: what setting aside up to half of the segments gains. "
+        "1 is a perfect order, 0 chance.",
+    ),
+    "auroc": (
+        "AUROC",
+        "How often a segment of the worse half is doubted more than one of the better half: "
+        "1 is perfect, 0.5 chance.",
+    ),
     "interval": ("95% interval", "How far the tested correlation could move with other sources."),
     "gain": ("Gain", "The lead on the best plain surprisal or entropy, which is the baseline."),
     "p": (
@@ -201,38 +211,3 @@ def _shared(features: Features, other: Features) -> Features:
     grids = {name: grid for name, grid in features.grids.items() if name in other.grids}
     plain = {name: values for name, values in features.plain.items() if name in other.plain}
     return replace(features, grids=grids, plain=plain)
-
-
-def rejection_curve(values: Array, quality: Array) -> pd.DataFrame:
-    """The mean quality of what is kept, as the most uncertain segments are set aside."""
-    keep = corr.usable(values, quality, "spearman")
-    quality = quality[keep]
-    # Tied segments could come in any order, so each counts as their mean.
-    tied = pd.Series(quality).groupby(values[keep]).transform("mean").to_numpy()
-    kept = np.unique(np.linspace(1, len(quality), 101).round().astype(int))[::-1]
-    orders = {"measure": tied[np.argsort(values[keep])], "perfect": np.sort(quality)[::-1]}
-    means = {name: np.cumsum(order)[kept - 1] / kept for name, order in orders.items()}
-    return pd.DataFrame({"set_aside": 1 - kept / len(quality), **means, "random": quality.mean()})
-
-
-def joined(evaluations: dict[str, Evaluation]) -> pd.DataFrame:
-    """Several runs in one table, as the paper's: a measure to a row and a run to a column."""
-    columns, targets = {}, {evaluation.target.label for evaluation in evaluations.values()}
-    for name, evaluation in evaluations.items():
-        cells = {}
-        for row in evaluation.table.to_dict("records"):
-            title, cell = label(row["measure"]), row[evaluation.statistic]
-            cell = "–" if np.isnan(cell) else f"{cell:.3f}"
-            if not np.isnan(row["alpha"]):
-                is_tuned = pd.notna(row["tuned"])
-                title += ", tuned (α)" if is_tuned else ", α = 0"
-                cell += f" ({row['alpha']:g})" if is_tuned else ""
-            cells[title] = cell + (", tuned on the same data" if row["tuned"] == SAME_DATA else "")
-        columns[name if len(targets) == 1 else f"{name}, {evaluation.target.label}"] = cells
-    return pd.DataFrame(columns).fillna("–").rename_axis("Measure").reset_index()
-
-
-def joined_title(evaluations: dict[str, Evaluation]) -> str:
-    targets = dict.fromkeys(evaluation.target.label for evaluation in evaluations.values())
-    statistic = next(iter(evaluations.values())).statistic
-    return f"{statistic.capitalize()} correlation with {' and '.join(targets)}"

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.analysis import correlation as corr
+from s3e_core.analysis.rejection import auroc, rejection_ratio
 from s3e_core.analysis.significance import LEVEL, holm, say_p
 from s3e_core.errors import InputError
 from s3e_core.measures.catalog import label, measure
@@ -32,12 +33,13 @@ def tested(
             notes.append(f"{label(name)} is constant or mostly blank here, and is left out.")
             continue
         z = corr.fisher_z(values, quality, groups, statistic)
+        rejecting = {"prr": rejection_ratio(values, quality), "auroc": auroc(values, quality)}
         counted = corr.usable(values, quality, "spearman")
         rows.append(
             {"measure": name, "alpha": alpha, **scores, "n": int(counted.sum())}
             | {"n_infinite": int(np.isinf(values[counted]).sum()), "tuned": how}
             | dict(zip(("low", "high"), np.tanh(z.interval), strict=True))
-            | {"p_chance": z.p}
+            | {"p_chance": z.p, **rejecting}
         )
         columns.append(values)
     if not rows:

@@ -1,6 +1,8 @@
 """Measuring and opening XMI."""
 
 from collections.abc import Mapping
+from hashlib import sha256
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from s3e_core.api.arguments import OnProgress, PathLike, follow
@@ -21,6 +23,7 @@ def xmi(
     name: str,
     model: str | Mapping[str, str] | None = None,
     lm: str | Mapping[str, str] = "self",
+    logprobs: Mapping[str, PathLike] | None = None,
     precision: str = "fast",
     bleu: bool = False,
     limit: int | None = None,
@@ -32,18 +35,25 @@ def xmi(
     """Measure XMI on {language: file}, or on a table with a column for each language.
 
     `model` may map pairs to models, and `lm` target languages; the key "" serves the rest.
+    `logprobs` maps either to a file of the sentences' log-probabilities, in place of a model.
     """
-    from s3e_core.pipeline.xmi import xmi_steps
+    from s3e_core.pipeline.xmi import term_named, xmi_steps
 
     if isinstance(texts, Mapping | list):
         named = texts.items() if isinstance(texts, Mapping) else texts
         columns = parallel.from_files([(k, File.open(path)) for k, path in named], encoding)
     else:
         columns = parallel.from_table(File.open(texts), Reading(encoding=encoding))
-    settings = XmiSettings(models=_keyed(model), lms=_keyed(lm), precision=precision, bleu=bleu)
-    steps = xmi_steps(
-        parallel.first(columns, limit), name, settings, Workspace.at(workspace), device
+    lines, kept = len(next(iter(columns.values()))), parallel.first(columns, limit)
+    supplied, bits = {}, {}
+    for key, path in (logprobs or {}).items():
+        file, term = File.open(path), term_named(key, list(columns))
+        supplied[term] = f"{Path(file.name).name}@{sha256(file.data).hexdigest()}"
+        bits[term] = parallel.read_bits(file, lines, encoding)[:limit]
+    settings = XmiSettings(
+        models=_keyed(model), lms=_keyed(lm), precision=precision, bleu=bleu, supplied=supplied
     )
+    steps = xmi_steps(kept, name, settings, Workspace.at(workspace), device, bits)
     follow(steps, progress)
     return open_xmi(name, workspace)
 

@@ -207,27 +207,36 @@ def open_run(name: PathLike, workspace: PathLike | None = None) -> Run:
     return Run(run.path, run.annotations.folder)
 
 
+Given = stored.Run | PathLike
+
+
 def evaluate(
-    run: stored.Run | PathLike,
-    tune_on: stored.Run | PathLike | None = None,
-    against: str = "quality",
+    run: Given | Sequence[Given],
+    tune_on: Given | Sequence[Given] | None = None,
+    against: str | Sequence[str] = "quality",
     *,
     statistic: str = "spearman",
     lower_is_better: bool = False,
     estimator: str | None = None,
     workspace: PathLike | None = None,
-) -> "Evaluation":
-    """α and the blend are tuned on `tune_on`, or else by cross-validation within the run."""
-    from s3e_core.analysis import evaluation
+) -> Any:
+    """α and the blend are tuned on `tune_on`, or else by cross-validation within the run.
 
-    def opened(given: stored.Run | PathLike) -> stored.Run:
-        return given if isinstance(given, stored.Run) else open_run(given, workspace)
+    Gives an `Evaluation`. Lists, or the statistic "both", give `Evaluations`: one table of all.
+    """
+    from s3e_core.analysis.tables import evaluate_all
 
-    return evaluation.evaluate(
+    def opened(given: Any) -> list[stored.Run]:
+        listed = given if isinstance(given, list | tuple) else [given]
+        return [r if isinstance(r, stored.Run) else open_run(r, workspace) for r in listed]
+
+    found = evaluate_all(
         opened(run),
-        None if tune_on is None else opened(tune_on),
-        against,
-        statistic=statistic,
+        [] if tune_on is None else opened(tune_on),
+        [against] if isinstance(against, str) else against,
+        statistic,
         lower_is_better=lower_is_better,
         estimator=estimator,
     )
+    is_one = len(found.results) == 1 and not isinstance(run, list | tuple)
+    return found.results[0][1] if is_one else found

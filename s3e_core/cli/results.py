@@ -30,7 +30,12 @@ def declare(command: Command) -> None:
     add("--tune-on", action="append", default=[], metavar="RUN", help="one for each RUN")
     add("--against", action="append", help="quality, chrf, netr or a column; once, or for each RUN")
     add("--lower-is-better", action="store_true", help="for a column such as HTER")
-    add("--statistic", choices=("spearman", "pearson"), default="spearman", help="to tune and test")
+    add(
+        "--statistic",
+        choices=("spearman", "pearson", "both"),
+        default="spearman",
+        help="to tune and test",
+    )
     add("--estimator", choices=("xhat", "x"), type=estimator)
     add("--save", action="store_true", help="keep the tuned α and the blend with the run")
     add("--draws", metavar="MEASURE", help="instead, show how this measure depends on the draws")

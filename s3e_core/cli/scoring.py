@@ -108,6 +108,13 @@ def declare(command: Command) -> None:
     add("--published", action="store_true", help="show the XMI paper's figures")
     add("--model", action="append", default=[], metavar="[PAIR=]ID")
     add("--lm", action="append", default=[], metavar="self|[LANG=]ID")
+    add(
+        "--logprobs",
+        action="append",
+        default=[],
+        metavar="PAIR|LANG=FILE",
+        help="a sentence's natural log-probability a line, from a translator or a language model",
+    )
     add("--bleu", action="store_true", help="also BLEU and chrF++ of the beam output")
     add("--limit", type=int, metavar="N")
     add("--precision", choices=PRECISIONS, default=DEFAULT.precision)

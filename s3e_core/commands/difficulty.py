@@ -24,6 +24,7 @@ def xmi(args: Namespace) -> None:
                 args.files[0] if is_table else assignments(args.files, "LANG=FILE"),
                 model=dict(assignments(args.model, "[PAIR=]ID", key_optional=True)),
                 lm={"": "self"} | dict(assignments(args.lm, "[LANG=]ID", key_optional=True)),
+                logprobs=dict(assignments(args.logprobs, "PAIR=FILE or LANG=FILE")),
                 progress=show,
                 **{name: getattr(args, name) for name in options},
             )

@@ -8,15 +8,15 @@ import streamlit as st
 
 from s3e_core.analysis import targets, tuning
 from s3e_core.analysis.comparison import compare, shared_measures, systems_to_choose
+from s3e_core.analysis.correlation import STATISTICS
 from s3e_core.analysis.evaluation import (
     Evaluation,
     evaluate,
-    joined,
-    joined_title,
-    rejection_curve,
     spell_alphas,
 )
+from s3e_core.analysis.rejection import rejection_curve
 from s3e_core.analysis.stability import Stability, stability
+from s3e_core.analysis.tables import Evaluations
 from s3e_core.analysis.targets import find_target
 from s3e_core.dashboard.figures import evaluation as figures
 from s3e_core.dashboard.frame import alerts
@@ -65,6 +65,10 @@ def rejection(result: Evaluation) -> None:
     measure = _pick_measure(list(ranked), "rejection_measure")
     curve = rejection_curve(result.values[measure], result.target.values)
     charts.chart(figures.rejection(curve, measure, result.target), "rejection")
+    prr = result.table["prr"][result.table["measure"] == measure].iloc[-1]
+    captions(
+        f"PRR is {prr:.2f}: its gain on a random order, in the left half, over a perfect one's."
+    )
 
 
 def _study(
@@ -100,7 +104,10 @@ def draws(run: Run, result: Evaluation | None, against: str, lower: bool) -> Non
             left, right = st.columns(2)
             with left:
                 charts.chart(
-                    figures.by_estimator(known[known["alpha"] == alpha], "draws", y), f"draws_{y}"
+                    figures.by_estimator(
+                        known[known["alpha"] == alpha], "draws", y, study.baselines
+                    ),
+                    f"draws_{y}",
                 )
                 st.caption(f"At α = {alpha:g}.")
             with right:
@@ -111,7 +118,10 @@ def draws(run: Run, result: Evaluation | None, against: str, lower: bool) -> Non
     st.info(literal(study.advice))
     captions(f"On {study.segments} segments. Where α was tuned on this run, that flatters ρ.")
     charts.downloads(
-        table, f"{run.name}-draws", [run.signature], f"{label(measure)} with fewer draws"
+        pd.concat([table.assign(measure=measure), study.baselines]),
+        f"{run.name}-draws",
+        [run.signature],
+        f"{label(measure)} with fewer draws",
     )
 
 
@@ -185,7 +195,8 @@ def _side_by_side(segment: pd.Series, row: int, run: Run, other: Run) -> None:
 def several(run: Run, against: str, statistic: str, lower: bool) -> None:
     st.caption("One column for each run. Each can be set against its own column of scores.")
     names = choices.run_names()
-    results, signatures = {}, []
+    both = st.checkbox("Tune for each of Spearman and Pearson", **in_url("both", False))
+    results = []
     for name in st.multiselect("Runs", names, **in_url("runs", [run.name], names)):
         each, (left, right) = scoring_run(open_run(name)), st.columns(2)
         offered = remember(targets.all_targets, each) or ["quality"]
@@ -202,12 +213,13 @@ def several(run: Run, against: str, statistic: str, lower: bool) -> None:
             )
         is_lower = lower and (name, target) == (run.name, against)
         with alerts(gentle=True):
-            results[f"{each.pair} ({name})"] = remember(
-                evaluate, each, other, target, statistic=statistic, lower_is_better=is_lower
-            )
-            signatures.append(each.signature)
+            for by in STATISTICS if both else [statistic]:
+                result = remember(
+                    evaluate, each, other, target, statistic=by, lower_is_better=is_lower
+                )
+                results.append((each, result))
     if results:
-        table, title = joined(results), joined_title(results)
-        captions(f"{title}.")
-        charts.table(table, height="content")
-        charts.downloads(table, "runs", signatures, title)
+        found = Evaluations(results)
+        captions(f"{found.title}.")
+        charts.table(table := found.labelled, height="content")
+        charts.downloads(table, "runs", found.signatures, found.title)

@@ -1,5 +1,6 @@
 """Multi-parallel test sets: one file a language, or a table with one column a language."""
 
+import math
 from collections.abc import Sequence
 
 from s3e_core import limits
@@ -7,6 +8,7 @@ from s3e_core.errors import InputError, Option
 from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.formats.lines import read_lines
 from s3e_core.formats.reading import read_table
+from s3e_core.formats.table.cells import read_logprob
 from s3e_core.formats.table.columns import language_of
 from s3e_core.languages import language_name, parse_language
 
@@ -58,6 +60,18 @@ def _checked(languages: list[str], texts: list[list[str]]) -> Parallel:
     longest = max(len(text) for column in texts for text in column)
     limits.enforce(longest, limits.SEGMENT_CHARACTERS, "The longest line's length", "Split it.")
     return dict(zip(languages, texts, strict=True))
+
+
+def read_bits(file: File, lines: int, encoding: str | None) -> list[float | None]:
+    """From a sentence's natural log-probability a line. A blank line leaves its sentence out."""
+    cells = read_lines(file, encoding)
+    if len(cells) != lines:
+        raise InputError(
+            f"{file.name} has {len(cells):,} lines, but there are {lines:,} sentences. "
+            "Give one log-probability a line, in their order."
+        )
+    read = (read_logprob(f"{file.name}, line {n}", c.strip()) for n, c in enumerate(cells, 1))
+    return [None if logprob is None else 0 - logprob / math.log(2) for logprob in read]
 
 
 def first(texts: Parallel, limit: int | None) -> Parallel:

@@ -22,15 +22,10 @@ class Distribution:
     reference: int | None
 
     @classmethod
-    def of(
-        cls, compared: Compared, output: Output, draws: Sequence[int] | None = None
-    ) -> "Distribution":
-        """`draws` takes a subset of the stored draws, as if the others had never been made."""
+    def of(cls, compared: Compared, output: Output) -> "Distribution":
         texts = compared.texts
         index = {text: position for position, text in enumerate(texts)}
         drawn = compared.draws.listed()
-        if draws is not None:
-            drawn = [drawn[draw] for draw in draws]
         counts = np.bincount([index[d.text] for d in drawn], minlength=len(texts))
         hypothesis = output.hypothesis
         # p(y) sums a text's distinct sequences. A draw's own figure wins over the hypothesis's.

@@ -1,6 +1,6 @@
 """Measuring XMI into a run: one model at a time, a chunk of sentences at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -8,13 +8,13 @@ import pyarrow as pa
 
 from s3e_core.errors import InputError, NotCoveredError, Option
 from s3e_core.formats.parallel import Parallel
-from s3e_core.hub import Checkpoint, first_available, resolve
+from s3e_core.hub import Checkpoint, first_available, parted, resolve
 from s3e_core.languages import Pair, language_name, parse_language, parse_pair
 from s3e_core.models.catalog import multilingual
 from s3e_core.pipeline.hardware import Hardware
 from s3e_core.pipeline.plan import refusal, require_same_files, require_same_input
 from s3e_core.records import Progress
-from s3e_core.settings import XmiSettings
+from s3e_core.settings import XmiSettings, require_choice
 from s3e_core.store import schema
 from s3e_core.store.cache import Cache
 from s3e_core.store.manifest import Input, XmiManifest
@@ -51,9 +51,22 @@ class _Models:
         return self.loaded.pop(checkpoint).network.notes if checkpoint in self.loaded else []
 
 
+def term_named(key: str, languages: list[str]) -> str:
+    """The translator's term by its pair, or the language model's by its language."""
+    names = [*languages, *(str(Pair(s, t)) for s in languages for t in languages if s != t)]
+    require_choice(key := key.strip().lower(), spelt := {n.lower(): n for n in names}, "term")
+    return spelt[key]
+
+
 def xmi_steps(
-    texts: Parallel, name: str, settings: XmiSettings, workspace: Workspace, device: str
+    texts: Parallel,
+    name: str,
+    settings: XmiSettings,
+    workspace: Workspace,
+    device: str,
+    bits: Mapping[str, list[float | None]] | None = None,
 ) -> Iterator[Progress]:
+    """`bits` has the sentences' values for each of `settings.supplied`."""
     path, table = workspace.run_path(name), pa.table(texts)
     models = _Models(settings.precision, device)
     with workspace.lock(name):
@@ -75,6 +88,15 @@ def xmi_steps(
         for note in [*notes, *Hardware(device=device).notes(), ""]:
             yield Progress(done // count, len(table), note)
         writer = Writer(path, manifest, [table])
+        # What came in files is stored first and at once, so that resuming needs no file.
+        own = [t for terms in by_model.values() for t in terms if _key(t) in settings.supplied]
+        if work := [(row, t) for row in range(len(table)) for t in own if (row, *t) not in held]:
+            if not bits:
+                raise InputError(f"'{name}' lacks its files' log-probabilities. Give them again.")
+            part = [{"row": r, "src": t[0], "tgt": t[1], "bits": bits[_key(t)][r]} for r, t in work]
+            writer.add(pa.Table.from_pylist(part, TERMS))
+            held |= {(row, *term) for row, term in work}
+            yield Progress((done := len(held)) // count, len(table))
         for checkpoint, terms in by_model.items():
             step = max(1, _TERMS_A_CHUNK // len(terms))
             for start in range(0, len(table), step):
@@ -86,6 +108,10 @@ def xmi_steps(
                     yield Progress(done // count, len(table))
             for note in models.release(checkpoint):
                 yield Progress(done // count, len(table), note)
+
+
+def _key(term: Term) -> str:
+    return str(Pair(*term)) if term[0] else term[1]
 
 
 def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[str]) -> XmiManifest:
@@ -101,11 +127,16 @@ def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[s
     ]:
         raise InputError(f"A model is given for {strangers[0]}, but the test set has no such text.")
     shared = found(settings.models[""]) if "" in settings.models else None
-    if not settings.models:
+    files = {key: Checkpoint(*parted(signed)) for key, signed in settings.supplied.items()}
+    if settings.bleu and any(str(pair) in files for pair in pairs):
+        raise InputError("BLEU needs a model's translations, and a file has only probabilities.")
+    if not settings.models and not any(str(pair) in files for pair in pairs):
         shared = first_available(multilingual(languages), "these languages", notes)
     chosen: dict[str, Checkpoint] = {}
     for pair in pairs:
-        if pair in own:
+        if str(pair) in files:
+            chosen[f"model:{pair}"] = files[str(pair)]
+        elif pair in own:
             models[own[pair]].codec(pair)  # a model named for a direction must cover it
             chosen[f"model:{pair}"] = own[pair]
         elif shared and models[shared].covers(pair):
@@ -119,7 +150,9 @@ def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[s
         )
     for pair in directions:
         lm, translator = lms.get(pair.target, lms.get("", "self")), chosen[f"model:{pair}"]
-        if lm != "self":
+        if pair.target in files:
+            chosen[f"lm:{pair.target}"] = files[pair.target]
+        elif lm != "self":
             chosen[f"lm:{pair.target}"] = found(lm)
             models[found(lm)].codec(Pair("", pair.target))
         elif translator != shared or models[translator].codec(pair).sourceless is None:
@@ -127,6 +160,7 @@ def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[s
                 f"{translator.id} serves one direction, so it can't be the language model that "
                 "all directions share. Name a causal language model for that with ",
                 Option("lm"),
+                (", or give ", Option("logprobs", {pair.target: "FILE"})),
                 ".",
             )
     given = Input(segments=len(table), digest=schema.digest([table]))

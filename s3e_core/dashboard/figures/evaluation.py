@@ -10,6 +10,7 @@ from s3e_core.dashboard.figures.style import (
     GREEN,
     GREY,
     ORANGE,
+    PINK,
     error_bars,
     figure,
     line,
@@ -64,7 +65,9 @@ def rejection(curve: pd.DataFrame, measure: str, target: Target) -> go.Figure:
     )
 
 
-def by_estimator(table: pd.DataFrame, x: str, y: str) -> go.Figure:
+def by_estimator(
+    table: pd.DataFrame, x: str, y: str, baselines: pd.DataFrame | None = None
+) -> go.Figure:
     titles = {
         "draws": "Draws",
         "alpha": "α",
@@ -75,8 +78,12 @@ def by_estimator(table: pd.DataFrame, x: str, y: str) -> go.Figure:
     for (estimator, name), colour in zip(ESTIMATORS.items(), (BLUE, ORANGE), strict=True):
         part = table[table["estimator"] == estimator]
         traces.append(line(part[x], part[y], name, colour, mode="lines+markers"))
+    if baselines is not None:
+        curves = baselines.dropna(subset=y).groupby("measure", sort=False)
+        for (name, part), colour in zip(curves, (GREY, GREEN, PINK), strict=False):
+            traces.append(line(part[x], part[y], label(name), colour, "dot", mode="lines+markers"))
     axis = {"type": "log", "tickvals": table["draws"].unique()} if x == "draws" else {}
-    return figure(*traces, x=titles[x], y=titles[y], height=280, xaxis=axis)
+    return figure(*traces, x=titles[x], y=titles[y], height=340, xaxis=axis)
 
 
 def error_caught(caught: pd.DataFrame, share: float) -> go.Figure:
