@@ -170,7 +170,8 @@ def _written(_source: Side, target: Side, changes: Sequence[Change]) -> str:
     roots = (root.element, changes[0].source.place.element.getroottree().getroot())
     indent = next(filter(None, ((each.text or "").rpartition("\n")[2] for each in roots)), "    ")
     groups = {f"{node.tag}/{_name(node)}": node for node in root.element.iterchildren("*")}
-    splices, items, parents, added = [], defaultdict(str), {}, ""
+    splices, parents, added = [], {}, ""
+    items: dict[str, str] = defaultdict(str)
     for change in changes:
         entry, held, typed = *change[:2], _typed(change, target.is_unicode)
         like = entry.place

@@ -48,7 +48,7 @@ def _patterns(side: Side) -> dict[tuple[Any, ...], Entry]:
     """Each value and attribute as one entry. A term's attributes are its language's grammar."""
     found = {}
     for name, node in _messages(side).items():
-        parts = [((name,), node.value)] * bool(node.value)
+        parts: list[tuple[Any, Any]] = [((name,), node.value)] * bool(node.value)
         parts += [((name, a.id.name), a.value) for a in node.attributes if name[0] != "-"]
         for path, pattern in parts:
             note = node.comment.content if node.comment else ""
@@ -93,7 +93,10 @@ def _entries(source: Side, target: Side) -> Entries:
     found: Entries = [], []
     for name, entry in ours.items():
         held = theirs.pop(name, None)
-        cut = [list(_variants(source, entry)), list(_variants(target, held)) if held else [None]]
+        cut: Any = [
+            list(_variants(source, entry)),
+            list(_variants(target, held)) if held else [None],
+        ]
         parts = cut if all(map(all, cut)) else [[entry], [held]]
         for side, own in zip(found, parts, strict=True):
             side.extend(filter(None, own))
@@ -126,7 +129,8 @@ def _check(change: Change) -> None:
 
 def _written(_source: Side, target: Side, changes: Sequence[Change]) -> str:
     text, messages = target.text, _messages(target)
-    splices, added = [], {}
+    splices = []
+    added: dict[str, str] = {}
     for entry, held, new in changes:
         name, *attribute = map(str, entry.name)
         typed = _indented(new, 1 + len(attribute) + 2 * len(entry.variant))

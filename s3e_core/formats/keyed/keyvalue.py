@@ -103,7 +103,8 @@ def _written(source: Side, target: Side, changes: Sequence[Change]) -> str:
         *parents, last = (held or entry).place
         if entry.variant and not held:  # its source may be another form
             last = re.sub("[a-z]+$", entry.variant[0], last)
-        ours, theirs = model, value
+        ours: Any = model
+        theirs: Any = value
         for key in parents:
             ours = ours[key]
             if not isinstance(theirs[key] if isinstance(key, int) else theirs.get(key), type(ours)):

@@ -32,7 +32,9 @@ def _check(change: Change) -> None:
 
 
 def _written(_source: Side, target: Side, changes: Sequence[Change]) -> str:
-    return spliced(target.text, ((*held.place, text) for _, held, text in changes if held))
+    return spliced(
+        target.text, ((held.place[0], held.place[1], text) for _, held, text in changes if held)
+    )
 
 
 DIALECT = Dialect(_entries, _written, _check)

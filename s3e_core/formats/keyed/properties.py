@@ -20,7 +20,8 @@ _KEY = re.compile(r"[ \t\f]*(?:\\(?:\r\n|.)|[^\s\\=:])*([ \t\f]*[=:]?[ \t\f]*)",
 
 
 def _scan(side: Side) -> Iterator[Entry]:
-    at, comments = 0, []
+    at = 0
+    comments: list[str] = []
     try:
         for line in javaproperties.parse(side.text):
             if isinstance(line, javaproperties.KeyValue):

@@ -101,7 +101,8 @@ def _written(_source: Side, target: Side, changes: Sequence[Change]) -> str:
     for entry, held, new in changes:
         lines = "".join(f"\n{line}" for line in new.strip().splitlines())
         if held:
-            splices.append((*held.place.text_span, lines))
+            start, stop = held.place.text_span
+            splices.append((start, stop, lines))
             continue
         cue = "0\n" * (not is_vtt) + entry.place.timing + lines
         later = next((each.opening for each in cues if each.start > entry.place.start), None)

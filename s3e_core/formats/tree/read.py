@@ -151,7 +151,8 @@ def _by_language(
 ) -> Iterator[_Part]:
     found = languages_in(file.name for file in files if file.suffix == ".txt" or _kind(file))
     groups: dict[tuple[str, str], dict[str, File]] = defaultdict(dict)
-    kinds, spellings = {}, {}
+    kinds: dict[str, Format] = {}
+    spellings: dict[tuple[str, str], str] = {}
     for file in (file for file in files if file.name in found):
         mark: Marked = found[file.name]
         if kind := FORMATS["lines"] if file.suffix == ".txt" else _keyed_kind(file, reading):
@@ -165,13 +166,14 @@ def _by_language(
     order = (DEFAULT, source) if find_language(source) == "en" else (source, DEFAULT)
     targets = [locale for locale in locales if locale not in (DEFAULT, source)]
     for ((before, after), group), target in product(groups.items(), targets):
-        if (file := next((group[each] for each in order if each in group), None)) is None:
+        if not (sources := [group[each] for each in order if each in group]):
             continue
+        file = sources[0]
         spelling = spellings.get((before, target)) or spellings.get((file.suffix, target), target)
         partner = group.get(target) or File(before + spelling + after, b"")
         if partner.data or file.suffix != ".txt":
             part = _keyed(kinds[file.name], file, partner, (source, target))
-            yield part._replace(files=(*(group[e] for e in order if e in group), partner))
+            yield part._replace(files=(*sources, partner))
 
 
 def _source_language(name: str, locales: list[str], reading: Reading, notes: list[str]) -> str:
@@ -194,7 +196,8 @@ def _source_language(name: str, locales: list[str], reading: Reading, notes: lis
 
 def _documents(files: Sequence[File], reading: Reading) -> list[_Part]:
     """Files that hold both languages. A template is left out, unless there is nothing else."""
-    parts, templates = [], []
+    parts: list[_Part] = []
+    templates: list[_Part] = []
     for file in files:
         if not ((kind := _kind(file)) and kind.read and kind.write_back):
             continue
