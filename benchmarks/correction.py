@@ -1,6 +1,7 @@
 """What one correction costs in a workbook of 200 segments, and in one of 20,000."""
 
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def review_of(folder: Path, size: int) -> Review:
 def milliseconds(review: Review, row: int) -> dict[str, float]:
     """The card checks a correction, stores it, and then shows what it still fails."""
     text = f"Öffne <b>{row}</b> Dateien."
-    steps = {
+    steps: dict[str, Callable[[], object]] = {
         "refusing or accepting": partial(review.check_correction, row, text),
         "finding what still fails": partial(review.still_failing, row, text),
         "marking, with the save": partial(review.mark, row, "corrected", text),

@@ -23,7 +23,9 @@ def partners(these: Sequence[Segment], those: Sequence[Segment], *more: Identity
 
     found: dict[int, int] = {}
     for rest in (lambda segment: segment.source, *more):
-        mine, theirs, taken = defaultdict(list), defaultdict(list), set(found.values())
+        mine: dict[Hashable, list[int]] = defaultdict(list)
+        theirs: dict[Hashable, list[int]] = defaultdict(list)
+        taken = set(found.values())
         for groups, side, done in ((mine, these, found), (theirs, those, taken)):
             for at, segment in enumerate(side):
                 if at not in done:

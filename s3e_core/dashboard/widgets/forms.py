@@ -158,7 +158,9 @@ def pick_precedent(pair: Pair) -> Run | None:
     home = workspace()
     own = (name for name in run_names() if not home.is_example(name))
     names = [name for name in own if getattr(read_manifest(home.run_path(name)), "pair", 0) == pair]
-    name = names and st.selectbox(
+    if not names:
+        return None
+    name = st.selectbox(
         "Is it the next version of an earlier run?",
         names,
         index=None,
