@@ -93,3 +93,11 @@ def test_the_preset_says_that_the_paper_had_an_ensemble(score):
     said = score("run", "--preset", "paper", "--temperature", 0.5).err
     assert "an ensemble, of which facebook/wmt19-en-de is one member" in said
     assert "--temperature is 0.5, where the paper has 1.0" in said
+
+
+@pytest.mark.slow
+def test_the_embedder_and_the_judge_are_pinned_too(scored, tiny):
+    rows = [{"source": "a dog", "hypothesis": "a cat"}]
+    first = scored(rows, model="none", embedder=tiny("embedder"), judge=tiny("entailer"))
+    assert all("@" in first.pinned[role] for role in ("embedder", "judge"))
+    assert scored(rows, "again", like="run").signature == first.signature

@@ -70,7 +70,7 @@ def score(
     if like is not None:
         pattern = scoring_run(home.locate(like))
         settings, chosen = (
-            pattern.manifest.pinned | settings,
+            pattern.pinned | settings,
             chosen or test_set.pair or pattern.pair,
         )
     if since is not None:

@@ -66,16 +66,6 @@ class ScoreManifest(Manifest):
     in_context: bool = False  # whether the translator is given context, where there is any
     accepted: list[str] | None = None  # the options that a hosted service took at the start
 
-    @property
-    def pinned(self) -> dict[str, Any]:
-        """Its settings, with each model at its revision."""
-        settings = asdict(self.settings)
-        return settings | {
-            role: f"{model.id}@{model.revision}"
-            for role, model in self.models.items()
-            if role in settings and (role, self.draws) != ("model", DrawSource.HOSTED)
-        }
-
     def signature(self, estimator: str | None = None) -> str:
         """One line that says how the numbers were made."""
         settings = self.settings

@@ -3,11 +3,13 @@
 import json
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import asdict
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from s3e_core.errors import Command, StoreError
+from s3e_core.hub import parted
 from s3e_core.languages import Pair
 from s3e_core.measures import catalog
 from s3e_core.measures.catalog import Measure
@@ -50,6 +52,19 @@ class Run(RunFolder):
     @property
     def signature(self) -> str:
         return self.signed(self.estimator)
+
+    @property
+    def pinned(self) -> dict[str, Any]:
+        """Its settings, with each model at its revision."""
+        settings = asdict(self.settings)
+        for role, model in self.manifest.models.items():
+            if role in settings and (role, self.draw_source) != ("model", DrawSource.HOSTED):
+                settings[role] = f"{model.id}@{model.revision}"
+        if judged := self.verdicts.get("entailment"):
+            name, revision = parted(judged.declaration.model)  # of a folder, only its last part
+            asked = parted(self.settings.entailment_model or "")[0]
+            settings["judge"] = f"{asked if Path(asked).name == name else name}@{revision}"
+        return settings
 
     def signed(self, estimator: str | None) -> str:
         """The signature of its figures by this estimator. Doubt draws on the entailment model."""
