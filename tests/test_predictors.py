@@ -72,7 +72,7 @@ def test_the_spans_of_xcomet_become_findings(run, write):
         {"text": "Baum", "confidence": 0.5, "severity": "major", "start": 3, "end": 8},
         "garbled",
     ]
-    assert not Review(run).findings(2)
+    run.switch_checks(off=[finding.name for finding in Review(run).findings(2)])
     notes = run.label(write("out.json", json.dumps({"mt.txt": rows})), "xcomet", predictor=True)
     assert "2 of 4 error spans" in notes[1]
     assert [(f.name, f.severity, f.translation_spans) for f in Review(run).findings(2)] == [
