@@ -97,7 +97,7 @@ def _entries(source: Side, target: Side) -> Entries:
             list(_variants(source, entry)),
             list(_variants(target, held)) if held else [None],
         ]
-        parts = cut if all(map(all, cut)) else [[entry], [held]]
+        parts: Any = cut if all(map(all, cut)) else [[entry], [held]]
         for side, own in zip(found, parts, strict=True):
             side.extend(filter(None, own))
     return found[0], [*found[1], *theirs.values()]
