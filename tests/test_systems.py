@@ -94,7 +94,9 @@ def test_findings_name_the_worst_on_a_wide_gap_or_on_failed_checks(scored, fault
     rows = sound_rows(100)
     for row in rows[2::3][:count]:
         row["hypothesis"] += fault
-    ranking = scored(rows).systems()
+    run = scored(rows)
+    run.switch_checks(off="inconsistent")  # many sources share one translation here
+    ranking = run.systems()
     assert ranking.table[["mean", "beaten_by"]].iloc[-1].tolist() == [count, 2]
     assert ranking.worst == worst
     assert ranking.verdict.startswith("gpt is clearly the worst" if worst else "No system is")
