@@ -6,7 +6,8 @@ from s3e_core.dashboard.figures.alpha import scatter
 from s3e_core.dashboard.figures.evaluation import recall_bars
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import remember_scored
-from s3e_core.dashboard.url import in_url
+from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.url import chosen, in_url
 from s3e_core.dashboard.widgets import charts, choices, forms, jobs
 from s3e_core.measures.catalog import label
 from s3e_core.measures.segment import Distribution
@@ -14,14 +15,7 @@ from s3e_core.review.columns import measure_table
 
 INTRODUCTION = "Which names is the model unsure of? Those need checking."
 COLUMNS = {
-    "entity": "Name",
-    "type": st.column_config.Column(
-        "Type",
-        help="As the tagger calls it: PER a person, LOC a place, ORG an organisation.",
-        width=55,
-    ),
-    "side": "In the",
-    "status": "Status",
+    "entity": st.column_config.Column("Name", width=165),
     "share": st.column_config.ProgressColumn(
         "Draws with it",
         help="A draw is one translation that the model gave, when asked for the same source many "
@@ -29,11 +23,13 @@ COLUMNS = {
         format="%.0f%%",
         min_value=0,
         max_value=100,
+        width=110,
     ),
+    "stand_ins": st.column_config.Column("What the other draws have", width=460),
     "segments": st.column_config.Column("Segments", width=75),
-    "rivals": st.column_config.Column("Other spellings", width="large"),
-    "instead": "Other names in its place",
+    "side": "In the",
 }
+IN_FULL = {"rivals": "Other spellings", "instead": "Other names", "type": "Type"}
 
 with page("entities", INTRODUCTION):
     run = choices.pick_run()
@@ -42,6 +38,8 @@ with page("entities", INTRODUCTION):
             "This run has no entities yet. They are found in the stored draws, with no new "
             "sampling."
         )
+        if Policy.current().read_only:
+            st.stop()
         tagger = forms.pick_model_of("entities", run.pair)
         with alerts():
             if st.button("Add entities", type="primary"):
@@ -64,35 +62,38 @@ with page("entities", INTRODUCTION):
         **in_url("all_entities", False),
     )
     names = entities.least_stable(found, names_only=not everything)
-    first = entities.rows_with(found, names["entity"][0])[0] if len(names) else found["row"].min()
-    row = choices.pick_segment(run, int(first))
+    name = chosen("name", None, set(names["entity"]))
+    opening = name or next(iter(names["entity"]), found["entity"].iloc[0])
+    rows = entities.rows_with(found, opening)
+    row = choices.pick_segment(run, rows[0])
     alpha = choices.alpha_slider(run, measure="s3e_entities")
-    key = f"names_{run.name}_{everything}"
 
-    def open_entity() -> None:
-        for position, _ in st.session_state[key]["selection"]["cells"]:
-            choices.choose(segment=entities.rows_with(found, names["entity"][position])[0] + 1)
+    def open_name(position: int) -> None:
+        clicked = names["entity"][position]
+        choices.choose(name=clicked, segment=entities.rows_with(found, clicked)[0] + 1)
 
     answer.markdown(text.literal(entities.describe(names)))
-    picked = []
     if len(names):
-        picked = charts.table(
-            names.assign(share=100 * names["share"]),
+        shown = names.assign(share=(100 * names["share"]).round(1))
+        charts.table(
+            shown.filter(COLUMNS),
             column_config=COLUMNS,
-            height=min(320, 38 + 35 * len(names)),
-            key=key,
-            on_select=open_entity,
-            selection_mode="single-cell",
-        )["selection"]["cells"]
-        st.caption("The least stable come first. Click a name to open its segments.")
-    for position, _ in picked:
-        name = names["entity"][position]
-        st.markdown(f"**Segments with {text.literal(name)}**")
-        choices.segment_table(
-            run.texts.loc[entities.rows_with(found, name), ["source", "hypothesis"]],
-            f"with_{name}",
-            column_config={"source": "Source", "hypothesis": "Translation"},
+            height=min(250, 38 + 35 * len(names)),
+            **charts.clickable(f"names_{run.name}_{everything}", open_name),
         )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption("The least stable come first. Click a name to open its segments.")
+            headings = COLUMNS | {"share": "Draws with it, %"} | IN_FULL
+            charts.excel(shown, headings, f"{run.name}-names", None)
+    if name and row in rows:
+        st.markdown(f"**Segments with {text.literal(name)}**")
+        if len(rows) > 1:
+            choices.segment_table(
+                run.texts.loc[rows, ["source", "hypothesis"]],
+                f"with_{name}",
+                marked=row,
+                column_config={"source": "Source", "hypothesis": "Translation"},
+            )
 
     compared = run.compared(row)
     with st.container(border=True):
@@ -114,7 +115,7 @@ with page("entities", INTRODUCTION):
                     side=own["side"].replace("hypothesis", "translation"), share=100 * own["share"]
                 ),
                 column_config=COLUMNS,
-                column_order=["entity", "type", "side", "status", "share", "rivals", "instead"],
+                column_order=["entity", "share", "stand_ins", "side"],
             )
         else:
             st.caption(f"Segment {row + 1} has no names.")
@@ -137,5 +138,5 @@ with page("entities", INTRODUCTION):
             (label("s3e_entities"), "Entity recall"),
             row,
         )
-        charts.selectable(figure, "recall", lambda point: choices.choose(segment=point[0]))
+        charts.selectable(figure, "recall", lambda point: choices.choose(segment=point[0]), alpha)
         text.captions(entities.describe_recall(run, alpha))

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from s3e_core.analysis import targets
-from s3e_core.analysis.draws import SegmentView, movers
+from s3e_core.analysis.draws import SegmentView, movers, splitting_with_alpha
 from s3e_core.analysis.tuning import correlation_profile, save_alphas
 from s3e_core.dashboard.figures import alpha as figures
 from s3e_core.dashboard.figures.draws import similarity_matrix
@@ -23,7 +23,7 @@ RANKS = {"climb": "Change", "by_s3e": "By S3E", "by_entropy": "By entropy", "sou
 
 with page("tune", INTRODUCTION):
     run = choices.pick_run()
-    row = choices.pick_segment(run)
+    row = choices.pick_segment(run, best=splitting_with_alpha)
     similarity = choices.pick_similarity(run)
     alpha = choices.alpha_slider(run, sidebar=False, meanings_of=similarity)
     if not Policy.current().read_only and st.sidebar.button(
@@ -56,6 +56,7 @@ with page("tune", INTRODUCTION):
             charts.chart(
                 similarity_matrix(view.matrix(similarity, alpha, found.meanings), found.meanings),
                 "matrix",
+                alpha,
             )
     else:
         choices.show_segment(run, row)
@@ -64,7 +65,7 @@ with page("tune", INTRODUCTION):
     left, right = st.columns(2)
     with left:
         st.markdown("**All segments.** The line is this one.")
-        charts.chart(figures.distribution(s3e, "S3E", s3e[row]), "distribution")
+        charts.chart(figures.distribution(s3e, "S3E", s3e[row]), "distribution", alpha)
     with right:
         st.markdown("**Ranks against plain entropy.** 1 is the most uncertain.")
         moved = movers(run, measures, similarity)[list(RANKS)]
@@ -101,7 +102,9 @@ with page("tune", INTRODUCTION):
                 titles,
                 row,
             )
-            charts.selectable(scatter, "quality", lambda point: choices.choose(segment=point[0]))
+            charts.selectable(
+                scatter, "quality", lambda point: choices.choose(segment=point[0]), alpha
+            )
         with right:
             profile = remember(correlation_profile, run, similarity, against, lower)
             charts.chart(figures.correlation_curves(profile, alpha), "profile")

@@ -152,3 +152,8 @@ def first_line(error: BaseException) -> str:
     """A library's error, short enough to quote inside one of ours."""
     lines = str(error).strip().splitlines()
     return (lines[0] if lines else type(error).__name__)[:300].rstrip(".")
+
+
+def counted(count: int, one: str, several: str = "") -> str:
+    """As in "1 row" and "2 rows", or, with both forms given, "1 row has" and "2 rows have"."""
+    return f"{count:,} {one if count == 1 else several or one + 's'}"

@@ -1,5 +1,6 @@
 """The values that pass between layers."""
 
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -74,6 +75,11 @@ FLAG_HELP = {
     Flag.TOO_FEW_DRAWS: "There are too few draws for S3E.",
     Flag.PENDING: "Scoring has not reached this segment.",
 }
+
+
+def explained_flags(flags: Iterable[str], draws_asked: int) -> dict[str, str]:
+    """Each flag's sentence. Someone who asked for no draws needn't hear that there are too few."""
+    return {f: FLAG_HELP[Flag(f)] for f in flags if draws_asked or f != Flag.TOO_FEW_DRAWS}
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,12 +8,18 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.errors import InputError
-from s3e_core.meanings.corpus import chosen_similarity, run_meanings_alpha, segment_meanings
-from s3e_core.meanings.segment import Meaning
+from s3e_core.meanings.alpha import FINER
+from s3e_core.meanings.corpus import (
+    chosen_similarity,
+    each_meanings,
+    run_meanings_alpha,
+    segment_meanings,
+)
+from s3e_core.meanings.records import Meaning, Meanings
 from s3e_core.measures.catalog import scaled
 from s3e_core.measures.entropy import ALPHAS, least_risk
 from s3e_core.measures.segment import Distribution
-from s3e_core.records import Array, Compared
+from s3e_core.records import Array, Compared, explained_flags
 from s3e_core.review.columns import measure_table
 from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
@@ -131,11 +137,12 @@ def overview(run: Run, similarity: str, alpha: float, query: str = "") -> pd.Dat
     main = [m.name for m in scaled(similarity) if m.name in measures]
     main = main or ["surprisal_mean", "source_distance"]
     table = run.texts[["source", "hypothesis"]].join(measures.filter(["doubt", *main]))
-    table = table.assign(**given_columns(run), flags=[flags or None for flags in run.flags])
+    notes = [" ".join(explained_flags(f.split(), run.settings.samples).values()) for f in run.flags]
+    table = table.assign(**given_columns(run), flags=[note or None for note in notes])
     table = table.dropna(axis=1, how="all")
     if not query:
         return table
-    fields = run.texts.assign(flags=run.flags).fillna("").astype(str)
+    fields = run.texts.assign(flags=run.flags, notes=notes).fillna("").astype(str)
     return table[fields.apply(lambda f: f.str.contains(query, case=False, regex=False)).any(axis=1)]
 
 
@@ -150,16 +157,29 @@ def movers(run: Run, measures: pd.DataFrame, similarity: str) -> pd.DataFrame:
     return table.sort_values("climb", ascending=False, kind="stable")
 
 
+def _first_meanings(run: Run, alpha: float | None) -> dict[int, Meanings]:
+    rows = np.flatnonzero(run.scores.column("draws") > 0)[:_LOOKED_AT].tolist()
+    return dict(each_meanings(run, alpha, rows=rows))
+
+
 def showcase(run: Run) -> int:
     """The row to open on: among the first, the one most evenly torn over a word that is known."""
-    alpha, rows = (
-        run_meanings_alpha(run),
-        np.flatnonzero(run.scores.column("draws") > 0)[:_LOOKED_AT],
-    )
+    first = _first_meanings(run, None)
 
     def merit(row: int) -> tuple[bool, bool, float]:
-        found = segment_meanings(run, row, alpha)
+        found = first[row]
         rival = found.meanings[1].share - found.other if found.splits else 0
         return found.splits and bool(found.source_words), found.splits, rival
 
-    return max(rows.tolist(), key=merit, default=int(run.complete.argmax()))
+    return max(first, key=merit, default=int(run.complete.argmax()))
+
+
+def splitting_with_alpha(run: Run) -> int:
+    """The row that shows best what α does: among the first, the one that gains most groups."""
+    start = run_meanings_alpha(run)
+    low, *higher = (_first_meanings(run, start + steps * FINER) for steps in range(3))
+
+    def gain(row: int) -> int:
+        return sum(len(high[row].meanings) - len(low[row].meanings) for high in higher)
+
+    return max(low, key=gain, default=int(run.complete.argmax()))

@@ -1,10 +1,11 @@
 """Named entities: which a translation keeps, and how steady each is across the draws."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,11 +19,12 @@ from s3e_core.review.columns import measure_table
 from s3e_core.store import files
 from s3e_core.store.run import Run
 from s3e_core.store.writer import ENTITIES
+from s3e_core.words import in_place_of, word_spans
 
 _COLUMNS = [
     *("row", "entity", "type", "side", "status", "is_name", "share", "tokens", "recalled"),
     *("spellings", "others"),  # JSON: what the draws that lack it have in its place, with shares
-    *("rivals", "instead"),  # the same two, in words
+    "stand_ins",  # both, in words
 ]
 _LISTED = 4
 _STEADY = 0.9
@@ -38,6 +40,12 @@ class Marked:
 
     text: str
     entities: list[tuple[Entity, str]]
+
+
+class _Text(NamedTuple):
+    text: str  # with no markup
+    draws: int
+    names: list[str]
 
 
 def _tagged(compared: Compared) -> list[list[Entity]]:
@@ -124,19 +132,16 @@ def _rows(compared: Compared, row: int, source: str, language: str) -> Iterator[
     found = entity_tokens([e for e, _ in sides.get("hypothesis", Marked("", [])).entities])
     source, in_source = _source_of(compared, source)
     total = distribution.counts.sum()
-    texts = [
-        (strip_markup(text), int(count), [naming.name_of(text, e) for e in entities])
-        for text, count, entities in zip(
-            distribution.texts, distribution.counts, _tagged(compared), strict=False
-        )
-    ]
+    own = [naming.name_of(m.text, entity) for m in sides.values() for entity, _ in m.entities]
+    texts = _named_texts(compared, distribution, own, language)
     for side, marked in sides.items():
         alignment = compared.alignment(marked.text) if compared.source == source else None
         beside = [naming.name_of(marked.text, entity) for entity, _ in marked.entities]
+        stand_ins = _stand_ins(strip_markup(marked.text), beside, texts)
         for name, (entity, status) in zip(beside, marked.entities, strict=True):
             having = sum(count for text, count, _ in texts if _find(text, name) >= 0)
             spellings, others = {}, {}
-            for other, count in _stand_ins(name, beside, texts).items():
+            for other, count in stand_ins[name].items():
                 # Two names in one text are two things.
                 met = any({name, other} <= set(names) for _, _, names in texts)
                 if not met and naming.is_spelling(name, other, language):
@@ -149,30 +154,68 @@ def _rows(compared: Compared, row: int, source: str, language: str) -> Iterator[
                 naming.is_name(marked.text, entity, source, in_source, alignment),
                 *(having / total if total else None, len(tokens), len(tokens & found)),
                 *cells,
-                *(_listed([cell]) for cell in cells),
+                _listed([json.dumps(spellings | others)]),
             )
 
 
-def _stand_ins(
-    name: str, beside: list[str], texts: list[tuple[str, int, list[str]]]
-) -> Counter[str]:
-    """What each draw that lacks the name has for it. The names `beside` it claim their own."""
-    found: Counter[str] = Counter()
-    for text, count, names in texts:
-        if not count or _find(text, name) >= 0:
-            continue
-        lacking = [own for own in dict.fromkeys(beside) if _find(text, own) < 0]
-        new = [n for n in dict.fromkeys(names) if all(_find(n, own) < 0 for own in beside)]
-        # The likest pairs go first. With several left that are unalike, none is known to be which.
-        while name in lacking and new:
-            alike, own, other = max((naming.likeness(a, b), a, b) for a in lacking for b in new)
-            if alike < _ALIKE and len(lacking) + len(new) > 2:
-                break
-            if own == name:
-                found[other] += count
-            lacking.remove(own)
-            new.remove(other)
+def _named_texts(
+    compared: Compared, distribution: Distribution, own: list[str], language: str
+) -> list[_Text]:
+    """A tagger misses a name in many of the texts that have it, so each is sought in them all.
+
+    One that it seldom marks is likely its slip, unless it is a spelling of one of `own`.
+    """
+    texts = [
+        _Text(strip_markup(text), int(count), [naming.name_of(text, e) for e in entities])
+        for text, count, entities in zip(
+            distribution.texts, distribution.counts, _tagged(compared), strict=False
+        )
+    ]
+    marked: Counter[str] = Counter()
+    for text in texts:
+        marked.update(dict.fromkeys(text.names, text.draws))
+    least = _RAREST * distribution.counts.sum()
+    for name, count in marked.most_common():
+        if count >= least or any(naming.is_spelling(name, other, language) for other in own):
+            for text, _, names in texts:
+                if _find(text, name) >= 0 and not any(name in n or n in name for n in names):
+                    names.append(name)
+    return texts
+
+
+def _stand_ins(text: str, names: list[str], texts: list[_Text]) -> dict[str, Counter[str]]:
+    """For each of a text's names, what the draws that lack it have for it."""
+    found: dict[str, Counter[str]] = defaultdict(Counter)
+    unsettled = []
+    for draw in (draw for draw in texts if draw.draws):
+        lacking = [name for name in dict.fromkeys(names) if _find(draw.text, name) < 0]
+        new = [
+            other
+            for other in dict.fromkeys(draw.names)
+            if all(_find(other, name) < 0 for name in names)
+            and (_find(text, other) < 0 or any(other in name for name in lacking))
+        ]
+        while lacking and new and (pair := _next_pair(text, draw.text, lacking, new)):
+            found[pair[0]][pair[1]] += draw.draws
+            lacking.remove(pair[0])
+            new.remove(pair[1])
+        unsettled += [(name, new, draw.draws) for name in lacking]
+    for name, new, draws in unsettled:  # the other draws have shown which stands for which
+        if known := [other for other, _ in found[name].most_common() if other in new]:
+            found[name][known[0]] += draws
     return found
+
+
+def _next_pair(text: str, draw: str, lacking: list[str], new: list[str]) -> tuple[str, str] | None:
+    """A name and its stand-in: the likest by letters, or else the only two in the same place."""
+    alike, name, other = max((naming.likeness(a, b), a, b) for a in lacking for b in new)
+    if alike >= _ALIKE or len(lacking) == len(new) == 1:
+        return name, other
+    starts = (start for start, _ in word_spans(text))
+    stretches = dict(zip(starts, in_place_of(text, draw), strict=True))
+    pairs = [(a, b) for a in lacking for b in new if b in stretches.get(_find(text, a), "")]
+    uses = Counter(name for pair in pairs for name in pair)
+    return next((pair for pair in pairs if uses[pair[0]] == uses[pair[1]] == 1), None)
 
 
 def corpus_entities(run: Run) -> pd.DataFrame:
@@ -205,8 +248,10 @@ def least_stable(entities: pd.DataFrame, names_only: bool = True) -> pd.DataFram
     Names that no draw contains come last: the model is not unsure of those, it just lacks them.
     """
     kept = entities[entities["is_name"]] if names_only else entities
+    kept = kept.drop_duplicates(["row", "entity"])
+    both = zip(kept["spellings"], kept["others"], strict=True)
     table = (
-        kept.drop_duplicates(["row", "entity"])
+        kept.assign(both=[json.dumps(json.loads(a) | json.loads(b)) for a, b in both])
         .groupby("entity")
         .agg(
             type=("type", "first"),
@@ -214,6 +259,7 @@ def least_stable(entities: pd.DataFrame, names_only: bool = True) -> pd.DataFram
             segments=("row", "size"),
             rivals=("spellings", _listed),
             instead=("others", _listed),
+            stand_ins=("both", _listed),
         )
     )
     table = table.sort_values("segments", ascending=False, kind="stable")

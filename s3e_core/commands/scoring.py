@@ -11,7 +11,7 @@ from s3e_core.api.arguments import named, settings_from
 from s3e_core.commands.reading import read
 from s3e_core.commands.terminal import note, progress_bar
 from s3e_core.pipeline.hardware import tune_process
-from s3e_core.records import FLAG_HELP, Flag
+from s3e_core.records import explained_flags
 from s3e_core.settings import JUDGES, Settings, model_roles
 
 
@@ -59,6 +59,7 @@ def _work(job: Callable[..., object], args: Namespace) -> None:
         and not (run.scores.column("distinct") > 1).any()
     ):
         note("Warning: no segment's draws differ. Check that the server really samples.")
-    for flag, count in Counter(" ".join(run.flags).split()).most_common():
-        note(f"{count:,} × {flag}: {FLAG_HELP[Flag(flag)]}")
+    flags = dict(Counter(" ".join(run.flags).split()).most_common())
+    for flag, sentence in explained_flags(flags, run.settings.samples).items():
+        note(f"In {flags[flag]:,} of {len(run):,} segments: {sentence} (Their flag is {flag}.)")
     note(f"Scored {len(run):,} segments as '{run.name}'. Look at them with `s3e`.", run.signature)

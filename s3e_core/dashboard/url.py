@@ -52,6 +52,24 @@ def choose(**values: Any) -> None:
     st.query_params.from_dict({name: v for name, v in merged.items() if v is not False})
 
 
+def on_click(key: str, act: Callable[[Any], None]) -> dict[str, Any]:
+    """Arguments for a table or a chart whose selection is given to `act`, which chooses.
+
+    A click on what is already selected is no event. So once the URL has moved on, as by Back, the
+    widget gets a new key and starts with nothing selected.
+    """
+    clicks = st.session_state.setdefault(f"clicks_{key}", {"round": 0, "led_to": None})
+    if clicks["led_to"] not in (None, st.query_params.to_dict()):
+        clicks.update(round=clicks["round"] + 1, led_to=None)
+    own = f"{key}_{clicks['round']}"
+
+    def notify() -> None:
+        act(st.session_state[own]["selection"])
+        clicks["led_to"] = st.query_params.to_dict()
+
+    return {"key": own, "on_select": notify}
+
+
 def in_url(name: str, default: Any, valid: Valid = None, resets: tuple[str, ...] = ()) -> dict:
     """Arguments that tie a widget to the URL. A change takes the choices in `resets` away."""
     key = f"widget_{name}"

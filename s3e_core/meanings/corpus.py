@@ -17,6 +17,7 @@ from s3e_core.words import lemma
 
 TABLE = ["id", "source", "source_words", "meaning", "share", "label", "words", "text", "forks"]
 GLOSSARY = ["source_word", "segments", "splits", "forks", "renderings", "ids"]
+GLOSSARY += ["clearest", "shares"]
 _LISTED = 8
 Shares = dict[str, float]
 
@@ -101,21 +102,36 @@ def glossary(run: Run, alpha: float | None = None, similarity: str | None = None
     """The source words that split meanings or fork, by the number of segments where they do.
 
     A rendering's share is that of all the draws of those segments, each segment counting alike.
+    `clearest` is the number, from 1, of the segment where the word splits most evenly, and `shares`
+    are those of its meanings there, or of its fork.
     """
     entries: dict[str, list[tuple[str, bool, Shares]]] = {}
     ids = run.texts["id"].tolist()
+    clearest: dict[str, tuple[tuple[bool, float], int, str]] = {}
     for row, found in each_meanings(run, alpha, similarity):
         splitting = {word.lower() for word in found.source_words if not found.are_wordings}
         for word, shares in _renderings(found).items():
             entries.setdefault(word, []).append((ids[row], word in splitting, shares))
+            merit = word in splitting, sorted(shares.values())[-2]
+            if word not in clearest or merit > clearest[word][0]:
+                clearest[word] = merit, row + 1, _as_shown(found, word)
     rows = []
     for word, cases in entries.items():
         split = sum(splits for _, splits, _ in cases)
         listed = _listed([shares for _, _, shares in cases], run.pair.target)
-        rows.append([word, len(cases), split, len(cases) - split, listed, [c[0] for c in cases]])
+        counts = [len(cases), split, len(cases) - split]
+        rows.append([word, *counts, listed, [case[0] for case in cases], *clearest[word][1:]])
     table = pd.DataFrame(rows, columns=GLOSSARY)
     order = ["splits", "segments", "source_word"]
     return table.sort_values(order, ascending=[False, False, True], ignore_index=True)
+
+
+def _as_shown(found: Meanings, word: str) -> str:
+    """The shares that the segment's own page gives for a source word."""
+    if word in map(str.lower, found.source_words):
+        return ", ".join(f"{meaning.label} {meaning.share:.0%}" for meaning in found.meanings)
+    fork = next(f for f in found.forks if f.terms and (f.source_word or "").lower() == word)
+    return ", ".join(f"{text or '(nothing)'} {share:.0%}" for text, share in fork.options)
 
 
 def renderings(table: pd.DataFrame) -> dict[str, list[str]]:

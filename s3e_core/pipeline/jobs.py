@@ -14,13 +14,15 @@ import psutil
 import pyarrow as pa
 from filelock import FileLock
 
-from s3e_core.errors import InputError, Message
+from s3e_core.errors import DamagedError, InputError, Message
 from s3e_core.formats.parallel import Parallel
 from s3e_core.languages import Pair
 from s3e_core.records import Corpus, Original
 from s3e_core.settings import Judging, Settings, XmiSettings
 from s3e_core.store import files, originals, schema
 from s3e_core.store.workspace import Workspace, check_name
+
+_DAMAGE = (DamagedError, TypeError, *files.DAMAGE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -64,14 +66,17 @@ class Job:
 
     @property
     def kind(self) -> str:
-        return files.read_json(self.path / "job.json", {}).get("kind", "score")
+        with suppress(*_DAMAGE):  # `status` tells of it
+            return files.read_json(self.path / "job.json")["kind"]
+        return "score"
 
     def holds_other_input(self, corpus: Corpus) -> bool:
         """Whether starting on this corpus would lose one that has not been scored."""
-        path = self.path / "input.parquet"
-        return path.exists() and files.read_table(path, ["source", "hypothesis"]).to_pylist() != [
-            {"source": s.source, "hypothesis": s.hypothesis} for s in corpus.segments
-        ]
+        with suppress(*_DAMAGE):  # it has none, or none to lose
+            held = files.read_table(self.path / "input.parquet", ["source", "hypothesis"])
+            given = [{"source": s.source, "hypothesis": s.hypothesis} for s in corpus.segments]
+            return held.to_pylist() != given
+        return False
 
     def start_scoring(
         self, corpus: Corpus, pair: Pair, settings: Settings, since: str | None = None
@@ -135,8 +140,8 @@ class Job:
         status.write(self.path / "status.json")
 
     def _process(self) -> psutil.Process | None:
-        pid, started = files.read_json(self.path / "process.json", (None, 0))
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, *_DAMAGE):
+            pid, started = files.read_json(self.path / "process.json", (None, 0))
             process = pid and psutil.Process(pid)
             # After a reboot, the number may belong to some other process.
             is_ours = process and abs(process.create_time() - started) < 2
@@ -144,9 +149,18 @@ class Job:
                 return process
         return None
 
+    def _reported(self, is_alive: bool) -> Status | None:
+        """A damaged record fails this job alone. A worker that lives will write it again."""
+        try:
+            files.read_json(self.path / "job.json")
+            return Status.read(self.path / "status.json")
+        except _DAMAGE:
+            error = f"This job's record is damaged, in {self.path}. Finished work is kept."
+            return Status() if is_alive else Status(state="failed", error=error)
+
     def status(self) -> Status | None:
         alive = self._process()  # first, since a worker reports and then exits
-        if (status := Status.read(self.path / "status.json")) is None:
+        if (status := self._reported(bool(alive))) is None:
             return None
         just_started = time.time() - self.path.stat().st_mtime < 2
         if status.active and not alive and not just_started:
@@ -167,7 +181,7 @@ class Job:
             self._report_cancelled()  # the worker may have had the last word
 
     def _report_cancelled(self) -> None:
-        if (status := Status.read(self.path / "status.json") or Status()).active:
+        if (status := self._reported(True) or Status()).active:
             self.report(replace(status, state="cancelled"))
 
     def dismiss(self) -> None:

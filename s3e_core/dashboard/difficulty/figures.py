@@ -44,17 +44,20 @@ def matrix(table: pd.DataFrame, quantity: str, languages: list[str], chosen: str
         texttemplate="%{text}",
         colorbar={"title": {"text": _title(quantity), "side": "right"}, "thickness": 12},
     )
-    # A heatmap's cells can't be selected, so an unseen point lies on each.
+    # A heatmap's cells can't be selected, so an unseen point lies on each, and the nearest answers.
+    measured = {(at.src, at.tgt): at.Index for at in table.itertuples()}
+    grid = [(source, target) for source in languages for target in languages]
+    directions = [measured.get(cell) for cell in grid]
     targets = go.Scatter(
-        x=table["tgt"].map(language_name),
-        y=table["src"].map(language_name),
+        x=[language_name(target) for _, target in grid],
+        y=[language_name(source) for source, _ in grid],
         mode="markers",
-        marker={"symbol": "square", "size": min(60, 420 // len(names)), "opacity": 0},
+        marker={"size": 1, "opacity": 0},
         selected={"marker": {"opacity": 0}},
         unselected={"marker": {"opacity": 0}},
-        customdata=[[direction] for direction in table.index],
+        customdata=[[direction] if direction else [] for direction in directions],
         meta="decoration",
-        text=table[quantity].map("{:.1f}".format),
+        text=[f"{table[quantity][at]:.1f}" if at else "not measured" for at in directions],
         hovertemplate="%{y} to %{x}: %{text}<extra></extra>",
         showlegend=False,
     )
@@ -66,6 +69,8 @@ def matrix(table: pd.DataFrame, quantity: str, languages: list[str], chosen: str
         targets,
         x="Into",
         y="From",
+        hovermode="closest",
+        hoverdistance=-1,
         height=max(380, 150 + 22 * len(names)),
         xaxis=axis | {"range": span},
         yaxis=axis | {"range": span[::-1]},

@@ -8,35 +8,34 @@ import streamlit as st
 from s3e_core.analysis.draws import overview
 from s3e_core.dashboard.memory import remember_scored
 from s3e_core.dashboard.url import choose, in_url
-from s3e_core.dashboard.widgets import choices, terms
-from s3e_core.formats.export import export
+from s3e_core.dashboard.widgets import charts, choices, terms
+from s3e_core.errors import counted
 from s3e_core.meanings.corpus import glossary, lacks_alignments, renderings
-from s3e_core.meanings.questions import questions, why_none
+from s3e_core.meanings.questions import COLUMNS, questions, why_none
 from s3e_core.store.run import Run
 
 _ROWS = 15
 _FILTERS = {"system": "System", "doc": "Document"}
 _GLOSSARY: dict[str, Any] = {
-    "source_word": "Source word",
-    "segments": "Segments",
-    "splits": st.column_config.NumberColumn(
-        "Rival meanings", help="Segments where it splits the meanings."
+    "source_word": st.column_config.Column("Source word", width=110),
+    "shares": st.column_config.Column("Where it splits most evenly", width=370),
+    "clearest": st.column_config.Column("In segment", width=85),
+    "segments": st.column_config.Column(
+        "Segments", help="All those where the model has several words for it.", width=75
     ),
-    "forks": st.column_config.NumberColumn(
-        "Forks", help="Segments where one meaning has several words for it."
-    ),
-    "renderings": "Renderings",
-    "ids": "Ids of the segments",
+    "words": "All its translations",
 }
+_QUESTIONS = {name: name.capitalize() for name in COLUMNS}
+_TEXTS = {"source": "Source", "hypothesis": "Translation", "flags": "Notes"}
 _IN_ORDER = "The file's order"
 
 
 def show_segments(run: Run, row: int, similarity: str, alpha: float) -> None:
-    """A page of the table at a time, starting with the page of the chosen segment."""
+    """A page at a time. The whole run, in its own order, opens at the chosen segment."""
     controls = st.container(horizontal=True)
     query = controls.text_input(
         "Search",
-        placeholder="Sources, translations, ids and flags",
+        placeholder="Sources, translations, ids and notes",
         **in_url("search", "", resets=("page",)),
     )
     table = overview(run, similarity, alpha, query)
@@ -56,25 +55,29 @@ def show_segments(run: Run, row: int, similarity: str, alpha: float) -> None:
     )
     if order in scores:
         table = table.sort_values(order, ascending=False, kind="stable")
+        table = table[[order, *table.columns.drop(order)]]
     pages = max(1, -(-len(table) // _ROWS))
-    own = int(table.index.get_loc(row)) // _ROWS + 1 if row in table.index else 1
+    own = row // _ROWS + 1 if order not in scores and len(table) == len(run) else 1
     page = controls.number_input(
         f"Page, of {pages}", 1, pages, width=140, **in_url("page", own, range(1, pages + 1))
     )
-    columns = {
+    columns: dict[str, Any] = {
         name: st.column_config.NumberColumn(
             label, format="%.2f", help=known[name].meaning if name in known else "A quality score."
         )
         for name, label in scores.items()
     }
-    st.caption(f"{len(table):,} segments. Click one to open it.")
+    columns |= {n: st.column_config.Column(label, width=270) for n, label in _TEXTS.items()}
+    st.caption(f"{counted(len(table), 'segment')}. Click one to open it.")
     choices.segment_table(
         table[_ROWS * (page - 1) : _ROWS * page],
         f"segments_{run.name}",
         marked=row,
-        column_config=columns | {"source": "Source", "hypothesis": "Translation", "flags": "Flags"},
+        column_config=columns,
         height="content",
     )
+    headings = {"#": "#"} | {name: columns[name] for name in table}
+    charts.excel(table.assign(**{"#": table.index + 1}), headings, f"{run.name}-segments", alpha)
 
 
 def explain_no_source_words(run: Run) -> None:
@@ -93,16 +96,10 @@ def show_questions(run: Run, similarity: str, alpha: float) -> None:
         return
     told = "even with their context" if run.manifest.in_context else "which it saw with no context"
     st.markdown(
-        f"The model stays torn over {len(table):,} source(s), {told}. Their author can say which "
-        "reading is meant."
+        f"The model stays torn over {counted(len(table), 'source')}, {told}. The author can say "
+        "which reading is meant."
     )
-    st.download_button(
-        "Questions for the author",
-        lambda: export(table, "xlsx"),
-        f"{run.name}-questions.xlsx",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    charts.excel(table, _QUESTIONS, f"{run.name}-questions", alpha, "Questions for the author")
     shown = table.drop(columns="answer").rename(columns=str.capitalize)
     st.dataframe(shown.loc[:, shown.ne("").any()], hide_index=True, row_height=70)
 
@@ -117,27 +114,12 @@ def show_glossary(run: Run, similarity: str, alpha: float) -> None:
     st.markdown(
         "The source words that the model renders in several ways. Click one to open a segment."
     )
-    key = f"glossary_{run.name}"
 
-    def open_word() -> None:
-        for position, _ in st.session_state[key]["selection"]["cells"]:
-            row = run.texts["id"].eq(table["ids"].iloc[position][0]).argmax()
-            choose(segment=int(row) + 1, view=None, meaning=None)
+    def open_word(position: int) -> None:
+        choose(segment=int(table["clearest"].iloc[position]), view=None, meaning=None)
 
-    shown = table.assign(ids=table["ids"].map(", ".join))
-    st.dataframe(
-        shown,
-        hide_index=True,
-        column_config=_GLOSSARY,
-        key=key,
-        on_select=open_word,
-        selection_mode="single-cell",
-    )
-    st.download_button(
-        "Excel",
-        lambda: export(shown, "xlsx"),
-        f"{run.name}-ambiguous-words.xlsx",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    shown = table.assign(words=list(map(", ".join, renderings(table).values())))[list(_GLOSSARY)]
+    options = charts.clickable(f"glossary_{run.name}", open_word)
+    charts.table(shown, column_config=_GLOSSARY, **options)
+    charts.excel(shown, _GLOSSARY, f"{run.name}-ambiguous-words", alpha)
     terms.pick_rendering(run, renderings(table))

@@ -48,8 +48,10 @@ def draw_map(
         "opacity": [0.85 if picked in (None, number) else 0.12 for number in numbers],
         "line": {"color": GREY, "width": 1},
     }
-    if not by_meaning and drawn["logprob"].notna().all():
-        bar = {"title": "log p", "thickness": 12}
+    if not by_meaning:
+        ticks = np.unique(np.linspace(drawn["logprob"].min(), drawn["logprob"].max(), 4))
+        bar = {"title": {"text": "Probability", "side": "right"}, "thickness": 12}
+        bar |= {"tickvals": ticks.tolist(), "ticktext": [f"{np.exp(at):.2g}" for at in ticks]}
         marker |= {"color": drawn["logprob"].tolist(), "colorscale": SCALE, "colorbar": bar}
     # A legend would show all draws in the colour of one meaning.
     traces = [trace(drawn, "Draws", marker).update(showlegend=False)]

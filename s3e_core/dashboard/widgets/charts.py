@@ -9,6 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from s3e_core.dashboard.url import on_click
 from s3e_core.formats.export import export
 from s3e_core.formats.latex import latex
 
@@ -16,16 +17,24 @@ TALL_ROW = 72  # three lines of text
 _CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["zoomIn", "zoomOut", "autoScale"]}
 
 
-def chart(figure: go.Figure, key: str, **options: Any) -> None:
-    """The camera on its toolbar saves it as SVG, and a button below it gives its data."""
-    config = _CONFIG | {"toImageButtonOptions": {"format": "svg", "filename": key}}
+def file_name(name: str, alpha: float | None) -> str:
+    return name if alpha is None else f"{name}-alpha-{alpha:g}"
+
+
+def chart(figure: go.Figure, name: str, alpha: float | None = None, **options: Any) -> None:
+    """The camera on its toolbar saves it as SVG, and a button below it gives its data.
+
+    `alpha` is given if the figure depends on it.
+    """
+    file, options = file_name(name, alpha), {"key": name} | options
+    config = _CONFIG | {"toImageButtonOptions": {"format": "svg", "filename": file}}
     with st.container(gap=None, horizontal_alignment="right"):
-        st.plotly_chart(figure, key=key, config=config, **options)
+        st.plotly_chart(figure, config=config, **options)
         st.download_button(
             ":small[Chart data]",
             lambda: export(figure_data(figure), "csv"),
-            f"{key}.csv",
-            key=f"data_of_{key}",
+            f"{file}.csv",
+            key=f"data_of_{name}",
             help="The numbers in this chart, as CSV. To save the picture as SVG, point at the "
             "chart and press the camera.",
             icon=":material/download:",
@@ -34,23 +43,57 @@ def chart(figure: go.Figure, key: str, **options: Any) -> None:
         )
 
 
+def _custom_data(selection: Any) -> list[list[Any]]:
+    # Plotly sends a point's data as a list or as an object keyed by position.
+    data = (point["customdata"] for point in selection["points"] if point.get("customdata"))
+    return [list(item.values()) if isinstance(item, dict) else item for item in data]
+
+
 def selectable(
-    figure: go.Figure, key: str, on_pick: Callable[[list[Any]], None] | None = None
-) -> list[Any]:
-    """The custom data of the points that were clicked or lassoed."""
+    figure: go.Figure, name: str, on_pick: Callable[[list[Any]], None], alpha: float | None = None
+) -> None:
+    """`on_pick` gets the custom data of the point that was clicked."""
 
-    def picked() -> list[Any]:
-        points = st.session_state[key]["selection"]["points"]
-        # Plotly sends a point's data as a list or as an object keyed by position.
-        data = (point["customdata"] for point in points if "customdata" in point)
-        return [list(item.values()) if isinstance(item, dict) else item for item in data]
+    def act(selection: Any) -> None:
+        for point in _custom_data(selection)[:1]:
+            on_pick(point)
 
-    def notify() -> None:
-        if on_pick and picked():
-            on_pick(picked()[0])
+    chart(figure, name, alpha, **on_click(name, act))
 
-    chart(figure, key, on_select=notify)
-    return picked()
+
+def lassoed(figure: go.Figure, name: str, alpha: float, showing: str) -> list[list[Any]]:
+    """The custom data of the points that were clicked or lassoed while it was `showing` this."""
+    key = f"{name}_{showing}"
+    chart(figure, name, alpha, key=key, on_select="rerun")
+    return _custom_data(st.session_state[key]["selection"])
+
+
+def clickable(key: str, on_pick: Callable[[int], None]) -> dict[str, Any]:
+    """Arguments for a table. `on_pick` gets the position of the row that was clicked."""
+
+    def act(selection: Any) -> None:
+        for position, _ in selection["cells"]:
+            on_pick(position)
+
+    return on_click(key, act) | {"selection_mode": "single-cell"}
+
+
+def excel(
+    frame: pd.DataFrame, columns: Mapping[str, Any], name: str, alpha: float | None, label: str = ""
+) -> None:
+    """A table to download, under the headings that `columns` gives it on the page."""
+    headings = {
+        column: config if isinstance(config, str) else config["label"]
+        for column, config in columns.items()
+        if column in frame
+    }
+    st.download_button(
+        label or "Excel",
+        lambda: export(frame[list(headings)].rename(columns=headings), "xlsx"),
+        f"{file_name(name, alpha)}.xlsx",
+        icon=":material/download:",
+        on_click="ignore",
+    )
 
 
 def explained(

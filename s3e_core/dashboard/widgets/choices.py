@@ -1,7 +1,7 @@
 """The run, segment and α that all pages share."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -12,12 +12,12 @@ from s3e_core.analysis.draws import showcase
 from s3e_core.dashboard.memory import open_run, remember_scored, workspace
 from s3e_core.dashboard.text import captions, literal, plain, show_rows
 from s3e_core.dashboard.url import choose, chosen, in_url
-from s3e_core.dashboard.widgets import context
+from s3e_core.dashboard.widgets import charts, context
 from s3e_core.errors import InputError, S3EError
 from s3e_core.meanings.corpus import default_alpha, run_meanings_alpha
 from s3e_core.measures import catalog
 from s3e_core.measures.entropy import ALPHAS
-from s3e_core.records import FLAG_HELP, Flag
+from s3e_core.records import explained_flags
 from s3e_core.review.review import Review
 from s3e_core.settings import DEFAULT_ALPHA, DrawSource, similarity_kind
 from s3e_core.store.manifest import read_manifest
@@ -129,14 +129,16 @@ def pick_measure(label: str, names: Sequence[str], **options: Any) -> str:
     return st.selectbox(label, list(names), format_func=catalog.label, help=listed, **options)
 
 
-def pick_segment(run: Run, default: int | None = None) -> int:
-    """Gives the row, counted from 0."""
-    if default is None and "segment" not in st.query_params:
+def pick_segment(
+    run: Run, default: int | None = None, best: Callable[[Run], int] = showcase
+) -> int:
+    """Gives the row, counted from 0. With no `default`, it opens on the `best` one."""
+    if default is None and chosen("segment", 0, range(1, len(run) + 1)) == 0:
         # It stays while scoring goes on, or else the page would change under the reader.
-        opened = st.session_state.setdefault("opened_on", {})
-        if run.name not in opened or opened[run.name] >= len(run):
-            opened[run.name] = remember_scored(showcase, run)
-        default = opened[run.name]
+        opened, key = st.session_state.setdefault("opened_on", {}), (run.name, best.__name__)
+        if key not in opened or opened[key] >= len(run):
+            opened[key] = remember_scored(best, run)
+        default = opened[key]
     first = default or 0
     options = in_url("segment", first + 1, range(1, len(run) + 1), resets=("meaning",))
     return int(st.sidebar.number_input("Segment", 1, len(run), **options)) - 1
@@ -145,9 +147,8 @@ def pick_segment(run: Run, default: int | None = None) -> int:
 def segment_table(table: pd.DataFrame, key: str, marked: int | None = None, **options: Any) -> None:
     """A table indexed by row, in which a click chooses the segment."""
 
-    def on_click() -> None:
-        for position, _ in st.session_state[key]["selection"]["cells"]:
-            choose(segment=int(table.index[position]) + 1, meaning=None, view=None, page=None)
+    def open_segment(position: int) -> None:
+        choose(segment=int(table.index[position]) + 1, meaning=None, view=None, page=None)
 
     shown = table.set_axis(table.index + 1).rename_axis("#")
     lit = [row + 1 for row in table.index if row == marked]
@@ -155,10 +156,8 @@ def segment_table(table: pd.DataFrame, key: str, marked: int | None = None, **op
         shown.style.map(lambda _: "background-color: #56B4E944", subset=(lit, slice(None)))
         if lit
         else shown,
-        key=key,
-        on_select=on_click,
-        selection_mode="single-cell",
         placeholder="–",
+        **charts.clickable(key, open_segment),
         **options,
     )
 
@@ -185,7 +184,7 @@ def show_segment(
         # The stored reason would repeat the meanings above it or, at another α, contradict them.
         left_out = "rival_meanings" if under_meanings else None
         captions(*(f.sentence for f in Review(run).findings(row) if f.name != left_out))
-        captions(*(FLAG_HELP[Flag(flag)] for flag in run.flags[row].split()))
+        captions(*explained_flags(run.flags[row].split(), run.settings.samples).values())
 
 
 def go_to(name: str, kind: str) -> None:

@@ -16,7 +16,10 @@ from s3e_core.records import Array
 from s3e_core.words import word_spans
 
 DRAW = "A draw is one translation that the model gave, when asked for the same source many times."
-_COLOURINGS = ("meaning", "probability")
+_COLOURINGS = {
+    "meaning": "grey ones are in small groups",
+    "probability": "the model finds brighter ones more probable",
+}
 
 
 def stressed(sentence: str, spans: Iterable[tuple[int, int]]) -> str:
@@ -107,13 +110,20 @@ def show_draws(
     texts = view.texts(similarity, alpha)
     left, right = st.columns(2)
     with left:
-        colouring = st.radio(
-            "Colour by", _COLOURINGS, horizontal=True, **in_url("colour", "meaning", _COLOURINGS)
+        colouring = st.segmented_control(
+            "Colour the map by",
+            list(_COLOURINGS),
+            format_func=str.capitalize,
+            required=True,
+            **in_url("colour", "meaning", _COLOURINGS),
         )
+        if colouring == "probability" and texts["logprob"][texts["count"] > 0].isna().any():
+            st.caption("Some of these draws have no probability, so they are coloured by meaning.")
+            colouring = "meaning"
         figure = figures.draw_map(texts, layout[0], found.meanings, picked, colouring == "meaning")
-        lassoed = [place for (place,) in charts.selectable(figure, f"map_{key}_{picked}")]
+        lassoed = [place for (place,) in charts.lassoed(figure, "map", alpha, f"{key}_{picked}")]
         st.caption(
-            f"{layout[1]}. Larger points were drawn more often, and grey ones are in small groups. "
+            f"{layout[1]}. Larger points were drawn more often, and {_COLOURINGS[colouring]}. "
             "Click one, or take the lasso from the chart's toolbar, to list them."
         )
     with right:
