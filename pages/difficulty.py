@@ -5,6 +5,7 @@ from s3e_core.dashboard.difficulty import views
 from s3e_core.dashboard.difficulty.form import new_xmi_run
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import open_run, remember
+from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import in_url
 from s3e_core.dashboard.widgets import choices, jobs
@@ -26,8 +27,9 @@ SECTIONS = ("Sentences", "All directions", "Into and out", "What goes with XMI?"
 with page("difficulty", INTRODUCTION):
     names = [PUBLISHED, *choices.run_names("xmi")]
     name = st.sidebar.selectbox("Figures", names, **in_url("xmi", PUBLISHED, names))
-    with st.expander("Measure your own languages or model"), alerts():
-        new_xmi_run()
+    if not Policy.current().read_only:
+        with st.expander("Measure your own languages or model"), alerts():
+            new_xmi_run()
     jobs.watch(kind="xmi")
 
     run = None if name == PUBLISHED else open_run(name)

@@ -33,6 +33,7 @@ with page("new_run", INTRODUCTION):
             start = st.button("Start scoring", type="primary", disabled=not (name and given))
             if start and name and given:
                 jobs.start_scoring(name, given, pair, settings, old.name if old else None)
+                uploads.note_spent()
                 st.rerun()  # its name is taken now
         elif corpus:
             st.caption("Choose both languages to go on.")

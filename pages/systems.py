@@ -1,7 +1,7 @@
 import streamlit as st
 
 from s3e_core.analysis import agreement, systems, targets, yardsticks
-from s3e_core.dashboard.frame import alerts, page
+from s3e_core.dashboard.frame import alerts, is_usable, page
 from s3e_core.dashboard.memory import remember, remember_scored
 from s3e_core.dashboard.systems import views
 from s3e_core.dashboard.text import captions, literal
@@ -20,7 +20,8 @@ with page("systems", INTRODUCTION):
         measure, alpha = views.pick_yardstick(run)
         ranking = remember(systems.rank, run, measure, alpha)
     if ranking is None:
-        st.page_link("pages/new_run.py", label="Start a new run", icon=":material/add_circle:")
+        if is_usable("new_run"):
+            st.page_link("pages/new_run.py", label="Start a new run", icon=":material/add_circle:")
         st.stop()
 
     people = remember(yardsticks.people_of, run)

@@ -60,7 +60,7 @@ with page("try", INTRODUCTION):
     meanings.show_draws(view, found, picked, similarity, alpha, layout, key)
 
     with st.expander("Keep this as a run"), alerts():
-        name = forms.pick_name(tried.corpus)
+        name = forms.pick_name(tried.corpus, "try_name")
         if st.button("Keep it", disabled=not name) and name:
             jobs.start_scoring(name, tried.corpus, pair, tried.plan.settings)
             st.session_state[f"kept_{key}"] = name

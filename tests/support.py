@@ -75,7 +75,7 @@ def job_rows(count):
     return rows
 
 
-def page(name, **query):
+def page(name, /, **query):
     """A page of the dashboard, run without a browser."""
     from streamlit.testing.v1 import AppTest
 
@@ -84,6 +84,11 @@ def page(name, **query):
     app.switch_page(f"pages/{name}.py").run()
     assert not app.exception, [(e.message, e.stack_trace[-3:]) for e in app.exception]
     return app
+
+
+def said(app):
+    kinds = (app.markdown, app.caption, app.error, app.success, app.info, app.warning)
+    return " ".join(item.value for kind in kinds for item in kind).replace("\\", "")
 
 
 def assert_agree(first, second):

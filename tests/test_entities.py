@@ -127,3 +127,17 @@ def test_the_source_is_shown_with_its_markup_and_its_names_in_place(tagged):
     shown = entities.marked_source(run, 0, {})
     assert shown.text == source
     assert [entity for entity, _ in shown.entities] == marked(source, COUNTRIES)
+
+
+def test_a_rival_counts_in_every_draw_that_has_it_though_the_tagger_misses_it(tagged):
+    draws = ["Nach Siebenbürgen."] + ["Nach Transsilvanien."] * 2 + ["In Transsilvanien."] * 7
+    pattern = "Siebenbürgen|(?<=Nach )Transsilvanien"
+    run = tagged(("To Transylvania.", draws[0], draws), pattern=pattern)
+    assert summary(run) == {"Siebenbürgen": (0.1, "", "Transsilvanien (90%)")}
+
+
+def test_of_two_lacking_names_a_rival_goes_to_the_one_whose_place_it_has(tagged):
+    own, moved = "Von Lodz geht es nach Breslau.", "Wrocaw ist das Ziel."
+    draws = [own] + ["Von dort geht es nach Wrocaw."] * 8 + [moved]
+    run = tagged(("From Łódź to Wrocław.", own, draws), pattern="Lodz|Breslau|Wrocaw")
+    assert summary(run) == {"Breslau": (0.1, "", "Wrocaw (90%)"), "Lodz": (0.1, "", "")}

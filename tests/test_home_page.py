@@ -3,20 +3,16 @@
 import shutil
 
 import pytest
-from support import drawn_rows, page
+from support import drawn_rows, job_rows, page, said
 
+from s3e_core.dashboard.frame import PAGES
 from s3e_core.dashboard.text import literal
 from s3e_core.pipeline.jobs import Job, Status
 from s3e_core.review.review import Review
-from s3e_core.store import files
+from s3e_core.store import archive, files
 from s3e_core.store.workspace import Workspace
 
 pytestmark = pytest.mark.slow
-
-
-def said(app):
-    kinds = (app.markdown, app.caption, app.error, app.success, app.info, app.warning)
-    return " ".join(item.value for kind in kinds for item in kind).replace("\\", "")
 
 
 def buttons(app):
@@ -124,7 +120,84 @@ def test_tune_gives_no_shares_but_those_of_its_own_alpha():
 def test_the_explorer_says_when_its_groups_or_source_words_are_limited(scored):
     scored([{"source": "The plant.", "samples": ["Die Pflanze."] * 3 + ["Das Werk."]}])
     shown = said(page("explorer", run="run"))
-    assert "compares no meaning" in shown
+    assert "may be mere wordings" in shown
     assert "tells meanings apart" not in shown
     for view in ("segment", "glossary"):
         assert "can't name source words" in said(page("explorer", run="run", view=view))
+
+
+def test_a_runs_line_leads_with_its_failures(scored):
+    rows = job_rows(3)
+    rows[1]["hypothesis"] = ""
+    run = scored(rows)
+    Review(run).mark(0, "fine")
+    lines = [line.value.replace("\\", "") for line in page("home").markdown]
+    assert any(line.startswith("Failed checks in 1 of 3 segments") for line in lines)
+
+
+def test_the_review_of_a_small_job_opens_on_its_segments(scored):
+    scored(job_rows(7))
+    assert "The queue has 7 of 7 segments" in said(page("review", run="run"))
+
+
+def test_an_import_gets_a_usable_name_and_a_confirmation(scored):
+    packed = archive.pack(scored(drawn_rows(2)))
+    left_by_a_worker("job-1", state="failed", error="No model.")
+    app = page("home")
+    app.file_uploader[0].set_value(("job (1).zip", packed, "application/zip")).run()
+    assert app.text_input[0].value == "job-1-2"
+    app.text_input[0].input("job-1").run()
+    assert "is in use" in app.warning[0].value
+    assert next(b for b in app.button if b.label == "Import").disabled
+    app.text_input[0].input("job-2").run()
+    next(b for b in app.button if b.label == "Import").click().run()
+    assert "**job-2** was imported" in said(app)
+    assert "open_job-2" in buttons(app)
+
+
+@pytest.mark.parametrize("file", ["status.json", "job.json", "process.json"])
+@pytest.mark.parametrize("content", ["", "[]"])
+def test_a_damaged_job_is_named_beside_the_runs(scored, home, file, content):
+    scored(drawn_rows(1))
+    left_by_a_worker("unlucky", state="failed", error="No model.")
+    (home / "jobs" / "unlucky" / file).write_text(content)
+    app = page("home")
+    assert app.error[0].value.startswith("**unlucky**")
+    assert "open_run" in buttons(app)
+    assert not app.button("job_Dismiss_unlucky").click().run().error
+
+
+@pytest.mark.parametrize("content", ["{", '{"0": 5}'])
+def test_garbled_marks_are_named_and_no_download_fails(scored, content):
+    run = scored(drawn_rows(2))
+    Review(run).mark(0, "fine")
+    (run.path / "annotations" / "marks.json").write_text(content)
+    app = page("home")
+    assert "run/annotations/marks.json is damaged" in said(app)
+    offered = " ".join(button.proto.id for button in app.get("download_button"))
+    assert "zip_example" in offered
+    assert "zip_run" not in offered
+
+
+def test_xmi_tells_at_once_of_a_name_in_use():
+    app = page("difficulty")
+    app.file_uploader[0].set_value(("a.csv", b"en,de\nYes,Ja\nNo,Nein", "text/csv")).run()
+    assert not next(b for b in app.button if b.label == "Measure").disabled
+    app.text_input("xmi_name").input("example").run()
+    assert "is in use" in app.warning[0].value
+    assert next(b for b in app.button if b.label == "Measure").disabled
+
+
+VIEWS = [(name, {}) for name in PAGES if name not in ("try", "new_run")]
+VIEWS += [("review", {"view": "rest"}), ("review", {"view": "deliver"})]
+
+
+@pytest.mark.parametrize(("name", "query"), VIEWS)
+def test_a_read_only_server_offers_nothing_that_writes(scored, monkeypatch, name, query):
+    scored(drawn_rows(12))
+    monkeypatch.setenv("S3E_POLICY", '{"read_only": true}')
+    app = page(name, run="run", **query)
+    assert "read-only" not in " ".join(item.value for item in (*app.error, *app.info))
+    assert not app.file_uploader
+    assert not {link.proto.page for link in app.get("page_link")} & {"try", "new_run"}
+    assert [b.label for b in app.button if not (b.key or "").startswith(("open", "meaning"))] == []

@@ -6,13 +6,16 @@ from support import INPUTS
 
 from s3e_core.dashboard.text import literal
 from s3e_core.dashboard.widgets import forms
+from s3e_core.errors import InputError
+from s3e_core.formats.file import File, Reading
+from s3e_core.formats.reading import read_corpus
 from s3e_core.languages import Pair
 from s3e_core.paths import APP
 from s3e_core.pipeline import estimate, jobs
 from s3e_core.settings import Settings
 from s3e_core.store import files
 
-SOURCE, TRANSLATIONS = 0, 1
+SOURCE, TRANSLATIONS, REFERENCES, TERMS = 0, 1, 2, 4
 
 
 @pytest.fixture
@@ -139,3 +142,67 @@ def test_a_wide_table_is_asked_about_and_the_answer_can_be_changed(page):
     ]
     labelled(page.multiselect, "Translation column").unselect("deepl").run()
     assert shown(page, "Translation") == [["A house.", "Ein Heim."]]
+
+
+@pytest.fixture
+def no_worker(monkeypatch):
+    monkeypatch.setattr(jobs.Job, "_launch", lambda job: job.report(jobs.Status(state="cancelled")))
+
+
+def test_a_wrong_encoding_can_be_chosen_again(page):
+    upload(page, SOURCE, "a.en", "Size\nSummer")
+    upload(page, TRANSLATIONS, "b.de", "Größe\nSommers!".encode("cp1252"))
+    labelled(page.selectbox, "Encoding").select("utf-16le").run()
+    assert "1 line" in page.error[0].value
+    labelled(page.selectbox, "Encoding of b").select("windows-1252").run()
+    assert shown(page, "Translation") == [["Size", "Größe"], ["Summer", "Sommers!"]]
+
+
+def test_a_column_leaves_its_old_role_for_its_new_one(page):
+    upload(page, SOURCE, "a.csv", "source,deepl,google,ours\nA house.,Ein Haus.,Ein Heim.,Haus")
+    labelled(page.multiselect, "Translations to judge").set_value(["deepl", "google", "ours"]).run()
+    labelled(page.button, "Compare these systems").click().run()
+    labelled(page.selectbox, "Reference column").select("ours").run()
+    assert shown(page, "Translation", "Reference") == [
+        ["A house.", "Ein Haus.", "Haus"],
+        ["A house.", "Ein Heim.", "Haus"],
+    ]
+    labelled(page.multiselect, "Translation column").set_value(["ours"]).run()
+    assert shown(page, "Translation") == [["A house.", "Haus"]]
+    assert "Reference" not in page.dataframe[0].value
+
+
+def test_a_column_is_refused_as_both_a_system_and_the_reference():
+    reading = Reading(columns={"reference": "b"}, systems=("a", "b"))
+    with pytest.raises(InputError, match="both as a system and as the reference"):
+        read_corpus(File("x.csv", b"source,a,b\nYes,Ja,Doch"), reading)
+
+
+def test_a_tab_in_one_pasted_line_is_asked_about(page):
+    page.text_area[0].input("One.\nName:\tvalue\nThree.").run()
+    assert not page.dataframe
+    labelled(page.radio, "Only some of the lines").set_value(False).run()
+    assert shown(page) == [["One."], ["Name:\tvalue"], ["Three."]]
+
+
+def test_a_typed_name_stays_until_a_job_has_it(page, no_worker):
+    upload(page, SOURCE, "a.csv", "source,mt,other\nYes,Ja,Doch")
+    labelled(page.text_input, "Name").input("mine").run()
+    labelled(page.multiselect, "Translation column").set_value(["other"]).run()
+    assert labelled(page.text_input, "Name").value == "mine"
+    labelled(page.button, "Start scoring").click().run()
+    upload(page, SOURCE, "b.txt", "No")
+    assert labelled(page.text_input, "Name").value == "b"
+
+
+def test_the_last_jobs_other_files_and_options_do_not_go_with_the_next_source(page, no_worker):
+    upload(page, SOURCE, "a.en", "Old")
+    upload(page, TRANSLATIONS, "a.de", "Alt")
+    upload(page, TERMS, "terms.csv", "en,de\nold,alt")
+    labelled(page.number_input, "Only the first").set_value(1).run()
+    labelled(page.button, "Start scoring").click().run()
+    upload(page, REFERENCES, "b.de", "Neu\nNeuer")
+    upload(page, SOURCE, "b.en", "New\nNewer")
+    assert shown(page, "Reference") == [["New", "Neu"], ["Newer", "Neuer"]]
+    assert "Translation" not in page.dataframe[0].value
+    assert not page.file_uploader[TERMS].value

@@ -35,6 +35,10 @@ MENU = {
 PAGES = {name: entry for group in MENU.values() for name, entry in group.items()}
 
 
+def is_usable(name: str) -> bool:
+    return name not in ("try", "new_run") or not Policy.current().read_only
+
+
 @contextmanager
 def alerts(gentle: bool = False) -> Iterator[None]:
     """Show an error where it happens, and go on with the rest of the page."""
@@ -42,9 +46,8 @@ def alerts(gentle: bool = False) -> Iterator[None]:
         yield
     except S3EError as error:
         message, policy = on_page(error), Policy.current()
-        if (
-            policy.read_only or policy.models is not None
-        ):  # visitors need not know the server's paths
+        # Visitors need not know the server's paths.
+        if policy.read_only or policy.models is not None:
             message = message.replace(str(workspace().path), "the workspace")
         (st.info if gentle else st.error)(literal(message))
 
@@ -59,8 +62,9 @@ def page(name: str, introduction: str, heading: str | None = None) -> Iterator[N
         for group, pages in MENU.items():
             st.caption(group)
             for other, (label, symbol) in pages.items():
-                path = f"pages/{other}.py"
-                st.page_link(path, label=label, icon=symbol, query_params=url.shared())
+                if is_usable(other):
+                    path = f"pages/{other}.py"
+                    st.page_link(path, label=label, icon=symbol, query_params=url.shared())
     st.header(heading or title, anchor=False)
     st.markdown(introduction)
     with alerts():

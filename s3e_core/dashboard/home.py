@@ -1,7 +1,6 @@
 """The workspace's runs, each with what can be done to it."""
 
 from functools import partial
-from pathlib import Path
 
 import streamlit as st
 
@@ -11,7 +10,7 @@ from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import open_run, remember, remember_scored, workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
-from s3e_core.dashboard.widgets import choices, jobs
+from s3e_core.dashboard.widgets import choices, forms, jobs
 from s3e_core.dashboard.widgets.next_step import link_to_next_step
 from s3e_core.findings.stored import has_stale_findings
 from s3e_core.formats.catalog import EXPORTS
@@ -38,10 +37,15 @@ def show_runs() -> None:
                 run = open_run(name)
                 with about:
                     captions(_summary(run, home.is_example(name)))
+                    choices.show_faults(run)
+                    is_readable = False
                     with alerts():
                         _findings(run)
+                        is_readable = True
                 with buttons:
                     _actions(run, writable and not is_busy and not home.is_example(name))
+                    if is_readable:
+                        _downloads(run)
             if writable and not is_busy and not home.is_example(name):
                 with buttons.popover("Delete", key=f"delete_{name}"), alerts():
                     st.write("This removes the run with its labels and marks, for good.")
@@ -50,12 +54,21 @@ def show_runs() -> None:
                         home.delete(name)
                         st.rerun()
     if writable:
-        with st.expander("Import a run that was downloaded elsewhere"), alerts():
-            if uploaded := st.file_uploader("The run's zip file", "zip"):
-                name = st.text_input("Name it", Path(uploaded.name).stem)
-                if st.button("Import"):
-                    archive.unpack(uploaded, name, home)
-                    st.rerun()
+        _import()
+
+
+def _import() -> None:
+    imported = st.session_state.setdefault("imported", [])
+    with st.expander("Import a run that was downloaded elsewhere"), alerts():
+        uploaded = st.file_uploader("The run's zip file", "zip", key=f"import_{len(imported)}")
+        if uploaded:
+            name = forms.ask_name(uploaded.name, uploaded.file_id, f"import_{len(imported)}_name")
+            if st.button("Import", disabled=not name) and name:
+                archive.unpack(uploaded, name, workspace())
+                imported.append(name)
+                st.rerun()
+        elif imported and workspace().find(imported[-1]):
+            st.success(f"**{literal(imported[-1])}** was imported. It is in the list above.")
 
 
 def _summary(run: Run | XmiRun, is_example: bool) -> str:
@@ -95,11 +108,16 @@ def _actions(run: Run | XmiRun, writable: bool) -> None:
         if asked:
             jobs.resume(run)
             st.rerun()
+
+
+def _downloads(run: Run | XmiRun) -> None:
+    name = run.name
     with st.popover("Download", key=f"download_{name}"):
-        label = "The whole run, for another workspace"
-        st.download_button(
-            label, lambda: archive.pack(run), f"{name}.zip", key=f"zip_{name}", on_click="ignore"
-        )
+        if run.annotations.faults or run.damaged:
+            st.caption("The whole run can be downloaded once its damaged files are mended.")
+        else:
+            label, packed = "The whole run, for another workspace", partial(archive.pack, run)
+            st.download_button(label, packed, f"{name}.zip", key=f"zip_{name}", on_click="ignore")
         for kind in EXPORTS if isinstance(run, Run) else ():
             st.download_button(
                 f"Scores as {kind}",
@@ -108,7 +126,9 @@ def _actions(run: Run | XmiRun, writable: bool) -> None:
                 key=f"{kind}_{name}",
                 on_click="ignore",
             )
-        st.code(run.signature, language=None, wrap_lines=True)
+        with st.expander("For a paper"):
+            st.caption("Quote this line, which lists the models and settings behind the figures.")
+            st.code(run.signature, language=None, wrap_lines=True)
 
 
 def _is_outdated(run: Run | XmiRun) -> bool:

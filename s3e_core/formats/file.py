@@ -18,7 +18,7 @@ ROLES = ("id", "source", "hypothesis", "reference", "quality")
 ORIGINS = ("key", "note")  # roles too, but their columns still ride along or serve as ids
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _PLAIN_QUOTES = str.maketrans("“”‘’", "\"\"''")
-_ENCODINGS = ("windows-1252", "windows-1250", "windows-1251", "utf-16le", "shift_jis", "gb18030")
+ENCODINGS = ("windows-1252", "windows-1250", "windows-1251", "utf-16le", "shift_jis", "gb18030")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -83,20 +83,20 @@ class File:
             text, _ = webencodings.decode(self.data, encoding or "utf-8", errors="strict")
         except LookupError:
             raise InputError(
-                f"'{encoding}' is not a known encoding. Try one of: {', '.join(_ENCODINGS)}."
+                f"'{encoding}' is not a known encoding. Try one of: {', '.join(ENCODINGS)}."
             ) from None
         except UnicodeDecodeError as error:
             line = self.data.count(b"\n", 0, error.start) + 1
             raise AmbiguousInputError(
                 Message(f"{self.name} is not valid {error.encoding} (line {line}). ", remedy),
                 "encoding",
-                _ENCODINGS,
+                ENCODINGS,
             ) from None
         if "\0" in text:
             raise AmbiguousInputError(
                 Message(f"{self.name} has NUL characters, so it is binary or UTF-16. ", remedy),
                 "encoding",
-                _ENCODINGS,
+                ENCODINGS,
             )
         return text
 

@@ -28,8 +28,8 @@ def headline(run: Run) -> str:
             sentences.append(f"{lead} in {len(found):,} of {len(run):,} segments: {listed}{more}.")
     if not sentences and len(doubt := rankings(run).iloc[:, 0].dropna()):
         source = textwrap.shorten(run.texts["source"][doubt.idxmax()], 70, placeholder="…")
-        sentences.append(f"The most doubtful segment is “{source}”")
+        sentences.append(f"The most doubtful segment is “{source}”.")
     if marks := run.annotations.marks:
         wrong = sum(mark.verdict != "fine" for mark in marks.values())
-        sentences.insert(0, f"{len(marks):,} reviewed, {wrong:,} of them wrong or corrected.")
+        sentences.append(f"{len(marks):,} reviewed, {wrong:,} of them wrong or corrected.")
     return " ".join(sentences)

@@ -5,7 +5,6 @@ from functools import partial
 
 import streamlit as st
 
-from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import literal
 from s3e_core.dashboard.widgets import forms, jobs, uploads
 from s3e_core.formats import parallel
@@ -38,7 +37,6 @@ def _read(files: list[File]) -> parallel.Parallel | None:
 
 
 def new_xmi_run() -> None:
-    Policy.current().require_writable()
     label = (
         "The same sentences in each language: one file a language, or one table with a "
         "column for each"
@@ -64,8 +62,8 @@ def new_xmi_run() -> None:
         "Also BLEU and chrF++ (several times slower)",
         help="They count the words and letters that the model's output shares with your files.",
     )
-    name = st.text_input("Name of the run", forms.free_name("difficulty"), key="xmi_name")
-    if st.button("Measure", type="primary"):
+    name = forms.ask_name("difficulty", hash(tuple(files)), "xmi_name")
+    if st.button("Measure", type="primary", disabled=not name) and name:
         jobs.start_xmi(
             name, texts, XmiSettings(models={"": model} if model else {}, lms={"": lm}, bleu=bleu)
         )

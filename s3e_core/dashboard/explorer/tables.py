@@ -7,6 +7,7 @@ import streamlit as st
 
 from s3e_core.analysis.draws import overview
 from s3e_core.dashboard.memory import remember_scored
+from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.url import choose, in_url
 from s3e_core.dashboard.widgets import charts, choices, terms
 from s3e_core.errors import counted
@@ -83,7 +84,8 @@ def show_segments(run: Run, row: int, similarity: str, alpha: float) -> None:
 def explain_no_source_words(run: Run) -> None:
     if remember_scored(lacks_alignments, run):
         if "embedding" in run.settings.similarities:
-            st.caption("This run can't name source words yet. Update it on Home to add them.")
+            remedy = " Update it on Home to add them." * (not Policy.current().read_only)
+            st.caption(f"This run can't name source words yet.{remedy}")
         else:
             st.caption("This run can't name source words: they need the embedding similarity.")
 

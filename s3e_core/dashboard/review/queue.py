@@ -1,5 +1,6 @@
 """The Review page's choices of what goes into the queue, and of how it is ranked."""
 
+import math
 from functools import partial
 
 import pandas as pd
@@ -50,7 +51,7 @@ def choose_queue(run: Run) -> tuple[review.Ranking, pd.DataFrame]:
         options = _choice("words", 2000, range(1, 10**9))
         words, share = second.number_input("Source words", 1, 10**9 - 1, step=100, **options), None
     else:
-        options = _choice("share", 100 if changes_of(run) else 15, range(1, 101))
+        options = _choice("share", 100 if changes_of(run) else _usual_share(run), range(1, 101))
         words, share = None, second.slider("Share", 1, 100, format="%d%%", **options) / 100
     with third:
         options = _choice("measure", next(iter(measures)), measures)
@@ -61,6 +62,12 @@ def choose_queue(run: Run) -> tuple[review.Ranking, pd.DataFrame]:
     alpha = choices.alpha_slider(run, measure=measure) if measures[measure] else None
     ranking = Review(run).rank(measure, alpha, part)
     return ranking, ranking.queue(words, share)
+
+
+def _usual_share(run: Run) -> int:
+    """In percent: more for a small job, whose queue would otherwise be all but empty."""
+    words = Review(run).rank().table["words"]
+    return max(15, math.ceil(100 * words.head(10).sum() / max(words.sum(), 1)))
 
 
 def _choose_scope(run: Run) -> scope.Scope:

@@ -10,16 +10,18 @@ import streamlit as st
 
 from s3e_core.analysis.draws import showcase
 from s3e_core.dashboard.memory import open_run, remember_scored, workspace
+from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal, plain, show_rows
 from s3e_core.dashboard.url import choose, chosen, in_url
 from s3e_core.dashboard.widgets import charts, context
-from s3e_core.errors import InputError, S3EError
+from s3e_core.errors import InputError, S3EError, counted
 from s3e_core.meanings.corpus import default_alpha, run_meanings_alpha
 from s3e_core.measures import catalog
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import explained_flags
 from s3e_core.review.review import Review
 from s3e_core.settings import DEFAULT_ALPHA, DrawSource, similarity_kind
+from s3e_core.store.folder import RunFolder
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
@@ -55,18 +57,20 @@ def pick_run() -> Run:
     name = st.sidebar.selectbox("Run", names, **in_url("run", default, names))
     run = scoring_run(open_run(name))
     with st.sidebar:
-        captions(f"{run.pair.names}, {len(run):,} segments, {_how_made(run)}.")
-    for fault in run.annotations.faults:
-        st.warning(literal(fault.replace(str(run.path.parent), "runs")))
+        captions(f"{run.pair.names}, {counted(len(run), 'segment')}, {_how_made(run)}.")
+    show_faults(run)
     if not run.finished:
-        damage = (
-            f" {len(run.damaged)} damaged part(s) must be computed again." if run.damaged else ""
-        )
+        damage = f" {counted(len(run.damaged), 'damaged part')} must be computed again."
         st.info(
-            f"{run.done:,} of {len(run):,} segments are scored.{damage} Follow or resume it "
-            "on Home."
+            f"{run.done:,} of {len(run):,} segments are scored.{damage * bool(run.damaged)}"
+            + " Follow or resume it on Home." * (not Policy.current().read_only)
         )
     return run
+
+
+def show_faults(run: RunFolder) -> None:
+    for fault in run.annotations.faults:
+        st.warning(literal(fault.replace(str(run.path.parent), "runs")))
 
 
 def other_run(label: str, run: Run, key: str, placeholder: str = "Choose a run") -> Run | None:

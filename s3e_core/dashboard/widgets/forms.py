@@ -1,6 +1,7 @@
 """The settings of a new run."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -176,19 +177,38 @@ def pick_precedent(pair: Pair) -> Run | None:
     return scoring_run(open_run(name))
 
 
-def pick_name(corpus: Corpus) -> str | None:
+def pick_name(corpus: Corpus, key: str = "run_name") -> str | None:
     """None if the name would clash with a run, or with a job's input."""
-    key = f"name_{hash(tuple((s.source, s.hypothesis) for s in corpus.segments))}"
-    st.session_state.setdefault(key, free_name(corpus.name))
-    job = Job(workspace(), st.text_input("Name of the run", key=key).strip())
+    about = hash(tuple((s.source, s.hypothesis) for s in corpus.segments))
+    return ask_name(corpus.name, about, key, lambda job: job.holds_other_input(corpus))
+
+
+def ask_name(
+    file_name: str, about: object, key: str, is_other: Callable[[Job], bool] | None = None
+) -> str | None:
+    """A name for a new run, or None while it is in use.
+
+    One is suggested whenever the input, `about`, changes, but a typed one stays until a job has it.
+    `is_other` tells whether a stopped job of that name must be kept; by default, it must.
+    """
+    held = st.session_state.setdefault(f"{key}_held", {"about": None, "name": "", "typed": False})
+    is_spent = held["name"].strip() == st.session_state.get("last_job")
+    if held["about"] != about and (is_spent or not held["typed"]):
+        held.update(name=free_name(file_name), typed=False)
+    held["about"], st.session_state[key] = about, held["name"]
+    typed = st.text_input(
+        "Name of the run",
+        key=key,
+        on_change=lambda: held.update(name=st.session_state[key], typed=True),
+    )
+    job = Job(workspace(), typed.strip())
     status = job.status()
-    if not (
-        job.workspace.find(job.name) or job.holds_other_input(corpus) or (status and status.active)
-    ):
+    is_kept = is_other(job) if is_other else bool(status and status.state != "done")
+    if not (job.workspace.find(job.name) or is_kept or (status and status.active)):
         return job.name
-    is_mine = st.session_state.get("last_job") == job.name and not job.holds_other_input(corpus)
+    is_mine = st.session_state.get("last_job") == job.name and not (is_other and is_kept)
     (st.caption if is_mine else st.warning)(
-        literal(f"The name '{job.name}' is in use. Give another to start a new run.")
+        literal(f"The name '{job.name}' is in use. Give another to make a new run.")
     )
     return None
 

@@ -9,7 +9,7 @@ from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import in_url, shared
-from s3e_core.dashboard.widgets.uploads import settle
+from s3e_core.dashboard.widgets.uploads import extra, settle
 from s3e_core.formats.export import export
 from s3e_core.formats.file import File, Reading
 from s3e_core.languages import Pair
@@ -34,7 +34,7 @@ _UPLOADS = {
 
 def _upload(kind: str, key: str) -> tuple[File, str] | None:
     label, tip = _UPLOADS[kind]
-    uploaded = st.file_uploader(label, key=f"{kind}_{key}", help=tip)
+    uploaded = st.file_uploader(label, key=key, help=tip)
     return (File(uploaded.name, uploaded.getvalue()), uploaded.file_id) if uploaded else None
 
 
@@ -56,7 +56,7 @@ def for_new_run(corpus: Corpus, pair: Pair) -> Corpus | None:
     with st.expander("Terms and earlier translations"):
         for kind, column in zip(_UPLOADS, st.columns(2), strict=True):
             with column:
-                upload = _upload(kind, "new")
+                upload = _upload(kind, extra(kind))
                 if upload and (given := _read(kind, *upload, pair)):
                     annotations[kind] = given.fields
                     captions(*given.notes)
@@ -88,7 +88,7 @@ def for_run(run: Run) -> None:
                 give(run, kind, None)
                 st.session_state[turn] = st.session_state.get(turn, 0) + 1
                 st.rerun()
-            upload = _upload(kind, f"{run.name}_{st.session_state.get(turn, 0)}")
+            upload = _upload(kind, f"{kind}_{run.name}_{st.session_state.get(turn, 0)}")
             if upload and (given := _read(kind, *upload, run.pair)):
                 if upload[1] not in stored:
                     run.annotations.save(kind, given.fields)

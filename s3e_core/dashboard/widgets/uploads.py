@@ -11,7 +11,7 @@ from s3e_core.dashboard.text import captions, literal
 from s3e_core.errors import AmbiguousInputError, InputError
 from s3e_core.formats.delimited.read import AS_QUOTING, AS_TEXT
 from s3e_core.formats.detection import xml_root
-from s3e_core.formats.file import ORIGINS, ROLES, File, Reading
+from s3e_core.formats.file import ENCODINGS, ORIGINS, ROLES, File, Reading
 from s3e_core.formats.lines import TABBED
 from s3e_core.formats.reading import read_corpus
 from s3e_core.formats.table.columns import names_a_role
@@ -36,6 +36,7 @@ _QUESTIONS = {
     "pair": "Language pair",
 }
 _FIRST_ROW = {True: "A header, which names the columns", False: "A segment like the others"}
+_PASTED = {False: "One segment a line", True: "Columns from a spreadsheet"}
 _OTHER_QUOTES = {
     AS_QUOTING: ("text", "Read the quotes as text"),
     AS_TEXT: ("csv", "Read the quotes as quoting"),
@@ -53,7 +54,17 @@ def _answers(file: File) -> Answers:
 
 def settle(file: File, read: Callable[[Reading], Result]) -> Result | None:
     """Read with the user's answers so far. None while a question is open."""
-    answers = _answers(file)
+    answers, key = _answers(file), f"{file.name}_{hash(file.data)}"
+    if "encoding" in answers:  # a wrong one seldom fails: it gives other letters, or other lines
+        label, held = f"Encoding of {literal(file.name)}", answers["encoding"]
+        st.selectbox(
+            label,
+            ENCODINGS,
+            ENCODINGS.index(held),
+            key=f"encoding_{key}_{held}",
+            on_change=lambda: answers.update(encoding=st.session_state[f"encoding_{key}_{held}"]),
+            width=320,
+        )
     try:
         return read(
             Reading(
@@ -69,13 +80,13 @@ def settle(file: File, read: Callable[[Reading], Result]) -> Result | None:
         )
     except AmbiguousInputError as error:
         st.warning(literal(error))
-        if answer := _ask(error, answers, f"ask_{file.name}_{hash(file.data)}_{error.option}"):
+        if answer := _ask(error, answers, f"ask_{key}_{error.option}_{answers}"):
             answers.update(answer)
             st.rerun()
     except InputError as error:
         st.error(literal(error))
     if answers:
-        st.button("Forget my choices for this file", on_click=answers.clear)
+        st.button("Forget my choices for this file", key=f"forget_{key}", on_click=answers.clear)
     return None
 
 
@@ -105,19 +116,25 @@ def _translations(columns: list[str]) -> Answers:
 def test_set() -> Corpus | None:
     """Upload or paste, see how it was read, and correct the columns."""
     file = _source()
+    _drop_spent(file)
     # Shown even with no source, since Streamlit forgets the files of a widget that it hides.
     with st.expander("Translations, references or scores in files of their own; other options"):
         aligned = _aligned()
         options: dict[str, Any] = {
-            "lower_is_better": st.checkbox("Lower scores are better, as with HTER"),
-            "own_output": st.checkbox(
-                "Ignore the file's translations and scores, and judge the model's own"
+            "lower_is_better": st.checkbox(
+                "Lower scores are better, as with HTER", key=extra("lower")
             ),
-            "limit": st.number_input("Only the first segments", 1, value=None, placeholder="All"),
+            "own_output": st.checkbox(
+                "Ignore the file's translations and scores, and judge the model's own",
+                key=extra("own"),
+            ),
+            "limit": st.number_input(
+                "Only the first segments", 1, value=None, placeholder="All", key=extra("limit")
+            ),
         }
     if file is None:
         return None
-    others = [other for files in aligned.values() for other in files]
+    others = list(dict.fromkeys(f for files in aligned.values() for f in files if f != file))
     if not all(map(_is_text, others)):
         return None
     aligned = {role: list(map(_with_encoding, files)) for role, files in aligned.items()}
@@ -131,6 +148,26 @@ def test_set() -> Corpus | None:
         if chosen := [answers for answers in map(_answers, (file, *others)) if answers]:
             st.button("Forget my choices for these files", on_click=_forget, args=chosen)
     return corpus
+
+
+def extra(name: str) -> str:
+    """The key of a control that goes with the source, in a part of the form that may be closed."""
+    return f"extra_{name}_{st.session_state.setdefault('rounds', {}).setdefault(name, 0)}"
+
+
+def note_spent() -> None:
+    """A job has started on what the form holds."""
+    held = {name: st.session_state.get(extra(name)) for name in st.session_state.rounds}
+    st.session_state.spent = st.session_state.read[0][0], held
+
+
+def _drop_spent(file: File | None) -> None:
+    """What went with the last job's source doesn't go with another."""
+    source, held = st.session_state.get("spent", (file, {}))
+    if file not in (None, source):
+        del st.session_state.spent
+        for name, value in held.items():
+            st.session_state.rounds[name] += st.session_state.get(extra(name)) == value
 
 
 def _asks_for_translations(file: File, corpus: Corpus) -> bool:
@@ -168,12 +205,18 @@ def _source() -> File | None:
     text = pasting.text_area("One segment a line, or columns copied from a spreadsheet")
     if not text.strip():
         return file
-    pasted = File("pasted.tsv" if "\t" in text else "pasted.txt", text.encode())
-    if file is None:
-        return pasted
-    offered = {literal(f"The file {file.name}"): file, "The pasted text": pasted}
-    question = "There is a file and pasted text. Which is to be scored?"
-    return offered.get(st.radio(question, offered, index=None, horizontal=True) or "")
+    if file:
+        offered = (literal(f"The file {file.name}"), "The pasted text")
+        question = "There is a file and pasted text. Which is to be scored?"
+        if (answer := st.radio(question, offered, index=None, horizontal=True)) != offered[1]:
+            return file if answer else None
+    tabbed = {"\t" in line for line in text.split("\n") if line.strip()}
+    is_table: bool | None = True in tabbed
+    if len(tabbed) > 1:
+        question = "Only some of the lines have a tab. What did you paste?"
+        is_table = st.radio(question, _PASTED, None, _PASTED.__getitem__, horizontal=True)
+    suffix = "tsv" if is_table else "txt"
+    return None if is_table is None else File(f"pasted.{suffix}", text.encode())
 
 
 def _aligned() -> dict[str, list[File]]:
@@ -187,9 +230,11 @@ def _aligned() -> dict[str, list[File]]:
         label = f"{_QUESTIONS[role]}, one a line" + " or key" * (role != "quality")
         with column:
             if role in hints:
-                files = st.file_uploader(label, accept_multiple_files=True, help=hints[role])
+                files = st.file_uploader(
+                    label, accept_multiple_files=True, help=hints[role], key=extra(role)
+                )
                 aligned[role] = [File(file.name, file.getvalue()) for file in files]
-            elif file := upload(label):
+            elif file := upload(label, key=extra(role)):
                 aligned[role] = [file]
     return aligned
 
@@ -259,5 +304,14 @@ def _correct_columns(corpus: Corpus, answers: Answers) -> None:
             )
             answer = {role: name} if name != (current or "") else {}
         if answers | answer != answers:
-            answers.update(answer)
+            answers.update(_given_up(corpus, answers, answer) | answer)
             st.rerun()
+
+
+def _given_up(corpus: Corpus, answers: Answers, answer: Answers) -> Answers:
+    """A column has one role, so it leaves the one that it had."""
+    taken = {*answer.get("systems", ()), *(answer[role] for role in ROLES if role in answer)}
+    given_up: Answers = {role: "" for role in ROLES if corpus.columns.get(role) in taken}
+    if taken & set(systems := answers.get("systems", ())):
+        given_up |= _translations([name for name in systems if name not in taken])
+    return given_up

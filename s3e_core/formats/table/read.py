@@ -56,6 +56,11 @@ def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
     settled = with_unnamed_columns(header, rows, replace(reading, pair=pair), notes)
     corpus = replace(_corpus(file.name, rows, settled, notes), pair=settled.pair)
     if reading.systems:
+        for role in (role for role in ROLES if corpus.columns.get(role) in reading.systems):
+            raise InputError(
+                f"The column '{corpus.columns[role]}' of {file.name} is named both as a system "
+                f"and as the {role}. Give it one of the two."
+            )
         corpus = from_columns(replace(corpus, name=file.name), reading.systems)
     kind = SUFFIXES.get(file.suffix, FORMATS["tsv"])
     if not kind.write_back or corpus.segments[0].samples is not None:

@@ -1,0 +1,92 @@
+"""The explorer, Tune α and Entities on the example, driven without a browser."""
+
+import io
+import re
+
+import pandas as pd
+import pytest
+import streamlit as st
+from support import job_rows, page, said
+
+from s3e_core.analysis import entities
+from s3e_core.meanings.corpus import segment_meanings
+from s3e_core.store.workspace import Workspace
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def example():
+    return Workspace.at().open("example")
+
+
+def test_the_examples_rivals_have_the_shares_that_they_have_in_the_draws(example):
+    table = page("entities", run="example").dataframe[0].value.set_index("entity")
+    for name, rival in (("Siebenbürgen", "Transsilvanien"), ("Breslau", "Wrocaw")):
+        (row,) = entities.rows_with(entities.corpus_entities(example), name)
+        draws = [draw.text for draw in example.compared(row).draws.listed()]
+        having = (re.search(rf"\b{rival}\b", draw) and name not in draw for draw in draws)
+        share = sum(map(bool, having)) / len(draws)
+        assert table["stand_ins"][name].startswith(f"{rival} ({share:.0%})")
+
+
+def test_a_name_in_the_url_heads_its_own_segments_and_no_other():
+    app = page("entities", run="example", name="Breslau")
+    assert "Segments with Breslau" in said(app)
+    assert app.number_input("widget_segment").value == 80
+    assert "Segments with" not in said(app.number_input("widget_segment").set_value(72).run())
+
+
+def test_sorted_segments_start_on_page_one_with_that_column_first():
+    app = page("explorer", run="example", view="all", segment="100")
+    assert app.number_input("widget_page").value == 7
+    app.selectbox("widget_order").select("doubt").run()
+    assert app.number_input("widget_page").value == 1
+    assert app.dataframe[0].value.columns[0] == "doubt"
+
+
+def test_tune_opens_on_a_segment_that_splits_as_alpha_rises(example):
+    app = page("tune", run="example")
+    row, start = app.number_input("widget_segment").value - 1, app.slider("widget_alpha").value
+    low, high = (len(segment_meanings(example, row, start + up).meanings) for up in (0, 1.5))
+    assert high > low
+
+
+def test_an_ambiguous_word_has_the_shares_of_the_segment_that_it_opens():
+    words = page("explorer", run="example", view="glossary").dataframe[0].value
+    for word in (words.iloc[0], words.iloc[-1]):
+        app = page("explorer", run="example", segment=str(word["clearest"]))
+        forks = re.sub("<.*?>", "", " ".join(html.proto.body for html in app.get("html")))
+        assert word["shares"] in said(app) + forks.replace(" · ", ", ")
+    assert "torn over ‘Home’" in said(page("explorer", run="example", segment="103"))
+    assert words.iloc[0][["source_word", "clearest"]].tolist() == ["home", 103]
+
+
+def test_the_map_can_be_coloured_by_probability():
+    app = page("explorer", run="example", colour="probability")
+    assert '"Probability"' in app.get("plotly_chart")[0].proto.spec
+    assert "brighter ones more probable" in said(app)
+
+
+@pytest.mark.parametrize(
+    ("view", "file", "headings"),
+    [
+        ("all", "example-segments-alpha-2.xlsx", ["#", "Source", "Translation", "Doubt"]),
+        ("glossary", "example-ambiguous-words-alpha-2.xlsx", ["Source word"]),
+        ("questions", "example-questions-alpha-2.xlsx", ["Ids", "Source", "Context"]),
+    ],
+)
+def test_downloads_have_the_pages_headings_and_name_their_alpha(monkeypatch, view, file, headings):
+    offered = {}
+    monkeypatch.setattr(st, "download_button", lambda _, f, name, **__: offered.update({name: f}))
+    page("explorer", run="example", view=view, alpha="2")
+    assert list(pd.read_excel(io.BytesIO(offered[file]())))[: len(headings)] == headings
+
+
+def test_someone_who_asked_for_no_draws_is_not_told_of_too_few(s3e, write, tiny):
+    rows = [{name: row[name] for name in ("source", "hypothesis")} for row in job_rows(2)]
+    options = ("--pair", "en-de", "--name", "run", "--similarity", "chrf", "--samples", 0)
+    scored = s3e("score", write("a.jsonl", rows), *options, "--model", tiny("marian"))
+    assert scored.status == 0, scored.err
+    table = page("explorer", run="run", view="all").dataframe[0].value.to_string()
+    assert not re.search("too.few", scored.err + table + said(page("explorer", run="run")))
