@@ -36,6 +36,10 @@ with page("try", INTRODUCTION):
 
     alpha = choices.slide_alpha(meanings_alpha(tried.plan.models["embedder"], similarity))
     view = SegmentView.within(compared, 0, tried.plan.estimator)
+    for finding in tried.findings if translation else ():
+        st.warning(f"**{text.literal(finding.label)}.** {text.literal(finding.sentence)}")
+    if translation and tried.caveat:
+        st.info(tried.caveat)
     with st.container(border=True):
         if contrast := tried.contrast(alpha, similarity):
             context.show_contrast(contrast)
@@ -47,7 +51,8 @@ with page("try", INTRODUCTION):
             meanings.show_forks(found, picked)
         if (own := view.distribution.hypothesis) is not None:
             label = "Your translation" if translation else "The model's choice"
-            suspected = [("Suspected", text.plain(each.sentence)) for each in tried.findings]
+            unshown = () if translation else tried.findings
+            suspected = [("Suspected", text.plain(each.sentence)) for each in unshown]
             shown = (label, text.plain(view.distribution.texts[own]))
             text.show_rows([shown, *context.shifted_rows(compared, 0), *suspected])
     model, embedder = (tried.plan.models[role].id for role in ("model", "embedder"))

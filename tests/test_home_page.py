@@ -7,6 +7,7 @@ from support import drawn_rows, job_rows, page, said
 
 from s3e_core.dashboard.frame import PAGES
 from s3e_core.dashboard.text import literal
+from s3e_core.errors import Message, Option
 from s3e_core.pipeline.jobs import Job, Status
 from s3e_core.review.review import Review
 from s3e_core.store import archive, files
@@ -58,15 +59,12 @@ def test_finished_jobs_leave_no_card_and_a_read_only_server_shows_none(home, mon
 
 
 def test_a_job_that_made_no_run_says_so_and_names_no_flag():
-    error = (
-        "No model. Name one with --model, such as X. Use no translator: --model none finds less. "
-        "Close other programs, or use --device cpu."
-    )
+    error = Message("No model. Name one with ", Option("model"), (", or ", Option("device")), ".")
     left_by_a_worker("unlucky", state="failed", error=error)
     left_by_a_worker("stopped", state="cancelled")
     app = page("home")
     assert app.error[0].value == "**unlucky**: " + literal(
-        "No model. Name one, such as X. Use no translator: that finds less. Close other programs."
+        "No model. Name one with “Translation model”."
     )
     assert "No segment had been scored" in said(app)
     assert {"job_Try again_unlucky", "job_Try again_stopped"} <= buttons(app)

@@ -53,6 +53,9 @@ def ask() -> tuple[str, str, str, Pair, Settings] | None:
             model = forms.pick_model("Translation model", forms.translators(stated), "try_model")
             embedder = forms.pick_model_of("embedding", stated)
         submitted = st.form_submit_button("Show its meanings", type="primary")
+    if submitted and not source.strip():
+        st.warning("The sentence is blank. Type one to try.")
+        return None
     if submitted and pair:
         optional = {"translation": translation.strip() or None, "context": context.strip() or None}
         choose(text=source.strip(), **optional, pair=">".join(pair), meaning=None)

@@ -28,6 +28,14 @@ class Tried:
     flags: list[str]
     findings: list[Finding]  # but for rival meanings, which a try shows anyway
     both: Compared | None = None  # its draws with context and then without, if it has context
+    is_short: bool = False  # too short for the models to tell a wrong translation
+
+    @property
+    def caveat(self) -> str | None:
+        """What a lack of findings is worth."""
+        if self.is_short:
+            return "This is too short to tell reliably whether the translation is right."
+        return None if self.findings else "No error was found, though the checks miss some."
 
     def contrast(self, alpha: float, similarity: str) -> Contrast | None:
         count, source = len(self.compared.draws.picks), self.corpus.segments[0].source
@@ -66,7 +74,8 @@ def try_sentence(
     found += map(Finding.from_dict, verdicts["findings"][0].as_py() if verdicts else ())
     found = [finding for finding in explained(found) if finding.name != "rival_meanings"]
     both = _with_and_without(scorer, cases[0], compared) if context and cases else None
-    return Tried(corpus, plan, compared, part["flags"][0].as_py(), found, both)
+    is_short = any(case.seen and case.seen.source.is_label for case in cases)
+    return Tried(corpus, plan, compared, part["flags"][0].as_py(), found, both, is_short)
 
 
 def _with_and_without(scorer: Scorer, case: Case, within: Compared) -> Compared | None:

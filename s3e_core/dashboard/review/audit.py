@@ -30,6 +30,9 @@ def drawing(run: Run) -> None:
     if not population:
         st.caption("Every segment is marked or skipped, so none is left to audit.")
         return
+    if Policy.current().read_only:
+        captions(*audit.caveats(run) if drawn else ())
+        return
     default = len(drawn[-1].sample) if drawn else 100
     options = in_url("size", min(default, population), range(1, population + 1))
     with alerts():
@@ -39,11 +42,10 @@ def drawing(run: Run) -> None:
                 "Segments to audit", 1, population, step=10, help=tip, width=180, **options
             )
             label = "Change the audit's size" if drawn else "Draw the audit"
-            is_closed = Policy.current().read_only
-            same = st.button(label, type="secondary" if drawn else "primary", disabled=is_closed)
+            same = st.button(label, type="secondary" if drawn else "primary")
             tip = "From the segments that are unmarked now. The report will name both audits."
-            other = is_begun and st.button("Start another audit", help=tip, disabled=is_closed)
-            back = len(drawn) > 1 and st.button("Back to the audit before", disabled=is_closed)
+            other = is_begun and st.button("Start another audit", help=tip)
+            back = len(drawn) > 1 and st.button("Back to the audit before")
         captions(audit.describe_width(size, population))
         if same:
             audit.draw(run, size, None)
