@@ -154,6 +154,9 @@ def first_line(error: BaseException) -> str:
     return (lines[0] if lines else type(error).__name__)[:300].rstrip(".")
 
 
-def counted(count: int, one: str, several: str = "") -> str:
-    """As in "1 row" and "2 rows", or, with both forms given, "1 row has" and "2 rows have"."""
-    return f"{count:,} {one if count == 1 else several or one + 's'}"
+def counted(count: int, noun: str, verb: str = "") -> str:
+    """Gives "1 row has" and "2 rows have". It takes a singular noun and a plural verb."""
+    if count == 1 and verb:
+        forms = {"are": "is", "were": "was", "have": "has", "match": "matches"}
+        verb = forms.get(verb, f"{verb}s")
+    return f"{count:,} {noun}{'s' * (count != 1)} {verb}".rstrip()

@@ -74,7 +74,7 @@ def test_marks_outside_the_sample_never_enter_the_estimate(s3e, run):
     assert outcome.json == counts | {"rate": 0.04, "low": low, "high": high}
     assert "as they were at the draw" in outcome.err
     Review(run).mark(0, None)
-    assert "1 unmarked segment(s) are not covered" in s3e("audit", "run").err
+    assert "1 unmarked segment is not covered" in s3e("audit", "run").err
 
 
 def test_a_partly_marked_audit_says_so_and_assumes_nothing_of_what_was_passed_over(run):
@@ -205,7 +205,7 @@ def test_a_suspected_segment_is_approved_only_if_asked_for(s3e, run, suspect):
     assert approval.approved_rows(run) == set(rows)  # a stored approval keeps its segments
     outcome = s3e("approve", "run", "--max-error", 0.1, "--json")
     assert outcome.json["rows"] == rows[3:]
-    assert "3 unread segment(s) with a suspected error are left out" in outcome.err
+    assert "3 unread segments are left out for a suspected error" in outcome.err
     outcome = s3e("approve", "run", "--max-error", 0.1, "--include-suspected", "--json")
     assert outcome.json["rows"] == run.approve(0.1, include_suspected=True)["rows"] == rows
     assert "suspected in 3 of the unread" in outcome.err

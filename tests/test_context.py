@@ -136,7 +136,7 @@ def test_a_sentence_model_ignores_the_column_and_refuses_the_option(tiny, s3e, w
     assert s3e(*command, "a", "--context", 1).refused("SmolLM3-3B", "--context")
     assert s3e(*command, "a", "--context", -1).refused("from 0 to 50")
     said = s3e(*command, "a").err
-    assert "of 1 segment(s) is ignored" in said
+    assert "of 1 segment is ignored" in said
     assert "not judged" not in said
     assert s3e_core.open_run("a").compared(4).context == ""
 

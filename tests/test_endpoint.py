@@ -265,7 +265,7 @@ def test_what_is_withheld_is_flagged_never_cached_and_asked_for_again(
 def test_a_service_that_withholds_every_segment_leaves_a_run_that_opens(server, score, s3e, tiny):
     server.change = lambda request, _: not about("Hello", request) and NO_TRANSLATIONS["empty"]
     more = ["--similarity", "embedding", "--embedder", tiny("embedder"), "--device", "cpu"]
-    assert "2 × missing_draws" in score(server.url, "m", *more).err
+    assert "(Their flag is missing_draws.)" in score(server.url, "m", *more).err
     assert [row["s3e_embedding"] for row in s3e("export", "run", "--format", "jsonl").rows] == [
         None
     ] * 2

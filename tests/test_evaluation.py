@@ -82,7 +82,7 @@ def test_the_rejection_curve_by_hand():
         ([None] * 8, "no 'quality' scores"),
         ([1] * 8, "same quality"),
         (["ok"] * 8, "text"),
-        ([1, 2] + [None] * 6, "Only 2"),
+        ([1, 2] + [None] * 6, "only 2"),
     ],
 )
 def test_unusable_labels_are_explained(s3e, scored, labels, words):

@@ -72,7 +72,7 @@ def test_keys_are_paired_and_only_a_correction_changes_the_file(name, saved):
     corpus = read(name, source, saved(target))
     first, second = texts(corpus)
     assert list(texts(corpus).values()) == [("One", ""), ("Two", "Zwei")]
-    assert f"{name} lacks 1 key(s): {first}." in corpus.notes
+    assert f"{name} lacks 1 key: {first}." in corpus.notes
     marks = {0: Edit("wrong", ""), 1: Edit("fine", "Zwei")}
     assert write_back(corpus.originals[0], corpus.pair, marks) == saved(target)
     expected = target.replace("Zwei", "Drei").replace("Zw\\\n   ei", "Drei")

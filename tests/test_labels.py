@@ -135,7 +135,7 @@ def test_ids_that_do_not_match_leave_a_way_on(s3e, scored, write):
 
     file = write("b.csv", f"id,src,score\nx,{sources[2]},1\ny,{sources[0]} ,2\nz,another,3\n")
     assert s3e("label", "run", file, "--name", "b", "--match", "order").refused("by source")
-    assert "1 row(s)" in s3e("label", "run", file, "--name", "b", "--match", "source").err
+    assert "1 row matches" in s3e("label", "run", file, "--name", "b", "--match", "source").err
     assert exported(s3e, "b") == [2, None, 1]
 
 

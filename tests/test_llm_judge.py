@@ -144,7 +144,7 @@ def test_a_new_term_is_sent_with_the_segments_that_have_it(llm, run):
 
 def test_it_pays_for_the_top_of_the_queue_once(llm, run, s3e, home):
     top = run.queue(share=0.5)
-    announced = f"This sends {len(top)} request(s)"
+    announced = f"This sends {len(top)} request"
     assert announced in s3e("judge", "run", "llm", *llm.options, "--share", 0.5, "--dry-run").err
     assert not llm.requests
     assert announced in s3e("judge", "run", "llm", *llm.options, "--share", 0.5).err

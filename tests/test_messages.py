@@ -10,7 +10,7 @@ import s3e_core
 from s3e_core.cli import main
 from s3e_core.commands.wording import in_terminal
 from s3e_core.dashboard.text import CONTROLS, on_page
-from s3e_core.errors import AmbiguousInputError, Command, InputError, Message, Option
+from s3e_core.errors import AmbiguousInputError, Command, InputError, Message, Option, counted
 from s3e_core.pipeline.jobs import Job, Status
 from s3e_core.settings import Settings
 from s3e_core.store.workspace import Workspace
@@ -101,3 +101,10 @@ def test_each_label_in_a_message_is_on_some_page():
     paths = [*CORE.glob("dashboard/**/*.py"), *CORE.parent.glob("pages/*.py"), CORE / "settings.py"]
     shown = [text for path in paths if path.name != "text.py" for text in strings(path)]
     assert [c for c in CONTROLS.values() if not any(text.startswith(c) for text in shown)] == []
+
+
+def test_a_count_agrees_with_its_noun_and_no_message_has_a_bracketed_plural():
+    assert [counted(n, "row", "have") for n in (1, 1200)] == ["1 row has", "1,200 rows have"]
+    assert counted(1, "fix", "still fail") == "1 fix still fails"
+    for path in (*CORE.rglob("*.py"), *CORE.rglob("*.html"), *(CORE.parent / "pages").glob("*.py")):
+        assert not re.findall(r"\} [a-z ]+\(s\)", path.read_text("utf-8")), path

@@ -188,7 +188,7 @@ def test_a_tree_comes_back_whole_or_a_file_at_a_time(s3e, tiny, write, tmp_path)
     corpus = s3e_core.read_test_set(project / "en", hypothesis=project / "de", pair="en-de")
     run = s3e_core.score(corpus, name="tree", samples=0, **options)
     s3e("review", "tree", "-o", packed := tmp_path / "out.zip")
-    assert run.read_marks(packed).describe() == f"Saved 0 mark(s). {len(run)} row(s) have no mark."
+    assert run.read_marks(packed).describe() == f"Saved 0 marks. {len(run)} rows have no mark."
     shutil.unpack_archive(packed, folder := tmp_path / "back" / "de")
     (strings,) = folder.rglob("Main.strings")
     strings.write_text(strings.read_text("utf-8").replace("Speichern", "Sichern"), "utf-8")
@@ -213,9 +213,9 @@ def test_a_correction_that_fails_a_check_still_needs_review(s3e, job):
     Review(job).mark(2, "corrected", "Warten")
     delivered = s3e("review", "job", "--own-file", "-o", "-")
     assert delivered.out.count("fuzzy") + delivered.out.count("needs-review") == 1
-    assert "1 correction(s) still fail a check" in delivered.err
+    assert "1 correction still fails a check" in delivered.err
     assert progress.tally(job)["segments"][["corrected", "unfinished"]].tolist() == [1, 1]
-    assert "1 correction(s) still fail a check" in job.report()
+    assert "1 correction still fails a check" in job.report()
     assert "2 wrong, and corrected 2" in job.report()
 
 

@@ -139,9 +139,7 @@ def test_a_card_with_no_finding_says_why_it_is_there(scored, shown):
 def test_the_delivery_counts_corrections_that_still_fail(scored):
     run = scored([{"source": "Wait 5 days.", "hypothesis": "Warte.", "samples": ["Warte."]}])
     Review(run).mark(0, "corrected", "Warte 6 Tage.")
-    assert (
-        "1 correction(s) still fail" in page("review", run="run", view="deliver").warning[0].value
-    )
+    assert "1 correction still fails" in page("review", run="run", view="deliver").warning[0].value
 
 
 def test_a_span_may_cross_pieces():

@@ -103,7 +103,7 @@ def test_systems_that_cannot_be_meant_are_refused(s3e, write):
     assert s3e("inspect", table, "--system", "bing").refused("no column 'bing'", "DeepL")
     assert s3e("inspect", text, "--system", "a").refused("a.txt has no columns")
     assert s3e("inspect", table, "--system", "google", *both).refused("not both")
-    assert s3e("inspect", text, *both, "--quality", text).refused("2 system(s), but 1 file(s)")
+    assert s3e("inspect", text, *both, "--quality", text).refused("2 systems, but 1 file")
     assert s3e("inspect", text, *both[:2], *both[:2]).refused("the same name")
 
 

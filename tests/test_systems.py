@@ -144,7 +144,7 @@ def test_every_ranking_warns_of_the_stand_in(s3e, scored):
     scored(rows)
     said = s3e("systems", "run", *BY).err
     assert "favours text like its own" in said
-    assert "of the 3 pair(s)" in said
+    assert "of the 3 pairs" in said
     assert "so go by your scores" in said
     assert "stand-in" in s3e("systems", "run", *BY, "--format", "latex").out
     assert "stand-in" not in s3e("systems", "run", "--measure", "quality").err

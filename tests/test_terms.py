@@ -117,7 +117,7 @@ def test_a_table_may_have_synonyms_statuses_and_other_languages():
     forbidden = ("Kennwort", "Code", "Losung")
     assert terms == (Term("password", ("Passwort", "PIN"), forbidden, "Not a key"),)
     assert "not read: fr" in notes[0]
-    assert "1 term(s) lack" in notes[1]
+    assert "1 term lacks" in notes[1]
 
 
 @pytest.mark.parametrize(
@@ -181,7 +181,10 @@ def house(write, scored, **options):
 
 def test_scoring_takes_terms_and_the_command_changes_them(scored, write, s3e, tmp_path):
     assert house(write, scored).table()["checks"].tolist() == [["term_forbidden"]]
-    assert "1 lack a required one" in s3e("terms", "run", write("b.csv", "en,de\nred,blau\n")).err
+    assert (
+        "1 segment lacks a required one"
+        in s3e("terms", "run", write("b.csv", "en,de\nred,blau\n")).err
+    )
     assert s3e("terms", "run", "--set", "red=rot", "--set", "-ness=-heit").status == 2
     assert s3e("terms", "run", "--set", "red=rot", "--set=-ness=-heit").status == 0
     listed = s3e("terms", "run", "--json").json

@@ -51,8 +51,8 @@ def say_agreement(run: Run, name: str, against: str, alpha: float | None = None)
         return f"Too few segments have {people.label} to order the systems by it."
     advice = ", so go by your scores" if found["agreement"] <= 0.5 else ""
     return (
-        f"{rank_by(run, people).verdict} {yardstick.label} orders {found['agreement']:.0%} of "
-        f"the {found['pairs']} pair(s) of systems the same way. Chance would give 50%{advice}."
+        f"{rank_by(run, people).verdict} {yardstick.label} orders {found['agreement']:.0%} of the "
+        f"{counted(found['pairs'], 'pair')} of systems the same way. Chance would give 50%{advice}."
     )
 
 

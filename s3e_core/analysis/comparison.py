@@ -10,7 +10,7 @@ from s3e_core.analysis.significance import mean_interval
 from s3e_core.analysis.stand_in import caution, needs_translator
 from s3e_core.analysis.systems import system_of
 from s3e_core.analysis.yardsticks import measure_names
-from s3e_core.errors import InputError, Option
+from s3e_core.errors import InputError, Option, counted
 from s3e_core.measures.catalog import label
 from s3e_core.review.columns import measure_table
 from s3e_core.settings import require_choice
@@ -96,7 +96,7 @@ def compare(
     both = both if both["system"].any() else both.drop(columns="system")
     if len(both) < 2:
         raise InputError(
-            f"'{first.name}' and '{second.name}' share {len(both)} scored source(s). "
+            f"'{first.name}' and '{second.name}' share {counted(len(both), 'scored source')}. "
             "Compare two runs of one test set."
         )
     mean = float(both["difference"].mean())

@@ -7,7 +7,7 @@ import pandas as pd
 from s3e_core.analysis.draws import SegmentView
 from s3e_core.analysis.overlap import paired_test
 from s3e_core.analysis.significance import LEVEL, say_p
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, counted
 from s3e_core.meanings.corpus import chosen_similarity
 from s3e_core.records import Flag
 from s3e_core.settings import require_alpha
@@ -42,9 +42,14 @@ def pick(run: Run, similarity: str | None, alpha: float | None) -> Picks:
     table = run.texts.assign(pick=[best.get(row, text) for row, text in enumerate(own)])
     notes = [f"{(table['pick'] != own).sum():,} of {len(run):,} picks differ from the run's own."]
     if lacking := len(run) - len(best):
-        notes.append(f"{lacking:,} segment(s) have no draws, and keep the translation they had.")
+        notes.append(
+            f"{counted(lacking, 'segment', 'have')} no draws to pick from, so nothing changes "
+            "there."
+        )
     if bare := sum(Flag.MARKUP in run.flags[row] for row in best):
-        notes.append(f"{bare:,} pick(s) lack the tags or placeholders that the model never saw.")
+        notes.append(
+            f"{counted(bare, 'pick', 'lack')} the tags or placeholders that the model never saw."
+        )
     rated, scores = table.dropna(subset=["hypothesis", "reference"]), None
     if len(rated):
         sides = (rated[side].tolist() for side in ("hypothesis", "pick", "reference"))

@@ -119,7 +119,7 @@ def shared_rows(run: Run) -> pd.DataFrame:
     if (shared := len(rows.index.unique("source"))) < 2:
         sizes = table["system"].value_counts()
         raise InputError(
-            f"The {len(names)} systems of '{run.name}' share {shared} source(s); "
+            f"The {len(names)} systems of '{run.name}' share {counted(shared, 'source')}; "
             f"'{sizes.idxmin()}' has only {sizes.min():,}. Give every system the same sources."
         )
     return rows.astype(int).sort_values(names[0])

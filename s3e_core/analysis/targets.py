@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from s3e_core.analysis.correlation import MIN_SEGMENTS
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, counted
 from s3e_core.formats.table.cells import describe_wordy, read_numbers
 from s3e_core.records import Array
 from s3e_core.store.quality import given_columns, lower_columns
@@ -107,7 +107,9 @@ def find_target(run: Run, name: str = "quality", lower_is_better: bool = False) 
         raise _missing(run, name)
     typed = [extras["quality_text"] for extras in run.extras if "quality_text" in extras]
     if name == "quality" and typed:
-        notes.append(f"{len(typed)} quality cell(s) hold text, such as '{str(typed[0])[:40]}'.")
+        notes.append(
+            f"{counted(len(typed), 'quality cell', 'hold')} text, such as '{str(typed[0])[:40]}'."
+        )
     known = values[~np.isnan(values)]
     if name == "chrf" or "chrf" in describe(run, name).lower():
         notes.append("chrF++ only measures overlap with a reference: it is no human score.")
@@ -117,8 +119,9 @@ def find_target(run: Run, name: str = "quality", lower_is_better: bool = False) 
         notes.append(f"{blank:,} of {len(values):,} segments have {why}, and are left out.")
     if len(known) < MIN_SEGMENTS:
         raise InputError(
-            f"Only {len(known)} segment(s) of '{run.name}' have a value for {describe(run, name)}. "
-            f"A correlation needs at least {MIN_SEGMENTS}, and a useful one a few hundred."
+            f"In '{run.name}', only {counted(len(known), 'segment', 'have')} a value for "
+            f"{describe(run, name)}. A correlation needs at least {MIN_SEGMENTS}, and a useful one "
+            "a few hundred."
         )
     if (known == known[0]).all():
         raise InputError(

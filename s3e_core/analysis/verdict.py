@@ -8,7 +8,7 @@ import pandas as pd
 from s3e_core.analysis import correlation as corr
 from s3e_core.analysis.rejection import auroc, rejection_ratio
 from s3e_core.analysis.significance import LEVEL, holm, say_p
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, counted
 from s3e_core.measures.catalog import label, measure
 from s3e_core.records import Array
 
@@ -34,10 +34,10 @@ def tested(
             continue
         z = corr.fisher_z(values, quality, groups, statistic)
         rejecting = {"prr": rejection_ratio(values, quality), "auroc": auroc(values, quality)}
-        counted = corr.usable(values, quality, "spearman")
+        usable = corr.usable(values, quality, "spearman")
         rows.append(
-            {"measure": name, "alpha": alpha, **scores, "n": int(counted.sum())}
-            | {"n_infinite": int(np.isinf(values[counted]).sum()), "tuned": how}
+            {"measure": name, "alpha": alpha, **scores, "n": int(usable.sum())}
+            | {"n_infinite": int(np.isinf(values[usable]).sum()), "tuned": how}
             | dict(zip(("low", "high"), np.tanh(z.interval), strict=True))
             | {"p_chance": z.p, **rejecting}
         )
@@ -47,7 +47,8 @@ def tested(
     table = pd.DataFrame(rows).astype({"alpha": float})
     if infinite := table["n_infinite"].max():
         notes.append(
-            f"Up to {infinite} segment(s) have an infinite value, which Pearson leaves out."
+            f"Up to {counted(infinite, 'segment', 'have')} an infinite value, which Pearson leaves "
+            "out."
         )
     chance = holm(table.pop("p_chance").to_numpy())
     table = _against_baseline(table, columns, quality, groups, statistic)

@@ -6,6 +6,7 @@ from collections import Counter
 
 from s3e_core.api import linting
 from s3e_core.commands.terminal import assignments, note
+from s3e_core.errors import counted
 from s3e_core.records import Severity
 
 
@@ -26,6 +27,6 @@ def lint(args: Namespace) -> int:
     for problem in () if args.json else linted.problems:
         print(problem)
     counts = Counter(problem.severity for problem in linted.problems)
-    tally = ", ".join(f"{counts[severity]:,} {severity}(s)" for severity in Severity)
-    note(f"Checked {linted.segments:,} segment(s): {tally}.")
+    tally = ", ".join(counted(counts[severity], severity) for severity in Severity)
+    note(f"Checked {counted(linted.segments, 'segment')}: {tally}.")
     return int(linted.failed)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from s3e_core.api import open_run
 from s3e_core.commands.terminal import assignments, note, write
-from s3e_core.errors import AmbiguousInputError, DamagedError, InputError, StoreError
+from s3e_core.errors import AmbiguousInputError, DamagedError, InputError, StoreError, counted
 from s3e_core.formats import export as tables
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.scores.matching import MATCHES, UnmatchedError
@@ -51,7 +51,10 @@ def pick(args: Namespace) -> None:
     lines = "".join(" ".join(text.splitlines()) + "\n" for text in picks.texts)
     write(tables.export(picks.table, "jsonl") if args.json else lines.encode(), args.output)
     if not args.json and (broken := sum(len(text.splitlines()) > 1 for text in picks.texts)):
-        note(f"The line breaks of {broken:,} pick(s) are written as spaces. --json keeps them.")
+        note(
+            f"The line breaks of {counted(broken, 'pick')} are written as spaces. --json keeps "
+            "them."
+        )
     note(picks.signature, *picks.notes)
 
 

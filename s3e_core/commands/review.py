@@ -10,7 +10,7 @@ import pandas as pd
 
 from s3e_core.api import open_run
 from s3e_core.commands.terminal import note, write
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, counted
 from s3e_core.formats.file import File, Reading
 from s3e_core.review import approval, handoff, progress
 from s3e_core.review import audit as auditing
@@ -30,8 +30,8 @@ def review(args: Namespace) -> None:
         suffix = handoff.own_suffix(run)
     is_own = _is_folder(run, args.output) or handoff.is_own_file(run, suffix, args.own_file)
     if is_own and (unfinished := Review(run).unfinished()):
-        marked = ", and are marked for review" * handoff.takes_notes(run)
-        note(f"{len(unfinished):,} correction(s) still fail a check{marked}.")
+        marked = ", with a mark for review" * handoff.takes_notes(run)
+        note(f"{counted(len(unfinished), 'correction', 'still fail')} a check{marked}.")
     if is_own and not handoff.takes_notes(run):
         _deliver(run, None, args.output)
         note("This format has no place for a state or a note, so only translations are written.")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from s3e_core.errors import InputError, Option
+from s3e_core.errors import InputError, Option, counted
 from s3e_core.formats.detection import keyed_format
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.keyed import read as keyed
@@ -77,8 +77,9 @@ def align(
     wanted = systems or len(given) or 1
     if "quality" in files and len(files["quality"]) != wanted:
         raise InputError(
-            f"There are {wanted} system(s), but {len(files['quality'])} file(s) of scores. "
-            "Give one for each system, in the same order."
+            f"The files give {counted(wanted, 'system')}, but "
+            f"{counted(len(files['quality']), 'file')} of scores. Give one for each system, in the "
+            "same order."
         )
     if len(files.get("reference", ())) > 1:
         raise InputError("Give one file of references.")

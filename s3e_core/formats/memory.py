@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, counted
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
 from s3e_core.languages import Pair, find_language
@@ -35,5 +35,8 @@ def read_memory(file: File, pair: Pair, reading: Reading | None = None) -> Memor
     if not pairs:
         raise InputError(f"{file.name} has no translations. A memory needs both languages.")
     left = len(corpus.segments) - len(pairs)
-    note = f"{left:,} segment(s) of {file.name} are untranslated or fuzzy, and don't count."
+    note = (
+        f"In {file.name}, {counted(left, 'segment', 'are')} untranslated or fuzzy. These don't "
+        "count."
+    )
     return MemoryFile(tuple(dict.fromkeys(pairs)), (note,) * bool(left))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from s3e_core import limits
-from s3e_core.errors import InputError, Message, Option
+from s3e_core.errors import InputError, Message, Option, counted
 from s3e_core.formats import lines
 from s3e_core.formats.aligned import align, require_one_encoding
 from s3e_core.formats.catalog import FORMATS, SUFFIXES
@@ -101,7 +101,9 @@ def read_corpus(
         segments = segments[: limit * (width or len(aligned.get("hypothesis", ())) or 1)]
     notes = corpus.notes
     if empty := [number for number, s in enumerate(segments, 1) if not s.source.strip()]:
-        notes += (f"{len(empty)} segment(s) have no source text, first number {empty[0]}.",)
+        notes += (
+            f"{counted(len(empty), 'segment', 'have')} no source text, first number {empty[0]}.",
+        )
     if skipped := Counter(segment.skip for segment in segments if segment.skip):
         kinds = ", ".join(f"{count} {why}" for why, count in skipped.items())
         notes += (f"These units keep their rows, but are not scored or queued: {kinds}.",)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from s3e_core import limits
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, counted
 from s3e_core.formats import xml
 from s3e_core.formats.delimited import unguard
 from s3e_core.formats.file import File, Reading
@@ -49,7 +49,9 @@ def read_terms(file: File, pair: Pair, reading: Reading | None = None) -> TermFi
             "A term needs a source and a translation, or a forbidden word."
         )
     if idle := len(found) - len(usable):
-        notes.append(f"{idle} term(s) lack a source or a translation, so they check nothing.")
+        notes.append(
+            f"{counted(idle, 'term', 'lack')} a source or a translation. Such terms check nothing."
+        )
     terms = _merged(usable)
     check_terms(file.name, terms)
     return TermFile(terms, tuple(notes))

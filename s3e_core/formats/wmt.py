@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from s3e_core.errors import AmbiguousInputError, Message, Option
+from s3e_core.errors import AmbiguousInputError, Message, Option, counted
 from s3e_core.formats import xml
 from s3e_core.formats.file import File, Reading, choose_pair, stated_pair
 from s3e_core.languages import Pair
@@ -38,7 +38,11 @@ def read(file: File, reading: Reading) -> Corpus:
                 )
                 for number, source in _texts(document.find("src")).items()
             ]
-    notes = (f"{others} document(s) of other language pairs were left out.",) if others else ()
+    notes = (
+        (f"{counted(others, 'document', 'were')} left out, being of other language pairs.",)
+        if others
+        else ()
+    )
     return Corpus(segments=tuple(segments), pair=pair, notes=notes)
 
 

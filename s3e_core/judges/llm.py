@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from multiprocessing.pool import ThreadPool
 from typing import Any
 
-from s3e_core.errors import InputError, ModelError, Option
+from s3e_core.errors import InputError, ModelError, Option, counted
 from s3e_core.findings.case import Case
 from s3e_core.judges.llm_reply import CATEGORIES, SCHEMA, Answer
 from s3e_core.judges.protocol import Brief, StoppedError
@@ -86,9 +86,9 @@ class Judge:
             return ["This sends no request: every answer is stored already."]
         free = len(cases) - len(asked)
         return [
-            f"This sends {len(asked):,} request(s), of {sum(map(len, asked)):,} characters in all, "
-            f"to {self.model} at {self.service.url}. So the text of those segments leaves this "
-            "machine, unless that server runs on it."
+            f"This sends {counted(len(asked), 'request')}, of {sum(map(len, asked)):,} characters "
+            f"in all, to {self.model} at {self.service.url}. So the text of those segments leaves "
+            "this machine, unless that server runs on it."
             + (f" {free:,} more are repeats or in the cache, and cost nothing." if free else "")
         ]
 

@@ -12,7 +12,7 @@ import torch
 from transformers import AutoConfig, AutoTokenizer
 
 from s3e_core.devices import in_batches, pick_device, token_budget
-from s3e_core.errors import ModelError
+from s3e_core.errors import ModelError, counted
 from s3e_core.findings.case import Case
 from s3e_core.hub import loading, resolve
 from s3e_core.judges.protocol import Brief
@@ -45,8 +45,8 @@ class Judge:
 
     def notes(self, cases: Sequence[Case]) -> list[str]:
         return [
-            f"{self.model} reads {len(cases):,} segment(s). This judge is untested on MetricX's "
-            "real weights, so compare a few scores with those of its authors' script."
+            f"{self.model} reads {counted(len(cases), 'segment')}. This judge is untested on "
+            "MetricX's real weights, so compare a few scores with those of its authors' script."
         ]
 
     def __call__(self, cases: Sequence[Case]) -> list[Verdict | None]:

@@ -18,7 +18,7 @@ from transformers import (
     PreTrainedTokenizerFast,
 )
 
-from s3e_core.errors import Command, Message, ModelError, Option
+from s3e_core.errors import Command, Message, ModelError, Option, counted
 from s3e_core.hub import Checkpoint, loading
 from s3e_core.models.attention import register_attention
 from s3e_core.models.chat import wants_codes
@@ -196,4 +196,4 @@ def _is_needed(model: Any, key: str) -> bool:
 
 
 def _some(keys: list[str]) -> str:
-    return f"{len(keys)} weight(s), such as {min(keys)}"
+    return f"{counted(len(keys), 'weight')}, such as {min(keys)}"

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from s3e_core.errors import InputError, Message, Option
+from s3e_core.errors import InputError, Message, Option, counted
 from s3e_core.hub import Checkpoint
 from s3e_core.markup import strip_markup
 from s3e_core.models.catalog import CHAT_MODEL
@@ -74,6 +74,8 @@ def goes_in_context(
         raise InputError(refusal(model), " Or leave out ", Option("context"), ".")
     if draws.has_translator:
         notes.append(
-            Message(f"The context or note of {count:,} segment(s) is ignored. ", refusal(model))
+            Message(
+                f"The context or note of {counted(count, 'segment')} is ignored. ", refusal(model)
+            )
         )
     return False

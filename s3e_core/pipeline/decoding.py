@@ -2,7 +2,7 @@
 
 import math
 
-from s3e_core.errors import Message, Option
+from s3e_core.errors import Message, Option, counted
 from s3e_core.records import Corpus, Segment
 from s3e_core.settings import BEAMS, DrawSource, Settings
 
@@ -28,9 +28,10 @@ def decoding_notes(
         )
     if over := [segment.id for segment in corpus.segments if _mass(segment) > _ROUNDED]:
         notes.append(
-            f"Warning: in {len(over):,} segment(s), such as '{over[0]}', the probabilities of the "
-            "distinct draws add up to more than 1. The usual cause is length normalisation, as in "
-            "a beam score. Give each text's summed log-probability, or rely on estimator X alone."
+            f"Warning: in {counted(len(over), 'segment')}, such as '{over[0]}', the probabilities "
+            "of the distinct draws add up to more than 1. The usual cause is length "
+            "normalisation, as in a beam score. Give each text's summed log-probability, or rely "
+            "on estimator X alone."
         )
     return notes
 

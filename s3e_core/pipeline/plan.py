@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from s3e_core.errors import InputError, ModelError, Option
+from s3e_core.errors import InputError, ModelError, Option, counted
 from s3e_core.findings.calibration import calibration_notes
 from s3e_core.hub import Checkpoint, is_named, resolve
 from s3e_core.judges.entailment import uncovered
@@ -89,7 +89,8 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         if lacking := sum(sample.logprob is None for sample in samples):
             estimator = "x"
             notes.append(
-                f"{lacking:,} drawn text(s) have no logprob, so this run uses estimator X."
+                f"{counted(lacking, 'drawn text', 'have')} no logprob, so this run uses estimator "
+                "X."
             )
     elif draws is DrawSource.NONE:
         notes.append(NO_MODEL_LIMIT)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from s3e_core.errors import InputError, Option
+from s3e_core.errors import InputError, Option, counted
 from s3e_core.review import audit as auditing
 from s3e_core.review import bounds
 from s3e_core.review.review import Review
@@ -36,7 +36,9 @@ class Approval:
         return {"approved": ids} | {name: getattr(self, name) for name in names}
 
     def describe(self) -> str:
-        kept_out = f" {self.held_back:,} unread segment(s) with a suspected error are left out."
+        kept_out = (
+            f" {counted(self.held_back, 'unread segment', 'are')} left out for a suspected error."
+        )
         return self._outcome() + kept_out * bool(self.held_back)
 
     def _outcome(self) -> str:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 import pandas as pd
 
-from s3e_core.errors import Command, InputError, Option
+from s3e_core.errors import Command, InputError, Option, counted
 from s3e_core.records import Flag
 from s3e_core.review import bounds
 from s3e_core.review.review import Review
@@ -192,13 +192,13 @@ def caveats(run: Run, audit: Audit | None = None) -> list[str]:
     rows = Review(run).segments().index
     if outside := sum(row not in population and row not in marks for row in rows):
         notes.append(
-            f"{outside:,} unmarked segment(s) are not covered: they had a mark, or were skipped, "
+            f"{counted(outside, 'unmarked segment', 'are')} not covered, being marked or skipped "
             "when the audit was drawn."
         )
     if since := len(population.difference(audit.sample).intersection(marks)):
         notes.append(
-            f"{since:,} segment(s) outside the sample have got a mark since the draw, as copies or "
-            "from the queue. The figure describes the segments as they were at the draw."
+            f"{counted(since, 'segment')} outside the sample got a mark since the draw, as copies "
+            "or from the queue. The figure describes the segments as they were at the draw."
         )
     if len(audit.sizes) > 1:
         sizes = ", then ".join(f"{size:,}" for size in audit.sizes)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from s3e_core.errors import counted
 from s3e_core.store.annotations import Fields
 from s3e_core.store.run import Run
 
@@ -27,8 +28,8 @@ class Changes:
         return (
             f"Since '{self.since}': {len(self.new):,} new, {len(self.changed):,} changed, "
             f"{self.taken_in:,} corrected as asked, {self.unchanged:,} unchanged and "
-            f"{self.removed:,} removed. {len(self.fine) + len(self.wrong):,} mark(s) carried over, "
-            f"and {len(self.wrong):,} segment(s) are still wrong."
+            f"{self.removed:,} removed. {counted(len(self.fine) + len(self.wrong), 'mark')} "
+            f"carried over, and {counted(len(self.wrong), 'segment', 'are')} still wrong."
         )
 
     def describe_row(self, row: int) -> str | None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, counted
 from s3e_core.formats.delimited import unguard
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_table
@@ -52,14 +52,13 @@ class Returned:
         return sum(problem.kind == "conflict" for problem in self.problems)
 
     def describe(self) -> str:
-        counts = {
-            "of them replaced another": len(self.replaced),
-            "were stored already": self.unchanged,
-            "row(s) have no mark": self.blank,
-            "row(s) were not taken": len(self.problems),
-        }
-        rest = (f"{count:,} {what}." for what, count in counts.items() if count)
-        return " ".join([f"Saved {self.saved:,} mark(s).", *rest])
+        rest = [
+            f"{len(self.replaced):,} of them replaced another." * bool(self.replaced),
+            f"{counted(self.unchanged, 'mark', 'were')} stored already." * bool(self.unchanged),
+            f"{counted(self.blank, 'row', 'have')} no mark." * bool(self.blank),
+            f"{counted(len(self.problems), 'row', 'were')} not taken." * bool(self.problems),
+        ]
+        return " ".join([f"Saved {counted(self.saved, 'mark')}.", *filter(None, rest)])
 
 
 class _Asked(NamedTuple):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
+from s3e_core.errors import counted
 from s3e_core.findings.catalog import joined
 from s3e_core.findings.switches import kinds, switched_off
 from s3e_core.measures import catalog
@@ -25,7 +26,7 @@ def report(run: Run) -> str:
     labels, off = progress.labels(run, found), switched_off(run)
     unfinished = review.unfinished()
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters["count"] = "{:,}".format
+    environment.filters |= {"count": "{:,}".format, "counted": counted}
     template = environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
     return template.render(
         run=run,

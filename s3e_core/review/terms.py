@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, counted
 from s3e_core.findings.stored import all_findings
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.memory import read_memory
@@ -31,10 +31,10 @@ def read_given(kind: str, file: File | None, pair: Pair, reading: Reading | None
         return Given(terms_fields(()) if kind == "terms" else memory_fields(()))
     if kind == "terms":
         terms, notes = read_terms(file, pair, reading)
-        said = f"{len(terms):,} term(s) were read from {file.name}."
+        said = f"{counted(len(terms), 'term', 'were')} read from {file.name}."
         return Given(terms_fields(terms, file.name), (said, *notes))
     pairs, notes = read_memory(file, pair, reading)
-    said = f"{len(pairs):,} earlier translation(s) were read from {file.name}."
+    said = f"{counted(len(pairs), 'earlier translation', 'were')} read from {file.name}."
     return Given(memory_fields(pairs, file.name), (said, *notes))
 
 
@@ -76,12 +76,12 @@ def describe(run: Run) -> str:
     said = "The run has no terms."
     if terms:
         said = (
-            f"The run has {len(terms):,} term(s){f' ({name})' * bool(name)}. "
-            f"{found['term_forbidden']:,} segment(s) have a forbidden one, and "
-            f"{found['term_missing']:,} lack a required one."
+            f"The run has {counted(len(terms), 'term')}{f' ({name})' * bool(name)}. "
+            f"{counted(found['term_forbidden'], 'segment', 'have')} a forbidden one, and "
+            f"{counted(found['term_missing'], 'segment', 'lack')} a required one."
         )
     if pairs:
-        said += f" Its memory has {len(pairs):,} translation(s) ({memory})."
-    return said + f" {found['inconsistent']:,} segment(s) are inconsistent." * bool(
+        said += f" Its memory has {counted(len(pairs), 'translation')} ({memory})."
+    return said + f" {counted(found['inconsistent'], 'segment', 'are')} inconsistent." * bool(
         found["inconsistent"] or pairs
     )

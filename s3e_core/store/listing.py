@@ -1,6 +1,6 @@
 """The runs of a workspace at a glance."""
 
-from s3e_core.errors import S3EError
+from s3e_core.errors import S3EError, counted
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace
 
@@ -18,7 +18,7 @@ def list_runs(workspace: Workspace) -> list[tuple[object, ...]]:
         except S3EError as error:
             rows.append((name, None, None, None, error.message, None, None))
             continue
-        state += f", {len(run.damaged)} part(s) damaged" if run.damaged else ""
+        state += f", {counted(len(run.damaged), 'part')} damaged" if run.damaged else ""
         state += ", annotations damaged" if run.annotations.faults else ""
         state += ", running" if workspace.is_busy(name) else ""
         state = "example" if workspace.is_example(name) else state

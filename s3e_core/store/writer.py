@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from s3e_core.errors import counted
 from s3e_core.records import Original
 from s3e_core.store import files, migrations, originals
 from s3e_core.store.annotations import Fields
@@ -104,5 +105,8 @@ def set_damaged_parts_aside(path: Path) -> list[str]:
             _drop_summaries(path)
             aside.mkdir(exist_ok=True)
             files.patiently(part.rename, aside / f"{part.stem}-{uuid.uuid4().hex[:8]}.parquet")
-    note = f"{len(damaged)} damaged part(s) were moved to {aside}, and will be computed again."
+    note = (
+        f"{counted(len(damaged), 'damaged part', 'were')} moved to {aside}, and will be computed "
+        "again."
+    )
     return [note] if damaged else []

@@ -21,7 +21,7 @@ def test_a_zip_is_corrected_and_its_next_version_shows_only_what_changed(app, wr
     app.page.locator("[class*=st-key-terms_] input[type=file]").set_input_files(
         PROJECT / "terms.csv"
     )
-    app.sees("term(s) were read")
+    app.sees("terms were read")
     app.settle().page.get_by_text("with no translation model").click()
     app.settle().page.get_by_text("More settings").click()
     app.select("Embedder", tiny("embedder")).click("Start scoring").sees("one is finished")

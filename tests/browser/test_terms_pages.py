@@ -15,7 +15,7 @@ def test_terms_are_uploaded_on_new_run_and_on_review(app, write, scored):
     uploader.set_input_files(write("bad.csv", "a,b\nc,d\n"))
     app.sees("To go on, mend or remove bad.csv")
     uploader.set_input_files(write("terms.csv", "en,de,forbidden\nhouse,Bau,Haus\n"))
-    app.sees("1 term(s) were read")
+    app.sees("1 term was read")
     scored(rows, "job", terms=write("terms.csv", "en,de,forbidden\nhouse,Bau,Haus\n"))
     app.open("review", run="job", share=100).sees("“Haus”: use “Bau”.")
     app.click("Terms")

@@ -11,6 +11,7 @@ from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal, plain, show_rows
 from s3e_core.dashboard.widgets.uploads import settle
+from s3e_core.errors import counted
 from s3e_core.findings.catalog import joined
 from s3e_core.formats.file import File, Reading
 from s3e_core.review import handoff, progress
@@ -84,7 +85,7 @@ def delivery(run: Run) -> None:
     st.subheader("What goes to the client?", anchor=False)
     if unfinished := Review(run).unfinished():
         st.warning(
-            f"{len(unfinished):,} correction(s) still fail a check. They go into your file"
+            f"{counted(len(unfinished), 'correction', 'still fail')} a check. All go into your file"
             + (", marked as needing review." if handoff.takes_notes(run) else " all the same.")
         )
         show_rows(

@@ -7,6 +7,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import NamedTuple
 
+from s3e_core.errors import counted
 from s3e_core.formats.catalog import FORMATS, Format
 from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.formats.keyed.dialect import CATEGORIES, Dialect, Entry, Side, some
@@ -68,7 +69,7 @@ def corpus_of(original: Original, reading: Reading, is_translated: bool = True) 
         )
     notes = [*source.notes, *target.notes]
     if lacking := [s.key for s in segments if KEY_MISSING in s.extras and s.source.strip()]:
-        notes.append(f"{original.name} lacks {len(lacking):,} key(s): {some(lacking)}.")
+        notes.append(f"{original.name} lacks {counted(len(lacking), 'key')}: {some(lacking)}.")
     return Corpus(
         segments=tuple(segments),
         pair=reading.pair,
@@ -118,8 +119,8 @@ def paired(original: Original) -> Paired:
     ]
     if spare := [entry.key for variants in theirs.values() for entry in variants.values()]:
         target.notes.append(
-            f"{original.name} has {len(spare):,} key(s) that its source lacks, which are left as "
-            f"they are: {some(spare)}."
+            f"{original.name} has {counted(len(spare), 'key')} that its source lacks. These are "
+            f"left as they are: {some(spare)}."
         )
     return Paired(dialect, source, target, rows)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import polib
 
-from s3e_core.errors import InputError, Message, Option
+from s3e_core.errors import InputError, Message, Option, counted
 from s3e_core.formats.file import File, Reading, check_count, stated_pair
 from s3e_core.records import Corpus, Original, Segment
 
@@ -54,7 +54,7 @@ def read(file: File, reading: Reading) -> Corpus:
         taken = "The source is taken to be English, as is usual for gettext"
         notes.append(Message(taken, ("; ", Option("pair"), " overrides"), "."))
     if obsolete := len(catalogue) - len(entries):
-        notes.append(f"{obsolete} obsolete message(s) were passed over.")
+        notes.append(f"{counted(obsolete, 'obsolete message', 'were')} passed over.")
     original = Original("po", file.data, {"encoding": encoding})
     return Corpus(
         segments=segments, pair=reading.pair or pair, notes=tuple(notes), originals=(original,)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, counted
 from s3e_core.formats.file import Reading
 from s3e_core.formats.table.columns import candidates
 from s3e_core.records import Segment
@@ -108,4 +108,8 @@ def _by_source(
 
 
 def _unused(name: str, count: int) -> list[str]:
-    return [f"{count:,} row(s) of {name} match no segment, and are not used."] if count else []
+    return (
+        [f"In {name}, {counted(count, 'row', 'match')} no segment. Such rows are not used."]
+        if count
+        else []
+    )

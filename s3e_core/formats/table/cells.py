@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from s3e_core import limits
-from s3e_core.errors import InputError, Option
+from s3e_core.errors import InputError, Option, counted
 from s3e_core.records import Sample
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
@@ -74,8 +74,8 @@ def read_numbers(place: str, cells: Sequence[Any]) -> tuple[list[float | None], 
 
 def describe_wordy(place: str, cells: Sequence[Any], wordy: list[int]) -> str:
     return (
-        f"{len(wordy)} cell(s) of {place} hold text, not a number, and count as blank. "
-        f"The first is '{str(cells[wordy[0]])[:40]}', in segment {wordy[0] + 1}."
+        f"In {place}, {counted(len(wordy), 'cell', 'hold')} text, not a number. Text counts as "
+        f"blank. The first is '{str(cells[wordy[0]])[:40]}', in segment {wordy[0] + 1}."
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from s3e_core import limits
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, counted
 from s3e_core.formats.file import Reading
 from s3e_core.formats.table.columns import HeaderTest, names_a_role
 
@@ -84,11 +84,16 @@ def to_table(name: str, rows: Sequence[Sequence[Any]], reading: Reading, test: H
     ]
     notes = []
     if titles := sum(not is_empty(row) for row in rows[: max(first - 1, 0)]):
-        notes.append(f"{titles} row(s) above the header (row {first}) were taken as a title.")
+        notes.append(
+            f"{counted(titles, 'row', 'were')} taken as a title, above the header (row {first})."
+        )
     if empty := len(rows) - first - len(body):
-        notes.append(f"{empty} empty row(s) were passed over.")
+        notes.append(f"{counted(empty, 'empty row', 'were')} passed over.")
     if short := [number for number, row in body if len(row) <= kept[-1]]:
-        notes.append(f"{len(short)} row(s) have fewer cells than the header, first row {short[0]}.")
+        notes.append(
+            f"{counted(len(short), 'row', 'have')} fewer cells than the header, first row "
+            f"{short[0]}."
+        )
     cells = [{names[at]: row[at] if at < len(row) else "" for at in kept} for _, row in body]
     width = max([len(names), *(len(row) for _, row in body)])
     places, columns = [number - 1 for number, _ in body], {names[at]: at for at in kept}

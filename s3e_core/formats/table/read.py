@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
+from s3e_core.errors import AmbiguousInputError, InputError, Message, Option, counted
 from s3e_core.formats.catalog import FORMATS, SUFFIXES
 from s3e_core.formats.file import (
     ORIGINS,
@@ -48,7 +48,7 @@ def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
     kept, pair = rows_of_pair(file.name, table.rows, reading)
     rows, notes = [table.rows[at] for at in kept], list(table.notes)
     if others := len(table.rows) - len(kept):
-        notes.append(f"{others} row(s) of other language pairs were left out.")
+        notes.append(f"{counted(others, 'row', 'were')} left out, being of other language pairs.")
     header = list(dict.fromkeys(column for row in rows for column in row))
     if reading.systems and rows:
         systems = system_columns(file.name, header, reading.systems)

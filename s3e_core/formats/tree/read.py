@@ -7,7 +7,7 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple
 
-from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
+from s3e_core.errors import AmbiguousInputError, InputError, Message, Option, counted
 from s3e_core.formats.catalog import FORMATS, Format
 from s3e_core.formats.detection import format_of, keyed_format
 from s3e_core.formats.file import File, Reading, check_count, choose_locales
@@ -81,7 +81,10 @@ def _read(
             known -= set(map(id, part.files))
     for each in filter(None, (tree, translations)):
         if unread := [file.name for file in each.members or () if id(file) not in known]:
-            said = f"{len(unread):,} file(s) of {each.name} were not read: {some(unread, 50)}."
+            said = (
+                f"{counted(len(unread), 'file', 'were')} not read from {each.name}: "
+                f"{some(unread, 50)}."
+            )
             notes = [*notes, said]
     if not corpora:
         raise InputError(" ".join([f"{tree.name} has no file with texts to read.", *notes]))
@@ -263,6 +266,6 @@ def _joined(name: str, corpora: list[Corpus], notes: list[str], has_sources: boo
         segments=tuple(segments),
         name=name,
         pair=next(iter(pairs), None),
-        notes=(f"{len(corpora):,} file(s) of {name} were read.", *notes),
+        notes=(f"{counted(len(corpora), 'file', 'were')} read from {name}.", *notes),
         originals=tuple(originals),
     )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
+from s3e_core.errors import counted
 from s3e_core.formats import xml
 from s3e_core.formats.file import File, Reading, choose_pair, stated_pair
 from s3e_core.formats.inline import MARKER, flatten
@@ -187,6 +188,10 @@ def read(file: File, reading: Reading) -> Corpus:
         for place in chosen
     )
     others = len(stated) - len(chosen)
-    notes = (f"{others} segment(s) of other language pairs were left out.",) if others else ()
+    notes = (
+        (f"{counted(others, 'segment', 'were')} left out, being of other language pairs.",)
+        if others
+        else ()
+    )
     original = Original("xliff", file.data, {"always_split": False, "moved": moved_tags(chosen)})
     return Corpus(segments=segments, pair=pair, notes=notes, originals=(original,))

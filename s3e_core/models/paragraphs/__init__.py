@@ -1,5 +1,6 @@
 """Paragraphs for a translator that was trained on single sentences."""
 
+from s3e_core.errors import counted
 from s3e_core.hub import Checkpoint
 from s3e_core.languages import Pair
 from s3e_core.markup import strip_markup
@@ -23,7 +24,9 @@ def goes_by_sentence(
     from s3e_core.models.loading import is_encoder_decoder
 
     if splits := is_encoder_decoder(model):
-        notes.append(f"{count:,} segment(s) have several sentences, which the model takes singly.")
+        notes.append(
+            f"{counted(count, 'segment', 'have')} several sentences, which the model takes singly."
+        )
     return splits
 
 
