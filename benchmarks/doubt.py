@@ -33,7 +33,7 @@ WORD_VARIANTS = [
     ["surprisal", "beside", "unmatched", "copied", "segment"],
     ["unmatched", "copied", "segment"],
 ]
-FINDINGS = ["intercept", "reason", "hint", "contradiction"]
+FINDINGS = ["intercept", "reason", "hint", "contradiction", "others"]
 
 
 def _usable(tables: Sequence[pd.DataFrame], names: list[str]) -> pd.DataFrame:
@@ -116,13 +116,13 @@ def fit_findings(runs: Sequence[Run]) -> dict[str, dict[str, float]]:
     # No data has every kind of reason, so each counts as much as the average one does by itself.
     alone = _added(table, ["intercept", "any", "hint", *short_terms])
     table["total"] += alone["any"] * table["reason"] + alone["hint"] * table["hint"]
-    weights = _added(table, ["intercept", "contradiction", *short_terms])
+    weights = _added(table, ["intercept", "contradiction", "others", *short_terms])
     weights |= {"reason": alone["any"], "hint": alone["hint"]}
     for number, name in map(str.split, short_terms):
         own[int(number)][name] = weights[f"{number} {name}"]  # type: ignore[index]
     raters = _added(table[table["z"].notna()], ["intercept", "contradiction"])
     queue = {name: weights[name] for name in FINDINGS}
-    return {"segments": queue | raters, "queue": queue}
+    return {"segments": queue | raters | {"others": 0}, "queue": queue}
 
 
 def word_table(run: Run, data: Path) -> pd.DataFrame:

@@ -7,10 +7,10 @@ from test_alignment import aged
 
 import s3e_core
 from s3e_core.findings import switches
-from s3e_core.findings.catalog import FINDERS, Finder
+from s3e_core.findings.catalog import FINDERS, Finder, Reads
 from s3e_core.measures import doubt
 from s3e_core.measures.segment import Evidence
-from s3e_core.records import Alignment, Compared, Decoded, Draws, Finding, Output
+from s3e_core.records import Alignment, Compared, Decoded, Draws, Finding, Output, Severity
 from s3e_core.review import queue
 from s3e_core.review.review import Review
 from s3e_core.review.shading import Piece, shade_row
@@ -23,14 +23,14 @@ def logistic(total):
 
 
 # The weights are written out, as in the manual, so that a change to the published ones shows.
-NO_FINDING = -0.18 + 0.77 * 0.06
+NO_FINDING = -0.13 + 0.71 * 0.06
 NO_FINDING_FOR_WORDS = -1.06 + 0.77 * 0.06
 
 
 def with_translator(surprisal, entropy, distance, unmatched=0.27, copied=0.04, short=0):
     total = -4.78 + 1.64 * surprisal + 0.53 * entropy + 0.29 * distance
     total += 1.6 * unmatched + 2.71 * copied
-    return total + short * (-1.22 + 0.07 * total)
+    return total + short * (-1.11 + 0.06 * total)
 
 
 def with_draws(disagreement, copied=0):
@@ -99,9 +99,7 @@ def test_the_embedder_alone_gives_doubt_and_shading_and_states_its_limit(scored,
     first = run.table().iloc[0]
     aligned = (first.source_coverage + first.translation_support + first.weakest_match) / 3
     total = -3.33 + 1.58 * math.sqrt(first.source_distance) + 5.94 * (1 - aligned)
-    assert first.doubt == pytest.approx(
-        logistic(total + 0.75 * (-2.91 - 0.56 * total) + NO_FINDING)
-    )
+    assert first.doubt == pytest.approx(logistic(total + 0.75 * (-2.8 - 0.54 * total) + NO_FINDING))
     assert [piece.text for piece in shade_row(run, 0) if piece.doubt] == ["the", "cat"]
     assert "gross errors" in queue.stand_in_note(run)
 
@@ -198,3 +196,11 @@ def test_a_saved_blend_overrides_doubt(s3e, scored):
     assert Review(scored(drawn_rows(30))).rank().measure == "doubt"
     assert s3e("evaluate", "run", "--save").status == 0
     assert Review(s3e_core.open_run("run")).rank().measure == "blend"
+
+
+def test_a_reason_that_rests_on_other_segments_lifts_the_queue_but_not_doubt(scored, monkeypatch):
+    only_find(monkeypatch, {})
+    finder = Finder("Toy", Severity.REASON, lambda case: [Finding("")] * case.row, Reads.PROJECT)
+    monkeypatch.setitem(FINDERS, "toy", finder)
+    ranked = Review(scored(alike(["all good", "very good"]))).rank().table
+    assert (ranked.index.tolist(), ranked["score"].nunique()) == ([1, 0], 1)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from s3e_core.findings.catalog import FINDERS, Reads
 from s3e_core.findings.switches import shown_findings, switched_off
 from s3e_core.measures import doubt
 from s3e_core.measures.catalog import scaled
@@ -34,19 +35,22 @@ def signals(run: Run) -> doubt.Signals:
 
 
 def suspicions(run: Run) -> doubt.Signals:
-    """For each segment, whether it has `any` reason, a `reason` that no score stands for, or else
-    a `hint`; and its chance of a `contradiction`.
+    """For each segment, whether it has `any` reason; a `reason` of its own that no score stands
+    for; one that rests on `others`; or else a `hint`. And its chance of a `contradiction`.
 
     A caution is a hint. So are rival meanings, since the translation may have the right one.
     """
-    some, reason, hint = np.zeros((3, len(run)))
+    some, reason, others, hint = np.zeros((4, len(run)))
+    comparing = {name for name, finder in FINDERS.items() if finder.reads is Reads.PROJECT}
     for row, findings in shown_findings(run).items():
         names = {f.name for f in findings if f.severity is Severity.REASON} - {"rival_meanings"}
-        some[row], reason[row] = bool(names), bool(names - {"contradiction"})
+        some[row], others[row] = bool(names), bool(names & comparing)
+        reason[row] = bool(names - comparing - {"contradiction"})
         hint[row] = not names and any(f.severity is not Severity.FAILURE for f in findings)
     judged = {} if "contradiction" in switched_off(run) else run.judged_scores
     contradiction = judged.get("contradiction", np.full(len(run), np.nan))
-    return {"any": some, "reason": reason, "hint": hint, "contradiction": contradiction}
+    found = {"any": some, "reason": reason, "others": others, "hint": hint}
+    return found | {"contradiction": contradiction}
 
 
 def measured(run: Run) -> Array:
@@ -66,6 +70,7 @@ def added(run: Run, level: str) -> Array:
 def values(run: Run, level: str = "segments") -> Array:
     """Raters take little off for a changed meaning that reads well, but a reviewer must see it.
 
-    So for the "queue", a contradiction has the weight that planted errors give it too.
+    So for the "queue", a contradiction has the weight that planted errors give it too. Only there
+    does a segment's value depend on other segments.
     """
     return doubt.chance(measured(run) + added(run, level))
