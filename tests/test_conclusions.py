@@ -138,6 +138,11 @@ def test_a_table_with_a_column_for_each_system_attaches(two_systems, write, head
     assert two_systems.table()["mqm"].tolist() == [v for n in range(6) for v in (n + 10, n)]
 
 
+def test_a_system_with_no_column_is_named(two_systems, write):
+    notes = two_systems.label(write("wide.csv", ["ours_score", *"123456"]))
+    assert "No column has the scores of deepl." in notes
+
+
 def test_each_similarity_keeps_its_own_alpha(s3e):
     run = s3e_core.open_run("example")
     assert "S3E (chrF++) equals plain entropy for" in s3e("export", "example").err

@@ -136,7 +136,7 @@ def test_the_alpha_of_the_verdict_is_the_one_that_is_saved(s3e, scored):
         run = scored(drawn_rows(30, seed), f"run{seed}")
         said = s3e("evaluate", run.name, "--save").err
         named.append(f"at α = {run.alpha:g} (" in said and said.count("at α") == 1)
-        assert s3e_core.evaluate(run).best_alpha == run.alpha
+        assert s3e_core.evaluate(run).best_alphas == {"chrf": run.alpha}
     assert all(named)
 
 

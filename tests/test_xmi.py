@@ -182,7 +182,7 @@ def test_log_probabilities_from_files_need_no_model(s3e, files, write):
         return [word for key, path in paths.items() for word in ("--logprobs", f"{key}={path}")]
 
     command, de = ["xmi", *arguments(files), "--json", "--name"], [10, 20, 30, 40, 50]
-    outcome = s3e(*command, "own", *given(en_de=[1, 2, "", 4, 5], de=de))
+    outcome = s3e(*command, "own", *given(en_de=[1, 2, "", 4, 5, "", ""], de=de))
     (row,) = outcome.json
     assert (row["n"], row["h_lm"], row["xmi"]) == pytest.approx((4, 30, 27))
     assert "|model:en_de.txt@" in outcome.err

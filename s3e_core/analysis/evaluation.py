@@ -71,12 +71,6 @@ class Evaluation:
     values: dict[str, Array]  # each measure as reported: tuned, and higher is more doubtful
 
     @property
-    def best_alpha(self) -> float | None:
-        """The α that the verdict names."""
-        best = verdict.best_scaled(self.table, self.statistic)
-        return None if best is None else float(best["alpha"])
-
-    @property
     def best_alphas(self) -> dict[str, float]:
         """For each similarity, that of its S3E or its SSS, whichever does better."""
         rows = self.table.groupby(

@@ -65,6 +65,7 @@ def _checked(languages: list[str], texts: list[list[str]]) -> Parallel:
 def read_bits(file: File, lines: int, encoding: str | None) -> list[float | None]:
     """From a sentence's natural log-probability a line. A blank line leaves its sentence out."""
     cells = read_lines(file, encoding)
+    cells = cells if "".join(cells[lines:]).strip() else cells[:lines]
     if len(cells) != lines:
         raise InputError(
             f"{file.name} has {len(cells):,} lines, but there are {lines:,} sentences. "

@@ -70,7 +70,7 @@ def test_attached_scores_keep_their_direction_and_their_place(app, scored, write
     app.sees(right)
     assert list(run.annotations.labels) == ["comet", "hter", "comet_2"]
     app.click("Save α").sees("Saved.")
-    assert f"at α = {run.annotations.tuning.alpha:g} (" in right
+    assert f"at α = {run.alpha:g} (" in right
 
     choices = {"compare_with": "other", "compare_measure": "surprisal_total"}
     app.open("evaluate", run="run", section="Compare two runs", **choices).sees("stand-in")

@@ -106,6 +106,8 @@ def _of_each_system(
         rows, said = matched(file.name, table.rows, reading, list(own.values()), match)
         cells |= {at: row.get(column) for at, row in zip(own, rows, strict=True)}
         notes += [*said, f"'{column}' was read as the scores of {system}."]
+    if lacking := {str(s.extras.get("system")) for at, s in enumerate(segments) if at not in cells}:
+        notes.append(f"No column has the scores of {', '.join(sorted(lacking))}.")
     listed = [cells.get(at) for at in range(len(segments))]
     return _labels(file, listed, [[] for _ in segments], list(dict.fromkeys(notes)))
 
