@@ -13,6 +13,7 @@ from s3e_core.pipeline.hardware import tune_process
 
 Result = TypeVar("Result")
 MODEL = "google-t5/t5-small"
+_HAS_ONE_THREAD = os.environ.get("OMP_NUM_THREADS") == "1"
 
 
 def arguments(description: str | None, segments: int) -> argparse.ArgumentParser:
@@ -32,10 +33,17 @@ def start() -> None:
     print(f"{processor} ({kernels}), {torch.get_num_threads()} threads, torch {torch.__version__}")
 
 
+def _processor_time() -> float:
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
 def timed(work: Callable[[], Result]) -> tuple[float, Result]:
-    began = time.perf_counter()
+    """With one thread it is processor time, which other work on the machine disturbs less."""
+    clock = _processor_time if _HAS_ONE_THREAD else time.perf_counter
+    began = clock()
     result = work()
-    return time.perf_counter() - began, result
+    return clock() - began, result
 
 
 def thrice(work: Callable[[], Result]) -> tuple[float, Result]:

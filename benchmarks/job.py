@@ -6,6 +6,7 @@ Each side runs in its own process, with an empty cache, and loads its models on 
 import argparse
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -53,12 +54,30 @@ def score(args: argparse.Namespace, samples: int, checkout: str | None = None) -
     return cost
 
 
+def time_until_whole(args: argparse.Namespace) -> None:
+    """In processor time, from the start of this process, with the judge that S3E_JUDGE names."""
+    began: dict[str, float] = {}
+    test_set = s3e_core.read_test_set(args.file, limit=args.segments)
+    with tempfile.TemporaryDirectory() as home:
+        s3e_core.score(
+            test_set,
+            name="job",
+            pair="en-de",
+            workspace=home,
+            model=harness.MODEL,
+            embedder=args.embedder,
+            progress=lambda step: began.setdefault(step.counted.name, time.process_time()),  # type: ignore[arg-type]
+        )
+    whole, total = began["draws"], time.process_time()
+    print(f"The queue is whole after {whole:.0f} of {total:.0f} s, or 1/{total / whole:.1f}")
+
+
 def main() -> None:
     parser = harness.arguments(__doc__, segments=50)
     parser.add_argument("--embedder", default=DEFAULT_EMBEDDER)
     parser.add_argument("--samples", type=int, default=128, help="for --against")
     parser.add_argument("--against", metavar="CHECKOUT", help="set it against that code instead")
-    parser.add_argument("--quick", action="store_true", help="set it against a quick pass instead")
+    parser.add_argument("--queue", action="store_true", help="time the quick pass within it")
     parser.add_argument("--plain", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.plain:
@@ -70,10 +89,10 @@ def main() -> None:
         first, *theirs, last = (score(args, args.samples, folder).seconds for folder in turns)
         print(f"This code is {sum(theirs) / (first + last):.2f} times as fast")
         return
-    ours = score(args, 128)
-    if args.quick:
-        print(f"The quick pass is {ours.seconds / score(args, 0).seconds:.1f} times as fast")
+    if args.queue:
+        time_until_whole(args)
         return
+    ours = score(args, 128)
     plain = harness.run_module("benchmarks.job", *sys.argv[1:], "--plain")
     print(f"A plain script: {plain}")
     print(f"s3e score is {plain.seconds / ours.seconds:.2f} times as fast")

@@ -14,19 +14,19 @@ from s3e_core.store.workspace import Workspace
 _WORDS = "rot blau Haus Baum geht steht schnell leise Hund Katze Weg Berg".split()
 
 
-def _row(number: int, with_draws: bool) -> dict[str, object]:
+def _row(number: int, draws: int) -> dict[str, object]:
     rng = random.Random(number)
     noise, base = rng.uniform(0.02, 0.3), rng.choices(_WORDS, k=8)
     texts = (
         " ".join(rng.choice(_WORDS) if rng.random() < noise else w for w in base)
-        for _ in range(128)
+        for _ in range(draws)
     )
     row: dict[str, object] = {
         "source": f"Sentence {number} " + " ".join(base),
         "hypothesis": f"Satz {number} " + " ".join(base),
         "quality": rng.gauss(-noise, 0.1),
     }
-    if not with_draws:
+    if not draws:
         return row
     return row | {
         "hypothesis_logprob": -rng.uniform(5, 15),
@@ -34,12 +34,12 @@ def _row(number: int, with_draws: bool) -> dict[str, object]:
     }
 
 
-def _measure(size: int, model: str | None) -> dict[str, float]:
+def _measure(size: int, model: str | None, draws: int) -> dict[str, float]:
     name = f"{'tiny' if model else 'scale'}-{size}"
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "draws.jsonl")
         with file.open("w") as lines:
-            lines.writelines(json.dumps(_row(number, not model)) + "\n" for number in range(size))
+            lines.writelines(json.dumps(_row(number, draws)) + "\n" for number in range(size))
         options = ["--name", name, "--pair", "en-de", "--similarity", "chrf"]
         options += ["--model", model, "--max-length", "12"] if model else []
         cost = run_module("s3e_core.cli", "score", str(file), *options)
@@ -66,12 +66,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", type=int, default=[1000, 10_000])
     parser.add_argument("--model", help="draw from this tiny model; else the file brings draws")
+    parser.add_argument("--draws", type=int, default=128, help="that each row of the file brings")
     parser.add_argument("--largest", action="store_true", help="one huge segment instead")
     args = parser.parse_args()
     if args.largest:
         _largest()
         return
-    results = [_measure(size, args.model) for size in args.sizes]
+    results = [_measure(size, args.model, 0 if args.model else args.draws) for size in args.sizes]
     for name in results[0]:
         values = [result[name] for result in results]
         print(

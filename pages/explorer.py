@@ -5,7 +5,7 @@ from s3e_core.dashboard import text
 from s3e_core.dashboard.explorer import projector, tables
 from s3e_core.dashboard.figures.draws import similarity_matrix
 from s3e_core.dashboard.frame import page
-from s3e_core.dashboard.widgets import charts, choices, context, meanings
+from s3e_core.dashboard.widgets import charts, choices, context, jobs, meanings
 from s3e_core.meanings.corpus import segment_meanings
 
 INTRODUCTION = "Between which meanings is the model torn, and over which word?"
@@ -43,6 +43,7 @@ with page("explorer", INTRODUCTION):
     if view is None:
         choices.show_segment(run, row, overview(run, similarity, alpha))
         st.info("This segment has no draws, and meanings need them.")
+        jobs.offer_draws(run, row)
         context.offer_try(run, row)
         st.stop()
     found = segment_meanings(run, row, alpha, similarity)

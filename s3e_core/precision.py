@@ -4,6 +4,7 @@ import ctypes
 import mmap
 import sys
 import warnings
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -21,9 +22,31 @@ def arithmetic(precision: str, device: torch.device) -> str:
     if precision == "fast":
         if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
             return "bfloat16"
-        if _is_x86(device) and "fbgemm" in torch.backends.quantized.supported_engines:
+        if _is_x86(device) and _has_int8():
             return "int8"
     return "float32"
+
+
+def precision_notes(precision: str, device: torch.device) -> list[str]:
+    if precision != "fast" or not _is_x86(device) or _has_int8():
+        return []
+    return [
+        f"PyTorch {torch.__version__} lacks the 8-bit products of fast precision, so the models "
+        "run in float32, which takes more time and memory."
+    ]
+
+
+@cache
+def _has_int8() -> bool:
+    """Quantised tensors are deprecated, so each operator that we need is tried once."""
+    try:
+        with torch.random.fork_rng([]), torch.inference_mode():
+            layer = Int8AfterRelu(nn.Linear(16, 16, device="cpu", dtype=torch.float32))
+            for inputs in (torch.ones(1, 16), torch.eye(1, 16)):  # dense, then sparse
+                layer(inputs)
+        return "fbgemm" in torch.backends.quantized.supported_engines
+    except (AttributeError, RuntimeError):
+        return False
 
 
 def _is_x86(device: torch.device) -> bool:

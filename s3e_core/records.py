@@ -73,7 +73,7 @@ FLAG_HELP = {
         "file's token_logprobs are not used for them."
     ),
     Flag.TOO_FEW_DRAWS: "There are too few draws for S3E.",
-    Flag.PENDING: "Scoring has not reached this segment.",
+    Flag.PENDING: "Scoring has not reached this segment, or has still to make its draws.",
 }
 
 
@@ -351,10 +351,30 @@ class Verdict(NamedTuple):
     findings: tuple[Finding, ...] = ()
 
 
+STAGES = {"quick": "Quick pass", "draws": "Draws"}
+
+
+class Stage(NamedTuple):
+    """How far one pass of a job is, in segments. Its name is one of `STAGES`."""
+
+    name: str
+    done: int
+    total: int
+
+
 @dataclass(frozen=True, slots=True)
 class Progress:
-    """How far a job is, in segments. `note` is a remark for the user, if there is one."""
+    """How many segments have all their work stored. `note` is a remark for the user, if any.
+
+    So `done` hardly moves during a quick pass, and `stage` counts that.
+    """
 
     done: int
     total: int
     note: str = ""
+    stage: Stage | None = None
+
+    @property
+    def counted(self) -> Stage:
+        """What a bar should show."""
+        return self.stage or Stage("", self.done, self.total)

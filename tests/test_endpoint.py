@@ -127,13 +127,13 @@ def test_a_server_that_ignores_or_refuses_n_and_has_rate_limits(server, score, r
 
 
 def test_a_failure_hides_the_key_and_resumes(server, score):
-    server.fail = lambda r: 401 if about("dog", r) and r["temperature"] == 0 else None
+    server.fail = lambda r: 401 if about("dog", r) and "n" in r else None
     outcome = score(server.url)
     assert outcome.refused("401", "S3E_API_KEY")
     assert "secret-key" not in outcome.err
     server.fail, server.requests = lambda _: None, []
     assert score(server.url).status == 0
-    assert not any("n" in request and about("dog", request) for request in server.requests)
+    assert all("n" in request for request in server.requests)  # the translations were kept
 
 
 @pytest.mark.parametrize(
@@ -306,11 +306,11 @@ def test_a_limit_that_unreported_thoughts_use_up_is_not_sent(server):
 def test_a_spent_quota_is_named_and_loses_few_paid_replies(server, s3e, write):
     sources = write("a.txt", [f"Dog {number:02}." for number in range(20)])
     options = "--pair en-de --name run --model m --samples 2 --similarity chrf --device cpu"
-    server.fail = lambda request: 429 if about("Dog 17", request) else None
+    server.fail = lambda request: 429 if about("Dog 17", request) and "n" in request else None
     assert s3e("score", sources, *options.split(), "--endpoint", server.url).refused("quota")
     server.fail, server.requests = lambda _: None, []
     assert s3e("resume", "run").status == 0
-    assert len(server.requests) == 2 * 4
+    assert len(server.requests) == 4
 
 
 @pytest.mark.parametrize("key", ["secret…", "sec ret"])

@@ -1,3 +1,4 @@
+import math
 import os
 import random
 import subprocess
@@ -28,7 +29,7 @@ def killed_and_whole(s3e, home, tmp_path):
     def parts():
         return {p.name: p.stat().st_mtime_ns for p in home.glob("runs/run/parts/[0-9]*")}
 
-    def run(*arguments):
+    def run(*arguments, quick_parts=0):
         arguments = [*map(str, arguments), "--name", "run", "--precision", "exact"]
         rng = random.Random(0)
         for _ in range(KILLS):
@@ -41,7 +42,7 @@ def killed_and_whole(s3e, home, tmp_path):
                 process.kill()
             assert process.returncode != 0
             assert kept.items() <= parts().items()
-        kept = parts()
+        kept = dict(sorted(parts().items())[quick_parts:])  # those are replaced
         for workspace in (home, tmp_path / "whole"):
             assert s3e(*arguments, "--workspace", workspace).status == 0
         assert kept.items() < parts().items()  # no stored chunk was done twice
@@ -54,7 +55,8 @@ def killed_and_whole(s3e, home, tmp_path):
 def test_scoring_survives_being_killed(killed_and_whole, tiny, write):
     file = write("in.txt", sentences(32 * KILLS + 16, 0))
     options = ["--model", tiny("t5"), "--similarity", "chrf", "--max-length", 10]
-    folders = killed_and_whole("score", file, "--pair", "en-de", *options)
+    quick = math.ceil((32 * KILLS + 16) / 64)
+    folders = killed_and_whole("score", file, "--pair", "en-de", *options, quick_parts=quick)
     assert_agree(*map(s3e_core.open_run, folders))
 
 

@@ -2,6 +2,7 @@ import pytest
 import torch
 from torch import nn
 
+from s3e_core import precision
 from s3e_core.precision import Int8AfterRelu, arithmetic, prepare
 
 CPU = torch.device("cpu")
@@ -33,3 +34,19 @@ def test_the_layer_after_a_relu_is_right_whether_few_or_many_inputs_pass(shift, 
     prepare(block, "fast", CPU)
     assert isinstance(block.wo, Int8AfterRelu)
     torch.testing.assert_close(block.wo(hidden), expected, rtol=0, atol=tolerance)
+
+
+@pytest.mark.skipif(arithmetic("fast", CPU) != "int8", reason="needs an x86 processor")
+def test_a_pytorch_without_quantised_tensors_gets_float32_and_a_note(s3e, tiny, write, monkeypatch):
+    def surprisal(name):
+        options = ["--model", tiny("t5"), "--similarity", "chrf", "--samples", 0, "--device", "cpu"]
+        options += ["--pair", "en-de", "--name", name, "--precision", name, "--max-length", 6]
+        said = s3e("score", write("in.txt", ["The house is red."]), *options).err
+        return s3e("export", name, "--format", "jsonl").rows[0]["surprisal_total"], said
+
+    monkeypatch.delattr(torch, "quantize_per_channel")
+    monkeypatch.setattr(precision, "_has_int8", precision._has_int8.__wrapped__)
+    (fast, note), (exact, silence) = surprisal("fast"), surprisal("exact")
+    assert fast == exact
+    assert "run in float32" in note
+    assert "float32" not in silence

@@ -124,8 +124,13 @@ def evaluate(
     require_choice(statistic, corr.STATISTICS, "statistic")
     target = find_target(run, against, lower_is_better)
     features, notes = Features.of(run, estimator), list(target.notes)
-    if not run.finished:
-        notes.append(f"Only {run.done:,} of {len(run):,} segments are fully scored so far.")
+    if not run.ranked.all():
+        notes.append(f"Only {run.ranked.sum():,} of {len(run):,} segments are scored so far.")
+    if run.awaits_draws:
+        notes.append(
+            "Measures that need draws, such as S3E, are left out until every segment has them: "
+            "the most doubtful segments get theirs first, and would be an unfair test."
+        )
     _, counts = np.unique(target.values[~np.isnan(target.values)], return_counts=True)
     if (unusual := counts.sum() - counts.max()) < min(_FEW, counts.max()):
         notes.append(f"All but {unusual} of the scores are the same: too few to tell much from.")

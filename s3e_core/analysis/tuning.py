@@ -42,9 +42,9 @@ class Features:
             if not m.has_alpha and not m.needs & (Need.REFERENCES | Need.LABELS)
         }
         return cls(
-            _held(grids),
-            _held(columns.features(run, {})),
-            _held(reported),
+            _held(run, grids),
+            _held(run, columns.features(run, {})),
+            _held(run, reported),
             ALPHAS % 1 == 0 if run.settings.preset else np.full(len(ALPHAS), True),
             pd.factorize(run.texts["source"])[0],
             estimator or run.estimator,
@@ -54,8 +54,15 @@ class Features:
         return {n: self.grids[n][:, list(ALPHAS).index(a)] for n, a in alphas.items()} | self.plain
 
 
-def _held(measured: dict[str, Array]) -> dict[str, Array]:
-    return {name: values for name, values in measured.items() if not np.isnan(values).all()}
+def _held(run: Run, measured: dict[str, Array]) -> dict[str, Array]:
+    """In an unfinished run, all for the same rows: those that have had their quick pass."""
+    known, lacking = run.measures, Need.DRAWS if run.awaits_draws else Need.NOTHING
+    cut = {
+        name: np.where(run.ranked, values.T, np.nan).T
+        for name, values in measured.items()
+        if not known[name].needs & lacking
+    }
+    return {name: values for name, values in cut.items() if not np.isnan(values).all()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,8 +151,11 @@ def drop_blend(run: Run, column: str, sign: int = 0) -> list[str]:
 def correlation_profile(
     run: Run, similarity: str, against: str, lower_is_better: bool = False
 ) -> dict[str, Array | float]:
-    """Spearman's ρ along the α grid for S3E and SSS, and one value for each baseline."""
-    quality = find_target(run, against, lower_is_better).values
+    """Spearman's ρ along the α grid for S3E and SSS, and one value for each baseline.
+
+    All are over the segments that have their draws.
+    """
+    quality = np.where(run.complete, find_target(run, against, lower_is_better).values, np.nan)
     curves: dict[str, Array | float] = {
         m.name: along_alpha(columns.grid(run, m.name), quality) for m in scaled(similarity)
     }

@@ -95,7 +95,7 @@ def counted(run: Run, gravest_only: bool = False) -> Yardstick:
         for finding in findings
     }
     severities = (Severity.FAILURE,) if gravest_only else (Severity.FAILURE, Severity.REASON)
-    counts = np.where(run.complete, 0.0, np.nan)
+    counts = np.where(run.ranked, 0.0, np.nan)
     for row, findings in shown_findings(run).items():
         counts[row] += len({f.name for f in findings if f.severity in severities} - partial)
     warning = (

@@ -39,6 +39,7 @@ def score(
     like: PathLike | None = None,
     terms: PathLike | None = None,
     memory: PathLike | None = None,
+    draws_for: float | list[int] | None = None,
     workspace: PathLike | None = None,
     device: str = "auto",
     workers: int | None = None,
@@ -52,6 +53,7 @@ def score(
     `since` is the run of the project's last version. Its marks, terms and switches carry over, and
     so do the settings that are not given, unless another model is. `terms` is a file of terms, and
     `memory` one of earlier translations to trust.
+    With `draws_for`, only the most doubtful share of the segments get draws, or the rows in a list.
     """
     from s3e_core.pipeline.hardware import Hardware
     from s3e_core.pipeline.scoring import score_steps
@@ -79,8 +81,8 @@ def score(
         if os.fspath(settings.get("model") or "") in ("", held.model):
             settings = asdict(held) | settings
     test_set = with_given(test_set, chosen or test_set.pair, progress, terms=terms, memory=memory)
-    steps = score_steps(test_set, chosen, name, settings_from(settings), home, hardware, since)
-    follow(steps, progress)
+    asked = settings_from(settings)
+    follow(score_steps(test_set, chosen, name, asked, home, hardware, since, draws_for), progress)
     return Run(home.run_path(name))
 
 
@@ -90,6 +92,7 @@ def resume(
     samples: int | None = None,
     similarities: Choice | Iterable[Choice] = (),
     models: Mapping[str, str | None] | None = None,
+    draws_for: float | list[int] | None = None,
     workspace: PathLike | None = None,
     device: str = "auto",
     workers: int | None = None,
@@ -113,6 +116,7 @@ def resume(
         "samples": samples,
         "similarities": (*run.settings.similarities, similarities),
     }
+    changes["draws_for"] = draws_for
     changes |= {"device": device, "workers": workers, "cluster": cluster, **(models or {})}
     options = asdict(run.settings) | {k: v for k, v in changes.items() if v is not None}
     return score(run.corpus, name=name, workspace=home.path, progress=progress, **options)

@@ -10,6 +10,8 @@ from s3e_core.cli.options import (
 )
 from s3e_core.settings import JUDGES, PRECISIONS, SIMILARITIES
 
+_DRAWS_FOR = "draw only for the most doubtful share of the segments, such as 0.2"
+
 
 def declare(command: Command) -> None:
     input_options(command("reading.inspect", "Print the segments as read, as JSON Lines."))
@@ -67,6 +69,7 @@ def declare(command: Command) -> None:
         + ", or your own, as [NAME=]MODULE:FUNCTION",
     )
     add("--samples", type=int, metavar="N", help="0 is a quick pass")
+    add("--draws-for", type=float, metavar="SHARE", help=_DRAWS_FOR)
     add("--temperature", type=float, metavar="T", help="of the draws (default: 1)")
     add("--top-k", type=int, metavar="K", help="draw from the K likeliest tokens")
     add("--top-p", type=float, metavar="P", help="draw from the likeliest tokens that add up to P")
@@ -85,6 +88,8 @@ def declare(command: Command) -> None:
     add = command("scoring.resume", "Finish a run, or add to it, without its input file.", "run")
     add("--similarity", default="", help="similarities to add")
     add("--samples", type=int, metavar="N", help="draws to have in all")
+    add("--draws-for", type=float, metavar="SHARE", help=_DRAWS_FOR)
+    add("--segment", type=int, action="append", metavar="N", help="draw only for the Nth segment")
     model_options(add)
     hardware_options(add)
 

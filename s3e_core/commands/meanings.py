@@ -7,7 +7,7 @@ from argparse import Namespace
 import pandas as pd
 
 from s3e_core.api import open_run
-from s3e_core.commands.terminal import note, print_table, write
+from s3e_core.commands.terminal import note, note_extent, print_table, write
 from s3e_core.errors import InputError
 from s3e_core.formats.export import export, format_of
 from s3e_core.meanings import corpus
@@ -45,8 +45,7 @@ def meanings(args: Namespace) -> None:
         note("Only the embedding similarity compares meaning, so these groups may be wordings.")
     if corpus.lacks_alignments(run):
         note("Source words need alignments. `s3e resume RUN --similarity embedding` adds them.")
-    if not run.finished:
-        note(f"Only {run.done:,} of {len(run):,} segments are scored. `s3e resume` does the rest.")
+    note_extent(run)
 
 
 def _print_glossary(table: pd.DataFrame, as_json: bool) -> None:

@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from s3e_core.api import open_run
-from s3e_core.commands.terminal import assignments, note, write
+from s3e_core.commands.terminal import assignments, note, note_extent, write
 from s3e_core.errors import AmbiguousInputError, DamagedError, InputError, StoreError, counted
 from s3e_core.formats import export as tables
 from s3e_core.formats.file import File, Reading
@@ -29,8 +29,7 @@ def export(args: Namespace) -> None:
     )
     note(f"{run.signed(args.estimator)}|alpha:{run.spell_alpha(args.alpha)}")
     note(*plain_entropy_notes(run, args.alpha, args.estimator))
-    if not run.finished:
-        note(f"Only {run.done:,} of {len(run):,} segments are scored. `s3e resume` does the rest.")
+    note_extent(run)
 
 
 def _salvaged(args: Namespace, kind: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from s3e_core.api import open_run
-from s3e_core.commands.terminal import note, write
+from s3e_core.commands.terminal import note, note_extent, write
 from s3e_core.errors import InputError, counted
 from s3e_core.formats.file import File, Reading
 from s3e_core.review import approval, handoff, progress
@@ -57,8 +57,7 @@ def review(args: Namespace) -> None:
     note(stand_in_note(run), changes.describe() if changes else None)
     note(ranking.describe(queue), ranking.left_out)
     note(progress.describe_reasons(run, queue))
-    if not run.finished:
-        note(f"Only {run.done:,} of {len(run):,} segments are fully scored so far.")
+    note_extent(run)
     if labels := independent_labels(run):
         note(ranking.describe_catch(queue, labels[1]))
 

@@ -9,9 +9,10 @@ from functools import partial
 from s3e_core import api
 from s3e_core.api.arguments import named, settings_from
 from s3e_core.commands.reading import read
-from s3e_core.commands.terminal import note, progress_bar
+from s3e_core.commands.terminal import note, note_extent, progress_bar
+from s3e_core.errors import InputError, Option
 from s3e_core.pipeline.hardware import tune_process
-from s3e_core.records import explained_flags
+from s3e_core.records import Flag, explained_flags
 from s3e_core.settings import JUDGES, Settings, model_roles
 
 
@@ -22,12 +23,15 @@ def score(args: Namespace) -> None:
     if not (args.since or args.like):
         settings_from(given)  # refused before the file is read
     given |= {name: getattr(args, name) for name in ("name", "since", "like", "terms", "memory")}
-    _work(partial(api.score, read(args), **given), args)
+    _work(partial(api.score, read(args), draws_for=args.draws_for, **given), args)
 
 
 def resume(args: Namespace) -> None:
     models = {role: getattr(args, role) for role in (*model_roles(), "judge")}
     more = {"samples": args.samples, "similarities": args.similarity}
+    if args.segment and args.draws_for is not None:
+        raise InputError("Give ", Option("segment"), " or ", Option("draws_for"), ", but not both.")
+    more["draws_for"] = [n - 1 for n in args.segment] if args.segment else args.draws_for
     _work(partial(api.resume, args.run, models=models, **more), args)
 
 
@@ -60,6 +64,8 @@ def _work(job: Callable[..., object], args: Namespace) -> None:
     ):
         note("Warning: no segment's draws differ. Check that the server really samples.")
     flags = dict(Counter(" ".join(run.flags).split()).most_common())
+    flags.pop(Flag.PENDING, None)
     for flag, sentence in explained_flags(flags, run.settings.samples).items():
         note(f"In {flags[flag]:,} of {len(run):,} segments: {sentence} (Their flag is {flag}.)")
+    note_extent(run)
     note(f"Scored {len(run):,} segments as '{run.name}'. Look at them with `s3e`.", run.signature)

@@ -13,10 +13,12 @@ from typing import TYPE_CHECKING, Any
 
 from s3e_core.commands.wording import in_terminal
 from s3e_core.errors import DamagedError, InputError
-from s3e_core.records import Progress
+from s3e_core.records import STAGES, Progress
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from s3e_core.store.run import Run
 
 
 def note(*lines: str | None) -> None:
@@ -24,27 +26,37 @@ def note(*lines: str | None) -> None:
         print(in_terminal(line), file=sys.stderr)
 
 
+def note_extent(run: "Run") -> None:
+    note(run.extent and f"{run.extent} `s3e resume` does the rest.")
+
+
 @contextmanager
 def progress_bar() -> Iterator[Callable[[Progress], None]]:
     """The bar appears with the first step, so that bad input prints its message alone."""
     from tqdm import tqdm
 
-    bars: list[Any] = []
+    bars: dict[str, Any] = {}  # one for each pass
 
     def show(step: Progress) -> None:
+        name, done, total = step.counted
         if step.note:
             tqdm.write(in_terminal(step.note), file=sys.stderr)
-        if bars:
-            bars[0].update(step.done - bars[0].n)
+        if name in bars:
+            bars[name].update(done - bars[name].n)
         elif not step.note:
-            bars.append(
-                tqdm(total=step.total, initial=step.done, unit="segment", smoothing=0, delay=1)
+            for bar in bars.values():
+                bar.close()
+            if "quick" in bars and name == "draws":
+                note("The queue is whole, so `s3e review` can start. Draws follow.")
+            label = STAGES.get(name)
+            bars[name] = tqdm(
+                None, label, total, initial=done, unit="segment", smoothing=0, delay=1
             )
 
     try:
         yield show
     finally:
-        for bar in bars:
+        for bar in bars.values():
             bar.close()
 
 

@@ -73,12 +73,14 @@ def _import() -> None:
 
 def _summary(run: Run | XmiRun, is_example: bool) -> str:
     what = run.pair.names if isinstance(run, Run) else f"Difficulty among {', '.join(run.texts)}"
-    size = f"{len(run):,}" if run.finished else f"{run.done:,} of {len(run):,}"
+    done = (run.ranked if isinstance(run, Run) else run.complete).sum()
+    size = f"{done:,}" if done == len(run) else f"{done:,} of {len(run):,}"
+    what += f" · draws for {run.drawn:,}" if isinstance(run, Run) and run.awaits_draws else ""
     return f"{what} · {size} segments · {'example' if is_example else run.manifest.created[:10]}"
 
 
 def _findings(run: Run | XmiRun) -> None:
-    if not run.finished:
+    if not (run.ranked if isinstance(run, Run) else run.complete).all():
         return
     if isinstance(run, XmiRun):
         st.markdown(literal(remember_scored(_difficulty, run)))

@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import Any
 
@@ -14,7 +14,7 @@ from s3e_core.errors import InputError, ModelError, Option, first_line
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.hardware import Hardware
 from s3e_core.pipeline.plan import Plan
-from s3e_core.pipeline.scorer import Scored, Scorer
+from s3e_core.pipeline.scorer import Scored, ScoreEach, Scorer
 from s3e_core.store.cache import Cache
 from s3e_core.store.workspace import Workspace
 
@@ -24,10 +24,9 @@ _scorers: LRUCache[str, Scorer] = LRUCache(1)
 _one_at_a_time = threading.Lock()
 
 
-def score_on_cluster(
-    chunks: Iterator[list[Group]], plan: Plan, cache: Cache, hardware: Hardware
-) -> Iterator[Scored]:
-    """Parts, in the order in which they finish. Dask gives a dead worker's chunk to another."""
+@contextmanager
+def on_cluster(plan: Plan, cache: Cache, hardware: Hardware) -> Iterator[ScoreEach]:
+    """The workers keep their models from one pass to the next."""
     try:
         import distributed
     except ImportError:
@@ -37,30 +36,39 @@ def score_on_cluster(
             Option("cluster"),
             ' need Dask. Install it with pip install "dask[distributed]".',
         ) from None
+    shared = None if hardware.cluster else cache
+
+    def score_each(chunks: Iterator[list[Group]], is_quick: bool) -> Iterator[Scored]:
+        jobs = (_Job(chunk, is_quick, plan, shared, hardware.device) for chunk in chunks)
+        return _results(distributed, client, jobs)
+
     with ExitStack() as stack:
         client = stack.enter_context(_connect(distributed, hardware, stack))
-        shared = None if hardware.cluster else cache
-        running = distributed.as_completed(loop=client.loop)
+        yield score_each
 
-        def top_up() -> None:
-            # Two chunks a worker keep all busy, and the client's memory flat.
-            room = 2 * max(len(client.nthreads()), 1) - running.count()
-            for chunk in islice(chunks, max(room, 0)):
-                job = _Job(chunk, plan, shared, hardware.device)
-                running.add(client.submit(job, pure=False))
 
+def _results(distributed: Any, client: Any, jobs: Iterator["_Job"]) -> Iterator[Scored]:
+    """In the order in which they finish. Dask gives a dead worker's chunk to another."""
+    running = distributed.as_completed(loop=client.loop)
+
+    def top_up() -> None:
+        # Two chunks a worker keep all busy, and the client's memory flat.
+        room = 2 * max(len(client.nthreads()), 1) - running.count()
+        for job in islice(jobs, max(room, 0)):
+            running.add(client.submit(job, pure=False))
+
+    top_up()
+    for future in running:
+        try:
+            part = future.result()
+        except (distributed.KilledWorker, distributed.CancelledError, OSError) as error:
+            raise ModelError(
+                f"The cluster lost a chunk ({first_line(error)}). Check the workers' logs and "
+                "memory, then run the same command to resume."
+            ) from error
+        future.release()
+        yield part
         top_up()
-        for future in running:
-            try:
-                part = future.result()
-            except (distributed.KilledWorker, distributed.CancelledError, OSError) as error:
-                raise ModelError(
-                    f"The cluster lost a chunk ({first_line(error)}). Check the workers' logs and "
-                    "memory, then run the same command to resume."
-                ) from error
-            future.release()
-            yield part
-            top_up()
 
 
 def _connect(distributed: Any, hardware: Hardware, stack: ExitStack) -> Any:
@@ -89,8 +97,11 @@ def _connect(distributed: Any, hardware: Hardware, stack: ExitStack) -> Any:
 class _Job:
     """A callable, so that Dask doesn't search the segments' texts for its own keys."""
 
-    def __init__(self, chunk: list[Group], plan: Plan, cache: Cache | None, device: str) -> None:
-        self.chunk, self.plan, self.cache, self.device = chunk, plan, cache, device
+    def __init__(
+        self, chunk: list[Group], is_quick: bool, plan: Plan, cache: Cache | None, device: str
+    ) -> None:
+        self.chunk, self.is_quick = chunk, is_quick
+        self.plan, self.cache, self.device = plan, cache, device
 
     def __call__(self) -> Scored:
         key = repr((self.plan, self.cache, self.device))
@@ -98,7 +109,7 @@ class _Job:
             if key not in _scorers:
                 cache = self.cache or Workspace.at().cache
                 _scorers[key] = Scorer(self.plan, cache, _own_device(self.device))
-            return _scorers[key](self.chunk)
+            return _scorers[key](self.chunk, self.is_quick)
 
 
 def _own_device(device: str) -> str:

@@ -25,6 +25,8 @@ from s3e_core.records import (
 from s3e_core.settings import BEAMS, DrawSource
 from s3e_core.store.cache import Cache
 
+UNSCORABLE = {Flag.BLANK, Flag.SKIPPED, Flag.TOO_LONG}
+
 
 @dataclass(frozen=True, slots=True)
 class Group:
@@ -33,6 +35,7 @@ class Group:
     segments: dict[int, Segment]
     stored: Compared | None = None
     context: str = ""
+    is_judged: bool = False  # whether the run has the judge's verdicts on what is stored
 
     @property
     def first(self) -> Segment:
@@ -78,8 +81,9 @@ class Drawer:
         """Bare if it has no context, so that such runs share the cache with any other."""
         return InContext(self.source(group), group.context) if group.context else self.source(group)
 
-    def draw(self, groups: Sequence[Group]) -> list[Compared]:
-        draws = self._draws(groups)
+    def draw(self, groups: Sequence[Group], is_quick: bool = False) -> list[Compared]:
+        """A quick pass keeps the draws that are stored, and makes none."""
+        draws = self._draws(groups, 0 if is_quick else self.plan.settings.samples)
         hypotheses = self._hypotheses(
             [(group, d) for group, d in zip(groups, draws, strict=True) if is_scorable(d)]
         )
@@ -129,14 +133,14 @@ class Drawer:
         split = sentences(source, self.plan.pair.source) if self.plan.by_sentence else ()
         return (item, split) if len(split) > 1 else item
 
-    def _draws(self, groups: Sequence[Group]) -> list[Draws]:
+    def _draws(self, groups: Sequence[Group], wanted: int) -> list[Draws]:
         settled = [self._without_model(group) for group in groups]
         stored = {
             self._asked(group): group.stored.draws if group.stored else None
             for group, draws in zip(groups, settled, strict=True)
             if draws is None
         }
-        sampled = self._sample(stored) if stored else {}
+        sampled = self._sample(stored, wanted) if stored else {}
         return [d or sampled[self._asked(g)] for g, d in zip(groups, settled, strict=True)]
 
     def _without_model(self, group: Group) -> Draws | None:
@@ -151,10 +155,9 @@ class Drawer:
             drawn += [Decoded(text=sample.text.strip(), logprob=sample.logprob)] * sample.count
         return Draws.of(drawn)
 
-    def _sample(self, stored: dict[Source, Draws | None]) -> dict[Source, Draws]:
+    def _sample(self, stored: dict[Source, Draws | None], wanted: int) -> dict[Source, Draws]:
         """Go on from the run's own draws or else the cache's, and sample only what is lacking."""
         settings = self.plan.settings
-        wanted = settings.samples
         randomness = settings.temperature if settings.endpoint else settings.epsilon
         scope = self._scope("draws", randomness, settings.seed, settings.max_length)
         if settings.top_p < 1 or (settings.reshaping and not settings.endpoint):
@@ -252,7 +255,7 @@ class Drawer:
 
 
 def is_scorable(draws: Draws) -> bool:
-    return not {Flag.BLANK, Flag.SKIPPED, Flag.TOO_LONG} & set(draws.flags)
+    return UNSCORABLE.isdisjoint(draws.flags)
 
 
 def _with_run_ons(source: str, draws: Draws) -> Draws:

@@ -21,12 +21,15 @@ class Hardware:
                 "Give ", Option("workers"), " (1 or more) or ", Option("cluster"), ", but not both."
             )
 
-    def notes(self) -> list[str]:
-        if self.cluster or self.device != "auto":
+    def notes(self, precision: str | None = None) -> list[str]:
+        """`precision` is that of the job's models, if any runs here."""
+        if self.cluster or (self.device != "auto" and precision != "fast"):
             return []
-        from s3e_core.devices import device_notes
+        from s3e_core.devices import device_notes, pick_device
+        from s3e_core.precision import precision_notes
 
-        return device_notes()
+        passed_over = device_notes() if self.device == "auto" else []
+        return passed_over + precision_notes(precision or "exact", pick_device(self.device))
 
     def sources_a_chunk(self, settings: Settings) -> int:
         """Enough to fill a batch, and little enough to lose in a crash."""

@@ -27,9 +27,10 @@ _DAMAGE = (DamagedError, TypeError, *files.DAMAGE)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Status:
-    """`state` is queued, running, done, failed or cancelled."""
+    """`state` is queued, running, done, failed or cancelled. The figures are those of `stage`."""
 
     state: str = "queued"
+    stage: str = ""
     done: int = 0
     total: int = 0
     seconds_left: float | None = None
@@ -79,12 +80,17 @@ class Job:
         return False
 
     def start_scoring(
-        self, corpus: Corpus, pair: Pair, settings: Settings, since: str | None = None
+        self,
+        corpus: Corpus,
+        pair: Pair,
+        settings: Settings,
+        since: str | None = None,
+        draws_for: float | list[int] | None = None,
     ) -> None:
         kept = [original.description for original in corpus.originals]
         spec: dict[str, Any] = {"pair": pair, "name": corpus.name, "columns": corpus.columns}
         spec |= {"originals": kept, "fingerprints": corpus.fingerprints, "since": since}
-        spec["annotations"] = corpus.annotations
+        spec |= {"annotations": corpus.annotations, "draws_for": draws_for}
         table = schema.segments_table(corpus.segments)
         self._submit(
             {"kind": "score", "settings": asdict(settings), **spec}, table, corpus.originals

@@ -46,6 +46,11 @@ class Plan:
     in_context: bool = False
     judge: str | None = None  # the entailment model
 
+    @property
+    def runs_models(self) -> bool:
+        """Whether any of them runs in PyTorch."""
+        return self.draws is DrawSource.LOCAL or "embedder" in self.models or bool(self.judge)
+
     def manifest(self, corpus: Corpus, digest: str) -> ScoreManifest:
         given = Input(
             segments=len(corpus.segments),

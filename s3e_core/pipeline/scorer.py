@@ -1,6 +1,6 @@
 """One chunk's way from segments to a part: sample, compare, measure, judge."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
@@ -30,6 +30,9 @@ class Scored(NamedTuple):
     notes: list[str]
 
 
+ScoreEach = Callable[[Iterator[list[Group]], bool], Iterator[Scored]]  # as `Scorer.each`
+
+
 def judge_of(plan: Plan, cache: Cache, device: str = "auto") -> Judge | None:
     if plan.judge is None:
         return None
@@ -53,30 +56,38 @@ class Scorer:
         self.judge = judge_of(plan, cache, device)
         self.notes = self.judge.notes([]) if self.judge else []
 
-    def __call__(self, groups: Sequence[Group]) -> Scored:
+    def each(self, chunks: Iterator[list[Group]], is_quick: bool) -> Iterator[Scored]:
+        return (self(chunk, is_quick) for chunk in chunks)
+
+    def __call__(self, groups: Sequence[Group], is_quick: bool = False) -> Scored:
         # After each small product NumPy's threads would spin, on the cores that the models need.
         # Only the BLAS of NumPy's wheels is held: any other may be PyTorch's too.
         with ThreadpoolController().select(prefix="libscipy_openblas").limit(limits=1):
-            return self._part(groups)
+            return self._part(groups, is_quick)
 
-    def _part(self, groups: Sequence[Group]) -> Scored:
+    def _part(self, groups: Sequence[Group], is_quick: bool) -> Scored:
         records = [
             _continued(group.stored, drawn)
-            for group, drawn in zip(groups, self.drawer.draw(groups), strict=True)
+            for group, drawn in zip(groups, self.drawer.draw(groups, is_quick), strict=True)
         ]
         rows = []
         compared = compare(records, [self.drawer.source(g) for g in groups], self.context)
         for record in compared:
-            scores = [self._measure(record, output) for output in record.outputs]
+            asked = self.plan.settings.samples
+            if is_quick and is_scorable(record.draws):
+                asked = len(record.draws.picks)
+            scores = [self._measure(record, output, asked) for output in record.outputs]
             rows += schema.part_rows(record, scores)
         part = pa.Table.from_pylist(rows, schema.part_schema(self.plan.settings.similarities))
-        judged = self._judged(self.cases(groups, compared))
+        due = [r for group, r in zip(groups, compared, strict=True) if _is_due(group, r)]
+        rows_due = {output.row for record in due for output in record.outputs}
+        judged = self._judged([c for c in self.cases(groups, compared) if c.row in rows_due])
         return Scored(part, judged, [*self.drawer.notes(), *self.notes])
 
     def _judged(self, cases: list[Case]) -> pa.Table | None:
         """If the default judge's weights can't be had, the job says so once, and goes on."""
         try:
-            return verdicts("entailment", self.judge, cases) if self.judge else None
+            return verdicts("entailment", self.judge, cases) if self.judge and cases else None
         except ModelError as error:
             if self.plan.settings.judge:
                 raise
@@ -99,14 +110,14 @@ class Scorer:
         )
         return list(project.cases())
 
-    def _measure(self, record: Compared, output: Output) -> dict[str, Any]:
+    def _measure(self, record: Compared, output: Output, asked: int) -> dict[str, Any]:
         evidence = Evidence.of(record, output)
         row: dict[str, Any] = {
-            "asked": self.plan.settings.samples,
+            "asked": asked,
             "draws": len(record.draws.picks),
             "distinct": np.count_nonzero(evidence.distribution.counts),
             "translation": output.hypothesis and output.hypothesis.text,
-            "flags": self._flags(record, output),
+            "flags": self._flags(record, output, asked),
         }
         row |= {m.name: m.compute(evidence) for m in measures(record.distances) if m.compute}
         for name, estimator in product(record.distances if row["draws"] else (), ESTIMATORS):
@@ -114,7 +125,7 @@ class Scorer:
             row |= {m.column(estimator): curves[m.curve] for m in scaled(name)}
         return row
 
-    def _flags(self, record: Compared, output: Output) -> list[str]:
+    def _flags(self, record: Compared, output: Output, asked: int) -> list[str]:
         if not is_scorable(record.draws):
             return list(record.draws.flags)
         sequences = [*record.draws.sequences, *filter(None, [output.hypothesis])]
@@ -126,11 +137,22 @@ class Scorer:
             Flag.NO_TOKEN_STATISTICS: any(d.entropy is None for d in sequences),
             Flag.TOO_FEW_DRAWS: len(record.draws.picks) < (2 if self.plan.estimator == "x" else 1),
         }
+        if asked < self.plan.settings.samples:  # they are still to come
+            del conditions[Flag.TOO_FEW_DRAWS]
         if self.plan.draws is DrawSource.NONE:  # nor were probabilities asked for
             conditions = {Flag.NO_HYPOTHESIS: output.hypothesis is None}
         flags = [*record.draws.flags, *output.flags, *(f for d in sequences for f in d.flags)]
         flags += [flag for flag, holds in conditions.items() if holds]
         return list(dict.fromkeys(map(str, flags)))
+
+
+def _is_due(group: Group, record: Compared) -> bool:
+    """A verdict holds, unless its translation has since taken the spelling of a draw."""
+
+    def texts(of: Compared) -> list[str | None]:
+        return [output.hypothesis.text if output.hypothesis else None for output in of.outputs]
+
+    return not (group.is_judged and group.stored and texts(group.stored) == texts(record))
 
 
 def _continued(stored: Compared | None, drawn: Compared) -> Compared:

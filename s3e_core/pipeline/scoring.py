@@ -1,38 +1,23 @@
 """Scoring a test set into a run, a chunk at a time, going on from whatever is stored."""
 
-import time
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
 
-import numpy as np
-import pyarrow as pa
-
-from s3e_core.analysis.entities import corpus_entities
 from s3e_core.errors import InputError, Message, ModelError, Option
-from s3e_core.findings.stored import project_of, renew_findings
-from s3e_core.judges.protocol import Judge, declaration
 from s3e_core.languages import Pair
-from s3e_core.measures.catalog import stored_columns
-from s3e_core.pipeline.contexts import contexts
-from s3e_core.pipeline.drawing import Group
+from s3e_core.pipeline.agenda import Agenda, DrawsFor, Pass
 from s3e_core.pipeline.hardware import Hardware
 from s3e_core.pipeline.plan import Plan, make_plan, require_same_input
 from s3e_core.pipeline.precedent import Precedent
-from s3e_core.pipeline.scorer import Scorer, judge_of
-from s3e_core.records import Corpus, Flag, Progress, Segment
+from s3e_core.pipeline.recorder import Recorder
+from s3e_core.pipeline.scorer import ScoreEach, Scorer, judge_of
+from s3e_core.records import Corpus, Progress, Stage
 from s3e_core.settings import Settings
-from s3e_core.store import files, schema
-from s3e_core.store.judged import merge_verdicts
+from s3e_core.store import schema
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace, scoring_run
-from s3e_core.store.writer import ENTITIES, SUMMARY, Writer, restore_input, set_damaged_parts_aside
-
-_GROUP_LIMIT = 64  # segments that share one matrix
-# Findings are stored so often, or a page that watches the job would have to find them all.
-_CHECKPOINT_SECONDS = 30
-_WINDOW = 8  # chunks whose sources are sorted by length together
+from s3e_core.store.writer import restore_input, set_damaged_parts_aside
 
 
 def score_steps(
@@ -43,162 +28,97 @@ def score_steps(
     workspace: Workspace,
     hardware: Hardware,
     since: str | None = None,
+    draws_for: DrawsFor = None,
 ) -> Iterator[Progress]:
     """`since` names the run of the project's last version, by its name or its folder."""
     old = None if since is None else scoring_run(workspace.locate(since))
-    pair = pair or corpus.pair or (old.pair if old else None)
-    if pair is None:
-        raise InputError(
-            f"{corpus.name} doesn't state its languages. Give them",
-            (", as in ", Option("pair", "en-de")),
-            ".",
-        )
-    path, total = workspace.run_path(name), len(corpus.segments)
+    pair = _pair(pair, corpus, old)
     with workspace.lock(name):
-        tables = partial(schema.segment_tables, corpus.segments)
-        digest = schema.digest(tables())
-        earlier, notes = None, []
-        if path.exists():
-            require_same_input(scoring_run(workspace.open(name)), digest)
-            notes = restore_input(path, tables()) + set_damaged_parts_aside(path)
-            earlier = Run(path)
-        size = hardware.sources_a_chunk(settings)
+        digest = schema.digest(schema.segment_tables(corpus.segments))
+        earlier, notes = _mended(workspace, name, corpus, digest)
+        hardware.sources_a_chunk(settings)  # a device that isn't there is refused first
         plan = make_plan(corpus, pair, settings, earlier)
         precedent = Precedent(old, plan, earlier) if old else None
-        told = contexts(corpus.segments, plan.settings) if plan.in_context else [""] * total
-        unjudged = _unjudged(earlier, judge_of(plan, workspace.cache))
-        chunks = _chunks(corpus.segments, told, plan, earlier, unjudged, size)
-        done = total - sum(len(rows) for chunk in chunks for rows in chunk)
-        notes += [*hardware.notes(), *plan.notes, *(precedent.notes() if precedent else ())]
-        for note in [*notes, ""]:
-            yield Progress(done, total, note)
+        agenda = Agenda(corpus.segments, plan, earlier, judge_of(plan, workspace.cache), draws_for)
+        notes += hardware.notes(plan.settings.precision if plan.runs_models else None)
+        notes += [*plan.notes, *(precedent.notes() if precedent else ())]
+        yield from (Progress(agenda.done, len(corpus.segments), note) for note in notes)
 
         manifest = plan.manifest(corpus, digest)
-        if earlier:
-            kept = earlier.manifest
-            manifest = replace(
-                manifest, input=kept.input, created=kept.created, versions=kept.versions
-            )
-        if earlier:  # before any part is replaced, since those of format 2 hold their reasons
-            for kind, fields in corpus.annotations.items():
-                earlier.annotations.save(kind, fields)
-            renew_findings(earlier)
-        # A finished run that only gains a judge or newer columns counts as finished all the while.
-        is_alike = earlier and replace(earlier.settings, judge=plan.settings.judge) == plan.settings
-        whole = earlier if earlier and earlier.finished and is_alike else None
-        written = whole.manifest if whole else manifest
-        writer = Writer(path, written, tables(), corpus.originals, corpus.annotations)
-        if precedent and precedent.is_due and earlier:
-            yield Progress(done, total, precedent.hand_over(earlier))
-        work = (
-            [_group(rows, corpus.segments, told[rows[0]], earlier, precedent) for rows in chunk]
-            for chunk in chunks
-        )
-        if hardware.workers or hardware.cluster:
-            from s3e_core.pipeline.cluster import score_on_cluster
-
-            parts = score_on_cluster(work, plan, workspace.cache, hardware)
-        else:
-            parts = map(Scorer(plan, workspace.cache, hardware.device), work)
-        checkpoint = time.monotonic() + _CHECKPOINT_SECONDS
+        recorder = Recorder(workspace.run_path(name), corpus, manifest, earlier, precedent)
         try:
-            for part, verdicts, remarks in parts:
-                writer.add(part, verdicts)
-                done += len(part)
-                if precedent and precedent.is_due:  # the run exists from its first part on
-                    yield Progress(done, total, precedent.hand_over(Run(path)))
-                if (began := time.monotonic()) > checkpoint:
-                    renew_findings(Run(path))
-                    checkpoint = began + max(_CHECKPOINT_SECONDS, 20 * (time.monotonic() - began))
-                for note in remarks:
-                    if note not in notes:
-                        notes.append(note)
-                        yield Progress(done, total, note)
-                yield Progress(done, total)
+            with _scorers(plan, workspace, hardware) as score_each:
+                yield from _Passes(agenda, recorder, hardware, score_each, notes).steps(earlier)
         except ModelError as error:
-            if not whole:
+            if not recorder.is_whole:
                 raise
-            kept_whole = f"'{name}' stays whole, but gains no newer measures. "
-            yield Progress(total, total, Message(kept_whole, error.message))
+            kept = Message(f"'{name}' stays whole, but gains no newer measures. ", error.message)
+            yield Progress(len(corpus.segments), len(corpus.segments), kept)
+            recorder.finish(succeeded=False)
         else:
-            if whole and (chunks or whole.settings != plan.settings):
-                manifest.write(path)
-        merge_verdicts(path)
-        renew_findings(Run(path))
-        if writer.started or not (path / SUMMARY).exists():
-            _summarise(path)
+            recorder.finish(succeeded=True)
 
 
-def _unjudged(earlier: Run | None, judge: Judge | None) -> list[int]:
-    if earlier is None or judge is None:
-        return []
-    held = earlier.judged.get("entailment")
-    rows = [case.row for case in project_of(earlier).cases()]
-    if held and held.declaration == declaration("entailment", judge):
-        return [row for row in rows if not held.has_verdict[row]]
-    return rows
-
-
-def _chunks(
-    segments: Sequence[Segment],
-    told: list[str],
-    plan: Plan,
-    earlier: Run | None,
-    unjudged: list[int],
-    size: int,
-) -> list[list[list[int]]]:
-    """The rows that need work: chunks of groups, each group with one source and context."""
-    open_groups: dict[object, list[int]] = {}
-    groups = []
-    for row, segment in enumerate(segments):
-        key = (segment.source, told[row], segment.samples, segment.skip)
-        if key not in open_groups or len(open_groups[key]) == _GROUP_LIMIT:
-            open_groups[key] = []
-            groups.append(open_groups[key])
-        open_groups[key].append(row)
-    if earlier:
-        complete = earlier.scores.have(
-            stored_columns(plan.settings.similarities), plan.settings.samples
-        )
-        # What a service withheld is asked for again.
-        withheld = {Flag.MISSING_DRAWS, Flag.MISSING_HYPOTHESIS}
-        complete &= [withheld.isdisjoint(flags or ()) for flags in earlier.scores.listed("flags")]
-        complete[unjudged] = False
-        # When a run gains draws, its most doubtful segments get them first.
-        doubt = np.nan_to_num(earlier.scores.column("surprisal_mean"), nan=np.inf)
-        groups = [rows for rows in groups if not complete[rows].all()]
-        if (earlier.scores.column("asked") < plan.settings.samples).any():
-            groups.sort(key=lambda rows: -doubt[rows].max())
-    chunks = []
-    for start in range(0, len(groups), size * _WINDOW):
-        window = groups[start : start + size * _WINDOW]
-        window.sort(key=lambda rows: len(segments[rows[0]].source))
-        chunks += [window[at : at + size] for at in range(0, len(window), size)]
-    return chunks
-
-
-def _group(
-    rows: list[int],
-    segments: Sequence[Segment],
-    context: str,
-    earlier: Run | None,
-    precedent: Precedent | None,
-) -> Group:
-    own, stored = (
-        {row: segments[row] for row in rows},
-        earlier.compared(rows[0]) if earlier else None,
+def _pair(given: Pair | None, corpus: Corpus, old: Run | None) -> Pair:
+    if pair := given or corpus.pair or (old.pair if old else None):
+        return pair
+    raise InputError(
+        f"{corpus.name} doesn't state its languages. Give them",
+        (", as in ", Option("pair", "en-de")),
+        ".",
     )
-    return Group(own, stored or (precedent.record(own, context) if precedent else None), context)
 
 
-def _summarise(path: Path) -> None:
-    """Drop the parts that later ones replaced, and gather the scores and the entities."""
-    run = Run(path)
-    current = set(run.scores.listed("part"))
-    for replaced in set(run.scores.held) - current:
-        files.remove(path / "parts" / replaced)
-    if run.damaged:
-        return
-    if "entity_recall" in run.scores:
-        files.write_table(path / ENTITIES, pa.Table.from_pandas(corpus_entities(run)))
-    files.write_table(path / SUMMARY, run.scores.table)
+def _mended(
+    workspace: Workspace, name: str, corpus: Corpus, digest: str
+) -> tuple[Run | None, list[str]]:
+    """The run that has this name already, and notes on any damage to it."""
+    if not (path := workspace.run_path(name)).exists():
+        return None, []
+    require_same_input(scoring_run(workspace.open(name)), digest)
+    notes = restore_input(path, schema.segment_tables(corpus.segments))
+    notes += set_damaged_parts_aside(path)
+    return Run(path), notes
+
+
+def _scorers(
+    plan: Plan, workspace: Workspace, hardware: Hardware
+) -> AbstractContextManager[ScoreEach]:
+    if hardware.workers or hardware.cluster:
+        from s3e_core.pipeline.cluster import on_cluster
+
+        return on_cluster(plan, workspace.cache, hardware)
+    return nullcontext(Scorer(plan, workspace.cache, hardware.device).each)
+
+
+@dataclass(frozen=True)
+class _Passes:
+    agenda: Agenda
+    recorder: Recorder
+    hardware: Hardware
+    score_each: ScoreEach
+    said: list[str]
+
+    def steps(self, run: Run | None) -> Iterator[Progress]:
+        yield from (self._progress(None, note) for note in self.recorder.keep_up())
+        if (quick := self.agenda.quick_pass(run)).groups:
+            yield from self._through(quick)
+            run = self.recorder.settle()
+        yield from self._through(self.agenda.last_pass(run))
+
+    def _through(self, work: Pass) -> Iterator[Progress]:
+        settings, is_quick = self.agenda.plan.settings, work.name == "quick"
+        size = self.hardware.sources_a_chunk(replace(settings, samples=0) if is_quick else settings)
+        stage = Stage(work.name, 0, sum(map(len, work.groups))) if work.name else None
+        yield self._progress(stage)
+        chunks = self.agenda.chunks(work, size, self.recorder.precedent)
+        for scored in self.score_each(chunks, is_quick):
+            self.recorder.add(scored)
+            self.agenda.tick_off(scored.part)
+            stage = stage and stage._replace(done=stage.done + len(scored.part))
+            new = [note for note in dict.fromkeys(scored.notes) if note not in self.said]
+            self.said.extend(new)
+            yield from (self._progress(stage, n) for n in [*self.recorder.keep_up(), *new, ""])
+
+    def _progress(self, stage: Stage | None, note: str = "") -> Progress:
+        return Progress(self.agenda.done, len(self.agenda.segments), note, stage)

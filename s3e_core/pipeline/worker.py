@@ -42,25 +42,34 @@ def _steps(job: Job) -> Iterator[Progress]:
     )
     settings = Settings(**spec["settings"])
     pair, since = Pair(*spec["pair"]), spec.get("since")
-    return score_steps(corpus, pair, job.name, settings, job.workspace, Hardware(), since)
+    return score_steps(
+        corpus, pair, job.name, settings, job.workspace, Hardware(), since, spec.get("draws_for")
+    )
+
+
+def _timed(steps: Iterator[Progress]) -> Iterator[tuple[Progress, float | None]]:
+    """Each step with the seconds left of its pass. One pass's pace says nothing of the next's."""
+    began, first = time.monotonic(), None
+    for step in steps:
+        now = step.counted
+        if first is None or first.name != now.name:
+            began, first = time.monotonic(), now
+        gained = now.done - first.done
+        yield step, (time.monotonic() - began) / gained * (now.total - now.done) if gained else None
 
 
 def work(job: Job) -> None:
     # One job at a time, so that models are not loaded twice.
     with FileLock(job.path.parent / ".queue.lock", poll_interval=0.5):
         job.report(status := Status(state="running"))
-        began, first = time.monotonic(), None
         try:
-            for step in _steps(job):
-                first = step.done if first is None else first
-                pace = (
-                    (time.monotonic() - began) / (step.done - first) if step.done > first else None
-                )
+            for step, seconds_left in _timed(_steps(job)):
                 status = replace(
                     status,
-                    done=step.done,
-                    total=step.total,
-                    seconds_left=pace and pace * (step.total - step.done),
+                    stage=step.counted.name,
+                    done=step.counted.done,
+                    total=step.counted.total,
+                    seconds_left=seconds_left,
                     notes=[*status.notes, *filter(None, [step.note])],
                 )
                 job.report(status)

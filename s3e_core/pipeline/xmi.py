@@ -85,7 +85,7 @@ def xmi_steps(
             manifest = _plan(table, settings, models, notes)
         by_model = _terms_by_model(manifest)
         count, done = sum(map(len, by_model.values())), len(held)
-        for note in [*notes, *Hardware(device=device).notes(), ""]:
+        for note in [*notes, *Hardware(device=device).notes(settings.precision), ""]:
             yield Progress(done // count, len(table), note)
         writer = Writer(path, manifest, [table])
         # What came in files is stored first and at once, so that resuming needs no file.

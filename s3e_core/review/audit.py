@@ -116,9 +116,9 @@ def draw(run: Run, size: int, seed: int | None = None) -> Audit:
 
 
 def _fresh(run: Run, size: int, seed: int) -> Audit:
-    if not run.finished:
+    if not run.ranked.all():
         raise InputError(
-            f"Only {run.done:,} of the {len(run):,} segments of '{run.name}' are scored. "
+            f"Only {run.ranked.sum():,} of the {len(run):,} segments of '{run.name}' are scored. "
             "Resume the run, and then draw the audit."
         )
     ranking = Review(run).rank()  # it orders the segments for approval, and not for the draw

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.errors import InputError, Option
+from s3e_core.measures.catalog import Need
 from s3e_core.records import Array, Flag
 from s3e_core.review import doubt
 from s3e_core.review.columns import measure_table
@@ -107,9 +108,8 @@ def rank(run: Run, table: pd.DataFrame, measure: str | None, alpha: float | None
     require_choice(measure, tuple(scores.columns), "measure of this run")
     table = table.join(scores[measure].rename("score"))
     # A judge is asked about some rows only, so its blanks say nothing against the others.
-    unscorable = (
-        table["score"].isna() & run.complete[table.index] & (measure not in run.judged_scores)
-    )
+    reached = run.complete if run.measures[measure].needs & Need.DRAWS else run.ranked
+    unscorable = table["score"].isna() & reached[table.index] & (measure not in run.judged_scores)
     unscorable |= table["flags"].map(lambda flags: Flag.HYPOTHESIS_TOO_LONG in flags).astype(bool)
     worth = _for_each_word(run, table, measure) if measure in _EXPECTED_ERRORS else table["score"]
     worth = -worth if run.measures[measure].higher_is_better else worth

@@ -15,6 +15,8 @@ def list_runs(workspace: Workspace) -> list[tuple[object, ...]]:
             run = workspace.open(name)
             _ = run.input_table
             state = "finished" if run.finished else f"{run.done:,} done"
+            if isinstance(run, Run) and run.awaits_draws:
+                state += f", {sum(run.ranked & ~run.complete):,} await draws"
         except S3EError as error:
             rows.append((name, None, None, None, error.message, None, None))
             continue

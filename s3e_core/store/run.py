@@ -163,6 +163,35 @@ class Run(RunFolder):
         return self.scores.have(self.manifest.columns, self.settings.samples)
 
     @cached_property
+    def ranked(self) -> Array:
+        """For each segment, whether it has had its quick pass, and so has a place in the queue."""
+        return self.scores.have(self.manifest.columns, 0)
+
+    @property
+    def awaits_draws(self) -> bool:
+        """Whether some segments have had their quick pass, and lack only draws."""
+        return bool((self.ranked & ~self.complete).any())
+
+    @property
+    def drawn(self) -> int:
+        """How many segments have all of their draws."""
+        return int((self.complete & (self.scores.column("draws") > 0)).sum())
+
+    @property
+    def extent(self) -> str | None:
+        """Which part of an unfinished run its figures cover."""
+        if self.finished:
+            return None
+        if not self.ranked.all():
+            lacking = ", and draws are still to come" * self.awaits_draws
+            return f"Only {self.ranked.sum():,} of {len(self):,} segments are scored{lacking}."
+        return (
+            f"The queue is whole. {self.drawn:,} of {len(self):,} segments have their "
+            f"{self.settings.samples:,} draws, which go to the most doubtful first, so meanings, "
+            "S3E and SSS don't speak for the whole run."
+        )
+
+    @cached_property
     def texts(self) -> "pd.DataFrame":
         """id, source, hypothesis (the user's, or else the model's) and reference."""
         frame = self.input_table.select(["id", "source", "hypothesis", "reference"]).to_pandas()

@@ -125,7 +125,8 @@ def _body(
     if lead is None:
         return _causes(causes) + texts + _neighbours(run, row)
     said = {cause.sentence for cause in causes}
-    flags = [FLAG_HELP[Flag(flag)] for flag in run.flags[row].split() if flag not in _QUIET]
+    quiet = (*_QUIET, Flag.PENDING) if run.ranked[row] else _QUIET  # it lacks only draws
+    flags = [FLAG_HELP[Flag(flag)] for flag in run.flags[row].split() if flag not in quiet]
     parts = [
         lead,
         texts,

@@ -62,7 +62,7 @@ def pick_run() -> Run:
     if not run.finished:
         damage = f" {counted(len(run.damaged), 'damaged part')} must be computed again."
         st.info(
-            f"{run.done:,} of {len(run):,} segments are scored.{damage * bool(run.damaged)}"
+            f"{run.extent}{damage * bool(run.damaged)}"
             + " Follow or resume it on Home." * (not Policy.current().read_only)
         )
     return run

@@ -13,9 +13,10 @@ from s3e_core.dashboard.widgets import choices
 from s3e_core.dashboard.widgets.next_step import link_to_next_step
 from s3e_core.formats.parallel import Parallel
 from s3e_core.languages import Pair
+from s3e_core.pipeline.drawing import UNSCORABLE
 from s3e_core.pipeline.jobs import Job, Status, jobs
 from s3e_core.pipeline.plan import has_own_draws
-from s3e_core.records import Corpus
+from s3e_core.records import STAGES, Corpus
 from s3e_core.settings import DrawSource, Settings, XmiSettings, model_roles
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
@@ -24,14 +25,19 @@ from s3e_core.store.xmi_run import XmiRun
 
 
 def start_scoring(
-    name: str, corpus: Corpus, pair: Pair, settings: Settings, since: str | None = None
+    name: str,
+    corpus: Corpus,
+    pair: Pair,
+    settings: Settings,
+    since: str | None = None,
+    draws_for: float | list[int] | None = None,
 ) -> None:
     settings = Policy.current().with_judge(settings)
     draws = settings.draw_source(has_own_draws(corpus))
     roles = ["model"] * draws.has_translator + ["embedder"] * (draws is DrawSource.NONE)
     roles += model_roles(settings.similarities)
     models = [getattr(settings, role) for role in roles]
-    _job(name, models, settings.endpoint).start_scoring(corpus, pair, settings, since)
+    _job(name, models, settings.endpoint).start_scoring(corpus, pair, settings, since, draws_for)
 
 
 def start_xmi(name: str, texts: Parallel, settings: XmiSettings) -> None:
@@ -54,11 +60,28 @@ def _job(name: str, models: list[str | None], endpoint: str | None = None) -> Jo
     return Job(home, name)
 
 
-def resume(run: Run | XmiRun, **changes: Any) -> None:
+def resume(run: Run | XmiRun, draws_for: list[int] | None = None, **changes: Any) -> None:
     if isinstance(run, XmiRun):
         start_xmi(run.name, run.texts, run.settings)
     else:
-        start_scoring(run.name, run.corpus, run.pair, replace(run.settings, **changes))
+        settings = replace(run.settings, **changes)
+        start_scoring(run.name, run.corpus, run.pair, settings, draws_for=draws_for)
+
+
+def offer_draws(run: Run, row: int) -> None:
+    """For a segment that has none. A job that is at work on the run will come to it, or end."""
+    flags, home = run.flags[row].split(), workspace()
+    can_draw = run.draw_source.has_translator and UNSCORABLE.isdisjoint(flags)
+    if not can_draw or Policy.current().read_only or home.is_example(run.name):
+        return
+    status, samples = Job(home, run.name).status(), run.settings.samples or Settings().samples
+    is_busy = home.is_busy(run.name) or bool(status and status.active)
+    with alerts():
+        if st.button(f"Get its {samples} draws", type="primary", disabled=is_busy):
+            resume(run, [row], samples=samples)
+            st.rerun()
+    if status and status.state != "done":
+        watch(run.name, "score")
 
 
 def duration(seconds: float) -> str:
@@ -97,6 +120,9 @@ def watch(only: str | None = None, kind: str | None = None, lead_on: bool = Fals
             with st.container(border=True), alerts():
                 _card(job, status, is_alone=len(active) == 1)
                 is_ready = status.state == "done" and job.workspace.find(job.name)
+                if lead_on and status.active and status.stage == "draws":
+                    label, query = "The queue is whole: start to review", {"run": job.name}
+                    st.page_link("pages/review.py", label=label, query_params=query)
                 if lead_on and is_ready and job.kind == "score":
                     link_to_next_step(scoring_run(open_run(job.name)))
 
@@ -114,15 +140,19 @@ def _card(job: Job, status: Status, is_alone: bool) -> None:
         kept = "Finished segments are kept." if has_run else "No segment had been scored yet."
         st.info(f"**{name}** was cancelled. {kept}")
     else:
+        left = "until the queue is whole" if status.stage == "quick" else "left"
         pace = (
-            f"{counted}, {duration(status.seconds_left)} left"
+            f"{counted}, {duration(status.seconds_left)} {left}"
             if status.seconds_left
+            else counted
+            if status.done
             else "waiting for the first answers"
             if job.kind == "judge"
             else "loading the models and scoring the first segments"
         )
         waiting = "starting" if is_alone else "waiting its turn"
-        doing = waiting if status.state == "queued" else pace
+        stage = f"{STAGES[status.stage].lower()}, " if status.stage else ""
+        doing = waiting if status.state == "queued" else stage + pace
         st.progress(status.done / (status.total or 1), f"**{name}**: {doing}")
     captions(*status.notes)
     buttons = st.container(horizontal=True)

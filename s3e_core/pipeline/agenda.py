@@ -1,0 +1,155 @@
+"""Which segments a job has still to score, in which pass and in what order."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from s3e_core.errors import InputError, Option
+from s3e_core.findings.stored import project_of
+from s3e_core.judges.protocol import Judge, declaration
+from s3e_core.measures.catalog import stored_columns
+from s3e_core.pipeline.contexts import contexts
+from s3e_core.pipeline.drawing import UNSCORABLE, Group
+from s3e_core.pipeline.plan import Plan
+from s3e_core.pipeline.precedent import Precedent
+from s3e_core.records import Array, Flag, Segment
+from s3e_core.review import doubt
+from s3e_core.store.run import Run
+
+_GROUP_LIMIT = 64  # segments that share one matrix
+_WINDOW = 8  # chunks whose sources are sorted by length together
+_WITHHELD = {Flag.MISSING_DRAWS, Flag.MISSING_HYPOTHESIS}
+DrawsFor = float | list[int] | None  # the most doubtful share, or these rows, or all
+
+
+class Pass(NamedTuple):
+    name: str  # as in `Stage`, or "" if the job has no passes to tell apart
+    groups: list[list[int]]  # rows with one source and context
+    run: Run | None  # as it stood when the pass began
+
+
+class Agenda:
+    """The quick pass gives every segment a place in the queue. The last pass does all else."""
+
+    def __init__(
+        self,
+        segments: Sequence[Segment],
+        plan: Plan,
+        earlier: Run | None,
+        judge: Judge | None,
+        draws_for: DrawsFor,
+    ) -> None:
+        _require_possible(draws_for, plan, len(segments))
+        self.segments, self.plan, self.judge, self.draws_for = segments, plan, judge, draws_for
+        self.told = contexts(segments, plan.settings) if plan.in_context else [""] * len(segments)
+        self.groups = _grouped(segments, self.told)
+        self.due = np.ones(len(segments), bool)
+        if earlier:
+            # What a service withheld is asked for again.
+            self.due = ~self._has(earlier, plan.settings.samples) | _flagged(earlier, _WITHHELD)
+            for rows in self.groups:
+                self.due[rows] = self.due[rows].any()
+
+    @property
+    def done(self) -> int:
+        return int(np.count_nonzero(~self.due))
+
+    def tick_off(self, part: pa.Table) -> None:
+        self.due[part["row"].to_numpy()] = part["asked"].to_numpy() < self.plan.settings.samples
+
+    def quick_pass(self, run: Run | None) -> Pass:
+        wanted = self._lacks_draws(run)
+        if run and wanted.any():
+            wanted &= ~self._has(run, 0)
+        return Pass("quick", [rows for rows in self.groups if wanted[rows].any()], run)
+
+    def last_pass(self, run: Run | None) -> Pass:
+        groups = [rows for rows in self.groups if self.due[rows].any()]
+        if run is None or not (lacking := self._lacks_draws(run)).any():
+            return Pass("", groups, run)
+        doubts = np.nan_to_num(doubt.values(run, "queue"), nan=np.inf)
+        groups.sort(key=lambda rows: -doubts[rows].max())
+        chosen = self._chosen(groups, lacking, ~_flagged(run, UNSCORABLE))
+        return Pass("draws", [rows for rows in groups if chosen[rows].any()], run)
+
+    def chunks(self, work: Pass, size: int, precedent: Precedent | None) -> Iterator[list[Group]]:
+        judged = self._judged(work.run)
+
+        def group(rows: list[int]) -> Group:
+            own, told = {row: self.segments[row] for row in rows}, self.told[rows[0]]
+            if work.run and (stored := work.run.compared(rows[0])):
+                return Group(own, stored, told, bool(judged[rows].all()))
+            return Group(own, precedent.record(own, told) if precedent else None, told)
+
+        for start in range(0, len(work.groups), size * _WINDOW):
+            window = work.groups[start : start + size * _WINDOW]
+            window.sort(key=lambda rows: len(self.segments[rows[0]].source))
+            for at in range(0, len(window), size):
+                yield [group(rows) for rows in window[at : at + size]]
+
+    def _chosen(self, groups: list[list[int]], lacking: Array, scorable: Array) -> Array:
+        """Segments that have their draws count towards a share, so a second job adds none."""
+        if self.draws_for is None or self.draws_for == 1:
+            return self.due
+        chosen = ~lacking
+        if isinstance(self.draws_for, list):
+            chosen[self.draws_for] = True
+            return chosen
+        room = math.ceil(self.draws_for * scorable.sum() - 1e-9) - (scorable & ~lacking).sum()
+        for rows in groups:
+            if room > 0 and (count := (scorable[rows] & lacking[rows]).sum()):
+                chosen[rows], room = True, room - count
+        return chosen
+
+    def _lacks_draws(self, run: Run | None) -> Array:
+        samples = self.plan.settings.samples if self.plan.draws.has_translator else 0
+        asked = np.nan_to_num(run.scores.column("asked")) if run else np.zeros(len(self.segments))
+        return asked < samples
+
+    def _has(self, run: Run, draws: int) -> Array:
+        columns = stored_columns(self.plan.settings.similarities)
+        return run.scores.have(columns, draws) & self._judged(run)
+
+    def _judged(self, run: Run | None) -> Array:
+        """Also true of a segment that gives the judge nothing to read."""
+        judged = np.ones(len(self.segments), bool)
+        if run and self.judge:
+            held = run.judged.get("entailment")
+            rows = [case.row for case in project_of(run).cases()]
+            is_current = held and held.declaration == declaration("entailment", self.judge)
+            judged[rows] = held.has_verdict[rows] if held and is_current else False
+        return judged
+
+
+def _grouped(segments: Sequence[Segment], told: list[str]) -> list[list[int]]:
+    open_groups: dict[object, list[int]] = {}
+    groups = []
+    for row, segment in enumerate(segments):
+        key = (segment.source, told[row], segment.samples, segment.skip)
+        if key not in open_groups or len(open_groups[key]) == _GROUP_LIMIT:
+            open_groups[key] = []
+            groups.append(open_groups[key])
+        open_groups[key].append(row)
+    return groups
+
+
+def _flagged(run: Run, flags: set[Flag]) -> Array:
+    return np.array([not flags.isdisjoint(own or ()) for own in run.scores.listed("flags")], bool)
+
+
+def _require_possible(draws_for: DrawsFor, plan: Plan, segments: int) -> None:
+    if draws_for is None:
+        return
+    option = Option("segment" if isinstance(draws_for, list) else "draws_for")
+    if not plan.draws.has_translator:
+        raise InputError(option, " needs a translation model to draw from, and this run has none.")
+    if isinstance(draws_for, list):
+        if not all(0 <= row < segments for row in draws_for):
+            raise InputError(option, f" must be a number from 1 to {segments:,}.")
+    elif not 0 < draws_for <= 1:
+        raise InputError(option, f" must be above 0 and at most 1, such as 0.2, not {draws_for}.")
+    if not plan.settings.samples:
+        raise InputError(option, " needs draws, and ", Option("samples"), " is 0. Raise that too.")

@@ -1,0 +1,112 @@
+import numpy as np
+import pandas as pd
+import pytest
+from tiny import SENTENCES
+
+import s3e_core
+from s3e_core.analysis.evaluation import evaluate
+from s3e_core.pipeline import agenda, worker
+from s3e_core.records import Progress, Stage
+from s3e_core.review import doubt
+
+WORDS = " ".join(SENTENCES).split()
+ROWS = [
+    {
+        "source": " ".join(WORDS[n % 7 : n % 7 + 2 + n // 7]) + f" {n}",
+        "hypothesis": " ".join(WORDS[n % 5 : n % 5 + 3]),
+        "quality": n * 7 % 11,
+    }
+    for n in range(12)
+] + [{"source": "", "hypothesis": "", "quality": 0}]
+
+
+@pytest.fixture
+def score(tiny, write, tmp_path, monkeypatch):
+    """Each name has its own workspace, and so its own cache. A chunk has two sources."""
+    monkeypatch.setattr("s3e_core.pipeline.hardware.Hardware.sources_a_chunk", lambda *_: 2)
+    monkeypatch.setattr(agenda, "_WINDOW", 1)
+
+    def run(name="run", **more):
+        models = {"model": str(tiny("t5")), "embedder": str(tiny("embedder"))}
+        options = {"samples": 4, "max_length": 6, "precision": "exact", "device": "cpu"} | more
+        home = None if name == "run" else tmp_path / name
+        file = write("in.jsonl", ROWS)
+        return s3e_core.score(file, pair="en-de", name=name, workspace=home, **models, **options)
+
+    return run
+
+
+def drawn(run):
+    return set(np.flatnonzero(run.scores.column("draws") > 0))
+
+
+def stop_at(name, done):
+    def stop(step):
+        if step.stage and step.stage.name == name and step.stage.done >= done:
+            raise KeyboardInterrupt
+
+    return stop
+
+
+def test_the_queue_is_whole_before_any_draw_and_done_counts_only_finished_segments(score):
+    seen = []
+
+    def watch(step):
+        if step.stage and (step.stage.done or step.stage.name == "draws"):
+            run = s3e_core.open_run("run")
+            assert step.done == run.done
+            seen.append((step.stage, run.ranked.all(), drawn(run), doubt.values(run, "queue")))
+
+    assert score(progress=watch).finished
+    assert all(not rows for stage, _, rows, _ in seen if stage.name == "quick")
+    (start, is_whole, _, doubts), (_, _, first, _), *_ = (s for s in seen if s[0].name == "draws")
+    assert (start, is_whole) == (Stage("draws", 0, 12), True)
+    assert first == set(np.argsort(-doubts[:12])[:2])
+
+
+def test_a_job_that_is_killed_in_either_pass_ends_as_one_made_in_a_single_pass(score, monkeypatch):
+    for stage in ("quick", "draws"):
+        with pytest.raises(KeyboardInterrupt):
+            score(progress=stop_at(stage, 4))
+    steps = []
+    resumed = score(progress=steps.append)
+    assert {(step.stage.name, step.stage.total) for step in steps if step.stage} == {("draws", 8)}
+    monkeypatch.setattr(agenda.Agenda, "quick_pass", lambda *_: agenda.Pass("quick", [], None))
+    single = score("single")
+    pd.testing.assert_frame_equal(resumed.table(0), single.table(0), atol=1e-4)
+    for row in range(len(ROWS)):
+        assert resumed.compared(row).texts == single.compared(row).texts
+
+
+def test_draws_for_a_share_and_then_for_one_segment(score, s3e):
+    run = score(draws_for=0.25)
+    doubts = doubt.values(score("quick", samples=0), "queue")[:12]
+    assert drawn(run) == set(np.argsort(-doubts)[:3]) == drawn(score(draws_for=0.25))
+    assert "The queue is whole. 3 of 13 segments have their 4 draws" in s3e("export", "run").err
+    assert s3e("audit", "run", "--size", 3).status == 0
+    last = int(doubts.argmin())
+    assert s3e("resume", "run", "--segment", last + 1).status == 0
+    assert drawn(s3e_core.open_run("run")) == drawn(run) | {last}
+    assert s3e("resume", "run", "--segment", 14).refused("--segment", "1 to 13")
+    assert s3e("resume", "run", "--draws-for", 20).refused("--draws-for", "at most 1")
+    assert s3e_core.resume("run").finished
+
+
+def test_evaluate_compares_a_partly_drawn_run_on_the_same_rows(score):
+    result = evaluate(score(draws_for=0.7))
+    assert set(result.table["n"]) == {12}
+    assert not result.table["measure"].str.contains("s3e|sss|sequence|sample").any()
+    assert "need draws" in " ".join(result.notes)
+
+
+def test_the_time_left_is_that_of_the_pass(monkeypatch):
+    clock = [0]
+    monkeypatch.setattr(worker.time, "monotonic", lambda: clock[0])
+
+    def steps():
+        for clock[0], stage in ((0, ("quick", 0)), (1, ("quick", 5)), (2, ("draws", 0))):
+            yield Progress(0, 10, stage=Stage(*stage, 10))
+        clock[0] = 22
+        yield Progress(2, 10, stage=Stage("draws", 2, 10))
+
+    assert [left for _, left in worker._timed(steps())] == [None, 1, None, 80]
