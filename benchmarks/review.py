@@ -1,7 +1,6 @@
 """How well doubt predicts people's scores, fills a review budget, and finds the wrong words."""
 
 import argparse
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +8,9 @@ import pandas as pd
 from scipy.stats import mannwhitneyu
 
 import s3e_core
-from benchmarks import doubt as fitting
 from benchmarks import mlqe
-from s3e_core.measures import doubt
 from s3e_core.review import queue as review
 from s3e_core.review import shading
-from s3e_core.review.doubt import signals
 from s3e_core.review.review import Review
 from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
@@ -59,24 +55,12 @@ def word_auc(tokens: pd.DataFrame) -> str:
     return f"Word AUC: {auc:.3f}, over {len(tokens):,} words"
 
 
-def held_out(run: Run, others: Sequence[Run], size: int) -> str:
-    """The embedder alone, with weights that never saw the run's pair."""
-    tables = [fitting.segment_table(other) for other in others if other.pair != run.pair]
-    variant = fitting.fit_segments(tables, fitting.ALONE)
-    assert variant, "Name dev runs of other pairs."
-    values = pd.Series(doubt.weighted_sum("segments", signals(run), variant)[:size])
-    rho = values.corr(pd.Series(-mlqe.z_scores(run)), "spearman")
-    return f"The embedder alone, fitted on {len(tables)} other pairs: Spearman {rho:.3f}"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", nargs="+", help="with quality scores")
     parser.add_argument("--first", type=int, help="report on so many segments too")
     parser.add_argument("--data", type=Path, help="MLQE-PE, for its word tags")
-    parser.add_argument("--fit-on", nargs="+", default=[], metavar="RUN", help="MLQE-PE dev runs")
     args = parser.parse_args()
-    others = [s3e_core.open_run(name) for name in args.fit_on]
     for run in map(s3e_core.open_run, args.runs):
         tokens = (
             word_chances(run, args.data) if args.data and mlqe.has_tags(run, args.data) else None
@@ -85,8 +69,6 @@ def main() -> None:
             print(f"\n{run.name}, {size:,} segments\n{segment_figures(run, size).round(3)}")
             if tokens is not None:
                 print(word_auc(tokens[tokens["row"] < size]))
-            if others:
-                print(held_out(run, others, size))
 
 
 if __name__ == "__main__":

@@ -10,13 +10,13 @@ from s3e_core.analysis.stand_in import needs_translator
 from s3e_core.analysis.systems import are_enough, known_rows, paired, rank_by, shared_rows
 from s3e_core.analysis.yardsticks import (
     Yardstick,
-    counted,
+    by_findings,
     find_yardstick,
     measure_names,
     measured,
     scored,
 )
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, counted
 from s3e_core.review.columns import measure_table
 from s3e_core.store.run import Run
 
@@ -28,7 +28,7 @@ def agreement(run: Run, against: str = "quality", alpha: float | None = None) ->
     A pair is clear if the scores part it at p < 0.05, after Holm's correction.
     """
     shared, people, table = shared_rows(run), scored(run, against), measure_table(run, alpha)
-    yardsticks = [*(measured(run, name, table) for name in measure_names(run)), counted(run)]
+    yardsticks = [*(measured(run, name, table) for name in measure_names(run)), by_findings(run)]
     found = pd.DataFrame(
         {"measure": each.name, "needs_translator": needs_translator(run, each.name)} | record
         for each in yardsticks

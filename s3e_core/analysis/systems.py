@@ -12,10 +12,10 @@ from s3e_core.analysis.yardsticks import (
     Evidence,
     Yardstick,
     best_yardsticks,
-    counted,
+    by_findings,
     find_yardstick,
 )
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, counted
 from s3e_core.records import Array
 from s3e_core.review.review import Review
 from s3e_core.settings import require_choice
@@ -191,7 +191,7 @@ def _worst(run: Run, rows: pd.DataFrame, yardstick: Yardstick, pairs: pd.DataFra
         return bool(((own["p"] < LEVEL) & (own["lead"] > by)).all())
 
     if yardstick.evidence is Evidence.FAULTS:
-        is_clear = trails(pairs, _FAR) or trails(paired(rows, counted(run, gravest_only=True)))
+        is_clear = trails(pairs, _FAR) or trails(paired(rows, by_findings(run, gravest_only=True)))
     else:
         is_clear = yardstick.evidence is Evidence.QUALITY and trails(pairs)
     return last if is_clear else None

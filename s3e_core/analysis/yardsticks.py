@@ -84,7 +84,7 @@ def scored(run: Run, name: str) -> Yardstick:
     return Yardstick(target.column, target.title, values, target.sign, Evidence.QUALITY)
 
 
-def counted(run: Run, gravest_only: bool = False) -> Yardstick:
+def by_findings(run: Run, gravest_only: bool = False) -> Yardstick:
     """Findings, less those of a judge that has read only some segments."""
     readable = _readable(run)
     partial = {
@@ -110,7 +110,7 @@ def find_yardstick(run: Run, name: str, alpha: float | None = None) -> Yardstick
     require_choice(name, dict.fromkeys([*targets, FINDINGS, *measures]), f"measure of '{run.name}'")
     if name in measures:
         return measured(run, name, measure_table(run, alpha))
-    return scored(run, name) if name in targets else counted(run)
+    return scored(run, name) if name in targets else by_findings(run)
 
 
 def best_yardsticks(run: Run) -> list[Yardstick]:
@@ -119,4 +119,8 @@ def best_yardsticks(run: Run) -> list[Yardstick]:
     with suppress(InputError):  # too few scores, or all the same
         found += [scored(run, people)] if (people := people_of(run)) else []
     judges = (measured(run, name, table) for name in run.judged_scores)
-    return [*found, *(each for each in judges if each.evidence is Evidence.QUALITY), counted(run)]
+    return [
+        *found,
+        *(each for each in judges if each.evidence is Evidence.QUALITY),
+        by_findings(run),
+    ]
