@@ -27,6 +27,8 @@ def verdict(pair, source, translation):
         ("en-de", "It cost £5m.", "Es kostete 5 £."),
         ("en-de", "It is 5 euros.", "Es sind 5 Millionen Euro."),
         ("en-zh", "In 2019", "2018年"),
+        ("en-zh", "It ended in 2019.", "2018年结束。"),
+        ("en-de", "Go to step 2.", "Mit Schritt 5 fortfahren"),
     ],
 )
 def test_another_unit_or_currency_or_a_lost_scale_fails(pair, source, translation):
@@ -37,6 +39,7 @@ def test_another_unit_or_currency_or_a_lost_scale_fails(pair, source, translatio
     ("pair", "source", "translation"),
     [
         ("en-de", "It costs £35.", "Es kostet 35 Pfund."),
+        ("en-de", "It was $5, and is now $9.", "Es kostete 5 $, jetzt sind es 9."),
         ("en-de", "It costs $35.", "Es kostet 35 kanadische Dollar."),
         ("en-zh", "It costs ¥35.", "售价35人民币。"),
         ("en-de", "It weighs 5 tons.", "Es wiegt 5 Tonnen."),

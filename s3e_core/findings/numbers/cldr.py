@@ -1,6 +1,7 @@
 """How a language writes numbers, from Unicode's CLDR. One that it lacks gets empty answers."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -81,7 +82,7 @@ def _currencies(locale: Locale) -> Iterator[tuple[str, str]]:
         short = {
             max(_WORD.findall(name), key=shared.__getitem__, default="") for name in names[code]
         }
-        short |= {sign[-1] for sign in signs if not sign[-1].isalpha()}
+        short |= {sign[-1] for sign in signs if unicodedata.category(sign[-1]) == "Sc"}
         yield from product(short, [other for other in codes if family[other] == family[code]])
 
 
