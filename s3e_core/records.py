@@ -109,6 +109,7 @@ class Segment:
     note: str = ""  # what its author tells a translator
     max_length: int | None = None  # of its translation, in characters
     syntax: str = ""  # of its placeholders, if its file says: gettext's flags, such as "c-format"
+    plural_source: str = ""  # beside a singular source; msgfmt holds every form against this one
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ import io
 import json
 import re
 import shutil
-from dataclasses import fields
+from dataclasses import asdict, fields
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -211,3 +211,12 @@ def test_an_xmi_run_gives_the_same_table(s3e, restore):
     for _ in ("as stored", "resumed"):
         pd.testing.assert_frame_equal(s3e_core.open_xmi("xmi").table, pd.DataFrame(EXPECTED["xmi"]))
         assert s3e("resume", "xmi", "--device", "cpu").status == 0
+
+
+def test_the_same_po_file_under_the_same_name_resumes_its_run(s3e, restore, home, write):
+    restore("po")
+    path = write("full.po", (home / "runs" / "po" / "original").read_text("utf-8"))
+    run = s3e_core.open_run("po")
+    again = s3e_core.score(path, name="po", device="cpu", **asdict(run.settings))
+    assert (again.extras, len(again.annotations.marks)) == (run.extras, len(run.annotations.marks))
+    assert_exports_as_released(s3e, "po")

@@ -103,7 +103,7 @@ class Case:
             tuple(n for n in numbers if isinstance(n, int)) if isinstance(numbers, list) else (),
             segment.syntax,
             segment.max_length,
-            str(segment.extras.get("plural_source", "")),
+            segment.plural_source,
         )
         if segment.hypothesis is not None:
             return unit

@@ -55,7 +55,9 @@ _CONTENT = pa.schema(
     | dict.fromkeys(("extras", "samples", "skip"), pa.string())
 )
 # Where a segment is from is no part of the digest, so a renamed file resumes its run.
-_ORIGIN = dict.fromkeys(("file", "key", "note", "syntax"), pa.string()) | {"max_length": pa.int64()}
+_ORIGIN = dict.fromkeys(("file", "key", "note", "syntax", "plural_source"), pa.string()) | {
+    "max_length": pa.int64()
+}
 SEGMENTS = pa.unify_schemas([_CONTENT, pa.schema(_ORIGIN)])
 # A part has one row a segment: these columns, its measures, and what they came from.
 ROW = pa.schema(

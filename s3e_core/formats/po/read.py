@@ -91,7 +91,6 @@ def _segments(number: int, entry: Any, numbers: dict[int, list[int]]) -> Iterato
         # A language with one form uses it for every number.
         is_plural = entry.msgid_plural and (form != singular or len(forms) == 1)
         extras["plural_numbers"] = entry.msgid_plural and numbers.get(form)
-        extras["plural_source"] = not is_plural and entry.msgid_plural
         yield Segment(
             id=f"{number}[{form}]" if entry.msgid_plural else str(number),
             source=entry.msgid_plural if is_plural else entry.msgid,
@@ -100,4 +99,5 @@ def _segments(number: int, entry: Any, numbers: dict[int, list[int]]) -> Iterato
             key=entry.msgid,
             note="\n".join(filter(None, (entry.msgctxt, entry.comment))),
             syntax=" ".join(flag for flag in entry.flags if flag.endswith("-format")),
+            plural_source="" if is_plural else entry.msgid_plural,
         )
