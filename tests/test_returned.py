@@ -183,6 +183,22 @@ def test_an_edited_delivery_comes_back_as_corrections(s3e, job, document, write)
     assert s3e("marks", "job", write("other.tmx", "<tmx/>")).refused("its own")
 
 
+def test_a_file_in_another_language_corrects_nothing(s3e, job, document, write):
+    path = document("theirs", {"Wait": "Attendez"})
+    text = path.read_text("utf-8").replace(": de", ": fr").replace('"de"', '"fr"')
+    assert s3e("marks", "job", write(path.name, text)).refused("fr")
+    assert s3e("marks", "job", document("fr", {"Wait": "Attendez"})).refused("French")
+    assert job.annotations.marks == {}
+
+
+def test_a_catalogue_that_misstated_its_language_from_the_start_comes_back(write, tiny):
+    frame, unit = DOCUMENTS["po"]
+    path = write("de.po", frame.format(unit.format("Wait", "Patientez")))
+    options = {"model": tiny("t5"), "similarities": ("chrf",), "samples": 0, "pair": "en-fr"}
+    run = s3e_core.score(path, name="job", **options)
+    assert run.read_marks(write("de.po", frame.format(unit.format("Wait", "Attendez")))).saved == 1
+
+
 def test_a_tree_comes_back_whole_or_a_file_at_a_time(s3e, tiny, write, tmp_path):
     project, options = INPUTS / "project", {"model": tiny("t5"), "similarities": ("chrf",)}
     corpus = s3e_core.read_test_set(project / "en", hypothesis=project / "de", pair="en-de")
@@ -201,6 +217,7 @@ def test_a_tree_comes_back_whole_or_a_file_at_a_time(s3e, tiny, write, tmp_path)
         assert s3e("marks", "tree", other).refused("none of the files")
     shutil.copytree(folder, folder.with_name("fr"))
     assert s3e("marks", "tree", folder.parent).refused("could both be")
+    assert s3e("marks", "tree", folder.with_name("fr")).refused("French")
 
 
 def test_the_export_gives_the_keys_of_a_file_that_has_them(job, run):

@@ -10,7 +10,9 @@ from s3e_core.formats.catalog import FORMATS
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.keyed.read import corpus_of
 from s3e_core.formats.reading import read_file
+from s3e_core.formats.tree.locales import DEFAULT, marks
 from s3e_core.formats.tree.members import opened
+from s3e_core.languages import language_name
 from s3e_core.records import Original, Segment
 from s3e_core.review import handoff
 from s3e_core.review.matching import partners
@@ -44,6 +46,7 @@ def edited(run: Run, file: File, reading: Reading) -> Iterator[Edited]:
     files, pair = handoff.own_files(run), Reading(pair=run.pair)
     ends = dict(pairwise([*(original.first_row for original in run.originals), len(run)]))
     for theirs, original in found.values():
+        _require_language(run, original, file, theirs, reading)
         first, encoding = original.first_row, original.options.get("encoding")
         own = run.bare_segments[first : ends[first]]
         ours = _read(original, File(theirs.name, files.get(original.name, b""), encoding), pair)
@@ -71,6 +74,34 @@ def _own(run: Run, file: File, is_alone: bool) -> Original | None:
         names = " and ".join(original.name for original in named[:2])
         raise InputError(f"{file.name} could be {names}. Give it in a zip, with its folders.")
     return named[0] if named else None
+
+
+def _require_language(
+    run: Run, original: Original, given: File, theirs: File, reading: Reading
+) -> None:
+    """Another language's file has the same keys, so each of its texts would be a correction."""
+
+    def said(file: File, *paths: str) -> set[str]:
+        """By its paths, where mt is seldom Maltese, and by a catalogue's header."""
+        named = {mark.locale for path in (file.name, *paths) for mark in marks(path)}
+        codes = set() if target in map(_language, named) else named - {DEFAULT, "mt"}
+        if original.format == "po" and (pair := read_file(file, replace(reading, pair=None)).pair):
+            codes.add(pair.target)
+        return set(map(_language, codes))
+
+    target = _language(run.pair.target)
+    ours = said(File(original.name, original.data, original.options.get("encoding")))
+    if others := said(theirs, given.name) - ours - {target}:
+        code = min(others)
+        raise InputError(
+            f"{theirs.name} is marked as {language_name(code)} ({code}), by its path or its "
+            f"header, but '{run.name}' is in {language_name(target)}. Give the right file, or "
+            "take that mark away."
+        )
+
+
+def _language(locale: str) -> str:
+    return locale.partition("-")[0]
 
 
 def _suffixes(original: Original) -> set[str]:
