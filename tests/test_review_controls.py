@@ -1,5 +1,7 @@
 """The Review page's controls and cards. Clicks on the cards are tested in the browser."""
 
+import re
+
 import pytest
 from lxml import html
 from support import job_rows, page
@@ -9,10 +11,11 @@ from s3e_core.dashboard.review import desk
 from s3e_core.findings import switches
 from s3e_core.findings.catalog import FINDERS, Finder
 from s3e_core.records import Finding, Severity
-from s3e_core.review import approval, audit, handoff
+from s3e_core.review import approval, audit, handoff, shading
 from s3e_core.review.review import Review
 from s3e_core.review.shading import Piece
 from s3e_core.store.annotations import Mark
+from s3e_core.store.predictors import save_predictor
 
 pytestmark = pytest.mark.slow
 
@@ -63,6 +66,18 @@ def test_filters_live_in_the_url_and_switches_in_the_run(run, shown):
     app.toggle(key="check_placeholders_differ").set_value(False).run()
     assert switches.switched_off(run) == {"placeholders_differ"}
     assert not any("placeholders differ" in card["body"] for card in shown)
+
+
+def test_a_cards_words_follow_a_switch(run, shown, monkeypatch):
+    def bodies():
+        page("review", run="run", share="100")
+        return {card["id"]: re.findall(r"rgba.*?\)", card["body"]) for card in shown}
+
+    monkeypatch.setattr(shading, "_LIKELY", 0)  # every word is shaded, by its chance
+    save_predictor(run.annotations, "contradiction", "a.txt", [1.0] * len(run), {}, False)
+    before = bodies()
+    run.annotations.save("checks", {"contradiction": "off"})
+    assert bodies() != before
 
 
 def test_a_card_points_at_the_words_of_its_reason_but_not_in_an_audit(run, shown, monkeypatch):

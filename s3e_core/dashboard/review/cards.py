@@ -14,7 +14,7 @@ from s3e_core.dashboard.widgets import context
 from s3e_core.findings.catalog import joined
 from s3e_core.markup.tags import halves
 from s3e_core.records import FLAG_HELP, Finding, Flag, Severity
-from s3e_core.review import progress
+from s3e_core.review import doubt, progress
 from s3e_core.review.changes import changes_of
 from s3e_core.review.queue import Ranking
 from s3e_core.review.review import Review
@@ -99,7 +99,8 @@ def _body(
 ) -> str:
     """With no `lead`, it is an audit's."""
     segment, translation = run.bare_segments[row], Review(run).translation(row)
-    pieces = [Piece(translation)] if lead is None else remember_scored(shade_row, run, row)
+    added = float(doubt.added(run, "words")[row])
+    pieces = [Piece(translation)] if lead is None else remember_scored(_shade, run, row, added)
     source = text.pointed(segment.source, [s for c in causes for s in c.source_spans])
     rows = [
         ("Source", f'<span class="s3e-original">{source}</span>'),
@@ -136,6 +137,11 @@ def _body(
         _neighbours(run, row),
     ]
     return "".join(parts)
+
+
+def _shade(run: Run, row: int, _added: float) -> list[Piece]:
+    """What the findings add is an argument, since a switch changes it."""
+    return shade_row(run, row)
 
 
 def _causes(causes: list[Finding], style: str = "") -> str:
