@@ -117,7 +117,7 @@ def plantings(folder: Path, name: str) -> list[Planting]:
         chosen.append(([row for row in range(len(strings)) if row not in replaced], kinds))
     segments = tuple(replace(segment, id=str(row)) for row, segment in enumerate(pool))
     corpus = Corpus(segments=segments, name=name, pair=Pair("en", "de"))
-    run = s3e_core.score(corpus, name=f"terms-{name}", model="none")
+    run = s3e_core.score(corpus, name=f"terms-{name}", model="none", judge="none")
     whole = replace(project_of(run), compared=dict(run.each_compared()).get, terms=terms_of(name))
     return [
         Planting(replace(whole, segments={row: segments[row] for row in (*rows, *kinds)}), kinds)
