@@ -111,6 +111,11 @@ class Segment:
     syntax: str = ""  # of its placeholders, if its file says: gettext's flags, such as "c-format"
     plural_source: str = ""  # beside a singular source; msgfmt holds every form against this one
 
+    @property
+    def sense(self) -> tuple[str, ...]:
+        """What rightly gives one source another translation: its context, and its plural form."""
+        return tuple(str(self.extras.get(name) or "") for name in ("context", "plural_numbers"))
+
 
 @dataclass(frozen=True, slots=True)
 class Term:

@@ -168,3 +168,13 @@ def test_the_page_says_what_changed_and_shows_all_of_it(old, follow):
     follow("new", "--since", "old")
     assert "The queue has 7 of 7 segments" in page("review", run="new").info[0].value
     assert "of 11 segments" in page("review", run="new", unchanged="true").info[0].value
+
+
+def test_a_mark_stays_with_its_context_and_a_memory_carries_over(scored, write):
+    texts = {"source": "Open", "hypothesis": "Offen", "samples": ["Offen"]}
+    rows = [texts | {"context": context} for context in ("state", "verb")]
+    old = scored(rows[:1], "old", memory=write("memory.tsv", "en\tde\nOpen\tÖffnen\n"))
+    Review(old).mark(0, "fine")
+    new = scored(rows[::-1], "new", since="old")
+    assert dict(new.annotations.marks) == {1: FINE}
+    assert any("“Öffnen” in the memory" in str(found) for found in Review(new).findings(0))

@@ -40,7 +40,7 @@ class Entry(NamedTuple):
     translation: str
     source_words: Words
     words: Words
-    sense: tuple[str, ...] = ()  # what rightly gives one source another translation
+    sense: tuple[str, ...] = ()  # its `Segment.sense`. The memory has none.
     place: str = "the memory"
     case: Case | None = None
 
@@ -128,10 +128,10 @@ def _are_alternatives(entries: list[Entry]) -> bool:
 
 def _entry(segment: Segment, case: Case | None) -> Entry:
     text = case.translation if case else segment.hypothesis or ""
-    sense = tuple(str(segment.extras.get(name, "")) for name in ("context", "plural_numbers"))
     is_named = segment.key not in ("", segment.source)
     place = segment.key if is_named else f"segment {segment.id}"
-    return Entry(segment.source, text, _wording(segment.source), _wording(text), sense, place, case)
+    wordings = _wording(segment.source), _wording(text)
+    return Entry(segment.source, text, *wordings, segment.sense, place, case)
 
 
 def _wording(text: str) -> Words:

@@ -11,7 +11,7 @@ from s3e_core.store.run import Run
 
 # The annotations that speak of no row. An audit and an approval speak of one run's segments.
 _WHOLE = ("checks", "terms", "memory")
-Texts = tuple[str, str | None]  # a source and its translation
+Texts = tuple[str, str | None, tuple[str, ...]]  # a source, its translation and its sense
 
 
 def carry_over(old: Run, run: Run, translates_alike: bool) -> Changes:
@@ -19,11 +19,11 @@ def carry_over(old: Run, run: Run, translates_alike: bool) -> Changes:
 
     It need not be scored yet: if it `translates_alike`, its model's translations will be `old`'s.
     """
-    before = [(s.source, Review(old).translation(row)) for row, s in enumerate(old.bare_segments)]
-    pairs = zip(old.bare_segments, before, strict=True)
-    own = dict(texts for segment, texts in pairs if translates_alike and segment.hypothesis is None)
+    earlier, translation = list(enumerate(old.bare_segments)), Review(old).translation
+    before: list[Texts] = [(s.source, translation(row), s.sense) for row, s in earlier]
+    own = {s.source: before[r][1] for r, s in earlier if translates_alike and s.hypothesis is None}
     after: dict[int, Texts] = {
-        row: (s.source, own.get(s.source) if s.hypothesis is None else s.hypothesis)
+        row: (s.source, own.get(s.source) if s.hypothesis is None else s.hypothesis, s.sense)
         for row, s in enumerate(run.bare_segments)
     }
     known = _marks_by_texts(old, before)
@@ -38,13 +38,13 @@ def carry_over(old: Run, run: Run, translates_alike: bool) -> Changes:
     return changes
 
 
-def _marks_by_texts(old: Run, before: list[tuple[str, str]]) -> dict[Texts, Mark]:
+def _marks_by_texts(old: Run, before: list[Texts]) -> dict[Texts, Mark]:
     """Copies share a mark, so it follows its texts to any file and key. It keeps its signature."""
     marks, unfinished = old.annotations.marks, Review(old).unfinished()
     known: dict[Texts, Mark] = {
-        (before[row][0], mark.correction): replace(mark, verdict="fine", correction=None)
-        for row, mark in marks.items()
-        if mark.correction is not None and row not in unfinished
+        (before[row][0], m.correction, before[row][2]): replace(m, verdict="fine", correction=None)
+        for row, m in marks.items()
+        if m.correction is not None and row not in unfinished
     }
     return known | {before[row]: mark for row, mark in marks.items()}
 
@@ -52,7 +52,7 @@ def _marks_by_texts(old: Run, before: list[tuple[str, str]]) -> dict[Texts, Mark
 def _compared(
     old: Run,
     run: Run,
-    before: list[tuple[str, str]],
+    before: list[Texts],
     after: dict[int, Texts],
     marks: dict[int, Mark],
 ) -> Changes:
@@ -72,7 +72,7 @@ def _compared(
         elif was in old_marks and row in marks and old_marks[was].correction == texts[1]:
             taken_in += 1
         elif texts != before[was] or (is_open and old.bare_segments[was].skip):
-            changed[str(row)] = list(before[was])
+            changed[str(row)] = [before[was][0], before[was][1] or ""]
     return Changes(
         since=old.name,
         new=new,

@@ -113,7 +113,9 @@ def rank(run: Run, table: pd.DataFrame, measure: str | None, alpha: float | None
     unscorable |= table["flags"].map(lambda flags: Flag.HYPOTHESIS_TOO_LONG in flags).astype(bool)
     worth = _for_each_word(run, table, measure) if measure in _EXPECTED_ERRORS else table["score"]
     worth = -worth if run.measures[measure].higher_is_better else worth
-    unit = table.groupby(["source", "hypothesis"], dropna=False, sort=False).ngroup()
+    segments = run.bare_segments
+    sense = pd.Series([str(segments[row].sense) for row in table.index], table.index, object)
+    unit = table.groupby(["source", "hypothesis", sense], dropna=False, sort=False).ngroup()
     keys = pd.DataFrame(
         {
             "passed": ~table["checks"].astype(bool),

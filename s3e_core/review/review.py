@@ -219,8 +219,10 @@ def _neighbours(run: Run) -> tuple[pd.Series, pd.Series]:
 
 def _copies(run: Run) -> list[list[int]]:
     texts = run.texts[["source", "hypothesis"]].fillna("")
-    rows: dict[tuple[str, str], list[int]] = {}
-    lists = [rows.setdefault(unit, []) for unit in texts.itertuples(index=False, name=None)]
+    senses = (segment.sense for segment in run.bare_segments)
+    rows: dict[object, list[int]] = {}
+    units = zip(texts["source"], texts["hypothesis"], senses, strict=True)
+    lists = [rows.setdefault(unit, []) for unit in units]
     for row, is_skipped in enumerate(run.skipped):
         lists[row] += [] if is_skipped else [row]
     return lists
