@@ -88,7 +88,7 @@ FINDERS = {
         "Untranslated", FAILURE, _key_missing, explains=("empty_translation",)
     ),
     "empty_translation": _check("The translation is empty", FAILURE, wording.empty),
-    "untranslated": _check("The translation is a copy of the source", FAILURE, wording.copied),
+    "untranslated": _check("The translation is a copy of the source", FAILURE, wording.copied, 2),
     "length_differs": _check("The translation is far too short or long", FAILURE, wording.length),
     "numbers_differ": _check("Numbers differ from the source's", FAILURE, numbers.changed, 2),
     "placeholders_differ": _check(
@@ -111,7 +111,7 @@ FINDERS = {
         "Inconsistent", REASON, inconsistent, Reads.PROJECT, given=("terms", "memory")
     ),
     "rival_meanings": Finder("Rival meanings", REASON, rival_meanings, Reads.MODELS, 2),
-    "name_copied": _check("A name or title is left as it is", CAUTION, wording.name_copied),
+    "name_copied": _check("A name or title is left as it is", CAUTION, wording.name_copied, 2),
     "numbers_unmatched": _check(
         "A number may be spelt out or converted", CAUTION, numbers.unmatched, 2
     ),

@@ -60,9 +60,10 @@ def _is_name(text: str, unit: Unit) -> bool:
         is_shared = all(code.startswith(("zh", "ja", "yue")) for code in unit.languages)
         is_foreign = is_latin(unit.languages[0])  # 日本語, in a menu of languages
         return (is_shared or is_foreign) and len(characters) <= 2 * _NAME_WORDS
-    words = _WORD.findall(text)
-    capitalised = [word != word.lower() for word in words]
-    return len(words) <= _NAME_WORDS and capitalised[0] and capitalised[-1]
+    # A capital that only the translation has is a translator's: "KB (5 Bytes)" is German.
+    words, given = _WORD.findall(text), _WORD.findall(unit.translation)
+    capitals = {word.lower() for word in (*words, *given) if word != word.lower()}
+    return len(words) <= _NAME_WORDS and {words[0].lower(), words[-1].lower()} <= capitals
 
 
 def length(unit: Unit) -> list[str]:
