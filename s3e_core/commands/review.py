@@ -74,6 +74,8 @@ def _deliver(run: Run, queue: pd.DataFrame | None, output: str) -> None:
         write_tree(Path(output), handoff.own_files(run, queue), run)
     else:
         write(handoff.own_file(run, queue), output)
+    if handoff.own_format(run) is handoff.ZIP:
+        note(handoff.ONLY_READ)
 
 
 def marks(args: Namespace) -> None:

@@ -21,6 +21,7 @@ from s3e_core.store.run import Run
 
 TABLES = (FORMATS["xlsx"], FORMATS["csv"])
 ZIP = Format("zip", "zip", (".zip",))  # for a folder too
+ONLY_READ = "The delivery has only the files that were read. Copy them over your project's."
 _COLOUR = "FFD55E00"
 
 

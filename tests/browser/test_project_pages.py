@@ -35,7 +35,7 @@ def test_a_zip_is_corrected_and_its_next_version_shows_only_what_changed(app, wr
         card.get_by_role("textbox").fill(text)
         card.get_by_role("button", name="Save", exact=True).click()
     wait_for(lambda: len(s3e_core.open_run("one").annotations.marks) == 2, 60)
-    app.settle()
+    app.settle().sees("only the files that were read")
     with app.page.expect_download() as download:
         app.page.get_by_role("button", name="Your zip file, corrected").click()
     archive = zipfile.ZipFile(io.BytesIO(download.value.path().read_bytes()))

@@ -52,6 +52,8 @@ def own_file(run: Run, queue: pd.DataFrame | None = None) -> None:
             if queue is None
             else f"{tip} The queue's segments are flagged, with their reasons.",
         )
+        if kind is handoff.ZIP:
+            st.caption(handoff.ONLY_READ)
 
 
 def read_back(run: Run) -> None:
