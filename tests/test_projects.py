@@ -237,3 +237,66 @@ def test_lint_needs_no_model_library_and_no_workspace(home):
     )
     assert not {"torch", "transformers", "streamlit", "spacy"} & set(loaded.stdout.split())
     assert not home.exists()
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_zip_whose_unpacking_has_no_bound_is_refused(s3e, tmp_path, method):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", method) as packed:
+        packed.writestr("a.json", '{"a": "b"}')
+    assert s3e("inspect", tmp_path / "a.zip").refused("Deflate")
+
+
+def test_a_link_in_a_zip_is_not_read_as_a_text(archive):
+    path = archive({"a_en.properties": "a=Open", "a_de.properties": "a=Auf"})
+    with zipfile.ZipFile(path, "a") as packed:
+        link = zipfile.ZipInfo("a_de_AT.properties")
+        link.external_attr = 0o120777 << 16
+        packed.writestr(link, "a_de.properties")
+    linted = s3e_core.lint(path)
+    assert not linted.problems and "a_de_AT.properties (a link)" in " ".join(linted.notes)
+
+
+XLIFF = (
+    '<xliff version="1.2"><file source-language="en" {}><body><trans-unit id="a">'
+    "<source>Keep 5 files</source>{}</trans-unit></body></file></xliff>"
+)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"de/a.po": po("de", "5 Dateien"), "en/a.po": po("en", "")},  # as Django has them
+        {  # and as Angular has
+            "a.de.xlf": XLIFF.format('target-language="de"', "<target>5 Dateien</target>"),
+            "a.xlf": XLIFF.format("", ""),
+        },
+    ],
+)
+def test_the_source_languages_own_catalogue_is_a_template(archive, files):
+    corpus = s3e_core.read_test_set(path := archive(files))
+    assert [segment.hypothesis for segment in corpus.segments] == ["5 Dateien"]
+    assert any(f"in.zip: {[*files][1]}" in note for note in corpus.notes)
+    assert s3e_core.lint(path).problems == []
+
+
+def test_lint_counts_the_files_of_each_language(archive):
+    notes = s3e_core.lint(archive({f"{code}.ftl": "a = A" for code in ("en", "de", "fr")})).notes
+    assert {f"en-{code}: 1 file was read from in.zip." for code in ("de", "fr")} <= {*notes}
+
+
+def test_a_short_copy_that_got_its_languages_capitals_passes_the_gate(write):
+    en = write("en.json", '{"a": "%(k)s KB (%(n)s bytes)", "b": "Open the door"}')
+    de = write("de.json", '{"a": "%(k)s KB (%(n)s Bytes)", "b": "open the door"}')
+    found = [(problem.key, problem.name) for problem in s3e_core.lint([en, de]).problems]
+    assert found == [("a", "name_copied"), ("b", "untranslated")]
+
+
+def test_each_form_of_a_plural_takes_its_own_correction(s3e, archive, quick, tmp_path):
+    files = {"en.json": '{"n_one": "a file", "n_other": "files"}', "ru.json": "{}"}
+    run = s3e_core.score(archive(files), name="a", **quick)
+    assert run.queue(share=1)["rank"].is_unique
+    run.mark("ru.json:n_few", "corrected", "файла")
+    assert json.loads(run.deliver()["ru.json"]) == {"n_few": "файла"}
+    following = s3e_core.score(archive(files), name="b", since="a", **quick)
+    assert following.deliver() == run.deliver()
+    assert "only the files that were read" in s3e("review", "b", "-o", tmp_path / "out").err

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import stat
 import zipfile
 import zlib
 from collections.abc import Callable, Mapping
@@ -56,6 +57,11 @@ def _is_hidden(name: str) -> bool:
     return any(part.startswith(".") or part == "__MACOSX" for part in name.split("/"))
 
 
+def _link(name: str) -> _Listed:
+    """Named among the files that aren't read."""
+    return f"{name} (a link)", 0, bytes, None
+
+
 def _in_folder(folder: Path) -> list[_Listed]:
     def refuse(error: OSError) -> None:
         raise error
@@ -68,8 +74,8 @@ def _in_folder(folder: Path) -> list[_Listed]:
             name = path.relative_to(folder).as_posix()
             if path.is_file():
                 listed.append((name, path.stat().st_size, path.read_bytes, path.resolve()))
-            else:  # named among the files that aren't read
-                listed.append((f"{name} (a link)", 0, bytes, None))
+            else:
+                listed.append(_link(name))
         if len(listed) > limits.FILES:
             break
     return listed
@@ -87,11 +93,15 @@ def _in_zip(file: File) -> list[_Listed]:
             continue
         if name in listed:
             raise InputError(f"{file.name} has {name} twice. Make the zip again.")
-        listed[name] = name, member.file_size, partial(_unpacked, archive, member), None
+        whole = name, member.file_size, partial(_unpacked, archive, member), None
+        listed[name] = _link(name) if stat.S_ISLNK(member.external_attr >> 16) else whole
     return list(listed.values())
 
 
 def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    # Python unpacks the other methods with no bound, whatever size the zip states.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("it is not compressed with Deflate, the usual method")
     with archive.open(member) as stream:
         return stream.read(member.file_size + 1)  # never more than was counted
 

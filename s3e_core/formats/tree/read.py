@@ -47,7 +47,9 @@ def read_each_language(tree: File, reading: Reading) -> Iterator[Corpus]:
     parts, notes = _parts(tree, None, reading)
     for chosen in dict.fromkeys(part.locales for part in parts) or [None]:
         apart = [p if p.locales or not chosen else p._replace(locales=("", "")) for p in parts]
-        yield _read(tree, None, apart, chosen, reading, notes)
+        corpus = _read(tree, None, apart, chosen, reading, notes)
+        count, *rest = corpus.notes
+        yield replace(corpus, notes=(f"{'-'.join(chosen)}: {count}", *rest)) if chosen else corpus
 
 
 def _parts(
@@ -198,9 +200,14 @@ def _source_language(name: str, locales: list[str], reading: Reading, notes: lis
 
 
 def _documents(files: Sequence[File], reading: Reading) -> list[_Part]:
-    """Files that hold both languages. A template is left out, unless there is nothing else."""
+    """Files that hold both languages. A template is left out, unless there is nothing else.
+
+    So is the source language's own catalogue, and an untranslated file that names no target
+    where others do.
+    """
     parts: list[_Part] = []
     templates: list[_Part] = []
+    unnamed: list[_Part] = []
     for file in files:
         if not ((kind := _kind(file)) and kind.read and kind.write_back):
             continue
@@ -218,8 +225,13 @@ def _documents(files: Sequence[File], reading: Reading) -> list[_Part]:
             source = reading.pair.source
         target = next((each for each in reversed(named) if find_language(each) == target), target)
         part = _Part((file,), partial(_again, file, corpus), (source, target) if target else None)
-        (templates if file.suffix == ".pot" else parts).append(part)
-    return parts or templates
+        if file.suffix == ".pot" or source == target:
+            templates.append(part)
+        elif target or any(segment.hypothesis for segment in corpus.segments):
+            parts.append(part)
+        else:
+            unnamed.append(part)
+    return parts if any(part.locales for part in parts) else [*parts, *unnamed] or templates
 
 
 def _locales(choice: str) -> Locales:
