@@ -113,7 +113,9 @@ def test_a_zip_of_both_languages_goes_back_with_its_sources(archive, quick):
     files = contents(PROJECT)
     corpus = s3e_core.read_test_set(archive(files | {"__MACOSX/._a.json": "", "logo.png": "x"}))
     assert str(corpus.pair) == "en-de"
-    assert any("not read: README.md, logo.png, terms.csv" in note for note in corpus.notes)
+    assert any(
+        "not read from in.zip: README.md, logo.png, terms.csv" in note for note in corpus.notes
+    )
     delivered = s3e_core.score(corpus, name="a", **quick).deliver()
     assert delivered == {name: data for name, data in files.items() if "/" in name}
 
@@ -154,7 +156,7 @@ def test_bilingual_files_are_read_for_one_language_and_linted_for_all(s3e, archi
     assert s3e("inspect", path).refused("en-de, en-fr", "--pair")
     chosen = s3e("inspect", path, "--pair", "en-de")
     assert [row["hypothesis"] for row in chosen.rows] == ["5 Dateien"]
-    assert "not read: fr" in chosen.err and "not read: a.pot" in chosen.err
+    assert "not read: fr" in chosen.err and "not read from in.zip: a.pot" in chosen.err
     linted = s3e("lint", path)
     assert linted.status == 1 and linted.out.startswith("fr/a.po:Keep 5 files: failure: ")
     assert s3e("lint", path, "--pair", "en-de").status == 0
