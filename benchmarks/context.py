@@ -5,6 +5,7 @@ threshold is fitted on every other pair of twins, and reported on the rest.
 """
 
 import argparse
+import resource
 import tempfile
 from pathlib import Path
 
@@ -48,6 +49,8 @@ def main() -> None:
         rows[["source", "context", "translation"]].to_json(path, orient="records", lines=True)
         options = ["--pair", "en-fr", "--samples", "0", "--model", args.model, "--name", args.name]
         assert cli.main(["score", str(path), *options, *more]) == 0
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    print(f"{peak:.1f} GB at the peak, on Linux")
     run = s3e_core.open_run(args.name)
     table = run.table()
     rows["alone"] = table["surprisal_total"] + table["cxmi"] * np.log(2)

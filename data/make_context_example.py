@@ -15,7 +15,7 @@ from s3e_core.models.catalog import CHAT_MODEL
 from s3e_core.paths import CONTRAST, DATA, EXAMPLES
 from s3e_core.pipeline.hardware import tune_process
 from s3e_core.pipeline.trying import one_sentence, try_sentence
-from s3e_core.store import files, schema
+from s3e_core.store import files, migrations, schema
 from s3e_core.store.workspace import Workspace
 
 NAME = "example-context"
@@ -45,7 +45,8 @@ def main() -> None:
         sentence = one_sentence(segment.source, segment.hypothesis, context)
         both = try_sentence(sentence, run.pair, run.settings, cache).both
         layout = schema.part_schema(run.settings.similarities)
-        files.write_table(CONTRAST, pa.Table.from_pylist(schema.part_rows(both, [{}]), layout))
+        part = pa.Table.from_pylist(schema.part_rows(both, [{}]), layout)
+        files.write_table(CONTRAST, migrations.stamped(part))
 
 
 if __name__ == "__main__":

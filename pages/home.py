@@ -12,7 +12,9 @@ from s3e_core.store.run import Run
 
 INTRODUCTION = (
     "Ask a model to translate a sentence many times, and its answers differ. If they are only "
-    "worded differently, that is harmless. If they *mean* different things, a person should look."
+    "worded differently, that is harmless. If they *mean* different things, a person should look. "
+    "The doubt is that of a stand-in model, which is asked here, and not of the engine that made "
+    "your file."
 )
 
 with page("home", INTRODUCTION, "Where is the model unsure of the meaning?"):

@@ -67,7 +67,7 @@ def test_a_prompt_places_the_context_and_no_text_is_read_as_a_field():
         == "{context} [{source}]"
     )
     assert prompts.fill("{source} [{context}]", EN_FR, "a") == "a []"
-    assert prompts.fill("{source}", EN_FR, "a", "b") == "Context, not to be translated:\nb\n\na"
+    assert prompts.fill("{source}", EN_FR, "a", "b") == 'Context, not to be translated: "b"\n\na'
 
 
 @torch.inference_mode()
@@ -76,19 +76,17 @@ def test_cxmi_equals_a_plain_computation(tiny, score):
     model = AutoModelForCausalLM.from_pretrained(tiny("llama"))
     tokenizer = AutoTokenizer.from_pretrained(tiny("llama"))
 
-    def bits(lead):
-        request = (
-            f"{lead}Translate this English text into German. Reply with the translation alone."
+    def bits(context):
+        request = (prompts.CONTEXT_PROMPT if context else prompts.CHAT_PROMPT).format(
+            source_language="English", target_language="German", context=context, source="a plant"
         )
-        turns = [{"role": "user", "content": f"{request}\n\na plant"}]
+        turns = [{"role": "user", "content": request}]
         asked = tokenizer.apply_chat_template(turns, add_generation_prompt=True, return_dict=False)
         reply = tokenizer("une plante<|end|>").input_ids
         logits = model(torch.tensor([asked + reply])).logits[0, len(asked) - 1 : -1]
         return float(logits.log_softmax(-1)[range(len(reply)), reply].sum()) / math.log(2)
 
-    garden, factory = (
-        bits(f"Context, not to be translated:\n{line}\n\n") for line in ("a garden", "a factory")
-    )
+    garden, factory = bits("a garden"), bits("a factory")
     expected = [math.nan, garden - bits(""), math.nan, factory - bits(""), factory - bits("")]
     assert table["cxmi"].tolist() == pytest.approx(expected, abs=1e-3, nan_ok=True)
     assert table["surprisal_total"][1] == pytest.approx(-garden * math.log(2), abs=1e-3)
@@ -145,7 +143,7 @@ def test_a_hosted_translator_is_told_the_context_apart_from_the_source(server, s
     run = scored(ROWS[:2], model="m", endpoint=server.url, samples=2, context=1)
     sent = {request["messages"][0]["content"] for request in server.requests}
     (told,) = (text for text in sent if text.endswith("a plant"))
-    assert told.startswith("Context, not to be translated:\na garden\n\nTranslate this")
+    assert told.endswith("Context: a garden\n\nText to translate: a plant")
     assert "cxmi" not in run.table()
 
 

@@ -65,7 +65,7 @@ def wants_codes(tokenizer: Any) -> bool:
 
 
 def _worded(pair: Pair, prompt: str | None) -> Callable[..., Any]:
-    return partial(prompts.fill, prompt or prompts.CHAT_PROMPT, pair)
+    return partial(prompts.fill, prompt, pair)
 
 
 def _coded(vocabulary: Vocabulary, pair: Pair, prompt: str | None) -> Callable[..., Any]:

@@ -151,6 +151,6 @@ class EndpointTranslator:
             ),
             "n": {"n": question.replies} if question.replies > 1 else {},
         }
-        message = prompts.fill(settings.prompt or prompts.CHAT_PROMPT, self.pair, source, context)
+        message = prompts.fill(settings.prompt, self.pair, source, context)
         asked = {k: v for o in OPTIONS if o in options for k, v in fields[o].items()}
         return message, asked | ({"top_p": settings.top_p} if settings.top_p < 1 else {})

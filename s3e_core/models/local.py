@@ -32,11 +32,17 @@ class LocalTranslator:
     def model(self) -> Any:
         return self.network.model
 
+    def _opening(self, prompts: Sequence[Sequence[int]]) -> Opening | None:
+        """Prompts start in one way with context, and in another without."""
+        return max(self._openings, key=lambda own: own.shared(prompts), default=None)
+
     @cached_property
-    def opening(self) -> Opening | None:
-        if self.codec.start:
-            return None
-        return Opening(self.model, self.codec.source(""))
+    def _openings(self) -> list[Opening]:
+        codec = self.codec
+        told = [codec.in_context("", " ")] if codec.in_context else []
+        return (
+            [] if codec.start else [Opening(self.model, ids) for ids in (codec.source(""), *told)]
+        )
 
     def notes(self) -> list[str]:
         vocabulary = self.network.vocabulary
@@ -53,7 +59,13 @@ class LocalTranslator:
         shared = iter(
             in_batches(
                 list(filter(self._is_on_tree, wanted)),
-                lambda batch: sample(self.model, self.codec, batch, self.settings, self.opening),
+                lambda batch: sample(
+                    self.model,
+                    self.codec,
+                    batch,
+                    self.settings,
+                    self._opening([r.ids for r in batch]),
+                ),
                 cost=lambda request: self._bytes(request, len(request.draws)),
                 budget=memory_budget(self.model.device) if wanted else 0,
             )
@@ -93,7 +105,9 @@ class LocalTranslator:
             if not self.codec.start:  # left padding counts against a decoder-only model's limit
                 longest = min(longest, self.codec.limit - max(len(r.ids) for r in batch))
             opening = (
-                self.opening if self._can_share(max(len(r.ids) for r in batch) + longest) else None
+                self._opening([r.ids for r in batch])
+                if self._can_share(max(len(r.ids) for r in batch) + longest)
+                else None
             )
             best = beam_search(
                 self.model, self.codec, [r.ids for r in batch], longest, beams, opening
@@ -143,8 +157,14 @@ class LocalTranslator:
 
     def _force(self, items: list[Forced]) -> list[Scored]:
         longest = max((len(item.source + item.target) for item in items), default=0)
-        if self._can_share(longest) and self.opening:
-            return force_packed(self.opening, items)
+        if self._can_share(longest) and self._openings:
+            by_opening: dict[Any, list[Forced]] = {}
+            for item in items:
+                by_opening.setdefault(self._opening([item.source]), []).append(item)
+            scored = {}
+            for opening, own in by_opening.items():
+                scored |= dict(zip(own, force_packed(opening, own), strict=True))
+            return [scored[item] for item in items]
         return force(self.model, items, self.codec.banned)
 
     def _spans(self, tokens: tuple[int, ...], text: str) -> tuple[tuple[int, int], ...]:

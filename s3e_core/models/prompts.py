@@ -8,14 +8,20 @@ CHAT_PROMPT = (
     "Translate this {source_language} text into {target_language}. "
     "Reply with the translation alone.\n\n{source}"
 )
-# It goes first, so that the request itself reads the same with context and without.
-CONTEXT_LEAD = "Context, not to be translated:\n{context}\n\n"
+# With the context simply put before CHAT_PROMPT, a small model may translate it too.
+CONTEXT_PROMPT = (
+    "Translate a text from {source_language} into {target_language}. Use its context, but do not "
+    "translate the context. Reply with the translation alone.\n\n"
+    "Context: {context}\n\nText to translate: {source}"
+)
+CONTEXT_LEAD = 'Context, not to be translated: "{context}"\n\n'  # for a prompt with no place for it
 T5_LANGUAGES = ("en", "de", "fr", "ro")  # those that T5 and FLAN-T5 were taught to translate
 FLAN_PROMPT = "Translate {source_language} to {target_language}: {source}"
 
 
-def fill(prompt: str, pair: Pair, source: str, context: str = "") -> str:
+def fill(prompt: str | None, pair: Pair, source: str, context: str = "") -> str:
     """Not `str.format`: other braces in a prompt, and any in the texts, are just text."""
+    prompt = prompt or (CONTEXT_PROMPT if context else CHAT_PROMPT)
     if context and "{context}" not in prompt:
         prompt = CONTEXT_LEAD + prompt
     fields = {

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from s3e_core.markup import MARKUP, strip_markup
+from s3e_core.models import prompts
 from s3e_core.models.paragraphs import BySentence, sentences
 from s3e_core.models.spans import carried
 from s3e_core.models.translator import Translator
@@ -129,7 +130,9 @@ class Drawer:
 
     def _key(self, item: Any) -> Hashable:
         """A source, or one with a translation. If it is split, the cache must tell that apart."""
-        source = item if isinstance(item, str) else item[0]
+        source = item if isinstance(item, Source) else item[0]
+        if isinstance(source, InContext):  # it is never split
+            return item, prompts.CONTEXT_PROMPT, prompts.CONTEXT_LEAD
         split = sentences(source, self.plan.pair.source) if self.plan.by_sentence else ()
         return (item, split) if len(split) > 1 else item
 
