@@ -137,7 +137,7 @@ def _without_cudnn_attention() -> Iterator[None]:
 
 def _out_of_memory(error: Exception) -> bool:
     # Only CUDA has an exception type for it; the CPU and MPS allocators raise RuntimeError.
-    signs = ("can't allocate memory", "out of memory")
+    signs = ("can't allocate memory", "not enough memory", "out of memory")  # Unix, Windows, MPS
     typed = isinstance(error, torch.OutOfMemoryError | MemoryError)
     return typed or any(sign in str(error) for sign in signs)
 

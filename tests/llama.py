@@ -59,14 +59,14 @@ def write_model(path):
 
 
 @contextmanager
-def llama_server(folder):
+def llama_server(folder, slots=1, *more):
     program = os.environ.get("S3E_TEST_LLAMA_SERVER") or shutil.which("llama-server")
     if not program:
         unavailable("llama-server is not installed")
     write_model(folder / "tiny.gguf")
     port = free_port()
-    options = f"--host 127.0.0.1 --port {port} --threads 1 --parallel 1 --predict 300".split()
-    with subprocess.Popen([program, "--model", folder / "tiny.gguf", *options]) as process:
+    options = f"--host 127.0.0.1 --port {port} --threads 1 --parallel {slots} --predict 300".split()
+    with subprocess.Popen([program, "--model", folder / "tiny.gguf", *options, *more]) as process:
         try:
             wait_for(
                 lambda: process.poll() is not None or answers(f"http://127.0.0.1:{port}/health")

@@ -6,9 +6,11 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from llama import llama_server
 from support import answers, free_port, from_hub, wait_for
 
 import s3e_core
@@ -47,13 +49,14 @@ class Mock(BaseHTTPRequestHandler):
             | (server.change(request, at) or {})
             for at in range(request.get("n", 1) if server.obeys_n else 1)
         ]
-        error = {"error": {"message": self.headers["Authorization"]}}
+        error = {"error": {"message": self.headers["Authorization"]} | server.extra}
         body = json.dumps(error if failure else {"choices": choices} | server.extra).encode()
         status, body = (200, failure) if isinstance(failure, bytes) else (failure or 200, body)
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", len(body))
-        self.send_header("Retry-After-Ms", 1)
+        if server.names_a_wait:
+            self.send_header("Retry-After-Ms", 1)
         self.end_headers()
         self.wfile.write(body)
 
@@ -66,6 +69,7 @@ def server(monkeypatch):
     monkeypatch.setenv("S3E_API_KEY", "secret-key")
     with ThreadingHTTPServer(("127.0.0.1", 0), Mock) as mock:
         mock.requests, mock.obeys_n, mock.logprobs, mock.extra = [], True, True, {}
+        mock.names_a_wait = True
         mock.fail = mock.change = lambda *_: None
         mock.url = f"http://127.0.0.1:{mock.server_port}/v1"
         threading.Thread(target=mock.serve_forever, args=[0.01], daemon=True).start()
@@ -147,7 +151,7 @@ def test_a_refused_option_is_found_at_the_start_and_costs_no_other(server, field
     assert len(translator.sample([("a dog", range(3))])[0].picks) == 3
     limit = "max_completion_tokens" if field == "max_tokens" else "max_tokens"
     rest = {"model", "messages", "generation_config", "temperature", "seed", "logprobs", "n", limit}
-    assert set(server.requests[0]) == rest - {field}
+    assert set(server.requests[0]) == rest - {field} | {"top_p", "top_k", "min_p"}
 
 
 def test_a_model_with_one_temperature_says_so_and_refuses_another(server):
@@ -389,3 +393,77 @@ def test_top_p_is_sent_and_what_no_endpoint_has_is_refused(server, score):
     assert "|top_p:0.9|" in score(server.url, "m", "--top-p", 0.9).err
     assert {request["top_p"] for request in server.requests} == {0.9}
     assert score(server.url, "m", "--beams", 2).refused("--beams must be left out")
+
+
+@pytest.mark.parametrize(("lowest", "sent"), [(-1, -1), (0, 0), (1, None)])
+def test_the_servers_own_cuts_are_switched_off_or_else_named(server, lowest, sent):
+    server.fail = lambda request: 400 if request.get("top_k", lowest) < lowest else None
+    translator = hosted(server)
+    translator.sample([("a dog", range(3))])
+    last = server.requests[-1]
+    assert (last["top_p"], last.get("top_k"), last["min_p"]) == (1, sent, 0)
+    assert json.loads(last["generation_config"])["top_k"] == 0
+    assert ["no setting for top-k, so" in note for note in translator.notes()] == [True] * (
+        sent is None
+    )
+
+
+def test_a_run_that_began_with_the_servers_cuts_keeps_them(server):
+    settings = Settings(model="m", endpoint=server.url)
+    EndpointTranslator(Pair("en", "de"), settings, ["generation_config"]).sample([("a", range(1))])
+    assert "top_" not in json.dumps(server.requests)
+
+
+@pytest.mark.slow
+def test_llama_cpp_draws_uncut_and_as_many_at_once_as_it_has_slots(tmp_path):
+    with llama_server(tmp_path, 4, "--top-k", "1", "--top-p", "0.01", "--min-p", "1") as url:
+        settings = Settings(model="m", endpoint=url, max_length=4, temperature=2.0)
+        uncut = EndpointTranslator(Pair("en", "de"), settings)
+        assert [option for option in uncut.accepted if option.startswith("n")] == ["n=4"]
+        cut = EndpointTranslator(uncut.pair, settings, ["temperature", "max_tokens", "seed"])
+        assert len(cut.sample([("a dog", range(8))])[0].sequences) == 1
+        (draws,) = uncut.sample([("a dog", range(32))])
+    assert len(draws.picks) == 32
+    # Eight requests give more than one text each, so their replies don't share a seed.
+    assert sum(len(set(draws.picks[at : at + 4])) for at in range(0, 32, 4)) > 8
+
+
+def test_the_count_of_requests_allows_for_a_small_n(server, score):
+    server.fail = lambda request: 400 if request.get("n", 1) > 3 else None
+    assert "Up to 8 requests" in score(server.url).err
+    assert [r.get("n") for r in server.requests if about("dog", r)] == [2, 2, 2, None]
+
+
+@pytest.fixture
+def slept(server, monkeypatch):
+    server.names_a_wait, seconds = False, []
+    monkeypatch.setattr(time, "sleep", seconds.append)
+    return seconds
+
+
+def test_a_rate_limit_that_names_no_time_is_waited_out(server, slept):
+    translator = hosted(server)
+    server.fail = lambda _: 429 if sum(slept) < 60 else None
+    assert translator.search(["a dog"])[0].text.startswith("Hund")
+
+
+def test_the_wait_goes_on_while_other_requests_get_the_quota(server, slept, monkeypatch):
+    service = hosted(server).service
+
+    def sleep(seconds):
+        slept.append(seconds)
+        if seconds == 60:
+            service.send("a cat", {})
+
+    monkeypatch.setattr(time, "sleep", sleep)
+    server.fail = lambda request: 429 if about("dog", request) and slept.count(60) < 3 else None
+    assert service.send("a dog", {}).choices
+
+
+@pytest.mark.parametrize(("code", "minutes"), [(None, 1), ("insufficient_quota", 0)])
+def test_a_quota_that_does_not_come_back_stops_the_job(server, slept, code, minutes):
+    translator = hosted(server)
+    server.fail, server.extra = lambda _: 429, {"code": code}
+    with pytest.raises(ModelError, match="quota"):
+        translator.search(["a dog"])
+    assert slept.count(60) == minutes

@@ -127,7 +127,14 @@ def test_a_draw_is_flagged_exactly_when_it_is_cut_off(tiny):
     }
 
 
-def test_running_out_of_memory_halves_the_batch(tiny, monkeypatch):
+@pytest.mark.parametrize(
+    "error",
+    [
+        torch.OutOfMemoryError(),
+        RuntimeError("DefaultCPUAllocator: not enough memory: you tried to allocate 8 bytes."),
+    ],
+)
+def test_running_out_of_memory_halves_the_batch(tiny, monkeypatch, error):
     sampler, sizes, sample = translator(resolve(tiny("t5"))), [], local.sample
     requests = [(source, range(8)) for source in SENTENCES]
     expected = sampler.sample(requests)
@@ -135,7 +142,7 @@ def test_running_out_of_memory_halves_the_batch(tiny, monkeypatch):
     def cramped(model, codec, batch, *rest):
         sizes.append(len(batch))
         if len(batch) > room:
-            raise torch.OutOfMemoryError
+            raise error
         return sample(model, codec, batch, *rest)
 
     monkeypatch.setattr(local, "sample", cramped)

@@ -3,6 +3,7 @@
 Services differ in the options that they take, so each is tried once, before a run starts.
 """
 
+import json
 import zlib
 from collections.abc import Callable, Collection, Sequence
 from multiprocessing.pool import ThreadPool
@@ -22,7 +23,19 @@ Result = TypeVar("Result")
 
 _HELLO = "Hello."
 _LIMITS = ("max_tokens", "max_completion_tokens")
-OPTIONS = ("temperature", "greedy", *_LIMITS, "seed", "logprobs", "generation_config", "n")
+# Each switches off a server's own cut of the distribution. Some spell "no top-k" -1, and some 0.
+_UNCUT = {"top_k": {"top_k": -1}, "top_k=0": {"top_k": 0}, "min_p": {"min_p": 0}}
+# llama.cpp gives no more replies than it has slots.
+_REPLIES = {"n": REPLIES_A_REQUEST, "n=8": 8, "n=4": 4, "n=2": 2}
+_ALTERNATIVES = (_LIMITS, ("top_k", "top_k=0"), tuple(_REPLIES))  # the first that works is kept
+OPTIONS = (
+    *("temperature", "greedy", *_LIMITS, "seed", "logprobs", "generation_config"),
+    *("top_p", *_UNCUT, *_REPLIES),
+)
+
+
+def replies_a_request(accepted: Collection[str]) -> int:
+    return next((count for option, count in _REPLIES.items() if option in accepted), 1)
 
 
 class _Question(NamedTuple):
@@ -48,14 +61,22 @@ class EndpointTranslator:
     def notes(self) -> list[str]:
         """What the user should know of the options that the service lacks."""
         unlimited = self.settings.max_length and not set(_LIMITS) & set(self.accepted)
+        cuts = " or ".join(self._cuts_left_on())
         remarks = {
             "no temperature of 0, so its own translation is just one more draw": (
                 "greedy" not in self.accepted
             ),
             "no seed, so another run may get other draws": "seed" not in self.accepted,
             "no limit on a reply's length": unlimited,
+            f"no setting for {cuts}, so if it applies its own, uncertainty is understated": cuts,
         }
         return [f"The service takes {what}." for what, holds in remarks.items() if holds]
+
+    def _cuts_left_on(self) -> list[str]:
+        taken = {option.partition("=")[0] for option in self.accepted}
+        if "generation_config" in taken and not taken & set(_UNCUT):
+            return []  # it refuses fields that it doesn't know, so it does read this one
+        return [cut.replace("_", "-") for cut in ("top_p", "top_k", "min_p") if cut not in taken]
 
     def sample(self, requests: Sequence[tuple[Source, range]]) -> list[Draws]:
         return self._each(lambda request: self._draw(*request), requests)
@@ -72,12 +93,11 @@ class EndpointTranslator:
         thinks = self._hello([]).thinks
         accepted: list[str] = []
         for option in OPTIONS:
-            if option in _LIMITS and set(_LIMITS) & set(accepted):
+            if any(option in some and set(some) & set(accepted) for some in _ALTERNATIVES):
                 continue
             if option in _LIMITS and thinks and not self.settings.max_length:
                 continue  # thoughts would use up a limit made for the translation
-            replies = REPLIES_A_REQUEST if option == "n" else 1
-            question = _Question(replies=replies, greedy=option == "greedy")
+            question = _Question(replies=_REPLIES.get(option, 1), greedy=option == "greedy")
             reply = self._ask(question, [*accepted, option], working=accepted)
             if option in _LIMITS and reply and reply.is_cut_before_answering:
                 thinks = True  # though it reports no thoughts
@@ -105,7 +125,7 @@ class EndpointTranslator:
         drawn: list[Decoded] = []
         asked, stopped = 0, self.stopped
         while asked < len(draws) and not stopped.is_set():
-            count = min(len(draws) - asked, REPLIES_A_REQUEST)
+            count = min(len(draws) - asked, replies_a_request(self.accepted))
             # With the start in it, draws that make up for missing ones repeat no earlier seed.
             question = _Question(source, count, stream=f"{draws.start}+{asked}")
             reply = self._ask(question, self.accepted, working=self.accepted)
@@ -137,6 +157,7 @@ class EndpointTranslator:
     def _request(self, question: _Question, options: Collection[str]) -> tuple[str, dict[str, Any]]:
         settings, (source, context) = self.settings, InContext.of(question.source)
         limit = settings.max_length or len(source.encode()) + 32
+        sampling = {"do_sample": True} | ({"top_k": 0, "min_p": None} if "top_p" in options else {})
         fields: dict[str, dict[str, Any]] = {
             "temperature": {"temperature": settings.temperature},
             "greedy": {"temperature": 0} if question.greedy else {},
@@ -147,9 +168,11 @@ class EndpointTranslator:
             "logprobs": {"logprobs": True},
             # Without this, `transformers serve` decodes greedily at any temperature above 0.
             "generation_config": (
-                {} if question.greedy else {"generation_config": '{"do_sample": true}'}
+                {} if question.greedy else {"generation_config": json.dumps(sampling)}
             ),
-            "n": {"n": question.replies} if question.replies > 1 else {},
+            "top_p": {"top_p": 1},
+            **_UNCUT,
+            **dict.fromkeys(_REPLIES, {"n": question.replies} if question.replies > 1 else {}),
         }
         message = prompts.fill(settings.prompt, self.pair, source, context)
         asked = {k: v for o in OPTIONS if o in options for k, v in fields[o].items()}

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ from s3e_core.errors import InputError, ModelError, first_line
 from s3e_core.models.replies import Reply
 
 _RETRIES = 5  # the client backs off between them, and honours Retry-After
+_QUOTA_SECONDS = 60  # those take 13 s in all, and most rate limits count by the minute
 _TURNED_DOWN = (400, 403, 413, 422, 500)  # statuses that one option or one text can cause
 
 
@@ -33,6 +35,7 @@ def _key() -> str:
 class Service:
     def __init__(self, url: str, model: str) -> None:
         self.url, self.model, self.key = url, model, _key()
+        self._replies = 0
         try:
             self.client = openai.OpenAI(
                 base_url=url, api_key=self.key, max_retries=_RETRIES, timeout=300
@@ -46,12 +49,7 @@ class Service:
     def send(self, message: str, options: Mapping[str, Any]) -> Reply:
         """A failure that no option or text can have caused is a `ModelError`."""
         try:
-            response = self.client.chat.completions.with_raw_response.create(
-                model=self.model,
-                messages=[{"role": "user", "content": message}],
-                extra_body=options,
-            )
-            return Reply.model_validate_json(response.text)
+            return Reply.model_validate_json(self._post(message, options))
         except ValidationError:
             raise TurnedDownError("its reply is not a chat completion") from None
         except openai.OpenAIError as error:
@@ -61,6 +59,26 @@ class Service:
             if status in (402, 429):
                 raise self._failure(cause, "Wait, or raise the account's quota") from None
             raise self._failure(cause) from None
+
+    def _post(self, message: str, options: Mapping[str, Any]) -> str:
+        """Waits out a rate limit that names no time, and again if other requests used the quota."""
+        waited_after = None
+        while True:
+            try:
+                response = self.client.chat.completions.with_raw_response.create(
+                    model=self.model,
+                    messages=[{"role": "user", "content": message}],
+                    extra_body=options,
+                )
+            except openai.RateLimitError as error:
+                is_timed = any(name.startswith("retry-after") for name in error.response.headers)
+                if is_timed or error.code == "insufficient_quota" or waited_after == self._replies:
+                    raise
+                waited_after = self._replies
+                time.sleep(_QUOTA_SECONDS)
+            else:
+                self._replies += 1
+                return response.text
 
     def insist(self, message: str, options: Mapping[str, Any]) -> Reply:
         """For a request that no service has cause to refuse. If it fails twice, the job stops."""

@@ -19,7 +19,6 @@ from s3e_core.records import Corpus
 from s3e_core.settings import (
     NO_MODEL,
     NO_MODEL_LIMIT,
-    REPLIES_A_REQUEST,
     DrawSource,
     Settings,
     model_roles,
@@ -127,10 +126,13 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         kept = (name for name in settings.similarities if similarity_kind(name).model)
         settings = replace(settings, samples=0, similarities=("embedding", *kept))
     if draws is DrawSource.HOSTED:
+        from s3e_core.models.endpoint import replies_a_request
+
         told = zip(corpus.segments, contexts(corpus.segments, settings), strict=True)
         sources = len({(segment.source, context) for segment, context in told})
+        requests = -(-settings.samples // replies_a_request(accepted or []))
         notes.append(
-            f"Up to {sources * (1 + -(-settings.samples // REPLIES_A_REQUEST)):,} requests, or "
+            f"Up to {sources * (1 + requests):,} requests, or "
             f"{sources * (1 + settings.samples):,} if the server gives one reply to each."
         )
     for name in settings.similarities:
