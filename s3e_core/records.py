@@ -47,7 +47,7 @@ FLAG_HELP = {
     Flag.UNKNOWN_IN_SOURCE: "The model's vocabulary lacks some of the source's characters.",
     Flag.UNKNOWN_IN_HYPOTHESIS: (
         "The model's vocabulary lacks some of the translation's characters, "
-        "so its text or its probability is approximate."
+        "so its probability is approximate. In the model's own text, \ufffd stands for them."
     ),
     Flag.DRAW_CUT_OFF: "At least one draw reached the length limit before it ended.",
     Flag.DRAW_RAN_ON: (

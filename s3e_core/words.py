@@ -13,6 +13,8 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\
 _WORD = regex.compile(rf"(?:(?![{UNSPACED}])\w)+|(?!\s)\X")
 _TOKEN = regex.compile(f"(?P<markup>{MARKUP.pattern})|{_WORD.pattern}")
 _IS_UNSPACED = regex.compile(f"[{UNSPACED}ー]")
+MISSING = "\ufffd"  # stands where a model wrote a character that its vocabulary lacks
+_INCOMPLETE = regex.compile(rf"(?:{MISSING}|(?![{UNSPACED}])\w)+")
 # Where simplemma's code for a language is not ours.
 _DICTIONARIES = {"bs": "hbs", "hr": "hbs", "sr": "hbs", "no": "nb", "fil": "tl"}
 
@@ -24,6 +26,12 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 
 def words(text: str) -> list[str]:
     return [text[start:end] for start, end in word_spans(text)]
+
+
+def incomplete_spans(text: str) -> list[tuple[int, int]]:
+    """The words with a missing character, each as a whole."""
+    found = _INCOMPLETE.finditer(text) if MISSING in text else ()
+    return [match.span() for match in found if MISSING in match[0]]
 
 
 def is_punctuation(character: str) -> bool:

@@ -19,7 +19,7 @@ from s3e_core.review.columns import measure_table
 from s3e_core.store import files
 from s3e_core.store.run import Run
 from s3e_core.store.writer import ENTITIES
-from s3e_core.words import in_place_of, word_spans
+from s3e_core.words import MISSING, in_place_of, incomplete_spans, word_spans
 
 _COLUMNS = [
     *("row", "entity", "type", "side", "status", "is_name", "share", "tokens", "recalled"),
@@ -120,7 +120,7 @@ def _find(text: str, name: str) -> int:
     start = text.find(name)
     while start >= 0:
         edges = text[start - 1 : start] + text[start + len(name) : start + len(name) + 1]
-        if not any(c.isdigit() or c.lower() != c.upper() for c in edges):
+        if not any(c.isdigit() or c.lower() != c.upper() or c == MISSING for c in edges):
             break
         start = text.find(name, start + 1)
     return start
@@ -166,7 +166,7 @@ def _named_texts(
     One that it seldom marks is likely its slip, unless it is a spelling of one of `own`.
     """
     texts = [
-        _Text(strip_markup(text), int(count), [naming.name_of(text, e) for e in entities])
+        _Text(strip_markup(text), int(count), _whole_names(text, entities))
         for text, count, entities in zip(
             distribution.texts, distribution.counts, _tagged(compared), strict=False
         )
@@ -181,6 +181,13 @@ def _named_texts(
                 if _find(text, name) >= 0 and not any(name in n or n in name for n in names):
                     names.append(name)
     return texts
+
+
+def _whole_names(text: str, entities: list[Entity]) -> list[str]:
+    """A name with a missing character may be the very name that it seems to rival."""
+    gaps = incomplete_spans(text)
+    whole = (e for e in entities if not any(a < e.end and e.start < b for a, b in gaps))
+    return [naming.name_of(text, entity) for entity in whole]
 
 
 def _stand_ins(text: str, names: list[str], texts: list[_Text]) -> dict[str, Counter[str]]:

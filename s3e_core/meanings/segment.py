@@ -8,7 +8,7 @@ from s3e_core.meanings.alpha import FINER, MEANINGS, meanings_alpha
 from s3e_core.meanings.keywords import dropped, fewest, keywords
 from s3e_core.meanings.records import Fork, Meaning, Meanings, Rendering
 from s3e_core.meanings.sources import Source, SourceWord
-from s3e_core.meanings.texts import Cluster, distinct
+from s3e_core.meanings.texts import Cluster, comparable, distinct
 from s3e_core.records import Compared, Flag
 from s3e_core.settings import require_alpha
 
@@ -33,7 +33,7 @@ def meanings_of(
     if not draws or similarity not in compared.distances:
         return Meanings(source=source, similarity=similarity)
     ran_on = {d.text for d in compared.draws.sequences if Flag.DRAW_RAN_ON in d.flags}
-    texts = [text for text in distinct(compared, language) if text.text not in ran_on]
+    texts = comparable([t for t in distinct(compared, language) if t.text not in ran_on])
     if not texts:
         return Meanings(source=source, similarity=similarity)
     aligned = Source.of(compared, source)

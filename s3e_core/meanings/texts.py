@@ -12,7 +12,7 @@ import numpy as np
 from s3e_core.markup import MARKUP
 from s3e_core.measures.segment import Distribution
 from s3e_core.records import Compared, Output
-from s3e_core.words import is_punctuation, lemma, word_spans
+from s3e_core.words import incomplete_spans, is_punctuation, lemma, word_spans
 
 # How much a word is likely to say, judged with no knowledge of its language.
 SHORT, LONG, NAMING = range(3)
@@ -141,3 +141,15 @@ def distinct(compared: Compared, language: str) -> list[Text]:
     weights = counts if np.isnan(found.logprobs[places]).any() else found.logprobs.tolist()
     places.sort(key=lambda at: (-weights[at], -counts[at], found.texts[at]))
     return [Text(found.texts[at], language, at, counts[at]) for at in places]
+
+
+def comparable(texts: list[Text]) -> list[Text]:
+    """The texts that have the same incomplete words as most draws do, which is usually none.
+
+    A word that lacks a character may be the very word that another draw spells out, so it must
+    never be what parts two meanings.
+    """
+    alike = defaultdict(list)
+    for text in texts:
+        alike[frozenset(text.text[a:b] for a, b in incomplete_spans(text.text))].append(text)
+    return max(alike.values(), key=lambda own: sum(text.count for text in own), default=[])

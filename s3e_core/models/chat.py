@@ -116,13 +116,9 @@ def language_model(vocabulary: Vocabulary) -> Codec:
 
 
 def _decoder_only(vocabulary: Vocabulary, **particular: Any) -> Codec:
-    tokenizer = vocabulary.tokenizer
-    # Byte-level vocabularies lack nothing, and name their start or end token as unk.
-    lacks_nothing = tokenizer.unk_token_id in (tokenizer.bos_token_id, tokenizer.eos_token_id)
     return vocabulary.codec(
         start=(),
         limit=getattr(vocabulary.text_config, "max_position_embeddings", None) or 2048,
-        unknown=None if lacks_nothing else tokenizer.unk_token_id,
         **particular,
     )
 

@@ -1,15 +1,19 @@
 """What the decoding loops know of a model family, and the steps that families share."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from s3e_core.errors import Command, Message, NotCoveredError, Option
 from s3e_core.languages import Pair, language_name
 from s3e_core.markup import defuse
 from s3e_core.models.tags import best_tag, in_any_script, writes
+from s3e_core.words import MISSING
 
+CODEC_VERSION = 2  # in the cache's keys: raise it when a text gets other ids, or ids another text
 CHOOSE_ANOTHER = Message(
     "Choose another with ", Option("model"), ("; ", Command("models"), " suggests some"), "."
 )
@@ -57,16 +61,43 @@ class Vocabulary:
         added = self.tokenizer.added_tokens_decoder.values()
         return [*self.tokenizer.all_special_tokens, *(t.content for t in added if t.special)]
 
+    @property
+    def unknown(self) -> int | None:
+        """Byte-level vocabularies lack nothing, and name their start or end token as unk."""
+        tokenizer = self.tokenizer
+        is_borrowed = tokenizer.unk_token_id in (tokenizer.bos_token_id, tokenizer.eos_token_id)
+        return None if is_borrowed else tokenizer.unk_token_id
+
     def encoder(self, side: str = "text") -> Callable[[str], list[int]]:
         """Text to ids with no control tokens: each family places its own."""
-        special = set(self.special)
-        return lambda text: self.tokenizer(
-            **{side: defuse(text, special)}, add_special_tokens=False, verbose=False
-        )["input_ids"]
+        special, unknown = set(self.special), self.unknown
+
+        def as_written(text: str) -> list[int]:
+            given = {side: defuse(text, special)}
+            return self.tokenizer(**given, add_special_tokens=False, verbose=False)["input_ids"]
+
+        @cache
+        def known(character: str) -> str:
+            if unknown not in as_written(character):
+                return character
+            plain = _plain_punctuation(character)
+            return character if unknown in as_written(plain) else plain
+
+        def encode(text: str) -> list[int]:
+            ids = as_written(text)
+            return as_written("".join(map(known, text))) if unknown in ids else ids
+
+        return encode
 
     def decode(self, ids: Iterable[int]) -> str:
-        options = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
-        return self.tokenizer.decode(list(ids), **options).strip()
+        """Control tokens are left out, but unk shows as `MISSING`."""
+        tokenizer, ids = self.tokenizer, list(ids)
+        if self.unknown not in ids:
+            options = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
+            return tokenizer.decode(ids, **options).strip()
+        shown = dict.fromkeys(self.special, "") | {tokenizer.unk_token: MISSING}
+        pieces = (shown.get(piece, piece) for piece in tokenizer.convert_ids_to_tokens(ids))
+        return tokenizer.convert_tokens_to_string([piece for piece in pieces if piece]).strip()
 
     def codec(self, **particular: Any) -> Codec:
         config = self.text_config
@@ -78,7 +109,7 @@ class Vocabulary:
             "ends": (getattr(config, "eos_token_id", None),),
             # T5 has no hard limit, but was trained on 512 tokens.
             "limit": positions or getattr(config, "n_positions", 512),
-            "unknown": self.tokenizer.unk_token_id,
+            "unknown": self.unknown,
         }
         return Codec(**shared | particular)
 
@@ -108,3 +139,12 @@ class Vocabulary:
             "language's other script. If it does, your translations will look unlikely to it."
         )
         return () if writes(tag, pair.target) else (note,)
+
+
+def _plain_punctuation(character: str) -> str:
+    """As Moses writes it, whose scripts prepared the training text of OPUS-MT and NLLB."""
+    from sacremoses import MosesPunctNormalizer
+
+    # Between letters, so that the spaces that it puts around a dash are not stripped.
+    plain = MosesPunctNormalizer(pre_replace_unicode_punct=True).normalize(f"x{character}x")[1:-1]
+    return "-" if plain == character and unicodedata.category(character) == "Pd" else plain

@@ -126,7 +126,7 @@ class LocalTranslator:
             text = self.codec.decode(ids[:-1] if ended else ids)
             flags = {
                 Flag.HYPOTHESIS_CUT_OFF: not ended,
-                Flag.UNKNOWN_IN_HYPOTHESIS: self.codec.unknown in ids,  # it vanishes on decoding
+                Flag.UNKNOWN_IN_HYPOTHESIS: self.codec.unknown in ids,
             }
             unscored.append((text, tuple(flag for flag, holds in flags.items() if holds)))
         return self._scored(items, unscored)

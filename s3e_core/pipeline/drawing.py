@@ -8,6 +8,7 @@ from typing import Any
 
 from s3e_core.markup import MARKUP, strip_markup
 from s3e_core.models import prompts
+from s3e_core.models.codec import CODEC_VERSION
 from s3e_core.models.paragraphs import BySentence, sentences
 from s3e_core.models.spans import carried
 from s3e_core.models.translator import Translator
@@ -125,7 +126,7 @@ class Drawer:
         plan, settings = self.plan, self.plan.settings
         model = plan.models["model"]
         hosted = [model.id, settings.endpoint, plan.accepted]
-        how = hosted if settings.endpoint else [settings.precision]
+        how = hosted if settings.endpoint else [settings.precision, CODEC_VERSION]
         return [step, model.revision, settings.prompt, plan.pair, *how, *more]
 
     def _key(self, item: Any) -> Hashable:

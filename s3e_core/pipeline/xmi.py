@@ -11,6 +11,7 @@ from s3e_core.formats.parallel import Parallel
 from s3e_core.hub import Checkpoint, first_available, parted, resolve
 from s3e_core.languages import Pair, language_name, parse_language, parse_pair
 from s3e_core.models.catalog import multilingual
+from s3e_core.models.codec import CODEC_VERSION
 from s3e_core.pipeline.hardware import Hardware
 from s3e_core.pipeline.plan import refusal, require_same_files, require_same_input
 from s3e_core.records import Progress
@@ -200,7 +201,7 @@ def _score(
         for at, (row, (source, target)) in enumerate(work)
         if all(column[row].strip() for column in texts.values())
     }
-    scope = [checkpoint.revision, settings.precision]
+    scope = [checkpoint.revision, settings.precision, CODEC_VERSION]
     scored = store.through(
         ["bits", *scope], list(items.values()), lambda new: models[checkpoint].score(new)
     )
