@@ -63,6 +63,13 @@ def test_a_name_inside_a_tag_is_not_in_the_text(tagged):
     assert summary(run) == {"Bonn": (0.5, "", "")}
 
 
+@pytest.mark.parametrize("pattern", [r"Wroc\S+", r"Wroc\w*"])
+def test_a_name_with_a_missing_character_is_no_rival(tagged, pattern):
+    draws = ["In Wrocław", "In Wroc\ufffdaw"]
+    run = tagged(("In Wrocław", "In Wrocław", draws), pattern=pattern)
+    assert summary(run) == {"Wrocław": (0.5, "", "")}
+
+
 def test_another_country_is_no_spelling(tagged):
     run = tagged(
         ("To Australia.", "Nach Australia.", ["Nach Australia.", "Nach Austria."]),

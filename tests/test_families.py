@@ -4,6 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
+import tiny as makers
 import torch
 from support import from_hub
 from test_sampler import translator
@@ -121,6 +122,23 @@ def test_unknown_characters_are_flagged_and_are_no_end_token(tiny, family):
     (forced,) = own.force([("a dog", "a 駅 cat")])
     assert forced.flags == (Flag.UNKNOWN_IN_HYPOTHESIS,)
     assert forced.tokens.count(own.codec.ends[0]) == 1
+
+
+@pytest.mark.parametrize("family", ["t5", "madlad", "marian", "m2m100", "nllb", "mbart"])
+def test_a_character_that_the_vocabulary_lacks_shows_as_missing(tiny, family):
+    own = codec(tiny(family))
+    assert own.decode([*own.target("the cłt łog a"), own.ends[0]]) == "the c\ufffdt \ufffdog a"
+
+
+@pytest.mark.parametrize("family", ["marian", "nllb"])
+def test_only_punctuation_that_the_vocabulary_lacks_is_made_plain(tmp_path, monkeypatch, family):
+    monkeypatch.setattr(makers, "piece_model", makers.piece_model.__wrapped__)
+    monkeypatch.setattr(makers, "SENTENCES", [*SENTENCES, "' \" - „"])
+    own = codec(makers.build(family, tmp_path))
+    typeset, plain = "it’s the “old” mill—a „ca‑t", 'it\'s the "old" mill - a „ca-t'
+    assert own.source(typeset) == own.source(plain)
+    assert own.unknown not in own.source(typeset)
+    assert own.decode(own.target(typeset)) == plain
 
 
 def test_fsmt_encodes_the_target_with_the_target_vocabulary(tiny):

@@ -193,6 +193,16 @@ def test_scattered_draws_have_no_meaning_that_stands_out():
     assert found.summary == "The draws scatter: the commonest meaning has only 8% of them."
 
 
+@pytest.mark.parametrize("lacking", [8, 12])
+def test_a_word_with_a_missing_character_is_no_rival(lacking):
+    found = meanings(("Nach Wroc\ufffdaw.", lacking, 0), ("Nach Breslau.", 20 - lacking, 0.5))
+    assert (found.splits, found.meanings[0].share) == (False, 0.6)
+
+
+def test_a_character_that_every_draw_lacks_hides_no_rival():
+    assert meanings(*((f"{text} In Wroc\ufffdaw.", *rest) for text, *rest in PLANT)).torn
+
+
 def test_one_stray_draw_does_not_make_the_model_torn():
     assert not meanings(("Speichern", 7, 0), ("Sicher", 1, 0.5)).torn
     assert meanings(("Speichern", 14, 0), ("Sicher", 2, 0.5)).torn

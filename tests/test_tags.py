@@ -13,7 +13,7 @@ from transformers.models.nllb.tokenization_nllb import FAIRSEQ_LANGUAGE_CODES as
 from s3e_core import hub
 from s3e_core.errors import ModelError, NotCoveredError
 from s3e_core.languages import Pair, find_language, parse_pair
-from s3e_core.models.catalog import LANGUAGES, default_translator, suggestions
+from s3e_core.models.catalog import LANGUAGES, default_translator, multilingual, suggestions
 from s3e_core.models.families import translation_codec
 from s3e_core.models.loading import load_vocabulary
 from s3e_core.models.tags import best_tag
@@ -105,9 +105,29 @@ def test_a_locale_gets_the_default_models_of_its_language(pair, opus):
     assert automatic == [f"Helsinki-NLP/opus-mt-{opus}", "facebook/m2m100_418M"]
 
 
+@pytest.mark.parametrize(
+    ("pair", "opus"),
+    [
+        ("en>pt-BR", "opus-mt-tc-big-en-pt"),
+        ("en>tr", "opus-mt-tc-big-en-tr"),
+        ("en>pl", "opus-mt-en-zlw"),
+        ("en>ja", "opus-tatoeba-en-ja"),
+    ],
+)
+def test_a_pair_with_no_plain_opus_model_gets_another_before_m2m100(pair, opus):
+    first, second, *_ = suggestions(parse_pair(pair))
+    assert (first.id, second.id) == (f"Helsinki-NLP/{opus}", "facebook/m2m100_418M")
+    assert first not in multilingual(pair.split(">"))
+
+
+def test_a_group_models_token_is_that_of_the_language():
+    assert best_tag("pt", ["pob", "por"]) == "por"
+    assert best_tag("pl", ["ces", "csb_Latn", "dsb", "hsb", "pol"]) == "pol"
+
+
 def test_a_default_model_is_one_that_takes_the_pair(tiny, tmp_path, monkeypatch):
-    folder = tmp_path / "opus-mt"
-    folder.mkdir()
+    folder = tmp_path / "Helsinki-NLP" / "opus-mt"
+    folder.mkdir(parents=True)
     local = {"opus": hub.resolve(checkpoint(tiny, folder, "opus-deu-nor"))}
     monkeypatch.setattr(
         hub, "resolve", lambda name: local["opus"] if "opus" in name else hub.Checkpoint(name, "1")

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from s3e_core.measures.smoothing import NO_SMOOTHING, Smoothing
 from s3e_core.records import Array
 from s3e_core.settings import DEFAULT_EMBEDDER
 
@@ -69,12 +70,16 @@ def chance(log_odds: Array) -> Array:
     return 0.5 + np.tanh(log_odds / 2) / 2
 
 
-def segment_signals(stored: Callable[[str], Array], drawn: Array, words: Array) -> Signals:
+def segment_signals(
+    stored: Callable[[str], Array], drawn: Array, words: Array, smoothing: Smoothing = NO_SMOOTHING
+) -> Signals:
     """From the `stored` measures, −log of the mean similarity to the draws, and source words."""
-    of_a_sentence = _SENTENCE * stored("token_entropy_mean")
+    total, mean = stored("token_entropy_total"), stored("token_entropy_mean")
+    if smoothing.epsilon:
+        total, mean = total / mean * smoothing.entropy(mean), smoothing.entropy(mean)
     return {
-        "surprisal": np.log1p(stored("surprisal_mean")),
-        "entropy": np.log1p(np.fmin(stored("token_entropy_total"), of_a_sentence)),
+        "surprisal": np.log1p(smoothing.surprisal(stored("surprisal_mean"))),
+        "entropy": np.log1p(np.fmin(total, _SENTENCE * mean)),
         "distance": np.sqrt(stored("source_distance")),
         "misaligned": 1 - np.mean([stored(name) for name in _ALIGNED], axis=0),
         # Squared, since good translations too have a freely put word, and some names.

@@ -23,15 +23,30 @@ CHAT_MODEL = Suggestion(
     automatic=False,
 )
 _OPUS_CODES = {"nb": "no", "nn": "no", "fil": "tl"}
-_OPUS_GROUPS = {("en", "sr"): "tc-base-en-sh"}  # it can be told which script to write
+# Pairs with no good model under the plain name, and the megabytes of what stands in. Korean has
+# none: the conversion of opus-mt-tc-big-en-ko is reported to have a broken vocabulary.
+_OPUS_OTHERS = {
+    "en-ja": ("opus-tatoeba-en-ja", 300),  # opus-mt-en-jap has seen only the Bible
+    "en-pl": ("opus-mt-en-zlw", 300),
+    "en-pt": ("opus-mt-tc-big-en-pt", 470),
+    "en-sr": ("opus-mt-tc-base-en-sh", 300),  # it can be told which script to write
+    "en-tr": ("opus-mt-tc-big-en-tr", 470),
+    "pt-en": ("opus-mt-ROMANCE-en", 300),
+}
+OPUS = "Helsinki-NLP/"
 
 
 def suggestions(pair: Pair) -> list[Suggestion]:
     in_t5 = set(pair) <= set(T5_LANGUAGES)
-    source, target = (_OPUS_CODES.get(code, code.split("-")[0]) for code in pair)
-    opus = "Helsinki-NLP/opus-mt-" + _OPUS_GROUPS.get((source, target), f"{source}-{target}")
+    codes = "-".join(_OPUS_CODES.get(code, code.split("-")[0]) for code in pair)
+    opus, size = _OPUS_OTHERS.get(codes, (f"opus-mt-{codes}", 300))
     table = [
-        (True, Suggestion(opus, 300, "CC BY 4.0 or Apache-2.0", "small, and made for this pair")),
+        (
+            True,
+            Suggestion(
+                OPUS + opus, size, "CC BY 4.0 or Apache-2.0", "small, and made for this pair"
+            ),
+        ),
         (
             all(map(_in_m2m100, pair)),
             Suggestion("facebook/m2m100_418M", 1940, "MIT", "covers 100 languages"),
@@ -62,7 +77,7 @@ def _in_m2m100(language: str) -> bool:
 
 def default_translator(pair: Pair, notes: list[str]) -> Checkpoint:
     def covers(checkpoint: Checkpoint) -> bool:
-        if "opus-mt" not in checkpoint.id:  # the others' languages are known beforehand
+        if OPUS not in checkpoint.id:  # the others' languages are known beforehand
             return True
         from s3e_core.models.families import translation_codec
         from s3e_core.models.loading import load_vocabulary
@@ -79,5 +94,5 @@ def default_translator(pair: Pair, notes: list[str]) -> Checkpoint:
 def multilingual(languages: list[str]) -> list[Suggestion]:
     """The suggestions that cover more than one direction, the widest for these languages first."""
     pairs = [Pair(s, t) for s in languages for t in languages if s != t]
-    covering = Counter(s for pair in pairs for s in suggestions(pair) if "opus-mt" not in s.id)
+    covering = Counter(s for pair in pairs for s in suggestions(pair) if OPUS not in s.id)
     return [suggestion for suggestion, _ in covering.most_common()]

@@ -49,10 +49,11 @@ class Piece:
 def each_signals(run: Run, rows: Iterable[int]) -> Iterator[tuple[int, Evidence, doubt.Signals]]:
     """Of those rows that scoring has reached."""
     texts, of_segments = run.texts.fillna({"hypothesis": ""}), segments.measured(run)
+    smoothing = segments.smoothing(run)
     for row, compared in run.each_compared(rows):
         evidence = Evidence.of(compared, compared.output(row))
         text, source = texts["hypothesis"][row], texts["source"][row]
-        yield row, evidence, word_signals(text, source, evidence, of_segments[row])
+        yield row, evidence, word_signals(text, source, evidence, of_segments[row], smoothing)
 
 
 def word_chances(run: Run, row: int, signals: doubt.Signals) -> Array:

@@ -6,19 +6,23 @@ import numpy as np
 
 from s3e_core.measures.doubt import Signals
 from s3e_core.measures.segment import Evidence, copied, of_real_words
+from s3e_core.measures.smoothing import NO_SMOOTHING, Smoothing
 from s3e_core.models.spans import carried
 from s3e_core.records import Array
 from s3e_core.words import word_spans, words
 
 
-def word_signals(text: str, source: str, evidence: Evidence, segment: float) -> Signals:
+def word_signals(
+    text: str, source: str, evidence: Evidence, segment: float, smoothing: Smoothing = NO_SMOOTHING
+) -> Signals:
     """For the words of `text` as the user has it. `segment` is the log odds of its doubt."""
     own, judged = words(text), evidence.output.hypothesis
     surprisal = unmatched = lacking = np.full(len(own), np.nan)
     if judged and own:
         places = _places(text, judged.text)
         if judged.surprisals:
-            surprisal = damped(_overlap(places, judged.spans) @ judged.surprisals)
+            tokens = smoothing.surprisal(np.array(judged.surprisals))
+            surprisal = damped(_overlap(places, judged.spans) @ tokens)
         if (alignment := evidence.alignment) and len(alignment.support):
             usual = of_real_words(alignment.support, judged.text)
             shortfall = (usual.mean() if len(usual) else np.nan) - alignment.support

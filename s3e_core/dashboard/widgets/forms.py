@@ -13,7 +13,7 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets.choices import run_names, similarity_label
 from s3e_core.languages import Pair, language_name, parse_language, parse_pair
-from s3e_core.models.catalog import CHAT_MODEL, LANGUAGES, suggestions
+from s3e_core.models.catalog import CHAT_MODEL, LANGUAGES, OPUS, suggestions
 from s3e_core.models.prompts import CHAT_PROMPT
 from s3e_core.pipeline.jobs import Job, jobs
 from s3e_core.pipeline.plan import has_own_draws, has_translations
@@ -91,7 +91,7 @@ def translators(pair: Pair) -> dict[str, str]:
 def _pick_translator(corpus: Corpus, pair: Pair, offered: dict[str, str]) -> str | None:
     """A file with translations can do without one, and starts so if none is known for its pair."""
     # OPUS-MT is suggested for every pair, whether or not it has a model for it.
-    is_known = any(s.automatic and "opus-mt" not in s.id for s in suggestions(pair))
+    is_known = any(s.automatic and OPUS not in s.id for s in suggestions(pair))
     if has_translations(corpus) and st.checkbox(
         "Judge the translations with no translation model",
         not is_known,
