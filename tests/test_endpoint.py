@@ -417,14 +417,14 @@ def test_a_run_that_began_with_the_servers_cuts_keeps_them(server):
 @pytest.mark.slow
 def test_llama_cpp_draws_uncut_and_as_many_at_once_as_it_has_slots(tmp_path):
     with llama_server(tmp_path, 4, "--top-k", "1", "--top-p", "0.01", "--min-p", "1") as url:
-        settings = Settings(model="m", endpoint=url, max_length=4, temperature=2.0)
+        settings = Settings(model="m", endpoint=url, max_length=3)
         uncut = EndpointTranslator(Pair("en", "de"), settings)
         assert [option for option in uncut.accepted if option.startswith("n")] == ["n=4"]
         cut = EndpointTranslator(uncut.pair, settings, ["temperature", "max_tokens", "seed"])
         assert len(cut.sample([("a dog", range(8))])[0].sequences) == 1
         (draws,) = uncut.sample([("a dog", range(32))])
     assert len(draws.picks) == 32
-    # Eight requests give more than one text each, so their replies don't share a seed.
+    # If the replies to one request shared a seed, the eight requests would give one text each.
     assert sum(len(set(draws.picks[at : at + 4])) for at in range(0, 32, 4)) > 8
 
 
