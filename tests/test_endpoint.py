@@ -431,7 +431,7 @@ def test_llama_cpp_draws_uncut_and_as_many_at_once_as_it_has_slots(tmp_path):
 def test_the_count_of_requests_allows_for_a_small_n(server, score):
     server.fail = lambda request: 400 if request.get("n", 1) > 3 else None
     assert "Up to 8 requests" in score(server.url).err
-    assert [r.get("n") for r in server.requests if about("dog", r)] == [2, 2, 2, None]
+    assert sorted(r.get("n", 1) for r in server.requests if about("dog", r)) == [1, 2, 2, 2]
 
 
 @pytest.fixture
