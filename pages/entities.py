@@ -1,6 +1,7 @@
 import streamlit as st
 
 from s3e_core.analysis import entities
+from s3e_core.analysis.naming import kind_of
 from s3e_core.dashboard import text
 from s3e_core.dashboard.figures.alpha import scatter
 from s3e_core.dashboard.figures.evaluation import recall_bars
@@ -74,7 +75,7 @@ with page("entities", INTRODUCTION):
 
     answer.markdown(text.literal(entities.describe(names)))
     if len(names):
-        shown = names.assign(share=(100 * names["share"]).round(1))
+        shown = names.assign(share=(100 * names["share"]).round(), type=names["type"].map(kind_of))
         charts.table(
             shown.filter(COLUMNS),
             column_config=COLUMNS,
@@ -112,7 +113,8 @@ with page("entities", INTRODUCTION):
         if len(own := found[(found["row"] == row) & (found["is_name"] | everything)]):
             charts.table(
                 own.assign(
-                    side=own["side"].replace("hypothesis", "translation"), share=100 * own["share"]
+                    side=own["side"].replace("hypothesis", "translation"),
+                    share=(100 * own["share"]).round(),
                 ),
                 column_config=COLUMNS,
                 column_order=["entity", "share", "stand_ins", "side"],

@@ -291,6 +291,7 @@ def describe(names: pd.DataFrame) -> str:
     if len(unstable):
         first = unstable.iloc[0]
         said += f" The least stable is ‘{first['entity']}’, in {first['share']:.0%} of the draws."
+        said += f" Others have {first['stand_ins'].rstrip(', …')}." * bool(first["stand_ins"])
     return said + (f" Names that no draw has: {absent:,} more." if absent else "")
 
 
@@ -311,5 +312,5 @@ def describe_recall(run: Run, alpha: float) -> str:
 def recall_by_type(entities: pd.DataFrame) -> pd.DataFrame:
     """The share of the references' entity tokens that the hypotheses have, for each type."""
     wanted = entities[(entities["side"] == "reference") & (entities["status"] != "found")]
-    sums = wanted.groupby("type")[["tokens", "recalled"]].sum()
+    sums = wanted.groupby(wanted["type"].map(naming.kind_of))[["tokens", "recalled"]].sum()
     return sums.assign(recall=sums["recalled"] / sums["tokens"]).reset_index()

@@ -14,6 +14,12 @@ from s3e_core.words import is_punctuation, word_spans, words
 _SPELLING = 0.7  # how alike, by characters, two spellings of one name are at the least
 # What English and some other taggers mark beside names.
 _AMOUNTS = {"DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL"}
+_KINDS = {"PER": "person", "LOC": "place", "GPE": "place", "ORG": "organisation", "MISC": "other"}
+
+
+def kind_of(label: str) -> str:
+    """A tagger's label in plain words."""
+    return _KINDS.get(label, label.lower().replace("_", " "))
 
 
 def without_markup(text: str, entities: list[Entity]) -> list[Entity]:

@@ -9,6 +9,7 @@ from itertools import groupby
 import streamlit as st
 
 from s3e_core.analysis.entities import Marked
+from s3e_core.analysis.naming import kind_of
 from s3e_core.errors import Command, Option, worded
 from s3e_core.review.shading import Piece
 from s3e_core.words import differences
@@ -107,7 +108,7 @@ def shaded(pieces: Iterable[Piece], spans: Sequence[tuple[int, int]] = ()) -> st
 def with_entities(marked: Marked) -> str:
     parts, done = [], 0
     for entity, status in marked.entities:
-        tag = plain(entity.label if status == "found" else f"{entity.label} · {status}")
+        tag = plain(kind_of(entity.label) + f" · {status}" * (status != "found"))
         name = plain(marked.text[entity.start : entity.end])
         parts += [plain(marked.text[done : entity.start])]
         parts += [f'<span class="s3e-entity s3e-{status}" data-tag="{tag}">{name}</span>']

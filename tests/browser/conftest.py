@@ -104,6 +104,7 @@ def serve(browser, home):
                 stack.callback(context.close)
                 return Dashboard(context.new_page(), url)
 
+            tab.server = server
             return tab
 
         yield start

@@ -42,6 +42,10 @@ def test_a_wide_table_leads_to_a_segment_where_two_systems_differ(app, tiny, wri
     expect(app.page.locator(".s3e-text ins").first).to_contain_text("und ein Hund")
     click_row(app, "differing", 1)
     expect(app.page.locator(".s3e-text").first).to_have_text(SENTENCES[1])
+    app.page.go_back()
+    expect(app.page.locator(".s3e-text").first).to_have_text(SENTENCES[3])
+    click_row(app.settle(), "differing", 1)
+    expect(app.page.locator(".s3e-text").first).to_have_text(SENTENCES[1])
     for section in ("All figures", "Faults by kind", "Every pair"):
         app.page.get_by_text(section).click()
         app.settle()
@@ -105,7 +109,7 @@ def test_a_parallel_upload_fills_the_heatmap(app, tiny, write):
     xmi = s3e_core.open_xmi("difficulty").table["xmi"].tolist()
     plot = app.plot("directions")
     assert plot.evaluate("plot => plot.data[0].z") == [[None, xmi[0]], [xmi[1], None]]
-    for point, name in enumerate(("English to German", "German to English")):
+    for point, name in enumerate(("English to German", "German to English"), 1):
         app.point_at(plot.locator(".point").nth(point), click=True).sees(f"sentences of {name}")
     app.page.reload()
     rows = downloaded(app.settle())

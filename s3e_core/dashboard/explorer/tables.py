@@ -19,7 +19,7 @@ _ROWS = 15
 _FILTERS = {"system": "System", "doc": "Document"}
 _GLOSSARY: dict[str, Any] = {
     "source_word": st.column_config.Column("Source word", width=110),
-    "shares": st.column_config.Column("Where it splits most evenly", width=370),
+    "shares": st.column_config.Column("Where it splits most evenly", width=430),
     "clearest": st.column_config.Column("In segment", width=85),
     "segments": st.column_config.Column(
         "Segments", help="All those where the model has several words for it.", width=75
