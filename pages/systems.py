@@ -43,7 +43,7 @@ with page("systems", INTRODUCTION):
     )
     with alerts(gentle=True):
         if section == "Side by side":
-            views.side_by_side(run, ranking)
+            views.side_by_side(run, ranking, alpha)
         elif section == "All figures":
             views.figures(run, ranking, alpha)
         elif section == "Faults by kind":

@@ -215,7 +215,7 @@ def test_review_offers_it_only_if_the_operator_named_it(llm, run, monkeypatch):
     monkeypatch.setenv("S3E_POLICY", "{}")
     Policy(judge_endpoint=llm.url, judge_model="m").install()
     assert not offers(page("review", run="example"))
-    app = page("review", run="run")
+    app = page("review", run="run", share="15")
     app.session_state["ask"] = True
     app.run()
     assert "leaves this machine" in app.warning[0].value

@@ -151,11 +151,11 @@ def no_worker(monkeypatch):
 
 def test_a_wrong_encoding_can_be_chosen_again(page):
     upload(page, SOURCE, "a.en", "Size\nSummer")
-    upload(page, TRANSLATIONS, "b.de", "Größe\nSommers!".encode("cp1252"))
+    upload(page, TRANSLATIONS, "b.de", "Maße\nSommers".encode("cp1252"))
     labelled(page.selectbox, "Encoding").select("utf-16le").run()
     assert "1 line" in page.error[0].value
     labelled(page.selectbox, "Encoding of b").select("windows-1252").run()
-    assert shown(page, "Translation") == [["Size", "Größe"], ["Summer", "Sommers!"]]
+    assert shown(page, "Translation") == [["Size", "Maße"], ["Summer", "Sommers"]]
 
 
 def test_a_column_leaves_its_old_role_for_its_new_one(page):

@@ -208,7 +208,8 @@ def _stand_ins(text: str, names: list[str], texts: list[_Text]) -> dict[str, Cou
             new.remove(pair[1])
         unsettled += [(name, new, draw.draws) for name in lacking]
     for name, new, draws in unsettled:  # the other draws have shown which stands for which
-        if known := [other for other, _ in found[name].most_common() if other in new]:
+        unclaimed = "\n".join(new)
+        if known := [n for n, _ in found[name].most_common() if _find(unclaimed, n) >= 0]:
             found[name][known[0]] += draws
     return found
 

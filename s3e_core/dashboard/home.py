@@ -15,7 +15,7 @@ from s3e_core.dashboard.widgets.next_step import link_to_next_step
 from s3e_core.findings.stored import has_stale_findings
 from s3e_core.formats.catalog import EXPORTS
 from s3e_core.formats.export import export
-from s3e_core.languages import Pair
+from s3e_core.languages import Pair, language_name
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.pipeline.jobs import Job
 from s3e_core.review.headline import headline
@@ -72,11 +72,15 @@ def _import() -> None:
 
 
 def _summary(run: Run | XmiRun, is_example: bool) -> str:
-    what = run.pair.names if isinstance(run, Run) else f"Difficulty among {', '.join(run.texts)}"
+    if isinstance(run, Run):
+        what = run.pair.names
+    else:
+        what = f"Difficulty among {', '.join(map(language_name, run.texts))}"
     done = (run.ranked if isinstance(run, Run) else run.complete).sum()
     size = f"{done:,}" if done == len(run) else f"{done:,} of {len(run):,}"
     what += f" · draws for {run.drawn:,}" if isinstance(run, Run) and run.awaits_draws else ""
-    return f"{what} · {size} segments · {'example' if is_example else run.manifest.created[:10]}"
+    made = "example" if is_example else run.manifest.created[:10]
+    return f"{what} · {size} segment{'s' * (len(run) != 1)} · {made}"
 
 
 def _findings(run: Run | XmiRun) -> None:

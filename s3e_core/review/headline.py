@@ -23,7 +23,7 @@ def headline(run: Run) -> str:
         if found := list(filter(None, rows)):
             kinds = Counter(label for labels in found for label in labels)
             commonest = sorted(kinds, key=lambda label: (-kinds[label], label))[:_KINDS]
-            listed = ", ".join(f"{label.lower()} {kinds[label]:,}" for label in commonest)
+            listed = ", ".join(f"{label.lower()} ({kinds[label]:,})" for label in commonest)
             more = ", and others" * (len(kinds) > _KINDS)
             sentences.append(f"{lead} in {len(found):,} of {len(run):,} segments: {listed}{more}.")
     if not sentences and len(doubt := rankings(run).iloc[:, 0].dropna()):

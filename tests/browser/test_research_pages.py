@@ -42,6 +42,7 @@ def test_a_wide_table_leads_to_a_segment_where_two_systems_differ(app, tiny, wri
     expect(app.page.locator(".s3e-text ins").first).to_contain_text("und ein Hund")
     click_row(app, "differing", 1)
     expect(app.page.locator(".s3e-text").first).to_have_text(SENTENCES[1])
+    assert downloaded(app)[0]["deepl: translation"] == SENTENCES[3][::-1]
     app.page.go_back()
     expect(app.page.locator(".s3e-text").first).to_have_text(SENTENCES[3])
     click_row(app.settle(), "differing", 1)

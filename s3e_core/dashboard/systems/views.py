@@ -57,7 +57,7 @@ def pick_yardstick(run: Run) -> tuple[str, float]:
     return name, choices.alpha_slider(run, measure=name) if has_alpha else run.alpha
 
 
-def side_by_side(run: Run, ranking: Ranking) -> None:
+def side_by_side(run: Run, ranking: Ranking, alpha: float) -> None:
     names, (left, right) = ranking.table["system"].tolist(), st.columns(2)
     first = left.selectbox("System", names, **in_url("first", names[0], names, ("segment",)))
     others = [name for name in names if name != first]
@@ -95,8 +95,13 @@ def side_by_side(run: Run, ranking: Ranking) -> None:
         column_config=charts.explained(terms, list(terms)[1:], lead="%+.3f"),
         row_height=charts.TALL_ROW,
     )
-    named = segments.assign(first=first, second=second)
-    charts.downloads(named, f"{run.name}-side-by-side", [run.signature])
+    headings = {name: label for name, (label, _) in terms.items()}
+    for side, system in (("first", first), ("second", second)):
+        headings[f"translation_{side}"] = f"{system}: translation"
+        headings[f"value_{side}"] = f"{system}: {ranking.title}"
+        headings[f"segment_{side}"] = f"{system}: segment"
+    named, signature = segments.rename(columns=headings), f"{run.signature}|alpha:{alpha:g}"
+    charts.downloads(named, f"{run.name}-side-by-side", [signature])
 
 
 def _segment(run: Run, ranking: Ranking, segment: pd.Series, names: dict[str, str]) -> None:
