@@ -27,7 +27,7 @@ def corrected(corpus, corrections):
     (original,), keys = corpus.originals, [s.key for s in corpus.segments]
     edits = {keys.index(key): Edit("corrected", text) for key, text in corrections.items()}
     for row, edit in edits.items():
-        check_correction(original, corpus.pair, row, corpus.segments[row], edit.text)
+        check_correction(original, row, corpus.segments[row], edit.text)
     return write_back(original, corpus.pair, edits)
 
 

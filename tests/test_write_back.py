@@ -127,7 +127,7 @@ def check(name, data, correction):
     """With all but the first bytes of the file gone, which shows that it is not read."""
     corpus = read_corpus(File(name, data), Reading())
     original = replace(corpus.originals[0], data=data[:4])
-    check_correction(original, Pair("en", "de"), 0, corpus.segments[0], correction)
+    check_correction(original, 0, corpus.segments[0], correction)
 
 
 LATIN = b'msgid ""\nmsgstr "Content-Type: text/plain; charset=ISO-8859-1"\nmsgid "a"\nmsgstr "b"'

@@ -6,7 +6,7 @@ from typing import Any
 from s3e_core.settings import SIMILARITIES, Settings
 
 # (handler in `commands`, summary, *names of its run arguments) -> its `add_argument`
-Command = Callable[..., Any]
+AddCommand = Callable[..., Any]
 DEFAULT = Settings()
 
 

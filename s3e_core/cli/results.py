@@ -1,10 +1,10 @@
 """The grammar of the commands for showing, writing and evaluating a run's results."""
 
-from s3e_core.cli.options import Command, estimator, measure_options, reading_options
+from s3e_core.cli.options import AddCommand, estimator, measure_options, reading_options
 from s3e_core.formats.catalog import EXPORTS
 
 
-def declare(command: Command) -> None:
+def declare(command: AddCommand) -> None:
     add = command("meanings.meanings", "Show each segment's rival meanings and forks.", "run")
     add("--alpha", type=float, metavar="A", help="higher is finer (default: the α of meanings)")
     add("--similarity", metavar="S", help="default: embedding, if the run has it")

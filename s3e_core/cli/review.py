@@ -1,9 +1,9 @@
 """The grammar of the commands for reviewing."""
 
-from s3e_core.cli.options import Command
+from s3e_core.cli.options import AddCommand
 
 
-def declare(command: Command) -> None:
+def declare(command: AddCommand) -> None:
     add = command("review.review", "Write the segments that a person should read first.", "run")
     add("--words", type=int, metavar="N", help="the budget, in source words")
     add("--share", type=float, metavar="F", help="the budget, as a share of all words")

@@ -2,7 +2,7 @@
 
 from s3e_core.cli.options import (
     DEFAULT,
-    Command,
+    AddCommand,
     hardware_options,
     input_options,
     model_options,
@@ -13,7 +13,7 @@ from s3e_core.settings import JUDGES, PRECISIONS, SIMILARITIES
 _DRAWS_FOR = "draw only for the most doubtful share of the segments, such as 0.2"
 
 
-def declare(command: Command) -> None:
+def declare(command: AddCommand) -> None:
     input_options(command("reading.inspect", "Print the segments as read, as JSON Lines."))
 
     add = command("linting.lint", "Check translations with no model. Exits with 1 on a failure.")

@@ -1,9 +1,9 @@
 """The grammar of the commands for the server, the workspace and models."""
 
-from s3e_core.cli.options import Command
+from s3e_core.cli.options import AddCommand
 
 
-def declare(command: Command) -> None:
+def declare(command: AddCommand) -> None:
     add = command("serve.ui", "Open the dashboard (the default).")
     add("--port", type=int, default=8501)
     add("--host", default="127.0.0.1", help="anything but loopback lets others in")

@@ -64,9 +64,7 @@ def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> byt
     return write(original, pair, {row - original.first_row: edit for row, edit in edits.items()})
 
 
-def check_correction(
-    original: Original, _pair: Pair, row: int, segment: Segment, correction: str
-) -> None:
+def check_correction(original: Original, row: int, segment: Segment, correction: str) -> None:
     """Refuse a correction of the run's `row` that this file can't hold. The file is not read."""
     if found := re.search(r"[\0\ud800-\udfff]", correction):
         raise InputError(

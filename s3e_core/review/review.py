@@ -193,9 +193,7 @@ class Review:
             case = self._case(copy, correction)
             require_sound(case.unit, held)
             if original := run.original_of(copy):
-                writing.check_correction(
-                    original, run.pair, copy, run.bare_segments[copy], correction
-                )
+                writing.check_correction(original, copy, run.bare_segments[copy], correction)
 
 
 def _readable(run: Run) -> pd.DataFrame:
