@@ -102,6 +102,17 @@ def test_findings_name_the_worst_on_a_wide_gap_or_on_failed_checks(scored, fault
     assert ranking.verdict.startswith("gpt is clearly the worst" if worst else "No system is")
 
 
+def test_few_findings_are_neither_certain_nor_negative(scored):
+    rows = sound_rows(15)
+    rows[2]["hypothesis"] += " {n}"
+    run = scored(rows)
+    run.switch_checks(off="inconsistent")
+    table = run.systems().table
+    assert table["mean"].tolist() == pytest.approx([0, 0, 100 / 15])
+    assert table["low"].tolist() == [0, 0, 0]
+    assert table["high"][0] == pytest.approx(21.8, abs=0.01)  # (1 - 0.218) ** 15 is 0.025
+
+
 def test_only_shared_sources_are_compared(s3e, scored):
     rows = system_rows()
     kept = [row for row in rows[3:] if row["system"] == "deepl"]

@@ -65,6 +65,11 @@ def mean_interval(values: Array, groups: Array | None = None) -> tuple[float, fl
     return mean(values, groups).interval
 
 
+def unseen(groups: Array) -> float:
+    """The interval's high end for a share that none of the groups showed (Clopper–Pearson)."""
+    return float(1 - (LEVEL / 2) ** (1 / len(np.unique(groups))))
+
+
 def holm(p_values: Array) -> Array:
     """Corrected for the number of tests. A blank stays blank, and is not counted."""
     order = np.argsort(p_values)[: (~np.isnan(p_values)).sum()]

@@ -160,7 +160,10 @@ def rank_by(run: Run, yardstick: Yardstick) -> Ranking:
     groups, records = _sources(rows), []
     for system in rows:
         mean = significance.mean(yardstick.values[rows[system]], groups)
-        records.append((system, len(rows), mean.value, *mean.interval))
+        low, high = mean.interval
+        if yardstick.evidence is Evidence.FAULTS:
+            low, high = max(low, 0), max(high, yardstick.per * significance.unseen(groups))
+        records.append((system, len(rows), mean.value, low, high))
     table = pd.DataFrame(records, columns=["system", "n", "mean", "low", "high"])
     table = table.sort_values("mean", ascending=yardstick.sign < 0, kind="stable")
     rows = rows[table["system"]]
