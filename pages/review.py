@@ -43,7 +43,7 @@ with page("review", INTRODUCTION):
             review_files.own_file(run, queue)
             review_files.read_back(run)
             terms.for_run(run)
-        judge.offer(run)
+        judge.offer(run, queue["words"].sum() / max(ranking.words, 1))
         marked = queue.index.isin(list(run.annotations.marks)).sum()
         if changes := changes_of(run):
             lines += [f"**What changed.** {literal(changes.describe())}"]

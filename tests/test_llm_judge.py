@@ -215,16 +215,18 @@ def test_review_offers_it_only_if_the_operator_named_it(llm, run, monkeypatch):
     monkeypatch.setenv("S3E_POLICY", "{}")
     Policy(judge_endpoint=llm.url, judge_model="m").install()
     assert not offers(page("review", run="example"))
-    app = page("review", run="run", share="15")
+    app = page("review", run="run", share="60")
     app.session_state["ask"] = True
     app.run()
     assert "leaves this machine" in app.warning[0].value
     assert not llm.requests
     app.session_state["ask"] = True
-    app.button(key="judge_15").click().run()
+    next(button for button in app.button if button.label == "Send").click().run()
     job = Job(Workspace.at(None), "run")
     wait_for(lambda: not job.status().active)
-    assert penalties().count() == len(llm.requests) == len(run.queue(share=0.15)) > 0
+    assert penalties().count() == len(llm.requests) == len(run.queue(share=0.6)) > 0
+    app.session_state["ask"] = True
+    assert any(f"has judged {len(llm.requests)} of" in each.value for each in app.run().caption)
 
 
 @pytest.mark.slow

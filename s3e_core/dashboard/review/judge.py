@@ -1,5 +1,7 @@
 """Asking the operator's language model about the top of the queue."""
 
+import math
+
 import streamlit as st
 
 from s3e_core.dashboard.frame import alerts
@@ -13,8 +15,11 @@ from s3e_core.settings import Judging
 from s3e_core.store.run import Run
 
 
-def offer(run: Run) -> None:
-    """Only if the server was started with an endpoint: a visitor can't name one."""
+def offer(run: Run, share: float) -> None:
+    """Only if the server was started with an endpoint: a visitor can't name one.
+
+    It proposes the `share` of the words that the queue on show has.
+    """
     policy = Policy.current()
     if not policy.judge_endpoint or policy.read_only or workspace().is_example(run.name):
         return
@@ -23,9 +28,13 @@ def offer(run: Run) -> None:
     if not box.open:
         return
     with box, alerts():
-        percent = st.number_input(
-            "The top of the whole queue, in % of the words", 1, 100, 15, width=320
-        )
+        if judged := run.judged.get("llm"):
+            st.caption(
+                f"It has judged {judged.has_verdict.sum():,} of {len(run):,} segments. The others "
+                "were not sent, or got no usable answer."
+            )
+        label = "The top of the whole queue, in % of the words"
+        percent = st.number_input(label, 1, 100, max(1, math.ceil(100 * share - 1e-9)), width=320)
         asked = Judging(
             judge="llm",
             endpoint=policy.judge_endpoint,
