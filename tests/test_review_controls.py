@@ -44,6 +44,18 @@ def press(app, label):
     next(button for button in app.button if button.label == label).click().run()
 
 
+def test_a_delivery_names_the_faults_that_it_still_holds(run):
+    def said():
+        return " ".join(each.value for each in page("review", run="run", view="deliver").warning)
+
+    Review(run).mark(0, "wrong")
+    for place in (said(), run.report()):
+        assert "1 segment is marked wrong and not corrected" in place
+        assert "2 unread segments fail a check" in place
+    run.switch_checks(off="placeholders_differ")
+    assert "Tags or placeholders" in said().partition("switched off")[2]
+
+
 def test_alpha_shows_only_where_it_changes_the_ranking(run):
     for measure, is_shown in (("sss_chrf", True), ("surprisal_total", False)):
         assert bool(page("review", run="run", measure=measure).sidebar.slider) == is_shown

@@ -51,7 +51,10 @@ class ErrorRate:
                 "None of them is marked yet."
             )
         if self.marked == self.population:
-            return f"The audit read all {self.marked:,} segments: {self.rate:.1%} were wrong."
+            return (
+                f"The audit read all {self.marked:,} segments that were unreviewed: "
+                f"{self.rate:.1%} of those were wrong."
+            )
         between = f"between {self.low:.1%} and {self.high:.1%}"
         if self.marked == self.sampled:
             return (

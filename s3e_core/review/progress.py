@@ -4,7 +4,8 @@ import math
 
 import pandas as pd
 
-from s3e_core.findings.switches import kinds
+from s3e_core.errors import counted
+from s3e_core.findings.switches import kinds, switched_off
 from s3e_core.review.approval import approved_rows
 from s3e_core.review.queue import Ranking
 from s3e_core.review.review import Review
@@ -34,6 +35,22 @@ def tally(run: Run) -> pd.DataFrame:
     """Segments and source words in each state. A repeat has no words."""
     groups = Review(run).rank().table["words"].groupby(states(run))
     return groups.agg(segments="size", words="sum").reindex(list(STATES), fill_value=0)
+
+
+def describe_left(run: Run) -> str:
+    """The known faults that a delivery would still hold."""
+    state, off, said = states(run), switched_off(run), []
+    if wrong := int((state == "wrong").sum()):
+        said.append(f"{counted(wrong, 'segment', 'are')} marked wrong and not corrected.")
+    if failing := int(((state == "open") & Review(run).segments()["checks"].astype(bool)).sum()):
+        said.append(f"{counted(failing, 'unread segment', 'fail')} a check.")
+    if hidden := [
+        f"{kind.label} ({kind.segments:,})"
+        for name, kind in kinds(run).items()
+        if name in off and kind.segments
+    ]:
+        said.append(f"Found, but switched off and not counted: {', '.join(hidden)}.")
+    return " ".join(said)
 
 
 def labels(
@@ -72,6 +89,18 @@ def by_reader(run: Run) -> pd.DataFrame:
         segments=("id", "size"), words=("words", "sum"), wrong=("wrong", "sum"), ids=("id", list)
     )
     return counts if any(mark.author for mark in marks.values()) else counts[:0]
+
+
+def place(run: Run, row: int) -> list[str]:
+    """File, document and key. A lone file needs no naming, nor does what the id or source says."""
+    segment = run.bare_segments[row]
+    own_id = segment.id.removeprefix(f"{segment.file}:")  # in a folder, it starts with its file
+    parts = [
+        own_id == segment.id and segment.file != run.manifest.input.name and segment.file,
+        str(segment.extras.get("doc") or ""),
+        segment.key not in (own_id, segment.source) and segment.key,
+    ]
+    return [part for part in parts if part]
 
 
 def describe_place(run: Run, ranking: Ranking, row: int) -> str:

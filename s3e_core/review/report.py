@@ -39,7 +39,7 @@ def report(run: Run) -> str:
         tally=progress.tally(run).to_dict("index"),
         changes=changes_of(run),
         readers=progress.by_reader(run).to_dict("index"),
-        failing=int(((state == "open") & table["checks"].astype(bool)).sum()),
+        left=progress.describe_left(run),
         reasons=progress.by_reason(run).to_dict("index"),
         audit=drawn,
         estimate=audit.estimate(run, drawn) if drawn else None,
@@ -50,7 +50,7 @@ def report(run: Run) -> str:
         errors=[
             {
                 "id": found["id"][row],
-                "segment": run.bare_segments[row],
+                "place": progress.place(run, row),
                 "author": held[row].author,
                 "source": found["source"][row],
                 "translation": review.translation(row),

@@ -73,17 +73,10 @@ def show(
 
 
 def _place(run: Run, row: int) -> str:
-    """A lone file needs no naming, nor does a key that is the id or the source again."""
-    segment, copies = run.bare_segments[row], len(Review(run).copies(row))
-    own_id = segment.id.removeprefix(f"{segment.file}:")  # in a folder, it starts with its file
-    parts = [
-        f"Segment {segment.id}",
-        own_id == segment.id and segment.file != run.manifest.input.name and segment.file,
-        str(segment.extras.get("doc") or ""),
-        segment.key not in (own_id, segment.source) and segment.key,
-        copies > 1 and f"{copies:,} copies",
-    ]
-    return _aside(" · ".join(part for part in parts if part), "span")
+    parts = [f"Segment {run.bare_segments[row].id}", *progress.place(run, row)]
+    if (copies := len(Review(run).copies(row))) > 1:
+        parts.append(f"{copies:,} copies")
+    return _aside(" · ".join(parts), "span")
 
 
 def _lead(run: Run, ranking: Ranking, row: int, causes: list[Finding]) -> str:
@@ -130,8 +123,8 @@ def _body(
     flags = [FLAG_HELP[Flag(flag)] for flag in run.flags[row].split() if flag not in quiet]
     parts = [
         lead,
-        texts,
         _causes([cause for cause in causes if cause.severity is Severity.CAUTION], "s3e-aside"),
+        texts,
         _aside(" ".join(flag for flag in flags if flag not in said)),
         remember_scored(_alternative, run, row, run.alpha),
         _neighbours(run, row),

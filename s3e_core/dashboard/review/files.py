@@ -94,6 +94,8 @@ def delivery(run: Run) -> None:
             (f"Segment {run.texts['id'][row]}", plain(" ".join(map(str, joined(found)))))
             for row, found in islice(sorted(unfinished.items()), _LISTED)
         )
+    if left := progress.describe_left(run):
+        st.warning(literal(left))
     with st.container(horizontal=True):
         tip = "One page for a client: what was read, found and approved, and how good the rest is."
         _download("The report", partial(report, run), f"{run.name}-report.html", tip)

@@ -99,7 +99,7 @@ def _switch_checks(run: Run) -> None:
 
     st.caption("Checks, with the number of segments that each finds. The run keeps these switches.")
     off = switches.switched_off(run)
-    for name, kind in switches.kinds(run).items():
+    for name, kind in sorted(switches.kinds(run).items(), key=lambda each: -each[1].segments):
         st.session_state[f"check_{name}"] = name not in off
         st.toggle(
             literal(f"{kind.label} ({kind.segments:,})"),
