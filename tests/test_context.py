@@ -95,7 +95,9 @@ def test_cxmi_equals_a_plain_computation(tiny, score):
 def test_draws_are_shared_and_cached_by_source_and_context(score, monkeypatch):
     asked, sample = [], LocalTranslator.sample
     monkeypatch.setattr(
-        LocalTranslator, "sample", lambda self, r: asked.extend(s for s, _ in r) or sample(self, r)
+        LocalTranslator,
+        "sample",
+        lambda self, r: asked.extend(s for s, n in r if n) or sample(self, r),
     )
     plain = score(ROWS[:4], "plain")
     assert "cxmi" not in {*plain.table(), *plain.manifest.columns}
