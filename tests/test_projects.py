@@ -302,3 +302,9 @@ def test_each_form_of_a_plural_takes_its_own_correction(s3e, archive, quick, tmp
     following = s3e_core.score(archive(files), name="b", since="a", **quick)
     assert following.deliver() == run.deliver()
     assert "only the files that were read" in s3e("review", "b", "-o", tmp_path / "out").err
+
+
+def test_accents_that_an_editor_saved_apart_are_no_correction(archive, quick, write):
+    run = s3e_core.score(archive({"en.ftl": "a = Door", "de.ftl": "a = Tür"}), name="a", **quick)
+    assert run.read_marks(write("de.ftl", "a = Tu\u0308r")).saved == 0
+    assert run.read_marks(write("de.ftl", "a = Tor")).saved == 1

@@ -110,9 +110,9 @@ def _edited(run: Run, file: File, reading: Reading) -> Iterator[_Entry]:
     def read(each: Edited) -> tuple[int, Mark | None]:
         if (row := each.row) is None:
             raise _RowError("changed_source", "The run has no segment with this key and source.")
-        if each.text == each.delivered:
+        if _composed(each.text) == _composed(each.delivered):
             return row, marks[row] if row in marks and marks[row].correction is not None else None
-        if each.text == Review(run).translation(row):
+        if _composed(each.text) == _composed(Review(run).translation(row)):
             return row, None
         if run.bare_segments[row].skip:
             raise _RowError("refused", _LOCKED)
@@ -153,9 +153,13 @@ def _rows(file: File, reading: Reading) -> list[Cells]:
     ]
 
 
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
 def _plain(text: str) -> str:
     """Less what a spreadsheet changes on saving: spaces, line ends, and 007 or 1,50 as a number."""
-    text = " ".join(unicodedata.normalize("NFC", text).split())
+    text = " ".join(_composed(text).split())
     if re.fullmatch(r"[-+]?\d{1,15}([.,]\d+)?", text):
         return str(float(text.replace(",", ".")))
     return text.upper() if text.casefold() in ("true", "false") else text
