@@ -177,8 +177,8 @@ def _named_texts(
     least = _RAREST * distribution.counts.sum()
     for name, count in marked.most_common():
         if count >= least or any(naming.is_spelling(name, other, language) for other in own):
-            for text, _, names in texts:
-                if _find(text, name) >= 0 and not any(name in n or n in name for n in names):
+            for plain, _, names in texts:
+                if _find(plain, name) >= 0 and not any(name in n or n in name for n in names):
                     names.append(name)
     return texts
 

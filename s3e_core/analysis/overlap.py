@@ -26,6 +26,7 @@ def paired_test(
     from sacrebleu.significance import PairedTest
 
     systems, metrics = [("own", own), ("picked", picked)], overlap_metrics(language, references)
+    results: dict[str, Any]
     signatures, results = PairedTest(systems, metrics, None, test_type="bs")()
     rows = []
     for name, signature in signatures.items():

@@ -28,7 +28,8 @@ def named(given: Choice | Iterable[Choice]) -> dict[str, Function | None]:
     if isinstance(given, Mapping):
         return {str(name): Function.of(function) for name, function in given.items()}
     if isinstance(given, str) and "=" in given:
-        return named(dict([map(str.strip, given.split("=", 1))]))  # type: ignore[list-item]
+        name, reference = given.split("=", 1)
+        return named({name.strip(): reference.strip()})
     if isinstance(given, str) or callable(given):
         function = Function.of(given.strip() if isinstance(given, str) else given)
         return {function.name: function}

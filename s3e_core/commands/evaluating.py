@@ -38,8 +38,8 @@ def evaluate(args: Namespace) -> None:
         raise InputError("--save keeps one tuning with each run. Give it one target and statistic.")
     options = {name: getattr(args, name) for name in ("statistic", "lower_is_better", "estimator")}
     # How well two sets of draws agree can be told with no labels.
-    if args.draws and targets == ["quality"] and not quality_columns(run := runs[0]):
-        return show(_draws(run, None, args), args.format, [run.signed(args.estimator)], "")
+    if args.draws and targets == ["quality"] and not quality_columns(bare := runs[0]):
+        return show(_draws(bare, None, args), args.format, [bare.signed(args.estimator)], "")
     found = evaluate_all(runs, tune_on, targets, **options)
     for run, result in found.results:
         by = f", tuned and tested by {result.statistic.capitalize()}" * both

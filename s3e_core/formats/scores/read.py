@@ -96,7 +96,8 @@ def _of_each_system(
     match: str | None,
 ) -> Labels:
     """The table has a row for each source."""
-    cells, notes = {}, []
+    cells: dict[int, Any] = {}
+    notes = []
     for system, column in columns.items():
         own = {
             at: replace(segment, id=segment.id.removesuffix(f"/{system}"), hypothesis=None)
