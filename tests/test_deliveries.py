@@ -253,3 +253,14 @@ def test_whatever_is_accepted_is_valid_and_leaves_all_else_alone(name, tmp_path)
             corrected += text is not None
             Review(run).mark(row, None)
     assert corrected >= 5
+
+
+def test_a_po_correction_is_judged_and_carried_over_with_the_line_break_that_it_gets(write):
+    run = scored_with_made_up_draws(s3e_core.read_test_set(DELIVERY / "newline.po"))
+    Review(run).mark(0, "corrected", "Die Sicherung ist fertig.")
+    delivered = handoff.own_file(run, None).decode()
+    assert 'msgstr "Die Sicherung ist fertig.\\n"' in delivered
+    assert "fuzzy" not in delivered
+    corpus = s3e_core.read_test_set(write("newline.po", delivered))
+    later = scored_with_made_up_draws(corpus, name="later", since="run")
+    assert later.annotations.marks[0].verdict == "fine"

@@ -50,14 +50,16 @@ def compiled(data, folder):
         return gettext.GNUTranslations(file)
 
 
-def scored_with_made_up_draws(corpus):
+def scored_with_made_up_draws(corpus, name="run", **options):
     drawn = (Sample("Neu", logprob=-1), Sample("Anders", logprob=-2))
     segments = (
         replace(s, hypothesis=s.hypothesis or "Neu", samples=drawn, hypothesis_logprob=-1)
         for s in corpus.segments
     )
     corpus = replace(corpus, segments=tuple(segments))
-    return s3e_core.score(corpus, name="run", pair="en-de", similarities=["chrf"], device="cpu")
+    return s3e_core.score(
+        corpus, name=name, pair="en-de", similarities=["chrf"], device="cpu", **options
+    )
 
 
 def every_edit(name, state):

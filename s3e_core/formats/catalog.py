@@ -19,6 +19,7 @@ class Format:
     write: Function | None = None  # (DataFrame) -> bytes, for an export
     write_back: Function | None = None  # (Original, Pair, {row: Edit}) -> bytes
     check: Function | None = None  # (Original, row, Segment, correction): can it be written back?
+    fitted: Function | None = None  # (source, correction) -> the text that is written, if another
     keyed: str = ""  # its module in `keyed`, if it names each text by a key and has no states
 
 
@@ -102,6 +103,7 @@ FORMATS = {
             "PO",
             (".po", ".pot"),
             read=_lazy("po.read", "read"),
+            fitted=_lazy("po.write", "fitted"),
             **_back("po.write"),
         ),
     )

@@ -42,11 +42,19 @@ def _marks_by_texts(old: Run, before: list[Texts]) -> dict[Texts, Mark]:
     """Copies share a mark, so it follows its texts to any file and key. It keeps its signature."""
     marks, unfinished = old.annotations.marks, Review(old).unfinished()
     known: dict[Texts, Mark] = {
-        (before[row][0], m.correction, before[row][2]): replace(m, verdict="fine", correction=None)
-        for row, m in marks.items()
-        if m.correction is not None and row not in unfinished
+        (before[row][0], text, before[row][2]): replace(marks[row], verdict="fine", correction=None)
+        for row, text in _corrections(old).items()
+        if row not in unfinished
     }
     return known | {before[row]: mark for row, mark in marks.items()}
+
+
+def _corrections(run: Run) -> dict[int, str]:
+    return {
+        row: Review(run).as_written(row, mark.correction)
+        for row, mark in run.annotations.marks.items()
+        if mark.correction is not None
+    }
 
 
 def _compared(
@@ -62,14 +70,14 @@ def _compared(
     earlier = partners(run.bare_segments, old.bare_segments, *by_name)
     gone: Counter[Texts] = Counter(before)
     gone.subtract(before[row] for row in earlier.values())
-    new, changed, taken_in, old_marks = [], {}, 0, old.annotations.marks
+    new, changed, taken_in, asked = [], {}, 0, _corrections(old)
     for row, texts in after.items():
         was, is_open = earlier.get(row), not run.bare_segments[row].skip
         if was is None and gone[texts] > 0:  # it has moved to another key or file
             gone[texts] -= 1
         elif was is None:
             new.append(row)
-        elif was in old_marks and row in marks and old_marks[was].correction == texts[1]:
+        elif was in asked and row in marks and asked[was] == texts[1]:
             taken_in += 1
         elif texts != before[was] or (is_open and old.bare_segments[was].skip):
             changed[str(row)] = [before[was][0], before[was][1] or ""]

@@ -15,6 +15,7 @@ from s3e_core.findings.catalog import explained, find, quick_finders
 from s3e_core.findings.stored import project_of
 from s3e_core.findings.switches import shown_findings, switched_off
 from s3e_core.formats import writing
+from s3e_core.formats.catalog import FORMATS
 from s3e_core.markup import strip_markup
 from s3e_core.markup.compare import require_sound
 from s3e_core.records import FLAG_HELP, Finding, Flag, Severity
@@ -63,9 +64,16 @@ class Review:
         unscored = [Finding(FLAG_HELP[f], label="Not scored") for f in _UNSCORED if f in flags]
         return explained(found + unscored)
 
+    def as_written(self, row: int, correction: str) -> str:
+        """A correction as the user's file will hold it."""
+        original = self.run.original_of(row)
+        fitted = FORMATS[original.format].fitted if original else None
+        return fitted(self.run.bare_segments[row].source, correction) if fitted else correction
+
     def still_failing(self, row: int, correction: str) -> list[Finding]:
         """The failures that a correction has in its turn."""
-        found = find(self._case(row, correction), quick_finders() - switched_off(self.run))
+        case = self._case(row, self.as_written(row, correction))
+        found = find(case, quick_finders() - switched_off(self.run))
         return [finding for finding in found if finding.severity is Severity.FAILURE]
 
     def unfinished(self) -> dict[int, list[Finding]]:

@@ -100,7 +100,7 @@ def _edited(
     """A message's comments and lines."""
     held = forms_of(entry)
     texts = {
-        form: _like(entry.msgid, text)
+        form: fitted(entry.msgid, text)
         for form, edit in edits.items()
         if (text := edit.replacement(held[form])) is not None
     }
@@ -133,7 +133,7 @@ def _fault(entry: Any, segment: Segment, text: str, written_as: str | None, styl
     if not text:
         return ""
     source = entry.msgid_plural or entry.msgid  # msgfmt compares every form with the plural
-    if any(_like(entry.msgid, each) != each for each in (source, text)):
+    if any(fitted(entry.msgid, each) != each for each in (source, text)):
         return "It must start and end with a line break just where the source does."
     miscounts = entry.msgid_plural and style.plurals != str(len(entry.msgstr_plural))
     if miscounts and (style.plurals or not entry.translated()):
@@ -150,7 +150,7 @@ def _fault(entry: Any, segment: Segment, text: str, written_as: str | None, styl
     return UNPLACED if (is_bare and not few) or placeholders.broken(unit) else ""
 
 
-def _like(source: str, text: str) -> str:
+def fitted(source: str, text: str) -> str:
     """msgfmt wants a line break at the start or end exactly where the source has one."""
     if text and source.startswith("\n") != text.startswith("\n"):
         text = "\n" * source.startswith("\n") + text.lstrip("\n")
