@@ -31,7 +31,7 @@ def said(project):
 
 def test_the_rarer_translation_of_a_source_is_suspected():
     rows = [("Save", "Speichern", {"key": "a"}), ("Save", "speichern!"), ("Save", "Sichern")]
-    sentence = "The same source is “Sichern” here, but “Speichern” in a and 1 more."
+    sentence = "The same source is “Sichern” here, but “Speichern” in the string a and 1 more."
     assert said(project(*rows)) == {2: sentence}
     assert said(project(*rows[1:])).keys() == {0, 1}
     assert said(project(*rows[1:], ("Save all", "Alle sichern"))).keys() == {0}
@@ -54,8 +54,8 @@ def test_these_rightly_give_one_source_two_translations(name):
 def test_two_unlike_sources_with_one_translation():
     rows = [("Log in", "Anmelden", {"key": "in"}), ("Log out", "Anmelden", {"key": "out"})]
     assert said(project(*rows)) == {
-        0: "“Anmelden” also translates “Log out” in out.",
-        1: "“Anmelden” also translates “Log in” in in.",
+        0: "“Anmelden” also translates “Log out” in the string out.",
+        1: "“Anmelden” also translates “Log in” in the string in.",
     }
     assert said(project(*rows, ("Log in now", "Jetzt anmelden"))).keys() == {1}
 

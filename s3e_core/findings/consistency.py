@@ -129,7 +129,7 @@ def _are_alternatives(entries: list[Entry]) -> bool:
 def _entry(segment: Segment, case: Case | None) -> Entry:
     text = case.translation if case else segment.hypothesis or ""
     is_named = segment.key not in ("", segment.source)
-    place = segment.key if is_named else f"segment {segment.id}"
+    place = f"the string {segment.key}" if is_named else f"segment {segment.id}"
     wordings = _wording(segment.source), _wording(text)
     return Entry(segment.source, text, *wordings, segment.sense, place, case)
 

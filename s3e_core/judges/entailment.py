@@ -149,7 +149,8 @@ def _finding(seen: Seen, piece: Piece, margin: float) -> Finding:
     side, weakest = seen.translation, weakest_word(seen.translation, piece.translation)
     sentence, spans = "The translation may say something other than the source.", []
     if weakest and weakest[0] >= margin:
-        sentence, spans = f"{side.quote(weakest[1])} may change what the source says.", [weakest[1]]
+        sentence += f" {side.quote(weakest[1])} matches it least."
+        spans = [weakest[1]]
     elif piece.translation != side.whole:
         sentence = f"{side.quote(piece.translation)} may say something other than the source."
         spans = [piece.translation]
