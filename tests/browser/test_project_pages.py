@@ -18,9 +18,7 @@ def test_a_zip_is_corrected_and_its_next_version_shows_only_what_changed(app, wr
     app.open("new_run").upload(write("one.zip", zipped(files | french))).sees("en-de, en-fr")
     app.select("Language pair", "en-de").sees("15 segments were read")
     app.page.get_by_text("Terms and earlier translations").click()
-    app.page.locator("[class*=st-key-terms_] input[type=file]").set_input_files(
-        PROJECT / "terms.csv"
-    )
+    app.page.locator("[class*=terms_] input[type=file]").set_input_files(PROJECT / "terms.csv")
     app.sees("terms were read")
     app.settle().page.get_by_text("with no translation model").click()
     app.settle().page.get_by_text("More settings").click()

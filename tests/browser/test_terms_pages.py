@@ -11,7 +11,7 @@ def test_terms_are_uploaded_on_new_run_and_on_review(app, write, scored):
     app.open("new_run").upload(write("job.jsonl", rows))
     app.select("Into", "German")
     app.page.get_by_text("Terms and earlier translations").click()
-    uploader = app.page.locator("[class*=st-key-terms_] input[type=file]")
+    uploader = app.page.locator("[class*=terms_] input[type=file]")
     uploader.set_input_files(write("bad.csv", "a,b\nc,d\n"))
     app.sees("To go on, mend or remove bad.csv")
     uploader.set_input_files(write("terms.csv", "en,de,forbidden\nhouse,Bau,Haus\n"))
