@@ -159,4 +159,4 @@ def counted(count: int, noun: str, verb: str = "") -> str:
     if count == 1 and verb:
         forms = {"are": "is", "were": "was", "have": "has", "match": "matches"}
         verb = forms.get(verb, f"{verb}s")
-    return f"{count:,} {noun}{'s' * (count != 1)} {verb}".rstrip()
+    return f"{count:,} {noun}{'' if count == 1 else 's'} {verb}".rstrip()

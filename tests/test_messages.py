@@ -3,6 +3,7 @@ import pickle
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -104,7 +105,10 @@ def test_each_label_in_a_message_is_on_some_page():
 
 
 def test_a_count_agrees_with_its_noun_and_no_message_has_a_bracketed_plural():
-    assert [counted(n, "row", "have") for n in (1, 1200)] == ["1 row has", "1,200 rows have"]
+    assert [counted(n, "row", "have") for n in (1, np.int64(1200))] == [
+        "1 row has",
+        "1,200 rows have",
+    ]
     assert counted(1, "fix", "still fail") == "1 fix still fails"
     for path in (*CORE.rglob("*.py"), *CORE.rglob("*.html"), *(CORE.parent / "pages").glob("*.py")):
         assert not re.findall(r"\} [a-z ]+\(s\)", path.read_text("utf-8")), path
