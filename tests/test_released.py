@@ -22,6 +22,7 @@ from s3e_core import cli
 from s3e_core.dashboard.frame import PAGES
 from s3e_core.hub import resolve
 from s3e_core.paths import APP
+from s3e_core.review.review import Review
 from s3e_core.settings import Settings
 
 STORED = Path(__file__).parent / "stored"
@@ -220,3 +221,11 @@ def test_the_same_po_file_under_the_same_name_resumes_its_run(s3e, restore, home
     again = s3e_core.score(path, name="po", device="cpu", **asdict(run.settings))
     assert (again.extras, len(again.annotations.marks)) == (run.extras, len(run.annotations.marks))
     assert_exports_as_released(s3e, "po")
+
+
+def test_a_po_runs_flags_still_guard_its_corrections(restore):
+    restore("po")
+    review = Review(s3e_core.open_run("po"))
+    with pytest.raises(s3e_core.S3EError, match="c-format"):
+        review.check_correction(0, "Größe: %d von 100%\n")
+    review.check_correction(2, "Eine Datei")

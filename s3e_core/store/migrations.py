@@ -92,6 +92,15 @@ def part(table: pa.Table) -> pa.Table:
     return table
 
 
+def syntax_from_2(extras: Fields) -> str:
+    """Format 2 has a PO message's flags among its extras.
+
+    It lacks the plural source that a plural form is read against, so those get no syntax.
+    """
+    flags = "" if "plural_numbers" in extras else str(extras.get("po_flags", ""))
+    return " ".join(flag for flag in flags.split() if flag.endswith("-format"))
+
+
 _REASONS_OF_2 = {
     "wrong_language": "Wrong language",
     "unrelated": "Unrelated to the source",

@@ -21,6 +21,7 @@ from s3e_core.records import (
     Sample,
     Segment,
 )
+from s3e_core.store.migrations import syntax_from_2
 
 _TEXTS = pa.list_(pa.string())
 _DECODED = pa.struct(
@@ -117,6 +118,8 @@ def segments_from(table: pa.Table) -> tuple[Segment, ...]:
     segments = []
     for row in table.to_pylist():
         row["extras"] = json.loads(row["extras"])
+        if "syntax" not in row:
+            row["syntax"] = syntax_from_2(row["extras"])
         if row.get("samples") is not None:
             row["samples"] = tuple(Sample(*sample) for sample in json.loads(row["samples"]))
         segments.append(Segment(**row))
