@@ -229,13 +229,18 @@ def test_fine_marks_on_suspected_segments_vouch_for_no_others(run, suspect):
     assert proposed.marks <= 10
 
 
+def test_an_audit_that_finds_nothing_leads_with_its_bound(run):
+    audited(run, 50, wrong=[])
+    assert audit.estimate(run).describe().startswith("At most 7.1% of the 200")  # 0.929 ** 50
+
+
 def test_a_second_audit_leaves_the_finished_ones_rate_in_the_report(run):
     audited(run, 50, wrong=audit.draw(run, 50).sample[:5])
     second = audit.draw(run, 20, seed=1).sample
     assert "About 10.0% of the 200" in run.report()
     assert "(seed 1) found 0 wrong in 0 marks, of the 20" in run.report()
     Review(run).save(dict.fromkeys(second, FINE))
-    assert "About 0.0% of the 150" in run.report()
+    assert "At most 16.8% of the 150" in run.report()
     assert "(seed 0) found 5 wrong in 50 marks." in run.report()
 
 

@@ -267,6 +267,6 @@ def test_the_report_tells_the_review_and_loads_nothing(s3e, scored, tmp_path):
     assert any(
         line.startswith("Tags or placeholders") and line.endswith(" 1 1 1") for line in lines
     )
-    for said in ("between 0.0% and 16.8%", "at most 25%", f"{markup} neu", run.signature):
+    for said in ("At most 16.8%", "at most 25%", f"{markup} neu", run.signature):
         assert said in page.text_content()
     assert s3e("report", "run", "-o", tmp_path / "report.pdf").refused("HTML")

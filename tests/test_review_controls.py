@@ -52,6 +52,8 @@ def test_a_delivery_names_the_faults_that_it_still_holds(run):
     for place in (said(), run.report()):
         assert "1 segment is marked wrong and not corrected" in place
         assert "2 unread segments fail a check" in place
+    Review(run).mark(1, "fine")
+    assert "2 segments are marked fine despite a failed check" in run.report()
     run.switch_checks(off="placeholders_differ")
     assert "Tags or placeholders" in said().partition("switched off")[2]
 

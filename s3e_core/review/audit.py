@@ -56,6 +56,12 @@ class ErrorRate:
                 f"{self.rate:.1%} of those were wrong."
             )
         between = f"between {self.low:.1%} and {self.high:.1%}"
+        if self.marked == self.sampled and not self.wrong:
+            return (
+                f"At most {self.high:.1%} of the {self.population:,} segments that were unreviewed "
+                "are wrong, with 95% confidence. The audit found none in a random sample of "
+                f"{self.sampled:,}."
+            )
         if self.marked == self.sampled:
             return (
                 f"About {self.rate:.1%} of the {self.population:,} segments that were unreviewed "

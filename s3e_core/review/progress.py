@@ -42,8 +42,11 @@ def describe_left(run: Run) -> str:
     state, off, said = states(run), switched_off(run), []
     if wrong := int((state == "wrong").sum()):
         said.append(f"{counted(wrong, 'segment', 'are')} marked wrong and not corrected.")
-    if failing := int(((state == "open") & Review(run).segments()["checks"].astype(bool)).sum()):
-        said.append(f"{counted(failing, 'unread segment', 'fail')} a check.")
+    failing = state[Review(run).segments()["checks"].astype(bool)]
+    if unread := int((failing == "open").sum()):
+        said.append(f"{counted(unread, 'unread segment', 'fail')} a check.")
+    if passed := int((failing == "fine").sum()):
+        said.append(f"{counted(passed, 'segment', 'are')} marked fine despite a failed check.")
     if hidden := [
         f"{kind.label} ({kind.segments:,})"
         for name, kind in kinds(run).items()

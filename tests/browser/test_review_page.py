@@ -207,7 +207,7 @@ def test_an_audit_goes_out_comes_back_and_leads_to_an_approval_and_a_report(app,
     ids = [row["id"] for row in csv.DictReader(download("The audit as CSV").splitlines())]
     lines = ["id,verdict", f"{ids[0]},wrong", *(f"{name},fine" for name in ids[1:])]
     (path := tmp_path / "back.csv").write_text("\n".join(lines))
-    app.click("Read marks back").upload(path).sees("between 0.0% and 8.8%")
+    app.click("Read marks back").upload(path).sees("At most 8.8%")
     app.click("replace the 1 in conflict").sees("found 1 in a random sample of 40")
     app.page.keyboard.press("Escape")
     app.click("Approve and deliver", "radio")
