@@ -257,7 +257,7 @@ def test_an_audits_file_is_as_blind_as_its_cards(s3e, run, suspect, tmp_path, su
 
 def test_an_unfinished_run_has_no_audit(scored):
     run = scored(drawn_rows(3, draws=2))
-    run.complete[0] = False
+    run.ranked[0] = False
     with pytest.raises(InputError, match="Resume"):
         audit.draw(run, 2)
 
