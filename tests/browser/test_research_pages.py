@@ -32,6 +32,8 @@ def test_a_wide_table_leads_to_a_segment_where_two_systems_differ(app, tiny, wri
     lines = [f"{text},{text[::-1]},{text[::-1]}" for text in SENTENCES]
     lines[1], lines[3] = f"{lines[1]} ja", f"{lines[3]} und ein Hund und noch ein Hund"
     app.open("new_run").upload(write("wide.csv", ["source,deepl,*gpt*", *lines]))
+    app.page.get_by_test_id("stMultiSelect").get_by_role("combobox").click()
+    app.click("deepl", role="option").click("*gpt*", role="option").page.keyboard.press("Escape")
     app.click("Compare these systems").sees("10 segments were read")
     app.select("Into", "German").select("Translation model", tiny("t5"))
     app.type("Draws for each segment", "0").click("embedding").click("Start scoring")
