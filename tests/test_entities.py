@@ -66,7 +66,7 @@ def test_a_name_inside_a_tag_is_not_in_the_text(tagged):
 @pytest.mark.parametrize("pattern", [r"Wroc\S+", r"Wroc\w*"])
 def test_a_name_with_a_missing_character_is_no_rival(tagged, pattern):
     draws = ["In Wrocław", "In Wroc\ufffdaw"]
-    run = tagged(("In Wrocław", "In Wrocław", draws), pattern=pattern)
+    run = tagged(*(("In Wrocław", own, draws) for own in draws), pattern=pattern)
     assert summary(run) == {"Wrocław": (0.5, "", "")}
 
 

@@ -49,7 +49,14 @@ class _Text(NamedTuple):
 
 
 def _tagged(compared: Compared) -> list[list[Entity]]:
-    return list(map(naming.without_markup, compared.texts, compared.entities or []))
+    found = map(naming.without_markup, compared.texts, compared.entities or [])
+    return list(map(_spelt_out, compared.texts, found))
+
+
+def _spelt_out(text: str, entities: list[Entity]) -> list[Entity]:
+    """A name with a missing character may be the very name that it seems to rival."""
+    gaps = incomplete_spans(text)
+    return [e for e in entities if not any(a < e.end and e.start < b for a, b in gaps)]
 
 
 def _source_of(compared: Compared | None, source: str) -> tuple[str, list[Entity] | None]:
@@ -166,7 +173,7 @@ def _named_texts(
     One that it seldom marks is likely its slip, unless it is a spelling of one of `own`.
     """
     texts = [
-        _Text(strip_markup(text), int(count), _whole_names(text, entities))
+        _Text(strip_markup(text), int(count), [naming.name_of(text, e) for e in entities])
         for text, count, entities in zip(
             distribution.texts, distribution.counts, _tagged(compared), strict=False
         )
@@ -181,13 +188,6 @@ def _named_texts(
                 if _find(plain, name) >= 0 and not any(name in n or n in name for n in names):
                     names.append(name)
     return texts
-
-
-def _whole_names(text: str, entities: list[Entity]) -> list[str]:
-    """A name with a missing character may be the very name that it seems to rival."""
-    gaps = incomplete_spans(text)
-    whole = (e for e in entities if not any(a < e.end and e.start < b for a, b in gaps))
-    return [naming.name_of(text, entity) for entity in whole]
 
 
 def _stand_ins(text: str, names: list[str], texts: list[_Text]) -> dict[str, Counter[str]]:

@@ -102,7 +102,7 @@ class Vocabulary:
     def codec(self, **particular: Any) -> Codec:
         config = self.text_config
         positions = getattr(config, "max_position_embeddings", None)
-        shared = {
+        shared: dict[str, Any] = {
             "target": self.encoder("text_target"),
             "decode": self.decode,
             "start": (getattr(config, "decoder_start_token_id", None),),
