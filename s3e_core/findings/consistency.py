@@ -244,7 +244,8 @@ def _other_words(entries: list[Entry], usage: Usage) -> Found:
         if len(strings) <= LIMITS.strings:
             continue
         spellings = _grouped((lemma(word, target), word) for *_, word in links).values()
-        usual = Counter(max(spellings, key=len)).most_common(1)[0][0]
+        commonest = max(spellings, key=len)
+        usual = Counter(commonest).most_common(1)[0][0]
         if len(usual) < LIMITS.letters:
             continue
         keeping = [entry for entry in strings if _has_kin(entry.translation, usual, target)]
