@@ -149,7 +149,8 @@ def tune(planted: list[Planting]) -> None:
     tried = {"strings": (3, 5, 8), "share": (0.8, 0.85, 0.95), "letters": (5,), "stem": (4,)}
     for name, values in (tried | {"attested": (0.15, 0.2, 0.5)}).items():
         for value in values:
-            consistency.LIMITS = consistency.Limits(**fitted._asdict() | {name: value})
+            change: dict[str, Any] = {name: value}
+            consistency.LIMITS = fitted._replace(**change)
             found = measured(planted)["found"]
             print(consistency.LIMITS, found[["inconsistency", "untouched"]].to_dict())
 
