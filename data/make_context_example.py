@@ -13,6 +13,7 @@ import pyarrow as pa
 import s3e_core
 from s3e_core.models.catalog import CHAT_MODEL
 from s3e_core.paths import CONTRAST, DATA, EXAMPLES
+from s3e_core.pipeline.contexts import contexts
 from s3e_core.pipeline.hardware import tune_process
 from s3e_core.pipeline.trying import one_sentence, try_sentence
 from s3e_core.store import files, migrations, schema
@@ -41,9 +42,10 @@ def main() -> None:
         shutil.rmtree(EXAMPLES / NAME, ignore_errors=True)
         shutil.copytree(run.path, EXAMPLES / NAME, ignore=shutil.ignore_patterns(".*"))
         gc.collect()  # the try loads the model again
-        segment, context = run.segments[SHOWN], run.compared(SHOWN).context
+        segment, context = run.segments[SHOWN], contexts(run.segments, run.settings)[SHOWN]
         sentence = one_sentence(segment.source, segment.hypothesis, context)
         both = try_sentence(sentence, run.pair, run.settings, cache).both
+        assert both
         layout = schema.part_schema(run.settings.similarities)
         part = pa.Table.from_pylist(schema.part_rows(both, [{}]), layout)
         files.write_table(CONTRAST, migrations.stamped(part))

@@ -67,7 +67,9 @@ def test_a_prompt_places_the_context_and_no_text_is_read_as_a_field():
         == "{context} [{source}]"
     )
     assert prompts.fill("{source} [{context}]", EN_FR, "a") == "a []"
-    assert prompts.fill("{source}", EN_FR, "a", "b") == 'Context, not to be translated: "b"\n\na'
+    assert (
+        prompts.fill("{source}", EN_FR, "a", "b") == prompts.CONTEXT_LEAD.format(context="b") + "a"
+    )
 
 
 @torch.inference_mode()
@@ -144,8 +146,9 @@ def test_a_sentence_model_ignores_the_column_and_refuses_the_option(tiny, s3e, w
 def test_a_hosted_translator_is_told_the_context_apart_from_the_source(server, scored):  # noqa: F811
     run = scored(ROWS[:2], model="m", endpoint=server.url, samples=2, context=1)
     sent = {request["messages"][0]["content"] for request in server.requests}
-    (told,) = (text for text in sent if text.endswith("a plant"))
-    assert told.endswith("Context: a garden\n\nText to translate: a plant")
+    (told,) = (text for text in sent if "a plant" in text)
+    assert told.startswith("Context: a garden\n\n")
+    assert told.endswith("English: a plant\nGerman:")
     assert "cxmi" not in run.table()
 
 

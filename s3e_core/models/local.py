@@ -161,7 +161,7 @@ class LocalTranslator:
             by_opening: dict[Any, list[Forced]] = {}
             for item in items:
                 by_opening.setdefault(self._opening([item.source]), []).append(item)
-            scored = {}
+            scored: dict[Forced, Scored] = {}
             for opening, own in by_opening.items():
                 scored |= dict(zip(own, force_packed(opening, own), strict=True))
             return [scored[item] for item in items]

@@ -10,11 +10,14 @@ CHAT_PROMPT = (
 )
 # With the context simply put before CHAT_PROMPT, a small model may translate it too.
 CONTEXT_PROMPT = (
-    "Translate a text from {source_language} into {target_language}. Use its context, but do not "
-    "translate the context. Reply with the translation alone.\n\n"
-    "Context: {context}\n\nText to translate: {source}"
+    "Context: {context}\n\nTranslate only the following {source_language} text into "
+    "{target_language}, not the context. Reply with the translation alone.\n\n"
+    "{source_language}: {source}\n{target_language}:"
 )
-CONTEXT_LEAD = 'Context, not to be translated: "{context}"\n\n'  # for a prompt with no place for it
+CONTEXT_LEAD = (  # for a prompt with no place for it
+    "<context>\n{context}\n</context>\n\n"
+    "That context only helps you to choose words. Leave it out of your reply.\n\n"
+)
 T5_LANGUAGES = ("en", "de", "fr", "ro")  # those that T5 and FLAN-T5 were taught to translate
 FLAN_PROMPT = "Translate {source_language} to {target_language}: {source}"
 

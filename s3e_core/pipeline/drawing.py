@@ -4,7 +4,7 @@ import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from s3e_core.markup import MARKUP, strip_markup
 from s3e_core.models import prompts
@@ -62,7 +62,8 @@ class Drawer:
 
         network = Network(plan.models["model"], plan.settings.precision, pick_device(self.device))
         local = LocalTranslator(network, plan.pair, plan.settings)
-        return BySentence(local, plan.pair) if plan.by_sentence else local
+        # A model that goes by sentence is never given context.
+        return cast(Translator, BySentence(local, plan.pair)) if plan.by_sentence else local
 
     def notes(self) -> list[str]:
         return self.translator.notes() if "translator" in vars(self) else []

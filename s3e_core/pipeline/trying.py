@@ -40,7 +40,9 @@ class Tried:
     def contrast(self, alpha: float, similarity: str) -> Contrast | None:
         count, source = len(self.compared.draws.picks), self.corpus.segments[0].source
         language = self.plan.pair.target
-        return self.both and Contrast.of(self.both, count, source, language, alpha, similarity)
+        if self.both is None:
+            return None
+        return Contrast.of(self.both, count, source, language, alpha, similarity)
 
 
 def one_sentence(source: str, translation: str | None = None, context: str = "") -> Corpus:
