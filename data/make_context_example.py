@@ -45,7 +45,7 @@ def main() -> None:
         segment, context = run.segments[SHOWN], contexts(run.segments, run.settings)[SHOWN]
         sentence = one_sentence(segment.source, segment.hypothesis, context)
         both = try_sentence(sentence, run.pair, run.settings, cache).both
-        assert both
+        assert both is not None
         layout = schema.part_schema(run.settings.similarities)
         part = pa.Table.from_pylist(schema.part_rows(both, [{}]), layout)
         files.write_table(CONTRAST, migrations.stamped(part))
