@@ -1,7 +1,7 @@
 """sacreBLEU's corpus metrics, and its paired test."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
@@ -26,11 +26,10 @@ def paired_test(
     from sacrebleu.significance import PairedTest
 
     systems, metrics = [("own", own), ("picked", picked)], overlap_metrics(language, references)
-    results: dict[str, Any]
     signatures, results = PairedTest(systems, metrics, None, test_type="bs")()
     rows = []
     for name, signature in signatures.items():
-        first, second = results[name]
+        first, second = cast(list[Any], results[name])
         # Its bootstrap counts only larger gaps, so it would call no gap at all significant.
         p = 1.0 if first.score == second.score else second.p_value
         rows.append((name.replace("chrF2", "chrF"), first.score, second.score, p, str(signature)))
