@@ -1,4 +1,8 @@
-"""The table of finders, and putting a segment through them."""
+"""The table of finders, and putting a segment through them.
+
+When a finder's version is raised, one that reads only texts runs again as a run is opened, and the
+slower ones on `s3e resume`. If a finder raises, the segment gets `not_checked` and the job goes on.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,17 @@
-"""What people add to a run: marks, labels and tuning. Read afresh, since other tabs write them."""
+"""What people add to a run: marks, labels and tuning. Read afresh, since other tabs write them.
+
+Each is a JSON file in the run's `annotations/`:
+
+- `marks`: each marked row's verdict and correction, with its time and author.
+- `since`: the run that this one follows, and which rows are new, changed or came with a mark.
+- `labels`, `directions`: attached quality scores, and whether higher or lower is better in each.
+- `predictors`: scores attached as measures, with their direction and findings.
+- `tuning`: each similarity's saved α, and the blend with the column that it was fitted to.
+- `terms`, `memory`: the terms, and the earlier translations to trust.
+- `checks`: those that are turned off.
+- `audit`, `approval`: the audits' samples, and which unread rows were approved.
+- `copies`: fingerprints of the places where `-o` wrote a file that equals the input.
+"""
 
 import hashlib
 import json

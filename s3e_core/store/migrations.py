@@ -1,4 +1,9 @@
-"""Reading what earlier formats stored. Each step is made in memory: opening a run never writes."""
+"""Reading what earlier formats stored. Each step is made in memory: opening a run never writes.
+
+The manifest and each part state their own format, so a resumed run may hold parts of several.
+Format 1 lists no columns, has blank ones for the similarities that it didn't use, and keeps an
+original only of XLIFF. Format 2 keeps one original, and has each row's reasons in its part.
+"""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -1,4 +1,21 @@
-"""The Parquet tables of a scoring run, to and from records."""
+"""The Parquet tables of a scoring run, to and from records.
+
+A part is never rewritten: a later one replaces the same rows of an earlier one. It has a row for
+each segment, with its hypothesis, flags and measures, and S3E and SSS by both estimators at each α
+of the grid. A row whose `asked` is below the run's `samples` still awaits draws. Segments with one
+source share these columns of the row that `head` names:
+
+- `source`, `context`: as the model saw them.
+- `sequences`, `picks`: the distinct token sequences, and which one each draw gave.
+- `distance_*`: 1 − S in float32, row by row. Any α off the grid is computed from it.
+- `partners`, `support`, `coverage`: for each text, every word's nearest source word, its cosine,
+  and every source word's best cosine.
+- `entities`, `source_entities`: the names in each text, and in the source.
+- `gains`: each hypothesis token's characters, and the bits by which context makes it likelier.
+
+Texts stand in this order: the draws' distinct texts, the hypotheses, the references. No embeddings
+are stored. A column that a part lacks was not computed.
+"""
 
 import hashlib
 import json

@@ -1,4 +1,8 @@
-"""A stored XMI run, read without any model."""
+"""A stored XMI run, read without any model.
+
+Its `segments.parquet` has a column for each language. A part has a row for each sentence and term:
+`src` (empty for the language model), `tgt` and `bits`.
+"""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
