@@ -242,10 +242,13 @@ def test_lint_needs_no_model_library_and_no_workspace(home):
 
 
 @pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
-def test_a_zip_whose_unpacking_has_no_bound_is_refused(s3e, tmp_path, method):
-    with zipfile.ZipFile(tmp_path / "a.zip", "w", method) as packed:
-        packed.writestr("a.json", '{"a": "b"}')
-    assert s3e("inspect", tmp_path / "a.zip").refused("Deflate")
+@pytest.mark.parametrize(
+    ("command", "name"), [("inspect", "a.zip"), ("inspect", "a.xlsx"), ("import", "a.zip")]
+)
+def test_a_zip_whose_unpacking_has_no_bound_is_refused(s3e, tmp_path, method, command, name):
+    with zipfile.ZipFile(tmp_path / name, "w", method) as packed:
+        packed.writestr("manifest.json", '{"a": "b"}')
+    assert s3e(command, tmp_path / name).refused("Deflate")
 
 
 def test_a_link_in_a_zip_is_not_read_as_a_text(archive):

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from s3e_core import limits
 from s3e_core.errors import Command, InputError, StoreError, first_line
+from s3e_core.formats.zips import unpacked_size
 from s3e_core.store import files, originals
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.run import Run
@@ -87,7 +88,7 @@ def _extract(source: Path | BinaryIO, folder: Path) -> None:
         for member in members:
             if not _MEMBER.fullmatch(member.filename):
                 raise ValueError(f"it holds '{member.filename[:60]}', which is no part of a run")
-        size = sum(member.file_size for member in members)
+        size = unpacked_size(*members)
         limits.enforce(
             size, limits.RUN_BYTES, "The unpacked size in bytes", "Copy the folder instead."
         )

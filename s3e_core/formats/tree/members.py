@@ -16,6 +16,7 @@ from s3e_core import limits
 from s3e_core.errors import InputError, first_line
 from s3e_core.formats.catalog import SUFFIXES
 from s3e_core.formats.file import File
+from s3e_core.formats.zips import unpacked_size
 
 _Listed = tuple[str, int, Callable[[], bytes], Path | None]  # name, size, reader and place
 
@@ -99,11 +100,9 @@ def _in_zip(file: File) -> list[_Listed]:
 
 
 def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    # Python unpacks the other methods with no bound, whatever size the zip states.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise ValueError("it is not compressed with Deflate, the usual method")
+    size = unpacked_size(member)
     with archive.open(member) as stream:
-        return stream.read(member.file_size + 1)  # never more than was counted
+        return stream.read(size + 1)  # never more than was counted
 
 
 def inside(name: str, tree: str) -> str:

@@ -15,6 +15,7 @@ from s3e_core.errors import AmbiguousInputError, InputError, Message, Option, fi
 from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.formats.table.columns import HeaderTest
 from s3e_core.formats.table.grid import Table, find_header, is_empty, to_table
+from s3e_core.formats.zips import unpacked_size
 
 _SHEET_ROWS = 1_048_576
 
@@ -39,7 +40,7 @@ def _load(data: bytes, computed: bool) -> Any:
 def read_table(file: File, reading: Reading, test: HeaderTest) -> Table:
     try:
         with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
-            size = sum(member.file_size for member in archive.infolist())
+            size = unpacked_size(*archive.infolist())
         what = f"The unpacked size of {file.name} in bytes"
         limits.enforce(size, limits.UNPACKED_BYTES, what, "Split the workbook.")
         values, formulas = (_load(file.data, computed) for computed in (True, False))
