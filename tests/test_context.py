@@ -61,6 +61,12 @@ def test_context_never_crosses_a_document_a_file_or_a_system():
     assert contexts(segments, Settings())[4:6] == ["given\nnoted", ""]
 
 
+def test_a_document_that_is_named_only_in_its_first_row_goes_on():
+    cells = {"one": "a", "two": "", "three": "b", "four": None}  # as merged cells are read
+    segments = [segment(source, doc=cell) for source, cell in cells.items()]
+    assert contexts(segments, Settings(context=2)) == ["", "one", "", "three"]
+
+
 def test_a_prompt_places_the_context_and_no_text_is_read_as_a_field():
     assert (
         prompts.fill("{source} [{context}]", EN_FR, "{context}", "{source}")

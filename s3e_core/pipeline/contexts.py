@@ -18,14 +18,14 @@ _DOCUMENT = ("doc", "document", "doc_id", "document_id", "docid")
 def contexts(segments: Sequence[Segment], settings: Settings) -> list[str]:
     """Each segment's, a line for each piece. Only sources are given, never their translations."""
     earlier: dict[tuple[str, ...], list[str]] = defaultdict(list)
-    found = []
+    found, document = [], ""
     for segment in segments:
         cells = {
-            "_".join(name.lower().split()): str(cell).strip()
+            "_".join(name.lower().split()): "" if cell is None else str(cell).strip()
             for name, cell in segment.extras.items()
-            if cell is not None
         }
-        document = next((cells[name] for name in _DOCUMENT if name in cells), "")
+        named = next((cells[name] for name in _DOCUMENT if name in cells), "")
+        document = named or document  # a sheet may name it in its first row alone
         before = earlier[segment.file, document, cells.get("system", ""), cells.get("locale", "")]
         given, note = cells.get("context", ""), segment.note.strip()
         if note.partition("\n")[0] == given:  # gettext's msgctxt is both
