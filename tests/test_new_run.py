@@ -206,3 +206,21 @@ def test_the_last_jobs_other_files_and_options_do_not_go_with_the_next_source(pa
     assert shown(page, "Reference") == [["New", "Neu"], ["Newer", "Neuer"]]
     assert "Translation" not in page.dataframe[0].value
     assert not page.file_uploader[TERMS].value
+
+
+def test_the_decoding_options_can_be_set():
+    def script():
+        import streamlit as st
+
+        from s3e_core.dashboard.widgets.forms import pick_settings
+        from s3e_core.languages import Pair
+        from s3e_core.pipeline.trying import one_sentence
+
+        st.session_state["picked"] = pick_settings(one_sentence("Open"), Pair("en", "de"))
+
+    form = AppTest.from_function(script, default_timeout=120).run()
+    assert form.session_state["picked"] == Settings()
+    for label, value in {"Temperature": 0.7, "Top-k": 40, "Top-p": 0.9, "Beams": 2}.items():
+        labelled(form.number_input, label).set_value(value)
+    wanted = Settings(temperature=0.7, top_k=40, top_p=0.9, beams=2)
+    assert form.run().session_state["picked"] == wanted

@@ -20,6 +20,7 @@ from s3e_core.pipeline.plan import has_own_draws, has_translations
 from s3e_core.records import Corpus
 from s3e_core.settings import (
     DEFAULT_EMBEDDER,
+    MOST_BEAMS,
     MOST_CONTEXT,
     NO_MODEL,
     NO_MODEL_LIMIT,
@@ -103,6 +104,17 @@ def _pick_translator(corpus: Corpus, pair: Pair, offered: dict[str, str]) -> str
     return pick_model("Translation model", offered, "model")
 
 
+def _pick_decoding(default: Settings) -> dict[str, Any]:
+    first, second, third, fourth = st.columns(4)
+    top_k, beams = "0 keeps every token.", "For the model's own translation."
+    return {
+        "temperature": first.number_input("Temperature", 0.01, 2.0, default.temperature, 0.1),
+        "top_k": second.number_input("Top-k", 0, value=default.top_k, help=top_k),
+        "top_p": third.number_input("Top-p", 0.01, 1.0, default.top_p, 0.05),
+        "beams": fourth.number_input("Beams", 1, MOST_BEAMS, default.beams, help=beams),
+    }
+
+
 def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
     default = Settings()
     picks: dict[str, Any] = {}
@@ -140,6 +152,8 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
         picks["precision"] = first.selectbox("Precision", PRECISIONS)
         picks["epsilon"] = second.number_input("ε", 0.0, 0.99, default.epsilon, format="%.3f")
         picks["seed"] = third.number_input("Seed", 0, value=default.seed)
+        if not has_own_draws(corpus) and picks["model"] != NO_MODEL:
+            picks |= _pick_decoding(default)
         picks["prompt"] = st.text_area("Prompt, for a chat model", placeholder=CHAT_PROMPT) or None
         picks["context"] = st.number_input(
             "Segments of context",
