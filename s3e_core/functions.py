@@ -6,6 +6,8 @@ import pkgutil
 import sys
 import traceback
 from collections.abc import Callable
+from functools import partial
+from numbers import Number
 from pathlib import Path
 from typing import Any, Self
 
@@ -29,6 +31,9 @@ class Function(str):
             source = inspect.getsource(named)
         except (OSError, TypeError):
             source = named.__name__
+        if isinstance(call, partial):  # only these print alike in every process
+            bound = [*enumerate(call.args), *sorted(call.keywords.items())]
+            source += repr([(at, v) for at, v in bound if isinstance(v, str | Number)])
         function = cls(f"{named.__name__}@{hashlib.sha256(source.encode()).hexdigest()[:8]}")
         function.call = call
         return function

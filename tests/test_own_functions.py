@@ -1,6 +1,8 @@
 """A user's own similarity or judge, and minimum-Bayes-risk picks."""
 
+import json
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from support import drawn_rows, page
 import s3e_core
 from s3e_core.analysis.draws import SegmentView
 from s3e_core.errors import InputError
+from s3e_core.review.review import Review
 
 MINE = """
 import numpy as np
@@ -33,6 +36,10 @@ def mine(write, tmp_path, monkeypatch):
 
 def same(_source, texts):
     return np.eye(len(texts))
+
+
+def floor(_source, texts, least):
+    return np.maximum(np.eye(len(texts)), least)
 
 
 def test_a_named_function_is_scored_and_its_run_opens_without_it(mine, s3e, write):
@@ -68,6 +75,40 @@ def test_resuming_needs_the_same_function_again(scored):
         s3e_core.resume("run", similarities={"exact": lambda source, texts: same(source, texts)})
     table = s3e_core.resume("run", similarities=["chrf", {"exact": same}]).table()
     assert table["s3e_exact"].tolist() == pytest.approx(table["sequence_entropy"].tolist())
+
+
+def test_a_partial_with_other_arguments_is_another_function(scored):
+    for _ in range(2):
+        scored(drawn_rows(2), similarities=partial(floor, least=0.1))
+    with pytest.raises(InputError, match="has changed"):
+        scored(drawn_rows(2), similarities=partial(floor, least=0.9))
+
+
+def test_a_try_calls_the_function_that_it_is_given(tiny):
+    called = set()
+
+    def noting(label):
+        return {"mine": lambda source, texts: called.add(label) or same(source, texts)}
+
+    options = {"model": tiny("llama"), "samples": 4, "max_length": 4, "precision": "exact"}
+    for label in "ab":
+        s3e_core.explore("a plant", "en-fr", similarities=noting(label), **options)
+    assert called == {"a", "b"}
+
+
+def test_doubt_rests_on_no_similarity_of_the_users(scored):
+    # Its weights know nothing of such a scale.
+    run = scored(drawn_rows(3), similarities=same)
+    assert "doubt" not in run.table()
+    assert Review(run).rank().measure == "s3e_same"
+
+
+def test_its_measures_are_salvaged(s3e, scored):
+    run = scored(drawn_rows(3), similarities=same)
+    whole = run.table()["s3e_same"].tolist()
+    (run.path / "manifest.json").unlink()
+    lines = s3e("export", "run", "--format", "jsonl").out.splitlines()
+    assert [json.loads(line)["s3e_same"] for line in lines] == pytest.approx(whole)
 
 
 @pytest.mark.parametrize(

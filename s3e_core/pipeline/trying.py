@@ -65,6 +65,9 @@ def try_sentence(
 ) -> Tried:
     """It goes through the cache, so keeping it as a run samples nothing again."""
     scorer = _scorer(pair, settings, cache, device)
+    # Two functions can sign alike, as closures do, so the last try's must not serve.
+    own = replace(scorer.plan.settings, functions=settings.functions)
+    scorer.context = replace(scorer.context, settings=own)
     plan, (context,) = scorer.plan, contexts(corpus.segments, settings)
     if context and not takes_context(plan.draws, plan.models.get("model")):
         raise InputError(refusal(plan.models.get("model")))

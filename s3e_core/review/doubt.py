@@ -31,10 +31,11 @@ def source_words(run: Run) -> Array:
 
 
 def signals(run: Run) -> doubt.Signals:
-    held = run.settings.similarities
+    # The weights know nothing of the scale of a user's own similarity.
+    held = [name for name in run.settings.similarities if name not in run.settings.functions]
     s3e, sss = (
         run.scores.grid(measure.column("x"))[:, list(ALPHAS).index(0)]
-        for measure in scaled("chrf" if "chrf" in held else held[0])
+        for measure in scaled("chrf" if "chrf" in held or not held else held[0])
     )
     drawn = np.where(np.isnan(sss), s3e, sss)  # with no translation to judge, the draws stand in
     return doubt.segment_signals(run.scores.column, drawn, source_words(run), smoothing(run))

@@ -26,7 +26,8 @@ def rankings(run: Run, alpha: float | None = None) -> pd.DataFrame:
     """Every way to rank the run's segments, the default first."""
     measures = measure_table(run, alpha).drop(columns="entity_recall")  # it needs a reference
     held = [name for name in measures if name == "doubt" or measures[name].notna().any()]
-    return measures[sorted(held, key=lambda name: name not in _EXPECTED_ERRORS)]
+    held.sort(key=lambda name: (measures[name].isna().all(), name not in _EXPECTED_ERRORS))
+    return measures[held]
 
 
 @dataclass(frozen=True, slots=True)

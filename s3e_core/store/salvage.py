@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 
 from s3e_core.errors import StoreError
 from s3e_core.measures.catalog import measures, stored_columns
@@ -13,16 +14,17 @@ from s3e_core.records import Flag
 from s3e_core.settings import DEFAULT_ALPHA, SIMILARITIES
 from s3e_core.store import files, schema
 from s3e_core.store.annotations import Annotations
-from s3e_core.store.folder import INPUT, read_parts
+from s3e_core.store.folder import INPUT, part_paths, read_parts
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.scores import Scores
 
 
 def salvage(path: Path, alpha: float | None, estimator: str | None) -> tuple[pd.DataFrame, str]:
     """Each scored segment by its `number` in the input, and how its measures were taken."""
-    known = measures()
+    similarities = _similarities(path)
+    known = measures(similarities)
     wanted = {
-        *stored_columns(SIMILARITIES, in_context=True),
+        *stored_columns(similarities, in_context=True),
         *schema.ROW.names,
         "source",
         "similarities",
@@ -46,6 +48,15 @@ def salvage(path: Path, alpha: float | None, estimator: str | None) -> tuple[pd.
     table = _texts(path, scores).assign(**measured, flags=flags)
     table = table[scores.table["row"].is_valid().to_numpy(zero_copy_only=False)]
     return table.dropna(axis=1, how="all"), f"est:{estimator}|alpha:{ALPHAS[at]:g}"
+
+
+def _similarities(path: Path) -> list[str]:
+    """Ours, and any of the user's own that a part has."""
+    names = list(SIMILARITIES)
+    for part in part_paths(path):
+        with suppress(*files.DAMAGE):
+            names += schema.distance_columns(pq.read_schema(part).names)
+    return list(dict.fromkeys(names))
 
 
 def _estimator(path: Path, flags: list[str]) -> str:

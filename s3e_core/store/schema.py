@@ -114,6 +114,11 @@ def part_schema(similarities: Collection[str]) -> pa.Schema:
     return pa.unify_schemas([ROW, pa.schema(measured | _OWN | _SHARED | aligned | matrices)])
 
 
+def distance_columns(columns: Collection[str]) -> dict[str, str]:
+    """By their similarities."""
+    return {c.removeprefix(_DISTANCE): c for c in columns if c.startswith(_DISTANCE)}
+
+
 def segments_table(segments: Sequence[Segment]) -> pa.Table:
     rows = []
     for segment in segments:
@@ -186,9 +191,7 @@ def part_rows(compared: Compared, scores: Sequence[dict[str, Any]]) -> list[dict
 
 def compared_from(part: pa.Table) -> dict[int, Compared]:
     """The part's sources, by their head's row."""
-    matrices = {
-        c.removeprefix(_DISTANCE): part[c] for c in part.column_names if c.startswith(_DISTANCE)
-    }
+    matrices = {name: part[c] for name, c in distance_columns(part.column_names).items()}
     plain = {"row", "head", "source_distance", *_OWN, *_SHARED} & set(part.column_names)
     groups: dict[int, list[dict[str, Any]]] = {}
     for at, row in enumerate(part.select(list(plain)).to_pylist()):
