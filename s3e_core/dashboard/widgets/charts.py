@@ -128,6 +128,10 @@ def explained_table(
         {label: (label, meaning) for label, meaning in terms.values()},
         **dict.fromkeys(frame.select_dtypes(float), pattern),
     )
+    # Streamlit sizes a column by its first rows, and would cut a longer name further down.
+    name = frame.columns[0]
+    longest = max(len(str(text)) for text in [name, *frame[name]])
+    config[name] = config.get(name, {}) | {"width": min(7 * longest + 10, 300)}
     table(frame, column_config=config, height="content" if len(frame) <= 30 else "auto")
 
 
