@@ -1,0 +1,17 @@
+import pytest
+from tiny import SENTENCES
+
+import s3e_core
+
+pytestmark = pytest.mark.browser
+
+
+def test_the_explorer_gets_draws_for_one_segment(app, tiny, write):
+    options = {"model": str(tiny("t5")), "similarities": ("chrf",), "max_length": 6}
+    file = write("in.txt", SENTENCES)
+    s3e_core.score(file, pair="en-de", name="quick", samples=0, device="cpu", **options)
+    app.open("explorer", run="quick", segment=2).click("Get its 128 draws")
+    app.sees(f"The queue is whole. 1 of {len(SENTENCES)} segments have their 128 draws")
+    app.sees("Similarity between the texts")
+    assert s3e_core.open_run("quick").scores.column("draws").nonzero()[0].tolist() == [1]
+    app.open("review", run="quick").sees("To read.")
