@@ -12,6 +12,7 @@ from s3e_core.markup import MARKUP, strip_markup
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _WORD = regex.compile(rf"(?:(?![{UNSPACED}])\w)+|(?!\s)\X")
 _TOKEN = regex.compile(f"(?P<markup>{MARKUP.pattern})|{_WORD.pattern}")
+_CHUNK = regex.compile(rf"(?=[{UNSPACED}])\X|[^\s{UNSPACED}]+")
 _IS_UNSPACED = regex.compile(f"[{UNSPACED}ー]")
 MISSING = "\ufffd"  # stands where a model wrote a character that its vocabulary lacks
 _INCOMPLETE = regex.compile(rf"(?:{MISSING}|(?![{UNSPACED}])\w)+")
@@ -78,8 +79,9 @@ def _dictionary(language: str) -> str | None:
 
 def count_words(text: str) -> int:
     """As translation tools count: what spaces divide, and each character of an unspaced script."""
-    chunks = regex.findall(rf"(?=[{UNSPACED}])\X|[^\s{UNSPACED}]+", strip_markup(text))
-    return sum(any(character.isalnum() for character in chunk) for chunk in chunks)
+    read = strip_markup(text)
+    chunks = read.split() if read.isascii() else _CHUNK.findall(read)
+    return sum(1 for chunk in chunks if chunk.isalnum() or any(map(str.isalnum, chunk)))
 
 
 def in_place_of(text: str, other: str) -> list[str]:

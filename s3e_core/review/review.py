@@ -102,7 +102,8 @@ class Review:
             own = [[f for f in found.get(row, ()) if f.name not in skipped] for row in table.index]
             for severity in Severity:
                 names = (
-                    dict.fromkeys(f.name for f in each if f.severity is severity) for each in own
+                    each and dict.fromkeys(f.name for f in each if f.severity is severity)
+                    for each in own
                 )
                 column = pd.Series(list(map(tuple, names)), table.index, object)
                 table = table.assign(**{severity.column: column})

@@ -69,4 +69,5 @@ def full_matches(run: Run) -> pd.Series:
         percent = re.fullmatch(r"\s*(\d+)(?:[.,]\d*)?\s*%?\s*", cell)
         return bool(percent and int(percent[1]) >= 100)
 
-    return _column(run, "match").map(is_full).astype(bool)
+    cells = _column(run, "match")
+    return cells.isin(list(filter(is_full, cells.unique())))

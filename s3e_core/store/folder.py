@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import cached_property
+from glob import glob
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,9 +15,13 @@ from s3e_core.store.manifest import Manifest, read_manifest
 INPUT, FINDINGS = "segments.parquet", "findings.parquet"
 
 
-def part_paths(path: Path) -> list[Path]:
+def part_names(path: Path) -> list[str]:
     """Oldest first. A later part replaces the same rows of an earlier one."""
-    return sorted((path / "parts").glob("[0-9]*.parquet"))
+    return sorted(glob("[0-9]*.parquet", root_dir=path / "parts"))  # a Path each would be slow
+
+
+def part_paths(path: Path) -> list[Path]:
+    return [path / "parts" / name for name in part_names(path)]
 
 
 def read_parts(path: Path, columns: Collection[str], damaged: list[Path]) -> dict[str, pa.Table]:
@@ -36,7 +41,7 @@ def work_version(path: Path) -> str:
     """Changes with the stored work. A part is never rewritten, and a job rewrites the manifest."""
     rewritten = (path / name for name in ("manifest.json", FINDINGS))
     times = [file.exists() and file.stat().st_mtime_ns for file in rewritten]
-    parts = frozenset([*part_paths(path), *path.glob("judges/*/[0-9]*.parquet")])
+    parts = frozenset([*part_names(path), *path.glob("judges/*/[0-9]*.parquet")])
     return f"{path}:{times}:{hash(parts)}"
 
 

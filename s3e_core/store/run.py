@@ -102,7 +102,7 @@ class Run(RunFolder):
     @cached_property
     def extras(self) -> list[dict[str, Any]]:
         """Each segment's other columns. Unlike `segments`, it leaves the user's draws unread."""
-        return [json.loads(cell) for cell in self.input_table["extras"].to_pylist()]
+        return json.loads(f"[{','.join(self.input_table['extras'].to_pylist())}]")
 
     @property
     def skipped(self) -> Array:

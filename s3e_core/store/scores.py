@@ -10,7 +10,7 @@ import pyarrow as pa
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import Array
 from s3e_core.store import files, schema
-from s3e_core.store.folder import RunFolder, part_paths
+from s3e_core.store.folder import RunFolder, part_names
 from s3e_core.store.writer import SUMMARY
 
 
@@ -94,4 +94,4 @@ def _summary(run: RunFolder) -> pa.Table | None:
     except files.DAMAGE:
         return None
     named = set(table["part"].to_pylist())
-    return table if named == {path.name for path in part_paths(run.path)} else None
+    return table if named == set(part_names(run.path)) else None
