@@ -86,6 +86,12 @@ def _currencies(locale: Locale) -> Iterator[tuple[str, str]]:
         yield from product(short, [other for other in codes if family[other] == family[code]])
 
 
+@cache
+def openings(language: str) -> frozenset[str]:
+    """The first three characters of each scale and unit, which rule out most other words."""
+    return frozenset(name[:3] for name in (*scales(language), *units(language)))
+
+
 def plain(words: str) -> str:
     return " ".join(words.casefold().split())
 

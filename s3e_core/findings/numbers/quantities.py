@@ -102,10 +102,11 @@ def _quantity(match: re.Match[str], language: str) -> tuple[Quantity, int]:
     if fraction := _FRACTION.fullmatch(digits):
         values = [Decimal(fraction[1] or 0) + Decimal(fraction[2]) / Decimal(fraction[3])]
     scales, units = cldr.scales(language), cldr.units(language)
-    word, end = _named(text, end, scales)
-    name, last = _named(text, end, units)
+    word, end = _named(text, end, scales, language)
+    name, last = _named(text, end, units, language)
     if (link := _LINK.match(text, end)) and (word or link[0].strip() == "."):
-        name, last = max((name, last), _named(text, link.end(), units), key=lambda n: len(n[0]))
+        linked = _named(text, link.end(), units, language)
+        name, last = max((name, last), linked, key=lambda n: len(n[0]))
     if not name or (name == "s" and text[end] == "s"):  # the 1990s
         name, last = "", end
     is_unit = bool(word) and not name and cldr.plain(word) in units
@@ -125,11 +126,12 @@ def _quantity(match: re.Match[str], language: str) -> tuple[Quantity, int]:
     return quantity, end
 
 
-def _named(text: str, at: int, names: Container[str]) -> tuple[str, int]:
+def _named(text: str, at: int, names: Container[str], language: str) -> tuple[str, int]:
     """The longest of the names that stands next, and its end. A long one may take an ending."""
     start = at + len(_GAP.findall(text, at, at + 1)[0])
     following = text[start : start + _LONGEST]
-    for size in range(len(following), 0, -1):
+    may_be_long = cldr.plain(following)[:3] in cldr.openings(language)
+    for size in range(len(following if may_be_long else following[:2]), 0, -1):
         name = following[:size]
         if name == name.strip() and cldr.plain(name) in names:
             ending = _ENDING.findall(following, size)[0] if LETTER.match(name[-1]) else ""
