@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from functools import cached_property
-from glob import glob
 from pathlib import Path
 
 import pyarrow as pa
@@ -17,7 +16,7 @@ INPUT, FINDINGS = "segments.parquet", "findings.parquet"
 
 def part_names(path: Path) -> list[str]:
     """Oldest first. A later part replaces the same rows of an earlier one."""
-    return sorted(glob("[0-9]*.parquet", root_dir=path / "parts"))  # a Path each would be slow
+    return sorted(part.name for part in (path / "parts").glob("[0-9]*.parquet"))
 
 
 def part_paths(path: Path) -> list[Path]:
