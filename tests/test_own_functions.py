@@ -179,6 +179,18 @@ def test_a_pick_is_the_draw_of_least_risk(s3e, scored):
     assert s3e("pick", "run", "--json").rows[5]["pick"] == "two\nlines"
 
 
+def test_a_pick_that_lacks_a_character_is_pointed_out(scored):
+    run = scored([{"source": text, "samples": [text]} for text in ("\ufffdffnen", "auf")])
+    assert "1 pick has \ufffd" in " ".join(run.pick().notes)
+
+
+@pytest.mark.slow
+def test_no_page_offers_draws_that_need_the_function(tiny, scored):
+    options = {"model": tiny("llama"), "samples": 0, "max_length": 4, "precision": "exact"}
+    scored([{"source": "a plant", "hypothesis": "eine"}], similarities=same, **options)
+    assert not [b for b in page("explorer", run="run").button if b.label.startswith("Get its")]
+
+
 def test_the_central_draw_goes_by_counts_and_stays_within_a_meaning(scored):
     counts = {"die Feder": 5, "die Federn": 1, "der Frühling": 3, "ein Frühling": 1}
     samples = [{"text": t, "count": n, "logprob": -1 - n} for t, n in counts.items()]

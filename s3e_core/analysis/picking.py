@@ -12,6 +12,7 @@ from s3e_core.meanings.corpus import chosen_similarity
 from s3e_core.records import Flag
 from s3e_core.settings import require_alpha
 from s3e_core.store.run import Run
+from s3e_core.words import MISSING
 
 _ENOUGH = 20  # sources, for a bootstrap
 
@@ -49,6 +50,10 @@ def pick(run: Run, similarity: str | None, alpha: float | None) -> Picks:
     if bare := sum(Flag.MARKUP in run.flags[row] for row in best):
         notes.append(
             f"{counted(bare, 'pick', 'lack')} the tags or placeholders that the model never saw."
+        )
+    if holed := sum(MISSING in text for text in best.values()):
+        notes.append(
+            f"{counted(holed, 'pick', 'have')} {MISSING} for a character that the model lacks."
         )
     rated, scores = table.dropna(subset=["hypothesis", "reference"]), None
     if len(rated):

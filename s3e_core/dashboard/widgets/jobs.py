@@ -72,6 +72,7 @@ def offer_draws(run: Run, row: int) -> None:
     """For a segment that has none. A job that is at work on the run will come to it, or end."""
     flags, home = run.flags[row].split(), workspace()
     can_draw = run.draw_source.has_translator and UNSCORABLE.isdisjoint(flags)
+    can_draw &= not run.settings.functions  # no page imports one
     if not can_draw or Policy.current().read_only or home.is_example(run.name):
         return
     status, samples = Job(home, run.name).status(), run.settings.samples or Settings().samples
