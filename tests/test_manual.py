@@ -1,7 +1,9 @@
 import re
 import shlex
+import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from s3e_core.formats.table.columns import ALIASES
@@ -15,6 +17,41 @@ def blocks(page, language):
     return re.findall(
         rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL
     )
+
+
+def fill_in(path, corrections):
+    table = pd.read_excel(path, dtype=str)
+    table["correction"] = table["source"].map(corrections)
+    table["verdict"] = table["correction"].isna().map({True: "fine", False: ""})
+    table.to_excel(path, index=False)
+
+
+def test_the_walkthrough_ends_in_a_delivery(s3e, tiny, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("docs").mkdir()
+    shutil.copy(ROOT / "docs" / "garden.po", "docs")
+    # A tiny embedder suspects nothing, so only the errors that fail a check are sure to be queued.
+    corrections = {
+        "Photos may be up to 25 MB.": "Fotos dürfen bis zu 25 MB groß sein.",
+        "Hello {name}, your roses need water.": "Hallo {name}, Ihre Rosen brauchen Wasser.",
+    }
+    assert s3e("lint", "docs/garden.po").status == 1
+    (block,) = blocks("walkthrough-delivery.md", "sh")
+    for line in block.splitlines():
+        _, command, *arguments = shlex.split(line)
+        if command == "score":
+            arguments += ["--embedder", tiny("embedder")]
+        if command == "marks":
+            fill_in(arguments[1], corrections)
+        outcome = s3e(command, *arguments)
+        assert outcome.status == 0, outcome.err
+    delivered = Path("garden-corrected.po").read_text("utf-8")
+    assert all(f'msgstr "{text}"' in delivered for text in corrections.values())
+    assert "approved" in delivered.lower()
+    assert s3e("lint", "garden-corrected.po").status == 0
+    report = Path("report.html").read_text("utf-8")
+    assert "Ada" in report
+    assert "11.6%" in report
 
 
 @pytest.mark.slow
@@ -64,7 +101,22 @@ def test_every_column_name_and_flag_is_documented():
     assert [flag for flag in Flag if flag not in measures] == []
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / link).exists(), f"{page.name}: {link}"
+        for link in re.findall(r"\]\((?!http)([^)]+)", page.read_text("utf-8")):
+            name, _, anchor = link.partition("#")
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name}: {link}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {link}"
+
+
+def test_the_readme_lists_every_page():
+    _, table = (ROOT / "README.md").read_text("utf-8").split("## Manual")
+    assert [
+        page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in table
+    ] == []

@@ -61,6 +61,9 @@ def safe_count(sampled: Array, read: Array, wrong: Array, tolerance: float) -> i
     as wrong. Sets are tested from small to large until one fails, which spends the risk only once
     (Angelopoulos et al. 2021, Learn then Test). No verdict has a say in the sequence: each set is
     as small as it can be to pass with 0, 1, 2, … wrong marks, and the last holds all segments.
+
+    That proof takes the sets as fixed, while these end where the sample fell, so
+    `tests/test_bounds.py` simulates the risk too.
     """
     # By a set's number of marks. It ends just short of the next sampled segment, so that its
     # marks are a uniform sample of it.
