@@ -1,7 +1,7 @@
 """Whether context picks the right translation, and how often the reason for it is right.
 
 Scores DiscEvalMT's `disambig` rows (Bawden et al., 2018) with `s3e score --samples 0`. The reason's
-threshold is fitted on every other pair of twins, and reported on the rest.
+threshold lies above every right translation of half of the twins, and is reported on the rest.
 """
 
 import argparse
@@ -17,8 +17,6 @@ from s3e_core import cli
 from s3e_core.findings.context import AGAINST_BITS, shifts
 from s3e_core.models.catalog import CHAT_MODEL
 from s3e_core.words import words
-
-FALSE_ALARMS = 0.05  # the share of right translations that the fitted threshold may flag
 
 
 def segments(file: str) -> pd.DataFrame:
@@ -64,7 +62,7 @@ def main() -> None:
     rows["against"] = [-worst[row].bits for row in rows.index]
     rows["on_error"] = [worst[row].word not in words(rows["rival"][row]) for row in rows.index]
     fitting = rows.query("half == 0 and kind == 'right'")["against"]
-    print(f"Fitted: {fitting.quantile(1 - FALSE_ALARMS):.1f} bits. In use: {AGAINST_BITS}.")
+    print(f"Fitted: {np.ceil(10 * fitting.max()) / 10} bits. In use: {AGAINST_BITS}.")
     held = rows.query("half == 1")
     flagged = held[held["against"] >= AGAINST_BITS]
     caught = flagged.query("kind == 'wrong'")

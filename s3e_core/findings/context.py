@@ -8,7 +8,7 @@ from s3e_core.records import Finding, Output, Span
 from s3e_core.words import word_spans
 
 # Fitted by `benchmarks.context`, with SmolLM3-3B.
-AGAINST_BITS = 8.1
+AGAINST_BITS = 6.0
 _SHOWN_BITS = 1  # twice or half as likely
 _SHOWN_WORDS = 4
 
