@@ -1,10 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from test_endpoint import server  # noqa: F401
 from tiny import SENTENCES
 
 import s3e_core
 from s3e_core.analysis.evaluation import evaluate
+from s3e_core.errors import InputError
 from s3e_core.pipeline import agenda, worker
 from s3e_core.records import Progress, Stage
 from s3e_core.review import doubt
@@ -110,3 +112,8 @@ def test_the_time_left_is_that_of_the_pass(monkeypatch):
         yield Progress(2, 10, stage=Stage("draws", 2, 10))
 
     assert [left for _, left in worker._timed(steps())] == [None, 1, None, 80]
+
+
+def test_no_share_is_chosen_where_only_draws_can_rank(server, scored):  # noqa: F811
+    with pytest.raises(InputError, match="embedding"):
+        scored(ROWS, model="m", endpoint=server.url, samples=2, draws_for=0.4)

@@ -151,5 +151,11 @@ def _require_possible(draws_for: DrawsFor, plan: Plan, segments: int) -> None:
             raise InputError(option, f" must be a number from 1 to {segments:,}.")
     elif not 0 < draws_for <= 1:
         raise InputError(option, f" must be above 0 and at most 1, such as 0.2, not {draws_for}.")
+    elif draws_for < 1 and plan.estimator == "x" and "embedder" not in plan.models:
+        raise InputError(
+            option,
+            " can't tell the most doubtful segments, with neither probabilities nor an embedder. "
+            "Add the similarity 'embedding', or draw for all.",
+        )
     if not plan.settings.samples:
         raise InputError(option, " needs draws, and ", Option("samples"), " is 0. Raise that too.")
