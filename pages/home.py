@@ -2,10 +2,10 @@ import streamlit as st
 
 from s3e_core.analysis.draws import showcase
 from s3e_core.dashboard.frame import page
-from s3e_core.dashboard.home import show_runs
+from s3e_core.dashboard.home import example_contrast, show_runs
 from s3e_core.dashboard.memory import remember, remember_scored
 from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.widgets import jobs, meanings
+from s3e_core.dashboard.widgets import context, jobs, meanings
 from s3e_core.meanings.corpus import run_meanings_alpha, segment_meanings
 from s3e_core.paths import EXAMPLES
 from s3e_core.store.run import Run
@@ -34,6 +34,18 @@ with page("home", INTRODUCTION, "Where is the model unsure of the meaning?"):
         if not Policy.current().read_only:
             st.page_link("pages/try.py", label="Try your own sentence", icon=":material/chat:")
             st.page_link("pages/new_run.py", label="Score a file", icon=":material/add_circle:")
+
+    told = remember(Run, EXAMPLES / "example-context")
+    st.subheader("Does context settle it?", anchor=False)
+    with st.container(border=True):
+        context.show_contrast(remember_scored(example_contrast, told))
+        st.caption(f"A chat model gave {told.settings.samples} French translations each way.")
+    st.page_link(
+        "pages/explorer.py",
+        label="See the error that this context shows",
+        icon=":material/scatter_plot:",
+        query_params={"run": told.name, "segment": "5"},
+    )
 
     st.subheader("Runs", anchor=False)
     jobs.watch()

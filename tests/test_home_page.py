@@ -199,3 +199,10 @@ def test_a_read_only_server_offers_nothing_that_writes(scored, monkeypatch, name
     assert not app.file_uploader
     assert not {link.proto.page for link in app.get("page_link")} & {"try", "new_run"}
     assert [b.label for b in app.button if not (b.key or "").startswith(("open", "meaning"))] == []
+
+
+def test_home_shows_a_sentence_with_and_without_its_context():
+    app = page("home")
+    assert "Still open: usine 50%, site 41%" in said(app).replace("\\", "")
+    found = Review(Workspace.at().open("example-context")).findings(4)
+    assert "The context makes ‘plante’ about" in found[0].sentence

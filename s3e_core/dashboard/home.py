@@ -16,13 +16,23 @@ from s3e_core.findings.stored import has_stale_findings
 from s3e_core.formats.catalog import EXPORTS
 from s3e_core.formats.export import export
 from s3e_core.languages import Pair, language_name
+from s3e_core.meanings.contrast import Contrast
+from s3e_core.meanings.corpus import run_meanings_alpha
 from s3e_core.measures.catalog import stored_columns
+from s3e_core.paths import CONTRAST
 from s3e_core.pipeline.jobs import Job
 from s3e_core.review.headline import headline
-from s3e_core.store import archive
+from s3e_core.store import archive, files, migrations, schema
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
+
+
+def example_contrast(run: Run) -> Contrast:
+    """Stored beside the run, since its two sides are compared by a model."""
+    (both,) = schema.compared_from(migrations.part(files.read_table(CONTRAST))).values()
+    count, alpha = run.settings.samples, run_meanings_alpha(run)
+    return Contrast.of(both, count, both.source or "", run.pair.target, alpha, "embedding")
 
 
 def show_runs() -> None:
