@@ -1,6 +1,8 @@
 """A hosted translator behind an OpenAI-compatible API.
 
 Services differ in the options that they take, so each is tried once, before a run starts.
+
+Those that it takes are kept as `accepted` in the run's manifest, and a resumed run uses the same.
 """
 
 import json
