@@ -263,6 +263,7 @@ def test_a_trained_embedder_finds_what_a_lead_would(write):
     run = s3e_core.score(
         write("in.jsonl", rows), pair="en-de", name="a", model="none", embedder=MINI
     )
+    run.switch_checks(off="inconsistent")  # these rows give one source several translations
     assert reason_names(run) == [expected for _, _, expected in cases]
     found = of_run(run)
     assert found[1] == {"omission": [SECOND[:-1]]}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from rapidfuzz.distance import Indel
 
 from s3e_core.errors import InputError
 from s3e_core.meanings.alpha import FINER
@@ -163,13 +164,19 @@ def _first_meanings(run: Run, alpha: float | None) -> dict[int, Meanings]:
 
 
 def showcase(run: Run) -> int:
-    """The row to open on: among the first, the one most evenly torn over a word that is known."""
+    """The row to open on: among the first, the one most evenly torn over a word that is known.
+
+    Rivals that are spelt alike, as Montag and montags are, may mean the same, so they count less.
+    """
     first = _first_meanings(run, None)
 
     def merit(row: int) -> tuple[bool, bool, float]:
         found = first[row]
-        rival = found.meanings[1].share - found.other if found.splits else 0
-        return found.splits and bool(found.source_words), found.splits, rival
+        if not found.splits:
+            return False, False, 0
+        best, rival = found.meanings[:2]
+        unlike = Indel.normalized_distance(best.label, rival.label, processor=str.casefold)
+        return bool(found.source_words), True, unlike * (rival.share - found.other)
 
     return max(first, key=merit, default=int(run.complete.argmax()))
 

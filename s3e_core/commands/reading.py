@@ -26,7 +26,9 @@ def inspect(args: Namespace) -> None:
     for segment in read(args).segments:
         row = {name: value for name, value in asdict(segment).items() if value is not None}
         extras = row.pop("extras")
-        origin = {name: row.pop(name) for name in ("file", "key", "note", "syntax")}
+        origin = {
+            name: row.pop(name) for name in ("file", "key", "note", "syntax", "plural_source")
+        }
         row |= {f"{name}_input" if name in row else name: value for name, value in extras.items()}
         row |= {name: value for name, value in origin.items() if value and name not in row}
         if not segment.source.strip():
