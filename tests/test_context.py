@@ -10,6 +10,7 @@ from test_endpoint import server  # noqa: F401
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import s3e_core
+from s3e_core.analysis.draws import SegmentView
 from s3e_core.errors import InputError
 from s3e_core.findings.case import Project
 from s3e_core.findings.catalog import found_by
@@ -243,6 +244,13 @@ def test_a_reply_that_goes_on_is_flagged_and_forms_no_meaning(server, scored):  
     assert ["draw_ran_on" in flags for flags in run.flags] == [True, False]
     first = run.meanings().query("id == '1'")
     assert (first["text"].tolist(), first["share"].tolist()) == (replies[:1], [0.5])
+
+
+def test_a_reply_that_goes_on_is_never_picked(server, scored):  # noqa: F811
+    replies = ["Eine Pflanze.", *["Ein Garten.\n\nEine Pflanze."] * 3]
+    server.change = lambda _, at: {"message": {"content": replies[at % 4]}}
+    run = scored([{"source": "A plant."}], model="m", endpoint=server.url, samples=4)
+    assert SegmentView.of(run, 0).best_draw("chrf", 0) == replies[0]
 
 
 def test_torn_segments_become_questions_with_their_readings(s3e, tmp_path):

@@ -204,6 +204,6 @@ def test_a_read_only_server_offers_nothing_that_writes(scored, monkeypatch, name
 def test_home_shows_a_sentence_with_and_without_its_context():
     app = page("home")
     assert "torn over ‘spring’" in said(app)
-    assert "Still open: usine 50%, site 41%" in said(app).replace("\\", "")
+    assert "falls from 84% to 0%. Still open: usine 50%, site 41%" in said(app).replace("\\", "")
     found = Review(Workspace.at().open("example-context")).findings(4)
     assert "The context makes ‘plante’ about" in found[0].sentence

@@ -65,4 +65,4 @@ def test_an_imported_run_cannot_bring_another_model(started, scored):
 def test_a_try_obeys_the_servers_policy(started, option, said):
     started(option)
     with pytest.raises(InputError, match=said):
-        trying.tried("A plant.", "", Pair("en", "de"), Settings(model="other", embedder="mt"))
+        trying.tried("A plant.", "", "", Pair("en", "de"), Settings(model="other", embedder="mt"))

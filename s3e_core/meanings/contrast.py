@@ -59,6 +59,9 @@ class Contrast:
         if not self.is_settled:
             listed = [f"{m.label} {m.share:.0%}" for m in self.within.meanings if m.share]
             said = f"Still open: {', '.join(listed) if listed[1:] else 'the draws scatter'}."
+            for old, new in zip(self.without.meanings, self.within.meanings, strict=True):
+                if old.share >= LEANS and not new.share:
+                    said = f"With context, {old.label} falls from {old.share:.0%} to 0%. {said}"
         elif before.share >= LEANS:
             said = (
                 f"The same meaning either way: {top.share:.0%} of the draws with context, "

@@ -45,4 +45,4 @@ def test_the_questions_download(app):
     with app.page.expect_download() as download:
         app.click("Questions for the author")
     asked = pd.read_excel(io.BytesIO(download.value.path().read_bytes()))
-    assert asked["source"].tolist() == s3e_core.open_run("example").questions()["source"].tolist()
+    assert asked["Source"].tolist() == s3e_core.open_run("example").questions()["source"].tolist()
