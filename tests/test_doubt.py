@@ -22,7 +22,7 @@ def logistic(total):
     return 1 / (1 + math.exp(-total))
 
 
-# The weights are written out, as in the manual, so that a change to the published ones shows.
+# The weights are written out, so that a change to the published ones shows.
 NO_FINDING = -0.13 + 0.71 * 0.06
 NO_FINDING_FOR_WORDS = -1.06 + 0.77 * 0.06
 

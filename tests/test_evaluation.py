@@ -99,10 +99,8 @@ def test_blank_labels_are_counted_and_other_columns_can_serve(s3e, scored):
     scored(rows)
     plain = s3e("evaluate", "run", "--json")
     assert "1 of 30 segments have no score" in plain.err
-    assert (
-        s3e("evaluate", "run", "--json", "--against", "hter", "--lower-is-better").json
-        == plain.json
-    )
+    turned = s3e("evaluate", "run", "--json", "--against", "hter", "--lower-is-better").json
+    assert turned == [row | {"target": "hter"} for row in plain.json]
     assert s3e("evaluate", "run", "--json", "--against", "chrf").json[0]["n"] == 30
     assert "nan" not in s3e("evaluate", "run").out.lower()
 
@@ -211,8 +209,11 @@ def test_entities_are_recalled_missed_or_added(scored, tiny, monkeypatch):
         "Bonn": "added",
         "Bad Ems": "missed",
     }
-    assert found.loc[0, ["share", "rivals"]].tolist() == [0.75, "Ana (25%)"]
-    assert entities.recall_by_type(found)["recall"].tolist() == [0, 1]
+    names = entities.least_stable(found, names_only=False)
+    assert found["share"][0] == 0.75
+    assert "Ana (25%)" in names["rivals"].tolist()
+    by_type = entities.recall_by_type(found)
+    assert dict(zip(by_type["type"], by_type["recall"], strict=True)) == {"PER": 1, "LOC": 0}
     assert "1 of 2 segments have no entity" in entities.describe_recall(run, 0)
     (run.path / "entities.parquet").write_bytes(b"damaged")
     assert entities.corpus_entities(run).equals(found)

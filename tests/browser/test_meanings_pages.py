@@ -27,6 +27,7 @@ def test_a_click_on_a_meaning_lists_its_draws_and_outlives_a_reload(app):
     app.page.reload()
     app.settle().sees(f"{len(wanted)} selected")
     listed = app.page.locator(".s3e-rows").filter(has_text="×").locator(".s3e-text")
+    expect(listed).to_have_count(len(wanted))
     texts = listed.evaluate_all(
         "rows => rows.map(r => [...r.children].filter(c => c.tagName != 'DEL')"
         ".map(c => c.textContent).join(''))"
