@@ -213,7 +213,7 @@ def test_entities_are_recalled_missed_or_added(scored, tiny, monkeypatch):
     assert found["share"][0] == 0.75
     assert "Ana (25%)" in names["rivals"].tolist()
     by_type = entities.recall_by_type(found)
-    assert dict(zip(by_type["type"], by_type["recall"], strict=True)) == {"PER": 1, "LOC": 0}
+    assert dict(zip(by_type["type"], by_type["recall"], strict=True)) == {"person": 1, "place": 0}
     assert "1 of 2 segments have no entity" in entities.describe_recall(run, 0)
     (run.path / "entities.parquet").write_bytes(b"damaged")
     assert entities.corpus_entities(run).equals(found)
