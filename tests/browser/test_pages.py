@@ -59,7 +59,7 @@ def test_an_upload_is_scored_with_the_default_models_and_shown(serve, write):
     app.page.close()
 
     app = tab().open("home")
-    app.sees("Next: review")
+    expect(app.page.get_by_text("Next: review")).to_have_count(2)  # an example has the other
     app.click("Open").sees(re.compile("|".join(SENTENCES)))
     app.sees("UMAP")
     for link, words in (
