@@ -213,6 +213,11 @@ class Draws:
     def listed(self) -> list[Decoded]:
         return [self.sequences[pick] for pick in self.picks]
 
+    @property
+    def ran_on(self) -> set[str]:
+        """The texts that go on after their translation."""
+        return {d.text for d in self.sequences if Flag.DRAW_RAN_ON in d.flags}
+
 
 class InContext(NamedTuple):
     """A source with what the translator is told beside it."""

@@ -20,7 +20,7 @@ from s3e_core.meanings.records import Meaning, Meanings
 from s3e_core.measures.catalog import scaled
 from s3e_core.measures.entropy import ALPHAS, least_risk
 from s3e_core.measures.segment import Distribution
-from s3e_core.records import Array, Compared, Flag, explained_flags
+from s3e_core.records import Array, Compared, explained_flags
 from s3e_core.review.columns import measure_table
 from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
@@ -75,7 +75,7 @@ class SegmentView:
     def best_draw(self, similarity: str, alpha: float, among: Sequence[int] | None = None) -> str:
         """The minimum-Bayes-risk choice, of all draws or of those at some places alone."""
         counts = self.distribution.counts
-        ran_on = {d.text for d in self.compared.draws.sequences if Flag.DRAW_RAN_ON in d.flags}
+        ran_on = self.compared.draws.ran_on
         whole = counts * [text not in ran_on for text in self.distribution.texts]
         counts = whole if whole.any() else counts
         if among is not None and counts[list(among)].any():

@@ -9,7 +9,7 @@ from s3e_core.meanings.keywords import dropped, fewest, keywords
 from s3e_core.meanings.records import Fork, Meaning, Meanings, Rendering
 from s3e_core.meanings.sources import Source, SourceWord
 from s3e_core.meanings.texts import Cluster, comparable, distinct
-from s3e_core.records import Compared, Flag
+from s3e_core.records import Compared
 from s3e_core.settings import require_alpha
 
 __all__ = ["Fork", "Meaning", "Meanings", "meanings_alpha", "meanings_of", "rivals_of"]
@@ -32,7 +32,7 @@ def meanings_of(
     draws = len(compared.draws.picks)
     if not draws or similarity not in compared.distances:
         return Meanings(source=source, similarity=similarity)
-    ran_on = {d.text for d in compared.draws.sequences if Flag.DRAW_RAN_ON in d.flags}
+    ran_on = compared.draws.ran_on
     texts = comparable([t for t in distinct(compared, language) if t.text not in ran_on])
     if not texts:
         return Meanings(source=source, similarity=similarity)

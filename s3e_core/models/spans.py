@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from rapidfuzz.distance import Prefix
 
-Span = tuple[int, int]
+from s3e_core.records import Span
 
 
 def token_spans(

@@ -79,9 +79,8 @@ class Scorer:
             scores = [self._measure(record, output, asked) for output in record.outputs]
             rows += schema.part_rows(record, scores)
         part = pa.Table.from_pylist(rows, schema.part_schema(self.plan.settings.similarities))
-        due = [r for group, r in zip(groups, compared, strict=True) if _is_due(group, r)]
-        rows_due = {output.row for record in due for output in record.outputs}
-        judged = self._judged([c for c in self.cases(groups, compared) if c.row in rows_due])
+        due = [(g, r) for g, r in zip(groups, compared, strict=True) if _is_due(g, r)]
+        judged = self._judged(self.cases([g for g, _ in due], [r for _, r in due]))
         return Scored(part, judged, [*self.drawer.notes(), *self.notes])
 
     def _judged(self, cases: list[Case]) -> pa.Table | None:

@@ -11,8 +11,8 @@ from s3e_core.dashboard.figures.style import (
     PALETTE,
     RED,
     SCALE,
-    error_bars,
     figure,
+    intervals_across,
     mark_x,
 )
 from s3e_core.languages import language_name
@@ -118,14 +118,7 @@ def paired_bars(table: pd.DataFrame, quantity: str, hub: str, chosen: str) -> go
 
 
 def differences(paired: pd.DataFrame) -> go.Figure:
-    points = go.Scatter(
-        x=paired["difference"],
-        y=paired["language"].map(language_name),
-        mode="markers",
-        name="",
-        marker={"color": BLUE, "size": 9},
-        error_x=error_bars(paired["difference"], paired["low"], paired["high"]) | {"color": BLUE},
-    )
+    points = intervals_across(paired["difference"], paired["language"].map(language_name), paired)
     chart = figure(
         points,
         x="XMI out of it, less XMI into it, in bits",

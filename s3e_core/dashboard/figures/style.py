@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 
 BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY = PALETTE = (
@@ -47,3 +48,15 @@ def mark_x(chart: go.Figure, x: float) -> go.Figure:
 
 def error_bars(middle: Any, low: Any, high: Any) -> dict[str, Any]:
     return {"array": high - middle, "arrayminus": middle - low, "thickness": 1.2, "width": 3}
+
+
+def intervals_across(values: pd.Series, names: pd.Series, bounds: pd.DataFrame) -> go.Scatter:
+    """A point for each name, with a bar from the `low` to the `high` of `bounds`."""
+    return go.Scatter(
+        x=values,
+        y=names,
+        mode="markers",
+        name="",
+        marker={"color": BLUE, "size": 9},
+        error_x=error_bars(values, bounds["low"], bounds["high"]) | {"color": BLUE},
+    )

@@ -18,7 +18,7 @@ from s3e_core.analysis.yardsticks import (
     Evidence,
     measure_names,
 )
-from s3e_core.dashboard.figures.style import BLUE, error_bars, figure
+from s3e_core.dashboard.figures.style import figure, intervals_across
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, changed, hover, literal, plain, show_rows
@@ -176,14 +176,7 @@ def with_people(run: Run, people: str | None, alpha: float) -> None:
 
 def means(ranking: Ranking) -> go.Figure:
     table = ranking.table
-    points = go.Scatter(
-        x=table["mean"],
-        y=table["system"].map(hover),
-        mode="markers",
-        name="",
-        marker={"color": BLUE, "size": 9},
-        error_x=error_bars(table["mean"], table["low"], table["high"]) | {"color": BLUE},
-    )
+    points = intervals_across(table["mean"], table["system"].map(hover), table)
     return figure(
         points,
         x=hover(f"{ranking.title}: mean and 95% interval", 200),

@@ -15,9 +15,9 @@ from math import inf
 import regex
 
 from s3e_core.models.paragraphs.splitting import sentence_edges
+from s3e_core.records import Span
 from s3e_core.words import UNSPACED
 
-Span = tuple[int, int]
 Costs = Sequence[Mapping[Span, float]]  # for each sentence, the cost of each piece that it may get
 
 _CLAUSE = regex.compile(r"[,;:.!?…–—،؛]\s+|[，、；：]")
