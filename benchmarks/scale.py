@@ -6,22 +6,25 @@ import random
 import tempfile
 from pathlib import Path
 from string import ascii_lowercase
+from typing import Any
 
 from benchmarks.harness import run_module
 from s3e_core import limits
 from s3e_core.store.workspace import Workspace
 
 _WORDS = "rot blau Haus Baum geht steht schnell leise Hund Katze Weg Berg".split()
+_NAMES = [f"{first}{last}" for first in "BDFHKLMNRSTW" for last in ("ergen", "olm", "auen", "itz")]
+_SYSTEMS = 4
 
 
-def _row(number: int, draws: int) -> dict[str, object]:
+def _row(number: int, draws: int) -> dict[str, Any]:
     rng = random.Random(number)
     noise, base = rng.uniform(0.02, 0.3), rng.choices(_WORDS, k=8)
     texts = (
         " ".join(rng.choice(_WORDS) if rng.random() < noise else w for w in base)
         for _ in range(draws)
     )
-    row: dict[str, object] = {
+    row: dict[str, Any] = {
         "source": f"Sentence {number} " + " ".join(base),
         "hypothesis": f"Satz {number} " + " ".join(base),
         "quality": rng.gauss(-noise, 0.1),
@@ -34,14 +37,48 @@ def _row(number: int, draws: int) -> dict[str, object]:
     }
 
 
-def _measure(size: int, model: str | None, draws: int) -> dict[str, float]:
-    name = f"{'tiny' if model else 'scale'}-{size}"
+def _rich_row(number: int, draws: int) -> dict[str, Any]:
+    """One of several systems' translations of a source, with a reference and a name."""
+    row, rng = _row(number // _SYSTEMS, draws), random.Random(number // _SYSTEMS)
+    name = rng.choice(_NAMES)
+
+    def named(text: str) -> str:
+        return f"{text} in {name if rng.random() < 0.8 else rng.choice(_NAMES)}"
+
+    for sample in row["samples"]:
+        sample["text"] = named(sample["text"])
+    rng.seed(number)
+    return row | {
+        "system": f"engine {number % _SYSTEMS}",
+        "source": f"{row['source']} in {name}",
+        "reference": f"{row['hypothesis']} in {name}",
+        "hypothesis": named(f"{row['hypothesis']} {rng.choice(_WORDS)}"),
+        "quality": rng.gauss(row["quality"], 0.1),
+    }
+
+
+def _tagger(folder: Path) -> str:
+    """A spaCy pipeline that knows the made-up names."""
+    import spacy
+
+    tagger = spacy.blank("de")
+    ruler: Any = tagger.add_pipe("entity_ruler")
+    ruler.add_patterns([{"label": "LOC", "pattern": name} for name in _NAMES])
+    tagger.to_disk(folder)
+    return str(folder)
+
+
+def _measure(size: int, model: str | None, draws: int, rich: bool) -> dict[str, float]:
+    name = f"{'tiny' if model else 'rich' if rich else 'scale'}-{size}"
+    row = _rich_row if rich else _row
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "draws.jsonl")
         with file.open("w") as lines:
-            lines.writelines(json.dumps(_row(number, draws)) + "\n" for number in range(size))
-        options = ["--name", name, "--pair", "en-de", "--similarity", "chrf"]
+            lines.writelines(json.dumps(row(number, draws)) + "\n" for number in range(size))
+        options = ["--name", name, "--pair", "en-de", "--similarity", "chrf" + ",entities" * rich]
         options += ["--model", model, "--max-length", "12"] if model else []
+        if rich:
+            options += ["--ner", _tagger(Path(folder, "tagger"))]
         cost = run_module("s3e_core.cli", "score", str(file), *options)
     disk = sum(path.stat().st_size for path in Workspace.at().run_path(name).rglob("*"))
     return {"seconds": cost.seconds, "disk MB": disk / 1e6, "peak MB": cost.peak_megabytes}
@@ -68,11 +105,13 @@ def main() -> None:
     parser.add_argument("--model", help="draw from this tiny model; else the file brings draws")
     parser.add_argument("--draws", type=int, default=128, help="that each row of the file brings")
     parser.add_argument("--largest", action="store_true", help="one huge segment instead")
+    parser.add_argument("--rich", action="store_true", help="with systems, references and names")
     args = parser.parse_args()
     if args.largest:
         _largest()
         return
-    results = [_measure(size, args.model, 0 if args.model else args.draws) for size in args.sizes]
+    draws = 0 if args.model else args.draws
+    results = [_measure(size, args.model, draws, args.rich) for size in args.sizes]
     for name in results[0]:
         values = [result[name] for result in results]
         print(
