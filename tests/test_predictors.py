@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 from support import job_rows, page
 
@@ -80,3 +81,20 @@ def test_the_spans_of_xcomet_become_findings(run, write):
         ("xcomet_minor", "caution", ((0, 3),)),
     ]
     assert "Critical error at “Haus…”" in run.queue(share=1)["why"][2]
+
+
+def test_evaluate_tests_every_measure_on_the_same_segments(run):
+    def length(source, translation):
+        return sum(source.encode())
+
+    s3e_core.judge("run", length, share=0.5)
+    result = s3e_core.evaluate(s3e_core.open_run("run"))
+    assert "length" not in set(result.table["measure"])
+    assert set(result.table["n"]) == {24}
+    assert "covers only 12 of 24 segments" in " ".join(result.notes)
+
+    s3e_core.judge("run", length, share=0.95)
+    result = s3e_core.evaluate(s3e_core.open_run("run"))
+    assert "length" in set(result.table["measure"])
+    assert set(result.table["n"]) == {22}
+    assert {(~np.isnan(values)).sum() for values in result.values.values()} == {22}

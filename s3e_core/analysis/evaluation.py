@@ -53,7 +53,7 @@ COLUMNS = {
         "How often chance alone would give so large a gap to the baseline. Holm's correction "
         "allows for the number of rows that could win.",
     ),
-    "n": ("Segments", "How many have both this measure and a score."),
+    "n": ("Segments", "How many have a score and every measure."),
     "tuned": ("Tuned", "Where α or the blend was fitted. Cross-validated: on the other segments."),
 }
 
@@ -180,11 +180,12 @@ def judge(
         if name in tuned and name in tuning.alphas:
             entries.append(Entry(name, tuned[name], tuning.alphas[name], how))
     entries += [Entry("blend", tuned["blend"], None, how)] if "blend" in tuned else []
+    entries, gaps = verdict.on_same_rows(entries, target.values, statistic)
     table, remarks = verdict.tested(entries, target.values, features.groups, statistic)
     return Evaluation(
         table=table,
         verdict=verdict.verdict(table, statistic),
-        notes=notes + remarks,
+        notes=list(dict.fromkeys(notes + gaps + remarks)),
         statistic=statistic,
         target=target,
         tuning=tuning,

@@ -13,6 +13,7 @@ from s3e_core.measures.catalog import label, measure
 from s3e_core.records import Array
 
 SAME_DATA = "same data"
+_NEARLY_ALL = 0.9  # of the segments. A measure with fewer would take too many from the others.
 
 
 class Entry(NamedTuple):
@@ -20,6 +21,31 @@ class Entry(NamedTuple):
     values: Array  # higher is more doubtful
     alpha: float | None = None
     tuned: str | None = None  # on what data
+
+
+def on_same_rows(
+    entries: list[Entry], quality: Array, statistic: str
+) -> tuple[list[Entry], list[str]]:
+    """Those that vary and cover nearly every segment, blank wherever one of them is; and notes."""
+    usable = [corr.usable(entry.values, quality, statistic) for entry in entries]
+    most = max((own.sum() for own in usable), default=0)
+    kept, notes, common = [], [], np.full(len(quality), True)
+    for entry, own in zip(entries, usable, strict=True):
+        if own.sum() < corr.MIN_SEGMENTS or (entry.values[own] == entry.values[own][0]).all():
+            notes.append(
+                f"{label(entry.measure)} is constant or mostly blank here, and is left out."
+            )
+        elif own.sum() < _NEARLY_ALL * most:
+            notes.append(
+                f"{label(entry.measure)} covers only {own.sum():,} of {most:,} segments, so it "
+                "can't be set against the others, and is left out."
+            )
+        else:
+            kept.append(entry)
+            common &= own
+    if kept and common.sum() < most:
+        notes.append(f"All are tested on the {common.sum():,} segments that every measure covers.")
+    return [e._replace(values=np.where(common, e.values, np.nan)) for e in kept], notes
 
 
 def tested(
@@ -30,7 +56,7 @@ def tested(
     for name, values, alpha, how in entries:
         scores = {s: corr.correlation(values, quality, s) for s in (*corr.STATISTICS, "kendall")}
         if np.isnan(scores["spearman"]):
-            notes.append(f"{label(name)} is constant or mostly blank here, and is left out.")
+            notes.append(f"{label(name)} is constant on those segments, and is left out.")
             continue
         z = corr.fisher_z(values, quality, groups, statistic)
         rejecting = {"prr": rejection_ratio(values, quality), "auroc": auroc(values, quality)}
@@ -52,7 +78,7 @@ def tested(
         )
     chance = holm(table.pop("p_chance").to_numpy())
     table = _against_baseline(table, columns, quality, groups, statistic)
-    return table.assign(p_chance=chance), list(dict.fromkeys(notes))
+    return table.assign(p_chance=chance), notes
 
 
 def _against_baseline(
