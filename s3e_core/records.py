@@ -362,7 +362,7 @@ class Verdict(NamedTuple):
     findings: tuple[Finding, ...] = ()
 
 
-STAGES = {"quick": "Quick pass", "draws": "Draws"}
+STAGES = {"quick": "Quick pass", "draws": "Draws", "ranking": "Draws, which change the queue"}
 
 
 class Stage(NamedTuple):

@@ -117,3 +117,12 @@ def test_the_time_left_is_that_of_the_pass(monkeypatch):
 def test_no_share_is_chosen_where_only_draws_can_rank(server, scored):  # noqa: F811
     with pytest.raises(InputError, match="embedding"):
         scored(ROWS, model="m", endpoint=server.url, samples=2, draws_for=0.4)
+
+
+def test_a_queue_that_rests_on_draws_is_not_called_whole(server, s3e, write, tiny):  # noqa: F811
+    hosted = ["--endpoint", server.url, "--model", "m", "--embedder", tiny("embedder")]
+    options = ["--pair", "en-de", "--name", "run", "--samples", 2, "--draws-for", 0.25]
+    said = s3e("score", write("in.jsonl", ROWS), *hosted, *options)
+    assert said.status == 0
+    assert "queue is whole" not in said.err
+    assert "The queue will change: doubt awaits draws in 9 segments" in s3e("export", "run").err

@@ -73,7 +73,8 @@ class Agenda:
         doubts = np.nan_to_num(doubt.values(run, "queue"), nan=np.inf)
         groups.sort(key=lambda rows: -doubts[rows].max())
         chosen = self._chosen(groups, lacking, ~_flagged(run, UNSCORABLE))
-        return Pass("draws", [rows for rows in groups if chosen[rows].any()], run)
+        name = "ranking" if run.unsettled else "draws"
+        return Pass(name, [rows for rows in groups if chosen[rows].any()], run)
 
     def chunks(self, work: Pass, size: int, precedent: Precedent | None) -> Iterator[list[Group]]:
         judged = self._judged(work.run)

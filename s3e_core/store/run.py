@@ -8,7 +8,9 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from s3e_core.errors import Command, StoreError
+import numpy as np
+
+from s3e_core.errors import Command, StoreError, counted
 from s3e_core.hub import parted
 from s3e_core.languages import Pair
 from s3e_core.measures import catalog
@@ -173,6 +175,11 @@ class Run(RunFolder):
         return bool((self.ranked & ~self.complete).any())
 
     @property
+    def unsettled(self) -> int:
+        """How many segments await draws that their doubt rests on, as they have no probability."""
+        return int((~self.complete & np.isnan(self.scores.column("surprisal_mean"))).sum())
+
+    @property
     def drawn(self) -> int:
         """How many segments have all of their draws."""
         return int((self.complete & (self.scores.column("draws") > 0)).sum())
@@ -185,8 +192,11 @@ class Run(RunFolder):
         if not self.ranked.all():
             lacking = ", and draws are still to come" * self.awaits_draws
             return f"Only {self.ranked.sum():,} of {len(self):,} segments are scored{lacking}."
+        queue = "The queue is whole."
+        if self.unsettled:
+            queue = f"The queue will change: doubt awaits draws in {counted(self.unsettled, 'segment')}."
         return (
-            f"The queue is whole. {self.drawn:,} of {len(self):,} segments have their "
+            f"{queue} {self.drawn:,} of {len(self):,} segments have their "
             f"{self.settings.samples:,} draws, which go to the most doubtful first, so meanings, "
             "S3E and SSS don't speak for the whole run."
         )
