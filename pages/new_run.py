@@ -17,10 +17,14 @@ with page("new_run", INTRODUCTION):
         corpus = uploads.test_set()
         if corpus and (pair := forms.pick_pair(corpus.pair)):
             old = forms.pick_precedent(pair)
-            settings = old.settings if old else forms.pick_settings(corpus, pair)
+            if old:
+                settings = old.settings
+                share = forms.pick_share(old.draw_source.has_translator and settings.samples > 0)
+            else:
+                settings, share = forms.pick_settings(corpus, pair)
             given = terms.for_new_run(corpus, pair)
             name = forms.pick_name(corpus)
-            cost = estimate(corpus, pair, settings)
+            cost = estimate(corpus, pair, settings, share)
             captions(
                 f"A rough guess for two processor cores: {jobs.duration(cost.seconds)}"
                 + (", if everything has changed." if old else "."),
@@ -32,7 +36,7 @@ with page("new_run", INTRODUCTION):
             )
             start = st.button("Start scoring", type="primary", disabled=not (name and given))
             if start and name and given:
-                jobs.start_scoring(name, given, pair, settings, old.name if old else None)
+                jobs.start_scoring(name, given, pair, settings, old.name if old else None, share)
                 uploads.note_spent()
                 st.rerun()  # its name is taken now
         elif corpus:

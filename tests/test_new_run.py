@@ -12,6 +12,7 @@ from s3e_core.formats.reading import read_corpus
 from s3e_core.languages import Pair
 from s3e_core.paths import APP
 from s3e_core.pipeline import estimate, jobs
+from s3e_core.pipeline.trying import one_sentence
 from s3e_core.settings import Settings
 from s3e_core.store import files
 
@@ -22,7 +23,7 @@ SOURCE, TRANSLATIONS, REFERENCES, TERMS = 0, 1, 2, 4
 def page(monkeypatch):
     """With no models: these tests are about the files."""
     monkeypatch.setattr(forms, "pick_pair", lambda stated: stated or Pair("en", "de"))
-    monkeypatch.setattr(forms, "pick_settings", lambda *_: Settings())
+    monkeypatch.setattr(forms, "pick_settings", lambda *_: (Settings(), None))
     monkeypatch.setattr(estimate, "estimate", lambda *_: estimate.JobCost(1, 0, []))
     app = AppTest.from_file(str(APP / "app.py"), default_timeout=120)
     return app.switch_page("pages/new_run.py").run()
@@ -219,8 +220,21 @@ def test_the_decoding_options_can_be_set():
         st.session_state["picked"] = pick_settings(one_sentence("Open"), Pair("en", "de"))
 
     form = AppTest.from_function(script, default_timeout=120).run()
-    assert form.session_state["picked"] == Settings()
+    assert form.session_state["picked"] == (Settings(), None)
     for label, value in {"Temperature": 0.7, "Top-k": 40, "Top-p": 0.9, "Beams": 2}.items():
         labelled(form.number_input, label).set_value(value)
     wanted = Settings(temperature=0.7, top_k=40, top_p=0.9, beams=2)
-    assert form.run().session_state["picked"] == wanted
+    assert form.run().session_state["picked"] == (wanted, None)
+    labelled(form.number_input, "Segments that get draws").set_value(20)
+    assert form.run().session_state["picked"] == (wanted, 0.2)
+    labelled(form.number_input, "Draws for each").set_value(0)
+    assert form.run().session_state["picked"][1] is None
+
+
+def test_draws_for_a_share_cost_that_share_of_all_draws():
+    corpus, pair = one_sentence("Open the door."), Pair("en", "de")
+    none, some, every = (
+        estimate.estimate(corpus, pair, Settings(samples=samples), share).seconds
+        for samples, share in ((0, None), (128, 0.25), (128, None))
+    )
+    assert some - none == pytest.approx((every - none) / 4) != 0

@@ -17,6 +17,7 @@ from s3e_core.words import differences
 # The label of the control for each option and command that the core's messages name.
 CONTROLS = {
     Option("context"): "Segments of context",
+    Option("draws_for"): "Segments that get draws, %",
     Option("embedder"): "Embedder",
     Option("epsilon"): "ε",
     Option("lm"): "Language model",

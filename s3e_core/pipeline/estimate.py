@@ -24,7 +24,9 @@ class JobCost:
     unsized: list[str]  # still to download, at a size that we don't know
 
 
-def estimate(corpus: Corpus, pair: Pair, settings: Settings) -> JobCost:
+def estimate(
+    corpus: Corpus, pair: Pair, settings: Settings, draws_for: float | None = None
+) -> JobCost:
     # Each model's suggestions, the name given for it, and its cost.
     used = [
         (similarity(name).suggestions(pair), getattr(settings, role), _ENCODING_A_MEGABYTE)
@@ -37,7 +39,7 @@ def estimate(corpus: Corpus, pair: Pair, settings: Settings) -> JobCost:
     sizes = {s.id: s.megabytes for offered, _, _ in used for s in offered}
     models = {named or offered[0].id: cost for offered, named, cost in used if named or offered}
     per_word = sum(cost * sizes.get(model, 1000) for model, cost in models.items())
-    asked = settings.samples if origin.has_translator else 0
+    asked = settings.samples * (draws_for or 1) if origin.has_translator else 0
     draws = {s.source: len(s.samples or ()) or asked for s in corpus.segments}
     work = sum(len(source) / 6 * (count + 5) for source, count in draws.items())
     judged = 0.0

@@ -15,3 +15,11 @@ def test_the_explorer_gets_draws_for_one_segment(app, tiny, write):
     app.sees("Similarity between the texts")
     assert s3e_core.open_run("quick").scores.column("draws").nonzero()[0].tolist() == [1]
     app.open("review", run="quick").sees("To read.")
+
+
+def test_new_run_draws_for_a_share(app, tiny, write):
+    app.open("new_run").upload(write("some.txt", SENTENCES)).select("Into", "German")
+    app.select("Translation model", tiny("t5")).click("embedding")
+    app.type("Draws for each segment", "2").type("Segments that get draws, %", "40")
+    app.click("Start scoring").sees("some is finished")
+    app.sees("2 of 5 segments have their 2 draws")

@@ -115,8 +115,17 @@ def _pick_decoding(default: Settings) -> dict[str, Any]:
     }
 
 
-def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
-    default = Settings()
+def pick_share(has_draws: bool) -> float | None:
+    """Of the segments, that get draws. None is all of them."""
+    tip = "The most doubtful get them. “Resume” on Home draws for the rest."
+    label = "Segments that get draws, %"
+    percent = st.number_input(label, 1, 100, 100, 10, help=tip, disabled=not has_draws)
+    return percent / 100 if has_draws and percent < 100 else None
+
+
+def pick_settings(corpus: Corpus, pair: Pair) -> tuple[Settings, float | None]:
+    """And the share of the segments that get draws."""
+    default, share = Settings(), None
     picks: dict[str, Any] = {}
     left, right = st.columns(2)
     if has_own_draws(corpus):
@@ -124,7 +133,8 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
     else:
         with left:
             picks["model"] = _pick_translator(corpus, pair, translators(pair))
-        picks["samples"] = right.number_input(
+        each, some = right.columns(2)
+        picks["samples"] = each.number_input(
             "Draws for each segment",
             0,
             limits.DRAWS,
@@ -133,6 +143,8 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
             help="0 is a quick pass, enough for a first review queue. Draws can be added later.",
             disabled=picks["model"] == NO_MODEL,
         )
+        with some:
+            share = pick_share(picks["model"] != NO_MODEL and picks["samples"] > 0)
     picks["similarities"] = st.pills(
         "Ways to compare translations",
         list(SIMILARITIES),
@@ -165,7 +177,7 @@ def pick_settings(corpus: Corpus, pair: Pair) -> Settings:
         del picks["samples"]
     if "embedding" in picks["similarities"]:
         captions(language_warning(picks["embedder"] or DEFAULT_EMBEDDER, pair))
-    return Settings(**picks)
+    return Settings(**picks), share
 
 
 def pick_precedent(pair: Pair) -> Run | None:

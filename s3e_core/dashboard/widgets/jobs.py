@@ -125,7 +125,8 @@ def watch(only: str | None = None, kind: str | None = None, lead_on: bool = Fals
                     label, query = "The queue is whole: start to review", {"run": job.name}
                     st.page_link("pages/review.py", label=label, query_params=query)
                 if lead_on and is_ready and job.kind == "score":
-                    link_to_next_step(scoring_run(open_run(job.name)))
+                    captions((run := scoring_run(open_run(job.name))).extent)
+                    link_to_next_step(run)
 
     show()
 
@@ -141,7 +142,7 @@ def _card(job: Job, status: Status, is_alone: bool) -> None:
         kept = "Finished segments are kept." if has_run else "No segment had been scored yet."
         st.info(f"**{name}** was cancelled. {kept}")
     else:
-        left = "until the queue is whole" if status.stage == "quick" else "left"
+        left = "left in this pass" if status.stage == "quick" else "left"
         pace = (
             f"{counted}, {duration(status.seconds_left)} {left}"
             if status.seconds_left
