@@ -194,7 +194,8 @@ class Run(RunFolder):
             return f"Only {self.ranked.sum():,} of {len(self):,} segments are scored{lacking}."
         queue = "The queue is whole."
         if self.unsettled:
-            queue = f"The queue will change: doubt awaits draws in {counted(self.unsettled, 'segment')}."
+            waiting = counted(self.unsettled, "segment")
+            queue = f"The queue will change: doubt awaits draws in {waiting}."
         return (
             f"{queue} {self.drawn:,} of {len(self):,} segments have their "
             f"{self.settings.samples:,} draws, which go to the most doubtful first, so meanings, "
