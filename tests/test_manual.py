@@ -26,6 +26,7 @@ def fill_in(path, corrections):
     table.to_excel(path, index=False)
 
 
+@pytest.mark.slow
 def test_the_walkthrough_ends_in_a_delivery(s3e, tiny, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("docs").mkdir()

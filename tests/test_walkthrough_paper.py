@@ -11,6 +11,7 @@ ROOT = Path(__file__).parents[1]
 PAGE = (ROOT / "docs" / "walkthrough-paper.md").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_the_walkthrough_ends_in_a_table(s3e, tiny, write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     example = s3e_core.open_run("example").table()
