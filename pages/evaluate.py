@@ -60,14 +60,7 @@ with page("evaluate", INTRODUCTION):
         )
         with details:
             charts.chart(intervals(result.table, statistic), "intervals")
-            charts.explained_table(result.labelled, evaluation.COLUMNS)
-            charts.downloads(
-                result.table,
-                f"{run.name}-evaluation",
-                [run.signature],
-                result.title,
-                result.labelled,
-            )
+            evaluate.main_table(run, result)
             with alerts():
                 evaluate.saving(run, result)
 

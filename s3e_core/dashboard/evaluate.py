@@ -1,4 +1,4 @@
-"""The sections of the Evaluate page below its main table."""
+"""The main table of the Evaluate page, and the sections below it."""
 
 from functools import partial
 from typing import Any
@@ -10,6 +10,7 @@ from s3e_core.analysis import targets, tuning
 from s3e_core.analysis.comparison import compare, shared_measures, systems_to_choose
 from s3e_core.analysis.correlation import STATISTICS
 from s3e_core.analysis.evaluation import (
+    COLUMNS,
     Evaluation,
     evaluate,
     spell_alphas,
@@ -18,6 +19,7 @@ from s3e_core.analysis.rejection import rejection_curve
 from s3e_core.analysis.stability import Stability, stability
 from s3e_core.analysis.tables import Evaluations
 from s3e_core.analysis.targets import find_target
+from s3e_core.analysis.verdict import SAME_DATA
 from s3e_core.dashboard.figures import evaluation as figures
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import open_run, remember
@@ -26,10 +28,20 @@ from s3e_core.dashboard.text import captions, changed, literal, plain, show_rows
 from s3e_core.dashboard.url import choose, chosen, in_url
 from s3e_core.dashboard.widgets import charts, choices
 from s3e_core.measures.catalog import BLEND, label
+from s3e_core.measures.entropy import ESTIMATORS
 from s3e_core.review.columns import scaled_measures
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
 
+_IN_DOWNLOAD = {
+    "low": "95% interval, low",
+    "high": "95% interval, high",
+    "baseline": "Baseline",
+    "gain_low": "Gain: 95% interval, low",
+    "gain_high": "Gain: 95% interval, high",
+    "p_chance": "p, against no correlation",
+    "n_infinite": "Infinite values",
+}
 _DRAW_TERMS = (
     ("ρ", "Spearman's correlation with quality: 1 is a perfect order of the segments, 0 chance."),
     ("Self-ρ", "How well two subsets of draws agree on the order of the segments."),
@@ -37,6 +49,21 @@ _DRAW_TERMS = (
     ("X", "The estimate that only counts how often each is drawn."),
     ("Seed", "The number that decides the luck of the draws."),
 )
+
+
+def main_table(run: Run, result: Evaluation) -> None:
+    """To fit the page, a row's name says that it was tuned. The notes and the downloads say how."""
+    table, printed = result.table, result.labelled
+    how = table["tuned"].map(lambda t: ", tuned" + " on the same data" * (t == SAME_DATA), "ignore")
+    shown = printed.drop(columns="Tuned", errors="ignore")
+    shown = shown.replace("−", "-", regex=True)  # as a column of numbers writes it
+    charts.explained_table(shown.assign(Measure=shown["Measure"] + how.fillna("")), COLUMNS)
+    numbers = table.assign(
+        measure=printed["Measure"], baseline=table["baseline"].map(label, "ignore")
+    )
+    numbers = numbers.rename(columns=_IN_DOWNLOAD)
+    name = f"{run.name}-evaluation"
+    charts.downloads(numbers, name, [run.signature], result.title, printed, COLUMNS)
 
 
 def saving(run: Run, result: Evaluation) -> None:
@@ -64,7 +91,8 @@ def rejection(result: Evaluation) -> None:
     ranked = result.table.sort_values(result.statistic, ascending=False)["measure"].unique()
     measure = _pick_measure(list(ranked), "rejection_measure")
     curve = rejection_curve(result.values[measure], result.target.values)
-    charts.chart(figures.rejection(curve, measure, result.target), "rejection")
+    picture = figures.rejection(curve, measure, result.target)
+    charts.chart(picture, "rejection", result.tuning.alphas.get(measure))
     prr = result.table["prr"][result.table["measure"] == measure].iloc[-1]
     captions(
         f"PRR is {prr:.2f}: its gain on a random order, in the left half, over a perfect one's."
@@ -108,6 +136,7 @@ def draws(run: Run, result: Evaluation | None, against: str, lower: bool) -> Non
                         known[known["alpha"] == alpha], "draws", y, study.baselines
                     ),
                     f"draws_{y}",
+                    alpha,
                 )
                 st.caption(f"At α = {alpha:g}.")
             with right:
@@ -117,8 +146,12 @@ def draws(run: Run, result: Evaluation | None, against: str, lower: bool) -> Non
                 st.caption(f"With {most} draws.")
     st.info(literal(study.advice))
     captions(f"On {study.segments} segments. Where α was tuned on this run, that flatters ρ.")
+    rows = pd.concat([table.assign(measure=measure), study.baselines])
+    rows = rows.assign(
+        measure=rows["measure"].map(label), estimator=rows["estimator"].map(ESTIMATORS)
+    )
     charts.downloads(
-        pd.concat([table.assign(measure=measure), study.baselines]),
+        rows[list(figures.DRAW_TITLES)].rename(columns=figures.DRAW_TITLES),
         f"{run.name}-draws",
         [run.signature],
         f"{label(measure)} with fewer draws",
@@ -171,7 +204,11 @@ def comparison(run: Run) -> None:
         column_config=config,
         row_height=charts.TALL_ROW,
     )
-    charts.downloads(segments, f"{run.name}-{other.name}", [run.signature, other.signature])
+    listed = segments.filter([*terms, "system"]).rename(columns={"system": "System"})
+    listed.insert(0, "#", segments.index + 1)
+    used = alpha if run.measures[measure].has_alpha else None
+    name = charts.file_name(f"{run.name}-{other.name}-{measure}", used)
+    charts.downloads(listed, name, [run.signature, other.signature], terms=terms)
 
 
 def _side_by_side(segment: pd.Series, row: int, run: Run, other: Run) -> None:

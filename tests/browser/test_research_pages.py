@@ -81,10 +81,29 @@ def test_attached_scores_keep_their_direction_and_their_place(app, scored, write
 
     choices = {"compare_with": "other", "compare_measure": "surprisal_total"}
     app.open("evaluate", run="run", section="Compare two runs", **choices).sees("stand-in")
-    third = downloaded(app, -1)[2]["source"]
+    third = downloaded(app, -1)[2]["Source"]
     expect(click_row(app, "compared", 2).page.locator(".s3e-text").first).to_have_text(third)
     app.open("evaluate", run="run", section="Several runs", runs="run&runs=other")
     app.sees("Spearman correlation with comet_2 and quality.")
+
+
+def test_downloads_have_the_pages_headings_and_the_table_fits(app):
+    app.page.set_viewport_size({"width": 1280, "height": 800})
+    app.open("evaluate", run="example", section="How many draws?").sees("flatters")
+    grid = app.page.locator(".dvn-scroller").first
+    assert grid.evaluate("grid => grid.scrollWidth <= grid.clientWidth + 1")
+    first = downloaded(app)[0]
+    assert {name for name in first if name.isidentifier() and name.islower()} == {
+        "α",
+        "p",
+        "signature",
+    }
+    assert (first["Measure"], float(first["α"])) == ("S3E (embedding)", 0)
+    assert list(downloaded(app, -1)[0])[:4] == ["Measure", "Estimate", "Draws", "α"]
+    app.open("difficulty", xmi="example-xmi", section="All directions")
+    first = downloaded(app)[0]
+    assert first["Direction"] == "English to German"
+    assert [name for name in first if name.islower()] == ["signature"]
 
 
 def test_scores_are_uploaded_later_and_a_point_chooses_its_segment(app, scored, write):
@@ -116,10 +135,10 @@ def test_a_parallel_upload_fills_the_heatmap(app, tiny, write):
         app.point_at(plot.locator(".point").nth(point), click=True).sees(f"sentences of {name}")
     app.page.reload()
     rows = downloaded(app.settle())
-    assert {(row["source"], row["reference"]) for row in rows} == {
+    assert {(row["Source"], row["Translation"]) for row in rows} == {
         *zip(SENTENCES[::-1], SENTENCES, strict=True)
     }
-    assert np.mean([float(row["xmi"]) for row in rows]) == pytest.approx(xmi[1])
+    assert np.mean([float(row["XMI"]) for row in rows]) == pytest.approx(xmi[1])
 
     bars = app.open("difficulty").plot("directions").locator(".bars .point")
     expect(bars).to_have_count(40)

@@ -5,7 +5,7 @@ import streamlit as st
 
 from s3e_core.analysis.correlation import STATISTICS
 from s3e_core.analysis.difficulty import Difficulty
-from s3e_core.analysis.difficulty_terms import QUANTITIES, SENTENCES, SIDED, UNSIDED
+from s3e_core.analysis.difficulty_terms import FEATURE_NAMES, QUANTITIES, SENTENCES, SIDED, UNSIDED
 from s3e_core.dashboard.difficulty import figures
 from s3e_core.dashboard.url import choose, in_url
 from s3e_core.dashboard.widgets import charts
@@ -81,7 +81,7 @@ def sentences(result: Difficulty, direction: str) -> None:
     config = charts.explained(SENTENCES, ("source", "reference"), line="%d", **patterns)
     charts.table(table, column_config=config, row_height=charts.TALL_ROW, height=480)
     credit, stem = _origin(result)
-    charts.downloads(table, f"{stem}-{direction}", credit)
+    charts.downloads(table, f"{stem}-{direction}", credit, terms=SENTENCES)
 
 
 def directions(result: Difficulty) -> None:
@@ -91,7 +91,14 @@ def directions(result: Difficulty) -> None:
     charts.explained_table(table, terms, "%.1f")
     credit, stem = _origin(result)
     title = "XMI and its two terms, in bits a sentence"
-    charts.downloads(result.table, f"{stem}-xmi", credit, title, paper=table)
+    more = {"n": "Sentences"} | {
+        f"{term}_{end}": f"{QUANTITIES[term][0]}: 95% interval, {end}"
+        for term in _BITS
+        for end in ("low", "high")
+    }
+    rest = result.directions.drop(columns=["src", "tgt", *terms])
+    whole = table.join(rest.rename(columns=more | FEATURE_NAMES))
+    charts.downloads(whole, f"{stem}-xmi", credit, title, paper=table)
 
 
 def into_and_out(result: Difficulty, pivot: str) -> None:

@@ -20,6 +20,15 @@ from s3e_core.dashboard.text import hover
 from s3e_core.measures.catalog import BASELINES, label
 from s3e_core.measures.entropy import ESTIMATORS
 
+DRAW_TITLES = {
+    "measure": "Measure",
+    "estimator": "Estimate",
+    "draws": "Draws",
+    "alpha": "α",
+    "rho": "Spearman's ρ with quality",
+    "self_rho": "Self-ρ",
+}
+
 
 def intervals(table: pd.DataFrame, statistic: str) -> go.Figure:
     shown = table[table["tuned"].notna() | table["alpha"].isna()].sort_values(statistic)
@@ -68,12 +77,6 @@ def rejection(curve: pd.DataFrame, measure: str, target: Target) -> go.Figure:
 def by_estimator(
     table: pd.DataFrame, x: str, y: str, baselines: pd.DataFrame | None = None
 ) -> go.Figure:
-    titles = {
-        "draws": "Draws",
-        "alpha": "α",
-        "rho": "Spearman's ρ with quality",
-        "self_rho": "Self-ρ",
-    }
     traces = []
     for (estimator, name), colour in zip(ESTIMATORS.items(), (BLUE, ORANGE), strict=True):
         part = table[table["estimator"] == estimator]
@@ -83,7 +86,7 @@ def by_estimator(
         for (name, part), colour in zip(curves, (GREY, GREEN, PINK), strict=False):
             traces.append(line(part[x], part[y], label(name), colour, "dot", mode="lines+markers"))
     axis = {"type": "log", "tickvals": table["draws"].unique()} if x == "draws" else {}
-    return figure(*traces, x=titles[x], y=titles[y], height=340, xaxis=axis)
+    return figure(*traces, x=DRAW_TITLES[x], y=DRAW_TITLES[y], xaxis=axis)
 
 
 def error_caught(caught: pd.DataFrame, share: float) -> go.Figure:

@@ -1,5 +1,6 @@
 """One palette for every figure: Okabe and Ito's, which colour-blind readers can tell apart."""
 
+import textwrap
 from typing import Any
 
 import pandas as pd
@@ -23,6 +24,8 @@ def colour_of(meaning: int) -> str:
 
 
 def figure(*traces: Any, x: str = "", y: str = "", height: int = 340, **layout: Any) -> go.Figure:
+    # Plotly cuts a title that is too long for a phone, and never wraps one.
+    x = "<br>".join(textwrap.wrap(x, 26, break_long_words=False, break_on_hyphens=False))
     base = {
         "template": "none",
         "height": height,

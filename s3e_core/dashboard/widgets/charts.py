@@ -13,7 +13,7 @@ from s3e_core.dashboard.url import on_click
 from s3e_core.formats.export import export
 from s3e_core.formats.latex import latex
 
-TALL_ROW = 72  # three lines of text
+TALL_ROW = 72  # three lines of text; Streamlit wraps none in a row of 64 or less
 _CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["zoomIn", "zoomOut", "autoScale"]}
 
 
@@ -141,8 +141,13 @@ def downloads(
     signatures: Sequence[str],
     title: str = "",
     paper: pd.DataFrame | None = None,
+    terms: Mapping[str, tuple[str, str]] | None = None,
 ) -> None:
-    """CSV and, for a table with a title, LaTeX. `paper` is the table to print, if it differs."""
+    """CSV and, for a table with a title, LaTeX. `paper` is the table to print, if it differs.
+
+    `terms` gives the columns the headings that they have on the page.
+    """
+    frame = frame.rename(columns={name: label for name, (label, _) in (terms or {}).items()})
     contents: dict[tuple[str, str], Callable[[], bytes | str]] = {
         ("CSV", "csv"): lambda: export(frame.assign(signature=" ".join(signatures)), "csv"),
     }
@@ -174,7 +179,8 @@ def figure_data(figure: go.Figure) -> pd.DataFrame:
 def _points(trace: Any) -> pd.DataFrame:
     if trace.type == "heatmap":
         cells = pd.DataFrame(list(trace.z), index=trace.y, columns=trace.x).rename_axis("y")
-        return cells.melt(var_name="x", ignore_index=False).reset_index().dropna(subset="value")
+        cells = cells.melt(var_name="x", ignore_index=False).reset_index().dropna(subset="value")
+        return cells.rename(columns={"value": trace.colorbar.title.text or "value"})
     given: dict[str, Any] = {
         name: getattr(trace, name, None)
         for name in ("x", "y", "labels", "values", "text", "hovertext")
