@@ -79,7 +79,8 @@ with page("entities", INTRODUCTION):
         charts.table(
             shown.filter(COLUMNS),
             column_config=COLUMNS,
-            height=min(250, 38 + 35 * len(names)),
+            row_height=charts.TALL_ROW,
+            height=min(370, 38 + charts.TALL_ROW * len(names)),
             **charts.clickable(f"names_{run.name}_{everything}", open_name),
         )
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -118,6 +119,7 @@ with page("entities", INTRODUCTION):
                 ),
                 column_config=COLUMNS,
                 column_order=["entity", "share", "stand_ins", "side"],
+                row_height=charts.TALL_ROW,
             )
         else:
             st.caption(f"Segment {row + 1} has no names.")

@@ -7,11 +7,13 @@ import pytest
 from playwright.sync_api import expect
 from support import drawn_rows, wait_for
 
+from s3e_core.dashboard.widgets.charts import TALL_ROW
+
 pytestmark = pytest.mark.browser
 
 
 def click_row(app, position):
-    grid, at = app.page.locator(".dvn-scroller").first, {"x": 90, "y": 52 + 35 * position}
+    grid, at = app.page.locator(".dvn-scroller").first, {"x": 90, "y": 52 + TALL_ROW * position}
     grid.hover(position=at)
     app.settle()
     grid.click(position=at)

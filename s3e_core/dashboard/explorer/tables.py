@@ -19,16 +19,40 @@ _ROWS = 15
 _FILTERS = {"system": "System", "doc": "Document"}
 _GLOSSARY: dict[str, Any] = {
     "source_word": st.column_config.Column("Source word", width=110),
-    "shares": st.column_config.Column("Where it splits most evenly", width=430),
+    "shares": st.column_config.Column("Where it splits most evenly", width=360),
     "clearest": st.column_config.Column("In segment", width=85),
     "segments": st.column_config.Column(
         "Segments", help="All those where the model has several words for it.", width=75
     ),
-    "words": "All its translations",
+    "words": st.column_config.Column("All its translations", width=230),
 }
 _QUESTIONS = {name: name.capitalize() for name in COLUMNS}
 _TEXTS = {"source": "Source", "hypothesis": "Translation", "flags": "Notes"}
 _IN_ORDER = "The file's order"
+_SKIP_ON_TAB = """<script>window.onkeydown = () => document.querySelectorAll(
+  "[class*=st-key-segments_] canvas, [class*=st-key-glossary_] canvas"
+).forEach((grid) => { grid.tabIndex = -1; });</script>"""
+
+
+def _offer_by_keyboard(said: str, segments: dict[str, int]) -> None:
+    """A box that opens a row. Tab must skip the table: its focus would open the first one."""
+
+    def open_segment() -> None:
+        choose(segment=segments.get(st.session_state.opened), meaning=None, view=None, page=None)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(said, width="stretch")
+        st.html(_SKIP_ON_TAB, unsafe_allow_javascript=True, width="content")
+        st.selectbox(
+            "Open one",
+            segments,
+            None,
+            key="opened",
+            on_change=open_segment,
+            placeholder="Or choose one here",
+            label_visibility="collapsed",
+            width=260,
+        )
 
 
 def show_segments(run: Run, row: int, similarity: str, alpha: float) -> None:
@@ -69,9 +93,13 @@ def show_segments(run: Run, row: int, similarity: str, alpha: float) -> None:
         for name, label in scores.items()
     }
     columns |= {n: st.column_config.Column(label, width=270) for n, label in _TEXTS.items()}
-    st.caption(f"{counted(len(table), 'segment')}. Click one to open it.")
+    shown = table[_ROWS * (page - 1) : _ROWS * page]
+    _offer_by_keyboard(
+        f"{counted(len(table), 'segment')}. Click one to open it.",
+        {f"{at + 1}. {run.texts['source'][at][:80]}": at + 1 for at in shown.index.tolist()},
+    )
     choices.segment_table(
-        table[_ROWS * (page - 1) : _ROWS * page],
+        shown,
         f"segments_{run.name}",
         marked=row,
         column_config=columns,
@@ -103,7 +131,10 @@ def show_questions(run: Run, similarity: str, alpha: float) -> None:
     )
     charts.excel(table, _QUESTIONS, f"{run.name}-questions", alpha, "Questions for the author")
     shown = table.drop(columns="answer").rename(columns=str.capitalize)
-    st.dataframe(shown.loc[:, shown.ne("").any()], hide_index=True, row_height=70)
+    shown = shown.loc[:, shown.ne("").any()]
+    widths = {"Context": 170, "Source": 170, "Question": 130, "Readings": 500}
+    config = {name: st.column_config.Column(width=width) for name, width in widths.items()}
+    charts.table(shown, column_config=config, row_height=charts.TALL_ROW)
 
 
 def show_glossary(run: Run, similarity: str, alpha: float) -> None:
@@ -113,8 +144,9 @@ def show_glossary(run: Run, similarity: str, alpha: float) -> None:
         st.info("No source word is known to split the draws of this run.")
         explain_no_source_words(run)
         return
-    st.markdown(
-        "The source words that the model renders in several ways. Click one to open a segment."
+    _offer_by_keyboard(
+        "The source words that the model renders in several ways. Click one to open a segment.",
+        dict(zip(table["source_word"], table["clearest"].tolist(), strict=True)),
     )
 
     def open_word(position: int) -> None:
@@ -122,6 +154,6 @@ def show_glossary(run: Run, similarity: str, alpha: float) -> None:
 
     shown = table.assign(words=list(map(", ".join, renderings(table).values())))[list(_GLOSSARY)]
     options = charts.clickable(f"glossary_{run.name}", open_word)
-    charts.table(shown, column_config=_GLOSSARY, **options)
+    charts.table(shown, column_config=_GLOSSARY, row_height=charts.TALL_ROW, **options)
     charts.excel(shown, _GLOSSARY, f"{run.name}-ambiguous-words", alpha)
     terms.pick_rendering(run, renderings(table))

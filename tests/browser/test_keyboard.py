@@ -1,0 +1,43 @@
+"""What a click on a table or a chart opens, opened with keys alone."""
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.browser
+
+
+def tab_to(app, target, *keys):
+    target.wait_for(state="attached")
+    for _ in range(80):
+        if target.evaluate("target => target.contains(document.activeElement)"):
+            break
+        app.page.keyboard.press("Tab")
+    else:
+        pytest.fail(f"Tab does not reach {target}")
+    for key in keys:
+        app.settle().page.keyboard.press(key)
+    return app.settle()
+
+
+def pick(app, label, typed):
+    tab_to(app, app.page.get_by_role("combobox", name=label)).page.keyboard.press("Control+a")
+    app.page.keyboard.type(typed)
+    app.settle().page.keyboard.press("Enter")
+    return app.settle()
+
+
+def test_keys_open_what_a_click_opens(app):
+    grid = app.page.get_by_test_id("data-grid-canvas").first
+    for view, typed, source in (("all", "24. The", "The seal was"), ("glossary", "bat", "The bat")):
+        app.open("explorer", run="example", view=view)
+        grid.wait_for()
+        tab_to(app, app.page.get_by_role("button", name="Excel"))
+        assert f"view={view}" in app.page.url
+        pick(app, "Open one", typed)
+        expect(app.page.locator(".s3e-source")).to_contain_text(source)
+    tab_to(app, app.page.locator(".st-key-meaning_1"), "Enter").sees("of those selected")
+
+    app.open("entities", run="example")
+    tab_to(app, grid, "ArrowDown").sees("Segments with Tschaikowski")
+    app.open("difficulty", xmi="example-xmi")
+    pick(app, "Direction", "French to English").sees("The sentences of French to English")
