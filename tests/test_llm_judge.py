@@ -227,6 +227,7 @@ def test_review_offers_it_only_if_the_operator_named_it(llm, run, monkeypatch):
     assert penalties().count() == len(llm.requests) == len(run.queue(share=0.6)) > 0
     app.session_state["ask"] = True
     assert any(f"has judged {len(llm.requests)} of" in each.value for each in app.run().caption)
+    assert next(button for button in app.button if button.label == "Send").disabled
 
 
 @pytest.mark.slow

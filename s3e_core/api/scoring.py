@@ -157,7 +157,8 @@ def judge(
     )
     run = scoring_run(home.open(name))
     if dry_run:
-        follow((Progress(0, len(run), note) for note in forecast(home, run, asked)), progress)
+        _, notes = forecast(home, run, asked)
+        follow((Progress(0, len(run), note) for note in notes), progress)
     else:
         follow(judge_steps(home, name, asked, device), progress)
     return Run(run.path, run.annotations.folder)

@@ -65,9 +65,10 @@ def _plan(workspace: Workspace, run: Run, asked: Judging, device: str) -> _Plan:
     return _Plan(judge, cases, total, notes + judge.notes(cases))
 
 
-def forecast(workspace: Workspace, run: Run, asked: Judging) -> list[str]:
-    """What the job would say at its start, such as its cost. Nothing is judged."""
-    return _plan(workspace, run, asked, "auto").notes
+def forecast(workspace: Workspace, run: Run, asked: Judging) -> tuple[int, list[str]]:
+    """How many segments the job would judge, and what it would say first, such as its cost."""
+    plan = _plan(workspace, run, asked, "auto")
+    return len(plan.cases), plan.notes
 
 
 def judge_steps(

@@ -1,6 +1,7 @@
 """Asking the operator's language model about the top of the queue."""
 
 import math
+from functools import partial
 
 import streamlit as st
 
@@ -41,9 +42,11 @@ def offer(run: Run, share: float) -> None:
             model=policy.judge_model,
             share=percent / 100,
         )
-        st.warning(literal(" ".join(remember(forecast, workspace(), run, asked))))
+        waiting, notes = remember(forecast, workspace(), run, asked)
+        (st.warning if waiting else st.info)(literal(" ".join(notes)))
         # With its own key for each budget, a quick click can't send more than the page announced.
-        st.button("Send", type="primary", key=f"judge_{percent}", on_click=_send, args=(run, asked))
+        key, send = f"judge_{percent}", partial(_send, run, asked)
+        st.button("Send", key, on_click=send, type="primary", disabled=not waiting)
 
 
 @alerts()
