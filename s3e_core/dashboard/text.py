@@ -68,7 +68,9 @@ def hover(text: object, width: int = 60) -> str:
 
 
 def plain(text: object) -> str:
-    return html.escape(text) if isinstance(text, str) else ""
+    """A line break gets a sign, since one at the start or the end of a text can't be seen."""
+    escaped = html.escape(text) if isinstance(text, str) else ""
+    return re.sub(r"\r\n?|\n", r'<span class="s3e-break"></span>\g<0>', escaped)
 
 
 def changed(text: str, base: str, removed: bool = True) -> str:
@@ -97,7 +99,7 @@ def shaded(pieces: Iterable[Piece], spans: Sequence[tuple[int, int]] = ()) -> st
         lines = list(piece.why or ["It stands in a doubtful stretch."])
         lines += ["In its place:"] if piece.instead else []
         lines += [f"{share:.0%}  {rival or '(nothing)'}" for rival, share in piece.instead]
-        tip = plain("\n".join(lines))
+        tip = html.escape("\n".join(lines))
         parts.append(
             f'<span class="s3e-word" tabindex="0" data-tip="{tip}" '
             'style="background: rgba(213, 94, 0, '

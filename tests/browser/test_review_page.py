@@ -181,6 +181,13 @@ class Suggesting:
         return [Verdict({}, (replace(found, fix=fix),) * bool(fix)) for fix in fixes]
 
 
+def test_a_card_shows_a_line_break_at_a_texts_end(app, scored):
+    scored([row | {"source": row["source"] + "\n"} for row in job_rows(1)])
+    app.open("review", run="run").sees("A line break at an end differs")
+    sign = app.page.locator(".s3e-card .s3e-original .s3e-break")
+    assert sign.evaluate("sign => getComputedStyle(sign, '::before').content") == '"↵"'
+
+
 def test_the_next_version_shows_only_what_changed(app, scored, write):
     rows = job_rows(4)
     Review(scored(rows, "old")).save({0: Mark("corrected", "neu gemacht"), 1: FINE})
