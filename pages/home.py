@@ -38,7 +38,7 @@ with page("home", INTRODUCTION, "Where is the model unsure of the meaning?"):
     told = remember(Run, EXAMPLES / "example-context")
     st.subheader("Does context settle it?", anchor=False)
     with st.container(border=True):
-        context.show_contrast(remember_scored(example_contrast, told))
+        context.show_contrast(remember_scored(example_contrast, told), with_forks=False)
         st.caption(f"A chat model gave {told.settings.samples} French translations each way.")
     st.page_link(
         "pages/explorer.py",

@@ -175,11 +175,9 @@ def test_a_word_that_context_speaks_against_is_a_reason():
     (finding,), words = judged(-10)
     assert finding.sentence == "The context makes ‘plante’ about 1,000 times less likely."
     assert finding.translation_spans == ((7, 13),)
-    assert {label: [s.word for s in own] for label, own in words.items()} == {
-        "Likelier in context": ["une"],
-        "Less likely in it": ["plante"],
-    }
-    assert judged(0.1 - AGAINST_BITS)[0] == []
+    assert [shift.word for shift in words] == ["une"]
+    findings, words = judged(0.1 - AGAINST_BITS)
+    assert (findings, [shift.word for shift in words]) == ([], ["une", "plante"])
 
 
 def test_a_new_version_takes_over_only_what_had_the_same_context(score):

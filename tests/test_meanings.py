@@ -224,6 +224,11 @@ def test_forks_keep_together_what_changes_together():
     ]
 
 
+def test_a_fork_does_not_end_at_an_apostrophe():
+    assert forks(("I don't know it.", 3), ("I can't know it.", 1)) == ["don't 75% / can't 25%"]
+    assert forks(("The 'old' one.", 3), ("The 'new' one.", 1)) == ["old 75% / new 25%"]
+
+
 def test_forks_keep_apart_what_changes_apart():
     drawn = [(f"Sehr {a} {n}.", 1) for a in ("alte", "neue") for n in ("Boote", "Schiffe")]
     assert forks(*drawn) == ["alte 50% / neue 50%", "Boote 50% / Schiffe 50%"]

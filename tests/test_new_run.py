@@ -2,7 +2,7 @@
 
 import pytest
 from streamlit.testing.v1 import AppTest
-from support import INPUTS
+from support import INPUTS, said
 
 from s3e_core.dashboard.text import literal
 from s3e_core.dashboard.widgets import forms
@@ -90,6 +90,8 @@ def test_a_job_that_has_started_cannot_be_started_again(page, monkeypatch):
     page.text_area[0].input("First").run()
     labelled(page.button, "Start scoring").click().run()
     assert labelled(page.button, "Start scoring").disabled
+    assert "has been started" in said(page)
+    assert "in use" not in said(page)
 
 
 def test_a_name_in_use_is_refused_before_the_start(page):

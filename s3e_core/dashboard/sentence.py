@@ -52,6 +52,7 @@ def ask() -> tuple[str, str, str, Pair, Settings] | None:
         with st.expander("Models"):
             model = forms.pick_model("Translation model", forms.translators(stated), "try_model")
             embedder = forms.pick_model_of("embedding", stated)
+            prompt = forms.pick_prompt("try_prompt")
         submitted = st.form_submit_button("Show its meanings", type="primary")
     if submitted and not source.strip():
         st.warning("The sentence is blank. Type one to try.")
@@ -62,7 +63,7 @@ def ask() -> tuple[str, str, str, Pair, Settings] | None:
         st.rerun()  # the lists of languages and models start from the pair in the URL
     if not (asked and pair and (source := chosen("text", "").strip())):
         return None
-    settings = Settings(model=model, embedder=embedder, similarities=("embedding",))
+    settings = Settings(model=model, prompt=prompt, embedder=embedder, similarities=("embedding",))
     return source, chosen("translation", "").strip(), chosen("context", "").strip(), asked, settings
 
 

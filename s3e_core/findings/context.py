@@ -36,14 +36,13 @@ def shifts(output: Output) -> list[Shift]:
     return sorted(found, key=lambda shift: shift.bits)
 
 
-def shifted_words(output: Output) -> dict[str, list[Shift]]:
-    """Those that are worth showing, the largest shift first."""
+def shifted_words(output: Output) -> list[Shift]:
+    """Those worth showing, each way the largest first, but for one that a reason names."""
     found = shifts(output)
-    sides = {
-        "Likelier in context": [shift for shift in found[::-1] if shift.bits >= _SHOWN_BITS],
-        "Less likely in it": [shift for shift in found if shift.bits <= -_SHOWN_BITS],
-    }
-    return {label: own[:_SHOWN_WORDS] for label, own in sides.items() if own}
+    found = found[1:] if found and found[0].bits <= -AGAINST_BITS else found
+    raised = [shift for shift in found[::-1] if shift.bits >= _SHOWN_BITS]
+    lowered = [shift for shift in found if shift.bits <= -_SHOWN_BITS]
+    return raised[:_SHOWN_WORDS] + lowered[:_SHOWN_WORDS]
 
 
 def against_context(case: Case) -> Iterator[Finding]:

@@ -187,7 +187,13 @@ def _is_echo(options: list[Branch], spans: list[Span], changes: list[Change]) ->
 
 
 def _wording(text: Text, where: list[Span]) -> str:
-    return " … ".join(text.stretch(*span) for span in where if span[1] > span[0])
+    """An apostrophe parts words for the comparison, but a reader needs “don't” and not “don”."""
+
+    def whole(end: int) -> int:
+        pair = text.stretch(end - 1, end + 1) if end < len(text.words) else ""
+        return end + (pair.removeprefix(text.words[end - 1])[:1] in ("'", "’") and " " not in pair)
+
+    return " … ".join(text.stretch(start, whole(end)) for start, end in where if end > start)
 
 
 def _with_neighbour(option: Branch) -> Branch:

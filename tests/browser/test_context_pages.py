@@ -14,12 +14,18 @@ VERDICT = re.compile("The context settles it|Still open|The same meaning either 
 def test_a_segment_opens_with_and_without_its_context_side_by_side(app, tiny, scored):
     rows = [{"source": "a <i>mill</i> & *more*"}, {"source": "a plant", "translation": "un plant"}]
     models = {"model": tiny("llama"), "embedder": tiny("embedder"), "similarities": "embedding"}
+    models["prompt"] = "{context} In {target_language}: {source}"
     run = scored(rows, context=1, samples=2, max_length=2, **models)
     context = run.compared(1).context
     app.open("explorer", run="run", segment=2).sees(context)
     app.click("Try it with and without context").sees(VERDICT)
     box = app.page.get_by_label("Its context, if you have any")
     expect(box).to_have_value(context)
+    app.page.get_by_text("Models", exact=True).click()
+    expect(app.page.get_by_label("Prompt, for a chat model")).to_have_value(models["prompt"])
+    expect(app.page.get_by_role("combobox", name="Translation model")).to_have_value(
+        run.pinned["model"]
+    )
     left, right = (app.page.locator(f".st-key-{side}_context") for side in ("without", "with"))
     expected = s3e_core.explore(
         "a plant", "en-de", context=context, translation="un plant", **models

@@ -1,5 +1,7 @@
 """A segment's context, and what it changes."""
 
+from dataclasses import asdict
+
 import streamlit as st
 
 from s3e_core.dashboard import text
@@ -18,10 +20,11 @@ def _lines(context: str) -> str:
 
 def shifted_rows(compared: Compared, row: int) -> list[tuple[str, str]]:
     """For `text.rows_of`."""
-    return [
-        (label, " · ".join(f"<b>{text.plain(s.word)}</b> {s.times} times" for s in shifts))
-        for label, shifts in shifted_words(compared.output(row)).items()
-    ]
+    said = " · ".join(
+        f"<b>{text.plain(s.word)}</b> is {s.times} times {'more' if s.bits > 0 else 'less'} likely"
+        for s in shifted_words(compared.output(row))
+    )
+    return [("With context", said)] if said else []
 
 
 def rows(run: Run, row: int) -> list[tuple[str, str]]:
@@ -32,7 +35,7 @@ def rows(run: Run, row: int) -> list[tuple[str, str]]:
     return [("Context", _lines(compared.context)), *shifted_rows(compared, row)]
 
 
-def show_contrast(contrast: Contrast) -> None:
+def show_contrast(contrast: Contrast, with_forks: bool = True) -> None:
     st.markdown(
         f"**{text.literal(contrast.summary)}**", help=f"Shares are of the draws. {meanings.DRAW}"
     )
@@ -43,19 +46,23 @@ def show_contrast(contrast: Contrast) -> None:
         with column, st.container(key=title.lower().replace(" ", "_")):
             st.caption(title)
             meanings.show_bars(found, can_pick=False)
-            meanings.show_forks(found)
+            if with_forks:
+                meanings.show_forks(found)
 
 
 def offer_try(run: Run, row: int) -> None:
-    """A button, since a link can't name the run's models."""
+    """A button, since a link can't name the run's models and prompt."""
     can_try = run.draw_source is DrawSource.LOCAL and not Policy.current().read_only
     if (
         can_try
         and run.manifest.in_context
         and st.button("Try it with and without context", icon=":material/chat:")
     ):
-        st.session_state["try_model"] = run.settings.model
-        st.session_state["embedder"] = run.settings.embedder
+        # A shared server knows its models by the names that its operator gave.
+        own = run.pinned if Policy.current().models is None else asdict(run.settings)
+        st.session_state.update(
+            try_model=own["model"], embedder=own["embedder"], try_prompt=own["prompt"] or ""
+        )
         segment, compared = run.bare_segments[row], run.compared(row)
         asked = {
             "text": segment.source,

@@ -84,6 +84,10 @@ def pick_model_of(name: str, pair: Pair) -> str | None:
     return pick_model(kind.model_label, offered, kind.model, "Automatic")
 
 
+def pick_prompt(key: str) -> str | None:
+    return st.text_area("Prompt, for a chat model", placeholder=CHAT_PROMPT, key=key) or None
+
+
 def translators(pair: Pair) -> dict[str, str]:
     offered = {s.id: f"{s.megabytes:,} MB, {s.licence}" for s in suggestions(pair)}
     return offered | {CHAT_MODEL.id: f"{CHAT_MODEL.megabytes:,} MB, {CHAT_MODEL.why}"}
@@ -166,7 +170,7 @@ def pick_settings(corpus: Corpus, pair: Pair) -> tuple[Settings, float | None]:
         picks["seed"] = third.number_input("Seed", 0, value=default.seed)
         if not has_own_draws(corpus) and picks["model"] != NO_MODEL:
             picks |= _pick_decoding(default)
-        picks["prompt"] = st.text_area("Prompt, for a chat model", placeholder=CHAT_PROMPT) or None
+        picks["prompt"] = pick_prompt("prompt")
         picks["context"] = st.number_input(
             "Segments of context",
             0,
@@ -232,10 +236,10 @@ def ask_name(
     is_kept = is_other(job) if is_other else bool(status and status.state != "done")
     if not (job.workspace.find(job.name) or is_kept or (status and status.active)):
         return job.name
-    is_mine = st.session_state.get("last_job") == job.name and not (is_other and is_kept)
-    (st.caption if is_mine else st.warning)(
-        literal(f"The name '{job.name}' is in use. Give another to make a new run.")
-    )
+    if st.session_state.get("last_job") == job.name and not (is_other and is_kept):
+        captions(f"'{job.name}' has been started. To make another run, give another name.")
+    else:
+        st.warning(literal(f"The name '{job.name}' is in use. Give another to make a new run."))
     return None
 
 

@@ -89,7 +89,10 @@ def show_forks(found: Meanings, picked: int | None = None) -> None:
     )
     rows = []
     for fork in forks:
-        options = (f"<b>{text.plain(word) or '(nothing)'}</b> {n:.0%}" for word, n in fork.options)
+        options = (
+            f'<span class="s3e-option"><b>{text.plain(word) or "(nothing)"}</b> {n:.0%}</span>'
+            for word, n in fork.options
+        )
         within = f" <small>in {text.plain(found.meanings[fork.meaning].label)}</small>"
         rows.append(
             (fork.source_word or "", " · ".join(options) + within * (len(found.meanings) > 1))
