@@ -1,4 +1,4 @@
-"""How long a light command takes from start to end, against another checkout of this code.
+"""How long a light command takes from start to end, against another checkout's `runs`.
 
 python -m benchmarks.startup CHECKOUT
 """
@@ -15,7 +15,8 @@ from pathlib import Path
 from benchmarks.harness import timed
 
 HERE = Path(__file__).resolve().parent.parent
-COMMANDS = (["runs"], ["inspect", str(HERE / "data" / "example.tsv"), "--pair", "en-de"])
+FILE = [str(HERE / "data" / "example.tsv"), "--pair", "en-de"]
+COMMANDS = (["runs"], ["inspect", *FILE], ["lint", *FILE])
 ROUNDS = 11
 
 
@@ -29,13 +30,13 @@ def seconds(checkout: Path, command: list[str], workspace: str) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkout", type=Path)
-    sides = (HERE, parser.parse_args().checkout.resolve())
+    timings = [(parser.parse_args().checkout.resolve(), ["runs"]), *((HERE, c) for c in COMMANDS)]
     with tempfile.TemporaryDirectory() as workspace:
-        for command in COMMANDS:
-            # By turns, so that the machine's load falls on both alike.
-            rounds = [[seconds(side, command, workspace) for side in sides] for _ in range(ROUNDS)]
-            ours, theirs = map(statistics.median, zip(*rounds, strict=True))
-            print(f"{command[0]}: {ours:.2f} s against {theirs:.2f} s, {theirs / ours:.2f} times")
+        # By turns, so that the machine's load falls on all alike.
+        rounds = [[seconds(*timing, workspace) for timing in timings] for _ in range(ROUNDS)]
+    theirs, *medians = map(statistics.median, zip(*rounds, strict=True))
+    for command, ours in zip(COMMANDS, medians, strict=True):
+        print(f"{command[0]}: {ours:.2f} s against {theirs:.2f} s, {theirs / ours:.2f} times")
 
 
 if __name__ == "__main__":
