@@ -7,7 +7,7 @@ import pandas as pd
 
 from s3e_core.analysis.evaluation import CROSS_VALIDATED, judge
 from s3e_core.analysis.targets import Target
-from s3e_core.analysis.tuning import Features, tune
+from s3e_core.analysis.tuning import Features
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import Array
 
@@ -52,8 +52,8 @@ def claims(world: str, segments: int, seed: int) -> bool:
     The blend is left aside: where two measures tie, their blend really is better.
     """
     features, quality = simulated(world, segments, np.random.default_rng([segments, seed]))
-    tuning, target = tune(features, quality, "spearman"), Target("quality", "quality", quality)
-    said = judge(features, target, tuning, CROSS_VALIDATED, "spearman", []).verdict
+    target = Target("quality", "quality", quality)
+    said = judge(features, target, None, CROSS_VALIDATED, "spearman", []).verdict
     if world == "nothing predicts":
         return not said.startswith("No measure")
     return said.startswith("Use") and "no better" not in said

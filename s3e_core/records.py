@@ -114,7 +114,7 @@ class Segment:
     @property
     def sense(self) -> tuple[str, ...]:
         """What rightly gives one source another translation: its context, and its plural form."""
-        return tuple(str(self.extras.get(name) or "") for name in ("context", "plural_numbers"))
+        return str(self.extras.get("context") or ""), str(self.extras.get("plural_numbers") or "")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """The words of a text, and how two texts' words differ."""
 
+import re
 import unicodedata
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -14,6 +15,7 @@ _WORD = regex.compile(rf"(?:(?![{UNSPACED}])\w)+|(?!\s)\X")
 _TOKEN = regex.compile(f"(?P<markup>{MARKUP.pattern})|{_WORD.pattern}")
 _CHUNK = regex.compile(rf"(?=[{UNSPACED}])\X|[^\s{UNSPACED}]+")
 _IS_UNSPACED = regex.compile(f"[{UNSPACED}ー]")
+_COUNTED = re.compile(r"[^\W_]\S*")  # once in each chunk that has a letter or a digit
 MISSING = "\ufffd"  # stands where a model wrote a character that its vocabulary lacks
 _INCOMPLETE = regex.compile(rf"(?:{MISSING}|(?![{UNSPACED}])\w)+")
 # Where simplemma's code for a language is not ours.
@@ -80,8 +82,9 @@ def _dictionary(language: str) -> str | None:
 def count_words(text: str) -> int:
     """As translation tools count: what spaces divide, and each character of an unspaced script."""
     read = strip_markup(text)
-    chunks = read.split() if read.isascii() else _CHUNK.findall(read)
-    return sum(1 for chunk in chunks if chunk.isalnum() or any(map(str.isalnum, chunk)))
+    if not read.isascii() and _IS_UNSPACED.search(read):
+        read = " ".join(_CHUNK.findall(read))
+    return len(_COUNTED.findall(read))
 
 
 def in_place_of(text: str, other: str) -> list[str]:

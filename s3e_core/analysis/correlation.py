@@ -20,27 +20,55 @@ def usable(values: Array, quality: Array, statistic: str) -> Array:
 
 def correlation(values: Array, quality: Array, statistic: str = "spearman") -> float:
     """NaN if either side is constant, or there are too few segments."""
+    if statistic != "kendall":
+        return float(along_alpha(values[:, None], quality, statistic)[0])
     keep = usable(values, quality, statistic)
-    x, y = values[keep], quality[keep]
-    if len(x) < MIN_SEGMENTS or (x == x[0]).all() or (y == y[0]).all():
-        return np.nan
-    if statistic == "kendall":
-        return -float(stats.kendalltau(x, y).statistic)
-    if statistic == "spearman":
-        x, y = _ranks(x), _ranks(y)
+    is_enough = keep.sum() >= MIN_SEGMENTS
+    return -float(stats.kendalltau(values[keep], quality[keep]).statistic) if is_enough else np.nan
+
+
+def _centred(values: Array, is_ranked: bool) -> Array | None:
+    if len(values) < MIN_SEGMENTS or (values == values[0]).all():
+        return None
+    return _ranks(values) - len(values) / 2 if is_ranked else values - values.mean()
+
+
+def _cosine(x: Array, y: Array) -> float:
     with np.errstate(invalid="ignore", divide="ignore"):
-        return -float(np.corrcoef(x, y)[0, 1])
+        return float(min(max(x @ y / np.sqrt((x @ x) * (y @ y)), -1), 1))
 
 
-def _ranks(values: Array) -> Array:
-    """Ties share their mean rank. Tuning asks hundreds of times, and SciPy's sort is slower."""
-    _, tie, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(sizes) - sizes / 2)[tie]
+def _ties(values: Array) -> Array:
+    """Each value's place among the distinct ones."""
+    return np.unique(values, return_inverse=True)[1]
+
+
+def _ranks(ties: Array) -> Array:
+    """Ties share their mean rank. It needs no sorting, for all segments or for any part."""
+    sizes = np.bincount(ties)
+    return (np.cumsum(sizes) - sizes / 2)[ties]
 
 
 def along_alpha(grid: Array, quality: Array, statistic: str = "spearman") -> Array:
     """The correlation of each column of a (segments, alphas) grid."""
-    return np.array([correlation(column, quality, statistic) for column in grid.T])
+    return by_part(grid, quality, [np.full(len(quality), True)], statistic)[0]
+
+
+def by_part(grid: Array, quality: Array, parts: list[Array], statistic: str) -> Array:
+    """The same over each of some parts of the segments, shape (parts, alphas)."""
+    found = np.full((len(parts), grid.shape[1]), np.nan)
+    is_ranked = statistic == "spearman"
+    scores, last = _ties(quality) if is_ranked else quality, np.empty(0)
+    for at, column in enumerate(np.ascontiguousarray(grid.T)):
+        known = usable(column, quality, statistic)
+        if not np.array_equal(known, last):  # columns mostly share their blanks
+            last, kept = known, [np.flatnonzero(known & part) for part in parts]
+            sides = [_centred(scores[rows], is_ranked) for rows in kept]
+        values = _ties(column) if is_ranked else column
+        for row, rows, y in zip(found, kept, sides, strict=True):
+            if y is not None and (x := _centred(values[rows], is_ranked)) is not None:
+                row[at] = -_cosine(x, y)
+    return found
 
 
 def influence(values: Array, quality: Array, statistic: str) -> Array:
@@ -50,7 +78,7 @@ def influence(values: Array, quality: Array, statistic: str) -> Array:
     """
     keep = usable(values, quality, statistic)
     sides = [values[keep], quality[keep]]
-    sides = [_ranks(side) for side in sides] if statistic == "spearman" else sides
+    sides = [_ranks(_ties(side)) for side in sides] if statistic == "spearman" else sides
     x, y = ((side - side.mean()) / side.std() for side in sides)
     r = np.mean(x * y)
     slopes = x * y - r * (x**2 + y**2) / 2
@@ -65,14 +93,14 @@ def influence(values: Array, quality: Array, statistic: str) -> Array:
 
 def _sum_above(ranks: Array, terms: Array) -> Array:
     """For each segment, the sum of the terms of those above it, and half of those tied with it."""
-    tie = np.unique(ranks, return_inverse=True)[1]
+    tie = (2 * ranks).astype(int)
     sums = np.bincount(tie, terms)
     return (sums.sum() - np.cumsum(sums) + sums / 2)[tie]
 
 
 def _leverage(quality: Array, statistic: str) -> Array:
     """If 3 segments of 200 are faulty, a correlation rests on those 3."""
-    scores = _ranks(quality) if statistic == "spearman" else quality
+    scores = _ranks(_ties(quality)) if statistic == "spearman" else quality
     return (scores - scores.mean()) ** 2
 
 

@@ -12,11 +12,13 @@ from s3e_core.errors import InputError
 from s3e_core.meanings.alpha import FINER
 from s3e_core.meanings.corpus import (
     chosen_similarity,
-    each_meanings,
     run_meanings_alpha,
     segment_meanings,
 )
-from s3e_core.meanings.records import Meaning, Meanings
+from s3e_core.meanings.grouping import between, meaning_groups
+from s3e_core.meanings.records import Meaning
+from s3e_core.meanings.segment import meanings_of
+from s3e_core.meanings.texts import grouped_texts
 from s3e_core.measures.catalog import scaled
 from s3e_core.measures.entropy import ALPHAS, least_risk
 from s3e_core.measures.segment import Distribution
@@ -141,7 +143,8 @@ def overview(run: Run, similarity: str, alpha: float, query: str = "") -> pd.Dat
     main = [m.name for m in scaled(similarity) if m.name in measures]
     main = main or ["surprisal_mean", "source_distance"]
     table = run.texts[["source", "hypothesis"]].join(measures.filter(["doubt", *main]))
-    notes = [" ".join(explained_flags(f.split(), run.settings.samples).values()) for f in run.flags]
+    said = {f: explained_flags(f.split(), run.settings.samples).values() for f in set(run.flags)}
+    notes = [" ".join(said[flags]) for flags in run.flags]
     table = table.assign(**given_columns(run), flags=[note or None for note in notes])
     table = table.dropna(axis=1, how="all")
     if not query:
@@ -161,9 +164,9 @@ def movers(run: Run, measures: pd.DataFrame, similarity: str) -> pd.DataFrame:
     return table.sort_values("climb", ascending=False, kind="stable")
 
 
-def _first_meanings(run: Run, alpha: float | None) -> dict[int, Meanings]:
+def _first_drawn(run: Run) -> dict[int, Compared]:
     rows = np.flatnonzero(run.scores.column("draws") > 0)[:_LOOKED_AT].tolist()
-    return dict(each_meanings(run, alpha, rows=rows))
+    return dict(sorted(run.each_compared(rows)))
 
 
 def showcase(run: Run) -> int:
@@ -171,10 +174,13 @@ def showcase(run: Run) -> int:
 
     Rivals that are spelt alike, as Montag and montags are, may mean the same, so they count less.
     """
-    first = _first_meanings(run, None)
+    first, alpha, similarity = _first_drawn(run), run_meanings_alpha(run), chosen_similarity(run)
 
     def merit(row: int) -> tuple[bool, bool, float]:
-        found = first[row]
+        source = run.texts["source"][row]
+        found = meanings_of(
+            first[row], source, run.pair.target, alpha, similarity, with_forks=False
+        )
         if not found.splits:
             return False, False, 0
         best, rival = found.meanings[:2]
@@ -186,10 +192,14 @@ def showcase(run: Run) -> int:
 
 def splitting_with_alpha(run: Run) -> int:
     """The row that shows best what α does: among the first, the one that gains most groups."""
-    start = run_meanings_alpha(run)
-    low, *higher = (_first_meanings(run, start + steps * FINER) for steps in range(3))
+    first, start, similarity = _first_drawn(run), run_meanings_alpha(run), chosen_similarity(run)
 
     def gain(row: int) -> int:
-        return sum(len(high[row].meanings) - len(low[row].meanings) for high in higher)
+        texts = grouped_texts(first[row], run.pair.target)
+        if not texts or similarity not in first[row].distances:
+            return 0
+        distances = between(texts, first[row].distances[similarity])
+        low, *higher = (len(meaning_groups(texts, distances, start + n * FINER)) for n in range(3))
+        return sum(high - low for high in higher)
 
-    return max(low, key=gain, default=int(run.complete.argmax()))
+    return max(first, key=gain, default=int(run.complete.argmax()))

@@ -2,9 +2,11 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -161,7 +163,7 @@ def _rows(compared: Compared, row: int, source: str, language: str) -> Iterator[
                 naming.is_name(marked.text, entity, source, in_source, alignment),
                 *(having / total if total else None, len(tokens), len(tokens & found)),
                 *cells,
-                _listed([json.dumps(spellings | others)]),
+                _listed([spellings | others]),
             )
 
 
@@ -241,10 +243,11 @@ def corpus_entities(run: Run) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=_COLUMNS).astype({"share": float, "is_name": bool})
 
 
-def _listed(cells: Iterable[str]) -> str:
+def _listed(segments: Collection[dict[str, float]]) -> str:
     """Each stand-in's mean share over the segments, as the name's own share is."""
-    segments = [json.loads(cell) for cell in cells]
-    shares: Counter[str] = sum(map(Counter, segments), Counter())
+    shares: dict[str, float] = defaultdict(float)
+    for name, share in chain.from_iterable(own.items() for own in segments):
+        shares[name] += share
     commonest = sorted(shares, key=lambda name: (-shares[name], name))
     listed = [f"{name} ({shares[name] / len(segments):.0%})" for name in commonest[:_LISTED]]
     return ", ".join(listed + ["…"] * (len(shares) > _LISTED))
@@ -257,9 +260,11 @@ def least_stable(entities: pd.DataFrame, names_only: bool = True) -> pd.DataFram
     """
     kept = entities[entities["is_name"]] if names_only else entities
     kept = kept.drop_duplicates(["row", "entity"])
-    both = zip(kept["spellings"], kept["others"], strict=True)
+    spellings, others = (
+        json.loads(f"[{','.join(kept[c].tolist())}]") for c in ("spellings", "others")
+    )
     table = (
-        kept.assign(both=[json.dumps(json.loads(a) | json.loads(b)) for a, b in both])
+        kept.assign(spellings=spellings, others=others, both=list(map(or_, spellings, others)))
         .groupby("entity")
         .agg(
             type=("type", "first"),

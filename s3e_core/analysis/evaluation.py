@@ -134,6 +134,7 @@ def evaluate(
     _, counts = np.unique(target.values[~np.isnan(target.values)], return_counts=True)
     if (unusual := counts.sum() - counts.max()) < min(_FEW, counts.max()):
         notes.append(f"All but {unusual} of the scores are the same: too few to tell much from.")
+    tuning, how = None, CROSS_VALIDATED
     if tune_on:
         other = _shared(Features.of(tune_on, estimator or run.estimator), features)
         theirs = matching_target(tune_on, target, lower_is_better)
@@ -147,11 +148,9 @@ def evaluate(
         notes.append(f"α and the blend were tuned on '{tune_on.name}', against {theirs.label}.")
         if overlap:
             notes.append(f"{overlap:,} of these segments' sources are in that run too.")
-    else:
-        tuning, how = tune(features, target.values, statistic), CROSS_VALIDATED
-        if len(np.unique(features.groups[~np.isnan(target.values)])) < MIN_FOR_FOLDS:
-            how = SAME_DATA
-            notes.append(f"There are fewer than {MIN_FOR_FOLDS} sources, too few to hold some out.")
+    elif len(np.unique(features.groups[~np.isnan(target.values)])) < MIN_FOR_FOLDS:
+        tuning, how = tune(features, target.values, statistic), SAME_DATA
+        notes.append(f"There are fewer than {MIN_FOR_FOLDS} sources, too few to hold some out.")
     result = judge(features, target, tuning, how, statistic, notes)
     for name, alpha in result.best_alphas.items():
         result.notes.extend(plain_entropy_notes(run, alpha, estimator, name))
@@ -159,11 +158,16 @@ def evaluate(
 
 
 def judge(
-    features: Features, target: Target, tuning: Tuning, how: str, statistic: str, notes: list[str]
+    features: Features,
+    target: Target,
+    tuning: Tuning | None,
+    how: str,
+    statistic: str,
+    notes: list[str],
 ) -> Evaluation:
-    """The evaluation of measures as arrays. `how` says what data `tuning` saw."""
-    if how == CROSS_VALIDATED:
-        tuned = cross_validated(features, target.values, statistic)
+    """The evaluation of measures as arrays. `how` says what data `tuning` saw, if there is one."""
+    if tuning is None:
+        tuning, tuned = cross_validated(features, target.values, statistic)
         notes = [
             *notes,
             f"Tuned rows are cross-validated: each of {FOLDS} parts is judged by tuning on the "

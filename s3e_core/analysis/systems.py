@@ -99,6 +99,10 @@ def system_of(run: Run) -> pd.Series:
 
 def shared_rows(run: Run) -> pd.DataFrame:
     """The run's row for each source (down) and system (across). Repeats pair in order."""
+    return run.kept(shared_rows, lambda: _shared_rows(run))
+
+
+def _shared_rows(run: Run) -> pd.DataFrame:
     table = pd.DataFrame(
         {"system": system_of(run), "source": run.texts["source"].str.split().str.join(" ")}
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from s3e_core.analysis.correlation import along_alpha, correlation
+from s3e_core.analysis.correlation import along_alpha, by_part, correlation
 from s3e_core.analysis.targets import Target, default_target, find_target
 from s3e_core.errors import InputError
 from s3e_core.measures.blend import Blend
@@ -78,24 +78,36 @@ class Tuning:
 
 def tune(features: Features, quality: Array, statistic: str) -> Tuning:
     """Sees only the segments whose quality is not NaN."""
-    alphas = {}
-    for name, grid in features.grids.items():
-        curve = along_alpha(grid[:, features.searched], quality, statistic)
-        if not np.isnan(curve).all():
-            alphas[name] = float(ALPHAS[features.searched][np.nanargmax(curve)])
-    blend = Blend.fit(features.at(alphas), quality, alphas)
-    return Tuning(alphas, blend and replace(blend, estimator=features.estimator))
+    return _tuned(features, quality, [np.full(len(quality), True)], statistic)[0]
 
 
-def cross_validated(features: Features, quality: Array, statistic: str) -> dict[str, Array]:
-    """Each segment's values from tuning that never saw its label."""
+def _tuned(features: Features, quality: Array, parts: list[Array], statistic: str) -> list[Tuning]:
+    """One on each part of the segments."""
+    curves = {
+        name: by_part(grid[:, features.searched], quality, parts, statistic)
+        for name, grid in features.grids.items()
+    }
+    tunings = []
+    for at, part in enumerate(parts):
+        alphas = {
+            name: float(ALPHAS[features.searched][np.nanargmax(curve[at])])
+            for name, curve in curves.items()
+            if not np.isnan(curve[at]).all()
+        }
+        blend = Blend.fit(features.at(alphas), np.where(part, quality, np.nan), alphas)
+        tunings.append(Tuning(alphas, blend and replace(blend, estimator=features.estimator)))
+    return tunings
+
+
+def cross_validated(
+    features: Features, quality: Array, statistic: str
+) -> tuple[Tuning, dict[str, Array]]:
+    """The tuning on all segments, and each one's values from a tuning that never saw its label."""
     labelled = np.random.default_rng(0).permutation(np.unique(features.groups[~np.isnan(quality)]))
     fold_of = np.zeros(features.groups.max() + 1, int)
     fold_of[labelled] = np.arange(len(labelled)) % FOLDS
     folds = fold_of[features.groups]
-    tunings = [
-        tune(features, np.where(folds == k, np.nan, quality), statistic) for k in range(FOLDS)
-    ]
+    *tunings, whole = _tuned(features, quality, [folds != k for k in range(FOLDS + 1)], statistic)
     names = [name for name in features.grids if all(name in t.alphas for t in tunings)]
     alphas = {name: float(np.median([t.alphas[name] for t in tunings])) for name in names}
     common = features.at(alphas)
@@ -106,7 +118,7 @@ def cross_validated(features: Features, quality: Array, statistic: str) -> dict[
                 values = _on_scale_of(common[name], values)
             if name in held_out:
                 held_out[name][folds == fold] = values[folds == fold]
-    return held_out
+    return whole, held_out
 
 
 def _on_scale_of(scale: Array, values: Array) -> Array:

@@ -89,9 +89,10 @@ def _against_baseline(
     if baselines.empty:
         return table
     best = baselines.idxmax()
-    for at in table.index.drop(best):
-        gain = corr.gain(columns[at], columns[best], quality, groups, statistic)
-        table.loc[at, ["gain", "gain_low", "gain_high", "p"]] = (gain.value, *gain.interval, gain.p)
+    others = table.index.drop(best)
+    gains = (corr.gain(columns[at], columns[best], quality, groups, statistic) for at in others)
+    found = np.reshape([(gain.value, *gain.interval, gain.p) for gain in gains], (-1, 4))
+    table.loc[others, ["gain", "gain_low", "gain_high", "p"]] = found
     # The verdict picks the best of the rows that could beat the baseline, so they are one family.
     family = _contenders(table)
     table.loc[family, "p"] = holm(table.loc[family, "p"].to_numpy())

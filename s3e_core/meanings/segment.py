@@ -8,7 +8,7 @@ from s3e_core.meanings.alpha import FINER, MEANINGS, meanings_alpha
 from s3e_core.meanings.keywords import dropped, fewest, keywords
 from s3e_core.meanings.records import Fork, Meaning, Meanings, Rendering
 from s3e_core.meanings.sources import Source, SourceWord
-from s3e_core.meanings.texts import Cluster, comparable, distinct
+from s3e_core.meanings.texts import Cluster, grouped_texts
 from s3e_core.records import Compared
 from s3e_core.settings import require_alpha
 
@@ -29,14 +29,9 @@ def meanings_of(
     `language` is that of the draws, and `usual` is the embedder's α of meanings.
     """
     require_alpha(alpha)
-    draws = len(compared.draws.picks)
-    if not draws or similarity not in compared.distances:
+    if similarity not in compared.distances or not (texts := grouped_texts(compared, language)):
         return Meanings(source=source, similarity=similarity)
-    ran_on = compared.draws.ran_on
-    texts = comparable([t for t in distinct(compared, language) if t.text not in ran_on])
-    if not texts:
-        return Meanings(source=source, similarity=similarity)
-    aligned = Source.of(compared, source)
+    draws, aligned = len(compared.draws.picks), Source.of(compared, source)
     distances = grouping.between(texts, compared.distances[similarity])
     groups = grouping.meaning_groups(texts, distances, alpha)
     found = [

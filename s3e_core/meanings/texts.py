@@ -143,13 +143,14 @@ def distinct(compared: Compared, language: str) -> list[Text]:
     return [Text(found.texts[at], language, at, counts[at]) for at in places]
 
 
-def comparable(texts: list[Text]) -> list[Text]:
-    """The texts that have the same incomplete words as most draws do, which is usually none.
+def grouped_texts(compared: Compared, language: str) -> list[Text]:
+    """The draws that did not run on, and have the same incomplete words as most: usually none.
 
     A word that lacks a character may be the very word that another draw spells out, so it must
     never be what parts two meanings.
     """
-    alike = defaultdict(list)
-    for text in texts:
+    alike, ran_on = defaultdict(list), compared.draws.ran_on
+    drawn = distinct(compared, language) if compared.draws.picks else []
+    for text in (text for text in drawn if text.text not in ran_on):
         alike[frozenset(text.text[a:b] for a, b in incomplete_spans(text.text))].append(text)
     return max(alike.values(), key=lambda own: sum(text.count for text in own), default=[])

@@ -189,11 +189,9 @@ def judged(column: Column) -> Measure:
 def measure(name: str) -> Measure:
     """One that only a run knows goes by its name. `Run.measures` has its direction."""
     own = [name[4:]] if name.startswith(("s3e_", "sss_")) else []
-    known = [
-        *measures([*SIMILARITIES, *own]),
-        *(judged(c) for judge in JUDGES.values() for c in judge.columns),
-    ]
-    return next((m for m in known if m.name == name), None) or judged(Column(name, name, ""))
+    known = (m for m in measures([*SIMILARITIES, *own]) if m.name == name)
+    columns = (c for judge in JUDGES.values() for c in judge.columns if c.name == name)
+    return next(known, None) or judged(next(columns, Column(name, name, "")))
 
 
 def label(name: str) -> str:

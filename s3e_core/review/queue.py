@@ -99,6 +99,18 @@ class Ranking:
         )
 
 
+def units(run: Run) -> Array:
+    """A number for each segment, which it shares with its repeats."""
+
+    def numbered() -> Array:
+        texts = (run.texts[side].fillna("").tolist() for side in ("source", "hypothesis"))
+        first: dict[object, int] = {}
+        alike = zip(*texts, (segment.sense for segment in run.bare_segments), strict=True)
+        return np.array([first.setdefault(unit, row) for row, unit in enumerate(alike)], int)
+
+    return run.kept(units, numbered)
+
+
 def rank(run: Run, table: pd.DataFrame, measure: str | None, alpha: float | None) -> Ranking:
     """Of these rows of `Review.segments`.
 
@@ -114,9 +126,7 @@ def rank(run: Run, table: pd.DataFrame, measure: str | None, alpha: float | None
     unscorable |= table["flags"].map(lambda flags: Flag.HYPOTHESIS_TOO_LONG in flags).astype(bool)
     worth = _for_each_word(run, table, measure) if measure in _EXPECTED_ERRORS else table["score"]
     worth = -worth if run.measures[measure].higher_is_better else worth
-    segments = run.bare_segments
-    sense = pd.Series([str(segments[row].sense) for row in table.index], table.index, object)
-    unit = table.groupby(["source", "hypothesis", sense], dropna=False, sort=False).ngroup()
+    unit = pd.Series(pd.factorize(units(run)[table.index])[0], table.index)
     keys = pd.DataFrame(
         {
             "passed": ~table["checks"].astype(bool),

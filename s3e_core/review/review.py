@@ -141,7 +141,7 @@ class Review:
 
     def copies(self, row: int) -> list[int]:
         """The segment and its repeats, which are read only once, less those that are locked."""
-        return self.run.kept(_copies, lambda: _copies(self.run))[row]
+        return self.run.kept(_copies, lambda: _copies(self.run)).get(queue.units(self.run)[row], [])
 
     def neighbours(self, row: int) -> list[int]:
         """The segments just before and after it, in the same file, document and system."""
@@ -209,13 +209,9 @@ def _readable(run: Run) -> pd.DataFrame:
     table = run.texts.drop(columns="reference").assign(flags=run.flags)
     table = table[~run.skipped & (table["source"].str.strip() != "")]
     words = source_words(run)[table.index]
-    has_text = [
-        bool(n or strip_markup(text)) for n, text in zip(words, table["source"], strict=True)
-    ]
-    return table.assign(
-        words=words,
-        has_text=pd.Series(has_text, table.index, bool),
-    )
+    has_text = words > 0
+    has_text[~has_text] = [bool(strip_markup(text)) for text in table["source"][~has_text]]
+    return table.assign(words=words, has_text=has_text)
 
 
 def _neighbours(run: Run) -> tuple[pd.Series, pd.Series]:
@@ -224,12 +220,10 @@ def _neighbours(run: Run) -> tuple[pd.Series, pd.Series]:
     return rows.shift(1, fill_value=-1), rows.shift(-1, fill_value=-1)
 
 
-def _copies(run: Run) -> list[list[int]]:
-    texts = run.texts[["source", "hypothesis"]].fillna("")
-    senses = (segment.sense for segment in run.bare_segments)
-    rows: dict[object, list[int]] = {}
-    units = zip(texts["source"], texts["hypothesis"], senses, strict=True)
-    lists = [rows.setdefault(unit, []) for unit in units]
-    for row, is_skipped in enumerate(run.skipped):
-        lists[row] += [] if is_skipped else [row]
-    return lists
+def _copies(run: Run) -> dict[int, list[int]]:
+    """Each unit's rows that are not locked."""
+    rows = np.flatnonzero(~run.skipped)
+    found: dict[int, list[int]] = {}
+    for row, unit in zip(rows.tolist(), queue.units(run)[rows].tolist(), strict=True):
+        found.setdefault(unit, []).append(row)
+    return found

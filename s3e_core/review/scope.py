@@ -55,8 +55,8 @@ class Scope:
 
 
 def _column(run: Run, extra: str) -> pd.Series:
-    cells = (extras.get(extra) for extras in run.extras)
-    return pd.Series(["" if cell is None else str(cell) for cell in cells], dtype=str)
+    texts = ("" if (cell := extras.get(extra)) is None else str(cell) for extras in run.extras)
+    return run.kept((_column, extra), lambda: pd.Series(texts, dtype=str))
 
 
 def values(run: Run, extra: str) -> list[str]:

@@ -1,6 +1,5 @@
 """A stored scoring run, read without any model."""
 
-import json
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import asdict
@@ -104,7 +103,7 @@ class Run(RunFolder):
     @cached_property
     def extras(self) -> list[dict[str, Any]]:
         """Each segment's other columns. Unlike `segments`, it leaves the user's draws unread."""
-        return json.loads(f"[{','.join(self.input_table['extras'].to_pylist())}]")
+        return schema.extras_from(self.input_table)
 
     @property
     def skipped(self) -> Array:

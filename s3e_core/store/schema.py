@@ -136,10 +136,16 @@ def segment_tables(segments: Sequence[Segment]) -> Iterator[pa.Table]:
         yield segments_table(segments[start : start + _SLICE])
 
 
+def extras_from(table: pa.Table) -> list[dict[str, Any]]:
+    return json.loads(f"[{','.join(table['extras'].to_pylist())}]")
+
+
 def segments_from(table: pa.Table) -> tuple[Segment, ...]:
     segments = []
-    for row in table.to_pylist():
-        row["extras"] = json.loads(row["extras"])
+    for row, extras in zip(
+        table.drop_columns("extras").to_pylist(), extras_from(table), strict=True
+    ):
+        row["extras"] = extras
         if "syntax" not in row:
             row["syntax"] = syntax_from_2(row["extras"])
         if row.get("samples") is not None:

@@ -47,7 +47,9 @@ class Scores:
         tables = [schema.ROW.empty_table(), *self.stored]
         table = pa.concat_tables(tables, promote_options="default")
         table = table.append_column("part", pa.array(self.parts, pa.string()))
-        return table.take(pa.array(self._newest, mask=self._newest < 0)).combine_chunks()
+        if not np.array_equal(self._newest, range(len(table))):  # a summary is in order
+            table = table.take(pa.array(self._newest, mask=self._newest < 0))
+        return table.combine_chunks()
 
     @cached_property
     def _newest(self) -> Array:
