@@ -30,7 +30,16 @@ def seconds(checkout: Path, command: list[str], workspace: str) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkout", type=Path)
-    timings = [(parser.parse_args().checkout.resolve(), ["runs"]), *((HERE, c) for c in COMMANDS)]
+    parser.add_argument("--meanings", metavar="RUN", help="time that instead, on a run's folder")
+    args = parser.parse_args()
+    other = args.checkout.resolve()
+    if args.meanings:
+        run = Path(args.meanings).resolve()
+        command, home = ["meanings", run.name], str(run.parent.parent)
+        ours, theirs = (seconds(side, command, home) for side in (HERE, other))
+        print(f"meanings: {ours:.1f} s against {theirs:.1f} s, {theirs / ours:.2f} times")
+        return
+    timings = [(other, ["runs"]), *((HERE, command) for command in COMMANDS)]
     with tempfile.TemporaryDirectory() as workspace:
         # By turns, so that the machine's load falls on all alike.
         rounds = [[seconds(*timing, workspace) for timing in timings] for _ in range(ROUNDS)]

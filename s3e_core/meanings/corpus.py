@@ -67,10 +67,11 @@ def each_meanings(
     usual = run_meanings_alpha(run, similarity)
     alpha = usual if alpha is None else alpha
     sources = run.texts["source"].tolist()
-    found = {
-        row: meanings_of(compared, sources[row], run.pair.target, alpha, similarity, usual)
-        for row, compared in run.each_compared(rows)
-    }
+    found: dict[int, Meanings] = {}
+    for row, compared in run.each_compared(rows):  # the segments of one source share its draws
+        found[row] = found.get(compared.outputs[0].row) or meanings_of(
+            compared, sources[row], run.pair.target, alpha, similarity, usual
+        )
     for row in range(len(run)) if rows is None else rows:
         yield row, found.get(row) or Meanings(source=sources[row], similarity=similarity)
 

@@ -34,11 +34,15 @@ class Branch:
     def words(self) -> list[Use]:
         return _uses(*self.found[0])
 
-    def uses(self, others: list["Branch"]) -> list[Use]:
-        """In its first texts, the weightiest of its words that not all options have."""
-        shared = set.intersection(*({use.word for use in other.words} for other in others))
-        own = [(u.rank, len(u.word), at) for at, u in enumerate(self.words) if u.word not in shared]
-        return [_uses(*where)[max(own)[-1]] for where in self.found[:ASKED]] if own else []
+
+def telling(options: list[Branch]) -> list[list[Use]]:
+    """In each option's first texts, the weightiest of its words that not all options have."""
+    worded, found = [option.words for option in options], []
+    shared = set.intersection(*({use.word for use in words} for words in worded))
+    for option, words in zip(options, worded, strict=True):
+        own = [(u.rank, len(u.word), at) for at, u in enumerate(words) if u.word not in shared]
+        found.append([_uses(*where)[max(own)[-1]] for where in option.found[:ASKED]] if own else [])
+    return found
 
 
 def places(group: Cluster, draws: int) -> list[list[Branch]]:
@@ -59,9 +63,11 @@ def _is_choice(options: list[Branch], size: int) -> bool:
     return sum(option.count for option in options) >= needed * size
 
 
-def terms(options: list[Branch], size: int) -> tuple[tuple[str, float], ...]:
+def terms(options: list[Branch], told: list[list[Use]], size: int) -> tuple[tuple[str, float], ...]:
     """The options without articles, and the forms of a word added up, if two or more are left."""
-    chief = [(uses[0], o) for o in options if (uses := o.uses(options)) and uses[0].rank > SHORT]
+    chief = [
+        (uses[0], o) for o, uses in zip(options, told, strict=True) if uses and uses[0].rank > SHORT
+    ]
     found: dict[str, tuple[str, float]] = {}
     for use, option in chief:
         text, spans = option.found[0]
@@ -190,7 +196,8 @@ def _wording(text: Text, where: list[Span]) -> str:
     """An apostrophe parts words for the comparison, but a reader needs “don't” and not “don”."""
 
     def whole(end: int) -> int:
-        pair = text.stretch(end - 1, end + 1) if end < len(text.words) else ""
+        may_join = end < len(text.words) and ("'" in text.text or "’" in text.text)
+        pair = text.stretch(end - 1, end + 1) if may_join else ""
         return end + (pair.removeprefix(text.words[end - 1])[:1] in ("'", "’") and " " not in pair)
 
     return " … ".join(text.stretch(start, whole(end)) for start, end in where if end > start)

@@ -28,15 +28,18 @@ def between(texts: list[Text], distances: Array) -> Array:
 def groups(counts: Array, distances: Array, alpha: float) -> list[Array]:
     """Largest first. All α cut one tree, so a higher α only ever divides groups."""
     # SciPy is slow to import, and the checks, which need no groups, import this module.
-    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.cluster.hierarchy import linkage
     from scipy.spatial.distance import squareform
 
     if distances.max() <= cut(alpha):
         return [np.arange(len(counts))]
     each = np.repeat(np.arange(len(counts)), counts)
     tree = linkage(squareform(distances[np.ix_(each, each)], checks=False), "average")
-    labels = fcluster(tree, cut(alpha), "distance")[np.cumsum(counts) - 1]
-    return _ordered(counts, [np.flatnonzero(labels == label) for label in np.unique(labels)])
+    # SciPy's `fcluster` would do the same, but takes longer to check the tree than to build it.
+    members = {at - 1: [text] for text, at in enumerate(np.cumsum(counts).tolist())}  # a draw each
+    for at, pair in enumerate(tree[tree[:, 2] <= cut(alpha), :2].astype(int).tolist(), len(each)):
+        members[at] = members.pop(pair[0], []) + members.pop(pair[1], [])
+    return _ordered(counts, [np.sort(texts) for texts in members.values() if texts])
 
 
 def meaning_groups(texts: list[Text], distances: Array, alpha: float) -> list[Cluster]:

@@ -34,7 +34,8 @@ class Keywords:
 
 
 def own_lemmas(group: Cluster, rival: Cluster) -> list[str]:
-    return [key for key, rate in group.rates.items() if rival.rates.get(key, 0) <= _STRAY * rate]
+    theirs = rival.rates
+    return [key for key, rate in group.rates.items() if theirs.get(key, 0) <= _STRAY * rate]
 
 
 def gained_lemmas(group: Cluster, rival: Cluster) -> list[str]:

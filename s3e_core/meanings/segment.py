@@ -97,8 +97,8 @@ def forks_of(groups: list[Cluster], draws: int, source: Source) -> Iterator[Fork
     for at, group in enumerate(groups):
         found = []
         for options in forks.places(group, draws):
-            word = source.behind_fork([option.uses(options) for option in options])
+            word = source.behind_fork(told := forks.telling(options))
             worded = tuple((option.text, option.count / group.size) for option in options)
             named = word.text if word else None
-            found.append(Fork(at, worded, named, forks.terms(options, group.size)))
+            found.append(Fork(at, worded, named, forks.terms(options, told, group.size)))
         yield from sorted(found, key=lambda fork: not fork.terms)

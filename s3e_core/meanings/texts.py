@@ -20,6 +20,7 @@ _LETTERS = 4  # of a long word
 _ONE_NUMBER = re.compile(r"\d[.,:/-]\d")
 
 
+@lru_cache(maxsize=20_000)
 def rank(word: str, is_first: bool) -> int:
     """Numbers, names and German nouns rank highest. Scripts with no case have no short words."""
     if word[0].isdigit() or (word[0].isupper() and not is_first):
@@ -80,8 +81,9 @@ class Text:
 
     def stretch(self, start: int, end: int) -> str:
         """Words `start` to `end`, as written."""
-        spans = self.layout.spans
-        return self.text[spans[start][0] : spans[end - 1][1]] if end > start else ""
+        if end - start <= 1:
+            return "".join(self.words[start:end])
+        return self.text[self.layout.spans[start][0] : self.layout.spans[end - 1][1]]
 
 
 class Use(NamedTuple):
@@ -127,7 +129,8 @@ class Cluster:
         return sum(text.count for text in {t for k in keys for t in self.having[k]}) / self.size
 
     def first(self, key: str) -> Use:
-        return next(self.uses([key]))
+        text = self.having[key][0]
+        return Use(text, text.lemmas.index(key))
 
     def uses(self, keys: Iterable[str]) -> Iterator[Use]:
         """Each lemma's first place in each text that has it."""

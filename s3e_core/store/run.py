@@ -4,6 +4,8 @@ from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import asdict
 from functools import cached_property, lru_cache
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -235,8 +237,10 @@ class Run(RunFolder):
         """The row and record of every scored segment, or of `rows`, a part at a time."""
         parts, heads = map(self.scores.listed, ("part", "head"))
         wanted = range(len(self)) if rows is None else rows
-        for part, row in sorted((parts[row], row) for row in wanted if parts[row]):
-            yield row, self._part(part)[heads[row]]
+        placed = sorted((parts[row], row) for row in wanted if parts[row])
+        for name, own in groupby(placed, itemgetter(0)):
+            part = self._part(name)
+            yield from ((row, part[heads[row]]) for _, row in own)
 
     def _part(self, name: str) -> dict[int, Compared]:
         path = self.path / "parts" / Path(name).name
