@@ -93,16 +93,16 @@ def _replace_linears(model: nn.Module, kind: type[nn.Module]) -> None:
         child = model.get_submodule(name)
         if type(child) is nn.Linear:
             chosen = _int8_kind(model, name) if kind is Int8Linear else kind
-            setattr(model, name, chosen(_in_float32(child)))
+            setattr(model, name, chosen(child))
         else:
             _replace_linears(child, kind)
 
 
-def _in_float32(linear: nn.Linear) -> nn.Linear:
-    if (stored := linear.weight).dtype != torch.float32:
-        linear.weight = nn.Parameter(stored.float(), requires_grad=False)  # `stored` may be tied
-        _page_out(stored)
-    return linear
+def _in_float32(linear: nn.Linear) -> Tensor:
+    weight = linear.weight.detach().float()
+    if linear.weight.dtype != torch.float32:
+        _page_out(linear.weight)
+    return weight
 
 
 def _page_out(weight: Tensor) -> None:
@@ -160,7 +160,7 @@ class Int8Linear(nn.Module):
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        self.packed, self.bias = _pack_int8(linear.weight.detach()), linear.bias
+        self.packed, self.bias = _pack_int8(_in_float32(linear)), linear.bias
 
     def forward(self, x: Tensor) -> Tensor:
         return _int8_product(x, self.packed, self.bias)
@@ -171,7 +171,7 @@ class Int8AfterRelu(Int8Linear):
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__(linear)
-        by_input = linear.weight.detach().T.contiguous()
+        by_input = _in_float32(linear).T.contiguous()
         self.by_input = torch.ops.quantized.embedding_bag_byte_prepack(by_input)
 
     def forward(self, x: Tensor) -> Tensor:
@@ -201,8 +201,10 @@ class Int8Head(nn.Module):
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        self.mean = linear.weight.detach().mean(dim=0)
-        centred = linear.weight.detach() - self.mean
+        self.stored = linear.weight.detach()  # as a rule the table of tokens, so no more memory
+        weight = _in_float32(linear)
+        self.mean = weight.mean(dim=0)
+        centred = weight - self.mean
         # Not std(): it gives a constant column 0, and the mean's rounding error would explode.
         self.scale = (centred.norm(dim=0) / len(centred) ** 0.5).clamp(min=1e-12)
         self.packed, self.bias = _pack_int8(centred.div_(self.scale)), linear.bias
@@ -211,6 +213,32 @@ class Int8Head(nn.Module):
         # Softmax ignores the mean's share, but some models cap their logits first.
         y = _int8_product(x * self.scale, self.packed, x @ self.mean[:, None])
         return y if self.bias is None else y.add_(self.bias)
+
+    def exactly(self, x: Tensor, tokens: Tensor) -> Tensor:
+        """Float32 logits of each row's own tokens, shape (rows, tokens)."""
+        weight, columns = self.stored, tokens
+        if weight.dtype != torch.float32:
+            used, columns = tokens.unique(return_inverse=True)
+            weight = weight[used].float()
+        y = products_at(pattern_of(columns, len(weight)), x, weight)
+        return y if self.bias is None else y.add_(self.bias[tokens])
+
+
+def pattern_of(columns: Tensor, width: int) -> Tensor:
+    """A sparse matrix of zeros at each row's `columns`, which rise."""
+    starts = torch.arange(0, columns.numel() + 1, columns.shape[1])
+    with warnings.catch_warnings(action="ignore"):  # sparse tensors are "in beta"
+        zeros = torch.zeros(columns.numel())
+        return torch.sparse_csr_tensor(starts, columns.flatten(), zeros, (len(columns), width))
+
+
+def products_at(pattern: Tensor, rows: Tensor, others: Tensor, scale: float = 1) -> Tensor:
+    """`scale * rows @ others.T`, computed only where the pattern has a place."""
+    return (
+        torch.sparse.sampled_addmm(pattern, rows, others.T, alpha=scale)
+        .values()
+        .view(len(rows), -1)
+    )
 
 
 def _pack_int8(weight: Tensor) -> torch.ScriptObject:

@@ -78,15 +78,31 @@ def candidates(logits: Tensor, settings: Settings, banned: Sequence[int]) -> Can
         totals.append(block.log_total)
         entropies.append(block.entropy)
         offset += weights.numel()
-    passing, entropy = torch.cat(places), _on_host(entropies).clip(min=0)
-    if np.isnan(entropy).any():
-        raise ModelError(
-            "The model's output is not a number. Try ", Option("precision", "exact"), "."
-        )
+    passing, entropy = torch.cat(places), _checked(entropies)
     rows, tokens = divmod(passing.cpu().numpy(), logits.shape[1])
     logprobs = _on_host([logits.reshape(-1)[passing].float()]) - _on_host(totals)[rows]
     drawn_by = _on_host(chances) if chances else np.exp(logprobs)
     return Candidates(rows, tokens, drawn_by, logprobs, entropy)
+
+
+def candidates_of_sample(
+    tokens: Tensor, logits: Tensor, log_counts: Tensor, epsilon: float
+) -> Candidates:
+    """As `candidates`, from some of each row's tokens. Each stands for exp(`log_counts`) tokens."""
+    logprobs = logits - (logits + log_counts).logsumexp(1, keepdim=True)
+    entropy = _checked([-((logprobs + log_counts).exp() * logprobs).sum(1)])
+    floors = logprobs.amax(1, keepdim=True).clamp(max=math.log(epsilon))
+    rows, places = (logprobs >= floors).nonzero().T
+    own = _on_host([logprobs[rows, places]])
+    return Candidates(rows.numpy(), tokens[rows, places].numpy(), np.exp(own), own, entropy)
+
+
+def _checked(entropies: Sequence[Tensor]) -> Array:
+    if np.isnan(entropy := _on_host(entropies).clip(min=0)).any():
+        raise ModelError(
+            "The model's output is not a number. Try ", Option("precision", "exact"), "."
+        )
+    return entropy
 
 
 def _reshaped(logits: Tensor, settings: Settings) -> Tensor:

@@ -1,12 +1,13 @@
 """Self-attention keys and values, kept once for each node of the prefix tree."""
 
-import warnings
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 from transformers import Cache, DynamicLayer
+
+from s3e_core.precision import pattern_of, products_at
 
 
 class Tree:
@@ -37,15 +38,9 @@ class Tree:
         rows, heads, _, size = query.shape
         keys, values = self.layers[layer].pool.flatten(1, 2)  # (nodes · heads, size)
         if self._pattern is None:
-            columns = (self.paths[:, None] * heads + torch.arange(heads)[:, None]).flatten()
-            starts = torch.arange(0, len(columns) + 1, self.paths.shape[1])
-            with warnings.catch_warnings(action="ignore"):  # sparse tensors are "in beta"
-                self._pattern = torch.sparse_csr_tensor(
-                    starts, columns, torch.zeros(len(columns)), (rows * heads, len(keys))
-                )
-        scores = torch.sparse.sampled_addmm(
-            self._pattern, query.reshape(-1, size), keys.T, alpha=scale
-        ).values()
+            columns = self.paths[:, None] * heads + torch.arange(heads)[:, None]
+            self._pattern = pattern_of(columns.flatten(0, 1), len(keys))
+        scores = products_at(self._pattern, query.reshape(-1, size), keys, scale)
         scores = scores.view(rows, heads, 1, -1)
         weights = (scores if bias is None else scores + bias).softmax(-1).view(rows * heads, -1)
         places = self._pattern.col_indices().view(rows * heads, -1)
