@@ -232,13 +232,9 @@ def pattern_of(columns: Tensor, width: int) -> Tensor:
         return torch.sparse_csr_tensor(starts, columns.flatten(), zeros, (len(columns), width))
 
 
-def products_at(pattern: Tensor, rows: Tensor, others: Tensor, scale: float = 1) -> Tensor:
-    """`scale * rows @ others.T`, computed only where the pattern has a place."""
-    return (
-        torch.sparse.sampled_addmm(pattern, rows, others.T, alpha=scale)
-        .values()
-        .view(len(rows), -1)
-    )
+def products_at(pattern: Tensor, rows: Tensor, others: Tensor) -> Tensor:
+    """`rows @ others.T`, computed only where the pattern has a place."""
+    return torch.sparse.sampled_addmm(pattern, rows, others.T).values().view(len(rows), -1)
 
 
 def _pack_int8(weight: Tensor) -> torch.ScriptObject:

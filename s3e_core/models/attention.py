@@ -69,34 +69,43 @@ def _attend(
     if options.get("softcap") is not None or options.get("s_aux") is not None:
         raise ModelError("Models with capped attention or attention sinks are not supported.")
     if sharing is not None:
-        shared: Any = sharing.memory.layers[module.layer_idx]
         scale = options.get("scaling") or query.shape[-1] ** -0.5
         if sharing.is_prompt:
-            return _prompt_and_own(query * scale, key, value, shared, sharing), None
-        if key is shared.keys:
+            return _prompt_and_own(query * scale, key, value, module.layer_idx, sharing), None
+        if key is sharing.memory.layers[module.layer_idx].keys:  # type: ignore[union-attr]
             queries = sharing.fold(query[:, :, 0]).transpose(1, 2)  # (sources, heads, width, d)
             read = scaled_dot_product_attention(queries, key, value, sharing.mask, scale=scale)
             return sharing.unfold(read.transpose(1, 2))[:, None], None
         if sharing.tree.in_place:
-            bias = options.get("position_bias")
-            return sharing.tree.attend(module.layer_idx, query, scale, bias), None
+            scores = sharing.tree.scores(module.layer_idx, query[:, :, 0]).mul_(scale)
+            if (bias := options.get("position_bias")) is not None:
+                scores += bias[:, :, 0]
+            return sharing.tree.read(module.layer_idx, scores.softmax(-1))[:, None], None
     return sdpa_attention_forward(module, query, key, value, attention_mask, **options)
 
 
 def _prompt_and_own(
-    query: Tensor, key: Tensor, value: Tensor, prompt: Any, sharing: Sharing
+    query: Tensor, key: Tensor, value: Tensor, layer: int, sharing: Sharing
 ) -> Tensor:
     """One softmax over the shared prompt and the row's own tokens.
 
     Letters: s source, w width, r row, h key head, g query head within it, t token, d feature.
     """
-    query = query[:, :, 0].unflatten(1, (key.shape[1], -1))
+    prompt: Any = sharing.memory.layers[layer]
+    tree, query = sharing.tree, query[:, :, 0].unflatten(1, (key.shape[1], -1))
     on_prompt = torch.einsum("swhgd,shtd->swhgt", sharing.fold(query), prompt.keys)
     on_prompt = sharing.unfold(on_prompt.masked_fill(~sharing.mask[:, None], -torch.inf))
-    weights = torch.cat([on_prompt, query @ key.mT], -1).float().softmax(-1).to(value.dtype)
+    if tree.in_place:
+        on_own = tree.scores(layer, query.flatten(1, 2)).unflatten(1, query.shape[1:3])
+    else:
+        on_own = query @ key.mT
+    weights = torch.cat([on_prompt, on_own], -1).float().softmax(-1).to(value.dtype)
     of_prompt, of_own = weights.split([on_prompt.shape[-1], key.shape[2]], -1)
     read = torch.einsum("swhgt,shtd->swhgd", sharing.fold(of_prompt), prompt.values)
-    return (sharing.unfold(read) + of_own @ value).flatten(1, 2)[:, None]
+    own = (
+        tree.read(layer, of_own.flatten(1, 2)) if tree.in_place else (of_own @ value).flatten(1, 2)
+    )
+    return (sharing.unfold(read).flatten(1, 2) + own)[:, None]
 
 
 @contextmanager

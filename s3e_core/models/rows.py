@@ -76,7 +76,7 @@ class Rows:
             first = {"decoder_input_ids": ids.new_tensor([start] * len(sources))}
         self.logits: Tensor = model(**self.fixed | first, attention_mask=self.mask).logits[:, -1]
         # A GPU gathers paths cheaply; on a processor the copies would cost a third of the time.
-        self.tree.in_place = model.device.type == "cpu" and not (self.is_prompted or self.is_hooked)
+        self.tree.in_place = model.device.type == "cpu" and not self.is_hooked
 
     def advance(self, parents: Array, tokens: Array) -> None:
         """Replace the rows by children, each a parent's prefix and a token. `parents` is sorted."""

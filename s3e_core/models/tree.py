@@ -17,7 +17,7 @@ class Tree:
         self.paths = torch.zeros((rows, 0), dtype=torch.long, device=device)  # (rows, tokens)
         self.nodes = 0
         self.capacity = capacity
-        self.in_place = False  # if set, attention goes through `attend`, and nothing is gathered
+        self.in_place = False  # if set, `scores` and `read` attend, and nothing is gathered
         self.layers: list[Any] = [_Nodes() for _ in range(layers)]
         self.cache = Cache(layers=self.layers)
         self._pattern: Tensor | None = None
@@ -33,19 +33,24 @@ class Tree:
         for layer in self.layers:
             layer.plan = (self.paths, first, self.capacity, self.in_place)
 
-    def attend(self, layer: int, query: Tensor, scale: float, bias: Tensor | None) -> Tensor:
-        """Attention of each row's one query along its path, read from where the nodes lie."""
-        rows, heads, _, size = query.shape
-        keys, values = self.layers[layer].pool.flatten(1, 2)  # (nodes · heads, size)
+    def scores(self, layer: int, query: Tensor) -> Tensor:
+        """Of each row's query, (rows, heads, size), against its path: (rows, heads, tokens)."""
+        rows, heads, size = query.shape
+        keys = self.layers[layer].pool[0]
         if self._pattern is None:
-            columns = self.paths[:, None] * heads + torch.arange(heads)[:, None]
-            self._pattern = pattern_of(columns.flatten(0, 1), len(keys))
-        scores = products_at(self._pattern, query.reshape(-1, size), keys, scale)
-        scores = scores.view(rows, heads, 1, -1)
-        weights = (scores if bias is None else scores + bias).softmax(-1).view(rows * heads, -1)
-        places = self._pattern.col_indices().view(rows * heads, -1)
-        read = embedding_bag(places, values, mode="sum", per_sample_weights=weights)
-        return read.view(rows, 1, heads, size)
+            key_heads = torch.arange(heads) // (heads // keys.shape[1])
+            columns = self.paths[:, None] * keys.shape[1] + key_heads[:, None]
+            self._pattern = pattern_of(columns.flatten(0, 1), len(keys) * keys.shape[1])
+        found = products_at(self._pattern, query.reshape(-1, size), keys.flatten(0, 1))
+        return found.view(rows, heads, -1)
+
+    def read(self, layer: int, weights: Tensor) -> Tensor:
+        """The sums of the values along each path, given weights in the shape of `scores`."""
+        assert self._pattern is not None
+        values, flat = self.layers[layer].pool[1].flatten(0, 1), weights.flatten(0, 1)
+        places = self._pattern.col_indices().view(flat.shape)
+        read = embedding_bag(places, values, mode="sum", per_sample_weights=flat)
+        return read.unflatten(0, weights.shape[:2])
 
 
 class _Nodes(DynamicLayer):
