@@ -19,6 +19,7 @@ from s3e_core.models import loading, local
 from s3e_core.models.check import check, plain_logprob
 from s3e_core.models.plain import ON_THE_TREE
 from s3e_core.precision import arithmetic
+from s3e_core.records import InContext
 from s3e_core.settings import Settings
 
 SOURCES, SHORT = ["a dog", "the cat sat"], {"prompt": "{source}", "max_length": 5}
@@ -181,6 +182,30 @@ def test_what_prompts_share_is_computed_once(tiny):
         assert d.logprob == pytest.approx(
             plain_logprob(plain, own.codec, source, d.tokens), abs=1e-3
         )
+
+
+def test_a_documents_context_is_computed_once_and_changes_no_result(tiny):
+    def results(own, sources):
+        drawn = [d.sequences for d in own.sample([(source, range(2)) for source in sources])]
+        forced = own.force([(source, "ab") for source in sources])
+        return [[*d, *rest] for d, *rest in zip(drawn, own.search(sources), forced, strict=True)]
+
+    def fresh():
+        return translator(resolve(tiny("llama")), prompt="{context} {source}", max_length=2)
+
+    sources = [InContext(s, c * 100) for s, c in zip("abcde", "xyxyz", strict=True)]
+    own, fed = fresh(), []
+    own.model.get_input_embeddings().register_forward_pre_hook(
+        lambda _, given: fed.append(given[0].numel())
+    )
+    together = results(own, [*sources[:4], "bare"])[:4] + results(own, sources[:1])
+    assert len([size for size in fed if size >= 100]) == 2
+    assert max(fed) < 200
+    together += results(own, sources[4:])
+    for source, found in zip([*sources[:4], sources[0], sources[4]], together, strict=True):
+        (alone,) = results(fresh(), [source])
+        assert [d.tokens for d in found] == [d.tokens for d in alone]
+        assert [d.logprob for d in found] == pytest.approx([d.logprob for d in alone], abs=1e-3)
 
 
 @pytest.mark.skipif(arithmetic("fast", CPU) != "int8", reason="needs an x86 processor")

@@ -11,6 +11,7 @@ from s3e_core.errors import Command, Message, NotCoveredError, Option
 from s3e_core.languages import Pair, language_name
 from s3e_core.markup import defuse
 from s3e_core.models.tags import best_tag, in_any_script, writes
+from s3e_core.records import Source
 from s3e_core.words import MISSING
 
 CODEC_VERSION = 2  # in the cache's keys: raise it when a text gets other ids, or ids another text
@@ -34,6 +35,12 @@ class Codec:
     sourceless: list[int] | None = None  # `source` for XMI's language-model term, if it has one
     banned: tuple[int, ...] = ()  # removed before the softmax
     notes: tuple[str, ...] = ()  # what the user should know of this model and pair
+
+    def prompt(self, source: Source) -> list[int]:
+        if isinstance(source, str):
+            return self.source(source)
+        assert self.in_context
+        return self.in_context(*source)
 
     def room(self, source: Sequence[int]) -> int:
         """How many tokens the model can put out after this source: 0 if the source is too long."""

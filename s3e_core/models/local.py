@@ -11,7 +11,7 @@ from s3e_core.languages import Pair
 from s3e_core.models.families import translation_codec
 from s3e_core.models.forcing import Forced, Scored, force, force_packed
 from s3e_core.models.loading import Network
-from s3e_core.models.opening import Opening
+from s3e_core.models.opening import Opening, Openings
 from s3e_core.models.plain import beam_search, fits_tree, sample_plainly
 from s3e_core.models.rows import decoder_layers
 from s3e_core.models.sampler import Request, sample
@@ -32,17 +32,9 @@ class LocalTranslator:
     def model(self) -> Any:
         return self.network.model
 
-    def _opening(self, prompts: Sequence[Sequence[int]]) -> Opening | None:
-        """Prompts start in one way with context, and in another without."""
-        return max(self._openings, key=lambda own: own.shared(prompts), default=None)
-
     @cached_property
-    def _openings(self) -> list[Opening]:
-        codec = self.codec
-        told = [codec.in_context("", " ")] if codec.in_context else []
-        return (
-            [] if codec.start else [Opening(self.model, ids) for ids in (codec.source(""), *told)]
-        )
+    def _openings(self) -> Openings:
+        return Openings(self.model, self.codec)
 
     def notes(self) -> list[str]:
         vocabulary = self.network.vocabulary
@@ -54,31 +46,28 @@ class LocalTranslator:
         return [*plain, *self.codec.notes, *self.network.notes]
 
     def sample(self, requests: Sequence[tuple[Source, range]]) -> list[Draws]:
-        prepared = [self.request(text, draws) for text, draws in requests]
-        wanted = [request for request in prepared if request.draws and request.max_length > 0]
-        shared = iter(
-            in_batches(
-                list(filter(self._is_on_tree, wanted)),
-                lambda batch: sample(
-                    self.model,
-                    self.codec,
-                    batch,
-                    self.settings,
-                    self._opening([r.ids for r in batch]),
-                ),
-                cost=lambda request: self._bytes(request, len(request.draws)),
-                budget=memory_budget(self.model.device) if wanted else 0,
-            )
-        )
-        drawn = (next(shared) if self._is_on_tree(r) else self._sample_plainly(r) for r in wanted)
+        prepared = [(source, self.request(source, draws)) for source, draws in requests]
+        wanted = [(source, r) for source, r in prepared if r.draws and r.max_length > 0]
+        drawn = iter(self._openings.each(wanted, self._sample) if wanted else ())
         results = []
-        for request in prepared:
+        for _, request in prepared:
             if request.max_length <= 0:
                 results.append(Draws(flags=(Flag.TOO_LONG,)))
             else:
                 flags = (Flag.UNKNOWN_IN_SOURCE,) if self.codec.unknown in request.ids else ()
                 results.append(Draws.of(next(drawn) if request.draws else [], flags))
         return results
+
+    def _sample(self, opening: Opening | None, requests: list[Request]) -> list[list[Decoded]]:
+        shared = iter(
+            in_batches(
+                list(filter(self._is_on_tree, requests)),
+                lambda batch: sample(self.model, self.codec, batch, self.settings, opening),
+                cost=lambda request: self._bytes(request, len(request.draws)),
+                budget=memory_budget(self.model.device),
+            )
+        )
+        return [next(shared) if self._is_on_tree(r) else self._sample_plainly(r) for r in requests]
 
     def _is_on_tree(self, request: Request) -> bool:
         return self._can_share(len(request.ids) + request.max_length)
@@ -98,27 +87,8 @@ class LocalTranslator:
         )
 
     def search(self, sources: Sequence[Source]) -> list[Decoded]:
-        beams = self.settings.beams
-
-        def work(batch: list[Request]) -> list[tuple[int, ...]]:
-            longest = max(request.max_length for request in batch)
-            if not self.codec.start:  # left padding counts against a decoder-only model's limit
-                longest = min(longest, self.codec.limit - max(len(r.ids) for r in batch))
-            opening = (
-                self._opening([r.ids for r in batch])
-                if self._can_share(max(len(r.ids) for r in batch) + longest)
-                else None
-            )
-            best = beam_search(
-                self.model, self.codec, [r.ids for r in batch], longest, beams, opening
-            )
-            return [ids[: r.max_length] for ids, r in zip(best, batch, strict=True)]
-
         requests = [self.request(text, range(0)) for text in sources]
-        # Not every kind of layer ignores padding, so such a model gets one source at a time.
-        budget = memory_budget(self.model.device) if fits_tree(self.model.config) else 0
-        # `generate()` copies its cache at each step, and the source's states for each beam.
-        best = in_batches(requests, work, cost=lambda r: self._bytes(r, 4 * beams), budget=budget)
+        best = self._openings.each(list(zip(sources, requests, strict=True)), self._search)
         items, unscored = [], []
         for request, ids in zip(requests, best, strict=True):
             ended = ids[-1] in self.codec.ends
@@ -129,24 +99,44 @@ class LocalTranslator:
                 Flag.UNKNOWN_IN_HYPOTHESIS: self.codec.unknown in ids,
             }
             unscored.append((text, tuple(flag for flag, holds in flags.items() if holds)))
-        return self._scored(items, unscored)
+        return self._scored(sources, items, unscored)
+
+    def _search(self, opening: Opening | None, requests: list[Request]) -> list[tuple[int, ...]]:
+        beams = self.settings.beams
+
+        def work(batch: list[Request]) -> list[tuple[int, ...]]:
+            prompts, longest = [r.ids for r in batch], max(r.max_length for r in batch)
+            if not self.codec.start:  # left padding counts against a decoder-only model's limit
+                longest = min(longest, self.codec.limit - max(map(len, prompts)))
+            shared = opening if self._can_share(max(map(len, prompts)) + longest) else None
+            best = beam_search(self.model, self.codec, prompts, longest, beams, shared)
+            return [ids[: r.max_length] for ids, r in zip(best, batch, strict=True)]
+
+        # Not every kind of layer ignores padding, so such a model gets one source at a time.
+        budget = memory_budget(self.model.device) if fits_tree(self.model.config) else 0
+        # `generate()` copies its cache at each step, and the source's states for each beam.
+        return in_batches(requests, work, cost=lambda r: self._bytes(r, 4 * beams), budget=budget)
 
     def force(self, pairs: Sequence[tuple[Source, str]]) -> list[Decoded]:
         codec = self.codec
         items, unscored = [], []
         for source, text in pairs:
-            ids, target = self._ids(source), (*codec.target(text), codec.ends[0])
+            ids, target = self.codec.prompt(source), (*codec.target(text), codec.ends[0])
             fits = len(target) <= codec.room(ids)
             flags = (Flag.UNKNOWN_IN_HYPOTHESIS,) if codec.unknown in target else ()
             items.append(Forced(tuple(ids), codec.start, target if fits else ()))
             unscored.append((text, flags if fits else (Flag.HYPOTHESIS_TOO_LONG,)))
-        return self._scored(items, unscored)
+        return self._scored([source for source, _ in pairs], items, unscored)
 
     def _scored(
-        self, items: list[Forced], texts: Sequence[tuple[str, tuple[str, ...]]]
+        self,
+        sources: Sequence[Source],
+        items: list[Forced],
+        texts: Sequence[tuple[str, tuple[str, ...]]],
     ) -> list[Decoded]:
-        distinct = [item for item in dict.fromkeys(items) if item.target]
-        totals = dict(zip(distinct, self._force(distinct), strict=True))
+        distinct = {item: (s, item) for s, item in zip(sources, items, strict=True) if item.target}
+        found = self._openings.each(list(distinct.values()), self._force)
+        totals = dict(zip(distinct, found, strict=True))
         results = []
         for item, (text, flags) in zip(items, texts, strict=True):
             decoded = Decoded(text=text, tokens=item.target, flags=flags)
@@ -155,16 +145,9 @@ class LocalTranslator:
             results.append(decoded)
         return results
 
-    def _force(self, items: list[Forced]) -> list[Scored]:
-        longest = max((len(item.source + item.target) for item in items), default=0)
-        if self._can_share(longest) and self._openings:
-            by_opening: dict[Any, list[Forced]] = {}
-            for item in items:
-                by_opening.setdefault(self._opening([item.source]), []).append(item)
-            scored: dict[Forced, Scored] = {}
-            for opening, own in by_opening.items():
-                scored |= dict(zip(own, force_packed(opening, own), strict=True))
-            return [scored[item] for item in items]
+    def _force(self, opening: Opening | None, items: list[Forced]) -> list[Scored]:
+        if opening and self._can_share(max(len(item.source + item.target) for item in items)):
+            return force_packed(opening, items)
         return force(self.model, items, self.codec.banned)
 
     def _spans(self, tokens: tuple[int, ...], text: str) -> tuple[tuple[int, int], ...]:
@@ -172,15 +155,9 @@ class LocalTranslator:
             return token_spans(tokens, text, self.codec.decode)
         return (*token_spans(tokens[:-1], text, self.codec.decode), (len(text), len(text)))
 
-    def _ids(self, source: Source) -> list[int]:
-        if isinstance(source, str):
-            return self.codec.source(source)
-        assert self.codec.in_context
-        return self.codec.in_context(*source)
-
     def request(self, source: Source, draws: range) -> Request:
         """Its length limit and its random numbers are the same with context and without."""
-        text, ids = InContext.of(source).text, self._ids(source)
+        text, ids = InContext.of(source).text, self.codec.prompt(source)
         alone = ids if isinstance(source, str) else self.codec.source(text)
         length = max(len(alone) - self.overhead, 0)
         wanted = self.settings.max_length or 3 * length + 20
@@ -190,8 +167,9 @@ class LocalTranslator:
         """A guess at the memory for a source's rows: their keys, values and logits."""
         config = self.network.vocabulary.text_config
         tokens = min(request.max_length, request.likely_length)
-        states = (
-            2 * decoder_layers(config) * config.hidden_size * (rows * tokens + len(request.ids))
-        )
+        width = config.hidden_size
+        if key_heads := getattr(config, "num_key_value_heads", None):  # several heads share each
+            width *= key_heads / config.num_attention_heads
+        states = 2 * decoder_layers(config) * width * (rows * tokens + len(request.ids))
         vocabulary = getattr(config, "tgt_vocab_size", None) or config.vocab_size
         return self.model.dtype.itemsize * (states + rows * vocabulary)

@@ -1,18 +1,25 @@
-"""The tokens that all of a chat model's prompts start with, computed once."""
+"""The tokens that many of a chat model's prompts start with, computed once."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
+from cachetools import LRUCache
 from rapidfuzz.distance import Prefix
 from transformers import DynamicCache
 
+from s3e_core.models.codec import Codec
 from s3e_core.models.rows import cache_keyword
+from s3e_core.records import InContext, Source
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class Opening:
-    """The system text and the instruction, which are most of a short source's prompt."""
+    """The system text, the instruction and any context: most of a short source's prompt."""
 
     def __init__(self, model: Any, ids: Sequence[int]) -> None:
         self.model, self.ids = model, tuple(ids)
@@ -38,3 +45,37 @@ class Opening:
             )
             cache.update(keys, values, index)
         return cache
+
+
+class Openings:
+    """One for bare sources, one for those with context, and one for each context that recurs."""
+
+    def __init__(self, model: Any, codec: Codec) -> None:
+        self.model, self.codec = model, codec
+        self.kept: LRUCache[str | None, Opening] = LRUCache(4)
+
+    def each(
+        self,
+        asked: Sequence[tuple[Source, Item]],
+        work: Callable[[Opening | None, list[Item]], Sequence[Result]],
+    ) -> list[Result]:
+        """Run `work` on the items of each opening. The results are in the items' order."""
+        if self.codec.start:  # an encoder's every token depends on all the others
+            return list(work(None, [item for _, item in asked]))
+        uses = Counter(s.context for s in {s for s, _ in asked} if isinstance(s, InContext))
+        groups: dict[str | None, list[int]] = {}
+        for index, (source, _) in enumerate(asked):
+            context = source.context if isinstance(source, InContext) else None
+            is_lone = context is not None and uses[context] == 1 and context not in self.kept
+            groups.setdefault(" " if is_lone else context, []).append(index)
+        results: dict[int, Result] = {}
+        for context, indices in groups.items():
+            found = work(self._of(context), [asked[index][1] for index in indices])
+            results.update(zip(indices, found, strict=True))
+        return [results[index] for index in range(len(asked))]
+
+    def _of(self, context: str | None) -> Opening:
+        if context not in self.kept:
+            ids = self.codec.prompt("" if context is None else InContext("", context))
+            self.kept[context] = Opening(self.model, ids)
+        return self.kept[context]
