@@ -79,8 +79,7 @@ with page("entities", INTRODUCTION):
         charts.table(
             shown.filter(COLUMNS),
             column_config=COLUMNS,
-            row_height=charts.TALL_ROW,
-            height=min(370, 38 + charts.TALL_ROW * len(names)),
+            **charts.tall(len(names), 4),
             **charts.clickable(f"names_{run.name}_{everything}", open_name),
         )
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -180,6 +180,11 @@ def test_a_word_that_context_speaks_against_is_a_reason():
     assert (findings, [shift.word for shift in words]) == ([], ["une", "plante"])
 
 
+def test_a_shifted_word_keeps_its_apostrophe():
+    told = s3e_core.open_run("example-context")
+    assert [shift.word for shift in shifted_words(told.compared(5).output(5))] == ["d'"]
+
+
 def test_a_new_version_takes_over_only_what_had_the_same_context(score):
     score(ROWS[:2], "old", context=1)
     rows = [*ROWS[2:4], ROWS[0], ROWS[1] | {"translation": "un plant"}]

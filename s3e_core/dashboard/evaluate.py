@@ -180,7 +180,8 @@ def comparison(run: Run) -> None:
                     **in_url(key, None, names),
                 )
             )
-    alpha = choices.alpha_slider(run, measure=measure)
+    has_alpha = run.measures[measure].has_alpha
+    alpha = choices.alpha_slider(run, measure=measure) if has_alpha else None
     result = remember(compare, run, other, measure, alpha, list(filter(None, systems)))
     st.info(literal(result.summary))
     st.warning(literal(result.warning))
@@ -206,8 +207,7 @@ def comparison(run: Run) -> None:
     )
     listed = segments.filter([*terms, "system"]).rename(columns={"system": "System"})
     listed.insert(0, "#", segments.index + 1)
-    used = alpha if run.measures[measure].has_alpha else None
-    name = charts.file_name(f"{run.name}-{other.name}-{measure}", used)
+    name = charts.file_name(f"{run.name}-{other.name}-{measure}", alpha)
     charts.downloads(listed, name, [run.signature, other.signature], terms=terms)
 
 

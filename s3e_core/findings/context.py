@@ -1,5 +1,6 @@
 """The words of a translation that its context makes likelier or less likely."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from s3e_core.words import word_spans
 AGAINST_BITS = 6.0
 _SHOWN_BITS = 1  # twice or half as likely
 _SHOWN_WORDS = 4
+_ELISION = re.compile(r"['’](?=\w)")
 
 
 class Shift(NamedTuple):
@@ -32,7 +34,10 @@ def shifts(output: Output) -> list[Shift]:
             gain.bits for gain in output.gains if gain.start < gain.end and start < gain.end <= end
         )
         if any(map(str.isalnum, text[start:end])):
-            found.append(Shift(text[start:end], (start, end), sum(own)))
+            elided = _ELISION.match(text, end)  # the d of d'un is no word without it
+            found.append(
+                Shift(text[start : elided.end() if elided else end], (start, end), sum(own))
+            )
     return sorted(found, key=lambda shift: shift.bits)
 
 

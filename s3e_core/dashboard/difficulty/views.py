@@ -128,7 +128,7 @@ def correlations(result: Difficulty, pivot: str) -> None:
         "four directions.",
         help=charts.glossary(term for term in (UNSIDED | SIDED).values() if term[0] in shown),
     )
-    charts.table(table, height="content")
+    charts.explained_table(table, {})
     credit, stem = _origin(result)
     charts.downloads(
         table, f"{stem}-features", credit, f"{statistic.capitalize()} correlation with XMI"

@@ -134,7 +134,7 @@ def show_questions(run: Run, similarity: str, alpha: float) -> None:
     shown = shown.loc[:, shown.ne("").any()]
     widths = {"Context": 170, "Source": 170, "Question": 130, "Readings": 500}
     config = {name: st.column_config.Column(width=width) for name, width in widths.items()}
-    charts.table(shown, column_config=config, row_height=charts.TALL_ROW)
+    charts.table(shown, column_config=config, **charts.tall(len(shown)))
 
 
 def show_glossary(run: Run, similarity: str, alpha: float) -> None:
@@ -154,6 +154,6 @@ def show_glossary(run: Run, similarity: str, alpha: float) -> None:
 
     shown = table.assign(words=list(map(", ".join, renderings(table).values())))[list(_GLOSSARY)]
     options = charts.clickable(f"glossary_{run.name}", open_word)
-    charts.table(shown, column_config=_GLOSSARY, row_height=charts.TALL_ROW, **options)
+    charts.table(shown, column_config=_GLOSSARY, **charts.tall(len(shown)), **options)
     charts.excel(shown, _GLOSSARY, f"{run.name}-ambiguous-words", alpha)
     terms.pick_rendering(run, renderings(table))

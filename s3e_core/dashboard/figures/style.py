@@ -28,7 +28,7 @@ def figure(*traces: Any, x: str = "", y: str = "", height: int = 340, **layout: 
     x = "<br>".join(textwrap.wrap(x, 26, break_long_words=False, break_on_hyphens=False))
     base = {
         "template": "none",
-        "height": height,
+        "height": height + 18 * x.count("<br>"),
         "colorway": PALETTE,
         "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},

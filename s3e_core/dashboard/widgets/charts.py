@@ -120,6 +120,11 @@ def table(frame: pd.DataFrame, **options: Any) -> Any:
     return st.dataframe(frame, hide_index=True, placeholder="–", **options)
 
 
+def tall(rows: int, most: int = 6) -> dict[str, Any]:
+    """Arguments for a table whose cells wrap. Part of a row past `most` shows that it goes on."""
+    return {"row_height": TALL_ROW, "height": 38 + int(TALL_ROW * min(rows, most + 0.6))}
+
+
 def explained_table(
     frame: pd.DataFrame, terms: Mapping[str, tuple[str, str]], pattern: str = "%.3f"
 ) -> None:
