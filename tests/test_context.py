@@ -11,6 +11,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import s3e_core
 from s3e_core.analysis.draws import SegmentView
+from s3e_core.contexts import contexts
 from s3e_core.errors import InputError
 from s3e_core.findings.case import Project
 from s3e_core.findings.catalog import found_by
@@ -19,8 +20,8 @@ from s3e_core.languages import Pair
 from s3e_core.meanings.contrast import Contrast, pooled
 from s3e_core.models import prompts
 from s3e_core.models.local import LocalTranslator
-from s3e_core.pipeline.contexts import contexts
 from s3e_core.records import Compared, Corpus, Decoded, Draws, Gain, Output, Segment
+from s3e_core.review.queue import units
 from s3e_core.settings import Settings
 
 EN_FR = Pair("en", "fr")
@@ -268,3 +269,9 @@ def test_torn_segments_become_questions_with_their_readings(s3e, tmp_path):
     assert "meant by ‘plant’?" in s3e("meanings", "example", "--questions").out
     s3e("meanings", "example", "--questions", "-o", tmp_path / "a.xlsx")
     assert pd.read_excel(tmp_path / "a.xlsx")["readings"].tolist() == asked["readings"].tolist()
+
+
+def test_a_segment_read_in_another_context_is_no_repeat(score):
+    rows = [*ROWS[:4], *({**row, "doc": "again"} for row in ROWS[:2])]
+    assert units(score(rows, samples=0, context=1)).tolist() == [0, 1, 2, 3, 0, 1]
+    assert units(score(rows, "bare", samples=0)).tolist() == [0, 1, 2, 1, 0, 1]

@@ -110,12 +110,13 @@ class _Screen:
         known = self.leaders[:2] if self.leaders else (owner[:0], places[:0])
         leading: list[int] = []
         leader = np.zeros(len(owner), int)
-        for source in owner.unique():
+        for source in owner.unique().tolist():
             rows, older = (np.flatnonzero(of == source) for of in (owner, known[0]))
             others = torch.cat([known[1][older], places[rows]])
             to_old, to_new = np.hsplit(torch.cdist(places[rows], others).numpy(), [len(older)])
-            is_led, new = (to_old < _NEAR).any(1), []
-            for row in np.flatnonzero(~is_led):
+            is_led = np.asarray((to_old < _NEAR).any(1))
+            new: list[int] = []
+            for row in np.flatnonzero(~is_led).tolist():
                 if not is_led[row]:
                     new.append(row)
                     is_led |= to_new[row] < _NEAR

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from s3e_core.contexts import contexts
 from s3e_core.errors import InputError, Option
 from s3e_core.findings.stored import project_of
 from s3e_core.judges.protocol import Judge, declaration
 from s3e_core.measures.catalog import stored_columns
-from s3e_core.pipeline.contexts import contexts
 from s3e_core.pipeline.drawing import UNSCORABLE, Group
 from s3e_core.pipeline.plan import Plan
 from s3e_core.pipeline.precedent import Precedent

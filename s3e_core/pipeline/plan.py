@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
+from s3e_core.contexts import contexts
 from s3e_core.errors import InputError, ModelError, Option, counted
 from s3e_core.findings.calibration import calibration_notes
 from s3e_core.hub import Checkpoint, is_named, resolve
@@ -12,7 +13,7 @@ from s3e_core.languages import Pair, find_pair
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.models.catalog import default_translator
 from s3e_core.models.paragraphs import goes_by_sentence
-from s3e_core.pipeline.contexts import contexts, goes_in_context
+from s3e_core.pipeline.contexts import goes_in_context
 from s3e_core.pipeline.decoding import decoding_notes
 from s3e_core.pipeline.presets import apply_preset
 from s3e_core.records import Corpus

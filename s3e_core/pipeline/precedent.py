@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from s3e_core.contexts import contexts
 from s3e_core.errors import InputError, Option
-from s3e_core.pipeline.contexts import contexts
 from s3e_core.pipeline.plan import Plan
 from s3e_core.records import Compared, Output, Segment
 from s3e_core.review.carry_over import carry_over

@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from s3e_core import limits
+from s3e_core.contexts import contexts
 from s3e_core.errors import InputError
 from s3e_core.findings.case import Case
 from s3e_core.findings.catalog import explained, find
 from s3e_core.languages import Pair
 from s3e_core.meanings.contrast import Contrast, pooled
-from s3e_core.pipeline.contexts import contexts, refusal, takes_context
+from s3e_core.pipeline.contexts import refusal, takes_context
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.plan import Plan, make_plan
 from s3e_core.pipeline.scorer import Scorer

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from s3e_core.contexts import contexts
 from s3e_core.errors import InputError, Option
 from s3e_core.measures.catalog import Need
 from s3e_core.records import Array, Flag
@@ -85,7 +86,7 @@ class Ranking:
         if blank := queue["score"].isna().sum():
             sentences.append(f"{blank:,} of them have no value for this measure.")
         if repeats := queue["repeat"].sum():
-            sentences.append(f"{repeats:,} of them repeat another, and cost nothing.")
+            sentences.append(f"Repeats of another segment, which cost nothing: {repeats:,}.")
         if self.skipped:
             sentences.append(
                 f"{self.skipped:,} locked, final, untranslatable or blank were skipped."
@@ -100,12 +101,17 @@ class Ranking:
 
 
 def units(run: Run) -> Array:
-    """A number for each segment, which it shares with its repeats."""
+    """A number for each segment, which it shares with its repeats.
+
+    Where the translator was given context, a segment that it read in another one is no repeat.
+    """
 
     def numbered() -> Array:
         texts = (run.texts[side].fillna("").tolist() for side in ("source", "hypothesis"))
         first: dict[object, int] = {}
-        alike = zip(*texts, (segment.sense for segment in run.bare_segments), strict=True)
+        segments = run.bare_segments
+        told = [contexts(segments, run.settings)] if run.manifest.in_context else []
+        alike = zip(*texts, *told, (segment.sense for segment in segments), strict=True)
         return np.array([first.setdefault(unit, row) for row, unit in enumerate(alike)], int)
 
     return run.kept(units, numbered)
