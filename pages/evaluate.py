@@ -40,12 +40,12 @@ with page("evaluate", INTRODUCTION):
         help=charts.glossary(evaluation.COLUMNS[name] for name in STATISTICS),
         **in_url("statistic", STATISTICS[0], STATISTICS),
     )
+    part = evaluate.pick_part(run)
 
     result = None
     with answer, alerts(gentle=True), st.spinner("Tuning and testing…"):
-        result = remember(
-            evaluation.evaluate, run, tune_on, against, statistic=statistic, lower_is_better=lower
-        )
+        options = {"statistic": statistic, "lower_is_better": lower, "segments_of": part}
+        result = remember(evaluation.evaluate, run, tune_on, against, **options)
     details = st.container()
     if result:
         answer.info(literal(result.verdict), icon=":material/gavel:")

@@ -7,6 +7,7 @@ import pytest
 from support import job_rows, page
 
 import s3e_core
+from s3e_core.analysis.verdict import Entry, on_same_rows
 from s3e_core.review.review import Review
 
 TEXT = "Das Haus steht am Haus…"
@@ -98,3 +99,39 @@ def test_evaluate_tests_every_measure_on_the_same_segments(run):
     assert "length" in set(result.table["measure"])
     assert set(result.table["n"]) == {22}
     assert {(~np.isnan(values)).sum() for values in result.values.values()} == {22}
+
+
+def test_every_measure_can_be_tested_on_the_segments_that_a_judge_saw(run, s3e):
+    def length(source, translation):
+        return sum(source.encode())
+
+    s3e_core.judge("run", length, share=0.5)
+    run = s3e_core.open_run("run")
+    seen = run.table().dropna(subset="length")
+    result = s3e_core.evaluate(run, segments_of="length")
+    found = result.table.set_index("measure")["spearman"]
+    for name, sign in (("length", 1), ("doubt", -1)):
+        assert found[name] == pytest.approx(sign * seen[name].corr(seen["quality"], "spearman"))
+    assert set(result.table["n"]) == {12}
+    assert "the 12 segments" in result.title
+    assert "look worse" in " ".join(result.notes)
+
+    printed = s3e("evaluate", "run", "--segments-of", "length", "--format", "csv").out
+    assert "\nlength," in printed
+    assert s3e("evaluate", "run", "--segments-of", "size").refused("length")
+    captions = page("evaluate", run="run", segments_of="length").caption
+    assert any("the 12 segments" in caption.value for caption in captions)
+
+
+@pytest.mark.parametrize(("statistic", "gap"), [("spearman", np.nan), ("pearson", np.inf)])
+@pytest.mark.parametrize(("lacking", "tested"), [(5, {15}), (14, {20})])
+def test_gaps_in_the_baseline_and_infinities_narrow_the_test_by_half_at_most(
+    statistic, gap, lacking, tested
+):
+    whole = np.arange(20.0)
+    gapped = np.where(whole < lacking, gap, whole)
+    entries = [Entry("sss_lexical", gapped), Entry("source_distance", whole)]
+    entries += [Entry("surprisal_mean", gapped if np.isnan(gap) else whole)]
+    kept, _ = on_same_rows(entries, -whole, statistic)
+    assert {np.isfinite(entry.values).sum() for entry in kept} == tested
+    assert (len(kept) == 3) == (lacking == 5)

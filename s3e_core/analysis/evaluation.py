@@ -20,7 +20,7 @@ from s3e_core.analysis.tuning import (
     tune,
 )
 from s3e_core.analysis.verdict import SAME_DATA, Entry
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, counted
 from s3e_core.measures.catalog import label, measure
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import Array
@@ -119,11 +119,18 @@ def evaluate(
     statistic: str = "spearman",
     lower_is_better: bool = False,
     estimator: str | None = None,
+    segments_of: str | None = None,
 ) -> Evaluation:
-    """α and the blend are tuned on `tune_on`, or else by cross-validation within the run."""
+    """α and the blend are tuned on `tune_on`, or else by cross-validation within the run.
+
+    `segments_of` names a measure, and leaves out the segments that lack it.
+    """
     require_choice(statistic, corr.STATISTICS, "statistic")
     target = find_target(run, against, lower_is_better)
     features, notes = Features.of(run, estimator), list(target.notes)
+    if segments_of is not None:
+        target = _narrowed(target, features, segments_of)
+        notes.append("If the queue chose these segments, its measures look worse than they are.")
     if not run.ranked.all():
         notes.append(f"Only {run.ranked.sum():,} of {len(run):,} segments are scored so far.")
     if run.awaits_draws:
@@ -155,6 +162,20 @@ def evaluate(
     for name, alpha in result.best_alphas.items():
         result.notes.extend(plain_entropy_notes(run, alpha, estimator, name))
     return result
+
+
+def _narrowed(target: Target, features: Features, name: str) -> Target:
+    require_choice(name, features.covered, "measure of this run")
+    values = np.where(features.covered[name], target.values, np.nan)
+    having = counted(np.count_nonzero(~np.isnan(values)), "segment")
+    return replace(target, values=values, part=f" on the {having} with {label(name)}")
+
+
+def partial_measures(run: Run) -> list[str]:
+    """Those that some segments lack, and others have."""
+    covered = Features.of(run).covered
+    most = max((own.sum() for own in covered.values()), default=0)
+    return [name for name, own in covered.items() if own.sum() < most]
 
 
 def judge(

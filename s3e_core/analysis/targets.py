@@ -29,6 +29,7 @@ class Target:
     values: Array
     notes: tuple[str, ...] = ()
     sign: int = 1  # `sign * values` are the scores as given
+    part: str = ""  # which segments it was narrowed to, as the end of its label
 
     @property
     def name(self) -> str:
@@ -37,7 +38,7 @@ class Target:
 
     @property
     def label(self) -> str:
-        return f"{self.title} (lower is better)" if self.sign < 0 else self.title
+        return self.title + " (lower is better)" * (self.sign < 0) + self.part
 
 
 def target_names(run: Run) -> list[str]:

@@ -50,6 +50,12 @@ class Features:
             estimator or run.estimator,
         )
 
+    @property
+    def covered(self) -> dict[str, Array]:
+        """For each measure, whether each segment has it."""
+        columns = {name: grid[:, 0] for name, grid in self.grids.items()} | self.reported
+        return {name: ~np.isnan(values) for name, values in columns.items()}
+
     def at(self, alphas: dict[str, float]) -> dict[str, Array]:
         return {n: self.grids[n][:, list(ALPHAS).index(a)] for n, a in alphas.items()} | self.plain
 

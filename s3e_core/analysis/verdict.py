@@ -27,23 +27,28 @@ def on_same_rows(
     entries: list[Entry], quality: Array, statistic: str
 ) -> tuple[list[Entry], list[str]]:
     """Those that vary and cover nearly every segment, blank wherever one of them is; and notes."""
-    usable = [corr.usable(entry.values, quality, statistic) for entry in entries]
-    most = max((own.sum() for own in usable), default=0)
+    counts = [corr.usable(entry.values, quality, "spearman").sum() for entry in entries]
+    # The verdict needs its baselines, so they and infinite values may cost up to half the segments.
+    plain = [n for e, n in zip(entries, counts, strict=True) if measure(e.measure).is_baseline]
+    most = max([n for n in plain if 2 * n >= max(counts)] or counts, default=0)
     kept, notes, common = [], [], np.full(len(quality), True)
-    for entry, own in zip(entries, usable, strict=True):
+    for entry, count in zip(entries, counts, strict=True):
+        own = corr.usable(entry.values, quality, statistic)
         if own.sum() < corr.MIN_SEGMENTS or (entry.values[own] == entry.values[own][0]).all():
             notes.append(
                 f"{label(entry.measure)} is constant or mostly blank here, and is left out."
             )
-        elif own.sum() < _NEARLY_ALL * most:
+        elif count < _NEARLY_ALL * most or 2 * own.sum() < most:
             notes.append(
-                f"{label(entry.measure)} covers only {own.sum():,} of {most:,} segments, so it "
-                "can't be set against the others, and is left out."
+                f"{label(entry.measure)} covers only {own.sum():,} of {most:,} segments, and is "
+                "left out."
+                + " You can test all the measures on its segments instead."
+                * bool(count < most)
             )
         else:
             kept.append(entry)
             common &= own
-    if kept and common.sum() < most:
+    if kept and common.sum() < max(counts):
         notes.append(f"All are tested on the {common.sum():,} segments that every measure covers.")
     return [e._replace(values=np.where(common, e.values, np.nan)) for e in kept], notes
 
@@ -144,7 +149,7 @@ def verdict(table: pd.DataFrame, statistic: str) -> str:
     scaled, winners = best_scaled(table, statistic), ranked[_wins(ranked)]
     if ranked["baseline"].isna().all():
         best = next(ranked[_contenders(ranked)].iterrows(), (0, ranked.iloc[0]))[1]
-        sentences = [f"{said(best)} does best. With no probabilities, there is no baseline."]
+        sentences = [f"{said(best)} does best. For lack of probabilities, there is no baseline."]
         if scaled is not None and scaled.name != best.name:
             sentences.append(f"Of S3E and SSS, the best once tuned is {said(scaled)}.")
     else:

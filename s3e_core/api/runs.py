@@ -218,10 +218,12 @@ def evaluate(
     statistic: str = "spearman",
     lower_is_better: bool = False,
     estimator: str | None = None,
+    segments_of: str | None = None,
     workspace: PathLike | None = None,
 ) -> Any:
     """α and the blend are tuned on `tune_on`, or else by cross-validation within the run.
 
+    `segments_of` names a measure, such as a judge's, and tests all on the segments that have it.
     Gives an `Evaluation`. Lists, or the statistic "both", give `Evaluations`: one table of all.
     """
     from s3e_core.analysis.tables import evaluate_all
@@ -237,6 +239,7 @@ def evaluate(
         statistic,
         lower_is_better=lower_is_better,
         estimator=estimator,
+        segments_of=segments_of,
     )
     is_one = len(found.results) == 1 and not isinstance(run, list | tuple)
     return found.results[0][1] if is_one else found

@@ -37,6 +37,7 @@ def declare(command: AddCommand) -> None:
         help="to tune and test",
     )
     add("--estimator", choices=("xhat", "x"), type=estimator)
+    add("--segments-of", metavar="MEASURE", help="test all on the segments that have this one")
     add("--save", action="store_true", help="keep the tuned α and the blend with the run")
     add("--draws", metavar="MEASURE", help="instead, show how this measure depends on the draws")
     add("--other-seed", metavar="RUN", help="for --draws: the same job with another seed")

@@ -40,7 +40,7 @@ def evaluate(args: Namespace) -> None:
     # How well two sets of draws agree can be told with no labels.
     if args.draws and targets == ["quality"] and not quality_columns(bare := runs[0]):
         return show(_draws(bare, None, args), args.format, [bare.signed(args.estimator)], "")
-    found = evaluate_all(runs, tune_on, targets, **options)
+    found = evaluate_all(runs, tune_on, targets, segments_of=args.segments_of, **options)
     for run, result in found.results:
         by = f", tuned and tested by {result.statistic.capitalize()}" * both
         note(run.signed(args.estimator), f"Against {result.target.label}{by}.")

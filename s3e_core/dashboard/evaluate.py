@@ -13,6 +13,7 @@ from s3e_core.analysis.evaluation import (
     COLUMNS,
     Evaluation,
     evaluate,
+    partial_measures,
     spell_alphas,
 )
 from s3e_core.analysis.rejection import rejection_curve
@@ -49,6 +50,13 @@ _DRAW_TERMS = (
     ("X", "The estimate that only counts how often each is drawn."),
     ("Seed", "The number that decides the luck of the draws."),
 )
+
+
+def pick_part(run: Run) -> str | None:
+    if not (names := remember(partial_measures, run)):
+        return None
+    options = in_url("segments_of", None, names) | {"index": None, "placeholder": "All segments"}
+    return choices.pick_measure("Test only the segments that have", names, **options)
 
 
 def main_table(run: Run, result: Evaluation) -> None:
