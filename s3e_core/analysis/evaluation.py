@@ -167,7 +167,7 @@ def evaluate(
 def _narrowed(target: Target, features: Features, name: str) -> Target:
     require_choice(name, features.covered, "measure of this run")
     values = np.where(features.covered[name], target.values, np.nan)
-    having = counted(np.count_nonzero(~np.isnan(values)), "segment")
+    having = counted(int(np.count_nonzero(~np.isnan(values))), "segment")
     return replace(target, values=values, part=f" on the {having} with {label(name)}")
 
 
