@@ -14,6 +14,7 @@ from s3e_core.hub import resolve
 from s3e_core.judges import entailment
 from s3e_core.languages import Pair
 from s3e_core.models.entailment import Entailer
+from s3e_core.precision import arithmetic
 from s3e_core.records import Alignment
 from s3e_core.review.review import Review
 from s3e_core.settings import DEFAULT_JUDGE, Settings
@@ -65,6 +66,17 @@ def test_the_chances_are_those_of_transformers(tiny):
     assert found[3] == []  # it is never cut
     (alone,) = Entailer(resolve(tiny("entailer")), "exact", "cpu").chances(pairs[:1])
     assert alone == pytest.approx(found[0], abs=1e-5)
+
+
+@pytest.mark.skipif(arithmetic("fast", torch.device("cpu")) != "int8", reason="needs x86")
+def test_a_table_of_tokens_in_half_precision_is_never_widened(tiny, tmp_path):
+    model = AutoModelForSequenceClassification.from_pretrained(tiny("entailer"))
+    for name, dtype in (("half", torch.float16), ("whole", torch.float32)):
+        model.to(dtype).save_pretrained(tmp_path / name)
+        AutoTokenizer.from_pretrained(tiny("entailer")).save_pretrained(tmp_path / name)
+    half, whole = (Entailer(resolve(str(tmp_path / n)), "fast", "cpu") for n in ("half", "whole"))
+    assert half.chances([("a dog", "ein hund")]) == whole.chances([("a dog", "ein hund")])
+    assert half.model.get_input_embeddings().weight.dtype == torch.float16
 
 
 def test_a_model_without_the_labels_is_refused(tiny):

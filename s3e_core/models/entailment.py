@@ -11,7 +11,7 @@ from s3e_core.devices import in_batches, pick_device, token_budget
 from s3e_core.errors import ModelError
 from s3e_core.hub import Checkpoint, loading
 from s3e_core.markup import defuse
-from s3e_core.precision import prepare
+from s3e_core.precision import arithmetic, prepare
 
 LABELS = ("entailment", "contradiction")
 
@@ -20,10 +20,14 @@ class Entailer:
     def __init__(self, checkpoint: Checkpoint, precision: str, device_name: str) -> None:
         self.device = pick_device(device_name)
         source = {"revision": checkpoint.hub_revision, "trust_remote_code": False}
+        # The default model's card says that it doesn't support half precision.
+        precision = precision if self.device.type == "cpu" else "exact"
+        # For 8 bits the table of tokens, most of a multilingual model, stays in its file.
+        dtype = "auto" if arithmetic(precision, self.device) == "int8" else "float32"
         with loading(checkpoint.id):
             self.tokenizer = AutoTokenizer.from_pretrained(checkpoint.id, **source)
             self.model = AutoModelForSequenceClassification.from_pretrained(
-                checkpoint.id, dtype=torch.float32, **source
+                checkpoint.id, dtype=dtype, **source
             )
         config = self.model.config
         places = {label.lower(): at for at, label in config.id2label.items()}
@@ -34,8 +38,7 @@ class Entailer:
             )
         self.places = [places[label] for label in LABELS]
         self.limit = min(self.tokenizer.model_max_length, config.max_position_embeddings)
-        # The default model's card says that it doesn't support half precision.
-        prepare(self.model, precision if self.device.type == "cpu" else "exact", self.device)
+        prepare(self.model, precision, self.device)
         for module in self.model.modules():
             if span := getattr(module, "pos_ebd_size", 0):
                 module.register_forward_pre_hook(partial(_near_positions, span), with_kwargs=True)
