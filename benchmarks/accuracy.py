@@ -81,14 +81,29 @@ def remeasured_exactly(run: Run, segments: int) -> pd.DataFrame:
     return pd.DataFrame(rows).T
 
 
+def compare_quick_passes(run: Run, segments: int) -> None:
+    fast, exact = (
+        pd.Series(own.scores.table["surprisal_total"].to_pylist()[:segments], dtype=float)
+        for own in (run, scored_exactly(run, segments, run.settings.seed))
+    )
+    gaps, rho = (fast - exact).abs(), fast.corr(exact, method="spearman")
+    print(
+        f"Surprisal over {segments} segments: Spearman's ρ {rho:.4f}, median {exact.median():.1f}"
+    )
+    print(f"Fast is off by {gaps.median():.2f} nats at the median, and {gaps.max():.2f} at most")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", help="a run in fast precision, with embeddings and draws")
+    parser.add_argument("run", help="a run in fast precision, with embeddings")
     parser.add_argument("--segments", type=int, default=200)
     args = parser.parse_args()
     harness.start()
     run = s3e_core.open_run(args.run)
     size = min(args.segments, len(run))
+    if not run.settings.samples:
+        compare_quick_passes(run, size)
+        return
     fast = measured(run, size)
     one, other = (measured(scored_exactly(run, size, run.settings.seed + n), size) for n in (1, 2))
 

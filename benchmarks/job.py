@@ -46,7 +46,7 @@ def score(args: argparse.Namespace, samples: int, checkout: str | None = None) -
         cost = harness.run_module(
             *("s3e_core.cli", "score", file, "--pair", "en-de", "--name", "job"),
             *("--limit", str(args.segments), "--samples", str(samples), "--workspace", home),
-            *("--model", harness.MODEL, "--embedder", args.embedder),
+            *("--model", args.model, "--embedder", args.embedder),
             *("--similarity", "embedding,chrf"),
             checkout=checkout,
         )
@@ -75,7 +75,9 @@ def time_until_whole(args: argparse.Namespace) -> None:
 def main() -> None:
     parser = harness.arguments(__doc__, segments=50)
     parser.add_argument("--embedder", default=DEFAULT_EMBEDDER)
-    parser.add_argument("--samples", type=int, default=128, help="for --against")
+    parser.add_argument("--model", default=harness.MODEL, help="for --alone and --against")
+    parser.add_argument("--samples", type=int, default=128, help="likewise")
+    parser.add_argument("--alone", action="store_true", help="only its own time and memory")
     parser.add_argument("--against", metavar="CHECKOUT", help="set it against that code instead")
     parser.add_argument("--queue", action="store_true", help="time the quick pass within it")
     parser.add_argument("--plain", action="store_true", help=argparse.SUPPRESS)
@@ -84,6 +86,9 @@ def main() -> None:
         plain_script(args.file, args.segments, args.embedder)
         return
     harness.start()
+    if args.alone:
+        score(args, args.samples)
+        return
     if args.against:
         turns = (None, args.against, args.against, None)  # so that a machine's drift cancels
         first, *theirs, last = (score(args, args.samples, folder).seconds for folder in turns)

@@ -42,7 +42,7 @@ def convert(name: str, path: Path) -> None:
                 weight.unflatten(0, (-1, 2, config.head_dim // 2)).transpose(1, 2).flatten(0, 2)
             )
         stored = kind.Q8_0 if weight.ndim == 2 else kind.F32
-        own = names.get_name(key, try_suffixes=[".weight"])
+        own = names.get_name(key, try_suffixes=[".weight"]) or key
         writer.add_tensor(own, gguf.quantize(weight.numpy(), stored), raw_dtype=stored)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()

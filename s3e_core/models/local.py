@@ -167,9 +167,9 @@ class LocalTranslator:
         """A guess at the memory for a source's rows: their keys, values and logits."""
         config = self.network.vocabulary.text_config
         tokens = min(request.max_length, request.likely_length)
-        width = config.hidden_size
-        if key_heads := getattr(config, "num_key_value_heads", None):  # several heads share each
-            width *= key_heads / config.num_attention_heads
-        states = 2 * decoder_layers(config) * width * (rows * tokens + len(request.ids))
+        # Too much where heads share their keys. Such models are large, and gain little by batching.
+        states = (
+            2 * decoder_layers(config) * config.hidden_size * (rows * tokens + len(request.ids))
+        )
         vocabulary = getattr(config, "tgt_vocab_size", None) or config.vocab_size
         return self.model.dtype.itemsize * (states + rows * vocabulary)

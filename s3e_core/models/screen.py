@@ -2,10 +2,11 @@
 
 Many rows of a source stand at the same place in its translation, and differ only in earlier
 words, so their logits are nearly the same. One of them, the leader, gets all its logits in 8 bits.
-From them comes a shortlist, by priority sampling (Duffield et al., 2007): every likely token, and
+From them comes a shortlist, by priority sampling (Duffield et al., 2007): its likely tokens, and
 some unlikely ones that each stand for many. Each row that is near the leader, at that step or a
 later one, gets float32 logits for the shortlist alone. They give its candidates, and an unbiased
-estimate of the softmax's sum.
+estimate of the softmax's sum. The best tokens alone would miss the wide floor of probability that
+label smoothing leaves.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -66,7 +67,7 @@ class _Leaders(NamedTuple):
 
 
 class _Screen:
-    """A row follows only a leader of its own source, so batching changes nothing."""
+    """One batch's leaders. A row follows only one of its own source."""
 
     def __init__(
         self, head: Int8Head, bias: Tensor | None, epsilon: float, banned: Sequence[int]
