@@ -68,6 +68,8 @@ def test_a_name_with_a_missing_character_is_no_rival(tagged, pattern):
     draws = ["In Wrocław", "In Wroc\ufffdaw"]
     run = tagged(*(("In Wrocław", own, draws) for own in draws), pattern=pattern)
     assert summary(run) == {"Wrocław": (0.5, "", "")}
+    (said,) = entities.least_stable(entities.corpus_entities(run))["stand_ins"]
+    assert said == "a word that the model can't spell (50%)"
 
 
 def test_another_country_is_no_spelling(tagged):

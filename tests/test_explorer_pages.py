@@ -33,6 +33,8 @@ def test_the_examples_rivals_have_the_shares_that_they_have_in_the_draws(example
 def test_the_example_shows_a_missing_character_and_makes_no_rival_of_it(example):
     assert "Wroc\ufffdaw" in example.texts["hypothesis"][79]
     assert "Wroc" not in entities.corpus_entities(example).to_csv()
+    names = page("entities", run="example").dataframe[0].value.set_index("entity")
+    assert names["stand_ins"]["Breslau"].startswith("a word that the model can't spell (8")
     assert "One meaning stands out, with 80%" in said(page("explorer", run="example", segment="80"))
 
 

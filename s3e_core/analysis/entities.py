@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -28,6 +28,7 @@ _COLUMNS = [
     *("spellings", "others"),  # JSON: what the draws that lack it have in its place, with shares
     "stand_ins",  # both, in words
 ]
+_UNSPELT = "a word that the model can't spell"  # which may be the name itself, so it is no rival
 _LISTED = 4
 _STEADY = 0.9
 _RAREST = 0.05  # share of the draws; a rarer other name is likely the tagger's slip
@@ -155,7 +156,7 @@ def _rows(compared: Compared, row: int, source: str, language: str) -> Iterator[
                 met = any({name, other} <= set(names) for _, _, names in texts)
                 if not met and naming.is_spelling(name, other, language):
                     spellings[other] = count / total
-                elif count >= _RAREST * total and naming.has_capital(other):
+                elif count >= _RAREST * total and (other == _UNSPELT or naming.has_capital(other)):
                     others[other] = count / total
             tokens, cells = set(entity.tokens), (json.dumps(spellings), json.dumps(others))
             yield (
@@ -208,11 +209,13 @@ def _stand_ins(text: str, names: list[str], texts: list[_Text]) -> dict[str, Cou
             found[pair[0]][pair[1]] += draw.draws
             lacking.remove(pair[0])
             new.remove(pair[1])
-        unsettled += [(name, new, draw.draws) for name in lacking]
-    for name, new, draws in unsettled:  # the other draws have shown which stands for which
+        unsettled += [(name, new, draw) for name in lacking]
+    for name, new, draw in unsettled:  # the other draws have shown which stands for which
         unclaimed = "\n".join(new)
         if known := [n for n, _ in found[name].most_common() if _find(unclaimed, n) >= 0]:
-            found[name][known[0]] += draws
+            found[name][known[0]] += draw.draws
+        elif MISSING in draw.text and MISSING in _stretches(text, draw.text)(name):
+            found[name][_UNSPELT] += draw.draws
     return found
 
 
@@ -221,11 +224,17 @@ def _next_pair(text: str, draw: str, lacking: list[str], new: list[str]) -> tupl
     alike, name, other = max((naming.likeness(a, b), a, b) for a in lacking for b in new)
     if alike >= _ALIKE or len(lacking) == len(new) == 1:
         return name, other
-    starts = (start for start, _ in word_spans(text))
-    stretches = dict(zip(starts, in_place_of(text, draw), strict=True))
-    pairs = [(a, b) for a in lacking for b in new if b in stretches.get(_find(text, a), "")]
+    in_place = _stretches(text, draw)
+    pairs = [(a, b) for a in lacking for b in new if b in in_place(a)]
     uses = Counter(name for pair in pairs for name in pair)
     return next((pair for pair in pairs if uses[pair[0]] == uses[pair[1]] == 1), None)
+
+
+def _stretches(text: str, draw: str) -> Callable[[str], str]:
+    """What the draw has where a name of the text stands."""
+    starts = (start for start, _ in word_spans(text))
+    stretches = dict(zip(starts, in_place_of(text, draw), strict=True))
+    return lambda name: stretches.get(_find(text, name), "")
 
 
 def corpus_entities(run: Run) -> pd.DataFrame:
@@ -263,8 +272,10 @@ def least_stable(entities: pd.DataFrame, names_only: bool = True) -> pd.DataFram
     spellings, others = (
         json.loads(f"[{','.join(kept[c].tolist())}]") for c in ("spellings", "others")
     )
+    both = list(map(or_, spellings, others))
+    others = [{name: own[name] for name in own if name != _UNSPELT} for own in others]
     table = (
-        kept.assign(spellings=spellings, others=others, both=list(map(or_, spellings, others)))
+        kept.assign(spellings=spellings, others=others, both=both)
         .groupby("entity")
         .agg(
             type=("type", "first"),
