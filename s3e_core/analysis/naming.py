@@ -9,7 +9,7 @@ from rapidfuzz.distance import Indel
 
 from s3e_core.markup import MARKUP, strip_markup
 from s3e_core.records import Alignment, Entity
-from s3e_core.words import is_punctuation, word_spans, words
+from s3e_core.words import MISSING, is_punctuation, word_spans, words
 
 _SPELLING = 0.7  # how alike, by characters, two spellings of one name are at the least
 # What English and some other taggers mark beside names.
@@ -122,3 +122,14 @@ def _territories(language: str) -> dict[str, str]:
     with suppress(UnknownLocaleError, ValueError):
         locales.append(Locale.parse(language.split("-")[0]))
     return {name.casefold(): code for own in locales for code, name in own.territories.items()}
+
+
+def find(text: str, name: str) -> int:
+    """Where the name stands whole: "Ann" is not in "Anna". A script with no case has no edges."""
+    start = text.find(name)
+    while start >= 0:
+        edges = text[start - 1 : start] + text[start + len(name) : start + len(name) + 1]
+        if not any(c.isdigit() or c.lower() != c.upper() or c == MISSING for c in edges):
+            break
+        start = text.find(name, start + 1)
+    return start
