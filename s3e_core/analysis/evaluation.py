@@ -73,9 +73,8 @@ class Evaluation:
     @property
     def best_alphas(self) -> dict[str, float]:
         """For each similarity, that of its S3E or its SSS, whichever does better."""
-        rows = self.table.groupby(
-            [measure(m).similarity for m in self.table["measure"]], sort=False
-        )
+        similarities = self.table["measure"].map(lambda name: measure(name).similarity)
+        rows = self.table.groupby(similarities, sort=False)
         best = {str(name): verdict.best_scaled(own, self.statistic) for name, own in rows}
         return {name: float(row["alpha"]) for name, row in best.items() if row is not None}
 
