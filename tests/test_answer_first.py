@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from support import page, said
 from test_endpoint import server  # noqa: F401
 from tiny import SENTENCES
 
@@ -126,3 +127,14 @@ def test_a_queue_that_rests_on_draws_is_not_called_whole(server, s3e, write, tin
     assert said.status == 0
     assert "queue is whole" not in said.err
     assert "The queue will change: doubt awaits draws in 9 segments" in s3e("export", "run").err
+
+
+def test_evaluate_needs_no_measure_that_has_a_similarity(score):
+    result = evaluate(score(draws_for=0.3, similarities=("chrf",)))
+    assert len(result.table) and result.best_alphas == {}
+
+
+@pytest.mark.slow
+def test_home_says_how_many_of_the_segments_have_draws(score):
+    run = score(draws_for=0.3)
+    assert f"13 segments, {run.drawn} with draws" in said(page("home"))

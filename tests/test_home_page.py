@@ -207,3 +207,10 @@ def test_home_shows_a_sentence_with_and_without_its_context():
     assert "falls from 84% to 0%. Still open: usine 50%, site 41%" in said(app).replace("\\", "")
     found = Review(Workspace.at().open("example-context")).findings(4)
     assert "The context makes ‘plante’ about" in found[0].sentence
+
+
+def test_a_run_whose_job_has_just_started_is_not_called_missing(monkeypatch):
+    monkeypatch.setattr(Job, "status", lambda job: Status() if job.name == "soon" else None)
+    assert "has been started" in said(page("review", run="soon"))
+    assert "There is no run" in said(page("review", run="never"))
+    assert "There is no run" in said(page("review", run="no/name"))

@@ -88,9 +88,9 @@ def _summary(run: Run | XmiRun, is_example: bool) -> str:
         what = f"Difficulty among {', '.join(map(language_name, run.texts))}"
     done = (run.ranked if isinstance(run, Run) else run.complete).sum()
     size = f"{done:,}" if done == len(run) else f"{done:,} of {len(run):,}"
-    what += f" · draws for {run.drawn:,}" if isinstance(run, Run) and run.awaits_draws else ""
+    part = f", {run.drawn:,} with draws" if isinstance(run, Run) and run.awaits_draws else ""
     made = "example" if is_example else run.manifest.created[:10]
-    return f"{what} · {size} segment{'s' * (len(run) != 1)} · {made}"
+    return f"{what} · {size} segment{'s' * (len(run) != 1)}{part} · {made}"
 
 
 def _findings(run: Run | XmiRun) -> None:

@@ -18,6 +18,7 @@ from s3e_core.errors import InputError, S3EError, counted
 from s3e_core.meanings.corpus import default_alpha, run_meanings_alpha
 from s3e_core.measures import catalog
 from s3e_core.measures.entropy import ALPHAS
+from s3e_core.pipeline.jobs import Job
 from s3e_core.records import explained_flags
 from s3e_core.review.review import Review
 from s3e_core.settings import DEFAULT_ALPHA, DrawSource, similarity_kind
@@ -44,6 +45,13 @@ def _how_made(run: Run) -> str:
     return "your own draws" if is_supplied else "judged with no translation model"
 
 
+def _why_missing(name: str) -> str:
+    with suppress(S3EError):  # an address can hold what no run may be called
+        if (status := Job(workspace(), name).status()) and status.active:
+            return f"'{name}' has been started but has nothing to show yet"
+    return f"There is no run '{name}' here"
+
+
 def pick_run() -> Run:
     names = run_names()
     if not names:
@@ -53,7 +61,7 @@ def pick_run() -> Run:
         st.session_state.default_run = names[0]
     default = st.session_state.default_run
     if (wanted := chosen("run", default)) not in names:
-        st.warning(literal(f"There is no run '{wanted}' here, so this is '{default}'."))
+        st.warning(literal(f"{_why_missing(wanted)}, so this is '{default}'."))
     name = st.sidebar.selectbox("Run", names, **in_url("run", default, names))
     run = scoring_run(open_run(name))
     with st.sidebar:
