@@ -64,7 +64,7 @@ with page("tune", INTRODUCTION):
 
     left, right = st.columns(2)
     with left:
-        st.markdown("**All segments.** The line is this one.")
+        st.markdown("**The segments with draws.** The line is this one.")
         charts.chart(figures.distribution(s3e, "S3E", s3e[row]), "distribution", alpha)
     with right:
         st.markdown("**Ranks against plain entropy.** 1 is the most uncertain.")

@@ -13,7 +13,7 @@ import pandas as pd
 
 from s3e_core.analysis import naming
 from s3e_core.analysis.correlation import correlation
-from s3e_core.analysis.stand_ins import RAREST, UNSPELT, named_texts, stand_ins_of
+from s3e_core.analysis.rival_names import RAREST, UNSPELT, named_texts, stand_ins_of
 from s3e_core.markup import strip_markup
 from s3e_core.measures.segment import Distribution, entity_tokens
 from s3e_core.records import Compared, Entity

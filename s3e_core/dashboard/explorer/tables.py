@@ -24,7 +24,7 @@ _GLOSSARY: dict[str, Any] = {
     "segments": st.column_config.Column(
         "Segments", help="All those where the model has several words for it.", width=75
     ),
-    "words": st.column_config.Column("All its translations", width=230),
+    "words": st.column_config.Column("Key words in those segments", width=230),
 }
 _QUESTIONS = {name: name.capitalize() for name in COLUMNS}
 _TEXTS = {"source": "Source", "hypothesis": "Translation", "flags": "Notes"}
