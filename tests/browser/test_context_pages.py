@@ -35,7 +35,9 @@ def test_a_segment_opens_with_and_without_its_context_side_by_side(app, tiny, sc
         bars = side.locator(".s3e-bar > div").evaluate_all("bars => bars.map(b => b.style.width)")
         shares = [meaning["share"] for meaning in found.meanings]
         assert [float(bar[:-1]) / 100 for bar in bars] == pytest.approx(shares, abs=1e-3)
-    assert left.bounding_box()["y"] == right.bounding_box()["y"]
+    # Both at one moment, as the expander above them may still be opening.
+    first, second = left.or_(right).evaluate_all("all => all.map(e => e.getBoundingClientRect())")
+    assert first["y"] == second["y"]
     assert left.bounding_box()["x"] < right.bounding_box()["x"]
 
     box.fill("")
