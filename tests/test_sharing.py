@@ -66,3 +66,11 @@ def test_a_try_obeys_the_servers_policy(started, option, said):
     started(option)
     with pytest.raises(InputError, match=said):
         trying.tried("A plant.", "", "", Pair("en", "de"), Settings(model="other", embedder="mt"))
+
+
+def test_a_desktop_gets_the_address_and_no_advertisement(s3e, monkeypatch):
+    given, port = [], free_port()
+    monkeypatch.setenv("S3E_POLICY", "{}")
+    monkeypatch.setattr("streamlit.web.cli.main", lambda options, **_: given.extend(options))
+    assert f"http://127.0.0.1:{port}" in s3e("ui", "--port", port).err
+    assert "--logger.hideWelcomeMessage=True" in given

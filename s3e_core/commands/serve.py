@@ -28,4 +28,8 @@ def ui(args: Namespace) -> None:
         )
     models = tuple(args.allow_model) if shared else None
     policy = Policy(args.workspace, args.read_only, models, args.judge_endpoint, args.judge_model)
+    if not args.no_browser:
+        host = "localhost" if args.host in ("0.0.0.0", "::") else args.host
+        address = f"[{host}]" if ":" in host else host
+        print(f"The dashboard opens at http://{address}:{args.port}", file=sys.stderr)
     serve(policy, args.host, args.port, args.allow_host, open_browser=not args.no_browser)

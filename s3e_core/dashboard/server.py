@@ -18,6 +18,8 @@ def serve(policy: Policy, host: str, port: int, names: list[str], open_browser: 
         "server.port": port,
         "server.headless": not open_browser,
         "server.showEmailPrompt": False,
+        # Unless it is headless, Streamlit would also lay an advertisement over the page.
+        "logger.hideWelcomeMessage": open_browser,
         "server.fileWatcherType": "none",
         "server.maxUploadSize": limits.FILE_BYTES // 2**20,
         "browser.gatherUsageStats": False,
