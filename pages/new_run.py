@@ -3,7 +3,7 @@ import streamlit as st
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions
-from s3e_core.dashboard.widgets import forms, jobs, terms, uploads
+from s3e_core.dashboard.widgets import forms, inputs, jobs, terms
 from s3e_core.pipeline.estimate import estimate
 
 INTRODUCTION = (
@@ -14,7 +14,7 @@ INTRODUCTION = (
 with page("new_run", INTRODUCTION):
     Policy.current().require_writable()
     with alerts():
-        corpus = uploads.test_set()
+        corpus = inputs.test_set()
         if corpus and (pair := forms.pick_pair(corpus.pair)):
             old = forms.pick_precedent(pair)
             if old:
@@ -37,7 +37,7 @@ with page("new_run", INTRODUCTION):
             start = st.button("Start scoring", type="primary", disabled=not (name and given))
             if start and name and given:
                 jobs.start_scoring(name, given, pair, settings, old.name if old else None, share)
-                uploads.note_spent()
+                inputs.note_spent()
                 st.rerun()  # its name is taken now
         elif corpus:
             st.caption("Choose both languages to go on.")

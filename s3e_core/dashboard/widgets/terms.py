@@ -9,7 +9,8 @@ from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import in_url, shared
-from s3e_core.dashboard.widgets.uploads import extra, settle
+from s3e_core.dashboard.widgets.inputs import extra
+from s3e_core.dashboard.widgets.uploads import settle
 from s3e_core.formats.export import export
 from s3e_core.formats.file import File, Reading
 from s3e_core.languages import Pair

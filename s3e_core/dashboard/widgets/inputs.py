@@ -1,0 +1,236 @@
+"""What New run scores: the source, the files that go with it, and how they were read."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from s3e_core.dashboard.text import captions, literal
+from s3e_core.dashboard.widgets.uploads import (
+    QUESTIONS,
+    Answers,
+    answers_for,
+    as_translations,
+    ask_translations,
+    settle,
+    upload,
+)
+from s3e_core.formats.delimited.read import AS_QUOTING, AS_TEXT
+from s3e_core.formats.detection import xml_root
+from s3e_core.formats.file import ORIGINS, ROLES, File, Reading
+from s3e_core.formats.lines import TABBED
+from s3e_core.formats.reading import read_corpus
+from s3e_core.formats.table.read import unused_columns
+from s3e_core.formats.tree.members import is_tree
+from s3e_core.records import Corpus
+
+_PASTED = {False: "One segment a line", True: "Columns from a spreadsheet"}
+_OTHER_QUOTES = {
+    AS_QUOTING: ("text", "Read the quotes as text"),
+    AS_TEXT: ("csv", "Read the quotes as quoting"),
+}
+
+
+def test_set() -> Corpus | None:
+    """Upload or paste, see how it was read, and correct the columns."""
+    file = _source()
+    _drop_spent(file)
+    # Shown even with no source, since Streamlit forgets the files of a widget that it hides.
+    with st.expander("Translations, references or scores in files of their own; other options"):
+        aligned = _aligned()
+        options: dict[str, Any] = {
+            "lower_is_better": st.checkbox(
+                "Lower scores are better, as with HTER", key=extra("lower")
+            ),
+            "own_output": st.checkbox(
+                "Ignore the file's translations and scores, and judge the model's own",
+                key=extra("own"),
+            ),
+            "limit": st.number_input(
+                "Only the first segments", 1, value=None, placeholder="All", key=extra("limit")
+            ),
+        }
+    if file is None:
+        return None
+    others = list(dict.fromkeys(f for files in aligned.values() for f in files if f != file))
+    if not all(map(_is_text, others)):
+        return None
+    aligned = {role: list(map(_with_encoding, files)) for role, files in aligned.items()}
+    corpus = settle(file, lambda reading: _read(file, reading, aligned, options))
+    if corpus:
+        if not options["own_output"] and _asks_for_translations(file, corpus):
+            return None
+        _preview(corpus)
+        if not options["own_output"]:
+            _correct_columns(corpus, answers_for(file))
+        if chosen := [answers for answers in map(answers_for, (file, *others)) if answers]:
+            st.button("Forget my choices for these files", on_click=_forget, args=chosen)
+    return corpus
+
+
+def extra(name: str) -> str:
+    """The key of a control that goes with the source, in a part of the form that may be closed."""
+    return f"extra_{name}_{st.session_state.setdefault('rounds', {}).setdefault(name, 0)}"
+
+
+def note_spent() -> None:
+    """A job has started on what the form holds."""
+    held = {name: st.session_state.get(extra(name)) for name in st.session_state.rounds}
+    st.session_state.spent = st.session_state.read[0][0], held
+
+
+def _drop_spent(file: File | None) -> None:
+    """What went with the last job's source doesn't go with another."""
+    source, held = st.session_state.get("spent", (file, {}))
+    if file not in (None, source):
+        del st.session_state.spent
+        for name, value in held.items():
+            st.session_state.rounds[name] += st.session_state.get(extra(name)) == value
+
+
+def _asks_for_translations(file: File, corpus: Corpus) -> bool:
+    """Only the user knows whether a table with no translation column has some by other names."""
+    answers = answers_for(file)
+    if "hypothesis" in (*answers, *corpus.columns) or not (unused := unused_columns(corpus)):
+        return False
+    st.info(
+        literal(f"No column of {file.name} is named as the translation. Do any of these hold one?")
+    )
+    st.dataframe(
+        pd.DataFrame(
+            {corpus.columns["source"]: s.source} | {n: str(s.extras.get(n) or "") for n in unused}
+            for s in corpus.segments[:5]
+        ),
+        hide_index=True,
+    )
+    if answer := ask_translations(unused, [], f"ask_{file.name}_{hash(file.data)}_unused"):
+        answers.update(answer)
+        st.rerun()
+    return True
+
+
+def _forget(*chosen: Answers) -> None:
+    for answers in chosen:
+        answers.clear()
+
+
+def _source() -> File | None:
+    uploading, pasting = st.tabs(["Upload a file", "Paste text"])
+    with uploading:
+        file = upload(
+            "XLIFF, TMX, PO, a table, plain text, strings of an app, subtitles, or a zip of them"
+        )
+    text = pasting.text_area("One segment a line, or columns copied from a spreadsheet")
+    if not text.strip():
+        return file
+    if file:
+        offered = (literal(f"The file {file.name}"), "The pasted text")
+        question = "There is a file and pasted text. Which is to be scored?"
+        if (answer := st.radio(question, offered, index=None, horizontal=True)) != offered[1]:
+            return file if answer else None
+    tabbed = {"\t" in line for line in text.split("\n") if line.strip()}
+    is_table: bool | None = True in tabbed
+    if len(tabbed) > 1:
+        question = "Only some of the lines have a tab. What did you paste?"
+        is_table = st.radio(question, _PASTED, None, _PASTED.__getitem__, horizontal=True)
+    suffix = "tsv" if is_table else "txt"
+    return None if is_table is None else File(f"pasted.{suffix}", text.encode())
+
+
+def _aligned() -> dict[str, list[File]]:
+    hints = {
+        "hypothesis": "A file of keys, or a zip, is paired with its source by key and path. "
+        "Give several files to compare systems. Each is named after its file.",
+        "quality": "One file for each file of translations, in the same order.",
+    }
+    aligned = {}
+    for role, column in zip(ROLES[2:], st.columns(3), strict=True):
+        label = f"{QUESTIONS[role]}, one a line" + " or key" * (role != "quality")
+        with column:
+            if role in hints:
+                files = st.file_uploader(
+                    label, accept_multiple_files=True, help=hints[role], key=extra(role)
+                )
+                aligned[role] = [File(file.name, file.getvalue()) for file in files]
+            elif file := upload(label, key=extra(role)):
+                aligned[role] = [file]
+    return aligned
+
+
+def _is_text(file: File) -> bool:
+    if is_tree(file.name) or xml_root(file):
+        return True
+    return settle(file, lambda reading: file.text(reading.encoding)) is not None
+
+
+def _with_encoding(file: File) -> File:
+    usual = None if is_tree(file.name) else "utf-8"
+    return replace(file, encoding=answers_for(file).get("encoding", usual))
+
+
+def _read(
+    file: File, reading: Reading, aligned: dict[str, list[File]], options: dict[str, Any]
+) -> Corpus:
+    """Read once, and not again at each change to the rest of the form."""
+    key = (file, reading, aligned, options)
+    if st.session_state.get("read", (None,))[0] != key:
+        st.session_state.read = key, read_corpus(file, reading, aligned=aligned, **options)
+    return st.session_state.read[1]
+
+
+def _preview(corpus: Corpus) -> None:
+    count = len(corpus.segments)
+    said = "**1 segment** was read." if count == 1 else f"**{count:,} segments** were read."
+    st.markdown(said + " These are the first:" * (count > 5))
+    origins = [role for role in ORIGINS if role in corpus.columns or not corpus.header]
+    rows = [
+        {QUESTIONS[role]: getattr(s, role) for role in ROLES[is_tree(corpus.name) :]}
+        | {QUESTIONS[role]: getattr(s, role) or None for role in origins}
+        | ({"File": s.file} if is_tree(corpus.name) else {})
+        | {"System": s.extras.get("system")}
+        for s in corpus.segments[:5]
+    ]
+    st.dataframe(pd.DataFrame(rows).dropna(axis=1, how="all"), hide_index=True, placeholder="–")
+    captions(*corpus.notes)
+
+
+def _correct_columns(corpus: Corpus, answers: Answers) -> None:
+    if TABBED in corpus.notes:
+        st.button("Read them as columns", on_click=answers.update, kwargs={"header": False})
+    for note, (way, label) in _OTHER_QUOTES.items():
+        if note in corpus.notes:
+            st.button(label, on_click=answers.update, kwargs={"quotes": way})
+    if not corpus.header:
+        return
+    places = [*st.columns([2, 3, 5]), *st.columns(4)]
+    for role, column in zip(ROLES + ORIGINS, places, strict=True):
+        current, label = corpus.columns.get(role), f"{QUESTIONS[role]} column"
+        held = (role == "hypothesis" and answers.get("systems")) or [current] * bool(current)
+        if not set(held) <= set(corpus.header):  # it comes from a file of its own
+            continue
+        key = f"column_{role}_{held}_{hash(corpus.header)}"
+        if role == "hypothesis":
+            hint = "Choose several to compare systems."
+            picked = column.multiselect(
+                label, corpus.header, held, key=key, help=hint, placeholder="(none)"
+            )
+            answer = as_translations(picked) if picked != held else {}
+        else:
+            names = ["", *corpus.header]
+            name = column.selectbox(
+                label, names, names.index(current or ""), lambda name: name or "(none)", key=key
+            )
+            answer = {role: name} if name != (current or "") else {}
+        if answers | answer != answers:
+            answers.update(_given_up(corpus, answers, answer) | answer)
+            st.rerun()
+
+
+def _given_up(corpus: Corpus, answers: Answers, answer: Answers) -> Answers:
+    """A column has one role, so it leaves the one that it had."""
+    taken = {*answer.get("systems", ()), *(answer[role] for role in ROLES if role in answer)}
+    given_up: Answers = {role: "" for role in ROLES if corpus.columns.get(role) in taken}
+    if taken & set(systems := answers.get("systems", ())):
+        given_up |= as_translations([name for name in systems if name not in taken])
+    return given_up
