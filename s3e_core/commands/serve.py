@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 
 from s3e_core.dashboard.policy import Policy, is_loopback
-from s3e_core.dashboard.server import serve
+from s3e_core.dashboard.server import browser_host, serve
 from s3e_core.errors import InputError
 
 
@@ -29,7 +29,7 @@ def ui(args: Namespace) -> None:
     models = tuple(args.allow_model) if shared else None
     policy = Policy(args.workspace, args.read_only, models, args.judge_endpoint, args.judge_model)
     if not args.no_browser:
-        host = "localhost" if args.host in ("0.0.0.0", "::") else args.host
+        host = browser_host(args.host)
         address = f"[{host}]" if ":" in host else host
         print(f"The dashboard opens at http://{address}:{args.port}", file=sys.stderr)
     serve(policy, args.host, args.port, args.allow_host, open_browser=not args.no_browser)

@@ -11,6 +11,11 @@ from s3e_core.dashboard.policy import Policy, is_loopback
 from s3e_core.paths import APP
 
 
+def browser_host(host: str) -> str:
+    """Where a browser on this machine finds a server that listens on `host`."""
+    return "localhost" if host in ("0.0.0.0", "::") else host
+
+
 def serve(policy: Policy, host: str, port: int, names: list[str], open_browser: bool) -> None:
     policy.install()
     options = {
@@ -24,7 +29,7 @@ def serve(policy: Policy, host: str, port: int, names: list[str], open_browser: 
         "server.maxUploadSize": limits.FILE_BYTES // 2**20,
         "browser.gatherUsageStats": False,
         # Given an address, Streamlit doesn't ask an outside service for this machine's.
-        "browser.serverAddress": "localhost" if host in ("0.0.0.0", "::") else host,
+        "browser.serverAddress": browser_host(host),
         "client.showSidebarNavigation": False,
         "client.showErrorDetails": "type",
         "client.showErrorLinks": "false",
