@@ -11,6 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from s3e_core.sparse import pattern_of, products_at
+
 _HEADS = ("lm_head", "output_projection")  # transformers' names for the layer that gives logits
 _AFTER_ACTIVATION = ("wo", "fc2")  # and for the second layer of a feed-forward block
 _SPARSE = 0.12  # with more of its inputs above 0, the dense product is quicker
@@ -222,19 +224,6 @@ class Int8Head(nn.Module):
             weight = weight[used].float()
         y = products_at(pattern_of(columns, len(weight)), x, weight)
         return y if self.bias is None else y.add_(self.bias[tokens])
-
-
-def pattern_of(columns: Tensor, width: int) -> Tensor:
-    """A sparse matrix of zeros at each row's `columns`, which rise."""
-    starts = torch.arange(0, columns.numel() + 1, columns.shape[1])
-    with warnings.catch_warnings(action="ignore"):  # sparse tensors are "in beta"
-        zeros = torch.zeros(columns.numel())
-        return torch.sparse_csr_tensor(starts, columns.flatten(), zeros, (len(columns), width))
-
-
-def products_at(pattern: Tensor, rows: Tensor, others: Tensor) -> Tensor:
-    """`rows @ others.T`, computed only where the pattern has a place."""
-    return torch.sparse.sampled_addmm(pattern, rows, others.T).values().view(len(rows), -1)
 
 
 def _pack_int8(weight: Tensor) -> torch.ScriptObject:

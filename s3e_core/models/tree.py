@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 from transformers import Cache, DynamicLayer
 
-from s3e_core.precision import pattern_of, products_at
+from s3e_core.sparse import pattern_of, products_at
 
 
 class Tree:
