@@ -11,8 +11,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from s3e_core.sparse import pattern_of, products_at
-
 _HEADS = ("lm_head", "output_projection")  # transformers' names for the layer that gives logits
 _AFTER_ACTIVATION = ("wo", "fc2")  # and for the second layer of a feed-forward block
 _SPARSE = 0.12  # with more of its inputs above 0, the dense product is quicker
@@ -203,7 +201,6 @@ class Int8Head(nn.Module):
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        self.stored = linear.weight.detach()  # as a rule the table of tokens, so no more memory
         weight = _in_float32(linear)
         self.mean = weight.mean(dim=0)
         centred = weight - self.mean
@@ -215,15 +212,6 @@ class Int8Head(nn.Module):
         # Softmax ignores the mean's share, but some models cap their logits first.
         y = _int8_product(x * self.scale, self.packed, x @ self.mean[:, None])
         return y if self.bias is None else y.add_(self.bias)
-
-    def exactly(self, x: Tensor, tokens: Tensor) -> Tensor:
-        """Float32 logits of each row's own tokens, shape (rows, tokens)."""
-        weight, columns = self.stored, tokens
-        if weight.dtype != torch.float32:
-            used, columns = tokens.unique(return_inverse=True)
-            weight = weight[used].float()
-        y = products_at(pattern_of(columns, len(weight)), x, weight)
-        return y if self.bias is None else y.add_(self.bias[tokens])
 
 
 def _pack_int8(weight: Tensor) -> torch.ScriptObject:

@@ -15,7 +15,7 @@ import torch
 from s3e_core.models.codec import Codec
 from s3e_core.models.opening import Opening
 from s3e_core.models.rows import Rows
-from s3e_core.models.screen import screening
+from s3e_core.models.softmax import candidates
 from s3e_core.records import Array, Decoded, Flag
 from s3e_core.settings import Settings
 
@@ -62,20 +62,19 @@ def sample(
     memory = opening.cache(opening.shared(sources), len(sources)) if opening else None
     live = np.arange(len(limits))  # the unfinished draws
     row_of = np.repeat(np.arange(len(requests)), sizes)  # and the row that each is on
-    with screening(model, settings, codec.banned) as candidates:
-        rows = Rows(model, sources, codec.start, nodes, memory)
-        for step in range(limits.max()):
-            parent, token, weight, logprob, entropy = candidates(rows)
-            pick = choose(parent, weight, row_of, uniforms[live, step])
-            tokens[live, step] = token[pick]
-            logprobs[live] += logprob[pick]
-            entropies[live] += entropy[row_of]
-            going = ~np.isin(token[pick], codec.ends) & (step + 1 < limits[live])
-            live = live[going]
-            if not len(live):
-                break
-            children, row_of = np.unique(pick[going], return_inverse=True)
-            rows.advance(parent[children], token[children])
+    rows = Rows(model, sources, codec.start, nodes, memory)
+    for step in range(limits.max()):
+        parent, token, weight, logprob, entropy = candidates(rows.logits, settings, codec.banned)
+        pick = choose(parent, weight, row_of, uniforms[live, step])
+        tokens[live, step] = token[pick]
+        logprobs[live] += logprob[pick]
+        entropies[live] += entropy[row_of]
+        going = ~np.isin(token[pick], codec.ends) & (step + 1 < limits[live])
+        live = live[going]
+        if not len(live):
+            break
+        children, row_of = np.unique(pick[going], return_inverse=True)
+        rows.advance(parent[children], token[children])
 
     drawn = decoded(codec, tokens, logprobs, entropies)
     return [drawn[end - size : end] for size, end in zip(sizes, np.cumsum(sizes), strict=True)]

@@ -85,18 +85,6 @@ def candidates(logits: Tensor, settings: Settings, banned: Sequence[int]) -> Can
     return Candidates(rows, tokens, drawn_by, logprobs, entropy)
 
 
-def candidates_of_sample(
-    tokens: Tensor, logits: Tensor, log_counts: Tensor, epsilon: float
-) -> Candidates:
-    """As `candidates`, from some of each row's tokens. Each stands for exp(`log_counts`) tokens."""
-    logprobs = logits - (logits + log_counts).logsumexp(1, keepdim=True)
-    entropy = _checked([-((logprobs + log_counts).exp() * logprobs).sum(1)])
-    floors = logprobs.amax(1, keepdim=True).clamp(max=math.log(epsilon))
-    rows, places = (logprobs >= floors).nonzero().T
-    own = _on_host([logprobs[rows, places]])
-    return Candidates(rows.numpy(), tokens[rows, places].numpy(), np.exp(own), own, entropy)
-
-
 def _checked(entropies: Sequence[Tensor]) -> Array:
     if np.isnan(entropy := _on_host(entropies).clip(min=0)).any():
         raise ModelError(

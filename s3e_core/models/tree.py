@@ -1,13 +1,12 @@
 """Self-attention keys and values, kept once for each node of the prefix tree."""
 
+import warnings
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 from transformers import Cache, DynamicLayer
-
-from s3e_core.sparse import pattern_of, products_at
 
 
 class Tree:
@@ -40,8 +39,8 @@ class Tree:
         if self._pattern is None:
             key_heads = torch.arange(heads) // (heads // keys.shape[1])
             columns = self.paths[:, None] * keys.shape[1] + key_heads[:, None]
-            self._pattern = pattern_of(columns.flatten(0, 1), len(keys) * keys.shape[1])
-        found = products_at(self._pattern, query.reshape(-1, size), keys.flatten(0, 1))
+            self._pattern = _pattern_of(columns.flatten(0, 1), len(keys) * keys.shape[1])
+        found = _products_at(self._pattern, query.reshape(-1, size), keys.flatten(0, 1))
         return found.view(rows, heads, -1)
 
     def read(self, layer: int, weights: Tensor) -> Tensor:
@@ -79,3 +78,16 @@ class _Nodes(DynamicLayer):
 
     def get_seq_length(self) -> int:
         return self.length
+
+
+def _pattern_of(columns: Tensor, width: int) -> Tensor:
+    """A sparse matrix of zeros at each row's `columns`, which rise."""
+    starts = torch.arange(0, columns.numel() + 1, columns.shape[1])
+    with warnings.catch_warnings(action="ignore"):  # sparse tensors are "in beta"
+        zeros = torch.zeros(columns.numel())
+        return torch.sparse_csr_tensor(starts, columns.flatten(), zeros, (len(columns), width))
+
+
+def _products_at(pattern: Tensor, rows: Tensor, others: Tensor) -> Tensor:
+    """`rows @ others.T`, computed only where the pattern has a place."""
+    return torch.sparse.sampled_addmm(pattern, rows, others.T).values().view(len(rows), -1)
