@@ -1,11 +1,14 @@
 """Choosing a device, and sizing batches for it."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import takewhile
+from pathlib import Path
 from typing import TypeVar
 
+import psutil
 import torch
 
 from s3e_core.errors import InputError, ModelError, Option, first_line
@@ -14,6 +17,9 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _HOST_BUDGET = 1600 * 2**20
+_OWN_GROUPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+# The file with the limit, and the line of memory.stat with the use: in cgroup v2, and in v1.
+_GROUP_FILES = {"": ("memory.max", "anon"), "memory": ("memory.limit_in_bytes", "total_rss")}
 
 
 def pick_device(name: str = "auto") -> torch.device:
@@ -75,13 +81,38 @@ def _fault(gpu: str) -> str:
     return ""
 
 
+def free_memory(device: torch.device) -> int:
+    """Bytes that this process can still take on the device."""
+    if device.type == "cuda":
+        idle = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+        return torch.cuda.mem_get_info(device)[0] + idle
+    memory = psutil.virtual_memory()
+    if sys.platform == "darwin":  # it makes room as it is asked for, by compressing and swapping
+        return memory.total
+    return min([memory.available + psutil.swap_memory().free, *_room_in_control_groups()])
+
+
+def _room_in_control_groups() -> Iterator[int]:
+    """Bytes left under each limit that a container or a scheduler has set, on Linux.
+
+    Pages of files don't count as used, since the kernel drops them before it ends a process.
+    """
+    for line in _OWN_GROUPS.read_text().splitlines() if _OWN_GROUPS.exists() else ():
+        _, controller, group = line.split(":", 2)
+        if controller not in _GROUP_FILES:
+            continue
+        limit_file, used = _GROUP_FILES[controller]
+        own = Path(group.lstrip("/"))
+        for folder in (_GROUPS / controller / path for path in (own, *own.parents)):
+            with suppress(OSError, ValueError, KeyError):  # no such group here, or no limit
+                usage = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
+                yield int((folder / limit_file).read_text()) - int(usage[used])
+
+
 def memory_budget(device: torch.device) -> int:
     """Bytes that one batch may take, beside the weights."""
-    if device.type != "cuda":
-        return _HOST_BUDGET
-    free, _ = torch.cuda.mem_get_info(device)
-    idle = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
-    return (free + idle) // 2
+    half = free_memory(device) // 2
+    return half if device.type == "cuda" else min(half, _HOST_BUDGET)
 
 
 def token_budget(device: torch.device) -> int:
@@ -107,7 +138,7 @@ def in_batches(
     while waiting:
         batch = waiting[: max(1, int(budget // max(costs[waiting[0]], 1)))]
         try:
-            with _without_cudnn_attention():
+            with _changing_shapes():
                 results.update(zip(batch, work([items[index] for index in batch]), strict=True))
         except (RuntimeError, MemoryError) as error:
             if not _out_of_memory(error):
@@ -125,14 +156,19 @@ def in_batches(
 
 
 @contextmanager
-def _without_cudnn_attention() -> Iterator[None]:
-    """cuDNN plans afresh for every new shape, and ours change with each batch and each step."""
+def _changing_shapes() -> Iterator[None]:
+    """Run one batch, whose tensors have other shapes at each step.
+
+    cuDNN's attention would plan afresh for every shape, and MPS would keep a graph for each.
+    """
     before = torch.backends.cuda.cudnn_sdp_enabled()
     torch.backends.cuda.enable_cudnn_sdp(False)
     try:
         yield
     finally:
         torch.backends.cuda.enable_cudnn_sdp(before)
+        if torch.backends.mps.is_available():
+            torch.mps.empty_cache()
 
 
 def _out_of_memory(error: Exception) -> bool:

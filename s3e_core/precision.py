@@ -20,7 +20,7 @@ _MADV_PAGEOUT = 21
 def arithmetic(precision: str, device: torch.device) -> str:
     """`float32`, `bfloat16` or `int8`."""
     if precision == "fast":
-        if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
+        if device.type == "cuda" and _has_bfloat16(device):
             return "bfloat16"
         if _is_x86(device) and _has_int8():
             return "int8"
@@ -34,6 +34,11 @@ def precision_notes(precision: str, device: torch.device) -> list[str]:
         f"PyTorch {torch.__version__} lacks the 8-bit products of fast precision, so the models "
         "run in float32, which takes more time and memory."
     ]
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    with torch.cuda.device(device):  # PyTorch asks the current GPU
+        return torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 @cache

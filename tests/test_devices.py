@@ -1,8 +1,11 @@
 """GPUs and Windows, as far as a Linux processor can stand in for them."""
 
 import os
+import subprocess
+import sys
 from types import SimpleNamespace
 
+import psutil
 import pytest
 import torch
 from pretend_gpu import DEVICE, has_kernel, pretend_gpu
@@ -15,9 +18,11 @@ from s3e_core.hub import loading, resolve
 from s3e_core.languages import Pair
 from s3e_core.models import attention
 from s3e_core.models.cross_entropy import CrossEntropy
-from s3e_core.settings import Settings
+from s3e_core.pipeline.jobs import Job
+from s3e_core.settings import Judging, Settings
 from s3e_core.similarity import embedder
 from s3e_core.store import files
+from s3e_core.store.workspace import Workspace
 
 REQUESTS = [(source, range(4)) for source in SENTENCES[:2]]
 OLD_DRIVER = "The NVIDIA driver on your system is too old (found version 11040)."
@@ -171,3 +176,65 @@ def test_a_write_outwaits_a_reader_as_on_windows(tmp_path, monkeypatch, held):
             files.write_json(path, "new")
     assert files.read_json(path) == ("new" if held == 3 else "old")
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_mps_forgets_its_graphs_after_each_batch(monkeypatch):
+    events = []
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    monkeypatch.setattr(torch.mps, "empty_cache", lambda: events.append("emptied"))
+    devices.in_batches("ab", lambda batch: events.extend(batch) or batch, cost=len, budget=1)
+    assert events == ["a", "emptied", "b", "emptied"]
+
+
+def test_bfloat16_is_asked_of_the_chosen_gpu(monkeypatch):
+    majors, current = [7, 8], [0]
+
+    def exchange(index):
+        current.append(index)
+        return current.pop(0)
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "current_device", lambda: current[0])
+    monkeypatch.setattr(torch.cuda, "_exchange_device", exchange)
+    monkeypatch.setattr(torch.cuda, "_maybe_exchange_device", exchange)
+    monkeypatch.setattr(
+        torch.cuda, "get_device_properties", lambda index: SimpleNamespace(major=majors[index])
+    )
+    kinds = [precision.arithmetic("fast", torch.device("cuda", index)) for index in (1, 0)]
+    assert kinds == ["bfloat16", "float32"]
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS has no control groups")
+@pytest.mark.parametrize(
+    ("line", "folder", "limit", "used"),
+    [
+        ("0::/", "", "memory.max", "anon"),
+        ("0::/jobs/7/step", "jobs/7", "memory.max", "anon"),
+        ("4:memory:/docker/abc", "memory", "memory.limit_in_bytes", "total_rss"),
+    ],
+)
+def test_a_containers_limit_counts(tiny, tmp_path, monkeypatch, line, folder, limit, used):
+    (group := tmp_path / folder).mkdir(parents=True, exist_ok=True)
+    (tmp_path / "own").write_text(f"2:cpu,cpuacct:/\n{line}\n")
+    (group / "memory.stat").write_text(f"file 7000\n{used} 1000\n")
+    monkeypatch.setattr(devices, "_OWN_GROUPS", tmp_path / "own")
+    monkeypatch.setattr(devices, "_GROUPS", tmp_path)
+    (group / limit).write_text("max\n")
+    assert devices.free_memory(torch.device("cpu")) > 10**6
+    (group / limit).write_text("9000\n")
+    assert devices.free_memory(torch.device("cpu")) == 8000
+    with pytest.raises(ModelError, match="won't fit"):
+        translator(resolve(tiny("t5"))).search(["a dog"])
+
+
+def test_on_windows_a_job_has_a_console_of_its_own(monkeypatch):
+    asked = {}
+
+    def start(_command, **options):
+        asked.update(options)
+        return psutil.Process()
+
+    monkeypatch.setattr(subprocess, "CREATE_NO_WINDOW", 0x08000000, raising=False)
+    monkeypatch.setattr(psutil, "Popen", start)
+    Job(Workspace.at(), "run").start_judging(Judging(judge="llm"))
+    assert asked["creationflags"] == 0x08000000

@@ -9,7 +9,7 @@ import torch
 from support import from_hub
 from test_sampler import translator
 from tiny import FAMILIES, SENTENCES
-from transformers import AutoTokenizer
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from s3e_core.errors import ModelError, NotCoveredError
 from s3e_core.hub import resolve
@@ -92,6 +92,17 @@ def test_the_language_token_is_forced_but_not_scored(tiny, family, source, targe
     assert own.codec.start == (2, expected.labels[0])
     assert list(own.force([("a dog", "the cat")])[0].tokens) == expected.labels[1:]
     assert own.codec.decode([expected.labels[0], *own.codec.target("the cat")]) == "the cat"
+
+
+def test_mbart_25_has_its_own_order_of_tokens(tiny):
+    folder = tiny("mbart25")
+    tokenizer = AutoTokenizer.from_pretrained(folder, src_lang="en_XX", tgt_lang="de_DE")
+    batch = tokenizer("a dog", text_target="the cat", return_tensors="pt")
+    logits = AutoModelForSeq2SeqLM.from_pretrained(folder)(**batch).logits[0].log_softmax(-1)
+    *scored, _language = batch.labels[0].tolist()
+    expected = logits[range(len(scored)), scored].sum().item()
+    (forced,) = translator(resolve(folder)).force([("a dog", "the cat")])
+    assert forced.logprob == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("family", [*FAMILIES[:8], "marian-multi"])

@@ -43,6 +43,18 @@ def test_a_stale_output_layer_gives_way_to_the_embeddings_and_is_reported(tiny, 
     assert "output layer" in outcome.out
 
 
+@pytest.mark.parametrize("side", ["encoder", "decoder"])
+def test_no_table_of_embeddings_stays_tied_to_a_stale_output_layer(tiny, altered, side):
+    def under_one_name(weights):
+        weights = stale(weights)
+        weights[f"model.{side}.embed_tokens.weight"] = weights.pop("model.shared.weight")
+        return weights
+
+    pairs = [("a dog", "the cat")]
+    expected = translator(resolve(tiny("marian"))).force(pairs)
+    assert translator(resolve(altered("marian", under_one_name))).force(pairs) == expected
+
+
 def test_an_output_layer_that_the_config_sets_apart_stays(tiny, altered):
     def apart(weights):
         copies = (f"model.{side}.embed_tokens.weight" for side in ("encoder", "decoder"))

@@ -4,6 +4,7 @@ import io
 import json
 import string
 from functools import cache
+from importlib import import_module
 
 import sentencepiece
 import torch
@@ -117,15 +118,14 @@ def tagged(folder, family, codes=("eng_Latn", "deu_Latn", "fra_Latn")):
         vocab = dump(folder / "vocab.json", indexed(tokens))
         tokenizer = tf.M2M100Tokenizer(vocab, str(folder / "sentencepiece.bpe.model"))
     else:
-        tokenizer = (tf.NllbTokenizer if family == "nllb" else tf.MBart50Tokenizer).from_pretrained(
-            folder
-        )
+        kinds = {"nllb": "NllbTokenizer", "mbart": "MBart50Tokenizer", "mbart25": "MBartTokenizer"}
+        tokenizer = getattr(tf, kinds[family]).from_pretrained(folder)
     if family == "nllb":
         tokenizer.add_special_tokens({"extra_special_tokens": list(codes)})
     tokenizer.save_pretrained(folder)
     size = max((tokenizer.get_vocab() | getattr(tokenizer, "lang_token_to_id", {})).values()) + 1
     ids = {"vocab_size": size, "decoder_start_token_id": 2}
-    if family == "mbart":
+    if family.startswith("mbart"):
         model = tf.MBartForConditionalGeneration(tf.MBartConfig(**ids, **LAYERS))
         model.final_logits_bias.normal_()
         model.final_logits_bias[0, 1] = -50
@@ -276,11 +276,12 @@ def build(name, folder):
         "madlad": lambda: t5(folder, gated=True, tags=("<2en>", "<2de>", "<2fr>")),
         "marian": lambda: marian(folder),
         "marian-multi": lambda: marian(folder, (">>deu<<", ">>fra<<")),
+        "trained": lambda: import_module("made_up").trained(folder),
         "fsmt": lambda: fsmt(folder),
         "embedder": lambda: embedder(folder),
         "entailer": lambda: entailer(folder),
         "ruler": lambda: ruler(folder),
-        **dict.fromkeys(("m2m100", "nllb", "mbart"), lambda: tagged(folder, name)),
+        **dict.fromkeys(("m2m100", "nllb", "mbart", "mbart25"), lambda: tagged(folder, name)),
         **dict.fromkeys(("llama", "gpt2"), lambda: chat(folder, name)),
     }
     if model := makers[name]():

@@ -79,22 +79,23 @@ def _require_fixed(vocabulary: Vocabulary, pair: Pair, *stated: str | None) -> N
 
 
 def _language_tagged(vocabulary: Vocabulary, pair: Pair, _prompt: str | None) -> Codec:
-    """M2M100, NLLB and mBART-50: a language token leads the source, and is forced on the
-    decoder.
-    """
+    """M2M100, NLLB and mBART: the source has a language token, and the decoder is given one."""
     tokens = vocabulary.language_tokens(
         r"(?:__)?((?<=__)[a-z]{2,3}(?=__)|[a-z]{2,3}_[A-Z]\w{1,3})(?:__)?"
     )
     tags = set(tokens.values())
     source, target = (vocabulary.pick(tokens, language, pair) for language in pair)
     encode, end = vocabulary.encoder(), vocabulary.config.eos_token_id
+    before, after, start = [tokens[source]], [end], [end, tokens[target]]
+    if type(vocabulary.tokenizer).__name__ == "MBartTokenizer":  # mBART-25's order
+        before, after, start = [], [end, tokens[source]], [tokens[target]]
     return vocabulary.codec(
-        source=lambda text: [tokens[source], *encode(text), end],
+        source=lambda text: [*before, *encode(text), *after],
         target=encode,  # `text_target` would need the tokenizer's mutable language
         # `skip_special_tokens` can leave a language token in the text.
         decode=lambda ids: vocabulary.decode(token for token in ids if token not in tags),
         sourceless=[end],
-        start=(end, tokens[target]),
+        start=tuple(start),
         notes=vocabulary.script_notes(target, pair),
     )
 
@@ -132,7 +133,7 @@ def translation_codec(vocabulary: Vocabulary, pair: Pair, prompt: str | None) ->
     if family is None:
         raise ModelError(
             f"{vocabulary.name} is a '{config.model_type}' model. The families that work are "
-            "T5, FLAN-T5, MADLAD-400, Marian, M2M100, NLLB, mBART-50, FSMT and chat models."
+            "T5, FLAN-T5, MADLAD-400, Marian, M2M100, NLLB, mBART, FSMT and chat models."
         )
     if prompt and family not in (_t5, chat):
         raise ModelError(f"{vocabulary.name} takes no prompt. Leave out ", Option("prompt"), ".")

@@ -2,12 +2,10 @@
 
 import os
 import re
-import sys
 from copy import deepcopy
 from functools import cached_property
 from typing import Any
 
-import psutil
 import torch
 from transformers import (
     AutoConfig,
@@ -18,6 +16,7 @@ from transformers import (
     PreTrainedTokenizerFast,
 )
 
+from s3e_core.devices import free_memory
 from s3e_core.errors import Command, Message, ModelError, Option, counted
 from s3e_core.hub import Checkpoint, loading
 from s3e_core.models.attention import register_attention
@@ -62,17 +61,6 @@ def _arithmetic(config: Any, precision: str, device: torch.device) -> str:
 
 def _auto_class(config: Any) -> Any:
     return AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
-
-
-def free_memory(device: torch.device) -> int:
-    if device.type == "cuda":
-        idle = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
-        return torch.cuda.mem_get_info(device)[0] + idle
-    memory = psutil.virtual_memory()
-    # macOS makes room as it is asked for, by compressing and by growing its swap.
-    return (
-        memory.total if sys.platform == "darwin" else memory.available + psutil.swap_memory().free
-    )
 
 
 def require_room(name: str, config: Any, precision: str, device: torch.device) -> None:
@@ -176,17 +164,31 @@ def _review_weights(name: str, model: Any, report: dict[str, Any]) -> list[str]:
                 ".",
             )
         )
-    if model.config.model_type == "marian" and model.config.tie_word_embeddings:
-        # Some conversions saved the output layer as it was before the trained weights came in.
-        head, embeddings = model.get_output_embeddings(), model.get_decoder().embed_tokens
-        if not torch.equal(head.weight, embeddings.weight):
-            head.weight = embeddings.weight
-            notes.append(
-                f"{name} holds an output layer that differs from its embeddings, though its "
-                "config ties the two. The embeddings are used. If the layer was trained apart, "
-                "set tie_word_embeddings to false in config.json."
-            )
+    if model.config.model_type == "marian" and _repair_tied_weights(model):
+        notes.append(
+            f"{name} holds an output layer that differs from its embeddings, though its "
+            "config ties the two. The embeddings are used. If the layer was trained apart, "
+            "set tie_word_embeddings to false in config.json."
+        )
     return notes
+
+
+def _repair_tied_weights(model: Any) -> bool:
+    """Replace a Marian's untrained output layer by its embeddings, and say whether it had one.
+
+    Some conversions saved that layer as it was before the trained weights came in. transformers
+    then also fills from it each table of embeddings that the file lacks.
+    """
+    head, tables = model.get_output_embeddings(), [model.get_decoder().embed_tokens]
+    if model.config.share_encoder_decoder_embeddings:
+        tables += [model.get_encoder().embed_tokens, model.model.shared]
+    trained = [table for table in tables if not torch.equal(table.weight, head.weight)]
+    if not (trained and model.config.tie_word_embeddings):
+        return False
+    for layer in (head, *tables):
+        if layer not in trained:
+            layer.weight = trained[0].weight
+    return True
 
 
 def _is_needed(model: Any, key: str) -> bool:

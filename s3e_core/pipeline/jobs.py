@@ -138,7 +138,8 @@ class Job:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+                # On Windows, a hidden console of its own: closing the server's would end it.
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         files.write_json(self.path / "process.json", [process.pid, process.create_time()])
 
