@@ -25,6 +25,7 @@ from s3e_core.formats.table.read import NO_TRANSLATION
 from s3e_core.languages import parse_pair
 from s3e_core.records import Corpus, Progress
 from s3e_core.settings import DrawSource, Judging
+from s3e_core.store import endpoints
 from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
 
@@ -69,6 +70,7 @@ def score(
     hardware = Hardware(device=device, workers=workers, cluster=cluster)
     home, name = holding(name, workspace)
     chosen = parse_pair(pair) if pair else None
+    endpoint = settings.get("endpoint")  # the caller's own, and not another run's
     if like is not None:
         pattern = scoring_run(home.locate(like))
         settings, chosen = (
@@ -82,6 +84,8 @@ def score(
             settings = asdict(held) | settings
     test_set = with_given(test_set, chosen or test_set.pair, progress, terms=terms, memory=memory)
     asked = settings_from(settings)
+    if endpoint:
+        endpoints.remember(home, endpoint)
     follow(score_steps(test_set, chosen, name, asked, home, hardware, since, draws_for), progress)
     return Run(home.run_path(name))
 
@@ -92,6 +96,7 @@ def resume(
     samples: int | None = None,
     similarities: Choice | Iterable[Choice] = (),
     models: Mapping[str, str | None] | None = None,
+    endpoint: str | None = None,
     draws_for: float | list[int] | None = None,
     workspace: PathLike | None = None,
     device: str = "auto",
@@ -99,7 +104,10 @@ def resume(
     cluster: str | None = None,
     progress: OnProgress | None = None,
 ) -> Run | XmiRun:
-    """Finish a run, or add to it. `models` names, by role, the judge and those of similarities."""
+    """Finish a run, or add to it. `models` names, by role, the judge and those of similarities.
+
+    A hosted run needs its `endpoint` again, unless that has been named in this workspace.
+    """
     from s3e_core.pipeline.xmi import xmi_steps
 
     home, name = holding(name, workspace)
@@ -112,7 +120,10 @@ def resume(
         raise InputError(f"'{name}' has no translation model to draw from. Score it anew with one.")
     if samples is not None and run.draw_source is DrawSource.SUPPLIED:
         raise InputError(f"The draws of '{name}' came with its file, so none can be added.")
+    if not endpoint:  # or `score` would take the run's for one that the caller named
+        endpoints.require_named(home, run.settings.endpoint)
     changes: dict[str, Any] = {
+        "endpoint": endpoint or None,
         "samples": samples,
         "similarities": (*run.settings.similarities, similarities),
     }

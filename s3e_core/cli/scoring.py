@@ -10,6 +10,7 @@ from s3e_core.cli.options import (
 )
 from s3e_core.settings import JUDGES, PRECISIONS, SIMILARITIES
 
+_ENDPOINT = "an OpenAI-compatible API; its key is S3E_API_KEY or, only at OpenAI, OPENAI_API_KEY"
 _DRAWS_FOR = "draw only for the most doubtful share of the segments, such as 0.2"
 
 
@@ -55,11 +56,7 @@ def declare(command: AddCommand) -> None:
         metavar="N",
         help="give a chat or hosted model the N segments before, in the same document",
     )
-    add(
-        "--endpoint",
-        metavar="URL",
-        help="an OpenAI-compatible API; the key is read from S3E_API_KEY",
-    )
+    add("--endpoint", metavar="URL", help=_ENDPOINT)
     model_options(add)
     add("--pooling", choices=("mean", "cls"), help="instead of the embedder's own")
     add(
@@ -90,6 +87,7 @@ def declare(command: AddCommand) -> None:
     add("--samples", type=int, metavar="N", help="draws to have in all")
     add("--draws-for", type=float, metavar="SHARE", help=_DRAWS_FOR)
     add("--segment", type=int, action="append", metavar="N", help="draw only for the Nth segment")
+    add("--endpoint", metavar="URL", help="a hosted run's own, if you haven't named it before")
     model_options(add)
     hardware_options(add)
 
@@ -97,11 +95,7 @@ def declare(command: AddCommand) -> None:
     add("judge", metavar="JUDGE", help=f"{', '.join(JUDGES)}, or [NAME=]MODULE:FUNCTION")
     add("--lower-is-better", action="store_true", help="if your own function gives a penalty")
     add("--model", metavar="ID", help="a hub id, a folder, or the name that the endpoint knows")
-    add(
-        "--endpoint",
-        metavar="URL",
-        help="an OpenAI-compatible API; the key is read from S3E_API_KEY",
-    )
+    add("--endpoint", metavar="URL", help=_ENDPOINT)
     add("--words", type=int, metavar="N", help="only the top of the queue, in source words")
     add("--share", type=float, metavar="F", help="the same, as a share of all words")
     add("--dry-run", action="store_true", help="only say what it would cost")

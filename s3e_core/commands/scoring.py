@@ -28,7 +28,7 @@ def score(args: Namespace) -> None:
 
 def resume(args: Namespace) -> None:
     models = {role: getattr(args, role) for role in (*model_roles(), "judge")}
-    more = {"samples": args.samples, "similarities": args.similarity}
+    more = {"samples": args.samples, "similarities": args.similarity, "endpoint": args.endpoint}
     if args.segment and args.draws_for is not None:
         raise InputError("Give ", Option("segment"), " or ", Option("draws_for"), ", but not both.")
     more["draws_for"] = [n - 1 for n in args.segment] if args.segment else args.draws_for

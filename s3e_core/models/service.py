@@ -15,14 +15,24 @@ from s3e_core.models.replies import Reply
 _RETRIES = 5  # the client backs off between them, and honours Retry-After
 _QUOTA_SECONDS = 60  # those take 13 s in all, and most rate limits count by the minute
 _TURNED_DOWN = (400, 403, 413, 422, 500)  # statuses that one option or one text can cause
+_OPENAI = re.compile(r"(?ai)https://([a-z]+\.)?api\.openai\.com(:443)?(/.*)?")  # or a region's
 
 
 class TurnedDownError(Exception):
     """The service answered, but with an error or with something that is not a reply."""
 
 
-def _key() -> str:
-    for variable in ("S3E_API_KEY", "OPENAI_API_KEY"):
+class _OtherHost(openai.OpenAI):
+    """Sends none of the headers that the client takes from OPENAI_ variables."""
+
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        json = "application/json"
+        return {"Accept": json, "Content-Type": json, "User-Agent": self.user_agent}
+
+
+def _key(is_openai: bool) -> str:
+    for variable in ("S3E_API_KEY", "OPENAI_API_KEY") if is_openai else ("S3E_API_KEY",):
         if key := os.environ.get(variable, "").strip():
             if not re.fullmatch("[!-~]+", key):
                 raise InputError(
@@ -34,10 +44,11 @@ def _key() -> str:
 
 class Service:
     def __init__(self, url: str, model: str) -> None:
-        self.url, self.model, self.key = url, model, _key()
+        is_openai = bool(_OPENAI.fullmatch(url))
+        self.url, self.model, self.key = url, model, _key(is_openai)
         self._replies = 0
         try:
-            self.client = openai.OpenAI(
+            self.client = (openai.OpenAI if is_openai else _OtherHost)(
                 base_url=url, api_key=self.key, max_retries=_RETRIES, timeout=300
             )
         except Exception as error:  # its type is that of whichever HTTP library the client uses

@@ -14,7 +14,7 @@ from s3e_core.pipeline.recorder import Recorder
 from s3e_core.pipeline.scorer import ScoreEach, Scorer, judge_of
 from s3e_core.records import Corpus, Progress, Stage
 from s3e_core.settings import Settings
-from s3e_core.store import schema
+from s3e_core.store import endpoints, schema
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace, scoring_run
 from s3e_core.store.writer import restore_input, set_damaged_parts_aside
@@ -31,6 +31,7 @@ def score_steps(
     draws_for: DrawsFor = None,
 ) -> Iterator[Progress]:
     """`since` names the run of the project's last version, by its name or its folder."""
+    endpoints.require_named(workspace, settings.endpoint)
     old = None if since is None else scoring_run(workspace.locate(since))
     pair = _pair(pair, corpus, old)
     with workspace.lock(name):

@@ -1,5 +1,6 @@
 """Starting jobs from a page, and watching them."""
 
+import shlex
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets import choices
 from s3e_core.dashboard.widgets.next_step import link_to_next_step
+from s3e_core.errors import Command, InputError, in_shell
 from s3e_core.formats.parallel import Parallel
 from s3e_core.languages import Pair
 from s3e_core.pipeline.drawing import UNSCORABLE
@@ -18,6 +20,7 @@ from s3e_core.pipeline.jobs import Job, Status, jobs
 from s3e_core.pipeline.plan import has_own_draws
 from s3e_core.records import STAGES, Corpus
 from s3e_core.settings import DrawSource, Settings, XmiSettings, model_roles
+from s3e_core.store import endpoints
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
@@ -37,7 +40,13 @@ def start_scoring(
     roles = ["model"] * draws.has_translator + ["embedder"] * (draws is DrawSource.NONE)
     roles += model_roles(settings.similarities)
     models = [getattr(settings, role) for role in roles]
-    _job(name, models, settings.endpoint).start_scoring(corpus, pair, settings, since, draws_for)
+    job = _job(name, models, settings.endpoint)
+    try:
+        endpoints.require_named(job.workspace, settings.endpoint)
+    except InputError as error:
+        command = in_shell(Command("resume", shlex.quote(since or name)))
+        raise InputError(error.message, f" Do that in a terminal: {command} says how.") from None
+    job.start_scoring(corpus, pair, settings, since, draws_for)
 
 
 def start_xmi(name: str, texts: Parallel, settings: XmiSettings) -> None:
