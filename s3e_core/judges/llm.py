@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterable, Sequence
+from itertools import product
 from multiprocessing.pool import ThreadPool
 from typing import Any
 
@@ -11,6 +12,7 @@ from s3e_core.findings.case import Case
 from s3e_core.judges.llm_reply import CATEGORIES, SCHEMA, Answer
 from s3e_core.judges.protocol import Brief, StoppedError
 from s3e_core.languages import language_name
+from s3e_core.models.replies import LIMITS, Reply
 from s3e_core.models.service import Service, TurnedDownError
 from s3e_core.records import Verdict
 from s3e_core.settings import PARALLEL_REQUESTS, Settings
@@ -40,6 +42,10 @@ _SHAPED = {
 _GREEDY = {"temperature": 0}
 # Best first. Reasoning models refuse a temperature, and some services a schema.
 _OPTIONS: tuple[dict[str, Any], ...] = (_SHAPED | _GREEDY, _SHAPED, _GREEDY, {})
+_Way = tuple[str | None, dict[str, Any]]  # the name of the token limit, and the other options
+_WAYS: tuple[_Way, ...] = tuple(product((*LIMITS, None), _OPTIONS))
+# Tokens for the errors, beside one for each byte of the segment, which the suggestion repeats.
+_ANSWER, _THOUGHTS = 1024, 8192
 
 
 def question(case: Case) -> str:
@@ -76,7 +82,8 @@ class Judge:
         # A local server answers to any name, so the name alone doesn't tell models apart.
         asked = repr((self.service.url, _TASK, brief.terms))
         self.version = f"{zlib.crc32(asked.encode()):08x}"
-        self._options: Sequence[dict[str, Any]] = _OPTIONS
+        self._ways = _WAYS
+        self._thinks = False
         self._unusable: set[str] = set()  # only the next job asks these again
         self._failure: ModelError | None = None
 
@@ -127,12 +134,28 @@ class Judge:
 
     def _ask(self, asked: str) -> str:
         """Empty if the service turns down this text, but not a greeting."""
-        for options in self._options:
+        # Another thread may settle on one meanwhile.
+        for way in (way for way in _WAYS if way in self._ways):
             try:
-                choice = self.service.send(asked, options).choices[0]
+                choice = self._reply(asked, *way).choices[0]
             except TurnedDownError:
                 continue
-            self._options = (options,)
+            self._ways = (way,)
             return "" if choice.is_cut else choice.answer
         self.service.insist("Hello.", {})
         return ""
+
+    def _reply(self, asked: str, limit: str | None, options: dict[str, Any]) -> Reply:
+        """The limit ends a reply that loops. It grows once the model is seen to think."""
+        if limit is None:
+            return self.service.send(asked, options)
+        tokens = _ANSWER + len(asked.removeprefix(_TASK).encode())
+        if not self._thinks:
+            reply = self.service.send(asked, options | {limit: tokens})
+            # Where a template opens the thoughts, cut ones look like an answer with no JSON.
+            is_prose = reply.choices[0].is_cut and "{" not in reply.choices[0].answer
+            if not (reply.is_cut_by_thoughts or is_prose):
+                return reply
+        reply = self.service.send(asked, options | {limit: max(_THOUGHTS, 2 * tokens)})
+        self._thinks |= not reply.choices[0].is_cut
+        return reply

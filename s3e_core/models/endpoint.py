@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 from s3e_core.errors import ModelError
 from s3e_core.languages import Pair
 from s3e_core.models import prompts
-from s3e_core.models.replies import Reply
+from s3e_core.models.replies import LIMITS, Reply
 from s3e_core.models.service import Service, TurnedDownError
 from s3e_core.records import Decoded, Draws, Flag, InContext, Source
 from s3e_core.settings import PARALLEL_REQUESTS, REPLIES_A_REQUEST, Settings
@@ -24,14 +24,15 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _HELLO = "Hello."
-_LIMITS = ("max_tokens", "max_completion_tokens")
+# Options are tried on this, since a model may think over any source but a greeting.
+_TRIAL = "The bank said it would not charge her for the 3 notes it had mislaid."
 # Each switches off a server's own cut of the distribution. Some spell "no top-k" -1, and some 0.
 _UNCUT = {"top_k": {"top_k": -1}, "top_k=0": {"top_k": 0}, "min_p": {"min_p": 0}}
 # llama.cpp gives no more replies than it has slots.
 _REPLIES = {"n": REPLIES_A_REQUEST, "n=8": 8, "n=4": 4, "n=2": 2}
-_ALTERNATIVES = (_LIMITS, ("top_k", "top_k=0"), tuple(_REPLIES))  # the first that works is kept
+_ALTERNATIVES = (LIMITS, ("top_k", "top_k=0"), tuple(_REPLIES))  # the first that works is kept
 OPTIONS = (
-    *("temperature", "greedy", *_LIMITS, "seed", "logprobs", "generation_config"),
+    *("temperature", "greedy", *LIMITS, "seed", "logprobs", "generation_config"),
     *("top_p", *_UNCUT, *_REPLIES),
 )
 
@@ -55,6 +56,7 @@ class EndpointTranslator:
         self.pair, self.settings = pair, settings
         self.service = Service(settings.endpoint or "", settings.model or "")
         self.stopped = Event()
+        self.needs_room = False  # for thoughts that only the run's own sources brought on
         self.accepted = self._find_accepted() if accepted is None else list(accepted)
 
     def gives_logprobs(self) -> bool:
@@ -62,7 +64,7 @@ class EndpointTranslator:
 
     def notes(self) -> list[str]:
         """What the user should know of the options that the service lacks."""
-        unlimited = self.settings.max_length and not set(_LIMITS) & set(self.accepted)
+        unlimited = self.settings.max_length and not set(LIMITS) & set(self.accepted)
         cuts = " or ".join(self._cuts_left_on())
         remarks = {
             "no temperature of 0, so its own translation is just one more draw": (
@@ -97,11 +99,12 @@ class EndpointTranslator:
         for option in OPTIONS:
             if any(option in some and set(some) & set(accepted) for some in _ALTERNATIVES):
                 continue
-            if option in _LIMITS and thinks and not self.settings.max_length:
+            if option in LIMITS and thinks and not self.settings.max_length:
                 continue  # thoughts would use up a limit made for the translation
-            question = _Question(replies=_REPLIES.get(option, 1), greedy=option == "greedy")
+            question = _Question(_TRIAL, _REPLIES.get(option, 1), greedy=option == "greedy")
             reply = self._ask(question, [*accepted, option], working=accepted)
-            if option in _LIMITS and reply and reply.is_cut_before_answering:
+            thinks |= bool(reply and reply.thinks)
+            if option in LIMITS and reply and reply.is_cut_by_thoughts:
                 thinks = True  # though it reports no thoughts
                 if not self.settings.max_length:
                     continue
@@ -130,7 +133,7 @@ class EndpointTranslator:
             count = min(len(draws) - asked, replies_a_request(self.accepted))
             # With the start in it, draws that make up for missing ones repeat no earlier seed.
             question = _Question(source, count, stream=f"{draws.start}+{asked}")
-            reply = self._ask(question, self.accepted, working=self.accepted)
+            reply = self._translate(question)
             if reply is None:
                 break
             drawn += reply.translations(Flag.DRAW_CUT_OFF)[:count]
@@ -138,9 +141,20 @@ class EndpointTranslator:
         return Draws.of(drawn, (Flag.MISSING_DRAWS,) if len(drawn) < len(draws) else ())
 
     def _best(self, source: Source) -> Decoded:
-        reply = self._ask(_Question(source, greedy=True), self.accepted, working=self.accepted)
+        reply = self._translate(_Question(source, greedy=True))
         found = reply.translations(Flag.HYPOTHESIS_CUT_OFF) if reply else []
         return found[0] if found else Decoded(text="", flags=(Flag.MISSING_HYPOTHESIS,))
+
+    def _translate(self, question: _Question) -> Reply | None:
+        """Once thoughts use up the limit made for a translation, the job goes on without it."""
+        unlimited = [option for option in self.accepted if option not in LIMITS]
+        if not self.needs_room:
+            reply = self._ask(question, self.accepted, working=self.accepted)
+            is_our_limit = unlimited != self.accepted and not self.settings.max_length
+            if not (is_our_limit and reply and reply.is_cut_by_thoughts):
+                return reply
+            self.needs_room = True
+        return self._ask(question, unlimited, working=unlimited)
 
     def _ask(
         self, question: _Question, options: Collection[str], working: Collection[str]
@@ -163,7 +177,7 @@ class EndpointTranslator:
         fields: dict[str, dict[str, Any]] = {
             "temperature": {"temperature": settings.temperature},
             "greedy": {"temperature": 0} if question.greedy else {},
-            **{name: {name: limit} for name in _LIMITS},
+            **{name: {name: limit} for name in LIMITS},
             "seed": {
                 "seed": zlib.crc32(f"{settings.seed} {question.stream} {source}".encode()) >> 1
             },

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from s3e_core.records import Decoded, Flag
 
+LIMITS = ("max_tokens", "max_completion_tokens")  # a service takes one name or the other
 _UNKNOWN = -9999  # the API's log-probability for a token outside the likeliest 20
 # Services name their reasons for ending freely. Any but these may have broken off a reply.
 _WHOLE = re.compile(r"(stop|eos|eog|end|complete|normal).*|", re.IGNORECASE)
@@ -90,8 +91,9 @@ class Reply(BaseModel):
         return any(choice.logprobs and choice.logprobs.content for choice in self.choices)
 
     @property
-    def is_cut_before_answering(self) -> bool:
-        return all(choice.is_cut and not choice.answer for choice in self.choices)
+    def is_cut_by_thoughts(self) -> bool:
+        """Whether thoughts used up a token limit. Unreported ones leave a cut reply empty."""
+        return any(c.is_cut and (self.thinks or not c.answer) for c in self.choices)
 
     def translations(self, cut: Flag) -> list[Decoded]:
         """Those choices that are not refused, filtered, empty or nothing but thoughts."""
