@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from support import drawn_rows, free_port
@@ -16,7 +17,7 @@ def started(s3e, monkeypatch):
     """Run `s3e ui` up to the point of serving. Gives the names of the jobs that pages launch."""
     launched = []
     monkeypatch.setenv("S3E_POLICY", "{}")
-    monkeypatch.setattr("streamlit.web.cli.main", lambda *_, **__: None)
+    monkeypatch.setattr("streamlit.App.run", lambda *_, **__: None)
     monkeypatch.setattr("s3e_core.pipeline.jobs.Job._launch", lambda job: launched.append(job.name))
 
     def start(*options):
@@ -69,8 +70,26 @@ def test_a_try_obeys_the_servers_policy(started, option, said):
 
 
 def test_a_desktop_gets_the_address_and_no_advertisement(s3e, monkeypatch):
-    given, port = [], free_port()
+    given, port = {}, free_port()
     monkeypatch.setenv("S3E_POLICY", "{}")
-    monkeypatch.setattr("streamlit.web.cli.main", lambda options, **_: given.extend(options))
+    monkeypatch.setattr("streamlit.App.run", lambda _, config: given.update(config))
     assert f"http://127.0.0.1:{port}" in s3e("ui", "--port", port).err
-    assert "--logger.hideWelcomeMessage=True" in given
+    assert (given["logger.hideWelcomeMessage"], given["server.headless"]) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("options", "fixed", "token"),
+    [
+        ("", "", None),
+        ("--allow-host mt.example.org", "", None),
+        ("--host 0.0.0.0 --read-only", "", None),
+        ("--host 0.0.0.0", "", "[0-9a-f]{48}"),
+        ("--host 0.0.0.0 --no-browser", " ", "[0-9a-f]{48}"),
+        ("--host 0.0.0.0", "a&b", "a%26b"),
+        ("--allow-host mt.example.org --read-only", "fixed", "fixed"),
+    ],
+)
+def test_which_servers_have_a_token_in_their_link(started, s3e, monkeypatch, options, fixed, token):
+    monkeypatch.setenv("S3E_TOKEN", fixed)
+    said = s3e("ui", "--port", port := free_port(), *options.split()).err
+    assert re.search(rf":{port}/\?token={token}\n" if token else rf":{port}\n", said)

@@ -1,11 +1,13 @@
 """ui."""
 
+import os
+import secrets
 import socket
 import sys
 from argparse import Namespace
 
 from s3e_core.dashboard.policy import Policy, is_loopback
-from s3e_core.dashboard.server import browser_host, serve
+from s3e_core.dashboard.server import link, serve
 from s3e_core.errors import InputError
 
 
@@ -21,15 +23,16 @@ def ui(args: Namespace) -> None:
             "or --host."
         ) from error
     shared = not is_loopback(args.host) or bool(args.allow_host or args.allow_model)
-    if shared:
-        print(
-            "Others can reach this server, and it has no login: see docs/sharing.md.",
-            file=sys.stderr,
-        )
     models = tuple(args.allow_model) if shared else None
     policy = Policy(args.workspace, args.read_only, models, args.judge_endpoint, args.judge_model)
-    if not args.no_browser:
-        host = browser_host(args.host)
-        address = f"[{host}]" if ":" in host else host
-        print(f"The dashboard opens at http://{address}:{args.port}", file=sys.stderr)
-    serve(policy, args.host, args.port, args.allow_host, open_browser=not args.no_browser)
+    token = os.environ.get("S3E_TOKEN", "").strip() or None
+    if not (token or args.read_only or is_loopback(args.host)):
+        token = secrets.token_hex(24)
+    print(f"The dashboard is at {link(args.host, args.port, token)}", file=sys.stderr)
+    if token:
+        print("Only those who have this link's token get in.", file=sys.stderr)
+    elif args.read_only and shared:
+        print("Anyone who reaches this server can read its runs.", file=sys.stderr)
+    elif args.allow_host:
+        print("The login is left to your proxy. If it has none, set S3E_TOKEN.", file=sys.stderr)
+    serve(policy, args.host, args.port, args.allow_host, token, open_browser=not args.no_browser)

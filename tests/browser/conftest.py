@@ -92,10 +92,10 @@ def serve(browser, home):
     """Start a fresh server on the test's workspace. Gives a function that opens tabs."""
     with ExitStack() as stack:
 
-        def start(*options):
+        def start(*options, stderr=None):
             url = f"http://127.0.0.1:{(port := free_port())}"
             command = [sys.executable, "-m", "s3e_core.cli", "--port", str(port), "--no-browser"]
-            server = stack.enter_context(subprocess.Popen([*command, *options]))
+            server = stack.enter_context(subprocess.Popen([*command, *options], stderr=stderr))
             stack.callback(server.terminate)
             wait_for(lambda: answers(f"{url}/_stcore/health"))
 

@@ -33,7 +33,10 @@ def test_the_wheel_scores_and_serves_every_page_outside_the_checkout(serve, tmp_
     options = ["--pair", "en-de", "--name", "own", "--similarity", "chrf", "--device", "cpu"]
     python("-m", "s3e_core.cli", "score", INPUTS / "own-samples.jsonl", *options)
 
+    monkeypatch.setenv("S3E_TOKEN", "fixed")
     app = serve()()
+    assert app.page.goto(app.url).status == 403
+    app.open("", token="fixed")
     for name in PAGES:
         app.open(name, run="example")
         assert app.page.get_by_test_id("stAlertContentError").count() == 0
