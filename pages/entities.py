@@ -67,7 +67,7 @@ with page("entities", INTRODUCTION):
     opening = name or next(iter(names["entity"]), found["entity"].iloc[0])
     rows = entities.rows_with(found, opening)
     row = choices.pick_segment(run, rows[0])
-    alpha = choices.alpha_slider(run, measure="s3e_entities")
+    alpha = choices.alpha_slider(run, "entities")
 
     def open_name(position: int) -> None:
         clicked = names["entity"][position]

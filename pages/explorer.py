@@ -6,7 +6,7 @@ from s3e_core.dashboard.explorer import projector, tables
 from s3e_core.dashboard.figures.draws import similarity_matrix
 from s3e_core.dashboard.frame import page
 from s3e_core.dashboard.widgets import charts, choices, context, jobs, meanings
-from s3e_core.meanings.corpus import segment_meanings
+from s3e_core.meanings.corpus import run_meanings_alpha, segment_meanings
 
 INTRODUCTION = "Between which meanings is the model torn, and over which word?"
 VIEWS = {
@@ -20,7 +20,8 @@ with page("explorer", INTRODUCTION):
     run = choices.pick_run()
     row = choices.pick_segment(run)
     similarity = choices.pick_similarity(run)
-    alpha = choices.alpha_slider(run, meanings_of=similarity)
+    meanings_alpha = choices.slide_meanings_alpha(run_meanings_alpha(run, similarity), similarity)
+    alpha = choices.alpha_slider(run, similarity)
     shown = st.segmented_control(
         "View",
         list(VIEWS),
@@ -33,10 +34,10 @@ with page("explorer", INTRODUCTION):
         tables.show_segments(run, row, similarity, alpha)
         st.stop()
     if shown == "glossary":
-        tables.show_glossary(run, similarity, alpha)
+        tables.show_glossary(run, similarity, meanings_alpha)
         st.stop()
     if shown == "questions":
-        tables.show_questions(run, similarity, alpha)
+        tables.show_questions(run, similarity, meanings_alpha)
         st.stop()
 
     view = SegmentView.of(run, row, similarity)
@@ -46,7 +47,7 @@ with page("explorer", INTRODUCTION):
         jobs.offer_draws(run, row)
         context.offer_try(run, row)
         st.stop()
-    found = segment_meanings(run, row, alpha, similarity)
+    found = segment_meanings(run, row, meanings_alpha, similarity)
     with st.container(border=True):
         picked = meanings.show_meanings(found)
         meanings.show_forks(found, picked)
@@ -56,9 +57,8 @@ with page("explorer", INTRODUCTION):
     context.offer_try(run, row)
 
     layout = projector.points(run, row, similarity, view.compared.distances[similarity])
-    meanings.show_draws(
-        view, found, picked, similarity, alpha, layout, f"{run.name}_{row}_{similarity}"
-    )
+    key = f"{run.name}_{row}_{similarity}"
+    meanings.show_draws(view, found, picked, similarity, alpha, meanings_alpha, layout, key)
     with st.expander("Similarity between the texts"):
         text.captions("Before α is applied. A bright block holds texts that are alike.")
         matrix = view.matrix(similarity, 0, found.meanings)

@@ -6,7 +6,7 @@ from s3e_core.dashboard.home import example_contrast, show_runs
 from s3e_core.dashboard.memory import remember, remember_scored
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.widgets import context, jobs, meanings
-from s3e_core.meanings.corpus import run_meanings_alpha, segment_meanings
+from s3e_core.meanings.corpus import default_meanings_alpha, segment_meanings
 from s3e_core.paths import EXAMPLES
 from s3e_core.store.run import Run
 
@@ -20,16 +20,17 @@ INTRODUCTION = (
 with page("home", INTRODUCTION, "Where is the model unsure of the meaning?"):
     example = remember(Run, EXAMPLES / "example")
     row = remember_scored(showcase, example)
+    alpha = default_meanings_alpha(example, "embedding")  # at a saved one, it may not split
     with st.container(border=True):
-        meanings.show_meanings(remember_scored(segment_meanings, example, row), can_pick=False)
+        found = remember_scored(segment_meanings, example, row, alpha)
+        meanings.show_meanings(found, can_pick=False)
         st.caption(f"A small model gave {example.settings.samples} German translations, or draws.")
-    alpha = run_meanings_alpha(example)  # a saved α would show other meanings than these
     with st.container(horizontal=True):
         st.page_link(
             "pages/explorer.py",
             label="See these translations",
             icon=":material/scatter_plot:",
-            query_params={"run": "example", "segment": str(row + 1), "alpha": str(alpha)},
+            query_params={"run": "example", "segment": str(row + 1), "meanings_alpha": str(alpha)},
         )
         if not Policy.current().read_only:
             st.page_link("pages/try.py", label="Try your own sentence", icon=":material/chat:")

@@ -10,6 +10,7 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.widgets import choices, context, forms, jobs, meanings
 from s3e_core.meanings.segment import meanings_alpha, meanings_of
 from s3e_core.records import FLAG_HELP, Flag
+from s3e_core.settings import similarity_kind
 
 INTRODUCTION = (
     "What could this sentence mean to the model, and does its context settle it? "
@@ -34,7 +35,8 @@ with page("try", INTRODUCTION):
         st.info(text.literal(" ".join(["The model gave no draws.", *explained])))
         st.stop()
 
-    alpha = choices.slide_alpha(meanings_alpha(tried.plan.models["embedder"], similarity))
+    usual = meanings_alpha(tried.plan.models["embedder"], similarity)
+    alpha = choices.slide_meanings_alpha(usual, similarity)
     view = SegmentView.within(compared, 0, tried.plan.estimator)
     for finding in tried.findings if translation else ():
         st.warning(f"**{text.literal(finding.label)}.** {text.literal(finding.sentence)}")
@@ -62,7 +64,8 @@ with page("try", INTRODUCTION):
     key = str(hash((source, translation, told, pair, model, embedder)))
     if contrast:
         st.markdown("**The draws with context**")
-    meanings.show_draws(view, found, picked, similarity, alpha, layout, key)
+    untuned = similarity_kind(similarity).alpha
+    meanings.show_draws(view, found, picked, similarity, untuned, alpha, layout, key)
 
     with st.expander("Keep this as a run"), alerts():
         name = forms.pick_name(tried.corpus, "try_name")

@@ -1,8 +1,9 @@
 import streamlit as st
 
 from s3e_core.analysis import targets
+from s3e_core.analysis.alphas import save_alpha, save_meanings_alpha
 from s3e_core.analysis.draws import SegmentView, movers, splitting_with_alpha
-from s3e_core.analysis.tuning import correlation_profile, save_alphas
+from s3e_core.analysis.tuning import correlation_profile
 from s3e_core.dashboard.figures import alpha as figures
 from s3e_core.dashboard.figures.draws import similarity_matrix
 from s3e_core.dashboard.frame import alerts, page
@@ -11,13 +12,13 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets import charts, choices, meanings
 from s3e_core.dashboard.widgets.scores import pick_target
-from s3e_core.meanings.corpus import segment_meanings
+from s3e_core.meanings.corpus import run_meanings_alpha, segment_meanings
 from s3e_core.measures.catalog import label, scaled
 from s3e_core.review.columns import measure_table, plain_entropy_notes
 
 INTRODUCTION = (
-    "Where does wording end and meaning begin? Raise α, and the meanings below split into "
-    "wordings. Look for the α at which paraphrases merge and different meanings stay apart."
+    "Where does wording end and meaning begin? Raise the α of meanings, and the meanings below "
+    "split into wordings. Look for where paraphrases merge and different meanings stay apart."
 )
 RANKS = {"climb": "Change", "by_s3e": "By S3E", "by_entropy": "By entropy", "source": "Source"}
 
@@ -25,23 +26,38 @@ with page("tune", INTRODUCTION):
     run = choices.pick_run()
     row = choices.pick_segment(run, best=splitting_with_alpha)
     similarity = choices.pick_similarity(run)
-    alpha = choices.alpha_slider(run, sidebar=False, meanings_of=similarity)
-    if not Policy.current().read_only and st.sidebar.button(
-        literal(f"Save α = {alpha:g} for {choices.similarity_label(similarity)}"),
-        key=f"save_{run.name}",
+    is_writable, named = not Policy.current().read_only, choices.similarity_label(similarity)
+    own = run_meanings_alpha(run, similarity)
+    meanings_alpha = choices.slide_meanings_alpha(own, similarity, sidebar=False)
+    if is_writable and st.button(
+        literal(f"Save {meanings_alpha:g} as the α of meanings for {named}"),
+        key=f"save_meanings_{run.name}",
+        help="The run's meanings, questions and reasons follow it. S3E and SSS stay as they are.",
     ):
-        save_alphas(run, {similarity: alpha})
+        save_meanings_alpha(run, meanings_alpha, similarity)
         st.rerun()
+    if view := SegmentView.of(run, row, similarity):
+        found = segment_meanings(run, row, meanings_alpha, similarity)
+        with st.container(border=True):
+            meanings.show_meanings(found, can_pick=False)
+    choices.show_segment(run, row, under_meanings=bool(view))
+
+    st.subheader("S3E and SSS", anchor=False)
+    alpha = choices.alpha_slider(run, similarity, sidebar=False)
+    if is_writable and st.button(
+        literal(f"Save α = {alpha:g} for {named}"),
+        key=f"save_{run.name}",
+        help="S3E and SSS follow it, on every page and in exports. The meanings stay as they are.",
+    ):
+        with alerts():
+            save_alpha(run, alpha, similarity)
+            st.rerun()
     captions(*plain_entropy_notes(run, alpha, similarity=similarity))
     measures = measure_table(run, alpha)
     values = {m.curve: measures[m.name].to_numpy() for m in scaled(similarity)}
     s3e = values["s3e"]
 
-    if view := SegmentView.of(run, row, similarity):
-        found = segment_meanings(run, row, alpha, similarity)
-        with st.container(border=True):
-            meanings.show_meanings(found, can_pick=False)
-        choices.show_segment(run, row, under_meanings=True)
+    if view:
         left, right = st.columns(2)
         with left:
             shown = ", ".join(f"{k.upper()} {v[row]:.2f}" for k, v in values.items() if v[row] >= 0)
@@ -59,7 +75,6 @@ with page("tune", INTRODUCTION):
                 alpha,
             )
     else:
-        choices.show_segment(run, row)
         st.info("This segment has no draws to show.")
 
     left, right = st.columns(2)

@@ -15,6 +15,7 @@ class SimilarityKind:
     label: str
     compares: str
     module: str  # see `similarity.protocol.Similarity`
+    alpha: float = 6.0  # untuned: the middle of the S3E paper's tuned values
     is_default: bool = False
     model: str = ""  # the field of `Settings` that names its model, which is that model's role
     model_label: str = ""
@@ -30,12 +31,17 @@ SIMILARITIES = {
         model_label="Embedder",
     ),
     "chrf": SimilarityKind(
-        label="chrF++", compares="spelling", module="s3e_core.similarity.chrf", is_default=True
+        label="chrF++",
+        compares="spelling",
+        module="s3e_core.similarity.chrf",
+        alpha=4.0,
+        is_default=True,
     ),
     "entities": SimilarityKind(
         label="entities",
         compares="names",
         module="s3e_core.similarity.entities",
+        alpha=1.0,
         model="ner",
         model_label="Entity tagger",
     ),
@@ -133,7 +139,6 @@ NO_MODEL_LIMIT = (
     "With no translation model, this finds gross errors, such as a missing clause or an unrelated "
     "sentence, and few of the subtle ones of a good engine."
 )
-DEFAULT_ALPHA = 6.0
 BEAMS, MOST_BEAMS = 5, 64
 MOST_CONTEXT = 50
 REPLIES_A_REQUEST = 32

@@ -145,7 +145,7 @@ def test_a_system_with_no_column_is_named(two_systems, write):
 
 def test_each_similarity_keeps_its_own_alpha(s3e):
     run = s3e_core.open_run("example")
-    assert "S3E (chrF++) equals plain entropy for" in s3e("export", "example").err
+    assert "S3E (chrF++) equals plain entropy for" in s3e("export", "example", "--alpha", 6).err
     run.annotations.save("tuning", {"alpha": 2.1, "alphas": {"chrf": 1}})
     table, exported = run.table(), s3e("export", "example")
     assert table["s3e_chrf"].equals(run.table(1)["s3e_chrf"])

@@ -55,7 +55,8 @@ def test_sorted_segments_start_on_page_one_with_that_column_first():
 
 def test_tune_opens_on_a_segment_that_splits_as_alpha_rises(example):
     app = page("tune", run="example")
-    row, start = app.number_input("widget_segment").value - 1, app.slider("widget_alpha").value
+    row = app.number_input("widget_segment").value - 1
+    start = app.slider("widget_meanings_alpha").value
     low, high = (len(segment_meanings(example, row, start + up).meanings) for up in (0, 1.5))
     assert high > low
 
@@ -80,14 +81,14 @@ def test_the_map_can_be_coloured_by_probability():
     ("view", "file", "headings"),
     [
         ("all", "example-segments-alpha-2.xlsx", ["#", "Source", "Translation", "Doubt"]),
-        ("glossary", "example-ambiguous-words-alpha-2.xlsx", ["Source word"]),
-        ("questions", "example-questions-alpha-2.xlsx", ["Ids", "Source", "Context"]),
+        ("glossary", "example-ambiguous-words-meanings-alpha-2.5.xlsx", ["Source word"]),
+        ("questions", "example-questions-meanings-alpha-2.5.xlsx", ["Ids", "Source", "Context"]),
     ],
 )
 def test_downloads_have_the_pages_headings_and_name_their_alpha(monkeypatch, view, file, headings):
     offered = {}
     monkeypatch.setattr(st, "download_button", lambda _, f, name, **__: offered.update({name: f}))
-    page("explorer", run="example", view=view, alpha="2")
+    page("explorer", run="example", view=view, alpha="2", meanings_alpha="2.5")
     assert list(pd.read_excel(io.BytesIO(offered[file]())))[: len(headings)] == headings
 
 

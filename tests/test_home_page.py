@@ -99,18 +99,8 @@ def test_saving_alpha_for_a_deleted_run_says_so_and_changes_no_other(scored):
     assert other.annotations.tuning.alphas == {}
 
 
-def test_tune_opens_at_the_alpha_of_meanings_until_one_is_saved():
-    def start():
-        return page("tune", run="example").slider("widget_alpha").value
-
-    assert start() < 3
-    app = page("tune", run="example", alpha="4.5")
-    next(b for b in app.button if b.label.startswith("Save α")).click().run()
-    assert start() == 4.5
-
-
 def test_tune_gives_no_shares_but_those_of_its_own_alpha():
-    shown = said(page("tune", run="example", segment="27", alpha="-1"))
+    shown = said(page("tune", run="example", segment="27", meanings_alpha="-1"))
     assert "One meaning" in shown
     assert "is torn over" not in shown
 

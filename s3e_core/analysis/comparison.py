@@ -11,6 +11,7 @@ from s3e_core.analysis.stand_in import caution, needs_translator
 from s3e_core.analysis.systems import system_of
 from s3e_core.analysis.yardsticks import measure_names
 from s3e_core.errors import InputError, Option, counted
+from s3e_core.meanings.corpus import signature
 from s3e_core.measures.catalog import label
 from s3e_core.review.columns import measure_table
 from s3e_core.settings import require_choice
@@ -30,6 +31,7 @@ class Comparison:
     summary: str
     warning: str
     segments: pd.DataFrame
+    signatures: list[str]
 
 
 def shared_measures(first: Run, second: Run) -> list[str]:
@@ -75,7 +77,8 @@ def compare(
     names = shared_measures(first, second)
     measure = measure or names[0]
     require_choice(measure, names, f"measure of both '{first.name}' and '{second.name}'")
-    alpha = first.alpha_for(measure) if alpha is None else alpha
+    if alpha is None and first.measures[measure].has_alpha:
+        alpha = first.alpha_for(measure)
     sides, titles, chosen = [], [], _chosen((first, second), systems)
     for run, system in zip((first, second), chosen, strict=True):
         values = measure_table(run, alpha, first.estimator)[measure]
@@ -112,4 +115,5 @@ def compare(
     if first.manifest.models != second.manifest.models:
         warning += " The two runs used different models, whose values are on different scales."
     largest = both.sort_values("difference", key=lambda d: -d.abs())
-    return Comparison(mean, low, high, summary, warning, largest)
+    signatures = [signature(run, first.estimator, alpha) for run in (first, second)]
+    return Comparison(mean, low, high, summary, warning, largest, signatures)

@@ -12,7 +12,7 @@ from s3e_core.errors import InputError
 from s3e_core.meanings.alpha import FINER
 from s3e_core.meanings.corpus import (
     chosen_similarity,
-    run_meanings_alpha,
+    default_meanings_alpha,
     segment_meanings,
 )
 from s3e_core.meanings.grouping import between, meaning_groups
@@ -24,6 +24,7 @@ from s3e_core.measures.entropy import ALPHAS, least_risk
 from s3e_core.measures.segment import Distribution
 from s3e_core.records import Array, Compared, explained_flags
 from s3e_core.review.columns import measure_table
+from s3e_core.settings import require_alpha
 from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
 
@@ -121,16 +122,19 @@ def matrix_of(run: Run, row: int, similarity: str | None) -> Matrix:
     return Matrix(found.texts, found.counts.astype(int), found.logprobs, 1 - distances)
 
 
-def draws_table(run: Run, row: int, alpha: float | None = None) -> pd.DataFrame:
+def draws_table(
+    run: Run, row: int, alpha: float | None = None, meanings_alpha: float | None = None
+) -> pd.DataFrame:
     """A segment's distinct draws, the commonest first. Meanings count from 1; "other" is blank."""
     columns = ["text", "count", "share", "logprob", "sss", "meaning"]
     similarity = chosen_similarity(run)
     view = SegmentView.of(run, row, similarity)
     if view is None:
         return pd.DataFrame(columns=columns)
-    found = segment_meanings(run, row, alpha).meanings
+    found = segment_meanings(run, row, meanings_alpha).meanings
     numbers = {place: number for number, m in enumerate(found, 1) for place in m.places}
-    table = view.texts(similarity, run.alpha if alpha is None else alpha).query("count > 0")
+    require_alpha(alpha := run.alpha if alpha is None else alpha)
+    table = view.texts(similarity, alpha).query("count > 0")
     table = table.assign(
         share=table["count"] / table["count"].sum(), meaning=pd.Series(numbers, dtype="Int64")
     )
@@ -174,7 +178,8 @@ def showcase(run: Run) -> int:
 
     Rivals that are spelt alike, as Montag and montags are, may mean the same, so they count less.
     """
-    first, alpha, similarity = _first_drawn(run), run_meanings_alpha(run), chosen_similarity(run)
+    first, similarity = _first_drawn(run), chosen_similarity(run)
+    alpha = default_meanings_alpha(run, similarity)
 
     def merit(row: int) -> tuple[bool, bool, float]:
         source = run.texts["source"][row]
@@ -192,7 +197,8 @@ def showcase(run: Run) -> int:
 
 def splitting_with_alpha(run: Run) -> int:
     """The row that shows best what α does: among the first, the one that gains most groups."""
-    first, start, similarity = _first_drawn(run), run_meanings_alpha(run), chosen_similarity(run)
+    first, similarity = _first_drawn(run), chosen_similarity(run)
+    start = default_meanings_alpha(run, similarity)
 
     def gain(row: int) -> int:
         texts = grouped_texts(first[row], run.pair.target)

@@ -81,14 +81,8 @@ class Evaluation:
     @property
     def unfit(self) -> str | None:
         """Why the tuning must not be saved, if so."""
-        if verdict.is_backwards(self.table):
-            return f"What was tuned here can't be saved. {self.verdict}"
-        if (self.table["high"][self.table["measure"] == "blend"] < 0).any():
-            return (
-                "What was tuned here can't be saved: the blend puts the best segments first. "
-                "Check whether lower is better in the column that it was tuned on."
-            )
-        return None
+        why = verdict.against_saving(self.table, self.statistic)
+        return why and f"What was tuned here can't be saved. {why}"
 
     @property
     def title(self) -> str:
@@ -217,14 +211,18 @@ def judge(
     )
 
 
-def save(run: Run, result: Evaluation) -> str:
-    """Keep the blend and each similarity's α with the run, and say so."""
+def save(run: Run, result: Evaluation, alphas: bool = True, blend: bool = True) -> str:
+    """Keep the blend and each similarity's α with the run, or one of the two, and say so."""
     if result.unfit:
         raise InputError(result.unfit)
-    save_blend(run, result.tuning.blend, result.target)
-    save_alphas(run, result.best_alphas)
-    alphas = f" and {spell_alphas(result.best_alphas)}" if result.best_alphas else ""
-    return f"Saved the blend{alphas} with '{run.name}'."
+    saved = []
+    if blend:
+        save_blend(run, result.tuning.blend, result.target)
+        saved.append("the blend")
+    if alphas and result.best_alphas:
+        save_alphas(run, result.best_alphas)
+        saved.append(spell_alphas(result.best_alphas))
+    return f"Saved {' and '.join(saved)} with '{run.name}'."
 
 
 def spell_alphas(alphas: dict[str, float]) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from s3e_core.meanings.corpus import run_meanings_alpha
 from s3e_core.measures.segment import Distribution
 from s3e_core.records import Severity
 from s3e_core.review import approval
@@ -20,13 +21,16 @@ _ORIGIN = ["file", "key", "note"]
 def export_table(
     run: Run, alpha: float | None = None, estimator: str | None = None, with_samples: bool = False
 ) -> pd.DataFrame:
-    """In the input's order: each segment's fields, its measures, its flags and its faults."""
+    """In the input's order: each segment's fields, its measures, flags and faults, and each α."""
     fields = run.texts.assign(**{"quality": np.nan} | given_columns(run))
     computed = measure_table(run, alpha, estimator).assign(flags=run.flags)
     optional = [m.name for m in run.measures.values() if not (m.has_alpha or m.is_baseline)]
     fields = fields.drop(columns=[n for n in ("reference", "quality") if fields[n].isna().all()])
     computed = computed.drop(columns=[n for n in optional if computed[n].isna().all()])
-    computed = computed.join(_findings(run))
+    alphas = {f"alpha_{name}": float(own) for name, own in run.alphas(alpha).items()}
+    computed = computed.join(_findings(run)).assign(
+        **alphas, meanings_alpha=run_meanings_alpha(run)
+    )
     extras = pd.DataFrame(run.extras, dtype=object)
     if "sss_chrf" in extras:  # our own export, read back in
         extras = extras.drop(columns=computed.columns, errors="ignore")

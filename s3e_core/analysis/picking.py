@@ -64,7 +64,7 @@ def pick(run: Run, similarity: str | None, alpha: float | None) -> Picks:
             scores["p"] = float("nan")
             notes.append("The sources are too few, or too often repeated, for a test.")
         notes += [_said(len(rated), *row) for row in scores.itertuples(index=False)]
-    return Picks(table, scores, notes, f"{run.signature}|utility:{similarity}|alpha:{alpha:g}")
+    return Picks(table, scores, notes, f"{run.signed(alpha=alpha)}|utility:{similarity}")
 
 
 def _said(count: int, metric: str, own: float, picked: float, p: float, signature: str) -> str:

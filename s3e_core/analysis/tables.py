@@ -13,6 +13,7 @@ from s3e_core.analysis.evaluation import Evaluation, evaluate
 from s3e_core.analysis.verdict import SAME_DATA
 from s3e_core.errors import InputError, Option
 from s3e_core.formats.latex import latex
+from s3e_core.meanings.corpus import signature
 from s3e_core.measures.catalog import label
 from s3e_core.store.run import Run
 
@@ -57,7 +58,7 @@ class Evaluations:
     @property
     def signatures(self) -> list[str]:
         runs = {run.path: run for run, _ in self.results}
-        return [run.signed(self.estimator) for run in runs.values()]
+        return [signature(run, self.estimator) for run in runs.values()]
 
     def latex(self) -> str:
         return latex(self.labelled, self.signatures, self.title)

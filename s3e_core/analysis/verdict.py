@@ -133,6 +133,26 @@ def is_backwards(table: pd.DataFrame) -> bool:
     return bool(inverse.any() and not _predicts(untuned).any())
 
 
+def against_saving(table: pd.DataFrame, statistic: str, with_blend: bool = True) -> str | None:
+    """Why an α, or a blend with it, must not be saved on this evidence, if so."""
+    blend = table[table["measure"] == "blend"] if with_blend else table[:0]
+    if is_backwards(table):
+        return verdict(table, statistic)
+    if (blend["high"] < 0).any():
+        return (
+            "The blend puts the best segments first. Check whether lower is better in the column "
+            "that it was tuned on."
+        )
+    if not _predicts(table[table["tuned"] != SAME_DATA]).any():
+        return (
+            "No measure predicts the scores better than chance, so tuning would only fit noise. "
+            "More scored segments may show a pattern."
+        )
+    if (blend["low"] <= 0).any():
+        return "The blend's correlation could be chance, so Review might rank by noise."
+    return None
+
+
 def verdict(table: pd.DataFrame, statistic: str) -> str:
     def said(row: Any) -> str:
         alpha = "" if np.isnan(row["alpha"]) else f" at α = {row['alpha']:g}"

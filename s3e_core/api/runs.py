@@ -8,11 +8,11 @@ import pandas as pd
 from s3e_core.analysis.draws import Matrix, draws_table, matrix_of
 from s3e_core.analysis.exporting import export_table
 from s3e_core.api.arguments import PathLike
-from s3e_core.api.terms import give_path
+from s3e_core.api.terms import give_path, store_findings
 from s3e_core.errors import InputError
 from s3e_core.findings.switches import switch
 from s3e_core.formats.file import File, Reading
-from s3e_core.meanings.corpus import glossary, meanings_table
+from s3e_core.meanings.corpus import glossary, meanings_table, run_meanings_alpha, signature
 from s3e_core.meanings.questions import questions
 from s3e_core.review import approval, audit, handoff, terms
 from s3e_core.review.changes import Changes, changes_of
@@ -33,6 +33,15 @@ if TYPE_CHECKING:
 class Run(stored.Run):
     """A scoring run, as programs see it."""
 
+    @property
+    def signature(self) -> str:
+        """One line with the models and settings behind its figures, each α among them."""
+        return signature(self)
+
+    def meanings_alpha(self, similarity: str | None = None) -> float:
+        """Where draws are grouped: the `alpha` of `meanings`, `glossary` and `questions`."""
+        return run_meanings_alpha(self, similarity)
+
     def table(
         self, alpha: float | None = None, estimator: str | None = None, with_samples: bool = False
     ) -> pd.DataFrame:
@@ -51,9 +60,14 @@ class Run(stored.Run):
         """For the author: the sources over which the model stays torn, with their readings."""
         return questions(self, alpha)
 
-    def draws(self, id: str | int, alpha: float | None = None) -> pd.DataFrame:
-        """One row for each distinct text that was drawn for a segment, the most frequent first."""
-        return draws_table(self, self._row(id), alpha)
+    def draws(
+        self, id: str | int, alpha: float | None = None, meanings_alpha: float | None = None
+    ) -> pd.DataFrame:
+        """One row for each distinct text that was drawn for a segment, the most frequent first.
+
+        `alpha` is that of its `sss`, and `meanings_alpha` that of its `meaning`.
+        """
+        return draws_table(self, self._row(id), alpha, meanings_alpha)
 
     def matrix(self, id: str | int, similarity: str | None = None) -> Matrix:
         """A segment's texts, counts, log-probabilities and similarities."""
@@ -191,6 +205,19 @@ class Run(stored.Run):
         from s3e_core.analysis.evaluation import save
 
         save(self, result)
+
+    def save_alpha(self, alpha: float, similarity: str | None = None) -> None:
+        """Keep an α for S3E and SSS. It is refused if no measure predicts the run's scores."""
+        from s3e_core.analysis.alphas import save_alpha
+
+        save_alpha(self, alpha, similarity)
+
+    def save_meanings_alpha(self, alpha: float, similarity: str | None = None) -> None:
+        """Keep an α of meanings. S3E and SSS stay as they are."""
+        from s3e_core.analysis.alphas import save_meanings_alpha
+
+        save_meanings_alpha(self, alpha, similarity)
+        store_findings(self)
 
     def _row(self, id: str | int) -> int:
         rows = self.kept(Run._row, lambda: self.texts.groupby("id").indices).get(str(id), ())

@@ -66,5 +66,5 @@ def hardware_options(add: Any) -> None:
 
 
 def measure_options(add: Any) -> None:
-    add("--alpha", type=float, metavar="A", help="default: the run's saved α, or 6")
+    add("--alpha", type=float, metavar="A", help="default: each similarity's own")
     add("--estimator", choices=("xhat", "x"), type=estimator, help="default: the run's")

@@ -6,7 +6,7 @@ from s3e_core.formats.catalog import EXPORTS
 
 def declare(command: AddCommand) -> None:
     add = command("meanings.meanings", "Show each segment's rival meanings and forks.", "run")
-    add("--alpha", type=float, metavar="A", help="higher is finer (default: the α of meanings)")
+    add("--alpha", type=float, metavar="A", help="the α of meanings; higher is finer")
     add("--similarity", metavar="S", help="default: embedding, if the run has it")
     add("--glossary", action="store_true", help="instead, the source words that divide the draws")
     add("--questions", action="store_true", help="instead, what to ask the text's author")
@@ -21,7 +21,7 @@ def declare(command: AddCommand) -> None:
 
     add = command("results.pick", "Pick each segment's most central draw (MBR), one a line.", "run")
     add("--similarity", metavar="S", help="the utility (default: the run's first)")
-    add("--alpha", type=float, metavar="A", help="0 leaves it unscaled (default: as saved, or 6)")
+    add("--alpha", type=float, metavar="A", help="0 leaves it unscaled (default: the run's α)")
     add("--json", action="store_true", help="JSON Lines, with ids, sources and own translations")
     add("-o", "--output", metavar="FILE")
 
@@ -43,6 +43,13 @@ def declare(command: AddCommand) -> None:
     add("--other-seed", metavar="RUN", help="for --draws: the same job with another seed")
     add("--format", choices=("text", "json", "csv", "latex"), default="text")
     add("--json", dest="format", action="store_const", const="json")
+
+    add = command("results.alpha", "Show a run's α and α of meanings, or save one.", "run")
+    add("--similarity", metavar="S", help="to save for (default: the run's first)")
+    saving = {"type": float, "metavar": "A"}
+    add("--save", **saving, help="keep this as the α of S3E and SSS")
+    add("--save-meanings", **saving, help="keep this as the α at which draws are grouped")
+    add("--json", action="store_true")
 
     add = command("results.label", "Attach quality scores to a run.", "run")
     add("file", metavar="FILE", help="a number a line, a table, or comet-score's output")
@@ -69,7 +76,7 @@ def declare(command: AddCommand) -> None:
         metavar="M",
         help="default: your scores, else a judge's, else findings",
     )
-    add("--alpha", type=float, metavar="A", help="default: the run's saved α, or 6")
+    add("--alpha", type=float, metavar="A", help="default: each similarity's own")
     add("--against", metavar="COLUMN", help="people's scores (default: the run's quality column)")
     add("--show", choices=("ranking", "pairs", "agreement"), default="ranking")
     add("--between", nargs=2, metavar="SYSTEM", help="instead, where these two differ most")

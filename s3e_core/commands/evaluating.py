@@ -13,6 +13,7 @@ from s3e_core.commands.terminal import note, print_table, write
 from s3e_core.errors import InputError
 from s3e_core.formats.export import export
 from s3e_core.formats.latex import latex
+from s3e_core.meanings.corpus import signature
 from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 
@@ -39,11 +40,11 @@ def evaluate(args: Namespace) -> None:
     options = {name: getattr(args, name) for name in ("statistic", "lower_is_better", "estimator")}
     # How well two sets of draws agree can be told with no labels.
     if args.draws and targets == ["quality"] and not quality_columns(bare := runs[0]):
-        return show(_draws(bare, None, args), args.format, [bare.signed(args.estimator)], "")
+        return show(_draws(bare, None, args), args.format, [signature(bare, args.estimator)], "")
     found = evaluate_all(runs, tune_on, targets, segments_of=args.segments_of, **options)
     for run, result in found.results:
         by = f", tuned and tested by {result.statistic.capitalize()}" * both
-        note(run.signed(args.estimator), f"Against {result.target.label}{by}.")
+        note(signature(run, args.estimator), f"Against {result.target.label}{by}.")
         note(*result.notes, result.verdict)
         note(evaluation.save(run, result) if args.save else None)
     table, title = found.table, ""

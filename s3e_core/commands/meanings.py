@@ -40,7 +40,7 @@ def meanings(args: Namespace) -> None:
             print(json.dumps(rows, indent=1, ensure_ascii=False))
         else:
             print("\n\n".join(_readable(name, own) for name, own in found))
-    note(f"Grouped by {similarity} at α = {alpha:g}.")
+    note(f"{run.signed()}|meanings_alpha:{alpha:g}", f"Grouped by {similarity} at α = {alpha:g}.")
     if similarity != "embedding":
         note("Only the embedding similarity compares meaning, so these groups may be wordings.")
     if corpus.lacks_alignments(run):

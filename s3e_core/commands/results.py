@@ -1,15 +1,18 @@
-"""Commands that read a scoring run: export, pick, label, direction, blend and compare."""
+"""Commands that read a scoring run: export, pick, alpha, label, direction, blend and compare."""
 
 import sys
 from argparse import Namespace
 from pathlib import Path
 
+import pandas as pd
+
 from s3e_core.api import open_run
-from s3e_core.commands.terminal import assignments, note, note_extent, write
+from s3e_core.commands.terminal import assignments, note, note_extent, print_table, write
 from s3e_core.errors import AmbiguousInputError, DamagedError, InputError, StoreError, counted
 from s3e_core.formats import export as tables
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.scores.matching import MATCHES, UnmatchedError
+from s3e_core.meanings.corpus import signature
 from s3e_core.review.columns import plain_entropy_notes
 from s3e_core.store.salvage import salvage
 from s3e_core.store.workspace import Workspace
@@ -27,7 +30,7 @@ def export(args: Namespace) -> None:
     write(
         tables.export(run.table(args.alpha, args.estimator, args.with_samples), kind), args.output
     )
-    note(f"{run.signed(args.estimator)}|alpha:{run.spell_alpha(args.alpha)}")
+    note(signature(run, args.estimator, args.alpha))
     note(*plain_entropy_notes(run, args.alpha, args.estimator))
     note_extent(run)
 
@@ -55,6 +58,18 @@ def pick(args: Namespace) -> None:
             "them."
         )
     note(picks.signature, *picks.notes)
+
+
+def alpha(args: Namespace) -> None:
+    run = open_run(args.run, args.workspace)
+    if args.save is not None and args.save_meanings is not None:
+        raise InputError("Give either --save or --save-meanings.")
+    if args.save is not None:
+        run.save_alpha(args.save, args.similarity)
+    if args.save_meanings is not None:
+        run.save_meanings_alpha(args.save_meanings, args.similarity)
+    rows = [(name, float(own), run.meanings_alpha(name)) for name, own in run.alphas().items()]
+    print_table(pd.DataFrame(rows, columns=["similarity", "alpha", "meanings_alpha"]), args.json, 2)
 
 
 def label(args: Namespace) -> None:
@@ -97,4 +112,4 @@ def compare(args: Namespace) -> None:
     first, second = (open_run(name, args.workspace) for name in (args.first, args.second))
     result = first.compare(second, args.measure, args.alpha, args.systems)
     write(tables.export(result.segments, "csv"), None)
-    note(result.summary, f"Warning: {result.warning}")
+    note(*result.signatures, result.summary, f"Warning: {result.warning}")

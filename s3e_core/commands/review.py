@@ -12,6 +12,7 @@ from s3e_core.api import open_run
 from s3e_core.commands.terminal import note, note_extent, write
 from s3e_core.errors import InputError, counted
 from s3e_core.formats.file import File, Reading
+from s3e_core.meanings.corpus import signature
 from s3e_core.review import approval, handoff, progress
 from s3e_core.review import audit as auditing
 from s3e_core.review.changes import changes_of
@@ -54,6 +55,7 @@ def review(args: Namespace) -> None:
     else:
         write(handoff.table_file(run, queue, ranking.measure, suffix), args.output)
     changes = changes_of(run)
+    note(signature(run, alpha=args.alpha))
     note(stand_in_note(run), changes.describe() if changes else None)
     note(ranking.describe(queue), ranking.left_out)
     note(progress.describe_reasons(run, queue))

@@ -10,12 +10,13 @@ from s3e_core.analysis.yardsticks import people_of
 from s3e_core.api import open_run
 from s3e_core.commands.evaluating import show
 from s3e_core.commands.terminal import note
+from s3e_core.meanings import corpus
 
 
 def systems(args: Namespace) -> None:
     run = open_run(args.run, args.workspace)
     people = args.against or people_of(run) or "quality"
-    signature = f"{run.signature}|alpha:{run.spell_alpha(args.alpha)}"
+    signature = corpus.signature(run, alpha=args.alpha)
     ranking = rank(run, args.measure, args.alpha)
     notes, title = [signature, f"{ranking.title}.", *ranking.notes, ranking.verdict], ranking.title
     if args.between:

@@ -1,12 +1,11 @@
 """The main table of the Evaluate page, and the sections below it."""
 
 from functools import partial
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from s3e_core.analysis import targets, tuning
+from s3e_core.analysis import targets
 from s3e_core.analysis.comparison import compare, shared_measures, systems_to_choose
 from s3e_core.analysis.correlation import STATISTICS
 from s3e_core.analysis.evaluation import (
@@ -14,6 +13,7 @@ from s3e_core.analysis.evaluation import (
     Evaluation,
     evaluate,
     partial_measures,
+    save,
     spell_alphas,
 )
 from s3e_core.analysis.rejection import rejection_curve
@@ -28,6 +28,7 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, changed, literal, plain, show_rows
 from s3e_core.dashboard.url import choose, chosen, in_url
 from s3e_core.dashboard.widgets import charts, choices
+from s3e_core.meanings.corpus import signature
 from s3e_core.measures.catalog import BLEND, label
 from s3e_core.measures.entropy import ESTIMATORS
 from s3e_core.review.columns import scaled_measures
@@ -71,27 +72,29 @@ def main_table(run: Run, result: Evaluation) -> None:
     )
     numbers = numbers.rename(columns=_IN_DOWNLOAD)
     name = f"{run.name}-evaluation"
-    charts.downloads(numbers, name, [run.signature], result.title, printed, COLUMNS)
+    charts.downloads(numbers, name, [signature(run)], result.title, printed, COLUMNS)
 
 
 def saving(run: Run, result: Evaluation) -> None:
     if Policy.current().read_only:
         return
     buttons, alphas = st.container(horizontal=True), result.best_alphas
-    refusal: dict[str, Any] = {"disabled": True, "help": result.unfit} if result.unfit else {}
-    if alphas and buttons.button(literal(f"Save {spell_alphas(alphas)}"), **refusal):
-        tuning.save_alphas(run, alphas)
+    is_refused = bool(result.unfit)
+    captions(result.unfit)
+    if alphas and buttons.button(literal(f"Save {spell_alphas(alphas)}"), disabled=is_refused):
+        save(run, result, blend=False)
         choose(alpha=None)
-        st.success("Saved. Pages and exports now start from this α.")
+        st.success("Saved. Pages and exports now give S3E and SSS at this α.")
     if result.tuning.blend and buttons.button(
-        "Save the blend", **refusal or {"help": BLEND.meaning}
+        "Save the blend", help=BLEND.meaning, disabled=is_refused
     ):
-        tuning.save_blend(run, result.tuning.blend, result.target)
+        save(run, result, alphas=False)
         st.success("Saved. Review now ranks by it, and runs with no labels can borrow it there.")
 
 
 def _pick_measure(names: list[str], key: str) -> str:
-    return choices.pick_measure("Measure", names, **in_url(key, next(iter(names), ""), names))
+    options = in_url(key, next(iter(names), ""), names, resets=("alpha",))
+    return choices.pick_measure("Measure", names, **options)
 
 
 def rejection(result: Evaluation) -> None:
@@ -161,7 +164,7 @@ def draws(run: Run, result: Evaluation | None, against: str, lower: bool) -> Non
     charts.downloads(
         rows[list(figures.DRAW_TITLES)].rename(columns=figures.DRAW_TITLES),
         f"{run.name}-draws",
-        [run.signature],
+        [signature(run)],
         f"{label(measure)} with fewer draws",
     )
 
@@ -188,8 +191,8 @@ def comparison(run: Run) -> None:
                     **in_url(key, None, names),
                 )
             )
-    has_alpha = run.measures[measure].has_alpha
-    alpha = choices.alpha_slider(run, measure=measure) if has_alpha else None
+    compared = run.measures[measure]
+    alpha = choices.alpha_slider(run, compared.similarity) if compared.has_alpha else None
     result = remember(compare, run, other, measure, alpha, list(filter(None, systems)))
     st.info(literal(result.summary))
     st.warning(literal(result.warning))
@@ -216,7 +219,7 @@ def comparison(run: Run) -> None:
     listed = segments.filter([*terms, "system"]).rename(columns={"system": "System"})
     listed.insert(0, "#", segments.index + 1)
     name = charts.file_name(f"{run.name}-{other.name}-{measure}", alpha)
-    charts.downloads(listed, name, [run.signature, other.signature], terms=terms)
+    charts.downloads(listed, name, result.signatures, terms=terms)
 
 
 def _side_by_side(segment: pd.Series, row: int, run: Run, other: Run) -> None:

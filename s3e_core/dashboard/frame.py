@@ -33,6 +33,7 @@ MENU = {
     },
 }
 PAGES = {name: entry for group in MENU.values() for name, entry in group.items()}
+_SAME_SIMILARITY = {"explorer", "tune"}  # so an unsaved α may follow from one to the other
 
 
 def is_usable(name: str) -> bool:
@@ -63,8 +64,8 @@ def page(name: str, introduction: str, heading: str | None = None) -> Iterator[N
             st.caption(group)
             for other, (label, symbol) in pages.items():
                 if is_usable(other):
-                    path = f"pages/{other}.py"
-                    st.page_link(path, label=label, icon=symbol, query_params=url.shared())
+                    path, query = f"pages/{other}.py", url.shared({name, other} <= _SAME_SIMILARITY)
+                    st.page_link(path, label=label, icon=symbol, query_params=query)
     st.header(heading or title, anchor=False)
     st.markdown(introduction)
     with alerts():

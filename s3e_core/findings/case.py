@@ -12,8 +12,9 @@ from s3e_core.hub import Checkpoint
 from s3e_core.languages import Pair
 from s3e_core.markup import MARKUP, icu, strip_markup
 from s3e_core.markup.unit import Unit
+from s3e_core.meanings.alpha import MEANINGS
 from s3e_core.meanings.records import Meanings
-from s3e_core.meanings.segment import meanings_alpha, rivals_of
+from s3e_core.meanings.segment import rivals_of
 from s3e_core.models.spans import carried
 from s3e_core.records import Compared, Finding, Segment, Span, Term
 
@@ -37,6 +38,7 @@ class Project:
     own: Mapping[int, str] = field(default_factory=dict)  # the model's translations
     compared: Callable[[int], Compared | None] = lambda _row: None
     embedder: Checkpoint | None = None
+    meanings_alpha: float = MEANINGS
     keeps_markup: bool = False  # whether the models saw it
     terms: tuple[Term, ...] = ()
     memory: tuple[tuple[str, str], ...] = ()  # earlier, trusted sources with their translations
@@ -60,7 +62,7 @@ class Project:
         if (compared := self.compared(row)) is None or compared.source is None:
             return None
         if (head := compared.outputs[0].row) not in self._once:
-            alpha = meanings_alpha(self.embedder)
+            alpha = self.meanings_alpha
             self._once[head] = rivals_of(compared, compared.source, self.pair.target, alpha)
         return self._once[head]
 

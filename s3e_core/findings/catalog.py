@@ -114,7 +114,9 @@ FINDERS = {
     "inconsistent": Finder(
         "Inconsistent", REASON, inconsistent, Reads.PROJECT, given=("terms", "memory")
     ),
-    "rival_meanings": Finder("Rival meanings", REASON, rival_meanings, Reads.MODELS, 2),
+    "rival_meanings": Finder(
+        "Rival meanings", REASON, rival_meanings, Reads.MODELS, 2, given=("meanings",)
+    ),
     "name_copied": _check("A name or title is left as it is", CAUTION, wording.name_copied, 2),
     "numbers_unmatched": _check(
         "A number may be spelt out or converted", CAUTION, numbers.unmatched, 2

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, StoreError
 from s3e_core.meanings.alpha import MOST_SAMPLES
 from s3e_core.meanings.records import Meanings
 from s3e_core.meanings.segment import meanings_alpha, meanings_of
@@ -32,22 +33,32 @@ def chosen_similarity(run: Run, similarity: str | None = None) -> str:
     return similarity or stored[0]
 
 
+def default_meanings_alpha(run: Run, similarity: str) -> float:
+    """The α of meanings for this run's embedder, whatever is saved."""
+
+    def fitted() -> float:
+        embedder = run.manifest.models.get("embedder")
+        return meanings_alpha(embedder, similarity, _first_drawn(run), run.pair.target)
+
+    return run.kept((default_meanings_alpha, similarity), fitted)
+
+
 def run_meanings_alpha(run: Run, similarity: str | None = None) -> float:
-    """The α of meanings for this run's embedder, whatever α is saved."""
-    embedder = run.manifest.models.get("embedder")
+    """The α of meanings that is saved with the run, or else the default."""
     similarity = chosen_similarity(run, similarity)
-    return meanings_alpha(embedder, similarity, _first_drawn(run), run.pair.target)
+    saved = run.annotations.read("meanings", dict).get(similarity)
+    return default_meanings_alpha(run, similarity) if saved is None else saved
+
+
+def signature(run: Run, estimator: str | None = None, alpha: float | None = None) -> str:
+    """The run's own with its α of meanings, on which its reasons, and so its doubt, rest."""
+    return f"{run.signed(estimator, alpha)}|meanings_alpha:{run_meanings_alpha(run):g}"
 
 
 def _first_drawn(run: Run) -> Iterator[Compared]:
     rows = np.flatnonzero(run.scores.column("distinct") > 1)[:MOST_SAMPLES]
-    yield from (compared for _, compared in run.each_compared(rows.tolist()))
-
-
-def default_alpha(run: Run, similarity: str | None = None) -> float:
-    """The α that is saved with the run, or else that of meanings."""
-    saved = run.annotations.tuning.alpha_of(chosen_similarity(run, similarity))
-    return run_meanings_alpha(run, similarity) if saved is None else saved
+    with suppress(StoreError):  # a run with a damaged part still has its scores and its signature
+        yield from (compared for _, compared in run.each_compared(rows.tolist()))
 
 
 def lacks_alignments(run: Run) -> bool:

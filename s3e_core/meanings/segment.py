@@ -26,7 +26,7 @@ def meanings_of(
 ) -> Meanings:
     """Group the draws at this α. There are no meanings without draws or their distances.
 
-    `language` is that of the draws, and `usual` is the embedder's α of meanings.
+    `language` is that of the draws, and `usual` is the run's α of meanings.
     """
     require_alpha(alpha)
     if similarity not in compared.distances or not (texts := grouped_texts(compared, language)):
@@ -57,8 +57,8 @@ def meanings_of(
 
 
 def rivals_of(compared: Compared, source: str, language: str, alpha: float) -> Meanings:
-    """The same without forks, which cost most of the time."""
-    return meanings_of(compared, source, language, alpha, with_forks=False)
+    """The same at the α of meanings, and without forks, which cost most of the time."""
+    return meanings_of(compared, source, language, alpha, usual=alpha, with_forks=False)
 
 
 def _named(

@@ -34,8 +34,7 @@ def measure_table(
     """
     if alpha is not None:
         require_alpha(alpha)
-    held = (m for m in measures(run.settings.similarities) if m.has_alpha)
-    alphas = {m: run.alpha_of(m.similarity) if alpha is None else alpha for m in held}
+    alphas = {m: own for name, own in run.alphas(alpha).items() for m in scaled(name)}
     columns = features(run, {m.name: a for m, a in alphas.items() if a in ALPHAS}, estimator)
     if others := {m: a for m, a in alphas.items() if a not in ALPHAS}:
         columns |= _off_grid(run, others, estimator or run.estimator)

@@ -8,6 +8,7 @@ from jinja2 import Environment, StrictUndefined
 from s3e_core.errors import counted
 from s3e_core.findings.catalog import joined
 from s3e_core.findings.switches import kinds, switched_off
+from s3e_core.meanings.corpus import signature
 from s3e_core.measures import catalog
 from s3e_core.review import approval, audit, progress
 from s3e_core.review.changes import changes_of
@@ -30,6 +31,7 @@ def report(run: Run) -> str:
     template = environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
     return template.render(
         run=run,
+        signature=signature(run),
         today=datetime.now(UTC).date().isoformat(),
         ranking=ranking,
         measure=catalog.measure(drawn.measure if drawn else ranking.measure),

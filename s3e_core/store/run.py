@@ -17,7 +17,7 @@ from s3e_core.languages import Pair
 from s3e_core.measures import catalog
 from s3e_core.measures.catalog import Measure
 from s3e_core.records import Array, Compared, Corpus, Flag, Original, Segment
-from s3e_core.settings import DEFAULT_ALPHA, SIMILARITIES, DrawSource, Settings
+from s3e_core.settings import SIMILARITIES, DrawSource, Settings, similarity_kind
 from s3e_core.store import files, migrations, originals, schema
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.judged import Judged, read_judged
@@ -69,11 +69,16 @@ class Run(RunFolder):
             settings["judge"] = f"{asked if Path(asked).name == name else name}@{revision}"
         return settings
 
-    def signed(self, estimator: str | None) -> str:
-        """The signature of its figures by this estimator. Doubt draws on the entailment model."""
-        judge = self.judged.get("entailment")
+    def signed(self, estimator: str | None = None, alpha: float | None = None) -> str:
+        """The signature of its figures by this estimator and at this α, or else at its own.
+
+        α is one value if all similarities share it, and otherwise one for each, in their order.
+        """
+        judge = self.judged.get("entailment")  # doubt draws on it
         named = f"|judge:{judge.declaration.model}" if judge else ""
-        return self.manifest.signature(estimator) + named
+        alphas = [f"{own:g}" for own in self.alphas(alpha).values()]
+        spelt = "+".join(alphas if len({*alphas}) > 1 else alphas[:1])
+        return f"{self.manifest.signature(estimator)}{named}|alpha:{spelt}"
 
     @property
     def alpha(self) -> float:
@@ -81,17 +86,17 @@ class Run(RunFolder):
         return self.alpha_of(None)
 
     def alpha_of(self, similarity: str | None) -> float:
-        """The α that was saved for it, or else the untuned default."""
-        saved = self.annotations.tuning.alpha_of(similarity or self.settings.similarities[0])
-        return DEFAULT_ALPHA if saved is None else saved
+        """The α of its S3E and SSS: the one that was saved for it, or else its own default."""
+        name = similarity or self.settings.similarities[0]
+        saved = self.annotations.tuning.alpha_of(name)
+        return similarity_kind(name).alpha if saved is None else saved
 
     def alpha_for(self, measure: str) -> float:
         return self.alpha_of(catalog.measure(measure).similarity)
 
-    def spell_alpha(self, given: float | None = None) -> str:
-        """For a signature: one value, or else one for each similarity, in their order."""
-        alphas = [self.alpha_of(s) if given is None else given for s in self.settings.similarities]
-        return "+".join(f"{alpha:g}" for alpha in (alphas if len({*alphas}) > 1 else alphas[:1]))
+    def alphas(self, given: float | None = None) -> dict[str, float]:
+        """By similarity. One that is given takes the place of them all."""
+        return {s: self.alpha_of(s) if given is None else given for s in self.settings.similarities}
 
     @cached_property
     def segments(self) -> tuple[Segment, ...]:

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
@@ -11,7 +10,7 @@ from s3e_core.errors import StoreError
 from s3e_core.measures.catalog import measures, stored_columns
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records import Flag
-from s3e_core.settings import DEFAULT_ALPHA, SIMILARITIES
+from s3e_core.settings import SIMILARITIES, similarity_kind
 from s3e_core.store import files, schema
 from s3e_core.store.annotations import Annotations
 from s3e_core.store.folder import INPUT, part_paths, read_parts
@@ -36,18 +35,24 @@ def salvage(path: Path, alpha: float | None, estimator: str | None) -> tuple[pd.
         return pd.DataFrame(), ""
     scores = Scores.of(parts, 1 + max(part["row"].to_numpy().max() for part in parts.values()))
     flags = [" ".join(own or ()) for own in scores.listed("flags")]
-    if alpha is None:
-        saved = Annotations(path / "annotations", path / "annotations").tuning
-        alpha = next(iter(saved.alphas.values()), saved.alpha)
-    at = np.abs(ALPHAS - (DEFAULT_ALPHA if alpha is None else alpha)).argmin()
+    saved = Annotations(path / "annotations", path / "annotations").tuning
+    steps = {}
+    for name in similarities:
+        own = saved.alpha_of(name) if alpha is None else alpha
+        steps[name] = abs(ALPHAS - (similarity_kind(name).alpha if own is None else own)).argmin()
     estimator = estimator or _estimator(path, flags)
     measured = {
-        m.name: scores.grid(m.column(estimator))[:, at] if m.has_alpha else scores.column(m.name)
+        m.name: scores.grid(m.column(estimator))[:, steps[m.similarity or ""]]
+        if m.has_alpha
+        else scores.column(m.name)
         for m in known
     }
     table = _texts(path, scores).assign(**measured, flags=flags)
     table = table[scores.table["row"].is_valid().to_numpy(zero_copy_only=False)]
-    return table.dropna(axis=1, how="all"), f"est:{estimator}|alpha:{ALPHAS[at]:g}"
+    table = table.dropna(axis=1, how="all")
+    alphas = {f"alpha_{name}": ALPHAS[at] for name, at in steps.items() if f"s3e_{name}" in table}
+    how = [f"est:{estimator}", *(f"{name}:{own:g}" for name, own in alphas.items())]
+    return table.assign(**alphas), "|".join(how)
 
 
 def _similarities(path: Path) -> list[str]:

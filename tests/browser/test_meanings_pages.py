@@ -6,7 +6,6 @@ from support import from_hub
 
 import s3e_core
 from s3e_core.analysis.draws import showcase
-from s3e_core.analysis.tuning import save_alphas
 from s3e_core.settings import DEFAULT_EMBEDDER
 
 pytestmark = pytest.mark.browser
@@ -18,7 +17,7 @@ def test_a_click_on_a_meaning_lists_its_draws_and_outlives_a_reload(app):
     id, source = run.texts.loc[showcase(run), ["id", "source"]]
     labels = run.meanings().set_index("id")["label"][[id]].tolist()
     wanted = run.draws(id).query("meaning == 2")["text"].tolist()
-    save_alphas(run, {"embedding": -1})  # at which there is one meaning
+    run.save_meanings_alpha(-1)  # at which there is one meaning
     app.open("").sees(source)
     app.click("See these translations", "link").sees("distinct draws")
     expect(app.page.get_by_text("The model is torn over")).to_have_count(1)

@@ -15,7 +15,7 @@ def test_the_example_fills_every_page_and_choices_follow_the_url(app):
     app.open("tune", run="example", segment=24, alpha=2.5).sees("The seal was broken.")
     app.sees("it is no human score")
     before = app.page.get_by_text("This segment", exact=True).locator("..").inner_text()
-    app.page.get_by_role("slider").first.press("ArrowRight")
+    app.page.get_by_role("slider", name="α of S3E").press("ArrowRight")
     expect(app.page).to_have_url(re.compile(r"alpha=2\.75"))
     expect(app.page.get_by_test_id("stMain")).not_to_contain_text(before)
 

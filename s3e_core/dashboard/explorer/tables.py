@@ -1,5 +1,6 @@
 """The explorer's tables: every segment, and the ambiguous words."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,13 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.url import choose, in_url
 from s3e_core.dashboard.widgets import charts, choices, terms
 from s3e_core.errors import counted
-from s3e_core.meanings.corpus import glossary, lacks_alignments, renderings
+from s3e_core.meanings.corpus import (
+    glossary,
+    lacks_alignments,
+    renderings,
+    run_meanings_alpha,
+    signature,
+)
 from s3e_core.meanings.questions import COLUMNS, questions, why_none
 from s3e_core.store.run import Run
 
@@ -106,7 +113,8 @@ def show_segments(run: Run, row: int, similarity: str, alpha: float) -> None:
         height="content",
     )
     headings = {"#": "#"} | {name: columns[name] for name in table}
-    charts.excel(table.assign(**{"#": table.index + 1}), headings, f"{run.name}-segments", alpha)
+    listed = table.assign(**{"#": table.index + 1}, signature=signature(run, alpha=alpha))
+    charts.excel(listed, headings | {"signature": "Signature"}, f"{run.name}-segments", alpha)
 
 
 def explain_no_source_words(run: Run) -> None:
@@ -118,9 +126,19 @@ def explain_no_source_words(run: Run) -> None:
             st.caption("This run can't name source words: they need the embedding similarity.")
 
 
-def show_questions(run: Run, similarity: str, alpha: float) -> None:
+def _of_all_draws(
+    tabulate: Callable[..., pd.DataFrame], run: Run, alpha: float, similarity: str
+) -> pd.DataFrame:
+    def table(run: Run, *_key: object) -> pd.DataFrame:
+        return tabulate(run, alpha, similarity)
+
+    own = run_meanings_alpha(run, similarity)  # it says from where groups are mere wordings
     with st.spinner("Reading every segment's draws…"):
-        table = remember_scored(questions, run, alpha, similarity)
+        return remember_scored(table, run, tabulate.__name__, alpha, similarity, own)
+
+
+def show_questions(run: Run, similarity: str, alpha: float) -> None:
+    table = _of_all_draws(questions, run, alpha, similarity)
     if table.empty:
         st.info(why_none(run))
         return
@@ -129,7 +147,9 @@ def show_questions(run: Run, similarity: str, alpha: float) -> None:
         f"The model stays torn over {counted(len(table), 'source')}, {told}. The author can say "
         "which reading is meant."
     )
-    charts.excel(table, _QUESTIONS, f"{run.name}-questions", alpha, "Questions for the author")
+    charts.excel(
+        table, _QUESTIONS, f"{run.name}-questions-meanings", alpha, "Questions for the author"
+    )
     shown = table.drop(columns="answer").rename(columns=str.capitalize)
     shown = shown.loc[:, shown.ne("").any()]
     widths = {"Context": 170, "Source": 170, "Question": 130, "Readings": 500}
@@ -138,8 +158,7 @@ def show_questions(run: Run, similarity: str, alpha: float) -> None:
 
 
 def show_glossary(run: Run, similarity: str, alpha: float) -> None:
-    with st.spinner("Reading every segment's draws…"):
-        table = remember_scored(glossary, run, alpha, similarity)
+    table = _of_all_draws(glossary, run, alpha, similarity)
     if table.empty:
         st.info("No source word is known to split the draws of this run.")
         explain_no_source_words(run)
@@ -155,5 +174,5 @@ def show_glossary(run: Run, similarity: str, alpha: float) -> None:
     shown = table.assign(words=list(map(", ".join, renderings(table).values())))[list(_GLOSSARY)]
     options = charts.clickable(f"glossary_{run.name}", open_word)
     charts.table(shown, column_config=_GLOSSARY, **charts.tall(len(shown)), **options)
-    charts.excel(shown, _GLOSSARY, f"{run.name}-ambiguous-words", alpha)
+    charts.excel(shown, _GLOSSARY, f"{run.name}-ambiguous-words-meanings", alpha)
     terms.pick_rendering(run, renderings(table))

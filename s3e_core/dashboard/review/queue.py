@@ -54,12 +54,14 @@ def choose_queue(run: Run) -> tuple[review.Ranking, pd.DataFrame]:
         options = _choice("share", 100 if changes_of(run) else _usual_share(run), range(1, 101))
         words, share = None, second.slider("Share", 1, 100, format="%d%%", **options) / 100
     with third:
-        options = _choice("measure", next(iter(measures)), measures)
+        options = _choice("measure", next(iter(measures)), measures, resets=("page", "alpha"))
         measure = choices.pick_measure("Rank by", list(measures), **options)
     with fourth.popover("Filters and checks", width="stretch"):
         part = _choose_scope(run)
         _switch_checks(run)
-    alpha = choices.alpha_slider(run, measure=measure) if measures[measure] else None
+    alpha = (
+        choices.alpha_slider(run, run.measures[measure].similarity) if measures[measure] else None
+    )
     ranking = Review(run).rank(measure, alpha, part)
     return ranking, ranking.queue(words, share)
 

@@ -24,6 +24,7 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, changed, hover, literal, plain, show_rows
 from s3e_core.dashboard.url import chosen, in_url
 from s3e_core.dashboard.widgets import charts, choices, scores
+from s3e_core.meanings.corpus import signature
 from s3e_core.review.review import Review
 from s3e_core.store.run import Run
 
@@ -34,8 +35,8 @@ def _default(run: Run) -> str:
     return systems.default_yardstick(run).name
 
 
-def pick_yardstick(run: Run) -> tuple[str, float]:
-    """A column of scores, findings or a measure, and α."""
+def pick_yardstick(run: Run) -> tuple[str, float | None]:
+    """A column of scores, findings or a measure, and α if it was moved from the run's own."""
     measures = {name: run.measures[name] for name in remember(measure_names, run)}
     columns = [name for name in remember(targets.all_targets, run) if name not in measures]
     labels = {name: f"Your scores: {targets.describe(run, name)}" for name in columns}
@@ -48,16 +49,18 @@ def pick_yardstick(run: Run) -> tuple[str, float]:
         format_func=labels.__getitem__,
         help=charts.glossary([(FINDINGS_LABEL, FINDINGS_MEANING), *meanings]),
         width=320,
-        **in_url("measure", remember(_default, run), labels, resets=("segment",)),
+        **in_url("measure", remember(_default, run), labels, resets=("segment", "alpha")),
     )
     can_turn = name in run.predictors or (name in columns and targets.has_direction(name))
     if can_turn and not Policy.current().read_only:
         scores.tick_direction(run, name)
-    has_alpha = name in measures and measures[name].has_alpha
-    return name, choices.alpha_slider(run, measure=name) if has_alpha else run.alpha
+    if name not in measures or not measures[name].has_alpha:
+        return name, None
+    alpha = choices.alpha_slider(run, measures[name].similarity)
+    return name, None if alpha == run.alpha_for(name) else alpha
 
 
-def side_by_side(run: Run, ranking: Ranking, alpha: float) -> None:
+def side_by_side(run: Run, ranking: Ranking, alpha: float | None) -> None:
     names, (left, right) = ranking.table["system"].tolist(), st.columns(2)
     first = left.selectbox("System", names, **in_url("first", names[0], names, ("segment",)))
     others = [name for name in names if name != first]
@@ -100,8 +103,8 @@ def side_by_side(run: Run, ranking: Ranking, alpha: float) -> None:
         headings[f"translation_{side}"] = f"{system}: translation"
         headings[f"value_{side}"] = f"{system}: {ranking.title}"
         headings[f"segment_{side}"] = f"{system}: segment"
-    named, signature = segments.rename(columns=headings), f"{run.signature}|alpha:{alpha:g}"
-    charts.downloads(named, f"{run.name}-side-by-side", [signature])
+    named = segments.rename(columns=headings)
+    charts.downloads(named, f"{run.name}-side-by-side", [signature(run, alpha=alpha)])
 
 
 def _segment(run: Run, ranking: Ranking, segment: pd.Series, names: dict[str, str]) -> None:
@@ -132,21 +135,21 @@ def _segment(run: Run, ranking: Ranking, segment: pd.Series, names: dict[str, st
                 )
 
 
-def _table(run: Run, table: pd.DataFrame, name: str, title: str, alpha: float, *notes: str) -> None:
+def _table(
+    run: Run, table: pd.DataFrame, name: str, title: str, alpha: float | None, *notes: str
+) -> None:
     shown = labelled(table)
     captions(f"{title}.")
     charts.explained_table(shown, COLUMNS)
-    charts.downloads(
-        shown, f"{run.name}-{name}", [f"{run.signature}|alpha:{alpha:g}", *notes], title
-    )
+    charts.downloads(shown, f"{run.name}-{name}", [signature(run, alpha=alpha), *notes], title)
 
 
-def figures(run: Run, ranking: Ranking, alpha: float) -> None:
+def figures(run: Run, ranking: Ranking, alpha: float | None) -> None:
     table = ranking.table.join(remember(systems.faults, run), on="system")
     _table(run, table, "systems", ranking.title, alpha, *ranking.warnings)
 
 
-def pairs(run: Run, ranking: Ranking, alpha: float) -> None:
+def pairs(run: Run, ranking: Ranking, alpha: float | None) -> None:
     _table(run, ranking.pairs, "pairs", ranking.title, alpha, *ranking.warnings)
 
 
@@ -158,10 +161,10 @@ def faults(run: Run, ranking: Ranking) -> None:
     title = "Segments with each kind of fault"
     st.caption(f"{title}. A failed check is certain. A question mark means a suspicion.")
     charts.table(table, height="content")
-    charts.downloads(table, f"{run.name}-faults", [run.signature], title)
+    charts.downloads(table, f"{run.name}-faults", [signature(run)], title)
 
 
-def with_people(run: Run, people: str | None, alpha: float) -> None:
+def with_people(run: Run, people: str | None, alpha: float | None) -> None:
     names = remember(targets.all_targets, run)
     against = st.selectbox(
         "Scores",

@@ -61,10 +61,10 @@ def selectable(
     chart(figure, name, alpha, **on_click(name, act))
 
 
-def lassoed(figure: go.Figure, name: str, alpha: float, showing: str) -> list[list[Any]]:
+def lassoed(figure: go.Figure, name: str, meanings_alpha: float, showing: str) -> list[list[Any]]:
     """The custom data of the points that were clicked or lassoed while it was `showing` this."""
     key = f"{name}_{showing}"
-    chart(figure, name, alpha, key=key, on_select="rerun")
+    chart(figure, f"{name}-meanings", meanings_alpha, key=key, on_select="rerun")
     return _custom_data(st.session_state[key]["selection"])
 
 

@@ -1,4 +1,4 @@
-"""The run, segment and α that all pages share."""
+"""The run, segment and two α that all pages share."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -9,19 +9,20 @@ import pandas as pd
 import streamlit as st
 
 from s3e_core.analysis.draws import showcase
+from s3e_core.dashboard import url
 from s3e_core.dashboard.memory import open_run, remember_scored, workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal, plain, show_rows
 from s3e_core.dashboard.url import choose, chosen, in_url
 from s3e_core.dashboard.widgets import charts, context
 from s3e_core.errors import InputError, S3EError, counted
-from s3e_core.meanings.corpus import default_alpha, run_meanings_alpha
+from s3e_core.meanings.corpus import chosen_similarity
 from s3e_core.measures import catalog
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.pipeline.jobs import Job
 from s3e_core.records import explained_flags
 from s3e_core.review.review import Review
-from s3e_core.settings import DEFAULT_ALPHA, DrawSource, similarity_kind
+from s3e_core.settings import DrawSource, similarity_kind
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
@@ -89,41 +90,35 @@ def other_run(label: str, run: Run, key: str, placeholder: str = "Choose a run")
     return scoring_run(open_run(name)) if name else None
 
 
-def slide_alpha(default: float, sidebar: bool = True) -> float:
-    options = in_url("alpha", float(default), math.isfinite, resets=("meaning",))
+def _slide(
+    name: str, label: str, default: float, said: str, sidebar: bool, resets: tuple[str, ...] = ()
+) -> float:
+    options = in_url(name, float(default), math.isfinite, resets)
     nearest = abs(ALPHAS - st.session_state[options["key"]]).argmin()
     st.session_state[options["key"]] = float(ALPHAS[nearest])
-    return (st.sidebar if sidebar else st).slider(
-        "α: how alike two translations must be to count as the same",
-        float(ALPHAS[0]),
-        float(ALPHAS[-1]),
-        step=0.25,
-        **options,
+    place = st.sidebar if sidebar else st
+    value = place.slider(label, float(ALPHAS[0]), float(ALPHAS[-1]), step=0.25, **options)
+    place.caption(literal(said))
+    return value
+
+
+def alpha_slider(run: Run, similarity: str | None, sidebar: bool = True) -> float:
+    """The α of S3E and SSS, which starts from the run's own on every page."""
+    similarity = chosen_similarity(run, similarity)
+    own = run.alpha_of(similarity)
+    kind = "default" if run.annotations.tuning.alpha_of(similarity) is None else "saved"
+    said = f"The {kind} α for {similarity_label(similarity)} is {own:g}, and exports use it."
+    return _slide(
+        "alpha", "α of S3E and SSS: higher counts smaller differences", own, said, sidebar
     )
 
 
-def alpha_slider(
-    run: Run, sidebar: bool = True, meanings_of: str | None = None, measure: str = ""
-) -> float:
-    """A page about the meanings of a similarity starts from their α, unless one was saved."""
-    similarity = meanings_of or catalog.measure(measure).similarity or run.settings.similarities[0]
-    default = default_alpha(run, meanings_of) if meanings_of else run.alpha_of(similarity)
-    alpha = slide_alpha(default, sidebar)
-    if run.annotations.tuning.alpha_of(similarity) is not None:
-        said = f"The saved α for {similarity_label(similarity)} is {default:g}."
-        if meanings_of == "embedding":
-            said += f" Meanings show best at {run_meanings_alpha(run, meanings_of):g}."
-    elif meanings_of not in (None, "embedding"):
+def slide_meanings_alpha(own: float, similarity: str, sidebar: bool = True) -> float:
+    said = f"Unless you move it, meanings are told apart at {own:g}."
+    if similarity != "embedding":
         said = "Unless this similarity compares meaning, its groups may be mere wordings."
-    elif meanings_of:
-        said = (
-            f"α = {default:g} tells meanings apart; a higher one, such as {DEFAULT_ALPHA:g}, "
-            "often predicts quality best, because odd wording is a sign of a poor translation too."
-        )
-    else:
-        said = f"Untuned: {DEFAULT_ALPHA:g} is only the default. Evaluate can tune it."
-    (st.sidebar if sidebar else st).caption(literal(said))
-    return alpha
+    label = "α of meanings: higher divides the draws into finer groups"
+    return _slide("meanings_alpha", label, own, said, sidebar, resets=("meaning",))
 
 
 def similarity_label(name: str) -> str:
@@ -132,7 +127,7 @@ def similarity_label(name: str) -> str:
 
 def pick_similarity(run: Run) -> str:
     names = run.settings.similarities
-    options = in_url("similarity", names[0], names, resets=("meaning",))
+    options = in_url("similarity", names[0], names, resets=("meaning", *url.ALPHAS))
     return st.sidebar.selectbox("Similarity", names, format_func=similarity_label, **options)
 
 

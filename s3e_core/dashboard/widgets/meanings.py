@@ -106,10 +106,14 @@ def show_draws(
     picked: int | None,
     similarity: str,
     alpha: float,
+    meanings_alpha: float,
     layout: tuple[Array, str],
     key: str,
 ) -> None:
-    """The map beside the list. `layout` has the points, and the name of their method."""
+    """The map beside the list. `layout` has the points, and the name of their method.
+
+    `alpha` picks the most central draw, and `meanings_alpha` is where `found` was grouped.
+    """
     texts = view.texts(similarity, alpha)
     left, right = st.columns(2)
     with left:
@@ -124,7 +128,8 @@ def show_draws(
             st.caption("Some of these draws have no probability, so they are coloured by meaning.")
             colouring = "meaning"
         figure = figures.draw_map(texts, layout[0], found.meanings, picked, colouring == "meaning")
-        lassoed = [place for (place,) in charts.lassoed(figure, "map", alpha, f"{key}_{picked}")]
+        points = charts.lassoed(figure, "map", meanings_alpha, f"{key}_{picked}")
+        lassoed = [place for (place,) in points]
         st.caption(
             f"{layout[1]}. Larger points were drawn more often, and {_COLOURINGS[colouring]}. "
             "Click one, or take the lasso from the chart's toolbar, to list them."
