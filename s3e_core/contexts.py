@@ -8,7 +8,7 @@ from s3e_core.records import Segment
 from s3e_core.settings import Settings
 
 # The first that a table has names its documents. Beside `doc`, MQM's `doc_id` counts segments.
-_DOCUMENT = ("doc", "document", "doc_id", "document_id", "docid")
+DOCUMENT = ("doc", "document", "doc_id", "document_id", "docid")
 
 
 def contexts(segments: Sequence[Segment], settings: Settings) -> list[str]:
@@ -20,7 +20,7 @@ def contexts(segments: Sequence[Segment], settings: Settings) -> list[str]:
             "_".join(name.lower().split()): "" if cell is None else str(cell).strip()
             for name, cell in segment.extras.items()
         }
-        named = next((cells[name] for name in _DOCUMENT if name in cells), "")
+        named = next((cells[name] for name in DOCUMENT if name in cells), "")
         document = named or document  # a sheet may name it in its first row alone
         before = earlier[segment.file, document, cells.get("system", ""), cells.get("locale", "")]
         given, note = cells.get("context", ""), segment.note.strip()

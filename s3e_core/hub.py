@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from s3e_core.errors import ModelError, Option, S3EError, first_line
 
@@ -20,9 +20,7 @@ class Checkpoint:
 
     def __str__(self) -> str:
         """For a signature, which is shared: a folder's name, but not its path."""
-        return (
-            f"{Path(self.id).name if Path(self.id).is_absolute() else self.id}@{self.revision[:8]}"
-        )
+        return f"{without_path(self.id).removeprefix('./')}@{self.revision[:8]}"
 
     @property
     def hub_revision(self) -> str | None:
@@ -36,6 +34,12 @@ class Suggestion:
     licence: str
     why: str
     automatic: bool = True  # may be taken when the user names no model
+
+
+def without_path(name: str) -> str:
+    """A folder as ./NAME, since its path may tell who uses it. Any other name stays."""
+    path = PureWindowsPath(name)  # which takes either slash
+    return f"./{path.name}" if path.root or name.startswith(("~", ".")) else name
 
 
 def parted(name: str) -> tuple[str, str]:
@@ -145,6 +149,11 @@ def loading(name: str) -> Iterator[None]:
     except S3EError:
         raise
     except Exception as error:
+        if name.startswith("./") and not Path(folder := parted(name)[0]).is_dir():
+            raise ModelError(
+                f"The model's folder {folder} is not in the working directory. A packed run has "
+                "only that name, so start s3e in the directory that holds the folder."
+            ) from error
         if "out of memory" in str(error):
             raise ModelError(
                 f"The model '{name}' doesn't fit in the GPU's free memory. Close other programs "

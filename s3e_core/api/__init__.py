@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from s3e_core.api.difficulty import open_xmi, xmi
     from s3e_core.api.exploring import explore
     from s3e_core.api.linting import lint
+    from s3e_core.api.packs import import_run, pack
     from s3e_core.api.reading import read_test_set
     from s3e_core.api.runs import Run, evaluate, open_run
     from s3e_core.api.scoring import judge, resume, score
@@ -15,16 +16,19 @@ __all__ = [
     "Run",
     "evaluate",
     "explore",
+    "import_run",
     "judge",
     "lint",
     "open_run",
     "open_xmi",
+    "pack",
     "read_test_set",
     "resume",
     "score",
     "xmi",
 ]
-_MODULES = ("reading", "linting", "difficulty", "runs", "exploring", "scoring")  # lightest first
+# Lightest first.
+_MODULES = ("reading", "linting", "difficulty", "packs", "runs", "exploring", "scoring")
 
 
 def __getattr__(name: str) -> Any:

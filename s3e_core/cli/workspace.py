@@ -18,7 +18,8 @@ def declare(command: AddCommand) -> None:
 
     command("housekeeping.runs", "List the runs.")
     command("housekeeping.delete", "Delete a run.", "run")
-    add = command("housekeeping.pack", "Write a run as one zip file.", "run")
+    add = command("housekeeping.pack", "Write what was scored, with its marks, as a zip.", "run")
+    add("--everything", action="store_true", help="a backup: input files, memory and names too")
     add("-o", "--output", required=True, metavar="FILE")
     add = command("housekeeping.import_", "Add a run from a zip file.")
     add("file", metavar="FILE")

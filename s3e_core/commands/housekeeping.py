@@ -1,12 +1,10 @@
 """Commands about the workspace: runs, delete, pack, import, project and cache."""
 
 from argparse import Namespace
-from pathlib import Path
 
 from s3e_core.commands.terminal import note, write
 from s3e_core.commands.wording import in_terminal
-from s3e_core.errors import InputError
-from s3e_core.store import archive
+from s3e_core.errors import InputError, Message, Option
 from s3e_core.store.listing import COLUMNS, list_runs
 from s3e_core.store.workspace import Workspace
 
@@ -27,12 +25,18 @@ def delete(args: Namespace) -> None:
 
 
 def pack(args: Namespace) -> None:
-    write(archive.pack(Workspace.at(args.workspace).locate(args.run)), args.output)
+    from s3e_core.analysis import sharing
+
+    run = Workspace.at(args.workspace).locate(args.run)
+    write(sharing.pack(run, args.everything), args.output)
+    if not args.everything and (lacking := sharing.left_out(run)):
+        note(lacking, Message("For a backup, use ", Option("everything"), "."))
 
 
 def import_(args: Namespace) -> None:
-    name = args.name or Path(args.file).stem
-    archive.unpack(Path(args.file), name, Workspace.at(args.workspace))
+    from s3e_core.api.packs import import_run
+
+    name = import_run(args.file, name=args.name, workspace=args.workspace)
     note(f"Imported '{name}'.")
 
 

@@ -12,6 +12,7 @@ from s3e_core.api import open_run
 from s3e_core.commands.terminal import note, note_extent, write
 from s3e_core.errors import InputError, counted
 from s3e_core.formats.file import File, Reading
+from s3e_core.formats.tree.members import is_tree
 from s3e_core.meanings.corpus import signature
 from s3e_core.review import approval, handoff, progress
 from s3e_core.review import audit as auditing
@@ -68,7 +69,7 @@ def _is_folder(run: Run, output: str) -> bool:
     """For a run of many files, a name with no suffix is a folder's."""
     path = Path(output)
     is_new = output.endswith("/") or not (path.suffix or path.exists() or output == "-")
-    return handoff.own_format(run) is handoff.ZIP and (path.is_dir() or is_new)
+    return is_tree(run.manifest.input.name) and (path.is_dir() or is_new)
 
 
 def _deliver(run: Run, queue: pd.DataFrame | None, output: str) -> None:

@@ -6,8 +6,9 @@ import streamlit as st
 
 from s3e_core.analysis.difficulty import difficulty
 from s3e_core.analysis.exporting import export_table
+from s3e_core.analysis.sharing import pack
 from s3e_core.dashboard.frame import alerts
-from s3e_core.dashboard.memory import open_run, remember, remember_scored, workspace
+from s3e_core.dashboard.memory import left_out, open_run, remember, remember_scored, workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets import choices, forms, jobs
@@ -130,10 +131,9 @@ def _downloads(run: Run | XmiRun) -> None:
     name = run.name
     with st.popover("Download", key=f"download_{name}"):
         if run.annotations.faults or run.damaged:
-            st.caption("The whole run can be downloaded once its damaged files are mended.")
+            st.caption("The run can be packed once its damaged files are mended.")
         else:
-            label, packed = "The whole run, for another workspace", partial(archive.pack, run)
-            st.download_button(label, packed, f"{name}.zip", key=f"zip_{name}", on_click="ignore")
+            _packs(run)
         for kind in EXPORTS if isinstance(run, Run) else ():
             st.download_button(
                 f"Scores as {kind}",
@@ -145,6 +145,17 @@ def _downloads(run: Run | XmiRun) -> None:
         with st.expander("For a paper"):
             st.caption("Quote this line, which lists the models and settings behind the figures.")
             st.code(run.signature, language=None, wrap_lines=True)
+
+
+def _packs(run: Run | XmiRun) -> None:
+    name, button = run.name, partial(st.download_button, on_click="ignore")
+    label = "A pack to share: what was scored, with its marks"
+    button(label, partial(pack, run), f"{name}.zip", key=f"zip_{name}")
+    with st.container(width=400), alerts():
+        captions(left_out(name))
+    if not Policy.current().read_only:
+        whole = partial(pack, run, everything=True)
+        button("A backup: the whole run", whole, f"{name}-backup.zip", key=f"backup_{name}")
 
 
 def _is_outdated(run: Run | XmiRun) -> bool:

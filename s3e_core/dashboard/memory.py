@@ -5,6 +5,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import streamlit as st
 
+from s3e_core.analysis import sharing
 from s3e_core.dashboard.policy import Policy
 from s3e_core.store.folder import RunFolder, work_version
 from s3e_core.store.run import Run
@@ -24,9 +25,27 @@ def _open(name: str, version: str | None) -> Run | XmiRun:
     return workspace().open(name)
 
 
-def open_run(name: str) -> Run | XmiRun:
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _shared(versions: tuple[str, str], _run: Run | XmiRun) -> Run | XmiRun:
+    return sharing.shared(_run)
+
+
+def _open_whole(name: str) -> Run | XmiRun:
     path = workspace().find(name)
     return _open(name, work_version(path) if path else None)
+
+
+def open_run(name: str) -> Run | XmiRun:
+    """A read-only server's pages get only what a pack holds, so that none can show more."""
+    run = _open_whole(name)
+    if Policy.current().read_only:
+        return _shared((run.version, run.annotations.version), run)
+    return run
+
+
+def left_out(name: str) -> str | None:
+    """Of the run's pack."""
+    return remember(sharing.left_out, _open_whole(name))
 
 
 @st.cache_resource(max_entries=256, show_spinner=False)

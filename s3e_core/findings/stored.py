@@ -82,11 +82,11 @@ def renew_findings(run: Run) -> None:
         stored.write(run, found)
 
 
-def _current(run: Run) -> Found:
+def current_findings(run: Run) -> Found:
     def updated() -> Found:
         return _updated(run, stored.read(run), renew=False)
 
-    return run.kept(_current, updated, _versions(run))
+    return run.kept(current_findings, updated, _versions(run))
 
 
 def all_findings(run: Run) -> dict[int, list[Finding]]:
@@ -100,10 +100,10 @@ def all_findings(run: Run) -> dict[int, list[Finding]]:
                 by_row[row] += findings
         return {row: explained(findings) for row, findings in by_row.items()}
 
-    found = _current(run)
+    found = current_findings(run)
     return run.kept(all_findings, gather, (found.versions, run.judged))
 
 
 def has_stale_findings(run: Run) -> bool:
     """Whether resuming the run would put it through a newer finder."""
-    return not _current(run).versions.items() >= _versions(run).items()
+    return not current_findings(run).versions.items() >= _versions(run).items()

@@ -245,5 +245,5 @@ def require_same_input(earlier: RunFolder, digest: str) -> None:
 def require_same_files(earlier: RunFolder) -> None:
     """A hub model is pinned by its revision, but a folder can change under its name."""
     for model in set(earlier.manifest.models.values()):
-        if Path(model.id).is_dir() and resolve(model.id) != model:
+        if Path(model.id).is_dir() and resolve(model.id).revision != model.revision:
             raise refusal(earlier, f"the files in {model.id} have changed since")

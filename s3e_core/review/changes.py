@@ -13,7 +13,7 @@ class Changes:
 
     since: str  # the earlier run's name
     new: list[int]  # rows
-    changed: dict[str, list[str]]  # by row: the earlier source and translation
+    changed: dict[str, list[str]]  # by row: the earlier source and translation, unless packed
     fine: list[int]  # the rows that came with that mark
     wrong: list[int]  # those that came marked wrong, or with a correction that the file lacks
     taken_in: int  # corrections that the file has now

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, Message, Option
 from s3e_core.findings.catalog import joined
 from s3e_core.findings.switches import kinds
 from s3e_core.formats.catalog import FORMATS, SUFFIXES, Format
@@ -33,6 +33,15 @@ def own_format(run: Run) -> Format | None:
     return FORMATS[kept[0]["format"]] if kept else None
 
 
+def no_own_file(run: Run) -> Message:
+    return Message(
+        f"The run '{run.name}' has kept no file that corrections could go into. If it came in a "
+        "pack, ask its sender for a backup",
+        (", made with ", Option("everything", True)),
+        ".",
+    )
+
+
 def takes_notes(run: Run) -> bool:
     """Whether any of the user's files has a place for a state or a note."""
     return not all(FORMATS[each["format"]].keyed for each in run.manifest.input.originals)
@@ -43,10 +52,10 @@ def is_own_file(run: Run, suffix: str, asked: bool) -> bool:
     kind, own = SUFFIXES.get(suffix.lower()), own_format(run)
     if kind in TABLES and not asked:
         return False
-    if own is None and asked:
-        raise InputError(f"The run '{run.name}' has kept no file that corrections could go into.")
-    if own is None or suffix.lower() not in (*own.suffixes, own_suffix(run)):
-        choices = [own] if own and asked else dict.fromkeys([*TABLES, *filter(None, [own])])
+    if own is None:
+        raise InputError(no_own_file(run), " The queue can be written as .xlsx or .csv.")
+    if suffix.lower() not in (*own.suffixes, own_suffix(run)):
+        choices = [own] if asked else dict.fromkeys([*TABLES, own])
         raise InputError(
             f"This can be written as {' or '.join(each.label for each in choices)}, not as "
             f"'{kind.label if kind else suffix}'. A document goes out only if it came in."
@@ -121,6 +130,8 @@ def own_file(run: Run, queue: pd.DataFrame | None = None) -> bytes:
 
 def own_files(run: Run, queue: pd.DataFrame | None = None) -> dict[str, bytes]:
     """By their paths. Sources that came in the same tree go out with it."""
+    if not run.originals:
+        raise InputError(no_own_file(run))
     edits: dict[int, dict[int, Edit]] = defaultdict(dict)
     for row, edit in _edits(run, queue).items():
         edits[id(run.original_of(row))][row] = edit

@@ -11,6 +11,8 @@ Each is a JSON file in the run's `annotations/`:
 - `checks`: those that are turned off.
 - `audit`, `approval`: the audits' samples, and which unread rows were approved.
 - `copies`: fingerprints of the places where `-o` wrote a file that equals the input.
+
+A pack and a read-only server give others only what `analysis/sharing.py` lists.
 """
 
 import hashlib
@@ -22,7 +24,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, is_dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from filelock import FileLock
 
@@ -105,13 +107,13 @@ class Annotations:
 
     @property
     def version(self) -> str:
-        held = (name.encode() + self._bytes(name) for name in self._names())
+        held = (name.encode() + self._bytes(name) for name in self.names())
         return hashlib.sha256(b"".join(held)).hexdigest()
 
     @property
     def faults(self) -> list[str]:
         """A message for each file that is cut short or garbled, and so is read as empty."""
-        return [fault for name in self._names() if (fault := self._fault(name, self._bytes(name)))]
+        return [fault for name in self.names() if (fault := self._fault(name, self._bytes(name)))]
 
     def digest(self, name: str) -> str:
         """It changes with NAME.json, and is empty if that holds nothing."""
@@ -152,7 +154,7 @@ class Annotations:
             with FileLock(self.folder / ".lock", is_singleton=True):
                 yield
 
-    def _names(self) -> list[str]:
+    def names(self) -> list[str]:
         return sorted({p.stem for at in (self.folder, self.shipped) for p in at.glob("*.json")})
 
     def _fault(self, name: str, data: bytes) -> str | None:
@@ -167,3 +169,29 @@ class Annotations:
     def _bytes(self, name: str) -> bytes:
         path = self._path(name)
         return path.read_bytes() if path.exists() else b"{}"
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt(Annotations):
+    """Parts of a run's annotations, in memory. Saving them would lose the rest, so it's refused."""
+
+    contents: dict[str, bytes]
+    faults_of_whole: list[str]
+
+    @classmethod
+    def of(cls, whole: Annotations, kept: Mapping[str, Fields]) -> "Excerpt":
+        contents = {name: files.json_bytes(fields) for name, fields in kept.items() if fields}
+        return cls(whole.folder, whole.shipped, contents, whole.faults)
+
+    @property
+    def faults(self) -> list[str]:
+        return self.faults_of_whole
+
+    def locked(self) -> NoReturn:
+        raise StoreError(f"The run '{self.shipped.parent.name}' is open only for reading.")
+
+    def names(self) -> list[str]:
+        return sorted(self.contents)
+
+    def _bytes(self, name: str) -> bytes:
+        return self.contents.get(name, b"{}")

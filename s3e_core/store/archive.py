@@ -5,14 +5,18 @@ import re
 import shutil
 import zipfile
 import zlib
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from s3e_core import limits
 from s3e_core.errors import Command, InputError, StoreError, first_line
 from s3e_core.formats.zips import unpacked_size
+from s3e_core.hub import Checkpoint, without_path
 from s3e_core.store import files, originals
 from s3e_core.store.folder import RunFolder
+from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace, open_folder
 from s3e_core.store.writer import damaged_parts
@@ -24,7 +28,7 @@ _MEMBER = re.compile(
 )
 
 
-def _require_sound(run: RunFolder) -> None:
+def require_sound(run: RunFolder) -> None:
     _ = run.done, run.input_table, isinstance(run, Run) and run.originals
     if faults := run.annotations.faults:
         raise StoreError(faults[0])
@@ -37,13 +41,23 @@ def _require_sound(run: RunFolder) -> None:
 
 
 def pack(run: RunFolder) -> bytes:
-    _require_sound(run)
-    members = {path.relative_to(run.path).as_posix(): path for path in run.path.rglob("*")}
-    members |= {f"annotations/{path.name}": path for path in run.annotations.folder.glob("*.json")}
+    """The whole run."""
+    require_sound(run)
+    return zipped(members(run))
+
+
+def members(run: RunFolder) -> dict[str, Path]:
+    """All of a run's files, by their names in a zip."""
+    paths = {path.relative_to(run.path).as_posix(): path for path in run.path.rglob("*")}
+    paths |= {f"annotations/{path.name}": path for path in run.annotations.folder.glob("*.json")}
+    return {name: path for name, path in paths.items() if _MEMBER.fullmatch(name)}
+
+
+def zipped(paths: Mapping[str, Path]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", strict_timestamps=False) as archive:  # Parquet is compressed
-        for name in sorted(filter(_MEMBER.fullmatch, members)):
-            archive.write(members[name], name)
+        for name in sorted(paths):
+            archive.write(paths[name], name)
     return buffer.getvalue()
 
 
@@ -57,6 +71,7 @@ def unpack(source: Path | BinaryIO, name: str, workspace: Workspace) -> None:
             shutil.rmtree(draft, ignore_errors=True)
             _extract(source, draft)
             _try_opening(draft)
+            _find_model_folders(draft, workspace)
             files.patiently(draft.rename, path)
         except (
             *files.DAMAGE,
@@ -77,9 +92,22 @@ def unpack(source: Path | BinaryIO, name: str, workspace: Workspace) -> None:
 
 def _try_opening(folder: Path) -> None:
     try:
-        _require_sound(open_folder(folder))
+        require_sound(open_folder(folder))
     except StoreError as error:  # its remedy is for a run in the workspace
         raise ValueError(first_line(error.__cause__ or error)) from error
+
+
+def _find_model_folders(folder: Path, workspace: Workspace) -> None:
+    """A pack has only their names and hashes, but another run here may have used the same files."""
+    manifest, paths = read_manifest(folder), {}
+    for name in workspace.names():
+        with suppress(StoreError):
+            for model in read_manifest(workspace.run_path(name)).models.values():
+                packed = Checkpoint(without_path(model.id), model.revision)
+                if packed != model and packed in manifest.models.values():
+                    paths[packed.id] = model.id
+    if paths:
+        manifest.renaming(lambda model: paths.get(model, model)).write(folder)
 
 
 def _extract(source: Path | BinaryIO, folder: Path) -> None:

@@ -64,8 +64,12 @@ def remove(path: Path) -> None:
         patiently(lambda: path.unlink(missing_ok=True))
 
 
+def json_bytes(value: Any) -> bytes:
+    return json.dumps(value, indent=1, ensure_ascii=False).encode()
+
+
 def write_json(path: Path, value: Any) -> None:
-    write_bytes(path, json.dumps(value, indent=1, ensure_ascii=False).encode())
+    write_bytes(path, json_bytes(value))
 
 
 def read_json(path: Path, default: Any = None) -> Any:

@@ -1,8 +1,8 @@
 """`judges/NAME/`: a judge's verdicts on some or all of a run's segments, in numbered parts."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +23,9 @@ class Declaration:
     model: str
     version: str  # of all else that changes a verdict
     columns: tuple[Column, ...]
+
+    def renaming(self, rename: Callable[[str], str]) -> "Declaration":
+        return replace(self, model=rename(self.model))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -86,6 +89,16 @@ def add_verdicts(run_path: Path, table: pa.Table) -> None:
         folder = run_path / "judges" / json.loads(table.schema.metadata[b"judge"])["name"]
         number = max((int(path.stem) for path in _parts(folder)), default=0) + 1
         files.write_table(folder / f"{number:06}.parquet", table)
+
+
+def copy_verdicts(run_path: Path, to: Path, rename: Callable[[str], str]) -> None:
+    """Only those that count, with each judge's model renamed."""
+    for folder in run_path.glob("judges/*/"):
+        if parts := _newest(folder):
+            table = pa.concat_tables(parts.values())
+            fields = json.loads(table.schema.metadata[b"judge"])
+            head = json.dumps(fields | {"model": rename(fields["model"])})
+            add_verdicts(to, table.replace_schema_metadata({"judge": head}))
 
 
 def merge_verdicts(run_path: Path) -> None:

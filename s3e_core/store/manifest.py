@@ -1,16 +1,17 @@
 """What a run is, and how it was made: `manifest.json` as records."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from hashlib import sha256
 from importlib import metadata
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from s3e_core.errors import InputError, StoreError
 from s3e_core.hub import Checkpoint
 from s3e_core.languages import Pair
-from s3e_core.settings import BEAMS, DrawSource, Settings, XmiSettings
+from s3e_core.settings import BEAMS, DrawSource, Settings, XmiSettings, model_roles
 from s3e_core.store import files, migrations
 
 _LIBRARIES = ("s3e-dashboard", "torch", "transformers", "sentence-transformers", "numpy", "spacy")
@@ -42,6 +43,11 @@ class Manifest:
     def version(self) -> str:
         return self.versions.get("s3e-dashboard", "unknown")
 
+    def renaming(self, rename: Callable[[str], str]) -> Self:
+        """With another name for each model, wherever it is named."""
+        models = {role: replace(model, id=rename(model.id)) for role, model in self.models.items()}
+        return replace(self, models=models)
+
     def write(self, folder: Path) -> None:
         head = {"format": migrations.FORMAT, "kind": self.kind}
         files.write_json(folder / "manifest.json", head | asdict(self))
@@ -52,6 +58,14 @@ class XmiManifest(Manifest):
     kind = "xmi"
     settings: XmiSettings
     directions: list[Pair]
+
+    def renaming(self, rename: Callable[[str], str]) -> Self:
+        models, lms = (
+            {key: rename(model) for key, model in named.items()}
+            for named in (self.settings.models, self.settings.lms)
+        )
+        settings = replace(self.settings, models=models, lms=lms)
+        return replace(super().renaming(rename), settings=settings)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +79,11 @@ class ScoreManifest(Manifest):
     by_sentence: bool = False  # whether the translator takes paragraphs a sentence at a time
     in_context: bool = False  # whether the translator is given context, where there is any
     accepted: list[str] | None = None  # the options that a hosted service took at the start
+
+    def renaming(self, rename: Callable[[str], str]) -> Self:
+        named = {role: getattr(self.settings, role) for role in ("model", "judge", *model_roles())}
+        renamed: dict[str, Any] = {role: model and rename(model) for role, model in named.items()}
+        return replace(super().renaming(rename), settings=replace(self.settings, **renamed))
 
     def signature(self, estimator: str | None = None) -> str:
         """One line that says how the numbers were made."""

@@ -104,7 +104,7 @@ def _body(
         rows = [told[0], *rows, *(told[1:] if lead is not None else ())]
     elif segment.note:
         rows.insert(0, ("Note", text.plain(segment.note)))
-    if lead is not None and (changes := changes_of(run)) and str(row) in changes.changed:
+    if lead is not None and (changes := changes_of(run)) and changes.changed.get(str(row)):
         labels, now = ("Earlier source", "Earlier translation"), (segment.source, translation)
         earlier = zip(labels, changes.changed[str(row)], now, strict=True)
         rows += [(label, text.plain(was)) for label, was, held in earlier if was != held]

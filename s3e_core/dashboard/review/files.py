@@ -100,6 +100,10 @@ def delivery(run: Run) -> None:
         tip = "One page for a client: what was read, found and approved, and how good the rest is."
         _download("The report", partial(report, run), f"{run.name}-report.html", tip)
         own_file(run)
+    if Policy.current().read_only:
+        captions("This server is read-only, so it doesn't give out the run's input files.")
+    elif not handoff.own_format(run):
+        captions(handoff.no_own_file(run))
     tally = progress.tally(run).rename(index=progress.STATES)
     _counts(tally, "State", "Segments", "Source words")
     _counts(progress.by_reason(run), "Reason or check", "Segments", "Read", "Found wrong")
