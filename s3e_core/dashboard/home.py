@@ -18,7 +18,7 @@ from s3e_core.formats.catalog import EXPORTS
 from s3e_core.formats.export import export
 from s3e_core.languages import Pair, language_name
 from s3e_core.meanings.contrast import Contrast
-from s3e_core.meanings.corpus import run_meanings_alpha
+from s3e_core.meanings.corpus import default_meanings_alpha, signature
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.paths import CONTRAST
 from s3e_core.pipeline.jobs import Job
@@ -32,7 +32,7 @@ from s3e_core.store.xmi_run import XmiRun
 def example_contrast(run: Run) -> Contrast:
     """Stored beside the run, since its two sides are compared by a model."""
     (both,) = schema.compared_from(migrations.part(files.read_table(CONTRAST))).values()
-    count, alpha = run.settings.samples, run_meanings_alpha(run)
+    count, alpha = run.settings.samples, default_meanings_alpha(run, "embedding")
     return Contrast.of(both, count, both.source or "", run.pair.target, alpha, "embedding")
 
 
@@ -144,7 +144,8 @@ def _downloads(run: Run | XmiRun) -> None:
             )
         with st.expander("For a paper"):
             st.caption("Quote this line, which lists the models and settings behind the figures.")
-            st.code(run.signature, language=None, wrap_lines=True)
+            line = signature(run) if isinstance(run, Run) else run.signature
+            st.code(line, language=None, wrap_lines=True)
 
 
 def _packs(run: Run | XmiRun) -> None:

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from s3e_core.findings.case import Project
 from s3e_core.findings.catalog import FINDERS, Reads, explained, found_by
+from s3e_core.meanings.corpus import run_meanings_alpha
 from s3e_core.records import Finding
 from s3e_core.store import findings as stored
 from s3e_core.store.findings import Found
@@ -21,13 +22,15 @@ def project_of(run: Run) -> Project:
             own={row: text for row, text in enumerate(own) if text is not None},
             compared=run.compared,
             embedder=run.manifest.models.get("embedder"),
+            meanings_alpha=alpha,
             keeps_markup=run.settings.keep_markup,
             terms=terms,
             memory=memory,
         )
 
     terms, memory = terms_of(run).terms, memory_of(run).pairs
-    return run.kept(project_of, build, (terms, memory))
+    alpha = run_meanings_alpha(run)
+    return run.kept(project_of, build, (terms, memory, alpha))
 
 
 def _versions(run: Run) -> dict[str, int | str]:
