@@ -6,11 +6,22 @@ from s3e_core.cli.options import AddCommand
 def declare(command: AddCommand) -> None:
     add = command("serve.ui", "Open the dashboard (the default).")
     add("--port", type=int, default=8501)
-    add("--host", default="127.0.0.1", help="anything but loopback lets others in")
+    add(
+        "--host",
+        default="127.0.0.1",
+        help="anything but loopback lets others in. Unless it is read-only, they need the token "
+        "in the printed link, which you can choose with S3E_TOKEN",
+    )
     add(
         "--allow-model", action="append", default=[], metavar="ID", help="one that visitors may use"
     )
-    add("--allow-host", action="append", default=[], metavar="NAME", help="a proxy's host name")
+    add(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a proxy's host name. On loopback the login is the proxy's, unless S3E_TOKEN is set",
+    )
     add("--read-only", action="store_true", help="serve stored runs, and change nothing")
     add("--judge-endpoint", metavar="URL", help="an OpenAI-compatible API that Review may ask")
     add("--judge-model", metavar="NAME", help="the name that this endpoint knows")
