@@ -71,7 +71,7 @@ def remeasured_exactly(run: Run, segments: int) -> pd.DataFrame:
             stored.source or run.segments[row].source, [output.hypothesis, *stored.draws.sequences]
         )
         vectors = embedder.embed(stored.texts)
-        distances = 1 - cosine_matrix([vectors[text].vector for text in stored.texts])
+        distances = 1 - cosine_matrix([vectors[text] for text in stored.texts])
         again = Compared(
             draws=replace(stored.draws, sequences=tuple(drawn)),
             outputs=(replace(output, hypothesis=own), *stored.outputs[1:]),

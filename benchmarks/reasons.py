@@ -50,7 +50,7 @@ def align(items: Iterable[Item], embedder: str, cache: Path | None) -> Aligned:
 
         embedded, aligned = Embedder(resolve(embedder), Settings(), "cpu").embed_and_align(new)
         for texts in new:
-            similarity = cosine_matrix([embedded[text].vector for text in texts])[0, 1]
+            similarity = cosine_matrix([embedded[text] for text in texts])[0, 1]
             done[texts] = tuple(aligned[texts]), float(similarity)
         if cache:
             cache.write_bytes(pickle.dumps(done))

@@ -57,13 +57,10 @@ def test_alignment_matches_a_naive_loop_over_words(embedder, tiny):
     np.testing.assert_allclose(found.coverage, cosines.max(0).clip(0), atol=1e-3)
 
 
-def test_copies_blanks_control_tokens_and_unread_words(embedder):
+def test_copies_blanks_and_control_tokens(embedder):
     copy = aligned(embedder, "a [SEP] red dog", "a [SEP] red dog")
     assert copy.partners.tolist() == list(range(6))
     assert aligned(embedder, "", "a dog").coverage.tolist() == [0, 0]
-    long = aligned(embedder, "x " * 100, "y " * 70)
-    assert (long.partners >= 0).tolist() == [True] * 62 + [False] * 38
-    assert (np.isnan(long.support).sum(), np.isnan(long.coverage).sum()) == (38, 8)
 
 
 def test_tokens_are_found_in_a_text_that_their_decoding_spells_otherwise():

@@ -42,7 +42,7 @@ def test_netr_matches_its_definition(sets):
 def test_embedding_matches_sentence_transformers_and_embeds_each_text_once(tiny, monkeypatch):
     from sentence_transformers import SentenceTransformer
 
-    texts = ["a cat", "the old dog", "", "a cat", "x " * 100]
+    texts = ["a cat", "the old dog", "", "a cat", "x " * 62]
     embedder, seen = Embedder(resolve(tiny("embedder")), Settings(precision="exact"), "cpu"), []
     encode = embedder.model.encode
     monkeypatch.setattr(
@@ -50,10 +50,9 @@ def test_embedding_matches_sentence_transformers_and_embeds_each_text_once(tiny,
     )
     found = embedder.embed(texts)
     plain = SentenceTransformer(tiny("embedder")).encode(texts, normalize_embeddings=True)
-    ours = cosine_matrix([found[text][0] for text in texts])
+    ours = cosine_matrix([found[text] for text in texts])
     np.testing.assert_allclose(ours, np.clip(plain @ plain.T, 0, 1), atol=1e-5)
     assert sorted(seen) == sorted(set(texts))
-    assert [found[text][1] for text in texts] == [False] * 4 + [True]
 
 
 def test_cls_pooling_takes_the_first_token(tiny):
@@ -62,10 +61,8 @@ def test_cls_pooling_takes_the_first_token(tiny):
     folder = tiny("embedder")
     inputs = AutoTokenizer.from_pretrained(folder)("a cat", return_tensors="pt")
     expected = AutoModel.from_pretrained(folder)(**inputs).last_hidden_state[0, 0].detach()
-    vector, _ = Embedder(resolve(folder), Settings(pooling="cls", precision="exact"), "cpu").embed(
-        ["a cat"]
-    )["a cat"]
-    np.testing.assert_allclose(vector, expected, atol=1e-5)
+    embedder = Embedder(resolve(folder), Settings(pooling="cls", precision="exact"), "cpu")
+    np.testing.assert_allclose(embedder.embed(["a cat"])["a cat"], expected, atol=1e-5)
 
 
 def names(text, entities):

@@ -78,7 +78,7 @@ def stop() -> None:
 
 
 def tried(source: str, translation: str, context: str, pair: Pair, settings: Settings) -> Tried:
-    settings = Policy.current().with_judge(settings)
+    settings = Policy.current().with_judge(forms.with_embedder(settings, pair))
     roles = ("model", *model_roles(settings.similarities))
     Policy.current().require_allowed(getattr(settings, role) for role in roles)
     if settings.model and settings.model == settings.embedder:

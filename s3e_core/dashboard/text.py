@@ -30,6 +30,7 @@ CONTROLS = {
     Option("samples"): "Draws for each segment",
     Option("seed"): "Seed",
     Option("share"): "Share",
+    Option("similarities"): "Ways to compare translations",
     Option("words"): "Source words",
     Command("label"): "Attach scores",
     Command("pack"): "Download",

@@ -21,7 +21,7 @@ from s3e_core.store.run import Run
 
 _GROUP_LIMIT = 64  # segments that share one matrix
 _WINDOW = 8  # chunks whose sources are sorted by length together
-_WITHHELD = {Flag.MISSING_DRAWS, Flag.MISSING_HYPOTHESIS}
+_MENDABLE = {Flag.MISSING_DRAWS, Flag.MISSING_HYPOTHESIS, Flag.EMBEDDER_CUT_OFF}
 DrawsFor = float | list[int] | None  # the most doubtful share, or these rows, or all
 
 
@@ -48,8 +48,8 @@ class Agenda:
         self.groups = _grouped(segments, self.told)
         self.due = np.ones(len(segments), bool)
         if earlier:
-            # What a service withheld is asked for again.
-            self.due = ~self._has(earlier, plan.settings.samples) | _flagged(earlier, _WITHHELD)
+            # What a service withheld is asked for again, and what was cut is read whole.
+            self.due = ~self._has(earlier, plan.settings.samples) | _flagged(earlier, _MENDABLE)
             for rows in self.groups:
                 self.due[rows] = self.due[rows].any()
 

@@ -6,6 +6,7 @@ from s3e_core.errors import Command, Message, Option
 from s3e_core.hub import parted
 from s3e_core.languages import Pair
 from s3e_core.settings import PAPER_EMBEDDER, Settings, model_roles
+from s3e_core.similarity.embedders import language_warning
 
 SIMCSE = "princeton-nlp/sup-simcse-roberta-large"
 TAGGER = "en_core_web_trf"
@@ -18,9 +19,10 @@ def apply_preset(settings: Settings, pair: Pair) -> tuple[Settings, list[str]]:
     if not settings.preset:
         return settings, []
     english = pair.target == "en"
+    multilingual = None if language_warning(PAPER_EMBEDDER, pair) else PAPER_EMBEDDER
     paper = Settings(
         model=_TRANSLATORS.get(str(pair)),
-        embedder=SIMCSE if english else PAPER_EMBEDDER,
+        embedder=SIMCSE if english else multilingual,
         ner=TAGGER if english else None,
     )
     embedder = settings.embedder or paper.embedder

@@ -3,27 +3,24 @@
 Each word takes its nearest word on the other side, as in SimAlign (Jalili Sabet et al., 2020).
 """
 
-import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
-from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
+from sentence_transformers.sentence_transformer.modules import Pooling, StaticEmbedding, Transformer
 
-from s3e_core.devices import in_batches, pick_device, token_budget
+from s3e_core.devices import pick_device
+from s3e_core.errors import ModelError, Option
 from s3e_core.hub import Checkpoint, loading
 from s3e_core.markup import defuse
 from s3e_core.precision import prepare
 from s3e_core.records import Alignment, Array
 from s3e_core.settings import Settings
+from s3e_core.similarity.encoders import Encoded, StaticEncoder, TransformerEncoder
 from s3e_core.words import word_spans
 
-
-class Embedded(NamedTuple):
-    vector: Array
-    cut: bool  # whether the embedder read only the text's start
+_BLOCK = 512  # words that are set against all of a text's tokens at once
 
 
 class Embedder:
@@ -37,24 +34,37 @@ class Embedder:
                 trust_remote_code=False,
                 model_kwargs={"dtype": torch.float32},
             )
-        encoder = self.model[0]
-        if pooling:
-            assert isinstance(encoder, Transformer)
-            self.model[1] = Pooling(encoder.get_embedding_dimension(), pooling_mode=pooling)
-        prepare(encoder, settings.precision, device)
-        encoder.get_submodule("model").config.output_hidden_states = True  # type: ignore[union-attr]
-        encoder.register_forward_hook(_keep_states)
-        self.budget = 2 * token_budget(device)  # with no logits, more tokens fit
-        self.special_tokens = self.model.tokenizer.all_special_tokens
+        first = self.model[0]
         self.prompt = self.model.prompts.get(self.model.default_prompt_name or "") or ""
+        self.encoder: TransformerEncoder | StaticEncoder
+        if isinstance(first, Transformer):
+            if pooling:
+                self.model[1] = Pooling(first.get_embedding_dimension(), pooling_mode=pooling)
+            prepare(first, settings.precision, device)
+            self.encoder = TransformerEncoder(self.model, self.prompt)
+        elif not isinstance(first, StaticEmbedding):
+            raise ModelError(
+                f"The embedder {checkpoint.id} starts with a {type(first).__name__} module, which "
+                "gives us no vector for each word. Name a transformer or a static embedder with ",
+                Option("embedder"),
+                ".",
+            )
+        elif pooling == "cls":
+            raise ModelError(
+                f"{checkpoint.id} is a static embedder, so it has no CLS token. Leave out ",
+                Option("pooling"),
+                ".",
+            )
+        else:
+            self.encoder = StaticEncoder(self.model, self.prompt)
 
-    def embed(self, texts: Sequence[str]) -> dict[str, Embedded]:
+    def embed(self, texts: Sequence[str]) -> dict[str, Array]:
         """Each distinct text's vector."""
         return self._read(texts, lambda _text, _words: None)
 
     def embed_and_align(
         self, pairs: Sequence[tuple[str, str]]
-    ) -> tuple[dict[str, Embedded], dict[tuple[str, str], Alignment]]:
+    ) -> tuple[dict[str, Array], dict[tuple[str, str], Alignment]]:
         """The vectors of both sides of each (text, source), and each pair's alignment.
 
         Sources are read first, so that no other text's token states outlive their batch.
@@ -77,52 +87,17 @@ class Embedder:
 
     def _read(
         self, texts: Iterable[str], take_words: Callable[[str, Array], None]
-    ) -> dict[str, Embedded]:
-        safe = {text: defuse(text, self.special_tokens) for text in texts}
-        shown = {text: self.prompt + defused for text, defused in safe.items()}
-        lengths = dict(zip(safe, self._lengths(list(shown.values())), strict=True))
-        limit = self.model.max_seq_length or np.inf
+    ) -> dict[str, Array]:
+        distinct, vectors = list(dict.fromkeys(texts)), {}
+        safe = [defuse(text, self.encoder.special_tokens) for text in distinct]
 
-        def work(batch: list[str]) -> list[Embedded]:
-            rows: Any = self.model.encode(
-                [safe[text] for text in batch],
-                batch_size=len(batch),
-                output_value=None,
-                show_progress_bar=False,
-            )
-            all_offsets = self._offsets([shown[text] for text in batch])
-            found = []
-            for text, row, offsets in zip(batch, rows, all_offsets, strict=True):
-                states = row["token_states"][row["attention_mask"].bool()].cpu().numpy()
-                take_words(text, word_states(text, shown[text], offsets, states[: len(offsets)]))
-                vector = row["sentence_embedding"].cpu().numpy()
-                found.append(Embedded(vector, lengths[text] > limit))
-            return found
+        def take(at: int, read: Encoded) -> None:
+            text = distinct[at]
+            vectors[text] = read.vector
+            take_words(text, word_states(text, self.prompt + safe[at], read.offsets, read.states))
 
-        embedded = in_batches(list(safe), work, cost=lengths.__getitem__, budget=self.budget)
-        return dict(zip(safe, embedded, strict=True))
-
-    def _lengths(self, texts: list[str]) -> Iterator[int]:
-        """In tokens. A few texts at a time, since a tokenizer's output is large."""
-        for start in range(0, len(texts), 64):
-            read = self.model.tokenizer(texts[start : start + 64], verbose=False, truncation=False)
-            yield from map(len, read["input_ids"])
-
-    def _offsets(self, texts: list[str]) -> list[list[tuple[int, int]]]:
-        """The characters of each token that is read. A tokenizer in pure Python knows none."""
-        if not self.model.tokenizer.is_fast:
-            return [[] for _ in texts]
-        options = {"truncation": True, "max_length": self.model.max_seq_length}
-        return self.model.tokenizer(texts, return_offsets_mapping=True, **options)["offset_mapping"]
-
-
-def _keep_states(_module: Any, _inputs: Any, features: dict[str, Any]) -> None:
-    # At α = 10 only the distance from 1 matters, and bfloat16 can't tell 0.9995 from 1.
-    features["token_embeddings"] = features["token_embeddings"].float()
-    # The last third of the layers, 8 to 12 of 12, lie closest across languages.
-    layers = features.pop("all_layer_embeddings")
-    upper = layers[math.ceil((len(layers) - 1) * 2 / 3) :]
-    features["token_states"] = sum(torch.nn.functional.normalize(s.float(), dim=-1) for s in upper)
+        self.encoder.encode(safe, take)
+        return vectors
 
 
 def word_states(text: str, read: str, offsets: Sequence[tuple[int, int]], states: Array) -> Array:
@@ -133,10 +108,11 @@ def word_states(text: str, read: str, offsets: Sequence[tuple[int, int]], states
     # Counted in visible characters from the end, a place is the same in both strings.
     words = _from_the_end(text)[np.array(word_spans(text), int).reshape(-1, 2)]
     tokens = _from_the_end(read)[np.array(offsets, int).reshape(-1, 2)]
-    shared = np.minimum.outer(words[:, 1], tokens[:, 1]) > np.maximum.outer(
-        words[:, 0], tokens[:, 0]
-    )
-    summed = shared.astype(np.float32) @ states
+    summed = np.zeros((len(words), states.shape[1]), np.float32)
+    for at in range(0, len(words), _BLOCK):
+        starts, ends = words[at : at + _BLOCK].T
+        shared = np.minimum.outer(ends, tokens[:, 1]) > np.maximum.outer(starts, tokens[:, 0])
+        summed[at : at + _BLOCK] = shared.astype(np.float32) @ states
     return summed / np.maximum(np.linalg.norm(summed, axis=1, keepdims=True), 1e-12)
 
 
@@ -152,7 +128,7 @@ def align(text: Array, source: Array) -> Alignment:
     cosines = np.where(np.outer(read, source_read), text @ source.T, -1)
     partners = cosines.argmax(axis=1) if source_read.any() else -1
     return Alignment.stored(
-        np.where(read, partners, -1),
+        np.where(read & (partners <= np.iinfo(np.int16).max), partners, -1),
         np.where(read, cosines.max(axis=1, initial=0), np.nan).astype(np.float16),
         np.where(source_read, cosines.max(axis=0, initial=0), np.nan).astype(np.float16),
     )

@@ -7,25 +7,42 @@ from typing import Any
 
 import numpy as np
 
+from s3e_core.errors import ModelError
 from s3e_core.hub import Checkpoint, Suggestion, resolve
 from s3e_core.languages import Pair
-from s3e_core.records import Alignment, Array, Compared, Flag
+from s3e_core.records import Alignment, Array, Compared
 from s3e_core.settings import DEFAULT_EMBEDDER, Settings
-from s3e_core.similarity.embedders import LANGUAGES, language_warning
+from s3e_core.similarity.embedders import (
+    covering_first,
+    default_embedder,
+    language_warning,
+    other_ways,
+)
 from s3e_core.similarity.protocol import Context
 
 _PACKING = ("<i2", "<f2", "<f2")  # of an alignment's fields, in the cache
 
 
-def suggestions(_pair: Pair) -> list[Suggestion]:
-    return list(LANGUAGES)
+def suggestions(pair: Pair) -> list[Suggestion]:
+    return covering_first(pair)
 
 
 def choose_models(pair: Pair, settings: Settings, notes: list[str]) -> dict[str, Checkpoint]:
     """No other embedder stands in for one that can't be had: it would give other scores."""
-    checkpoint = resolve(settings.embedder or DEFAULT_EMBEDDER)
-    if warning := language_warning(checkpoint.id, pair):
-        notes.append(f"Warning: {warning}")
+    if settings.embedder:
+        checkpoint = resolve(settings.embedder)
+        if warning := language_warning(checkpoint.id, pair):
+            notes.append(f"Warning: {warning}")
+        return {"embedder": checkpoint}
+    name = default_embedder(pair, settings)
+    try:
+        checkpoint = resolve(name)
+    except ModelError as error:
+        raise ModelError(
+            f"The embedder for {pair.names} can't be had. ", error.message, *other_ways(settings)
+        ) from error
+    if name != DEFAULT_EMBEDDER:
+        notes.append(f"Using the embedder {name}, which covers {pair.names}.")
     return {"embedder": checkpoint}
 
 
@@ -33,7 +50,7 @@ def compare(
     records: Sequence[Compared], sources: Sequence[str], context: Context
 ) -> list[Compared]:
     settings = context.settings
-    scope = ["aligned", context.models["embedder"].revision, settings.pooling, settings.precision]
+    scope = ["whole", context.models["embedder"].revision, settings.pooling, settings.precision]
     keys = [
         (*r.texts, source) if r.texts else () for r, source in zip(records, sources, strict=True)
     ]
@@ -57,8 +74,6 @@ def _with_distances(record: Compared, key: tuple[str, ...], entry: dict[str, Any
         if output.hypothesis:  # the source comes last
             distance = float(distances[key.index(output.hypothesis.text), -1])
             output = replace(output, source_distance=distance)
-        if entry["cut"]:
-            output = replace(output, flags=(*output.flags, Flag.EMBEDDER_CUT_OFF))
         outputs.append(output)
     return record.with_distances("embedding", distances[:-1, :-1], outputs=tuple(outputs))
 
@@ -74,11 +89,10 @@ def _embed(keys: list[tuple[str, ...]], context: Context) -> list[dict[str, Any]
     embedded, aligned = context.loaded["embedder"].embed_and_align(pairs)
     entries = []
     for key in keys:
-        similarity = cosine_matrix([embedded[text].vector for text in key]) if key else np.zeros(0)
+        similarity = cosine_matrix([embedded[text] for text in key]) if key else np.zeros(0)
         entries.append(
             {
                 "distances": _packed(1 - similarity, "<f4"),
-                "cut": any(embedded[text].cut for text in key),
                 "alignments": [list(map(_packed, aligned[t, key[-1]], _PACKING)) for t in key[:-1]],
             }
         )

@@ -1,13 +1,13 @@
 """What the module behind a row of `settings.SIMILARITIES` offers, and what it is given."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any, Protocol, cast
 
 from s3e_core.hub import Checkpoint, Suggestion
 from s3e_core.languages import Pair
-from s3e_core.records import Compared
+from s3e_core.records import Compared, Flag
 from s3e_core.settings import SIMILARITIES, Settings
 from s3e_core.similarity.own import OwnSimilarity
 
@@ -46,7 +46,7 @@ def compare(
     records: Sequence[Compared], sources: Sequence[str], context: Context
 ) -> list[Compared]:
     """Give each record the similarities that it lacks."""
-    done = list(records)
+    done = list(map(_without_cut_embeddings, records))
     for name in context.settings.similarities:
         if lacking := [at for at, record in enumerate(done) if not record.has(name)]:
             given = [done[at] for at in lacking], [sources[at] for at in lacking]
@@ -57,3 +57,15 @@ def compare(
             for at, record in zip(lacking, added, strict=True):
                 done[at] = record
     return done
+
+
+def _without_cut_embeddings(record: Compared) -> Compared:
+    """A stored run may hold what an embedder made of a text's start alone."""
+    if not any(Flag.EMBEDDER_CUT_OFF in output.flags for output in record.outputs):
+        return record
+    outputs = tuple(
+        replace(output, flags=tuple(f for f in output.flags if f != Flag.EMBEDDER_CUT_OFF))
+        for output in record.outputs
+    )
+    others = {name: matrix for name, matrix in record.distances.items() if name != "embedding"}
+    return replace(record, outputs=outputs, distances=others)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from s3e_core.dashboard.memory import open_run, workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets.choices import run_names, similarity_label
+from s3e_core.errors import InputError
 from s3e_core.languages import Pair, language_name, parse_language, parse_pair
 from s3e_core.models.catalog import CHAT_MODEL, LANGUAGES, OPUS, suggestions
 from s3e_core.models.prompts import CHAT_PROMPT
@@ -19,7 +21,6 @@ from s3e_core.pipeline.jobs import Job, jobs
 from s3e_core.pipeline.plan import has_own_draws, has_translations
 from s3e_core.records import Corpus
 from s3e_core.settings import (
-    DEFAULT_EMBEDDER,
     MOST_BEAMS,
     MOST_CONTEXT,
     NO_MODEL,
@@ -28,7 +29,7 @@ from s3e_core.settings import (
     SIMILARITIES,
     Settings,
 )
-from s3e_core.similarity.embedders import language_warning
+from s3e_core.similarity.embedders import covering, default_embedder, language_warning, other_ways
 from s3e_core.similarity.protocol import similarity
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
@@ -64,7 +65,10 @@ def pick_model(
     """
     allowed = Policy.current().models
     if allowed is not None:
-        return st.selectbox(label, sorted(allowed, key=lambda name: name not in offered), key=key)
+        names = sorted(allowed, key=lambda name: name not in offered)
+        # Which embedder suits depends on the pair, so `with_embedder` chooses among ours.
+        index = None if key == "embedder" and offered.keys() & names else 0
+        return st.selectbox(label, names, index, placeholder=automatic, key=key)
     return st.selectbox(
         label,
         list(offered),
@@ -82,6 +86,23 @@ def pick_model_of(name: str, pair: Pair) -> str | None:
     kind = SIMILARITIES[name]
     offered = {s.id: f"{s.megabytes:,} MB, {s.why}" for s in similarity(name).suggestions(pair)}
     return pick_model(kind.model_label, offered, kind.model, "Automatic")
+
+
+def with_embedder(settings: Settings, pair: Pair) -> Settings:
+    """Refuses a pair that no embedder covers. A shared server names one that it allows."""
+    is_needed = "embedding" in settings.similarities or settings.model == NO_MODEL
+    if settings.embedder or not is_needed:
+        return settings
+    best, allowed = default_embedder(pair, settings), Policy.current().models
+    if allowed is None:
+        return settings
+    if usable := [name for name in covering(pair) if name in allowed]:
+        return replace(settings, embedder=usable[0])
+    raise InputError(
+        f"This server allows no embedder that is known to cover {pair.names}, until its operator "
+        f"adds {best} with --allow-model.",
+        *other_ways(settings),
+    )
 
 
 def pick_prompt(key: str) -> str | None:
@@ -179,9 +200,9 @@ def pick_settings(corpus: Corpus, pair: Pair) -> tuple[Settings, float | None]:
         )
     if picks.get("model") == NO_MODEL:
         del picks["samples"]
-    if "embedding" in picks["similarities"]:
-        captions(language_warning(picks["embedder"] or DEFAULT_EMBEDDER, pair))
-    return Settings(**picks), share
+    if picks.get("embedder"):
+        captions(language_warning(picks["embedder"], pair))
+    return with_embedder(Settings(**picks), pair), share
 
 
 def pick_precedent(pair: Pair) -> Run | None:
