@@ -24,6 +24,49 @@ def test_a_wide_table_gives_a_row_for_each_source_and_system(s3e, write):
     assert rows[0].keys() == {"id", "source", "hypothesis", "system", "domain", "file"}
 
 
+@pytest.mark.parametrize("named", ["{}_hter", "hter-{}", "HTER ({})", "{}.HTER"])
+def test_each_system_has_its_own_cell_of_a_column_that_names_it(write, named):
+    systems = ["DeepL", "DeepL pro", "Cheap"]
+    header = ["source", *systems, *map(named.format, systems), "Cheap_cost", "DeepL_vs_Cheap"]
+    file = write("a.csv", [",".join(header), "s,x,y,z,1,2,3,4,5"])
+    rows = [s.extras for s in s3e_core.read_test_set(file, systems=systems).segments]
+    assert rows == [
+        {"system": "DeepL", "hter": "1", "DeepL_vs_Cheap": "5"},
+        {"system": "DeepL pro", "hter": "2", "DeepL_vs_Cheap": "5"},
+        {"system": "Cheap", "hter": "3", "DeepL_vs_Cheap": "5", "Cheap_cost": "4"},
+    ]
+
+
+def test_a_systems_column_never_replaces_a_shared_one(write):
+    file = write("a.csv", "source,a,b,time,a_time,b_time,bad\ns,x,y,1,2,3,4")
+    _, second = s3e_core.read_test_set(file, systems=["a", "b"]).segments
+    assert second.extras == {"system": "b", "time": "1", "bad": "4", "time_of_system": "3"}
+
+
+def test_choosing_one_systems_column_as_the_scores_gives_each_its_own(write):
+    file = write("a.csv", "source,a,b,a_hter,b_hter\ns,x,y,0.1,0.7")
+    corpus = s3e_core.read_test_set(file, systems=["a", "b"], columns={"quality": "a_hter"})
+    assert [(s.quality, s.extras) for s in corpus.segments] == [
+        (0.1, {"system": "a"}),
+        (0.7, {"system": "b"}),
+    ]
+
+
+def test_systems_are_ranked_by_their_own_columns(scored, write):
+    rows = [
+        {"source": row["source"], "samples": row["samples"], "DeepL": "Ja", "Cheap": "Jo"}
+        | {"DeepL_hter": at / 100, "Cheap_hter": 0.5 + at / 50}
+        for at, row in enumerate(drawn_rows(6))
+    ]
+    run = scored(rows, systems=["DeepL", "Cheap"])
+    run.set_direction("hter", lower_is_better=True)
+    assert "DeepL is clearly ahead of Cheap" in run.systems("hter").verdict
+    later = write("later.csv", ["Cheap_ter,DeepL_ter", *(f"9{at},{at}" for at in range(6))])
+    for name, column in (("first", None), ("second", "DeepL_ter")):
+        run.label(later, name, column=column)
+        assert run.table()[name].tolist()[:4] == [0, 90, 1, 91]
+
+
 def test_a_limit_keeps_every_system_of_a_source(write):
     corpus = s3e_core.read_test_set(write("a.csv", WIDE), systems=["DeepL", "google"], limit=1)
     assert [segment.id for segment in corpus.segments] == ["a/DeepL", "a/google"]

@@ -19,7 +19,7 @@ from s3e_core.formats.scores.matching import matched
 from s3e_core.formats.table.cells import describe_wordy, read_numbers
 from s3e_core.formats.table.columns import HeaderTest, candidates, normalise
 from s3e_core.formats.table.grid import Table
-from s3e_core.formats.table.systems import score_column
+from s3e_core.formats.table.systems import owned_columns, score_columns
 from s3e_core.records import Segment
 
 _LINE = re.compile(r"(.*?)\s*Segment \d+\s+score: (\S+)")
@@ -39,10 +39,13 @@ def read_labels(
     """The scores that are to be stored as `name`."""
     names = (name, Path(file.name).stem)
     systems = list(dict.fromkeys(str(s.extras["system"]) for s in segments if "system" in s.extras))
-    scoring, wide = partial(_scoring_columns, reading, names), partial(_wide, systems, names)
+    scoring, wide = (
+        partial(_scoring_columns, reading, names),
+        partial(_wide, systems, reading, names),
+    )
     table = _table(file, reading, segments, lambda cells: len(scoring(cells)) + len(wide(cells)))
     header = list(dict.fromkeys(column for row in table.rows for column in row))
-    if "quality" not in reading.columns and (columns := wide(header)):
+    if columns := wide(header):
         return _of_each_system(file, table, reading, segments, columns, match)
     found = scoring(header)
     if len(found) != 1:
@@ -77,14 +80,24 @@ def _scoring_columns(reading: Reading, names: Sequence[str], header: list[str]) 
     return usual if "quality" in reading.columns else own or usual or files
 
 
-def _wide(systems: list[str], names: Sequence[str], header: list[str]) -> dict[str, str]:
+def _wide(
+    systems: list[str], reading: Reading, names: Sequence[str], header: list[str]
+) -> dict[str, str]:
     """Each system's column of scores, in a table with no column that names the system."""
     plain = {normalise(column): column for column in header}
-    found = {s: score_column(s, header, *names) for s in systems if "system" not in plain}
-    if not any(found.values()):
-        found = {s: plain.get(normalise(s)) for s in found}
-        return {} if None in found.values() else {s: str(column) for s, column in found.items()}
-    return {system: column for system, column in found.items() if column}
+    if "system" in plain:
+        return {}
+    owned, chosen = owned_columns(systems, header), reading.columns.get("quality")
+    found = score_columns(owned, chosen, *names)
+    if chosen is not None:
+        is_owned = normalise(chosen) in map(normalise, found.values())
+        is_kind = normalise(chosen) in owned and normalise(chosen) not in plain
+        return found if is_owned or is_kind else {}
+    if not found and all(normalise(system) in plain for system in systems):
+        found = {system: plain[normalise(system)] for system in systems}
+    if not found and len(owned) == 1 and not _scoring_columns(reading, names, header):
+        (found,) = owned.values()
+    return {system: found[system] for system in systems if system in found}
 
 
 def _of_each_system(

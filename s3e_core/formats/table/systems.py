@@ -1,32 +1,58 @@
 """Several systems' translations of the same sources, side by side in columns or in files."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from s3e_core.formats.file import check_count
 from s3e_core.formats.table.cells import as_text, describe_wordy, read_numbers
 from s3e_core.formats.table.columns import ALIASES, normalise
-from s3e_core.records import Corpus
+from s3e_core.records import Corpus, Segment
+
+Owned = dict[str, dict[str, str]]  # by what the columns hold, such as hter, and then by system
 
 
-def score_column(system: str, header: Sequence[str], *words: str) -> str | None:
-    """One such as `deepl_score` or `score_deepl`. `words` may stand for "score" too."""
-    by_name, own = {normalise(column): column for column in header}, normalise(system)
-    kinds = map(normalise, (*words, *ALIASES["quality"]))
-    names = (name for word in kinds for name in (f"{own}_{word}", f"{word}_{own}"))
-    return next((by_name[name] for name in names if name in by_name), None)
+def owned_columns(systems: Iterable[str], header: Iterable[str]) -> Owned:
+    """The columns that name one system, such as `DeepL_hter` or `HTER (DeepL)`."""
+    # The longest name goes first, as `deepl_pro_hter` is not deepl's.
+    by_name = {normalise(system): system for system in sorted(systems, key=len, reverse=True)}
+    named = re.compile(rf"(?<![^\W_])({'|'.join(map(re.escape, by_name))})(?![^\W_])")
+    owned: Owned = {}
+    for column in header if by_name else ():
+        found, rest = set(named.findall(plain := normalise(column))), named.sub(" ", plain)
+        if len(found) == 1 and (kind := "_".join(re.findall(r"[^\W_]+[+%]*", rest))):
+            owned.setdefault(kind, {}).setdefault(by_name[found.pop()], column)
+    return owned
+
+
+def score_columns(owned: Owned, chosen: str | None, *words: str) -> dict[str, str]:
+    """Each system's: the fellows of the `chosen` column, or else one such as `deepl_score`.
+
+    `words` may stand for "score" too.
+    """
+    for kind, columns in owned.items() if chosen else ():
+        if normalise(chosen) in (kind, *map(normalise, columns.values())):
+            return columns
+    kinds = [normalise(word) for word in (*words, *ALIASES["quality"])]
+    return {s: column for kind in kinds[::-1] for s, column in owned.get(kind, {}).items()}
 
 
 def from_columns(corpus: Corpus, systems: Sequence[str]) -> Corpus:
-    """A system's scores are in its `score_column`, if there is one."""
+    """A system's scores are in its `score_columns`, if there is one."""
+    chosen = corpus.columns.get("quality")
+    free = (c for c in corpus.header if c == chosen or c not in corpus.columns.values())
+    columns = score_columns(owned_columns(systems, free), chosen)
+    if chosen and chosen in columns.values():  # it is not every system's, so it is read again
+        given = (replace(s, quality=None, extras=_with_cell(s, chosen)) for s in corpus.segments)
+        corpus = replace(corpus, segments=tuple(given))
 
     def cells(column: str) -> list[Any]:
         return [segment.extras.get(column) for segment in corpus.segments]
 
     scores, used, notes = {}, set(systems), list(corpus.notes)
     for system in systems:
-        if column := score_column(system, corpus.header):
+        if column := columns.get(system):
             place = f"{corpus.name}'s column '{column}'"
             scores[system], wordy = read_numbers(place, cells(column))
             notes.append(f"'{column}' was read as the scores of {system}.")
@@ -40,6 +66,23 @@ def from_columns(corpus: Corpus, systems: Sequence[str]) -> Corpus:
     return stack(replace(corpus, segments=segments, notes=tuple(notes)), texts, scores)
 
 
+def _with_cell(segment: Segment, column: str) -> dict[str, Any]:
+    extras = dict(segment.extras)
+    cell = extras.pop("quality_text", segment.quality)
+    return extras | {column: cell}
+
+
+def _own_names(corpus: Corpus, systems: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """For each column of one system, that system and the name that it shares with its fellows."""
+    header = dict.fromkeys(column for segment in corpus.segments for column in segment.extras)
+    taken = {"system", *map(normalise, header)}
+    names: dict[str, tuple[str, str]] = {}
+    for kind, columns in owned_columns(systems, header).items():
+        shared = f"{kind}_of_system" if kind in taken else kind
+        names |= {c: (system, shared if len(columns) > 1 else c) for system, c in columns.items()}
+    return names
+
+
 def stack(
     corpus: Corpus, texts: dict[str, list[str]], scores: dict[str, list[float | None]]
 ) -> Corpus:
@@ -47,14 +90,21 @@ def stack(
     check_count(corpus.name, len(corpus.segments) * len(texts))
     column, notes = corpus.columns.get("quality"), corpus.notes
     is_shared = len(texts) > 1 and any(s.quality is not None for s in corpus.segments)
-    rows = []
+    own, rows = _own_names(corpus, texts), []
+    notes += tuple(
+        f"'{c}' was read as {s}'s '{name}'." for c, (s, name) in own.items() if name != c
+    )
     for at, segment in enumerate(corpus.segments):
         extras = {
             f"{name}_input" if normalise(name) == "system" else name: cell
             for name, cell in segment.extras.items()
+            if name not in own
         }
         if is_shared:
             extras["quality_input"], segment = segment.quality, replace(segment, quality=None)
+        owned = {system: {"system": system} | extras for system in texts}
+        for header, (system, name) in own.items():
+            owned[system][name] = segment.extras.get(header)
         rows += [
             replace(
                 segment,
@@ -62,7 +112,7 @@ def stack(
                 hypothesis=translations[at],
                 hypothesis_logprob=None,
                 quality=scores[system][at] if system in scores else segment.quality,
-                extras={"system": system} | extras,
+                extras=owned[system],
             )
             for system, translations in texts.items()
         ]
