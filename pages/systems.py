@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import streamlit as st
 
 from s3e_core.analysis import agreement, systems, targets, yardsticks
@@ -6,7 +8,8 @@ from s3e_core.dashboard.memory import remember, remember_scored
 from s3e_core.dashboard.systems import views
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import in_url
-from s3e_core.dashboard.widgets import charts, choices
+from s3e_core.dashboard.widgets import charts, choices, scores
+from s3e_core.errors import InputError
 
 INTRODUCTION = "Which engine is better on your text, and where?"
 SECTIONS = ("Side by side", "All figures", "Faults by kind", "Every pair", "Agreement with scores")
@@ -25,6 +28,12 @@ with page("systems", INTRODUCTION):
         st.stop()
 
     people = remember(yardsticks.people_of, run)
+    if ranking.question:
+        with answer:
+            st.warning(literal(ranking.question), icon=":material/swap_vert:")
+            scores.ask_direction(run, ranking.yardstick)
+        charts.chart(views.means(ranking), "systems")
+        st.stop()
     with answer:
         said, warning = [ranking.verdict], ranking.yardstick.warning
         if warning and people:  # people's word goes before a measure's
@@ -32,6 +41,9 @@ with page("systems", INTRODUCTION):
         elif warning:
             warning += " Attach people's scores on Evaluate, to see whether they agree."
         st.info("\n\n".join(map(literal, said)), icon=":material/leaderboard:")
+        with suppress(InputError):  # too few scores to rank by
+            if warning and people and (theirs := remember(systems.rank, run, people)).question:
+                scores.ask_direction(run, theirs.yardstick)
         if warning:
             st.warning(literal(warning))
     charts.chart(views.means(ranking), "systems")

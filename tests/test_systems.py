@@ -53,11 +53,14 @@ def test_means_and_tests_agree_with_the_export(s3e, scored):
 def test_a_lead_that_could_be_chance_is_not_called_clear(scored):
     rows = system_rows()
     rows = [row | {"quality": row["hypothesis_logprob"]} for row in rows]
-    said = systems.rank(scored(rows)).verdict
+    run = scored(rows)
+    run.set_direction("quality", lower_is_better=False)  # these rows' doubt is noise
+    said = systems.rank(run).verdict
     assert said.endswith("gpt is clearly the worst.")
     assert "clearly ahead of 1 of the other 2" in said
     assert "could be chance" in said
     two = scored([row for row in rows if row["system"] != "google"], "two")
+    two.set_direction("quality", lower_is_better=False)
     assert "deepl is clearly ahead of gpt (p < 0.001)" in systems.rank(two).verdict
     cheap = systems.rank(two, BY[1])
     assert (cheap.worst, cheap.pairs["p"][0] < 0.001) == (None, True)
@@ -247,3 +250,41 @@ def test_the_page_opens_on_what_people_say(scored):
     people, measure = page("systems", run="run", measure=BY[1]).info[0].value.split("\n\n")
     assert "gpt is clearly ahead" in people
     assert measure.startswith("By Total surprisal")
+
+
+def broken_run(scored, write):
+    """gpt loses its placeholders, and HTER knows. Gives the run and a file of HTER."""
+    rows = sound_rows(20)
+    for row in rows[2::3]:
+        row["hypothesis"] += " {n}"
+    hter = [f"{(0.1, 0.2, 0.8)[at % 3] + at / 1000}" for at in range(60)]
+    return scored(rows), write("hter.txt", hter)
+
+
+@pytest.mark.parametrize("predictor", [False, True])
+def test_scores_that_favour_the_broken_engine_get_a_question(s3e, scored, write, predictor):
+    run, hter = broken_run(scored, write)
+    run.label(hter, "edits", predictor=predictor)
+    ranking = run.systems()
+    assert ranking.verdict.startswith("These scores seem to run backwards")
+    assert (ranking.worst, ranking.warnings[0]) == (None, ranking.question)
+    said = s3e("systems", "run").err
+    assert "`s3e direction run edits lower`" in said
+    assert "clearly ahead" not in said + s3e("systems", "run", "--measure", "findings").err
+    s3e("direction", "run", "edits", "higher")
+    assert "gpt is clearly ahead" in run.systems().verdict
+    run.label(hter, "edits", predictor=predictor)  # a confirmation is of those scores alone
+    assert run.systems().question
+    run.label(hter, "edits", predictor=predictor, lower_is_better=True)
+    assert (run.systems().question, run.systems().worst) == (None, "gpt")
+
+
+def test_scores_that_rise_with_doubt_get_a_question_though_no_engine_is_broken(scored):
+    rows = [
+        row | {"system": system, "quality": row["quality"] + lead}
+        for row in drawn_rows(40)
+        for system, lead in (("a", 0), ("b", 0.1))
+    ]
+    assert "b is clearly ahead" in scored(rows).systems().verdict
+    turned = scored([row | {"quality": -row["quality"]} for row in rows], "turned")
+    assert turned.systems().verdict.endswith("the run's own measures doubt. Is lower better?")

@@ -49,9 +49,11 @@ def say_agreement(run: Run, name: str, against: str, alpha: float | None = None)
     found = _agreement(shared_rows(run), yardstick, people)
     if not found or not found["pairs"]:
         return f"Too few segments have {people.label} to order the systems by it."
+    if (ranking := rank_by(run, people)).question:
+        return ranking.verdict
     advice = ", so go by your scores" if found["agreement"] <= 0.5 else ""
     return (
-        f"{rank_by(run, people).verdict} {yardstick.label} orders {found['agreement']:.0%} of the "
+        f"{ranking.verdict} {yardstick.label} orders {found['agreement']:.0%} of the "
         f"{counted(found['pairs'], 'pair')} of systems the same way. Chance would give 50%{advice}."
     )
 

@@ -12,7 +12,7 @@ from s3e_core.formats.scores.read import read_labels
 from s3e_core.judges.mqm import span_findings
 from s3e_core.settings import require_choice
 from s3e_core.store.predictors import save_predictor, turn_predictor
-from s3e_core.store.quality import given_columns, lower_columns, save_directions
+from s3e_core.store.quality import confirmed_columns, given_columns, lower_columns, save_directions
 from s3e_core.store.run import Run
 
 _TAKEN = {"id", "source", "hypothesis", "reference", "flags", "samples", "marks", "chrf", "netr"}
@@ -71,6 +71,8 @@ def _attach_predictor(
     listed = {row: span_findings(name, own, texts[row]) for row, own in enumerate(errors) if own}
     found = {row: own for row, own in listed.items() if own}
     save_predictor(run.annotations, name, Path(file.name).name, values, found, not lower_is_better)
+    if name in confirmed_columns(run):  # that was said of other scores
+        save_directions(run, {name: name in lower_columns(run)})
     if spans := sum(map(len, errors)):
         kept = sum(map(len, found.values()))
         rest = " The others are malformed, or don't fit the run's translations."
@@ -102,14 +104,13 @@ def _free_name(run: Run, stem: str) -> str:
     return next(name for n in count(1) if (name := f"{stem}_{n}" if n > 1 else stem) not in taken)
 
 
-def set_direction(run: Run, name: str, lower_is_better: bool) -> list[str]:
-    """Gives notes."""
+def set_direction(run: Run, name: str, lower_is_better: bool, confirmed: bool = True) -> list[str]:
+    """Gives notes. Systems doesn't question a `confirmed` direction."""
     names = [*given_columns(run), *numeric_columns(run), *run.predictors]
     require_choice(name, list(filter(has_direction, names)), f"column of scores in '{run.name}'")
     if name in run.predictors:
         turn_predictor(run.annotations, name, not lower_is_better)
-    if name in run.predictors and name not in numeric_columns(run):
-        return []
-    notes = drop_blend(run, name, -1 if lower_is_better else 1)
-    save_directions(run, {name: lower_is_better})
+    is_target = name not in run.predictors or name in numeric_columns(run)
+    notes = drop_blend(run, name, -1 if lower_is_better else 1) if is_target else []
+    save_directions(run, {name: lower_is_better}, confirmed)
     return notes

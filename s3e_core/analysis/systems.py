@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from s3e_core.analysis import significance
+from s3e_core.analysis import backwards, significance
 from s3e_core.analysis.significance import LEVEL, holm, say_p
 from s3e_core.analysis.yardsticks import (
     Evidence,
@@ -36,6 +36,7 @@ class Ranking:
     rows: pd.DataFrame  # those of `shared_rows` that were compared
     notes: list[str]
     worst: str | None  # if that is the clear result
+    question: str | None = None  # if the scores seem to run backwards. It is then the verdict.
 
     @property
     def title(self) -> str:
@@ -44,11 +45,13 @@ class Ranking:
 
     @property
     def warnings(self) -> list[str]:
-        return [self.yardstick.warning] if self.yardstick.warning else []
+        return [said for said in (self.question, self.yardstick.warning) if said]
 
     @property
     def verdict(self) -> str:
         """It names a winner, or the worst, only on evidence that bears it."""
+        if self.question:
+            return self.question
         names, by = self.table["system"].tolist(), f"By {self.title}"
         if (self.pairs["lead"] == 0).all():
             return f"{by}, all systems are level. Choose another measure to tell them apart."
@@ -182,8 +185,31 @@ def rank_by(run: Run, yardstick: Yardstick) -> Ranking:
         notes.append(
             f"{blank:,} more of each are left out, since some system's value is blank or infinite."
         )
-    worst = _worst(run, rows, yardstick, pairs)
-    return Ranking(yardstick, table.reset_index(drop=True), pairs, rows, notes, worst)
+    question = _question(run, rows, yardstick, pairs)
+    worst = None if question else _worst(run, rows, yardstick, pairs)
+    return Ranking(yardstick, table.reset_index(drop=True), pairs, rows, notes, worst, question)
+
+
+def _question(
+    run: Run, rows: pd.DataFrame, yardstick: Yardstick, pairs: pd.DataFrame
+) -> str | None:
+    """Whether the scores point the other way, if the run's own evidence goes against them."""
+    if not backwards.is_open(run, yardstick):
+        return None
+    first, findings = rows.columns[0], by_findings(run)
+    is_led = (pairs[pairs["first"] == first]["p"] < LEVEL).any()
+    can_tell = is_led and are_enough(known_rows(rows, findings))
+    if can_tell and rank_by(run, findings).worst == first:
+        sign = f"they favour {first}, which clearly has the most findings"
+    elif backwards.favours_doubtful(run, yardstick):
+        sign = "they favour the translations that the run's own measures doubt"
+    else:
+        return None
+    held, other = ("higher", "lower")[:: yardstick.sign]
+    return (
+        f"These scores seem to run backwards: if {held} is better in {yardstick.label}, {sign}. "
+        f"Is {other} better?"
+    )
 
 
 def _worst(run: Run, rows: pd.DataFrame, yardstick: Yardstick, pairs: pd.DataFrame) -> str | None:

@@ -174,6 +174,12 @@ class Run(stored.Run):
         file, how = File.open(path), Reading(**options)
         return attach_labels(self, file, how, name, lower_is_better, match, predictor)
 
+    def set_direction(self, column: str, lower_is_better: bool) -> list[str]:
+        """Say which way a column of scores points, as `s3e direction` does. Gives notes."""
+        from s3e_core.analysis.labelling import set_direction
+
+        return set_direction(self, column, lower_is_better)
+
     def deliver(self) -> dict[str, bytes]:
         """The user's own files with the marks and the approval, by their paths."""
         return handoff.own_files(self)
@@ -181,7 +187,7 @@ class Run(stored.Run):
     def systems(self, measure: str | None = None, alpha: float | None = None) -> "Ranking":
         """The run's systems, best first: by people's scores, else a strong judge's, else findings.
 
-        Read `.warnings` before you quote `.verdict`.
+        Read `.warnings` before you quote `.verdict`. `set_direction` answers its `.question`.
         """
         from s3e_core.analysis import systems
 

@@ -1,5 +1,6 @@
 """systems."""
 
+import shlex
 from argparse import Namespace
 
 from s3e_core.analysis import agreement
@@ -29,6 +30,9 @@ def systems(args: Namespace) -> None:
     else:
         table = ranking.table.join(faults(run), on="system")
         table = table.drop(columns=["checks", "reasons"] if args.format == "text" else [])
+    if ranking.question:
+        command = shlex.join(["s3e", "direction", args.run, ranking.yardstick.name])
+        notes.append(f"Answer with `{command} lower` or `{command} higher`.")
     if warning := ranking.yardstick.warning:
         notes.append(f"Warning: {warning}")
         if args.against or people_of(run):

@@ -5,6 +5,8 @@ import numpy as np
 from s3e_core.records import Array
 from s3e_core.store.run import Run
 
+_CONFIRMED = ", confirmed"  # after "lower" or "higher"
+
 
 def given_columns(run: Run) -> dict[str, Array]:
     """As the user gave them: the input's scores, attached ones and reviewers' marks."""
@@ -28,11 +30,18 @@ def lower_columns(run: Run) -> set[str]:
     """The columns in which lower is better."""
     better = {_input_name(run): "lower"} if _was_negated(run) else {}
     better |= run.annotations.read("directions", dict)
-    return {name for name, way in better.items() if way == "lower"}
+    return {name for name, way in better.items() if way in ("lower", f"lower{_CONFIRMED}")}
 
 
-def save_directions(run: Run, is_lower: dict[str, bool]) -> None:
+def confirmed_columns(run: Run) -> set[str]:
+    """The columns whose direction holds, whatever the run's measures say of it."""
+    ways = run.annotations.read("directions", dict)
+    return {name for name, way in ways.items() if str(way).endswith(_CONFIRMED)}
+
+
+def save_directions(run: Run, is_lower: dict[str, bool], confirmed: bool = False) -> None:
     ways = {name: "lower" if lower else "higher" for name, lower in is_lower.items()}
+    ways = {name: way + _CONFIRMED for name, way in ways.items()} if confirmed else ways
     run.annotations.save("directions", ways)
 
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from s3e_core.analysis import targets
 from s3e_core.analysis.labelling import attach_labels, set_direction, suggested_name
+from s3e_core.analysis.yardsticks import Yardstick
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
@@ -54,12 +55,25 @@ def tick_direction(run: Run, column: str) -> None:
         key=key,
         help="As with HTER, the share of words that an editor changed. It is kept with the "
         "column, for every page.",
-        on_change=alerts()(lambda: _turn(run, column, key)),
+        on_change=alerts()(lambda: _turn(run, column, st.session_state[key], False)),
     )
 
 
-def _turn(run: Run, column: str, key: str) -> None:
-    for note in set_direction(run, column, st.session_state[key]):
+def ask_direction(run: Run, scores: Yardstick) -> None:
+    """The two answers to a ranking's `question`."""
+    column, is_lower = scores.name, scores.sign < 0
+    if Policy.current().read_only:
+        st.caption("This server is read-only, so only the run's owner can answer.")
+        return
+    held, other = ("lower", "higher") if is_lower else ("higher", "lower")
+    answer, row = alerts()(_turn), st.container(horizontal=True)
+    turned, kept = (run, column, not is_lower, True), (run, column, is_lower, True)
+    row.button(f"Yes, {other} is better", type="primary", on_click=answer, args=turned)
+    row.button(f"No, {held} is better", on_click=answer, args=kept)
+
+
+def _turn(run: Run, column: str, is_lower: bool, confirmed: bool) -> None:
+    for note in set_direction(run, column, is_lower, confirmed):
         st.toast(literal(note), duration="long")
 
 
