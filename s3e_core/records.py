@@ -1,6 +1,6 @@
 """The values that pass between layers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -36,6 +36,8 @@ class Flag(StrEnum):
     NO_PROBABILITIES = "no_probabilities"
     NO_TOKEN_STATISTICS = "no_token_statistics"
     TOO_FEW_DRAWS = "too_few_draws"
+    TOO_FEW_TRANSLATIONS = "too_few_translations"
+    DECLINED = "hypothesis_declined"
     PENDING = "not_scored_yet"
 
 
@@ -51,8 +53,8 @@ FLAG_HELP = {
     ),
     Flag.DRAW_CUT_OFF: "At least one draw reached the length limit before it ended.",
     Flag.DRAW_RAN_ON: (
-        "At least one draw has more lines than the source, so the model wrote more than a "
-        "translation. Such draws form no meaning."
+        "At least one draw has a comment, or more lines than the source, so the model wrote more "
+        "than a translation. Such draws form no meaning."
     ),
     Flag.HYPOTHESIS_CUT_OFF: "The model's own translation reached the length limit.",
     Flag.MISSING_DRAWS: (
@@ -73,6 +75,13 @@ FLAG_HELP = {
         "file's token_logprobs are not used for them."
     ),
     Flag.TOO_FEW_DRAWS: "There are too few draws for S3E.",
+    Flag.TOO_FEW_TRANSLATIONS: (
+        "Most draws are empty, copy the source or decline to translate it. That they agree is no "
+        "sign of certainty, so the measures that need draws are blank."
+    ),
+    Flag.DECLINED: (
+        "The model declined to translate this, so its reply has no surprisal and no SSS."
+    ),
     Flag.PENDING: "Scoring has not reached this segment, or has still to make its draws.",
 }
 
@@ -80,6 +89,16 @@ FLAG_HELP = {
 def explained_flags(flags: Iterable[str], draws_asked: int) -> dict[str, str]:
     """Each flag's sentence. Someone who asked for no draws needn't hear that there are too few."""
     return {f: FLAG_HELP[Flag(f)] for f in flags if draws_asked or f != Flag.TOO_FEW_DRAWS}
+
+
+class NonTranslation(StrEnum):
+    """Why a draw is not a translation. It is then no meaning, and no pick."""
+
+    EMPTY = "empty"
+    COPY = "copy"
+    REFUSAL = "refusal"
+    LANGUAGE = "other_language"
+    RAN_ON = "ran_on"
 
 
 @dataclass(frozen=True, slots=True)
@@ -213,11 +232,6 @@ class Draws:
     def listed(self) -> list[Decoded]:
         return [self.sequences[pick] for pick in self.picks]
 
-    @property
-    def ran_on(self) -> set[str]:
-        """The texts that go on after their translation."""
-        return {d.text for d in self.sequences if Flag.DRAW_RAN_ON in d.flags}
-
 
 class InContext(NamedTuple):
     """A source with what the translator is told beside it."""
@@ -290,6 +304,8 @@ class Compared:
     source: str | None = None  # as the models saw it
     context: str = ""  # what the translator was told beside it
     alignments: list[Alignment] | None = None  # for each of `texts`, with `source`
+    non_translations: Mapping[str, NonTranslation] = field(default_factory=dict)  # by drawn text
+    is_screened: bool = False  # whether those were looked for
 
     @property
     def texts(self) -> list[str]:

@@ -20,6 +20,14 @@ MISSING = "\ufffd"  # stands where a model wrote a character that its vocabulary
 _INCOMPLETE = regex.compile(rf"(?:{MISSING}|(?![{UNSPACED}])\w)+")
 # Where simplemma's code for a language is not ours.
 _DICTIONARIES = {"bs": "hbs", "hr": "hbs", "sr": "hbs", "no": "nb", "fil": "tl"}
+# How many Latin letters one sign of a denser script is worth.
+_DENSE = {
+    regex.compile(r"\p{Han}"): 3.0,
+    regex.compile(r"\p{Hangul}"): 2.3,
+    regex.compile(r"\p{Ethiopic}"): 1.7,
+    regex.compile(r"[\p{Arabic}\p{Hebrew}\p{Hiragana}\p{Katakana}]"): 1.2,
+}
+_SIGN = regex.compile(r"[\p{L}\p{M}\p{N}]")
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
@@ -85,6 +93,14 @@ def count_words(text: str) -> int:
     if not read.isascii() and _IS_UNSPACED.search(read):
         read = " ".join(_CHUNK.findall(read))
     return len(_COUNTED.findall(read))
+
+
+def size(text: str) -> float:
+    """How much a text says, in Latin letters, so that scripts can be compared."""
+    signs = "".join(_SIGN.findall(text))
+    if signs.isascii():
+        return len(signs)
+    return len(signs) + sum((worth - 1) * len(s.findall(signs)) for s, worth in _DENSE.items())
 
 
 def in_place_of(text: str, other: str) -> list[str]:

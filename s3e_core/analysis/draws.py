@@ -75,12 +75,17 @@ class SegmentView:
         shown = (table["count"] > 0) | table["is_hypothesis"] | table["is_reference"]
         return table[shown].sort_values("sss", kind="stable")
 
-    def best_draw(self, similarity: str, alpha: float, among: Sequence[int] | None = None) -> str:
-        """The minimum-Bayes-risk choice, of all draws or of those at some places alone."""
-        counts = self.distribution.counts
-        ran_on = self.compared.draws.ran_on
-        whole = counts * [text not in ran_on for text in self.distribution.texts]
-        counts = whole if whole.any() else counts
+    def best_draw(
+        self, similarity: str, alpha: float, among: Sequence[int] | None = None
+    ) -> str | None:
+        """The minimum-Bayes-risk choice, of all draws or of those at some places alone.
+
+        Only translations count. It is None if no draw is one.
+        """
+        failed = self.compared.non_translations
+        counts = self.distribution.counts * [text not in failed for text in self.distribution.texts]
+        if not counts.any():
+            return None
         if among is not None and counts[list(among)].any():
             counts = counts * np.isin(np.arange(len(counts)), among)
         alike = 1 - self.compared.distances[similarity].astype(np.float64)

@@ -9,43 +9,54 @@ from s3e_core.analysis.overlap import paired_test
 from s3e_core.analysis.significance import LEVEL, say_p
 from s3e_core.errors import InputError, counted
 from s3e_core.meanings.corpus import chosen_similarity
+from s3e_core.nontranslations.draws import Screen
 from s3e_core.records import Flag
 from s3e_core.settings import require_alpha
 from s3e_core.store.run import Run
 from s3e_core.words import MISSING
 
 _ENOUGH = 20  # sources, for a bootstrap
+_NAMED = 5  # segments, in a note
+NO_PICK = "(no translation)"
 
 
 @dataclass(frozen=True, slots=True)
 class Picks:
-    table: pd.DataFrame  # id, source, hypothesis, reference and pick, in the input's order
+    table: pd.DataFrame  # id, source, hypothesis, reference and pick or None, in the input's order
     scores: pd.DataFrame | None  # see `paired_test`; None without references
     notes: list[str]
     signature: str
 
     @property
     def texts(self) -> list[str]:
-        return self.table["pick"].tolist()
+        return self.table["pick"].fillna(NO_PICK).tolist()
 
 
 def pick(run: Run, similarity: str | None, alpha: float | None) -> Picks:
     similarity = chosen_similarity(run, similarity)
     require_alpha(alpha := run.alpha_of(similarity) if alpha is None else alpha)
-    best = {
+    drawn = {
         row: SegmentView.within(compared, row, run.estimator).best_draw(similarity, alpha)
         for row, compared in run.each_compared()
         if compared.draws.picks and similarity in compared.distances
     }
-    if not best:
+    if not drawn:
         raise InputError(f"'{run.name}' has no draws to pick from. Score it with some.")
     own = run.texts["hypothesis"].fillna("")
-    table = run.texts.assign(pick=[best.get(row, text) for row, text in enumerate(own)])
+    best = {row: text for row, text in drawn.items() if text is not None}
+    picks = [best.get(row) or _own_translation(run, row, text) for row, text in enumerate(own)]
+    table = run.texts.assign(pick=pd.Series(picks, dtype=object))
     notes = [f"{(table['pick'] != own).sum():,} of {len(run):,} picks differ from the run's own."]
-    if lacking := len(run) - len(best):
+    if lacking := len(run) - len(drawn):
         notes.append(
             f"{counted(lacking, 'segment', 'have')} no draws to pick from, so nothing changes "
             "there."
+        )
+    if failed := table["id"][sorted(drawn.keys() - best.keys())].tolist():
+        named = ", ".join(failed[:_NAMED] + ["…"] * (len(failed) > _NAMED))
+        notes.append(
+            f"No draw is a translation in {counted(len(failed), 'segment')} ({named}). The run's "
+            f"own translation stays there, or if it has none, the pick is {NO_PICK}."
         )
     if bare := sum(Flag.MARKUP in run.flags[row] for row in best):
         notes.append(
@@ -57,7 +68,7 @@ def pick(run: Run, similarity: str | None, alpha: float | None) -> Picks:
         )
     rated, scores = table.dropna(subset=["hypothesis", "reference"]), None
     if len(rated):
-        sides = (rated[side].tolist() for side in ("hypothesis", "pick", "reference"))
+        sides = (rated[side].fillna("").tolist() for side in ("hypothesis", "pick", "reference"))
         scores = paired_test(*sides, language=run.pair.target)  # type: ignore[misc]
         # The test takes segments as independent, which those of several systems are not.
         if rated["source"].nunique() < max(_ENOUGH, 0.9 * len(rated)):
@@ -65,6 +76,16 @@ def pick(run: Run, similarity: str | None, alpha: float | None) -> Picks:
             notes.append("The sources are too few, or too often repeated, for a test.")
         notes += [_said(len(rated), *row) for row in scores.itertuples(index=False)]
     return Picks(table, scores, notes, f"{run.signed(alpha=alpha)}|utility:{similarity}")
+
+
+def _own_translation(run: Run, row: int, text: str) -> str | None:
+    """None if it is no translation either, where the model was asked for one."""
+    compared, flags = run.compared(row), run.flags[row].split()
+    if not (compared and compared.source and (compared.draws.picks or Flag.MISSING_DRAWS in flags)):
+        return text
+    seen, screen = compared.output(row).hypothesis, Screen(compared.source, run.pair)
+    fault = screen.kind if run.bare_segments[row].hypothesis is None else screen.void
+    return None if seen is None or Flag.DECLINED in flags or fault(seen.text) else text
 
 
 def _said(count: int, metric: str, own: float, picked: float, p: float, signature: str) -> str:

@@ -31,6 +31,8 @@ class Explored(dict[str, Any]):
     def _rows(self) -> Iterator[tuple[str, str, str]]:
         for meaning in self._found.meanings:
             yield f"{meaning.share:.0%}", meaning.label, meaning.text
+        if failed := self._found.not_translated:
+            yield f"{failed.share:.0%}", failed.label, failed.why
         for fork in self._found.forks:
             options = " / ".join(f"{word or '(nothing)'} {n:.0%}" for word, n in fork.options)
             yield "fork", fork.source_word or "", options

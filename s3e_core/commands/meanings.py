@@ -94,4 +94,6 @@ def _readable(name: str, found: Meanings) -> str:
                 lines.append(f"          fork: {named}{fork.label}")
     if found.other:
         lines.append(f"  {found.other:4.0%}  other")
-    return "\n".join(map(_visible, lines if found.meanings else [*lines, f"  {found.summary}"]))
+    if failed := found.not_translated:
+        lines.append(f"  {failed.share:4.0%}  {failed.label}: {failed.why}")
+    return "\n".join(map(_visible, lines if found.draws else [*lines, f"  {found.summary}"]))

@@ -107,7 +107,7 @@ FINDERS = {
     "unrelated": _reason("Unrelated to the source", unrelated, "contradiction"),
     "omission": _reason("Something left out", omission),
     "repetition": _reason("Words repeated", repetition, "addition", version=2),
-    "chatter": _reason("Comment by the engine", chatter, "addition"),
+    "chatter": _reason("Comment by the engine", chatter, "addition", version=2),
     "addition": _reason("Something added", addition),
     "term_missing": Finder("Term not used", REASON, terms.missing, given=("terms",)),
     "against_context": Finder("Against the context", REASON, against_context, Reads.MODELS),
@@ -115,7 +115,7 @@ FINDERS = {
         "Inconsistent", REASON, inconsistent, Reads.PROJECT, given=("terms", "memory")
     ),
     "rival_meanings": Finder(
-        "Rival meanings", REASON, rival_meanings, Reads.MODELS, 2, given=("meanings",)
+        "Rival meanings", REASON, rival_meanings, Reads.MODELS, 3, given=("meanings",)
     ),
     "name_copied": _check("A name or title is left as it is", CAUTION, wording.name_copied, 2),
     "numbers_unmatched": _check(

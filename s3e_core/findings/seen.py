@@ -5,35 +5,18 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-import regex
 
 from s3e_core.findings.calibration import Calibration
 from s3e_core.languages import Pair, find_language
 from s3e_core.models.paragraphs.splitting import sentence_edges
 from s3e_core.records import Alignment, Array, Span
-from s3e_core.words import word_spans
+from s3e_core.words import size, word_spans
 
-# How many Latin letters one sign of a denser script is worth.
-_DENSE = {
-    regex.compile(r"\p{Han}"): 3.0,
-    regex.compile(r"\p{Hangul}"): 2.3,
-    regex.compile(r"\p{Ethiopic}"): 1.7,
-    regex.compile(r"[\p{Arabic}\p{Hebrew}\p{Hiragana}\p{Katakana}]"): 1.2,
-}
 # Letters for each letter of English, in NTREX, less what any translation gains on its source.
 _WORDINESS = {"en": 1, "de": 1.17, "fr": 1.12, "es": 1.11, "ro": 1.12, "et": 1, "ne": 1, "zh": 1}
 _USUAL_WORDINESS, _GAIN = 1.07, 1.04
-_SIGN = regex.compile(r"[\p{L}\p{M}\p{N}]")
 _LABEL = 20  # letters
 _QUOTED = 30  # letters from each end of a long quotation
-
-
-def size(text: str) -> float:
-    """How much a text says, in Latin letters, so that scripts can be compared."""
-    signs = "".join(_SIGN.findall(text))
-    if signs.isascii():
-        return len(signs)
-    return len(signs) + sum((worth - 1) * len(s.findall(signs)) for s, worth in _DENSE.items())
 
 
 @dataclass(frozen=True)

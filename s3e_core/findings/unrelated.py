@@ -18,3 +18,9 @@ def unrelated(seen: Seen) -> Finding | None:
         sentence = "Little in the translation answers the source; it may be about something else."
         return Finding(sentence, (), (seen.translation.whole,))
     return None
+
+
+def is_adrift(seen: Seen) -> bool:
+    """Whether the translation has little of the source's words. False if that can't be told."""
+    source = seen.source
+    return bool(source.read.size and source.mean_match(source.read) < _MATCH)

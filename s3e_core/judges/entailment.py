@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from s3e_core.findings.case import Case
-from s3e_core.findings.seen import Seen, Side, size
+from s3e_core.findings.seen import Seen, Side
 from s3e_core.hub import resolve
 from s3e_core.judges.protocol import Brief
 from s3e_core.languages import Pair, language_name
@@ -22,6 +22,7 @@ from s3e_core.measures.doubt import chance
 from s3e_core.models.paragraphs.cutting import Translation
 from s3e_core.records import Finding, Span, Verdict
 from s3e_core.settings import DEFAULT_JUDGE
+from s3e_core.words import size
 
 if TYPE_CHECKING:
     from s3e_core.models.entailment import Entailer

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from s3e_core.meanings.records import LEANS, Meanings
 from s3e_core.meanings.segment import forks_of, meanings_of
 from s3e_core.meanings.sources import Source
-from s3e_core.meanings.texts import Cluster, distinct
+from s3e_core.meanings.texts import Cluster, distinct, not_translated, screened
 from s3e_core.records import Compared, Draws, Output
 
 
@@ -36,6 +36,7 @@ class Contrast:
         cls, both: Compared, count: int, source: str, language: str, alpha: float, similarity: str
     ) -> "Contrast":
         """The first `count` draws of `both` had the context."""
+        both = screened(both, source, language)
         joint = meanings_of(both, source, language, alpha, similarity, with_forks=False)
         picks = both.draws.picks
         within, without = (
@@ -53,7 +54,8 @@ class Contrast:
 
     @property
     def summary(self) -> str:
-        if not self.within.meanings:
+        failed = self.within.not_translated
+        if not self.within.meanings or (failed and failed.share > self.within.meanings[0].share):
             return self.within.summary
         top, before = self.within.meanings[0], self.without.meanings[0]
         if not self.is_settled:
@@ -91,5 +93,12 @@ def _side(joint: Meanings, compared: Compared, language: str) -> Meanings:
         if group.texts
         for fork in forks_of([group], draws, aligned)
     )
-    other = 1 - sum(group.size for group in groups) / draws
-    return replace(joint, meanings=tuple(meanings), other=other, forks=tuple(forks), draws=draws)
+    translated = sum(text.count for text in texts if text.text not in compared.non_translations)
+    return replace(
+        joint,
+        meanings=tuple(meanings),
+        other=(translated - sum(group.size for group in groups)) / draws,
+        forks=tuple(forks),
+        draws=draws,
+        not_translated=not_translated(compared),
+    )

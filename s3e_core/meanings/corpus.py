@@ -17,6 +17,7 @@ from s3e_core.store.run import Run
 from s3e_core.words import lemma
 
 TABLE = ["id", "source", "source_words", "meaning", "share", "label", "words", "text", "forks"]
+TABLE += ["not_a_translation"]
 GLOSSARY = ["source_word", "segments", "splits", "forks", "renderings", "ids"]
 GLOSSARY += ["clearest", "shares"]
 _LISTED = 8
@@ -101,12 +102,13 @@ def meanings_table(
     ids, rows = run.texts["id"], []
     for row, found in each_meanings(run, alpha, similarity):
         segment = [ids[row], found.source, list(found.source_words)]
+        failed = found.not_translated.share if found.not_translated else 0.0
         for at, meaning in enumerate(found.meanings):
             forks = [fork.label for fork in found.forks if fork.meaning == at]
             own = [at + 1, meaning.share, meaning.label, list(meaning.words), meaning.text, forks]
-            rows.append(segment + own)
+            rows.append([*segment, *own, failed])
         if not found.meanings:
-            rows.append([*segment, None, None, None, [], None, []])
+            rows.append([*segment, None, None, None, [], None, [], failed])
     return pd.DataFrame(rows, columns=TABLE).astype({"meaning": "Int64", "share": float})
 
 

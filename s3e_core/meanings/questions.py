@@ -3,7 +3,6 @@
 import pandas as pd
 
 from s3e_core.meanings.corpus import each_meanings
-from s3e_core.meanings.records import LEANS
 from s3e_core.store.run import Run
 
 COLUMNS = ["ids", "source", "context", "question", "readings", "answer"]
@@ -15,7 +14,7 @@ def questions(run: Run, alpha: float | None = None, similarity: str | None = Non
     """One row for each source and context, in the input's order. `answer` is left to the author."""
     ids, asked = run.texts["id"].tolist(), {}
     for row, found in each_meanings(run, alpha, similarity):
-        if not found.torn or found.meanings[0].share >= LEANS:
+        if not found.torn or found.leans:
             continue
         compared = run.compared(row)
         texts = (found.source, compared.context if compared else "")

@@ -8,7 +8,7 @@ from s3e_core.meanings.alpha import FINER, MEANINGS, meanings_alpha
 from s3e_core.meanings.keywords import dropped, fewest, keywords
 from s3e_core.meanings.records import Fork, Meaning, Meanings, Rendering
 from s3e_core.meanings.sources import Source, SourceWord
-from s3e_core.meanings.texts import Cluster, grouped_texts
+from s3e_core.meanings.texts import Cluster, grouped_texts, not_translated, screened
 from s3e_core.records import Compared
 from s3e_core.settings import require_alpha
 
@@ -24,14 +24,19 @@ def meanings_of(
     usual: float = MEANINGS,
     with_forks: bool = True,
 ) -> Meanings:
-    """Group the draws at this α. There are no meanings without draws or their distances.
+    """Group the draws at this α. There are no meanings without translations or their distances.
 
     `language` is that of the draws, and `usual` is the run's α of meanings.
     """
     require_alpha(alpha)
-    if similarity not in compared.distances or not (texts := grouped_texts(compared, language)):
+    if similarity not in compared.distances:
         return Meanings(source=source, similarity=similarity)
-    draws, aligned = len(compared.draws.picks), Source.of(compared, source)
+    compared = screened(compared, source, language)
+    draws, failed = len(compared.draws.picks), not_translated(compared)
+    if not (texts := grouped_texts(compared, language)):
+        return Meanings(source=source, similarity=similarity, draws=draws, not_translated=failed)
+    aligned = Source.of(compared, source)
+    translated = sum(d.text not in compared.non_translations for d in compared.draws.listed())
     distances = grouping.between(texts, compared.distances[similarity])
     groups = grouping.meaning_groups(texts, distances, alpha)
     found = [
@@ -44,7 +49,7 @@ def meanings_of(
         found, behind, renderings = _named(found, groups, Cluster(texts), aligned)
     return Meanings(
         meanings=tuple(found),
-        other=(draws - sum(group.size for group in groups)) / draws,
+        other=(translated - sum(group.size for group in groups)) / draws,
         source=source,
         source_words=tuple(dict.fromkeys(word.text for word in behind)),
         source_spans=tuple(sorted({word.span for word in behind if word.span})),
@@ -53,6 +58,7 @@ def meanings_of(
         draws=draws,
         similarity=similarity,
         are_wordings=similarity != "embedding" or alpha >= usual + FINER,
+        not_translated=failed,
     )
 
 

@@ -1,17 +1,20 @@
 """A source's distinct draws as texts, with their words and those words' lemmas."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from s3e_core.languages import Pair
 from s3e_core.markup import MARKUP
+from s3e_core.meanings.records import NonTranslations
 from s3e_core.measures.segment import Distribution
-from s3e_core.records import Compared, Output
+from s3e_core.nontranslations.draws import Screen
+from s3e_core.records import Compared, NonTranslation, Output
 from s3e_core.words import incomplete_spans, is_punctuation, lemma, word_spans
 
 # How much a word is likely to say, judged with no knowledge of its language.
@@ -146,14 +149,38 @@ def distinct(compared: Compared, language: str) -> list[Text]:
     return [Text(found.texts[at], language, at, counts[at]) for at in places]
 
 
+def screened(compared: Compared, source: str, language: str) -> Compared:
+    """For draws that are no run's, and so may not say which are translations."""
+    if compared.is_screened:
+        return compared
+    screen = Screen(compared.source or source, Pair("und", language))
+    return replace(compared, non_translations=screen(compared.draws), is_screened=True)
+
+
 def grouped_texts(compared: Compared, language: str) -> list[Text]:
-    """The draws that did not run on, and have the same incomplete words as most: usually none.
+    """The draws that are translations, and have the same incomplete words as most: usually none.
 
     A word that lacks a character may be the very word that another draw spells out, so it must
     never be what parts two meanings.
     """
-    alike, ran_on = defaultdict(list), compared.draws.ran_on
+    alike = defaultdict(list)
     drawn = distinct(compared, language) if compared.draws.picks else []
-    for text in (text for text in drawn if text.text not in ran_on):
+    for text in (text for text in drawn if text.text not in compared.non_translations):
         alike[frozenset(text.text[a:b] for a, b in incomplete_spans(text.text))].append(text)
     return max(alike.values(), key=lambda own: sum(text.count for text in own), default=[])
+
+
+def not_translated(compared: Compared) -> NonTranslations | None:
+    """The one group of the draws that are not translations, if there are any."""
+    kinds, drawn = compared.non_translations, compared.draws.listed()
+    if not (counts := Counter(d.text for d in drawn if d.text in kinds)):
+        return None
+    texts, shares = [text for text, _ in counts.most_common()], Counter[NonTranslation]()
+    for text in texts:
+        shares[kinds[text]] += counts[text]
+    return NonTranslations(
+        share=counts.total() / len(drawn),
+        text=texts[0],
+        kinds=tuple((kind, count / len(drawn)) for kind, count in shares.most_common()),
+        places=tuple(map(compared.texts.index, texts)),
+    )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from s3e_core.measures.entropy import curves
-from s3e_core.records import Alignment, Array, Compared, Decoded, Entity, Output
+from s3e_core.records import Alignment, Array, Compared, Decoded, Entity, Flag, Output
 from s3e_core.words import words
 
 
@@ -20,6 +20,7 @@ class Distribution:
     logprobs: Array
     hypothesis: int | None
     reference: int | None
+    flags: tuple[str, ...] = ()  # the output's
 
     @classmethod
     def of(cls, compared: Compared, output: Output) -> "Distribution":
@@ -40,6 +41,7 @@ class Distribution:
             np.array([totals.get(at, np.nan) for at in range(len(texts))]),
             index[hypothesis.text] if hypothesis else None,
             None if output.reference is None else index[output.reference],
+            output.flags,
         )
 
     def all_curves(self, distances: Array, estimator: str, alphas: Array) -> tuple[Array, Array]:
@@ -52,8 +54,11 @@ class Distribution:
     def curves(self, distances: Array, estimator: str, alphas: Array) -> dict[str, Array]:
         """S3E and the hypothesis's SSS, each of shape (alphas,)."""
         entropy, surprisal = self.all_curves(distances, estimator, alphas)
-        if self.hypothesis is None:
-            return {"s3e": entropy, "sss": np.full(len(alphas), np.nan)}
+        blank = np.full(len(alphas), np.nan)
+        if Flag.TOO_FEW_TRANSLATIONS in self.flags:
+            return {"s3e": blank, "sss": blank}
+        if self.hypothesis is None or Flag.DECLINED in self.flags:
+            return {"s3e": entropy, "sss": blank}
         return {"s3e": entropy, "sss": surprisal[:, self.hypothesis]}
 
 

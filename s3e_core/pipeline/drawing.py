@@ -192,7 +192,7 @@ class Drawer:
                 if more.picks or flags == more.flags:
                     came = replace(held[source], flags=flags)
                     self.cache.put([scope, self._key(source)], asdict(came))
-        return {source: _with_run_ons(InContext.of(source).text, held[source]) for source in held}
+        return held
 
     def _hypotheses(self, groups: list[tuple[Group, Draws]]) -> dict[int, Decoded]:
         found: dict[int, Decoded] = {}
@@ -261,21 +261,6 @@ class Drawer:
 
 def is_scorable(draws: Draws) -> bool:
     return UNSCORABLE.isdisjoint(draws.flags)
-
-
-def _with_run_ons(source: str, draws: Draws) -> Draws:
-    """A chat model puts its comments and alternatives, or a translated context, on other lines."""
-
-    def lines(text: str) -> int:
-        return sum(bool(line.strip()) for line in text.split("\n"))
-
-    sequences = (
-        replace(d, flags=tuple(dict.fromkeys((*d.flags, Flag.DRAW_RAN_ON))))
-        if lines(d.text) > lines(source)
-        else d
-        for d in draws.sequences
-    )
-    return replace(draws, sequences=tuple(sequences))
 
 
 def _gains(within: Decoded, without: Decoded) -> tuple[Gain, ...]:

@@ -17,6 +17,7 @@ from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
 from s3e_core.measures.segment import Evidence
 from s3e_core.pipeline.drawing import Drawer, Group, is_scorable
 from s3e_core.pipeline.plan import Plan
+from s3e_core.pipeline.screening import screened
 from s3e_core.records import Compared, Flag, Output
 from s3e_core.settings import DrawSource
 from s3e_core.similarity.protocol import Context, compare
@@ -72,6 +73,8 @@ class Scorer:
         ]
         rows = []
         compared = compare(records, [self.drawer.source(g) for g in groups], self.context)
+        own = {row for g in groups for row, s in g.segments.items() if s.hypothesis is None}
+        compared = [screened(record, self.plan, own) for record in compared]
         for record in compared:
             asked = self.plan.settings.samples
             if is_quick and is_scorable(record.draws):
@@ -115,6 +118,7 @@ class Scorer:
             "asked": asked,
             "draws": len(record.draws.picks),
             "distinct": np.count_nonzero(evidence.distribution.counts),
+            "not_translated": sum(d.text in record.non_translations for d in record.draws.listed()),
             "translation": output.hypothesis and output.hypothesis.text,
             "flags": self._flags(record, output, asked),
         }

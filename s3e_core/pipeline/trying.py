@@ -14,6 +14,7 @@ from s3e_core.pipeline.contexts import refusal, takes_context
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.plan import Plan, make_plan
 from s3e_core.pipeline.scorer import Scorer
+from s3e_core.pipeline.screening import screened
 from s3e_core.records import Compared, Corpus, Finding, Segment
 from s3e_core.settings import Settings
 from s3e_core.similarity.protocol import compare
@@ -91,4 +92,5 @@ def _with_and_without(scorer: Scorer, case: Case, within: Compared) -> Compared 
     )
     if not (within.draws.picks and without.draws.picks):
         return None
-    return compare([pooled(within, without)], [within.source or ""], scorer.context)[0]
+    (both,) = compare([pooled(within, without)], [within.source or ""], scorer.context)
+    return screened(both, scorer.plan)

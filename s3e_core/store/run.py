@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property, lru_cache
 from itertools import groupby
 from operator import itemgetter
@@ -24,6 +24,7 @@ from s3e_core.store.judged import Judged, read_judged
 from s3e_core.store.manifest import ScoreManifest
 from s3e_core.store.predictors import read_predictors
 from s3e_core.store.scores import Scores
+from s3e_core.store.unscreened import Unscreened
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -139,7 +140,13 @@ class Run(RunFolder):
 
     @cached_property
     def scores(self) -> Scores:
-        return Scores.read(self, self.manifest.columns)
+        scores = Scores.read(self, self.manifest.columns)
+        measures = catalog.stored_columns(self.settings.similarities)
+        return replace(scores, measures=measures, late_flags=lambda: self._unscreened.flags)
+
+    @cached_property
+    def _unscreened(self) -> Unscreened:
+        return Unscreened(self)
 
     @cached_property
     def verdicts(self) -> dict[str, Judged]:
@@ -218,8 +225,8 @@ class Run(RunFolder):
     @cached_property
     def flags(self) -> list[str]:
         return [
-            " ".join((flags or []) + ([] if complete else [Flag.PENDING]))
-            for flags, complete in zip(self.scores.listed("flags"), self.complete, strict=True)
+            " ".join(flags + ([] if complete else [Flag.PENDING]))
+            for flags, complete in zip(self.scores.flags, self.complete, strict=True)
         ]
 
     @cached_property
@@ -236,7 +243,8 @@ class Run(RunFolder):
     def compared(self, row: int) -> Compared | None:
         """A segment's draws and matrices, or None if scoring has not reached it."""
         part = self.scores.table["part"][row].as_py()
-        return part and self._part(part)[self.scores.table["head"][row].as_py()]
+        head = self.scores.table["head"][row].as_py()
+        return part and self._unscreened.screened(self._part(part)[head])
 
     def each_compared(self, rows: Iterable[int] | None = None) -> Iterator[tuple[int, Compared]]:
         """The row and record of every scored segment, or of `rows`, a part at a time."""
@@ -245,7 +253,7 @@ class Run(RunFolder):
         placed = sorted((parts[row], row) for row in wanted if parts[row])
         for name, own in groupby(placed, itemgetter(0)):
             part = self._part(name)
-            yield from ((row, part[heads[row]]) for _, row in own)
+            yield from ((row, self._unscreened.screened(part[heads[row]])) for _, row in own)
 
     def _part(self, name: str) -> dict[int, Compared]:
         path = self.path / "parts" / Path(name).name

@@ -7,6 +7,8 @@ source share these columns of the row that `head` names:
 
 - `source`, `context`: as the model saw them.
 - `sequences`, `picks`: the distinct token sequences, and which one each draw gave.
+- `non_translations`: for each sequence, why it is not a translation, or null. Every row counts
+  those draws in `not_translated`.
 - `distance_*`: 1 − S in float32, row by row. Any α off the grid is computed from it.
 - `partners`, `support`, `coverage`: for each text, every word's nearest source word, its cosine,
   and every source word's best cosine.
@@ -34,6 +36,7 @@ from s3e_core.records import (
     Draws,
     Entity,
     Gain,
+    NonTranslation,
     Output,
     Sample,
     Segment,
@@ -79,7 +82,7 @@ _ORIGIN = dict.fromkeys(("file", "key", "note", "syntax", "plural_source"), pa.s
 SEGMENTS = pa.unify_schemas([_CONTENT, pa.schema(_ORIGIN)])
 # A part has one row a segment: these columns, its measures, and what they came from.
 ROW = pa.schema(
-    dict.fromkeys(("row", "head", "asked", "draws", "distinct"), pa.int32())
+    dict.fromkeys(("row", "head", "asked", "draws", "distinct", "not_translated"), pa.int32())
     | {"translation": pa.string(), "flags": _TEXTS}
 )
 _OWN = {
@@ -92,6 +95,7 @@ _OWN = {
 _SHARED = {
     "sequences": pa.list_(_DECODED),
     "picks": pa.list_(pa.int32()),
+    "non_translations": _TEXTS,
     "source_flags": _TEXTS,
     "entities": pa.list_(_ENTITIES),
     "source_entities": _ENTITIES,
@@ -181,6 +185,9 @@ def part_rows(compared: Compared, scores: Sequence[dict[str, Any]]) -> list[dict
     rows[0] |= {
         "sequences": [asdict(sequence) for sequence in compared.draws.sequences],
         "picks": compared.draws.picks,
+        "non_translations": [
+            compared.non_translations.get(sequence.text) for sequence in compared.draws.sequences
+        ],
         "source_flags": compared.draws.flags,
         "entities": compared.entities,
         "source_entities": compared.source_entities,
@@ -237,6 +244,7 @@ def _compared(
         for row in rows
     )
     tagged, source = head["entities"], head["source_entities"]
+    kinds = zip(head["sequences"], head.get("non_translations") or (), strict=False)
     return Compared(
         draws=Draws.from_dict(head | {"flags": head["source_flags"]}),
         outputs=outputs,
@@ -246,4 +254,6 @@ def _compared(
         source=head.get("source"),
         context=head.get("context") or "",
         alignments=alignments,
+        non_translations={drawn["text"]: NonTranslation(kind) for drawn, kind in kinds if kind},
+        is_screened="non_translations" in head,
     )

@@ -1,14 +1,15 @@
 """A run's stored measures: the newest row of each segment, in the input's order."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
+from s3e_core.measures.catalog import Measure, Need
 from s3e_core.measures.entropy import ALPHAS
-from s3e_core.records import Array
+from s3e_core.records import Array, Flag
 from s3e_core.store import files, schema
 from s3e_core.store.folder import RunFolder, part_names
 from s3e_core.store.writer import SUMMARY
@@ -26,6 +27,8 @@ class Scores:
     parts: list[str]  # for each of their rows, its file
     held: dict[str, Collection[str]]  # each part's columns
     segments: int
+    measures: dict[str, Measure] = field(default_factory=dict)  # by column
+    late_flags: Callable[[], dict[int, list[Flag]]] = dict  # those that older parts don't store
 
     @classmethod
     def read(cls, run: RunFolder, columns: list[str]) -> "Scores":
@@ -67,10 +70,30 @@ class Scores:
     def __contains__(self, name: str) -> bool:
         return name in self.table.column_names
 
+    @cached_property
+    def flags(self) -> list[list[str]]:
+        late = self.late_flags()
+        return [[*(own or ()), *late.get(row, ())] for row, own in enumerate(self.listed("flags"))]
+
+    @cached_property
+    def _flagged(self) -> dict[Flag, Array]:
+        blanking = (Flag.TOO_FEW_TRANSLATIONS, Flag.DECLINED)
+        return {flag: np.array([flag in own for own in self.flags], bool) for flag in blanking}
+
+    def _blanked(self, name: str, values: Array) -> Array:
+        """A model's confidence in what is no translation measures nothing."""
+        if measure := self.measures.get(name):
+            needs_draws = Need.DRAWS in measure.needs
+            if needs_draws:
+                values[self._flagged[Flag.TOO_FEW_TRANSLATIONS]] = np.nan
+            if measure.curve == "sss" or (measure.is_baseline and not needs_draws):
+                values[self._flagged[Flag.DECLINED]] = np.nan
+        return values
+
     def column(self, name: str) -> Array:
         if name not in self:
             return np.full(len(self.table), np.nan)
-        return self.table[name].to_numpy().astype(np.float64)
+        return self._blanked(name, self.table[name].to_numpy().astype(np.float64))
 
     def grid(self, name: str) -> Array:
         """A column of curves along the α grid, shape (segments, alphas)."""
@@ -79,7 +102,7 @@ class Scores:
             column = self.table[name].combine_chunks()
             known = column.is_valid().to_numpy(zero_copy_only=False)
             grid[known] = column.flatten().to_numpy().reshape(-1, len(ALPHAS))
-        return grid
+        return self._blanked(name, grid)
 
     def have(self, columns: Collection[str], draws: int) -> Array:
         """For each segment, whether it was scored with these columns and so many draws."""

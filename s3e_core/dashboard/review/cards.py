@@ -170,7 +170,7 @@ def _neighbours(run: Run, row: int) -> str:
 def _alternative(run: Run, row: int, alpha: float) -> str:
     view, translation = SegmentView.of(run, row), Review(run).translation(row)
     best = view.best_draw(next(iter(view.compared.distances)), alpha) if view else translation
-    if best == translation:
+    if best is None or best == translation:
         return ""
     tip = "The draw that the model's other draws agree with most."
     shown = text.rows_of([("Alternative", text.changed(best, translation, removed=False))])

@@ -8,7 +8,7 @@ import streamlit as st
 from s3e_core.analysis.draws import SegmentView
 from s3e_core.dashboard import text
 from s3e_core.dashboard.figures import draws as figures
-from s3e_core.dashboard.figures.style import colour_of
+from s3e_core.dashboard.figures.style import GREY, colour_of
 from s3e_core.dashboard.url import choose, chosen, in_url
 from s3e_core.dashboard.widgets import charts
 from s3e_core.meanings.segment import Meaning, Meanings
@@ -17,7 +17,7 @@ from s3e_core.words import word_spans
 
 DRAW = "A draw is one translation that the model gave, when asked for the same source many times."
 _COLOURINGS = {
-    "meaning": "grey ones are in small groups",
+    "meaning": "grey ones are in small groups, or not translations",
     "probability": "the model finds brighter ones more probable",
 }
 
@@ -33,12 +33,16 @@ def stressed(sentence: str, spans: Iterable[tuple[int, int]]) -> str:
     return "".join([*parts, text.plain(sentence[done:])])
 
 
-def _bar(number: int, meaning: Meaning) -> str:
+def _marked(meaning: Meaning) -> str:
     keywords = {word for words in meaning.words for word in words.split()}
     spans = [(a, b) for a, b in word_spans(meaning.text) if meaning.text[a:b] in keywords]
-    fill = f"width: {meaning.share:.1%}; background: {colour_of(number)}"
+    return stressed(meaning.text, spans)
+
+
+def _bar(said: str, share: float, colour: str) -> str:
+    fill = f"width: {share:.1%}; background: {colour}"
     return (
-        f'<div class="s3e-text" dir="auto">{stressed(meaning.text or "(empty)", spans)}</div>'
+        f'<div class="s3e-text" dir="auto">{said}</div>'
         f'<div class="s3e-bar"><div style="{fill}"></div></div>'
     )
 
@@ -72,7 +76,18 @@ def show_bars(found: Meanings, can_pick: bool) -> int | None:
             )
         else:
             name.markdown(label)
-        bar.html(_bar(number - 1, meaning))
+        bar.html(_bar(_marked(meaning), meaning.share, colour_of(number - 1)))
+    if (failed := found.not_translated) and failed.share >= 0.005:
+        name, bar = st.columns([1, 3], vertical_alignment="center")
+        name.markdown(
+            f"**{failed.label.capitalize()}** {failed.share:.0%}",
+            text_alignment="center" if can_pick else "left",
+        )
+        said = f"<i>{failed.why.capitalize()}</i>"
+        shown = textwrap.shorten(failed.text, 120, placeholder="…")
+        if shown:
+            said += f"{':' if len(failed.kinds) == 1 else '. Most often:'} {text.plain(shown)}"
+        bar.html(_bar(said, failed.share, GREY))
     if found.other >= 0.005:
         st.caption(f"The other {found.other:.0%} of the draws fall into small groups.")
     return picked - 1 if picked else None
@@ -98,6 +113,10 @@ def show_forks(found: Meanings, picked: int | None = None) -> None:
             (fork.source_word or "", " · ".join(options) + within * (len(found.meanings) > 1))
         )
     text.show_rows(rows)
+
+
+def _no_translation(draw: str) -> str:
+    return f"{text.plain(draw) or '(empty)'} <small>not a translation</small>"
 
 
 def show_draws(
@@ -137,7 +156,7 @@ def show_draws(
     with right:
         places = lassoed or (None if picked is None else found.meanings[picked].places)
         own, best = view.distribution.hypothesis, view.best_draw(similarity, alpha, places)
-        base = best if own is None else view.distribution.texts[own]
+        base = (best or "") if own is None else view.distribution.texts[own]
         listed = texts[texts["count"] > 0 if places is None else texts.index.isin(places)]
         listed = listed.sort_values("count", ascending=False, kind="stable")
         st.markdown(
@@ -147,7 +166,14 @@ def show_draws(
         )
         with st.container(height=380, border=False):
             drawn = zip(listed["count"], listed["text"], strict=True)
-            text.show_rows((f"{count}×", text.changed(draw, base)) for count, draw in drawn)
+            failed = view.compared.non_translations
+            text.show_rows(
+                (f"{count}×", _no_translation(draw) if draw in failed else text.changed(draw, base))
+                for count, draw in drawn
+            )
+        if best is None:
+            st.caption("No draw is a translation, so none is picked.")
+            return
         st.markdown(
             f"**The most central draw**{'' if places is None else ' of those selected'}",
             help="The draw that the others agree with most: the minimum-Bayes-risk choice. It may "
