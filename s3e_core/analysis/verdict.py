@@ -138,15 +138,15 @@ def against_saving(table: pd.DataFrame, statistic: str, with_blend: bool = True)
     blend = table[table["measure"] == "blend"] if with_blend else table[:0]
     if is_backwards(table):
         return verdict(table, statistic)
-    if (blend["high"] < 0).any():
-        return (
-            "The blend puts the best segments first. Check whether lower is better in the column "
-            "that it was tuned on."
-        )
     if not _predicts(table[table["tuned"] != SAME_DATA]).any():
         return (
             "No measure predicts the scores better than chance, so tuning would only fit noise. "
             "More scored segments may show a pattern."
+        )
+    if (blend["high"] < 0).any():
+        return (
+            "The blend puts the best segments first. Check whether lower is better in the column "
+            "that it was tuned on."
         )
     if (blend["low"] <= 0).any():
         return "The blend's correlation could be chance, so Review might rank by noise."

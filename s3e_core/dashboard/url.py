@@ -16,7 +16,7 @@ _PARSERS: dict[type, Callable[[str], Any]] = {bool: "true".__eq__, int: int, flo
 Valid = Container[Any] | Callable[[Any], bool] | None
 
 
-def shared(with_alphas: bool) -> dict[str, str]:
+def shared(with_alphas: bool = False) -> dict[str, str]:
     names = _SHARED + ALPHAS if with_alphas else _SHARED
     return {name: st.query_params[name] for name in names if name in st.query_params}
 
