@@ -52,13 +52,14 @@ def is_own_file(run: Run, suffix: str, asked: bool) -> bool:
     kind, own = SUFFIXES.get(suffix.lower()), own_format(run)
     if kind in TABLES and not asked:
         return False
-    if own is None:
-        raise InputError(no_own_file(run), " The queue can be written as .xlsx or .csv.")
-    if suffix.lower() not in (*own.suffixes, own_suffix(run)):
-        choices = [own] if asked else dict.fromkeys([*TABLES, own])
+    if own is None and asked:
+        raise InputError(no_own_file(run))
+    if own is None or suffix.lower() not in (*own.suffixes, own_suffix(run)):
+        choices = [own] if own and asked else dict.fromkeys([*TABLES, *filter(None, [own])])
         raise InputError(
             f"This can be written as {' or '.join(each.label for each in choices)}, not as "
-            f"'{kind.label if kind else suffix}'. A document goes out only if it came in."
+            f"'{kind.label if kind else suffix}'. ",
+            "A document goes out only if it came in." if own else no_own_file(run),
         )
     return True
 
