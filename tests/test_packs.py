@@ -177,7 +177,7 @@ def test_a_pack_resumes_and_is_a_pattern_wherever_its_models_are(
     monkeypatch.chdir((tmp_path / "Username").rename(tmp_path / "moved"))
     assert [s3e(*more).status, s3e(*like).status] == [0, 0]
     assert s3e_core.open_run("copy").scores.listed("draws") == [4] * 4
-    assert s3e_core.open_run("b").signature == s3e_core.open_run("copy").signature
+    assert len({s3e_core.open_run(name).manifest.signature() for name in ("b", "copy")}) == 1
 
 
 def test_a_read_only_server_gives_no_more_than_a_pack(job, offered, monkeypatch):
