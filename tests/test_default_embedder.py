@@ -107,7 +107,7 @@ def test_a_shared_server_takes_an_allowed_embedder_that_covers_the_pair(monkeypa
     monkeypatch.setattr(sentence, "_tried", note)
     assert f"Tried with {LABSE}" in tried("en>eu", DEFAULT_EMBEDDER, LABSE)
     assert f"Tried with {DEFAULT_EMBEDDER}" in tried("en>de", LABSE, DEFAULT_EMBEDDER)
-    assert f"until its operator adds {LABSE}" in tried("en>eu", DEFAULT_EMBEDDER)
+    assert f"Its operator can add {LABSE}" in tried("en>eu", DEFAULT_EMBEDDER)
 
 
 @pytest.fixture

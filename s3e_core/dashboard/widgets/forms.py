@@ -99,8 +99,8 @@ def with_embedder(settings: Settings, pair: Pair) -> Settings:
     if usable := [name for name in covering(pair) if name in allowed]:
         return replace(settings, embedder=usable[0])
     raise InputError(
-        f"This server allows no embedder that is known to cover {pair.names}, until its operator "
-        f"adds {best} with --allow-model.",
+        f"This server allows only these models: {', '.join(allowed) or 'none'}. None is an embedder"
+        f" known to cover {pair.names}. Its operator can add {best} with --allow-model.",
         *other_ways(settings),
     )
 
