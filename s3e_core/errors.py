@@ -145,7 +145,7 @@ class DamagedError(StoreError):
 
 
 class DamageWarning(UserWarning):
-    """A run is read without one of its files."""
+    """A run is read without one of its files, or with draws that are unsound."""
 
 
 def first_line(error: BaseException) -> str:

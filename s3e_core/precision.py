@@ -15,6 +15,7 @@ _HEADS = ("lm_head", "output_projection")  # transformers' names for the layer t
 _AFTER_ACTIVATION = ("wo", "fc2")  # and for the second layer of a feed-forward block
 _SPARSE = 0.12  # with more of its inputs above 0, the dense product is quicker
 _MADV_PAGEOUT = 21
+_LINEAR_BYTES = {"int8": 1, "widened": 2}  # a weight; other layers are then in float32
 
 
 def arithmetic(precision: str, device: torch.device) -> str:
@@ -83,13 +84,19 @@ def prepare(model: nn.Module, precision: str, device: torch.device) -> None:
         _replace_linears(model, PackedLinear)
 
 
+def widen_as_used(model: nn.Module, device: torch.device) -> None:
+    """Give a model in half precision the arithmetic of float32, in half the memory of a copy."""
+    _replace_linears(model.eval().requires_grad_(False).to(device), WidenedLinear)
+    _widen_the_rest(model)
+
+
 def weight_bytes(model: nn.Module, kind: str) -> int:
-    """What the weights take in this `arithmetic`. The model may be an empty one."""
-    if kind != "int8":
+    """What the weights take in this `arithmetic`, or "widened". The model may be an empty one."""
+    if kind not in _LINEAR_BYTES:
         return sum(own.numel() for own in model.parameters()) * getattr(torch, kind).itemsize
     linear = sum(m.weight.numel() for m in model.modules() if type(m) is nn.Linear)
-    others = (m for m in model.modules() if type(m) is not nn.Linear)
-    return linear + 4 * sum(own.numel() for own in {p for m in others for p in m.parameters(False)})
+    others = {p for m in model.modules() if type(m) is not nn.Linear for p in m.parameters(False)}
+    return _LINEAR_BYTES[kind] * linear + 4 * sum(own.numel() for own in others)
 
 
 def _replace_linears(model: nn.Module, kind: type[nn.Module]) -> None:
@@ -152,6 +159,21 @@ class PackedLinear(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return torch.ops.mkldnn._linear_pointwise(x, self.packed, self.bias, "none", [], "")
+
+
+class WidenedLinear(nn.Module):
+    """Float32 products with weights that stay in half precision between calls."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.stored, self.bias = linear.weight.detach(), linear.bias
+
+    @property
+    def weight(self) -> Tensor:
+        return self.stored.float()
+
+    def forward(self, x: Tensor) -> Tensor:
+        return nn.functional.linear(x, self.weight, self.bias)
 
 
 class Int8Linear(nn.Module):

@@ -38,6 +38,7 @@ class Flag(StrEnum):
     TOO_FEW_DRAWS = "too_few_draws"
     TOO_FEW_TRANSLATIONS = "too_few_translations"
     DECLINED = "hypothesis_declined"
+    STALE_DRAWS = "stale_draws"
     PENDING = "not_scored_yet"
 
 
@@ -81,6 +82,10 @@ FLAG_HELP = {
     ),
     Flag.DECLINED: (
         "The model declined to translate this, so its reply has no surprisal and no SSS."
+    ),
+    Flag.STALE_DRAWS: (
+        "The draws were made by a shortcut that loses likely words with many models, so they and "
+        "their measures may be wrong. Resuming the run draws them again."
     ),
     Flag.PENDING: "Scoring has not reached this segment, or has still to make its draws.",
 }

@@ -282,9 +282,9 @@ class XmiSettings:
 
     models: dict[str, str] = field(default_factory=dict)
     lms: dict[str, str] = field(default_factory=dict)
-    precision: str = "fast"
+    precision: str | None = None  # exact, wherever the models fit
     bleu: bool = False
     supplied: dict[str, str] = field(default_factory=dict)  # pair or language -> its file, signed
 
     def __post_init__(self) -> None:
-        require_choice(self.precision, PRECISIONS, "precision")
+        require_choice(self.precision or "exact", PRECISIONS, "precision")

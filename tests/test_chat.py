@@ -16,8 +16,9 @@ from s3e_core.errors import ModelError, NotCoveredError
 from s3e_core.hub import resolve
 from s3e_core.languages import Pair
 from s3e_core.models import loading, local
-from s3e_core.models.check import check, plain_logprob
+from s3e_core.models.check import check
 from s3e_core.models.plain import ON_THE_TREE
+from s3e_core.models.proof import plain_logprob
 from s3e_core.precision import arithmetic
 from s3e_core.records import InContext
 from s3e_core.settings import Settings

@@ -30,11 +30,13 @@ def table(name):
 
 def test_each_option_is_applied_signed_and_kept_apart_in_the_cache(score):
     plain = score("plain").err
-    assert not re.search("temperature|top_|beams|sound", plain)
+    assert not re.search("temperature|top_|beams|est:x\\|", plain)
     for name, value in {"temperature": 0.5, "top-k": 2, "top-p": 0.4}.items():
         said = score(name, f"--{name}", value).err
         assert f"|{name.replace('-', '_')}:{value}|" in said
-        assert "only X is sound: export and evaluate with --estimator x" in said
+        assert "|est:x|" in said
+        by_x = s3e_core.open_run(name).table(estimator="x")
+        assert table(name)["s3e_chrf"].equals(by_x["s3e_chrf"])
         assert not table(name)["sequence_entropy"].equals(table("plain")["sequence_entropy"])
     assert "|beams:1|" in score("greedy", "--beams", 1).err
     assert not table("greedy")["hypothesis"].equals(table("plain")["hypothesis"])

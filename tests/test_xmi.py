@@ -8,6 +8,7 @@ from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokeni
 
 import s3e_core
 from s3e_core.measures.xmi import data_features
+from s3e_core.models.loading import Network
 from s3e_core.paths import DATA
 
 TEXTS = {"en": SENTENCES, "de": SENTENCES[::-1], "fr": SENTENCES[2:] + SENTENCES[:2]}
@@ -34,6 +35,23 @@ def test_the_published_figures_give_the_papers_findings(s3e):
         "–",
         "-0.51 *",
     ]
+
+
+def test_xmi_is_exact_wherever_the_model_fits(s3e, files, tiny, monkeypatch):
+    def measured(name, *options):
+        given = [*arguments(files), "--model", tiny("flan"), "--device", "cpu", "--json"]
+        return s3e("xmi", *given, "--name", name, *options)
+
+    default, exact = measured("default"), measured("exact", "--precision", "exact")
+    assert default.json == exact.json
+    assert "prec:exact" in default.err
+    fast = measured("fast", "--precision", "fast")
+    assert measured("fast").json == fast.json  # a run goes on as it began
+    monkeypatch.setattr(Network, "fits", lambda _, precision: precision == "fast")
+    cramped = measured("cramped")
+    assert cramped.json == fast.json
+    assert "won't fit the free memory in exact precision" in cramped.err
+    assert "prec:fast" in cramped.err
 
 
 def naive_scorer(name, causal=False):

@@ -10,7 +10,7 @@ from s3e_core.store import files
 from s3e_core.store.run import Run
 
 MIN_FOR_UMAP = 8
-_FILE = "projections.parquet"
+PROJECTIONS = "projections.parquet"
 
 
 def _symmetric(distances: Array) -> Array:
@@ -41,7 +41,7 @@ def umap_points(distances: Array) -> Array:
 
 def stored_points(run: Run, row: int, similarity: str, texts: int) -> Array | None:
     try:
-        table = files.read_table(run.path / _FILE)
+        table = files.read_table(run.path / PROJECTIONS)
         flat = table[similarity][row].as_py()
     except files.DAMAGE:
         return None
@@ -58,4 +58,4 @@ def store_projections(run: Run) -> None:
             if len(distances):
                 columns[name][row] = umap_points(distances).astype(np.float32).ravel()
     schema = pa.schema(dict.fromkeys(columns, pa.list_(pa.float32())))
-    files.write_table(run.path / _FILE, pa.table(columns, schema))
+    files.write_table(run.path / PROJECTIONS, pa.table(columns, schema))

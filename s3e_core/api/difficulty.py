@@ -24,7 +24,7 @@ def xmi(
     model: str | Mapping[str, str] | None = None,
     lm: str | Mapping[str, str] = "self",
     logprobs: Mapping[str, PathLike] | None = None,
-    precision: str = "fast",
+    precision: str | None = None,
     bleu: bool = False,
     limit: int | None = None,
     encoding: str | None = None,
@@ -36,6 +36,7 @@ def xmi(
 
     `model` may map pairs to models, and `lm` target languages; the key "" serves the rest.
     `logprobs` maps either to a file of the sentences' log-probabilities, in place of a model.
+    With no `precision`, it is exact wherever the models fit the free memory.
     """
     from s3e_core.pipeline.xmi import term_named, xmi_steps
 

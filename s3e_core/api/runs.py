@@ -1,5 +1,6 @@
 """Looking at stored scoring runs. No model is loaded."""
 
+import warnings
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ from s3e_core.analysis.draws import Matrix, draws_table, matrix_of
 from s3e_core.analysis.exporting import export_table
 from s3e_core.api.arguments import PathLike
 from s3e_core.api.terms import give_path, store_findings
-from s3e_core.errors import InputError
+from s3e_core.errors import DamageWarning, InputError
 from s3e_core.findings.switches import switch
 from s3e_core.formats.file import File, Reading
 from s3e_core.meanings.corpus import glossary, meanings_table, run_meanings_alpha, signature
@@ -237,7 +238,10 @@ class Run(stored.Run):
 def open_run(name: PathLike, workspace: PathLike | None = None) -> Run:
     """Open a scoring run by its name or its folder."""
     run = scoring_run(Workspace.at(workspace).locate(name))
-    return Run(run.path, run.annotations.folder)
+    run = Run(run.path, run.annotations.folder)
+    if warning := run.stale_warning:
+        warnings.warn(DamageWarning(warning), stacklevel=2)
+    return run
 
 
 Given = stored.Run | PathLike

@@ -48,7 +48,10 @@ def _damage_as_notes() -> Iterator[None]:
     say, show = cache(partial(print, "s3e:", file=sys.stderr)), warnings.showwarning
 
     def route(message: Any, category: type[Warning], *rest: Any) -> None:
-        say(str(message)) if category is DamageWarning else show(message, category, *rest)
+        if category is DamageWarning:
+            say(in_terminal(message.args[0]))
+        else:
+            show(message, category, *rest)
 
     with warnings.catch_warnings(action="always", category=DamageWarning):
         warnings.showwarning = route  # type: ignore[assignment]

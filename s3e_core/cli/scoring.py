@@ -1,7 +1,6 @@
 """The grammar of the commands for reading and scoring a test set."""
 
 from s3e_core.cli.options import (
-    DEFAULT,
     AddCommand,
     hardware_options,
     input_options,
@@ -116,7 +115,7 @@ def declare(command: AddCommand) -> None:
     )
     add("--bleu", action="store_true", help="also BLEU and chrF++ of the beam output")
     add("--limit", type=int, metavar="N")
-    add("--precision", choices=PRECISIONS, default=DEFAULT.precision)
+    add("--precision", choices=PRECISIONS, help="default: exact, wherever the models fit")
     add("--device", default="auto", metavar="D")
     add("--encoding", metavar="E")
     add("--direction", metavar="PAIR", help="instead, this direction's sentences and their bits")

@@ -120,7 +120,7 @@ def _actions(run: Run | XmiRun, writable: bool) -> None:
         if not run.finished:
             asked = st.button("Resume", key=f"resume_{name}")
         else:
-            why = "Add what this run lacks, such as reasons and source words. Its draws are kept."
+            why = "Add what this run lacks, such as reasons and source words. Sound draws are kept."
             asked = _is_outdated(run) and st.button("Update", key=f"update_{name}", help=why)
         if asked:
             jobs.resume(run)
@@ -163,7 +163,7 @@ def _is_outdated(run: Run | XmiRun) -> bool:
     if not isinstance(run, Run):
         return False
     lacking = stored_columns(run.settings.similarities).keys() - set(run.manifest.columns)
-    return bool(lacking) or has_stale_findings(run)
+    return bool(lacking) or run.stale.any() or has_stale_findings(run)
 
 
 def _scores(run: Run | XmiRun, kind: str) -> bytes:

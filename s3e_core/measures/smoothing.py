@@ -6,7 +6,6 @@ never sure of a token, and doubt, which was fitted to models without it, would b
 
 import math
 from dataclasses import dataclass
-from pathlib import PurePath
 
 import numpy as np
 
@@ -31,15 +30,3 @@ class Smoothing:
 
 
 NO_SMOOTHING = Smoothing()
-# A checkpoint doesn't say how it was trained, so these go by the start of its name.
-_TRAINED_WITH = {
-    ("opus-mt-", "opus-tatoeba-"): Smoothing(0.1, 60_000),
-    ("m2m100",): Smoothing(0.1, 128_000),
-    ("nllb-200",): Smoothing(0.1, 256_000),
-}
-
-
-def smoothing_of(model: str) -> Smoothing:
-    """A local folder counts if it has the model's name."""
-    name = PurePath(model).name
-    return next((s for starts, s in _TRAINED_WITH.items() if name.startswith(starts)), NO_SMOOTHING)

@@ -14,6 +14,7 @@ from s3e_core.models.codec import Codec
 from s3e_core.models.loading import Network, load_plain
 from s3e_core.models.local import LocalTranslator
 from s3e_core.models.plain import fits_tree
+from s3e_core.models.proof import MOST_ROUNDING, plain_logprob, rounding_error
 from s3e_core.models.trial import Finding, judge
 from s3e_core.records import Decoded
 from s3e_core.settings import BEAMS, Settings
@@ -31,6 +32,9 @@ def check(
     judged: bool = False,
 ) -> list[Finding]:
     """If `judged`, the sources are in the pair's source language, and their translations count."""
+    rounding = _fast_against_exact(
+        LocalTranslator(Network(checkpoint, "fast", device), pair, settings), sources
+    )
     network = Network(checkpoint, "exact", device)
     ours = LocalTranslator(network, pair, settings)
     config = network.vocabulary.config
@@ -73,19 +77,21 @@ def check(
         same("Greedy draws against generate()", best, 1),
         same("Beam search against generate()", searched, BEAMS),
         *(judge(ours, pair, sources, searched) if judged else []),
+        *rounding,
     ]
 
 
-def plain_logprob(model: Any, codec: Codec, source: str, tokens: Sequence[int]) -> float:
-    ids = codec.source(source)
-    if codec.start:
-        rows = {"input_ids": ids, "decoder_input_ids": [*codec.start, *tokens[:-1]]}
-    else:
-        rows = {"input_ids": [*ids, *tokens[:-1]]}
-    inputs = {name: torch.tensor([row], device=model.device) for name, row in rows.items()}
-    logits = model(**inputs, use_cache=False).logits[0, -len(tokens) :].cpu().double()
-    logits[:, list(codec.banned)] = -torch.inf
-    return float(logits.log_softmax(-1)[range(len(tokens)), list(tokens)].sum())
+def _fast_against_exact(fast: LocalTranslator, sources: Sequence[str]) -> list[Finding]:
+    """No failure either way, since a job takes fast precision only where it is close."""
+    if not fast.network.rounds:
+        return []
+    error = rounding_error(fast, sources)
+    taken = "fast" if error <= MOST_ROUNDING else "exact"
+    detail = (
+        f"probabilities differ by {error:.1%} a token and {MOST_ROUNDING:.0%} is allowed, so a job "
+        f"on these sentences takes {taken} precision"
+    )
+    return [Finding("Fast precision against exact", True, detail)]
 
 
 def _generate(model: Any, codec: Codec, source: str, beams: int, limit: int) -> tuple[int, ...]:

@@ -14,7 +14,7 @@ from s3e_core.models.tags import best_tag, in_any_script, writes
 from s3e_core.records import Source
 from s3e_core.words import MISSING
 
-CODEC_VERSION = 2  # in the cache's keys: raise it when a text gets other ids, or ids another text
+CODEC_VERSION = 3  # in the cache's keys: raise it when a local model gives other results
 CHOOSE_ANOTHER = Message(
     "Choose another with ", Option("model"), ("; ", Command("models"), " suggests some"), "."
 )

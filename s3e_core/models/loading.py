@@ -23,7 +23,9 @@ from s3e_core.models.attention import register_attention
 from s3e_core.models.chat import wants_codes
 from s3e_core.models.codec import Vocabulary
 from s3e_core.models.plain import fits_tree
-from s3e_core.precision import arithmetic, place, prepare, weight_bytes
+from s3e_core.precision import arithmetic, place, prepare, weight_bytes, widen_as_used
+
+_CPU = torch.device("cpu")
 
 
 def _where(checkpoint: Checkpoint) -> dict[str, Any]:
@@ -38,58 +40,87 @@ class Network:
         self.vocabulary = load_vocabulary(checkpoint)
         self.notes: list[str] = []  # what was amiss in the weights, once they are loaded
 
+    @property
+    def rounds(self) -> bool:
+        """Whether its arithmetic is coarser than float32."""
+        return self._ways(self.precision, self.device)[0] != "float32"
+
     @cached_property
     def model(self) -> Any:
         config = self.vocabulary.config
         is_shared = fits_tree(config) and config.model_type != "fsmt"
         attention = register_attention() if is_shared else "eager"
-        require_room(self.checkpoint.id, config, self.precision, self.device)
+        if not (way := self._way_that_fits(self.precision, self.device)):
+            raise self._too_large()
         # Chat models are stored in half precision, and a float32 copy would be twice the file.
-        is_rounded = _arithmetic(config, self.precision, self.device) != "float32"
-        dtype = "auto" if is_rounded and not config.is_encoder_decoder else "float32"
+        dtype = "float32" if way == "float32" or config.is_encoder_decoder else "auto"
         model = load_plain(self.checkpoint, config, attention, self.notes, dtype)
         with loading(self.checkpoint.id):
-            # An architecture that we don't know may read the weights of the layers we replace.
-            (prepare if fits_tree(config) else place)(model, self.precision, self.device)
+            if way == "widened":
+                widen_as_used(model, self.device)
+            else:
+                # An architecture that we don't know may read the weights of the layers we replace.
+                (prepare if fits_tree(config) else place)(model, self.precision, self.device)
         return model
 
+    def unrounded_copy(self) -> Any:
+        """The model in float32 arithmetic on the processor, with transformers' own attention."""
+        config = self.vocabulary.config
+        is_half = "widened" in self._ways("exact", _CPU)
+        attention, dtype = None if fits_tree(config) else "eager", "auto" if is_half else "float32"
+        model = load_plain(self.checkpoint, config, attention, dtype=dtype)
+        if is_half:
+            widen_as_used(model, _CPU)
+        return model
 
-def _arithmetic(config: Any, precision: str, device: torch.device) -> str:
-    kind = arithmetic(precision, device)
-    return "float32" if kind == "int8" and not fits_tree(config) else kind
+    def fits(self, precision: str) -> bool:
+        """Whether the weights fit the free memory. Nothing large is downloaded or read to tell."""
+        return self._way_that_fits(precision, self.device) is not None
+
+    def _ways(self, precision: str, device: torch.device) -> list[str]:
+        """The kinds of `weight_bytes` that give this precision, the quickest first."""
+        config, kind = self.vocabulary.config, arithmetic(precision, device)
+        if kind == "bfloat16" or (kind == "int8" and fits_tree(config)):
+            return [kind]
+        is_half = config.dtype in (torch.bfloat16, torch.float16) and not config.is_encoder_decoder
+        return ["float32", "widened"] if is_half else ["float32"]
+
+    def _way_that_fits(self, precision: str, device: torch.device) -> str | None:
+        ways, free = self._ways(precision, device), free_memory(device)
+        return next((way for way in ways if weight_bytes(self._empty, way) <= free), None)
+
+    @cached_property
+    def _empty(self) -> Any:
+        config = deepcopy(self.vocabulary.config)
+        with loading(self.checkpoint.id), torch.device("meta"):
+            return _auto_class(config).from_config(config, trust_remote_code=False)
+
+    def _too_large(self) -> ModelError:
+        def needed(precision: str) -> int:
+            return weight_bytes(self._empty, self._ways(precision, self.device)[-1])
+
+        need, free = needed(self.precision), free_memory(self.device)
+        if self.fits("fast"):
+            size = f" it takes {needed('fast') / 1e9:.1f} GB."
+            remedy = Message("With ", Option("precision", "fast"), size)
+        elif self.device != _CPU and self._way_that_fits(self.precision, _CPU):
+            remedy = Message("It would fit with ", Option("device", "cpu"), ".")
+        else:
+            largest = self._empty.num_parameters() * free / need / 1e9
+            remedy = Message(
+                f"Close other programs, or choose a model of under {largest:.1f} billion "
+                "parameters."
+            )
+        where = "the GPU's memory" if self.device.type == "cuda" else "memory"
+        return ModelError(
+            f"{self.checkpoint.id} won't fit: its weights take {need / 1e9:.1f} GB, and "
+            f"{free / 1e9:.1f} GB of {where} is free. ",
+            remedy,
+        )
 
 
 def _auto_class(config: Any) -> Any:
     return AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
-
-
-def require_room(name: str, config: Any, precision: str, device: torch.device) -> None:
-    """Judged by the config alone, so nothing large has been downloaded or read."""
-    with loading(name), torch.device("meta"):
-        empty = _auto_class(config).from_config(deepcopy(config), trust_remote_code=False)
-
-    def needed(precision: str, device: torch.device) -> int:
-        return weight_bytes(empty, _arithmetic(config, precision, device))
-
-    need, free, cpu = needed(precision, device), free_memory(device), torch.device("cpu")
-    if need <= free:
-        return
-    if needed("fast", device) <= free:
-        size = f" it takes {needed('fast', device) / 1e9:.1f} GB."
-        remedy = Message("With ", Option("precision", "fast"), size)
-    elif device != cpu and needed(precision, cpu) <= free_memory(cpu):
-        remedy = Message("It would fit with ", Option("device", "cpu"), ".")
-    else:
-        largest = empty.num_parameters() * free / need / 1e9
-        remedy = Message(
-            f"Close other programs, or choose a model of under {largest:.1f} billion parameters."
-        )
-    where = "the GPU's memory" if device.type == "cuda" else "memory"
-    raise ModelError(
-        f"{name} won't fit: its weights take {need / 1e9:.1f} GB, and {free / 1e9:.1f} GB of "
-        f"{where} is free. ",
-        remedy,
-    )
 
 
 def is_encoder_decoder(checkpoint: Checkpoint) -> bool:

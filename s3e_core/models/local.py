@@ -24,7 +24,7 @@ class LocalTranslator:
     """One direction of a network."""
 
     def __init__(self, network: Network, pair: Pair, settings: Settings) -> None:
-        self.network, self.settings = network, settings
+        self.network, self.pair, self.settings = network, pair, settings
         self.codec = translation_codec(network.vocabulary, pair, settings.prompt)
         self.overhead = len(self.codec.source(""))
 

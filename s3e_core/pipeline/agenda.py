@@ -15,8 +15,9 @@ from s3e_core.measures.catalog import stored_columns
 from s3e_core.pipeline.drawing import UNSCORABLE, Group
 from s3e_core.pipeline.plan import Plan
 from s3e_core.pipeline.precedent import Precedent
-from s3e_core.records import Array, Flag, Segment
+from s3e_core.records import Array, Compared, Draws, Flag, Segment
 from s3e_core.review import doubt
+from s3e_core.settings import DrawSource
 from s3e_core.store.run import Run
 
 _GROUP_LIMIT = 64  # segments that share one matrix
@@ -50,6 +51,7 @@ class Agenda:
         if earlier:
             # What a service withheld is asked for again, and what was cut is read whole.
             self.due = ~self._has(earlier, plan.settings.samples) | _flagged(earlier, _MENDABLE)
+            self.due |= earlier.stale
             for rows in self.groups:
                 self.due[rows] = self.due[rows].any()
 
@@ -82,6 +84,8 @@ class Agenda:
         def group(rows: list[int]) -> Group:
             own, told = {row: self.segments[row] for row in rows}, self.told[rows[0]]
             if work.run and (stored := work.run.compared(rows[0])):
+                if work.run.stale[rows[0]]:  # its translations and their probabilities are sound
+                    stored = Compared(draws=Draws(flags=stored.draws.flags), outputs=stored.outputs)
                 return Group(own, stored, told, bool(judged[rows].all()))
             return Group(own, precedent.record(own, told) if precedent else None, told)
 
@@ -107,8 +111,9 @@ class Agenda:
 
     def _lacks_draws(self, run: Run | None) -> Array:
         samples = self.plan.settings.samples if self.plan.draws.has_translator else 0
-        asked = np.nan_to_num(run.scores.column("asked")) if run else np.zeros(len(self.segments))
-        return asked < samples
+        if run is None:
+            return np.full(len(self.segments), samples > 0)
+        return (np.nan_to_num(run.scores.column("asked")) < samples) | run.stale
 
     def _has(self, run: Run, draws: int) -> Array:
         columns = stored_columns(self.plan.settings.similarities)
@@ -145,6 +150,7 @@ def _require_possible(draws_for: DrawsFor, plan: Plan, segments: int) -> None:
     if draws_for is None:
         return
     option = Option("segment" if isinstance(draws_for, list) else "draws_for")
+    lacks_probabilities = plan.draws is DrawSource.HOSTED and plan.estimator == "x"
     if not plan.draws.has_translator:
         raise InputError(option, " needs a translation model to draw from, and this run has none.")
     if isinstance(draws_for, list):
@@ -152,7 +158,7 @@ def _require_possible(draws_for: DrawsFor, plan: Plan, segments: int) -> None:
             raise InputError(option, f" must be a number from 1 to {segments:,}.")
     elif not 0 < draws_for <= 1:
         raise InputError(option, f" must be above 0 and at most 1, such as 0.2, not {draws_for}.")
-    elif draws_for < 1 and plan.estimator == "x" and "embedder" not in plan.models:
+    elif draws_for < 1 and lacks_probabilities and "embedder" not in plan.models:
         raise InputError(
             option,
             " can't tell the most doubtful segments, with neither probabilities nor an embedder. "

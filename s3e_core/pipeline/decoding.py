@@ -9,23 +9,11 @@ from s3e_core.settings import BEAMS, DrawSource, Settings
 _ROUNDED = 1.01  # what probabilities that were written with few digits can add up to
 
 
-def decoding_notes(
-    corpus: Corpus, settings: Settings, draws: DrawSource, estimator: str
-) -> list[str]:
+def decoding_notes(corpus: Corpus, settings: Settings, draws: DrawSource) -> list[str]:
     notes: list[str] = []
     if not draws.has_translator:
         given = [*settings.reshaping, *["beams"] * (settings.beams != BEAMS)]
         notes += [Message("No model draws here, so ", Option(n), " is not used.") for n in given]
-    elif settings.reshaping and settings.samples and estimator == "xhat":
-        notes.append(
-            Message(
-                "These settings make the draws stray from the model's distribution, but the "
-                "probabilities stay the model's own. Estimator X̂ then mixes the two, and only X "
-                "is sound",
-                (": export and evaluate with ", Option("estimator", "x")),
-                ".",
-            )
-        )
     if over := [segment.id for segment in corpus.segments if _mass(segment) > _ROUNDED]:
         notes.append(
             f"Warning: in {counted(len(over), 'segment')}, such as '{over[0]}', the probabilities "

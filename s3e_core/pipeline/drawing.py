@@ -4,9 +4,10 @@ import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from s3e_core.markup import MARKUP, strip_markup
+from s3e_core.measures.smoothing import NO_SMOOTHING, Smoothing
 from s3e_core.models import prompts
 from s3e_core.models.codec import CODEC_VERSION
 from s3e_core.models.paragraphs import BySentence, sentences
@@ -26,6 +27,9 @@ from s3e_core.records import (
 )
 from s3e_core.settings import BEAMS, DrawSource
 from s3e_core.store.cache import Cache
+
+if TYPE_CHECKING:
+    from s3e_core.models.local import LocalTranslator
 
 UNSCORABLE = {Flag.BLANK, Flag.SKIPPED, Flag.TOO_LONG}
 
@@ -47,6 +51,7 @@ class Group:
 class Drawer:
     def __init__(self, plan: Plan, cache: Cache, device: str) -> None:
         self.plan, self.cache, self.device = plan, cache, device
+        self._latest_sources: list[str] = []  # on which a model is tried when it loads
 
     @cached_property
     def translator(self) -> Translator:
@@ -56,14 +61,34 @@ class Drawer:
             from s3e_core.models.endpoint import EndpointTranslator
 
             return EndpointTranslator(plan.pair, plan.settings, plan.accepted)
+        # A model that goes by sentence is never given context.
+        local = self._local
+        return cast(Translator, BySentence(local, plan.pair)) if plan.by_sentence else local
+
+    @cached_property
+    def _local(self) -> "LocalTranslator":
         from s3e_core.devices import pick_device
         from s3e_core.models.loading import Network
         from s3e_core.models.local import LocalTranslator
+        from s3e_core.models.proof import make_sound
 
+        plan = self.plan
         network = Network(plan.models["model"], plan.settings.precision, pick_device(self.device))
         local = LocalTranslator(network, plan.pair, plan.settings)
-        # A model that goes by sentence is never given context.
-        return cast(Translator, BySentence(local, plan.pair)) if plan.by_sentence else local
+        make_sound(local, self._latest_sources)
+        return local
+
+    @cached_property
+    def smoothing(self) -> Smoothing:
+        """The translator's label smoothing, which is measured once for each model."""
+        if self.plan.smoothing or self.plan.draws is not DrawSource.LOCAL:
+            return self.plan.smoothing or NO_SMOOTHING
+        if (fields := self.cache.get(key := self._scope("smoothing"))) is None:
+            from s3e_core.models.proof import measure_smoothing
+
+            fields = asdict(measure_smoothing(self._local, self._latest_sources))
+            self.cache.put(key, fields)
+        return Smoothing(**fields)
 
     def notes(self) -> list[str]:
         return self.translator.notes() if "translator" in vars(self) else []
@@ -86,6 +111,7 @@ class Drawer:
 
     def draw(self, groups: Sequence[Group], is_quick: bool = False) -> list[Compared]:
         """A quick pass keeps the draws that are stored, and makes none."""
+        self._latest_sources = [self.source(group) for group in groups if not group.first.skip]
         draws = self._draws(groups, 0 if is_quick else self.plan.settings.samples)
         hypotheses = self._hypotheses(
             [(group, d) for group, d in zip(groups, draws, strict=True) if is_scorable(d)]

@@ -11,6 +11,7 @@ from s3e_core.hub import Checkpoint, is_named, resolve
 from s3e_core.judges.entailment import uncovered
 from s3e_core.languages import Pair, find_pair
 from s3e_core.measures.catalog import stored_columns
+from s3e_core.measures.smoothing import Smoothing
 from s3e_core.models.catalog import default_translator
 from s3e_core.models.paragraphs import goes_by_sentence
 from s3e_core.pipeline.contexts import goes_in_context
@@ -45,6 +46,7 @@ class Plan:
     accepted: list[str] | None = None  # the options that a hosted service takes
     in_context: bool = False
     judge: str | None = None  # the entailment model
+    smoothing: Smoothing | None = None  # of the translator, unless it is still to be measured
 
     @property
     def runs_models(self) -> bool:
@@ -121,7 +123,13 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         models["model"] = (
             resolve(settings.model) if settings.model else _translator(corpus, pair, notes)
         )
-    notes += decoding_notes(corpus, settings, draws, estimator)
+    if settings.reshaping and draws.has_translator and estimator == "xhat":
+        estimator = "x"
+        notes.append(
+            "With a temperature, top-k or top-p, the draws don't follow the model's own "
+            "probabilities, so this run uses estimator X, which needs none."
+        )
+    notes += decoding_notes(corpus, settings, draws)
     if draws is DrawSource.NONE:
         # chrF++ would have no draws to compare.
         kept = (name for name in settings.similarities if similarity_kind(name).model)
@@ -154,7 +162,8 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         by_sentence = goes_by_sentence(corpus, pair, settings, models.get("model"), notes)
     settings = replace(settings, **named)
     plan = Plan(pair, settings, draws, models, estimator, notes, by_sentence, accepted, in_context)
-    return replace(plan, judge=_judge(pair, settings, notes))
+    smoothing = earlier.manifest.smoothing if earlier else None
+    return replace(plan, judge=_judge(pair, settings, notes), smoothing=smoothing)
 
 
 def _judge(pair: Pair, settings: Settings, notes: list[str]) -> str | None:

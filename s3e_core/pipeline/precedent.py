@@ -39,7 +39,7 @@ class Precedent:
             plan.by_sentence,
         )
         self.old, self.is_due = old, not changes
-        scored = np.flatnonzero(old.ranked) if self.is_alike else ()
+        scored = np.flatnonzero(old.ranked & ~old.stale) if self.is_alike else ()
         told = contexts(old.segments, held.settings) if held.in_context else [""] * len(old)
         self._rows = {(_source(old.segments[row]), told[row]): int(row) for row in scored[::-1]}
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from s3e_core.analysis.entities import corpus_entities
+from s3e_core.analysis.projection import PROJECTIONS
 from s3e_core.findings.stored import renew_findings
 from s3e_core.pipeline.precedent import Precedent
 from s3e_core.pipeline.scorer import Scored
@@ -20,6 +21,7 @@ from s3e_core.store.writer import ENTITIES, SUMMARY, Writer
 
 # Findings are stored so often, or a page that watches the job would have to find them all.
 _CHECKPOINT_SECONDS = 30
+_SET_ONCE = ("input", "created", "versions", "smoothing", "last_stale_part")  # in a manifest
 
 
 class Recorder:
@@ -38,19 +40,23 @@ class Recorder:
         if earlier:
             kept = earlier.manifest
             self.manifest = manifest = replace(
-                manifest, input=kept.input, created=kept.created, versions=kept.versions
+                manifest, **{name: getattr(kept, name) for name in _SET_ONCE}
             )
             for kind, fields in corpus.annotations.items():
                 earlier.annotations.save(kind, fields)
             renew_findings(earlier)  # before any part goes: those of format 2 hold their reasons
             is_alike = replace(kept.settings, judge=manifest.settings.judge) == manifest.settings
-            self.is_whole = earlier.finished and is_alike
+            self.is_whole = earlier.finished and is_alike and not earlier.stale.any()
+            if earlier.stale.any():
+                files.remove(path / PROJECTIONS)
             manifest = kept if self.is_whole else manifest
         tables = schema.segment_tables(corpus.segments)
         self.writer = Writer(path, manifest, tables, corpus.originals, corpus.annotations)
         self.checkpoint = time.monotonic() + _CHECKPOINT_SECONDS
 
     def add(self, scored: Scored) -> None:
+        if not self.path.exists():
+            self.writer.manifest = replace(self.manifest, smoothing=scored.smoothing)
         self.writer.add(scored.part, scored.verdicts)
 
     def keep_up(self) -> Iterator[str]:

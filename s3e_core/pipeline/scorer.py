@@ -15,6 +15,7 @@ from s3e_core.judges.protocol import Brief, Judge, make_judge, verdicts
 from s3e_core.measures.catalog import measures, scaled
 from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
 from s3e_core.measures.segment import Evidence
+from s3e_core.measures.smoothing import Smoothing
 from s3e_core.pipeline.drawing import Drawer, Group, is_scorable
 from s3e_core.pipeline.plan import Plan
 from s3e_core.pipeline.screening import screened
@@ -29,6 +30,7 @@ class Scored(NamedTuple):
     part: pa.Table
     verdicts: pa.Table | None  # of the entailment judge
     notes: list[str]
+    smoothing: Smoothing  # of the translator
 
 
 ScoreEach = Callable[[Iterator[list[Group]], bool], Iterator[Scored]]  # as `Scorer.each`
@@ -84,7 +86,8 @@ class Scorer:
         part = pa.Table.from_pylist(rows, schema.part_schema(self.plan.settings.similarities))
         due = [(g, r) for g, r in zip(groups, compared, strict=True) if _is_due(g, r)]
         judged = self._judged(self.cases([g for g, _ in due], [r for _, r in due]))
-        return Scored(part, judged, [*self.drawer.notes(), *self.notes])
+        smoothing = self.drawer.smoothing  # before the notes, as it may load the model
+        return Scored(part, judged, [*self.drawer.notes(), *self.notes], smoothing)
 
     def _judged(self, cases: list[Case]) -> pa.Table | None:
         """If the default judge's weights can't be had, the job says so once, and goes on."""

@@ -40,6 +40,8 @@ def score_steps(
         hardware.sources_a_chunk(settings)  # a device that isn't there is refused first
         plan = make_plan(corpus, pair, settings, earlier)
         precedent = Precedent(old, plan, earlier) if old else None
+        if precedent and precedent.is_alike:  # or the model might be loaded for this alone
+            plan = replace(plan, smoothing=precedent.old.manifest.smoothing)
         agenda = Agenda(corpus.segments, plan, earlier, judge_of(plan, workspace.cache), draws_for)
         notes += hardware.notes(plan.settings.precision if plan.runs_models else None)
         notes += [*plan.notes, *(precedent.notes() if precedent else ())]

@@ -74,7 +74,7 @@ def try_sentence(
     if context and not takes_context(plan.draws, plan.models.get("model")):
         raise InputError(refusal(plan.models.get("model")))
     group = Group(dict(enumerate(corpus.segments)), context=context)
-    part, verdicts, _ = scorer([group])
+    part, verdicts, *_ = scorer([group])
     compared = schema.compared_from(part)[0]
     cases = scorer.cases([group], [compared])  # none, if it could not be translated
     found = [finding for case in cases for finding in find(case)]

@@ -1,6 +1,7 @@
 """Measuring XMI into a run: one model at a time, a chunk of sentences at a time."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -69,22 +70,25 @@ def xmi_steps(
 ) -> Iterator[Progress]:
     """`bits` has the sentences' values for each of `settings.supplied`."""
     path, table = workspace.run_path(name), pa.table(texts)
-    models = _Models(settings.precision, device)
     with workspace.lock(name):
         notes = [f"Read {', '.join(map(language_name, texts))}."]
         held: set[tuple[int, str, str]] = set()
         if path.exists():
             earlier = workspace.open(name)
             require_same_input(earlier, schema.digest([table]))
-            if not isinstance(earlier, XmiRun) or earlier.settings != settings:
+            if not isinstance(earlier, XmiRun) or settings not in (
+                earlier.settings,
+                replace(earlier.settings, precision=None),
+            ):
                 raise refusal(earlier, "it was made with other settings")
             require_same_files(earlier)
             notes += restore_input(path, [table]) + set_damaged_parts_aside(path)
             manifest = earlier.manifest
             held = set(earlier.terms[["row", "src", "tgt"]].itertuples(index=False, name=None))
         else:
-            manifest = _plan(table, settings, models, notes)
-        by_model = _terms_by_model(manifest)
+            manifest = _plan(table, settings, _Models("exact", device), notes)
+        settings, by_model = manifest.settings, _terms_by_model(manifest)
+        models = _Models(settings.precision or "exact", device)
         count, done = sum(map(len, by_model.values())), len(held)
         for note in [*notes, *Hardware(device=device).notes(settings.precision), ""]:
             yield Progress(done // count, len(table), note)
@@ -164,8 +168,23 @@ def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[s
                 (", or give ", Option("logprobs", {pair.target: "FILE"})),
                 ".",
             )
+    if settings.precision is None:
+        loaded = [model for model in chosen.values() if model not in files.values()]
+        settings = replace(settings, precision=_best_precision(loaded, models, notes))
     given = Input(segments=len(table), digest=schema.digest([table]))
     return XmiManifest(input=given, models=chosen, settings=settings, directions=directions)
+
+
+def _best_precision(checkpoints: list[Checkpoint], models: _Models, notes: list[str]) -> str:
+    """XMI is a small difference of two large sums, so rounding can move it by bits a sentence."""
+    for checkpoint in checkpoints:
+        if not models[checkpoint].network.fits("exact"):
+            notes.append(
+                f"{checkpoint.id} won't fit the free memory in exact precision, so this run uses "
+                "fast, which can move a direction by a bit or more."
+            )
+            return "fast"
+    return "exact"
 
 
 def _terms_by_model(manifest: XmiManifest) -> dict[Checkpoint, dict[Term, Pair]]:

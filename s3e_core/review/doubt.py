@@ -7,7 +7,6 @@ from s3e_core.findings.switches import shown_findings, switched_off
 from s3e_core.measures import doubt
 from s3e_core.measures.catalog import scaled
 from s3e_core.measures.entropy import ALPHAS
-from s3e_core.measures.smoothing import Smoothing, smoothing_of
 from s3e_core.records import Array, Severity
 from s3e_core.store.run import Run
 from s3e_core.words import count_words
@@ -15,11 +14,6 @@ from s3e_core.words import count_words
 
 def embedder_of(run: Run) -> str | None:
     return run.settings.embedder if "embedder" in run.manifest.models else None
-
-
-def smoothing(run: Run) -> Smoothing:
-    model = run.manifest.models.get("model")
-    return smoothing_of(model.id if model else "")
 
 
 def source_words(run: Run) -> Array:
@@ -38,7 +32,9 @@ def signals(run: Run) -> doubt.Signals:
         for measure in scaled("chrf" if "chrf" in held or not held else held[0])
     )
     drawn = np.where(np.isnan(sss), s3e, sss)  # with no translation to judge, the draws stand in
-    return doubt.segment_signals(run.scores.column, drawn, source_words(run), smoothing(run))
+    return doubt.segment_signals(
+        run.scores.column, drawn, source_words(run), run.manifest.smoothing
+    )
 
 
 def suspicions(run: Run) -> doubt.Signals:

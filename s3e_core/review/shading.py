@@ -49,7 +49,7 @@ class Piece:
 def each_signals(run: Run, rows: Iterable[int]) -> Iterator[tuple[int, Evidence, doubt.Signals]]:
     """Of those rows that scoring has reached."""
     texts, of_segments = run.texts.fillna({"hypothesis": ""}), segments.measured(run)
-    smoothing = segments.smoothing(run)
+    smoothing = run.manifest.smoothing
     for row, compared in run.each_compared(rows):
         evidence = Evidence.of(compared, compared.output(row))
         text, source = texts["hypothesis"][row], texts["source"][row]

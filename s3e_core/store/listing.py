@@ -17,6 +17,8 @@ def list_runs(workspace: Workspace) -> list[tuple[object, ...]]:
             state = "finished" if run.finished else f"{run.done:,} done"
             if isinstance(run, Run) and run.awaits_draws:
                 state += f", {sum(run.ranked & ~run.complete):,} await draws"
+            if isinstance(run, Run) and run.stale.any():
+                state += f", {run.stale.sum():,} to draw again"
         except S3EError as error:
             rows.append((name, None, None, None, error.message, None, None))
             continue

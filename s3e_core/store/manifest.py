@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Self
 from s3e_core.errors import InputError, StoreError
 from s3e_core.hub import Checkpoint
 from s3e_core.languages import Pair
+from s3e_core.measures.smoothing import NO_SMOOTHING, Smoothing
 from s3e_core.settings import BEAMS, DrawSource, Settings, XmiSettings, model_roles
 from s3e_core.store import files, migrations
 
@@ -79,6 +80,8 @@ class ScoreManifest(Manifest):
     by_sentence: bool = False  # whether the translator takes paragraphs a sentence at a time
     in_context: bool = False  # whether the translator is given context, where there is any
     accepted: list[str] | None = None  # the options that a hosted service took at the start
+    smoothing: Smoothing = NO_SMOOTHING  # as measured on its translator
+    last_stale_part: int = 0  # the draws in the parts up to this number must be drawn again
 
     def renaming(self, rename: Callable[[str], str]) -> Self:
         named = {role: getattr(self.settings, role) for role in ("model", "judge", *model_roles())}
@@ -138,6 +141,7 @@ def read_manifest(folder: Path) -> ScoreManifest | XmiManifest:
             directions = [Pair(*pair) for pair in fields.pop("directions")]
             return XmiManifest(settings=XmiSettings(**settings), directions=directions, **fields)
         fields |= {"pair": Pair(*fields["pair"]), "draws": DrawSource(fields["draws"])}
+        fields["smoothing"] = Smoothing(**fields["smoothing"])
         return ScoreManifest(settings=Settings(**settings), **fields)
     except (KeyError, ValueError, TypeError, AttributeError, InputError) as error:
         raise files.damaged(path, error) from error

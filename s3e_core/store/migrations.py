@@ -3,6 +3,7 @@
 The manifest and each part state their own format, so a resumed run may hold parts of several.
 Format 1 lists no columns, has blank ones for the similarities that it didn't use, and keeps an
 original only of XLIFF. Format 2 keeps one original, and has each row's reasons in its part.
+Format 3 may hold draws that were made from a short list of tokens, which is wrong for many models.
 """
 
 from collections.abc import Callable
@@ -64,12 +65,41 @@ def _manifest_from_2(fields: Fields, _folder: Path) -> Fields:
         draws = "none" if settings["model"] == "none" else "supplied"
     if draws == "local":  # it records a temperature, but never applied one
         settings = settings | {"temperature": 1.0}
-    return fields | {"draws": draws, "settings": settings}
+    return fields | {"draws": draws, "settings": settings, "last_stale_part": 0}
+
+
+# The starts of the names by which format 3 knew label-smoothed models, by their vocabularies.
+_SMOOTHED_IN_3 = {60_000: ("opus-mt-", "opus-tatoeba-"), 128_000: "m2m100", 256_000: "nllb-200"}
+
+
+def _manifest_from_3(fields: Fields, folder: Path) -> Fields:
+    """Format 3 states no smoothing, and may name estimator X̂ for draws that it doesn't suit.
+
+    It doesn't state the device either, so draws count as stale if a processor would have used the
+    short list for them.
+    """
+    if fields["kind"] == "xmi":
+        return fields
+    settings, name = fields["settings"], Path(fields["models"].get("model", {}).get("id", "")).name
+    neutral = {"temperature": 1, "top_k": 0, "top_p": 1}
+    is_reshaped = any(settings.get(option, plain) != plain for option, plain in neutral.items())
+    is_fast = fields["draws"] == "local" and settings["precision"] == "fast"
+    is_stale = is_fast and settings["epsilon"] >= 2 / 256 and not is_reshaped
+    parts = (int(part.stem) for part in folder.glob("parts/[0-9]*.parquet") if is_stale)
+    size = next((size for size, starts in _SMOOTHED_IN_3.items() if name.startswith(starts)), None)
+    added: Fields = {
+        "last_stale_part": max(parts, default=0),
+        "smoothing": {"epsilon": 0.1, "vocabulary": size} if size else {},
+    }
+    if is_reshaped and fields["draws"] in ("local", "hosted"):
+        fields = fields | {"estimator": "x"}
+    return added | fields
 
 
 _FROM = {
     1: Migration(_manifest_from_1, _part_from_1),
     2: Migration(_manifest_from_2, lambda part: part),
+    3: Migration(_manifest_from_3, lambda part: part),
 }
 FORMAT = len(_FROM) + 1
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from s3e_core.errors import Command, StoreError, counted
+from s3e_core.errors import Command, Message, StoreError, counted
 from s3e_core.hub import parted
 from s3e_core.languages import Pair
 from s3e_core.measures import catalog
@@ -182,6 +182,28 @@ class Run(RunFolder):
         """For each segment, whether it has had its quick pass, and so has a place in the queue."""
         return self.scores.have(self.manifest.columns, 0)
 
+    @cached_property
+    def stale(self) -> Array:
+        """For each segment, whether its draws are unsound, and await drawing again."""
+        if not (last := self.manifest.last_stale_part):
+            return np.zeros(len(self), bool)
+        is_old = [
+            bool(part) and int(Path(part).stem) <= last for part in self.scores.listed("part")
+        ]
+        return np.array(is_old) & (self.scores.column("draws") > 0)
+
+    @property
+    def stale_warning(self) -> Message | None:
+        if not self.stale.any():
+            return None
+        return Message(
+            f"In '{self.name}', the draws of {counted(self.stale.sum(), 'segment')} may be wrong, "
+            "and so may their meanings, S3E and SSS. They were made by a shortcut that loses "
+            "likely words with OPUS-MT, M2M100 and NLLB. ",
+            Command("resume", self.name),
+            " draws them again.",
+        )
+
     @property
     def awaits_draws(self) -> bool:
         """Whether some segments have had their quick pass, and lack only draws."""
@@ -224,10 +246,11 @@ class Run(RunFolder):
 
     @cached_property
     def flags(self) -> list[str]:
-        return [
-            " ".join(flags + ([] if complete else [Flag.PENDING]))
-            for flags, complete in zip(self.scores.flags, self.complete, strict=True)
-        ]
+        flags = [own or [] for own in self.scores.listed("flags")]
+        for flag, holds in ((Flag.STALE_DRAWS, self.stale), (Flag.PENDING, ~self.complete)):
+            for row in np.flatnonzero(holds):
+                flags[row].append(flag)
+        return list(map(" ".join, flags))
 
     @cached_property
     def _kept(self) -> dict[Hashable, tuple[Any, Any]]:

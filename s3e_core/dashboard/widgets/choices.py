@@ -80,6 +80,8 @@ def pick_run() -> Run:
 def show_faults(run: RunFolder) -> None:
     for fault in run.annotations.faults:
         st.warning(literal(fault.replace(str(run.path.parent), "runs")))
+    if isinstance(run, Run) and run.stale_warning:
+        st.warning(literal(run.stale_warning))
 
 
 def other_run(label: str, run: Run, key: str, placeholder: str = "Choose a run") -> Run | None:

@@ -1,0 +1,102 @@
+"""What a job measures on the user's own model before it relies on it.
+
+How much rounding changes a model's probabilities, and whether it was trained with label
+smoothing, differ from one checkpoint to the next, and no file of theirs states either.
+"""
+
+import gc
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from s3e_core.errors import ModelError
+from s3e_core.measures.smoothing import NO_SMOOTHING, Smoothing
+from s3e_core.models.codec import Codec
+from s3e_core.models.local import LocalTranslator
+from s3e_core.models.trial import SOURCES
+from s3e_core.records import Decoded
+
+_SOURCES, _DRAWS, _TOKENS = 4, 4, 24
+# The mean error of a draw's log-probability, for each of its tokens: about 2% of a probability.
+MOST_ROUNDING = 0.02
+# The median token's probability times the vocabulary, at the surest tenth of places. It is 0.008 or
+# more in BART, which has smoothing, and under 0.0001 in T5, FLAN-T5 and SmolLM2, which have none.
+_SMOOTHED_FLOOR = 0.001
+
+
+def _trial_draws(translator: LocalTranslator, sources: Sequence[str]) -> list[tuple[str, Decoded]]:
+    """The starts of a few draws, of the longest sources that the model can read."""
+    short = replace(translator.settings, max_length=_TOKENS)
+    sampler = LocalTranslator(translator.network, translator.pair, short)
+    ours = SOURCES.get(translator.pair.source, SOURCES["en"])
+    offered = [*sorted(dict.fromkeys(filter(None, sources)), key=len, reverse=True), *ours]
+    chosen = [s for s in offered if sampler.request(s, range(0)).max_length > 0][:_SOURCES]
+    draws = sampler.sample([(source, range(_DRAWS)) for source in chosen])
+    return [(s, d) for s, found in zip(chosen, draws, strict=True) for d in found.sequences]
+
+
+@torch.inference_mode()
+def plain_distributions(model: Any, codec: Codec, source: str, tokens: Sequence[int]) -> Tensor:
+    """Log-probabilities at each of the tokens' places, by transformers' own forward pass."""
+    ids = codec.source(source)
+    if codec.start:
+        rows = {"input_ids": ids, "decoder_input_ids": [*codec.start, *tokens[:-1]]}
+    else:
+        rows = {"input_ids": [*ids, *tokens[:-1]]}
+    inputs = {name: torch.tensor([row], device=model.device) for name, row in rows.items()}
+    logits = model(**inputs, use_cache=False).logits[0, -len(tokens) :].cpu().double()
+    logits[:, list(codec.banned)] = -torch.inf
+    return logits.log_softmax(-1)
+
+
+def plain_logprob(model: Any, codec: Codec, source: str, tokens: Sequence[int]) -> float:
+    logprobs = plain_distributions(model, codec, source, tokens)
+    return float(logprobs[range(len(tokens)), list(tokens)].sum())
+
+
+def rounding_error(translator: LocalTranslator, sources: Sequence[str]) -> float:
+    """How far its sampler's log-probabilities lie from the unrounded model's, for each token."""
+    drawn, plain = _trial_draws(translator, sources), translator.network.unrounded_copy()
+    gaps = (
+        abs((draw.logprob or 0) - plain_logprob(plain, translator.codec, source, draw.tokens))
+        for source, draw in drawn
+    )
+    return sum(gaps) / max(sum(len(draw.tokens) for _, draw in drawn), 1)
+
+
+def make_sound(translator: LocalTranslator, sources: Sequence[str]) -> None:
+    """Change a translator to exact precision, and note that, if rounding moves it too far."""
+    network = translator.network
+    if not network.rounds or (error := rounding_error(translator, sources)) <= MOST_ROUNDING:
+        return
+    del network.model
+    gc.collect()
+    found = (
+        f"Fast precision moves the probabilities of {network.checkpoint.id} by {error:.1%} a "
+        f"token, where {MOST_ROUNDING:.0%} is allowed"
+    )
+    if not network.fits("exact"):
+        raise ModelError(
+            f"{found}, and in exact precision it won't fit the free memory. Close other programs, "
+            "or choose a smaller model."
+        )
+    network.precision = "exact"
+    network.notes[:] = [f"{found}, so it runs in exact precision, which takes longer."]
+
+
+def measure_smoothing(translator: LocalTranslator, sources: Sequence[str]) -> Smoothing:
+    """Smoothing leaves a floor of probability under every token, which no other model has."""
+    floors, tails = [], []
+    for source, draw in dict(_trial_draws(translator, sources)).items():
+        chances = plain_distributions(translator.model, translator.codec, source, draw.tokens).exp()
+        vocabulary = chances.shape[1]
+        floors.append(chances.median(1).values * vocabulary)
+        tails.append(1 - chances.topk(1 + vocabulary // 100).values.sum(1))
+    if not floors or torch.cat(floors).quantile(0.1) < _SMOOTHED_FLOOR:
+        return NO_SMOOTHING
+    # Translators are trained with one of these, so the trial's luck needn't reach the result.
+    tail = float(torch.cat(tails).median())
+    return Smoothing(min((0.1, 0.2), key=lambda epsilon: abs(epsilon - tail)), vocabulary)
