@@ -76,8 +76,9 @@ def each_meanings(
 ) -> Iterator[tuple[int, Meanings]]:
     """The row and meanings of each segment, in order. α is that of meanings unless given."""
     similarity = chosen_similarity(run, similarity)
-    usual = run_meanings_alpha(run, similarity)
-    alpha = usual if alpha is None else alpha
+    own = run_meanings_alpha(run, similarity)
+    usual = max(own, default_meanings_alpha(run, similarity))  # up to either, groups are meanings
+    alpha = own if alpha is None else alpha
     sources = run.texts["source"].tolist()
     found: dict[int, Meanings] = {}
     for row, compared in run.each_compared(rows):  # the segments of one source share its draws
