@@ -136,6 +136,7 @@ def test_a_pack_holds_no_secret_and_names_what_it_leaves_out(s3e, job, tmp_path)
     restored = s3e_core.open_run(s3e_core.import_run(backup))
     assert restored.deliver() == job.deliver()
     assert restored.report().count("Reviewername") == job.report().count("Reviewername") > 0
+    assert [m.id for m in job.manifest.models.values() if m.id in job.report()] == []
 
 
 def test_a_pack_keeps_the_scores_the_marks_and_the_findings_of_terms(s3e, job, tmp_path, offered):

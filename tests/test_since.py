@@ -26,6 +26,7 @@ STRINGS = {
     "ignored": (("Back", "Rücken"), Mark("corrected", "Zurück"), ("Back", "Rücken")),
     "half": (("Page 2", "Seite 3"), Mark("corrected", "Seite 4"), ("Page 2", "Seite 4")),
     "failing": (("Line 2", "Zeile 3"), None, ("Line 2", "Zeile 3")),
+    "suspected": (("Help", "Translation: Hilfe"), None, ("Help", "Translation: Hilfe")),
     "retranslated": (("Quit", "Beenden"), FINE, ("Quit", "Aufhören")),
     "reworded": (("Log in", "Anmelden"), FINE, ("Log out", "Anmelden")),
     "renamed": (("Copy", "Kopieren"), FINE, None),
@@ -58,7 +59,7 @@ def follow(s3e, write):
 
 def test_marks_carry_over_and_the_queue_holds_what_is_new_changed_or_still_wrong(s3e, old, follow):
     said = follow("new", "--since", "old").err
-    assert "1 new, 3 changed, 1 corrected as asked, 6 unchanged and 1 removed" in said
+    assert "1 new, 3 changed, 1 corrected as asked, 7 unchanged and 1 removed" in said
     new = s3e_core.open_run("new")
     assert {new.segments[row].key: mark for row, mark in new.annotations.marks.items()} == {
         **dict.fromkeys(("fine", "taken", "new name"), FINE),
@@ -66,12 +67,21 @@ def test_marks_carry_over_and_the_queue_holds_what_is_new_changed_or_still_wrong
         "ignored": Mark("corrected", "Zurück"),
     }
     assert {mark.author for mark in new.annotations.marks.values()} == {"Ada"}
-    queued = {"added", "retranslated", "reworded", "half", "wrong", "ignored", "failing"}
+    queued = {
+        "added",
+        "retranslated",
+        "reworded",
+        "half",
+        "wrong",
+        "ignored",
+        "failing",
+        "suspected",
+    }
     assert set(new.queue(share=1)["key"]) == queued
     Review(new).save(dict.fromkeys(range(len(new)), FINE))
     assert set(new.queue(share=1)["key"]) == queued
     assert (
-        "of 11 segments" in s3e("review", "new", "--share", 1, "--include-unchanged", "-o", "-").err
+        "of 12 segments" in s3e("review", "new", "--share", 1, "--include-unchanged", "-o", "-").err
     )
     assert "1 new, 3 changed" in new.report()
 
@@ -108,9 +118,9 @@ def test_the_same_command_again_brings_back_no_mark(old, follow, scored):
 
 def test_a_run_that_exists_can_follow_one_and_keeps_its_own_marks(old, follow, scored):
     new = scored(version(2), "new")
-    Review(new).mark(10, "wrong")
+    Review(new).mark(11, "wrong")
     follow("new", "--since", "old")
-    assert (new.segments[10].key, new.annotations.marks[10]) == ("fine", WRONG)
+    assert (new.segments[11].key, new.annotations.marks[11]) == ("fine", WRONG)
     assert len(new.annotations.marks) == 5
 
 
@@ -125,7 +135,8 @@ def test_terms_and_switches_carry_over_and_an_approval_does_not(scored):
     assert Review(new).segments().equals(Review(old).segments())
     assert new.annotations.read("checks", dict) == {"numbers_differ": "off"}
     assert (approval.stored(new), audit.audits(new)) == (None, [])
-    assert (new.changes().unchanged, len(new.queue(share=1))) == (40, 0)
+    queue = new.queue(share=1)
+    assert (new.changes().unchanged, len(queue), all(queue["reasons"])) == (40, 10, True)
 
 
 @pytest.mark.parametrize("given", [["b", "d", "f"], [None] * 3])

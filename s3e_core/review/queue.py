@@ -7,6 +7,7 @@ import pandas as pd
 
 from s3e_core.contexts import contexts
 from s3e_core.errors import InputError, Option
+from s3e_core.hub import without_path
 from s3e_core.measures.catalog import Need
 from s3e_core.records import Array, Flag
 from s3e_core.review import doubt
@@ -171,11 +172,11 @@ def stand_in_note(run: Run) -> str | None:
     """What the run's models can't be trusted with."""
     notes = [NO_MODEL_LIMIT] if run.draw_source is DrawSource.NONE else []
     if run.draw_source.has_translator and run.input_table["hypothesis"].null_count < len(run):
-        model = run.manifest.models["model"]
+        model = without_path(run.manifest.models["model"].id)
         notes.append(
-            f"These translations came with your file. Unless {model.id} wrote them, it judges them "
+            f"These translations came with your file. Unless {model} wrote them, it judges them "
             "as a stand-in, and may doubt a good translation that it would have worded differently."
         )
     if (embedder := embedder_of(run)) and (warning := language_warning(embedder, run.pair)):
-        notes.append(warning)
+        notes.append(warning.replace(embedder, without_path(embedder)))
     return " ".join(notes) or None

@@ -43,12 +43,12 @@ class Scope:
             notes.append(f"{is_full.sum():,} matches of 100% were left out.")
         if (changes := changes_of(run)) and not self.include_unchanged:
             is_read = part.isin(changes.fine)
-            is_failing = table["checks"][part].astype(bool).to_numpy() & ~is_read
-            stays = part.isin(changes.to_read) | is_failing
+            is_suspect = table.loc[part, ["checks", "reasons"]].astype(bool).any(axis=1).to_numpy()
+            stays = part.isin(changes.to_read) | (is_suspect & ~is_read)
             notes.append(
                 f"{(~stays).sum():,} segments were left out: "
                 f"{(~stays & is_read).sum():,} found fine, and "
-                f"{(~stays & ~is_read).sum():,} unchanged and never marked."
+                f"{(~stays & ~is_read).sum():,} unchanged, never marked and not suspected."
             )
             part = part[stays]
         return part, " ".join(notes) or None
