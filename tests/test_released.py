@@ -202,7 +202,8 @@ def test_an_unfinished_xliff_run_is_finished_and_keeps_what_it_had(s3e, restore)
     assert_exports_as_released(s3e, "unfinished")
     run = s3e_core.resume("unfinished", device="cpu")
     assert run.finished
-    assert run.table()["s3e_embedding"].notna().tolist() == [True, False, False, True, True, True]
+    assert run.table()["s3e_embedding"].notna().tolist() == [True, False, False, True, True, False]
+    assert "too_few_translations" in run.flags[5]  # the tiny model's draws there are empty
     assert_exports_as_released(s3e, "unfinished", slice(1, 4))
     assert "Schließen Sie das Fenster." in s3e("review", "unfinished", "--own-file", "-o", "-").out
 
