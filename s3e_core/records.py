@@ -67,7 +67,9 @@ FLAG_HELP = {
         "The translation joins sentences of the source, or leaves one out. The model takes them "
         "one at a time, so it doubts the words there even if they are right."
     ),
-    Flag.EMBEDDER_CUT_OFF: "The embedder read only the start of at least one text.",
+    Flag.EMBEDDER_CUT_OFF: (
+        "The embedder read only the start of at least one text. Resuming the run reads it whole."
+    ),
     Flag.MARKUP: "Tags and placeholders were hidden from the models.",
     Flag.NO_HYPOTHESIS: "The file gives no translation to judge.",
     Flag.NO_PROBABILITIES: "Some texts have no probability; measures that need one are blank.",
