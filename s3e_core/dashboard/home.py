@@ -163,7 +163,7 @@ def _is_outdated(run: Run | XmiRun) -> bool:
     if not isinstance(run, Run):
         return False
     lacking = stored_columns(run.settings.similarities).keys() - set(run.manifest.columns)
-    return bool(lacking) or run.stale.any() or has_stale_findings(run)
+    return bool(lacking or run.stale.any()) or has_stale_findings(run)
 
 
 def _scores(run: Run | XmiRun, kind: str) -> bytes:

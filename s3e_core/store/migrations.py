@@ -69,7 +69,11 @@ def _manifest_from_2(fields: Fields, _folder: Path) -> Fields:
 
 
 # The starts of the names by which format 3 knew label-smoothed models, by their vocabularies.
-_SMOOTHED_IN_3 = {60_000: ("opus-mt-", "opus-tatoeba-"), 128_000: "m2m100", 256_000: "nllb-200"}
+_SMOOTHED_IN_3 = {
+    60_000: ("opus-mt-", "opus-tatoeba-"),
+    128_000: ("m2m100",),
+    256_000: ("nllb-200",),
+}
 
 
 def _manifest_from_3(fields: Fields, folder: Path) -> Fields:
