@@ -9,7 +9,7 @@ import pandas as pd
 import s3e_core
 from benchmarks import harness
 from s3e_core.measures.segment import Distribution
-from s3e_core.records import Compared, Decoded
+from s3e_core.records.draws import Compared, Decoded
 from s3e_core.store.run import Run
 
 ALPHAS = np.array([0.0, 6, 10])
@@ -41,10 +41,10 @@ def scored_exactly(run: Run, segments: int, seed: int) -> Run:
 
 def remeasured_exactly(run: Run, segments: int) -> pd.DataFrame:
     """The run's own draws, with their probabilities and embeddings computed again in float32."""
-    from s3e_core.devices import pick_device
     from s3e_core.models.forcing import Forced, force
     from s3e_core.models.loading import Network
     from s3e_core.models.local import LocalTranslator
+    from s3e_core.runtime.devices import pick_device
     from s3e_core.similarity.embedder import Embedder
     from s3e_core.similarity.embedding import cosine_matrix
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import s3e_core
 from benchmarks import harness
-from s3e_core.hub import resolve
-from s3e_core.languages import Pair
-from s3e_core.settings import Settings
+from s3e_core.config.settings import Settings
+from s3e_core.runtime.hub import resolve
+from s3e_core.text.languages import Pair
 
 DRAWS = 128
 

@@ -11,13 +11,13 @@ from pathlib import Path
 import pandas as pd
 
 from s3e_core.errors import InputError
-from s3e_core.findings.case import Case, Project
-from s3e_core.findings.catalog import find, quick_finders
 from s3e_core.formats.file import File
 from s3e_core.formats.lines import read_lines
-from s3e_core.formats.po.read import parse, segments_of
-from s3e_core.languages import Pair, parse_language
-from s3e_core.records import Severity
+from s3e_core.review.findings.case import Case, Project
+from s3e_core.review.findings.catalog import find, quick_finders
+from s3e_core.review.findings.records import Severity
+from s3e_core.review.formats.po.read import parse, segments_of
+from s3e_core.text.languages import Pair, parse_language
 
 CHECKS = quick_finders()
 

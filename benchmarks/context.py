@@ -14,9 +14,9 @@ import pandas as pd
 
 import s3e_core
 from s3e_core import cli
-from s3e_core.findings.context import AGAINST_BITS, shifts
 from s3e_core.models.catalog import CHAT_MODEL
-from s3e_core.words import words
+from s3e_core.review.findings.context import AGAINST_BITS, shifts
+from s3e_core.text.words import words
 
 
 def segments(file: str) -> pd.DataFrame:

@@ -9,13 +9,13 @@ import pandas as pd
 
 import s3e_core
 from benchmarks.harness import timed
-from s3e_core.languages import Pair
+from s3e_core.config.settings import DrawSource, Settings
 from s3e_core.pipeline.plan import Plan
-from s3e_core.review.review import Review
-from s3e_core.settings import DrawSource, Settings
+from s3e_core.review.triage.review import Review
 from s3e_core.store import schema
 from s3e_core.store.run import Run
 from s3e_core.store.writer import Writer
+from s3e_core.text.languages import Pair
 
 SMALL, LARGE, CORRECTIONS = 200, 20_000, 100
 

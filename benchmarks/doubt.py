@@ -17,13 +17,13 @@ from sklearn.linear_model import LogisticRegression
 import s3e_core
 from benchmarks import mlqe, planted
 from benchmarks.entailment import ERROR_RATE
-from s3e_core.measures import doubt
-from s3e_core.review.doubt import embedder_of, signals, suspicions
-from s3e_core.review.shading import each_signals
-from s3e_core.settings import DEFAULT_EMBEDDER
+from s3e_core.config.settings import DEFAULT_EMBEDDER
+from s3e_core.review.triage import doubt_model as doubt
+from s3e_core.review.triage.doubt import embedder_of, signals, suspicions
+from s3e_core.review.triage.shading import each_signals
 from s3e_core.similarity.embedders import language_warning
 from s3e_core.store.run import Run
-from s3e_core.words import words
+from s3e_core.text.words import words
 
 # The weakest match adds most to a translator. With none, the whole alignment carries over better
 # to other pairs.

@@ -16,11 +16,11 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks import planted
-from s3e_core.findings.stored import project_of
-from s3e_core.judges import entailment
-from s3e_core.judges.protocol import Brief
-from s3e_core.review.review import Review
-from s3e_core.review.shading import shaded
+from s3e_core.review.findings.stored import project_of
+from s3e_core.review.judges import entailment
+from s3e_core.review.judges.protocol import Brief
+from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.shading import shaded
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace
 

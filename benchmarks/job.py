@@ -13,7 +13,7 @@ import numpy as np
 
 import s3e_core
 from benchmarks import harness
-from s3e_core.settings import DEFAULT_EMBEDDER
+from s3e_core.config.settings import DEFAULT_EMBEDDER
 
 
 def plain_script(file: str, limit: int, embedder_name: str) -> None:

@@ -9,9 +9,9 @@ import numpy as np
 
 from s3e_core.formats.file import File
 from s3e_core.formats.lines import read_lines
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 from s3e_core.store.run import Run
-from s3e_core.words import words
+from s3e_core.text.words import words
 
 
 class Tags(NamedTuple):

@@ -10,8 +10,8 @@ from itertools import permutations
 from pathlib import Path
 
 from benchmarks.reasons_planting import read
-from s3e_core.languages import Pair
 from s3e_core.nontranslations.draws import Screen
+from s3e_core.text.languages import Pair
 
 STRINGS = Path(__file__).with_name("reasons_strings.tsv")
 

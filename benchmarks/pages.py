@@ -7,8 +7,8 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from benchmarks.harness import timed
+from s3e_core.config.paths import APP
 from s3e_core.dashboard.frame import PAGES
-from s3e_core.paths import APP
 
 
 def main() -> None:

@@ -22,11 +22,11 @@ import polib
 
 import s3e_core
 from benchmarks import reasons_planting
-from s3e_core.languages import Pair
-from s3e_core.settings import LABSE
+from s3e_core.config.settings import LABSE
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace
-from s3e_core.words import differences
+from s3e_core.text.languages import Pair
+from s3e_core.text.words import differences
 
 TRANSLATOR = "google-t5/t5-small"
 HUMAN = (("en", "de"), ("en", "fr"), ("en", "zh"), ("es", "en"))

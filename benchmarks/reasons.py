@@ -18,18 +18,19 @@ import pandas as pd
 
 from benchmarks import reasons_planting as planting
 from benchmarks.reasons_planting import Planted
-from s3e_core.findings.calibration import Calibration, calibration_for
-from s3e_core.findings.case import Case
-from s3e_core.findings.catalog import FINDERS, explained, find, quick_finders
-from s3e_core.findings.gaps import gap
-from s3e_core.findings.seen import Seen
-from s3e_core.hub import resolve
-from s3e_core.languages import Pair, parse_pair
-from s3e_core.markup import strip_markup
-from s3e_core.records import Alignment, Finding
-from s3e_core.settings import DEFAULT_EMBEDDER, Settings
+from s3e_core.config.settings import DEFAULT_EMBEDDER, Settings
+from s3e_core.nontranslations.seen import Seen
+from s3e_core.records.draws import Alignment
+from s3e_core.review.findings.case import Case
+from s3e_core.review.findings.catalog import FINDERS, explained, find, quick_finders
+from s3e_core.review.findings.gaps import gap
+from s3e_core.review.findings.records import Finding
+from s3e_core.runtime.hub import resolve
+from s3e_core.similarity.calibration import Calibration, calibration_for
 from s3e_core.similarity.embedders import language_warning
 from s3e_core.similarity.embedding import cosine_matrix
+from s3e_core.text.languages import Pair, parse_pair
+from s3e_core.text.markup import strip_markup
 
 PAIRS = list(map(parse_pair, "en-de en-fr en-zh en-ar es-en ro-en et-en ne-en".split()))
 UNALIGNED = ("repetition", "chatter")  # their reasons read no alignment

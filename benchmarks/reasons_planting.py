@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from s3e_core.languages import Pair
-from s3e_core.words import word_spans
+from s3e_core.text.languages import Pair
+from s3e_core.text.words import word_spans
 
 FILES = {
     "en": "src.eng", "de": "ref.deu", "fr": "ref.fra", "es": "ref.spa", "ro": "ref.ron",

@@ -9,9 +9,9 @@ from scipy.stats import mannwhitneyu
 
 import s3e_core
 from benchmarks import mlqe
-from s3e_core.review import queue as review
-from s3e_core.review import shading
-from s3e_core.review.review import Review
+from s3e_core.review.triage import queue as review
+from s3e_core.review.triage import shading
+from s3e_core.review.triage.review import Review
 from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 

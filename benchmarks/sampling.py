@@ -5,10 +5,10 @@ from functools import partial
 
 import s3e_core
 from benchmarks import harness
-from s3e_core.hub import resolve
-from s3e_core.languages import Pair
-from s3e_core.settings import PRECISIONS, Settings
+from s3e_core.config.settings import PRECISIONS, Settings
+from s3e_core.runtime.hub import resolve
 from s3e_core.similarity.chrf import chrf_matrix
+from s3e_core.text.languages import Pair
 
 DRAWS = 128
 

@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from typing import Any
 
 from benchmarks.harness import run_module
-from s3e_core import limits
+from s3e_core.config import limits
 from s3e_core.store.workspace import Workspace
 
 _WORDS = "rot blau Haus Baum geht steht schnell leise Hund Katze Weg Berg".split()

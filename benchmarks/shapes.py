@@ -77,12 +77,12 @@ def main() -> None:
     harness.start()
     import torch
 
-    from s3e_core.devices import pick_device
+    from s3e_core.config.settings import PRECISIONS, Settings
     from s3e_core.models.attention import register_attention
     from s3e_core.models.codec import Codec
     from s3e_core.models.sampler import Request, sample
-    from s3e_core.precision import prepare
-    from s3e_core.settings import PRECISIONS, Settings
+    from s3e_core.runtime.devices import pick_device
+    from s3e_core.runtime.precision import prepare
 
     device, plain = pick_device(), build(args.family)
     sources = np.random.default_rng(0).integers(3, 50_000, (args.segments, _LENGTH)).tolist()

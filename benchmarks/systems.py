@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 
 import s3e_core
-from s3e_core.analysis.agreement import agreement
-from s3e_core.analysis.systems import rank
+from s3e_core.review.systems.agreement import agreement
+from s3e_core.review.systems.ranking import rank
 
 
 def main() -> None:

@@ -17,15 +17,16 @@ import pandas as pd
 from rapidfuzz import fuzz, process
 
 import s3e_core
-from s3e_core.findings import consistency
-from s3e_core.findings.case import Project
-from s3e_core.findings.catalog import find
-from s3e_core.findings.stored import project_of
 from s3e_core.formats.file import File
-from s3e_core.formats.po.read import parse, segments_of
-from s3e_core.languages import Pair
-from s3e_core.records import Corpus, Segment, Term
-from s3e_core.words import lemma, words
+from s3e_core.records.test_set import Corpus, Segment
+from s3e_core.review.findings import consistency
+from s3e_core.review.findings.case import Project
+from s3e_core.review.findings.catalog import find
+from s3e_core.review.findings.stored import project_of
+from s3e_core.review.formats.po.read import parse, segments_of
+from s3e_core.review.terms.term import Term
+from s3e_core.text.languages import Pair
+from s3e_core.text.words import lemma, words
 
 TUNED_ON, REPORTED_ON = ("django", "oscar"), ("wagtail",)
 TERM_FINDERS = {"term_forbidden", "term_missing"}

@@ -6,14 +6,14 @@ from functools import partial
 
 import s3e_core
 from benchmarks import harness
-from s3e_core.languages import Pair
+from s3e_core.config.settings import Settings
 from s3e_core.meanings.segment import meanings_alpha, meanings_of
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.plan import make_plan
 from s3e_core.pipeline.scorer import Scorer
 from s3e_core.pipeline.trying import one_sentence, try_sentence
-from s3e_core.settings import Settings
 from s3e_core.store.workspace import Workspace
+from s3e_core.text.languages import Pair
 
 PAIR = Pair("en", "de")
 SETTINGS = Settings(model=harness.MODEL, similarities=("embedding",))

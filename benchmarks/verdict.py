@@ -9,7 +9,7 @@ from s3e_core.analysis.evaluation import CROSS_VALIDATED, judge
 from s3e_core.analysis.targets import Target
 from s3e_core.analysis.tuning import Features
 from s3e_core.measures.entropy import ALPHAS
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 
 # Spearman's ρ with the true error: of S3E and SSS at every α, and of the two baselines.
 WORLDS = {

@@ -8,9 +8,9 @@ import numpy as np
 
 import s3e_core
 from benchmarks import harness
-from s3e_core.languages import Pair
+from s3e_core.config.settings import PRECISIONS
 from s3e_core.models import prompts
-from s3e_core.settings import PRECISIONS
+from s3e_core.text.languages import Pair
 
 MODEL = "google/flan-t5-base"
 

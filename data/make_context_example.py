@@ -11,9 +11,9 @@ from pathlib import Path
 import pyarrow as pa
 
 import s3e_core
-from s3e_core.contexts import contexts
+from s3e_core.config.contexts import contexts
+from s3e_core.config.paths import CONTRAST, DATA, EXAMPLES
 from s3e_core.models.catalog import CHAT_MODEL
-from s3e_core.paths import CONTRAST, DATA, EXAMPLES
 from s3e_core.pipeline.hardware import tune_process
 from s3e_core.pipeline.trying import one_sentence, try_sentence
 from s3e_core.store import files, migrations, schema

@@ -12,8 +12,8 @@ import s3e_core
 from s3e_core.analysis.labelling import attach_labels
 from s3e_core.analysis.projection import store_projections
 from s3e_core.analysis.targets import reference_chrf
+from s3e_core.config.paths import DATA, EXAMPLES
 from s3e_core.formats.file import File, Reading
-from s3e_core.paths import DATA, EXAMPLES
 from s3e_core.pipeline.hardware import tune_process
 
 

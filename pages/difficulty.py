@@ -9,8 +9,8 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import in_url
 from s3e_core.dashboard.widgets import choices, jobs
-from s3e_core.languages import language_name
 from s3e_core.store.xmi_run import XmiRun
+from s3e_core.text.languages import language_name
 
 INTRODUCTION = (
     "Which directions are hard to translate? XMI is how much seeing the source helps a model to "

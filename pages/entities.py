@@ -1,6 +1,7 @@
 import streamlit as st
 
 from s3e_core.analysis import entities
+from s3e_core.analysis.columns import measure_table
 from s3e_core.analysis.naming import kind_of
 from s3e_core.dashboard import text
 from s3e_core.dashboard.figures.alpha import scatter
@@ -12,7 +13,6 @@ from s3e_core.dashboard.url import chosen, in_url
 from s3e_core.dashboard.widgets import charts, choices, forms, jobs
 from s3e_core.measures.catalog import label
 from s3e_core.measures.segment import Distribution
-from s3e_core.review.columns import measure_table
 
 INTRODUCTION = "Which names is the model unsure of? Those need checking."
 COLUMNS = {

@@ -1,13 +1,13 @@
 import streamlit as st
 
 from s3e_core.analysis.draws import showcase
+from s3e_core.config.paths import EXAMPLES
 from s3e_core.dashboard.frame import page
 from s3e_core.dashboard.home import example_contrast, show_runs
 from s3e_core.dashboard.memory import remember, remember_scored
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.widgets import context, jobs, meanings
 from s3e_core.meanings.corpus import default_meanings_alpha, segment_meanings
-from s3e_core.paths import EXAMPLES
 from s3e_core.store.run import Run
 
 INTRODUCTION = (

@@ -3,8 +3,9 @@ import streamlit as st
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions
-from s3e_core.dashboard.widgets import forms, inputs, jobs, terms
+from s3e_core.dashboard.widgets import forms, inputs, jobs
 from s3e_core.pipeline.estimate import estimate
+from s3e_core.review.dashboard import termbase_form as terms
 
 INTRODUCTION = (
     "Bring source sentences and, if you have them, translations, references and quality scores. "

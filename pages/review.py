@@ -1,17 +1,19 @@
 import streamlit as st
 
 from s3e_core.dashboard.frame import page
-from s3e_core.dashboard.review import audit as review_audit
-from s3e_core.dashboard.review import cards, desk, judge
-from s3e_core.dashboard.review import files as review_files
-from s3e_core.dashboard.review import queue as review_queue
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import in_url
-from s3e_core.dashboard.widgets import choices, terms
-from s3e_core.review import approval, audit, progress
-from s3e_core.review.changes import changes_of
-from s3e_core.review.queue import stand_in_note
-from s3e_core.review.review import Review
+from s3e_core.dashboard.widgets import choices
+from s3e_core.review.assurance import approval, audit
+from s3e_core.review.dashboard import audit as review_audit
+from s3e_core.review.dashboard import cards, desk, judge
+from s3e_core.review.dashboard import files as review_files
+from s3e_core.review.dashboard import queue as review_queue
+from s3e_core.review.dashboard import termbase_form as terms
+from s3e_core.review.triage import progress
+from s3e_core.review.triage.queue import stand_in_note
+from s3e_core.review.triage.review import Review
+from s3e_core.review.versions.changes import changes_of
 
 INTRODUCTION = "What should a person read, and why? And how good is the rest?"
 VIEWS = {

@@ -2,14 +2,16 @@ from contextlib import suppress
 
 import streamlit as st
 
-from s3e_core.analysis import agreement, systems, targets, yardsticks
+from s3e_core.analysis import targets
 from s3e_core.dashboard.frame import alerts, is_usable, page
 from s3e_core.dashboard.memory import remember, remember_scored
-from s3e_core.dashboard.systems import views
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import in_url
 from s3e_core.dashboard.widgets import charts, choices, scores
 from s3e_core.errors import InputError
+from s3e_core.review.dashboard import systems as views
+from s3e_core.review.systems import agreement, yardsticks
+from s3e_core.review.systems import ranking as systems
 
 INTRODUCTION = "Which engine is better on your text, and where?"
 SECTIONS = ("Side by side", "All figures", "Faults by kind", "Every pair", "Agreement with scores")

@@ -4,13 +4,13 @@ import streamlit as st
 
 from s3e_core.analysis.draws import SegmentView
 from s3e_core.analysis.projection import classical
+from s3e_core.config.settings import similarity_kind
 from s3e_core.dashboard import sentence, text
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.widgets import choices, context, forms, jobs, meanings
 from s3e_core.meanings.segment import meanings_alpha, meanings_of
-from s3e_core.records import FLAG_HELP, Flag
-from s3e_core.settings import similarity_kind
+from s3e_core.records.flags import FLAG_HELP, Flag
 
 INTRODUCTION = (
     "What could this sentence mean to the model, and does its context settle it? "

@@ -2,6 +2,7 @@ import streamlit as st
 
 from s3e_core.analysis import targets
 from s3e_core.analysis.alphas import save_alpha, save_meanings_alpha
+from s3e_core.analysis.columns import measure_table, plain_entropy_notes
 from s3e_core.analysis.draws import SegmentView, movers, splitting_with_alpha
 from s3e_core.analysis.tuning import correlation_profile
 from s3e_core.dashboard.figures import alpha as figures
@@ -14,7 +15,6 @@ from s3e_core.dashboard.widgets import charts, choices, meanings
 from s3e_core.dashboard.widgets.scores import pick_target
 from s3e_core.meanings.corpus import run_meanings_alpha, segment_meanings
 from s3e_core.measures.catalog import label, scaled
-from s3e_core.review.columns import measure_table, plain_entropy_notes
 
 INTRODUCTION = (
     "Where does wording end and meaning begin? Raise the α of meanings, and the meanings below "

@@ -3,6 +3,7 @@ not.
 """
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -52,3 +53,7 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 's3e_core' has no attribute '{name}'")
     return getattr(import_module(f"s3e_core.{_HOMES.get(name, 'api')}"), name)
+
+
+if (Path(__file__).parent / "review" / "wiring.py").exists():
+    import_module("s3e_core.review.wiring").attach()

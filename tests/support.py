@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from s3e_core.config.paths import APP
 from s3e_core.errors import ModelError
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
-from s3e_core.formats.writing import write_back
-from s3e_core.hub import resolve
-from s3e_core.languages import Pair
-from s3e_core.paths import APP
+from s3e_core.review.formats.writing import write_back
+from s3e_core.runtime.hub import resolve
+from s3e_core.text.languages import Pair
 
 INPUTS = Path(__file__).parent / "inputs"
 

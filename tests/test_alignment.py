@@ -8,14 +8,14 @@ import torch
 from tiny import SENTENCES
 
 import s3e_core
+from s3e_core.config.settings import DEFAULT_EMBEDDER, LABSE, Settings
 from s3e_core.errors import ModelError
-from s3e_core.hub import Checkpoint, resolve
-from s3e_core.languages import parse_pair
 from s3e_core.models.spans import carried, token_spans
-from s3e_core.settings import DEFAULT_EMBEDDER, LABSE, Settings
+from s3e_core.runtime.hub import Checkpoint, resolve
 from s3e_core.similarity import embedding
 from s3e_core.similarity.embedder import Embedder
-from s3e_core.words import words
+from s3e_core.text.languages import parse_pair
+from s3e_core.text.words import words
 
 NEWER = """source_coverage translation_support weakest_match copied_share source partners support
 coverage""".split()
@@ -149,7 +149,7 @@ def test_no_translator_is_offered_only_for_a_file_with_translations(s3e, write, 
     def gone(name):
         raise ModelError(f"no {name}")
 
-    monkeypatch.setattr("s3e_core.hub.resolve", gone)
+    monkeypatch.setattr("s3e_core.runtime.hub.resolve", gone)
     options = ["--pair", "et-ne", "--name", "a"]
     translated = write("in.jsonl", [{"source": "a", "hypothesis": "b"}])
     assert s3e("score", translated, *options).refused("--model none")

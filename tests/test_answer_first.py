@@ -9,8 +9,8 @@ import s3e_core
 from s3e_core.analysis.evaluation import evaluate
 from s3e_core.errors import InputError
 from s3e_core.pipeline import agenda, worker
-from s3e_core.records import Progress, Stage
-from s3e_core.review import doubt
+from s3e_core.records.progress import Progress, Stage
+from s3e_core.review.triage import doubt
 
 WORDS = " ".join(SENTENCES).split()
 ROWS = [

@@ -12,16 +12,16 @@ from test_sampler import tokens, translator
 from tiny import PIECE_TEMPLATE, decoder_only
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, GenerationConfig
 
+from s3e_core.config.settings import Settings
 from s3e_core.errors import ModelError, NotCoveredError
-from s3e_core.hub import resolve
-from s3e_core.languages import Pair
 from s3e_core.models import loading, local
 from s3e_core.models.check import check
 from s3e_core.models.plain import ON_THE_TREE
 from s3e_core.models.proof import plain_logprob
-from s3e_core.precision import arithmetic
-from s3e_core.records import InContext
-from s3e_core.settings import Settings
+from s3e_core.records.draws import InContext
+from s3e_core.runtime.hub import resolve
+from s3e_core.runtime.precision import arithmetic
+from s3e_core.text.languages import Pair
 
 SOURCES, SHORT = ["a dog", "the cat sat"], {"prompt": "{source}", "max_length": 5}
 OFF_THE_TREE = {

@@ -11,18 +11,19 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import s3e_core
 from s3e_core.analysis.draws import SegmentView
-from s3e_core.contexts import contexts
+from s3e_core.config.contexts import contexts
+from s3e_core.config.settings import Settings
 from s3e_core.errors import InputError
-from s3e_core.findings.case import Project
-from s3e_core.findings.catalog import found_by
-from s3e_core.findings.context import AGAINST_BITS, shifted_words
-from s3e_core.languages import Pair
 from s3e_core.meanings.contrast import Contrast, pooled
 from s3e_core.models import prompts
 from s3e_core.models.local import LocalTranslator
-from s3e_core.records import Compared, Corpus, Decoded, Draws, Gain, Output, Segment
-from s3e_core.review.queue import units
-from s3e_core.settings import Settings
+from s3e_core.records.draws import Compared, Decoded, Draws, Gain, Output
+from s3e_core.records.test_set import Corpus, Segment
+from s3e_core.review.findings.case import Project
+from s3e_core.review.findings.catalog import found_by
+from s3e_core.review.findings.context import AGAINST_BITS, shifted_words
+from s3e_core.review.triage.queue import units
+from s3e_core.text.languages import Pair
 
 EN_FR = Pair("en", "fr")
 ROWS = [

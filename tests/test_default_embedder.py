@@ -10,16 +10,16 @@ from support import drawn_rows, page, said
 from transformers import AutoTokenizer
 
 import s3e_core
+from s3e_core.config.settings import DEFAULT_EMBEDDER, LABSE, PAPER_EMBEDDER, Settings
 from s3e_core.dashboard import sentence
 from s3e_core.dashboard.policy import Policy
 from s3e_core.errors import ModelError
-from s3e_core.hub import Checkpoint, resolve
-from s3e_core.languages import Pair
 from s3e_core.pipeline import estimate
 from s3e_core.pipeline.plan import make_plan
 from s3e_core.pipeline.trying import one_sentence
-from s3e_core.settings import DEFAULT_EMBEDDER, LABSE, PAPER_EMBEDDER, Settings
+from s3e_core.runtime.hub import Checkpoint, resolve
 from s3e_core.similarity import embedder, embedding
+from s3e_core.text.languages import Pair
 
 
 @pytest.mark.slow

@@ -12,17 +12,17 @@ from pretend_gpu import DEVICE, has_kernel, pretend_gpu
 from test_sampler import tokens, translator
 from tiny import SENTENCES
 
-from s3e_core import devices, precision
+from s3e_core.config.settings import Judging, Settings
 from s3e_core.errors import InputError, ModelError, StoreError
-from s3e_core.hub import loading, resolve
-from s3e_core.languages import Pair
 from s3e_core.models import attention
 from s3e_core.models.cross_entropy import CrossEntropy
 from s3e_core.pipeline.jobs import Job
-from s3e_core.settings import Judging, Settings
+from s3e_core.runtime import devices, precision
+from s3e_core.runtime.hub import loading, resolve
 from s3e_core.similarity import embedder
 from s3e_core.store import files
 from s3e_core.store.workspace import Workspace
+from s3e_core.text.languages import Pair
 
 REQUESTS = [(source, range(4)) for source in SENTENCES[:2]]
 OLD_DRIVER = "The NVIDIA driver on your system is too old (found version 11040)."

@@ -14,11 +14,11 @@ from llama import llama_server
 from support import answers, free_port, from_hub, wait_for
 
 import s3e_core
+from s3e_core.config.settings import Settings
 from s3e_core.errors import ModelError
-from s3e_core.languages import Pair
 from s3e_core.models.endpoint import EndpointTranslator
-from s3e_core.records import Flag
-from s3e_core.settings import Settings
+from s3e_core.records.flags import Flag
+from s3e_core.text.languages import Pair
 
 
 def steps(*logprobs):

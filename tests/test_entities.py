@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from s3e_core.analysis import entities, naming
-from s3e_core.records import Alignment, Entity
+from s3e_core.records.draws import Alignment, Entity
 from s3e_core.store import files
 
 COUNTRIES = "Austria|Australia|Kirgisistan|Kirgistan|Bonn|Anna|Ana|Hanna|Annah"

@@ -11,16 +11,16 @@ from test_sampler import translator
 from tiny import FAMILIES, SENTENCES
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
+from s3e_core.config.settings import Settings
 from s3e_core.errors import ModelError, NotCoveredError
-from s3e_core.hub import resolve
-from s3e_core.languages import Pair
 from s3e_core.models import local
 from s3e_core.models.check import check
 from s3e_core.models.families import translation_codec
 from s3e_core.models.loading import Network
 from s3e_core.models.proof import plain_logprob
-from s3e_core.records import Flag
-from s3e_core.settings import Settings
+from s3e_core.records.flags import Flag
+from s3e_core.runtime.hub import resolve
+from s3e_core.text.languages import Pair
 
 CPU, EN_DE = torch.device("cpu"), Pair("en", "de")
 

@@ -9,7 +9,7 @@ from s3e_core.dashboard.frame import PAGES
 from s3e_core.dashboard.text import literal
 from s3e_core.errors import Message, Option
 from s3e_core.pipeline.jobs import Job, Status
-from s3e_core.review.review import Review
+from s3e_core.review.triage.review import Review
 from s3e_core.store import archive, files
 from s3e_core.store.workspace import Workspace
 

@@ -1,7 +1,7 @@
 import pytest
 
 from s3e_core.errors import InputError
-from s3e_core.languages import find_language, find_locale, find_pair, parse_pair
+from s3e_core.text.languages import find_language, find_locale, find_pair, parse_pair
 
 
 @pytest.mark.parametrize(

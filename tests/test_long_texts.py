@@ -9,9 +9,9 @@ from support import from_hub
 from transformers import AutoModel, AutoTokenizer
 
 import s3e_core
-from s3e_core.hub import resolve
-from s3e_core.records import Flag
-from s3e_core.settings import DEFAULT_EMBEDDER, Settings
+from s3e_core.config.settings import DEFAULT_EMBEDDER, Settings
+from s3e_core.records.flags import Flag
+from s3e_core.runtime.hub import resolve
 from s3e_core.similarity import embedding
 from s3e_core.similarity.embedder import Embedder
 from s3e_core.similarity.encoders import windows

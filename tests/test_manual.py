@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from s3e_core.config.settings import DEFAULT_JUDGE
 from s3e_core.formats.table.columns import ALIASES
-from s3e_core.records import Flag
-from s3e_core.settings import DEFAULT_JUDGE
+from s3e_core.records.flags import Flag
 
 ROOT = Path(__file__).parents[1]
 

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from s3e_core.hub import Checkpoint
 from s3e_core.meanings import grouping
 from s3e_core.meanings.segment import meanings_alpha, meanings_of, rivals_of
-from s3e_core.records import Alignment, Compared, Decoded, Draws, Output
+from s3e_core.records.draws import Alignment, Compared, Decoded, Draws, Output
+from s3e_core.runtime.hub import Checkpoint
 
 ALPHA = meanings_alpha()
 

@@ -10,7 +10,7 @@ from s3e_core import s3e, sss
 from s3e_core.measures.catalog import BASELINES
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.measures.segment import Evidence
-from s3e_core.records import Compared, Decoded, Draws, Output
+from s3e_core.records.draws import Compared, Decoded, Draws, Output
 
 SIMILARITY = st.one_of(st.floats(0, 1), st.floats(0.999, 1), st.sampled_from([0.0, 1.0]))
 ALPHA = st.floats(-1, 10)

@@ -4,17 +4,17 @@ import pytest
 from streamlit.testing.v1 import AppTest
 from support import INPUTS, said
 
+from s3e_core.config.paths import APP
+from s3e_core.config.settings import Settings
 from s3e_core.dashboard.text import literal
 from s3e_core.dashboard.widgets import forms
 from s3e_core.errors import InputError
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
-from s3e_core.languages import Pair
-from s3e_core.paths import APP
 from s3e_core.pipeline import estimate, jobs
 from s3e_core.pipeline.trying import one_sentence
-from s3e_core.settings import Settings
 from s3e_core.store import files
+from s3e_core.text.languages import Pair
 
 SOURCE, TRANSLATIONS, REFERENCES, TERMS = 0, 1, 2, 4
 
@@ -216,8 +216,8 @@ def test_the_decoding_options_can_be_set():
         import streamlit as st
 
         from s3e_core.dashboard.widgets.forms import pick_settings
-        from s3e_core.languages import Pair
         from s3e_core.pipeline.trying import one_sentence
+        from s3e_core.text.languages import Pair
 
         st.session_state["picked"] = pick_settings(one_sentence("Open"), Pair("en", "de"))
 

@@ -8,9 +8,9 @@ from support import from_hub, page
 from test_endpoint import about, server  # noqa: F401
 
 import s3e_core
-from s3e_core.languages import Pair
+from s3e_core.config.settings import DEFAULT_EMBEDDER
 from s3e_core.nontranslations.draws import Screen
-from s3e_core.settings import DEFAULT_EMBEDDER
+from s3e_core.text.languages import Pair
 
 SOURCE, RIGHT = "The board is too thin.", "Das Brett ist zu dünn."
 FRENCH = "La planche est beaucoup trop mince pour cela."

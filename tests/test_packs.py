@@ -16,7 +16,7 @@ from support import drawn_rows, page, said
 import s3e_core
 from s3e_core.analysis import sharing
 from s3e_core.dashboard.frame import PAGES
-from s3e_core.hub import without_path
+from s3e_core.runtime.hub import without_path
 from s3e_core.store import judged
 from s3e_core.store.judged import Declaration
 

@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import s3e_core
-from s3e_core.languages import Pair
 from s3e_core.models.paragraphs import BySentence, sentences
 from s3e_core.models.paragraphs.cutting import cheapest
-from s3e_core.records import Decoded, Draws, Flag
+from s3e_core.records.draws import Decoded, Draws
+from s3e_core.records.flags import Flag
+from s3e_core.text.languages import Pair
 
 CAT, DOG, RAIN = "The cat sat on the mat.", "A dog ran home.", "Rain falls on the stone bridge."
 STORY = f"{CAT} {DOG} {RAIN}"

@@ -2,8 +2,8 @@ import pytest
 import torch
 from torch import nn
 
-from s3e_core import precision
-from s3e_core.precision import Int8AfterRelu, arithmetic, prepare
+from s3e_core.runtime import precision
+from s3e_core.runtime.precision import Int8AfterRelu, arithmetic, prepare
 
 CPU = torch.device("cpu")
 

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import INPUTS
 
-from s3e_core import limits
+from s3e_core.config import limits
 from s3e_core.errors import InputError
 from s3e_core.formats.catalog import SUFFIXES
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
-from s3e_core.languages import parse_pair
-from s3e_core.markup import strip_markup
+from s3e_core.text.languages import parse_pair
+from s3e_core.text.markup import strip_markup
 
 XLIFF = (
     '<?xml version="1.0" encoding="{}"?>'

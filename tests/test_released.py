@@ -19,11 +19,11 @@ from support import page
 
 import s3e_core
 from s3e_core import cli
+from s3e_core.config.paths import APP
+from s3e_core.config.settings import Settings
 from s3e_core.dashboard.frame import PAGES
-from s3e_core.hub import resolve
-from s3e_core.paths import APP
-from s3e_core.review.review import Review
-from s3e_core.settings import Settings
+from s3e_core.review.triage.review import Review
+from s3e_core.runtime.hub import resolve
 
 STORED = Path(__file__).parent / "stored"
 FIRST, SECOND, EXPECTED = (

@@ -11,7 +11,7 @@ from tiny import SENTENCES
 
 import s3e_core
 from s3e_core.errors import ModelError
-from s3e_core.hub import resolve
+from s3e_core.runtime.hub import resolve
 
 
 @pytest.fixture

@@ -7,13 +7,13 @@ from support import from_hub
 from tiny import SENTENCES
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 
+from s3e_core.config.settings import Settings
 from s3e_core.errors import ModelError
-from s3e_core.hub import resolve
-from s3e_core.languages import Pair
 from s3e_core.models import local
 from s3e_core.models.loading import Network
-from s3e_core.records import Flag
-from s3e_core.settings import Settings
+from s3e_core.records.flags import Flag
+from s3e_core.runtime.hub import resolve
+from s3e_core.text.languages import Pair
 
 EPSILON, LENGTH, DRAWS = 0.035, 3, 6000
 

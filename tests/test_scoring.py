@@ -15,9 +15,9 @@ from threadpoolctl import ThreadpoolController
 from tiny import SENTENCES
 
 import s3e_core
-from s3e_core import hub
+from s3e_core.config.settings import DEFAULT_EMBEDDER
 from s3e_core.errors import ModelError
-from s3e_core.settings import DEFAULT_EMBEDDER
+from s3e_core.runtime import hub
 from s3e_core.similarity import embedder
 
 COLUMNS = """id source hypothesis s3e_embedding sss_embedding s3e_chrf sss_chrf s3e_entities

@@ -6,7 +6,7 @@ import pytest
 from support import drawn_rows, page
 
 import s3e_core
-from s3e_core.settings import SIMILARITIES, SimilarityKind
+from s3e_core.config.settings import SIMILARITIES, SimilarityKind
 
 OLD = Path(__file__).parent / "stored" / "annotated-1.zip"
 

@@ -5,11 +5,11 @@ import pytest
 from support import drawn_rows, free_port
 
 import s3e_core
+from s3e_core.config.settings import Settings
 from s3e_core.dashboard import sentence as trying
 from s3e_core.dashboard.widgets import jobs
 from s3e_core.errors import InputError
-from s3e_core.languages import Pair
-from s3e_core.settings import Settings
+from s3e_core.text.languages import Pair
 
 
 @pytest.fixture

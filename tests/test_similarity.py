@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from sacrebleu.metrics import CHRF
 from support import from_hub, unavailable
 
+from s3e_core.config.settings import Settings
 from s3e_core.errors import ModelError
-from s3e_core.hub import resolve
-from s3e_core.records import Entity
-from s3e_core.settings import Settings
+from s3e_core.records.draws import Entity
+from s3e_core.runtime.hub import resolve
 from s3e_core.similarity import ner_choice
 from s3e_core.similarity.chrf import chrf_matrix
 from s3e_core.similarity.embedder import Embedder

@@ -11,8 +11,8 @@ from support import page, said
 
 import s3e_core
 from s3e_core.errors import DamageWarning
-from s3e_core.hub import resolve
 from s3e_core.measures.smoothing import Smoothing
+from s3e_core.runtime.hub import resolve
 from s3e_core.store.run import Run
 
 STORED = Path(__file__).parent / "stored"

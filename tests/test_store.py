@@ -14,13 +14,14 @@ from hypothesis import strategies as st
 from support import drawn_rows, wait_for
 
 import s3e_core
+from s3e_core.config.settings import Settings
 from s3e_core.errors import S3EError, StoreError
-from s3e_core.languages import Pair
 from s3e_core.pipeline.jobs import Job
-from s3e_core.records import Compared, Decoded, Draws, Output, Sample, Segment
-from s3e_core.settings import Settings
+from s3e_core.records.draws import Compared, Decoded, Draws, Output
+from s3e_core.records.test_set import Sample, Segment
 from s3e_core.store import archive, schema
 from s3e_core.store.workspace import Workspace
+from s3e_core.text.languages import Pair
 
 FIXTURES = Path(__file__).parent / "stored"
 NUMBER = st.floats(-50, 0)

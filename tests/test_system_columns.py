@@ -4,7 +4,7 @@ import pytest
 from support import back, drawn_rows
 
 import s3e_core
-from s3e_core.formats.writing import Edit
+from s3e_core.review.formats.writing import Edit
 
 WIDE = [
     "id,source,DeepL,google,google_score,domain",

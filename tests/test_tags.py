@@ -10,13 +10,13 @@ from transformers.models.m2m_100.tokenization_m2m_100 import FAIRSEQ_LANGUAGE_CO
 from transformers.models.mbart50.tokenization_mbart50 import FAIRSEQ_LANGUAGE_CODES as MBART
 from transformers.models.nllb.tokenization_nllb import FAIRSEQ_LANGUAGE_CODES as NLLB
 
-from s3e_core import hub
 from s3e_core.errors import ModelError, NotCoveredError
-from s3e_core.languages import Pair, find_language, parse_pair
 from s3e_core.models.catalog import LANGUAGES, default_translator, multilingual, suggestions
 from s3e_core.models.families import translation_codec
 from s3e_core.models.loading import load_vocabulary
 from s3e_core.models.tags import best_tag
+from s3e_core.runtime import hub
+from s3e_core.text.languages import Pair, find_language, parse_pair
 
 LINES = (Path(__file__).parent / "language_tokens.txt").read_text().splitlines()
 TAGS = {line.split()[0]: line.split()[1:] for line in LINES if not line.startswith("#")}

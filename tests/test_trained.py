@@ -26,12 +26,12 @@ from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokeni
 
 import s3e_core
 from s3e_core.errors import ModelError
-from s3e_core.hub import resolve
 from s3e_core.measures.smoothing import NO_SMOOTHING, Smoothing
 from s3e_core.models import families, loading, proof, sampler
-from s3e_core.precision import WidenedLinear, arithmetic, weight_bytes
-from s3e_core.review import doubt
-from s3e_core.review.shading import each_signals
+from s3e_core.review.triage import doubt
+from s3e_core.review.triage.shading import each_signals
+from s3e_core.runtime.hub import resolve
+from s3e_core.runtime.precision import WidenedLinear, arithmetic, weight_bytes
 
 has_int8 = pytest.mark.skipif(
     arithmetic("fast", torch.device("cpu")) != "int8", reason="needs an x86 processor"

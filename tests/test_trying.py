@@ -9,9 +9,9 @@ from support import page
 import s3e_core
 from s3e_core.dashboard import sentence as trying
 from s3e_core.errors import InputError
-from s3e_core.languages import Pair
 from s3e_core.pipeline.trying import one_sentence, try_sentence
 from s3e_core.store.workspace import Workspace
+from s3e_core.text.languages import Pair
 
 pytestmark = pytest.mark.slow
 

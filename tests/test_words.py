@@ -4,8 +4,8 @@ import unicodedata
 
 import pytest
 
-from s3e_core.languages import find_language
-from s3e_core.words import lemma
+from s3e_core.text.languages import find_language
+from s3e_core.text.words import lemma
 
 
 @pytest.mark.parametrize(
@@ -35,5 +35,5 @@ def test_without_a_dictionary_or_a_word_only_case_is_folded():
 
 
 def test_simplemma_is_loaded_only_when_asked():
-    code = "import sys, s3e_core.words; sys.exit('simplemma' in sys.modules)"
+    code = "import sys, s3e_core.text.words; sys.exit('simplemma' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -7,9 +7,9 @@ from tiny import SENTENCES
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
 import s3e_core
+from s3e_core.config.paths import DATA
 from s3e_core.measures.xmi import data_features
 from s3e_core.models.loading import Network
-from s3e_core.paths import DATA
 
 TEXTS = {"en": SENTENCES, "de": SENTENCES[::-1], "fr": SENTENCES[2:] + SENTENCES[:2]}
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from s3e_core.analysis.columns import measure_table
 from s3e_core.analysis.significance import mean_interval
 from s3e_core.analysis.stand_in import caution, needs_translator
-from s3e_core.analysis.systems import system_of
-from s3e_core.analysis.yardsticks import measure_names
+from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError, Option, counted
 from s3e_core.meanings.corpus import signature
 from s3e_core.measures.catalog import label
-from s3e_core.review.columns import measure_table
-from s3e_core.settings import require_choice
+from s3e_core.review.systems.ranking import system_of
+from s3e_core.review.systems.yardsticks import measure_names
 from s3e_core.store.run import Run
 
 

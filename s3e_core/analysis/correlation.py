@@ -4,7 +4,7 @@ import numpy as np
 from scipy import stats
 
 from s3e_core.analysis.significance import Estimate
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 
 STATISTICS = ("spearman", "pearson")
 MIN_SEGMENTS = 5

@@ -10,14 +10,14 @@ from scipy import stats
 from s3e_core.analysis.difficulty_terms import FEATURE_NAMES
 from s3e_core.analysis.overlap import overlap_metrics
 from s3e_core.analysis.significance import mean_interval
+from s3e_core.config.paths import DATA
+from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError
-from s3e_core.languages import language_name
 from s3e_core.measures.xmi import data_features
-from s3e_core.paths import DATA
-from s3e_core.records import Array
-from s3e_core.settings import require_choice
+from s3e_core.records.draws import Array
 from s3e_core.store.xmi_run import XmiRun
-from s3e_core.words import words
+from s3e_core.text.languages import language_name
+from s3e_core.text.words import words
 
 PUBLISHED_CREDIT = (
     "Published figures for Europarl, from Bugliarello, Mielke, Anastasopoulos, Cotterell and "

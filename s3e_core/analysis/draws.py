@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Indel
 
+from s3e_core.analysis.columns import measure_table
+from s3e_core.config.settings import require_alpha
 from s3e_core.errors import InputError
 from s3e_core.meanings.alpha import FINER
 from s3e_core.meanings.corpus import (
@@ -22,9 +24,8 @@ from s3e_core.meanings.texts import grouped_texts
 from s3e_core.measures.catalog import scaled
 from s3e_core.measures.entropy import ALPHAS, least_risk
 from s3e_core.measures.segment import Distribution
-from s3e_core.records import Array, Compared, explained_flags
-from s3e_core.review.columns import measure_table
-from s3e_core.settings import require_alpha
+from s3e_core.records.draws import Array, Compared
+from s3e_core.records.flags import explained_flags
 from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
 

@@ -12,16 +12,16 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.analysis import naming
+from s3e_core.analysis.columns import measure_table
 from s3e_core.analysis.correlation import correlation
 from s3e_core.analysis.rival_names import RAREST, UNSPELT, named_texts, stand_ins_of
-from s3e_core.markup import strip_markup
 from s3e_core.measures.segment import Distribution, entity_tokens
-from s3e_core.records import Compared, Entity
-from s3e_core.review.columns import measure_table
+from s3e_core.records.draws import Compared, Entity
 from s3e_core.store import files
 from s3e_core.store.run import Run
 from s3e_core.store.writer import ENTITIES
-from s3e_core.words import incomplete_spans
+from s3e_core.text.markup import strip_markup
+from s3e_core.text.words import incomplete_spans
 
 _COLUMNS = [
     *("row", "entity", "type", "side", "status", "is_name", "share", "tokens", "recalled"),

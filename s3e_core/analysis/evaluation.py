@@ -7,6 +7,7 @@ import pandas as pd
 
 from s3e_core.analysis import correlation as corr
 from s3e_core.analysis import verdict
+from s3e_core.analysis.columns import plain_entropy_notes
 from s3e_core.analysis.significance import spell_p
 from s3e_core.analysis.targets import Target, find_target, matching_target
 from s3e_core.analysis.tuning import (
@@ -20,12 +21,11 @@ from s3e_core.analysis.tuning import (
     tune,
 )
 from s3e_core.analysis.verdict import SAME_DATA, Entry
+from s3e_core.config.settings import require_choice, similarity_kind
 from s3e_core.errors import InputError, counted
 from s3e_core.measures.catalog import label, measure
 from s3e_core.measures.entropy import ALPHAS
-from s3e_core.records import Array
-from s3e_core.review.columns import plain_entropy_notes
-from s3e_core.settings import require_choice, similarity_kind
+from s3e_core.records.draws import Array
 from s3e_core.store.run import Run
 
 CROSS_VALIDATED = "cross-validated"

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from s3e_core.analysis.columns import measure_table
 from s3e_core.meanings.corpus import run_meanings_alpha
 from s3e_core.measures.segment import Distribution
-from s3e_core.records import Severity
-from s3e_core.review import approval
-from s3e_core.review.columns import measure_table
-from s3e_core.review.review import Review
+from s3e_core.review.assurance import approval
+from s3e_core.review.findings.records import Severity
+from s3e_core.review.triage.review import Review
 from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
 

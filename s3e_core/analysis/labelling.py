@@ -6,11 +6,11 @@ from pathlib import Path
 
 from s3e_core.analysis.targets import has_direction, numeric_columns
 from s3e_core.analysis.tuning import drop_blend
+from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError, Option
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.scores.read import read_labels
-from s3e_core.judges.mqm import span_findings
-from s3e_core.settings import require_choice
+from s3e_core.review.judges.mqm import span_findings
 from s3e_core.store.predictors import save_predictor, turn_predictor
 from s3e_core.store.quality import confirmed_columns, given_columns, lower_columns, save_directions
 from s3e_core.store.run import Run

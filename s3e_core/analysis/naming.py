@@ -7,9 +7,9 @@ from functools import cache
 from babel import Locale, UnknownLocaleError
 from rapidfuzz.distance import Indel
 
-from s3e_core.markup import MARKUP, strip_markup
-from s3e_core.records import Alignment, Entity
-from s3e_core.words import MISSING, is_punctuation, word_spans, words
+from s3e_core.records.draws import Alignment, Entity
+from s3e_core.text.markup import MARKUP, strip_markup
+from s3e_core.text.words import MISSING, is_punctuation, word_spans, words
 
 _SPELLING = 0.7  # how alike, by characters, two spellings of one name are at the least
 # What English and some other taggers mark beside names.

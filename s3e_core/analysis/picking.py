@@ -7,13 +7,13 @@ import pandas as pd
 from s3e_core.analysis.draws import SegmentView
 from s3e_core.analysis.overlap import paired_test
 from s3e_core.analysis.significance import LEVEL, say_p
+from s3e_core.config.settings import require_alpha
 from s3e_core.errors import InputError, counted
 from s3e_core.meanings.corpus import chosen_similarity
 from s3e_core.nontranslations.draws import Screen
-from s3e_core.records import Flag
-from s3e_core.settings import require_alpha
+from s3e_core.records.flags import Flag
 from s3e_core.store.run import Run
-from s3e_core.words import MISSING
+from s3e_core.text.words import MISSING
 
 _ENOUGH = 20  # sources, for a bootstrap
 _NAMED = 5  # segments, in a note

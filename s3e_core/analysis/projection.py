@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import pyarrow as pa
 
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 from s3e_core.store import files
 from s3e_core.store.run import Run
 

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import stats
 
 from s3e_core.analysis.correlation import usable
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 
 
 def _kept_means(values: Array, quality: Array) -> dict[str, Array]:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from s3e_core.analysis import naming
-from s3e_core.markup import strip_markup
 from s3e_core.measures.segment import Distribution
-from s3e_core.records import Entity
-from s3e_core.words import MISSING, in_place_of, word_spans
+from s3e_core.records.draws import Entity
+from s3e_core.text.markup import strip_markup
+from s3e_core.text.words import MISSING, in_place_of, word_spans
 
 UNSPELT = "a word that the model can't spell"  # which may be the name itself, so it is no rival
 RAREST = 0.05  # share of the draws; a rarer other name is likely the tagger's slip

@@ -14,21 +14,23 @@ from typing import TypeVar
 import pyarrow as pa
 
 from s3e_core.analysis.targets import numeric_columns
-from s3e_core.contexts import DOCUMENT
+from s3e_core.config.contexts import DOCUMENT
 from s3e_core.errors import counted
-from s3e_core.findings.stored import current_findings
-from s3e_core.findings.termbase import Termbase
 from s3e_core.formats.table.columns import normalise
-from s3e_core.hub import without_path
-from s3e_core.records import KEY_MISSING, Term
-from s3e_core.review.changes import changes_of
-from s3e_core.store import archive, files, findings, schema
+from s3e_core.records.test_set import KEY_MISSING
+from s3e_core.review.findings import table as findings
+from s3e_core.review.findings.stored import current_findings
+from s3e_core.review.terms.stored import memory_of, terms_fields, terms_of
+from s3e_core.review.terms.term import Term
+from s3e_core.review.terms.termbase import Termbase
+from s3e_core.review.versions.changes import changes_of
+from s3e_core.runtime.hub import without_path
+from s3e_core.store import archive, files, schema
 from s3e_core.store.annotations import Excerpt, Fields
 from s3e_core.store.folder import INPUT, RunFolder
 from s3e_core.store.judged import copy_verdicts
 from s3e_core.store.manifest import Input
 from s3e_core.store.run import Run
-from s3e_core.store.terms import memory_of, terms_fields, terms_of
 
 Opened = TypeVar("Opened", bound=RunFolder)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 
 LEVEL = 0.05
 _ROUNDING = 1e-12

@@ -8,14 +8,14 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 
+from s3e_core.analysis.columns import scaled_measures
 from s3e_core.analysis.correlation import MIN_SEGMENTS, correlation
+from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError
 from s3e_core.measures import catalog
 from s3e_core.measures.entropy import ESTIMATORS
 from s3e_core.measures.segment import Evidence
-from s3e_core.records import Array, Draws
-from s3e_core.review.columns import scaled_measures
-from s3e_core.settings import require_choice
+from s3e_core.records.draws import Array, Draws
 from s3e_core.store.run import Run
 
 _SIZES = (8, 16, 32, 64, 128)

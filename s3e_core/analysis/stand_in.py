@@ -1,7 +1,7 @@
 """What a reader must know before trusting an order of systems."""
 
+from s3e_core.config.settings import DrawSource
 from s3e_core.measures.catalog import Need, label, measure
-from s3e_core.settings import DrawSource
 from s3e_core.store.run import Run
 
 # As measured on MQM ratings: see "Ranking systems" in docs/results.md.

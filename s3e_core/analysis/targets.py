@@ -8,7 +8,7 @@ import numpy as np
 from s3e_core.analysis.correlation import MIN_SEGMENTS
 from s3e_core.errors import InputError, counted
 from s3e_core.formats.table.cells import describe_wordy, read_numbers
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 from s3e_core.store.quality import given_columns, lower_columns
 from s3e_core.store.run import Run
 

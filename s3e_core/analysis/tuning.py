@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from s3e_core.analysis import columns
+from s3e_core.analysis.columns import scaled_measures
 from s3e_core.analysis.correlation import along_alpha, by_part, correlation
 from s3e_core.analysis.targets import Target, default_target, find_target
 from s3e_core.errors import InputError
 from s3e_core.measures.blend import Blend
 from s3e_core.measures.catalog import BASELINES, Need, scaled
 from s3e_core.measures.entropy import ALPHAS
-from s3e_core.records import Array
-from s3e_core.review import columns
-from s3e_core.review.columns import scaled_measures
+from s3e_core.records.draws import Array
 from s3e_core.store.quality import lower_columns
 from s3e_core.store.run import Run
 

@@ -10,7 +10,7 @@ from s3e_core.analysis.rejection import auroc, rejection_ratio
 from s3e_core.analysis.significance import LEVEL, holm, say_p
 from s3e_core.errors import InputError, counted
 from s3e_core.measures.catalog import label, measure
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 
 SAME_DATA = "same data"
 _NEARLY_ALL = 0.9  # of the segments. A measure with fewer would take too many from the others.

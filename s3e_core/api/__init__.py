@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from s3e_core.api.difficulty import open_xmi, xmi
     from s3e_core.api.exploring import explore
-    from s3e_core.api.linting import lint
     from s3e_core.api.packs import import_run, pack
     from s3e_core.api.reading import read_test_set
     from s3e_core.api.runs import Run, evaluate, open_run
     from s3e_core.api.scoring import judge, resume, score
+    from s3e_core.review.lint import lint
 
 __all__ = [
     "Run",
@@ -28,12 +28,12 @@ __all__ = [
     "xmi",
 ]
 # Lightest first.
-_MODULES = ("reading", "linting", "difficulty", "packs", "runs", "exploring", "scoring")
+_MODULES = "api.reading review.lint api.difficulty api.packs api.runs api.exploring api.scoring"
 
 
 def __getattr__(name: str) -> Any:
     """A module is imported when one of its names is first used."""
-    for module in _MODULES if name in __all__ else ():
-        if found := getattr(import_module(f"{__name__}.{module}"), name, None):
+    for module in _MODULES.split() if name in __all__ else ():
+        if found := getattr(import_module(f"s3e_core.{module}"), name, None):
             return found
     raise AttributeError(f"module '{__name__}' has no attribute '{name}'")

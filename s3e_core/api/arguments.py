@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from s3e_core.config.functions import Function
+from s3e_core.config.settings import Settings, require_choice
 from s3e_core.errors import InputError
-from s3e_core.functions import Function
-from s3e_core.records import Progress
-from s3e_core.settings import Settings, require_choice
+from s3e_core.records.progress import Progress
 from s3e_core.store.workspace import Workspace
 
 PathLike = str | os.PathLike[str]

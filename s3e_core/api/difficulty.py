@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from s3e_core.api.arguments import OnProgress, PathLike, follow
+from s3e_core.config.settings import XmiSettings
 from s3e_core.errors import Command, InputError
 from s3e_core.formats import parallel
 from s3e_core.formats.file import File, Reading
-from s3e_core.settings import XmiSettings
 from s3e_core.store.workspace import Workspace
 from s3e_core.store.xmi_run import XmiRun
 

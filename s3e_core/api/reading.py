@@ -8,8 +8,8 @@ from s3e_core.errors import InputError
 from s3e_core.formats.aligned import open_all, with_encodings
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
-from s3e_core.languages import parse_pair
-from s3e_core.records import Corpus
+from s3e_core.records.test_set import Corpus
+from s3e_core.text.languages import parse_pair
 
 if TYPE_CHECKING:  # reading a file of text needs neither pandas nor the store
     import pandas as pd

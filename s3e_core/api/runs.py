@@ -9,18 +9,20 @@ import pandas as pd
 from s3e_core.analysis.draws import Matrix, draws_table, matrix_of
 from s3e_core.analysis.exporting import export_table
 from s3e_core.api.arguments import PathLike
-from s3e_core.api.terms import give_path, store_findings
 from s3e_core.errors import DamageWarning, InputError
-from s3e_core.findings.switches import switch
 from s3e_core.formats.file import File, Reading
 from s3e_core.meanings.corpus import glossary, meanings_table, run_meanings_alpha, signature
 from s3e_core.meanings.questions import questions
-from s3e_core.review import approval, audit, handoff, terms
-from s3e_core.review.changes import Changes, changes_of
-from s3e_core.review.read_back import Returned, read_marks
-from s3e_core.review.report import report
-from s3e_core.review.review import Review
-from s3e_core.review.scope import Scope
+from s3e_core.review.api import give_path, store_findings
+from s3e_core.review.assurance import approval, audit
+from s3e_core.review.delivery import handoff
+from s3e_core.review.delivery.read_back import Returned, read_marks
+from s3e_core.review.delivery.report import report
+from s3e_core.review.findings.switches import switch
+from s3e_core.review.terms import editing as terms
+from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.scope import Scope
+from s3e_core.review.versions.changes import Changes, changes_of
 from s3e_core.store import run as stored
 from s3e_core.store.workspace import Workspace, scoring_run
 
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
     from s3e_core.analysis.comparison import Comparison
     from s3e_core.analysis.evaluation import Evaluation
     from s3e_core.analysis.picking import Picks
-    from s3e_core.analysis.systems import Ranking
+    from s3e_core.review.systems.ranking import Ranking
 
 
 class Run(stored.Run):
@@ -190,7 +192,7 @@ class Run(stored.Run):
 
         Read `.warnings` before you quote `.verdict`. `set_direction` answers its `.question`.
         """
-        from s3e_core.analysis import systems
+        from s3e_core.review.systems import ranking as systems
 
         return systems.rank(self, measure, alpha)
 

@@ -19,15 +19,16 @@ from s3e_core.api.arguments import (
 )
 from s3e_core.api.reading import read_test_set
 from s3e_core.api.runs import Run
-from s3e_core.api.terms import with_given
+from s3e_core.config.settings import DrawSource, Judging
 from s3e_core.errors import InputError
 from s3e_core.formats.table.read import NO_TRANSLATION
-from s3e_core.languages import parse_pair
-from s3e_core.records import Corpus, Progress
-from s3e_core.settings import DrawSource, Judging
+from s3e_core.records.progress import Progress
+from s3e_core.records.test_set import Corpus
+from s3e_core.review.api import with_given
 from s3e_core.store import endpoints
 from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
+from s3e_core.text.languages import parse_pair
 
 
 def score(
@@ -152,7 +153,7 @@ def judge(
     Your own judge is a function of a source and its translation, which gives a number.
     With `dry_run`, `progress` is told what that would cost, and nothing is judged.
     """
-    from s3e_core.pipeline.judging import forecast, judge_steps
+    from s3e_core.review.judges.job import forecast, judge_steps
 
     home, name = holding(name, workspace)
     if len(judges := named(judge)) != 1:

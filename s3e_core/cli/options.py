@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from s3e_core.settings import SIMILARITIES, Settings
+from s3e_core.config.settings import SIMILARITIES, Settings
 
 # (handler in `commands`, summary, *names of its run arguments) -> its `add_argument`
 AddCommand = Callable[..., Any]

@@ -7,7 +7,7 @@ from s3e_core.cli.options import (
     model_options,
     reading_options,
 )
-from s3e_core.settings import JUDGES, PRECISIONS, SIMILARITIES
+from s3e_core.config.settings import JUDGES, PRECISIONS, SIMILARITIES
 
 _ENDPOINT = "an OpenAI-compatible API; its key is S3E_API_KEY or, only at OpenAI, OPENAI_API_KEY"
 _DRAWS_FOR = "draw only for the most doubtful share of the segments, such as 0.2"

@@ -6,7 +6,7 @@ import pandas as pd
 
 from s3e_core.api import open_run
 from s3e_core.commands.terminal import print_table
-from s3e_core.findings.switches import kinds, switch, switched_off
+from s3e_core.review.findings.switches import kinds, switch, switched_off
 
 
 def checks(args: Namespace) -> None:

@@ -4,10 +4,10 @@ import json
 from argparse import Namespace
 from collections import Counter
 
-from s3e_core.api import linting
 from s3e_core.commands.terminal import assignments, note
 from s3e_core.errors import counted
-from s3e_core.records import Severity
+from s3e_core.review import lint as linting
+from s3e_core.review.findings.records import Severity
 
 
 def lint(args: Namespace) -> int:

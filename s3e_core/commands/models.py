@@ -6,11 +6,11 @@ from dataclasses import asdict
 import pandas as pd
 
 from s3e_core.commands.terminal import note, print_table
-from s3e_core.hub import resolve
-from s3e_core.languages import language_name, parse_pair
+from s3e_core.config.settings import Settings
 from s3e_core.models.catalog import suggestions
 from s3e_core.pipeline.hardware import Hardware, tune_process
-from s3e_core.settings import Settings
+from s3e_core.runtime.hub import resolve
+from s3e_core.text.languages import language_name, parse_pair
 
 
 def models(args: Namespace) -> None:
@@ -23,9 +23,9 @@ def models(args: Namespace) -> None:
 
 def check(args: Namespace) -> int:
     tune_process()
-    from s3e_core.devices import pick_device
     from s3e_core.models.check import check as examine
     from s3e_core.models.trial import SOURCES
+    from s3e_core.runtime.devices import pick_device
 
     pair, device = parse_pair(args.pair), pick_device(args.device)
     note(*Hardware(device=args.device).notes())

@@ -6,7 +6,8 @@ from dataclasses import asdict
 
 from s3e_core.api.reading import read_test_set
 from s3e_core.commands.terminal import assignments, note
-from s3e_core.records import Corpus, Flag
+from s3e_core.records.flags import Flag
+from s3e_core.records.test_set import Corpus
 
 _READ_OPTIONS = (
     "hypothesis reference quality systems pair quotes sheet header lower_is_better own_output limit"

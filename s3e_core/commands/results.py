@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from s3e_core.analysis.columns import plain_entropy_notes
 from s3e_core.api import open_run
 from s3e_core.commands.terminal import assignments, note, note_extent, print_table, write
 from s3e_core.errors import AmbiguousInputError, DamagedError, InputError, StoreError, counted
@@ -13,7 +14,6 @@ from s3e_core.formats import export as tables
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.scores.matching import MATCHES, UnmatchedError
 from s3e_core.meanings.corpus import signature
-from s3e_core.review.columns import plain_entropy_notes
 from s3e_core.store.salvage import salvage
 from s3e_core.store.workspace import Workspace
 

@@ -12,16 +12,18 @@ from s3e_core.api import open_run
 from s3e_core.commands.terminal import note, note_extent, write
 from s3e_core.errors import InputError, counted
 from s3e_core.formats.file import File, Reading
-from s3e_core.formats.tree.members import is_tree
 from s3e_core.meanings.corpus import signature
-from s3e_core.review import approval, handoff, progress
-from s3e_core.review import audit as auditing
-from s3e_core.review.changes import changes_of
-from s3e_core.review.queue import independent_labels, stand_in_note
-from s3e_core.review.read_back import read_marks
-from s3e_core.review.report import report as render_report
-from s3e_core.review.review import Review
-from s3e_core.review.scope import Scope
+from s3e_core.review.assurance import approval
+from s3e_core.review.assurance import audit as auditing
+from s3e_core.review.delivery import handoff
+from s3e_core.review.delivery.read_back import read_marks
+from s3e_core.review.delivery.report import report as render_report
+from s3e_core.review.formats.tree.members import is_tree
+from s3e_core.review.triage import progress
+from s3e_core.review.triage.queue import independent_labels, stand_in_note
+from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.scope import Scope
+from s3e_core.review.versions.changes import changes_of
 from s3e_core.store.outputs import write_tree
 from s3e_core.store.run import Run
 

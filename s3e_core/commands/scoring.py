@@ -10,10 +10,10 @@ from s3e_core import api
 from s3e_core.api.arguments import named, settings_from
 from s3e_core.commands.reading import read
 from s3e_core.commands.terminal import note, note_extent, progress_bar
+from s3e_core.config.settings import JUDGES, Settings, model_roles
 from s3e_core.errors import InputError, Option
 from s3e_core.pipeline.hardware import tune_process
-from s3e_core.records import Flag, explained_flags
-from s3e_core.settings import JUDGES, Settings, model_roles
+from s3e_core.records.flags import Flag, explained_flags
 
 
 def score(args: Namespace) -> None:

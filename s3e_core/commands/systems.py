@@ -3,15 +3,15 @@
 import shlex
 from argparse import Namespace
 
-from s3e_core.analysis import agreement
-from s3e_core.analysis.system_tables import labelled
-from s3e_core.analysis.systems import differing, faults, rank
 from s3e_core.analysis.targets import describe
-from s3e_core.analysis.yardsticks import people_of
 from s3e_core.api import open_run
 from s3e_core.commands.evaluating import show
 from s3e_core.commands.terminal import note
 from s3e_core.meanings import corpus
+from s3e_core.review.systems import agreement
+from s3e_core.review.systems.ranking import differing, faults, rank
+from s3e_core.review.systems.tables import labelled
+from s3e_core.review.systems.yardsticks import people_of
 
 
 def systems(args: Namespace) -> None:

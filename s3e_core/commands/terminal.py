@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from s3e_core.commands.wording import in_terminal
 from s3e_core.errors import DamagedError, InputError
-from s3e_core.records import STAGES, Progress
+from s3e_core.records.progress import STAGES, Progress
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,12 +3,12 @@
 from argparse import Namespace
 
 from s3e_core.api import open_run
-from s3e_core.api.terms import store_findings
 from s3e_core.commands.terminal import assignments, note, print_table, write
 from s3e_core.errors import InputError
 from s3e_core.formats.export import export, format_of
 from s3e_core.formats.file import File, Reading
-from s3e_core.review.terms import describe, read_given, set_term, terms_table
+from s3e_core.review.api import store_findings
+from s3e_core.review.terms.editing import describe, read_given, set_term, terms_table
 
 
 def terms(args: Namespace) -> None:

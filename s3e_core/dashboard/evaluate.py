@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from s3e_core.analysis import targets
+from s3e_core.analysis.columns import scaled_measures
 from s3e_core.analysis.comparison import compare, shared_measures, systems_to_choose
 from s3e_core.analysis.correlation import STATISTICS
 from s3e_core.analysis.evaluation import (
@@ -31,7 +32,6 @@ from s3e_core.dashboard.widgets import charts, choices
 from s3e_core.meanings.corpus import signature
 from s3e_core.measures.catalog import BLEND, label
 from s3e_core.measures.entropy import ESTIMATORS
-from s3e_core.review.columns import scaled_measures
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
 

@@ -7,26 +7,26 @@ import streamlit as st
 from s3e_core.analysis.difficulty import difficulty
 from s3e_core.analysis.exporting import export_table
 from s3e_core.analysis.sharing import pack
+from s3e_core.config.paths import CONTRAST
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import left_out, open_run, remember, remember_scored, workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets import choices, forms, jobs
 from s3e_core.dashboard.widgets.next_step import link_to_next_step
-from s3e_core.findings.stored import has_stale_findings
 from s3e_core.formats.catalog import EXPORTS
 from s3e_core.formats.export import export
-from s3e_core.languages import Pair, language_name
 from s3e_core.meanings.contrast import Contrast
 from s3e_core.meanings.corpus import default_meanings_alpha, signature
 from s3e_core.measures.catalog import stored_columns
-from s3e_core.paths import CONTRAST
 from s3e_core.pipeline.jobs import Job
-from s3e_core.review.headline import headline
+from s3e_core.review.findings.stored import has_stale_findings
+from s3e_core.review.triage.headline import headline
 from s3e_core.store import archive, files, migrations, schema
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
+from s3e_core.text.languages import Pair, language_name
 
 
 def example_contrast(run: Run) -> Contrast:

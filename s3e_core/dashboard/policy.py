@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 
+from s3e_core.config.settings import NO_MODEL, Settings
 from s3e_core.errors import InputError
-from s3e_core.settings import NO_MODEL, Settings
 
 _VARIABLE = "S3E_POLICY"
 

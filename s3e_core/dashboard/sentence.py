@@ -7,16 +7,16 @@ from typing import Any
 import streamlit as st
 from loky import ProcessPoolExecutor
 
+from s3e_core.config.settings import Settings, model_roles
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.url import choose, chosen
 from s3e_core.dashboard.widgets import forms
 from s3e_core.errors import InputError, ModelError
-from s3e_core.languages import Pair, parse_pair
 from s3e_core.pipeline.hardware import tune_process
 from s3e_core.pipeline.trying import Tried, one_sentence, try_sentence
-from s3e_core.settings import Settings, model_roles
+from s3e_core.text.languages import Pair, parse_pair
 
 _IDLE_SECONDS = 1800
 

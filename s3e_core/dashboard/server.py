@@ -11,12 +11,12 @@ import streamlit as st
 from starlette.middleware import Middleware
 from streamlit import cli_util
 
-from s3e_core import limits
+from s3e_core.config import limits
+from s3e_core.config.paths import APP
 from s3e_core.dashboard import sentence
 from s3e_core.dashboard.explorer import projector
 from s3e_core.dashboard.gate import Gate
 from s3e_core.dashboard.policy import Policy, is_loopback
-from s3e_core.paths import APP
 
 
 def _browser_host(host: str) -> str:

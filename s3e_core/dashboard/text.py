@@ -11,8 +11,8 @@ import streamlit as st
 from s3e_core.analysis.entities import Marked
 from s3e_core.analysis.naming import kind_of
 from s3e_core.errors import Command, Option, worded
-from s3e_core.review.shading import Piece
-from s3e_core.words import differences
+from s3e_core.review.triage.shading import Piece
+from s3e_core.text.words import differences
 
 # The label of the control for each option and command that the core's messages name.
 CONTROLS = {

@@ -11,12 +11,12 @@ from typing import Any
 from s3e_core.errors import InputError, Option, counted
 from s3e_core.formats.detection import keyed_format
 from s3e_core.formats.file import File, Reading
-from s3e_core.formats.keyed import read as keyed
 from s3e_core.formats.lines import read_lines
 from s3e_core.formats.table.cells import describe_wordy, read_numbers
 from s3e_core.formats.table.systems import stack
-from s3e_core.formats.tree.members import is_tree, opened
-from s3e_core.records import Corpus
+from s3e_core.records.test_set import Corpus
+from s3e_core.review.formats.keyed import read as keyed
+from s3e_core.review.formats.tree.members import is_tree, opened
 
 PathLike = str | os.PathLike[str]
 

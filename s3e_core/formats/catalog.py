@@ -24,7 +24,7 @@ class Format:
 
 
 def _lazy(module: str, name: str) -> Function:
-    return lambda *args: getattr(import_module(f"s3e_core.formats.{module}"), name)(*args)
+    return lambda *args: getattr(import_module(f"s3e_core.{module}"), name)(*args)
 
 
 def _back(module: str) -> dict[str, Any]:
@@ -32,61 +32,69 @@ def _back(module: str) -> dict[str, Any]:
 
 
 def _keyed(name: str, label: str, suffixes: tuple[str, ...], module: str, **more: Any) -> Format:
-    return Format(name, label, suffixes, keyed=module, **_back("keyed.write"), **more)
+    return Format(
+        name, label, suffixes, keyed=module, **_back("review.formats.keyed.write"), **more
+    )
 
 
-_DELIMITED = _lazy("delimited.read", "read_table")
-_CATALOG = _lazy("keyed.xcstrings", "read")
+_DELIMITED = _lazy("formats.delimited.read", "read_table")
+_CATALOG = _lazy("review.formats.keyed.xcstrings", "read")
 FORMATS = {
     kind.name: kind
     for kind in (
-        Format("tsv", "TSV", (".tsv", ".tab"), read_table=_DELIMITED, **_back("delimited.write")),
+        Format(
+            "tsv",
+            "TSV",
+            (".tsv", ".tab"),
+            read_table=_DELIMITED,
+            **_back("review.formats.tables.delimited"),
+        ),
         Format(
             "csv",
             "CSV",
             (".csv",),
             read_table=_DELIMITED,
-            write=_lazy("export", "as_csv"),
-            **_back("delimited.write"),
+            write=_lazy("formats.export", "as_csv"),
+            **_back("review.formats.tables.delimited"),
         ),
         Format(
             "jsonl",
             "JSON Lines",
             (".jsonl", ".ndjson", ".json"),
-            read_table=_lazy("jsonl.read", "read_table"),
-            write=_lazy("export", "as_jsonl"),
-            **_back("jsonl.write"),
+            read_table=_lazy("formats.jsonl.read", "read_table"),
+            write=_lazy("formats.export", "as_jsonl"),
+            **_back("review.formats.tables.jsonl"),
         ),
         Format(
             "parquet",
             "Parquet",
             (".parquet",),
-            read_table=_lazy("parquet", "read_table"),
-            write=_lazy("parquet", "write"),
+            read_table=_lazy("formats.parquet", "read_table"),
+            write=_lazy("formats.parquet", "write"),
         ),
         Format(
             "xlsx",
             "Excel",
             (".xlsx", ".xlsm"),
-            read_table=_lazy("xlsx.read", "read_table"),
-            write=_lazy("xlsx.export", "write"),
-            **_back("xlsx.write"),
+            read_table=_lazy("formats.xlsx.read", "read_table"),
+            write=_lazy("formats.xlsx.export", "write"),
+            **_back("review.formats.tables.xlsx"),
         ),
         Format(
             "xliff",
             "XLIFF",
             (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".xlf2"),
             roots=("xliff",),
-            read=_lazy("xliff.read", "read"),
-            **_back("xliff.write"),
+            read=_lazy("review.formats.xliff.read", "read"),
+            **_back("review.formats.xliff.write"),
         ),
         Format(
             "tmx",
             "TMX",
             (".tmx",),
             roots=("tmx",),
-            read=_lazy("tmx", "read"),
-            **_back("tmx"),
+            read=_lazy("review.formats.tmx", "read"),
+            **_back("review.formats.tmx"),
         ),
         _keyed("json", "key-value JSON", (".arb",), "keyvalue"),  # and .json, by its content
         _keyed("android", "Android XML", (".xml",), "android", roots=("resources",)),
@@ -97,14 +105,14 @@ FORMATS = {
         _keyed("srt", "SRT", (".srt",), "subtitles"),
         _keyed("vtt", "WebVTT", (".vtt",), "subtitles"),
         _keyed("lines", "plain text", (), "lines"),
-        Format("wmt", "WMT XML", (".xml",), roots=("dataset",), read=_lazy("wmt", "read")),
+        Format("wmt", "WMT XML", (".xml",), roots=("dataset",), read=_lazy("formats.wmt", "read")),
         Format(
             "po",
             "PO",
             (".po", ".pot"),
-            read=_lazy("po.read", "read"),
-            fitted=_lazy("po.write", "fitted"),
-            **_back("po.write"),
+            read=_lazy("review.formats.po.read", "read"),
+            fitted=_lazy("review.formats.po.write", "fitted"),
+            **_back("review.formats.po.write"),
         ),
     )
 }

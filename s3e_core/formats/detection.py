@@ -10,8 +10,8 @@ from s3e_core.formats import xml
 from s3e_core.formats.catalog import FORMATS, ROOTS, SUFFIXES, Format
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.jsonl.read import key_of_rows
-from s3e_core.formats.keyed.jsontext import uncommented
 from s3e_core.formats.table.columns import language_of, names_roles
+from s3e_core.review.formats.keyed.jsontext import uncommented
 
 _OTHER_XML = {"TS": "a Qt Linguist file", "martif": "a TBX term base", "tbx": "a TBX term base"}
 _PROLOGUE = r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^\[>]|\[.*?\])*+>)*+"

@@ -9,9 +9,9 @@ from typing import Any
 
 import pandas as pd
 
+from s3e_core.config.settings import require_choice
 from s3e_core.formats.catalog import EXPORTS
 from s3e_core.formats.delimited import guard
-from s3e_core.settings import require_choice
 
 
 def format_of(path: str | None) -> str:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import webencodings
 
-from s3e_core import limits
+from s3e_core.config import limits
+from s3e_core.config.settings import require_choice
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
-from s3e_core.languages import Pair, find_language, find_locale, find_pair
-from s3e_core.settings import require_choice
+from s3e_core.text.languages import Pair, find_language, find_locale, find_pair
 
 ROLES = ("id", "source", "hypothesis", "reference", "quality")
 ORIGINS = ("key", "note")  # roles too, but their columns still ride along or serve as ids

@@ -4,7 +4,7 @@ import io
 
 from s3e_core.errors import Message, Option
 from s3e_core.formats.file import File, Reading, check_count
-from s3e_core.records import Corpus, Segment
+from s3e_core.records.test_set import Corpus, Segment
 
 TABBED = Message(
     "Every line has a tab, but there is no header.",

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 
-from s3e_core import limits
+from s3e_core.config import limits
 from s3e_core.errors import InputError, Option
 from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.formats.lines import read_lines
 from s3e_core.formats.reading import read_table
 from s3e_core.formats.table.cells import read_logprob
 from s3e_core.formats.table.columns import language_of
-from s3e_core.languages import language_name, parse_language
+from s3e_core.text.languages import language_name, parse_language
 
 Parallel = dict[str, list[str]]
 _SENTENCE = ["A sentence."]  # stands for a column's cells while its header is sought

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from s3e_core import limits
+from s3e_core.config import limits
 from s3e_core.errors import InputError, first_line
 from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.formats.table.columns import HeaderTest

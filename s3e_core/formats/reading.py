@@ -5,21 +5,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from s3e_core import limits
+from s3e_core.config import limits
 from s3e_core.errors import InputError, Message, Option, counted
 from s3e_core.formats import lines
 from s3e_core.formats.aligned import align, require_one_encoding
 from s3e_core.formats.catalog import FORMATS, SUFFIXES
 from s3e_core.formats.detection import format_of, keyed_format, xml_root
 from s3e_core.formats.file import File, Reading, check_count, fingerprint
-from s3e_core.formats.keyed import read as keyed
 from s3e_core.formats.table.columns import HeaderTest, language_of, names_roles, normalise
 from s3e_core.formats.table.grid import Table
 from s3e_core.formats.table.read import note_unused_columns, to_corpus
-from s3e_core.formats.tree.locales import named_pair
-from s3e_core.formats.tree.members import is_tree, opened
-from s3e_core.languages import find_pair
-from s3e_core.records import Corpus
+from s3e_core.records.test_set import Corpus
+from s3e_core.review.formats.keyed import read as keyed
+from s3e_core.review.formats.tree.locales import named_pair
+from s3e_core.review.formats.tree.members import is_tree, opened
+from s3e_core.text.languages import find_pair
 
 _UNREAD = (
     *(".xls", ".ods", ".doc", ".docx", ".pdf", ".pptx", ".odt", ".rtf", ".zip", ".gz"),
@@ -117,7 +117,7 @@ def _read_with_translations(
     """A tree or a keyed file is read with its translation. Also gives what is left to align."""
     given, others = aligned.get("hypothesis", ()), [f for own in aligned.values() for f in own]
     if any(is_tree(each.name) for each in (file, *others)):
-        from s3e_core.formats.tree.read import read_tree  # which reads each member here
+        from s3e_core.review.formats.tree.read import read_tree
 
         if len(others) > len(given[:1]) or not all(is_tree(f.name) for f in (file, *others)):
             raise InputError(

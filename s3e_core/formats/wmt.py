@@ -5,8 +5,8 @@ from typing import Any
 from s3e_core.errors import AmbiguousInputError, Message, Option, counted
 from s3e_core.formats import xml
 from s3e_core.formats.file import File, Reading, choose_pair, stated_pair
-from s3e_core.languages import Pair
-from s3e_core.records import Corpus, Segment
+from s3e_core.records.test_set import Corpus, Segment
+from s3e_core.text.languages import Pair
 
 
 def read(file: File, reading: Reading) -> Corpus:

@@ -7,7 +7,7 @@ from typing import Any
 
 from lxml import etree
 
-from s3e_core import limits
+from s3e_core.config import limits
 from s3e_core.errors import InputError
 from s3e_core.formats.file import File, check_count
 

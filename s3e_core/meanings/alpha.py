@@ -8,10 +8,10 @@ import numpy as np
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
-from s3e_core.hub import Checkpoint
 from s3e_core.meanings.grouping import between, cut
 from s3e_core.meanings.texts import distinct
-from s3e_core.records import Compared
+from s3e_core.records.draws import Compared
+from s3e_core.runtime.hub import Checkpoint
 
 MEANINGS = 1.5  # tuned by benchmarks/meanings.py
 OTHERWISE = 0.25  # for a similarity that compares no meaning

@@ -9,7 +9,7 @@ from s3e_core.meanings.records import LEANS, Meanings
 from s3e_core.meanings.segment import forks_of, meanings_of
 from s3e_core.meanings.sources import Source
 from s3e_core.meanings.texts import Cluster, distinct, not_translated, screened
-from s3e_core.records import Compared, Draws, Output
+from s3e_core.records.draws import Compared, Draws, Output
 
 
 def pooled(within: Compared, without: Compared) -> Compared:

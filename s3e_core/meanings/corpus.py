@@ -12,9 +12,9 @@ from s3e_core.meanings.alpha import MOST_SAMPLES
 from s3e_core.meanings.records import Meanings
 from s3e_core.meanings.segment import meanings_alpha, meanings_of
 from s3e_core.meanings.texts import SHORT, rank
-from s3e_core.records import Compared
+from s3e_core.records.draws import Compared
 from s3e_core.store.run import Run
-from s3e_core.words import lemma
+from s3e_core.text.words import lemma
 
 TABLE = ["id", "source", "source_words", "meaning", "share", "label", "words", "text", "forks"]
 TABLE += ["not_a_translation"]

@@ -4,7 +4,7 @@ import numpy as np
 
 from s3e_core.meanings.keywords import is_rewording
 from s3e_core.meanings.texts import Cluster, Text
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 
 SMALLEST = 0.1  # share of the draws; a smaller group folds into "other"
 # Two groups are one if their centres are nearer than this many cuts:

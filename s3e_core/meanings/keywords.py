@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from s3e_core.meanings.texts import LONG, NAMING, SHORT, Cluster, Use
-from s3e_core.words import is_unspaced
+from s3e_core.text.words import is_unspaced
 
 _MOST = 0.5  # of a group's draws
 _STRAY = 0.15  # a word is a group's own if its rival uses it at most this many times as often

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from s3e_core.records import NonTranslation
+from s3e_core.records.draws import NonTranslation
 
 _KINDS = {
     NonTranslation.EMPTY: "empty",

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from s3e_core.config.settings import require_alpha
 from s3e_core.meanings import forks, grouping
 from s3e_core.meanings.alpha import FINER, MEANINGS, meanings_alpha
 from s3e_core.meanings.keywords import dropped, fewest, keywords
 from s3e_core.meanings.records import Fork, Meaning, Meanings, Rendering
 from s3e_core.meanings.sources import Source, SourceWord
 from s3e_core.meanings.texts import Cluster, grouped_texts, not_translated, screened
-from s3e_core.records import Compared
-from s3e_core.settings import require_alpha
+from s3e_core.records.draws import Compared
 
 __all__ = ["Fork", "Meaning", "Meanings", "meanings_alpha", "meanings_of", "rivals_of"]
 

@@ -13,8 +13,8 @@ from itertools import islice
 import numpy as np
 
 from s3e_core.meanings.texts import SHORT, Text, Use
-from s3e_core.records import Alignment, Compared
-from s3e_core.words import is_unspaced
+from s3e_core.records.draws import Alignment, Compared
+from s3e_core.text.words import is_unspaced
 
 ASKED = 8  # texts of each side, the most probable first
 _AGREED = 0.45  # share of the votes that the word needs: one side of two may be silent

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from s3e_core.languages import Pair
-from s3e_core.markup import MARKUP
 from s3e_core.meanings.records import NonTranslations
 from s3e_core.measures.segment import Distribution
 from s3e_core.nontranslations.draws import Screen
-from s3e_core.records import Compared, NonTranslation, Output
-from s3e_core.words import incomplete_spans, is_punctuation, lemma, word_spans
+from s3e_core.records.draws import Compared, NonTranslation, Output
+from s3e_core.text.languages import Pair
+from s3e_core.text.markup import MARKUP
+from s3e_core.text.words import incomplete_spans, is_punctuation, lemma, word_spans
 
 # How much a word is likely to say, judged with no knowledge of its language.
 SHORT, LONG, NAMING = range(3)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 
 _QUANTILES = np.linspace(0, 1, 101)
 _PENALTY = 1.0

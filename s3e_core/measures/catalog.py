@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass
 from enum import Flag, auto
 
+from s3e_core.config.settings import JUDGES, SIMILARITIES, Column, similarity_kind
 from s3e_core.measures import segment
 from s3e_core.measures.entropy import ESTIMATORS
-from s3e_core.settings import JUDGES, SIMILARITIES, Column, similarity_kind
 
 
 class Need(Flag):

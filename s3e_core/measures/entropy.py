@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 
 ALPHAS = np.arange(-1, 10.25, 0.25)
 ESTIMATORS = {"xhat": "X̂ (with probabilities)", "x": "X (draws alone)"}

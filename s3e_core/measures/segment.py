@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from s3e_core.measures.entropy import curves
-from s3e_core.records import Alignment, Array, Compared, Decoded, Entity, Flag, Output
-from s3e_core.words import words
+from s3e_core.records.draws import Alignment, Array, Compared, Decoded, Entity, Output
+from s3e_core.records.flags import Flag
+from s3e_core.text.words import words
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 
 
 def xmi(language_model_bits: Array, translation_bits: Array) -> Array:

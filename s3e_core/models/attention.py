@@ -15,7 +15,7 @@ from transformers.masking_utils import sdpa_mask
 
 from s3e_core.errors import ModelError
 from s3e_core.models.tree import Tree
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 
 _NAME = "s3e_shared"
 

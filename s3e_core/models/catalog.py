@@ -4,10 +4,10 @@ from collections import Counter
 from functools import cache
 
 from s3e_core.errors import NotCoveredError
-from s3e_core.hub import Checkpoint, Suggestion, first_available
-from s3e_core.languages import Pair
 from s3e_core.models.prompts import T5_LANGUAGES
 from s3e_core.models.tags import best_tag
+from s3e_core.runtime.hub import Checkpoint, Suggestion, first_available
+from s3e_core.text.languages import Pair
 
 LANGUAGES = (  # those of M2M100
     "af am ar ast az ba be bg bn br bs ca ceb cs cy da de el en es et fa ff fi fil fr fy ga gd gl "

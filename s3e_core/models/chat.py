@@ -9,10 +9,10 @@ from typing import Any
 from jinja2 import TemplateError
 
 from s3e_core.errors import ModelError, Option, first_line
-from s3e_core.languages import Pair
-from s3e_core.markup import defuse
 from s3e_core.models import prompts
 from s3e_core.models.codec import CHOOSE_ANOTHER, Codec, Vocabulary
+from s3e_core.text.languages import Pair
+from s3e_core.text.markup import defuse
 
 _ANSWER = "Zqx"  # shows where a template puts an answer
 # Templates such as SmolLM3's write today's date, and a resumed run would differ by the day.

@@ -7,17 +7,17 @@ from typing import Any
 import torch
 from transformers import GenerationConfig
 
+from s3e_core.config.settings import BEAMS, Settings
 from s3e_core.errors import InputError, Option
-from s3e_core.hub import Checkpoint, loading
-from s3e_core.languages import Pair
 from s3e_core.models.codec import Codec
 from s3e_core.models.loading import Network, load_plain
 from s3e_core.models.local import LocalTranslator
 from s3e_core.models.plain import fits_tree
 from s3e_core.models.proof import MOST_ROUNDING, plain_logprob, rounding_error
 from s3e_core.models.trial import Finding, judge
-from s3e_core.records import Decoded
-from s3e_core.settings import BEAMS, Settings
+from s3e_core.records.draws import Decoded
+from s3e_core.runtime.hub import Checkpoint, loading
+from s3e_core.text.languages import Pair
 
 TOLERANCE = 1e-3
 

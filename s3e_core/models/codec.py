@@ -8,11 +8,11 @@ from functools import cache
 from typing import Any
 
 from s3e_core.errors import Command, Message, NotCoveredError, Option
-from s3e_core.languages import Pair, language_name
-from s3e_core.markup import defuse
 from s3e_core.models.tags import best_tag, in_any_script, writes
-from s3e_core.records import Source
-from s3e_core.words import MISSING
+from s3e_core.records.draws import Source
+from s3e_core.text.languages import Pair, language_name
+from s3e_core.text.markup import defuse
+from s3e_core.text.words import MISSING
 
 CODEC_VERSION = 3  # in the cache's keys: raise it when a local model gives other results
 CHOOSE_ANOTHER = Message(

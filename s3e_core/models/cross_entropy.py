@@ -4,15 +4,15 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from s3e_core.config.settings import Settings
 from s3e_core.errors import ModelError, NotCoveredError
-from s3e_core.languages import Pair
 from s3e_core.models.chat import language_model
 from s3e_core.models.codec import Codec
 from s3e_core.models.families import translation_codec
 from s3e_core.models.forcing import Forced, force
 from s3e_core.models.loading import Network
 from s3e_core.models.local import LocalTranslator
-from s3e_core.settings import Settings
+from s3e_core.text.languages import Pair
 
 
 class CrossEntropy:

@@ -12,13 +12,14 @@ from multiprocessing.pool import ThreadPool
 from threading import Event
 from typing import Any, NamedTuple, TypeVar
 
+from s3e_core.config.settings import PARALLEL_REQUESTS, REPLIES_A_REQUEST, Settings
 from s3e_core.errors import ModelError
-from s3e_core.languages import Pair
 from s3e_core.models import prompts
 from s3e_core.models.replies import LIMITS, Reply
 from s3e_core.models.service import Service, TurnedDownError
-from s3e_core.records import Decoded, Draws, Flag, InContext, Source
-from s3e_core.settings import PARALLEL_REQUESTS, REPLIES_A_REQUEST, Settings
+from s3e_core.records.draws import Decoded, Draws, InContext, Source
+from s3e_core.records.flags import Flag
+from s3e_core.text.languages import Pair
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -1,12 +1,12 @@
 """How each model family turns a pair and a text into token ids, and ids back into text."""
 
 from s3e_core.errors import Message, ModelError, Option
-from s3e_core.languages import Pair, find_language
-from s3e_core.markup import defuse
 from s3e_core.models import prompts
 from s3e_core.models.chat import chat
 from s3e_core.models.codec import Codec, Vocabulary
 from s3e_core.models.tags import includes
+from s3e_core.text.languages import Pair, find_language
+from s3e_core.text.markup import defuse
 
 
 def _t5(vocabulary: Vocabulary, pair: Pair, prompt: str | None) -> Codec:

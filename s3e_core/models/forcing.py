@@ -11,11 +11,11 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers.modeling_outputs import BaseModelOutput
 
-from s3e_core.devices import in_batches, token_budget
 from s3e_core.models.opening import Opening
 from s3e_core.models.rows import cache_keyword, padded
 from s3e_core.models.softmax import forced
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
+from s3e_core.runtime.devices import in_batches, token_budget
 
 Ids = tuple[int, ...]
 _PACKED_TOKENS = 2048  # attention over a packed row grows with its square

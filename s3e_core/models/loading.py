@@ -16,14 +16,14 @@ from transformers import (
     PreTrainedTokenizerFast,
 )
 
-from s3e_core.devices import free_memory
 from s3e_core.errors import Command, Message, ModelError, Option, counted
-from s3e_core.hub import Checkpoint, loading
 from s3e_core.models.attention import register_attention
 from s3e_core.models.chat import wants_codes
 from s3e_core.models.codec import Vocabulary
 from s3e_core.models.plain import fits_tree
-from s3e_core.precision import arithmetic, place, prepare, weight_bytes, widen_as_used
+from s3e_core.runtime.devices import free_memory
+from s3e_core.runtime.hub import Checkpoint, loading
+from s3e_core.runtime.precision import arithmetic, place, prepare, weight_bytes, widen_as_used
 
 _CPU = torch.device("cpu")
 

@@ -6,8 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from s3e_core.devices import in_batches, memory_budget
-from s3e_core.languages import Pair
+from s3e_core.config.settings import Settings
 from s3e_core.models.families import translation_codec
 from s3e_core.models.forcing import Forced, Scored, force, force_packed
 from s3e_core.models.loading import Network
@@ -16,8 +15,10 @@ from s3e_core.models.plain import beam_search, fits_tree, sample_plainly
 from s3e_core.models.rows import decoder_layers
 from s3e_core.models.sampler import Request, sample
 from s3e_core.models.spans import token_spans
-from s3e_core.records import Decoded, Draws, Flag, InContext, Source
-from s3e_core.settings import Settings
+from s3e_core.records.draws import Decoded, Draws, InContext, Source
+from s3e_core.records.flags import Flag
+from s3e_core.runtime.devices import in_batches, memory_budget
+from s3e_core.text.languages import Pair
 
 
 class LocalTranslator:

@@ -12,7 +12,7 @@ from transformers import DynamicCache
 
 from s3e_core.models.codec import Codec
 from s3e_core.models.rows import cache_keyword
-from s3e_core.records import InContext, Source
+from s3e_core.records.draws import InContext, Source
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -12,13 +12,13 @@ import torch
 from torch import Tensor
 from transformers import GenerationConfig, LogitsProcessorList, SuppressTokensLogitsProcessor
 
+from s3e_core.config.settings import Settings
 from s3e_core.models.codec import Codec
 from s3e_core.models.opening import Opening
 from s3e_core.models.rows import cache_keyword, padded
 from s3e_core.models.sampler import Request, choose, decoded, random_streams
 from s3e_core.models.softmax import candidates
-from s3e_core.records import Decoded
-from s3e_core.settings import Settings
+from s3e_core.records.draws import Decoded
 
 # Decoder-only architectures whose every layer is plain attention. Tests hold each to transformers.
 ON_THE_TREE = (

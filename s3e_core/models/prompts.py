@@ -2,7 +2,7 @@
 
 import re
 
-from s3e_core.languages import Pair, language_name
+from s3e_core.text.languages import Pair, language_name
 
 CHAT_PROMPT = (
     "Translate this {source_language} text into {target_language}. "

@@ -17,7 +17,7 @@ from s3e_core.measures.smoothing import NO_SMOOTHING, Smoothing
 from s3e_core.models.codec import Codec
 from s3e_core.models.local import LocalTranslator
 from s3e_core.models.trial import SOURCES
-from s3e_core.records import Decoded
+from s3e_core.records.draws import Decoded
 
 _SOURCES, _DRAWS, _TOKENS = 4, 4, 24
 # The mean error of a draw's log-probability, for each of its tokens: about 2% of a probability.

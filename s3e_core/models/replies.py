@@ -6,7 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from s3e_core.records import Decoded, Flag
+from s3e_core.records.draws import Decoded
+from s3e_core.records.flags import Flag
 
 LIMITS = ("max_tokens", "max_completion_tokens")  # a service takes one name or the other
 _UNKNOWN = -9999  # the API's log-probability for a token outside the likeliest 20

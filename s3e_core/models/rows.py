@@ -12,7 +12,7 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from s3e_core.models.attention import Sharing, folded_by_hooks
 from s3e_core.models.tree import Tree
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 
 
 def padded(rows: Sequence[Sequence[int]], model: Any, left: bool = False) -> tuple[Tensor, Tensor]:

@@ -12,12 +12,13 @@ from typing import Any
 import numpy as np
 import torch
 
+from s3e_core.config.settings import Settings
 from s3e_core.models.codec import Codec
 from s3e_core.models.opening import Opening
 from s3e_core.models.rows import Rows
 from s3e_core.models.softmax import candidates
-from s3e_core.records import Array, Decoded, Flag
-from s3e_core.settings import Settings
+from s3e_core.records.draws import Array, Decoded
+from s3e_core.records.flags import Flag
 
 
 @dataclass(frozen=True, slots=True)

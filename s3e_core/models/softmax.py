@@ -11,10 +11,10 @@ import torch
 from torch import Tensor
 from transformers import TopKLogitsWarper, TopPLogitsWarper
 
-from s3e_core.devices import row_blocks
+from s3e_core.config.settings import Settings
 from s3e_core.errors import ModelError, Option
-from s3e_core.records import Array
-from s3e_core.settings import Settings
+from s3e_core.records.draws import Array
+from s3e_core.runtime.devices import row_blocks
 
 _NEVER = -1e9  # finite, so that its probability of 0 times it is 0
 _LOG2_E = math.log2(math.e)

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from rapidfuzz.distance import Prefix
 
-from s3e_core.records import Span
+from s3e_core.records.draws import Span
 
 
 def token_spans(

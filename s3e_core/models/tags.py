@@ -6,7 +6,7 @@ from functools import cache
 from langcodes import Language
 from langcodes.data_dicts import MACROLANGUAGES
 
-from s3e_core.languages import read_tag, script_of
+from s3e_core.text.languages import read_tag, script_of
 
 _OWN_TAGS = {"ns": "nso"}  # M2M100's, which no standard has
 # A macrolanguage and its usual written form, where CLDR keeps the two apart.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from s3e_core.records import Decoded, Draws, Source
+from s3e_core.records.draws import Decoded, Draws, Source
 
 
 class Translator(Protocol):

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 import py3langid
 
-from s3e_core.languages import Pair, language_name
 from s3e_core.models.tags import best_tag
 from s3e_core.models.translator import Translator
-from s3e_core.records import Decoded, Flag
+from s3e_core.records.draws import Decoded
+from s3e_core.records.flags import Flag
+from s3e_core.text.languages import Pair, language_name
 
 _NEAR = 3  # the identifier confuses close languages, such as Croatian and Bosnian
 _GAIN = 0.5  # nats a token by which a translation must prefer its own source to another

@@ -2,7 +2,7 @@
 
 import regex
 
-from s3e_core.records import Span
+from s3e_core.records.draws import Span
 
 
 def _pattern(text: str) -> regex.Pattern:

@@ -2,10 +2,10 @@
 
 import regex
 
-from s3e_core.locales import is_latin
-from s3e_core.markup import icu
-from s3e_core.markup.unit import Unit, prose
-from s3e_core.words import UNSPACED
+from s3e_core.text import icu
+from s3e_core.text.locales import is_latin
+from s3e_core.text.unit import Unit, prose
+from s3e_core.text.words import UNSPACED
 
 WORD = regex.compile(r"\p{L}[\p{L}\p{M}]+")
 _UNSPACED = regex.compile(f"[{UNSPACED}]")

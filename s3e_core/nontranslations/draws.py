@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from s3e_core.languages import Pair, find_language
-from s3e_core.markup.unit import Unit, prose
 from s3e_core.nontranslations.chatter import comments, declines
 from s3e_core.nontranslations.copies import WORD, copied_words, is_name
 from s3e_core.nontranslations.language import is_title, other_language
-from s3e_core.records import Draws, NonTranslation
-from s3e_core.words import is_known
+from s3e_core.records.draws import Draws, NonTranslation
+from s3e_core.text.languages import Pair, find_language
+from s3e_core.text.unit import Unit, prose
+from s3e_core.text.words import is_known
 
 # The same whatever the source means, so such draws agree with each other and look certain.
 _VOID = {NonTranslation.EMPTY, NonTranslation.COPY, NonTranslation.REFUSAL}

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from s3e_core.words import size
+from s3e_core.text.words import size
 
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier

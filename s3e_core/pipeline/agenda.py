@@ -7,17 +7,19 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from s3e_core.contexts import contexts
+from s3e_core.config.contexts import contexts
+from s3e_core.config.settings import DrawSource
 from s3e_core.errors import InputError, Option
-from s3e_core.findings.stored import project_of
-from s3e_core.judges.protocol import Judge, declaration
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.pipeline.drawing import UNSCORABLE, Group
 from s3e_core.pipeline.plan import Plan
 from s3e_core.pipeline.precedent import Precedent
-from s3e_core.records import Array, Compared, Draws, Flag, Segment
-from s3e_core.review import doubt
-from s3e_core.settings import DrawSource
+from s3e_core.records.draws import Array, Compared, Draws
+from s3e_core.records.flags import Flag
+from s3e_core.records.test_set import Segment
+from s3e_core.review.findings.stored import project_of
+from s3e_core.review.judges.protocol import Judge, declaration
+from s3e_core.review.triage import doubt
 from s3e_core.store.run import Run
 
 _GROUP_LIMIT = 64  # segments that share one matrix

@@ -116,7 +116,7 @@ def _own_device(device: str) -> str:
     """Local workers are numbered, and take a GPU each."""
     from distributed import get_worker
 
-    from s3e_core.devices import worker_device
+    from s3e_core.runtime.devices import worker_device
 
     number = get_worker().name
     return worker_device(device, number) if isinstance(number, int) else device

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from s3e_core.contexts import contexts
+from s3e_core.config.contexts import contexts
+from s3e_core.config.settings import DrawSource, Settings
 from s3e_core.errors import InputError, Message, Option, counted
-from s3e_core.hub import Checkpoint
 from s3e_core.models.catalog import CHAT_MODEL
-from s3e_core.records import Segment
-from s3e_core.settings import DrawSource, Settings
+from s3e_core.records.test_set import Segment
+from s3e_core.runtime.hub import Checkpoint
 
 
 @lru_cache(maxsize=8)

@@ -2,9 +2,9 @@
 
 import math
 
+from s3e_core.config.settings import BEAMS, DrawSource, Settings
 from s3e_core.errors import Message, Option, counted
-from s3e_core.records import Corpus, Segment
-from s3e_core.settings import BEAMS, DrawSource, Settings
+from s3e_core.records.test_set import Corpus, Segment
 
 _ROUNDED = 1.01  # what probabilities that were written with few digits can add up to
 

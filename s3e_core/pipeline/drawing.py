@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
-from s3e_core.markup import MARKUP, strip_markup
+from s3e_core.config.settings import BEAMS, DrawSource
 from s3e_core.measures.smoothing import NO_SMOOTHING, Smoothing
 from s3e_core.models import prompts
 from s3e_core.models.codec import CODEC_VERSION
@@ -14,19 +14,11 @@ from s3e_core.models.paragraphs import BySentence, sentences
 from s3e_core.models.spans import carried
 from s3e_core.models.translator import Translator
 from s3e_core.pipeline.plan import Plan
-from s3e_core.records import (
-    Compared,
-    Decoded,
-    Draws,
-    Flag,
-    Gain,
-    InContext,
-    Output,
-    Segment,
-    Source,
-)
-from s3e_core.settings import BEAMS, DrawSource
+from s3e_core.records.draws import Compared, Decoded, Draws, Gain, InContext, Output, Source
+from s3e_core.records.flags import Flag
+from s3e_core.records.test_set import Segment
 from s3e_core.store.cache import Cache
+from s3e_core.text.markup import MARKUP, strip_markup
 
 if TYPE_CHECKING:
     from s3e_core.models.local import LocalTranslator
@@ -67,10 +59,10 @@ class Drawer:
 
     @cached_property
     def _local(self) -> "LocalTranslator":
-        from s3e_core.devices import pick_device
         from s3e_core.models.loading import Network
         from s3e_core.models.local import LocalTranslator
         from s3e_core.models.proof import make_sound
+        from s3e_core.runtime.devices import pick_device
 
         plan = self.plan
         network = Network(plan.models["model"], plan.settings.precision, pick_device(self.device))

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from s3e_core.hub import is_downloaded
-from s3e_core.languages import Pair
+from s3e_core.config.settings import DEFAULT_JUDGE, DrawSource, Settings, similarity_kind
 from s3e_core.models.catalog import CHAT_MODEL, suggestions
 from s3e_core.pipeline.plan import has_own_draws
-from s3e_core.records import Corpus
-from s3e_core.settings import DEFAULT_JUDGE, DrawSource, Settings, similarity_kind
+from s3e_core.records.test_set import Corpus
+from s3e_core.runtime.hub import is_downloaded
 from s3e_core.similarity.protocol import similarity
+from s3e_core.text.languages import Pair
 
 # Seconds for one word of one draw, on two processor cores in fast precision.
 _SAMPLING_A_MEGABYTE = 3e-6

@@ -3,8 +3,8 @@
 import os
 from dataclasses import dataclass
 
+from s3e_core.config.settings import PARALLEL_REQUESTS, Settings
 from s3e_core.errors import InputError, Option
-from s3e_core.settings import PARALLEL_REQUESTS, Settings
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,8 +25,8 @@ class Hardware:
         """`precision` is that of the job's models, if any runs here."""
         if self.cluster or (self.device != "auto" and precision != "fast"):
             return []
-        from s3e_core.devices import device_notes, pick_device
-        from s3e_core.precision import precision_notes
+        from s3e_core.runtime.devices import device_notes, pick_device
+        from s3e_core.runtime.precision import precision_notes
 
         passed_over = device_notes() if self.device == "auto" else []
         return passed_over + precision_notes(precision or "exact", pick_device(self.device))
@@ -36,7 +36,7 @@ class Hardware:
         if self.cluster or self.device == "cpu":
             on_gpu = self.device.startswith("cuda")
         else:
-            from s3e_core.devices import pick_device
+            from s3e_core.runtime.devices import pick_device
 
             on_gpu = pick_device(self.device).type == "cuda"
         if settings.endpoint:  # replies are paid for, and a quota may end the job at any request

@@ -14,13 +14,13 @@ import psutil
 import pyarrow as pa
 from filelock import FileLock
 
+from s3e_core.config.settings import Judging, Settings, XmiSettings
 from s3e_core.errors import DamagedError, InputError, Message
 from s3e_core.formats.parallel import Parallel
-from s3e_core.languages import Pair
-from s3e_core.records import Corpus, Original
-from s3e_core.settings import Judging, Settings, XmiSettings
+from s3e_core.records.test_set import Corpus, Original
 from s3e_core.store import files, originals, schema
 from s3e_core.store.workspace import Workspace, check_name
+from s3e_core.text.languages import Pair
 
 _DAMAGE = (DamagedError, TypeError, *files.DAMAGE)
 

@@ -4,21 +4,8 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from s3e_core.contexts import contexts
-from s3e_core.errors import InputError, ModelError, Option, counted
-from s3e_core.findings.calibration import calibration_notes
-from s3e_core.hub import Checkpoint, is_named, resolve
-from s3e_core.judges.entailment import uncovered
-from s3e_core.languages import Pair, find_pair
-from s3e_core.measures.catalog import stored_columns
-from s3e_core.measures.smoothing import Smoothing
-from s3e_core.models.catalog import default_translator
-from s3e_core.models.paragraphs import goes_by_sentence
-from s3e_core.pipeline.contexts import goes_in_context
-from s3e_core.pipeline.decoding import decoding_notes
-from s3e_core.pipeline.presets import apply_preset
-from s3e_core.records import Corpus
-from s3e_core.settings import (
+from s3e_core.config.contexts import contexts
+from s3e_core.config.settings import (
     NO_MODEL,
     NO_MODEL_LIMIT,
     DrawSource,
@@ -26,10 +13,23 @@ from s3e_core.settings import (
     model_roles,
     similarity_kind,
 )
+from s3e_core.errors import InputError, ModelError, Option, counted
+from s3e_core.measures.catalog import stored_columns
+from s3e_core.measures.smoothing import Smoothing
+from s3e_core.models.catalog import default_translator
+from s3e_core.models.paragraphs import goes_by_sentence
+from s3e_core.pipeline.contexts import goes_in_context
+from s3e_core.pipeline.decoding import decoding_notes
+from s3e_core.pipeline.presets import apply_preset
+from s3e_core.records.test_set import Corpus
+from s3e_core.review.judges.entailment import uncovered
+from s3e_core.runtime.hub import Checkpoint, is_named, resolve
+from s3e_core.similarity.calibration import calibration_notes
 from s3e_core.similarity.protocol import similarity
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.manifest import Input, ScoreManifest
 from s3e_core.store.run import Run
+from s3e_core.text.languages import Pair, find_pair
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from s3e_core.contexts import contexts
+from s3e_core.config.contexts import contexts
 from s3e_core.errors import InputError, Option
 from s3e_core.pipeline.plan import Plan
-from s3e_core.records import Compared, Output, Segment
-from s3e_core.review.carry_over import carry_over
-from s3e_core.review.changes import changes_of
+from s3e_core.records.draws import Compared, Output
+from s3e_core.records.test_set import Segment
+from s3e_core.review.versions.carry_over import carry_over
+from s3e_core.review.versions.changes import changes_of
 from s3e_core.store.run import Run
 
 

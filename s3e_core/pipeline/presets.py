@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from s3e_core.config.settings import PAPER_EMBEDDER, Settings, model_roles
 from s3e_core.errors import Command, Message, Option
-from s3e_core.hub import parted
-from s3e_core.languages import Pair
-from s3e_core.settings import PAPER_EMBEDDER, Settings, model_roles
+from s3e_core.runtime.hub import parted
 from s3e_core.similarity.embedders import language_warning
+from s3e_core.text.languages import Pair
 
 SIMCSE = "princeton-nlp/sup-simcse-roberta-large"
 TAGGER = "en_core_web_trf"

@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from s3e_core.analysis.entities import corpus_entities
 from s3e_core.analysis.projection import PROJECTIONS
-from s3e_core.findings.stored import renew_findings
 from s3e_core.pipeline.precedent import Precedent
 from s3e_core.pipeline.scorer import Scored
-from s3e_core.records import Corpus
+from s3e_core.records.test_set import Corpus
+from s3e_core.review.findings.stored import renew_findings
 from s3e_core.store import files, schema
 from s3e_core.store.judged import merge_verdicts
 from s3e_core.store.manifest import ScoreManifest

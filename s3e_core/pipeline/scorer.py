@@ -9,9 +9,8 @@ import numpy as np
 import pyarrow as pa
 from threadpoolctl import ThreadpoolController
 
+from s3e_core.config.settings import DrawSource
 from s3e_core.errors import Message, ModelError
-from s3e_core.findings.case import Case, Project
-from s3e_core.judges.protocol import Brief, Judge, make_judge, verdicts
 from s3e_core.measures.catalog import measures, scaled
 from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
 from s3e_core.measures.segment import Evidence
@@ -19,8 +18,10 @@ from s3e_core.measures.smoothing import Smoothing
 from s3e_core.pipeline.drawing import Drawer, Group, is_scorable
 from s3e_core.pipeline.plan import Plan
 from s3e_core.pipeline.screening import screened
-from s3e_core.records import Compared, Flag, Output
-from s3e_core.settings import DrawSource
+from s3e_core.records.draws import Compared, Output
+from s3e_core.records.flags import Flag
+from s3e_core.review.findings.case import Case, Project
+from s3e_core.review.judges.protocol import Brief, Judge, make_judge, verdicts
 from s3e_core.similarity.protocol import Context, compare
 from s3e_core.store import schema
 from s3e_core.store.cache import Cache

@@ -4,20 +4,21 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 
+from s3e_core.config.settings import Settings
 from s3e_core.errors import InputError, Message, ModelError, Option
-from s3e_core.languages import Pair
 from s3e_core.pipeline.agenda import Agenda, DrawsFor, Pass
 from s3e_core.pipeline.hardware import Hardware
 from s3e_core.pipeline.plan import Plan, make_plan, require_same_input
 from s3e_core.pipeline.precedent import Precedent
 from s3e_core.pipeline.recorder import Recorder
 from s3e_core.pipeline.scorer import ScoreEach, Scorer, judge_of
-from s3e_core.records import Corpus, Progress, Stage
-from s3e_core.settings import Settings
+from s3e_core.records.progress import Progress, Stage
+from s3e_core.records.test_set import Corpus
 from s3e_core.store import endpoints, schema
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace, scoring_run
 from s3e_core.store.writer import restore_input, set_damaged_parts_aside
+from s3e_core.text.languages import Pair
 
 
 def score_steps(

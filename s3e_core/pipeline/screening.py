@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from s3e_core.findings.calibration import calibration_for
-from s3e_core.findings.seen import Seen
-from s3e_core.findings.unrelated import is_adrift
 from s3e_core.nontranslations.draws import Screen, is_mostly_void
+from s3e_core.nontranslations.seen import Seen
 from s3e_core.pipeline.plan import Plan
-from s3e_core.records import Compared, Flag, NonTranslation, Output
+from s3e_core.records.draws import Compared, NonTranslation, Output
+from s3e_core.records.flags import Flag
+from s3e_core.review.findings.unrelated import is_adrift
+from s3e_core.similarity.calibration import calibration_for
 
 
 def screened(record: Compared, plan: Plan, own_rows: Collection[int] = ()) -> Compared:

@@ -3,23 +3,25 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from s3e_core import limits
-from s3e_core.contexts import contexts
+from s3e_core.config import limits
+from s3e_core.config.contexts import contexts
+from s3e_core.config.settings import Settings
 from s3e_core.errors import InputError
-from s3e_core.findings.case import Case
-from s3e_core.findings.catalog import explained, find
-from s3e_core.languages import Pair
 from s3e_core.meanings.contrast import Contrast, pooled
 from s3e_core.pipeline.contexts import refusal, takes_context
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.plan import Plan, make_plan
 from s3e_core.pipeline.scorer import Scorer
 from s3e_core.pipeline.screening import screened
-from s3e_core.records import Compared, Corpus, Finding, Segment
-from s3e_core.settings import Settings
+from s3e_core.records.draws import Compared
+from s3e_core.records.test_set import Corpus, Segment
+from s3e_core.review.findings.case import Case
+from s3e_core.review.findings.catalog import explained, find
+from s3e_core.review.findings.records import Finding
 from s3e_core.similarity.protocol import compare
 from s3e_core.store import schema
 from s3e_core.store.cache import Cache
+from s3e_core.text.languages import Pair
 
 
 @dataclass(frozen=True, slots=True)

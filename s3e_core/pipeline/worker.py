@@ -7,17 +7,18 @@ from dataclasses import replace
 
 from filelock import FileLock
 
+from s3e_core.config.settings import Judging, Settings, XmiSettings
 from s3e_core.errors import S3EError
-from s3e_core.languages import Pair
 from s3e_core.pipeline.hardware import Hardware, tune_process
 from s3e_core.pipeline.jobs import Job, Status
-from s3e_core.pipeline.judging import judge_steps
 from s3e_core.pipeline.scoring import score_steps
 from s3e_core.pipeline.xmi import xmi_steps
-from s3e_core.records import Corpus, Progress
-from s3e_core.settings import Judging, Settings, XmiSettings
+from s3e_core.records.progress import Progress
+from s3e_core.records.test_set import Corpus
+from s3e_core.review.judges.job import judge_steps
 from s3e_core.store import files, migrations, originals, schema
 from s3e_core.store.workspace import Workspace
+from s3e_core.text.languages import Pair
 
 
 def _steps(job: Job) -> Iterator[Progress]:

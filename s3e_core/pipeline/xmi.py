@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from s3e_core.config.settings import XmiSettings, require_choice
 from s3e_core.errors import InputError, NotCoveredError, Option
 from s3e_core.formats.parallel import Parallel
-from s3e_core.hub import Checkpoint, first_available, parted, resolve
-from s3e_core.languages import Pair, language_name, parse_language, parse_pair
 from s3e_core.models.catalog import multilingual
 from s3e_core.models.codec import CODEC_VERSION
 from s3e_core.pipeline.hardware import Hardware
 from s3e_core.pipeline.plan import refusal, require_same_files, require_same_input
-from s3e_core.records import Progress
-from s3e_core.settings import XmiSettings, require_choice
+from s3e_core.records.progress import Progress
+from s3e_core.runtime.hub import Checkpoint, first_available, parted, resolve
 from s3e_core.store import schema
 from s3e_core.store.cache import Cache
 from s3e_core.store.manifest import Input, XmiManifest
 from s3e_core.store.workspace import Workspace
 from s3e_core.store.writer import Writer, restore_input, set_damaged_parts_aside
 from s3e_core.store.xmi_run import TERMS, XmiRun
+from s3e_core.text.languages import Pair, language_name, parse_language, parse_pair
 
 if TYPE_CHECKING:
     from s3e_core.models.cross_entropy import CrossEntropy
@@ -39,9 +39,9 @@ class _Models:
         self.loaded: dict[Checkpoint, CrossEntropy] = {}
 
     def __getitem__(self, checkpoint: Checkpoint) -> "CrossEntropy":
-        from s3e_core.devices import pick_device
         from s3e_core.models.cross_entropy import CrossEntropy
         from s3e_core.models.loading import Network
+        from s3e_core.runtime.devices import pick_device
 
         if checkpoint not in self.loaded:
             network = Network(checkpoint, self.precision, pick_device(self.device))

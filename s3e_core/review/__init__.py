@@ -1,1 +1,1 @@
-"""What a person should read, why, and what they said of it."""
+"""The Review wing: what is probably wrong, what to read first, and how good the rest is."""

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from s3e_core.records import Array, Compared
+from s3e_core.records.draws import Array, Compared
 
 _CHARACTER_ORDER, _WORD_ORDER, _BETA = 6, 2, 2
 _CELLS = 2**24  # of the 0/1 table, at a time

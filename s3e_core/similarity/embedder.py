@@ -10,15 +10,15 @@ import torch
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling, StaticEmbedding, Transformer
 
-from s3e_core.devices import pick_device
+from s3e_core.config.settings import Settings
 from s3e_core.errors import ModelError, Option
-from s3e_core.hub import Checkpoint, loading
-from s3e_core.markup import defuse
-from s3e_core.precision import prepare
-from s3e_core.records import Alignment, Array
-from s3e_core.settings import Settings
+from s3e_core.records.draws import Alignment, Array
+from s3e_core.runtime.devices import pick_device
+from s3e_core.runtime.hub import Checkpoint, loading
+from s3e_core.runtime.precision import prepare
 from s3e_core.similarity.encoders import Encoded, StaticEncoder, TransformerEncoder
-from s3e_core.words import word_spans
+from s3e_core.text.markup import defuse
+from s3e_core.text.words import word_spans
 
 _BLOCK = 512  # words that are set against all of a text's tokens at once
 

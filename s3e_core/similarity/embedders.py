@@ -1,9 +1,9 @@
 """The embedders that we suggest, and the languages that their model cards list."""
 
+from s3e_core.config.settings import DEFAULT_EMBEDDER, LABSE, NO_MODEL, PAPER_EMBEDDER, Settings
 from s3e_core.errors import InputError, Option, Part
-from s3e_core.hub import Suggestion
-from s3e_core.languages import Pair, language_name
-from s3e_core.settings import DEFAULT_EMBEDDER, LABSE, NO_MODEL, PAPER_EMBEDDER, Settings
+from s3e_core.runtime.hub import Suggestion
+from s3e_core.text.languages import Pair, language_name
 
 _FIFTY = """ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk
     mn mr ms my nb no nl pl pt ro ru sk sl sq sr sv th tr uk ur vi zh""".split()

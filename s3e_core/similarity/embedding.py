@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from s3e_core.config.settings import DEFAULT_EMBEDDER, Settings
 from s3e_core.errors import ModelError
-from s3e_core.hub import Checkpoint, Suggestion, resolve
-from s3e_core.languages import Pair
-from s3e_core.records import Alignment, Array, Compared
-from s3e_core.settings import DEFAULT_EMBEDDER, Settings
+from s3e_core.records.draws import Alignment, Array, Compared
+from s3e_core.runtime.hub import Checkpoint, Suggestion, resolve
 from s3e_core.similarity.embedders import (
     covering_first,
     default_embedder,
@@ -19,6 +18,7 @@ from s3e_core.similarity.embedders import (
     other_ways,
 )
 from s3e_core.similarity.protocol import Context
+from s3e_core.text.languages import Pair
 
 _PACKING = ("<i2", "<f2", "<f2")  # of an alignment's fields, in the cache
 

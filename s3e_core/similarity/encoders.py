@@ -9,8 +9,8 @@ import torch
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.util import batch_to_device
 
-from s3e_core.devices import in_batches, token_budget
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
+from s3e_core.runtime.devices import in_batches, token_budget
 
 Offsets = Sequence[tuple[int, int]]
 

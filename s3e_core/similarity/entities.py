@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from s3e_core.config.settings import Settings
 from s3e_core.errors import ModelError
-from s3e_core.hub import Checkpoint, Suggestion
-from s3e_core.languages import Pair
 from s3e_core.measures.segment import entity_tokens
-from s3e_core.records import Array, Compared, Entity
-from s3e_core.settings import Settings
+from s3e_core.records.draws import Array, Compared, Entity
+from s3e_core.runtime.hub import Checkpoint, Suggestion
 from s3e_core.similarity.ner_choice import ENGLISH_FALLBACK, default_tagger, resolve_tagger
 from s3e_core.similarity.protocol import Context
+from s3e_core.text.languages import Pair
 
 Texts = tuple[str, ...]
 
@@ -48,7 +48,7 @@ def _tag(role: str, language: str, keys: list[Texts], context: Context) -> list[
     checkpoint, precision = context.models[role], context.settings.precision
 
     def tag(new: list[Texts]) -> list[list[list[Entity]]]:
-        from s3e_core.devices import pick_device
+        from s3e_core.runtime.devices import pick_device
         from s3e_core.similarity.taggers import load_tagger
 
         if role not in context.loaded:

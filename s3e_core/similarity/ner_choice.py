@@ -5,8 +5,8 @@ from importlib import metadata
 from pathlib import Path
 
 from s3e_core.errors import ModelError, Option
-from s3e_core.hub import Checkpoint, parted, resolve
-from s3e_core.languages import language_name
+from s3e_core.runtime.hub import Checkpoint, parted, resolve
+from s3e_core.text.languages import language_name
 
 ENGLISH_FALLBACK = "dslim/bert-base-NER"
 # Languages for which spaCy publishes a pipeline with entities (spacy.io/models).

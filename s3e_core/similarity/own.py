@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from s3e_core.config.functions import Function
 from s3e_core.errors import InputError, Option
-from s3e_core.functions import Function
 from s3e_core.measures.entropy import ROUNDING
-from s3e_core.records import Array, Compared
+from s3e_core.records.draws import Array, Compared
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any, Protocol, cast
 
-from s3e_core.hub import Checkpoint, Suggestion
-from s3e_core.languages import Pair
-from s3e_core.records import Compared, Flag
-from s3e_core.settings import SIMILARITIES, Settings
+from s3e_core.config.settings import SIMILARITIES, Settings
+from s3e_core.records.draws import Compared
+from s3e_core.records.flags import Flag
+from s3e_core.runtime.hub import Checkpoint, Suggestion
 from s3e_core.similarity.own import OwnSimilarity
+from s3e_core.text.languages import Pair
 
 
 @dataclass(frozen=True, slots=True)

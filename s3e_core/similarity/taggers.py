@@ -7,13 +7,13 @@ import spacy
 import torch
 from spacy.tokens import Doc, Span
 
-from s3e_core.devices import in_batches, token_budget
 from s3e_core.errors import ModelError, Option
-from s3e_core.hub import Checkpoint, loading
-from s3e_core.markup import defuse
-from s3e_core.precision import prepare
-from s3e_core.records import Entity
+from s3e_core.records.draws import Entity
+from s3e_core.runtime.devices import in_batches, token_budget
+from s3e_core.runtime.hub import Checkpoint, loading
+from s3e_core.runtime.precision import prepare
 from s3e_core.similarity.ner_choice import is_spacy
+from s3e_core.text.markup import defuse
 
 
 class Tagger(Protocol):

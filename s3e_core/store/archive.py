@@ -10,10 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from s3e_core import limits
+from s3e_core.config import limits
 from s3e_core.errors import Command, InputError, StoreError, first_line
 from s3e_core.formats.zips import unpacked_size
-from s3e_core.hub import Checkpoint, without_path
+from s3e_core.runtime.hub import Checkpoint, without_path
 from s3e_core.store import files, originals
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.manifest import read_manifest

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 from s3e_core.store import files, migrations
 from s3e_core.store.annotations import Annotations
 from s3e_core.store.manifest import Manifest, read_manifest

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from s3e_core.records import Array, Finding, Verdict
-from s3e_core.settings import Column
+from s3e_core.config.settings import Column
+from s3e_core.records.draws import Array
+from s3e_core.review.findings.records import Finding, Verdict
 from s3e_core.store import files, schema
 from s3e_core.store.folder import RunFolder
 

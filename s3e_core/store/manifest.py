@@ -8,12 +8,12 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+from s3e_core.config.settings import BEAMS, DrawSource, Settings, XmiSettings, model_roles
 from s3e_core.errors import InputError, StoreError
-from s3e_core.hub import Checkpoint
-from s3e_core.languages import Pair
 from s3e_core.measures.smoothing import NO_SMOOTHING, Smoothing
-from s3e_core.settings import BEAMS, DrawSource, Settings, XmiSettings, model_roles
+from s3e_core.runtime.hub import Checkpoint
 from s3e_core.store import files, migrations
+from s3e_core.text.languages import Pair
 
 _LIBRARIES = ("s3e-dashboard", "torch", "transformers", "sentence-transformers", "numpy", "spacy")
 

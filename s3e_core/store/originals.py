@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from s3e_core.records import Original
+from s3e_core.records.test_set import Original
 from s3e_core.store import files
 
 PATTERN = r"original(-\d+)?(\.source)?"

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from s3e_core.records import Finding
-from s3e_core.settings import Column
+from s3e_core.config.settings import Column
+from s3e_core.review.findings.records import Finding
 from s3e_core.store.annotations import Annotations
 from s3e_core.store.judged import Declaration, Judged
 

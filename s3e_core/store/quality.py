@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 from s3e_core.store.run import Run
 
 _CONFIRMED = ", confirmed"  # after "lower" or "higher"

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from s3e_core.config.settings import SIMILARITIES, DrawSource, Settings, similarity_kind
 from s3e_core.errors import Command, Message, StoreError, counted
-from s3e_core.hub import parted
-from s3e_core.languages import Pair
 from s3e_core.measures import catalog
 from s3e_core.measures.catalog import Measure
-from s3e_core.records import Array, Compared, Corpus, Flag, Original, Segment
-from s3e_core.settings import SIMILARITIES, DrawSource, Settings, similarity_kind
+from s3e_core.records.draws import Array, Compared
+from s3e_core.records.flags import Flag
+from s3e_core.records.test_set import Corpus, Original, Segment
+from s3e_core.runtime.hub import parted
 from s3e_core.store import files, migrations, originals, schema
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.judged import Judged, read_judged
@@ -25,6 +26,7 @@ from s3e_core.store.manifest import ScoreManifest
 from s3e_core.store.predictors import read_predictors
 from s3e_core.store.scores import Scores
 from s3e_core.store.unscreened import Unscreened
+from s3e_core.text.languages import Pair
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,11 +6,11 @@ from pathlib import Path
 import pandas as pd
 import pyarrow.parquet as pq
 
+from s3e_core.config.settings import SIMILARITIES, similarity_kind
 from s3e_core.errors import StoreError
 from s3e_core.measures.catalog import measures, stored_columns
 from s3e_core.measures.entropy import ALPHAS
-from s3e_core.records import Flag
-from s3e_core.settings import SIMILARITIES, similarity_kind
+from s3e_core.records.flags import Flag
 from s3e_core.store import files, schema
 from s3e_core.store.annotations import Annotations
 from s3e_core.store.folder import INPUT, part_paths, read_parts

@@ -29,7 +29,7 @@ import numpy as np
 import pyarrow as pa
 
 from s3e_core.measures.catalog import stored_columns
-from s3e_core.records import (
+from s3e_core.records.draws import (
     Alignment,
     Compared,
     Decoded,
@@ -38,9 +38,8 @@ from s3e_core.records import (
     Gain,
     NonTranslation,
     Output,
-    Sample,
-    Segment,
 )
+from s3e_core.records.test_set import Sample, Segment
 from s3e_core.store.migrations import syntax_from_2
 
 _TEXTS = pa.list_(pa.string())

@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from s3e_core.measures.catalog import Measure, Need
 from s3e_core.measures.entropy import ALPHAS
-from s3e_core.records import Array, Flag
+from s3e_core.records.draws import Array
+from s3e_core.records.flags import Flag
 from s3e_core.store import files, schema
 from s3e_core.store.folder import RunFolder, part_names
 from s3e_core.store.writer import SUMMARY

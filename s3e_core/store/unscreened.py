@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from s3e_core.markup import strip_markup
 from s3e_core.nontranslations.draws import Deferred, Screen, is_mostly_void
-from s3e_core.records import Array, Compared, Flag
+from s3e_core.records.draws import Array, Compared
+from s3e_core.records.flags import Flag
 from s3e_core.store import files
+from s3e_core.text.markup import strip_markup
 
 if TYPE_CHECKING:
     from s3e_core.store.run import Run

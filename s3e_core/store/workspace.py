@@ -11,8 +11,8 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 from platformdirs import user_data_path
 
+from s3e_core.config.paths import EXAMPLES
 from s3e_core.errors import Command, InputError, StoreError
-from s3e_core.paths import EXAMPLES
 from s3e_core.store import files
 from s3e_core.store.cache import Cache
 from s3e_core.store.folder import INPUT

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from s3e_core.errors import counted
-from s3e_core.records import Original
+from s3e_core.records.test_set import Original
 from s3e_core.store import files, migrations, originals
 from s3e_core.store.annotations import Fields
 from s3e_core.store.folder import INPUT, part_paths

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from s3e_core.languages import Pair
+from s3e_core.config.settings import XmiSettings
 from s3e_core.measures.xmi import xmi
-from s3e_core.records import Array
-from s3e_core.settings import XmiSettings
+from s3e_core.records.draws import Array
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.manifest import XmiManifest
+from s3e_core.text.languages import Pair
 
 if TYPE_CHECKING:
     import pandas as pd

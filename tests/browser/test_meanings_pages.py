@@ -6,7 +6,7 @@ from support import from_hub
 
 import s3e_core
 from s3e_core.analysis.draws import showcase
-from s3e_core.settings import DEFAULT_EMBEDDER
+from s3e_core.config.settings import DEFAULT_EMBEDDER
 
 pytestmark = pytest.mark.browser
 PLANT = "They are looking for a new plant."

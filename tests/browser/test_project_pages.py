@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from support import INPUTS, wait_for
 
 import s3e_core
-from s3e_core.formats.tree.members import zipped
+from s3e_core.review.formats.tree.members import zipped
 
 pytestmark = pytest.mark.browser
 PROJECT = INPUTS / "project"

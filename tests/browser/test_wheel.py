@@ -29,7 +29,7 @@ def test_the_wheel_scores_and_serves_every_page_outside_the_checkout(serve, tmp_
     }
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(site))
-    assert str(site) in python("-c", "from s3e_core.paths import APP; print(APP)")
+    assert str(site) in python("-c", "from s3e_core.config.paths import APP; print(APP)")
     options = ["--pair", "en-de", "--name", "own", "--similarity", "chrf", "--device", "cpu"]
     python("-m", "s3e_core.cli", "score", INPUTS / "own-samples.jsonl", *options)
 

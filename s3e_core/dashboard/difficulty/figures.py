@@ -15,7 +15,7 @@ from s3e_core.dashboard.figures.style import (
     intervals_across,
     mark_x,
 )
-from s3e_core.languages import language_name
+from s3e_core.text.languages import language_name
 
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up")
 

@@ -5,13 +5,13 @@ from functools import partial
 
 import streamlit as st
 
+from s3e_core.config.settings import XmiSettings
 from s3e_core.dashboard.text import literal
 from s3e_core.dashboard.widgets import forms, jobs, uploads
 from s3e_core.formats import parallel
 from s3e_core.formats.file import File, Reading
-from s3e_core.languages import find_language, language_name
 from s3e_core.models.catalog import LANGUAGES, multilingual
-from s3e_core.settings import XmiSettings
+from s3e_core.text.languages import find_language, language_name
 
 
 def _guess(file_name: str) -> str | None:

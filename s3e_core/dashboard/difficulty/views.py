@@ -9,7 +9,7 @@ from s3e_core.analysis.difficulty_terms import FEATURE_NAMES, QUANTITIES, SENTEN
 from s3e_core.dashboard.difficulty import figures
 from s3e_core.dashboard.url import choose, in_url
 from s3e_core.dashboard.widgets import charts
-from s3e_core.languages import language_name
+from s3e_core.text.languages import language_name
 
 _BITS = ("xmi", "h_lm", "h_mt")
 _ORDERS = ("Hardest first", "Easiest first", "As in the files")

@@ -9,7 +9,7 @@ from loky import ProcessPoolExecutor
 
 from s3e_core.analysis.projection import MIN_FOR_UMAP, classical, stored_points, umap_points
 from s3e_core.dashboard.memory import remember_scored
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 from s3e_core.store.run import Run
 
 

@@ -10,7 +10,7 @@ from s3e_core.analysis.draws import overview
 from s3e_core.dashboard.memory import remember_scored
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.url import choose, in_url
-from s3e_core.dashboard.widgets import charts, choices, terms
+from s3e_core.dashboard.widgets import charts, choices
 from s3e_core.errors import counted
 from s3e_core.meanings.corpus import (
     glossary,
@@ -20,6 +20,7 @@ from s3e_core.meanings.corpus import (
     signature,
 )
 from s3e_core.meanings.questions import COLUMNS, questions, why_none
+from s3e_core.review.dashboard import termbase_form as terms
 from s3e_core.store.run import Run
 
 _ROWS = 15

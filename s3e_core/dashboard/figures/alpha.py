@@ -10,7 +10,7 @@ from s3e_core.dashboard.figures.style import BLUE, GREY, ORANGE, PALETTE, RED, f
 from s3e_core.dashboard.text import hover
 from s3e_core.measures.catalog import label
 from s3e_core.measures.entropy import ALPHAS
-from s3e_core.records import Array
+from s3e_core.records.draws import Array
 
 _ENDS = ALPHAS[[0, -1]]
 _TEXT_LIMIT = 2000  # points that carry their text to the browser

@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from s3e_core.analysis.draws import showcase
+from s3e_core.config.settings import DrawSource, similarity_kind
 from s3e_core.dashboard import url
 from s3e_core.dashboard.memory import open_run, remember_scored, workspace
 from s3e_core.dashboard.policy import Policy
@@ -20,9 +21,8 @@ from s3e_core.meanings.corpus import chosen_similarity
 from s3e_core.measures import catalog
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.pipeline.jobs import Job
-from s3e_core.records import explained_flags
-from s3e_core.review.review import Review
-from s3e_core.settings import DrawSource, similarity_kind
+from s3e_core.records.flags import explained_flags
+from s3e_core.review.triage.review import Review
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run

@@ -4,13 +4,13 @@ from dataclasses import asdict
 
 import streamlit as st
 
+from s3e_core.config.settings import DrawSource
 from s3e_core.dashboard import text
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.widgets import meanings
-from s3e_core.findings.context import shifted_words
 from s3e_core.meanings.contrast import Contrast
-from s3e_core.records import Compared
-from s3e_core.settings import DrawSource
+from s3e_core.records.draws import Compared
+from s3e_core.review.findings.context import shifted_words
 from s3e_core.store.run import Run
 
 

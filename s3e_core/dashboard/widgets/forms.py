@@ -8,19 +8,8 @@ from typing import Any
 
 import streamlit as st
 
-from s3e_core import limits
-from s3e_core.dashboard.memory import open_run, workspace
-from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.text import captions, literal
-from s3e_core.dashboard.widgets.choices import run_names, similarity_label
-from s3e_core.errors import InputError
-from s3e_core.languages import Pair, language_name, parse_language, parse_pair
-from s3e_core.models.catalog import CHAT_MODEL, LANGUAGES, OPUS, suggestions
-from s3e_core.models.prompts import CHAT_PROMPT
-from s3e_core.pipeline.jobs import Job, jobs
-from s3e_core.pipeline.plan import has_own_draws, has_translations
-from s3e_core.records import Corpus
-from s3e_core.settings import (
+from s3e_core.config import limits
+from s3e_core.config.settings import (
     MOST_BEAMS,
     MOST_CONTEXT,
     NO_MODEL,
@@ -29,11 +18,22 @@ from s3e_core.settings import (
     SIMILARITIES,
     Settings,
 )
+from s3e_core.dashboard.memory import open_run, workspace
+from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.text import captions, literal
+from s3e_core.dashboard.widgets.choices import run_names, similarity_label
+from s3e_core.errors import InputError
+from s3e_core.models.catalog import CHAT_MODEL, LANGUAGES, OPUS, suggestions
+from s3e_core.models.prompts import CHAT_PROMPT
+from s3e_core.pipeline.jobs import Job, jobs
+from s3e_core.pipeline.plan import has_own_draws, has_translations
+from s3e_core.records.test_set import Corpus
 from s3e_core.similarity.embedders import covering, default_embedder, language_warning, other_ways
 from s3e_core.similarity.protocol import similarity
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
+from s3e_core.text.languages import Pair, language_name, parse_language, parse_pair
 
 _AUTOMATIC = "Automatic: the best that downloads"
 

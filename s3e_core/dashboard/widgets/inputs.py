@@ -22,8 +22,8 @@ from s3e_core.formats.file import ORIGINS, ROLES, File, Reading
 from s3e_core.formats.lines import TABBED
 from s3e_core.formats.reading import read_corpus
 from s3e_core.formats.table.read import unused_columns
-from s3e_core.formats.tree.members import is_tree
-from s3e_core.records import Corpus
+from s3e_core.records.test_set import Corpus
+from s3e_core.review.formats.tree.members import is_tree
 
 _PASTED = {False: "One segment a line", True: "Columns from a spreadsheet"}
 _OTHER_QUOTES = {

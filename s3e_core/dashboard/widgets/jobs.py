@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from s3e_core.config.settings import DrawSource, Settings, XmiSettings, model_roles
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import open_run, workspace
 from s3e_core.dashboard.policy import Policy
@@ -14,17 +15,17 @@ from s3e_core.dashboard.widgets import choices
 from s3e_core.dashboard.widgets.next_step import link_to_next_step
 from s3e_core.errors import Command, InputError, in_shell
 from s3e_core.formats.parallel import Parallel
-from s3e_core.languages import Pair
 from s3e_core.pipeline.drawing import UNSCORABLE
 from s3e_core.pipeline.jobs import Job, Status, jobs
 from s3e_core.pipeline.plan import has_own_draws
-from s3e_core.records import STAGES, Corpus
-from s3e_core.settings import DrawSource, Settings, XmiSettings, model_roles
+from s3e_core.records.progress import STAGES
+from s3e_core.records.test_set import Corpus
 from s3e_core.store import endpoints
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
+from s3e_core.text.languages import Pair
 
 
 def start_scoring(

@@ -12,8 +12,8 @@ from s3e_core.dashboard.figures.style import GREY, colour_of
 from s3e_core.dashboard.url import choose, chosen, in_url
 from s3e_core.dashboard.widgets import charts
 from s3e_core.meanings.segment import Meaning, Meanings
-from s3e_core.records import Array
-from s3e_core.words import word_spans
+from s3e_core.records.draws import Array
+from s3e_core.text.words import word_spans
 
 DRAW = "A draw is one translation that the model gave, when asked for the same source many times."
 _COLOURINGS = {

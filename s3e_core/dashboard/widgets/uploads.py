@@ -9,7 +9,7 @@ from s3e_core.dashboard.text import literal
 from s3e_core.errors import AmbiguousInputError, InputError
 from s3e_core.formats.file import ENCODINGS, ORIGINS, ROLES, File, Reading
 from s3e_core.formats.table.columns import names_a_role
-from s3e_core.languages import parse_pair
+from s3e_core.text.languages import parse_pair
 
 Result = TypeVar("Result")
 Answers = dict[str, Any]

@@ -5,7 +5,7 @@ import io
 import re
 from typing import NamedTuple
 
-from s3e_core import limits
+from s3e_core.config import limits
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
 from s3e_core.formats.delimited import unguard
 from s3e_core.formats.file import File, Reading, check_count

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from s3e_core import limits
+from s3e_core.config import limits
 from s3e_core.errors import InputError
 from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.formats.table.cells import read_samples

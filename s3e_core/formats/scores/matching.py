@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError, counted
 from s3e_core.formats.file import Reading
 from s3e_core.formats.table.columns import candidates
-from s3e_core.records import Segment
-from s3e_core.settings import require_choice
+from s3e_core.records.test_set import Segment
 
 MATCHES = ("id", "order", "source")
 Row = dict[str, Any]

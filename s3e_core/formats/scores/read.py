@@ -20,7 +20,7 @@ from s3e_core.formats.table.cells import describe_wordy, read_numbers
 from s3e_core.formats.table.columns import HeaderTest, candidates, normalise
 from s3e_core.formats.table.grid import Table
 from s3e_core.formats.table.systems import owned_columns, score_columns
-from s3e_core.records import Segment
+from s3e_core.records.test_set import Segment
 
 _LINE = re.compile(r"(.*?)\s*Segment \d+\s+score: (\S+)")
 _SPANS = ("errors", "error_spans")  # xCOMET's names for them, in its file and in Python

@@ -8,7 +8,7 @@ from typing import Any
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option, Part
 from s3e_core.formats.file import ORIGINS, ROLES, Reading, choose_pair, stated_pair
 from s3e_core.formats.table.cells import holds_text
-from s3e_core.languages import Pair, find_language
+from s3e_core.text.languages import Pair, find_language
 
 ALIASES = {
     "id": ("id", "segment_id", "seg_id", "index", "key"),

@@ -5,7 +5,7 @@ between.
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from s3e_core import limits
+from s3e_core.config import limits
 from s3e_core.errors import InputError, counted
 from s3e_core.formats.file import Reading
 from s3e_core.formats.table.columns import HeaderTest, names_a_role

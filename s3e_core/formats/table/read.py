@@ -33,8 +33,8 @@ from s3e_core.formats.table.columns import (
 )
 from s3e_core.formats.table.grid import REVIEW_COLUMNS, Table
 from s3e_core.formats.table.systems import from_columns
-from s3e_core.languages import Pair
-from s3e_core.records import Corpus, Original, Segment
+from s3e_core.records.test_set import Corpus, Original, Segment
+from s3e_core.text.languages import Pair
 
 NO_TRANSLATION = "No column is read as the translation. "
 _ONE_COLUMN = Option("columns", {"hypothesis": "NAME"})

@@ -8,7 +8,7 @@ from typing import Any
 from s3e_core.formats.file import check_count
 from s3e_core.formats.table.cells import as_text, describe_wordy, read_numbers
 from s3e_core.formats.table.columns import ALIASES, normalise
-from s3e_core.records import Corpus, Segment
+from s3e_core.records.test_set import Corpus, Segment
 
 Owned = dict[str, dict[str, str]]  # by what the columns hold, such as hter, and then by system
 

@@ -14,7 +14,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.writer.excel import ExcelWriter
 
-from s3e_core import limits
+from s3e_core.config import limits
 from s3e_core.formats import export
 
 CELL_LIMIT = 32_767

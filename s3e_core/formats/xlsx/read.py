@@ -10,7 +10,7 @@ from openpyxl.utils.escape import unescape
 from openpyxl.xml.constants import SHARED_STRINGS
 from openpyxl.xml.functions import iterparse
 
-from s3e_core import limits
+from s3e_core.config import limits
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option, first_line
 from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.formats.table.columns import HeaderTest

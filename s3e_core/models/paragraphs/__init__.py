@@ -1,13 +1,13 @@
 """Paragraphs for a translator that was trained on single sentences."""
 
+from s3e_core.config.settings import Settings
 from s3e_core.errors import counted
-from s3e_core.hub import Checkpoint
-from s3e_core.languages import Pair
-from s3e_core.markup import strip_markup
 from s3e_core.models.paragraphs.splitting import sentences
 from s3e_core.models.paragraphs.translator import BySentence
-from s3e_core.records import Corpus
-from s3e_core.settings import Settings
+from s3e_core.records.test_set import Corpus
+from s3e_core.runtime.hub import Checkpoint
+from s3e_core.text.languages import Pair
+from s3e_core.text.markup import strip_markup
 
 
 def goes_by_sentence(

@@ -15,8 +15,8 @@ from math import inf
 import regex
 
 from s3e_core.models.paragraphs.splitting import sentence_edges
-from s3e_core.records import Span
-from s3e_core.words import UNSPACED
+from s3e_core.records.draws import Span
+from s3e_core.text.words import UNSPACED
 
 Costs = Sequence[Mapping[Span, float]]  # for each sentence, the cost of each piece that it may get
 

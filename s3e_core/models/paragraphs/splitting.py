@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from sentencex import get_sentence_boundaries
 
-from s3e_core.markup import MARKUP
+from s3e_core.text.markup import MARKUP
 
 
 def sentence_edges(text: str, language: str) -> list[int]:

@@ -12,12 +12,13 @@ from itertools import pairwise
 from math import inf
 from typing import TypeVar
 
-from s3e_core import limits
-from s3e_core.languages import Pair
+from s3e_core.config import limits
 from s3e_core.models.paragraphs.cutting import Span, Translation, cheapest
 from s3e_core.models.paragraphs.splitting import sentence_edges, sentences
 from s3e_core.models.translator import Translator
-from s3e_core.records import Decoded, Draws, Flag
+from s3e_core.records.draws import Decoded, Draws
+from s3e_core.records.flags import Flag
+from s3e_core.text.languages import Pair
 
 Item = TypeVar("Item")
 Forced = dict[tuple[str, str], Decoded]  # by sentence and piece

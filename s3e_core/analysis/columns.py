@@ -1,0 +1,87 @@
+"""A run's measures at any α, as columns with a value for each segment."""
+
+import numpy as np
+import pandas as pd
+
+from s3e_core.config.settings import require_alpha, require_choice
+from s3e_core.measures.catalog import BLEND, Measure, Need, measure, measures, scaled
+from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
+from s3e_core.measures.segment import Distribution
+from s3e_core.records.draws import Array
+from s3e_core.review.triage import doubt
+from s3e_core.store.run import Run
+
+_SAME = 0.001  # nats: tables show three decimals
+
+
+def scaled_measures(run: Run) -> list[str]:
+    """The run's measures that have an α."""
+    return [m.name for m in measures(run.settings.similarities) if m.has_alpha]
+
+
+def grid(run: Run, name: str, estimator: str | None = None) -> Array:
+    """A measure on the α grid, shape (segments, alphas)."""
+    require_choice(estimator or run.estimator, ESTIMATORS, "estimator")
+    return run.scores.grid(measure(name).column(estimator or run.estimator))
+
+
+def measure_table(
+    run: Run, alpha: float | None = None, estimator: str | None = None
+) -> pd.DataFrame:
+    """Every measure, blank where the run lacks it. An α on the grid is a look-up.
+
+    With no α, each similarity has its own.
+    """
+    if alpha is not None:
+        require_alpha(alpha)
+    alphas = {m: own for name, own in run.alphas(alpha).items() for m in scaled(name)}
+    columns = features(run, {m.name: a for m, a in alphas.items() if a in ALPHAS}, estimator)
+    if others := {m: a for m, a in alphas.items() if a not in ALPHAS}:
+        columns |= _off_grid(run, others, estimator or run.estimator)
+    columns["doubt"] = doubt.values(run)
+    if blend := run.annotations.tuning.blend:
+        blank = dict.fromkeys(blend.weights, np.full(len(run), np.nan))
+        columns[BLEND.name] = blend.apply(blank | features(run, blend.alphas, blend.estimator))
+    columns |= run.judged_scores
+    return pd.DataFrame({name: columns.get(name, run.scores.column(name)) for name in run.measures})
+
+
+def _off_grid(run: Run, alphas: dict[Measure, float], estimator: str) -> dict[str, Array]:
+    require_choice(estimator, ESTIMATORS, "estimator")
+    columns = {m.name: np.full(len(run), np.nan) for m in alphas}
+    for row, compared in run.each_compared():
+        distribution = Distribution.of(compared, compared.output(row))
+        for m, alpha in alphas.items():
+            if (distances := compared.distances.get(m.similarity or "")) is not None:
+                curves = distribution.curves(distances, estimator, np.array([alpha]))
+                columns[m.name][row] = curves[m.curve][0]
+    return columns
+
+
+def plain_entropy_notes(
+    run: Run, alpha: float | None, estimator: str | None = None, similarity: str | None = None
+) -> list[str]:
+    """For each similarity whose α is so high that it mostly counts for nothing."""
+    plain, notes = run.scores.column("sequence_entropy"), []
+    varied = np.isfinite(plain) & (run.scores.column("distinct") > 1)
+    for name in [similarity] if similarity else run.settings.similarities:
+        s3e, own = scaled(name)[0], run.alpha_of(name) if alpha is None else alpha
+        # S3E only rises with α, so what is equal at the grid's step below is equal here.
+        at = np.searchsorted(ALPHAS, own, "right") - 1
+        same = varied & np.isclose(grid(run, s3e.name, estimator)[:, at], plain, 0, _SAME)
+        if at >= 0 and same.sum() > varied.sum() / 2:
+            notes.append(
+                f"At α = {own:g}, {s3e.label} equals plain entropy for {same.sum():,} of "
+                f"{varied.sum():,} segments with varied draws. Only a lower α lets their "
+                "similarities count."
+            )
+    return notes
+
+
+def features(run: Run, alphas: dict[str, float], estimator: str | None = None) -> dict[str, Array]:
+    """What a blend draws on: each scaled measure at its own α, and the other predictors."""
+    tuned = {n: grid(run, n, estimator)[:, list(ALPHAS).index(a)] for n, a in alphas.items()}
+    plain = (
+        m.name for m in measures() if m.compute and not m.needs & (Need.REFERENCES | Need.CONTEXT)
+    )
+    return tuned | {name: run.scores.column(name) for name in plain} | run.judged_scores

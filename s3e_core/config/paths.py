@@ -1,0 +1,11 @@
+"""Where the dashboard's pages and data lie: inside the wheel, or beside the package in a
+checkout.
+"""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parents[1]
+APP = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+DATA = APP / "data"
+EXAMPLES = DATA / "runs"
+CONTRAST = DATA / "example-contrast.parquet"  # a sentence's draws with context, and as many without

@@ -1,0 +1,290 @@
+"""What a run is asked to do. Everything here can change a result; a device can't."""
+
+import os
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from s3e_core.config import limits
+from s3e_core.errors import InputError, Option
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SimilarityKind:
+    label: str
+    compares: str
+    module: str  # see `similarity.protocol.Similarity`
+    alpha: float = 6.0  # untuned: the middle of the S3E paper's tuned values
+    is_default: bool = False
+    model: str = ""  # the field of `Settings` that names its model, which is that model's role
+    model_label: str = ""
+
+
+SIMILARITIES = {
+    "embedding": SimilarityKind(
+        label="embedding",
+        compares="meaning",
+        module="s3e_core.similarity.embedding",
+        is_default=True,
+        model="embedder",
+        model_label="Embedder",
+    ),
+    "chrf": SimilarityKind(
+        label="chrF++",
+        compares="spelling",
+        module="s3e_core.similarity.chrf",
+        alpha=4.0,
+        is_default=True,
+    ),
+    "entities": SimilarityKind(
+        label="entities",
+        compares="names",
+        module="s3e_core.similarity.entities",
+        alpha=1.0,
+        model="ner",
+        model_label="Entity tagger",
+    ),
+}
+
+
+def similarity_kind(name: str) -> SimilarityKind:
+    """Any other than ours is a user's function."""
+    own = SimilarityKind(label=name, compares="what its function compares", module="")
+    return SIMILARITIES.get(name, own)
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    """A score that a judge gives. Exports and commands use its name, and pages its label."""
+
+    name: str
+    label: str
+    meaning: str
+    higher_is_better: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class JudgeKind:
+    label: str
+    module: str  # see `judges.protocol`
+    columns: tuple[Column, ...]
+
+
+JUDGES = {
+    "entailment": JudgeKind(
+        label="Entailment",
+        module="s3e_core.review.judges.entailment",
+        columns=(
+            Column(
+                "contradiction",
+                "Contradiction",
+                "How likely an entailment model finds it that the meaning has changed.",
+            ),
+        ),
+    ),
+    "llm": JudgeKind(
+        label="Language model",
+        module="s3e_core.review.judges.llm",
+        columns=(
+            Column(
+                "llm_penalty",
+                "Language model's penalty",
+                "25, 5 and 1 for each critical, major and minor error that it finds, up to 25.",
+            ),
+        ),
+    ),
+    "metricx": JudgeKind(
+        label="MetricX-24",
+        module="s3e_core.review.judges.metricx",
+        columns=(
+            Column(
+                "metricx", "MetricX-24", "The penalty, from 0 to 25, that it expects of raters."
+            ),
+        ),
+    ),
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Judging:
+    """A judge to add to a run. A budget limits it to the top of the queue."""
+
+    judge: str
+    model: str | None = None
+    endpoint: str | None = None
+    words: int | None = None
+    share: float | None = None
+    lower_is_better: bool = False  # of a judge whose `model` is the user's `Function`
+
+
+class DrawSource(StrEnum):
+    LOCAL = "local"  # a translator that runs here
+    HOSTED = "hosted"  # one behind an endpoint
+    SUPPLIED = "supplied"  # the user's file brings them
+    NONE = "none"  # the file's translations are judged with no translator
+
+    @property
+    def has_translator(self) -> bool:
+        return self in (DrawSource.LOCAL, DrawSource.HOSTED)
+
+
+PRECISIONS = ("fast", "exact")
+DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+PAPER_EMBEDDER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+LABSE = "sentence-transformers/LaBSE"
+DEFAULT_JUDGE = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+NO_MODEL = "none"  # as the model: judge the file's translations by the embedder alone
+NO_MODEL_LIMIT = (
+    "With no translation model, this finds gross errors, such as a missing clause or an unrelated "
+    "sentence, and few of the subtle ones of a good engine."
+)
+BEAMS, MOST_BEAMS = 5, 64
+MOST_CONTEXT = 50
+REPLIES_A_REQUEST = 32
+PARALLEL_REQUESTS = 4
+
+
+def model_roles(similarities: Collection[str] = SIMILARITIES) -> list[str]:
+    return [role for name in similarities if (role := similarity_kind(name).model)]
+
+
+def require_choice(value: str, choices: Collection[str], what: str) -> None:
+    if value not in choices:
+        raise InputError(f"'{value}' is not a known {what}. Choose from: {', '.join(choices)}.")
+
+
+def require_own_name(name: str, taken: Collection[str], what: str) -> None:
+    if name in taken or not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name):
+        raise InputError(
+            f"'{name[:60]}' can't name your own {what}. Give it an unused name of small letters, "
+            "digits and _: mine=MODULE:FUNCTION, or {'mine': function} in Python."
+        )
+
+
+def require_alpha(alpha: float) -> None:
+    if not abs(alpha) <= 50:
+        raise InputError(f"α must be a number between -50 and 50, not {alpha}.")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    """Settings of a scoring run. A model left as None is chosen for the pair."""
+
+    model: str | None = None
+    prompt: str | None = None
+    embedder: str | None = None
+    pooling: str | None = None
+    ner: str | None = None
+    similarities: tuple[str, ...] = tuple(n for n, s in SIMILARITIES.items() if s.is_default)
+    # The `Function` of each similarity that is the user's own.
+    functions: dict[str, str] = field(default_factory=dict, hash=False)
+    samples: int = 128
+    epsilon: float = 0.02
+    seed: int = 0
+    max_length: int | None = None
+    precision: str = "fast"
+    keep_markup: bool = False
+    keep_paragraphs: bool = False
+    context: int = 0  # how many segments before a source the translator is given
+    endpoint: str | None = None
+    temperature: float = 1.0
+    top_k: int = 0  # 0 keeps every token
+    top_p: float = 1.0
+    beams: int = BEAMS
+    preset: str | None = None
+    judge: str | None = None  # the entailment model, or "none"
+
+    def __post_init__(self) -> None:
+        own = {name: f for name, f in self.functions.items() if name in self.similarities}
+        for name in own:
+            require_own_name(name, SIMILARITIES, "similarity")
+        for name in self.similarities:
+            require_choice(name, [*SIMILARITIES, *own], "similarity")
+        ordered = tuple(name for name in (*SIMILARITIES, *own) if name in self.similarities)
+        object.__setattr__(self, "functions", own)
+        object.__setattr__(self, "similarities", ordered)
+        if self.model and self.model.lower() == NO_MODEL:
+            object.__setattr__(self, "model", NO_MODEL)
+        require_choice(self.precision, PRECISIONS, "precision")
+        require_choice(self.pooling or "mean", ("mean", "cls"), "pooling")
+        require_choice(self.preset or "paper", ("paper",), "preset")
+        limits.enforce(
+            self.samples, limits.DRAWS, "The number of draws", "Lower ", Option("samples"), "."
+        )
+        if not ordered:
+            raise InputError("Choose at least one similarity.")
+        # The URL is stored with the run.
+        is_plain_url = not self.endpoint or re.fullmatch(r"https?://[^@?\s]+", self.endpoint)
+        is_count = isinstance(self.context, int)
+        rules = (
+            ("samples", self.samples >= 0, "be 0 or more"),
+            ("epsilon", 0 <= self.epsilon < 1, "be at least 0 and below 1"),
+            (
+                "context",
+                is_count and 0 <= self.context <= MOST_CONTEXT,
+                f"be a number of segments, from 0 to {MOST_CONTEXT}",
+            ),
+            ("seed", self.seed >= 0, "be 0 or more"),
+            ("max_length", self.max_length is None or self.max_length > 0, "be 1 or more"),
+            ("temperature", 0 < self.temperature <= 2, "be above 0 and at most 2"),
+            ("top_k", isinstance(self.top_k, int) and self.top_k >= 0, "be a count, or 0 for all"),
+            ("top_p", 0 < self.top_p <= 1, "be above 0 and at most 1"),
+            (
+                "beams",
+                isinstance(self.beams, int) and 1 <= self.beams <= MOST_BEAMS,
+                f"be a count, from 1 to {MOST_BEAMS}",
+            ),
+            ("top_k", not (self.endpoint and self.top_k), "be left out: an endpoint has none"),
+            (
+                "beams",
+                not self.endpoint or self.beams == BEAMS,
+                "be left out: an endpoint has none",
+            ),
+            ("prompt", self.prompt is None or "{source}" in self.prompt, "contain {source}"),
+            ("model", self.model or not self.endpoint, "give the name that the endpoint knows"),
+            (
+                "endpoint",
+                is_plain_url,
+                "be an http(s) URL with no key in it: put that in S3E_API_KEY",
+            ),
+        )
+        for name, holds, rule in rules:
+            if not holds:
+                raise InputError(Option(name), f" must {rule}.")
+
+    @property
+    def reshaping(self) -> dict[str, float]:
+        """The options, besides ε, that make the draws stray from the model's distribution."""
+        neutral = {"temperature": 1, "top_k": 0, "top_p": 1}
+        return {n: float(v) for n, plain in neutral.items() if (v := getattr(self, n)) != plain}
+
+    @property
+    def entailment_model(self) -> str | None:
+        """The one asked for or, wherever the embedder runs, the default that S3E_JUDGE may name."""
+        default = os.environ.get("S3E_JUDGE") or DEFAULT_JUDGE
+        has_embedder = "embedding" in self.similarities or self.model == NO_MODEL
+        model = self.judge or (default if has_embedder else NO_MODEL)
+        return {NO_MODEL: None, "entailment": DEFAULT_JUDGE}.get(model.lower(), model)
+
+    def draw_source(self, supplied: bool) -> DrawSource:
+        """`supplied` says whether the test set brings its own draws."""
+        if supplied:
+            return DrawSource.SUPPLIED
+        if self.endpoint:
+            return DrawSource.HOSTED
+        return DrawSource.NONE if self.model == NO_MODEL else DrawSource.LOCAL
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class XmiSettings:
+    """`models` maps a pair, and `lms` a target language, to a model; "" is the key for the rest."""
+
+    models: dict[str, str] = field(default_factory=dict)
+    lms: dict[str, str] = field(default_factory=dict)
+    precision: str | None = None  # exact, wherever the models fit
+    bleu: bool = False
+    supplied: dict[str, str] = field(default_factory=dict)  # pair or language -> its file, signed
+
+    def __post_init__(self) -> None:
+        require_choice(self.precision or "exact", PRECISIONS, "precision")

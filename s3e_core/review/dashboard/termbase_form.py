@@ -1,0 +1,124 @@
+"""Terms and a memory: uploading them for a run, and picking a term from the renderings."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from s3e_core.dashboard.frame import alerts
+from s3e_core.dashboard.policy import Policy
+from s3e_core.dashboard.text import captions, literal
+from s3e_core.dashboard.url import in_url, shared
+from s3e_core.dashboard.widgets.inputs import extra
+from s3e_core.dashboard.widgets.uploads import settle
+from s3e_core.formats.export import export
+from s3e_core.formats.file import File, Reading
+from s3e_core.records.test_set import Corpus
+from s3e_core.review.terms.editing import Given, describe, give, read_given, set_term, terms_table
+from s3e_core.review.terms.stored import memory_of, terms_of
+from s3e_core.store.run import Run
+from s3e_core.text.languages import Pair
+
+_UPLOADS = {
+    "terms": (
+        "Terms, as CSV, xlsx or TBX",
+        "A table with a column for each language and one named *forbidden*, such as "
+        "`en,de,forbidden` over `password,Passwort,Kennwort`. A term that is the same in both "
+        "languages is not to be translated.",
+    ),
+    "memory": (
+        "Earlier translations, as TMX or another bilingual file",
+        "They are trusted: a segment that departs from them is named as inconsistent.",
+    ),
+}
+
+
+def _upload(kind: str, key: str) -> tuple[File, str] | None:
+    label, tip = _UPLOADS[kind]
+    uploaded = st.file_uploader(label, key=key, help=tip)
+    return (File(uploaded.name, uploaded.getvalue()), uploaded.file_id) if uploaded else None
+
+
+def _read(kind: str, file: File, upload_id: str, pair: Pair) -> Given | None:
+    """Once, and not again at each change to the rest of the page."""
+
+    def read(reading: Reading) -> Given:
+        key, name = (upload_id, pair, reading), f"read_{kind}"
+        if st.session_state.get(name, (None,))[0] != key:
+            st.session_state[name] = key, read_given(kind, file, pair, reading)
+        return st.session_state[name][1]
+
+    return settle(file, read)
+
+
+def for_new_run(corpus: Corpus, pair: Pair) -> Corpus | None:
+    """The corpus with what is uploaded. None while an upload can't be read."""
+    annotations, unread = {}, []
+    with st.expander("Terms and earlier translations"):
+        for kind, column in zip(_UPLOADS, st.columns(2), strict=True):
+            with column:
+                upload = _upload(kind, extra(kind))
+                if upload and (given := _read(kind, *upload, pair)):
+                    annotations[kind] = given.fields
+                    captions(*given.notes)
+                elif upload:
+                    unread.append(upload[0].name)
+    if unread:
+        st.warning(literal(f"To go on, mend or remove {unread[0]} under “Terms and earlier…”."))
+    return None if unread else replace(corpus, annotations=corpus.annotations | annotations)
+
+
+def for_run(run: Run) -> None:
+    """An upload is stored once, so that an old tab doesn't undo a later change."""
+    with st.popover("Terms", icon=":material/spellcheck:"), st.container(width=560), alerts():
+        st.markdown(literal(describe(run)))
+        held = {"terms": terms_of(run).terms, "memory": memory_of(run).pairs}
+        buttons = st.container(horizontal=True)
+        if held["terms"]:
+            content = partial(export, terms_table(run), "xlsx")
+            name, icon = f"{run.name}-terms.xlsx", ":material/download:"
+            buttons.download_button(
+                "The terms as Excel", content, name, icon=icon, on_click="ignore"
+            )
+        if Policy.current().read_only:
+            return
+        stored = st.session_state.setdefault("stored_uploads", set())
+        for kind in _UPLOADS:
+            turn = f"{kind}_turn"  # another key empties the uploader
+            if held[kind] and buttons.button(f"Remove the {kind}"):
+                give(run, kind, None)
+                st.session_state[turn] = st.session_state.get(turn, 0) + 1
+                st.rerun()
+            upload = _upload(kind, f"{kind}_{run.name}_{st.session_state.get(turn, 0)}")
+            if upload and (given := _read(kind, *upload, run.pair)):
+                if upload[1] not in stored:
+                    run.annotations.save(kind, given.fields)
+                    stored.add(upload[1])
+                    st.rerun()  # the queue above was ranked without it
+                captions(*given.notes)
+        captions("A file takes the place of what the run has. No model runs again.")
+
+
+def pick_rendering(run: Run, renderings: dict[str, list[str]]) -> None:
+    """A click on a rendering makes it the word's term, and a second click takes that back."""
+    if Policy.current().read_only:
+        return
+    st.subheader("Make a rendering a term", anchor=False)
+    options = in_url("word", next(iter(renderings)), renderings)
+    word = st.selectbox("Source word", list(renderings), width=300, **options)
+    terms = (term for term in terms_of(run).terms if term.source.casefold() == word.casefold())
+    allowed = [text for term in terms for text in term.allowed]
+    with st.container(horizontal=True):
+        for at, text in enumerate(dict.fromkeys([*renderings[word], *allowed])):
+            st.button(
+                literal(text),
+                key=f"rendering_{word}_{at}",
+                type="primary" if text in allowed else "secondary",
+                on_click=alerts()(partial(set_term, run, word, None if text in allowed else text)),
+            )
+    if allowed:
+        said = f"“{word}” must be “{'” or “'.join(allowed)}”. Click it again to drop the term."
+        captions(f"{said} {describe(run)}")
+        st.page_link("pages/review.py", label="Review these segments", query_params=shared())
+    else:
+        captions("Click the right one. Review then names each segment that has another.")

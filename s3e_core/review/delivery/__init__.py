@@ -1,0 +1,1 @@
+"""What goes to a reviewer or a client, and what comes back."""

@@ -1,0 +1,275 @@
+"""Segments that disagree with the rest of their project, or with a memory of earlier ones."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from statistics import fmean
+from typing import Any, NamedTuple, TypeVar
+
+from s3e_core.records.test_set import Segment
+from s3e_core.review.findings.case import Case, Link, Project
+from s3e_core.review.findings.records import Finding
+from s3e_core.review.terms.matching import fold, may_have, words_of
+from s3e_core.text.languages import Pair
+from s3e_core.text.markup import MARKUP
+from s3e_core.text.words import is_punctuation, lemma
+
+_SHOWN, _QUOTED = 3, 80  # rivals in a sentence, and characters of each
+Item = TypeVar("Item")
+Words = tuple[str, ...]
+Found = Iterator[tuple[int, Finding]]
+
+
+class Limits(NamedTuple):
+    """`python -m benchmarks.terms --tune` fits them."""
+
+    strings: int  # that must give a word its usual rendering
+    share: float  # and their share of the other strings that have the word
+    letters: int  # in the shortest word that is expected to have one
+    stem: int  # letters at the start that make another rendering a relative of it
+    attested: float  # the `Usage.support` that shows a word to be rightly translated
+
+
+LIMITS = Limits(8, 0.9, 4, 5, 0.3)
+
+
+class Entry(NamedTuple):
+    """A segment, or with no `case` a trusted one: from the memory, or locked in its file."""
+
+    source: str
+    translation: str
+    source_words: Words
+    words: Words
+    sense: tuple[str, ...] = ()  # its `Segment.sense`. The memory has none.
+    place: str = "the memory"
+    case: Case | None = None
+
+    @property
+    def similarity(self) -> float:
+        """Of the source and the translation, by the embedder, or else NaN."""
+        return self.case.seen.similarity if self.case and self.case.seen else math.nan
+
+
+class Usage:
+    """Which of a project's distinct strings have each lemma, on either side."""
+
+    def __init__(self, entries: list[Entry], pair: Pair) -> None:
+        self.pair = pair
+        self.strings = list({(e.source_words, e.words): e for e in entries}.values())
+
+    def lemmas(self, entry: Entry, side: int) -> set[str]:
+        words = (entry.source_words, entry.words)[side]
+        return {lemma(word, self.pair[side]) for word in words if word != "{}"}
+
+    @cached_property
+    def having(self) -> list[dict[str, set[int]]]:
+        sides: list[dict[str, set[int]]] = [defaultdict(set), defaultdict(set)]
+        for at, entry in enumerate(self.strings):
+            for side, having in enumerate(sides):
+                for key in self.lemmas(entry, side):
+                    having[key].add(at)
+        return sides
+
+    def support(self, entry: Entry, side: int, disputed: set[int]) -> dict[str, float]:
+        """For each lemma of one side, how well it goes with some lemma of the other: 0 to 1.
+
+        That is Dice's coefficient, over the strings that are not `disputed`.
+        """
+        holders = (self.having[1 - side][key] for key in self.lemmas(entry, 1 - side))
+        others = [(held, len(held) - len(held & disputed)) for held in holders]
+
+        def best(own: set[int]) -> float:
+            return max((2 * len(own & o) / (len(own) + n) for o, n in others if own), default=0)
+
+        return {key: best(self.having[side][key] - disputed) for key in self.lemmas(entry, side)}
+
+    def fit(self, entry: Entry, disputed: set[int]) -> float:
+        sides = (self.support(entry, side, disputed).values() for side in (0, 1))
+        return sum(fmean(values) for values in sides if values)
+
+    def places(self, entries: Iterable[Entry]) -> set[int]:
+        return {self._places[entry.source_words, entry.words] for entry in entries}
+
+    @cached_property
+    def _places(self) -> dict[tuple[Words, Words], int]:
+        return {(entry.source_words, entry.words): at for at, entry in enumerate(self.strings)}
+
+
+def inconsistent(case: Case) -> list[Finding]:
+    return case.project.once(_inconsistencies).get(case.row, [])
+
+
+def _inconsistencies(project: Project) -> dict[int, list[Finding]]:
+    """Each system by itself, as systems may well differ."""
+    memory = [Entry(a, b, _wording(a), _wording(b)) for a, b in project.memory]
+    systems: dict[str, list[Entry]] = defaultdict(list)
+    cases = {case.row: case for case in project.cases()}  # in the order that reads each part once
+    for row, segment in project.segments.items():
+        if row in cases or segment.hypothesis not in (None, segment.source):
+            systems[str(segment.extras.get("system"))].append(_entry(segment, cases.get(row)))
+    found = defaultdict(list)
+    for own in systems.values():
+        if _are_alternatives(own):
+            continue
+        entries = [e for e in own + memory if _has_words(e.source_words) and _has_words(e.words)]
+        usage = Usage(entries, project.pair)
+        for row, finding in (*_one_source(entries, usage), *_one_translation(entries, usage)):
+            found[row].append(finding)
+        for row, finding in _other_words(entries, usage):
+            found.setdefault(row, [finding])  # a whole rival says more than one word of it
+    return found
+
+
+def _are_alternatives(entries: list[Entry]) -> bool:
+    """A test set that gives most sources several translations does so on purpose."""
+    wordings = _grouped((entry.source, entry.words) for entry in entries).values()
+    return sum(len(set(own)) > 1 for own in wordings) > max(len(wordings) / 2, LIMITS.strings)
+
+
+def _entry(segment: Segment, case: Case | None) -> Entry:
+    text = case.translation if case else segment.hypothesis or ""
+    is_named = segment.key not in ("", segment.source)
+    place = f"the string {segment.key}" if is_named else f"segment {segment.id}"
+    wordings = _wording(segment.source), _wording(text)
+    return Entry(segment.source, text, *wordings, segment.sense, place, case)
+
+
+def _wording(text: str) -> Words:
+    """Case, punctuation, tags and the names of placeholders make no other wording."""
+    bare = MARKUP.sub(lambda mark: " " if mark[0][0] == "<" else " \0 ", text.replace("&", ""))
+    words = (word.text for word in words_of(bare) if not is_punctuation(word.text[0]))
+    return tuple("{}" if word == "\0" else fold(word) for word in words)
+
+
+def _has_words(words: Words) -> bool:
+    return any(character.isalpha() for word in words for character in word)
+
+
+def _grouped(pairs: Iterable[tuple[Any, Item]]) -> dict[Any, list[Item]]:
+    groups = defaultdict(list)
+    for key, item in pairs:
+        groups[key].append(item)
+    return groups
+
+
+def _suspects(
+    groups: list[list[Entry]], usage: Usage
+) -> Iterator[tuple[list[Entry], list[list[Entry]]]]:
+    """Each group but the best, with its best rivals. If there is no one best, all are suspected.
+
+    A trusted segment outweighs any number of others. Between equal numbers, the rest of the
+    project decides.
+    """
+    if len(groups) == 1:
+        return
+    disputed = usage.places(entry for group in groups for entry in group)
+    standings = [
+        (any(entry.case is None for entry in own), len(own), usage.fit(own[0], disputed))
+        for own in groups
+    ]
+    ranked = sorted(range(len(groups)), key=standings.__getitem__, reverse=True)
+    for at in ranked[standings[ranked[0]] != standings[ranked[1]] :]:
+        if not standings[at][0]:
+            yield groups[at], [groups[r] for r in ranked[: _SHOWN + 1] if r != at][:_SHOWN]
+
+
+def _quote(text: str) -> str:
+    line = " ".join(text.split())
+    return f"“{line[:_QUOTED]}…”" if len(line) > _QUOTED else f"“{line}”"
+
+
+def _where(entries: list[Entry]) -> str:
+    first = min(entries, key=lambda entry: entry.case.row if entry.case else -1)
+    return f"in {first.place}" + f" and {len(entries) - 1:,} more" * (len(entries) > 1)
+
+
+def _one_source(entries: list[Entry], usage: Usage) -> Found:
+    for same in _grouped((" ".join(entry.source.split()), entry) for entry in entries).values():
+        memory = [entry for entry in same if not entry.sense]
+        for alike in _grouped((entry.sense, entry) for entry in same if entry.sense).values():
+            groups = _grouped((entry.words, entry) for entry in alike + memory)
+            for own, rivals in _suspects(list(groups.values()), usage):
+                others = ", ".join(f"{_quote(r[0].translation)} {_where(r)}" for r in rivals)
+                for case in (entry.case for entry in own if entry.case):
+                    said = f"The same source is {_quote(case.translation)} here, but {others}."
+                    yield case.row, Finding(said)
+
+
+def _one_translation(entries: list[Entry], usage: Usage) -> Found:
+    for same in _grouped((entry.words, entry) for entry in entries).values():
+        groups = list(_grouped((entry.source_words, entry) for entry in same).values())
+        disputed = usage.places(same) if len(groups) > 1 else set()
+        for own, rivals in _suspects(groups, usage):
+            unlike = [r for r in rivals if not _are_alike(own[0], r[0], usage, disputed)]
+            # Where there is an embedder, it must not find this source the better match.
+            unlike = [r for r in unlike if not own[0].similarity > r[0].similarity]
+            others = ", ".join(f"{_quote(r[0].source)} {_where(r)}" for r in unlike)
+            for case in (entry.case for entry in own if entry.case and unlike):
+                yield case.row, Finding(f"{_quote(case.translation)} also translates {others}.")
+
+
+def _are_alike(first: Entry, second: Entry, usage: Usage, disputed: set[int]) -> bool:
+    """Whether two sources differ only in order, spacing, endings, or words that the project
+    translates so elsewhere too, as Choose and Select.
+    """
+    if "".join(first.source_words) == "".join(second.source_words):
+        return True
+    own, other = (usage.support(entry, 1, disputed) for entry in (first, second))
+    if any(own[key] < other[key] / 2 and other[key] >= LIMITS.attested for key in own):
+        return False  # only the second source calls for this word of the translation
+    return all(
+        support >= LIMITS.attested or any(_is_short_for(key, o) for o in usage.lemmas(rival, 0))
+        for entry, rival in ((first, second), (second, first))
+        for key, support in usage.support(entry, 0, disputed).items()
+    )
+
+
+def _is_short_for(first: str, second: str) -> bool:
+    """Either way round: Thu and Thursday."""
+    is_start = first.startswith(second) or second.startswith(first)
+    return first == second or (is_start and (first + second).isalpha())
+
+
+def _other_words(entries: list[Entry], usage: Usage) -> Found:
+    """The alignment proposes a word's usual rendering. Whether a string has it, its text says."""
+    source, target = usage.pair
+    linked: dict[str, list[tuple[Case, Link, str]]] = defaultdict(list)
+    for case in (entry.case for entry in entries if entry.case):
+        for link in case.links:
+            word = case.segment.source[slice(*link.source)]
+            if word.isalpha() and len(key := lemma(fold(word), source)) >= LIMITS.letters:
+                linked[key].append((case, link, case.translation[slice(*link.translation)]))
+    for key, links in linked.items():
+        strings = [usage.strings[at] for at in sorted(usage.having[0][key])]
+        if len(strings) <= LIMITS.strings:
+            continue
+        spellings = _grouped((lemma(word, target), word) for *_, word in links).values()
+        commonest = max(spellings, key=len)
+        usual = Counter(commonest).most_common(1)[0][0]
+        if len(usual) < LIMITS.letters:
+            continue
+        keeping = [entry for entry in strings if _has_kin(entry.translation, usual, target)]
+        if len(keeping) < max(LIMITS.strings, LIMITS.share * (len(strings) - 1)):
+            continue
+        example = min(keeping, key=lambda entry: len(entry.translation))
+        kept = {entry.translation for entry in keeping}
+        for case, link, here in links:
+            if len(here) < LIMITS.letters:
+                continue
+            if case.translation in kept or _has_kin(case.translation, usual, target):
+                continue
+            if any(a <= link.source[0] < b for use in case.terms for a, b in use.spans):
+                continue  # the terms have the last word
+            word = case.segment.source[slice(*link.source)]
+            said = (
+                f"{_quote(word)} is {_quote(here)} here, but {_quote(usual)} in {len(keeping):,} "
+                f"of {len(strings):,} strings, such as {_quote(example.translation)}."
+            )
+            yield case.row, Finding(said, (link.source,), (link.translation,))
+
+
+def _has_kin(text: str, word: str, language: str) -> bool:
+    """The word, or one that is made from it, as Registrierung is from registrieren."""
+    stems = (form[: LIMITS.stem] for form in (fold(word), lemma(word, language)))
+    return any(stem in fold(text) for stem in stems) or may_have(text, word, language)

@@ -1,0 +1,1 @@
+"""The files of localisation, and writing corrections back into a user's own file."""

@@ -1,0 +1,54 @@
+"""Java's .properties files."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import javaproperties
+
+from s3e_core.review.formats.keyed.dialect import (
+    Change,
+    Dialect,
+    Entry,
+    Side,
+    appended,
+    each,
+    joined_surrogates,
+    spliced,
+)
+
+_KEY = re.compile(r"[ \t\f]*(?:\\(?:\r\n|.)|[^\s\\=:])*([ \t\f]*[=:]?[ \t\f]*)", re.DOTALL | re.A)
+
+
+def _scan(side: Side) -> Iterator[Entry]:
+    at = 0
+    comments: list[str] = []
+    try:
+        for line in javaproperties.parse(side.text):
+            if isinstance(line, javaproperties.KeyValue):
+                place = at, at + len(line.source.rstrip("\r\n"))
+                name, text = map(joined_surrogates, (line.key, line.value))
+                yield Entry((name,), text, place, "\n".join(comments))
+            is_comment = isinstance(line, javaproperties.Comment)
+            comments = [*comments, line.source.strip()[1:].strip()] if is_comment else []
+            at += len(line.source)
+    except javaproperties.InvalidUEscapeError as error:
+        raise side.broken(at, f"has {error.escape}, which is no valid escape") from None
+
+
+def _written(source: Side, target: Side, changes: Sequence[Change]) -> str:
+    # Java reads an escape whatever encoding it expects, which a file of plain ASCII doesn't tell.
+    is_ascii = target.text.isascii() or not target.is_unicode
+    splices, added = [], ""
+    for entry, held, text in changes:
+        value = javaproperties.join_key_value("", text, "", ensure_ascii=is_ascii)
+        value = re.sub(r"\\([:=#!])|\\.", lambda m: m[1] if m[1] and m.start() else m[0], value)
+        if held and (key := _KEY.match(target.text, *held.place)):
+            splices.append((key.end(), held.place[1], "=" * (not key[1]) + value))
+        else:
+            added += f"{javaproperties.escape(str(entry.name[0]), is_ascii)}={value}\n"
+    if added and re.search(r"\\\s*\Z", target.text):  # the last line would run on into ours
+        added = "\n" + added
+    return spliced(target.text, [*splices, appended(target.text, added)])
+
+
+DIALECT = Dialect(each(_scan), _written, escapes=True)

@@ -1,0 +1,1 @@
+"""Corrections written into a user's own table."""

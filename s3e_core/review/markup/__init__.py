@@ -1,0 +1,1 @@
+"""Whether a translation has the tags, placeholders and Markdown of its source."""

@@ -1,0 +1,1 @@
+"""Which of a run's systems translates best."""

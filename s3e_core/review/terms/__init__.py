@@ -1,0 +1,1 @@
+"""A project's terms and memory: reading, storing and matching them."""

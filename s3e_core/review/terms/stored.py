@@ -1,0 +1,52 @@
+"""What a run's translations are held to: the annotations `terms.json` and `memory.json`."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+from s3e_core.review.terms.term import Term
+from s3e_core.store.annotations import Fields
+from s3e_core.store.folder import RunFolder
+
+
+class SavedTerms(NamedTuple):
+    terms: tuple[Term, ...]
+    name: str  # of the file that they came from
+
+
+class SavedMemory(NamedTuple):
+    pairs: tuple[tuple[str, str], ...]  # sources with their translations
+    name: str
+
+
+def _terms(held: dict[str, Any]) -> SavedTerms:
+    terms = (
+        Term(**row | {name: tuple(row[name]) for name in ("allowed", "forbidden")})
+        for row in held.get("terms", ())
+    )
+    return SavedTerms(tuple(terms), held.get("name", ""))
+
+
+def _memory(held: dict[str, Any]) -> SavedMemory:
+    return SavedMemory(tuple((a, b) for a, b in held.get("pairs", ())), held.get("name", ""))
+
+
+def terms_of(run: RunFolder) -> SavedTerms:
+    return run.annotations.read("terms", _terms)
+
+
+def memory_of(run: RunFolder) -> SavedMemory:
+    return run.annotations.read("memory", _memory)
+
+
+def terms_fields(terms: Iterable[Term], name: str = "") -> Fields:
+    return {"terms": list(map(asdict, terms)) or None, "name": name or None}
+
+
+def memory_fields(pairs: Iterable[tuple[str, str]], name: str = "") -> Fields:
+    return {"pairs": list(pairs) or None, "name": name or None}
+
+
+def save_terms(run: RunFolder, terms: Iterable[Term], name: str = "") -> None:
+    """In place of those that it has."""
+    run.annotations.save("terms", terms_fields(terms, name))

@@ -1,0 +1,85 @@
+"""A project's terms: those that apply to a text, and the translations that break them."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from s3e_core.records.draws import Span
+from s3e_core.review.terms.matching import Phrases, may_have
+from s3e_core.review.terms.term import Term
+from s3e_core.text.languages import Pair
+
+
+class Use(NamedTuple):
+    """A term, and where a text has it."""
+
+    term: Term
+    spans: tuple[Span, ...]
+
+
+def _within(inner: Span, outer: Span) -> bool:
+    return outer[0] <= inner[0] and inner[1] <= outer[1]
+
+
+def _gathered(found: Iterable[tuple[Span, Term]]) -> list[Use]:
+    spans: dict[Term, dict[Span, None]] = {}
+    for span, term in found:
+        spans.setdefault(term, {})[span] = None
+    return [Use(term, tuple(own)) for term, own in spans.items()]
+
+
+class Termbase:
+    def __init__(self, terms: Iterable[Term], pair: Pair) -> None:
+        self.terms, self.pair = tuple(terms), pair
+
+    @cached_property
+    def _sources(self) -> Phrases[Term]:
+        # Apple is not to be translated, but an apple is.
+        phrases = (
+            (term.source, term.exact or (term.is_kept and not term.source.islower()), term)
+            for term in self.terms
+        )
+        return Phrases(phrases, self.pair.source)
+
+    @cached_property
+    def _forbidden(self) -> Phrases[Term]:
+        phrases = ((word, term.exact, term) for term in self.terms for word in term.forbidden)
+        return Phrases(phrases, self.pair.target)
+
+    def in_source(self, source: str) -> list[Use]:
+        """Where terms overlap, the longer counts: "user account" is not also "user"."""
+        found = list(self._sources.find(source))
+        spans = {span for span, _ in found}
+        outer = {span for span in spans if not any(_within(span, o) for o in spans - {span})}
+        return _gathered((span, term) for span, term in found if span in outer)
+
+    def applying(self, source: str) -> list[Term]:
+        """Those that the source has, and those that need no source."""
+        return [use.term for use in self.in_source(source)] + self._general
+
+    @cached_property
+    def _general(self) -> list[Term]:
+        return [term for term in self.terms if not term.source]
+
+    def forbidden_in(self, translation: str, uses: list[Use]) -> list[Use]:
+        """Less what is part of a right term: Mail in E-Mail, or a word that another term needs."""
+        own = [use.term for use in uses]
+        found = [f for f in self._forbidden.find(translation) if not f[1].source or f[1] in own]
+
+        def is_excused(span: Span, term: Term) -> bool:
+            # Spellings may share a lemma, as Foto and Photo do. Then the very form decides.
+            text = translation[slice(*span)]
+            is_itself = text.casefold() in map(str.casefold, term.forbidden)
+            right = ((word, t.exact, t) for t in (*own, term) for word in t.allowed)
+            return any(
+                _within(span, other) and (other != span or by != term or not is_itself)
+                for other, by in Phrases(right, self.pair.target).find(translation)
+            )
+
+        return _gathered(each for each in found if not is_excused(*each))
+
+    def is_met(self, term: Term, translation: str) -> bool:
+        if term.exact:
+            phrases = Phrases(((word, True, term) for word in term.allowed), self.pair.target)
+            return any(phrases.find(translation))
+        return any(may_have(translation, word, self.pair.target) for word in term.allowed)

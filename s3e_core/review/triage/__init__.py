@@ -1,0 +1,1 @@
+"""What a person should read, why, and what they said of it."""

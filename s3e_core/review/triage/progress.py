@@ -1,0 +1,132 @@
+"""How far the review of a run has come, and what it has found."""
+
+import math
+
+import pandas as pd
+
+from s3e_core.errors import counted
+from s3e_core.review.assurance.approval import approved_rows
+from s3e_core.review.findings.switches import kinds, switched_off
+from s3e_core.review.triage.queue import Ranking
+from s3e_core.review.triage.review import Review
+from s3e_core.store.run import Run
+
+STATES = {
+    "fine": "Read, and fine",
+    "corrected": "Read, and corrected",
+    "unfinished": "Corrected, but fails a check and needs review",
+    "wrong": "Read, wrong and not corrected",
+    "approved": "Not read, approved by sampling",
+    "open": "Not read, not approved",
+}
+FOUND_WRONG = ("corrected", "unfinished", "wrong")
+
+
+def states(run: Run) -> pd.Series:
+    """One of `STATES` for each segment that could be reviewed."""
+    known = dict.fromkeys(approved_rows(run), "approved")
+    known |= {row: mark.verdict for row, mark in run.annotations.marks.items()}
+    known |= dict.fromkeys(Review(run).unfinished(), "unfinished")
+    rows = Review(run).segments().index
+    return pd.Series([known.get(row, "open") for row in rows], rows, str)
+
+
+def tally(run: Run) -> pd.DataFrame:
+    """Segments and source words in each state. A repeat has no words."""
+    groups = Review(run).rank().table["words"].groupby(states(run))
+    return groups.agg(segments="size", words="sum").reindex(list(STATES), fill_value=0)
+
+
+def describe_left(run: Run) -> str:
+    """The known faults that a delivery would still hold."""
+    state, off, said = states(run), switched_off(run), []
+    if wrong := int((state == "wrong").sum()):
+        said.append(f"{counted(wrong, 'segment', 'are')} marked wrong and not corrected.")
+    failing = state[Review(run).segments()["checks"].astype(bool)]
+    if unread := int((failing == "open").sum()):
+        said.append(f"{counted(unread, 'unread segment', 'fail')} a check.")
+    if passed := int((failing == "fine").sum()):
+        said.append(f"{counted(passed, 'segment', 'are')} marked fine despite a failed check.")
+    if hidden := [
+        f"{kind.label} ({kind.segments:,})"
+        for name, kind in kinds(run).items()
+        if name in off and kind.segments
+    ]:
+        said.append(f"Found, but switched off and not counted: {', '.join(hidden)}.")
+    return " ".join(said)
+
+
+def labels(
+    run: Run, table: pd.DataFrame, columns: tuple[str, ...] = ("checks", "reasons", "cautions")
+) -> pd.Series:
+    """For each row of a ranking, the labels of its findings."""
+    known = kinds(run)
+    rows = table[list(columns)].itertuples(index=False)
+    found = [[known[name].label for names in row for name in names] for row in rows]
+    return pd.Series(found, table.index, object)
+
+
+def by_reason(run: Run) -> pd.DataFrame:
+    """For each reason or check, the segments that have it, and those read and found wrong."""
+    state = states(run)
+    table = pd.DataFrame(
+        {
+            "reason": labels(run, Review(run).segments()),
+            "segments": 1,
+            "read": ~state.isin(["approved", "open"]),
+            "wrong": state.isin(FOUND_WRONG),
+        }
+    )
+    counts = table.explode("reason").groupby("reason", dropna=False).sum()
+    named = counts[counts.index.notna()].sort_values(["wrong", "segments"], ascending=False)
+    return pd.concat([named, counts[counts.index.isna()].rename(lambda _: "No stated reason")])
+
+
+def by_reader(run: Run) -> pd.DataFrame:
+    """What each person has marked. It is empty if no mark is signed."""
+    marks, table = run.annotations.marks, Review(run).rank().table.sort_index()
+    read = table[table.index.isin(list(marks))]
+    names = [marks[row].author or "Not signed" for row in read.index]
+    read = read.assign(reader=names, wrong=[marks[row].is_wrong for row in read.index])
+    counts = read.groupby("reader").agg(
+        segments=("id", "size"), words=("words", "sum"), wrong=("wrong", "sum"), ids=("id", list)
+    )
+    return counts if any(mark.author for mark in marks.values()) else counts[:0]
+
+
+def place(run: Run, row: int) -> list[str]:
+    """File, document and key. A lone file needs no naming, nor does what the id or source says."""
+    segment = run.bare_segments[row]
+    own_id = segment.id.removeprefix(f"{segment.file}:")  # in a folder, it starts with its file
+    parts = [
+        own_id == segment.id and segment.file != run.manifest.input.name and segment.file,
+        str(segment.extras.get("doc") or ""),
+        segment.key not in (own_id, segment.source) and segment.key,
+    ]
+    return [part for part in parts if part]
+
+
+def describe_place(run: Run, ranking: Ranking, row: int) -> str:
+    """Why a segment in which nothing was found is in the queue."""
+    scores = ranking.table["score"] * (-1 if run.measures[ranking.measure].higher_is_better else 1)
+    safer = (scores < scores[row]).sum() / max(scores.count() - 1, 1)
+    if safer < 0.5:
+        return "No error was found. It is here because the budget has room for it."
+    return (
+        "No particular error was found, but the translation looks less reliable than "
+        f"{math.floor(100 * safer)}% of the others. Check that it says what the source says."
+    )
+
+
+def describe_reasons(run: Run, queue: pd.DataFrame) -> str | None:
+    """Why the queue's segments are in it."""
+    found = labels(
+        run, queue[~queue["repeat"]], ("checks", "reasons")
+    )  # a caution puts nothing in it
+    counts = found.explode().value_counts()
+    if counts.empty:
+        return None
+    parts = [f"{label} ({count:,})" for label, count in counts.items()]
+    rest = sum(not each for each in found)
+    others = f" In the other {rest:,}, no particular error was found." if rest else ""
+    return f"Found or suspected: {', '.join(parts)}.{others}"

@@ -1,0 +1,183 @@
+"""The review queue: which segments a person should read first, within a budget of words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from s3e_core.analysis.columns import measure_table
+from s3e_core.config.contexts import contexts
+from s3e_core.config.settings import NO_MODEL_LIMIT, DrawSource, require_choice
+from s3e_core.errors import InputError, Option
+from s3e_core.measures.catalog import Need
+from s3e_core.records.draws import Array
+from s3e_core.records.flags import Flag
+from s3e_core.review.triage import doubt
+from s3e_core.review.triage.doubt import embedder_of
+from s3e_core.runtime.hub import without_path
+from s3e_core.similarity.embedders import language_warning
+from s3e_core.store.quality import quality_columns
+from s3e_core.store.run import Run
+
+_EXPECTED_ERRORS = ("blend", "doubt")  # measures that are ranked for each word read
+# Opening a segment takes time however short it is, and a long one is several sentences, of which
+# each may hold the error that is expected of one.
+_WORDS_READ = (8, 16, 40)
+
+
+def rankings(run: Run, alpha: float | None = None) -> pd.DataFrame:
+    """Every way to rank the run's segments, the default first."""
+    measures = measure_table(run, alpha).drop(columns="entity_recall")  # it needs a reference
+    held = [name for name in measures if name == "doubt" or measures[name].notna().any()]
+    held.sort(key=lambda name: (measures[name].isna().all(), name not in _EXPECTED_ERRORS))
+    return measures[held]
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """`table` is indexed by row, in review order.
+
+    A repeat follows its first, shares its `rank`, and costs no words.
+    """
+
+    table: pd.DataFrame
+    measure: str
+    skipped: int = 0  # segments of the run that nobody could review
+    left_out: str | None = None  # a note on those outside the scope
+
+    @property
+    def words(self) -> int:
+        return int(self.table["words"].sum())
+
+    def queue(self, words: int | None = None, share: float | None = None) -> pd.DataFrame:
+        """The top of the ranking, up to the first segment that the budget can't pay for."""
+        if (words is None) == (share is None):
+            raise InputError(
+                "Give a budget either in ", Option("words"), " or as a ", Option("share"), "."
+            )
+        if share is not None and not 0 < share <= 1:
+            raise InputError(
+                Option("share"), f" must be above 0 and at most 1, such as 0.15, not {share}."
+            )
+        if words is not None and words < 1:
+            raise InputError(Option("words"), " must be 1 or more.")
+        budget = words or (share or 0) * self.words + 1e-9
+        return self.table[self.table["words"].cumsum() <= budget]
+
+    def caught(self, quality: Array) -> pd.DataFrame:
+        """The share of all error reached against the share of words read.
+
+        A segment's error is how far its quality lies below the best. A random order catches,
+        on average, the same share of the error as of the words.
+        """
+        error = np.nan_to_num(np.nanmax(quality) - quality)[self.table.index]
+        return pd.DataFrame(
+            {
+                "words": self.table["words"].cumsum() / max(self.words, 1),
+                "error": np.cumsum(error) / (error.sum() or 1),
+            }
+        )
+
+    def describe(self, queue: pd.DataFrame) -> str:
+        sentences = [
+            f"The queue has {len(queue):,} of {len(self.table):,} segments, and "
+            f"{queue['words'].sum():,} of {self.words:,} source words."
+        ]
+        if queue.empty and len(self.table):
+            sentences.append(f"The first segment alone has {self.table['words'].iloc[0]} words.")
+        if blank := queue["score"].isna().sum():
+            sentences.append(f"{blank:,} of them have no value for this measure.")
+        if repeats := queue["repeat"].sum():
+            sentences.append(f"Repeats of another segment, which cost nothing: {repeats:,}.")
+        if self.skipped:
+            sentences.append(
+                f"{self.skipped:,} locked, final, untranslatable or blank were skipped."
+            )
+        return " ".join(sentences)
+
+    def describe_catch(self, queue: pd.DataFrame, quality: Array) -> str:
+        words, error = self.caught(quality).iloc[len(queue) - 1] if len(queue) else (0, 0)
+        return (
+            f"It catches {error:.0%} of the labelled error; a random order would catch {words:.0%}."
+        )
+
+
+def units(run: Run) -> Array:
+    """A number for each segment, which it shares with its repeats.
+
+    Where the translator was given context, a segment that it read in another one is no repeat.
+    """
+
+    def numbered() -> Array:
+        texts = (run.texts[side].fillna("").tolist() for side in ("source", "hypothesis"))
+        first: dict[object, int] = {}
+        segments = run.bare_segments
+        told = [contexts(segments, run.settings)] if run.manifest.in_context else []
+        alike = zip(*texts, *told, (segment.sense for segment in segments), strict=True)
+        return np.array([first.setdefault(unit, row) for row, unit in enumerate(alike)], int)
+
+    return run.kept(units, numbered)
+
+
+def rank(run: Run, table: pd.DataFrame, measure: str | None, alpha: float | None) -> Ranking:
+    """Of these rows of `Review.segments`.
+
+    Doubt and a blend count for each word read. `score` is the segment's own value all the same.
+    """
+    scores = rankings(run, alpha)
+    measure = measure or scores.columns[0]
+    require_choice(measure, tuple(scores.columns), "measure of this run")
+    table = table.join(scores[measure].rename("score"))
+    # A judge is asked about some rows only, so its blanks say nothing against the others.
+    reached = run.complete if run.measures[measure].needs & Need.DRAWS else run.ranked
+    unscorable = table["score"].isna() & reached[table.index] & (measure not in run.judged_scores)
+    unscorable |= table["flags"].map(lambda flags: Flag.HYPOTHESIS_TOO_LONG in flags).astype(bool)
+    worth = _for_each_word(run, table, measure) if measure in _EXPECTED_ERRORS else table["score"]
+    worth = -worth if run.measures[measure].higher_is_better else worth
+    unit = pd.Series(pd.factorize(units(run)[table.index])[0], table.index)
+    keys = pd.DataFrame(
+        {
+            "passed": ~table["checks"].astype(bool),
+            "scored": ~unscorable,
+            "score": -worth.groupby(unit).transform("max"),
+            "unit": unit,
+        }
+    )
+    table = table.assign(
+        words=table["words"].where(~unit.duplicated(), 0), repeat=unit.duplicated()
+    )
+    order = keys.sort_values(list(keys), kind="stable").index
+    table = table.loc[order].assign(rank=lambda ordered: (~ordered["repeat"]).cumsum())
+    return Ranking(table, measure)
+
+
+def _for_each_word(run: Run, table: pd.DataFrame, measure: str) -> pd.Series:
+    """The expected error. A blend knows no reasons, so where there is one, doubt counts too.
+
+    A reason says where to look, so however long its segment is, one sentence is read.
+    """
+    reasoned = doubt.suspicions(run)["any"][table.index] > 0
+    expected = doubt.values(run, "queue")[table.index]
+    if measure != "doubt":
+        expected = np.where(reasoned, np.fmax(table["score"], expected), table["score"])
+    least, sentence, most = _WORDS_READ
+    return expected / table["words"].clip(least, np.where(reasoned, sentence, most))
+
+
+def independent_labels(run: Run) -> tuple[str, Array] | None:
+    """The quality column to judge a queue by. Not the marks, which were made from a queue."""
+    return next(((name, v) for name, v in quality_columns(run).items() if name != "marks"), None)
+
+
+def stand_in_note(run: Run) -> str | None:
+    """What the run's models can't be trusted with."""
+    notes = [NO_MODEL_LIMIT] if run.draw_source is DrawSource.NONE else []
+    if run.draw_source.has_translator and run.input_table["hypothesis"].null_count < len(run):
+        model = without_path(run.manifest.models["model"].id)
+        notes.append(
+            f"These translations came with your file. Unless {model} wrote them, it judges them "
+            "as a stand-in, and may doubt a good translation that it would have worded differently."
+        )
+    if (embedder := embedder_of(run)) and (warning := language_warning(embedder, run.pair)):
+        notes.append(warning.replace(embedder, without_path(embedder)))
+    return " ".join(notes) or None

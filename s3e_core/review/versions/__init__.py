@@ -1,0 +1,1 @@
+"""Following a project from one version to the next."""

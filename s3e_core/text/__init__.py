@@ -1,0 +1,1 @@
+"""Languages, words and markup: what the product knows of text without any model."""
