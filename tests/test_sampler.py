@@ -1,7 +1,9 @@
 from collections import Counter
 
+import numpy as np
 import pytest
 import torch
+from made_up import EVEN, PLAIN
 from scipy.stats import chisquare
 from support import from_hub
 from tiny import SENTENCES
@@ -117,6 +119,14 @@ def test_draws_depend_on_neither_batch_nor_order_nor_their_number(tiny):
     assert tokens(first) + tokens(rest) == tokens(together[1])
     reseeded = translator(resolve(tiny("t5")), seed=1).sample([(SENTENCES[1], range(32))])[0]
     assert tokens(reseeded) != tokens(together[1])
+
+
+def test_two_sources_with_one_ambiguous_word_draw_independently(tiny):
+    sources = [f"{EVEN} {PLAIN[0]} {last}" for last in PLAIN[1:3]]
+    draws = translator(resolve(tiny("trained"))).sample([(s, range(400)) for s in sources])
+    first, second = ([draw.tokens[0] for draw in own.listed()] for own in draws)
+    assert len({*first, *second}) == 2
+    assert np.equal(first, second).mean() == pytest.approx(0.5, abs=0.1)
 
 
 def test_a_draw_is_flagged_exactly_when_it_is_cut_off(tiny):

@@ -26,6 +26,15 @@ def test_every_row_is_as_likely_to_be_sampled():
     assert np.bincount(drawn)[rows] / 2000 == pytest.approx(np.full(20, 0.25), abs=0.035)
 
 
+def test_a_sampled_segment_that_nobody_marked_proves_nothing():
+    sampled, nobody = np.arange(1000) % 5 == 0, np.zeros(1000, bool)
+    assert bounds.safe_count(sampled, sampled, nobody, 0.1) == 1000
+    assert bounds.safe_count(sampled, nobody, nobody, 0.1) == 0
+    first_half = sampled & (np.arange(1000) < 500)
+    as_if_wrong = bounds.safe_count(sampled, sampled, sampled & ~first_half, 0.1)
+    assert 0 < bounds.safe_count(sampled, first_half, nobody, 0.1) == as_if_wrong < 600
+
+
 def naive_safe_count(sampled, wrong, tolerance):
     """For a sample that is fully marked."""
     places = [at for at, is_sampled in enumerate(sampled) if is_sampled]
