@@ -10,7 +10,7 @@ from itertools import permutations
 from pathlib import Path
 
 from benchmarks.reasons_planting import read
-from s3e_core.nontranslations.draws import Screen
+from s3e_core.nontranslations.draws import Detector
 from s3e_core.text.languages import Pair
 
 STRINGS = Path(__file__).with_name("reasons_strings.tsv")
@@ -25,7 +25,7 @@ def report(title: str, texts: dict[str, list[str]]) -> None:
             other = texts[others[at % len(others)]][at]
             given = {"right": texts[pair.target][at], "copy": source, "other": other}
             for name, text in given.items():
-                found[name][Screen(source.strip(), pair).kind(text.strip()) or "passed"] += 1
+                found[name][Detector(source.strip(), pair).kind(text.strip()) or "passed"] += 1
     for name, kinds in found.items():
         share = 1 - kinds["passed"] / kinds.total()
         listed = ", ".join(f"{kind} {count}" for kind, count in kinds.most_common())

@@ -9,7 +9,7 @@ from test_endpoint import about, server  # noqa: F401
 
 import s3e_core
 from s3e_core.config.settings import DEFAULT_EMBEDDER
-from s3e_core.nontranslations.draws import Screen
+from s3e_core.nontranslations.draws import Detector
 from s3e_core.text.languages import Pair
 
 SOURCE, RIGHT = "The board is too thin.", "Das Brett ist zu dünn."
@@ -25,7 +25,7 @@ ROWS = [
 ]
 
 
-def unscreen(run):
+def forget_non_translations(run):
     """As an earlier release stored it."""
     for path in [*run.path.glob("parts/*.parquet"), run.path / "scores.parquet"]:
         table = pq.read_table(path)
@@ -43,7 +43,7 @@ def unscreen(run):
 def stored(request, scored):
     def store(rows, **options):
         run = scored(rows, **options)
-        return unscreen(run) if request.param == "earlier" else run
+        return forget_non_translations(run) if request.param == "earlier" else run
 
     return store
 
@@ -76,7 +76,7 @@ def stored(request, scored):
     ],
 )
 def test_what_is_no_translation_and_what_may_be_right(source, text, pair, kind):
-    assert Screen(source, Pair(*pair.split("-"))).kind(text) == kind
+    assert Detector(source, Pair(*pair.split("-"))).kind(text) == kind
 
 
 def test_they_are_one_group_and_no_meaning(stored, s3e):

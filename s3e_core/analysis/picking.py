@@ -10,7 +10,7 @@ from s3e_core.analysis.significance import LEVEL, say_p
 from s3e_core.config.settings import require_alpha
 from s3e_core.errors import InputError, counted
 from s3e_core.meanings.corpus import chosen_similarity
-from s3e_core.nontranslations.draws import Screen
+from s3e_core.nontranslations.draws import Detector
 from s3e_core.records.flags import Flag
 from s3e_core.store.run import Run
 from s3e_core.text.words import MISSING
@@ -83,8 +83,8 @@ def _own_translation(run: Run, row: int, text: str) -> str | None:
     compared, flags = run.compared(row), run.flags[row].split()
     if not (compared and compared.source and (compared.draws.picks or Flag.MISSING_DRAWS in flags)):
         return text
-    seen, screen = compared.output(row).hypothesis, Screen(compared.source, run.pair)
-    fault = screen.kind if run.bare_segments[row].hypothesis is None else screen.void
+    seen, detector = compared.output(row).hypothesis, Detector(compared.source, run.pair)
+    fault = detector.kind if run.bare_segments[row].hypothesis is None else detector.void
     return None if seen is None or Flag.DECLINED in flags or fault(seen.text) else text
 
 

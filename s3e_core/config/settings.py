@@ -67,14 +67,14 @@ class Column:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class JudgeKind:
     label: str
-    module: str  # see `judges.protocol`
+    module: str  # with its `Judge` class; a leading dot puts it beside the other judges
     columns: tuple[Column, ...]
 
 
 JUDGES = {
     "entailment": JudgeKind(
         label="Entailment",
-        module="s3e_core.review.judges.entailment",
+        module=".entailment",
         columns=(
             Column(
                 "contradiction",
@@ -85,7 +85,7 @@ JUDGES = {
     ),
     "llm": JudgeKind(
         label="Language model",
-        module="s3e_core.review.judges.llm",
+        module=".llm",
         columns=(
             Column(
                 "llm_penalty",
@@ -96,7 +96,7 @@ JUDGES = {
     ),
     "metricx": JudgeKind(
         label="MetricX-24",
-        module="s3e_core.review.judges.metricx",
+        module=".metricx",
         columns=(
             Column(
                 "metricx", "MetricX-24", "The penalty, from 0 to 25, that it expects of raters."

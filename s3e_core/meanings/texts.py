@@ -11,7 +11,7 @@ import numpy as np
 
 from s3e_core.meanings.records import NonTranslations
 from s3e_core.measures.segment import Distribution
-from s3e_core.nontranslations.draws import Screen
+from s3e_core.nontranslations.draws import Detector
 from s3e_core.records.draws import Compared, NonTranslation, Output
 from s3e_core.text.languages import Pair
 from s3e_core.text.markup import MARKUP
@@ -149,12 +149,12 @@ def distinct(compared: Compared, language: str) -> list[Text]:
     return [Text(found.texts[at], language, at, counts[at]) for at in places]
 
 
-def screened(compared: Compared, source: str, language: str) -> Compared:
+def with_non_translations(compared: Compared, source: str, language: str) -> Compared:
     """For draws that are no run's, and so may not say which are translations."""
-    if compared.is_screened:
+    if compared.knows_non_translations:
         return compared
-    screen = Screen(compared.source or source, Pair("und", language))
-    return replace(compared, non_translations=screen(compared.draws), is_screened=True)
+    detector = Detector(compared.source or source, Pair("und", language))
+    return replace(compared, non_translations=detector(compared.draws), knows_non_translations=True)
 
 
 def grouped_texts(compared: Compared, language: str) -> list[Text]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from s3e_core.errors import Command, Message, NotCoveredError, Option
 from s3e_core.models.tags import best_tag, in_any_script, writes
-from s3e_core.records.draws import Source
+from s3e_core.records.draws import SourceText
 from s3e_core.text.languages import Pair, language_name
 from s3e_core.text.markup import defuse
 from s3e_core.text.words import MISSING
@@ -36,7 +36,7 @@ class Codec:
     banned: tuple[int, ...] = ()  # removed before the softmax
     notes: tuple[str, ...] = ()  # what the user should know of this model and pair
 
-    def prompt(self, source: Source) -> list[int]:
+    def prompt(self, source: SourceText) -> list[int]:
         if isinstance(source, str):
             return self.source(source)
         assert self.in_context

@@ -17,7 +17,7 @@ from s3e_core.errors import ModelError
 from s3e_core.models import prompts
 from s3e_core.models.replies import LIMITS, Reply
 from s3e_core.models.service import Service, TurnedDownError
-from s3e_core.records.draws import Decoded, Draws, InContext, Source
+from s3e_core.records.draws import Decoded, Draws, InContext, SourceText
 from s3e_core.records.flags import Flag
 from s3e_core.text.languages import Pair
 
@@ -43,7 +43,7 @@ def replies_a_request(accepted: Collection[str]) -> int:
 
 
 class _Question(NamedTuple):
-    source: Source = _HELLO
+    source: SourceText = _HELLO
     replies: int = 1
     greedy: bool = False
     stream: str = "0"  # requests that differ in this get different seeds
@@ -83,14 +83,14 @@ class EndpointTranslator:
             return []  # it refuses fields that it doesn't know, so it does read this one
         return [cut.replace("_", "-") for cut in ("top_p", "top_k", "min_p") if cut not in taken]
 
-    def sample(self, requests: Sequence[tuple[Source, range]]) -> list[Draws]:
+    def sample(self, requests: Sequence[tuple[SourceText, range]]) -> list[Draws]:
         return self._each(lambda request: self._draw(*request), requests)
 
-    def search(self, sources: Sequence[Source]) -> list[Decoded]:
+    def search(self, sources: Sequence[SourceText]) -> list[Decoded]:
         """The reply at temperature 0: these APIs have no beam search."""
         return self._each(self._best, sources)
 
-    def force(self, pairs: Sequence[tuple[Source, str]]) -> list[Decoded]:
+    def force(self, pairs: Sequence[tuple[SourceText, str]]) -> list[Decoded]:
         return [Decoded(text=text) for _, text in pairs]
 
     def _find_accepted(self) -> list[str]:
@@ -127,7 +127,7 @@ class EndpointTranslator:
             finally:
                 self.stopped.set()
 
-    def _draw(self, source: Source, draws: range) -> Draws:
+    def _draw(self, source: SourceText, draws: range) -> Draws:
         drawn: list[Decoded] = []
         asked, stopped = 0, self.stopped
         while asked < len(draws) and not stopped.is_set():
@@ -141,7 +141,7 @@ class EndpointTranslator:
             asked += len(reply.choices)  # a server may ignore `n`
         return Draws.of(drawn, (Flag.MISSING_DRAWS,) if len(drawn) < len(draws) else ())
 
-    def _best(self, source: Source) -> Decoded:
+    def _best(self, source: SourceText) -> Decoded:
         reply = self._translate(_Question(source, greedy=True))
         found = reply.translations(Flag.HYPOTHESIS_CUT_OFF) if reply else []
         return found[0] if found else Decoded(text="", flags=(Flag.MISSING_HYPOTHESIS,))

@@ -15,7 +15,7 @@ from s3e_core.models.plain import beam_search, fits_tree, sample_plainly
 from s3e_core.models.rows import decoder_layers
 from s3e_core.models.sampler import Request, sample
 from s3e_core.models.spans import token_spans
-from s3e_core.records.draws import Decoded, Draws, InContext, Source
+from s3e_core.records.draws import Decoded, Draws, InContext, SourceText
 from s3e_core.records.flags import Flag
 from s3e_core.runtime.devices import in_batches, memory_budget
 from s3e_core.text.languages import Pair
@@ -46,7 +46,7 @@ class LocalTranslator:
         plain = [] if fits_tree(vocabulary.config) else [slower]
         return [*plain, *self.codec.notes, *self.network.notes]
 
-    def sample(self, requests: Sequence[tuple[Source, range]]) -> list[Draws]:
+    def sample(self, requests: Sequence[tuple[SourceText, range]]) -> list[Draws]:
         prepared = [(source, self.request(source, draws)) for source, draws in requests]
         wanted = [(source, r) for source, r in prepared if r.draws and r.max_length > 0]
         drawn = iter(self._openings.each(wanted, self._sample) if wanted else ())
@@ -87,7 +87,7 @@ class LocalTranslator:
             budget=memory_budget(self.model.device),
         )
 
-    def search(self, sources: Sequence[Source]) -> list[Decoded]:
+    def search(self, sources: Sequence[SourceText]) -> list[Decoded]:
         requests = [self.request(text, range(0)) for text in sources]
         best = self._openings.each(list(zip(sources, requests, strict=True)), self._search)
         items, unscored = [], []
@@ -118,7 +118,7 @@ class LocalTranslator:
         # `generate()` copies its cache at each step, and the source's states for each beam.
         return in_batches(requests, work, cost=lambda r: self._bytes(r, 4 * beams), budget=budget)
 
-    def force(self, pairs: Sequence[tuple[Source, str]]) -> list[Decoded]:
+    def force(self, pairs: Sequence[tuple[SourceText, str]]) -> list[Decoded]:
         codec = self.codec
         items, unscored = [], []
         for source, text in pairs:
@@ -131,7 +131,7 @@ class LocalTranslator:
 
     def _scored(
         self,
-        sources: Sequence[Source],
+        sources: Sequence[SourceText],
         items: list[Forced],
         texts: Sequence[tuple[str, tuple[str, ...]]],
     ) -> list[Decoded]:
@@ -156,7 +156,7 @@ class LocalTranslator:
             return token_spans(tokens, text, self.codec.decode)
         return (*token_spans(tokens[:-1], text, self.codec.decode), (len(text), len(text)))
 
-    def request(self, source: Source, draws: range) -> Request:
+    def request(self, source: SourceText, draws: range) -> Request:
         """Its length limit and its random numbers are the same with context and without."""
         text, ids = InContext.of(source).text, self.codec.prompt(source)
         alone = ids if isinstance(source, str) else self.codec.source(text)

@@ -12,7 +12,7 @@ from transformers import DynamicCache
 
 from s3e_core.models.codec import Codec
 from s3e_core.models.rows import cache_keyword
-from s3e_core.records.draws import InContext, Source
+from s3e_core.records.draws import InContext, SourceText
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -56,7 +56,7 @@ class Openings:
 
     def each(
         self,
-        asked: Sequence[tuple[Source, Item]],
+        asked: Sequence[tuple[SourceText, Item]],
         work: Callable[[Opening | None, list[Item]], Sequence[Result]],
     ) -> list[Result]:
         """Run `work` on the items of each opening. The results are in the items' order."""

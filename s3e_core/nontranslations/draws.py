@@ -17,12 +17,12 @@ _VOID = {NonTranslation.EMPTY, NonTranslation.COPY, NonTranslation.REFUSAL}
 
 
 @dataclass(frozen=True)
-class Screen:
-    """For one source, as the models saw it. `is_adrift` tells that of a text; see `declines`."""
+class Detector:
+    """Finds the texts that are not translations of one source, as the models saw that."""
 
     source: str
     pair: Pair
-    is_adrift: Callable[[str], bool] | None = None
+    is_adrift: Callable[[str], bool] | None = None  # whether a text has little of the source
     is_supplied: bool = False  # whether the user drew elsewhere
 
     @cached_property
@@ -75,14 +75,14 @@ class Screen:
 
 @dataclass(frozen=True, eq=False)
 class Deferred(Mapping[str, NonTranslation]):
-    """Screened when first read, since most readers of a stored run never ask."""
+    """The non-translations among some draws. They are found when first read: few readers ask."""
 
-    screen: Screen
+    detector: Detector
     draws: Draws
 
     @cached_property
     def _kinds(self) -> dict[str, NonTranslation]:
-        return self.screen(self.draws)
+        return self.detector(self.draws)
 
     def __getitem__(self, text: str) -> NonTranslation:
         return self._kinds[text]

@@ -15,6 +15,7 @@ from s3e_core.text.words import size, word_spans
 # Letters for each letter of English, in NTREX, less what any translation gains on its source.
 _WORDINESS = {"en": 1, "de": 1.17, "fr": 1.12, "es": 1.11, "ro": 1.12, "et": 1, "ne": 1, "zh": 1}
 _USUAL_WORDINESS, _GAIN = 1.07, 1.04
+WEAK_MATCH = 0.3  # of the way from chance to a translation
 _LABEL = 20  # letters
 _QUOTED = 30  # letters from each end of a long quotation
 
@@ -136,3 +137,9 @@ class Seen:
             partners=alignment.partners,
             similarity=similarity,
         )
+
+
+def is_adrift(seen: Seen) -> bool:
+    """Whether the translation has little of the source's words. False if that can't be told."""
+    source = seen.source
+    return bool(source.read.size and source.mean_match(source.read) < WEAK_MATCH)

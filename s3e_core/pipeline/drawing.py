@@ -14,7 +14,7 @@ from s3e_core.models.paragraphs import BySentence, sentences
 from s3e_core.models.spans import carried
 from s3e_core.models.translator import Translator
 from s3e_core.pipeline.plan import Plan
-from s3e_core.records.draws import Compared, Decoded, Draws, Gain, InContext, Output, Source
+from s3e_core.records.draws import Compared, Decoded, Draws, Gain, InContext, Output, SourceText
 from s3e_core.records.flags import Flag
 from s3e_core.records.test_set import Segment
 from s3e_core.store.cache import Cache
@@ -97,7 +97,7 @@ class Drawer:
     def source(self, group: Group) -> str:
         return self.visible(group.first.source, group.first)
 
-    def _asked(self, group: Group) -> Source:
+    def _asked(self, group: Group) -> SourceText:
         """Bare if it has no context, so that such runs share the cache with any other."""
         return InContext(self.source(group), group.context) if group.context else self.source(group)
 
@@ -127,7 +127,7 @@ class Drawer:
         self, records: list[Compared], held: dict[int, tuple[Gain, ...]]
     ) -> list[Compared]:
         """Each hypothesis that lacks them is forced with its context and without."""
-        told: dict[int, tuple[Source, str]] = {
+        told: dict[int, tuple[SourceText, str]] = {
             out.row: (InContext(record.source, record.context), out.hypothesis.text)
             for record in records
             for out in record.outputs
@@ -150,7 +150,7 @@ class Drawer:
 
     def _key(self, item: Any) -> Hashable:
         """A source, or one with a translation. If it is split, the cache must tell that apart."""
-        source = item if isinstance(item, Source) else item[0]
+        source = item if isinstance(item, SourceText) else item[0]
         if isinstance(source, InContext):  # it is never split
             return item, prompts.CONTEXT_PROMPT, prompts.CONTEXT_LEAD
         split = sentences(source, self.plan.pair.source) if self.plan.by_sentence else ()
@@ -178,7 +178,9 @@ class Drawer:
             drawn += [Decoded(text=sample.text.strip(), logprob=sample.logprob)] * sample.count
         return Draws.of(drawn)
 
-    def _sample(self, stored: dict[Source, Draws | None], wanted: int) -> dict[Source, Draws]:
+    def _sample(
+        self, stored: dict[SourceText, Draws | None], wanted: int
+    ) -> dict[SourceText, Draws]:
         """Go on from the run's own draws or else the cache's, and sample only what is lacking."""
         settings = self.plan.settings
         randomness = settings.temperature if settings.endpoint else settings.epsilon
@@ -214,8 +216,8 @@ class Drawer:
 
     def _hypotheses(self, groups: list[tuple[Group, Draws]]) -> dict[int, Decoded]:
         found: dict[int, Decoded] = {}
-        searched: dict[int, Source] = {}
-        forced: dict[int, tuple[Source, str]] = {}
+        searched: dict[int, SourceText] = {}
+        forced: dict[int, tuple[SourceText, str]] = {}
         for group, draws in groups:
             for row, segment in group.segments.items():
                 text = segment.hypothesis and self.visible(segment.hypothesis, segment)
@@ -241,7 +243,7 @@ class Drawer:
                 )
         return found
 
-    def _forced(self, pairs: Mapping[int, tuple[Source, str]]) -> dict[int, Decoded]:
+    def _forced(self, pairs: Mapping[int, tuple[SourceText, str]]) -> dict[int, Decoded]:
         scope = self._scope("force by token")
         return self._cached(scope, pairs, lambda new: self.translator.force(new))
 

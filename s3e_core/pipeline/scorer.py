@@ -16,8 +16,8 @@ from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
 from s3e_core.measures.segment import Evidence
 from s3e_core.measures.smoothing import Smoothing
 from s3e_core.pipeline.drawing import Drawer, Group, is_scorable
+from s3e_core.pipeline.non_translations import with_non_translations
 from s3e_core.pipeline.plan import Plan
-from s3e_core.pipeline.screening import screened
 from s3e_core.records.draws import Compared, Output
 from s3e_core.records.flags import Flag
 from s3e_core.review.findings.case import Case, Project
@@ -77,7 +77,7 @@ class Scorer:
         rows = []
         compared = compare(records, [self.drawer.source(g) for g in groups], self.context)
         own = {row for g in groups for row, s in g.segments.items() if s.hypothesis is None}
-        compared = [screened(record, self.plan, own) for record in compared]
+        compared = [with_non_translations(record, self.plan, own) for record in compared]
         for record in compared:
             asked = self.plan.settings.samples
             if is_quick and is_scorable(record.draws):

@@ -10,9 +10,9 @@ from s3e_core.errors import InputError
 from s3e_core.meanings.contrast import Contrast, pooled
 from s3e_core.pipeline.contexts import refusal, takes_context
 from s3e_core.pipeline.drawing import Group
+from s3e_core.pipeline.non_translations import with_non_translations
 from s3e_core.pipeline.plan import Plan, make_plan
 from s3e_core.pipeline.scorer import Scorer
-from s3e_core.pipeline.screening import screened
 from s3e_core.records.draws import Compared
 from s3e_core.records.test_set import Corpus, Segment
 from s3e_core.review.findings.case import Case
@@ -95,4 +95,4 @@ def _with_and_without(scorer: Scorer, case: Case, within: Compared) -> Compared 
     if not (within.draws.picks and without.draws.picks):
         return None
     (both,) = compare([pooled(within, without)], [within.source or ""], scorer.context)
-    return screened(both, scorer.plan)
+    return with_non_translations(both, scorer.plan)

@@ -75,11 +75,11 @@ class InContext(NamedTuple):
     context: str
 
     @classmethod
-    def of(cls, source: "Source") -> "InContext":
+    def of(cls, source: "SourceText") -> "InContext":
         return cls(source, "") if isinstance(source, str) else source
 
 
-Source = str | InContext  # as a translator takes it
+SourceText = str | InContext  # a source as a translator takes it
 
 
 class Gain(NamedTuple):
@@ -140,7 +140,7 @@ class Compared:
     context: str = ""  # what the translator was told beside it
     alignments: list[Alignment] | None = None  # for each of `texts`, with `source`
     non_translations: Mapping[str, NonTranslation] = field(default_factory=dict)  # by drawn text
-    is_screened: bool = False  # whether those were looked for
+    knows_non_translations: bool = False  # whether those were looked for
 
     @property
     def texts(self) -> list[str]:

@@ -23,9 +23,9 @@ from s3e_core.store import files, migrations, originals, schema
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.judged import Judged, read_judged
 from s3e_core.store.manifest import ScoreManifest
+from s3e_core.store.non_translations import LateDetection
 from s3e_core.store.predictors import read_predictors
 from s3e_core.store.scores import Scores
-from s3e_core.store.unscreened import Unscreened
 from s3e_core.text.languages import Pair
 
 if TYPE_CHECKING:
@@ -144,11 +144,11 @@ class Run(RunFolder):
     def scores(self) -> Scores:
         scores = Scores.read(self, self.manifest.columns)
         measures = catalog.stored_columns(self.settings.similarities)
-        return replace(scores, measures=measures, late_flags=lambda: self._unscreened.flags)
+        return replace(scores, measures=measures, late_flags=lambda: self._late_detection.flags)
 
     @cached_property
-    def _unscreened(self) -> Unscreened:
-        return Unscreened(self)
+    def _late_detection(self) -> LateDetection:
+        return LateDetection(self)
 
     @cached_property
     def verdicts(self) -> dict[str, Judged]:
@@ -269,7 +269,7 @@ class Run(RunFolder):
         """A segment's draws and matrices, or None if scoring has not reached it."""
         part = self.scores.table["part"][row].as_py()
         head = self.scores.table["head"][row].as_py()
-        return part and self._unscreened.screened(self._part(part)[head])
+        return part and self._late_detection.marked(self._part(part)[head])
 
     def each_compared(self, rows: Iterable[int] | None = None) -> Iterator[tuple[int, Compared]]:
         """The row and record of every scored segment, or of `rows`, a part at a time."""
@@ -278,7 +278,7 @@ class Run(RunFolder):
         placed = sorted((parts[row], row) for row in wanted if parts[row])
         for name, own in groupby(placed, itemgetter(0)):
             part = self._part(name)
-            yield from ((row, self._unscreened.screened(part[heads[row]])) for _, row in own)
+            yield from ((row, self._late_detection.marked(part[heads[row]])) for _, row in own)
 
     def _part(self, name: str) -> dict[int, Compared]:
         path = self.path / "parts" / Path(name).name

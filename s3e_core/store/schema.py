@@ -254,5 +254,5 @@ def _compared(
         context=head.get("context") or "",
         alignments=alignments,
         non_translations={drawn["text"]: NonTranslation(kind) for drawn, kind in kinds if kind},
-        is_screened="non_translations" in head,
+        knows_non_translations="non_translations" in head,
     )

@@ -17,12 +17,12 @@ from pathlib import Path
 
 import pandas as pd
 import tiny
+from s3e_core.settings import Settings
 from support import INPUTS, job_rows
 
 import s3e_core
 from s3e_core import api, cli
 from s3e_core.dashboard.frame import PAGES
-from s3e_core.settings import Settings
 
 STORED = Path(__file__).resolve().parent
 OUTPUTS = [

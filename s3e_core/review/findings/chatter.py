@@ -1,9 +1,8 @@
 """What a language model says around its translation, or in place of it."""
 
 from s3e_core.nontranslations.chatter import comments
-from s3e_core.nontranslations.seen import Seen
+from s3e_core.nontranslations.seen import Seen, is_adrift
 from s3e_core.review.findings.records import Finding
-from s3e_core.review.findings.unrelated import is_adrift
 
 
 def chatter(seen: Seen) -> Finding | None:

@@ -57,7 +57,7 @@ class Judge(Protocol):
 
 def make_judge(name: str, brief: Brief) -> Judge:
     require_choice(name, JUDGES, "judge")
-    return import_module(JUDGES[name].module).Judge(brief)
+    return import_module(JUDGES[name].module, __package__).Judge(brief)
 
 
 def declaration(name: str, judge: Judge) -> Declaration:

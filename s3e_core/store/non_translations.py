@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from s3e_core.nontranslations.draws import Deferred, Screen, is_mostly_void
+from s3e_core.nontranslations.draws import Deferred, Detector, is_mostly_void
 from s3e_core.records.draws import Array, Compared
 from s3e_core.records.flags import Flag
 from s3e_core.store import files
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _COLUMNS = ["row", "sequences", "picks"]
 
 
-class Unscreened:
+class LateDetection:
     def __init__(self, run: "Run") -> None:
         self.run = run
 
@@ -28,19 +28,21 @@ class Unscreened:
         scores = self.run.scores
         return ~np.isnan(scores.column("row")) & np.isnan(scores.column("not_translated"))
 
-    def _screen(self, row: int, seen: str | None = None) -> Screen:
+    def _detector(self, row: int, seen: str | None = None) -> Detector:
         source = seen or strip_markup(self.run.input_table["source"][row].as_py()).strip()
-        return Screen(source, self.run.pair, is_supplied=not self.run.draw_source.has_translator)
+        return Detector(source, self.run.pair, is_supplied=not self.run.draw_source.has_translator)
 
-    def screened(self, compared: Compared) -> Compared:
-        if compared.is_screened:
+    def marked(self, compared: Compared) -> Compared:
+        if compared.knows_non_translations:
             return compared
         outputs = (
             replace(out, flags=(*out.flags, *self.flags.get(out.row, ())))
             for out in compared.outputs
         )
-        kinds = Deferred(self._screen(compared.outputs[0].row, compared.source), compared.draws)
-        return replace(compared, outputs=tuple(outputs), non_translations=kinds, is_screened=True)
+        kinds = Deferred(self._detector(compared.outputs[0].row, compared.source), compared.draws)
+        return replace(
+            compared, outputs=tuple(outputs), non_translations=kinds, knows_non_translations=True
+        )
 
     @cached_property
     def flags(self) -> dict[int, list[Flag]]:
@@ -57,7 +59,7 @@ class Unscreened:
         for row in rows:
             if (parts[row], heads[row]) in void:
                 flags[row] = [Flag.TOO_FEW_TRANSLATIONS]
-            if given[row] is None and own[row] and self._screen(row).declines(own[row]):
+            if given[row] is None and own[row] and self._detector(row).declines(own[row]):
                 flags.setdefault(row, []).append(Flag.DECLINED)
         return flags
 
@@ -70,10 +72,10 @@ class Unscreened:
         heads = []
         for row, sequences, picks in zip(*(table[name] for name in _COLUMNS), strict=True):
             if picks.is_valid and len(picks):
-                screen, texts = self._screen(row.as_py()), sequences.values.field("text")
+                detector, texts = self._detector(row.as_py()), sequences.values.field("text")
                 order = picks.values.to_numpy()
-                if screen.void(texts[np.bincount(order).argmax()].as_py()):
-                    kinds = list(map(screen.void, texts.to_pylist()))
+                if detector.void(texts[np.bincount(order).argmax()].as_py()):
+                    kinds = list(map(detector.void, texts.to_pylist()))
                     if is_mostly_void([kinds[at] for at in order]):
                         heads.append(row.as_py())
         return heads
