@@ -4,9 +4,14 @@ Each hook is a function that the core calls, and its body is what the core does 
 `review/wiring.py` puts Review's functions in their places.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pkgutil import resolve_name
-from typing import Generic, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
+
+if TYPE_CHECKING:
+    from s3e_core.measures.catalog import ExtraColumn
+    from s3e_core.store.annotations import Fields
+    from s3e_core.store.run import Run
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -20,3 +25,28 @@ class Hook(Generic[Arguments, Result]):
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         function = resolve_name(self.target) if self.target else self.default
         return function(*args, **kwargs)
+
+
+@Hook
+def extra_columns() -> "list[ExtraColumn]":
+    """More measures for a run's tables, and more columns for its export."""
+    return []
+
+
+@Hook
+def error_findings(
+    run: "Run", predictor: str, errors: Sequence[Sequence[Any]]
+) -> "tuple[dict[int, list[Fields]], list[str]]":
+    """What to store, by row, of the error spans that come with attached scores; and notes."""
+    return {}, ["The file's error spans were not kept."] if any(errors) else []
+
+
+@Hook
+def shared_annotations(run: "Run") -> "tuple[dict[str, Fields], list[str]]":
+    """What others get of each of a wing's annotations, and phrases for what they don't get."""
+    return {}, []
+
+
+@Hook
+def pack_findings(shared: "Run", packed: "Run") -> None:
+    """Write into a pack what is found in the run as others get it."""

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from s3e_core import hooks
 from s3e_core.config.settings import require_alpha, require_choice
 from s3e_core.measures.catalog import BLEND, Measure, Need, measure, measures, scaled
 from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
 from s3e_core.measures.segment import Distribution
 from s3e_core.records.draws import Array
-from s3e_core.review.triage import doubt
 from s3e_core.store.run import Run
 
 _SAME = 0.001  # nats: tables show three decimals
@@ -38,7 +38,7 @@ def measure_table(
     columns = features(run, {m.name: a for m, a in alphas.items() if a in ALPHAS}, estimator)
     if others := {m: a for m, a in alphas.items() if a not in ALPHAS}:
         columns |= _off_grid(run, others, estimator or run.estimator)
-    columns["doubt"] = doubt.values(run)
+    columns |= {c.name: c.values(run) for c in hooks.extra_columns() if c.measure}
     if blend := run.annotations.tuning.blend:
         blank = dict.fromkeys(blend.weights, np.full(len(run), np.nan))
         columns[BLEND.name] = blend.apply(blank | features(run, blend.alphas, blend.estimator))

@@ -8,13 +8,11 @@ import pandas as pd
 
 from s3e_core.analysis.columns import measure_table
 from s3e_core.analysis.significance import mean_interval
-from s3e_core.analysis.stand_in import caution, needs_translator
+from s3e_core.analysis.stand_in import caution, measure_names, needs_translator
 from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError, Option, counted
 from s3e_core.meanings.corpus import signature
 from s3e_core.measures.catalog import label
-from s3e_core.review.systems.ranking import system_of
-from s3e_core.review.systems.yardsticks import measure_names
 from s3e_core.store.run import Run
 
 
@@ -43,6 +41,15 @@ def shared_measures(first: Run, second: Run) -> list[str]:
             f"'{first.name}' and '{second.name}' have no measure in common. Score them alike."
         )
     return sorted(names, key=lambda name: name != "sss_embedding")
+
+
+def system_of(run: Run) -> pd.Series:
+    """Each segment's system, or "" if it names none."""
+    cells = (
+        next((cell for name, cell in extras.items() if name.strip().lower() == "system"), None)
+        for extras in run.extras
+    )
+    return pd.Series(["" if cell is None else str(cell).strip() for cell in cells], dtype=str)
 
 
 def systems_to_choose(run: Run) -> list[str]:

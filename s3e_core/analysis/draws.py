@@ -21,7 +21,7 @@ from s3e_core.meanings.grouping import between, meaning_groups
 from s3e_core.meanings.records import Meaning
 from s3e_core.meanings.segment import meanings_of
 from s3e_core.meanings.texts import grouped_texts
-from s3e_core.measures.catalog import scaled
+from s3e_core.measures.catalog import extra_measures, scaled
 from s3e_core.measures.entropy import ALPHAS, least_risk
 from s3e_core.measures.segment import Distribution
 from s3e_core.records.draws import Array, Compared
@@ -152,7 +152,8 @@ def overview(run: Run, similarity: str, alpha: float, query: str = "") -> pd.Dat
     measures = measure_table(run, alpha).dropna(axis=1, how="all")
     main = [m.name for m in scaled(similarity) if m.name in measures]
     main = main or ["surprisal_mean", "source_distance"]
-    table = run.texts[["source", "hypothesis"]].join(measures.filter(["doubt", *main]))
+    extra = [m.name for m in extra_measures()]
+    table = run.texts[["source", "hypothesis"]].join(measures.filter([*extra, *main]))
     said = {f: explained_flags(f.split(), run.settings.samples).values() for f in set(run.flags)}
     notes = [" ".join(said[flags]) for flags in run.flags]
     table = table.assign(**given_columns(run), flags=[note or None for note in notes])

@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from s3e_core import hooks
 from s3e_core.analysis.columns import measure_table
 from s3e_core.meanings.corpus import run_meanings_alpha
 from s3e_core.measures.segment import Distribution
-from s3e_core.review.assurance import approval
-from s3e_core.review.findings.records import Severity
-from s3e_core.review.triage.review import Review
 from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
 
@@ -28,9 +26,9 @@ def export_table(
     fields = fields.drop(columns=[n for n in ("reference", "quality") if fields[n].isna().all()])
     computed = computed.drop(columns=[n for n in optional if computed[n].isna().all()])
     alphas = {f"alpha_{name}": float(own) for name, own in run.alphas(alpha).items()}
-    computed = computed.join(_findings(run)).assign(
-        **alphas, meanings_alpha=run_meanings_alpha(run)
-    )
+    added = {c.name: c.values(run) for c in hooks.extra_columns() if not c.measure}
+    added = {name: cells for name, cells in added.items() if cells is not None}
+    computed = computed.assign(**added, **alphas, meanings_alpha=run_meanings_alpha(run))
     extras = pd.DataFrame(run.extras, dtype=object)
     if "sss_chrf" in extras:  # our own export, read back in
         extras = extras.drop(columns=computed.columns, errors="ignore")
@@ -44,23 +42,6 @@ def export_table(
     origin = pd.DataFrame([(s.file, s.key, s.note) for s in run.bare_segments], columns=_ORIGIN)
     says = ~origin.isin({"file": [run.manifest.input.name, ""], "key": [""], "note": [""]}).all()
     return table.join(origin[[name for name in _ORIGIN if says[name] and name not in table]])
-
-
-def _findings(run: Run) -> pd.DataFrame:
-    """Reasons are blank, not empty, where scoring has not reached."""
-    table = Review(run).segments()
-    columns = (Severity.REASON.column, Severity.FAILURE.column, Severity.CAUTION.column)
-    found = pd.DataFrame(
-        {
-            name: [list(held.get(row, ())) for row in range(len(run))]
-            for name, held in table[list(columns)].to_dict().items()
-        }
-    )
-    looked = pd.Series(run.scores.listed("part")).notna()
-    found["reasons"] = found["reasons"].where(looked | found["reasons"].astype(bool), None)
-    if approval.stored(run):
-        found["approved"] = found.index.isin(approval.approved_rows(run))
-    return found
 
 
 def _samples(run: Run) -> pd.DataFrame:

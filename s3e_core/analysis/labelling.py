@@ -4,19 +4,19 @@ import re
 from itertools import count
 from pathlib import Path
 
+from s3e_core import hooks
 from s3e_core.analysis.targets import has_direction, numeric_columns
 from s3e_core.analysis.tuning import drop_blend
 from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError, Option
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.scores.read import read_labels
-from s3e_core.review.judges.mqm import span_findings
 from s3e_core.store.predictors import save_predictor, turn_predictor
 from s3e_core.store.quality import confirmed_columns, given_columns, lower_columns, save_directions
 from s3e_core.store.run import Run
 
 _TAKEN = {"id", "source", "hypothesis", "reference", "flags", "samples", "marks", "chrf", "netr"}
-_TAKEN |= {"quality_input", "system", "checks", "reasons", "cautions", "approved"}
+_TAKEN |= {"quality_input", "system"}
 
 
 def attach_labels(
@@ -67,16 +67,11 @@ def _attach_predictor(
             " that no column has, such as kiwi.",
         )
     values, errors, notes = read_labels(file, reading, run.segments, name, match)
-    texts = run.texts["hypothesis"].fillna("").tolist()
-    listed = {row: span_findings(name, own, texts[row]) for row, own in enumerate(errors) if own}
-    found = {row: own for row, own in listed.items() if own}
+    found, notes_on_spans = hooks.error_findings(run, name, errors)
     save_predictor(run.annotations, name, Path(file.name).name, values, found, not lower_is_better)
     if name in confirmed_columns(run):  # that was said of other scores
         save_directions(run, {name: name in lower_columns(run)})
-    if spans := sum(map(len, errors)):
-        kept = sum(map(len, found.values()))
-        rest = " The others are malformed, or don't fit the run's translations."
-        notes.append(f"{kept:,} of {spans:,} error spans became findings.{rest * (kept < spans)}")
+    notes += notes_on_spans
     notes += ["They replace the earlier scores of that name."] * is_held
     known = sum(value is not None for value in values)
     better = "lower" if lower_is_better else "higher"
@@ -84,7 +79,7 @@ def _attach_predictor(
 
 
 def can_name(run: Run, name: str) -> bool:
-    taken = _TAKEN | run.measures.keys()
+    taken = {*_TAKEN, *run.measures, *(column.name for column in hooks.extra_columns())}
     return bool(re.fullmatch(r"(?!s3e_|sss_)[\w.+-]{1,40}", name)) and name not in taken
 
 

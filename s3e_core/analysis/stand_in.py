@@ -1,7 +1,11 @@
-"""What a reader must know before trusting an order of systems."""
+"""Which measures tell most when translations are compared, and what to know of each."""
 
+import numpy as np
+
+from s3e_core.analysis.columns import measure_table
 from s3e_core.config.settings import DrawSource
-from s3e_core.measures.catalog import Need, label, measure
+from s3e_core.measures.catalog import Need, extra_measures, label, measure
+from s3e_core.records.draws import Array
 from s3e_core.store.run import Run
 
 # As measured on MQM ratings: see "Ranking systems" in docs/results.md.
@@ -10,6 +14,26 @@ _AMONG_GOOD = (
     "judgement: read the segments before you choose."
 )
 _STRONG = ("metricx", "llm_penalty")
+# A judge that was spent on the most doubtful segments has not read a fair sample.
+_MOST = 0.9
+
+
+def measure_names(run: Run) -> list[str]:
+    """The measures that the run has, the most telling first."""
+    table = measure_table(run).dropna(axis=1, how="all")
+    extra = [m.name for m in extra_measures()]
+
+    def merits(name: str) -> tuple[bool, ...]:
+        is_trusted = is_strong(run, name) and covers_most(run, np.isfinite(table[name].to_numpy()))
+        return is_trusted, name in extra, name == "sss_embedding", sees_translation(name)
+
+    return sorted(table, key=merits, reverse=True)
+
+
+def covers_most(run: Run, is_judged: Array) -> bool:
+    """Whether a judge has read nearly all the segments that can be read."""
+    readable = ~run.skipped & (run.texts["source"].str.strip() != "").to_numpy()
+    return is_judged[readable].sum() >= _MOST * readable.sum()
 
 
 def is_strong(run: Run, name: str) -> bool:
@@ -18,7 +42,7 @@ def is_strong(run: Run, name: str) -> bool:
 
 
 def needs_translator(run: Run, name: str) -> bool:
-    """Doubt and the blend are made of other measures, and lean on it if the run has one."""
+    """Whether a measure leans on a translator. One that is derived from others does, if any."""
     used = measure(name)
     if not (used.compute or used.has_alpha or Need.JUDGE in used.needs):
         return run.draw_source is not DrawSource.NONE

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass
 from enum import Flag, auto
+from typing import Any, NamedTuple
 
+from s3e_core import hooks
 from s3e_core.config.settings import JUDGES, SIMILARITIES, Column, similarity_kind
 from s3e_core.measures import segment
 from s3e_core.measures.entropy import ESTIMATORS
@@ -39,6 +41,14 @@ class Measure:
 
     def column(self, estimator: str) -> str:
         return f"{self.name}_{estimator}" if self.has_alpha else self.name
+
+
+class ExtraColumn(NamedTuple):
+    """A column that a wing adds to the export. With a `measure`, it can be evaluated too."""
+
+    name: str
+    values: Callable[[Any], Any]  # of a run: a cell for each segment, or None for no column
+    measure: Measure | None = None
 
 
 def scaled(similarity: str) -> tuple[Measure, Measure]:
@@ -168,11 +178,6 @@ _OTHERS = (
         higher_is_better=True,
         compute=segment.entity_recall,
     ),
-    Measure(
-        name="doubt",
-        label="Doubt",
-        meaning="The share of full quality that a rater is expected to take off. Needs no labels.",
-    ),
 )
 
 
@@ -182,6 +187,11 @@ def measures(similarities: Collection[str] = SIMILARITIES) -> list[Measure]:
     return [m for m in every if m.similarity in (None, *similarities)]
 
 
+def extra_measures() -> list[Measure]:
+    """Those that a wing derives from the others."""
+    return [column.measure for column in hooks.extra_columns() if column.measure]
+
+
 def judged(column: Column) -> Measure:
     return Measure(**asdict(column), needs=Need.JUDGE)
 
@@ -189,7 +199,7 @@ def judged(column: Column) -> Measure:
 def measure(name: str) -> Measure:
     """One that only a run knows goes by its name. `Run.measures` has its direction."""
     own = [name[4:]] if name.startswith(("s3e_", "sss_")) else []
-    known = (m for m in measures([*SIMILARITIES, *own]) if m.name == name)
+    known = (m for m in (*measures([*SIMILARITIES, *own]), *extra_measures()) if m.name == name)
     columns = (c for judge in JUDGES.values() for c in judge.columns if c.name == name)
     return next(known, None) or judged(next(columns, Column(name, name, "")))
 

@@ -2,7 +2,12 @@
 
 from s3e_core import hooks
 
-_TARGETS: dict[hooks.Hook, str] = {}
+_TARGETS: dict[hooks.Hook, str] = {
+    hooks.extra_columns: "columns:extra_columns",
+    hooks.error_findings: "findings.error_spans:error_findings",
+    hooks.shared_annotations: "sharing:shared_annotations",
+    hooks.pack_findings: "sharing:pack_findings",
+}
 
 
 def attach() -> None:

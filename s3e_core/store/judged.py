@@ -1,17 +1,18 @@
 """`judges/NAME/`: a judge's verdicts on some or all of a run's segments, in numbered parts."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from s3e_core.config.settings import Column
 from s3e_core.records.draws import Array
-from s3e_core.review.findings.records import Finding, Verdict
 from s3e_core.store import files, schema
+from s3e_core.store.annotations import Fields
 from s3e_core.store.folder import RunFolder
 
 
@@ -36,7 +37,7 @@ class Judged:
     declaration: Declaration
     has_verdict: Array  # for each segment
     scores: dict[str, Array]  # by column, and NaN where there is none
-    findings: dict[int, list[Finding]]  # by row
+    findings: dict[int, list[Fields]]  # by row, as stored: only a wing reads them
 
 
 def _parts(folder: Path) -> list[Path]:
@@ -69,17 +70,20 @@ def _judged(table: pa.Table, segments: int) -> Judged:
     for name, values in scores.items():
         values[rows] = table[f"score_{name}"].to_numpy()
     listed = dict(zip(rows.tolist(), table["findings"].to_pylist(), strict=True))
-    findings = {row: list(map(Finding.from_dict, held)) for row, held in listed.items() if held}
+    findings = {row: found for row, found in listed.items() if found}
     return Judged(declared, np.isin(np.arange(segments), rows), scores, findings)
 
 
-def verdicts_table(declaration: Declaration, verdicts: Mapping[int, Verdict]) -> pa.Table:
+def verdicts_table(
+    declaration: Declaration, verdicts: Mapping[int, tuple[dict[str, float], Sequence[Any]]]
+) -> pa.Table:
+    """From each row's scores by column, and its findings, which are dataclasses."""
     scores = {f"score_{column.name}": pa.float64() for column in declaration.columns}
     layout = {"row": pa.int32(), "findings": pa.list_(schema.FINDING), **scores}
     rows = [
-        {"row": row, "findings": list(map(asdict, verdict.findings))}
-        | {f"score_{name}": score for name, score in verdict.scores.items()}
-        for row, verdict in verdicts.items()
+        {"row": row, "findings": list(map(asdict, findings))}
+        | {f"score_{name}": score for name, score in scored.items()}
+        for row, (scored, findings) in verdicts.items()
     ]
     return pa.Table.from_pylist(rows, pa.schema(layout, {"judge": json.dumps(asdict(declaration))}))
 

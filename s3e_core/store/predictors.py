@@ -1,14 +1,12 @@
 """Scores that a model gave elsewhere. They are annotations, and are read as a judge's verdicts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from s3e_core.config.settings import Column
-from s3e_core.review.findings.records import Finding
-from s3e_core.store.annotations import Annotations
+from s3e_core.store.annotations import Annotations, Fields
 from s3e_core.store.judged import Declaration, Judged
 
 
@@ -17,7 +15,7 @@ def _judged(name: str, held: dict[str, Any]) -> Judged:
     column = Column(name, name, meaning, held["higher_is_better"])
     declared = Declaration(name=name, label=name, model=held["file"], version="", columns=(column,))
     values = np.array(held["values"], np.float64)
-    found = {int(row): list(map(Finding.from_dict, own)) for row, own in held["findings"].items()}
+    found = {int(row): own for row, own in held["findings"].items()}
     return Judged(declared, ~np.isnan(values), {name: values}, found)
 
 
@@ -34,12 +32,11 @@ def save_predictor(
     name: str,
     file: str,
     values: Sequence[float | None],
-    findings: Mapping[int, list[Finding]],
+    findings: Mapping[int, list[Fields]],
     higher_is_better: bool,
 ) -> None:
-    found = {row: list(map(asdict, own)) for row, own in findings.items()}
-    held = {"file": file, "higher_is_better": higher_is_better, "values": values, "findings": found}
-    annotations.save("predictors", {name: held})
+    scores = {"file": file, "higher_is_better": higher_is_better, "values": values}
+    annotations.save("predictors", {name: scores | {"findings": findings}})
 
 
 def turn_predictor(annotations: Annotations, name: str, higher_is_better: bool) -> None:

@@ -170,10 +170,12 @@ class Run(RunFolder):
 
     @property
     def measures(self) -> dict[str, Measure]:
-        """The catalog's, whether or not the run has them, and then its judges' columns."""
+        """The catalog's, whether or not the run has them, a wing's, and its judges' columns."""
         columns = (c for judged in self.judged.values() for c in judged.declaration.columns)
         known = catalog.measures([*SIMILARITIES, *self.settings.functions])
-        return {m.name: m for m in (*known, *map(catalog.judged, columns))}
+        return {
+            m.name: m for m in (*known, *catalog.extra_measures(), *map(catalog.judged, columns))
+        }
 
     @cached_property
     def complete(self) -> Array:

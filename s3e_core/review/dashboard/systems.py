@@ -8,6 +8,7 @@ import streamlit as st
 
 from s3e_core.analysis import targets
 from s3e_core.analysis.significance import LEVEL, say_p
+from s3e_core.analysis.stand_in import measure_names
 from s3e_core.dashboard.figures.style import figure, intervals_across
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
@@ -19,13 +20,7 @@ from s3e_core.review.systems import ranking as systems
 from s3e_core.review.systems.agreement import agreement
 from s3e_core.review.systems.ranking import Ranking
 from s3e_core.review.systems.tables import COLUMNS, by_kind, labelled
-from s3e_core.review.systems.yardsticks import (
-    FINDINGS,
-    FINDINGS_LABEL,
-    FINDINGS_MEANING,
-    Evidence,
-    measure_names,
-)
+from s3e_core.review.systems.yardsticks import FINDINGS, FINDINGS_LABEL, FINDINGS_MEANING, Evidence
 from s3e_core.review.triage.review import Review
 from s3e_core.store.run import Run
 

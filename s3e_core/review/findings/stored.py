@@ -98,9 +98,12 @@ def all_findings(run: Run) -> dict[int, list[Finding]]:
     def gather() -> dict[int, list[Finding]]:
         ordered = {name: found.findings.get(name, {}) for name in (*FINDERS, *found.findings)}
         by_row: dict[int, list[Finding]] = defaultdict(list)
-        for each in (*ordered.values(), *(judged.findings for judged in run.judged.values())):
+        for each in ordered.values():
             for row, findings in each.items():
                 by_row[row] += findings
+        for judged in run.judged.values():
+            for row, fields in judged.findings.items():
+                by_row[row] += map(Finding.from_dict, fields)
         return {row: explained(findings) for row, findings in by_row.items()}
 
     found = current_findings(run)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.analysis import significance
+from s3e_core.analysis.comparison import system_of
 from s3e_core.analysis.significance import LEVEL, holm, say_p
 from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError, counted
@@ -90,15 +91,6 @@ class Ranking:
             f"{best} comes first. It is clearly ahead of {len(rivals) - len(close)} of the "
             f"other {len(rivals)}, but its lead on {', '.join(close)} could be chance"
         )
-
-
-def system_of(run: Run) -> pd.Series:
-    """Each segment's system, or "" if it names none."""
-    cells = (
-        next((cell for name, cell in extras.items() if name.strip().lower() == "system"), None)
-        for extras in run.extras
-    )
-    return pd.Series(["" if cell is None else str(cell).strip() for cell in cells], dtype=str)
 
 
 def shared_rows(run: Run) -> pd.DataFrame:

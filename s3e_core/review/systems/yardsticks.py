@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.analysis.columns import measure_table
-from s3e_core.analysis.stand_in import caution, is_strong, sees_translation
+from s3e_core.analysis.stand_in import caution, covers_most, is_strong, measure_names
 from s3e_core.analysis.targets import all_targets, default_target, find_target
 from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError
@@ -19,9 +19,6 @@ from s3e_core.store.run import Run
 
 FINDINGS, FINDINGS_LABEL = "findings", "Findings per 100 segments"
 FINDINGS_MEANING = "Failed checks and reasons for doubt. Each kind counts once in a segment."
-_PREFERRED = ("doubt", "sss_embedding")
-# A judge that was spent on the top of the queue has read what doubt chose, not a fair sample.
-_READ = 0.9
 
 
 class Evidence(Enum):
@@ -43,23 +40,6 @@ class Yardstick:
     per: int = 1  # `values` are multiplied by it, so that their mean is for so many segments
 
 
-def measure_names(run: Run) -> list[str]:
-    """The measures that the run has, the most telling first."""
-    held = list(measure_table(run).dropna(axis=1, how="all"))
-    held.sort(key=lambda name: not sees_translation(name))
-    held.sort(key=lambda name: _PREFERRED.index(name) if name in _PREFERRED else len(_PREFERRED))
-    return sorted(held, key=lambda name: not (is_strong(run, name) and _has_read_all(run, name)))
-
-
-def _readable(run: Run) -> Array:
-    return ~run.skipped & (run.texts["source"].str.strip() != "").to_numpy()
-
-
-def _has_read_all(run: Run, column: str) -> bool:
-    readable = _readable(run)
-    return np.isfinite(run.judged_scores[column][readable]).sum() >= _READ * readable.sum()
-
-
 def people_of(run: Run) -> str | None:
     """The column that stands for people's judgement, unless the user names another."""
     name = default_target(run)
@@ -68,7 +48,7 @@ def people_of(run: Run) -> str | None:
 
 def measured(run: Run, name: str, table: pd.DataFrame) -> Yardstick:
     used, evidence, warning = run.measures[name], Evidence.NONE, caution(run, name)
-    if is_strong(run, name) and _has_read_all(run, name):
+    if is_strong(run, name) and covers_most(run, np.isfinite(run.judged_scores[name])):
         evidence = Evidence.QUALITY
     elif is_strong(run, name):
         warning = (
@@ -87,11 +67,10 @@ def scored(run: Run, name: str) -> Yardstick:
 
 def by_findings(run: Run, gravest_only: bool = False) -> Yardstick:
     """Findings, less those of a judge that has read only some segments."""
-    readable = _readable(run)
     partial = {
-        finding.name
+        finding["name"]
         for judged in run.judged.values()
-        if judged.has_verdict[readable].sum() < _READ * readable.sum()
+        if not covers_most(run, judged.has_verdict)
         for findings in judged.findings.values()
         for finding in findings
     }

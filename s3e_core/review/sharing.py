@@ -1,0 +1,60 @@
+"""What others get of Review's annotations. All that is not listed here stays private."""
+
+from s3e_core.analysis.sharing import only
+from s3e_core.errors import counted
+from s3e_core.review.findings import table
+from s3e_core.review.findings.stored import current_findings
+from s3e_core.review.terms.stored import memory_of, terms_fields, terms_of
+from s3e_core.review.terms.term import Term
+from s3e_core.review.terms.termbase import Termbase
+from s3e_core.review.versions.changes import changes_of
+from s3e_core.store.annotations import Fields
+from s3e_core.store.run import Run
+
+_WHOLE = ("checks", "audit", "approval")  # they hold only settings and rows' numbers
+_OF_A_TERM = ("source", "allowed", "forbidden", "exact")
+_OF_SINCE = ("since", "new", "fine", "wrong", "taken_in", "unchanged", "removed")
+
+
+def shared_annotations(run: Run) -> tuple[dict[str, Fields], list[str]]:
+    kept = {name: run.annotations.read(name, dict) for name in _WHOLE}
+    kept |= {"memory": {}, "terms": {}, "since": {}}
+    (terms, file), used, left_out = terms_of(run), _used_terms(run), []
+    if pairs := len(memory_of(run).pairs):
+        left_out += [
+            f"the memory of {counted(pairs, 'translation')}, with the findings that need it"
+        ]
+    if used:
+        kept["terms"] = terms_fields((Term(**only(term, _OF_A_TERM)) for term in used), file)
+    if unused := len(terms) - len(used):
+        left_out.append(counted(unused, "unused term"))
+    if changes := changes_of(run):
+        kept["since"] = only(changes, _OF_SINCE) | {"changed": dict.fromkeys(changes.changed, ())}
+        if any(changes.changed.values()):
+            left_out.append(f"the earlier texts from '{changes.since}'")
+    if any(term.note for term in terms):
+        left_out.append("the terms' notes")
+    return kept, left_out
+
+
+def pack_findings(shared: Run, packed: Run) -> None:
+    table.write(packed, current_findings(shared))
+
+
+def _used_terms(run: Run) -> list[Term]:
+    """Those that a source has, and those with no source that a translation or correction has."""
+    terms = terms_of(run).terms
+    if not terms:
+        return []
+    termbase = Termbase(terms, run.pair)
+
+    def found() -> set[Term]:
+        uses = [use for source in set(run.texts["source"]) for use in termbase.in_source(source)]
+        return {use.term for use in uses} | forbidden(set(run.texts["hypothesis"].dropna()))
+
+    def forbidden(texts: set[str]) -> set[Term]:
+        return {use.term for text in texts for use in termbase.forbidden_in(text, [])}
+
+    corrections = {mark.correction or "" for mark in run.annotations.marks.values()}
+    used = run.kept(_used_terms, found, terms) | forbidden(corrections)
+    return [term for term in terms if term in used]
