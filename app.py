@@ -10,5 +10,5 @@ def start() -> None:
 
 
 # Each page draws the menu itself: a deep link to a fresh server skips this file.
-pages = [st.Page(f"pages/{name}.py", title=title) for name, (title, _) in PAGES.items()]
+pages = [st.Page(f"pages/{name}.py", title=title) for name, (_, title, _) in PAGES.items()]
 st.navigation([st.Page(start, default=True), *pages], position="hidden").run()

@@ -1,13 +1,12 @@
 import streamlit as st
 
 from s3e_core.analysis.difficulty import difficulty, published
-from s3e_core.dashboard.difficulty import views
-from s3e_core.dashboard.difficulty.form import new_xmi_run
+from s3e_core.dashboard import difficulty as views
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import open_run, remember
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
-from s3e_core.dashboard.url import in_url
+from s3e_core.dashboard.url import pick, pick_section
 from s3e_core.dashboard.widgets import choices, jobs
 from s3e_core.store.xmi_run import XmiRun
 from s3e_core.text.languages import language_name
@@ -25,21 +24,18 @@ PUBLISHED = "Published: Europarl (2020)"  # no run can have this name
 SECTIONS = ("Sentences", "All directions", "Into and out", "What goes with XMI?")
 
 with page("difficulty", INTRODUCTION):
-    names = [PUBLISHED, *choices.run_names("xmi")]
-    name = st.sidebar.selectbox("Figures", names, **in_url("xmi", PUBLISHED, names))
+    name = pick(st.sidebar.selectbox, "Figures", "xmi", [PUBLISHED, *choices.run_names("xmi")])
     if not Policy.current().read_only:
         with st.expander("Measure your own languages or model"), alerts():
-            new_xmi_run()
+            views.new_xmi_run()
     jobs.watch(kind="xmi")
 
     run = None if name == PUBLISHED else open_run(name)
     result = remember(difficulty, run) if isinstance(run, XmiRun) else remember(published)
-    pivot = result.hub or st.sidebar.selectbox(
-        "Into and out of",
-        result.languages,
-        format_func=language_name,
-        help="The language whose two directions are set against each other.",
-        **in_url("pivot", result.languages[0], result.languages),
+    languages = {code: language_name(code) for code in result.languages}
+    tip = "The language whose two directions are set against each other."
+    pivot = result.hub or pick(
+        st.sidebar.selectbox, "Into and out of", "pivot", languages, help=tip
     )
     answer = filter(None, (result.extremes(), result.summary(pivot)))
     st.info(literal(" ".join(answer)), icon=":material/translate:")
@@ -48,10 +44,7 @@ with page("difficulty", INTRODUCTION):
     captions(*result.notes, CAVEAT if result.run else None)
     direction = views.overview(result)
 
-    sections = SECTIONS if result.run else SECTIONS[1:]
-    section = st.segmented_control(
-        "More", sections, label_visibility="collapsed", **in_url("section", sections[0], sections)
-    )
+    section = pick_section(SECTIONS if result.run else SECTIONS[1:])
     if section == "Sentences":
         views.sentences(result, direction)
     elif section == "All directions":

@@ -7,7 +7,7 @@ from s3e_core.dashboard.figures.evaluation import intervals
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.text import literal
-from s3e_core.dashboard.url import in_url
+from s3e_core.dashboard.url import pick, pick_section
 from s3e_core.dashboard.widgets import charts, choices, scores
 from s3e_core.measures.catalog import measure
 
@@ -33,12 +33,14 @@ with page("evaluate", INTRODUCTION):
         tune_on = choices.other_run(
             "Tune α and the blend on", run, "tune_on", "This run, by cross-validation"
         )
-    statistic = third.selectbox(
+    tip = charts.glossary(evaluation.COLUMNS[name] for name in STATISTICS)
+    statistic = pick(
+        third.selectbox,
         "Tune and test by",
+        "statistic",
         STATISTICS,
         format_func=str.capitalize,
-        help=charts.glossary(evaluation.COLUMNS[name] for name in STATISTICS),
-        **in_url("statistic", STATISTICS[0], STATISTICS),
+        help=tip,
     )
     part = evaluate.pick_part(run)
 
@@ -65,10 +67,7 @@ with page("evaluate", INTRODUCTION):
                 evaluate.saving(run, result)
 
     st.divider()
-    sections = SECTIONS if result else SECTIONS[:0:-1]
-    section = st.segmented_control(
-        "More", sections, label_visibility="collapsed", **in_url("section", sections[0], sections)
-    )
+    section = pick_section(SECTIONS if result else SECTIONS[:0:-1])
     with alerts(gentle=True):
         if section == "Rejection curve" and result:
             evaluate.rejection(result)

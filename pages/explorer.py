@@ -5,6 +5,7 @@ from s3e_core.dashboard import text
 from s3e_core.dashboard.explorer import projector, tables
 from s3e_core.dashboard.figures.draws import similarity_matrix
 from s3e_core.dashboard.frame import page
+from s3e_core.dashboard.url import pick_view
 from s3e_core.dashboard.widgets import charts, choices, context, jobs, meanings
 from s3e_core.meanings.corpus import run_meanings_alpha, segment_meanings
 
@@ -22,14 +23,7 @@ with page("explorer", INTRODUCTION):
     similarity = choices.pick_similarity(run)
     meanings_alpha = choices.slide_meanings_alpha(run_meanings_alpha(run, similarity), similarity)
     alpha = choices.alpha_slider(run, similarity)
-    shown = st.segmented_control(
-        "View",
-        list(VIEWS),
-        format_func=VIEWS.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        **choices.in_url("view", "segment", VIEWS, resets=("page",)),
-    )
+    shown = pick_view("View", "view", VIEWS, resets=("page",))
     if shown == "all":
         tables.show_segments(run, row, similarity, alpha)
         st.stop()

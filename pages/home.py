@@ -2,7 +2,8 @@ import streamlit as st
 
 from s3e_core.analysis.draws import showcase
 from s3e_core.config.paths import EXAMPLES
-from s3e_core.dashboard.frame import page
+from s3e_core.dashboard.additions import additions
+from s3e_core.dashboard.frame import link, page
 from s3e_core.dashboard.home import example_contrast, show_runs
 from s3e_core.dashboard.memory import remember, remember_scored
 from s3e_core.dashboard.policy import Policy
@@ -26,27 +27,24 @@ with page("home", INTRODUCTION, "Where is the model unsure of the meaning?"):
         meanings.show_meanings(found, can_pick=False)
         st.caption(f"A small model gave {example.settings.samples} German translations, or draws.")
     with st.container(horizontal=True):
-        st.page_link(
-            "pages/explorer.py",
-            label="See these translations",
-            icon=":material/scatter_plot:",
-            query_params={"run": "example", "segment": str(row + 1), "meanings_alpha": str(alpha)},
+        link(
+            "explorer",
+            "See these translations",
+            run="example",
+            segment=row + 1,
+            meanings_alpha=alpha,
         )
         if not Policy.current().read_only:
-            st.page_link("pages/try.py", label="Try your own sentence", icon=":material/chat:")
-            st.page_link("pages/new_run.py", label="Score a file", icon=":material/add_circle:")
+            link("try", "Try your own sentence")
+            link("new_run", "Score a file")
 
     told = remember(Run, EXAMPLES / "example-context")
     st.subheader("Does context settle it?", anchor=False)
     with st.container(border=True):
         context.show_contrast(remember_scored(example_contrast, told), with_forks=False)
         st.caption(f"A chat model gave {told.settings.samples} French translations each way.")
-    st.page_link(
-        "pages/explorer.py",
-        label="See the error that this context shows",
-        icon=":material/scatter_plot:",
-        query_params={"run": told.name, "segment": "5"},
-    )
+    label = additions().wording("context_example", "See a translation in its context")
+    link("explorer", label, run=told.name, segment=5)
 
     st.subheader("Runs", anchor=False)
     jobs.watch()

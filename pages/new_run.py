@@ -1,11 +1,11 @@
 import streamlit as st
 
+from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions
 from s3e_core.dashboard.widgets import forms, inputs, jobs
 from s3e_core.pipeline.estimate import estimate
-from s3e_core.review.dashboard import termbase_form as terms
 
 INTRODUCTION = (
     "Bring source sentences and, if you have them, translations, references and quality scores. "
@@ -17,13 +17,13 @@ with page("new_run", INTRODUCTION):
     with alerts():
         corpus = inputs.test_set()
         if corpus and (pair := forms.pick_pair(corpus.pair)):
-            old = forms.pick_precedent(pair)
+            old = additions().pick_precedent(pair)
             if old:
                 settings = old.settings
                 share = forms.pick_share(old.draw_source.has_translator and settings.samples > 0)
             else:
                 settings, share = forms.pick_settings(corpus, pair)
-            given = terms.for_new_run(corpus, pair)
+            given = additions().annotate(corpus, pair)
             name = forms.pick_name(corpus)
             cost = estimate(corpus, pair, settings, share)
             captions(

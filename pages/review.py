@@ -2,11 +2,11 @@ import streamlit as st
 
 from s3e_core.dashboard.frame import page
 from s3e_core.dashboard.text import captions, literal
-from s3e_core.dashboard.url import in_url
+from s3e_core.dashboard.url import pick_view
 from s3e_core.dashboard.widgets import choices
 from s3e_core.review.assurance import approval, audit
 from s3e_core.review.dashboard import audit as review_audit
-from s3e_core.review.dashboard import cards, desk, judge
+from s3e_core.review.dashboard import cards, desk
 from s3e_core.review.dashboard import files as review_files
 from s3e_core.review.dashboard import queue as review_queue
 from s3e_core.review.dashboard import termbase_form as terms
@@ -26,15 +26,7 @@ with page("review", INTRODUCTION):
     answers = desk.receive()
     run = choices.pick_run()
     whole = Review(run).rank()
-    options = in_url("view", "queue", VIEWS)
-    view = st.segmented_control(
-        "Step",
-        VIEWS,
-        format_func=VIEWS.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        **options,
-    )
+    view = pick_view("Step", "view", VIEWS)
     answer = st.container(key="answer")  # filled once an upload has been read
     ranking, segments, lines = whole, whole.table[:0], []
 
@@ -45,7 +37,7 @@ with page("review", INTRODUCTION):
             review_files.own_file(run, queue)
             review_files.read_back(run)
             terms.for_run(run)
-        judge.offer(run, queue["words"].sum() / max(ranking.words, 1))
+        review_queue.offer_judge(run, queue["words"].sum() / max(ranking.words, 1))
         marked = queue.index.isin(list(run.annotations.marks)).sum()
         if changes := changes_of(run):
             lines += [f"**What changed.** {literal(changes.describe())}"]

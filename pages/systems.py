@@ -3,11 +3,11 @@ from contextlib import suppress
 import streamlit as st
 
 from s3e_core.analysis import targets
-from s3e_core.dashboard.frame import alerts, is_usable, page
+from s3e_core.dashboard.frame import alerts, is_usable, link, page
 from s3e_core.dashboard.memory import remember, remember_scored
 from s3e_core.dashboard.text import captions, literal
-from s3e_core.dashboard.url import in_url
-from s3e_core.dashboard.widgets import charts, choices, scores
+from s3e_core.dashboard.url import pick_section
+from s3e_core.dashboard.widgets import charts, choices
 from s3e_core.errors import InputError
 from s3e_core.review.dashboard import systems as views
 from s3e_core.review.systems import agreement, yardsticks
@@ -26,14 +26,14 @@ with page("systems", INTRODUCTION):
         ranking = remember(systems.rank, run, measure, alpha)
     if ranking is None:
         if is_usable("new_run"):
-            st.page_link("pages/new_run.py", label="Start a new run", icon=":material/add_circle:")
+            link("new_run", "Start a new run")
         st.stop()
 
     people = remember(yardsticks.people_of, run)
     if ranking.question:
         with answer:
             st.warning(literal(ranking.question), icon=":material/swap_vert:")
-            scores.ask_direction(run, ranking.yardstick)
+            views.ask_direction(run, ranking.yardstick)
         charts.chart(views.means(ranking), "systems")
         st.stop()
     with answer:
@@ -45,16 +45,13 @@ with page("systems", INTRODUCTION):
         st.info("\n\n".join(map(literal, said)), icon=":material/leaderboard:")
         with suppress(InputError):  # too few scores to rank by
             if warning and people and (theirs := remember(systems.rank, run, people)).question:
-                scores.ask_direction(run, theirs.yardstick)
+                views.ask_direction(run, theirs.yardstick)
         if warning:
             st.warning(literal(warning))
     charts.chart(views.means(ranking), "systems")
     captions(*ranking.notes)
 
-    sections = SECTIONS if remember(targets.all_targets, run) else SECTIONS[:-1]
-    section = st.segmented_control(
-        "More", sections, label_visibility="collapsed", **in_url("section", sections[0], sections)
-    )
+    section = pick_section(SECTIONS if remember(targets.all_targets, run) else SECTIONS[:-1])
     with alerts(gentle=True):
         if section == "Side by side":
             views.side_by_side(run, ranking, alpha)

@@ -11,6 +11,7 @@ from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
+from s3e_core.dashboard.url import pick
 from s3e_core.dashboard.widgets import charts, choices, meanings
 from s3e_core.dashboard.widgets.scores import pick_target
 from s3e_core.meanings.corpus import run_meanings_alpha, segment_meanings
@@ -32,7 +33,7 @@ with page("tune", INTRODUCTION):
     if is_writable and st.button(
         literal(f"Save {meanings_alpha:g} as the α of meanings for {named}"),
         key=f"save_meanings_{run.name}",
-        help="The run's meanings, questions and reasons follow it. S3E and SSS stay as they are.",
+        help="All that tells the run's meanings apart follows it. S3E and SSS stay as they are.",
     ):
         save_meanings_alpha(run, meanings_alpha, similarity)
         st.rerun()
@@ -88,9 +89,13 @@ with page("tune", INTRODUCTION):
             st.info("Plain entropy needs draws with probabilities, and this run has none.")
         else:
             orders = {"Climbers": moved, "Fallers": moved[::-1]}
-            options = choices.in_url("movers", "Climbers", orders)
-            shown = st.radio(
-                "Show", list(orders), horizontal=True, label_visibility="collapsed", **options
+            shown = pick(
+                st.radio,
+                "Show",
+                "movers",
+                list(orders),
+                horizontal=True,
+                label_visibility="collapsed",
             )
             choices.segment_table(
                 orders[shown].head(25), f"movers_{shown}", column_config=RANKS, height=285
@@ -103,9 +108,7 @@ with page("tune", INTRODUCTION):
             against, lower = pick_target(run)
         with second:
             names = [m.name for m in scaled(similarity)[::-1]]
-            measure = choices.pick_measure(
-                "Measure", names, **choices.in_url("measure", names[0], names)
-            )
+            measure = choices.pick_measure("Measure", "measure", names)
         target = remember(targets.find_target, run, against, lower)
         left, right = st.columns(2)
         with left:

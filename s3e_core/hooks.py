@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 if TYPE_CHECKING:
+    from s3e_core.dashboard.additions import Additions
     from s3e_core.measures.catalog import ExtraColumn
     from s3e_core.store.annotations import Fields
     from s3e_core.store.run import Run
@@ -50,3 +51,15 @@ def shared_annotations(run: "Run") -> "tuple[dict[str, Fields], list[str]]":
 @Hook
 def pack_findings(shared: "Run", packed: "Run") -> None:
     """Write into a pack what is found in the run as others get it."""
+
+
+@Hook
+def more_pages() -> dict[str, tuple[str, str, str]]:
+    """More entries for the end of the dashboard's menu, as in `dashboard.frame.PAGES`."""
+    return {}
+
+
+@Hook
+def page_additions() -> "Additions | None":
+    """What a wing adds to the core's own pages."""
+    return None

@@ -15,13 +15,14 @@ from s3e_core.config.contexts import contexts
 from s3e_core.config.settings import Settings
 from s3e_core.errors import InputError
 from s3e_core.meanings.contrast import Contrast, pooled
+from s3e_core.meanings.shifts import shifted_words
 from s3e_core.models import prompts
 from s3e_core.models.local import LocalTranslator
 from s3e_core.records.draws import Compared, Decoded, Draws, Gain, Output
 from s3e_core.records.test_set import Corpus, Segment
 from s3e_core.review.findings.case import Project
 from s3e_core.review.findings.catalog import found_by
-from s3e_core.review.findings.context import AGAINST_BITS, shifted_words
+from s3e_core.review.findings.context import AGAINST_BITS
 from s3e_core.review.triage.queue import units
 from s3e_core.text.languages import Pair
 
@@ -172,7 +173,7 @@ def test_a_word_that_context_speaks_against_is_a_reason():
         )
         given = Segment(id="1", source="a plant.", hypothesis="une <b>plante</b>.")
         (case,) = Project(pair=EN_FR, segments={0: given}, compared=lambda _: compared).cases()
-        return found_by("against_context", case), shifted_words(output)
+        return found_by("against_context", case), shifted_words(output, AGAINST_BITS)
 
     (finding,), words = judged(-10)
     assert finding.sentence == "The context makes ‘plante’ about 1,000 times less likely."
@@ -184,7 +185,9 @@ def test_a_word_that_context_speaks_against_is_a_reason():
 
 def test_a_shifted_word_keeps_its_apostrophe():
     told = s3e_core.open_run("example-context")
-    assert [shift.word for shift in shifted_words(told.compared(5).output(5))] == ["d'"]
+    assert [shift.word for shift in shifted_words(told.compared(5).output(5), AGAINST_BITS)] == [
+        "d'"
+    ]
 
 
 def test_a_new_version_takes_over_only_what_had_the_same_context(score):

@@ -1,7 +1,5 @@
 """The main table of the Evaluate page, and the sections below it."""
 
-from functools import partial
-
 import pandas as pd
 import streamlit as st
 
@@ -22,13 +20,14 @@ from s3e_core.analysis.stability import Stability, stability
 from s3e_core.analysis.tables import Evaluations
 from s3e_core.analysis.targets import find_target
 from s3e_core.analysis.verdict import SAME_DATA
+from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.figures import evaluation as figures
-from s3e_core.dashboard.frame import alerts
+from s3e_core.dashboard.frame import alerts, link
 from s3e_core.dashboard.memory import open_run, remember
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, changed, literal, plain, show_rows
-from s3e_core.dashboard.url import choose, chosen, in_url
-from s3e_core.dashboard.widgets import charts, choices
+from s3e_core.dashboard.url import choose, chosen, in_url, pick
+from s3e_core.dashboard.widgets import charts, choices, scores
 from s3e_core.meanings.corpus import signature
 from s3e_core.measures.catalog import BLEND, label
 from s3e_core.measures.entropy import ESTIMATORS
@@ -56,8 +55,8 @@ _DRAW_TERMS = (
 def pick_part(run: Run) -> str | None:
     if not (names := remember(partial_measures, run)):
         return None
-    options = in_url("segments_of", None, names) | {"index": None, "placeholder": "All segments"}
-    return choices.pick_measure("Test only the segments that have", names, **options)
+    title = "Test only the segments that have"
+    return choices.pick_measure(title, "segments_of", names, placeholder="All segments")
 
 
 def main_table(run: Run, result: Evaluation) -> None:
@@ -89,12 +88,11 @@ def saving(run: Run, result: Evaluation) -> None:
         "Save the blend", help=BLEND.meaning, disabled=is_refused
     ):
         save(run, result, alphas=False)
-        st.success("Saved. Review now ranks by it, and runs with no labels can borrow it there.")
+        st.success(additions().wording("blend_saved", "Saved. Exports now have it as a measure."))
 
 
 def _pick_measure(names: list[str], key: str) -> str:
-    options = in_url(key, next(iter(names), ""), names, resets=("alpha",))
-    return choices.pick_measure("Measure", names, **options)
+    return choices.pick_measure("Measure", key, names, resets=("alpha",))
 
 
 def rejection(result: Evaluation) -> None:
@@ -182,15 +180,9 @@ def comparison(run: Run) -> None:
     for each, key in ((run, "system"), (other, "other_system")):
         if names := remember(systems_to_choose, each):
             is_optional = names == systems_to_choose(run) == systems_to_choose(other)
-            systems.append(
-                st.selectbox(
-                    literal(f"System of {each.name}"),
-                    names,
-                    index=None,
-                    placeholder="Each with its namesake" if is_optional else "Choose a system",
-                    **in_url(key, None, names),
-                )
-            )
+            hint = "Each with its namesake" if is_optional else "Choose a system"
+            title = literal(f"System of {each.name}")
+            systems.append(pick(st.selectbox, title, key, names, placeholder=hint))
     compared = run.measures[measure]
     alpha = choices.alpha_slider(run, compared.similarity) if compared.has_alpha else None
     result = remember(compare, run, other, measure, alpha, list(filter(None, systems)))
@@ -232,12 +224,7 @@ def _side_by_side(segment: pd.Series, row: int, run: Run, other: Run) -> None:
                 (other.name, changed(second, first, removed=False)),
             ]
         )
-        st.page_link(
-            "pages/explorer.py",
-            label=f"Explore segment {row + 1}",
-            icon=":material/scatter_plot:",
-            query_params={"run": run.name, "segment": str(row + 1)},
-        )
+        link("explorer", f"Explore segment {row + 1}", run=run.name, segment=row + 1)
 
 
 def several(run: Run, against: str, statistic: str, lower: bool) -> None:
@@ -247,14 +234,9 @@ def several(run: Run, against: str, statistic: str, lower: bool) -> None:
     results = []
     for name in st.multiselect("Runs", names, **in_url("runs", [run.name], names)):
         each, (left, right) = scoring_run(open_run(name)), st.columns(2)
-        offered = remember(targets.all_targets, each) or ["quality"]
-        default = next(n for n in (against, targets.default_target(each), *offered) if n in offered)
-        target = left.selectbox(
-            literal(f"Set {name} against"),
-            offered,
-            format_func=partial(targets.describe, each),
-            **in_url(f"against_{name}", default, offered),
-        )
+        with left:
+            title, usual = literal(f"Set {name} against"), targets.default_target(each)
+            target = scores.pick_column(title, f"against_{name}", each, against, usual)
         with right:
             other = choices.other_run(
                 literal(f"Tune {name} on"), each, f"tune_{name}", "Cross-validation"

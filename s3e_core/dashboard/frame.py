@@ -2,42 +2,42 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 
 import streamlit as st
 
+from s3e_core import hooks
 from s3e_core.dashboard import url
 from s3e_core.dashboard.memory import workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import literal, on_page
 from s3e_core.errors import S3EError
 
-MENU = {
-    "Start": {
-        "home": ("Home", ":material/home:"),
-        "try": ("Try a sentence", ":material/chat:"),
-        "new_run": ("New run", ":material/add_circle:"),
-    },
-    "Explore": {
-        "explorer": ("Sample explorer", ":material/scatter_plot:"),
-        "tune": ("Tune α", ":material/tune:"),
-        "entities": ("Entities", ":material/badge:"),
-    },
-    "Decide": {
-        "review": ("Review", ":material/checklist:"),
-        "systems": ("Systems", ":material/leaderboard:"),
-    },
-    "Research": {
-        "evaluate": ("Evaluate", ":material/fact_check:"),
-        "difficulty": ("Language difficulty", ":material/translate:"),
-    },
+# Each page's script, with its group in the menu, its title and its Material icon.
+PAGES = {
+    "home": ("Start", "Home", "home"),
+    "try": ("Start", "Try a sentence", "chat"),
+    "new_run": ("Start", "New run", "add_circle"),
+    "explorer": ("Explore", "Sample explorer", "scatter_plot"),
+    "tune": ("Explore", "Tune α", "tune"),
+    "entities": ("Explore", "Entities", "badge"),
+    "difficulty": ("Explore", "Language difficulty", "translate"),
+    "evaluate": ("Compare", "Evaluate", "fact_check"),
+    **hooks.more_pages(),
 }
-PAGES = {name: entry for group in MENU.values() for name, entry in group.items()}
 _SAME_SIMILARITY = {"explorer", "tune"}  # so an unsaved α may follow from one to the other
 
 
 def is_usable(name: str) -> bool:
     return name not in ("try", "new_run") or not Policy.current().read_only
+
+
+def link(name: str, label: str, /, icon: str = "", **choices: object) -> None:
+    """A link to a page, with the page's own icon unless another is named."""
+    symbol = f":material/{icon or PAGES[name][2]}:"
+    query = {choice: str(value) for choice, value in choices.items()}
+    st.page_link(f"pages/{name}.py", label=label, icon=symbol, query_params=query)
 
 
 @contextmanager
@@ -55,17 +55,15 @@ def alerts(gentle: bool = False) -> Iterator[None]:
 
 @contextmanager
 def page(name: str, introduction: str, heading: str | None = None) -> Iterator[None]:
-    title, _ = PAGES[name]
+    _, title, _ = PAGES[name]
     # With one of the menu's icons here, the browser would fetch it from Google.
     st.set_page_config(f"{title} · S3E", str(Path(__file__).with_name("icon.svg")), layout="wide")
     st.html(Path(__file__).with_name("style.css"))
     with st.sidebar.container(gap=None, key="menu"):
-        for group, pages in MENU.items():
+        for group, names in groupby(filter(is_usable, PAGES), lambda other: PAGES[other][0]):
             st.caption(group)
-            for other, (label, symbol) in pages.items():
-                if is_usable(other):
-                    path, query = f"pages/{other}.py", url.shared({name, other} <= _SAME_SIMILARITY)
-                    st.page_link(path, label=label, icon=symbol, query_params=query)
+            for other in names:
+                link(other, PAGES[other][1], **url.shared({name, other} <= _SAME_SIMILARITY))
     st.header(heading or title, anchor=False)
     st.markdown(introduction)
     with alerts():

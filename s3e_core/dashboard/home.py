@@ -8,20 +8,18 @@ from s3e_core.analysis.difficulty import difficulty
 from s3e_core.analysis.exporting import export_table
 from s3e_core.analysis.sharing import pack
 from s3e_core.config.paths import CONTRAST
+from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.frame import alerts
-from s3e_core.dashboard.memory import left_out, open_run, remember, remember_scored, workspace
+from s3e_core.dashboard.memory import left_out, open_run, remember_scored, workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets import choices, forms, jobs
-from s3e_core.dashboard.widgets.next_step import link_to_next_step
 from s3e_core.formats.catalog import EXPORTS
 from s3e_core.formats.export import export
 from s3e_core.meanings.contrast import Contrast
 from s3e_core.meanings.corpus import default_meanings_alpha, signature
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.pipeline.jobs import Job
-from s3e_core.review.findings.stored import has_stale_findings
-from s3e_core.review.triage.headline import headline
 from s3e_core.store import archive, files, migrations, schema
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
@@ -100,8 +98,9 @@ def _findings(run: Run | XmiRun) -> None:
     if isinstance(run, XmiRun):
         st.markdown(literal(remember_scored(_difficulty, run)))
         return
-    st.markdown(literal(remember(headline, run)))
-    link_to_next_step(run)
+    if headline := additions().headline(run):
+        st.markdown(literal(headline))
+    choices.link_to_next_step(run)
 
 
 def _difficulty(run: XmiRun) -> str:
@@ -120,7 +119,7 @@ def _actions(run: Run | XmiRun, writable: bool) -> None:
         if not run.finished:
             asked = st.button("Resume", key=f"resume_{name}")
         else:
-            why = "Add what this run lacks, such as reasons and source words. Sound draws are kept."
+            why = "Add what this run lacks, such as source words. Sound draws are kept."
             asked = _is_outdated(run) and st.button("Update", key=f"update_{name}", help=why)
         if asked:
             jobs.resume(run)
@@ -163,7 +162,7 @@ def _is_outdated(run: Run | XmiRun) -> bool:
     if not isinstance(run, Run):
         return False
     lacking = stored_columns(run.settings.similarities).keys() - set(run.manifest.columns)
-    return bool(lacking or run.stale.any()) or has_stale_findings(run)
+    return bool(lacking or run.stale.any()) or additions().is_outdated(run)
 
 
 def _scores(run: Run | XmiRun, kind: str) -> bytes:

@@ -3,7 +3,7 @@
 import html
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import groupby
 
 import streamlit as st
@@ -11,7 +11,6 @@ import streamlit as st
 from s3e_core.analysis.entities import Marked
 from s3e_core.analysis.naming import kind_of
 from s3e_core.errors import Command, Option, worded
-from s3e_core.review.triage.shading import Piece
 from s3e_core.text.words import differences
 
 # The label of the control for each option and command that the core's messages name.
@@ -80,32 +79,13 @@ def changed(text: str, base: str, removed: bool = True) -> str:
     return "".join(f"<{tags[k]}>{plain(part)}</{tags[k]}>" for part, k in parts if k in tags)
 
 
-def pointed(text: str, spans: Iterable[tuple[int, int]], offset: int = 0) -> str:
-    """`spans` are underlined. They count from `offset` characters before the text."""
+def stressed(text: str, spans: Iterable[tuple[int, int]], offset: int = 0) -> str:
+    """The text with its `spans` marked. They count from `offset` characters before the text."""
     meant = {at for start, end in spans for at in range(start - offset, end - offset)}
     parts = []
     for is_meant, letters in groupby(enumerate(text), lambda letter: letter[0] in meant):
         part = plain("".join(letter for _, letter in letters))
-        parts.append(f'<span class="s3e-meant">{part}</span>' if is_meant else part)
-    return "".join(parts)
-
-
-def shaded(pieces: Iterable[Piece], spans: Sequence[tuple[int, int]] = ()) -> str:
-    parts, done = [], 0
-    for piece in pieces:
-        shown, done = pointed(piece.text, spans, done), done + len(piece.text)
-        if not piece.strength:
-            parts.append(shown)
-            continue
-        lines = list(piece.why or ["It stands in a doubtful stretch."])
-        lines += ["In its place:"] if piece.instead else []
-        lines += [f"{share:.0%}  {rival or '(nothing)'}" for rival, share in piece.instead]
-        tip = html.escape("\n".join(lines))
-        parts.append(
-            f'<span class="s3e-word" tabindex="0" data-tip="{tip}" '
-            'style="background: rgba(213, 94, 0, '
-            f'{0.55 * piece.strength:.2f})">{shown}</span>'
-        )
+        parts.append(f"<mark>{part}</mark>" if is_meant else part)
     return "".join(parts)
 
 

@@ -4,7 +4,8 @@ Streamlit adds a step to the browser's history at each write. So only a user's a
 only once: a default is never written.
 """
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Collection, Container, Mapping
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -80,3 +81,29 @@ def in_url(name: str, default: Any, valid: Valid = None, resets: tuple[str, ...]
         "key": key,
         "on_change": lambda: choose(**{name: st.session_state[key]}, **dict.fromkeys(resets)),
     }
+
+
+def pick(
+    widget: Callable[..., Any],
+    label: str,
+    name: str,
+    options: Collection[str],
+    default: str | None = None,
+    resets: tuple[str, ...] = (),
+    **more: Any,
+) -> Any:
+    """Show a widget whose choice is `name` in the URL. A mapping gives the options' labels.
+
+    It starts on the `default`, or else on the first option. With a placeholder, it starts on none.
+    """
+    if isinstance(options, Mapping):
+        more["format_func"] = options.__getitem__
+    if "placeholder" in more:
+        more["index"] = None
+    elif default is None:
+        default = next(iter(options), None)
+    return widget(label, list(options), **in_url(name, default, options, resets), **more)
+
+
+pick_section = partial(pick, st.segmented_control, "More", "section", label_visibility="collapsed")
+pick_view = partial(pick, st.segmented_control, required=True, label_visibility="collapsed")

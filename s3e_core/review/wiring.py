@@ -7,7 +7,17 @@ _TARGETS: dict[hooks.Hook, str] = {
     hooks.error_findings: "findings.error_spans:error_findings",
     hooks.shared_annotations: "sharing:shared_annotations",
     hooks.pack_findings: "sharing:pack_findings",
+    hooks.more_pages: "wiring:pages",
+    hooks.page_additions: "dashboard.additions:ReviewAdditions",
 }
+
+
+def pages() -> dict[str, tuple[str, str, str]]:
+    """Listed here, since every page shows the menu."""
+    return {
+        "systems": ("Compare", "Systems", "leaderboard"),
+        "review": ("Deliver", "Review", "checklist"),
+    }
 
 
 def attach() -> None:

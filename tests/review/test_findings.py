@@ -58,7 +58,7 @@ def test_a_new_judge_shows_in_export_evaluate_the_queue_and_a_card(toy, run, s3e
     assert set(run.queue(share=1)["reasons"][:8]) == {"Raised voice"}
     first = cards(measure="calm")[0]
     assert "Raised voice</span> It shouts." in first["body"]
-    assert first["body"].count("s3e-meant") == 1
+    assert first["body"].count("<mark>") == 1
 
 
 def test_a_judge_takes_the_top_of_the_queue_and_goes_on_from_there(toy, run):

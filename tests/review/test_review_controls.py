@@ -6,9 +6,9 @@ import pytest
 from lxml import html
 from support import job_rows, page
 
-from s3e_core.dashboard import text
 from s3e_core.review.assurance import approval, audit
 from s3e_core.review.dashboard import desk
+from s3e_core.review.dashboard.cards import shaded
 from s3e_core.review.delivery import handoff
 from s3e_core.review.findings import switches
 from s3e_core.review.findings.catalog import FINDERS, Finder
@@ -101,11 +101,11 @@ def test_a_card_points_at_the_words_of_its_reason_but_not_in_an_audit(run, shown
     monkeypatch.setitem(FINDERS, "toy", Finder("Toy", Severity.REASON, lambda _: found))
     page("review", run="run", share="100")
     assert "Nothing stands for &lt;red&gt;." in shown[0]["body"]
-    assert 'the <span class="s3e-meant">red</span> house' in shown[0]["body"]
+    assert "the <mark>red</mark> house" in shown[0]["body"]
     app = page("review", run="run", view="rest")
     press(app, "Draw the audit")
     assert len(shown) == 5
-    assert not any('s3e-meant">red' in c["body"] or "s3e-word" in c["body"] for c in shown)
+    assert not any("<mark>red" in c["body"] or "s3e-word" in c["body"] for c in shown)
 
 
 def test_an_audit_that_was_started_by_mistake_can_be_left(scored):
@@ -174,5 +174,4 @@ def test_the_delivery_counts_corrections_that_still_fail(scored):
 
 
 def test_a_span_may_cross_pieces():
-    meant = '<span class="s3e-meant">{}</span>'.format
-    assert text.shaded([Piece("a<"), Piece("bc")], [(1, 3)]) == f"a{meant('&lt;')}{meant('b')}c"
+    assert shaded([Piece("a<"), Piece("bc")], [(1, 3)]) == "a<mark>&lt;</mark><mark>b</mark>c"

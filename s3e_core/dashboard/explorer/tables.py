@@ -7,9 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from s3e_core.analysis.draws import overview
+from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.memory import remember_scored
 from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.url import choose, in_url
+from s3e_core.dashboard.url import choose, in_url, pick
 from s3e_core.dashboard.widgets import charts, choices
 from s3e_core.errors import counted
 from s3e_core.meanings.corpus import (
@@ -20,7 +21,6 @@ from s3e_core.meanings.corpus import (
     signature,
 )
 from s3e_core.meanings.questions import COLUMNS, questions, why_none
-from s3e_core.review.dashboard import termbase_form as terms
 from s3e_core.store.run import Run
 
 _ROWS = 15
@@ -75,17 +75,13 @@ def show_segments(run: Run, row: int, similarity: str, alpha: float) -> None:
     for name, label in _FILTERS.items():
         values = pd.Series([extras.get(name) for extras in run.extras]).dropna().astype(str)
         if len(names := sorted(set(values))) > 1:
-            options = in_url(name, None, names, resets=("page",))
-            if wanted := controls.selectbox(label, names, None, placeholder="All", **options):
+            options: dict[str, Any] = {"placeholder": "All", "resets": ("page",)}
+            if wanted := pick(controls.selectbox, label, name, names, **options):
                 table = table[table.index.isin(values.index[values == wanted])]
     known = run.measures
     scores = {n: known[n].label if n in known else n for n in table.select_dtypes("number")}
-    order = controls.selectbox(
-        "Highest first",
-        [_IN_ORDER, *scores],
-        format_func=lambda name: scores.get(name, name),
-        **in_url("order", _IN_ORDER, scores, resets=("page",)),
-    )
+    orders = {_IN_ORDER: _IN_ORDER} | scores
+    order = pick(controls.selectbox, "Highest first", "order", orders, resets=("page",))
     if order in scores:
         table = table.sort_values(order, ascending=False, kind="stable")
         table = table[[order, *table.columns.drop(order)]]
@@ -176,4 +172,4 @@ def show_glossary(run: Run, similarity: str, alpha: float) -> None:
     options = charts.clickable(f"glossary_{run.name}", open_word)
     charts.table(shown, column_config=_GLOSSARY, **charts.tall(len(shown)), **options)
     charts.excel(shown, _GLOSSARY, f"{run.name}-ambiguous-words-meanings", alpha)
-    terms.pick_rendering(run, renderings(table))
+    additions().offer_renderings(run, renderings(table))

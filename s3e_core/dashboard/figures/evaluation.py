@@ -1,6 +1,5 @@
 """How well measures predict quality."""
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -11,8 +10,8 @@ from s3e_core.dashboard.figures.style import (
     GREY,
     ORANGE,
     PINK,
-    error_bars,
     figure,
+    intervals_across,
     line,
     mark_x,
 )
@@ -39,21 +38,10 @@ def intervals(table: pd.DataFrame, statistic: str) -> go.Figure:
         "Plain surprisal and entropy": (is_baseline, GREY),
         "Other measures": (shown["alpha"].isna() & ~is_baseline, ORANGE),
     }
-    traces = []
-    for name, (chosen, colour) in kinds.items():
-        part = shown[chosen]
-        bars = error_bars(part[statistic], part["low"], part["high"]) | {"color": colour}
-        marker = {"color": colour, "size": 9}
-        traces.append(
-            go.Scatter(
-                x=part[statistic],
-                y=names[chosen],
-                name=name,
-                mode="markers",
-                marker=marker,
-                error_x=bars,
-            )
-        )
+    traces = [
+        intervals_across(shown[statistic][chosen], names[chosen], shown[chosen], name, colour)
+        for name, (chosen, colour) in kinds.items()
+    ]
     axis = {"categoryorder": "array", "categoryarray": names.tolist()}
     title = f"{statistic.capitalize()} correlation, with its 95% interval"
     return mark_x(figure(*traces, x=title, height=110 + 24 * len(shown), yaxis=axis), 0)
@@ -87,19 +75,6 @@ def by_estimator(
             traces.append(line(part[x], part[y], label(name), colour, "dot", mode="lines+markers"))
     axis = {"type": "log", "tickvals": table["draws"].unique()} if x == "draws" else {}
     return figure(*traces, x=DRAW_TITLES[x], y=DRAW_TITLES[y], xaxis=axis)
-
-
-def error_caught(caught: pd.DataFrame, share: float) -> go.Figure:
-    percent = {"tickformat": ".0%"}
-    words = np.linspace(0, 1, 501)
-    error = np.interp(words, np.r_[0, caught["words"]], np.r_[0, caught["error"]])
-    traces = (
-        line(words, error, "This order", BLUE),
-        line([0, 1], [0, 1], "Random order", GREY, "dot"),
-    )
-    return mark_x(
-        figure(*traces, x="Words read", y="Error caught", xaxis=percent, yaxis=percent), share
-    )
 
 
 def recall_bars(table: pd.DataFrame) -> go.Figure:

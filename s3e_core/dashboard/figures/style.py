@@ -49,17 +49,16 @@ def mark_x(chart: go.Figure, x: float) -> go.Figure:
     return chart.update_layout(shapes=[rule | {"line": {"color": GREY, "width": 1}}])
 
 
-def error_bars(middle: Any, low: Any, high: Any) -> dict[str, Any]:
-    return {"array": high - middle, "arrayminus": middle - low, "thickness": 1.2, "width": 3}
-
-
-def intervals_across(values: pd.Series, names: pd.Series, bounds: pd.DataFrame) -> go.Scatter:
+def intervals_across(
+    values: pd.Series, names: pd.Series, bounds: pd.DataFrame, name: str = "", colour: str = BLUE
+) -> go.Scatter:
     """A point for each name, with a bar from the `low` to the `high` of `bounds`."""
+    lengths = {"array": bounds["high"] - values, "arrayminus": values - bounds["low"]}
     return go.Scatter(
         x=values,
         y=names,
         mode="markers",
-        name="",
-        marker={"color": BLUE, "size": 9},
-        error_x=error_bars(values, bounds["low"], bounds["high"]) | {"color": BLUE},
+        name=name,
+        marker={"color": colour, "size": 9},
+        error_x=lengths | {"thickness": 1.2, "width": 3, "color": colour},
     )

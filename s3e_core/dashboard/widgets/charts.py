@@ -21,6 +21,13 @@ def file_name(name: str, alpha: float | None) -> str:
     return name if alpha is None else f"{name}-alpha-{alpha:g}"
 
 
+def download(label: str, content: Callable[[], bytes | str], file: str, **options: Any) -> None:
+    """A button whose file is made only when it is pressed."""
+    st.download_button(
+        label, content, file, icon=":material/download:", on_click="ignore", **options
+    )
+
+
 def chart(figure: go.Figure, name: str, alpha: float | None = None, **options: Any) -> None:
     """The camera on its toolbar saves it as SVG, and a button below it gives its data.
 
@@ -30,16 +37,14 @@ def chart(figure: go.Figure, name: str, alpha: float | None = None, **options: A
     config = _CONFIG | {"toImageButtonOptions": {"format": "svg", "filename": file}}
     with st.container(gap=None, horizontal_alignment="right"):
         st.plotly_chart(figure, config=config, **options)
-        st.download_button(
+        download(
             ":small[Chart data]",
             lambda: export(figure_data(figure), "csv"),
             f"{file}.csv",
             key=f"data_of_{name}",
             help="The numbers in this chart, as CSV. To save the picture as SVG, point at the "
             "chart and press the camera.",
-            icon=":material/download:",
             type="tertiary",
-            on_click="ignore",
         )
 
 
@@ -87,13 +92,8 @@ def excel(
         for column, config in columns.items()
         if column in frame
     }
-    st.download_button(
-        label or "Excel",
-        lambda: export(frame[list(headings)].rename(columns=headings), "xlsx"),
-        f"{file_name(name, alpha)}.xlsx",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    shown = frame[list(headings)].rename(columns=headings)
+    download(label or "Excel", lambda: export(shown, "xlsx"), f"{file_name(name, alpha)}.xlsx")
 
 
 def explained(
@@ -153,17 +153,13 @@ def downloads(
     `terms` gives the columns the headings that they have on the page.
     """
     frame = frame.rename(columns={name: label for name, (label, _) in (terms or {}).items()})
-    contents: dict[tuple[str, str], Callable[[], bytes | str]] = {
-        ("CSV", "csv"): lambda: export(frame.assign(signature=" ".join(signatures)), "csv"),
-    }
-    if title:
-        printed = frame if paper is None else paper
-        contents["LaTeX", "tex"] = lambda: latex(printed, signatures, title)
+    signed = frame.assign(signature=" ".join(signatures))
+    printed = frame if paper is None else paper
     with st.container(horizontal=True):
-        for (label, suffix), content in contents.items():
-            file = f"{name}.{suffix}"
-            st.download_button(
-                label, content, file, key=file, icon=":material/download:", on_click="ignore"
+        download("CSV", lambda: export(signed, "csv"), f"{name}.csv", key=f"{name}.csv")
+        if title:
+            download(
+                "LaTeX", lambda: latex(printed, signatures, title), f"{name}.tex", key=f"{name}.tex"
             )
 
 

@@ -1,7 +1,7 @@
 """The run, segment and two α that all pages share."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
 
@@ -11,10 +11,12 @@ import streamlit as st
 from s3e_core.analysis.draws import showcase
 from s3e_core.config.settings import DrawSource, similarity_kind
 from s3e_core.dashboard import url
+from s3e_core.dashboard.additions import additions
+from s3e_core.dashboard.frame import link
 from s3e_core.dashboard.memory import open_run, remember_scored, workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal, plain, show_rows
-from s3e_core.dashboard.url import choose, chosen, in_url
+from s3e_core.dashboard.url import choose, chosen, in_url, pick
 from s3e_core.dashboard.widgets import charts, context
 from s3e_core.errors import InputError, S3EError, counted
 from s3e_core.meanings.corpus import chosen_similarity
@@ -22,7 +24,6 @@ from s3e_core.measures import catalog
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.pipeline.jobs import Job
 from s3e_core.records.flags import explained_flags
-from s3e_core.review.triage.review import Review
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
@@ -63,7 +64,7 @@ def pick_run() -> Run:
     default = st.session_state.default_run
     if (wanted := chosen("run", default)) not in names:
         st.warning(literal(f"{_why_missing(wanted)}, so this is '{default}'."))
-    name = st.sidebar.selectbox("Run", names, **in_url("run", default, names))
+    name = pick(st.sidebar.selectbox, "Run", "run", names, default)
     run = scoring_run(open_run(name))
     with st.sidebar:
         captions(f"{run.pair.names}, {counted(len(run), 'segment')}, {_how_made(run)}.")
@@ -86,9 +87,7 @@ def show_faults(run: RunFolder) -> None:
 
 def other_run(label: str, run: Run, key: str, placeholder: str = "Choose a run") -> Run | None:
     names = [name for name in run_names() if name != run.name]
-    name = st.selectbox(
-        label, names, index=None, placeholder=placeholder, **in_url(key, None, names)
-    )
+    name = pick(st.selectbox, label, key, names, placeholder=placeholder)
     return scoring_run(open_run(name)) if name else None
 
 
@@ -128,14 +127,16 @@ def similarity_label(name: str) -> str:
 
 
 def pick_similarity(run: Run) -> str:
-    names = run.settings.similarities
-    options = in_url("similarity", names[0], names, resets=("meaning", *url.ALPHAS))
-    return st.sidebar.selectbox("Similarity", names, format_func=similarity_label, **options)
+    labels = {name: similarity_label(name) for name in run.settings.similarities}
+    resets = ("meaning", *url.ALPHAS)
+    return pick(st.sidebar.selectbox, "Similarity", "similarity", labels, resets=resets)
 
 
-def pick_measure(label: str, names: Sequence[str], **options: Any) -> str:
-    listed = "\n".join(f"- **{m.label}:** {m.meaning}" for m in map(catalog.measure, names))
-    return st.selectbox(label, list(names), format_func=catalog.label, help=listed, **options)
+def pick_measure(label: str, key: str, names: Collection[str], **options: Any) -> str:
+    tip = charts.glossary((m.label, m.meaning) for m in map(catalog.measure, names))
+    return pick(
+        st.selectbox, label, key, list(names), format_func=catalog.label, help=tip, **options
+    )
 
 
 def pick_segment(
@@ -190,13 +191,18 @@ def show_segment(
                 f"**{known[n].label}:** {known[n].meaning}" for n in values.index if n in known
             )
             st.caption(literal(" · ".join(shown)), help="\n\n".join(meant))
-        # The stored reason would repeat the meanings above it or, at another α, contradict them.
-        left_out = "rival_meanings" if under_meanings else None
-        captions(*(f.sentence for f in Review(run).findings(row) if f.name != left_out))
+        captions(*additions().suspicions(run, row, under_meanings))
         captions(*explained_flags(run.flags[row].split(), run.settings.samples).values())
 
 
 def go_to(name: str, kind: str) -> None:
-    pages = {"xmi": ("difficulty", "xmi"), "judge": ("review", "run")}
-    page, choice = pages.get(kind, ("explorer", "run"))
-    st.switch_page(f"pages/{page}.py", query_params={choice: name})
+    """Open a run on the page for its kind, or for the kind of its job."""
+    if kind == "xmi":
+        st.switch_page("pages/difficulty.py", query_params={"xmi": name})
+    page = "explorer" if kind == "score" else additions().job_page
+    st.switch_page(f"pages/{page}.py", query_params={"run": name})
+
+
+def link_to_next_step(run: Run) -> None:
+    if step := remember_scored(additions().next_step, run):
+        link(*step, icon="arrow_forward", run=run.name)

@@ -6,11 +6,12 @@ import streamlit as st
 
 from s3e_core.config.settings import DrawSource
 from s3e_core.dashboard import text
+from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.widgets import meanings
 from s3e_core.meanings.contrast import Contrast
+from s3e_core.meanings.shifts import shifted_words
 from s3e_core.records.draws import Compared
-from s3e_core.review.findings.context import shifted_words
 from s3e_core.store.run import Run
 
 
@@ -22,7 +23,7 @@ def shifted_rows(compared: Compared, row: int) -> list[tuple[str, str]]:
     """For `text.rows_of`."""
     said = " · ".join(
         f"<b>{text.plain(s.word)}</b> is {s.times} times {'more' if s.bits > 0 else 'less'} likely"
-        for s in shifted_words(compared.output(row))
+        for s in shifted_words(compared.output(row), additions().against_bits)
     )
     return [("With context", said)] if said else []
 
@@ -39,7 +40,7 @@ def show_contrast(contrast: Contrast, with_forks: bool = True) -> None:
     st.markdown(
         f"**{text.literal(contrast.summary)}**", help=f"Shares are of the draws. {meanings.DRAW}"
     )
-    source = meanings.stressed(contrast.within.source, contrast.within.source_spans)
+    source = text.stressed(contrast.within.source, contrast.within.source_spans)
     text.show_rows([("Context", _lines(contrast.context)), ("Sentence", source)])
     sides = {"Without context": contrast.without, "With context": contrast.within}
     for column, (title, found) in zip(st.columns(2, gap="large"), sides.items(), strict=True):

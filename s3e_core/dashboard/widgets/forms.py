@@ -18,10 +18,11 @@ from s3e_core.config.settings import (
     SIMILARITIES,
     Settings,
 )
-from s3e_core.dashboard.memory import open_run, workspace
+from s3e_core.dashboard.additions import additions
+from s3e_core.dashboard.memory import workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
-from s3e_core.dashboard.widgets.choices import run_names, similarity_label
+from s3e_core.dashboard.widgets.choices import similarity_label
 from s3e_core.errors import InputError
 from s3e_core.models.catalog import CHAT_MODEL, LANGUAGES, OPUS, suggestions
 from s3e_core.models.prompts import CHAT_PROMPT
@@ -30,9 +31,6 @@ from s3e_core.pipeline.plan import has_own_draws, has_translations
 from s3e_core.records.test_set import Corpus
 from s3e_core.similarity.embedders import covering, default_embedder, language_warning, other_ways
 from s3e_core.similarity.protocol import similarity
-from s3e_core.store.manifest import read_manifest
-from s3e_core.store.run import Run
-from s3e_core.store.workspace import scoring_run
 from s3e_core.text.languages import Pair, language_name, parse_language, parse_pair
 
 _AUTOMATIC = "Automatic: the best that downloads"
@@ -142,7 +140,7 @@ def _pick_decoding(default: Settings) -> dict[str, Any]:
 
 def pick_share(has_draws: bool) -> float | None:
     """Of the segments, that get draws. None is all of them."""
-    tip = "The most doubtful get them. “Resume” on Home draws for the rest."
+    tip = additions().wording("share", "“Resume” on Home draws for the rest.")
     label = "Segments that get draws, %"
     percent = st.number_input(label, 1, 100, 100, 10, help=tip, disabled=not has_draws)
     return percent / 100 if has_draws and percent < 100 else None
@@ -165,7 +163,7 @@ def pick_settings(corpus: Corpus, pair: Pair) -> tuple[Settings, float | None]:
             limits.DRAWS,
             default.samples,
             step=16,
-            help="0 is a quick pass, enough for a first review queue. Draws can be added later.",
+            help=additions().wording("quick_pass", "0 is a quick pass. Draws can be added later."),
             disabled=picks["model"] == NO_MODEL,
         )
         with some:
@@ -182,9 +180,7 @@ def pick_settings(corpus: Corpus, pair: Pair) -> tuple[Settings, float | None]:
         for name in picks["similarities"]:
             if role := SIMILARITIES[name].model:
                 picks[role] = pick_model_of(name, pair)
-        tip = "An entailment model reads each translation against its source. It takes longer."
-        if not st.toggle("Look for changes of meaning", True, help=tip):
-            picks["judge"] = NO_MODEL
+        picks |= additions().pick_settings()
         first, second, third = st.columns(3)
         picks["precision"] = first.selectbox("Precision", PRECISIONS)
         picks["epsilon"] = second.number_input("ε", 0.0, 0.99, default.epsilon, format="%.3f")
@@ -203,29 +199,6 @@ def pick_settings(corpus: Corpus, pair: Pair) -> tuple[Settings, float | None]:
     if picks.get("embedder"):
         captions(language_warning(picks["embedder"], pair))
     return with_embedder(Settings(**picks), pair), share
-
-
-def pick_precedent(pair: Pair) -> Run | None:
-    """The run of the project's last version, among those of this pair."""
-    home = workspace()
-    own = (name for name in run_names() if not home.is_example(name))
-    names = [name for name in own if getattr(read_manifest(home.run_path(name)), "pair", 0) == pair]
-    if not names:
-        return None
-    name = st.selectbox(
-        "Is it the next version of an earlier run?",
-        names,
-        index=None,
-        placeholder="No, it is a new project",
-        help="Its settings, marks, terms and switches carry over, and Review shows what changed.",
-        key="since",
-    )
-    if not name:
-        return None
-    captions(
-        f"It is scored with the settings of '{name}'. What has not changed is not scored again."
-    )
-    return scoring_run(open_run(name))
 
 
 def pick_name(corpus: Corpus, key: str = "run_name") -> str | None:

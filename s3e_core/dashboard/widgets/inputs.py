@@ -1,24 +1,19 @@
 """What New run scores: the source, the files that go with it, and how they were read."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.text import captions, literal
-from s3e_core.dashboard.widgets.uploads import (
-    QUESTIONS,
-    Answers,
-    answers_for,
-    as_translations,
-    ask_translations,
-    settle,
-    upload,
-)
+from s3e_core.dashboard.widgets import uploads
+from s3e_core.dashboard.widgets.uploads import QUESTIONS, Answers, answers_for, as_translations
 from s3e_core.formats.delimited.read import AS_QUOTING, AS_TEXT
 from s3e_core.formats.detection import xml_root
-from s3e_core.formats.file import ORIGINS, ROLES, File, Reading
+from s3e_core.formats.file import ORIGINS, ROLES, File
 from s3e_core.formats.lines import TABBED
 from s3e_core.formats.reading import read_corpus
 from s3e_core.formats.table.read import unused_columns
@@ -57,7 +52,9 @@ def test_set() -> Corpus | None:
     if not all(map(_is_text, others)):
         return None
     aligned = {role: list(map(_with_encoding, files)) for role, files in aligned.items()}
-    corpus = settle(file, lambda reading: _read(file, reading, aligned, options))
+    corpus = uploads.settle(
+        file, partial(uploads.read_once, "read", read_corpus, file, aligned=aligned, **options)
+    )
     if corpus:
         if not options["own_output"] and _asks_for_translations(file, corpus):
             return None
@@ -104,7 +101,7 @@ def _asks_for_translations(file: File, corpus: Corpus) -> bool:
         ),
         hide_index=True,
     )
-    if answer := ask_translations(unused, [], f"ask_{file.name}_{hash(file.data)}_unused"):
+    if answer := uploads.ask_translations(unused, [], f"ask_{file.name}_{hash(file.data)}_unused"):
         answers.update(answer)
         st.rerun()
     return True
@@ -118,9 +115,7 @@ def _forget(*chosen: Answers) -> None:
 def _source() -> File | None:
     uploading, pasting = st.tabs(["Upload a file", "Paste text"])
     with uploading:
-        file = upload(
-            "XLIFF, TMX, PO, a table, plain text, strings of an app, subtitles, or a zip of them"
-        )
+        file = uploads.upload(additions().wording("formats", "A table or plain text"))
     text = pasting.text_area("One segment a line, or columns copied from a spreadsheet")
     if not text.strip():
         return file
@@ -139,21 +134,20 @@ def _source() -> File | None:
 
 
 def _aligned() -> dict[str, list[File]]:
+    pairing = additions().wording("pairing", "A file is paired with its source line by line.")
     hints = {
-        "hypothesis": "A file of keys, or a zip, is paired with its source by key and path. "
-        "Give several files to compare systems. Each is named after its file.",
+        "hypothesis": f"{pairing} Give several files to compare systems. Each is named after its "
+        "file.",
         "quality": "One file for each file of translations, in the same order.",
     }
     aligned = {}
     for role, column in zip(ROLES[2:], st.columns(3), strict=True):
-        label = f"{QUESTIONS[role]}, one a line" + " or key" * (role != "quality")
+        layout = "one a line" if role == "quality" else additions().wording("aligned", "one a line")
+        label = f"{QUESTIONS[role]}, {layout}"
         with column:
             if role in hints:
-                files = st.file_uploader(
-                    label, accept_multiple_files=True, help=hints[role], key=extra(role)
-                )
-                aligned[role] = [File(file.name, file.getvalue()) for file in files]
-            elif file := upload(label, key=extra(role)):
+                aligned[role] = uploads.upload_several(label, help=hints[role], key=extra(role))
+            elif file := uploads.upload(label, key=extra(role)):
                 aligned[role] = [file]
     return aligned
 
@@ -161,22 +155,12 @@ def _aligned() -> dict[str, list[File]]:
 def _is_text(file: File) -> bool:
     if is_tree(file.name) or xml_root(file):
         return True
-    return settle(file, lambda reading: file.text(reading.encoding)) is not None
+    return uploads.settle(file, lambda reading: file.text(reading.encoding)) is not None
 
 
 def _with_encoding(file: File) -> File:
     usual = None if is_tree(file.name) else "utf-8"
     return replace(file, encoding=answers_for(file).get("encoding", usual))
-
-
-def _read(
-    file: File, reading: Reading, aligned: dict[str, list[File]], options: dict[str, Any]
-) -> Corpus:
-    """Read once, and not again at each change to the rest of the form."""
-    key = (file, reading, aligned, options)
-    if st.session_state.get("read", (None,))[0] != key:
-        st.session_state.read = key, read_corpus(file, reading, aligned=aligned, **options)
-    return st.session_state.read[1]
 
 
 def _preview(corpus: Corpus) -> None:

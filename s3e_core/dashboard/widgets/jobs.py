@@ -7,12 +7,12 @@ from typing import Any
 import streamlit as st
 
 from s3e_core.config.settings import DrawSource, Settings, XmiSettings, model_roles
+from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import open_run, workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets import choices
-from s3e_core.dashboard.widgets.next_step import link_to_next_step
 from s3e_core.errors import Command, InputError, in_shell
 from s3e_core.formats.parallel import Parallel
 from s3e_core.pipeline.drawing import UNSCORABLE
@@ -132,11 +132,10 @@ def watch(only: str | None = None, kind: str | None = None, lead_on: bool = Fals
                 _card(job, status, is_alone=len(active) == 1)
                 is_ready = status.state == "done" and job.workspace.find(job.name)
                 if lead_on and status.active and status.stage == "draws":
-                    label, query = "The queue is whole: start to review", {"run": job.name}
-                    st.page_link("pages/review.py", label=label, query_params=query)
+                    additions().offer_early_start(job.name)
                 if lead_on and is_ready and job.kind == "score":
                     captions((run := scoring_run(open_run(job.name))).extent)
-                    link_to_next_step(run)
+                    choices.link_to_next_step(run)
 
     show()
 

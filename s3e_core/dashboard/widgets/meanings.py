@@ -1,7 +1,6 @@
 """A segment's meanings and forks, and the draws behind them."""
 
 import textwrap
-from collections.abc import Iterable
 
 import streamlit as st
 
@@ -9,7 +8,7 @@ from s3e_core.analysis.draws import SegmentView
 from s3e_core.dashboard import text
 from s3e_core.dashboard.figures import draws as figures
 from s3e_core.dashboard.figures.style import GREY, colour_of
-from s3e_core.dashboard.url import choose, chosen, in_url
+from s3e_core.dashboard.url import choose, chosen, pick
 from s3e_core.dashboard.widgets import charts
 from s3e_core.meanings.segment import Meaning, Meanings
 from s3e_core.records.draws import Array
@@ -22,21 +21,10 @@ _COLOURINGS = {
 }
 
 
-def stressed(sentence: str, spans: Iterable[tuple[int, int]]) -> str:
-    parts, done = [], 0
-    for start, end in sorted(spans):
-        parts += [
-            text.plain(sentence[done:start]),
-            f"<mark>{text.plain(sentence[start:end])}</mark>",
-        ]
-        done = end
-    return "".join([*parts, text.plain(sentence[done:])])
-
-
 def _marked(meaning: Meaning) -> str:
     keywords = {word for words in meaning.words for word in words.split()}
     spans = [(a, b) for a, b in word_spans(meaning.text) if meaning.text[a:b] in keywords]
-    return stressed(meaning.text, spans)
+    return text.stressed(meaning.text, spans)
 
 
 def _bar(said: str, share: float, colour: str) -> str:
@@ -49,7 +37,7 @@ def _bar(said: str, share: float, colour: str) -> str:
 
 def show_meanings(found: Meanings, can_pick: bool = True) -> int | None:
     """Gives the number of the meaning that was clicked, counted from 0."""
-    source = stressed(found.source, found.source_spans)
+    source = text.stressed(found.source, found.source_spans)
     st.html(f'<div class="s3e-text s3e-source" dir="auto">{source}</div>')
     st.markdown(text.literal(found.summary), help=f"Shares are of the draws. {DRAW}")
     return show_bars(found, can_pick)
@@ -136,13 +124,8 @@ def show_draws(
     texts = view.texts(similarity, alpha)
     left, right = st.columns(2)
     with left:
-        colouring = st.segmented_control(
-            "Colour the map by",
-            list(_COLOURINGS),
-            format_func=str.capitalize,
-            required=True,
-            **in_url("colour", "meaning", _COLOURINGS),
-        )
+        labels = {name: name.capitalize() for name in _COLOURINGS}
+        colouring = pick(st.segmented_control, "Colour the map by", "colour", labels, required=True)
         if colouring == "probability" and texts["logprob"][texts["count"] > 0].isna().any():
             st.caption("Some of these draws have no probability, so they are coloured by meaning.")
             colouring = "meaning"

@@ -1,38 +1,41 @@
 """Choosing the scores to judge against, and attaching more."""
 
-from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from s3e_core.analysis import targets
 from s3e_core.analysis.labelling import attach_labels, set_direction, suggested_name
+from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import literal
-from s3e_core.dashboard.url import choose, in_url
+from s3e_core.dashboard.url import choose, in_url, pick
 from s3e_core.dashboard.widgets import uploads
 from s3e_core.errors import S3EError
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.scores.matching import MATCHES
 from s3e_core.formats.scores.read import read_labels
-from s3e_core.review.systems.yardsticks import Yardstick
 from s3e_core.store.quality import lower_columns
 from s3e_core.store.run import Run
 
 _LOWER = "Lower is better in this column"
 
 
+def pick_column(label: str, key: str, run: Run, *preferred: str | None, **options: Any) -> str:
+    """One of the run's columns of scores. It starts on the first `preferred` one that it has."""
+    names = remember(targets.all_targets, run) or ["quality"]
+    default = next((name for name in preferred if name in names), None)
+    labels = {name: targets.describe(run, name) for name in names}
+    return pick(st.selectbox, label, key, labels, default, **options)
+
+
 def pick_target(run: Run) -> tuple[str, bool]:
     """The column, and whether lower is better though the run doesn't say so."""
-    names, default = remember(targets.all_targets, run) or ["quality"], targets.default_target(run)
-    against = st.selectbox(
-        "Against",
-        names,
-        format_func=partial(targets.describe, run),
-        help="The scores that say how good each translation really is.",
-        **in_url("against", default if default in names else names[0], names, resets=("lower",)),
-    )
+    tip = "The scores that say how good each translation really is."
+    default = targets.default_target(run)
+    against = pick_column("Against", "against", run, default, help=tip, resets=("lower",))
     if not targets.has_direction(against) or against not in remember(targets.all_targets, run):
         return against, False
     is_lower = against in lower_columns(run)
@@ -55,24 +58,12 @@ def tick_direction(run: Run, column: str) -> None:
         key=key,
         help="As with HTER, the share of words that an editor changed. It is kept with the "
         "column, for every page.",
-        on_change=alerts()(lambda: _turn(run, column, st.session_state[key], False)),
+        on_change=alerts()(lambda: turn(run, column, st.session_state[key], False)),
     )
 
 
-def ask_direction(run: Run, scores: Yardstick) -> None:
-    """The two answers to a ranking's `question`."""
-    column, is_lower = scores.name, scores.sign < 0
-    if Policy.current().read_only:
-        st.caption("This server is read-only, so only the run's owner can answer.")
-        return
-    held, other = ("lower", "higher") if is_lower else ("higher", "lower")
-    answer, row = alerts()(_turn), st.container(horizontal=True)
-    turned, kept = (run, column, not is_lower, True), (run, column, is_lower, True)
-    row.button(f"Yes, {other} is better", type="primary", on_click=answer, args=turned)
-    row.button(f"No, {held} is better", on_click=answer, args=kept)
-
-
-def _turn(run: Run, column: str, is_lower: bool, confirmed: bool) -> None:
+def turn(run: Run, column: str, is_lower: bool, confirmed: bool) -> None:
+    """Store which way a column of scores points."""
     for note in set_direction(run, column, is_lower, confirmed):
         st.toast(literal(note), duration="long")
 
@@ -97,11 +88,11 @@ def attach_scores(run: Run) -> None:
         key=f"{form}_match",
     )
     st.checkbox("Lower is better in this file", key=f"{form}_lower")
+    uses = additions().wording("predictions", "Evaluate and the blend can then use them.")
     st.checkbox(
         "These are a model's predictions: use them as a measure",
         key=f"{form}_predictor",
-        help="Evaluate, the blend, the review queue and Systems can then use them, and xCOMET's "
-        "error spans become findings. Unticked, they are what the measures are checked against.",
+        help=f"{uses} Unticked, they are what the measures are checked against.",
     )
     reading = uploads.settle(
         file, lambda how: read_labels(file, how, run.segments, name, match) and how

@@ -34,6 +34,18 @@ def upload(label: str, **options: Any) -> File | None:
     return File(uploaded.name, uploaded.getvalue()) if uploaded else None
 
 
+def upload_several(label: str, **options: Any) -> list[File]:
+    uploaded = st.file_uploader(label, accept_multiple_files=True, **options)
+    return [File(each.name, each.getvalue()) for each in uploaded]
+
+
+def read_once(key: str, read: Callable[..., Result], *args: Any, **kwargs: Any) -> Result:
+    """Call `read`, but not again at each change to the rest of the page."""
+    if st.session_state.get(key, (None,))[0] != (*args, kwargs):
+        st.session_state[key] = (*args, kwargs), read(*args, **kwargs)
+    return st.session_state[key][1]
+
+
 def answers_for(file: File) -> Answers:
     return st.session_state.setdefault(f"answers_{file.name}_{hash(file.data)}", {})
 

@@ -1,5 +1,7 @@
 """Segments as cards, ten to a page, each led by why it is there."""
 
+import html
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 import pandas as pd
@@ -95,10 +97,10 @@ def _body(
     segment, translation = run.bare_segments[row], Review(run).translation(row)
     added = float(doubt.added(run, "words")[row])
     pieces = [Piece(translation)] if lead is None else remember_scored(_shade, run, row, added)
-    source = text.pointed(segment.source, [s for c in causes for s in c.source_spans])
+    source = text.stressed(segment.source, [s for c in causes for s in c.source_spans])
     rows = [
         ("Source", f'<span class="s3e-original">{source}</span>'),
-        ("Translation", text.shaded(pieces, [s for c in causes for s in c.translation_spans])),
+        ("Translation", shaded(pieces, [s for c in causes for s in c.translation_spans])),
     ]
     told = remember_scored(context.rows, run, row)
     if told:  # it has the note
@@ -136,6 +138,26 @@ def _body(
 def _shade(run: Run, row: int, _added: float) -> list[Piece]:
     """What the findings add is an argument, since a switch changes it."""
     return shade_row(run, row)
+
+
+def shaded(pieces: Iterable[Piece], spans: Sequence[tuple[int, int]] = ()) -> str:
+    """A translation with its doubtful words shaded, and its `spans` marked."""
+    parts, done = [], 0
+    for piece in pieces:
+        shown, done = text.stressed(piece.text, spans, done), done + len(piece.text)
+        if not piece.strength:
+            parts.append(shown)
+            continue
+        lines = list(piece.why or ["It stands in a doubtful stretch."])
+        lines += ["In its place:"] if piece.instead else []
+        lines += [f"{share:.0%}  {rival or '(nothing)'}" for rival, share in piece.instead]
+        tip = html.escape("\n".join(lines))
+        parts.append(
+            f'<span class="s3e-word" tabindex="0" data-tip="{tip}" '
+            'style="background: rgba(213, 94, 0, '
+            f'{0.55 * piece.strength:.2f})">{shown}</span>'
+        )
+    return "".join(parts)
 
 
 def _causes(causes: list[Finding], style: str = "") -> str:

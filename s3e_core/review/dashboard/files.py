@@ -1,6 +1,5 @@
 """The Review page's files: tables for a reviewer, their marks back, and the delivery."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import islice
 
@@ -10,6 +9,7 @@ import streamlit as st
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal, plain, show_rows
+from s3e_core.dashboard.widgets.charts import download
 from s3e_core.dashboard.widgets.uploads import settle
 from s3e_core.errors import counted
 from s3e_core.formats.file import File, Reading
@@ -24,12 +24,6 @@ from s3e_core.store.run import Run
 _LISTED = 20  # the report has them all
 
 
-def _download(label: str, content: Callable[[], bytes | str], name: str, tip: str) -> None:
-    st.download_button(
-        label, content, name, icon=":material/download:", help=tip, on_click="ignore"
-    )
-
-
 def tables(run: Run, segments: pd.DataFrame, measure: str, what: str) -> None:
     """`what` is the queue or the audit."""
     tip = "A reviewer fills in *verdict* (fine or wrong) or *correction*. Then read it back here."
@@ -37,7 +31,7 @@ def tables(run: Run, segments: pd.DataFrame, measure: str, what: str) -> None:
         suffix = kind.suffixes[0]
         content = partial(handoff.table_file, run, segments, measure, suffix, what == "audit")
         name = f"{run.name}-{'review' if what == 'queue' else what}{suffix}"
-        _download(f"The {what} as {kind.label}", content, name, tip)
+        download(f"The {what} as {kind.label}", content, name, help=tip)
 
 
 def own_file(run: Run, queue: pd.DataFrame | None = None) -> None:
@@ -45,14 +39,11 @@ def own_file(run: Run, queue: pd.DataFrame | None = None) -> None:
         queue = queue if handoff.takes_notes(run) else None
         ending = "corrected" if queue is None else "marked for review"
         tip = "Your own file with the corrections, marks and approval. All else stays as it was."
-        _download(
-            f"Your {kind.label} file, {ending}",
-            partial(handoff.own_file, run, queue),
-            f"{run.name}-{'corrected' if queue is None else 'marked'}{handoff.own_suffix(run)}",
-            tip
-            if queue is None
-            else f"{tip} The queue's segments are flagged, with their reasons.",
-        )
+        if queue is not None:
+            tip += " The queue's segments are flagged, with their reasons."
+        name = f"{run.name}-{'corrected' if queue is None else 'marked'}{handoff.own_suffix(run)}"
+        content = partial(handoff.own_file, run, queue)
+        download(f"Your {kind.label} file, {ending}", content, name, help=tip)
         if kind is handoff.ZIP:
             st.caption(handoff.ONLY_READ)
 
@@ -99,7 +90,7 @@ def delivery(run: Run) -> None:
         st.warning(literal(left))
     with st.container(horizontal=True):
         tip = "One page for a client: what was read, found and approved, and how good the rest is."
-        _download("The report", partial(report, run), f"{run.name}-report.html", tip)
+        download("The report", partial(report, run), f"{run.name}-report.html", help=tip)
         own_file(run)
     if Policy.current().read_only:
         captions("This server is read-only, so it doesn't give out the run's input files.")

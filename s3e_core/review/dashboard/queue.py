@@ -3,20 +3,25 @@
 import math
 from functools import partial
 
+import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from s3e_core.analysis.targets import describe
 from s3e_core.analysis.tuning import save_blend
-from s3e_core.dashboard.figures.evaluation import error_caught
+from s3e_core.config.settings import Judging
+from s3e_core.dashboard.figures.style import BLUE, GREY, figure, line, mark_x
 from s3e_core.dashboard.frame import alerts
-from s3e_core.dashboard.memory import remember_scored
+from s3e_core.dashboard.memory import remember, remember_scored, workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
-from s3e_core.dashboard.url import in_url
+from s3e_core.dashboard.url import in_url, pick
 from s3e_core.dashboard.widgets import charts, choices, jobs
+from s3e_core.pipeline.jobs import Job
 from s3e_core.review.findings import switches
 from s3e_core.review.findings.records import Severity
+from s3e_core.review.judges.job import forecast
 from s3e_core.review.triage import queue as review
 from s3e_core.review.triage import scope
 from s3e_core.review.triage.review import Review
@@ -31,6 +36,7 @@ _EFFECTS = {
     Severity.CAUTION: "It may have a harmless cause, so it only earns a note.",
 }
 _choice = partial(in_url, resets=("page",))
+_pick = partial(pick, resets=("page",))
 
 
 def _measures(run: Run, _annotated: object) -> dict[str, bool]:
@@ -43,19 +49,14 @@ def choose_queue(run: Run) -> tuple[review.Ranking, pd.DataFrame]:
     """The ranking, and its top within the budget."""
     measures = remember_scored(_measures, run, (run.annotations.tuning, [*run.predictors]))
     first, second, third, fourth = st.columns((3, 3, 3, 2), vertical_alignment="bottom")
-    options = _choice("budget", "share", _BUDGETS)
-    if (
-        first.selectbox("Budget", list(_BUDGETS), format_func=_BUDGETS.__getitem__, **options)
-        == "words"
-    ):
+    if _pick(first.selectbox, "Budget", "budget", _BUDGETS) == "words":
         options = _choice("words", 2000, range(1, 10**9))
         words, share = second.number_input("Source words", 1, 10**9 - 1, step=100, **options), None
     else:
         options = _choice("share", 100 if changes_of(run) else _usual_share(run), range(1, 101))
         words, share = None, second.slider("Share", 1, 100, format="%d%%", **options) / 100
     with third:
-        options = _choice("measure", next(iter(measures)), measures, resets=("page", "alpha"))
-        measure = choices.pick_measure("Rank by", list(measures), **options)
+        measure = choices.pick_measure("Rank by", "measure", measures, resets=("page", "alpha"))
     with fourth.popover("Filters and checks", width="stretch"):
         part = _choose_scope(run)
         _switch_checks(run)
@@ -76,8 +77,7 @@ def _choose_scope(run: Run) -> scope.Scope:
     picked = {}
     for extra, label in _PARTS.items():
         if len(values := remember_scored(scope.values, run, extra)) > 1:
-            options = _choice(extra, None, values)
-            picked[extra] = st.selectbox(label, values, index=None, placeholder="All", **options)
+            picked[extra] = _pick(st.selectbox, label, extra, values, placeholder="All")
     skip = False
     if matches := remember_scored(scope.full_matches, run).sum():
         tip = "Segments that your file says came unchanged from a translation memory."
@@ -117,13 +117,26 @@ def catch(run: Run, ranking: review.Ranking, queue: pd.DataFrame) -> None:
         name, quality = labels
         with st.expander(literal(ranking.describe_catch(queue, quality))):
             share = queue["words"].sum() / max(ranking.words, 1)
-            charts.chart(error_caught(ranking.caught(quality), share), "caught")
+            charts.chart(_error_caught(ranking.caught(quality), share), "caught")
             captions(
                 f"A segment's error is how far its {describe(run, name)} lies below the best.",
                 "If the blend was fitted on these labels, this flatters it."
                 if ranking.measure == "blend"
                 else None,
             )
+
+
+def _error_caught(caught: pd.DataFrame, share: float) -> go.Figure:
+    percent = {"tickformat": ".0%"}
+    words = np.linspace(0, 1, 501)
+    error = np.interp(words, np.r_[0, caught["words"]], np.r_[0, caught["error"]])
+    traces = (
+        line(words, error, "This order", BLUE),
+        line([0, 1], [0, 1], "Random order", GREY, "dot"),
+    )
+    return mark_x(
+        figure(*traces, x="Words read", y="Error caught", xaxis=percent, yaxis=percent), share
+    )
 
 
 def improve(run: Run) -> None:
@@ -143,3 +156,42 @@ def improve(run: Run) -> None:
         if donor and st.button("Use it"):
             save_blend(run, donor.annotations.tuning.blend)
             st.rerun()
+
+
+def offer_judge(run: Run, share: float) -> None:
+    """Offer to ask the operator's language model about the top `share` of the queue's words.
+
+    It shows only if the server was started with an endpoint: a visitor can't name one.
+    """
+    policy = Policy.current()
+    if not policy.judge_endpoint or policy.read_only or workspace().is_example(run.name):
+        return
+    jobs.watch(only=run.name, kind="judge")
+    box = st.expander("Ask a language model for errors and fixes", key="ask", on_change="rerun")
+    if not box.open:
+        return
+    with box, alerts():
+        if judged := run.judged.get("llm"):
+            st.caption(
+                f"It has judged {judged.has_verdict.sum():,} of {len(run):,} segments. The others "
+                "were not sent, or got no usable answer."
+            )
+        label = "The top of the whole queue, in % of the words"
+        percent = st.number_input(label, 1, 100, max(1, math.ceil(100 * share - 1e-9)), width=320)
+        asked = Judging(
+            judge="llm",
+            endpoint=policy.judge_endpoint,
+            model=policy.judge_model,
+            share=percent / 100,
+        )
+        waiting, notes = remember(forecast, workspace(), run, asked)
+        (st.warning if waiting else st.info)(literal(" ".join(notes)))
+        # With its own key for each budget, a quick click can't send more than the page announced.
+        key, send = f"judge_{percent}", partial(_send, run, asked)
+        st.button("Send", key, on_click=send, type="primary", disabled=not waiting)
+
+
+@alerts()
+def _send(run: Run, asked: Judging) -> None:
+    Job(workspace(), run.name).start_judging(asked)
+    st.session_state.update(last_job=run.name, ask=False)

@@ -1,7 +1,5 @@
 """The chart, controls and sections of the Systems page."""
 
-from functools import partial
-
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
@@ -10,17 +8,24 @@ from s3e_core.analysis import targets
 from s3e_core.analysis.significance import LEVEL, say_p
 from s3e_core.analysis.stand_in import measure_names
 from s3e_core.dashboard.figures.style import figure, intervals_across
+from s3e_core.dashboard.frame import alerts, link
 from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, changed, hover, literal, plain, show_rows
-from s3e_core.dashboard.url import chosen, in_url
+from s3e_core.dashboard.url import chosen, pick
 from s3e_core.dashboard.widgets import charts, choices, scores
 from s3e_core.meanings.corpus import signature
 from s3e_core.review.systems import ranking as systems
 from s3e_core.review.systems.agreement import agreement
 from s3e_core.review.systems.ranking import Ranking
 from s3e_core.review.systems.tables import COLUMNS, by_kind, labelled
-from s3e_core.review.systems.yardsticks import FINDINGS, FINDINGS_LABEL, FINDINGS_MEANING, Evidence
+from s3e_core.review.systems.yardsticks import (
+    FINDINGS,
+    FINDINGS_LABEL,
+    FINDINGS_MEANING,
+    Evidence,
+    Yardstick,
+)
 from s3e_core.review.triage.review import Review
 from s3e_core.store.run import Run
 
@@ -39,14 +44,9 @@ def pick_yardstick(run: Run) -> tuple[str, float | None]:
     labels.setdefault(FINDINGS, FINDINGS_LABEL)
     labels |= {name: measure.label for name, measure in measures.items()}
     meanings = [(literal(m.label), literal(m.meaning)) for m in measures.values()]
-    name = st.selectbox(
-        "Rank by",
-        list(labels),
-        format_func=labels.__getitem__,
-        help=charts.glossary([(FINDINGS_LABEL, FINDINGS_MEANING), *meanings]),
-        width=320,
-        **in_url("measure", remember(_default, run), labels, resets=("segment", "alpha")),
-    )
+    tip = charts.glossary([(FINDINGS_LABEL, FINDINGS_MEANING), *meanings])
+    default, resets = remember(_default, run), ("segment", "alpha")
+    name = pick(st.selectbox, "Rank by", "measure", labels, default, resets, help=tip, width=320)
     can_turn = name in run.predictors or (name in columns and targets.has_direction(name))
     if can_turn and not Policy.current().read_only:
         scores.tick_direction(run, name)
@@ -56,12 +56,25 @@ def pick_yardstick(run: Run) -> tuple[str, float | None]:
     return name, None if alpha == run.alpha_for(name) else alpha
 
 
+def ask_direction(run: Run, yardstick: Yardstick) -> None:
+    """The two answers to a ranking's `question`."""
+    column, is_lower = yardstick.name, yardstick.sign < 0
+    if Policy.current().read_only:
+        st.caption("This server is read-only, so only the run's owner can answer.")
+        return
+    held, other = ("lower", "higher") if is_lower else ("higher", "lower")
+    answer, row = alerts()(scores.turn), st.container(horizontal=True)
+    turned, kept = (run, column, not is_lower, True), (run, column, is_lower, True)
+    row.button(f"Yes, {other} is better", type="primary", on_click=answer, args=turned)
+    row.button(f"No, {held} is better", on_click=answer, args=kept)
+
+
 def side_by_side(run: Run, ranking: Ranking, alpha: float | None) -> None:
     names, (left, right) = ranking.table["system"].tolist(), st.columns(2)
-    first = left.selectbox("System", names, **in_url("first", names[0], names, ("segment",)))
+    first = pick(left.selectbox, "System", "first", names, resets=("segment",))
     others = [name for name in names if name != first]
     rival = ranking.worst if ranking.worst in others else others[0]
-    second = right.selectbox("Against", others, **in_url("second", rival, others, ("segment",)))
+    second = pick(right.selectbox, "Against", "second", others, rival, resets=("segment",))
     pairs = ranking.pairs
     pair = pairs[pairs["first"].isin([first, second]) & pairs["second"].isin([first, second])]
     pair = pair.iloc[0]
@@ -117,18 +130,8 @@ def _segment(run: Run, ranking: Ranking, segment: pd.Series, names: dict[str, st
                     None if ranking.yardstick.evidence is Evidence.FAULTS else value,
                     *(finding.sentence for finding in Review(run).findings(row)),
                 )
-                st.page_link(
-                    "pages/explorer.py",
-                    label=f"Explore segment {row + 1}",
-                    icon=":material/scatter_plot:",
-                    query_params={"run": run.name, "segment": str(row + 1)},
-                )
-                st.page_link(
-                    "pages/review.py",
-                    label=literal(f"Review {names[side]}"),
-                    icon=":material/checklist:",
-                    query_params={"run": run.name, "system": names[side]},
-                )
+                link("explorer", f"Explore segment {row + 1}", run=run.name, segment=row + 1)
+                link("review", literal(f"Review {names[side]}"), run=run.name, system=names[side])
 
 
 def _table(
@@ -161,14 +164,8 @@ def faults(run: Run, ranking: Ranking) -> None:
 
 
 def with_people(run: Run, people: str | None, alpha: float | None) -> None:
-    names = remember(targets.all_targets, run)
-    against = st.selectbox(
-        "Scores",
-        names,
-        help="What the measures are checked against. People's scores are the best guide.",
-        format_func=partial(targets.describe, run),
-        **in_url("against", people or names[0], names),
-    )
+    tip = "What the measures are checked against. People's scores are the best guide."
+    against = scores.pick_column("Scores", "against", run, people, help=tip)
     title = f"Pairs of systems ordered as by {targets.describe(run, against)}"
     _table(run, remember(agreement, run, against, alpha), "agreement", title, alpha)
 

@@ -8,11 +8,12 @@ import streamlit as st
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
-from s3e_core.dashboard.url import in_url, shared
+from s3e_core.dashboard.url import pick, shared
+from s3e_core.dashboard.widgets.charts import download
 from s3e_core.dashboard.widgets.inputs import extra
-from s3e_core.dashboard.widgets.uploads import settle
+from s3e_core.dashboard.widgets.uploads import read_once, settle, upload
 from s3e_core.formats.export import export
-from s3e_core.formats.file import File, Reading
+from s3e_core.formats.file import File
 from s3e_core.records.test_set import Corpus
 from s3e_core.review.terms.editing import Given, describe, give, read_given, set_term, terms_table
 from s3e_core.review.terms.stored import memory_of, terms_of
@@ -33,22 +34,12 @@ _UPLOADS = {
 }
 
 
-def _upload(kind: str, key: str) -> tuple[File, str] | None:
+def _upload(kind: str, key: str, pair: Pair) -> tuple[File | None, Given | None]:
+    """The file of terms or of a memory, if there is one, and what it holds, if it can be read."""
     label, tip = _UPLOADS[kind]
-    uploaded = st.file_uploader(label, key=key, help=tip)
-    return (File(uploaded.name, uploaded.getvalue()), uploaded.file_id) if uploaded else None
-
-
-def _read(kind: str, file: File, upload_id: str, pair: Pair) -> Given | None:
-    """Once, and not again at each change to the rest of the page."""
-
-    def read(reading: Reading) -> Given:
-        key, name = (upload_id, pair, reading), f"read_{kind}"
-        if st.session_state.get(name, (None,))[0] != key:
-            st.session_state[name] = key, read_given(kind, file, pair, reading)
-        return st.session_state[name][1]
-
-    return settle(file, read)
+    file = upload(label, key=key, help=tip)
+    read = partial(read_once, f"read_{kind}", read_given, kind, file, pair)
+    return file, settle(file, read) if file else None
 
 
 def for_new_run(corpus: Corpus, pair: Pair) -> Corpus | None:
@@ -57,12 +48,12 @@ def for_new_run(corpus: Corpus, pair: Pair) -> Corpus | None:
     with st.expander("Terms and earlier translations"):
         for kind, column in zip(_UPLOADS, st.columns(2), strict=True):
             with column:
-                upload = _upload(kind, extra(kind))
-                if upload and (given := _read(kind, *upload, pair)):
+                file, given = _upload(kind, extra(kind), pair)
+                if given:
                     annotations[kind] = given.fields
                     captions(*given.notes)
-                elif upload:
-                    unread.append(upload[0].name)
+                elif file:
+                    unread.append(file.name)
     if unread:
         st.warning(literal(f"To go on, mend or remove {unread[0]} under “Terms and earlier…”."))
     return None if unread else replace(corpus, annotations=corpus.annotations | annotations)
@@ -76,10 +67,8 @@ def for_run(run: Run) -> None:
         buttons = st.container(horizontal=True)
         if held["terms"]:
             content = partial(export, terms_table(run), "xlsx")
-            name, icon = f"{run.name}-terms.xlsx", ":material/download:"
-            buttons.download_button(
-                "The terms as Excel", content, name, icon=icon, on_click="ignore"
-            )
+            with buttons:
+                download("The terms as Excel", content, f"{run.name}-terms.xlsx")
         if Policy.current().read_only:
             return
         stored = st.session_state.setdefault("stored_uploads", set())
@@ -89,11 +78,11 @@ def for_run(run: Run) -> None:
                 give(run, kind, None)
                 st.session_state[turn] = st.session_state.get(turn, 0) + 1
                 st.rerun()
-            upload = _upload(kind, f"{kind}_{run.name}_{st.session_state.get(turn, 0)}")
-            if upload and (given := _read(kind, *upload, run.pair)):
-                if upload[1] not in stored:
+            key = f"{kind}_{run.name}_{st.session_state.get(turn, 0)}"
+            if given := _upload(kind, key, run.pair)[1]:
+                if (upload_id := st.session_state[key].file_id) not in stored:
                     run.annotations.save(kind, given.fields)
-                    stored.add(upload[1])
+                    stored.add(upload_id)
                     st.rerun()  # the queue above was ranked without it
                 captions(*given.notes)
         captions("A file takes the place of what the run has. No model runs again.")
@@ -104,8 +93,7 @@ def pick_rendering(run: Run, renderings: dict[str, list[str]]) -> None:
     if Policy.current().read_only:
         return
     st.subheader("Make a rendering a term", anchor=False)
-    options = in_url("word", next(iter(renderings)), renderings)
-    word = st.selectbox("Source word", list(renderings), width=300, **options)
+    word = pick(st.selectbox, "Source word", "word", list(renderings), width=300)
     terms = (term for term in terms_of(run).terms if term.source.casefold() == word.casefold())
     allowed = [text for term in terms for text in term.allowed]
     with st.container(horizontal=True):

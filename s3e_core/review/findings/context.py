@@ -1,54 +1,13 @@
-"""The words of a translation that its context makes likelier or less likely."""
+"""The word of a translation that its context speaks against."""
 
-import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from s3e_core.records.draws import Output, Span
+from s3e_core.meanings.shifts import shifts
 from s3e_core.review.findings.case import Case
 from s3e_core.review.findings.records import Finding
-from s3e_core.text.words import word_spans
 
 # Fitted by `benchmarks.context`, with SmolLM3-3B.
 AGAINST_BITS = 6.0
-_SHOWN_BITS = 1  # twice or half as likely
-_SHOWN_WORDS = 4
-_ELISION = re.compile(r"['’](?=\w)")
-
-
-class Shift(NamedTuple):
-    word: str
-    span: Span  # in the translation as the models saw it
-    bits: float  # its share of the translation's CXMI
-
-    @property
-    def times(self) -> str:
-        return f"{float(f'{2 ** abs(self.bits):.2g}'):,.0f}"
-
-
-def shifts(output: Output) -> list[Shift]:
-    """Of each word, least likely first. A token counts for the word in which it ends."""
-    text = output.hypothesis.text if output.hypothesis and output.gains else ""
-    found = []
-    for start, end in word_spans(text):
-        own = (
-            gain.bits for gain in output.gains if gain.start < gain.end and start < gain.end <= end
-        )
-        if any(map(str.isalnum, text[start:end])):
-            elided = _ELISION.match(text, end)  # the d of d'un is no word without it
-            found.append(
-                Shift(text[start : elided.end() if elided else end], (start, end), sum(own))
-            )
-    return sorted(found, key=lambda shift: shift.bits)
-
-
-def shifted_words(output: Output) -> list[Shift]:
-    """Those worth showing, each way the largest first, but for one that a reason names."""
-    found = shifts(output)
-    found = found[1:] if found and found[0].bits <= -AGAINST_BITS else found
-    raised = [shift for shift in found[::-1] if shift.bits >= _SHOWN_BITS]
-    lowered = [shift for shift in found if shift.bits <= -_SHOWN_BITS]
-    return raised[:_SHOWN_WORDS] + lowered[:_SHOWN_WORDS]
 
 
 def against_context(case: Case) -> Iterator[Finding]:

@@ -1,4 +1,7 @@
-"""The picture and the sections of the Language difficulty page."""
+"""The picture, the sections and the form of the Language difficulty page."""
+
+import re
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -6,10 +9,15 @@ import streamlit as st
 from s3e_core.analysis.correlation import STATISTICS
 from s3e_core.analysis.difficulty import Difficulty
 from s3e_core.analysis.difficulty_terms import FEATURE_NAMES, QUANTITIES, SENTENCES, SIDED, UNSIDED
-from s3e_core.dashboard.difficulty import figures
-from s3e_core.dashboard.url import choose, in_url
-from s3e_core.dashboard.widgets import charts
-from s3e_core.text.languages import language_name
+from s3e_core.config.settings import XmiSettings
+from s3e_core.dashboard.figures import difficulty as figures
+from s3e_core.dashboard.text import literal
+from s3e_core.dashboard.url import choose, pick
+from s3e_core.dashboard.widgets import charts, forms, jobs, uploads
+from s3e_core.formats import parallel
+from s3e_core.formats.file import File, Reading
+from s3e_core.models.catalog import LANGUAGES, multilingual
+from s3e_core.text.languages import find_language, language_name
 
 _BITS = ("xmi", "h_lm", "h_mt")
 _ORDERS = ("Hardest first", "Easiest first", "As in the files")
@@ -28,15 +36,11 @@ def _origin(result: Difficulty) -> tuple[list[str], str]:
 def overview(result: Difficulty) -> str:
     """Every direction, and the figures of the one that is chosen."""
     table, names = result.directions, _names(result)
-    quantities = [quantity for quantity in QUANTITIES if quantity in table]
+    quantities = {name: label for name, (label, _) in QUANTITIES.items() if name in table}
     left, right = st.columns([3, 1])
     with right.container(border=True):
-        direction = st.selectbox(
-            "Direction",
-            list(names.index),
-            format_func=names.__getitem__,
-            **in_url("direction", table["xmi"].idxmin(), names.index),
-        )
+        hardest = str(table["xmi"].idxmin())
+        direction = pick(st.selectbox, "Direction", "direction", dict(names), hardest)
         for term in _BITS:
             label, meaning = QUANTITIES[term]
             st.metric(label, f"{table[term][direction]:.1f} bits", help=meaning)
@@ -44,14 +48,8 @@ def overview(result: Difficulty) -> str:
                 low, high = table.loc[direction, [f"{term}_low", f"{term}_high"]]
                 st.caption(f"95% interval: {low:.1f} to {high:.1f}")
     with left:
-        quantity = st.radio(
-            "Show",
-            quantities,
-            format_func=lambda name: QUANTITIES[name][0],
-            help=charts.glossary(QUANTITIES[name] for name in quantities),
-            horizontal=True,
-            **in_url("show", "xmi", quantities),
-        )
+        tip = charts.glossary(QUANTITIES[name] for name in quantities)
+        quantity = pick(st.radio, "Show", "show", quantities, "xmi", help=tip, horizontal=True)
         picture = (
             figures.paired_bars(table, quantity, result.hub, direction)
             if result.hub
@@ -67,13 +65,9 @@ def overview(result: Difficulty) -> str:
 
 
 def sentences(result: Difficulty, direction: str) -> None:
-    order = st.radio(
-        f"The sentences of {_names(result)[direction]}",
-        _ORDERS,
-        help="Short sentences have few bits to save, so they tend to come out as hardest.",
-        horizontal=True,
-        **in_url("order", _ORDERS[0], _ORDERS),
-    )
+    label = f"The sentences of {_names(result)[direction]}"
+    tip = "Short sentences have few bits to save, so they tend to come out as hardest."
+    order = pick(st.radio, label, "order", _ORDERS, help=tip, horizontal=True)
     table = result.sentences(direction)
     if order != "As in the files":
         table = table.sort_values("xmi", ascending=order == "Hardest first")
@@ -111,14 +105,15 @@ def into_and_out(result: Difficulty, pivot: str) -> None:
 
 
 def correlations(result: Difficulty, pivot: str) -> None:
-    statistic = st.radio(
+    statistic = pick(
+        st.radio,
         "Correlation",
+        "statistic",
         STATISTICS,
         format_func=str.capitalize,
         help="Spearman's asks if two figures put the directions in the same order, and Pearson's "
         "if they lie on a line. 1 is perfect, 0 chance, and −1 the reverse.",
         horizontal=True,
-        **in_url("statistic", STATISTICS[0], STATISTICS),
     )
     table = result.correlation_table(pivot, statistic)
     shown = {name.split(",")[0] for name in table["Feature"]}
@@ -135,3 +130,57 @@ def correlations(result: Difficulty, pivot: str) -> None:
     )
     if "bleu" in result.table:
         charts.chart(figures.against_bleu(result.table), "bleu")
+
+
+def _language_in(file_name: str) -> str | None:
+    parts = reversed(re.split(r"[._ -]", file_name))
+    return next((code for part in parts if (code := find_language(part)) in LANGUAGES), None)
+
+
+def _read_parallel(files: list[File]) -> parallel.Parallel | None:
+    if len(files) == 1:
+        return uploads.settle(files[0], partial(parallel.from_table, files[0]))
+    named = []
+    for number, (file, column) in enumerate(zip(files, st.columns(len(files)), strict=True)):
+        with column:
+            label = f"Language of {literal(file.name)}"
+            named.append(
+                (forms.pick_language(label, _language_in(file.name), f"xmi_{number}") or "", file)
+            )
+
+    def read(reading: Reading) -> parallel.Parallel:
+        return parallel.from_files(named, reading.encoding)
+
+    return uploads.settle(files[0], read) if all(language for language, _ in named) else None
+
+
+def new_xmi_run() -> None:
+    label = (
+        "The same sentences in each language: one file a language, or one table with a "
+        "column for each"
+    )
+    files = uploads.upload_several(label)
+    if not files or not (texts := _read_parallel(files)):
+        return
+    count = len(next(iter(texts.values())))
+    st.caption(f"{count:,} sentences in {', '.join(map(language_name, texts))}.")
+    left, right = st.columns(2)
+    with left:
+        offered = {s.id: f"{s.megabytes:,} MB, {s.licence}" for s in multilingual(list(texts))}
+        model = forms.pick_model("Translation model", offered, "xmi_model")
+    lm = right.text_input(
+        "Language model",
+        "self",
+        help="It gives the bits without the source. self is the translator, shown no source. Or "
+        "name a causal model, one that continues a text, such as GPT-2.",
+    )
+    bleu = st.checkbox(
+        "Also BLEU and chrF++ (several times slower)",
+        help="They count the words and letters that the model's output shares with your files.",
+    )
+    name = forms.ask_name("difficulty", hash(tuple(files)), "xmi_name")
+    if st.button("Measure", type="primary", disabled=not name) and name:
+        jobs.start_xmi(
+            name, texts, XmiSettings(models={"": model} if model else {}, lms={"": lm}, bleu=bleu)
+        )
+        st.rerun()

@@ -1,1 +1,0 @@
-"""The Language difficulty page."""
