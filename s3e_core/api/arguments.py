@@ -72,3 +72,8 @@ def follow(steps: Iterable[Progress], progress: OnProgress | None) -> None:
     for step in steps:
         if progress:
             progress(step)
+
+
+def tell(notes: Iterable[str], segments: int, progress: OnProgress | None) -> None:
+    """Pass on notes that come before the work starts."""
+    follow((Progress(0, segments, note) for note in notes), progress)

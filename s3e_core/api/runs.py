@@ -1,7 +1,7 @@
 """Looking at stored scoring runs. No model is loaded."""
 
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -13,16 +13,6 @@ from s3e_core.errors import DamageWarning, InputError
 from s3e_core.formats.file import File, Reading
 from s3e_core.meanings.corpus import glossary, meanings_table, run_meanings_alpha, signature
 from s3e_core.meanings.questions import questions
-from s3e_core.review.api import give_path, store_findings
-from s3e_core.review.assurance import approval, audit
-from s3e_core.review.delivery import handoff
-from s3e_core.review.delivery.read_back import Returned, read_marks
-from s3e_core.review.delivery.report import report
-from s3e_core.review.findings.switches import switch
-from s3e_core.review.terms import editing as terms
-from s3e_core.review.triage.review import Review
-from s3e_core.review.triage.scope import Scope
-from s3e_core.review.versions.changes import Changes, changes_of
 from s3e_core.store import run as stored
 from s3e_core.store.workspace import Workspace, scoring_run
 
@@ -30,7 +20,6 @@ if TYPE_CHECKING:
     from s3e_core.analysis.comparison import Comparison
     from s3e_core.analysis.evaluation import Evaluation
     from s3e_core.analysis.picking import Picks
-    from s3e_core.review.systems.ranking import Ranking
 
 
 class Run(stored.Run):
@@ -82,80 +71,6 @@ class Run(stored.Run):
 
         return pick(self, similarity, alpha)
 
-    def queue(
-        self,
-        words: int | None = None,
-        share: float | None = None,
-        measure: str | None = None,
-        alpha: float | None = None,
-        **scope: Any,
-    ) -> pd.DataFrame:
-        """What to read first, within a budget of source words. `scope` has `Scope`'s fields."""
-        scope["skip_checks"] = tuple(scope.get("skip_checks", ()))
-        ranking = Review(self).rank(measure, alpha, Scope(**scope))
-        return handoff.queue_table(self, ranking.queue(words, share), ranking.measure)
-
-    def mark(
-        self,
-        id: str | int,
-        verdict: str | None,
-        correction: str | None = None,
-        by: str | None = None,
-    ) -> None:
-        """`verdict` is fine, wrong or corrected. None takes the mark away. `by` signs it."""
-        Review(self).mark(self._row(id), verdict, correction, by=by)
-
-    def read_marks(
-        self, path: PathLike, overwrite: bool = False, by: str | None = None
-    ) -> Returned:
-        """From a queue, an audit or an edited delivery. `.problems` has the rows left out."""
-        return read_marks(self, File.open(path), overwrite=overwrite, by=by)
-
-    def changes(self) -> Changes | None:
-        """How it differs from the run that it was scored `since`, if there is one."""
-        return changes_of(self)
-
-    def switch_checks(self, off: Collection[str] = (), on: Collection[str] = ()) -> None:
-        switch(self, *([names] if isinstance(names, str) else names for names in (off, on)))
-
-    def terms(self) -> pd.DataFrame:
-        """The run's terms, laid out as a file of terms."""
-        return terms.terms_table(self)
-
-    def set_terms(self, path: PathLike | None, **reading: Any) -> tuple[str, ...]:
-        """Replace the terms with a file's, or with none. Gives the reader's notes.
-
-        `reading` may name the file's `encoding`, `sheet` and `quotes`.
-        """
-        return give_path(self, "terms", path, Reading(**reading))
-
-    def set_term(self, source: str, translation: str | None) -> None:
-        """Require one translation of a source term. None stops requiring one."""
-        terms.set_term(self, source, translation)
-
-    def set_memory(self, path: PathLike | None, **reading: Any) -> tuple[str, ...]:
-        """As `set_terms`, for a file of earlier translations to trust."""
-        return give_path(self, "memory", path, Reading(**reading))
-
-    def audit(self, size: int | None = None, seed: int | None = None) -> pd.DataFrame:
-        """Draw a random sample of the unreviewed segments or, with no size, give the last one."""
-        if size is not None:
-            audit.draw(self, int(size), None if seed is None else int(seed))
-        measure = Review(self).rank().measure
-        return handoff.queue_table(self, audit.sample_of(self), measure, blind=True)
-
-    def error_rate(self) -> dict[str, float | None]:
-        """What the audit's marks say of the unreviewed segments, as `s3e audit --json` does."""
-        return audit.estimate(self).figures()
-
-    def approve(self, max_error: float, include_suspected: bool = False) -> dict[str, Any]:
-        """Approve what the audit shows to be safe, as `s3e approve --json` does."""
-        return approval.approve(self, float(max_error), bool(include_suspected)).figures(self)
-
-    def report(self) -> str:
-        """The delivery report, as one page of HTML."""
-        return report(self)
-
     def label(
         self,
         path: PathLike,
@@ -182,19 +97,6 @@ class Run(stored.Run):
         from s3e_core.analysis.labelling import set_direction
 
         return set_direction(self, column, lower_is_better)
-
-    def deliver(self) -> dict[str, bytes]:
-        """The user's own files with the marks and the approval, by their paths."""
-        return handoff.own_files(self)
-
-    def systems(self, measure: str | None = None, alpha: float | None = None) -> "Ranking":
-        """The run's systems, best first: by people's scores, else a strong judge's, else findings.
-
-        Read `.warnings` before you quote `.verdict`. `set_direction` answers its `.question`.
-        """
-        from s3e_core.review.systems import ranking as systems
-
-        return systems.rank(self, measure, alpha)
 
     def compare(
         self,
@@ -226,7 +128,6 @@ class Run(stored.Run):
         from s3e_core.analysis.alphas import save_meanings_alpha
 
         save_meanings_alpha(self, alpha, similarity)
-        store_findings(self)
 
     def _row(self, id: str | int) -> int:
         rows = self.kept(Run._row, lambda: self.texts.groupby("id").indices).get(str(id), ())

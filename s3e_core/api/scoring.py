@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -14,21 +14,19 @@ from s3e_core.api.arguments import (
     PathLike,
     follow,
     holding,
-    named,
     settings_from,
+    tell,
 )
 from s3e_core.api.reading import read_test_set
 from s3e_core.api.runs import Run
-from s3e_core.config.settings import DrawSource, Judging
+from s3e_core.config.settings import DrawSource
 from s3e_core.errors import InputError
 from s3e_core.formats.table.read import NO_TRANSLATION
-from s3e_core.records.progress import Progress
 from s3e_core.records.test_set import Corpus
-from s3e_core.review.api import with_given
 from s3e_core.store import endpoints
 from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
-from s3e_core.text.languages import parse_pair
+from s3e_core.text.languages import Pair, parse_pair
 
 
 def score(
@@ -39,22 +37,20 @@ def score(
     systems: Sequence[str] | None = None,
     since: PathLike | None = None,
     like: PathLike | None = None,
-    terms: PathLike | None = None,
-    memory: PathLike | None = None,
     draws_for: float | list[int] | None = None,
     workspace: PathLike | None = None,
     device: str = "auto",
     workers: int | None = None,
     cluster: str | None = None,
     progress: OnProgress | None = None,
+    _annotate: Callable[[Corpus, Pair | None], Corpus] | None = None,
     **settings: Any,
 ) -> Run:
     """Score a test set, or resume the run of this name. `settings` are the fields of `Settings`.
 
     `like` is a run whose settings and model revisions serve where none are given.
     `since` is the run of the project's last version. Its marks, terms and switches carry over, and
-    so do the settings that are not given, unless another model is. `terms` is a file of terms, and
-    `memory` one of earlier translations to trust.
+    so do the settings that are not given, unless another model is.
     With `draws_for`, only the most doubtful share of the segments get draws, or the rows in a list.
     """
     from s3e_core.pipeline.hardware import Hardware
@@ -62,7 +58,7 @@ def score(
 
     if not isinstance(test_set, Corpus):
         test_set = read_test_set(test_set, pair=pair, systems=systems)
-        follow((Progress(0, len(test_set.segments), note) for note in test_set.notes), progress)
+        tell(test_set.notes, len(test_set.segments), progress)
         for note in () if progress else test_set.notes:
             if note.startswith(NO_TRANSLATION):  # or hours could go into judging the wrong text
                 warnings.warn(note, stacklevel=2)
@@ -83,7 +79,8 @@ def score(
         held, chosen = old.settings, chosen or test_set.pair or old.pair
         if os.fspath(settings.get("model") or "") in ("", held.model):
             settings = asdict(held) | settings
-    test_set = with_given(test_set, chosen or test_set.pair, progress, terms=terms, memory=memory)
+    if _annotate:  # a wing reads files of its own here, once the pair is known
+        test_set = _annotate(test_set, chosen or test_set.pair)
     asked = settings_from(settings)
     if endpoint:
         endpoints.remember(home, endpoint)
@@ -132,45 +129,3 @@ def resume(
     changes |= {"device": device, "workers": workers, "cluster": cluster, **(models or {})}
     options = asdict(run.settings) | {k: v for k, v in changes.items() if v is not None}
     return score(run.corpus, name=name, workspace=home.path, progress=progress, **options)
-
-
-def judge(
-    name: PathLike,
-    judge: Choice,
-    *,
-    lower_is_better: bool = False,
-    model: str | None = None,
-    endpoint: str | None = None,
-    words: int | None = None,
-    share: float | None = None,
-    dry_run: bool = False,
-    workspace: PathLike | None = None,
-    device: str = "auto",
-    progress: OnProgress | None = None,
-) -> Run:
-    """Add a judge's scores and findings to a run. A budget limits it to the top of the queue.
-
-    Your own judge is a function of a source and its translation, which gives a number.
-    With `dry_run`, `progress` is told what that would cost, and nothing is judged.
-    """
-    from s3e_core.review.judges.job import forecast, judge_steps
-
-    home, name = holding(name, workspace)
-    if len(judges := named(judge)) != 1:
-        raise InputError("Give one judge at a time.")
-    ((judge, function),) = judges.items()
-    asked = Judging(
-        judge=judge,
-        model=function or (model and os.fspath(model)),
-        endpoint=endpoint,
-        words=words,
-        share=share,
-        lower_is_better=lower_is_better,
-    )
-    run = scoring_run(home.open(name))
-    if dry_run:
-        _, notes = forecast(home, run, asked)
-        follow((Progress(0, len(run), note) for note in notes), progress)
-    else:
-        follow(judge_steps(home, name, asked, device), progress)
-    return Run(run.path, run.annotations.folder)

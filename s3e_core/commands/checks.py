@@ -4,7 +4,7 @@ from argparse import Namespace
 
 import pandas as pd
 
-from s3e_core.api import open_run
+from s3e_core import open_run
 from s3e_core.commands.terminal import print_table
 from s3e_core.review.findings.switches import kinds, switch, switched_off
 

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from s3e_core import api
+import s3e_core
 from s3e_core.commands.terminal import assignments, note, print_table, progress_bar
 from s3e_core.errors import InputError
 from s3e_core.pipeline.hardware import tune_process
@@ -20,7 +20,7 @@ def xmi(args: Namespace) -> None:
         options = "name precision bleu limit encoding workspace device".split()
         tune_process()
         with progress_bar() as show:
-            api.xmi(
+            s3e_core.xmi(
                 args.files[0] if is_table else assignments(args.files, "LANG=FILE"),
                 model=dict(assignments(args.model, "[PAIR=]ID", key_optional=True)),
                 lm={"": "self"} | dict(assignments(args.lm, "[LANG=]ID", key_optional=True)),
@@ -28,7 +28,7 @@ def xmi(args: Namespace) -> None:
                 progress=show,
                 **{name: getattr(args, name) for name in options},
             )
-    result = api.open_xmi(args.name, args.workspace)
+    result = s3e_core.open_xmi(args.name, args.workspace)
     shown = [column for column in result.table if args.json or column in _SHOWN]
     table = result.sentences(args.direction) if args.direction else result.table[shown]
     print_table(table, args.json, digits=1)

@@ -4,11 +4,11 @@ from argparse import Namespace
 
 import pandas as pd
 
+from s3e_core import open_run
 from s3e_core.analysis import evaluation
 from s3e_core.analysis.evaluation import Evaluation
 from s3e_core.analysis.stability import stability
 from s3e_core.analysis.tables import evaluate_all
-from s3e_core.api import open_run
 from s3e_core.commands.terminal import note, print_table, write
 from s3e_core.errors import InputError
 from s3e_core.formats.export import export

@@ -41,8 +41,8 @@ def import_(args: Namespace) -> None:
 
 
 def project(args: Namespace) -> None:
+    from s3e_core import open_run
     from s3e_core.analysis.projection import store_projections
-    from s3e_core.api import open_run
 
     if Workspace.at(args.workspace).is_example(args.run):
         raise InputError("The example ships with its layouts, and is never written.")

@@ -6,7 +6,7 @@ from argparse import Namespace
 
 import pandas as pd
 
-from s3e_core.api import open_run
+from s3e_core import open_run
 from s3e_core.commands.terminal import note, note_extent, print_table, write
 from s3e_core.errors import InputError
 from s3e_core.formats.export import export, format_of

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from s3e_core import open_run
 from s3e_core.analysis.columns import plain_entropy_notes
-from s3e_core.api import open_run
 from s3e_core.commands.terminal import assignments, note, note_extent, print_table, write
 from s3e_core.errors import AmbiguousInputError, DamagedError, InputError, StoreError, counted
 from s3e_core.formats import export as tables

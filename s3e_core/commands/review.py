@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from s3e_core.api import open_run
+from s3e_core import open_run
 from s3e_core.commands.terminal import note, note_extent, write
 from s3e_core.errors import InputError, counted
 from s3e_core.formats.file import File, Reading

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import fields
 from functools import partial
 
-from s3e_core import api
+import s3e_core
 from s3e_core.api.arguments import named, settings_from
+from s3e_core.api.runs import Run
 from s3e_core.commands.reading import read
 from s3e_core.commands.terminal import note, note_extent, progress_bar
 from s3e_core.config.settings import JUDGES, Settings, model_roles
@@ -23,7 +24,7 @@ def score(args: Namespace) -> None:
     if not (args.since or args.like):
         settings_from(given)  # refused before the file is read
     given |= {name: getattr(args, name) for name in ("name", "since", "like", "terms", "memory")}
-    _work(partial(api.score, read(args), draws_for=args.draws_for, **given), args)
+    _work(partial(s3e_core.score, read(args), draws_for=args.draws_for, **given), args)
 
 
 def resume(args: Namespace) -> None:
@@ -32,14 +33,14 @@ def resume(args: Namespace) -> None:
     if args.segment and args.draws_for is not None:
         raise InputError("Give ", Option("segment"), " or ", Option("draws_for"), ", but not both.")
     more["draws_for"] = [n - 1 for n in args.segment] if args.segment else args.draws_for
-    _work(partial(api.resume, args.run, models=models, **more), args)
+    _work(partial(s3e_core.resume, args.run, models=models, **more), args)
 
 
 def judge(args: Namespace) -> None:
     tune_process()
     options = "model endpoint words share dry_run lower_is_better workspace device".split()
     with progress_bar() as show:
-        run = api.judge(
+        run = s3e_core.judge(
             args.run, args.judge, progress=show, **{n: getattr(args, n) for n in options}
         )
     if args.dry_run:
@@ -55,7 +56,7 @@ def _work(job: Callable[..., object], args: Namespace) -> None:
     where = {key: getattr(args, key) for key in ("workspace", "device", "workers", "cluster")}
     with progress_bar() as show:
         run = job(progress=show, **where)
-    if not isinstance(run, api.Run):
+    if not isinstance(run, Run):
         return
     if (
         run.settings.endpoint

@@ -3,8 +3,8 @@
 import shlex
 from argparse import Namespace
 
+from s3e_core import open_run
 from s3e_core.analysis.targets import describe
-from s3e_core.api import open_run
 from s3e_core.commands.evaluating import show
 from s3e_core.commands.terminal import note
 from s3e_core.meanings import corpus

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from s3e_core.api import open_run
+from s3e_core import open_run
 from s3e_core.commands.terminal import assignments, note, print_table, write
 from s3e_core.errors import InputError
 from s3e_core.formats.export import export, format_of
