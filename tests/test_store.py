@@ -1,6 +1,8 @@
 import errno
 import io
 import json
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -14,12 +16,14 @@ from hypothesis import strategies as st
 from support import drawn_rows, wait_for
 
 import s3e_core
+from s3e_core.config.paths import EXAMPLES
 from s3e_core.config.settings import Settings
 from s3e_core.errors import S3EError, StoreError
 from s3e_core.pipeline.jobs import Job
 from s3e_core.records.draws import Compared, Decoded, Draws, Output
 from s3e_core.records.test_set import Sample, Segment
 from s3e_core.store import archive, schema
+from s3e_core.store.manifest import read_manifest
 from s3e_core.store.workspace import Workspace
 from s3e_core.text.languages import Pair
 
@@ -171,3 +175,39 @@ def test_jobs_queue_and_a_dead_worker_can_be_resumed(write, home):
     job.retry()
     wait_for(lambda: job.status().state == "done")
     assert s3e_core.open_run("job").finished
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "rule"),
+    [
+        ("samples", "many", "be a count"),
+        ("beams", 5.0, "be a count, from 1 to 64"),
+        ("epsilon", float("nan"), "be at least 0 and below 1"),
+        ("keep_markup", "no", "be a valid boolean"),
+        ("prompt", "Translate", "contain {source}"),
+        ("endpoint", "https://host/v1?key=secret", "be an http(s) URL with no key in it"),
+    ],
+)
+def test_a_wrong_setting_is_refused_by_its_name(option, value, rule):
+    with pytest.raises(S3EError) as refused:
+        Settings(**{option: value})
+    assert f"`{option}=` must {rule}" in str(refused.value)
+    assert refused.value.__cause__ is None
+
+
+@pytest.mark.parametrize(
+    ("section", "name", "value"), [("input", "segments", "few"), ("settings", "sample", 8)]
+)
+def test_a_damaged_manifest_names_its_faulty_field(tmp_path, section, name, value):
+    fields = json.loads((EXAMPLES / "example" / "manifest.json").read_text("utf-8"))
+    fields[section][name] = value
+    (tmp_path / "manifest.json").write_text(json.dumps(fields))
+    with pytest.raises(StoreError, match=f"is damaged .{section}.{name}: "):
+        read_manifest(tmp_path)
+
+
+def test_default_settings_are_made_without_pydantic():
+    program = (
+        "import sys, s3e_core.config.settings as s; s.Settings(); exit('pydantic' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from s3e_core.config import limits
+from s3e_core.config.validation import must, require_valid
 from s3e_core.errors import InputError, Option
 
 
@@ -169,29 +170,39 @@ def require_alpha(alpha: float) -> None:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
-    """Settings of a scoring run. A model left as None is chosen for the pair."""
+    """Settings of a scoring run. A model left as None is chosen for the pair.
+
+    A whole number is never made a float, since signatures and cache keys spell it as given.
+    """
 
     model: str | None = None
-    prompt: str | None = None
+    prompt: str | None = must("contain {source}", default=None, pattern=r"\{source\}")
     embedder: str | None = None
     pooling: str | None = None
     ner: str | None = None
     similarities: tuple[str, ...] = tuple(n for n, s in SIMILARITIES.items() if s.is_default)
     # The `Function` of each similarity that is the user's own.
     functions: dict[str, str] = field(default_factory=dict, hash=False)
-    samples: int = 128
-    epsilon: float = 0.02
-    seed: int = 0
-    max_length: int | None = None
+    samples: int = must("be a count, 0 or more", default=128, ge=0)
+    epsilon: float | int = must("be at least 0 and below 1", default=0.02, ge=0, lt=1)
+    seed: int = must("be a whole number, 0 or more", default=0, ge=0)
+    max_length: int | None = must("be a count, 1 or more", default=None, ge=1)
     precision: str = "fast"
     keep_markup: bool = False
     keep_paragraphs: bool = False
-    context: int = 0  # how many segments before a source the translator is given
-    endpoint: str | None = None
-    temperature: float = 1.0
-    top_k: int = 0  # 0 keeps every token
-    top_p: float = 1.0
-    beams: int = BEAMS
+    # How many segments before a source the translator is given.
+    context: int = must(
+        f"be a number of segments, from 0 to {MOST_CONTEXT}", default=0, ge=0, le=MOST_CONTEXT
+    )
+    endpoint: str | None = must(  # it is stored with the run
+        "be an http(s) URL with no key in it: put that in S3E_API_KEY",
+        default=None,
+        pattern=r"^(https?://[^@?\s]+)?$",
+    )
+    temperature: float | int = must("be above 0 and at most 2", default=1.0, gt=0, le=2)
+    top_k: int = must("be a count, or 0 for all", default=0, ge=0)
+    top_p: float | int = must("be above 0 and at most 1", default=1.0, gt=0, le=1)
+    beams: int = must(f"be a count, from 1 to {MOST_BEAMS}", default=BEAMS, ge=1, le=MOST_BEAMS)
     preset: str | None = None
     judge: str | None = None  # the entailment model, or "none"
 
@@ -204,6 +215,7 @@ class Settings:
         ordered = tuple(name for name in (*SIMILARITIES, *own) if name in self.similarities)
         object.__setattr__(self, "functions", own)
         object.__setattr__(self, "similarities", ordered)
+        require_valid(self)
         if self.model and self.model.lower() == NO_MODEL:
             object.__setattr__(self, "model", NO_MODEL)
         require_choice(self.precision, PRECISIONS, "precision")
@@ -214,44 +226,11 @@ class Settings:
         )
         if not ordered:
             raise InputError("Choose at least one similarity.")
-        # The URL is stored with the run.
-        is_plain_url = not self.endpoint or re.fullmatch(r"https?://[^@?\s]+", self.endpoint)
-        is_count = isinstance(self.context, int)
-        rules = (
-            ("samples", self.samples >= 0, "be 0 or more"),
-            ("epsilon", 0 <= self.epsilon < 1, "be at least 0 and below 1"),
-            (
-                "context",
-                is_count and 0 <= self.context <= MOST_CONTEXT,
-                f"be a number of segments, from 0 to {MOST_CONTEXT}",
-            ),
-            ("seed", self.seed >= 0, "be 0 or more"),
-            ("max_length", self.max_length is None or self.max_length > 0, "be 1 or more"),
-            ("temperature", 0 < self.temperature <= 2, "be above 0 and at most 2"),
-            ("top_k", isinstance(self.top_k, int) and self.top_k >= 0, "be a count, or 0 for all"),
-            ("top_p", 0 < self.top_p <= 1, "be above 0 and at most 1"),
-            (
-                "beams",
-                isinstance(self.beams, int) and 1 <= self.beams <= MOST_BEAMS,
-                f"be a count, from 1 to {MOST_BEAMS}",
-            ),
-            ("top_k", not (self.endpoint and self.top_k), "be left out: an endpoint has none"),
-            (
-                "beams",
-                not self.endpoint or self.beams == BEAMS,
-                "be left out: an endpoint has none",
-            ),
-            ("prompt", self.prompt is None or "{source}" in self.prompt, "contain {source}"),
-            ("model", self.model or not self.endpoint, "give the name that the endpoint knows"),
-            (
-                "endpoint",
-                is_plain_url,
-                "be an http(s) URL with no key in it: put that in S3E_API_KEY",
-            ),
-        )
-        for name, holds, rule in rules:
-            if not holds:
-                raise InputError(Option(name), f" must {rule}.")
+        if self.endpoint and (self.top_k or self.beams != BEAMS):
+            option = Option("top_k" if self.top_k else "beams")
+            raise InputError(option, " must be left out: an endpoint has none.")
+        if self.endpoint and not self.model:
+            raise InputError(Option("model"), " must give the name that the endpoint knows.")
 
     @property
     def reshaping(self) -> dict[str, float]:
@@ -287,4 +266,5 @@ class XmiSettings:
     supplied: dict[str, str] = field(default_factory=dict)  # pair or language -> its file, signed
 
     def __post_init__(self) -> None:
+        require_valid(self)
         require_choice(self.precision or "exact", PRECISIONS, "precision")

@@ -28,6 +28,7 @@ from typing import Any, NoReturn, TypeVar
 
 from filelock import FileLock
 
+from s3e_core.config.validation import parsed
 from s3e_core.errors import DamageWarning, StoreError
 from s3e_core.measures.blend import Blend
 from s3e_core.store import files
@@ -65,12 +66,11 @@ class SavedTuning:
 
 
 def _marks(held: Fields) -> dict[int, Mark]:
-    return {int(row): Mark(**mark) for row, mark in held.items()}
+    return parsed(dict[int, Mark], held)
 
 
 def _tuning(held: Fields) -> SavedTuning:
-    blend = Blend(**held["blend"]) if held.get("blend") else None
-    return SavedTuning(held.get("alpha"), blend, held.get("alphas", {}), held.get("fitted_to"))
+    return parsed(SavedTuning, held)
 
 
 @lru_cache(maxsize=32)

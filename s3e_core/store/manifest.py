@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from s3e_core.config.settings import BEAMS, DrawSource, Settings, XmiSettings, model_roles
+from s3e_core.config.validation import parsed
 from s3e_core.errors import InputError, StoreError
 from s3e_core.measures.smoothing import NO_SMOOTHING, Smoothing
 from s3e_core.runtime.hub import Checkpoint
@@ -34,6 +35,7 @@ class Input:
 
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
+    __pydantic_config__: ClassVar = {"extra": "forbid"}  # of the records within it too
     kind: ClassVar[str]
     input: Input
     models: dict[str, Checkpoint]  # by role
@@ -134,14 +136,7 @@ def read_manifest(folder: Path) -> ScoreManifest | XmiManifest:
         raise StoreError(f"{folder} is not a run: its manifest.json is missing or is not ours.")
     try:
         fields = migrations.manifest(fields, folder)
-        fields["input"] = Input(**fields["input"])
-        fields["models"] = {role: Checkpoint(**model) for role, model in fields["models"].items()}
-        settings = fields.pop("settings")
-        if fields.pop("kind") == XmiManifest.kind:
-            directions = [Pair(*pair) for pair in fields.pop("directions")]
-            return XmiManifest(settings=XmiSettings(**settings), directions=directions, **fields)
-        fields |= {"pair": Pair(*fields["pair"]), "draws": DrawSource(fields["draws"])}
-        fields["smoothing"] = Smoothing(**fields["smoothing"])
-        return ScoreManifest(settings=Settings(**settings), **fields)
+        is_xmi = fields.pop("kind") == XmiManifest.kind
+        return parsed(XmiManifest, fields) if is_xmi else parsed(ScoreManifest, fields)
     except (KeyError, ValueError, TypeError, AttributeError, InputError) as error:
         raise files.damaged(path, error) from error
