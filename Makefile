@@ -1,9 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # A process for each core, up to four, with one thread each.
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+PYTEST := OMP_NUM_THREADS=1 "$(CURDIR)/$(BIN)/pytest" -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: run test quick install lint
+.PHONY: run test quick core install lint
 
 run: install
 	$(BIN)/s3e $(ARGS)
@@ -13,6 +13,12 @@ test: .venv/installed-dev
 
 quick: .venv/installed-dev
 	$(PYTEST) -m 'not (slow or browser or hub or gpu)' $(ARGS)
+
+# The core's tests, on a copy of the project from which Review is deleted.
+core: .venv/installed-dev
+	copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && \
+	git ls-files -co --exclude-standard | grep -v '/review/' | tar -cf - -T - | tar -xf - -C "$$copy" && \
+	cd "$$copy" && PYTHONPATH="$$copy" $(PYTEST) $(ARGS)
 
 install: .venv/installed
 
