@@ -48,9 +48,9 @@ def test_a_name_in_the_url_heads_its_own_segments_and_no_other():
 def test_sorted_segments_start_on_page_one_with_that_column_first():
     app = page("explorer", run="example", view="all", segment="100")
     assert app.number_input("widget_page").value == 7
-    app.selectbox("widget_order").select("doubt").run()
+    app.selectbox("widget_order").select("sss_embedding").run()
     assert app.number_input("widget_page").value == 1
-    assert app.dataframe[0].value.columns[0] == "doubt"
+    assert app.dataframe[0].value.columns[0] == "sss_embedding"
 
 
 def test_tune_opens_on_a_segment_that_splits_as_alpha_rises(example):
@@ -80,7 +80,7 @@ def test_the_map_can_be_coloured_by_probability():
 @pytest.mark.parametrize(
     ("view", "file", "headings"),
     [
-        ("all", "example-segments-alpha-2.xlsx", ["#", "Source", "Translation", "Doubt"]),
+        ("all", "example-segments-alpha-2.xlsx", ["#", "Source", "Translation"]),
         ("glossary", "example-ambiguous-words-meanings-alpha-2.5.xlsx", ["Source word"]),
         ("questions", "example-questions-meanings-alpha-2.5.xlsx", ["Ids", "Source", "Context"]),
     ],

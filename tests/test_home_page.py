@@ -3,13 +3,12 @@
 import shutil
 
 import pytest
-from support import drawn_rows, job_rows, page, said
+from support import drawn_rows, page, said
 
 from s3e_core.dashboard.frame import PAGES
 from s3e_core.dashboard.text import literal
 from s3e_core.errors import Message, Option
 from s3e_core.pipeline.jobs import Job, Status
-from s3e_core.review.triage.review import Review
 from s3e_core.store import archive, files
 from s3e_core.store.workspace import Workspace
 
@@ -24,17 +23,6 @@ def left_by_a_worker(name, **status):
     job = Job(Workspace.at(), name)
     files.write_json(job.path / "job.json", {"kind": "score"})
     job.report(Status(**status))
-
-
-def test_a_runs_card_says_what_was_found_and_what_to_do_next(scored):
-    run = scored(drawn_rows(3))
-    Review(run).mark(0, "wrong")
-    Review(run).mark(1, "fine")
-    app = page("home")
-    assert "2 reviewed, 1 of them wrong" in said(app)
-    assert "Next: review the most doubtful segments" in [
-        a.proto.label for a in app.get("page_link")
-    ]
 
 
 def test_a_run_that_another_process_is_scoring_can_be_neither_resumed_nor_deleted(scored):
@@ -78,7 +66,7 @@ def test_a_tab_that_saw_a_job_at_work_is_led_on_when_it_ends(scored, monkeypatch
     assert app.get("progress")[0].proto.text == "**run**: starting"
     left_by_a_worker("run", state="done")
     assert "**run** is finished" in said(app.run())
-    assert app.main.get("page_link")[0].proto.label.startswith("Next: review")
+    assert app.main.get("page_link")[0].proto.label.startswith("Next: ")
 
 
 def test_a_run_with_a_broken_manifest_is_named_beside_the_others(scored):
@@ -114,20 +102,6 @@ def test_the_explorer_says_when_its_groups_or_source_words_are_limited(scored):
         assert "can't name source words" in said(page("explorer", run="run", view=view))
 
 
-def test_a_runs_line_leads_with_its_failures(scored):
-    rows = job_rows(3)
-    rows[1]["hypothesis"] = ""
-    run = scored(rows)
-    Review(run).mark(0, "fine")
-    lines = [line.value.replace("\\", "") for line in page("home").markdown]
-    assert any(line.startswith("Failed checks in 1 of 3 segments") for line in lines)
-
-
-def test_the_review_of_a_small_job_opens_on_its_segments(scored):
-    scored(job_rows(7))
-    assert "The queue has 7 of 7 segments" in said(page("review", run="run"))
-
-
 def test_an_import_gets_a_usable_name_and_a_confirmation(scored):
     packed = archive.pack(scored(drawn_rows(2)))
     left_by_a_worker("job-1", state="failed", error="No model.")
@@ -158,7 +132,7 @@ def test_a_damaged_job_is_named_beside_the_runs(scored, home, file, content):
 @pytest.mark.parametrize("content", ["{", '{"0": 5}'])
 def test_garbled_marks_are_named_and_no_download_fails(scored, content):
     run = scored(drawn_rows(2))
-    Review(run).mark(0, "fine")
+    run.annotations.save("marks", {})
     (run.path / "annotations" / "marks.json").write_text(content)
     app = page("home")
     assert "run/annotations/marks.json is damaged" in said(app)
@@ -176,15 +150,14 @@ def test_xmi_tells_at_once_of_a_name_in_use():
     assert next(b for b in app.button if b.label == "Measure").disabled
 
 
-VIEWS = [(name, {}) for name in PAGES if name not in ("try", "new_run")]
-VIEWS += [("review", {"view": "rest"}), ("review", {"view": "deliver"})]
-
-
-@pytest.mark.parametrize(("name", "query"), VIEWS)
-def test_a_read_only_server_offers_nothing_that_writes(scored, monkeypatch, name, query):
+@pytest.mark.parametrize("name", [name for name in PAGES if name not in ("try", "new_run")])
+def test_a_read_only_server_offers_nothing_that_writes(scored, monkeypatch, name):
     scored(drawn_rows(12))
     monkeypatch.setenv("S3E_POLICY", '{"read_only": true}')
-    app = page(name, run="run", **query)
+    assert_nothing_writes(page(name, run="run"))
+
+
+def assert_nothing_writes(app):
     assert "read-only" not in " ".join(item.value for item in (*app.error, *app.info))
     assert not app.file_uploader
     assert not {link.proto.page for link in app.get("page_link")} & {"try", "new_run"}
@@ -195,12 +168,10 @@ def test_home_shows_a_sentence_with_and_without_its_context():
     app = page("home")
     assert "torn over ‘spring’" in said(app)
     assert "falls from 84% to 0%. Still open: usine 50%, site 41%" in said(app).replace("\\", "")
-    found = Review(Workspace.at().open("example-context")).findings(4)
-    assert "The context makes ‘plante’ about" in found[0].sentence
 
 
 def test_a_run_whose_job_has_just_started_is_not_called_missing(monkeypatch):
     monkeypatch.setattr(Job, "status", lambda job: Status() if job.name == "soon" else None)
-    assert "has been started" in said(page("review", run="soon"))
-    assert "There is no run" in said(page("review", run="never"))
-    assert "There is no run" in said(page("review", run="no/name"))
+    assert "has been started" in said(page("explorer", run="soon"))
+    assert "There is no run" in said(page("explorer", run="never"))
+    assert "There is no run" in said(page("explorer", run="no/name"))

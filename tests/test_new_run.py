@@ -16,7 +16,7 @@ from s3e_core.pipeline.trying import one_sentence
 from s3e_core.store import files
 from s3e_core.text.languages import Pair
 
-SOURCE, TRANSLATIONS, REFERENCES, TERMS = 0, 1, 2, 4
+SOURCE, TRANSLATIONS, REFERENCES = 0, 1, 2
 
 
 @pytest.fixture
@@ -201,14 +201,12 @@ def test_a_typed_name_stays_until_a_job_has_it(page, no_worker):
 def test_the_last_jobs_other_files_and_options_do_not_go_with_the_next_source(page, no_worker):
     upload(page, SOURCE, "a.en", "Old")
     upload(page, TRANSLATIONS, "a.de", "Alt")
-    upload(page, TERMS, "terms.csv", "en,de\nold,alt")
     labelled(page.number_input, "Only the first").set_value(1).run()
     labelled(page.button, "Start scoring").click().run()
     upload(page, REFERENCES, "b.de", "Neu\nNeuer")
     upload(page, SOURCE, "b.en", "New\nNewer")
     assert shown(page, "Reference") == [["New", "Neu"], ["Newer", "Neuer"]]
     assert "Translation" not in page.dataframe[0].value
-    assert not page.file_uploader[TERMS].value
 
 
 def test_the_decoding_options_can_be_set():

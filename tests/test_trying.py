@@ -1,7 +1,6 @@
 """One sentence, from the page and from a notebook."""
 
 import json
-from dataclasses import replace
 
 import pytest
 from support import page
@@ -9,8 +8,6 @@ from support import page
 import s3e_core
 from s3e_core.dashboard import sentence as trying
 from s3e_core.errors import InputError
-from s3e_core.pipeline.trying import one_sentence, try_sentence
-from s3e_core.store.workspace import Workspace
 from s3e_core.text.languages import Pair
 
 pytestmark = pytest.mark.slow
@@ -85,28 +82,3 @@ def test_a_blank_sentence_is_said_to_be_blank(sent):
     submit(app, "  ")
     assert "is blank" in app.warning[0].value
     assert not sent
-
-
-@pytest.mark.parametrize(
-    ("source", "translation", "first"),
-    [
-        ("The cat sat on the mat, and slept there for all of the long day.", "Die", "short"),
-        ("Save", "Retten", "too short to tell"),
-    ],
-)
-def test_a_translations_verdict_comes_before_the_meanings(
-    tiny, monkeypatch, source, translation, first
-):
-    def try_here(source, translation, context, pair, _, settings):
-        models = {"model": str(tiny("marian")), "embedder": str(tiny("embedder"))}
-        quick = replace(settings, samples=2, max_length=2, **models)
-        corpus = one_sentence(source, translation, context)
-        return try_sentence(corpus, pair, quick, Workspace.at().cache, "cpu")
-
-    monkeypatch.setattr(trying, "_tried", try_here)
-    shown = list(page("try", text=source, translation=translation).main)
-    kinds = [item.type for item in shown]
-    alert = next(item for item in shown if item.type in ("warning", "info"))
-    assert first in alert.value
-    assert "html" in kinds[kinds.index(alert.type) :]
-    assert "html" not in kinds[kinds.index("form") : kinds.index(alert.type)]

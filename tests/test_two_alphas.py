@@ -63,8 +63,6 @@ def test_a_segments_s3e_is_one_value_everywhere(s3e, example, similarity, saved)
     assert f"{example.measures[name].label} {value:.2f}" in said(page("explorer", **query))
     assert page("explorer", view="all", **query).dataframe[0].value[name][SEGMENT] == value
     assert f"S3E {value:.2f}" in said(page("tune", **query))
-    ranked = page("review", run="example", measure=name)
-    assert ranked.slider("widget_alpha").value == example.alpha_of(similarity)
 
 
 def test_the_draws_of_a_segment_average_to_its_exported_s3e(example):

@@ -15,10 +15,3 @@ def test_a_tab_outlives_a_damaged_annotation_and_its_runs_deletion(app, scored, 
     app.click("Save α").sees("There is no run 'run'")
     assert not run.path.exists()
     assert not (home / "example-annotations").exists()
-
-    scored(job_rows(2))
-    app.open("review", run="run").click("Filters and checks")
-    Workspace.at().delete("run")
-    app.page.get_by_text("The translation is empty").click()
-    app.settle().sees("has been deleted, so nothing was saved")
-    assert not run.path.exists()

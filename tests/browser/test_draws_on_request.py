@@ -11,10 +11,9 @@ def test_the_explorer_gets_draws_for_one_segment(app, tiny, write):
     file = write("in.txt", SENTENCES)
     s3e_core.score(file, pair="en-de", name="quick", samples=0, device="cpu", **options)
     app.open("explorer", run="quick", segment=2).click("Get its 128 draws")
-    app.sees(f"The queue is whole. 1 of {len(SENTENCES)} segments have their 128 draws")
+    app.sees(f"1 of {len(SENTENCES)} segments have their 128 draws")
     app.sees("Similarity between the texts")
     assert s3e_core.open_run("quick").scores.column("draws").nonzero()[0].tolist() == [1]
-    app.open("review", run="quick").sees("To read.")
 
 
 def test_new_run_draws_for_a_share(app, tiny, write):

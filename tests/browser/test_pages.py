@@ -59,7 +59,7 @@ def test_an_upload_is_scored_with_the_default_models_and_shown(serve, write):
     app.page.close()
 
     app = tab().open("home")
-    expect(app.page.get_by_text("Next: review")).to_have_count(2)  # an example has the other
+    expect(app.page.get_by_text("Next: ")).to_have_count(3)  # the examples have the others
     app.click("Open").sees(re.compile("|".join(SENTENCES)))
     app.sees("UMAP")
     for link, words in (
@@ -92,10 +92,6 @@ def test_users_text_stays_text(app, scored, tiny, monkeypatch):
     plot = app.open("explorer", run="run", segment=2).plot("map")
     app.point_at(plot.locator(".point").first)
     expect(plot.locator(".hovertext")).to_contain_text(rows[1]["hypothesis"])
-    app.open("review", run="run").select("Budget", "A number of words")
-    for row in rows:
-        for field in ("id", "source", "hypothesis"):
-            app.sees(row[field])
     app.open("evaluate", run="run").sees("no 'quality' scores")
 
 
@@ -109,7 +105,6 @@ def test_sessions_keep_their_own_choices_on_a_read_only_server(serve, scored):
         expect(app.page.locator(".s3e-text").first).to_have_text(row["source"])
     apps[0].open("new_run").sees("read-only")
     expect(apps[0].open("home").page.get_by_role("button", name="Delete")).to_have_count(0)
-    expect(apps[0].open("review").page.get_by_role("button", name="Wrong")).to_have_count(0)
 
 
 def test_back_returns_to_the_previous_view_in_one_press(app):

@@ -36,7 +36,7 @@ def test_a_plain_client_gets_nothing_without_the_token(shared):
     assert token not in cookie
     forged = cookie.split("=")[0] + "=é"
 
-    for path in ("/", "/review", "/_stcore/host-config", "/_stcore/metrics"):
+    for path in ("/", "/explorer", "/_stcore/host-config", "/_stcore/metrics"):
         assert ask(url, path, Cookie=cookie).status == 200
         assert ask(url, path).status == ask(url, path, Cookie=forged).status == 403
     for wrong in ("", token[:-1], "%C3%A9"):

@@ -1,4 +1,5 @@
 import csv
+import json
 from dataclasses import replace
 
 import pytest
@@ -14,6 +15,7 @@ from s3e_core.review.judges.protocol import verdicts
 from s3e_core.review.triage.review import Review
 from s3e_core.store.annotations import Mark
 from s3e_core.store.judged import add_verdicts
+from s3e_core.store.workspace import Workspace
 
 pytestmark = pytest.mark.browser
 FINE, WRONG = Mark("fine"), Mark("wrong")
@@ -224,3 +226,29 @@ def test_an_audit_goes_out_comes_back_and_leads_to_an_approval_and_a_report(app,
     app.sees("60 segments are approved")
     assert approval.approved_rows(run) == set(range(100)) - set(audit.current(run).sample)
     assert "at most 30%" in download("The report")
+
+
+def test_a_switch_saves_nothing_for_a_deleted_run(app, scored):
+    run = scored(job_rows(2))
+    app.open("review", run="run").click("Filters and checks")
+    Workspace.at().delete("run")
+    app.page.get_by_text("The translation is empty").click()
+    app.settle().sees("has been deleted, so nothing was saved")
+    assert not run.path.exists()
+
+
+def test_users_text_stays_text_on_a_card(app, scored):
+    lines = (INPUTS / "text-stays-text.jsonl").read_bytes().splitlines()
+    rows = [json.loads(line) for line in lines]
+    rows = [row | {"id": "**a** $b$", "samples": [row["hypothesis"], "Anna"]} for row in rows]
+    scored(rows)
+    app.open("review", run="run").select("Budget", "A number of words")
+    for row in rows:
+        for field in ("id", "source", "hypothesis"):
+            app.sees(row[field])
+
+
+def test_a_read_only_server_has_no_button_that_marks(serve):
+    app = serve("--read-only")().open("review")
+    app.sees("To read.")
+    expect(app.page.get_by_role("button", name="Wrong")).to_have_count(0)
