@@ -126,6 +126,7 @@ def test_a_queue_that_rests_on_draws_is_not_called_whole(server, s3e, write, tin
     said = s3e("score", write("in.jsonl", ROWS), *hosted, *options)
     assert said.status == 0
     assert "queue is whole" not in said.err
+    assert "start to review" not in said.err
     assert "The queue will change: doubt awaits draws in 9 segments" in s3e("export", "run").err
 
 

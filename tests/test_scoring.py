@@ -59,7 +59,7 @@ def test_export_has_a_row_for_each_segment_in_order(s3e, score):
 @pytest.mark.parametrize("alpha", [0, 2.25, 1.3])
 def test_stored_measures_match_naive_loops_on_the_exported_draws(s3e, score, alpha):
     score()
-    by_x = exported(s3e, "run", "--alpha", alpha, "--estimator", "X")
+    by_x = exported(s3e, "run", "--alpha", alpha, "--estimator", "x")
     for row, other in zip(
         exported(s3e, "run", "--alpha", alpha, "--with-samples"), by_x, strict=True
     ):

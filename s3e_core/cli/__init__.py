@@ -1,45 +1,100 @@
-"""The `s3e` command: the one place where errors become an exit status."""
+"""The `s3e` command: the one place where errors become an exit status.
 
-import argparse
+Each command is a typed function, which Cyclopts reads. Every start loads them all, so they import
+what is heavy only when they run.
+"""
+
 import io
 import os
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
-from importlib import import_module
-from typing import Any, NoReturn
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Annotated, Any
 
-from s3e_core.cli import results, review, scoring, workspace
-from s3e_core.commands.wording import in_terminal
-from s3e_core.errors import DamageWarning, InputError, S3EError
+from cyclopts import App, CycloptsError, Group, Parameter
+
+from s3e_core import _MORE_COMMANDS
+from s3e_core.cli import (
+    difficulty,
+    evaluation,
+    meanings,
+    models,
+    results,
+    scoring,
+    serve,
+    workspace,
+)
+from s3e_core.cli.options import option
+from s3e_core.cli.terminal import current_workspace, in_terminal
+from s3e_core.errors import DamagedError, DamageWarning, S3EError
+
+_COMMANDS: dict[str, list[Callable[..., int | None]]] = {
+    "Uncertainty": [
+        scoring.inspect,
+        scoring.score,
+        scoring.resume,
+        difficulty.xmi,
+        meanings.meanings,
+        *results.COMMANDS,
+        evaluation.evaluate,
+    ],
+    "Workspace and models": [serve.ui, *workspace.COMMANDS, models.models, models.check],
+}
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message}. See `{self.prog} --help`.")
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="s3e", description="Explore machine-translation uncertainty.")
-    parser.add_argument(
-        "--workspace", help="the folder of runs (default: $S3E_HOME, or your data folder)"
+def _app() -> App:
+    """A wing's command takes the place of the core's that has its name."""
+    app = App(
+        name="s3e",
+        help="Explore machine-translation uncertainty.",
+        help_format="plaintext",
+        version_flags=(),
+        default_parameter=Parameter(negative=(), show_default=False, allow_repeating=True),
+        exit_on_error=False,
+        print_error=False,
+        suppress_keyboard_interrupt=False,
+        result_action="return_value",
     )
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    tables = [_COMMANDS, *(resolve_name(wing)() for wing in _MORE_COMMANDS)]
+    titled = [group for table in tables for group in table.items()]
+    groups = {title: Group.create_ordered(title) for title in dict(titled)}
+    by_name = {each.__name__: (each, title) for title, commands in titled for each in commands}
+    for place, (command, title) in enumerate(by_name.values()):
+        app.command(command, group=groups[title], sort_key=place)
 
-    def command(handler: str, summary: str, *run: str) -> Any:
-        name = handler.split(".")[1].rstrip("_")
-        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        sub.add_argument("--workspace", default=argparse.SUPPRESS, help="the folder of runs")
-        sub.set_defaults(handler=handler)
-        for argument in run:
-            sub.add_argument(argument, metavar=argument.upper(), help="as `s3e runs` lists it")
-        return sub.add_argument
+    @app.meta.default
+    def launch(
+        *words: Annotated[str, Parameter(show=False, allow_leading_hyphen=True)],
+        workspace: Annotated[str, option("default: $S3E_HOME, or your data folder", "FOLDER")] = "",
+    ) -> int | None:
+        if not words or words[0].startswith("-"):  # `s3e --port 9000` is `s3e ui --port 9000`
+            words = ("ui", *words)
+        command, given, _ = app.parse_args(words)
+        with _working_in(workspace), _damage_as_notes(), ExitStack() as stack:
+            if (output := given.kwargs.get("output")) not in (None, "", "-"):
+                from s3e_core.store.outputs import sparing_inputs
 
-    for group in (scoring, results, review, workspace):
-        group.declare(command)
-    return parser
+                with suppress(DamagedError):  # the command meets it too, and says what it can do
+                    run = current_workspace().locate(given.args[0])
+                    stack.enter_context(sparing_inputs(Path(output), run))
+            return command(*given.args, **given.kwargs)
+
+    return app
+
+
+@contextmanager
+def _working_in(workspace: str) -> Iterator[None]:
+    """`--workspace` is S3E_HOME for the length of one command."""
+    usual = os.environ.get("S3E_HOME", "")
+    os.environ["S3E_HOME"] = workspace or usual
+    try:
+        yield
+    finally:
+        os.environ["S3E_HOME"] = usual
 
 
 @contextmanager
@@ -59,21 +114,15 @@ def _damage_as_notes() -> Iterator[None]:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # `s3e --port 9000` means `s3e ui --port 9000`.
-    rest = words[2:] if words[:1] == ["--workspace"] else words
-    rest = rest[1:] if rest[:1] and rest[0].startswith("--workspace=") else rest
-    if not rest or (rest[0].startswith("-") and rest[0] not in ("-h", "--help")):
-        words.insert(0, "ui")
     try:
-        args = _parser().parse_args(words)
-        terminal = import_module("s3e_core.commands.terminal")
-        module, function = args.handler.split(".")
-        with _damage_as_notes(), terminal.protecting_input(args):
-            return getattr(import_module(f"s3e_core.commands.{module}"), function)(args) or 0
+        return _app().meta(argv) or 0
+    except CycloptsError as error:
+        command = " ".join(["s3e", *(error.command_chain or ())])
+        print(f"s3e: {error} See `{command} --help`.", file=sys.stderr)
+        return 2
     except S3EError as error:
         print(f"s3e: {in_terminal(error)}", file=sys.stderr)
         return 2

@@ -1,70 +1,75 @@
-"""Options that several commands share."""
+"""The types of the options that several commands share.
 
-from collections.abc import Callable
-from typing import Any
+A `TypedDict` holds only the options that were typed, under the keywords of the Python API.
+"""
 
-from s3e_core.config.settings import SIMILARITIES, Settings
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, Literal, TypedDict
 
-# (handler in `commands`, summary, *names of its run arguments) -> its `add_argument`
-AddCommand = Callable[..., Any]
-DEFAULT = Settings()
+from cyclopts import Parameter, Token
 
-
-def estimator(spelling: str) -> str:
-    return spelling.lower().replace("\N{COMBINING CIRCUMFLEX ACCENT}", "hat").replace("-", "")
+from s3e_core.errors import InputError
 
 
-def reading_options(add: Any, several_files: bool = False, scores: bool = True) -> None:
-    add(
-        "--column",
-        action="append",
-        default=[],
-        metavar="ROLE=NAME",
-        help="roles: id, source, hypothesis, reference, quality, key, note",
-    )
-    add(
-        "--encoding",
-        action="append" if several_files else "store",
-        metavar="[FILE=]E" if several_files else "E",
-        help="default: UTF-8, or as the byte-order mark says",
-    )
-    add("--quotes", choices=("text", "csv"), help="whether quotes are text or wrap cells")
-    add("--sheet", metavar="NAME")
-    if scores:
-        add("--lower-is-better", action="store_true", help="for scores such as HTER")
+def option(help: str, metavar: str | None = None, **more: Any) -> Parameter:
+    """An option's line in `--help`."""
+    if metavar:  # None would undo that of the option's type
+        more["metavar"] = metavar
+    return Parameter(help=help, **more)
 
 
-def input_options(add: Any) -> None:
-    add("file", metavar="PATH", help="a file, a folder or a zip")
-    paired = "paired with PATH by line, key or path; one a system"
-    add("--hypothesis", action="append", metavar="PATH", help=paired)
-    add("--quality", action="append", metavar="FILE", help="one line a segment; one a system")
-    add("--reference", metavar="FILE", help="one line a segment")
-    add("--system", action="append", dest="systems", metavar="COLUMN", help="one for each system")
-    reading_options(add, several_files=True)
-    add("--no-header", action="store_false", dest="header", help="the first row is a segment")
-    add("--pair", help="such as en-de, unless the file states it")
-    add("--own-output", action="store_true", help="ignore the file's translations and labels")
-    add("--limit", type=int, metavar="N", help="only the first N segments")
+def assignments(words: Iterable[str], form: str) -> list[tuple[str, str]]:
+    """KEY=VALUE words as pairs. Where `form` has its key in brackets, one left out is ""."""
+    pairs = []
+    for word in words:
+        key, equals, value = word.partition("=")
+        if not equals and "=]" not in form:
+            raise InputError(f"'{word}' should have the form {form}.")
+        pairs.append((key.strip(), value) if equals else ("", word))
+    return pairs
 
 
-def model_options(add: Any) -> None:
-    for kind in SIMILARITIES.values():
-        if kind.model:
-            add(f"--{kind.model}", metavar="ID", help=f"the {kind.model_label.lower()}")
-    add(
-        "--judge",
-        metavar="ID",
-        help="the entailment model that looks for changed meanings, or none",
-    )
+def keyed(form: str, help: str, **more: Any) -> Parameter:
+    """An option that is repeated with KEY=VALUE words, and gives a dict."""
+
+    def convert(_: type, tokens: Sequence[Token]) -> dict[str, str]:
+        return dict(assignments((token.value for token in tokens), form))
+
+    return option(help, form, converter=convert, accepts_keys=False, n_tokens=-1, **more)
 
 
-def hardware_options(add: Any) -> None:
-    add("--device", default="auto", metavar="D", help="auto, cpu, mps, cuda or cuda:N")
-    add("--workers", type=int, metavar="N", help="local processes, one a GPU")
-    add("--cluster", metavar="ADDRESS", help="a Dask scheduler")
+def _whole(_: type, tokens: Sequence[Token]) -> list[int]:
+    """Cyclopts itself would round, and read `--words 0.2` as 0."""
+    return [int(token.value) for token in tokens]
 
 
-def measure_options(add: Any) -> None:
-    add("--alpha", type=float, metavar="A", help="default: each similarity's own")
-    add("--estimator", choices=("xhat", "x"), type=estimator, help="default: the run's")
+Keyed = dict[str, str] | None
+WHOLE = Parameter(converter=lambda kind, tokens: _whole(kind, tokens)[-1], metavar="N")
+Count = Annotated[int | None, WHOLE]
+Counts = Annotated[Sequence[int], Parameter(converter=_whole, metavar="N")]
+Number = Annotated[float | None, Parameter(metavar="X")]
+Name = Annotated[str | None, Parameter(metavar="NAME")]
+Names = Annotated[Sequence[str], Parameter(metavar="NAME")]
+Model = Annotated[str | None, Parameter(metavar="ID")]
+File = Annotated[str | None, Parameter(metavar="FILE")]
+
+RunName = Annotated[str, option("as `s3e runs` lists it", name="RUN")]
+# A command that has an `output` takes a run first, and is kept from writing over its inputs.
+Output = Annotated[File, Parameter(alias="-o")]
+Json = Annotated[bool, option("write JSON", name="--json")]
+TableFormat = Literal["text", "json", "csv", "latex"]
+Alpha = Annotated[Number, option("default: each similarity's own")]
+Estimator = Annotated[Literal["xhat", "x"] | None, option("default: the run's")]
+LowerIsBetter = Annotated[bool, option("for scores such as HTER")]
+Device = Annotated[str, option("auto, cpu, mps, cuda or cuda:N", "D")]
+Encoding = Annotated[Name, option("default: UTF-8, or as the byte-order mark says")]
+Encodings = Annotated[Keyed, keyed("[FILE=]E", "default: UTF-8, or as the byte-order mark says")]
+_ROLES = "roles: id, source, hypothesis, reference, quality, key, note"
+Columns = Annotated[Keyed, keyed("ROLE=NAME", _ROLES, name="--column")]
+_KEYS = "its key is S3E_API_KEY or, only at OpenAI, OPENAI_API_KEY"
+Endpoint = Annotated[str | None, option(f"an OpenAI-compatible API; {_KEYS}", "URL")]
+
+
+class TableOptions(TypedDict, total=False):
+    quotes: Annotated[Literal["text", "csv"], option("whether quotes are text or wrap cells")]
+    sheet: Name

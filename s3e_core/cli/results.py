@@ -1,84 +1,189 @@
-"""The grammar of the commands for showing, writing and evaluating a run's results."""
+"""The commands that read a scoring run, or attach scores to it."""
 
-from s3e_core.cli.options import AddCommand, estimator, measure_options, reading_options
+import sys
+from pathlib import Path
+from typing import Annotated, Literal, Unpack
+
+from cyclopts import Parameter
+
+import s3e_core
+from s3e_core.cli.options import (
+    Alpha,
+    Columns,
+    Encoding,
+    Estimator,
+    Json,
+    LowerIsBetter,
+    Name,
+    Names,
+    Number,
+    Output,
+    RunName,
+    TableOptions,
+    option,
+)
+from s3e_core.cli.terminal import (
+    current_workspace,
+    note,
+    note_extent,
+    print_table,
+    write,
+    write_table,
+)
+from s3e_core.errors import AmbiguousInputError, DamagedError, InputError, StoreError, counted
 from s3e_core.formats.catalog import EXPORTS
 
 
-def declare(command: AddCommand) -> None:
-    add = command("meanings.meanings", "Show each segment's rival meanings and forks.", "run")
-    add("--alpha", type=float, metavar="A", help="the α of meanings; higher is finer")
-    add("--similarity", metavar="S", help="default: embedding, if the run has it")
-    add("--glossary", action="store_true", help="instead, the source words that divide the draws")
-    add("--questions", action="store_true", help="instead, what to ask the text's author")
-    add("--json", action="store_true")
-    add("-o", "--output", metavar="FILE", help="write a table: .csv, .xlsx, .jsonl or .parquet")
+def export(
+    name: RunName,
+    /,
+    *,
+    alpha: Alpha = None,
+    estimator: Estimator = None,
+    format: Annotated[Name, option("default: by -o, or csv", choices=list(EXPORTS))] = None,
+    with_samples: Annotated[bool, option("add the draws; reads back in as input")] = False,
+    output: Output = None,
+) -> None:
+    """Write a run's table, one row a segment."""
+    from s3e_core.analysis.columns import plain_entropy_notes
+    from s3e_core.formats.export import format_of
+    from s3e_core.meanings.corpus import signature
 
-    add = command("results.export", "Write a run's table, one row a segment.", "run")
-    measure_options(add)
-    add("--format", choices=EXPORTS, help="default: by -o, or csv")
-    add("--with-samples", action="store_true", help="add the draws; reads back in as input")
-    add("-o", "--output", metavar="FILE")
+    kind = format or format_of(output)
+    if kind in ("parquet", "xlsx") and not output and sys.stdout.isatty():
+        raise InputError(f"{kind} is not text. Name a file with -o.")
+    try:
+        run = s3e_core.open_run(name)
+        _ = run.input_table
+    except DamagedError as error:
+        outcome = _export_what_is_left(name, alpha, estimator, output, kind)
+        raise StoreError(error.message, f" {outcome}".rstrip()) from error
+    write_table(run.table(alpha, estimator, with_samples), output, kind)
+    note(signature(run, estimator, alpha), *plain_entropy_notes(run, alpha, estimator))
+    note_extent(run)
 
-    add = command("results.pick", "Pick each segment's most central draw (MBR), one a line.", "run")
-    add("--similarity", metavar="S", help="the utility (default: the run's first)")
-    add("--alpha", type=float, metavar="A", help="0 leaves it unscaled (default: the run's α)")
-    add("--json", action="store_true", help="JSON Lines, with ids, sources and own translations")
-    add("-o", "--output", metavar="FILE")
 
-    add = command("evaluating.evaluate", "Correlate each measure with quality.")
-    add("run", nargs="+", metavar="RUN", help="several runs join into one table")
-    add("--tune-on", action="append", default=[], metavar="RUN", help="one for each RUN")
-    add("--against", action="append", help="quality, chrf, netr or a column; once, or for each RUN")
-    add("--lower-is-better", action="store_true", help="for a column such as HTER")
-    add(
-        "--statistic",
-        choices=("spearman", "pearson", "both"),
-        default="spearman",
-        help="to tune and test",
-    )
-    add("--estimator", choices=("xhat", "x"), type=estimator)
-    add("--segments-of", metavar="MEASURE", help="test all on the segments that have this one")
-    add("--save", action="store_true", help="keep the tuned α and the blend with the run")
-    add("--draws", metavar="MEASURE", help="instead, show how this measure depends on the draws")
-    add("--other-seed", metavar="RUN", help="for --draws: the same job with another seed")
-    add("--format", choices=("text", "json", "csv", "latex"), default="text")
-    add("--json", dest="format", action="store_const", const="json")
+def _export_what_is_left(
+    name: str, alpha: float | None, estimator: str | None, output: str | None, kind: str
+) -> str:
+    """Write the readable rows of a run that won't open. Gives a sentence on what was done."""
+    from s3e_core.store.salvage import salvage
 
-    add = command("results.alpha", "Show a run's α and α of meanings, or save one.", "run")
-    add("--similarity", metavar="S", help="to save for (default: the run's first)")
-    saving = {"type": float, "metavar": "A"}
-    add("--save", **saving, help="keep this as the α of S3E and SSS")
-    add("--save-meanings", **saving, help="keep this as the α at which draws are grouped")
-    add("--json", action="store_true")
+    folder = current_workspace().folder(name)
+    assert folder
+    table, how = salvage(folder, alpha, estimator)
+    if table.empty:
+        return ""
+    if output and Path(output).is_file():  # it may be a whole export, or the input
+        return f"To export the {len(table):,} rows that can be read, give -o a new name."
+    write_table(table, output, kind)
+    return f"The {len(table):,} rows that could be read were exported ({how})."
 
-    add = command("results.label", "Attach quality scores to a run.", "run")
-    add("file", metavar="FILE", help="a number a line, a table, or comet-score's output")
-    add("--name", default="quality", help="the name of the new column")
-    add("--predictor", action="store_true", help="a model's scores, to use as a measure")
-    add("--match", choices=("id", "order", "source"), help="default: by id, or else by order")
-    reading_options(add)
 
-    add = command("results.direction", "Say which way a column of scores points.", "run")
-    add("column", metavar="COLUMN")
-    add("better", choices=("lower", "higher"), help="which is better")
+def pick(
+    name: RunName,
+    /,
+    *,
+    similarity: Annotated[Name, option("the utility (default: the run's first)")] = None,
+    alpha: Annotated[Number, option("0 leaves it unscaled (default: the run's α)")] = None,
+    as_json: Annotated[Json, option("JSON Lines, with ids, sources and own translations")] = False,
+    output: Output = None,
+) -> None:
+    """Pick each segment's most central draw (MBR), one a line."""
+    picks = s3e_core.open_run(name).pick(similarity, alpha)
+    if as_json:
+        write_table(picks.table, output, "jsonl")
+    else:
+        write("".join(" ".join(text.splitlines()) + "\n" for text in picks.texts).encode(), output)
+        if broken := sum(len(text.splitlines()) > 1 for text in picks.texts):
+            which = counted(broken, "pick")
+            note(f"The line breaks of {which} are written as spaces. --json keeps them.")
+    note(picks.signature, *picks.notes)
 
-    add = command("results.blend", "Give a run the blend that was saved with another.", "run")
-    add("--from", dest="source", required=True, metavar="RUN")
 
-    add = command("results.compare", "Compare two runs on the same sources.", "first", "second")
-    add("--measure", metavar="M", help="default: sss_embedding, if both have it")
-    add("--alpha", type=float, metavar="A")
-    add("--system", action="append", dest="systems", default=[], help="for each run with several")
+def alpha(
+    name: RunName,
+    /,
+    *,
+    similarity: Annotated[Name, option("to save for (default: the run's first)")] = None,
+    save: Annotated[Number, option("keep this as the α of S3E and SSS")] = None,
+    save_meanings: Annotated[Number, option("keep this as the α that groups the draws")] = None,
+    as_json: Json = False,
+) -> None:
+    """Show a run's α and α of meanings, or save one."""
+    import pandas as pd
 
-    add = command("systems.systems", "Rank the systems of a run, best first.", "run")
-    add(
-        "--measure",
-        metavar="M",
-        help="default: your scores, else a judge's, else findings",
-    )
-    add("--alpha", type=float, metavar="A", help="default: each similarity's own")
-    add("--against", metavar="COLUMN", help="people's scores (default: the run's quality column)")
-    add("--show", choices=("ranking", "pairs", "agreement"), default="ranking")
-    add("--between", nargs=2, metavar="SYSTEM", help="instead, where these two differ most")
-    add("--format", choices=("text", "json", "csv", "latex"), default="text")
-    add("--json", dest="format", action="store_const", const="json")
+    run = s3e_core.open_run(name)
+    if save is not None and save_meanings is not None:
+        raise InputError("Give either --save or --save-meanings.")
+    if save is not None:
+        run.save_alpha(save, similarity)
+    if save_meanings is not None:
+        run.save_meanings_alpha(save_meanings, similarity)
+    rows = [(each, float(value), run.meanings_alpha(each)) for each, value in run.alphas().items()]
+    print_table(pd.DataFrame(rows, columns=["similarity", "alpha", "meanings_alpha"]), as_json, 2)
+
+
+class LabelOptions(TableOptions, total=False):
+    predictor: Annotated[bool, option("a model's scores, to use as a measure")]
+    match: Annotated[Literal["id", "order", "source"], option("default: by id, or else by order")]
+    columns: Columns
+    encoding: Encoding
+    lower_is_better: LowerIsBetter
+
+
+def label(
+    run_name: RunName,
+    file: Annotated[str, option("a number a line, a table, or comet-score's output")],
+    /,
+    *,
+    name: Annotated[str, option("the name of the new column")] = "quality",
+    **options: Unpack[LabelOptions],
+) -> None:
+    """Attach quality scores to a run."""
+    from s3e_core.analysis.targets import default_target
+    from s3e_core.formats.scores.matching import MATCHES, UnmatchedError
+
+    run = s3e_core.open_run(run_name)
+    try:
+        note(*run.label(file, name, **options))  # type: ignore[arg-type]
+    except UnmatchedError as error:
+        raise InputError(error.message, f" Choose with --match {'|'.join(MATCHES)}.") from error
+    except AmbiguousInputError as error:
+        if error.option != "quality":
+            raise
+        raise InputError(error.message, " Name one with --column quality=NAME.") from error
+    if not options.get("predictor") and name != default_target(run):
+        note(f"Evaluate against them with --against {name}.")
+
+
+def direction(name: RunName, column: str, better: Literal["lower", "higher"], /) -> None:
+    """Say which way a column of scores points."""
+    notes = s3e_core.open_run(name).set_direction(column, better == "lower")
+    note(f"In '{column}', {better} is better.", *notes)
+
+
+def blend(name: RunName, /, *, source: Annotated[str, Parameter("--from", metavar="RUN")]) -> None:
+    """Give a run the blend that was saved with another."""
+    from s3e_core.analysis.tuning import save_blend
+
+    save_blend(s3e_core.open_run(name), s3e_core.open_run(source).annotations.tuning.blend)
+    note(f"'{name}' now has the blend of '{source}'.")
+
+
+def compare(
+    first: Annotated[str, option("a run")],
+    second: Annotated[str, option("another run")],
+    /,
+    *,
+    measure: Annotated[Name, option("default: sss_embedding, if both have it")] = None,
+    alpha: Alpha = None,
+    system: Annotated[Names, option("for each run with several")] = (),
+) -> None:
+    """Compare two runs on the same sources."""
+    result = s3e_core.open_run(first).compare(s3e_core.open_run(second), measure, alpha, system)
+    write_table(result.segments, None)
+    note(*result.signatures, result.summary, f"Warning: {result.warning}")
+
+
+COMMANDS = (export, pick, alpha, label, direction, blend, compare)

@@ -1,122 +1,182 @@
-"""The grammar of the commands for reading and scoring a test set."""
+"""The commands that read and score a test set."""
 
+import json
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Required, TypedDict, Unpack
+
+from cyclopts import Parameter
+
+import s3e_core
 from s3e_core.cli.options import (
-    AddCommand,
-    hardware_options,
-    input_options,
-    model_options,
-    reading_options,
+    Columns,
+    Count,
+    Counts,
+    Device,
+    Encodings,
+    Endpoint,
+    File,
+    LowerIsBetter,
+    Model,
+    Name,
+    Names,
+    Number,
+    RunName,
+    TableOptions,
+    option,
 )
-from s3e_core.config.settings import JUDGES, PRECISIONS, SIMILARITIES
+from s3e_core.cli.terminal import note, note_extent, progress_bar
+from s3e_core.config.settings import PRECISIONS, SIMILARITIES
+from s3e_core.errors import InputError, Option
+from s3e_core.records.flags import Flag, explained_flags
 
-_ENDPOINT = "an OpenAI-compatible API; its key is S3E_API_KEY or, only at OpenAI, OPENAI_API_KEY"
-_DRAWS_FOR = "draw only for the most doubtful share of the segments, such as 0.2"
+if TYPE_CHECKING:
+    from s3e_core.api.runs import Run
+    from s3e_core.records.test_set import Corpus
+
+TestSet = Annotated[str, option("a file, a folder or a zip")]
+_SIMILARITIES = ", ".join(f"{n} (compares {s.compares})" for n, s in SIMILARITIES.items())
+_MODEL = (
+    "a hub id, ID@REVISION, a folder, or none to judge the file's translations by the embedder "
+    "alone (default: chosen for the pair)"
+)
+_PROMPT = "for T5 and chat models, with {source}, {source_language}, {target_language}, {context}"
+_SINCE = (
+    "the run of the last version: its settings, marks, terms and switches carry over, and the "
+    "queue holds what has changed"
+)
 
 
-def declare(command: AddCommand) -> None:
-    input_options(command("reading.inspect", "Print the segments as read, as JSON Lines."))
+class InputOptions(TableOptions, total=False):
+    hypothesis: Annotated[Names, option("paired by line, key or path; one a system", "PATH")]
+    quality: Annotated[Names, option("one line a segment; one a system", "FILE")]
+    reference: Annotated[File, option("one line a segment")]
+    systems: Annotated[Names, option("one for each system", "COLUMN", name="--system")]
+    columns: Columns
+    encoding: Encodings
+    lower_is_better: LowerIsBetter
+    header: Annotated[bool, option("whether the first row names columns", negative="--no-header")]
+    pair: Annotated[str, option("such as en-de, unless the file states it")]
+    own_output: Annotated[bool, option("ignore the file's translations and labels")]
+    limit: Annotated[Count, option("only the first N segments")]
 
-    add = command("linting.lint", "Check translations with no model. Exits with 1 on a failure.")
-    add("paths", nargs="+", metavar="PATH", help="files, folders or zips")
-    add("--hypothesis", metavar="PATH", help="the translations, if PATH holds only the sources")
-    add("--terms", metavar="FILE", help="required and forbidden terms, as CSV, xlsx or TBX")
-    add("--memory", metavar="FILE", help="earlier translations to trust, such as a TMX file")
-    add("--pair", help="such as en-de (default: each pair that the files or their paths name)")
-    add("--skip-check", action="append", default=[], metavar="CHECK", help="leave this one out")
-    reading_options(add, several_files=True, scores=False)
-    add("--json", action="store_true", help="write JSON")
 
-    add = command("scoring.score", "Score a test set. The same command again resumes it.")
-    input_options(add)
-    add("--name", required=True, metavar="RUN")
-    add("--terms", metavar="FILE", help="required and forbidden terms, as CSV, xlsx or TBX")
-    add("--memory", metavar="FILE", help="earlier translations to trust, such as a TMX file")
-    add("--like", metavar="RUN", help="take its settings and its models' revisions, unless given")
-    add(
-        "--since",
-        metavar="RUN",
-        help="the run of the last version: its settings, marks, terms and switches carry over, "
-        "and the queue holds what has changed",
-    )
-    add(
-        "--model",
-        metavar="ID",
-        help="a hub id, ID@REVISION, a folder, or none to judge the file's translations by the "
-        "embedder alone (default: chosen for the pair)",
-    )
-    add(
-        "--prompt",
-        help="for T5 and chat models, with {source}, {source_language}, {target_language} "
-        "and {context}",
-    )
-    add(
-        "--context",
-        type=int,
-        metavar="N",
-        help="give a chat or hosted model the N segments before, in the same document",
-    )
-    add("--endpoint", metavar="URL", help=_ENDPOINT)
-    model_options(add)
-    add("--pooling", choices=("mean", "cls"), help="instead of the embedder's own")
-    add(
-        "--similarity",
-        help="any of "
-        + ", ".join(f"{n} (compares {s.compares})" for n, s in SIMILARITIES.items())
-        + ", or your own, as [NAME=]MODULE:FUNCTION",
-    )
-    add("--samples", type=int, metavar="N", help="0 is a quick pass")
-    add("--draws-for", type=float, metavar="SHARE", help=_DRAWS_FOR)
-    add("--temperature", type=float, metavar="T", help="of the draws (default: 1)")
-    add("--top-k", type=int, metavar="K", help="draw from the K likeliest tokens")
-    add("--top-p", type=float, metavar="P", help="draw from the likeliest tokens that add up to P")
-    add("--epsilon", type=float, metavar="E", help="then drop rarer tokens (default: 0.02)")
-    add("--beams", type=int, metavar="N", help="for the model's own translation (default: 5)")
-    add("--seed", type=int, metavar="N")
-    add(
-        "--max-length", type=int, metavar="N", help="tokens a draw (default: 3 × the source's + 20)"
-    )
-    add("--precision", choices=PRECISIONS)
-    add("--keep-markup", action="store_true", help="show tags and placeholders to the models")
-    add("--keep-paragraphs", action="store_true", help="don't split segments into sentences")
-    add("--preset", choices=("paper",), help="the S3E paper's settings")
-    hardware_options(add)
+class ModelOptions(TypedDict, total=False):
+    embedder: Annotated[Model, option("the embedder")]
+    ner: Annotated[Model, option("the entity tagger")]
+    judge: Annotated[Model, option("the entailment model that looks for changed meanings, or none")]
 
-    add = command("scoring.resume", "Finish a run, or add to it, without its input file.", "run")
-    add("--similarity", default="", help="similarities to add")
-    add("--samples", type=int, metavar="N", help="draws to have in all")
-    add("--draws-for", type=float, metavar="SHARE", help=_DRAWS_FOR)
-    add("--segment", type=int, action="append", metavar="N", help="draw only for the Nth segment")
-    add("--endpoint", metavar="URL", help="a hosted run's own, if you haven't named it before")
-    model_options(add)
-    hardware_options(add)
 
-    add = command("scoring.judge", "Add a judge's scores and findings to a run.", "run")
-    add("judge", metavar="JUDGE", help=f"{', '.join(JUDGES)}, or [NAME=]MODULE:FUNCTION")
-    add("--lower-is-better", action="store_true", help="if your own function gives a penalty")
-    add("--model", metavar="ID", help="a hub id, a folder, or the name that the endpoint knows")
-    add("--endpoint", metavar="URL", help=_ENDPOINT)
-    add("--words", type=int, metavar="N", help="only the top of the queue, in source words")
-    add("--share", type=float, metavar="F", help="the same, as a share of all words")
-    add("--dry-run", action="store_true", help="only say what it would cost")
-    add("--device", default="auto", metavar="D")
+class SettingOptions(ModelOptions, total=False):
+    model: Annotated[Model, option(_MODEL)]
+    prompt: Annotated[str, option(_PROMPT)]
+    context: Annotated[Count, option("give a chat or hosted model the N segments before")]
+    endpoint: Endpoint
+    pooling: Annotated[Literal["mean", "cls"], option("instead of the embedder's own")]
+    similarities: Annotated[
+        str, option(f"any of {_SIMILARITIES}, or [NAME=]MODULE:FUNCTION", name="--similarity")
+    ]
+    samples: Annotated[Count, option("0 is a quick pass")]
+    temperature: Annotated[Number, option("of the draws (default: 1)")]
+    top_k: Annotated[Count, option("draw from the N likeliest tokens")]
+    top_p: Annotated[Number, option("draw from the likeliest tokens that add up to X")]
+    epsilon: Annotated[Number, option("then drop rarer tokens (default: 0.02)")]
+    beams: Annotated[Count, option("for the model's own translation (default: 5)")]
+    seed: Count
+    max_length: Annotated[Count, option("tokens a draw (default: 3 × the source's + 20)")]
+    precision: Annotated[str, Parameter(choices=PRECISIONS)]
+    keep_markup: Annotated[bool, option("show tags and placeholders to the models")]
+    keep_paragraphs: Annotated[bool, option("don't split segments into sentences")]
+    preset: Annotated[Literal["paper"], option("the S3E paper's settings")]
 
-    add = command("difficulty.xmi", "Measure how hard each direction is to translate.")
-    add("files", nargs="*", metavar="LANG=FILE", help="or one table with a column a language")
-    add("--name", metavar="RUN", help="with no files, show this stored run")
-    add("--published", action="store_true", help="show the XMI paper's figures")
-    add("--model", action="append", default=[], metavar="[PAIR=]ID")
-    add("--lm", action="append", default=[], metavar="self|[LANG=]ID")
-    add(
-        "--logprobs",
-        action="append",
-        default=[],
-        metavar="PAIR|LANG=FILE",
-        help="a sentence's natural log-probability a line, from a translator or a language model",
-    )
-    add("--bleu", action="store_true", help="also BLEU and chrF++ of the beam output")
-    add("--limit", type=int, metavar="N")
-    add("--precision", choices=PRECISIONS, help="default: exact, wherever the models fit")
-    add("--device", default="auto", metavar="D")
-    add("--encoding", metavar="E")
-    add("--direction", metavar="PAIR", help="instead, this direction's sentences and their bits")
-    add("--json", action="store_true")
+
+class JobOptions(TypedDict, total=False):
+    draws_for: Annotated[Number, option("draw only for the most doubtful share, such as 0.2")]
+    device: Device
+    workers: Annotated[Count, option("local processes, one a GPU")]
+    cluster: Annotated[str, option("a Dask scheduler", "ADDRESS")]
+
+
+class ScoreOptions(InputOptions, SettingOptions, JobOptions, total=False):
+    name: Required[Annotated[str, option("of the run", "RUN")]]
+    like: Annotated[Name, option("take its settings and models' revisions, unless given", "RUN")]
+    since: Annotated[Name, option(_SINCE, "RUN")]
+
+
+class ResumeOptions(ModelOptions, JobOptions, total=False):
+    similarities: Annotated[str, option("similarities to add", name="--similarity")]
+    samples: Annotated[Count, option("draws to have in all")]
+    endpoint: Annotated[Endpoint, option("a hosted run's own, if you haven't named it before")]
+
+
+def inspect(path: TestSet, /, **options: Unpack[InputOptions]) -> None:
+    """Print the segments as read, as JSON Lines."""
+    for segment in _read(path, options).segments:
+        row = {name: value for name, value in asdict(segment).items() if value is not None}
+        extras = row.pop("extras")
+        origin = {
+            name: row.pop(name) for name in ("file", "key", "note", "syntax", "plural_source")
+        }
+        row |= {f"{name}_input" if name in row else name: value for name, value in extras.items()}
+        row |= {name: value for name, value in origin.items() if value and name not in row}
+        if not segment.source.strip():
+            row["flags"] = Flag.BLANK
+        print(json.dumps(row, ensure_ascii=False))
+
+
+def score(path: TestSet, /, **options: Unpack[ScoreOptions]) -> None:
+    """Score a test set. The same command again resumes it."""
+    from s3e_core.api.arguments import settings_from
+
+    reading, rest = _split(options, InputOptions)
+    if not ("since" in rest or "like" in rest):
+        settings_from(_split(rest, SettingOptions)[0])  # refused before the file is read
+    with progress_bar() as show:
+        run = s3e_core.score(_read(path, reading), progress=show, **rest)
+    _sum_up(run)
+
+
+def resume(
+    name: RunName,
+    /,
+    *,
+    segment: Annotated[Counts, option("draw only for the Nth segment")] = (),
+    **options: Unpack[ResumeOptions],
+) -> None:
+    """Finish a run, or add to it, without its input file."""
+    from s3e_core.api.runs import Run
+
+    models, rest = _split(options, ModelOptions)
+    if segment and "draws_for" in rest:
+        raise InputError("Give ", Option("segment"), " or ", Option("draws_for"), ", but not both.")
+    if segment:
+        rest["draws_for"] = [n - 1 for n in segment]
+    with progress_bar() as show:
+        run = s3e_core.resume(name, models=models, progress=show, **rest)
+    if isinstance(run, Run):
+        _sum_up(run)
+
+
+def _split(options: Mapping[str, Any], kind: type) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The options that belong to a `TypedDict`, and the others."""
+    rest = dict(options)
+    return {key: rest.pop(key) for key in kind.__annotations__ if key in rest}, rest
+
+
+def _read(path: str, options: Mapping[str, Any]) -> "Corpus":
+    corpus = s3e_core.read_test_set(path, **options)
+    note(*corpus.notes)
+    return corpus
+
+
+def _sum_up(run: "Run") -> None:
+    has_hosted_draws = run.settings.endpoint and run.settings.samples > 1
+    if has_hosted_draws and not (run.scores.column("distinct") > 1).any():
+        note("Warning: no segment's draws differ. Check that the server really samples.")
+    flags = dict(Counter(" ".join(run.flags).split()).most_common())
+    flags.pop(Flag.PENDING, None)
+    for flag, sentence in explained_flags(flags, run.settings.samples).items():
+        note(f"In {flags[flag]:,} of {len(run):,} segments: {sentence} (Their flag is {flag}.)")
+    note_extent(run)
+    note(f"Scored {len(run):,} segments as '{run.name}'. Look at them with `s3e`.", run.signature)

@@ -1,49 +1,69 @@
-"""The grammar of the commands for the server, the workspace and models."""
+"""The commands that look after the workspace."""
 
-from s3e_core.cli.options import AddCommand
+from typing import Annotated
+
+import s3e_core
+from s3e_core.cli.options import Name, Output, RunName, option
+from s3e_core.cli.terminal import current_workspace, in_terminal, note, write
+from s3e_core.errors import InputError, Message, Option
 
 
-def declare(command: AddCommand) -> None:
-    add = command("serve.ui", "Open the dashboard (the default).")
-    add("--port", type=int, default=8501)
-    add(
-        "--host",
-        default="127.0.0.1",
-        help="anything but loopback lets others in. Unless it is read-only, they need the token "
-        "in the printed link, which you can choose with S3E_TOKEN",
-    )
-    add(
-        "--allow-model", action="append", default=[], metavar="ID", help="one that visitors may use"
-    )
-    add(
-        "--allow-host",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="a proxy's host name. On loopback the login is the proxy's, unless S3E_TOKEN is set",
-    )
-    add("--read-only", action="store_true", help="serve stored runs, and change nothing")
-    add("--judge-endpoint", metavar="URL", help="an OpenAI-compatible API that Review may ask")
-    add("--judge-model", metavar="NAME", help="the name that this endpoint knows")
-    add("--no-browser", action="store_true")
+def runs() -> None:
+    """List the runs."""
+    from s3e_core.store.listing import COLUMNS, list_runs
 
-    command("housekeeping.runs", "List the runs.")
-    command("housekeeping.delete", "Delete a run.", "run")
-    add = command("housekeeping.pack", "Write what was scored, with its marks, as a zip.", "run")
-    add("--everything", action="store_true", help="a backup: input files, memory and names too")
-    add("-o", "--output", required=True, metavar="FILE")
-    add = command("housekeeping.import_", "Add a run from a zip file.")
-    add("file", metavar="FILE")
-    add("--name", metavar="RUN", help="default: the file's name")
-    command("housekeeping.project", "Store every segment's UMAP with a run.", "run")
-    add = command("housekeeping.cache", "Show the cache's size.")
-    add("--clear", action="store_true", help="empty it; no run is lost")
+    workspace = current_workspace()
+    note(f"Runs in {workspace.path}")
+    listed = (COLUMNS, *list_runs(workspace))
+    rows = [["–" if cell is None else in_terminal(cell) for cell in row] for row in listed]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
 
-    add = command("models.models", "Suggest models for a pair.")
-    add("--pair", required=True)
-    add = command("models.check", "Compare our decoding of a model with transformers' own.")
-    add("model", metavar="MODEL")
-    add("--pair", required=True)
-    add("--source", action="append", default=[], metavar="TEXT", help="a sentence to try")
-    add("--prompt")
-    add("--device", default="auto", metavar="D")
+
+def delete(name: RunName, /) -> None:
+    """Delete a run."""
+    current_workspace().delete(name)
+    note(f"Deleted '{name}'.")
+
+
+def pack(
+    name: RunName,
+    /,
+    *,
+    everything: Annotated[bool, option("a backup: input files, memory and names too")] = False,
+    output: Output,
+) -> None:
+    """Write what was scored, with its marks, as a zip."""
+    from s3e_core.analysis import sharing
+
+    run = current_workspace().locate(name)
+    write(sharing.pack(run, everything), output)
+    if not everything and (lacking := sharing.left_out(run)):
+        note(lacking, Message("For a backup, use ", Option("everything"), "."))
+
+
+def import_(file: str, /, *, name: Annotated[Name, option("default: the file's")] = None) -> None:
+    """Add a run from a zip file."""
+    note(f"Imported '{s3e_core.import_run(file, name=name)}'.")
+
+
+def project(name: RunName, /) -> None:
+    """Store every segment's UMAP with a run."""
+    from s3e_core.analysis.projection import store_projections
+
+    if current_workspace().is_example(name):
+        raise InputError("The example ships with its layouts, and is never written.")
+    store_projections(s3e_core.open_run(name))
+
+
+def cache(*, clear: Annotated[bool, option("empty it; no run is lost")] = False) -> None:
+    """Show the cache's size."""
+    store = current_workspace().cache
+    if clear:
+        store.clear()
+    entries, size = store.size()
+    print(f"{entries:,} entries, {size / 1e6:,.1f} MB, in {store.folder}")
+
+
+COMMANDS = (runs, delete, pack, import_, project, cache)

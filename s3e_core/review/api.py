@@ -62,10 +62,13 @@ class Run(runs.Run):
         Review(self).mark(self._row(id), verdict, correction, by=by)
 
     def read_marks(
-        self, path: PathLike, overwrite: bool = False, by: str | None = None
+        self, path: PathLike, overwrite: bool = False, by: str | None = None, **reading: Any
     ) -> Returned:
-        """From a queue, an audit or an edited delivery. `.problems` has the rows left out."""
-        return read_marks(self, File.open(path), overwrite=overwrite, by=by)
+        """From a queue, an audit or an edited delivery. `.problems` has the rows left out.
+
+        `reading` may name the file's `encoding` and `sheet`.
+        """
+        return read_marks(self, File.open(path), Reading(**reading), overwrite, by)
 
     def changes(self) -> Changes | None:
         """How it differs from the run that it was scored `since`, if there is one."""

@@ -9,7 +9,7 @@ from streamlit.testing.v1 import AppTest
 
 import s3e_core
 from s3e_core.cli import main
-from s3e_core.commands.wording import in_terminal
+from s3e_core.cli.terminal import in_terminal
 from s3e_core.config.settings import Settings
 from s3e_core.dashboard.text import CONTROLS, on_page
 from s3e_core.errors import AmbiguousInputError, Command, InputError, Message, Option, counted
@@ -87,11 +87,11 @@ def strings(path):
 
 
 def test_no_sentence_of_the_core_spells_a_flag_or_a_command():
-    ways_in = ("cli", "commands", "dashboard", "errors.py")
+    ways_in = {"cli", "dashboard", "errors.py"}
     spelled = [
         (path.name, text)
         for path in CORE.rglob("*.py")
-        if path.relative_to(CORE).parts[0] not in ways_in
+        if ways_in.isdisjoint(path.relative_to(CORE).parts)
         for text in strings(path)
         if re.search(r"(?<![\w(!-])--[a-z]+[\w-]*(?![\w:)-])|`s3e ", text)
     ]
@@ -99,7 +99,11 @@ def test_no_sentence_of_the_core_spells_a_flag_or_a_command():
 
 
 def test_each_label_in_a_message_is_on_some_page():
-    paths = [*CORE.glob("dashboard/**/*.py"), *CORE.parent.glob("pages/*.py"), CORE / "settings.py"]
+    paths = [
+        *CORE.glob("**/dashboard/**/*.py"),
+        *CORE.parent.glob("pages/*.py"),
+        CORE / "config/settings.py",
+    ]
     shown = [text for path in paths if path.name != "text.py" for text in strings(path)]
     assert [c for c in CONTROLS.values() if not any(text.startswith(c) for text in shown)] == []
 

@@ -3,46 +3,22 @@
 PYTHONPATH=.:tests python PATH/TO/write_format_2.py
 """
 
-import inspect
 import io
 import json
 import os
-import re
 import shutil
 import tempfile
 import zipfile
 from contextlib import chdir, redirect_stdout, suppress
-from dataclasses import fields
 from pathlib import Path
 
-import pandas as pd
 import tiny
-from s3e_core.settings import Settings
 from support import INPUTS, job_rows
 
 import s3e_core
-from s3e_core import api, cli
-from s3e_core.dashboard.frame import PAGES
+from s3e_core import cli
 
 STORED = Path(__file__).resolve().parent
-OUTPUTS = [
-    "export example",
-    "export example --with-samples",
-    "export reviewed",
-    "review reviewed --share 0.2 -o -",
-    "audit reviewed -o -",
-    "audit reviewed --json",
-    "approve reviewed --max-error 0.3 --json",
-    "checks reviewed --json",
-    "evaluate reviewed --format csv",
-    "systems reviewed --json",
-    "systems reviewed --show pairs --format csv",
-    "meanings example --json",
-    "meanings example -o -",
-    "meanings example --glossary -o -",
-    "compare reviewed reviewed",
-    "xmi --name example-xmi --json",
-]
 
 
 def s3e(line):
@@ -137,52 +113,6 @@ def said():
     }
 
 
-def arguments(function):
-    return " ".join(
-        f"{'*' * (p.kind == p.KEYWORD_ONLY)}{name}"
-        for name, p in inspect.signature(function).parameters.items()
-        if p.kind != p.VAR_KEYWORD
-    )
-
-
-def columns(out):
-    if out[0] not in "[{":
-        return list(pd.read_csv(io.StringIO(out)))
-    held = json.loads(out)
-    return list(held[0] if isinstance(held, list) else held)
-
-
-def interface():
-    flags = {}
-    for command in re.findall(r"^    (\w+)", s3e("--help"), re.M):
-        options = re.findall(r"^  (-\S+)(?:[^,\n]*, (--\S+))?", s3e(f"{command} --help"), re.M)
-        flags[command] = " ".join(flag.strip(",") for pair in options[1:] for flag in pair if flag)
-    names = [name for name in s3e_core.__all__ if name != "S3EError"]
-    return {
-        "commands": flags,
-        "functions": {name: arguments(getattr(s3e_core, name)) for name in names},
-        "methods": {n: arguments(f) for n, f in vars(api.Run).items() if not n.startswith("_")},
-        "settings": " ".join(field.name for field in fields(Settings)),
-        "pages": " ".join(PAGES),
-        "checks": " ".join(row["check"] for row in json.loads(s3e("checks example --json"))),
-        "outputs": {line: ",".join(columns(s3e(line))) for line in OUTPUTS},
-        "urls": [
-            "explorer?run=example&segment=7&similarity=chrf&alpha=2&colour=probability",
-            "explorer?run=example&view=all&search=the",
-            "explorer?run=example&view=glossary",
-            "tune?run=example&movers=Fallers&alpha=3",
-            "entities?run=example&all_entities=true",
-            "evaluate?run=reviewed&against=hter&statistic=pearson&section=Rejection curve",
-            "review?run=reviewed&budget=words&words=50&measure=sss_chrf&system=B",
-            "review?run=reviewed&share=30",
-            "review?run=reviewed&view=rest&size=50",
-            "review?run=reviewed&view=deliver&tolerated=25",
-            "systems?run=reviewed&measure=sss_chrf&section=Side by side&first=B&second=A",
-            "difficulty?xmi=example-xmi&pivot=de&section=Sentences&order=Easiest first",
-        ],
-    }
-
-
 def save(name, held):
     lines = (f" {json.dumps(k)}: {json.dumps(v, ensure_ascii=False)}" for k, v in held.items())
     (STORED / name).write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
@@ -193,6 +123,5 @@ if __name__ == "__main__":
         os.environ["S3E_HOME"] = str(Path("home").resolve())
         reviewed()
         expected = {"xmi": with_models()} | said()
-        (STORED / "interface-2.json").write_text(json.dumps(interface(), indent=1) + "\n")
         expected["larger_sample"] = s3e_core.open_run("reviewed").audit(50)["id"].tolist()
         save("expected-2.json", expected)
