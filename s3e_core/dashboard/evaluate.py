@@ -1,5 +1,7 @@
 """The main table of the Evaluate page, and the sections below it."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -50,6 +52,7 @@ _DRAW_TERMS = (
     ("X", "The estimate that only counts how often each is drawn."),
     ("Seed", "The number that decides the luck of the draws."),
 )
+_pick_measure = partial(choices.pick_measure, "Measure", resets=("alpha",))
 
 
 def pick_part(run: Run) -> str | None:
@@ -91,14 +94,10 @@ def saving(run: Run, result: Evaluation) -> None:
         st.success(additions().wording("blend_saved", "Saved. Exports now have it as a measure."))
 
 
-def _pick_measure(names: list[str], key: str) -> str:
-    return choices.pick_measure("Measure", key, names, resets=("alpha",))
-
-
 def rejection(result: Evaluation) -> None:
     st.caption("Set the most uncertain segments aside, and what is kept should get better.")
     ranked = result.table.sort_values(result.statistic, ascending=False)["measure"].unique()
-    measure = _pick_measure(list(ranked), "rejection_measure")
+    measure = _pick_measure("rejection_measure", list(ranked))
     curve = rejection_curve(result.values[measure], result.target.values)
     picture = figures.rejection(curve, measure, result.target)
     charts.chart(picture, "rejection", result.tuning.alphas.get(measure))
@@ -127,7 +126,7 @@ def draws(run: Run, result: Evaluation | None, against: str, lower: bool) -> Non
     )
     left, right = st.columns(2)
     with left:
-        measure = _pick_measure(scaled_measures(run), "draws_measure")
+        measure = _pick_measure("draws_measure", scaled_measures(run))
     with right:
         seed = choices.other_run("The same job with another seed", run, "seed", "None")
     alpha = (result.tuning.alphas if result else {}).get(measure, run.alpha_for(measure))
@@ -175,7 +174,7 @@ def comparison(run: Run) -> None:
     if not other:
         return
     with right:
-        measure = _pick_measure(remember(shared_measures, run, other), "compare_measure")
+        measure = _pick_measure("compare_measure", remember(shared_measures, run, other))
     systems = []
     for each, key in ((run, "system"), (other, "other_system")):
         if names := remember(systems_to_choose, each):
@@ -190,7 +189,17 @@ def comparison(run: Run) -> None:
     st.warning(literal(result.warning))
     segments = result.segments
     row = chosen("segment", int(segments.index[0]) + 1, segments.index + 1) - 1
-    _side_by_side(segments.loc[row], row, run, other)
+    segment = segments.loc[row]
+    first, second = segment["hypothesis_first"], segment["hypothesis_second"]
+    with st.container(border=True):
+        show_rows(
+            [
+                ("Source", plain(segment["source"])),
+                (run.name, changed(first, second, removed=False)),
+                (other.name, changed(second, first, removed=False)),
+            ]
+        )
+        link("explorer", f"Explore segment {row + 1}", run=run.name, segment=row + 1)
     st.caption("The largest differences. Click a row to open its segment.")
     terms = {
         "value_first": (run.name, f"{label(measure)} in this run."),
@@ -212,19 +221,6 @@ def comparison(run: Run) -> None:
     listed.insert(0, "#", segments.index + 1)
     name = charts.file_name(f"{run.name}-{other.name}-{measure}", alpha)
     charts.downloads(listed, name, result.signatures, terms=terms)
-
-
-def _side_by_side(segment: pd.Series, row: int, run: Run, other: Run) -> None:
-    first, second = segment["hypothesis_first"], segment["hypothesis_second"]
-    with st.container(border=True):
-        show_rows(
-            [
-                ("Source", plain(segment["source"])),
-                (run.name, changed(first, second, removed=False)),
-                (other.name, changed(second, first, removed=False)),
-            ]
-        )
-        link("explorer", f"Explore segment {row + 1}", run=run.name, segment=row + 1)
 
 
 def several(run: Run, against: str, statistic: str, lower: bool) -> None:

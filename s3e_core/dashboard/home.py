@@ -40,6 +40,7 @@ def show_runs() -> None:
         with st.container(border=True):
             about, actions = st.columns([3, 2], vertical_alignment="center")
             is_busy = home.is_busy(name)
+            can_change = writable and not is_busy and not home.is_example(name)
             about.markdown(f"**{literal(name)}**" + " :blue-badge[Running]" * is_busy)
             buttons = actions.container(horizontal=True, horizontal_alignment="right")
             with alerts():
@@ -52,10 +53,10 @@ def show_runs() -> None:
                         _findings(run)
                         is_readable = True
                 with buttons:
-                    _actions(run, writable and not is_busy and not home.is_example(name))
+                    _actions(run, can_change)
                     if is_readable:
                         _downloads(run)
-            if writable and not is_busy and not home.is_example(name):
+            if can_change:
                 with buttons.popover("Delete", key=f"delete_{name}"), alerts():
                     st.write("This removes the run with its labels and marks, for good.")
                     if st.button("Delete it", key=f"really_{name}", type="primary"):
@@ -93,14 +94,12 @@ def _summary(run: Run | XmiRun, is_example: bool) -> str:
 
 
 def _findings(run: Run | XmiRun) -> None:
-    if not (run.ranked if isinstance(run, Run) else run.complete).all():
-        return
-    if isinstance(run, XmiRun):
+    if isinstance(run, XmiRun) and run.complete.all():
         st.markdown(literal(remember_scored(_difficulty, run)))
-        return
-    if headline := additions().headline(run):
-        st.markdown(literal(headline))
-    choices.link_to_next_step(run)
+    if isinstance(run, Run) and run.ranked.all():
+        if headline := additions().headline(run):
+            st.markdown(literal(headline))
+        choices.link_to_next_step(run)
 
 
 def _difficulty(run: XmiRun) -> str:
@@ -127,35 +126,25 @@ def _actions(run: Run | XmiRun, writable: bool) -> None:
 
 
 def _downloads(run: Run | XmiRun) -> None:
-    name = run.name
+    name, button = run.name, partial(st.download_button, on_click="ignore")
     with st.popover("Download", key=f"download_{name}"):
         if run.annotations.faults or run.damaged:
             st.caption("The run can be packed once its damaged files are mended.")
         else:
-            _packs(run)
+            label = "A pack to share: what was scored, with its marks"
+            button(label, partial(pack, run), f"{name}.zip", key=f"zip_{name}")
+            with st.container(width=400), alerts():
+                captions(left_out(name))
+            if not Policy.current().read_only:
+                label, whole = "A backup: the whole run", partial(pack, run, everything=True)
+                button(label, whole, f"{name}-backup.zip", key=f"backup_{name}")
         for kind in EXPORTS if isinstance(run, Run) else ():
-            st.download_button(
-                f"Scores as {kind}",
-                partial(_scores, run, kind),
-                f"{name}.{kind}",
-                key=f"{kind}_{name}",
-                on_click="ignore",
-            )
+            scores = partial(_scores, run, kind)
+            button(f"Scores as {kind}", scores, f"{name}.{kind}", key=f"{kind}_{name}")
         with st.expander("For a paper"):
             st.caption("Quote this line, which lists the models and settings behind the figures.")
             line = signature(run) if isinstance(run, Run) else run.signature
             st.code(line, language=None, wrap_lines=True)
-
-
-def _packs(run: Run | XmiRun) -> None:
-    name, button = run.name, partial(st.download_button, on_click="ignore")
-    label = "A pack to share: what was scored, with its marks"
-    button(label, partial(pack, run), f"{name}.zip", key=f"zip_{name}")
-    with st.container(width=400), alerts():
-        captions(left_out(name))
-    if not Policy.current().read_only:
-        whole = partial(pack, run, everything=True)
-        button("A backup: the whole run", whole, f"{name}-backup.zip", key=f"backup_{name}")
 
 
 def _is_outdated(run: Run | XmiRun) -> bool:

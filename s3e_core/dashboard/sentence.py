@@ -1,13 +1,11 @@
 """Asking for a sentence, and trying it in a process that keeps its models until long idle."""
 
 from concurrent.futures import BrokenExecutor
-from functools import cache
-from typing import Any
 
 import streamlit as st
-from loky import ProcessPoolExecutor
 
 from s3e_core.config.settings import Settings, model_roles
+from s3e_core.dashboard import workers
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import workspace
 from s3e_core.dashboard.policy import Policy
@@ -67,16 +65,6 @@ def ask() -> tuple[str, str, str, Pair, Settings] | None:
     return source, chosen("translation", "").strip(), chosen("context", "").strip(), asked, settings
 
 
-@cache
-def _worker() -> Any:
-    return ProcessPoolExecutor(max_workers=1, timeout=_IDLE_SECONDS, initializer=tune_process)
-
-
-def stop() -> None:
-    _worker().shutdown(kill_workers=True)
-    _worker.cache_clear()
-
-
 def tried(source: str, translation: str, context: str, pair: Pair, settings: Settings) -> Tried:
     settings = Policy.current().with_judge(forms.with_embedder(settings, pair))
     roles = ("model", *model_roles(settings.similarities))
@@ -94,10 +82,11 @@ def _tried(
     source: str, translation: str, context: str, pair: Pair, key: str, _settings: Settings
 ) -> Tried:
     corpus = one_sentence(source, translation, context)
+    options = {"timeout": _IDLE_SECONDS, "initializer": tune_process}
+    future = workers.submit(try_sentence, corpus, pair, _settings, workspace().cache, **options)
     try:
-        return _worker().submit(try_sentence, corpus, pair, _settings, workspace().cache).result()
+        return future.result()
     except BrokenExecutor as error:
-        stop()
         raise ModelError(
             "The models' process stopped, perhaps for lack of memory. Try again, or choose a "
             "smaller model."

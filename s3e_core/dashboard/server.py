@@ -13,8 +13,7 @@ from streamlit import cli_util
 
 from s3e_core.config import limits
 from s3e_core.config.paths import APP
-from s3e_core.dashboard import sentence
-from s3e_core.dashboard.explorer import projector
+from s3e_core.dashboard import workers
 from s3e_core.dashboard.gate import Gate
 from s3e_core.dashboard.policy import Policy, is_loopback
 
@@ -71,5 +70,4 @@ def serve(
             app.run(config=options)
     finally:
         signal.signal(signal.SIGTERM, handler)
-        projector.stop()
-        sentence.stop()
+        workers.stop()

@@ -1,38 +1,21 @@
 """UMAP in a process of its own, so that its slow first call never holds up a page."""
 
-from concurrent.futures import BrokenExecutor, Future
-from functools import cache
+from concurrent.futures import Future
 from typing import Any
 
 import streamlit as st
-from loky import ProcessPoolExecutor
 
 from s3e_core.analysis.projection import MIN_FOR_UMAP, classical, stored_points, umap_points
+from s3e_core.dashboard import workers
 from s3e_core.dashboard.memory import remember_scored
 from s3e_core.records.draws import Array
 from s3e_core.store.run import Run
 
 
-@cache
-def _executor() -> Any:
-    """One for all of the server's threads, so that the one that stops it finds it."""
-    return ProcessPoolExecutor(max_workers=1, timeout=3600)
-
-
-def stop() -> None:
-    """Or else the server would wait for the layout in hand before it could exit."""
-    _executor().shutdown(kill_workers=True)
-    _executor.cache_clear()
-
-
 def _submit(run: Run, row: int, similarity: str) -> "Future[Any]":
     compared = run.compared(row)
     assert compared is not None
-    try:
-        return _executor().submit(umap_points, compared.distances[similarity])
-    except BrokenExecutor:  # its process died over an earlier layout
-        stop()
-        return _executor().submit(umap_points, compared.distances[similarity])
+    return workers.submit(umap_points, compared.distances[similarity], timeout=3600)
 
 
 def points(run: Run, row: int, similarity: str, distances: Array) -> tuple[Array, str]:

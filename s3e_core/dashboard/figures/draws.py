@@ -91,21 +91,14 @@ def similarity_matrix(
     )
     hidden = {"visible": False, "type": "category"}
     edges = np.cumsum([0, *(len(meaning.places) for meaning in meanings)]) - 0.5
-    blocks = [
-        {
-            "type": "rect",
-            "x0": a,
-            "x1": b,
-            "y0": a,
-            "y1": b,
-            "line": {"color": colour_of(number), "width": 3},
-        }
-        for number, (a, b) in enumerate(pairwise(edges))
-    ]
     named = {
         "type": "category",
         "autorange": "reversed",
         "tickvals": (edges[:-1] + edges[1:]) / 2,
         "ticktext": [hover(meaning.label, 20) for meaning in meanings],
     }
-    return figure(heatmap, xaxis=hidden, yaxis=named, shapes=blocks)
+    chart = figure(heatmap, xaxis=hidden, yaxis=named)
+    for number, (start, end) in enumerate(pairwise(edges)):
+        outline = {"color": colour_of(number), "width": 3}
+        chart.add_shape(type="rect", x0=start, x1=end, y0=start, y1=end, line=outline)
+    return chart

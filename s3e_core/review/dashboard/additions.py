@@ -9,7 +9,6 @@ from s3e_core.dashboard.additions import Additions
 from s3e_core.dashboard.memory import open_run, remember, workspace
 from s3e_core.dashboard.text import captions
 from s3e_core.dashboard.widgets.choices import run_names
-from s3e_core.records.test_set import Corpus
 from s3e_core.review.dashboard import termbase_form
 from s3e_core.review.findings.context import AGAINST_BITS
 from s3e_core.review.findings.stored import has_stale_findings
@@ -37,15 +36,15 @@ _WORDING = {
 class ReviewAdditions(Additions):
     job_page = "review"
     against_bits = AGAINST_BITS
+    is_outdated = staticmethod(has_stale_findings)
+    offer_renderings = staticmethod(termbase_form.pick_rendering)
+    annotate = staticmethod(termbase_form.for_new_run)
 
     def wording(self, topic: str, usual: str) -> str:
         return _WORDING[topic]
 
     def headline(self, run: Run) -> str:
         return remember(headline, run)
-
-    def is_outdated(self, run: Run) -> bool:
-        return has_stale_findings(run)
 
     def next_step(self, run: Run) -> tuple[str, str] | None:
         if len({str(extras.get("system")) for extras in run.extras}) > 1:
@@ -62,9 +61,6 @@ class ReviewAdditions(Additions):
     def offer_early_start(self, name: str) -> None:
         label = "The queue is whole: start to review"
         st.page_link("pages/review.py", label=label, query_params={"run": name})
-
-    def offer_renderings(self, run: Run, renderings: dict[str, list[str]]) -> None:
-        termbase_form.pick_rendering(run, renderings)
 
     def pick_precedent(self, pair: Pair) -> Run | None:
         """The run of the project's last version, among those of this pair."""
@@ -95,6 +91,3 @@ class ReviewAdditions(Additions):
         tip = "An entailment model reads each translation against its source. It takes longer."
         is_wanted = st.toggle("Look for changes of meaning", True, help=tip)
         return {} if is_wanted else {"judge": NO_MODEL}
-
-    def annotate(self, corpus: Corpus, pair: Pair) -> Corpus | None:
-        return termbase_form.for_new_run(corpus, pair)
