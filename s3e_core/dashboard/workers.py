@@ -23,3 +23,4 @@ def stop() -> None:
     """Kill the processes. The server would otherwise wait for their work before it could exit."""
     for executor in _executors.values():
         executor.shutdown(kill_workers=True)
+    _executors.clear()
