@@ -13,7 +13,7 @@ import pandas as pd
 
 import s3e_core
 from benchmarks import harness
-from s3e_core.meanings.corpus import each_meanings, glossary, run_meanings_alpha
+from s3e_core.meanings.corpus import glossary, run_meanings_alpha, segment_meanings
 from s3e_core.meanings.records import SCATTERED
 from s3e_core.store.run import Run
 
@@ -24,7 +24,7 @@ EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 def judged(run: Run, half: str, alpha: float) -> dict[str, float]:
     """Counts of sentences. A split is right if it names the ambiguous word and no other."""
     rows = SENTENCES.index[SENTENCES["split"] == half].tolist()
-    found = dict(each_meanings(run, alpha, rows=rows))
+    found = {row: segment_meanings(run, row, alpha) for row in rows}
     plain = [found[row] for row in rows if SENTENCES["kind"][row] == "plain"]
     named = [
         (found[row].source_words, SENTENCES["word"][row])

@@ -7,7 +7,8 @@ from functools import partial
 import s3e_core
 from benchmarks import harness
 from s3e_core.config.settings import Settings
-from s3e_core.meanings.segment import meanings_alpha, meanings_of
+from s3e_core.meanings.alpha import meanings_alpha
+from s3e_core.meanings.segment import meanings_of
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.plan import make_plan
 from s3e_core.pipeline.scorer import Scorer

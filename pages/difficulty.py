@@ -3,11 +3,12 @@ import streamlit as st
 from s3e_core.analysis.difficulty import difficulty, published
 from s3e_core.dashboard import difficulty as views
 from s3e_core.dashboard.frame import alerts, page
-from s3e_core.dashboard.memory import open_run, remember
+from s3e_core.dashboard.memory import open_run
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import pick, pick_section
 from s3e_core.dashboard.widgets import choices, jobs
+from s3e_core.store.memory import remember
 from s3e_core.store.xmi_run import XmiRun
 from s3e_core.text.languages import language_name
 
@@ -31,7 +32,7 @@ with page("difficulty", INTRODUCTION):
     jobs.watch(kind="xmi")
 
     run = None if name == PUBLISHED else open_run(name)
-    result = remember(difficulty, run) if isinstance(run, XmiRun) else remember(published)
+    result = remember(difficulty, run) if isinstance(run, XmiRun) else published()
     languages = {code: language_name(code) for code in result.languages}
     tip = "The language whose two directions are set against each other."
     pivot = result.hub or pick(

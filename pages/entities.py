@@ -7,12 +7,12 @@ from s3e_core.dashboard import text
 from s3e_core.dashboard.figures.alpha import scatter
 from s3e_core.dashboard.figures.evaluation import recall_bars
 from s3e_core.dashboard.frame import alerts, page
-from s3e_core.dashboard.memory import remember_scored
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.url import chosen, in_url
 from s3e_core.dashboard.widgets import charts, choices, forms, jobs
 from s3e_core.measures.catalog import label
 from s3e_core.measures.segment import Distribution
+from s3e_core.store.memory import remember
 
 INTRODUCTION = "Which names is the model unsure of? Those need checking."
 COLUMNS = {
@@ -51,7 +51,7 @@ with page("entities", INTRODUCTION):
         jobs.watch(run.name)
 
     with st.spinner("Gathering the entities…"):
-        found = remember_scored(entities.corpus_entities, run)
+        found = remember(entities.corpus_entities, run)
     if found.empty:
         st.info("The tagger found no entities in this run's translations or references.")
         st.stop()

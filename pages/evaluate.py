@@ -5,11 +5,11 @@ from s3e_core.analysis.correlation import STATISTICS
 from s3e_core.dashboard import evaluate
 from s3e_core.dashboard.figures.evaluation import intervals
 from s3e_core.dashboard.frame import alerts, page
-from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.text import literal
 from s3e_core.dashboard.url import pick, pick_section
 from s3e_core.dashboard.widgets import charts, choices, scores
 from s3e_core.measures.catalog import measure
+from s3e_core.store.memory import remember
 
 INTRODUCTION = (
     "Which measure can you trust on your data? Each is set against quality. A higher correlation "

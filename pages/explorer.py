@@ -1,6 +1,6 @@
 import streamlit as st
 
-from s3e_core.analysis.draws import SegmentView, overview
+from s3e_core.analysis.draws import SegmentView, segment_scores
 from s3e_core.dashboard import text
 from s3e_core.dashboard.explorer import projector, tables
 from s3e_core.dashboard.figures.draws import similarity_matrix
@@ -35,8 +35,9 @@ with page("explorer", INTRODUCTION):
         st.stop()
 
     view = SegmentView.of(run, row, similarity)
+    scores = segment_scores(run, row, similarity, alpha)
     if view is None:
-        choices.show_segment(run, row, overview(run, similarity, alpha))
+        choices.show_segment(run, row, scores)
         st.info("This segment has no draws, and meanings need them.")
         jobs.offer_draws(run, row)
         context.offer_try(run, row)
@@ -47,7 +48,7 @@ with page("explorer", INTRODUCTION):
         meanings.show_forks(found, picked)
         if found.splits:
             tables.explain_no_source_words(run)
-    choices.show_segment(run, row, overview(run, similarity, alpha), under_meanings=True)
+    choices.show_segment(run, row, scores, under_meanings=True)
     context.offer_try(run, row)
 
     layout = projector.points(run, row, similarity, view.compared.distances[similarity])

@@ -1,15 +1,14 @@
 import streamlit as st
 
 from s3e_core.analysis.draws import showcase
-from s3e_core.config.paths import EXAMPLES
 from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.frame import link, page
 from s3e_core.dashboard.home import example_contrast, show_runs
-from s3e_core.dashboard.memory import remember, remember_scored
+from s3e_core.dashboard.memory import shipped_example
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.widgets import context, jobs, meanings
 from s3e_core.meanings.corpus import default_meanings_alpha, segment_meanings
-from s3e_core.store.run import Run
+from s3e_core.store.memory import remember
 
 INTRODUCTION = (
     "Ask a model to translate a sentence many times, and its answers differ. If they are only "
@@ -19,11 +18,11 @@ INTRODUCTION = (
 )
 
 with page("home", INTRODUCTION, "Where is the model unsure of the meaning?"):
-    example = remember(Run, EXAMPLES / "example")
-    row = remember_scored(showcase, example)
+    example = shipped_example("example")
+    row = remember(showcase, example)
     alpha = default_meanings_alpha(example, "embedding")  # at a saved one, it may not split
     with st.container(border=True):
-        found = remember_scored(segment_meanings, example, row, alpha)
+        found = remember(segment_meanings, example, row, alpha)
         meanings.show_meanings(found, can_pick=False)
         st.caption(f"A small model gave {example.settings.samples} German translations, or draws.")
     with st.container(horizontal=True):
@@ -38,10 +37,10 @@ with page("home", INTRODUCTION, "Where is the model unsure of the meaning?"):
             link("try", "Try your own sentence")
             link("new_run", "Score a file")
 
-    told = remember(Run, EXAMPLES / "example-context")
+    told = shipped_example("example-context")
     st.subheader("Does context settle it?", anchor=False)
     with st.container(border=True):
-        context.show_contrast(remember_scored(example_contrast, told), with_forks=False)
+        context.show_contrast(remember(example_contrast, told), with_forks=False)
         st.caption(f"A chat model gave {told.settings.samples} French translations each way.")
     label = additions().wording("context_example", "See a translation in its context")
     link("explorer", label, run=told.name, segment=5)

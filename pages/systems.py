@@ -4,7 +4,6 @@ import streamlit as st
 
 from s3e_core.analysis import targets
 from s3e_core.dashboard.frame import alerts, is_usable, link, page
-from s3e_core.dashboard.memory import remember, remember_scored
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import pick_section
 from s3e_core.dashboard.widgets import charts, choices
@@ -12,6 +11,7 @@ from s3e_core.errors import InputError
 from s3e_core.review.dashboard import systems as views
 from s3e_core.review.systems import agreement, yardsticks
 from s3e_core.review.systems import ranking as systems
+from s3e_core.store.memory import remember
 
 INTRODUCTION = "Which engine is better on your text, and where?"
 SECTIONS = ("Side by side", "All figures", "Faults by kind", "Every pair", "Agreement with scores")
@@ -20,7 +20,7 @@ with page("systems", INTRODUCTION):
     run = choices.pick_run()
     ranking = None
     with alerts(gentle=True):
-        remember_scored(systems.shared_rows, run)
+        remember(systems.shared_rows, run)
         answer = st.container()
         measure, alpha = views.pick_yardstick(run)
         ranking = remember(systems.rank, run, measure, alpha)

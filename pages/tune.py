@@ -8,7 +8,6 @@ from s3e_core.analysis.tuning import correlation_profile
 from s3e_core.dashboard.figures import alpha as figures
 from s3e_core.dashboard.figures.draws import similarity_matrix
 from s3e_core.dashboard.frame import alerts, page
-from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import pick
@@ -16,6 +15,7 @@ from s3e_core.dashboard.widgets import charts, choices, meanings
 from s3e_core.dashboard.widgets.scores import pick_target
 from s3e_core.meanings.corpus import run_meanings_alpha, segment_meanings
 from s3e_core.measures.catalog import label, scaled
+from s3e_core.store.memory import remember
 
 INTRODUCTION = (
     "Where does wording end and meaning begin? Raise the α of meanings, and the meanings below "

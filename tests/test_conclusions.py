@@ -111,9 +111,9 @@ def test_the_verdict_names_a_leader_that_could_be_chance():
     quality, shared = rng.normal(size=(2, 60))
     plain = shared - quality
     entries = [
-        verdict.Entry("surprisal_total", plain),
-        verdict.Entry("sss_chrf", plain + rng.normal(size=60) / 2, 3, "on dev"),
-        verdict.Entry("doubt", rng.normal(size=60) * 0.6 - quality),
+        verdict.Candidate("surprisal_total", plain),
+        verdict.Candidate("sss_chrf", plain + rng.normal(size=60) / 2, 3, "on dev"),
+        verdict.Candidate("doubt", rng.normal(size=60) * 0.6 - quality),
     ]
     table, _ = verdict.tested(entries, quality, np.arange(60), "spearman")
     assert table["spearman"].idxmax() == 2

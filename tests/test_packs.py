@@ -90,7 +90,7 @@ def job(models, tmp_path, write):
     run.annotations.save("meanings", {"embedding": 3})
     model = str(tmp_path / "Username" / "judge.gguf")  # as a server may name it
     declared = Declaration(name="llm", label="LLM", model=model, version="1", columns=())
-    verdicts = {0: s3e_core.records.Verdict({})}
+    verdicts = {0: ({}, ())}
     judged.add_verdicts(run.path, judged.verdicts_table(declared, verdicts))
     return s3e_core.open_run("job")
 

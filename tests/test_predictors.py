@@ -7,7 +7,7 @@ import pytest
 from support import job_rows, page
 
 import s3e_core
-from s3e_core.analysis.verdict import Entry, on_same_rows
+from s3e_core.analysis.verdict import Candidate, on_same_rows
 from s3e_core.review.triage.review import Review
 
 TEXT = "Das Haus steht am Haus…"
@@ -130,8 +130,8 @@ def test_gaps_in_the_baseline_and_infinities_narrow_the_test_by_half_at_most(
 ):
     whole = np.arange(20.0)
     gapped = np.where(whole < lacking, gap, whole)
-    entries = [Entry("sss_lexical", gapped), Entry("source_distance", whole)]
-    entries += [Entry("surprisal_mean", gapped if np.isnan(gap) else whole)]
+    entries = [Candidate("sss_lexical", gapped), Candidate("source_distance", whole)]
+    entries += [Candidate("surprisal_mean", gapped if np.isnan(gap) else whole)]
     kept, _ = on_same_rows(entries, -whole, statistic)
     assert {np.isfinite(entry.values).sum() for entry in kept} == tested
     assert (len(kept) == 3) == (lacking == 5)

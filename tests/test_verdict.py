@@ -8,7 +8,7 @@ from support import drawn_rows
 import s3e_core
 from benchmarks.verdict import claims, simulated
 from s3e_core.analysis import correlation, significance, verdict
-from s3e_core.analysis.verdict import Entry
+from s3e_core.analysis.verdict import Candidate
 
 TESTS = {"spearman": stats.spearmanr, "pearson": stats.pearsonr}
 
@@ -35,11 +35,11 @@ def test_the_table_corrects_the_rows_that_could_win():
     features, quality = simulated("a tie", 200, np.random.default_rng(0))
     s3e, sss = features.grids.values()
     entries = [
-        Entry("surprisal_total", features.plain["surprisal_total"]),
-        Entry("s3e_chrf", s3e[:, 0], 0),
-        Entry("s3e_chrf", s3e[:, -1], 10, "on dev"),
-        Entry("sss_chrf", sss[:, 0] * s3e[:, 0], 10, "on dev"),
-        Entry("source_distance", sss[:, -1] * sss[:, 0] * s3e[:, 0] * s3e[:, -1]),
+        Candidate("surprisal_total", features.plain["surprisal_total"]),
+        Candidate("s3e_chrf", s3e[:, 0], 0),
+        Candidate("s3e_chrf", s3e[:, -1], 10, "on dev"),
+        Candidate("sss_chrf", sss[:, 0] * s3e[:, 0], 10, "on dev"),
+        Candidate("source_distance", sss[:, -1] * sss[:, 0] * s3e[:, 0] * s3e[:, -1]),
     ]
     table, _ = verdict.tested(entries, quality, features.groups, "spearman")
     untuned, *raw = (
@@ -116,8 +116,8 @@ def test_p_is_uniform_where_two_measures_tie(segments, trials):
 def test_p_has_no_floor_that_a_correction_could_lift():
     features, quality = simulated("a wide lead", 10_000, np.random.default_rng(0), alphas=1)
     entries = [
-        Entry("surprisal_total", features.plain["surprisal_total"]),
-        Entry("sss_chrf", features.grids["sss_chrf"][:, 0], 6, "on dev"),
+        Candidate("surprisal_total", features.plain["surprisal_total"]),
+        Candidate("sss_chrf", features.grids["sss_chrf"][:, 0], 6, "on dev"),
     ]
     table, _ = verdict.tested(entries, quality, features.groups, "spearman")
     assert table["spearman"].tolist() == pytest.approx([0.01, 0.46], abs=0.03)
@@ -162,8 +162,8 @@ def test_a_lead_that_could_be_chance_is_named():
     features, quality = simulated("a tie", 200, np.random.default_rng(0), alphas=1)
     plain = features.plain["surprisal_total"]
     entries = [
-        Entry("surprisal_total", plain),
-        Entry("doubt", np.log(plain * features.grids["sss_chrf"][:, 0] ** 1.5)),
+        Candidate("surprisal_total", plain),
+        Candidate("doubt", np.log(plain * features.grids["sss_chrf"][:, 0] ** 1.5)),
     ]
     table, _ = verdict.tested(entries, quality, features.groups, "spearman")
     said = verdict.verdict(table, "spearman")

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Indel
 
-from s3e_core.analysis.columns import measure_table
+from s3e_core import hooks
+from s3e_core.analysis.columns import grid, measure_table
 from s3e_core.config.settings import require_alpha
 from s3e_core.errors import InputError
 from s3e_core.meanings.alpha import FINER
@@ -26,6 +27,7 @@ from s3e_core.measures.entropy import ALPHAS, least_risk
 from s3e_core.measures.segment import Distribution
 from s3e_core.records.draws import Array, Compared
 from s3e_core.records.flags import explained_flags
+from s3e_core.store.memory import remember, remembered
 from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
 
@@ -107,8 +109,8 @@ class SegmentView:
         texts = [self.distribution.texts[place] for place in places]
         return pd.DataFrame((1 - distances[np.ix_(places, places)]) ** np.exp(alpha), texts, texts)
 
-    def curves(self, similarity: str) -> dict[str, Array]:
-        return self.distribution.curves(self.compared.distances[similarity], self.estimator, ALPHAS)
+    def curves(self, similarity: str, alphas: Array = ALPHAS) -> dict[str, Array]:
+        return self.distribution.curves(self.compared.distances[similarity], self.estimator, alphas)
 
 
 class Matrix(NamedTuple):
@@ -147,13 +149,31 @@ def draws_table(
     return table.sort_values("count", ascending=False, kind="stable", ignore_index=True)[columns]
 
 
+@remembered
+def _main_measures(run: Run, similarity: str) -> list[str]:
+    """S3E and SSS, or if the run has neither, two measures that need no draws."""
+    names = [m.name for m in scaled(similarity) if not np.isnan(grid(run, m.name)).all()]
+    return names or ["surprisal_mean", "source_distance"]
+
+
+def segment_scores(run: Run, row: int, similarity: str, alpha: float) -> dict[str, float]:
+    """The scores in one row of `overview`, less the blank ones, without making that table."""
+    scores = {c.name: c.values(run)[row] for c in hooks.extra_columns() if c.measure}
+    view = SegmentView.of(run, row, similarity)
+    for measure in map(run.measures.__getitem__, _main_measures(run, similarity)):
+        if not measure.has_alpha:
+            scores[measure.name] = run.scores.column(measure.name)[row]
+        elif view:
+            scores[measure.name] = view.curves(similarity, np.array([alpha]))[measure.curve][0]
+    scores |= {name: values[row] for name, values in remember(given_columns, run).items()}
+    scores.pop("marks", None)  # a verdict, which is no score
+    return {name: float(value) for name, value in scores.items() if not np.isnan(value)}
+
+
 def overview(run: Run, similarity: str, alpha: float, query: str = "") -> pd.DataFrame:
     """The segments that match a search, with their main measures and their quality scores."""
-    measures = measure_table(run, alpha).dropna(axis=1, how="all")
-    main = [m.name for m in scaled(similarity) if m.name in measures]
-    main = main or ["surprisal_mean", "source_distance"]
-    extra = [m.name for m in extra_measures()]
-    table = run.texts[["source", "hypothesis"]].join(measures.filter([*extra, *main]))
+    main = [*(m.name for m in extra_measures()), *_main_measures(run, similarity)]
+    table = run.texts[["source", "hypothesis"]].join(measure_table(run, alpha)[main])
     said = {f: explained_flags(f.split(), run.settings.samples).values() for f in set(run.flags)}
     notes = [" ".join(said[flags]) for flags in run.flags]
     table = table.assign(**given_columns(run), flags=[note or None for note in notes])
@@ -175,7 +195,8 @@ def movers(run: Run, measures: pd.DataFrame, similarity: str) -> pd.DataFrame:
     return table.sort_values("climb", ascending=False, kind="stable")
 
 
-def _first_drawn(run: Run) -> dict[int, Compared]:
+def _opening_candidates(run: Run) -> dict[int, Compared]:
+    """The first segments that have draws, by row."""
     rows = np.flatnonzero(run.scores.column("draws") > 0)[:_LOOKED_AT].tolist()
     return dict(sorted(run.each_compared(rows)))
 
@@ -185,7 +206,7 @@ def showcase(run: Run) -> int:
 
     Rivals that are spelt alike, as Montag and montags are, may mean the same, so they count less.
     """
-    first, similarity = _first_drawn(run), chosen_similarity(run)
+    first, similarity = _opening_candidates(run), chosen_similarity(run)
     alpha = default_meanings_alpha(run, similarity)
 
     def merit(row: int) -> tuple[bool, bool, float]:
@@ -204,7 +225,7 @@ def showcase(run: Run) -> int:
 
 def splitting_with_alpha(run: Run) -> int:
     """The row that shows best what α does: among the first, the one that gains most groups."""
-    first, similarity = _first_drawn(run), chosen_similarity(run)
+    first, similarity = _opening_candidates(run), chosen_similarity(run)
     start = default_meanings_alpha(run, similarity)
 
     def gain(row: int) -> int:

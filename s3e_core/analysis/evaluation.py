@@ -20,7 +20,7 @@ from s3e_core.analysis.tuning import (
     save_blend,
     tune,
 )
-from s3e_core.analysis.verdict import SAME_DATA, Entry
+from s3e_core.analysis.verdict import SAME_DATA, Candidate
 from s3e_core.config.settings import require_choice, similarity_kind
 from s3e_core.errors import InputError, counted
 from s3e_core.measures.catalog import label, measure
@@ -192,14 +192,14 @@ def judge(
     if how == SAME_DATA:
         notes = [*notes, "The tuned rows report on the data that tuned them, which flatters them."]
     untuned = {name: grid[:, list(ALPHAS).index(0)] for name, grid in features.grids.items()}
-    entries = []
+    candidates = []
     for name, values in (untuned | features.reported).items():
-        entries.append(Entry(name, values, 0.0 if name in untuned else None))
+        candidates.append(Candidate(name, values, 0.0 if name in untuned else None))
         if name in tuned and name in tuning.alphas:
-            entries.append(Entry(name, tuned[name], tuning.alphas[name], how))
-    entries += [Entry("blend", tuned["blend"], None, how)] if "blend" in tuned else []
-    entries, gaps = verdict.on_same_rows(entries, target.values, statistic)
-    table, remarks = verdict.tested(entries, target.values, features.groups, statistic)
+            candidates.append(Candidate(name, tuned[name], tuning.alphas[name], how))
+    candidates += [Candidate("blend", tuned["blend"], None, how)] if "blend" in tuned else []
+    candidates, gaps = verdict.on_same_rows(candidates, target.values, statistic)
+    table, remarks = verdict.tested(candidates, target.values, features.groups, statistic)
     return Evaluation(
         table=table,
         verdict=verdict.verdict(table, statistic),
@@ -207,7 +207,7 @@ def judge(
         statistic=statistic,
         target=target,
         tuning=tuning,
-        values={entry.measure: entry.values for entry in entries},
+        values={candidate.measure: candidate.values for candidate in candidates},
     )
 
 

@@ -16,7 +16,9 @@ SAME_DATA = "same data"
 _NEARLY_ALL = 0.9  # of the segments. A measure with fewer would take too many from the others.
 
 
-class Entry(NamedTuple):
+class Candidate(NamedTuple):
+    """A measure, at one α, that is set against quality."""
+
     measure: str
     values: Array  # higher is more doubtful
     alpha: float | None = None
@@ -24,29 +26,32 @@ class Entry(NamedTuple):
 
 
 def on_same_rows(
-    entries: list[Entry], quality: Array, statistic: str
-) -> tuple[list[Entry], list[str]]:
+    candidates: list[Candidate], quality: Array, statistic: str
+) -> tuple[list[Candidate], list[str]]:
     """Those that vary and cover nearly every segment, blank wherever one of them is; and notes."""
-    counts = [corr.usable(entry.values, quality, "spearman").sum() for entry in entries]
+    counts = [corr.usable(candidate.values, quality, "spearman").sum() for candidate in candidates]
     # The verdict needs its baselines, so they and infinite values may cost up to half the segments.
-    plain = [n for e, n in zip(entries, counts, strict=True) if measure(e.measure).is_baseline]
+    plain = [n for e, n in zip(candidates, counts, strict=True) if measure(e.measure).is_baseline]
     most = max([n for n in plain if 2 * n >= max(counts)] or counts, default=0)
     kept, notes, common = [], [], np.full(len(quality), True)
-    for entry, count in zip(entries, counts, strict=True):
-        own = corr.usable(entry.values, quality, statistic)
-        if own.sum() < corr.MIN_SEGMENTS or (entry.values[own] == entry.values[own][0]).all():
+    for candidate, count in zip(candidates, counts, strict=True):
+        own = corr.usable(candidate.values, quality, statistic)
+        if (
+            own.sum() < corr.MIN_SEGMENTS
+            or (candidate.values[own] == candidate.values[own][0]).all()
+        ):
             notes.append(
-                f"{label(entry.measure)} is constant or mostly blank here, and is left out."
+                f"{label(candidate.measure)} is constant or mostly blank here, and is left out."
             )
         elif count < _NEARLY_ALL * most or 2 * own.sum() < most:
             notes.append(
-                f"{label(entry.measure)} covers only {own.sum():,} of {most:,} segments, and is "
-                "left out."
+                f"{label(candidate.measure)} covers only {own.sum():,} of {most:,} segments, and "
+                "is left out."
                 + " You can test all the measures on its segments instead."
                 * bool(count < most)
             )
         else:
-            kept.append(entry)
+            kept.append(candidate)
             common &= own
     if kept and common.sum() < max(counts):
         notes.append(f"All are tested on the {common.sum():,} segments that every measure covers.")
@@ -54,11 +59,11 @@ def on_same_rows(
 
 
 def tested(
-    entries: list[Entry], quality: Array, groups: Array, statistic: str
+    candidates: list[Candidate], quality: Array, groups: Array, statistic: str
 ) -> tuple[pd.DataFrame, list[str]]:
-    """A row for each entry that varies, and notes."""
+    """A row for each candidate that varies, and notes."""
     rows, columns, notes = [], [], []
-    for name, values, alpha, how in entries:
+    for name, values, alpha, how in candidates:
         scores = {s: corr.correlation(values, quality, s) for s in (*corr.STATISTICS, "kendall")}
         if np.isnan(scores["spearman"]):
             notes.append(f"{label(name)} is constant on those segments, and is left out.")

@@ -14,6 +14,7 @@ from s3e_core.formats.file import File, Reading
 from s3e_core.meanings.corpus import glossary, meanings_table, run_meanings_alpha, signature
 from s3e_core.meanings.questions import questions
 from s3e_core.store import run as stored
+from s3e_core.store.memory import remember
 from s3e_core.store.workspace import Workspace, scoring_run
 
 if TYPE_CHECKING:
@@ -130,7 +131,7 @@ class Run(stored.Run):
         save_meanings_alpha(self, alpha, similarity)
 
     def _row(self, id: str | int) -> int:
-        rows = self.kept(Run._row, lambda: self.texts.groupby("id").indices).get(str(id), ())
+        rows = remember(_rows_by_id, self).get(str(id), ())
         if len(rows) != 1:
             raise InputError(
                 f"{len(rows)} segments of '{self.name}' have the id '{id}'. See `.table()`."
@@ -183,3 +184,7 @@ def evaluate(
     )
     is_one = len(found.results) == 1 and not isinstance(run, list | tuple)
     return found.results[0][1] if is_one else found
+
+
+def _rows_by_id(run: Run) -> dict[str, Any]:
+    return run.texts.groupby("id").indices

@@ -25,7 +25,7 @@ from s3e_core.analysis.verdict import SAME_DATA
 from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.figures import evaluation as figures
 from s3e_core.dashboard.frame import alerts, link
-from s3e_core.dashboard.memory import open_run, remember
+from s3e_core.dashboard.memory import open_run
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, changed, literal, plain, show_rows
 from s3e_core.dashboard.url import choose, chosen, in_url, pick
@@ -33,6 +33,7 @@ from s3e_core.dashboard.widgets import charts, choices, scores
 from s3e_core.meanings.corpus import signature
 from s3e_core.measures.catalog import BLEND, label
 from s3e_core.measures.entropy import ESTIMATORS
+from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
 
@@ -184,7 +185,7 @@ def comparison(run: Run) -> None:
             systems.append(pick(st.selectbox, title, key, names, placeholder=hint))
     compared = run.measures[measure]
     alpha = choices.alpha_slider(run, compared.similarity) if compared.has_alpha else None
-    result = remember(compare, run, other, measure, alpha, list(filter(None, systems)))
+    result = remember(compare, run, other, measure, alpha, tuple(filter(None, systems)))
     st.info(literal(result.summary))
     st.warning(literal(result.warning))
     segments = result.segments

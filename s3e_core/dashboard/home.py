@@ -10,7 +10,7 @@ from s3e_core.analysis.sharing import pack
 from s3e_core.config.paths import CONTRAST
 from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.frame import alerts
-from s3e_core.dashboard.memory import left_out, open_run, remember_scored, workspace
+from s3e_core.dashboard.memory import left_out, open_run, workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets import choices, forms, jobs
@@ -21,6 +21,7 @@ from s3e_core.meanings.corpus import default_meanings_alpha, signature
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.pipeline.jobs import Job
 from s3e_core.store import archive, files, migrations, schema
+from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
@@ -95,7 +96,7 @@ def _summary(run: Run | XmiRun, is_example: bool) -> str:
 
 def _findings(run: Run | XmiRun) -> None:
     if isinstance(run, XmiRun) and run.complete.all():
-        st.markdown(literal(remember_scored(_difficulty, run)))
+        st.markdown(literal(remember(_difficulty, run)))
     if isinstance(run, Run) and run.ranked.all():
         if headline := additions().headline(run):
             st.markdown(literal(headline))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from s3e_core.meanings.records import LEANS, Meanings
 from s3e_core.meanings.segment import forks_of, meanings_of
-from s3e_core.meanings.sources import Source
+from s3e_core.meanings.sources import AlignedSource
 from s3e_core.meanings.texts import Cluster, distinct, not_translated, with_non_translations
 from s3e_core.records.draws import Compared, Draws, Output
 
@@ -86,7 +86,7 @@ def _side(joint: Meanings, compared: Compared, language: str) -> Meanings:
         )
         for meaning, group in zip(joint.meanings, groups, strict=True)
     )
-    aligned = Source.of(compared, joint.source)
+    aligned = AlignedSource.of(compared, joint.source)
     forks = (
         replace(fork, meaning=at)
         for at, group in enumerate(groups)

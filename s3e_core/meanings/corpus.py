@@ -1,18 +1,19 @@
 """The meanings of a run's segments, and the source words that divide them most often."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 from s3e_core.errors import InputError, StoreError
-from s3e_core.meanings.alpha import MOST_SAMPLES
+from s3e_core.meanings.alpha import MOST_SAMPLES, meanings_alpha
 from s3e_core.meanings.records import Meanings
-from s3e_core.meanings.segment import meanings_alpha, meanings_of
+from s3e_core.meanings.segment import meanings_of
 from s3e_core.meanings.texts import SHORT, rank
 from s3e_core.records.draws import Compared
+from s3e_core.store.memory import remembered
 from s3e_core.store.run import Run
 from s3e_core.text.words import lemma
 
@@ -34,14 +35,11 @@ def chosen_similarity(run: Run, similarity: str | None = None) -> str:
     return similarity or stored[0]
 
 
+@remembered
 def default_meanings_alpha(run: Run, similarity: str) -> float:
     """The α of meanings for this run's embedder, whatever is saved."""
-
-    def fitted() -> float:
-        embedder = run.manifest.models.get("embedder")
-        return meanings_alpha(embedder, similarity, _first_drawn(run), run.pair.target)
-
-    return run.kept((default_meanings_alpha, similarity), fitted)
+    embedder = run.manifest.models.get("embedder")
+    return meanings_alpha(embedder, similarity, _first_varied(run), run.pair.target)
 
 
 def run_meanings_alpha(run: Run, similarity: str | None = None) -> float:
@@ -52,11 +50,12 @@ def run_meanings_alpha(run: Run, similarity: str | None = None) -> float:
 
 
 def signature(run: Run, estimator: str | None = None, alpha: float | None = None) -> str:
-    """The run's own with its α of meanings, on which its reasons, and so its doubt, rest."""
+    """The run's own with its α of meanings, on which what is said of meanings rests."""
     return f"{run.signed(estimator, alpha)}|meanings_alpha:{run_meanings_alpha(run):g}"
 
 
-def _first_drawn(run: Run) -> Iterator[Compared]:
+def _first_varied(run: Run) -> Iterator[Compared]:
+    """The first segments whose draws are not all one text."""
     rows = np.flatnonzero(run.scores.column("distinct") > 1)[:MOST_SAMPLES]
     with suppress(StoreError):  # a run with a damaged part still has its scores and its signature
         yield from (compared for _, compared in run.each_compared(rows.tolist()))
@@ -64,36 +63,44 @@ def _first_drawn(run: Run) -> Iterator[Compared]:
 
 def lacks_alignments(run: Run) -> bool:
     """Whether no source word can be named until the run is resumed with the embedding."""
-    first = next(_first_drawn(run), None)
+    first = next(_first_varied(run), None)
     return first is not None and first.alignments is None
-
-
-def each_meanings(
-    run: Run,
-    alpha: float | None = None,
-    similarity: str | None = None,
-    rows: list[int] | None = None,
-) -> Iterator[tuple[int, Meanings]]:
-    """The row and meanings of each segment, in order. α is that of meanings unless given."""
-    similarity = chosen_similarity(run, similarity)
-    own = run_meanings_alpha(run, similarity)
-    usual = max(own, default_meanings_alpha(run, similarity))  # up to either, groups are meanings
-    alpha = own if alpha is None else alpha
-    sources = run.texts["source"].tolist()
-    found: dict[int, Meanings] = {}
-    for row, compared in run.each_compared(rows):  # the segments of one source share its draws
-        found[row] = found.get(compared.outputs[0].row) or meanings_of(
-            compared, sources[row], run.pair.target, alpha, similarity, usual
-        )
-    for row in range(len(run)) if rows is None else rows:
-        yield row, found.get(row) or Meanings(source=sources[row], similarity=similarity)
 
 
 def segment_meanings(
     run: Run, row: int, alpha: float | None = None, similarity: str | None = None
 ) -> Meanings:
     """Empty if the segment has no draws, or scoring has not reached it."""
-    return next(each_meanings(run, alpha, similarity, [row]))[1]
+    return _grouping(run, alpha, similarity)(row, run.compared(row))
+
+
+def each_meanings(
+    run: Run, alpha: float | None = None, similarity: str | None = None
+) -> Iterator[tuple[int, Meanings]]:
+    """The row and meanings of each segment, in order."""
+    group = _grouping(run, alpha, similarity)
+    found: dict[int, Meanings] = {}
+    for row, compared in run.each_compared():  # the segments of one source share its draws
+        found[row] = found.get(compared.outputs[0].row) or group(row, compared)
+    for row in range(len(run)):
+        yield row, found.get(row) or group(row, None)
+
+
+def _grouping(
+    run: Run, alpha: float | None, similarity: str | None
+) -> Callable[[int, Compared | None], Meanings]:
+    """A function that groups one row's draws. α is that of meanings unless given."""
+    chosen = chosen_similarity(run, similarity)
+    saved = run_meanings_alpha(run, chosen)
+    usual = max(saved, default_meanings_alpha(run, chosen))  # up to either, groups are meanings
+    sources, at = run.texts["source"], saved if alpha is None else alpha
+
+    def group(row: int, compared: Compared | None) -> Meanings:
+        if compared is None:
+            return Meanings(source=sources[row], similarity=chosen)
+        return meanings_of(compared, sources[row], run.pair.target, at, chosen, usual)
+
+    return group
 
 
 def meanings_table(

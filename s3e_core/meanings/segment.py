@@ -5,14 +5,12 @@ from dataclasses import replace
 
 from s3e_core.config.settings import require_alpha
 from s3e_core.meanings import forks, grouping
-from s3e_core.meanings.alpha import FINER, MEANINGS, meanings_alpha
+from s3e_core.meanings.alpha import FINER, MEANINGS
 from s3e_core.meanings.keywords import dropped, fewest, keywords
 from s3e_core.meanings.records import Fork, Meaning, Meanings, Rendering
-from s3e_core.meanings.sources import Source, SourceWord
+from s3e_core.meanings.sources import AlignedSource, SourceWord
 from s3e_core.meanings.texts import Cluster, grouped_texts, not_translated, with_non_translations
 from s3e_core.records.draws import Compared
-
-__all__ = ["Fork", "Meaning", "Meanings", "meanings_alpha", "meanings_of", "rivals_of"]
 
 
 def meanings_of(
@@ -35,7 +33,7 @@ def meanings_of(
     draws, failed = len(compared.draws.picks), not_translated(compared)
     if not (texts := grouped_texts(compared, language)):
         return Meanings(source=source, similarity=similarity, draws=draws, not_translated=failed)
-    aligned = Source.of(compared, source)
+    aligned = AlignedSource.of(compared, source)
     translated = sum(d.text not in compared.non_translations for d in compared.draws.listed())
     distances = grouping.between(texts, compared.distances[similarity])
     groups = grouping.meaning_groups(texts, distances, alpha)
@@ -68,7 +66,7 @@ def rivals_of(compared: Compared, source: str, language: str, alpha: float) -> M
 
 
 def _named(
-    found: list[Meaning], groups: list[Cluster], every: Cluster, source: Source
+    found: list[Meaning], groups: list[Cluster], every: Cluster, source: AlignedSource
 ) -> tuple[list[Meaning], list[SourceWord], list[Rendering]]:
     """Each meaning with its words, and the source words that part the others from the largest."""
     named, behind, renderings = [], [], []
@@ -98,7 +96,7 @@ def _named(
     return named, behind, list(dict.fromkeys(renderings))
 
 
-def forks_of(groups: list[Cluster], draws: int, source: Source) -> Iterator[Fork]:
+def forks_of(groups: list[Cluster], draws: int, source: AlignedSource) -> Iterator[Fork]:
     """Each meaning's in turn, and there the choices between words before those between forms."""
     for at, group in enumerate(groups):
         found = []

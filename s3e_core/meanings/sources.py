@@ -29,13 +29,13 @@ class SourceWord:
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class AlignedSource:
     given: Text  # as the user wrote it
     seen: Text  # as the models saw it
     alignments: list[Alignment]
 
     @classmethod
-    def of(cls, compared: Compared, source: str) -> "Source":
+    def of(cls, compared: Compared, source: str) -> "AlignedSource":
         return cls(Text(source), Text(compared.source or ""), compared.alignments or [])
 
     def behind(self, sides: Sequence[Iterable[Use]], has_rival: bool = False) -> SourceWord | None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass
 from enum import Flag, auto
+from functools import partial
 from typing import Any, NamedTuple
 
 from s3e_core import hooks
@@ -72,21 +73,16 @@ def scaled(similarity: str) -> tuple[Measure, Measure]:
     return s3e, sss
 
 
-def _baseline(
-    compute: Callable[[segment.Evidence], float],
-    label: str,
-    meaning: str,
-    needs: Need = Need.NOTHING,
+def _stored(
+    compute: Callable[[segment.Evidence], float], label: str, meaning: str, **fields: Any
 ) -> Measure:
-    return Measure(
-        name=compute.__name__,
-        label=label,
-        meaning=meaning,
-        needs=needs | Need.PROBABILITIES,
-        is_baseline=True,
-        compute=compute,
-    )
+    """A measure that is named after the function that computes it."""
+    return Measure(name=compute.__name__, label=label, meaning=meaning, compute=compute, **fields)
 
+
+_baseline = partial(_stored, needs=Need.PROBABILITIES, is_baseline=True)
+_baseline_on_draws = partial(_baseline, needs=Need.PROBABILITIES | Need.DRAWS)
+_from_alignment = partial(_stored, similarity="embedding", higher_is_better=True)
 
 BASELINES = (
     _baseline(segment.surprisal_total, "Total surprisal", "How unlikely the translation is."),
@@ -97,23 +93,20 @@ BASELINES = (
         "How open the model's choices were, over the whole translation.",
     ),
     _baseline(segment.token_entropy_mean, "Mean token entropy", "How open its average choice was."),
-    _baseline(
+    _baseline_on_draws(
         segment.sequence_entropy,
         "Sequence entropy",
         "How varied the draws are, counting every change of wording.",
-        Need.DRAWS,
     ),
-    _baseline(
+    _baseline_on_draws(
         segment.sample_surprisal_mean,
         "Draws' mean surprisal",
         "How unlikely the average token of a draw is.",
-        Need.DRAWS,
     ),
-    _baseline(
+    _baseline_on_draws(
         segment.sample_token_entropy_mean,
         "Draws' mean token entropy",
         "How open the average choice in a draw was.",
-        Need.DRAWS,
     ),
 )
 BLEND = Measure(
@@ -123,60 +116,47 @@ BLEND = Measure(
     needs=Need.LABELS,
 )
 _OTHERS = (
-    Measure(
-        name="source_distance",
-        label="Source distance",
-        meaning="How far the translation's meaning lies from the source's.",
+    _stored(
+        segment.source_distance,
+        "Source distance",
+        "How far the translation's meaning lies from the source's.",
         similarity="embedding",
-        compute=segment.source_distance,
     ),
-    Measure(
-        name="source_coverage",
-        label="Source coverage",
-        meaning="How well the source's words are matched in the translation. Low if some are lost.",
-        similarity="embedding",
-        higher_is_better=True,
-        compute=segment.source_coverage,
+    _from_alignment(
+        segment.source_coverage,
+        "Source coverage",
+        "How well the source's words are matched in the translation. Low if some are lost.",
     ),
-    Measure(
-        name="translation_support",
-        label="Translation support",
-        meaning="How well the translation's words are matched in the source. Low if some are new.",
-        similarity="embedding",
-        higher_is_better=True,
-        compute=segment.translation_support,
+    _from_alignment(
+        segment.translation_support,
+        "Translation support",
+        "How well the translation's words are matched in the source. Low if some are new.",
     ),
-    Measure(
-        name="weakest_match",
-        label="Weakest match",
-        meaning="How well the worst-matched word of the source and of the translation are matched.",
-        similarity="embedding",
-        higher_is_better=True,
-        compute=segment.weakest_match,
+    _from_alignment(
+        segment.weakest_match,
+        "Weakest match",
+        "How well the worst-matched word of the source and of the translation are matched.",
     ),
-    Measure(
-        name="copied_share",
-        label="Copied words",
-        meaning="The share of the translation's words that stand unchanged in the source.",
-        compute=segment.copied_share,
+    _stored(
+        segment.copied_share,
+        "Copied words",
+        "The share of the translation's words that stand unchanged in the source.",
     ),
-    Measure(
-        name="cxmi",
-        label="CXMI",
-        meaning="By how many bits its context makes the translation likelier.",
+    _stored(
+        segment.cxmi,
+        "CXMI",
+        "By how many bits its context makes the translation likelier.",
         needs=Need.PROBABILITIES | Need.CONTEXT,
         higher_is_better=True,
-        compute=segment.cxmi,
     ),
     BLEND,
-    Measure(
-        name="entity_recall",
-        label="Entity recall",
-        meaning="The share of the reference's names that the translation has.",
+    _stored(
+        segment.entity_recall,
+        "Entity recall",
+        "The share of the reference's names that the translation has.",
         needs=Need.REFERENCES,
         similarity="entities",
         higher_is_better=True,
-        compute=segment.entity_recall,
     ),
 )
 

@@ -22,7 +22,7 @@ from s3e_core.review.delivery.read_back import Returned, read_marks
 from s3e_core.review.delivery.report import report
 from s3e_core.review.findings.stored import renew_findings
 from s3e_core.review.findings.switches import switch
-from s3e_core.review.systems.ranking import Ranking, rank
+from s3e_core.review.systems.ranking import Standings, rank
 from s3e_core.review.terms import editing
 from s3e_core.review.triage.review import Review
 from s3e_core.review.triage.scope import Scope
@@ -119,7 +119,7 @@ class Run(runs.Run):
         """The user's own files with the marks and the approval, by their paths."""
         return handoff.own_files(self)
 
-    def systems(self, measure: str | None = None, alpha: float | None = None) -> Ranking:
+    def systems(self, measure: str | None = None, alpha: float | None = None) -> Standings:
         """The run's systems, best first: by people's scores, else a strong judge's, else findings.
 
         Read `.warnings` before you quote `.verdict`. `set_direction` answers its `.question`.

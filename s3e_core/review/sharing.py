@@ -2,13 +2,12 @@
 
 from s3e_core.analysis.sharing import only
 from s3e_core.errors import counted
-from s3e_core.review.findings import table
-from s3e_core.review.findings.stored import current_findings
+from s3e_core.review.findings.stored import current_findings, project_of, write_findings
 from s3e_core.review.terms.stored import memory_of, terms_fields, terms_of
 from s3e_core.review.terms.term import Term
-from s3e_core.review.terms.termbase import Termbase
 from s3e_core.review.versions.changes import changes_of
 from s3e_core.store.annotations import Fields
+from s3e_core.store.memory import remembered
 from s3e_core.store.run import Run
 
 _WHOLE = ("checks", "audit", "approval")  # they hold only settings and rows' numbers
@@ -38,23 +37,27 @@ def shared_annotations(run: Run) -> tuple[dict[str, Fields], list[str]]:
 
 
 def pack_findings(shared: Run, packed: Run) -> None:
-    table.write(packed, current_findings(shared))
+    write_findings(packed, current_findings(shared))
 
 
+@remembered
 def _used_terms(run: Run) -> list[Term]:
     """Those that a source has, and those with no source that a translation or correction has."""
     terms = terms_of(run).terms
     if not terms:
         return []
-    termbase = Termbase(terms, run.pair)
-
-    def found() -> set[Term]:
-        uses = [use for source in set(run.texts["source"]) for use in termbase.in_source(source)]
-        return {use.term for use in uses} | forbidden(set(run.texts["hypothesis"].dropna()))
-
-    def forbidden(texts: set[str]) -> set[Term]:
-        return {use.term for text in texts for use in termbase.forbidden_in(text, [])}
-
     corrections = {mark.correction or "" for mark in run.annotations.marks.values()}
-    used = run.kept(_used_terms, found, terms) | forbidden(corrections)
+    used = _terms_in_texts(run) | _forbidden(run, corrections)
     return [term for term in terms if term in used]
+
+
+@remembered
+def _terms_in_texts(run: Run) -> set[Term]:
+    termbase = project_of(run).termbase
+    uses = [use for source in set(run.texts["source"]) for use in termbase.in_source(source)]
+    return {use.term for use in uses} | _forbidden(run, set(run.texts["hypothesis"].dropna()))
+
+
+def _forbidden(run: Run, texts: set[str]) -> set[Term]:
+    termbase = project_of(run).termbase
+    return {use.term for text in texts for use in termbase.forbidden_in(text, [])}

@@ -5,11 +5,15 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any, Protocol, cast
 
+import numpy as np
+
+from s3e_core.config.functions import Function
 from s3e_core.config.settings import SIMILARITIES, Settings
-from s3e_core.records.draws import Compared
+from s3e_core.errors import InputError, Option
+from s3e_core.measures.entropy import ROUNDING
+from s3e_core.records.draws import Array, Compared
 from s3e_core.records.flags import Flag
 from s3e_core.runtime.hub import Checkpoint, Suggestion
-from s3e_core.similarity.own import OwnSimilarity
 from s3e_core.text.languages import Pair
 
 
@@ -52,7 +56,12 @@ def compare(
         if lacking := [at for at, record in enumerate(done) if not record.has(name)]:
             given = [done[at] for at in lacking], [sources[at] for at in lacking]
             if function := context.settings.functions.get(name):
-                added = OwnSimilarity(name, function).compare(*given)
+                added = [
+                    record.with_distances(
+                        name, 1 - _users_matrix(name, function, source, record.texts)
+                    )
+                    for record, source in zip(*given, strict=True)
+                ]
             else:
                 added = similarity(name).compare(*given, context)
             for at, record in zip(lacking, added, strict=True):
@@ -70,3 +79,30 @@ def _without_cut_embeddings(record: Compared) -> Compared:
     )
     others = {name: matrix for name, matrix in record.distances.items() if name != "embedding"}
     return replace(record, outputs=outputs, distances=others)
+
+
+def _users_matrix(name: str, function: str, source: str, texts: list[str]) -> Array:
+    """What a user's own similarity gives. `function` is a plain string if read from a run."""
+    if not isinstance(function, Function):
+        raise InputError(
+            f"The similarity '{name}' is your own function, which a run never imports. "
+            "Name it again, on the command line or in Python",
+            (": ", Option("similarities", f"{name}=MODULE:FUNCTION")),
+            ".",
+        )
+    if (size := len(texts)) < 2:
+        return np.eye(size)
+    given = function(source, texts)
+    try:
+        matrix = np.asarray(given.tolist() if hasattr(given, "tolist") else given, np.float64)
+    except (TypeError, ValueError):
+        matrix = np.empty(0)
+    if matrix.shape != (size, size):
+        fault = f"no {size} × {size} matrix of numbers for its {size} texts"
+    elif len(outside := matrix[~(abs(matrix - 0.5) <= 0.5 + ROUNDING)]):
+        fault = f"{outside[0]:g}, but a similarity lies between 0 and 1"
+    elif (lowest := matrix.diagonal().min()) < 1 - ROUNDING:
+        fault = f"{lowest:g} on the diagonal, but a text's similarity to itself is 1"
+    else:
+        return np.maximum(matrix.clip(0, 1), np.eye(size))
+    raise InputError(f"For “{source[:60]}”, the similarity '{name}' gave {fault}.")

@@ -32,6 +32,7 @@ from s3e_core.config.validation import parsed
 from s3e_core.errors import DamageWarning, StoreError
 from s3e_core.measures.blend import Blend
 from s3e_core.store import files
+from s3e_core.store.memory import watched
 
 Fields = dict[str, Any]
 Record = TypeVar("Record")
@@ -106,11 +107,6 @@ class Annotations:
         return self.read("tuning", _tuning)
 
     @property
-    def version(self) -> str:
-        held = (name.encode() + self._bytes(name) for name in self.names())
-        return hashlib.sha256(b"".join(held)).hexdigest()
-
-    @property
     def faults(self) -> list[str]:
         """A message for each file that is cut short or garbled, and so is read as empty."""
         return [fault for name in self.names() if (fault := self._fault(name, self._bytes(name)))]
@@ -154,8 +150,10 @@ class Annotations:
             with FileLock(self.folder / ".lock", is_singleton=True):
                 yield
 
-    def names(self) -> list[str]:
-        return sorted({p.stem for at in (self.folder, self.shipped) for p in at.glob("*.json")})
+    @watched
+    def names(self) -> tuple[str, ...]:
+        paths = (*self.folder.glob("*.json"), *self.shipped.glob("*.json"))
+        return tuple(sorted({path.stem for path in paths}))
 
     def _fault(self, name: str, data: bytes) -> str | None:
         if (error := _damage(data)) is None:
@@ -166,6 +164,7 @@ class Annotations:
         own = self.folder / f"{name}.json"
         return own if own.exists() else self.shipped / own.name
 
+    @watched
     def _bytes(self, name: str) -> bytes:
         path = self._path(name)
         return path.read_bytes() if path.exists() else b"{}"
@@ -190,8 +189,8 @@ class Excerpt(Annotations):
     def locked(self) -> NoReturn:
         raise StoreError(f"The run '{self.shipped.parent.name}' is open only for reading.")
 
-    def names(self) -> list[str]:
-        return sorted(self.contents)
+    def names(self) -> tuple[str, ...]:
+        return tuple(sorted(self.contents))
 
     def _bytes(self, name: str) -> bytes:
         return self.contents.get(name, b"{}")

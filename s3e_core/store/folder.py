@@ -1,8 +1,8 @@
 """What every kind of run has: a manifest, its input, numbered parts and annotations."""
 
 from collections.abc import Collection
-from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
@@ -10,6 +10,7 @@ from s3e_core.records.draws import Array
 from s3e_core.store import files, migrations
 from s3e_core.store.annotations import Annotations
 from s3e_core.store.manifest import Manifest, read_manifest
+from s3e_core.store.memory import remembered_property
 
 INPUT, FINDINGS = "segments.parquet", "findings.parquet"
 
@@ -52,6 +53,7 @@ class RunFolder:
         self.manifest: Manifest = read_manifest(path)
         self.annotations = Annotations(annotations or path / "annotations", path / "annotations")
         self.damaged: list[Path] = []
+        self.derived: dict[Any, Any] = {}  # see `memory.py`
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
@@ -59,7 +61,7 @@ class RunFolder:
     def __len__(self) -> int:
         return self.manifest.input.segments
 
-    @cached_property
+    @remembered_property
     def complete(self) -> Array:
         """For each segment, whether all its work is stored."""
         raise NotImplementedError
@@ -72,7 +74,7 @@ class RunFolder:
     def finished(self) -> bool:
         return self.done == len(self)
 
-    @cached_property
+    @remembered_property
     def input_table(self) -> pa.Table:
         path = self.path / INPUT
         try:

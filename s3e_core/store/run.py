@@ -1,13 +1,13 @@
 """A stored scoring run, read without any model."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from s3e_core.store import files, migrations, originals, schema
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.judged import Judged, read_judged
 from s3e_core.store.manifest import ScoreManifest
+from s3e_core.store.memory import remembered_property
 from s3e_core.store.non_translations import LateDetection
 from s3e_core.store.predictors import read_predictors
 from s3e_core.store.scores import Scores
@@ -30,8 +31,6 @@ from s3e_core.text.languages import Pair
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Result = TypeVar("Result")
 
 
 class Run(RunFolder):
@@ -101,16 +100,16 @@ class Run(RunFolder):
         """By similarity. One that is given takes the place of them all."""
         return {s: self.alpha_of(s) if given is None else given for s in self.settings.similarities}
 
-    @cached_property
+    @remembered_property
     def segments(self) -> tuple[Segment, ...]:
         return schema.segments_from(self.input_table)
 
-    @cached_property
+    @remembered_property
     def bare_segments(self) -> tuple[Segment, ...]:
         """Without the user's draws, which may be nearly all of the input."""
         return schema.segments_from(self.input_table.drop_columns("samples"))
 
-    @cached_property
+    @remembered_property
     def extras(self) -> list[dict[str, Any]]:
         """Each segment's other columns. Unlike `segments`, it leaves the user's draws unread."""
         return schema.extras_from(self.input_table)
@@ -120,7 +119,7 @@ class Run(RunFolder):
         """For each segment, whether its file says to leave it alone."""
         return self.input_table["skip"].is_valid().to_numpy(zero_copy_only=False)
 
-    @cached_property
+    @remembered_property
     def originals(self) -> tuple[Original, ...]:
         return originals.read(self.path, self.manifest.input.originals)
 
@@ -140,17 +139,17 @@ class Run(RunFolder):
             originals=self.originals,
         )
 
-    @cached_property
+    @remembered_property
     def scores(self) -> Scores:
         scores = Scores.read(self, self.manifest.columns)
         measures = catalog.stored_columns(self.settings.similarities)
         return replace(scores, measures=measures, late_flags=lambda: self._late_detection.flags)
 
-    @cached_property
+    @remembered_property
     def _late_detection(self) -> LateDetection:
         return LateDetection(self)
 
-    @cached_property
+    @remembered_property
     def verdicts(self) -> dict[str, Judged]:
         """Of the judges that ran here."""
         return read_judged(self)
@@ -177,16 +176,16 @@ class Run(RunFolder):
             m.name: m for m in (*known, *catalog.extra_measures(), *map(catalog.judged, columns))
         }
 
-    @cached_property
+    @remembered_property
     def complete(self) -> Array:
         return self.scores.have(self.manifest.columns, self.settings.samples)
 
-    @cached_property
+    @remembered_property
     def ranked(self) -> Array:
         """For each segment, whether it has had its quick pass, and so has a place in the queue."""
         return self.scores.have(self.manifest.columns, 0)
 
-    @cached_property
+    @remembered_property
     def stale(self) -> Array:
         """For each segment, whether its draws are unsound, and await drawing again."""
         if not (last := self.manifest.last_stale_part):
@@ -241,31 +240,20 @@ class Run(RunFolder):
             "S3E and SSS don't speak for the whole run."
         )
 
-    @cached_property
+    @remembered_property
     def texts(self) -> "pd.DataFrame":
         """id, source, hypothesis (the user's, or else the model's) and reference."""
         frame = self.input_table.select(["id", "source", "hypothesis", "reference"]).to_pandas()
         own = self.scores.table["translation"].to_pandas()
         return frame.assign(hypothesis=frame["hypothesis"].fillna(own))
 
-    @cached_property
+    @remembered_property
     def flags(self) -> list[str]:
         flags = [own or [] for own in self.scores.listed("flags")]
         for flag, holds in ((Flag.STALE_DRAWS, self.stale), (Flag.PENDING, ~self.complete)):
             for row in np.flatnonzero(holds):
                 flags[row].append(flag)
         return list(map(" ".join, flags))
-
-    @cached_property
-    def _kept(self) -> dict[Hashable, tuple[Any, Any]]:
-        return {}
-
-    def kept(self, name: Hashable, compute: Callable[[], Result], unless: Any = None) -> Result:
-        """What a higher layer derives from the run, computed again only if `unless` changes."""
-        held = self._kept.get(name)
-        if held is None or (held[0] is not unless and held[0] != unless):
-            held = self._kept[name] = unless, compute()
-        return held[1]
 
     def compared(self, row: int) -> Compared | None:
         """A segment's draws and matrices, or None if scoring has not reached it."""

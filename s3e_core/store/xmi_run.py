@@ -4,7 +4,6 @@ Its `segments.parquet` has a column for each language. A part has a row for each
 `src` (empty for the language model), `tgt` and `bits`.
 """
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +14,7 @@ from s3e_core.measures.xmi import xmi
 from s3e_core.records.draws import Array
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.manifest import XmiManifest
+from s3e_core.store.memory import remembered_property
 from s3e_core.text.languages import Pair
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class XmiRun(RunFolder):
     def settings(self) -> XmiSettings:
         return self.manifest.settings
 
-    @cached_property
+    @remembered_property
     def texts(self) -> dict[str, list[str]]:
         return self.input_table.to_pydict()
 
@@ -65,16 +65,16 @@ class XmiRun(RunFolder):
             f"|version:{self.manifest.version}"
         )
 
-    @cached_property
+    @remembered_property
     def _parts(self) -> list[pa.Table]:
         return list(self.read_parts(TERMS.names).values())
 
-    @cached_property
+    @remembered_property
     def terms(self) -> "pd.DataFrame":
         frame = pa.concat_tables([TERMS.empty_table(), *self._parts]).to_pandas()
         return frame.drop_duplicates(_KEY, keep="last")
 
-    @cached_property
+    @remembered_property
     def complete(self) -> Array:
         """For each sentence, whether every term has been tried."""
         wanted = len(self.directions) + len({pair.target for pair in self.directions})
@@ -82,7 +82,7 @@ class XmiRun(RunFolder):
         tried = {key for columns in keys for key in zip(*columns, strict=True)}
         return np.bincount([row for row, _, _ in tried], minlength=len(self)) == wanted
 
-    @cached_property
+    @remembered_property
     def kept(self) -> Array:
         """The rows that count: those with every term, so that all directions share sentences."""
         lacking = self.terms["row"][self.terms["bits"].isna()]

@@ -15,8 +15,7 @@ from s3e_core.review.findings.records import Finding, Severity
 from s3e_core.review.triage import doubt_model as doubt
 from s3e_core.review.triage import queue
 from s3e_core.review.triage.review import Review
-from s3e_core.review.triage.shading import Piece, shade_row
-from s3e_core.review.triage.word_signals import word_signals
+from s3e_core.review.triage.shading import Piece, shade_row, word_signals
 
 
 def logistic(total):

@@ -7,8 +7,8 @@ import streamlit as st
 
 from s3e_core.analysis.projection import MIN_FOR_UMAP, classical, stored_points, umap_points
 from s3e_core.dashboard import workers
-from s3e_core.dashboard.memory import remember_scored
 from s3e_core.records.draws import Array
+from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 
 
@@ -24,7 +24,7 @@ def points(run: Run, row: int, similarity: str, distances: Array) -> tuple[Array
         return classical(distances), "Too few texts for UMAP, so this is classical scaling"
     if (stored := stored_points(run, row, similarity, len(distances))) is not None:
         return stored, "UMAP"
-    future = remember_scored(_submit, run, row, similarity)
+    future = remember(_submit, run, row, similarity)
     if future.done():
         if future.exception() is None:
             return future.result(), "UMAP"

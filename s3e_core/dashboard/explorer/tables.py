@@ -8,7 +8,6 @@ import streamlit as st
 
 from s3e_core.analysis.draws import overview
 from s3e_core.dashboard.additions import additions
-from s3e_core.dashboard.memory import remember_scored
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.url import choose, in_url, pick
 from s3e_core.dashboard.widgets import charts, choices
@@ -17,10 +16,10 @@ from s3e_core.meanings.corpus import (
     glossary,
     lacks_alignments,
     renderings,
-    run_meanings_alpha,
     signature,
 )
 from s3e_core.meanings.questions import COLUMNS, questions, why_none
+from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 
 _ROWS = 15
@@ -115,7 +114,7 @@ def show_segments(run: Run, row: int, similarity: str, alpha: float) -> None:
 
 
 def explain_no_source_words(run: Run) -> None:
-    if remember_scored(lacks_alignments, run):
+    if remember(lacks_alignments, run):
         if "embedding" in run.settings.similarities:
             remedy = " Update it on Home to add them." * (not Policy.current().read_only)
             st.caption(f"This run can't name source words yet.{remedy}")
@@ -126,12 +125,8 @@ def explain_no_source_words(run: Run) -> None:
 def _of_all_draws(
     tabulate: Callable[..., pd.DataFrame], run: Run, alpha: float, similarity: str
 ) -> pd.DataFrame:
-    def table(run: Run, *_key: object) -> pd.DataFrame:
-        return tabulate(run, alpha, similarity)
-
-    own = run_meanings_alpha(run, similarity)  # it says from where groups are mere wordings
     with st.spinner("Reading every segment's draws…"):
-        return remember_scored(table, run, tabulate.__name__, alpha, similarity, own)
+        return remember(tabulate, run, alpha, similarity)
 
 
 def show_questions(run: Run, similarity: str, alpha: float) -> None:

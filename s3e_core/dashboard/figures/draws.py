@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from s3e_core.dashboard.figures.style import GREY, PINK, RED, SCALE, colour_of, figure
 from s3e_core.dashboard.text import hover
-from s3e_core.meanings.segment import Meaning
+from s3e_core.meanings.records import Meaning
 from s3e_core.records.draws import Array
 
 

@@ -13,7 +13,7 @@ from s3e_core.config.settings import DrawSource, similarity_kind
 from s3e_core.dashboard import url
 from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.frame import link
-from s3e_core.dashboard.memory import open_run, remember_scored, workspace
+from s3e_core.dashboard.memory import open_run, workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal, plain, show_rows
 from s3e_core.dashboard.url import choose, chosen, in_url, pick
@@ -26,6 +26,7 @@ from s3e_core.pipeline.jobs import Job
 from s3e_core.records.flags import explained_flags
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.manifest import read_manifest
+from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
 
@@ -147,7 +148,7 @@ def pick_segment(
         # It stays while scoring goes on, or else the page would change under the reader.
         opened, key = st.session_state.setdefault("opened_on", {}), (run.name, best.__name__)
         if key not in opened or opened[key] >= len(run):
-            opened[key] = remember_scored(best, run)
+            opened[key] = remember(best, run)
         default = opened[key]
     first = default or 0
     options = in_url("segment", first + 1, range(1, len(run) + 1), resets=("meaning",))
@@ -173,7 +174,7 @@ def segment_table(table: pd.DataFrame, key: str, marked: int | None = None, **op
 
 
 def show_segment(
-    run: Run, row: int, scores: pd.DataFrame | None = None, under_meanings: bool = False
+    run: Run, row: int, scores: dict[str, float] | None = None, under_meanings: bool = False
 ) -> None:
     texts = run.texts.loc[row]
     sides = {"Source": "source", "Translation": "hypothesis", "Reference": "reference"}
@@ -184,12 +185,8 @@ def show_segment(
         show_rows([*told[:1], *shown_texts, *told[1:]])
         if scores is not None:
             known = run.measures
-            values = scores.select_dtypes("number").loc[row].dropna()
-            values = values.drop("marks", errors="ignore")  # a verdict, which is no score
-            shown = (f"{known[n].label if n in known else n} {v:.2f}" for n, v in values.items())
-            meant = (
-                f"**{known[n].label}:** {known[n].meaning}" for n in values.index if n in known
-            )
+            shown = (f"{known[n].label if n in known else n} {v:.2f}" for n, v in scores.items())
+            meant = (f"**{known[n].label}:** {known[n].meaning}" for n in scores if n in known)
             st.caption(literal(" · ".join(shown)), help="\n\n".join(meant))
         captions(*additions().suspicions(run, row, under_meanings))
         captions(*explained_flags(run.flags[row].split(), run.settings.samples).values())
@@ -204,5 +201,5 @@ def go_to(name: str, kind: str) -> None:
 
 
 def link_to_next_step(run: Run) -> None:
-    if step := remember_scored(additions().next_step, run):
+    if step := remember(additions().next_step, run):
         link(*step, icon="arrow_forward", run=run.name)

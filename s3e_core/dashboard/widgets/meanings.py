@@ -10,7 +10,7 @@ from s3e_core.dashboard.figures import draws as figures
 from s3e_core.dashboard.figures.style import GREY, colour_of
 from s3e_core.dashboard.url import choose, chosen, pick
 from s3e_core.dashboard.widgets import charts
-from s3e_core.meanings.segment import Meaning, Meanings
+from s3e_core.meanings.records import Meaning, Meanings
 from s3e_core.records.draws import Array
 from s3e_core.text.words import word_spans
 

@@ -8,7 +8,6 @@ from s3e_core.analysis import targets
 from s3e_core.analysis.labelling import attach_labels, set_direction, suggested_name
 from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.frame import alerts
-from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import literal
 from s3e_core.dashboard.url import choose, in_url, pick
@@ -17,6 +16,7 @@ from s3e_core.errors import S3EError
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.scores.matching import MATCHES
 from s3e_core.formats.scores.read import read_labels
+from s3e_core.store.memory import remember
 from s3e_core.store.quality import lower_columns
 from s3e_core.store.run import Run
 

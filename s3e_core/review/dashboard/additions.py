@@ -6,7 +6,7 @@ import streamlit as st
 
 from s3e_core.config.settings import NO_MODEL
 from s3e_core.dashboard.additions import Additions
-from s3e_core.dashboard.memory import open_run, remember, workspace
+from s3e_core.dashboard.memory import open_run, workspace
 from s3e_core.dashboard.text import captions
 from s3e_core.dashboard.widgets.choices import run_names
 from s3e_core.review.dashboard import termbase_form
@@ -15,6 +15,7 @@ from s3e_core.review.findings.stored import has_stale_findings
 from s3e_core.review.triage.headline import headline
 from s3e_core.review.triage.review import Review
 from s3e_core.store.manifest import read_manifest
+from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
 from s3e_core.text.languages import Pair

@@ -9,7 +9,6 @@ import streamlit as st
 
 from s3e_core.analysis.draws import SegmentView
 from s3e_core.dashboard import text
-from s3e_core.dashboard.memory import remember_scored
 from s3e_core.dashboard.url import chosen, in_url
 from s3e_core.dashboard.widgets import context
 from s3e_core.records.flags import FLAG_HELP, Flag
@@ -17,11 +16,12 @@ from s3e_core.review.dashboard import desk
 from s3e_core.review.findings.catalog import joined
 from s3e_core.review.findings.records import Finding, Severity
 from s3e_core.review.markup.tags import halves
-from s3e_core.review.triage import doubt, progress
+from s3e_core.review.triage import progress
 from s3e_core.review.triage.queue import Ranking
 from s3e_core.review.triage.review import Review
 from s3e_core.review.triage.shading import Piece, shade_row
 from s3e_core.review.versions.changes import changes_of
+from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 
 PAGE_SIZE = 10
@@ -95,14 +95,13 @@ def _body(
 ) -> str:
     """With no `lead`, it is an audit's."""
     segment, translation = run.bare_segments[row], Review(run).translation(row)
-    added = float(doubt.added(run, "words")[row])
-    pieces = [Piece(translation)] if lead is None else remember_scored(_shade, run, row, added)
+    pieces = [Piece(translation)] if lead is None else remember(shade_row, run, row)
     source = text.stressed(segment.source, [s for c in causes for s in c.source_spans])
     rows = [
         ("Source", f'<span class="s3e-original">{source}</span>'),
         ("Translation", shaded(pieces, [s for c in causes for s in c.translation_spans])),
     ]
-    told = remember_scored(context.rows, run, row)
+    told = remember(context.rows, run, row)
     if told:  # it has the note
         rows = [told[0], *rows, *(told[1:] if lead is not None else ())]
     elif segment.note:
@@ -129,15 +128,10 @@ def _body(
         _causes([cause for cause in causes if cause.severity is Severity.CAUTION], "s3e-aside"),
         texts,
         _aside(" ".join(flag for flag in flags if flag not in said)),
-        remember_scored(_alternative, run, row, run.alpha),
+        remember(_alternative, run, row, run.alpha),
         _neighbours(run, row),
     ]
     return "".join(parts)
-
-
-def _shade(run: Run, row: int, _added: float) -> list[Piece]:
-    """What the findings add is an argument, since a switch changes it."""
-    return shade_row(run, row)
 
 
 def shaded(pieces: Iterable[Piece], spans: Sequence[tuple[int, int]] = ()) -> str:

@@ -13,7 +13,7 @@ from s3e_core.analysis.tuning import save_blend
 from s3e_core.config.settings import Judging
 from s3e_core.dashboard.figures.style import BLUE, GREY, figure, line, mark_x
 from s3e_core.dashboard.frame import alerts
-from s3e_core.dashboard.memory import remember, remember_scored, workspace
+from s3e_core.dashboard.memory import workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import in_url, pick
@@ -26,6 +26,7 @@ from s3e_core.review.triage import queue as review
 from s3e_core.review.triage import scope
 from s3e_core.review.triage.review import Review
 from s3e_core.review.versions.changes import changes_of
+from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 
 _BUDGETS = {"share": "A share of the words", "words": "A number of words"}
@@ -39,7 +40,7 @@ _choice = partial(in_url, resets=("page",))
 _pick = partial(pick, resets=("page",))
 
 
-def _measures(run: Run, _annotated: object) -> dict[str, bool]:
+def _measures(run: Run) -> dict[str, bool]:
     """Each way to rank, and whether α changes it."""
     low, high = (review.rankings(run, alpha) for alpha in (0, 6))
     return {name: not low[name].equals(high[name]) for name in low}
@@ -47,7 +48,7 @@ def _measures(run: Run, _annotated: object) -> dict[str, bool]:
 
 def choose_queue(run: Run) -> tuple[review.Ranking, pd.DataFrame]:
     """The ranking, and its top within the budget."""
-    measures = remember_scored(_measures, run, (run.annotations.tuning, [*run.predictors]))
+    measures = remember(_measures, run)
     first, second, third, fourth = st.columns((3, 3, 3, 2), vertical_alignment="bottom")
     if _pick(first.selectbox, "Budget", "budget", _BUDGETS) == "words":
         options = _choice("words", 2000, range(1, 10**9))
@@ -76,10 +77,10 @@ def _usual_share(run: Run) -> int:
 def _choose_scope(run: Run) -> scope.Scope:
     picked = {}
     for extra, label in _PARTS.items():
-        if len(values := remember_scored(scope.values, run, extra)) > 1:
+        if len(values := remember(scope.values, run, extra)) > 1:
             picked[extra] = _pick(st.selectbox, label, extra, values, placeholder="All")
     skip = False
-    if matches := remember_scored(scope.full_matches, run).sum():
+    if matches := remember(scope.full_matches, run).sum():
         tip = "Segments that your file says came unchanged from a translation memory."
         label = f"Skip the {matches:,} matches of 100%"
         skip = st.toggle(label, help=tip, **_choice("skip_matches", False))
@@ -184,7 +185,7 @@ def offer_judge(run: Run, share: float) -> None:
             model=policy.judge_model,
             share=percent / 100,
         )
-        waiting, notes = remember(forecast, workspace(), run, asked)
+        waiting, notes = remember(_forecast, run, asked)
         (st.warning if waiting else st.info)(literal(" ".join(notes)))
         # With its own key for each budget, a quick click can't send more than the page announced.
         key, send = f"judge_{percent}", partial(_send, run, asked)
@@ -195,3 +196,7 @@ def offer_judge(run: Run, share: float) -> None:
 def _send(run: Run, asked: Judging) -> None:
     Job(workspace(), run.name).start_judging(asked)
     st.session_state.update(last_job=run.name, ask=False)
+
+
+def _forecast(run: Run, asked: Judging) -> tuple[int, list[str]]:
+    return forecast(workspace(), run, asked)

@@ -9,7 +9,6 @@ from s3e_core.analysis.significance import LEVEL, say_p
 from s3e_core.analysis.stand_in import measure_names
 from s3e_core.dashboard.figures.style import figure, intervals_across
 from s3e_core.dashboard.frame import alerts, link
-from s3e_core.dashboard.memory import remember
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, changed, hover, literal, plain, show_rows
 from s3e_core.dashboard.url import chosen, pick
@@ -17,16 +16,17 @@ from s3e_core.dashboard.widgets import charts, choices, scores
 from s3e_core.meanings.corpus import signature
 from s3e_core.review.systems import ranking as systems
 from s3e_core.review.systems.agreement import agreement
-from s3e_core.review.systems.ranking import Ranking
+from s3e_core.review.systems.ranking import Standings
 from s3e_core.review.systems.tables import COLUMNS, by_kind, labelled
 from s3e_core.review.systems.yardsticks import (
     FINDINGS,
     FINDINGS_LABEL,
     FINDINGS_MEANING,
-    Evidence,
+    Strength,
     Yardstick,
 )
 from s3e_core.review.triage.review import Review
+from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 
 _LISTED = 200
@@ -69,7 +69,7 @@ def ask_direction(run: Run, yardstick: Yardstick) -> None:
     row.button(f"No, {held} is better", on_click=answer, args=kept)
 
 
-def side_by_side(run: Run, ranking: Ranking, alpha: float | None) -> None:
+def side_by_side(run: Run, ranking: Standings, alpha: float | None) -> None:
     names, (left, right) = ranking.table["system"].tolist(), st.columns(2)
     first = pick(left.selectbox, "System", "first", names, resets=("segment",))
     others = [name for name in names if name != first]
@@ -116,7 +116,7 @@ def side_by_side(run: Run, ranking: Ranking, alpha: float | None) -> None:
     charts.downloads(named, f"{run.name}-side-by-side", [signature(run, alpha=alpha)])
 
 
-def _segment(run: Run, ranking: Ranking, segment: pd.Series, names: dict[str, str]) -> None:
+def _segment(run: Run, ranking: Standings, segment: pd.Series, names: dict[str, str]) -> None:
     with st.container(border=True):
         show_rows([("Source", plain(segment["source"]))])
         sides = zip(st.columns(2), names, reversed(names), strict=True)
@@ -127,7 +127,7 @@ def _segment(run: Run, ranking: Ranking, segment: pd.Series, names: dict[str, st
             with column:
                 show_rows([(names[side], changed(text, rival, removed=False))])
                 captions(
-                    None if ranking.yardstick.evidence is Evidence.FAULTS else value,
+                    None if ranking.yardstick.evidence is Strength.FAULTS else value,
                     *(finding.sentence for finding in Review(run).findings(row)),
                 )
                 link("explorer", f"Explore segment {row + 1}", run=run.name, segment=row + 1)
@@ -143,16 +143,16 @@ def _table(
     charts.downloads(shown, f"{run.name}-{name}", [signature(run, alpha=alpha), *notes], title)
 
 
-def figures(run: Run, ranking: Ranking, alpha: float | None) -> None:
+def figures(run: Run, ranking: Standings, alpha: float | None) -> None:
     table = ranking.table.join(remember(systems.faults, run), on="system")
     _table(run, table, "systems", ranking.title, alpha, *ranking.warnings)
 
 
-def pairs(run: Run, ranking: Ranking, alpha: float | None) -> None:
+def pairs(run: Run, ranking: Standings, alpha: float | None) -> None:
     _table(run, ranking.pairs, "pairs", ranking.title, alpha, *ranking.warnings)
 
 
-def faults(run: Run, ranking: Ranking) -> None:
+def faults(run: Run, ranking: Standings) -> None:
     table = by_kind(run, remember(systems.faults, run).loc[ranking.table["system"]])
     if table.shape[1] == 1:
         st.caption("No segment fails a check, or has a reason for doubt.")
@@ -170,7 +170,7 @@ def with_people(run: Run, people: str | None, alpha: float | None) -> None:
     _table(run, remember(agreement, run, against, alpha), "agreement", title, alpha)
 
 
-def means(ranking: Ranking) -> go.Figure:
+def means(ranking: Standings) -> go.Figure:
     table = ranking.table
     points = intervals_across(table["mean"], table["system"].map(hover), table)
     return figure(

@@ -25,7 +25,7 @@ _VERDICTS = {"ok": "fine", "good": "fine", "bad": "wrong"} | {v: v for v in VERD
 _LOCKED = "The run's file says to leave this segment alone."
 Cells = dict[str, str]
 # An id in the file, and a function that gives its row of the run and the mark that it asks for.
-_Entry = tuple[str, Callable[[], tuple[int, Mark | None]]]
+_Request = tuple[str, Callable[[], tuple[int, Mark | None]]]
 
 
 class Problem(NamedTuple):
@@ -79,10 +79,10 @@ def read_marks(
     by: str | None = None,
 ) -> Returned:
     """Store a table's verdicts and corrections, or the translations that a document has changed."""
-    entries = _filled_in if file.suffix in _SUFFIXES else _edited
+    requests = _filled_in if file.suffix in _SUFFIXES else _edited
     problems, blank = [], 0
     asked: list[_Asked] = []
-    for name, read in entries(run, file, reading or Reading()):
+    for name, read in requests(run, file, reading or Reading()):
         try:
             row, wanted = read()
         except _RowError as error:
@@ -103,7 +103,7 @@ def read_marks(
     return Returned(len(taken), len(asked) - len(new), blank, replaced, problems + clashes)
 
 
-def _edited(run: Run, file: File, reading: Reading) -> Iterator[_Entry]:
+def _edited(run: Run, file: File, reading: Reading) -> Iterator[_Request]:
     """A translation counts as changed if it is neither the run's nor the one that we deliver."""
     marks = run.annotations.marks
 
@@ -121,7 +121,7 @@ def _edited(run: Run, file: File, reading: Reading) -> Iterator[_Entry]:
     return ((each.id, partial(read, each)) for each in edited(run, file, reading))
 
 
-def _filled_in(run: Run, file: File, reading: Reading) -> Iterator[_Entry]:
+def _filled_in(run: Run, file: File, reading: Reading) -> Iterator[_Request]:
     """Rows are found by id, source and translation."""
     by_id = defaultdict(list)
     for row, name in enumerate(run.texts["id"]):

@@ -15,17 +15,14 @@ from s3e_core.records.test_set import KEY_MISSING
 from s3e_core.review.findings import layout, wording
 from s3e_core.review.findings import term_use as terms
 from s3e_core.review.findings.case import Case
-from s3e_core.review.findings.chatter import chatter
 from s3e_core.review.findings.consistency import inconsistent
 from s3e_core.review.findings.context import against_context
 from s3e_core.review.findings.gaps import addition, omission
-from s3e_core.review.findings.language import wrong_language
 from s3e_core.review.findings.leftovers import leftovers
 from s3e_core.review.findings.numbers import compare as numbers
+from s3e_core.review.findings.reasons import chatter, rival_meanings, unrelated, wrong_language
 from s3e_core.review.findings.records import Finding, Severity
 from s3e_core.review.findings.repetition import repetition
-from s3e_core.review.findings.rivals import rival_meanings
-from s3e_core.review.findings.unrelated import unrelated
 from s3e_core.review.markup import compare, markdown, messages, tags
 from s3e_core.text.unit import Difference, Unit
 

@@ -34,7 +34,7 @@ class Limits(NamedTuple):
 LIMITS = Limits(8, 0.9, 4, 5, 0.3)
 
 
-class Entry(NamedTuple):
+class Occurrence(NamedTuple):
     """A segment, or with no `case` a trusted one: from the memory, or locked in its file."""
 
     source: str
@@ -54,11 +54,11 @@ class Entry(NamedTuple):
 class Usage:
     """Which of a project's distinct strings have each lemma, on either side."""
 
-    def __init__(self, entries: list[Entry], pair: Pair) -> None:
+    def __init__(self, entries: list[Occurrence], pair: Pair) -> None:
         self.pair = pair
         self.strings = list({(e.source_words, e.words): e for e in entries}.values())
 
-    def lemmas(self, entry: Entry, side: int) -> set[str]:
+    def lemmas(self, entry: Occurrence, side: int) -> set[str]:
         words = (entry.source_words, entry.words)[side]
         return {lemma(word, self.pair[side]) for word in words if word != "{}"}
 
@@ -71,7 +71,7 @@ class Usage:
                     having[key].add(at)
         return sides
 
-    def support(self, entry: Entry, side: int, disputed: set[int]) -> dict[str, float]:
+    def support(self, entry: Occurrence, side: int, disputed: set[int]) -> dict[str, float]:
         """For each lemma of one side, how well it goes with some lemma of the other: 0 to 1.
 
         That is Dice's coefficient, over the strings that are not `disputed`.
@@ -84,11 +84,11 @@ class Usage:
 
         return {key: best(self.having[side][key] - disputed) for key in self.lemmas(entry, side)}
 
-    def fit(self, entry: Entry, disputed: set[int]) -> float:
+    def fit(self, entry: Occurrence, disputed: set[int]) -> float:
         sides = (self.support(entry, side, disputed).values() for side in (0, 1))
         return sum(fmean(values) for values in sides if values)
 
-    def places(self, entries: Iterable[Entry]) -> set[int]:
+    def places(self, entries: Iterable[Occurrence]) -> set[int]:
         return {self._places[entry.source_words, entry.words] for entry in entries}
 
     @cached_property
@@ -102,8 +102,8 @@ def inconsistent(case: Case) -> list[Finding]:
 
 def _inconsistencies(project: Project) -> dict[int, list[Finding]]:
     """Each system by itself, as systems may well differ."""
-    memory = [Entry(a, b, _wording(a), _wording(b)) for a, b in project.memory]
-    systems: dict[str, list[Entry]] = defaultdict(list)
+    memory = [Occurrence(a, b, _wording(a), _wording(b)) for a, b in project.memory]
+    systems: dict[str, list[Occurrence]] = defaultdict(list)
     cases = {case.row: case for case in project.cases()}  # in the order that reads each part once
     for row, segment in project.segments.items():
         if row in cases or segment.hypothesis not in (None, segment.source):
@@ -121,18 +121,18 @@ def _inconsistencies(project: Project) -> dict[int, list[Finding]]:
     return found
 
 
-def _are_alternatives(entries: list[Entry]) -> bool:
+def _are_alternatives(entries: list[Occurrence]) -> bool:
     """A test set that gives most sources several translations does so on purpose."""
     wordings = _grouped((entry.source, entry.words) for entry in entries).values()
     return sum(len(set(own)) > 1 for own in wordings) > max(len(wordings) / 2, LIMITS.strings)
 
 
-def _entry(segment: Segment, case: Case | None) -> Entry:
+def _entry(segment: Segment, case: Case | None) -> Occurrence:
     text = case.translation if case else segment.hypothesis or ""
     is_named = segment.key not in ("", segment.source)
     place = f"the string {segment.key}" if is_named else f"segment {segment.id}"
     wordings = _wording(segment.source), _wording(text)
-    return Entry(segment.source, text, *wordings, segment.sense, place, case)
+    return Occurrence(segment.source, text, *wordings, segment.sense, place, case)
 
 
 def _wording(text: str) -> Words:
@@ -154,8 +154,8 @@ def _grouped(pairs: Iterable[tuple[Any, Item]]) -> dict[Any, list[Item]]:
 
 
 def _suspects(
-    groups: list[list[Entry]], usage: Usage
-) -> Iterator[tuple[list[Entry], list[list[Entry]]]]:
+    groups: list[list[Occurrence]], usage: Usage
+) -> Iterator[tuple[list[Occurrence], list[list[Occurrence]]]]:
     """Each group but the best, with its best rivals. If there is no one best, all are suspected.
 
     A trusted segment outweighs any number of others. Between equal numbers, the rest of the
@@ -179,12 +179,12 @@ def _quote(text: str) -> str:
     return f"“{line[:_QUOTED]}…”" if len(line) > _QUOTED else f"“{line}”"
 
 
-def _where(entries: list[Entry]) -> str:
+def _where(entries: list[Occurrence]) -> str:
     first = min(entries, key=lambda entry: entry.case.row if entry.case else -1)
     return f"in {first.place}" + f" and {len(entries) - 1:,} more" * (len(entries) > 1)
 
 
-def _one_source(entries: list[Entry], usage: Usage) -> Found:
+def _one_source(entries: list[Occurrence], usage: Usage) -> Found:
     for same in _grouped((" ".join(entry.source.split()), entry) for entry in entries).values():
         memory = [entry for entry in same if not entry.sense]
         for alike in _grouped((entry.sense, entry) for entry in same if entry.sense).values():
@@ -196,7 +196,7 @@ def _one_source(entries: list[Entry], usage: Usage) -> Found:
                     yield case.row, Finding(said)
 
 
-def _one_translation(entries: list[Entry], usage: Usage) -> Found:
+def _one_translation(entries: list[Occurrence], usage: Usage) -> Found:
     for same in _grouped((entry.words, entry) for entry in entries).values():
         groups = list(_grouped((entry.source_words, entry) for entry in same).values())
         disputed = usage.places(same) if len(groups) > 1 else set()
@@ -209,7 +209,7 @@ def _one_translation(entries: list[Entry], usage: Usage) -> Found:
                 yield case.row, Finding(f"{_quote(case.translation)} also translates {others}.")
 
 
-def _are_alike(first: Entry, second: Entry, usage: Usage, disputed: set[int]) -> bool:
+def _are_alike(first: Occurrence, second: Occurrence, usage: Usage, disputed: set[int]) -> bool:
     """Whether two sources differ only in order, spacing, endings, or words that the project
     translates so elsewhere too, as Choose and Select.
     """
@@ -231,7 +231,7 @@ def _is_short_for(first: str, second: str) -> bool:
     return first == second or (is_start and (first + second).isalpha())
 
 
-def _other_words(entries: list[Entry], usage: Usage) -> Found:
+def _other_words(entries: list[Occurrence], usage: Usage) -> Found:
     """The alignment proposes a word's usual rendering. Whether a string has it, its text says."""
     source, target = usage.pair
     linked: dict[str, list[tuple[Case, Link, str]]] = defaultdict(list)

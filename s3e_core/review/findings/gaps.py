@@ -7,8 +7,8 @@ import numpy as np
 
 from s3e_core.nontranslations.seen import Seen, Side, may_abbreviate
 from s3e_core.records.draws import Array, Span
+from s3e_core.review.findings.reasons import unrelated
 from s3e_core.review.findings.records import Finding
-from s3e_core.review.findings.unrelated import unrelated
 
 _SMOOTHING = 10  # letters added to both lengths, as a label may well double
 _SLACK = 0.22  # a word counts as unanswered if its match is so far below the other side's mean

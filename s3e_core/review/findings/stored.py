@@ -1,36 +1,77 @@
 """A run's findings: those that are stored, brought up to date, with its judges' beside them."""
 
+import json
 from collections import defaultdict
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import pyarrow as pa
 
 from s3e_core.meanings.corpus import run_meanings_alpha
-from s3e_core.review.findings import table as stored
 from s3e_core.review.findings.case import Project
 from s3e_core.review.findings.catalog import FINDERS, Reads, explained, found_by
 from s3e_core.review.findings.records import Finding
-from s3e_core.review.findings.table import Found
 from s3e_core.review.terms.stored import memory_of, terms_of
+from s3e_core.store import files, migrations, schema
+from s3e_core.store.folder import FINDINGS
+from s3e_core.store.memory import remembered
 from s3e_core.store.run import Run
 
+_SCHEMA = pa.schema({"finder": pa.string(), "row": pa.int32(), "finding": schema.FINDING})
 
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """`findings.parquet`: what each finder found, and what it read at the time."""
+
+    parts: list[str | None]  # for each row, the part that was its newest
+    versions: dict[str, Any] = field(default_factory=dict)  # of the finders that have run
+    findings: dict[str, dict[int, list[Finding]]] = field(default_factory=dict)  # by finder and row
+
+
+def _read(run: Run) -> Found:
+    """Without a sound file, only the rows whose parts hold reasons count as looked at."""
+    try:
+        table = files.read_table(run.path / FINDINGS)
+        head = json.loads(table.schema.metadata[b"found"])
+        found, rows = Found(head["parts"], head["versions"]), table.to_pylist()
+    except files.DAMAGE:
+        reasons = run.scores.listed("reasons")
+        versions, rows = migrations.findings_from_2(reasons)
+        parts = zip(run.scores.listed("part"), reasons, strict=True)
+        found = Found([None if held is None else part for part, held in parts], versions)
+    for row in rows:
+        of_finder = found.findings.setdefault(row["finder"], {})
+        of_finder.setdefault(row["row"], []).append(Finding.from_dict(row["finding"]))
+    return found
+
+
+def write_findings(run: Run, found: Found) -> None:
+    rows = [
+        {"finder": finder, "row": row, "finding": asdict(finding)}
+        for finder, by_row in found.findings.items()
+        for row, findings in by_row.items()
+        for finding in findings
+    ]
+    head = {"found": json.dumps({"parts": found.parts, "versions": found.versions})}
+    files.write_table(run.path / FINDINGS, pa.Table.from_pylist(rows, _SCHEMA.with_metadata(head)))
+
+
+@remembered
 def project_of(run: Run) -> Project:
-    def build() -> Project:
-        parts, own = map(run.scores.listed, ("part", "translation"))
-        by_part = sorted(range(len(run)), key=lambda row: parts[row] or "")  # to read each once
-        return Project(
-            pair=run.pair,
-            segments={row: run.bare_segments[row] for row in by_part},
-            own={row: text for row, text in enumerate(own) if text is not None},
-            compared=run.compared,
-            embedder=run.manifest.models.get("embedder"),
-            meanings_alpha=alpha,
-            keeps_markup=run.settings.keep_markup,
-            terms=terms,
-            memory=memory,
-        )
-
-    terms, memory = terms_of(run).terms, memory_of(run).pairs
-    alpha = run_meanings_alpha(run)
-    return run.kept(project_of, build, (terms, memory, alpha))
+    parts, translations = map(run.scores.listed, ("part", "translation"))
+    by_part = sorted(range(len(run)), key=lambda row: parts[row] or "")  # to read each once
+    return Project(
+        pair=run.pair,
+        segments={row: run.bare_segments[row] for row in by_part},
+        own={row: text for row, text in enumerate(translations) if text is not None},
+        compared=run.compared,
+        embedder=run.manifest.models.get("embedder"),
+        meanings_alpha=run_meanings_alpha(run),
+        keeps_markup=run.settings.keep_markup,
+        terms=terms_of(run).terms,
+        memory=memory_of(run).pairs,
+    )
 
 
 def _versions(run: Run) -> dict[str, int | str]:
@@ -79,35 +120,29 @@ def _updated(run: Run, held: Found, renew: bool) -> Found:
 
 def renew_findings(run: Run) -> None:
     """Store every finder's findings at its present version. The caller holds the run's lock."""
-    held = stored.read(run)
+    held = _read(run)
     found = _updated(run, held, renew=True)
     if found != held:
-        stored.write(run, found)
+        write_findings(run, found)
 
 
+@remembered
 def current_findings(run: Run) -> Found:
-    def updated() -> Found:
-        return _updated(run, stored.read(run), renew=False)
-
-    return run.kept(current_findings, updated, _versions(run))
+    return _updated(run, _read(run), renew=False)
 
 
+@remembered
 def all_findings(run: Run) -> dict[int, list[Finding]]:
-    """By row, gravest first, whether or not they are switched off. Don't change it."""
-
-    def gather() -> dict[int, list[Finding]]:
-        ordered = {name: found.findings.get(name, {}) for name in (*FINDERS, *found.findings)}
-        by_row: dict[int, list[Finding]] = defaultdict(list)
-        for each in ordered.values():
-            for row, findings in each.items():
-                by_row[row] += findings
-        for judged in run.judged.values():
-            for row, fields in judged.findings.items():
-                by_row[row] += map(Finding.from_dict, fields)
-        return {row: explained(findings) for row, findings in by_row.items()}
-
-    found = current_findings(run)
-    return run.kept(all_findings, gather, (found.versions, run.judged))
+    """By row, gravest first, whether or not they are switched off."""
+    by_finder = current_findings(run).findings
+    by_row: dict[int, list[Finding]] = defaultdict(list)
+    for name in dict.fromkeys([*FINDERS, *by_finder]):
+        for row, findings in by_finder.get(name, {}).items():
+            by_row[row] += findings
+    for judged in run.judged.values():
+        for row, fields in judged.findings.items():
+            by_row[row] += map(Finding.from_dict, fields)
+    return {row: explained(findings) for row, findings in by_row.items()}
 
 
 def has_stale_findings(run: Run) -> bool:

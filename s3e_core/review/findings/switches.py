@@ -8,6 +8,7 @@ from s3e_core.errors import InputError
 from s3e_core.review.findings.catalog import FINDERS
 from s3e_core.review.findings.records import Finding, Severity
 from s3e_core.review.findings.stored import all_findings
+from s3e_core.store.memory import remembered
 from s3e_core.store.run import Run
 
 
@@ -17,6 +18,7 @@ class Kind(NamedTuple):
     segments: int  # that have it, whether it is switched on or off
 
 
+@remembered
 def kinds(run: Run) -> dict[str, Kind]:
     """Every finder's, and any other that the run holds, such as a judge's."""
     found = {name: Kind(finder.label, finder.severity, 0) for name, finder in FINDERS.items()}
@@ -45,12 +47,9 @@ def switch(run: Run, off: Collection[str] = (), on: Collection[str] = ()) -> Non
         run.annotations.save("checks", changes)
 
 
+@remembered
 def shown_findings(run: Run) -> dict[int, list[Finding]]:
-    """Those that are switched on, by row. It is the same object until one of them changes."""
-    found, off = all_findings(run), switched_off(run)
-
-    def shown() -> dict[int, list[Finding]]:
-        kept = {row: [f for f in each if f.name not in off] for row, each in found.items()}
-        return {row: each for row, each in kept.items() if each}
-
-    return run.kept(shown_findings, shown, (found, off))
+    """Those that are switched on, by row."""
+    off = switched_off(run)
+    kept = {row: [f for f in each if f.name not in off] for row, each in all_findings(run).items()}
+    return {row: each for row, each in kept.items() if each}

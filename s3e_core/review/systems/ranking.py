@@ -6,21 +6,24 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from s3e_core.analysis import significance
+from s3e_core.analysis import significance, verdict
 from s3e_core.analysis.comparison import system_of
 from s3e_core.analysis.significance import LEVEL, holm, say_p
+from s3e_core.analysis.targets import has_direction
 from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError, counted
 from s3e_core.records.draws import Array
-from s3e_core.review.systems import backwards
 from s3e_core.review.systems.yardsticks import (
-    Evidence,
+    Strength,
     Yardstick,
     best_yardsticks,
     by_findings,
     find_yardstick,
 )
+from s3e_core.review.triage import doubt
 from s3e_core.review.triage.review import Review
+from s3e_core.store.memory import remembered
+from s3e_core.store.quality import confirmed_columns
 from s3e_core.store.run import Run
 
 MAX_SYSTEMS = 100
@@ -29,7 +32,7 @@ _FAR = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Ranking:
+class Standings:
     """`table` has the best system first. In `pairs`, `first` is the better of the two."""
 
     yardstick: Yardstick
@@ -57,10 +60,10 @@ class Ranking:
         names, by = self.table["system"].tolist(), f"By {self.title}"
         if (self.pairs["lead"] == 0).all():
             return f"{by}, all systems are level. Choose another measure to tell them apart."
-        if self.yardstick.evidence is Evidence.QUALITY:
+        if self.yardstick.evidence is Strength.QUALITY:
             worst = f" {self.worst} is clearly the worst." if self.worst and len(names) > 2 else ""
             return f"{by}, {self._lead()}.{worst}"
-        if self.yardstick.evidence is Evidence.NONE:
+        if self.yardstick.evidence is Strength.NONE:
             return (
                 f"{by}, {names[0]} comes first and {names[-1]} last. That names no winner: use it "
                 "to find segments to read."
@@ -93,12 +96,9 @@ class Ranking:
         )
 
 
+@remembered
 def shared_rows(run: Run) -> pd.DataFrame:
     """The run's row for each source (down) and system (across). Repeats pair in order."""
-    return run.kept(shared_rows, lambda: _shared_rows(run))
-
-
-def _shared_rows(run: Run) -> pd.DataFrame:
     table = pd.DataFrame(
         {"system": system_of(run), "source": run.texts["source"].str.split().str.join(" ")}
     )
@@ -144,12 +144,12 @@ def default_yardstick(run: Run) -> Yardstick:
     return next((each for each in better if are_enough(known_rows(shared, each))), findings)
 
 
-def rank(run: Run, measure: str | None = None, alpha: float | None = None) -> Ranking:
+def rank(run: Run, measure: str | None = None, alpha: float | None = None) -> Standings:
     """By a measure, a column of scores or `findings`."""
     return rank_by(run, find_yardstick(run, measure, alpha) if measure else default_yardstick(run))
 
 
-def rank_by(run: Run, yardstick: Yardstick) -> Ranking:
+def rank_by(run: Run, yardstick: Yardstick) -> Standings:
     shared = shared_rows(run)
     rows = known_rows(shared, yardstick)
     if not are_enough(rows):
@@ -161,7 +161,7 @@ def rank_by(run: Run, yardstick: Yardstick) -> Ranking:
     for system in rows:
         mean = significance.mean(yardstick.values[rows[system]], groups)
         low, high = mean.interval
-        if yardstick.evidence is Evidence.FAULTS:
+        if yardstick.evidence is Strength.FAULTS:
             low, high = max(low, 0), max(high, yardstick.per * significance.unseen(groups))
         records.append((system, len(rows), mean.value, low, high))
     table = pd.DataFrame(records, columns=["system", "n", "mean", "low", "high"])
@@ -180,21 +180,21 @@ def rank_by(run: Run, yardstick: Yardstick) -> Ranking:
         )
     question = _question(run, rows, yardstick, pairs)
     worst = None if question else _worst(run, rows, yardstick, pairs)
-    return Ranking(yardstick, table.reset_index(drop=True), pairs, rows, notes, worst, question)
+    return Standings(yardstick, table.reset_index(drop=True), pairs, rows, notes, worst, question)
 
 
 def _question(
     run: Run, rows: pd.DataFrame, yardstick: Yardstick, pairs: pd.DataFrame
 ) -> str | None:
     """Whether the scores point the other way, if the run's own evidence goes against them."""
-    if not backwards.is_open(run, yardstick):
+    if not _is_unconfirmed(run, yardstick):
         return None
     first, findings = rows.columns[0], by_findings(run)
     is_led = (pairs[pairs["first"] == first]["p"] < LEVEL).any()
     can_tell = is_led and are_enough(known_rows(rows, findings))
     if can_tell and rank_by(run, findings).worst == first:
         sign = f"they favour {first}, which clearly has the most findings"
-    elif backwards.favours_doubtful(run, yardstick):
+    elif _favours_doubtful(run, yardstick):
         sign = "they favour the translations that the run's own measures doubt"
     else:
         return None
@@ -203,6 +203,31 @@ def _question(
         f"These scores seem to run backwards: if {held} is better in {yardstick.label}, {sign}. "
         f"Is {other} better?"
     )
+
+
+def _is_unconfirmed(run: Run, yardstick: Yardstick) -> bool:
+    """Whether the scores are the user's, who has not yet confirmed their direction."""
+    name = yardstick.name
+    is_given = name in run.predictors or (name not in run.measures and has_direction(name))
+    is_confirmed = name in confirmed_columns(run)
+    return yardstick.evidence is Strength.QUALITY and is_given and not is_confirmed
+
+
+def _favours_doubtful(run: Run, yardstick: Yardstick) -> bool:
+    """Evaluate's test, on the measures that weigh many signs and whose direction we know."""
+    witnesses = {"doubt": doubt.values(run), "findings": by_findings(run).values}
+    for name, values in run.judged_scores.items():
+        if name not in run.predictors:
+            witnesses[name] = -values if run.measures[name].higher_is_better else values
+    candidates = [verdict.Candidate(name, values) for name, values in witnesses.items()]
+    quality = np.where(np.isfinite(yardstick.values), yardstick.sign * yardstick.values, np.nan)
+    try:
+        table, _ = verdict.tested(
+            candidates, quality, pd.factorize(run.texts["source"])[0], "spearman"
+        )
+    except InputError:  # none of them varies
+        return False
+    return verdict.is_backwards(table)
 
 
 def _worst(run: Run, rows: pd.DataFrame, yardstick: Yardstick, pairs: pd.DataFrame) -> str | None:
@@ -216,10 +241,10 @@ def _worst(run: Run, rows: pd.DataFrame, yardstick: Yardstick, pairs: pd.DataFra
         own = tested[tested["second"] == last]
         return bool(((own["p"] < LEVEL) & (own["lead"] > by)).all())
 
-    if yardstick.evidence is Evidence.FAULTS:
+    if yardstick.evidence is Strength.FAULTS:
         is_clear = trails(pairs, _FAR) or trails(paired(rows, by_findings(run, gravest_only=True)))
     else:
-        is_clear = yardstick.evidence is Evidence.QUALITY and trails(pairs)
+        is_clear = yardstick.evidence is Strength.QUALITY and trails(pairs)
     return last if is_clear else None
 
 
@@ -250,7 +275,7 @@ def faults(run: Run) -> pd.DataFrame:
     return pd.DataFrame.from_dict(table, orient="index")
 
 
-def differing(run: Run, ranking: Ranking, first: str, second: str) -> pd.DataFrame:
+def differing(run: Run, ranking: Standings, first: str, second: str) -> pd.DataFrame:
     """Where two systems' translations differ, largest gap first, indexed by `first`'s rows."""
     for system in (first, second):
         require_choice(system, list(ranking.rows), "system")

@@ -21,7 +21,7 @@ FINDINGS, FINDINGS_LABEL = "findings", "Findings per 100 segments"
 FINDINGS_MEANING = "Failed checks and reasons for doubt. Each kind counts once in a segment."
 
 
-class Evidence(Enum):
+class Strength(Enum):
     """What a ranking may claim. See "Ranking systems" in docs/results.md."""
 
     QUALITY = auto()  # the best system, and the worst
@@ -35,7 +35,7 @@ class Yardstick:
     label: str
     values: Array  # as exported, shape (segments,)
     sign: int  # 1 if higher is better, and else -1
-    evidence: Evidence
+    evidence: Strength
     warning: str | None = None
     per: int = 1  # `values` are multiplied by it, so that their mean is for so many segments
 
@@ -47,9 +47,9 @@ def people_of(run: Run) -> str | None:
 
 
 def measured(run: Run, name: str, table: pd.DataFrame) -> Yardstick:
-    used, evidence, warning = run.measures[name], Evidence.NONE, caution(run, name)
+    used, evidence, warning = run.measures[name], Strength.NONE, caution(run, name)
     if is_strong(run, name) and covers_most(run, np.isfinite(run.judged_scores[name])):
-        evidence = Evidence.QUALITY
+        evidence = Strength.QUALITY
     elif is_strong(run, name):
         warning = (
             f"{used.label} is blank for many segments, and the others may be no fair sample. "
@@ -62,7 +62,7 @@ def measured(run: Run, name: str, table: pd.DataFrame) -> Yardstick:
 def scored(run: Run, name: str) -> Yardstick:
     target = find_target(run, name)
     values = target.sign * target.values
-    return Yardstick(target.column, target.title, values, target.sign, Evidence.QUALITY)
+    return Yardstick(target.column, target.title, values, target.sign, Strength.QUALITY)
 
 
 def by_findings(run: Run, gravest_only: bool = False) -> Yardstick:
@@ -82,7 +82,7 @@ def by_findings(run: Run, gravest_only: bool = False) -> Yardstick:
         "Findings show a broken engine, but can't choose among good ones: a good, free "
         "translation gets more of them than a literal one."
     )
-    return Yardstick(FINDINGS, FINDINGS_LABEL, 100 * counts, -1, Evidence.FAULTS, warning, per=100)
+    return Yardstick(FINDINGS, FINDINGS_LABEL, 100 * counts, -1, Strength.FAULTS, warning, per=100)
 
 
 def find_yardstick(run: Run, name: str, alpha: float | None = None) -> Yardstick:
@@ -101,6 +101,6 @@ def best_yardsticks(run: Run) -> list[Yardstick]:
     judges = (measured(run, name, table) for name in run.judged_scores)
     return [
         *found,
-        *(each for each in judges if each.evidence is Evidence.QUALITY),
+        *(each for each in judges if each.evidence is Strength.QUALITY),
         by_findings(run),
     ]

@@ -9,6 +9,7 @@ from s3e_core.review.findings.catalog import FINDERS, Reads
 from s3e_core.review.findings.records import Severity
 from s3e_core.review.findings.switches import shown_findings, switched_off
 from s3e_core.review.triage import doubt_model as doubt
+from s3e_core.store.memory import remembered
 from s3e_core.store.run import Run
 from s3e_core.text.words import count_words
 
@@ -17,12 +18,10 @@ def embedder_of(run: Run) -> str | None:
     return run.settings.embedder if "embedder" in run.manifest.models else None
 
 
+@remembered
 def source_words(run: Run) -> Array:
-    def count() -> Array:
-        sources = run.texts["source"]
-        return sources.map({text: count_words(text) for text in sources.unique()}).to_numpy(int)
-
-    return run.kept(source_words, count)
+    sources = run.texts["source"]
+    return sources.map({text: count_words(text) for text in sources.unique()}).to_numpy(int)
 
 
 def signals(run: Run) -> doubt.Signals:
@@ -57,20 +56,19 @@ def suspicions(run: Run) -> doubt.Signals:
     return found | {"contradiction": contradiction}
 
 
+@remembered
 def measured(run: Run) -> Array:
     """The log odds before any finding counts."""
-    return run.kept(measured, lambda: doubt.log_odds("segments", signals(run), embedder_of(run)))
+    return doubt.log_odds("segments", signals(run), embedder_of(run))
 
 
+@remembered
 def added(run: Run, level: str) -> Array:
     """What a segment's findings add to the log odds of "segments", the "queue" or its "words"."""
-
-    def total() -> Array:
-        return doubt.weighted_sum("segments", suspicions(run), doubt.published()["findings"][level])
-
-    return run.kept((added, level), total, (shown_findings(run), switched_off(run)))
+    return doubt.weighted_sum("segments", suspicions(run), doubt.published()["findings"][level])
 
 
+@remembered
 def values(run: Run, level: str = "segments") -> Array:
     """Raters take little off for a changed meaning that reads well, but a reviewer must see it.
 

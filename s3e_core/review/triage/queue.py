@@ -16,6 +16,7 @@ from s3e_core.review.triage import doubt
 from s3e_core.review.triage.doubt import embedder_of
 from s3e_core.runtime.hub import without_path
 from s3e_core.similarity.embedders import language_warning
+from s3e_core.store.memory import remembered
 from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 
@@ -102,21 +103,18 @@ class Ranking:
         )
 
 
+@remembered
 def units(run: Run) -> Array:
     """A number for each segment, which it shares with its repeats.
 
     Where the translator was given context, a segment that it read in another one is no repeat.
     """
-
-    def numbered() -> Array:
-        texts = (run.texts[side].fillna("").tolist() for side in ("source", "hypothesis"))
-        first: dict[object, int] = {}
-        segments = run.bare_segments
-        told = [contexts(segments, run.settings)] if run.manifest.in_context else []
-        alike = zip(*texts, *told, (segment.sense for segment in segments), strict=True)
-        return np.array([first.setdefault(unit, row) for row, unit in enumerate(alike)], int)
-
-    return run.kept(units, numbered)
+    texts = (run.texts[side].fillna("").tolist() for side in ("source", "hypothesis"))
+    first: dict[object, int] = {}
+    segments = run.bare_segments
+    in_context = [contexts(segments, run.settings)] if run.manifest.in_context else []
+    alike = zip(*texts, *in_context, (segment.sense for segment in segments), strict=True)
+    return np.array([first.setdefault(unit, row) for row, unit in enumerate(alike)], int)
 
 
 def rank(run: Run, table: pd.DataFrame, measure: str | None, alpha: float | None) -> Ranking:

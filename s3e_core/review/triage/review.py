@@ -23,8 +23,8 @@ from s3e_core.review.markup.compare import require_sound
 from s3e_core.review.triage import queue
 from s3e_core.review.triage.doubt import source_words
 from s3e_core.review.triage.scope import Scope
-from s3e_core.review.versions.changes import changes_of
 from s3e_core.store.annotations import Mark
+from s3e_core.store.memory import remembered
 from s3e_core.store.run import Run
 from s3e_core.text.markup import strip_markup
 
@@ -54,6 +54,10 @@ class Review:
 
     run: Run
 
+    @property
+    def derived(self) -> dict[Any, Any]:
+        return self.run.derived
+
     def findings(self, row: int) -> list[Finding]:
         """Those that are switched on, gravest first. Their spans point into `run.texts`."""
         return shown_findings(self.run).get(row, [])
@@ -77,43 +81,36 @@ class Review:
         found = find(case, quick_finders() - switched_off(self.run))
         return [finding for finding in found if finding.severity is Severity.FAILURE]
 
+    @remembered
     def unfinished(self) -> dict[int, list[Finding]]:
         """The stored corrections that still need review, by row, with their failures."""
-        marks = self.marks
-
-        def failing() -> dict[int, list[Finding]]:
-            texts = {row: m.correction for row, m in marks.items() if m.correction is not None}
-            return {row: f for row, text in texts.items() if (f := self.still_failing(row, text))}
-
-        return self.run.kept(Review.unfinished, failing, self.run.annotations.version)
+        texts = {row: m.correction for row, m in self.marks.items() if m.correction is not None}
+        return {row: f for row, text in texts.items() if (f := self.still_failing(row, text))}
 
     def _case(self, row: int, correction: str) -> Case:
         segment = replace(self.run.bare_segments[row], hypothesis=correction)
         return Case(project_of(self.run), row, segment, correction)
 
-    def segments(self, skipped: tuple[str, ...] = ()) -> pd.DataFrame:
+    @remembered
+    def segments(self, *skipped: str) -> pd.DataFrame:
         """Those that a person could review, with their `words`, and their findings' names.
 
         The names are tuples, under `checks`, `reasons` and `cautions`.
         """
-        found = shown_findings(self.run)
+        table, found = _readable(self.run), shown_findings(self.run)
+        kept = [[f for f in found.get(row, ()) if f.name not in skipped] for row in table.index]
+        for severity in Severity:
+            names = (
+                each and dict.fromkeys(f.name for f in each if f.severity is severity)
+                for each in kept
+            )
+            column = pd.Series(list(map(tuple, names)), table.index, object)
+            table = table.assign(**{severity.column: column})
+        # A unit of tags alone has nothing to read, unless its tags are broken.
+        is_broken = ["placeholders_differ" in names for names in table["checks"]]
+        return table[table["has_text"] | np.array(is_broken, bool)].drop(columns="has_text")
 
-        def named() -> pd.DataFrame:
-            table = self.run.kept(_readable, lambda: _readable(self.run))
-            own = [[f for f in found.get(row, ()) if f.name not in skipped] for row in table.index]
-            for severity in Severity:
-                names = (
-                    each and dict.fromkeys(f.name for f in each if f.severity is severity)
-                    for each in own
-                )
-                column = pd.Series(list(map(tuple, names)), table.index, object)
-                table = table.assign(**{severity.column: column})
-            # A unit of tags alone has nothing to read, unless its tags are broken.
-            is_broken = ["placeholders_differ" in names for names in table["checks"]]
-            return table[table["has_text"] | np.array(is_broken, bool)].drop(columns="has_text")
-
-        return self.run.kept((Review.segments, skipped), named, found)
-
+    @remembered
     def rank(
         self, measure: str | None = None, alpha: float | None = None, scope: Scope | None = None
     ) -> queue.Ranking:
@@ -121,16 +118,11 @@ class Review:
 
         With no scope, it has every segment.
         """
-        run, part = self.run, scope or Scope(include_unchanged=True)
-
-        def ranked() -> queue.Ranking:
-            table = self.segments(part.skip_checks)
-            rows, note = part.select(run, table)
-            ranking = queue.rank(run, table.loc[rows], measure, alpha)
-            return replace(ranking, skipped=len(run) - len(table), left_out=note)
-
-        settled = shown_findings(run), run.annotations.tuning, run.judged, changes_of(run)
-        return run.kept((Review.rank, scope is None), ranked, (settled, measure, alpha, part))
+        scope = scope or Scope(include_unchanged=True)
+        table = self.segments(*scope.skip_checks)
+        rows, note = scope.select(self.run, table)
+        ranking = queue.rank(self.run, table.loc[rows], measure, alpha)
+        return replace(ranking, skipped=len(self.run) - len(table), left_out=note)
 
     @property
     def marks(self) -> Mapping[int, Mark]:
@@ -142,11 +134,11 @@ class Review:
 
     def copies(self, row: int) -> list[int]:
         """The segment and its repeats, which are read only once, less those that are locked."""
-        return self.run.kept(_copies, lambda: _copies(self.run)).get(queue.units(self.run)[row], [])
+        return _copies(self.run).get(queue.units(self.run)[row], [])
 
     def neighbours(self, row: int) -> list[int]:
         """The segments just before and after it, in the same file, document and system."""
-        before, after = self.run.kept(_neighbours, lambda: _neighbours(self.run))
+        before, after = _neighbours(self.run)
         return [int(other) for other in (before[row], after[row]) if other >= 0]
 
     def mark(
@@ -206,6 +198,7 @@ class Review:
                 writing.check_correction(original, copy, run.bare_segments[copy], correction)
 
 
+@remembered
 def _readable(run: Run) -> pd.DataFrame:
     table = run.texts.drop(columns="reference").assign(flags=run.flags)
     table = table[~run.skipped & (table["source"].str.strip() != "")]
@@ -215,12 +208,14 @@ def _readable(run: Run) -> pd.DataFrame:
     return table.assign(words=words, has_text=has_text)
 
 
+@remembered
 def _neighbours(run: Run) -> tuple[pd.Series, pd.Series]:
     parts = [str((s.file, s.extras.get("doc"), s.extras.get("system"))) for s in run.bare_segments]
     rows = pd.Series(range(len(run))).groupby(np.array(parts))
     return rows.shift(1, fill_value=-1), rows.shift(-1, fill_value=-1)
 
 
+@remembered
 def _copies(run: Run) -> dict[int, list[int]]:
     """Each unit's rows that are not locked."""
     rows = np.flatnonzero(~run.skipped)

@@ -9,6 +9,7 @@ from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError, Option
 from s3e_core.review.findings.switches import kinds
 from s3e_core.review.versions.changes import changes_of
+from s3e_core.store.memory import remembered
 from s3e_core.store.run import Run
 
 
@@ -54,9 +55,10 @@ class Scope:
         return part, " ".join(notes) or None
 
 
+@remembered
 def _column(run: Run, extra: str) -> pd.Series:
     texts = ("" if (cell := extras.get(extra)) is None else str(cell) for extras in run.extras)
-    return run.kept((_column, extra), lambda: pd.Series(texts, dtype=str))
+    return pd.Series(texts, dtype=str)
 
 
 def values(run: Run, extra: str) -> list[str]:
