@@ -24,10 +24,10 @@ CHECKS = quick_finders()
 
 def directions(folder: Path) -> dict[Pair, list[Case]]:
     """Each language out of English and into it."""
-    english = read_lines(File.open(folder / "newstest2019-src.eng.txt"), None)
+    english = read_lines(File.open(folder / "newstest2019-src.eng.txt"))
     found = {}
     for path in sorted(folder.glob("newstest2019-ref.*.txt")):
-        language, lines = parse_language(path.name.split(".")[1]), read_lines(File.open(path), None)
+        language, lines = parse_language(path.name.split(".")[1]), read_lines(File.open(path))
         out, back = Pair("en", language), Pair(language, "en")
         found[out] = [Case.of(a, b, out) for a, b in zip(english, lines, strict=True)]
         found[back] = [Case.of(b, a, back) for a, b in zip(english, lines, strict=True)]
@@ -71,7 +71,7 @@ def catalogue_cases(path: Path) -> list[Case]:
         pair = Pair("en", parse_language(path.parts[-3]))
     except InputError:
         return []
-    segments = segments_of(parse(path.name, File.open(path).text(None)))
+    segments = segments_of(parse(path.name, File.open(path).text))
     done = [s for s in segments if s.hypothesis and "fuzzy" not in s.extras.get("po_flags", "")]
     return list(Project(pair=pair, segments=dict(enumerate(done))).cases())
 

@@ -34,7 +34,7 @@ def has_tags(run: Run, data: Path) -> bool:
 
 def word_tags(run: Run, data: Path) -> list[Tags]:
     stem = data / str(run.pair) / "post-editing" / run.manifest.input.name.split(".")[0]
-    tokens, tags = (read_lines(File.open(stem.with_suffix(s)), None) for s in (".mt", ".tags"))
+    tokens, tags = (read_lines(File.open(stem.with_suffix(s))) for s in (".mt", ".tags"))
     return [
         Tags(np.array(tags[row].split()[1::2]) == "BAD", _shared(tokens[row].split(), words(text)))
         for row, text in run.texts["hypothesis"].items()

@@ -43,7 +43,7 @@ class Planting(NamedTuple):
 
 def strings_of(folder: Path) -> list[Segment]:
     paths = sorted(folder.glob("**/de/LC_MESSAGES/*.po"))
-    read = (s for path in paths for s in segments_of(parse(path.name, File.open(path).text(None))))
+    read = (s for path in paths for s in segments_of(parse(path.name, File.open(path).text)))
     return [s for s in read if s.hypothesis and "fuzzy" not in s.extras.get("po_flags", "")]
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 if TYPE_CHECKING:
     from s3e_core.dashboard.additions import Additions
+    from s3e_core.formats.catalog import Readers
     from s3e_core.measures.catalog import ExtraColumn
     from s3e_core.store.annotations import Fields
     from s3e_core.store.run import Run
@@ -63,3 +64,9 @@ def more_pages() -> dict[str, tuple[str, str, str]]:
 def page_additions() -> "Additions | None":
     """What a wing adds to the core's own pages."""
     return None
+
+
+@Hook
+def more_formats(core: "Readers") -> "Readers":
+    """The formats that can be read, given the core's own."""
+    return core

@@ -10,7 +10,7 @@ from support import INPUTS
 
 from s3e_core.config import limits
 from s3e_core.errors import InputError
-from s3e_core.formats.catalog import SUFFIXES
+from s3e_core.formats.catalog import readers
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
 from s3e_core.text.languages import parse_pair
@@ -61,7 +61,7 @@ def test_scripts_and_macrolanguages():
 
 @given(
     st.binary(max_size=60) | st.text('source,\t"\n{}[]<>:', max_size=40).map(str.encode),
-    st.sampled_from([*SUFFIXES, ".txt"]),
+    st.sampled_from([*readers().by_suffix, ".txt"]),
 )
 def test_no_bytes_crash_a_reader(data, suffix):
     try:

@@ -42,15 +42,15 @@ def xmi(
 
     if isinstance(texts, Mapping | list):
         named = texts.items() if isinstance(texts, Mapping) else texts
-        columns = parallel.from_files([(k, File.open(path)) for k, path in named], encoding)
+        columns = parallel.from_files([(k, File.open(path, encoding)) for k, path in named])
     else:
-        columns = parallel.from_table(File.open(texts), Reading(encoding=encoding))
+        columns = parallel.from_table(File.open(texts, encoding), Reading())
     lines, kept = len(next(iter(columns.values()))), parallel.first(columns, limit)
     supplied, bits = {}, {}
     for key, path in (logprobs or {}).items():
-        file, term = File.open(path), term_named(key, list(columns))
+        file, term = File.open(path, encoding), term_named(key, list(columns))
         supplied[term] = f"{Path(file.name).name}@{sha256(file.data).hexdigest()}"
-        bits[term] = parallel.read_bits(file, lines, encoding)[:limit]
+        bits[term] = parallel.read_bits(file, lines)[:limit]
     settings = XmiSettings(
         models=_keyed(model), lms=_keyed(lm), precision=precision, bleu=bleu, supplied=supplied
     )

@@ -40,11 +40,9 @@ def read_test_set(
     `systems` names a table's column for each system; several `hypothesis` files do the same.
     `encoding` may map files' names to their encodings, with "" for all others.
     """
-    encodings = dict(encoding) if isinstance(encoding, Mapping) else {"": encoding or ""}
     reading = Reading(
         columns=dict(columns or {}),
         systems=(systems,) if isinstance(systems, str) else tuple(systems or ()),
-        encoding=encodings.pop("", None) or None,
         quotes=quotes,
         sheet=sheet,
         pair=parse_pair(pair) if pair else None,
@@ -53,7 +51,7 @@ def read_test_set(
     )
     paths = {"hypothesis": hypothesis, "reference": reference, "quality": quality}
     files = {"source": [_as_file(path)]} | {role: open_all(given) for role, given in paths.items()}
-    files = with_encodings(files, encodings)
+    files = with_encodings(files, encoding)
     return read_corpus(
         files.pop("source")[0],
         reading,

@@ -90,7 +90,7 @@ class Run(stored.Run):
         from s3e_core.analysis.labelling import attach_labels
 
         options: dict[str, Any] = {"columns": {"quality": column} if column else {}, **reading}
-        file, how = File.open(path), Reading(**options)
+        file, how = File.open(path, options.pop("encoding", None)), Reading(**options)
         return attach_labels(self, file, how, name, lower_is_better, match, predictor)
 
     def set_direction(self, column: str, lower_is_better: bool) -> list[str]:

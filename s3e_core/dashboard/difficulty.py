@@ -1,7 +1,7 @@
 """The picture, the sections and the form of the Language difficulty page."""
 
 import re
-from functools import partial
+from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
@@ -139,7 +139,7 @@ def _language_in(file_name: str) -> str | None:
 
 def _read_parallel(files: list[File]) -> parallel.Parallel | None:
     if len(files) == 1:
-        return uploads.settle(files[0], partial(parallel.from_table, files[0]))
+        return uploads.settle(files[0], parallel.from_table)
     named = []
     for number, (file, column) in enumerate(zip(files, st.columns(len(files)), strict=True)):
         with column:
@@ -148,8 +148,8 @@ def _read_parallel(files: list[File]) -> parallel.Parallel | None:
                 (forms.pick_language(label, _language_in(file.name), f"xmi_{number}") or "", file)
             )
 
-    def read(reading: Reading) -> parallel.Parallel:
-        return parallel.from_files(named, reading.encoding)
+    def read(first: File, _reading: Reading) -> parallel.Parallel:
+        return parallel.from_files([(k, replace(f, encoding=first.encoding)) for k, f in named])
 
     return uploads.settle(files[0], read) if all(language for language, _ in named) else None
 

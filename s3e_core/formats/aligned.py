@@ -3,22 +3,31 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from s3e_core.errors import InputError, Option, counted
-from s3e_core.formats.detection import keyed_format
-from s3e_core.formats.file import File, Reading
+from s3e_core.formats.catalog import readers
+from s3e_core.formats.detection import xml_root
+from s3e_core.formats.file import File, is_tree
 from s3e_core.formats.lines import read_lines
 from s3e_core.formats.table.cells import describe_wordy, read_numbers
 from s3e_core.formats.table.systems import stack
 from s3e_core.records.test_set import Corpus
-from s3e_core.review.formats.keyed import read as keyed
-from s3e_core.review.formats.tree.members import is_tree, opened
 
 PathLike = str | os.PathLike[str]
+
+
+class Lines(NamedTuple):
+    """A file's name, and its text for each segment."""
+
+    name: str
+    texts: list[str]
+
+
+FilesByRole = Mapping[str, Sequence[File]]
+LinesByRole = Mapping[str, Sequence[Lines]]
 
 
 def open_all(given: PathLike | Sequence[PathLike] | None) -> list[File]:
@@ -32,11 +41,19 @@ def open_all(given: PathLike | Sequence[PathLike] | None) -> list[File]:
 
 
 def with_encodings(
-    files: dict[str, list[File]], encodings: Mapping[str, str]
+    files: FilesByRole, encoding: str | Mapping[str, str] | None, apart: FilesByRole | None = None
 ) -> dict[str, list[File]]:
-    """`encodings` is keyed by a file's name or path, which may lie within a folder or a zip."""
-    files = {role: list(map(opened, group)) for role, group in files.items()}
-    every = [each for group in files.values() for f in group for each in (f, *(f.members or ()))]
+    """The files, each with the encoding that the user has named for it.
+
+    A mapping is keyed by a file's name or path, which may lie within a folder or a zip. Its key ""
+    stands for every other one of `files`. Those `apart`, such as terms, take only their own.
+    """
+    named = dict(encoding) if isinstance(encoding, Mapping) else {"": encoding or ""}
+    common = named.pop("", "")
+    opened = readers().opened
+    groups = {role: list(map(opened, own)) for role, own in {**files, **(apart or {})}.items()}
+    every = [each for group in groups.values() for f in group for each in (f, *(f.members or ()))]
+    is_shared = sum(1 + len(f.members or ()) for role in files for f in groups[role]) > 1
 
     def is_meant(file: File, key: str) -> bool:
         path = Path(key)
@@ -44,32 +61,43 @@ def with_encodings(
             return file.path == path.resolve()
         return file.name in (path.name, path.as_posix(), path.absolute().as_posix())
 
-    def settled(file: File, outer: str | None = None) -> File:
-        own = [encoding for key, encoding in encodings.items() if is_meant(file, key)]
-        encoding = own[-1] if own else file.encoding or outer
-        members = file.members and tuple(settled(member, encoding) for member in file.members)
-        return replace(file, encoding=encoding, members=members)
+    def settled(file: File, common: str, outer: str | None = None) -> File:
+        own = next((named[key] for key in reversed(named) if is_meant(file, key)), outer)
+        members = file.members and tuple(settled(member, common, own) for member in file.members)
+        file = replace(file, encoding=own or common or None, members=members)
+        if common and not own and is_shared and _would_be_garbled(file):
+            raise InputError(
+                f"{file.name} is UTF-8, but {common} is given for all files.",
+                (" Name the file that needs it: ", Option("encoding", {"FILE": common}), "."),
+            )
+        return file
 
-    for key in encodings:
+    for key in named:
         if not any(is_meant(file, key) for file in every):
             raise InputError(f"An encoding is given for {key}, which is not among the files.")
-    return {role: list(map(settled, group)) for role, group in files.items()}
+    return {
+        role: [settled(file, common if role in files else "") for file in group]
+        for role, group in groups.items()
+    }
 
 
-def require_one_encoding(files: Sequence[File], encoding: str) -> None:
-    """Most encodings would take a UTF-8 file without complaint, and garble it."""
-    for file in (file for file in files if not file.encoding):
-        with suppress(UnicodeDecodeError):
-            if not file.data.isascii() and file.data.decode("utf-8-sig") != file.text(encoding):
-                raise InputError(
-                    f"{file.name} is UTF-8, but {encoding} is given for all files.",
-                    (" Name the file that needs it: ", Option("encoding", {"FILE": encoding}), "."),
-                )
+def _would_be_garbled(file: File) -> bool:
+    """Whether it is UTF-8, which most encodings misread without complaint. XML states its own."""
+    if file.data.isascii() or xml_root(file):
+        return False
+    try:
+        return file.data.decode("utf-8-sig") != file.text
+    except UnicodeDecodeError:
+        return False
 
 
-def align(
-    corpus: Corpus, files: Mapping[str, Sequence[File]], reading: Reading, systems: int
-) -> Corpus:
+def read_aligned(file: File) -> Lines:
+    if root := xml_root(file):
+        raise InputError(f"{file.name} is XML (<{root}>). Give plain text, a line a segment.")
+    return Lines(file.name, read_lines(file))
+
+
+def align(corpus: Corpus, files: LinesByRole, systems: int) -> Corpus:
     """`systems` is the number of rows that a wide table has given each source, or else 0."""
     given = files.get("hypothesis", ())
     if systems and given:
@@ -85,7 +113,7 @@ def align(
         raise InputError("Give one file of references.")
     count, notes = len(corpus.segments) // (systems or 1), list(corpus.notes)
     cells = {
-        role: [_cells(corpus, count, role, file, reading, notes) for file in group]
+        role: [_cells(corpus, count, role, file, notes) for file in group]
         for role, group in files.items()
     }
     corpus = replace(corpus, notes=tuple(notes))
@@ -103,13 +131,8 @@ def align(
     return corpus
 
 
-def _cells(
-    corpus: Corpus, count: int, role: str, file: File, reading: Reading, notes: list[str]
-) -> list[Any]:
-    if role != "quality" and keyed_format(file, reading, is_paired=True):
-        cells = keyed.texts_in(file, corpus, reading, notes)
-    else:
-        cells = read_lines(file, reading.encoding)
+def _cells(corpus: Corpus, count: int, role: str, file: Lines, notes: list[str]) -> list[Any]:
+    cells = file.texts
     if len(cells) != count:
         raise InputError(
             f"{corpus.name} has {count:,} segments, but {file.name} has {len(cells):,} lines. "

@@ -1,10 +1,10 @@
 """A user's file, and the choices that settle how it is read."""
 
-import codecs
 import hashlib
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import webencodings
@@ -12,12 +12,10 @@ import webencodings
 from s3e_core.config import limits
 from s3e_core.config.settings import require_choice
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
-from s3e_core.text.languages import Pair, find_language, find_locale, find_pair
+from s3e_core.text.languages import Pair, find_language, find_pair
 
 ROLES = ("id", "source", "hypothesis", "reference", "quality")
 ORIGINS = ("key", "note")  # roles too, but their columns still ride along or serve as ids
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_PLAIN_QUOTES = str.maketrans("“”‘’", "\"\"''")
 ENCODINGS = ("windows-1252", "windows-1250", "windows-1251", "utf-16le", "shift_jis", "gb18030")
 
 
@@ -29,7 +27,6 @@ class Reading:
     """
 
     columns: dict[str, str] = field(default_factory=dict)
-    encoding: str | None = None
     quotes: str | None = None
     sheet: str | None = None
     pair: Pair | None = None
@@ -45,9 +42,9 @@ class Reading:
             raise InputError("Name one translation column, or a column for each system, not both.")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class File:
-    """An `encoding` of its own goes before the one that is given for all files."""
+    """A file's bytes, and the `encoding` that the user has named for it, if any."""
 
     name: str
     data: bytes
@@ -74,16 +71,16 @@ class File:
     def suffix(self) -> str:
         return Path(self.name).suffix.lower()
 
-    def text(self, encoding: str | None) -> str:
+    @cached_property
+    def text(self) -> str:
         """Decoded strictly: by its byte-order mark, or else as `encoding`, or else as UTF-8."""
-        encoding = self.encoding or encoding
         named = (", or name its encoding, as in ", Option("encoding", "windows-1252"))
         remedy = Message("Save it as UTF-8", named, ".")
         try:
-            text, _ = webencodings.decode(self.data, encoding or "utf-8", errors="strict")
+            text, _ = webencodings.decode(self.data, self.encoding or "utf-8", errors="strict")
         except LookupError:
             raise InputError(
-                f"'{encoding}' is not a known encoding. Try one of: {', '.join(ENCODINGS)}."
+                f"'{self.encoding}' is not a known encoding. Try one of: {', '.join(ENCODINGS)}."
             ) from None
         except UnicodeDecodeError as error:
             line = self.data.count(b"\n", 0, error.start) + 1
@@ -105,32 +102,15 @@ class File:
         _, encoding = webencodings.decode(self.data[:4], self.encoding or "utf-8")
         return encoding.codec_info.name
 
-    def encode(self, text: str) -> bytes:
-        """The way back from `text`: in the file's own encoding, with its byte-order mark."""
-        mark = next((mark for mark in _MARKS if self.data.startswith(mark)), b"")
-        return mark + encode(text, self.codec)
+
+def is_tree(name: str) -> bool:
+    """Whether this is the name of a folder or a zip."""
+    return name.lower().endswith(("/", ".zip"))
 
 
 def fingerprint(what: bytes | Path) -> str:
     """Knows a file's content or place again, without giving either away."""
     return hashlib.sha256(what if isinstance(what, bytes) else os.fsencode(what)).hexdigest()[:32]
-
-
-def encode(text: str, codec: str) -> bytes:
-    try:
-        return text.encode(codec)
-    except UnicodeEncodeError as error:
-        raise InputError(
-            f"The file is in {codec}, which has no '{text[error.start]}'. "
-            "Write the correction without it, or score the file again as UTF-8."
-        ) from None
-
-
-def writable_note(note: str, codec: str) -> str:
-    """One line. Unlike a correction, a note of ours may lose the characters that a file lacks."""
-    line = " ".join(note.split())
-    line = line if codec.startswith("utf") else line.translate(_PLAIN_QUOTES)
-    return line.encode(codec, "replace").decode(codec)
 
 
 def _check_size(name: str, size: int) -> None:
@@ -156,32 +136,10 @@ def choose_pair(name: str, stated: Iterable[Pair | None], reading: Reading) -> P
         return reading.pair
     if len(pairs) == 1 and reading.pair in (None, tuple(map(find_language, pairs[0]))):
         return pairs[0]
-    raise _which_pair(name, list(map(str, pairs)), reading)
+    raise which_pair(name, list(map(str, pairs)), reading)
 
 
-def choose_locales(
-    name: str, stated: Iterable[tuple[str, str]], reading: Reading
-) -> tuple[str, str] | None:
-    """As `choose_pair`, where each region of a language has texts of its own."""
-    labels = {f"{find_locale(s)}-{find_locale(t)}": (s, t) for s, t in stated if find_pair(s, t)}
-    fitting = {
-        label: own
-        for label, own in labels.items()
-        if all(
-            side in (find_locale(code), find_language(code))
-            for side, code in zip(reading.pair or (), own, strict=False)
-        )
-    }
-    spelt = reading.spelt.lower().replace("_", "-")
-    exact = [own for own in fitting.values() if spelt.endswith(f"-{find_locale(own[1])}".lower())]
-    exact = sorted(exact, key=lambda own: len(own[1]))[-1:]  # en-pt-PT also ends in -pt
-    if len(found := exact or list(fitting.values())) == 1 or not labels:
-        return next(iter(found), None)
-    asked = replace(reading, pair=None) if fitting else reading
-    raise _which_pair(name, sorted(fitting or labels), asked)
-
-
-def _which_pair(name: str, listed: list[str], reading: Reading) -> AmbiguousInputError:
+def which_pair(name: str, listed: list[str], reading: Reading) -> AmbiguousInputError:
     cause = f"has no {reading.pair} text" if reading.pair else "has several language pairs"
     message = Message(
         f"{name} {cause} (it has {', '.join(listed)}).", (" Choose with ", Option("pair"), ".")

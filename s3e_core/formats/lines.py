@@ -3,7 +3,7 @@
 import io
 
 from s3e_core.errors import Message, Option
-from s3e_core.formats.file import File, Reading, check_count
+from s3e_core.formats.file import File, check_count
 from s3e_core.records.test_set import Corpus, Segment
 
 TABBED = Message(
@@ -12,17 +12,17 @@ TABBED = Message(
 )
 
 
-def read_lines(file: File, encoding: str | None) -> list[str]:
+def read_lines(file: File) -> list[str]:
     """Only a newline ends a line: `str.splitlines` would also cut at form feeds and U+2028."""
-    text = file.text(encoding)
+    text = file.text
     check_count(file.name, max(text.count("\n"), text.count("\r")))
     # Old Mac files end lines with a bare CR. In any other file, one is part of the text.
     stream = io.StringIO(text, newline="\n" if "\n" in text else "\r")
     return [line.removesuffix("\n").rstrip("\r") for line in stream]
 
 
-def read(file: File, reading: Reading) -> Corpus:
-    lines = read_lines(file, reading.encoding)
+def read(file: File) -> Corpus:
+    lines = read_lines(file)
     segments = (Segment(id=str(number), source=line) for number, line in enumerate(lines, 1))
     tabbed = lines and all("\t" in line for line in lines)
     return Corpus(segments=tuple(segments), notes=(TABBED,) if tabbed else ())

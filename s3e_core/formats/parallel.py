@@ -16,8 +16,8 @@ Parallel = dict[str, list[str]]
 _SENTENCE = ["A sentence."]  # stands for a column's cells while its header is sought
 
 
-def from_files(files: Sequence[tuple[str, File]], encoding: str | None) -> Parallel:
-    texts = [read_lines(file, encoding) for _, file in files]
+def from_files(files: Sequence[tuple[str, File]]) -> Parallel:
+    texts = [read_lines(file) for _, file in files]
     if len(set(map(len, texts))) > 1:
         counts = (f"{f.name} has {len(t):,}" for (_, f), t in zip(files, texts, strict=True))
         raise InputError(
@@ -62,9 +62,9 @@ def _checked(languages: list[str], texts: list[list[str]]) -> Parallel:
     return dict(zip(languages, texts, strict=True))
 
 
-def read_bits(file: File, lines: int, encoding: str | None) -> list[float | None]:
+def read_bits(file: File, lines: int) -> list[float | None]:
     """From a sentence's natural log-probability a line. A blank line leaves its sentence out."""
-    cells = read_lines(file, encoding)
+    cells = read_lines(file)
     cells = cells if "".join(cells[lines:]).strip() else cells[:lines]
     if len(cells) != lines:
         raise InputError(

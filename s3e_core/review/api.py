@@ -86,7 +86,7 @@ class Run(runs.Run):
 
         `reading` may name the file's `encoding`, `sheet` and `quotes`.
         """
-        return self._give("terms", path, Reading(**reading))
+        return self._give("terms", path, **reading)
 
     def set_term(self, source: str, translation: str | None) -> None:
         """Require one translation of a source term. None stops requiring one."""
@@ -94,7 +94,7 @@ class Run(runs.Run):
 
     def set_memory(self, path: PathLike | None, **reading: Any) -> tuple[str, ...]:
         """As `set_terms`, for a file of earlier translations to trust."""
-        return self._give("memory", path, Reading(**reading))
+        return self._give("memory", path, **reading)
 
     def audit(self, size: int | None = None, seed: int | None = None) -> pd.DataFrame:
         """Draw a random sample of the unreviewed segments or, with no size, give the last one."""
@@ -130,8 +130,10 @@ class Run(runs.Run):
         super().save_meanings_alpha(alpha, similarity)
         store_findings(self)  # some reasons rest on how the draws are grouped
 
-    def _give(self, kind: str, path: PathLike | None, reading: Reading) -> tuple[str, ...]:
-        notes = editing.give(self, kind, None if path is None else File.open(path), reading)
+    def _give(self, kind: str, path: PathLike | None, **reading: Any) -> tuple[str, ...]:
+        encoding = reading.pop("encoding", None)
+        file = None if path is None else File.open(path, encoding)
+        notes = editing.give(self, kind, file, Reading(**reading))
         store_findings(self)
         return notes
 

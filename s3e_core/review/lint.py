@@ -8,14 +8,15 @@ from typing import NamedTuple, TypeVar
 from s3e_core.config.settings import require_choice
 from s3e_core.errors import AmbiguousInputError, InputError, Option
 from s3e_core.formats.aligned import PathLike, open_all, with_encodings
-from s3e_core.formats.detection import format_of, keyed_format
-from s3e_core.formats.file import File, Reading
+from s3e_core.formats.detection import format_of
+from s3e_core.formats.file import File, Reading, is_tree
 from s3e_core.formats.reading import read_corpus
 from s3e_core.records.test_set import Corpus
 from s3e_core.review.findings.case import Project
 from s3e_core.review.findings.catalog import FINDERS, explained, find
 from s3e_core.review.findings.records import Severity
-from s3e_core.review.formats.tree.members import is_tree
+from s3e_core.review.formats.catalog import WRITERS
+from s3e_core.review.formats.keyed.detection import keyed_format
 from s3e_core.review.formats.tree.read import read_each_language
 from s3e_core.review.terms.files import read_terms
 from s3e_core.review.terms.memory import read_memory
@@ -68,10 +69,8 @@ def lint(
     skipped = {skip_checks} if isinstance(skip_checks, str) else set(skip_checks)
     for name in skipped:
         require_choice(name, list(FINDERS), "check")
-    encodings = dict(encoding) if isinstance(encoding, Mapping) else {"": encoding or ""}
     reading = Reading(
         columns=dict(columns or {}),
-        encoding=encodings.pop("", None) or None,
         quotes=quotes,
         sheet=sheet,
         pair=parse_pair(pair) if pair else None,
@@ -79,9 +78,7 @@ def lint(
     )
     given = list(dict.fromkeys([paths] if isinstance(paths, str | os.PathLike) else paths))
     opened = {"paths": list(map(File.open, given)), "hypothesis": open_all(hypothesis)}
-    files = with_encodings(
-        opened | {"terms": open_all(terms), "memory": open_all(memory)}, encodings
-    )
+    files = with_encodings(opened, encoding, {"terms": open_all(terms), "memory": open_all(memory)})
     if not given or (hypothesis and len(given) > 1):
         raise InputError("Give one path of sources", (" for ", Option("hypothesis")), ".")
     corpora = list(_corpora(given, files["paths"], files["hypothesis"], reading))
@@ -136,7 +133,7 @@ def _corpora(
 def _is_table(file: File, reading: Reading) -> bool:
     if file.members is not None or keyed_format(file, reading, is_paired=True):
         return False
-    return not ((kind := format_of(file)) and kind.read and kind.write_back)
+    return not ((kind := format_of(file)) and kind.read and kind.name in WRITERS)
 
 
 def _languages(file: File, translations: list[File], reading: Reading) -> Iterator[Corpus]:

@@ -3,6 +3,7 @@
 from s3e_core import hooks
 
 _TARGETS: dict[hooks.Hook, str] = {
+    hooks.more_formats: "formats.catalog:more_formats",
     hooks.extra_columns: "columns:extra_columns",
     hooks.error_findings: "findings.error_spans:error_findings",
     hooks.shared_annotations: "sharing:shared_annotations",

@@ -11,14 +11,13 @@ from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets import uploads
 from s3e_core.dashboard.widgets.uploads import QUESTIONS, Answers, answers_for, as_translations
-from s3e_core.formats.delimited.read import AS_QUOTING, AS_TEXT
+from s3e_core.formats.delimited import AS_QUOTING, AS_TEXT
 from s3e_core.formats.detection import xml_root
-from s3e_core.formats.file import ORIGINS, ROLES, File
+from s3e_core.formats.file import ORIGINS, ROLES, File, is_tree
 from s3e_core.formats.lines import TABBED
 from s3e_core.formats.reading import read_corpus
 from s3e_core.formats.table.read import unused_columns
 from s3e_core.records.test_set import Corpus
-from s3e_core.review.formats.tree.members import is_tree
 
 _PASTED = {False: "One segment a line", True: "Columns from a spreadsheet"}
 _OTHER_QUOTES = {
@@ -51,9 +50,9 @@ def test_set() -> Corpus | None:
     others = list(dict.fromkeys(f for files in aligned.values() for f in files if f != file))
     if not all(map(_is_text, others)):
         return None
-    aligned = {role: list(map(_with_encoding, files)) for role, files in aligned.items()}
+    aligned = {role: list(map(uploads.with_encoding, files)) for role, files in aligned.items()}
     corpus = uploads.settle(
-        file, partial(uploads.read_once, "read", read_corpus, file, aligned=aligned, **options)
+        file, partial(uploads.read_once, "read", read_corpus, aligned=aligned, **options)
     )
     if corpus:
         if not options["own_output"] and _asks_for_translations(file, corpus):
@@ -74,7 +73,7 @@ def extra(name: str) -> str:
 def note_spent() -> None:
     """A job has started on what the form holds."""
     held = {name: st.session_state.get(extra(name)) for name in st.session_state.rounds}
-    st.session_state.spent = st.session_state.read[0][0], held
+    st.session_state.spent = replace(st.session_state.read[0][0], encoding=None), held
 
 
 def _drop_spent(file: File | None) -> None:
@@ -155,12 +154,7 @@ def _aligned() -> dict[str, list[File]]:
 def _is_text(file: File) -> bool:
     if is_tree(file.name) or xml_root(file):
         return True
-    return uploads.settle(file, lambda reading: file.text(reading.encoding)) is not None
-
-
-def _with_encoding(file: File) -> File:
-    usual = None if is_tree(file.name) else "utf-8"
-    return replace(file, encoding=answers_for(file).get("encoding", usual))
+    return uploads.settle(file, lambda own, _: own.text) is not None
 
 
 def _preview(corpus: Corpus) -> None:

@@ -94,11 +94,10 @@ def attach_scores(run: Run) -> None:
         key=f"{form}_predictor",
         help=f"{uses} Unticked, they are what the measures are checked against.",
     )
-    reading = uploads.settle(
-        file, lambda how: read_labels(file, how, run.segments, name, match) and how
-    )
-    if reading:
-        st.button("Attach", type="primary", on_click=_attach, args=(run, file, reading, form))
+    if read := uploads.settle(
+        file, lambda own, how: read_labels(own, how, run.segments, name, match) and (own, how)
+    ):
+        st.button("Attach", type="primary", on_click=_attach, args=(run, *read, form))
 
 
 def _attach(run: Run, file: File, reading: Reading, form: str) -> None:

@@ -1,6 +1,7 @@
 """An uploaded file, with a choice offered wherever it is ambiguous."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -50,7 +51,11 @@ def answers_for(file: File) -> Answers:
     return st.session_state.setdefault(f"answers_{file.name}_{hash(file.data)}", {})
 
 
-def settle(file: File, read: Callable[[Reading], Result]) -> Result | None:
+def with_encoding(file: File) -> File:
+    return replace(file, encoding=answers_for(file).get("encoding"))
+
+
+def settle(file: File, read: Callable[[File, Reading], Result]) -> Result | None:
     """Read with the user's answers so far. None while a question is open."""
     answers, key = answers_for(file), f"{file.name}_{hash(file.data)}"
     if "encoding" in answers:  # a wrong one seldom fails: it gives other letters, or other lines
@@ -65,16 +70,16 @@ def settle(file: File, read: Callable[[Reading], Result]) -> Result | None:
         )
     try:
         return read(
+            with_encoding(file),
             Reading(
                 columns={role: answers[role] for role in ROLES + ORIGINS if role in answers},
                 systems=tuple(answers.get("systems", ())),
-                encoding=answers.get("encoding"),
                 quotes=answers.get("quotes"),
                 sheet=answers.get("sheet"),
                 pair=parse_pair(answers["pair"]) if "pair" in answers else None,
                 spelt=answers.get("pair", ""),
                 header=answers.get("header", True),
-            )
+            ),
         )
     except AmbiguousInputError as error:
         st.warning(literal(error))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from s3e_core.errors import AmbiguousInputError, InputError
 from s3e_core.formats.aligned import names_of_files
-from s3e_core.formats.catalog import FORMATS, SUFFIXES
+from s3e_core.formats.catalog import readers
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.lines import read_lines
 from s3e_core.formats.reading import read_table
@@ -127,13 +127,14 @@ def _of_each_system(
 
 
 def _table(file: File, reading: Reading, segments: Sequence[Segment], test: HeaderTest) -> Table:
-    if SUFFIXES.get(file.suffix) not in (FORMATS["xlsx"], FORMATS["parquet"]):
-        lines = read_lines(file, reading.encoding)
+    kind = readers().by_suffix.get(file.suffix)
+    if not kind or kind.name not in ("xlsx", "parquet"):
+        lines = read_lines(file)
         if comet := _comet(file, lines, reading, segments):
             return comet
         if not reading.columns and not read_numbers(file.name, lines[:1])[1]:
             return Table([{"quality": line} for line in lines], [])
-    named = File(file.name + ".tsv", file.data) if file.suffix not in SUFFIXES else file
+    named = file if kind else replace(file, name=f"{file.name}.tsv")
     table = read_table(named, reading, test)
     assert table is not None
     return table

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option, counted
-from s3e_core.formats.catalog import FORMATS, SUFFIXES
+from s3e_core.formats.catalog import TSV, readers
 from s3e_core.formats.file import (
     ORIGINS,
     ROLES,
@@ -62,11 +62,11 @@ def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
                 f"and as the {role}. Give it one of the two."
             )
         corpus = from_columns(replace(corpus, name=file.name), reading.systems)
-    kind = SUFFIXES.get(file.suffix, FORMATS["tsv"])
-    if not kind.write_back or corpus.segments[0].samples is not None:
+    kind = readers().by_suffix.get(file.suffix, TSV)
+    if kind.name == "parquet" or corpus.segments[0].samples is not None:
         return corpus
     options = {
-        "reading": asdict(replace(reading, encoding=file.encoding or reading.encoding)),
+        "reading": asdict(reading) | {"encoding": file.encoding},
         "source": corpus.columns["source"],
         "translations": reading.systems or [corpus.columns.get("hypothesis")],
         "bare_delimiter": table.bare_delimiter,

@@ -61,7 +61,7 @@ def read_back(run: Run) -> None:
             return
         file, key = File(uploaded.name, uploaded.getvalue()), f"returned_{uploaded.file_id}"
 
-        def read(reading: Reading) -> Returned:
+        def read(file: File, reading: Reading) -> Returned:
             if st.session_state.get(f"{key}_overwrite") or key not in st.session_state:
                 st.session_state[key] = read_marks(run, file, reading, key in st.session_state, by)
             return st.session_state[key]

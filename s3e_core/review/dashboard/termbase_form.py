@@ -13,7 +13,7 @@ from s3e_core.dashboard.widgets.charts import download
 from s3e_core.dashboard.widgets.inputs import extra
 from s3e_core.dashboard.widgets.uploads import read_once, settle, upload
 from s3e_core.formats.export import export
-from s3e_core.formats.file import File
+from s3e_core.formats.file import File, Reading
 from s3e_core.records.test_set import Corpus
 from s3e_core.review.terms.editing import Given, describe, give, read_given, set_term, terms_table
 from s3e_core.review.terms.stored import memory_of, terms_of
@@ -38,7 +38,10 @@ def _upload(kind: str, key: str, pair: Pair) -> tuple[File | None, Given | None]
     """The file of terms or of a memory, if there is one, and what it holds, if it can be read."""
     label, tip = _UPLOADS[kind]
     file = upload(label, key=key, help=tip)
-    read = partial(read_once, f"read_{kind}", read_given, kind, file, pair)
+
+    def read(own: File, reading: Reading) -> Given:
+        return read_once(f"read_{kind}", read_given, kind, own, pair, reading)
+
     return file, settle(file, read) if file else None
 
 

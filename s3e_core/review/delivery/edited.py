@@ -6,11 +6,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from s3e_core.errors import InputError
-from s3e_core.formats.catalog import FORMATS
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_file
 from s3e_core.records.test_set import Original, Segment
 from s3e_core.review.delivery import handoff
+from s3e_core.review.formats.catalog import FORMATS, KEYED
 from s3e_core.review.formats.keyed.read import corpus_of
 from s3e_core.review.formats.tree.locales import DEFAULT, marks
 from s3e_core.review.formats.tree.members import opened
@@ -63,7 +63,7 @@ def edited(run: Run, file: File, reading: Reading) -> Iterator[Edited]:
 
 def _own(run: Run, file: File, is_alone: bool) -> Original | None:
     """By its path, which may have gained or lost folders in front. A lone file may be renamed."""
-    documents = [o for o in run.originals if FORMATS[o.format].read or FORMATS[o.format].keyed]
+    documents = [o for o in run.originals if FORMATS[o.format].read or o.format in KEYED]
     if is_alone and len(run.originals) == 1:
         return next((o for o in documents if _suffixes(o) & {file.suffix}), None)
     path = f"/{file.name}"
@@ -110,8 +110,8 @@ def _suffixes(original: Original) -> set[str]:
 
 def _read(original: Original, file: File, reading: Reading) -> Sequence[Segment]:
     """A file of keys has no sources, so it is paired with the run's."""
-    if not FORMATS[original.format].keyed:
+    if original.format not in KEYED:
         return read_file(file, reading).segments
     source, target = original.options["encodings"]
-    options = original.options | {"encodings": [source, reading.encoding or target]}
+    options = original.options | {"encodings": [source, file.encoding or target]}
     return corpus_of(replace(original, data=file.data, options=options), reading).segments

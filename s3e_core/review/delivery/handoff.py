@@ -7,13 +7,15 @@ from typing import Any
 import pandas as pd
 
 from s3e_core.errors import InputError, Message, Option
-from s3e_core.formats.catalog import FORMATS, SUFFIXES, Format
+from s3e_core.formats.catalog import Format
 from s3e_core.formats.export import export
+from s3e_core.formats.file import is_tree
 from s3e_core.review.assurance import approval
 from s3e_core.review.findings.catalog import joined
 from s3e_core.review.findings.records import Finding
 from s3e_core.review.findings.switches import kinds
-from s3e_core.review.formats.tree.members import inside, is_tree, zipped
+from s3e_core.review.formats.catalog import FORMATS, KEYED, SUFFIXES
+from s3e_core.review.formats.tree.members import inside, zipped
 from s3e_core.review.formats.writing import Edit, write_back
 from s3e_core.review.triage.review import Review
 from s3e_core.review.triage.shading import Piece, shaded
@@ -44,7 +46,7 @@ def no_own_file(run: Run) -> Message:
 
 def takes_notes(run: Run) -> bool:
     """Whether any of the user's files has a place for a state or a note."""
-    return not all(FORMATS[each["format"]].keyed for each in run.manifest.input.originals)
+    return not all(each["format"] in KEYED for each in run.manifest.input.originals)
 
 
 def is_own_file(run: Run, suffix: str, asked: bool) -> bool:

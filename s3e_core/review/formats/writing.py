@@ -1,16 +1,22 @@
 """A user's file back out, with what review decided and all else as it was."""
 
+import codecs
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
 from typing import Literal
 
 from s3e_core.errors import InputError
-from s3e_core.formats.catalog import FORMATS
+from s3e_core.formats.file import File
 from s3e_core.records.test_set import Original, Segment
+from s3e_core.review.formats.catalog import WRITERS
 from s3e_core.text.languages import Pair
 
 APPROVED = "Approved by statistics, not read by a person."
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_PLAIN_QUOTES = str.maketrans("“”‘’", "\"\"''")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,9 +65,8 @@ class Edit:
 
 def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> bytes:
     """`edits` is keyed by the run's rows, and holds only those of this file."""
-    write = FORMATS[original.format].write_back
-    assert write, "a reader keeps the original only of a format that goes back out"
-    return write(original, pair, {row - original.first_row: edit for row, edit in edits.items()})
+    own = {row - original.first_row: edit for row, edit in edits.items()}
+    return _writer(original).write_back(original, pair, own)
 
 
 def check_correction(original: Original, row: int, segment: Segment, correction: str) -> None:
@@ -70,6 +75,36 @@ def check_correction(original: Original, row: int, segment: Segment, correction:
         raise InputError(
             f"The correction has the character U+{ord(found[0]):04X}, which is no text. Remove it."
         )
-    check = FORMATS[original.format].check
-    assert check, "a format that goes back out checks its corrections"
-    check(original, row - original.first_row, segment, correction)
+    _writer(original).check(original, row - original.first_row, segment, correction)
+
+
+def as_written(original: Original, source: str, correction: str) -> str:
+    """A correction as the file will hold it. Only PO changes one."""
+    return _writer(original).fitted(source, correction) if original.format == "po" else correction
+
+
+def _writer(original: Original) -> ModuleType:
+    return import_module(f"{__package__}.{WRITERS[original.format]}")
+
+
+def encode_like(file: File, text: str) -> bytes:
+    """The text in the file's own encoding, with its byte-order mark."""
+    mark = next((mark for mark in _MARKS if file.data.startswith(mark)), b"")
+    return mark + encode(text, file.codec)
+
+
+def encode(text: str, codec: str) -> bytes:
+    try:
+        return text.encode(codec)
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"The file is in {codec}, which has no '{text[error.start]}'. "
+            "Write the correction without it, or score the file again as UTF-8."
+        ) from None
+
+
+def writable_note(note: str, codec: str) -> str:
+    """One line. Unlike a correction, a note of ours may lose the characters that a file lacks."""
+    line = " ".join(note.split())
+    line = line if codec.startswith("utf") else line.translate(_PLAIN_QUOTES)
+    return line.encode(codec, "replace").decode(codec)

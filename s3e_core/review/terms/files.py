@@ -38,7 +38,7 @@ class TermFile(NamedTuple):
 
 
 def read_terms(file: File, pair: Pair, reading: Reading | None = None) -> TermFile:
-    """Those for one pair. Of `reading`, the encoding, the sheet and the quotes count."""
+    """Those for one pair. Of `reading`, the sheet and the quotes count."""
     notes: list[str] = []
     is_tbx = file.suffix in (".tbx", ".xml")
     found = list(_tbx(file, pair) if is_tbx else _table(file, pair, reading or Reading(), notes))

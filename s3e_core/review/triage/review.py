@@ -11,7 +11,6 @@ import pandas as pd
 
 from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError
-from s3e_core.formats.catalog import FORMATS
 from s3e_core.records.flags import FLAG_HELP, Flag
 from s3e_core.review.findings.case import Case
 from s3e_core.review.findings.catalog import explained, find, quick_finders
@@ -71,9 +70,8 @@ class Review:
 
     def as_written(self, row: int, correction: str) -> str:
         """A correction as the user's file will hold it."""
-        original = self.run.original_of(row)
-        fitted = FORMATS[original.format].fitted if original else None
-        return fitted(self.run.bare_segments[row].source, correction) if fitted else correction
+        original, source = self.run.original_of(row), self.run.bare_segments[row].source
+        return writing.as_written(original, source, correction) if original else correction
 
     def still_failing(self, row: int, correction: str) -> list[Finding]:
         """The failures that a correction has in its turn."""

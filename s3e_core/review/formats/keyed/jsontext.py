@@ -8,7 +8,7 @@ from typing import Any
 
 from s3e_core.config import limits
 from s3e_core.errors import InputError
-from s3e_core.formats.jsonl.read import check_value
+from s3e_core.formats.jsonl import check_value
 from s3e_core.review.formats.keyed.dialect import Side, Splice, spliced
 
 Path = tuple[Any, ...]

@@ -10,7 +10,7 @@ from s3e_core.review.formats.keyed.dialect import Change, Dialect, Entries, Entr
 
 def _scan(side: Side) -> list[Entry]:
     entries, at = [], 0
-    for number, line in enumerate(read_lines(side.file, None), 1):
+    for number, line in enumerate(read_lines(side.file), 1):
         entries.append(Entry((number,), line, (at, at + len(line))))
         at = side.text.find("\n" if "\n" in side.text else "\r", at) + 1
     return entries

@@ -8,9 +8,10 @@ from importlib import import_module
 from typing import NamedTuple
 
 from s3e_core.errors import counted
-from s3e_core.formats.catalog import FORMATS, Format
+from s3e_core.formats.catalog import Format
 from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.records.test_set import KEY_MISSING, Corpus, Original, Segment
+from s3e_core.review.formats.catalog import FORMATS, KEYED
 from s3e_core.review.formats.keyed.dialect import CATEGORIES, Dialect, Entry, Side, some
 from s3e_core.text.locales import plural_forms
 
@@ -38,9 +39,7 @@ def read(kind: Format, source: File, target: File | None, reading: Reading) -> C
     languages = reading.pair or (None, None)
     files = (source, target or File(source.name, b""))
     declared = _dialect(kind.name).encoding
-    encodings = [
-        (file.data and declared(file)) or file.encoding or reading.encoding for file in files
-    ]
+    encodings = [(file.data and declared(file)) or file.encoding for file in files]
     options = {"encodings": encodings, "languages": list(languages), "source_name": source.name}
     original = Original(kind.name, files[1].data, options, files[1].name, source=source.data)
     return corpus_of(original, reading, is_translated=target is not None)
@@ -98,7 +97,7 @@ def texts_in(file: File, corpus: Corpus, reading: Reading, notes: list[str]) -> 
 
 
 def _dialect(name: str) -> Dialect:
-    return import_module(f"s3e_core.review.formats.keyed.{FORMATS[name].keyed}").DIALECT
+    return import_module(f"{__package__}.{KEYED[name]}").DIALECT
 
 
 def paired(original: Original) -> Paired:
@@ -108,7 +107,7 @@ def paired(original: Original) -> Paired:
     contents = (original.data if original.source is None else original.source, original.data)
     files = map(File, names, contents, options["encodings"])
     source, target = (
-        Side(file, file.text(None), language)
+        Side(file, file.text, language)
         for file, language in zip(files, options["languages"], strict=True)
     )
     ours, theirs = map(_messages, (source, target), dialect.entries(source, target))

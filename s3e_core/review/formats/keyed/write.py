@@ -7,11 +7,10 @@ from threading import Lock
 from cachetools import LRUCache, cached
 
 from s3e_core.errors import InputError
-from s3e_core.formats.file import encode
 from s3e_core.records.test_set import Original, Segment
 from s3e_core.review.formats.keyed.dialect import Change
 from s3e_core.review.formats.keyed.read import Paired, paired
-from s3e_core.review.formats.writing import Edit
+from s3e_core.review.formats.writing import Edit, encode, encode_like
 from s3e_core.review.markup.compare import differences
 from s3e_core.text.languages import Pair
 from s3e_core.text.unit import Unit
@@ -55,7 +54,9 @@ def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> byt
         return original.data
     texts = _fillers(files, texts) | texts
     changes = [Change(*files.rows[row], texts[row]) for row in sorted(texts)]
-    return files.target.file.encode(files.dialect.written(files.source, files.target, changes))
+    return encode_like(
+        files.target.file, files.dialect.written(files.source, files.target, changes)
+    )
 
 
 def _fillers(files: Paired, texts: Mapping[int, str]) -> dict[int, str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from s3e_core.errors import InputError
-from s3e_core.formats.file import File, Reading, choose_locales
+from s3e_core.formats.file import File, Reading
 from s3e_core.records.test_set import Corpus, Original
 from s3e_core.review.formats.keyed.dialect import (
     UNTRANSLATABLE,
@@ -18,13 +18,14 @@ from s3e_core.review.formats.keyed.dialect import (
 )
 from s3e_core.review.formats.keyed.jsontext import Path, load, rewritten
 from s3e_core.review.formats.keyed.read import corpus_of
+from s3e_core.review.formats.tree.locales import choose_locales
 from s3e_core.text.languages import find_pair
 
 
 def read(file: File, reading: Reading) -> Corpus:
-    encoding = file.encoding or reading.encoding
+    encoding = file.encoding
     try:
-        catalog = load(Side(file, file.text(encoding)))
+        catalog = load(Side(file, file.text))
         source = catalog["sourceLanguage"]
         found = {code for s in catalog["strings"].values() for code in s.get("localizations", ())}
         stated = [(source, target) for target in sorted(found - {source})]

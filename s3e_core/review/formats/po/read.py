@@ -39,8 +39,9 @@ def forms_of(entry: Any) -> dict[int, str]:
 
 def read(file: File, reading: Reading) -> Corpus:
     declared = re.search(rb'"Content-Type:[^"]*charset=(?!CHARSET)([\w-]+)', file.data)
-    encoding = file.encoding or reading.encoding or (declared[1].decode() if declared else None)
-    catalogue = parse(file.name, file.text(encoding))
+    if declared and not file.encoding:
+        file = replace(file, encoding=declared[1].decode())
+    catalogue = parse(file.name, file.text)
     header = catalogue.metadata
     notes: list[str] = []
     entries = [entry for entry in catalogue if not entry.obsolete]
@@ -55,7 +56,7 @@ def read(file: File, reading: Reading) -> Corpus:
         notes.append(Message(taken, ("; ", Option("pair"), " overrides"), "."))
     if obsolete := len(catalogue) - len(entries):
         notes.append(f"{counted(obsolete, 'obsolete message', 'were')} passed over.")
-    original = Original("po", file.data, {"encoding": encoding})
+    original = Original("po", file.data, {"encoding": file.encoding})
     return Corpus(
         segments=segments, pair=reading.pair or pair, notes=tuple(notes), originals=(original,)
     )

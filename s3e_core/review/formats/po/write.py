@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import polib
 
 from s3e_core.errors import InputError
-from s3e_core.formats.file import File, encode, writable_note
+from s3e_core.formats.file import File
 from s3e_core.records.test_set import Original, Segment
 from s3e_core.review.formats.po.read import NUMBERS_A_FORM, forms_of, parse, segments_of
-from s3e_core.review.formats.writing import Edit
+from s3e_core.review.formats.writing import Edit, encode, encode_like, writable_note
 from s3e_core.review.markup import placeholders
 from s3e_core.review.markup.compare import UNPLACED, lacks_markup
 from s3e_core.text.languages import Pair
@@ -49,7 +49,7 @@ def check(original: Original, _row: int, _segment: Segment, correction: str) -> 
 
 def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> bytes:
     file = File("the original PO file", original.data, original.options["encoding"])
-    text, codec = file.text(None), _codec(file)
+    text, codec = file.text, _codec(file)
     text = text if "\n" in text else text.replace("\r", "\n")  # gettext takes no bare CR
     catalogue = parse(file.name, text)
     entries = [entry for entry in catalogue if not entry.obsolete]
@@ -78,7 +78,7 @@ def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> byt
         else:
             pieces.append(text[done : message.end()])
         done = message.end()
-    return file.encode("".join([*pieces, text[done:]]))
+    return encode_like(file, "".join([*pieces, text[done:]]))
 
 
 def _codec(file: File) -> str:

@@ -2,15 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from s3e_core.formats.catalog import FORMATS
-from s3e_core.formats.file import File, Reading, writable_note
+from s3e_core.formats.file import File, Reading
 from s3e_core.formats.table.columns import names_roles
 from s3e_core.formats.table.grid import REVIEW_COLUMNS, Layout, Table
 from s3e_core.formats.table.read import rows_of_pair
 from s3e_core.records.test_set import Original
-from s3e_core.review.formats.writing import Edit
+from s3e_core.review.formats.catalog import FORMATS
+from s3e_core.review.formats.writing import Edit, writable_note
 from s3e_core.review.markup.compare import UNPLACED, lacks_markup
 from s3e_core.text.languages import Pair
 
@@ -24,10 +24,11 @@ class Changes(NamedTuple):
 
 def stored(original: Original) -> tuple[File, Reading]:
     """The file, and how it was read."""
-    fields = original.options["reading"]
-    reading = Reading(**fields | {"pair": fields["pair"] and Pair(*fields["pair"])})
+    fields: dict[str, Any] = dict(original.options["reading"])
     name = f"the original{FORMATS[original.format].suffixes[0]}"
-    return File(name, original.data, reading.encoding), reading
+    file = File(name, original.data, fields.pop("encoding"))
+    pair = fields.pop("pair")
+    return file, Reading(pair=pair and Pair(*pair), **fields)
 
 
 def changes(

@@ -4,19 +4,18 @@ import re
 from collections.abc import Mapping
 
 from s3e_core.errors import InputError
-from s3e_core.formats.delimited import guard
-from s3e_core.formats.delimited.read import line_end, read_table, split
+from s3e_core.formats.delimited import guard, line_end, read_table, split
 from s3e_core.formats.table.columns import names_roles
 from s3e_core.formats.table.grid import REVIEW_COLUMNS
 from s3e_core.records.test_set import Original, Segment
 from s3e_core.review.formats.tables.cells import changes, in_grid, stored
-from s3e_core.review.formats.writing import Edit
+from s3e_core.review.formats.writing import Edit, encode_like
 from s3e_core.text.languages import Pair
 
 
 def check(original: Original, _row: int, _segment: Segment, correction: str) -> None:
     file, reading = stored(original)
-    file.encode(correction)
+    encode_like(file, correction)
     if "bare_delimiter" not in original.options:  # runs of format 2 don't record it
         table = read_table(file, reading, names_roles(reading))
         original.options["bare_delimiter"] = table.bare_delimiter
@@ -32,7 +31,7 @@ def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> by
         for cells in changed.cells.values():
             for name in cells.keys() & REVIEW_COLUMNS:
                 cells[name] = cells[name].replace(separator[0], " ")
-    text = file.text(None)
+    text = file.text
     ends = line_end(text)
     start = hint.end() if (hint := re.match(f"sep=.(?:{ends})", text)) else 0
     rows = _typed_rows(text[start:], separator, ends, is_quoted)
@@ -43,7 +42,9 @@ def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> by
                 row[-1:] = [(row[-1][0], separator), ("", row[-1][1])]
             typed, ending = row[at]
             row[at] = _typed(value, separator[0], is_quoted, typed.startswith('"')), ending
-    return file.encode(text[:start] + "".join(cell + end for row in rows for cell, end in row))
+    return encode_like(
+        file, text[:start] + "".join(cell + end for row in rows for cell, end in row)
+    )
 
 
 def _typed_rows(

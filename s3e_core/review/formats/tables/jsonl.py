@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from s3e_core.formats.jsonl.read import key_of_rows
+from s3e_core.formats.jsonl import key_of_rows
 from s3e_core.records.test_set import Original, Segment
 from s3e_core.review.formats.tables.cells import changes, stored
-from s3e_core.review.formats.writing import Edit
+from s3e_core.review.formats.writing import Edit, encode_like
 from s3e_core.text.languages import Pair
 
 _BETWEEN = re.compile(r"[\s,:]*")
@@ -21,12 +21,12 @@ class Span(NamedTuple):
 
 
 def check(original: Original, _row: int, _segment: Segment, correction: str) -> None:
-    stored(original)[0].encode(correction)
+    encode_like(stored(original)[0], correction)
 
 
 def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> bytes:
     changed = changes(original, edits)
-    text = changed.file.text(None)
+    text = changed.file.text
     escapes = text.isascii() and "\\u" in text
     rows = _rows(text)
     pieces, done = [], 0
@@ -38,7 +38,7 @@ def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> by
             key = "" if name in members else ", " * bool(members or count) + f'"{name}": '
             pieces += [text[done : place.start], key, json.dumps(cells[name], ensure_ascii=escapes)]
             done = place.end
-    return changed.file.encode("".join([*pieces, text[done:]]))
+    return encode_like(changed.file, "".join([*pieces, text[done:]]))
 
 
 def _spans(text: str, at: int) -> Iterator[Span]:

@@ -8,14 +8,22 @@ from itertools import product
 from typing import NamedTuple
 
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option, counted
-from s3e_core.formats.catalog import FORMATS, Format
-from s3e_core.formats.detection import format_of, keyed_format
-from s3e_core.formats.file import File, Reading, check_count, choose_locales
+from s3e_core.formats.catalog import Format
+from s3e_core.formats.detection import format_of
+from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.formats.reading import read_file
 from s3e_core.records.test_set import Corpus, Original, Segment
+from s3e_core.review.formats.catalog import FORMATS, WRITERS
 from s3e_core.review.formats.keyed import read as keyed
+from s3e_core.review.formats.keyed.detection import keyed_format
 from s3e_core.review.formats.keyed.dialect import some
-from s3e_core.review.formats.tree.locales import DEFAULT, Marked, languages_in, marks
+from s3e_core.review.formats.tree.locales import (
+    DEFAULT,
+    Marked,
+    choose_locales,
+    languages_in,
+    marks,
+)
 from s3e_core.text.languages import find_language, find_locale, find_pair, parse_pair
 
 Locales = tuple[str, str]
@@ -209,7 +217,7 @@ def _documents(files: Sequence[File], reading: Reading) -> list[_Part]:
     templates: list[_Part] = []
     unnamed: list[_Part] = []
     for file in files:
-        if not ((kind := _kind(file)) and kind.read and kind.write_back):
+        if not ((kind := _kind(file)) and kind.read and kind.name in WRITERS):
             continue
         named = [mark.locale for mark in marks(file.name) if mark.locale]
         try:
@@ -247,7 +255,7 @@ def _again(file: File, corpus: Corpus, reading: Reading) -> Corpus:
 def _others(files: Sequence[File], reading: Reading) -> Iterator[_Part]:
     """Tables, and sources with no translation. Beside other files they are terms or settings."""
     for file in files:
-        if (kind := _kind(file)) and kind.write_back and file.data:
+        if (kind := _kind(file)) and kind.name in WRITERS and file.data:
             own = keyed_format(file, reading, is_paired=False)
             read = partial(keyed.read, own, file, None) if own else partial(read_file, file)
             yield _Part((file,), read)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from s3e_core.config import limits
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
-from s3e_core.formats.delimited import unguard
 from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.formats.table.columns import HeaderTest
 from s3e_core.formats.table.grid import (
@@ -28,6 +27,8 @@ AS_TEXT = Message(
     "Quotes were read as text.", (" If they join lines into one cell, use ", _CSV, ".")
 )
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"]++|"")*+"')
+# A spreadsheet would run such a cell. Apostrophes count too, so that the guard can be undone.
+_FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 
 
 class Cells(NamedTuple):
@@ -50,7 +51,7 @@ def read_table(file: File, reading: Reading, test: HeaderTest) -> Table:
 
 
 def split(file: File, reading: Reading, test: HeaderTest) -> Cells:
-    text = file.text(reading.encoding)
+    text = file.text
     ends_differ = len(set(re.findall(line_end(text), text))) > 1
     text = re.sub(r"\Asep=.\n", "", re.sub(line_end(text), "\n", text))
     if not text:
@@ -174,3 +175,12 @@ def _unclear(name: str, quotes: str) -> AmbiguousInputError:
     message = f"In {name}, {quotes} may be text or a spreadsheet's quoting."
     remedy = (" Say which with ", _TEXT, " or ", _CSV, ".")
     return AmbiguousInputError(Message(message, remedy), "quotes", ("text", "csv"))
+
+
+def guard(text: str) -> str:
+    is_number = re.fullmatch(r"-\d+\.?\d*(e[-+]?\d+)?", text)
+    return f"'{text}" if _FORMULA.match(text) and not is_number else text
+
+
+def unguard(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text

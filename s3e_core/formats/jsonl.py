@@ -16,8 +16,8 @@ from s3e_core.formats.table.grid import Table
 _NOT_SPACE = re.compile(r"\S")
 
 
-def read_table(file: File, reading: Reading, _test: HeaderTest) -> Table:
-    values = _values(file.name, file.text(reading.encoding))
+def read_table(file: File, _reading: Reading, _test: HeaderTest) -> Table:
+    values = _values(file.name, file.text)
     top = list(islice(values, 2))
     rows = _unwrapped(top[0]) if len(top) == 1 else chain(top, values)
     return Table([_row(file.name, number, row) for number, row in enumerate(rows, 1)], [])

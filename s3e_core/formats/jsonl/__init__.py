@@ -1,1 +1,0 @@
-"""JSON Lines, and JSON that holds a list of objects."""
