@@ -126,9 +126,15 @@ def test_a_wider_table_with_no_header_is_asked_for_its_source(page):
 
 
 def test_quotes_can_be_read_the_other_way(page):
+    upload(page, SOURCE, "a.tsv", 'src\tmt\n"a ""b"""\tc\n')
+    assert shown(page) == [['a "b"']]
+    labelled(page.button, "Read the quotes as text").click().run()
+    assert shown(page) == [['"a ""b"""']]
+
+
+def test_quotes_that_may_join_lines_are_asked_about(page):
     upload(page, SOURCE, "a.tsv", 'src\tmt\n"a\tb\nc"\td\n')
-    assert shown(page) == [['"a'], ['c"']]
-    labelled(page.button, "Read the quotes as quoting").click().run()
+    labelled(page.selectbox, "Are the quotes").select("csv").run()
     assert shown(page, "Translation") == [["a\tb\nc", "d"]]
 
 

@@ -77,8 +77,8 @@ def pairs(rows):
 @pytest.mark.parametrize(
     ("name", "content", "options", "expected"),
     [
-        ("a.tsv", 'src\tmt\n"a\tb\nc"\td\n', [], [('"a', "b"), ('c"', "d")]),
-        ("a.tsv", 'src\tmt\r\n"a\tb\r\nc"\td\r\n', [], [('"a', "b"), ('c"', "d")]),
+        ("a.tsv", 'src\tmt\n"a\tb\nc"\td\n', ["--quotes", "text"], [('"a', "b"), ('c"', "d")]),
+        ("a.tsv", 'src\tmt\r\n"a\tb\t\r\nc"\td\t\r\n', [], [('"a', "b"), ('c"', "d")]),
         ("a.tsv", 'src\tmt\r\n"a\tb\nc"\t5"\n', [], [('"a', "b"), ('c"', '5"')]),
         ("a.tsv", 'src\tmt\n"Yes"\t"Ja"\n', [], [('"Yes"', '"Ja"')]),
         ("a.tsv", 'src\tmt\n"a, b"\tc\n', ["--quotes", "csv"], [("a, b", "c")]),
@@ -135,6 +135,7 @@ def test_other_ways_to_save(s3e, write, name, content, options, expected):
         ("a.tsv", 'src\tmt\n"a, b"\tc\n', ["--quotes"]),
         ("a.tsv", 'src\tmt\n""\tc\n', ["--quotes"]),
         ("a.tsv", "", ["is empty"]),
+        ("a.tsv", 'src\tmt\n"a\tb\nc"\td\n', ["span several lines", "--quotes"]),
         ("a.csv", "\ufeff", ["is empty"]),
         ("a.tsv", 'src\tmt\r\n"a\tb\nc"\td\r\n', ["span several lines", "--quotes"]),
         ("a.tsv", 'src\tmt\n"a\t""b""\nc"\td\n', ["span several lines", "--quotes"]),
@@ -193,9 +194,7 @@ def test_a_reader_stops_at_the_limit_before_the_broken_end(
     assert s3e("inspect", write(name, start + unit * 5 + "{<")).refused("too many rows")
 
 
-@pytest.mark.parametrize(
-    ("row", "other"), [('"a\tb\nc"\td', "csv"), ('"a ""b"""\tc', "text"), ('"a"\tb\n', None)]
-)
+@pytest.mark.parametrize(("row", "other"), [('"a ""b"""\tc', "text"), ('"a"\tb\n', None)])
 def test_a_tsv_file_that_is_sound_both_ways_gets_a_note(s3e, write, row, other):
     said = s3e("inspect", write("a.tsv", f"src\tmt\n{row}\n")).err
     assert f"--quotes {other}" in said if other else "--quotes" not in said

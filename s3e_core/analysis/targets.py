@@ -103,7 +103,7 @@ def find_target(run: Run, name: str = "quality", lower_is_better: bool = False) 
         cells = [extras.get(column) for extras in run.extras]
         numbers, wordy = read_numbers(f"the column '{name}'", cells)
         values = np.array(numbers, np.float64)
-        notes += [describe_wordy(f"the column '{name}'", cells, wordy)] if wordy else []
+        notes += describe_wordy(f"the column '{name}'", cells, wordy)
     else:
         raise _missing(run, name)
     typed = [extras["quality_text"] for extras in run.extras if "quality_text" in extras]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from s3e_core.errors import InputError
+from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
 from s3e_core.formats.aligned import open_all, with_encodings
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
@@ -52,14 +52,22 @@ def read_test_set(
     paths = {"hypothesis": hypothesis, "reference": reference, "quality": quality}
     files = {"source": [_as_file(path)]} | {role: open_all(given) for role, given in paths.items()}
     files = with_encodings(files, encoding)
-    return read_corpus(
-        files.pop("source")[0],
-        reading,
-        aligned=files,
-        own_output=own_output,
-        lower_is_better=lower_is_better,
-        limit=limit,
-    )
+    (source,) = files.pop("source")
+    try:
+        return read_corpus(
+            source,
+            reading,
+            aligned=files,
+            own_output=own_output,
+            lower_is_better=lower_is_better,
+            limit=limit,
+        )
+    except AmbiguousInputError as error:
+        if error.option != "encoding" or not (source.members or any(files.values())):
+            raise
+        alone = Option("encoding", {"FILE": error.choices[0]})
+        message = Message(error.message, " That is for all files. For one alone, use ", alone, ".")
+        raise AmbiguousInputError(message, error.option, error.choices) from None
 
 
 def _as_file(given: "PathLike | Sequence[str] | pd.DataFrame") -> File:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from s3e_core.errors import InputError, Option, counted
+from s3e_core.errors import InputError, counted
 from s3e_core.formats.catalog import readers
 from s3e_core.formats.detection import xml_root
 from s3e_core.formats.file import File, is_tree
@@ -49,11 +49,10 @@ def with_encodings(
     stands for every other one of `files`. Those `apart`, such as terms, take only their own.
     """
     named = dict(encoding) if isinstance(encoding, Mapping) else {"": encoding or ""}
-    common = named.pop("", "")
+    common = named.pop("", None) or None
     opened = readers().opened
     groups = {role: list(map(opened, own)) for role, own in {**files, **(apart or {})}.items()}
     every = [each for group in groups.values() for f in group for each in (f, *(f.members or ()))]
-    is_shared = sum(1 + len(f.members or ()) for role in files for f in groups[role]) > 1
 
     def is_meant(file: File, key: str) -> bool:
         path = Path(key)
@@ -61,34 +60,18 @@ def with_encodings(
             return file.path == path.resolve()
         return file.name in (path.name, path.as_posix(), path.absolute().as_posix())
 
-    def settled(file: File, common: str, outer: str | None = None) -> File:
+    def settled(file: File, outer: str | None) -> File:
         own = next((named[key] for key in reversed(named) if is_meant(file, key)), outer)
-        members = file.members and tuple(settled(member, common, own) for member in file.members)
-        file = replace(file, encoding=own or common or None, members=members)
-        if common and not own and is_shared and _would_be_garbled(file):
-            raise InputError(
-                f"{file.name} is UTF-8, but {common} is given for all files.",
-                (" Name the file that needs it: ", Option("encoding", {"FILE": common}), "."),
-            )
-        return file
+        members = file.members and tuple(settled(member, own) for member in file.members)
+        return replace(file, encoding=own, members=members)
 
     for key in named:
         if not any(is_meant(file, key) for file in every):
             raise InputError(f"An encoding is given for {key}, which is not among the files.")
     return {
-        role: [settled(file, common if role in files else "") for file in group]
+        role: [settled(file, common if role in files else None) for file in group]
         for role, group in groups.items()
     }
-
-
-def _would_be_garbled(file: File) -> bool:
-    """Whether it is UTF-8, which most encodings misread without complaint. XML states its own."""
-    if file.data.isascii() or xml_root(file):
-        return False
-    try:
-        return file.data.decode("utf-8-sig") != file.text
-    except UnicodeDecodeError:
-        return False
 
 
 def read_aligned(file: File) -> Lines:
@@ -141,7 +124,7 @@ def _cells(corpus: Corpus, count: int, role: str, file: Lines, notes: list[str])
     if role != "quality":
         return [cell or None for cell in cells] if role == "reference" else cells
     values, wordy = read_numbers(file.name, cells)
-    notes += [describe_wordy(file.name, cells, wordy)] if wordy else []
+    notes += describe_wordy(file.name, cells, wordy)
     return values
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+import zipfile
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,7 @@ import webencodings
 from s3e_core.config import limits
 from s3e_core.config.settings import require_choice
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
-from s3e_core.text.languages import Pair, find_language, find_pair
+from s3e_core.text.languages import Pair
 
 ROLES = ("id", "source", "hypothesis", "reference", "quality")
 ORIGINS = ("key", "note")  # roles too, but their columns still ride along or serve as ids
@@ -125,23 +125,9 @@ def check_count(name: str, rows: int) -> None:
         )
 
 
-def stated_pair(source: str | None, target: str | None) -> Pair | None:
-    return find_pair(source, target) if source and target else None
-
-
-def choose_pair(name: str, stated: Iterable[Pair | None], reading: Reading) -> Pair | None:
-    """The file's one pair, or the user's choice among its several."""
-    pairs = [pair for pair in dict.fromkeys(stated) if pair]
-    if reading.pair in pairs or not pairs:
-        return reading.pair
-    if len(pairs) == 1 and reading.pair in (None, tuple(map(find_language, pairs[0]))):
-        return pairs[0]
-    raise which_pair(name, list(map(str, pairs)), reading)
-
-
-def which_pair(name: str, listed: list[str], reading: Reading) -> AmbiguousInputError:
-    cause = f"has no {reading.pair} text" if reading.pair else "has several language pairs"
-    message = Message(
-        f"{name} {cause} (it has {', '.join(listed)}).", (" Choose with ", Option("pair"), ".")
-    )
-    return AmbiguousInputError(message, "pair", listed)
+def unpacked_size(*members: zipfile.ZipInfo) -> int:
+    """What a zip's members unpack to, for whoever must hold that to a limit."""
+    # Python unpacks the other methods with no bound, whatever size the zip states.
+    if {member.compress_type for member in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+        raise ValueError("it is not compressed with Deflate, the usual method")
+    return sum(member.file_size for member in members)

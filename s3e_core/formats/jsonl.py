@@ -17,10 +17,15 @@ _NOT_SPACE = re.compile(r"\S")
 
 
 def read_table(file: File, _reading: Reading, _test: HeaderTest) -> Table:
-    values = _values(file.name, file.text)
+    values = json_values(file.name, file.text, parse_constant=_constant)
     top = list(islice(values, 2))
     rows = _unwrapped(top[0]) if len(top) == 1 else chain(top, values)
     return Table([_row(file.name, number, row) for number, row in enumerate(rows, 1)], [])
+
+
+def _constant(word: str) -> str | None:
+    """Python writes these though JSON lacks them. NaN is a blank; an infinity stays, as text."""
+    return None if word == "NaN" else word
 
 
 def key_of_rows(value: Any) -> str | None:
@@ -51,10 +56,9 @@ def _row(name: str, number: int, row: Any) -> dict[str, Any]:
     return row | drawn
 
 
-def _values(name: str, text: str) -> Iterator[Any]:
-    """Every JSON value in the text, however they are spread over lines."""
-    # Python writes these though JSON lacks them. NaN is a blank; an infinity stays, as text.
-    decoder = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else name)
+def json_values(name: str, text: str, **options: Any) -> Iterator[Any]:
+    """Every JSON value in the text, however they are spread over lines. `options` go to `json`."""
+    decoder = json.JSONDecoder(**options)
     at = 0
     while start := _NOT_SPACE.search(text, at):
         try:

@@ -35,9 +35,8 @@ def from_table(file: File, reading: Reading) -> Parallel:
             "en=FILE de=FILE, or a table with a column for each."
         )
     check_count(file.name, len(table.rows))
-    header = dict.fromkeys(column for row in table.rows for column in row)
     languages, texts = [], []
-    for column in header:
+    for column in table.header:
         cells = ["" if row.get(column) is None else str(row[column]) for row in table.rows]
         if code := language_of(column, cells):
             languages.append(code)

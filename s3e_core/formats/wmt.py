@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from s3e_core.errors import AmbiguousInputError, Message, Option, counted
+from s3e_core.errors import AmbiguousInputError, Message, Option
 from s3e_core.formats import xml
-from s3e_core.formats.file import File, Reading, choose_pair, stated_pair
+from s3e_core.formats.file import File, Reading
+from s3e_core.formats.pairs import choose_pair, of_other_pairs, stated_pair
 from s3e_core.records.test_set import Corpus, Segment
 from s3e_core.text.languages import Pair
 
@@ -38,12 +39,7 @@ def read(file: File, reading: Reading) -> Corpus:
                 )
                 for number, source in _texts(document.find("src")).items()
             ]
-    notes = (
-        (f"{counted(others, 'document', 'were')} left out, being of other language pairs.",)
-        if others
-        else ()
-    )
-    return Corpus(segments=tuple(segments), pair=pair, notes=notes)
+    return Corpus(segments=tuple(segments), pair=pair, notes=of_other_pairs(others, "document"))
 
 
 def _targets(document: Any) -> list[tuple[Any, Pair | None]]:

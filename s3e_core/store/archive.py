@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from s3e_core.config import limits
 from s3e_core.errors import Command, InputError, StoreError, first_line
-from s3e_core.formats.zips import unpacked_size
+from s3e_core.formats.file import unpacked_size
 from s3e_core.runtime.hub import Checkpoint, without_path
 from s3e_core.store import files, originals
 from s3e_core.store.folder import RunFolder

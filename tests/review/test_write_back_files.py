@@ -13,7 +13,8 @@ from support import back
 from s3e_core.errors import InputError
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
-from s3e_core.review.formats.writing import APPROVED, Edit
+from s3e_core.review.formats.writing import APPROVED, Edit, write_back
+from s3e_core.text.languages import Pair
 
 PO = r"""# A heading.
 msgid ""
@@ -214,3 +215,11 @@ def test_a_workbook_changes_in_the_corrected_cell_alone():
     ]
     sheet = openpyxl.load_workbook(io.BytesIO(written))["Texts"]
     assert (sheet["B2"].value, sheet["B2"].font.b, sheet["B3"].value) == ("=1+1 ", True, "old")
+
+
+def test_a_stored_table_whose_quotes_were_never_asked_about_goes_back_as_it_was_read():
+    data = b'src\tmt\n"a\tb\nc"\td\n'
+    (original,) = read_corpus(File("a.tsv", data), Reading(quotes="text")).originals
+    original.options["reading"]["quotes"] = None
+    written = write_back(original, Pair("en", "de"), {1: Edit("corrected", "e")})
+    assert written == data.replace(b"\td", b"\te")

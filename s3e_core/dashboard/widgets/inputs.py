@@ -11,7 +11,7 @@ from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets import uploads
 from s3e_core.dashboard.widgets.uploads import QUESTIONS, Answers, answers_for, as_translations
-from s3e_core.formats.delimited import AS_QUOTING, AS_TEXT
+from s3e_core.formats.delimited import AS_QUOTING
 from s3e_core.formats.detection import xml_root
 from s3e_core.formats.file import ORIGINS, ROLES, File, is_tree
 from s3e_core.formats.lines import TABBED
@@ -20,10 +20,6 @@ from s3e_core.formats.table.read import unused_columns
 from s3e_core.records.test_set import Corpus
 
 _PASTED = {False: "One segment a line", True: "Columns from a spreadsheet"}
-_OTHER_QUOTES = {
-    AS_QUOTING: ("text", "Read the quotes as text"),
-    AS_TEXT: ("csv", "Read the quotes as quoting"),
-}
 
 
 def test_set() -> Corpus | None:
@@ -176,9 +172,8 @@ def _preview(corpus: Corpus) -> None:
 def _correct_columns(corpus: Corpus, answers: Answers) -> None:
     if TABBED in corpus.notes:
         st.button("Read them as columns", on_click=answers.update, kwargs={"header": False})
-    for note, (way, label) in _OTHER_QUOTES.items():
-        if note in corpus.notes:
-            st.button(label, on_click=answers.update, kwargs={"quotes": way})
+    if AS_QUOTING in corpus.notes:
+        st.button("Read the quotes as text", on_click=answers.update, kwargs={"quotes": "text"})
     if not corpus.header:
         return
     places = [*st.columns([2, 3, 5]), *st.columns(4)]

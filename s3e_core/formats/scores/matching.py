@@ -8,6 +8,7 @@ from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError, counted
 from s3e_core.formats.file import Reading
 from s3e_core.formats.table.columns import candidates
+from s3e_core.formats.table.grid import Table
 from s3e_core.records.test_set import Segment
 
 MATCHES = ("id", "order", "source")
@@ -20,14 +21,14 @@ class UnmatchedError(InputError):
 
 
 def matched(
-    name: str, rows: list[Row], reading: Reading, segments: Sequence[Segment], match: str | None
+    name: str, table: Table, reading: Reading, segments: Sequence[Segment], match: str | None
 ) -> Matched:
     """A row for each segment, empty if it has none, and notes.
 
     Unless `match` says how: by id where the file has ids, and else by order.
     """
     require_choice(match or "id", MATCHES, "way to match")
-    header = list(dict.fromkeys(column for row in rows for column in row))
+    rows, header = table.rows, table.header
     ids, sources, translations = (
         next(iter(candidates(role, header, reading)), None)
         for role in ("id", "source", "hypothesis")
@@ -108,8 +109,5 @@ def _by_source(
 
 
 def _unused(name: str, count: int) -> list[str]:
-    return (
-        [f"In {name}, {counted(count, 'row', 'match')} no segment. Such rows are not used."]
-        if count
-        else []
-    )
+    note = f"In {name}, {counted(count, 'row', 'match')} no segment. Such rows are not used."
+    return [note] if count else []

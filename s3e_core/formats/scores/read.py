@@ -39,12 +39,10 @@ def read_labels(
     """The scores that are to be stored as `name`."""
     names = (name, Path(file.name).stem)
     systems = list(dict.fromkeys(str(s.extras["system"]) for s in segments if "system" in s.extras))
-    scoring, wide = (
-        partial(_scoring_columns, reading, names),
-        partial(_wide, systems, reading, names),
-    )
+    scoring = partial(_scoring_columns, reading, names)
+    wide = partial(_wide, systems, reading, names)
     table = _table(file, reading, segments, lambda cells: len(scoring(cells)) + len(wide(cells)))
-    header = list(dict.fromkeys(column for row in table.rows for column in row))
+    header = table.header
     if columns := wide(header):
         return _of_each_system(file, table, reading, segments, columns, match)
     found = scoring(header)
@@ -55,7 +53,7 @@ def read_labels(
             "quality",
             found or header,
         )
-    rows, notes = matched(file.name, table.rows, reading, segments, match)
+    rows, notes = matched(file.name, table, reading, segments, match)
     cells = [row.get(found[0]) for row in rows]
     notes += [f"The scores are the column '{found[0]}'."] if len({*header} - {*_SPANS}) > 2 else []
     errors: list[Any] = [
@@ -68,9 +66,7 @@ def _labels(file: File, cells: list[Any], errors: list[list[Any]], notes: list[s
     values, wordy = read_numbers(file.name, cells)
     if all(value is None for value in values):
         raise InputError(f"{file.name} holds no scores. Give one number for each segment.")
-    return Labels(
-        values, errors, notes + ([describe_wordy(file.name, cells, wordy)] if wordy else [])
-    )
+    return Labels(values, errors, notes + describe_wordy(file.name, cells, wordy))
 
 
 def _scoring_columns(reading: Reading, names: Sequence[str], header: list[str]) -> list[str]:
@@ -117,7 +113,7 @@ def _of_each_system(
             for at, segment in enumerate(segments)
             if str(segment.extras.get("system")) == system
         }
-        rows, said = matched(file.name, table.rows, reading, list(own.values()), match)
+        rows, said = matched(file.name, table, reading, list(own.values()), match)
         cells |= {at: row.get(column) for at, row in zip(own, rows, strict=True)}
         notes += [*said, f"'{column}' was read as the scores of {system}."]
     if lacking := {str(s.extras.get("system")) for at, s in enumerate(segments) if at not in cells}:

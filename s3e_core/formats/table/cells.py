@@ -72,11 +72,13 @@ def read_numbers(place: str, cells: Sequence[Any]) -> tuple[list[float | None], 
     return values, wordy
 
 
-def describe_wordy(place: str, cells: Sequence[Any], wordy: list[int]) -> str:
-    return (
+def describe_wordy(place: str, cells: Sequence[Any], wordy: list[int]) -> list[str]:
+    """A note on the cells that `read_numbers` found text in, if there are any."""
+    return [
         f"In {place}, {counted(len(wordy), 'cell', 'hold')} text, not a number. Text counts as "
-        f"blank. The first is '{str(cells[wordy[0]])[:40]}', in segment {wordy[0] + 1}."
-    )
+        f"blank. The first is '{str(cells[first])[:40]}', in segment {first + 1}."
+        for first in wordy[:1]
+    ]
 
 
 def read_logprob(where: str, value: Any) -> float | None:

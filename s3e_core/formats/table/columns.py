@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option, Part
-from s3e_core.formats.file import ORIGINS, ROLES, Reading, choose_pair, stated_pair
+from s3e_core.formats.file import ORIGINS, ROLES, Reading
+from s3e_core.formats.pairs import choose_pair, stated_pair
 from s3e_core.formats.table.cells import holds_text
 from s3e_core.text.languages import Pair, find_language
 

@@ -11,7 +11,7 @@ from s3e_core.formats.file import Reading
 from s3e_core.formats.table.columns import HeaderTest, names_a_role
 
 HEADER_DEPTH = 30
-REVIEW_COLUMNS = ("s3e_review", "s3e_note")  # added to a table that goes back out
+WRITTEN_COLUMNS = ("s3e_review", "s3e_note")  # added to a table that goes back out
 
 
 class Layout(NamedTuple):
@@ -28,7 +28,17 @@ class Table(NamedTuple):
     notes: list[str]
     layout: Layout | None = None
     sheet: str | None = None
-    bare_delimiter: str = ""  # of a file that quotes no cell, so that none can hold it
+    separator: str = ""  # of a file of text: its delimiter, and the space that may follow it
+    is_quoted: bool = False
+
+    @property
+    def header(self) -> list[str]:
+        return list(dict.fromkeys(column for row in self.rows for column in row))
+
+    @property
+    def bare_delimiter(self) -> str:
+        """The delimiter of a file that quotes no cell, so that none can hold it."""
+        return "" if self.is_quoted else self.separator[:1]
 
 
 def is_empty(row: Sequence[Any]) -> bool:
@@ -64,7 +74,7 @@ def to_table(name: str, rows: Sequence[Sequence[Any]], reading: Reading, test: H
     limits.enforce(len(header), limits.COLUMNS, f"The number of columns in {name}", "Remove some.")
     names: list[str] = []
     for number, cell in enumerate(header, 1):
-        if cell and cell in names and test([cell] if cell else []):
+        if cell and cell in names and test([cell]):
             raise InputError(f"{name} has two columns named '{cell}'. Rename one.")
         names.append(f"{cell} ({number})" if cell in names else cell or str(number))
     first = 0 if numbered else start + 1

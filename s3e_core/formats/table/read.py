@@ -1,19 +1,11 @@
 """A table as a test set: its languages, its rows, and how to find them again."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from s3e_core.errors import AmbiguousInputError, InputError, Message, Option, counted
+from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
 from s3e_core.formats.catalog import TSV, readers
-from s3e_core.formats.file import (
-    ORIGINS,
-    ROLES,
-    File,
-    Reading,
-    check_count,
-    choose_pair,
-    stated_pair,
-)
+from s3e_core.formats.file import ORIGINS, ROLES, File, Reading, check_count
+from s3e_core.formats.pairs import choose_pair, of_other_pairs, stated_pair
 from s3e_core.formats.table import mqm
 from s3e_core.formats.table.cells import (
     as_text,
@@ -31,8 +23,8 @@ from s3e_core.formats.table.columns import (
     system_columns,
     with_unnamed_columns,
 )
-from s3e_core.formats.table.grid import REVIEW_COLUMNS, Table
-from s3e_core.formats.table.systems import from_columns
+from s3e_core.formats.table.grid import WRITTEN_COLUMNS, Table
+from s3e_core.formats.table.systems import from_columns, split_scores
 from s3e_core.records.test_set import Corpus, Original, Segment
 from s3e_core.text.languages import Pair
 
@@ -44,24 +36,23 @@ _EACH = Option("systems", ["NAME"])
 def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
     if mqm.is_mqm(table) and not reading.systems:  # its rows are errors, so nothing goes back
         table = mqm.to_segments(file.name, table)
-        return _corpus(file.name, table.rows, reading, table.notes)
+        return _corpus(file.name, table, assign_roles(file.name, table.header, reading))
+    if not table.rows:
+        raise InputError(f"{file.name} has no segments. Add at least one row under the header.")
     kept, pair = rows_of_pair(file.name, table.rows, reading)
-    rows, notes = [table.rows[at] for at in kept], list(table.notes)
-    if others := len(table.rows) - len(kept):
-        notes.append(f"{counted(others, 'row', 'were')} left out, being of other language pairs.")
-    header = list(dict.fromkeys(column for row in rows for column in row))
-    if reading.systems and rows:
-        systems = system_columns(file.name, header, reading.systems)
-        reading = replace(reading, systems=systems, columns=reading.columns | {"hypothesis": ""})
-    settled = with_unnamed_columns(header, rows, replace(reading, pair=pair), notes)
-    corpus = replace(_corpus(file.name, rows, settled, notes), pair=settled.pair)
+    notes = [*table.notes, *of_other_pairs(len(table.rows) - len(kept), "row")]
+    table = table._replace(rows=[table.rows[at] for at in kept], notes=notes)
     if reading.systems:
-        for role in (role for role in ROLES if corpus.columns.get(role) in reading.systems):
-            raise InputError(
-                f"The column '{corpus.columns[role]}' of {file.name} is named both as a system "
-                f"and as the {role}. Give it one of the two."
-            )
-        corpus = from_columns(replace(corpus, name=file.name), reading.systems)
+        systems = system_columns(file.name, table.header, reading.systems)
+        reading = replace(reading, systems=systems, columns=reading.columns | {"hypothesis": ""})
+    settled = with_unnamed_columns(table.header, table.rows, replace(reading, pair=pair), notes)
+    roles = assign_roles(file.name, table.header, settled)
+    if reading.systems:
+        roles, scores = split_scores(file.name, table.header, roles, reading.systems)
+        corpus = from_columns(_corpus(file.name, table, roles), reading.systems, scores)
+    else:
+        corpus = _corpus(file.name, table, roles)
+    corpus = replace(corpus, pair=settled.pair)
     kind = readers().by_suffix.get(file.suffix, TSV)
     if kind.name == "parquet" or corpus.segments[0].samples is not None:
         return corpus
@@ -85,12 +76,9 @@ def rows_of_pair(name: str, rows: Rows, reading: Reading) -> tuple[list[int], Pa
     return [at for at, own in enumerate(stated) if own in (pair, None)], pair
 
 
-def _corpus(name: str, rows: Rows, reading: Reading, notes: Sequence[str] = ()) -> Corpus:
+def _corpus(name: str, table: Table, roles: dict[str, str]) -> Corpus:
+    rows, header = table.rows, tuple(table.header)
     check_count(name, len(rows))
-    if not rows:
-        raise InputError(f"{name} has no segments. Add at least one row under the header.")
-    header = tuple(dict.fromkeys(column for row in rows for column in row))
-    roles = assign_roles(name, header, reading)
     cells = {role: [row.get(roles.get(role, "\0")) for row in rows] for role in ROLES + ORIGINS}
     place = f"{name}'s column '{roles.get('quality')}'"
     quality, wordy = read_numbers(place, cells["quality"])
@@ -123,8 +111,8 @@ def _corpus(name: str, rows: Rows, reading: Reading, notes: Sequence[str] = ()) 
                 hypothesis_logprob=read_logprob(where, row.get(own[1])) if own else None,
             )
         )
-    notes = [*notes, *([describe_wordy(place, cells["quality"], wordy)] if wordy else [])]
-    return Corpus(segments=tuple(segments), header=header, columns=roles, notes=tuple(notes))
+    notes = (*table.notes, *describe_wordy(place, cells["quality"], wordy))
+    return Corpus(segments=tuple(segments), name=name, header=header, columns=roles, notes=notes)
 
 
 def _lists_draws(rows: Rows) -> bool:
@@ -141,7 +129,7 @@ def unused_columns(corpus: Corpus) -> list[str]:
         name
         for name in corpus.header
         if name not in corpus.columns.values()
-        and normalise(name) not in ("system", "doc", "context", *REVIEW_COLUMNS)
+        and normalise(name) not in ("system", "doc", "context", *WRITTEN_COLUMNS)
         and holds_text(segment.extras.get(name) for segment in corpus.segments)
     ]
 

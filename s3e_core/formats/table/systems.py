@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from s3e_core.formats.file import check_count
+from s3e_core.errors import InputError
+from s3e_core.formats.file import ROLES, check_count
 from s3e_core.formats.table.cells import as_text, describe_wordy, read_numbers
 from s3e_core.formats.table.columns import ALIASES, normalise
-from s3e_core.records.test_set import Corpus, Segment
+from s3e_core.records.test_set import Corpus
 
 Owned = dict[str, dict[str, str]]  # by what the columns hold, such as hter, and then by system
 
@@ -38,14 +39,23 @@ def score_columns(owned: Owned, chosen: str | None, *words: str) -> dict[str, st
     return {s: column for kind in kinds[::-1] for s, column in owned.get(kind, {}).items()}
 
 
-def from_columns(corpus: Corpus, systems: Sequence[str]) -> Corpus:
-    """A system's scores are in its `score_columns`, if there is one."""
-    chosen = corpus.columns.get("quality")
-    free = (c for c in corpus.header if c == chosen or c not in corpus.columns.values())
-    columns = score_columns(owned_columns(systems, free), chosen)
-    if chosen and chosen in columns.values():  # it is not every system's, so it is read again
-        given = (replace(s, quality=None, extras=_with_cell(s, chosen)) for s in corpus.segments)
-        corpus = replace(corpus, segments=tuple(given))
+def split_scores(
+    name: str, header: Sequence[str], roles: dict[str, str], systems: Sequence[str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The roles of the columns that all systems share, and each system's column of scores."""
+    for role in (role for role in ROLES if roles.get(role) in systems):
+        raise InputError(
+            f"The column '{roles[role]}' of {name} is named both as a system and as the {role}. "
+            "Give it one of the two."
+        )
+    chosen = roles.get("quality")
+    free = (column for column in header if column == chosen or column not in roles.values())
+    scores = score_columns(owned_columns(systems, free), chosen)
+    return {role: c for role, c in roles.items() if c not in scores.values()}, scores
+
+
+def from_columns(corpus: Corpus, systems: Sequence[str], columns: dict[str, str]) -> Corpus:
+    """A row for each source and system. `columns` names each system's column of scores."""
 
     def cells(column: str) -> list[Any]:
         return [segment.extras.get(column) for segment in corpus.segments]
@@ -56,7 +66,7 @@ def from_columns(corpus: Corpus, systems: Sequence[str]) -> Corpus:
             place = f"{corpus.name}'s column '{column}'"
             scores[system], wordy = read_numbers(place, cells(column))
             notes.append(f"'{column}' was read as the scores of {system}.")
-            notes += [describe_wordy(place, cells(column), wordy)] if wordy else []
+            notes += describe_wordy(place, cells(column), wordy)
             used |= set() if wordy else {column}
     texts = {s: [as_text(corpus.name, "hypothesis", c) or "" for c in cells(s)] for s in systems}
     segments = tuple(
@@ -64,12 +74,6 @@ def from_columns(corpus: Corpus, systems: Sequence[str]) -> Corpus:
         for s in corpus.segments
     )
     return stack(replace(corpus, segments=segments, notes=tuple(notes)), texts, scores)
-
-
-def _with_cell(segment: Segment, column: str) -> dict[str, Any]:
-    extras = dict(segment.extras)
-    cell = extras.pop("quality_text", segment.quality)
-    return extras | {column: cell}
 
 
 def _own_names(corpus: Corpus, systems: Iterable[str]) -> dict[str, tuple[str, str]]:

@@ -12,10 +12,9 @@ from openpyxl.xml.functions import iterparse
 
 from s3e_core.config import limits
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option, first_line
-from s3e_core.formats.file import File, Reading, check_count
+from s3e_core.formats.file import File, Reading, check_count, unpacked_size
 from s3e_core.formats.table.columns import HeaderTest
 from s3e_core.formats.table.grid import Table, find_header, is_empty, to_table
-from s3e_core.formats.zips import unpacked_size
 
 _SHEET_ROWS = 1_048_576
 

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from s3e_core.errors import InputError
 from s3e_core.formats import xml
-from s3e_core.formats.file import File, Reading, choose_pair, stated_pair
+from s3e_core.formats.file import File, Reading
+from s3e_core.formats.pairs import choose_pair, stated_pair
 from s3e_core.records.test_set import Corpus, Original, Segment
 from s3e_core.review.formats import inline
 from s3e_core.review.formats.inline import flatten, put

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
@@ -15,6 +15,7 @@ from s3e_core.review.formats.catalog import WRITERS
 from s3e_core.text.languages import Pair
 
 APPROVED = "Approved by statistics, not read by a person."
+Splice = tuple[int, int, str]  # start, end, and the text that goes between them
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _PLAIN_QUOTES = str.maketrans("“”‘’", "\"\"''")
 
@@ -85,6 +86,16 @@ def as_written(original: Original, source: str, correction: str) -> str:
 
 def _writer(original: Original) -> ModuleType:
     return import_module(f"{__package__}.{WRITERS[original.format]}")
+
+
+def spliced(text: str, splices: Iterable[Splice]) -> str:
+    """The new pieces get the text's own line ends."""
+    newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
+    pieces, done = [], 0
+    for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
+        pieces += [text[done:start], new.replace("\n", newline)]
+        done = end
+    return "".join([*pieces, text[done:]])
 
 
 def encode_like(file: File, text: str) -> bytes:

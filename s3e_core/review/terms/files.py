@@ -120,7 +120,7 @@ def _table(file: File, pair: Pair, reading: Reading, notes: list[str]) -> Iterat
     if table is None:
         raise InputError(f"{file.name} is plain text. Save the terms as CSV, xlsx or TBX.")
     notes += table.notes
-    if not (header := list(dict.fromkeys(name for row in table.rows for name in row))):
+    if not (header := table.header):
         return
     roles = _roles(file.name, header, pair)
     unread = [column for column in header if not any(column in own for own in roles.values())]

@@ -16,14 +16,13 @@ from s3e_core.review.formats.keyed.dialect import (
     UNTRANSLATABLE,
     Change,
     Dialect,
-    Entry,
+    KeyedText,
     Side,
-    Splice,
     each,
     joined_surrogates,
-    spliced,
 )
 from s3e_core.review.formats.patch import tags
+from s3e_core.review.formats.writing import Splice, spliced
 
 _EMPTY = '<?xml version="1.0" encoding="utf-8"?>\n<resources>\n</resources>\n'
 _REFERENCE = re.compile(r"\s*[@?][*+]?[\w.:/]+\s*")
@@ -67,7 +66,7 @@ def _comment(element: Any) -> str:
     return "\n".join(reversed(notes))
 
 
-def _scan(side: Side) -> Iterator[Entry]:
+def _scan(side: Side) -> Iterator[KeyedText]:
     root = _root(side)
     for element in root.element.iterchildren("string", "plurals", "string-array", "item"):
         if element.tag == "item" and element.get("type") != "string":
@@ -78,7 +77,7 @@ def _scan(side: Side) -> Iterator[Entry]:
         for index, item in enumerate(element.findall("item") if is_group else [element]):
             place, is_plural = root._replace(element=item), element.tag == "plurals"
             is_reference = not len(item) and _REFERENCE.fullmatch(item.text or "")
-            yield Entry(
+            yield KeyedText(
                 (name, index) if element.tag == "string-array" else (name,),
                 _text(place),
                 place,

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from s3e_core.errors import InputError
 from s3e_core.formats.file import File
+from s3e_core.review.formats.writing import Splice
 
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")  # CLDR's plural forms
 UNTRANSLATABLE = "not to be translated"
-Splice = tuple[int, int, str]  # start, end, and the text that goes between them
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class KeyedText:
     """One text. Those of one `name` and `joint` are variants of one message."""
 
     name: tuple[str | int, ...]
@@ -58,36 +58,26 @@ class Side:
 class Change(NamedTuple):
     """`source` is named as the translation is to be. `held` is None if that is to be added."""
 
-    source: Entry
-    held: Entry | None
+    source: KeyedText
+    held: KeyedText | None
     text: str
 
 
-Entries = tuple[list[Entry], list[Entry]]
+BothSides = tuple[list[KeyedText], list[KeyedText]]
 
 
 @dataclass(frozen=True, slots=True)
 class Dialect:
-    entries: Callable[[Side, Side], Entries]  # of the source, and of the translation
+    entries: Callable[[Side, Side], BothSides]  # of the source, and of the translation
     written: Callable[[Side, Side, Sequence[Change]], str]  # the translation's new text
     check: Callable[[Change], object] | None = None  # raises ValueError for what it can't hold
     escapes: bool = False  # whether it can spell a character that the file's encoding lacks
     encoding: Callable[[File], str | None] = lambda _file: None  # as the file declares it
 
 
-def each(scan: Callable[[Side], Iterable[Entry]]) -> Callable[[Side, Side], Entries]:
+def each(scan: Callable[[Side], Iterable[KeyedText]]) -> Callable[[Side, Side], BothSides]:
     """For a format whose files are read alike, and apart."""
     return lambda source, target: (list(scan(source)), list(scan(target)))
-
-
-def spliced(text: str, splices: Iterable[Splice]) -> str:
-    """The new pieces get the text's own line ends."""
-    newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
-    pieces, done = [], 0
-    for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
-        pieces += [text[done:start], new.replace("\n", newline)]
-        done = end
-    return "".join([*pieces, text[done:]])
 
 
 def appended(text: str, lines: str) -> Splice:

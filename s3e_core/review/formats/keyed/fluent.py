@@ -11,14 +11,14 @@ from s3e_core.errors import InputError
 from s3e_core.review.formats.keyed.dialect import (
     CATEGORIES,
     UNTRANSLATABLE,
+    BothSides,
     Change,
     Dialect,
-    Entries,
-    Entry,
+    KeyedText,
     Side,
     appended,
-    spliced,
 )
+from s3e_core.review.formats.writing import spliced
 
 _INDENT = "    "
 
@@ -44,7 +44,7 @@ def _messages(side: Side) -> dict[str, Any]:
     return messages
 
 
-def _patterns(side: Side) -> dict[tuple[Any, ...], Entry]:
+def _patterns(side: Side) -> dict[tuple[Any, ...], KeyedText]:
     """Each value and attribute as one entry. A term's attributes are its language's grammar."""
     found = {}
     for name, node in _messages(side).items():
@@ -53,7 +53,7 @@ def _patterns(side: Side) -> dict[tuple[Any, ...], Entry]:
         for path, pattern in parts:
             note = node.comment.content if node.comment else ""
             skip = UNTRANSLATABLE if path[1:] == ("style",) else None
-            found[path] = Entry(path, _typed(side, pattern), pattern, note, skip, group=name)
+            found[path] = KeyedText(path, _typed(side, pattern), pattern, note, skip, group=name)
     return found
 
 
@@ -68,7 +68,7 @@ def _typed(side: Side, pattern: Any) -> str:
     return dedent(typed) if first.startswith(" ") else first + newline + dedent(rest)
 
 
-def _variants(side: Side, entry: Entry) -> Iterator[Entry | None]:
+def _variants(side: Side, entry: KeyedText) -> Iterator[KeyedText | None]:
     """Those of a pattern that is just a choice, the default last. None for a choice amid text."""
     elements = entry.place.elements
     choices = [
@@ -87,10 +87,10 @@ def _variants(side: Side, entry: Entry) -> Iterator[Entry | None]:
         yield from _variants(side, replace(inner, plural="optional" * is_form))
 
 
-def _entries(source: Side, target: Side) -> Entries:
+def _entries(source: Side, target: Side) -> BothSides:
     """A choice is cut into its variants only if both sides can be. A missing one is added whole."""
     ours, theirs = _patterns(source), _patterns(target)
-    found: Entries = [], []
+    found: BothSides = [], []
     for name, entry in ours.items():
         held = theirs.pop(name, None)
         cut: Any = [

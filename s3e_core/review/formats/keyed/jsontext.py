@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from s3e_core.config import limits
 from s3e_core.errors import InputError
-from s3e_core.formats.jsonl import check_value
-from s3e_core.review.formats.keyed.dialect import Side, Splice, spliced
+from s3e_core.formats.jsonl import check_value, json_values
+from s3e_core.review.formats.json_spans import Span, members, spans
+from s3e_core.review.formats.keyed.dialect import Side
+from s3e_core.review.formats.writing import Splice, spliced
 
 Path = tuple[Any, ...]
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*(?s:.*?)\*/)")
-_TOKEN = re.compile(rf"{_STRING}|[][{{}}]|[^][{{}}\s,:]+")
 _STYLE = re.compile(rf"\s*\{{(\s*){_STRING}(\s*:[ \t]*)")
 
 
@@ -28,20 +28,15 @@ def uncommented(text: str) -> str:
 def load(side: Side) -> dict[str, Any]:
     repeated: list[str] = []
 
-    def members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(found := dict(pairs)) < len(pairs):
             repeated.extend(key for key, n in Counter(key for key, _ in pairs).items() if n > 1)
         return found
 
     name = side.file.name
-    try:
-        value = json.loads(uncommented(side.text).rstrip() or "{}", object_pairs_hook=members)
-    except json.JSONDecodeError as error:
-        raise side.broken(error.pos, f"is not valid JSON ({error.msg})") from None
-    except (RecursionError, ValueError):
-        cause = f"is nested more than {limits.NESTING} deep, or has a huge number"
-        raise InputError(f"{name} {cause}.") from None
-    if not isinstance(value, dict):
+    text = uncommented(side.text).rstrip() or "{}"
+    value, *rest = json_values(name, text, object_pairs_hook=as_object)
+    if rest or not isinstance(value, dict):
         raise InputError(f'{name} is not a JSON object of keys and texts, as in {{"key": "…"}}.')
     check_value(value, name)
     side.note_repeated(repeated)
@@ -56,43 +51,25 @@ def rewritten(side: Side, value: dict[str, Any], like: Side) -> str:
     lead, colon = style.groups() if style else ("\n  ", ": ")
     indent = lead.rpartition("\n")[2] if "\n" in lead else None
     is_ascii = not side.is_unicode or (text.isascii() and "\\u" in text)
-    places = dict(_places(plain))
 
     def typed(new: Any, depth: int) -> str:
         spelt = json.dumps(new, ensure_ascii=is_ascii, indent=indent, separators=(",", colon))
         return spelt.replace("\n", "\n" + (indent or "") * depth)
 
-    def splices(old: Any, new: Any, path: Path) -> Iterator[Splice]:
+    def splices(span: Span, new: Any, depth: int) -> Iterator[Splice]:
+        old = span.value
         if old == new:
             return
         if not (old and isinstance(old, dict | list) and type(old) is type(new)):
-            yield *places[path], typed(new, len(path))
+            yield span.start, span.end, typed(new, depth)
             return
-        held, wanted = (dict(enumerate(v)) if isinstance(v, list) else v for v in (old, new))
-        end = len(plain[: places[path][1] - 1].rstrip())
-        start = "," if indent is None else ",\n" + indent * (len(path) + 1)
-        for key, member in wanted.items():
+        held, end = members(plain, span), len(plain[: span.end - 1].rstrip())
+        start = "," if indent is None else ",\n" + indent * (depth + 1)
+        for key, member in enumerate(new) if isinstance(new, list) else new.items():
             if key in held:
-                yield from splices(held[key], member, (*path, key))
+                yield from splices(held[key], member, depth + 1)
             else:
                 label = typed(key, 0) + colon if isinstance(new, dict) else ""
-                yield end, end, start + label + typed(member, len(path) + 1)
+                yield end, end, start + label + typed(member, depth + 1)
 
-    return spliced(text, splices(json.loads(plain), value, ()))
-
-
-def _places(text: str) -> Iterator[tuple[Path, tuple[int, int]]]:
-    """Each value's path and span, in valid JSON."""
-    tokens = _TOKEN.finditer(text)
-
-    def value(first: re.Match[str], path: Path) -> Iterator[tuple[Path, tuple[int, int]]]:
-        last, index = first, 0
-        while first[0] in "{[" and (last := next(tokens))[0] not in "]}":
-            if first[0] == "{":
-                yield from value(next(tokens), (*path, json.loads(last[0])))
-            else:
-                yield from value(last, (*path, index))
-                index += 1
-        yield path, (first.start(), last.end())
-
-    return value(next(tokens), ())
+    return spliced(text, splices(next(spans(plain)), value, 0))

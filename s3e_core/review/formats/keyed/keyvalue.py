@@ -7,14 +7,21 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
-from s3e_core.review.formats.keyed.dialect import CATEGORIES, Change, Dialect, Entries, Entry, Side
+from s3e_core.review.formats.keyed.dialect import (
+    CATEGORIES,
+    BothSides,
+    Change,
+    Dialect,
+    KeyedText,
+    Side,
+)
 from s3e_core.review.formats.keyed.jsontext import Path, load, rewritten
 
 _FORM = re.compile(rf"(.+?)(_ordinal_|_)({'|'.join(CATEGORIES)})")
 _MESSAGE_FIELDS = {"message", "description", "placeholders"}
 
 
-def _entries(source: Side, target: Side) -> Entries:
+def _entries(source: Side, target: Side) -> BothSides:
     ours, theirs = load(source), load(target)
     if _is_webextension(source, ours):
         return list(_messages(ours)), list(_messages(theirs))
@@ -27,7 +34,7 @@ def _entries(source: Side, target: Side) -> Entries:
     return _with_plurals(leaves, list(_leaves(theirs, ())))
 
 
-def _clashes(entry: Entry, value: Any) -> bool:
+def _clashes(entry: KeyedText, value: Any) -> bool:
     """Whether something else lies on its path, which a correction would overwrite."""
     for key in entry.place:
         if isinstance(value, list) and isinstance(key, int):
@@ -51,27 +58,27 @@ def _description(fields: Any) -> str:
     return str(fields.get("description") or "") if isinstance(fields, dict) else ""
 
 
-def _messages(value: dict[str, Any]) -> Iterator[Entry]:
+def _messages(value: dict[str, Any]) -> Iterator[KeyedText]:
     for key, fields in value.items():
         if isinstance(fields, dict) and isinstance(text := fields.get("message"), str):
-            yield Entry((key,), text, (key, "message"), _description(fields))
+            yield KeyedText((key,), text, (key, "message"), _description(fields))
 
 
-def _resources(value: dict[str, Any]) -> Iterator[Entry]:
+def _resources(value: dict[str, Any]) -> Iterator[KeyedText]:
     for key, text in value.items():
         if isinstance(text, str) and not key.startswith("@"):
-            yield Entry((key,), text, (key,), _description(value.get(f"@{key}")))
+            yield KeyedText((key,), text, (key,), _description(value.get(f"@{key}")))
 
 
-def _leaves(value: Any, path: Path) -> Iterator[Entry]:
+def _leaves(value: Any, path: Path) -> Iterator[KeyedText]:
     if isinstance(value, str):
-        yield Entry(path, value, path)
+        yield KeyedText(path, value, path)
     elif isinstance(value, dict | list):
         for key, member in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _leaves(member, (*path, key))
 
 
-def _as_form(entry: Entry) -> Entry | None:
+def _as_form(entry: KeyedText) -> KeyedText | None:
     """i18next writes a form as item_one, and others as {"item": {"one": …}}."""
     *parents, last = entry.name
     if last in CATEGORIES and parents:
@@ -84,7 +91,7 @@ def _as_form(entry: Entry) -> Entry | None:
     return replace(entry, name=name, variant=(str(last),), plural=plural, joint=joint)
 
 
-def _with_plurals(ours: list[Entry], theirs: list[Entry]) -> Entries:
+def _with_plurals(ours: list[KeyedText], theirs: list[KeyedText]) -> BothSides:
     """A lone key that ends in "other" is no plural: it may well be a menu's last choice."""
     forms = {entry: form for entry in (*ours, *theirs) if (form := _as_form(entry))}
     seen = defaultdict(set)

@@ -5,18 +5,19 @@ from collections.abc import Sequence
 
 from s3e_core.errors import InputError
 from s3e_core.formats.lines import read_lines
-from s3e_core.review.formats.keyed.dialect import Change, Dialect, Entries, Entry, Side, spliced
+from s3e_core.review.formats.keyed.dialect import BothSides, Change, Dialect, KeyedText, Side
+from s3e_core.review.formats.writing import spliced
 
 
-def _scan(side: Side) -> list[Entry]:
+def _scan(side: Side) -> list[KeyedText]:
     entries, at = [], 0
     for number, line in enumerate(read_lines(side.file), 1):
-        entries.append(Entry((number,), line, (at, at + len(line))))
+        entries.append(KeyedText((number,), line, (at, at + len(line))))
         at = side.text.find("\n" if "\n" in side.text else "\r", at) + 1
     return entries
 
 
-def _entries(source: Side, target: Side) -> Entries:
+def _entries(source: Side, target: Side) -> BothSides:
     ours, theirs = _scan(source), _scan(target)
     if len(ours) != len(theirs):
         raise InputError(

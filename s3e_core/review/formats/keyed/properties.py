@@ -8,18 +8,18 @@ import javaproperties
 from s3e_core.review.formats.keyed.dialect import (
     Change,
     Dialect,
-    Entry,
+    KeyedText,
     Side,
     appended,
     each,
     joined_surrogates,
-    spliced,
 )
+from s3e_core.review.formats.writing import spliced
 
 _KEY = re.compile(r"[ \t\f]*(?:\\(?:\r\n|.)|[^\s\\=:])*([ \t\f]*[=:]?[ \t\f]*)", re.DOTALL | re.A)
 
 
-def _scan(side: Side) -> Iterator[Entry]:
+def _scan(side: Side) -> Iterator[KeyedText]:
     at = 0
     comments: list[str] = []
     try:
@@ -27,7 +27,7 @@ def _scan(side: Side) -> Iterator[Entry]:
             if isinstance(line, javaproperties.KeyValue):
                 place = at, at + len(line.source.rstrip("\r\n"))
                 name, text = map(joined_surrogates, (line.key, line.value))
-                yield Entry((name,), text, place, "\n".join(comments))
+                yield KeyedText((name,), text, place, "\n".join(comments))
             is_comment = isinstance(line, javaproperties.Comment)
             comments = [*comments, line.source.strip()[1:].strip()] if is_comment else []
             at += len(line.source)

@@ -12,7 +12,7 @@ from s3e_core.formats.catalog import Format
 from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.records.test_set import KEY_MISSING, Corpus, Original, Segment
 from s3e_core.review.formats.catalog import FORMATS, KEYED
-from s3e_core.review.formats.keyed.dialect import CATEGORIES, Dialect, Entry, Side, some
+from s3e_core.review.formats.keyed.dialect import CATEGORIES, Dialect, KeyedText, Side, some
 from s3e_core.text.locales import plural_forms
 
 _FIT_FOR_AN_ID = re.compile(r"[^\W\d][\w.,\[\]:/-]{0,79}")
@@ -23,8 +23,8 @@ _STRICT = ("cardinal", "ordinal")
 class Row(NamedTuple):
     """`source` is named as its translation is, which may be a form that only that has."""
 
-    source: Entry
-    held: Entry | None
+    source: KeyedText
+    held: KeyedText | None
 
 
 class Paired(NamedTuple):
@@ -77,7 +77,7 @@ def corpus_of(original: Original, reading: Reading, is_translated: bool = True) 
     )
 
 
-def _numbers(entry: Entry, language: str | None) -> list[int]:
+def _numbers(entry: KeyedText, language: str | None) -> list[int]:
     """Some that select a plural form. One that the language lacks is for that number alone."""
     if not entry.plural:
         return []
@@ -124,10 +124,10 @@ def paired(original: Original) -> Paired:
     return Paired(dialect, source, target, rows)
 
 
-Variants = dict[tuple[str, ...], Entry]
+Variants = dict[tuple[str, ...], KeyedText]
 
 
-def _messages(side: Side, entries: list[Entry]) -> dict[object, Variants]:
+def _messages(side: Side, entries: list[KeyedText]) -> dict[object, Variants]:
     messages: dict[object, Variants] = defaultdict(dict)
     repeated = []
     for entry in entries:

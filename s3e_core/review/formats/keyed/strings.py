@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from s3e_core.review.formats.keyed.dialect import (
     Change,
     Dialect,
-    Entry,
+    KeyedText,
     Side,
     appended,
     each,
     joined_surrogates,
-    spliced,
 )
+from s3e_core.review.formats.writing import spliced
 
 _COMMENT = r"/\*(?s:.*?)\*/|//[^\r\n]*"
 _GAP = rf"(?:\s|{_COMMENT})*+"
@@ -35,7 +35,7 @@ def _text(typed: str) -> str:
     return joined_surrogates(_ESCAPE.sub(meant, inner))
 
 
-def _scan(side: Side) -> Iterator[Entry]:
+def _scan(side: Side) -> Iterator[KeyedText]:
     at = 0
     while found := _ENTRY.match(side.text, at):
         above = re.split(r"\n\s*\n(?=\s*(?:/[*/]|\Z))", found["above"])[-1]
@@ -43,7 +43,7 @@ def _scan(side: Side) -> Iterator[Entry]:
         note = "\n".join(comment[2:].removesuffix("*/").strip() for comment in comments)
         place = found.span("value") if found["value"] else (found.end("key"),) * 2
         key, text = _text(found["key"]), _text(found["value"] or found["key"])
-        yield Entry((key,), text, place, note.replace(_NO_COMMENT, "").replace("\r", ""))
+        yield KeyedText((key,), text, place, note.replace(_NO_COMMENT, "").replace("\r", ""))
         at = found.end()
     if (rest := re.compile(_GAP).match(side.text, at)) and rest.end() < len(side.text):
         raise side.broken(rest.end(), 'is not of the form "key" = "text";')

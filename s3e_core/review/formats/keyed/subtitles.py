@@ -8,7 +8,8 @@ from itertools import count
 from typing import NamedTuple
 
 from s3e_core.errors import InputError
-from s3e_core.review.formats.keyed.dialect import Change, Dialect, Entries, Entry, Side, spliced
+from s3e_core.review.formats.keyed.dialect import BothSides, Change, Dialect, KeyedText, Side
+from s3e_core.review.formats.writing import spliced
 
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)[,.](\d{1,3})"
 _TIMING = re.compile(rf"[ \t]*{_TIME}[ \t]*-->[ \t]*{_TIME}")
@@ -30,7 +31,7 @@ def _seconds(*parts: str | None) -> float:
     return hours * 3600 + minutes * 60 + seconds + thousandths / 1000
 
 
-def _scan(side: Side) -> Iterator[Entry]:
+def _scan(side: Side) -> Iterator[KeyedText]:
     text, is_vtt = side.text, side.file.suffix == ".vtt"
     lines = [(line.start(), line[0].rstrip("\r\n")) for line in _LINE.finditer(text)]
     timed = [n for n, (_, line) in enumerate(lines) if "-->" in line]
@@ -57,7 +58,7 @@ def _scan(side: Side) -> Iterator[Entry]:
         span = at + len(timing), lines[last][0] + len(lines[last][1])
         words = "\n".join(line for _, line in lines[n + 1 : last + 1]).strip()
         name = key + f"/{seen[key]}" * (seen[key] > 1)
-        yield Entry((name,), words, _Cue(start, end, lines[opening][0], timing, span))
+        yield KeyedText((name,), words, _Cue(start, end, lines[opening][0], timing, span))
 
 
 def _is_label(lines: list[tuple[int, str]], timed: int, is_vtt: bool) -> bool:
@@ -68,7 +69,7 @@ def _is_label(lines: list[tuple[int, str]], timed: int, is_vtt: bool) -> bool:
     return timed > 1 and bool(above) and "-->" not in above and not lines[timed - 2][1].strip()
 
 
-def _entries(source: Side, target: Side) -> Entries:
+def _entries(source: Side, target: Side) -> BothSides:
     """By their times. If the cues were only timed anew, by their order."""
     ours, theirs = list(_scan(source)), list(_scan(target))
     shared = len({cue.name for cue in ours} & {cue.name for cue in theirs})

@@ -10,10 +10,10 @@ from s3e_core.formats.file import File, Reading
 from s3e_core.records.test_set import Corpus, Original
 from s3e_core.review.formats.keyed.dialect import (
     UNTRANSLATABLE,
+    BothSides,
     Change,
     Dialect,
-    Entries,
-    Entry,
+    KeyedText,
     Side,
 )
 from s3e_core.review.formats.keyed.jsontext import Path, load, rewritten
@@ -57,13 +57,13 @@ def _units(node: dict[str, Any], path: Path = ()) -> Iterator[tuple[Path, dict[s
         yield from _units(inner, (*path, "substitutions", name))
 
 
-def _entry(key: str, path: Path, unit: dict[str, Any]) -> Entry:
+def _entry(key: str, path: Path, unit: dict[str, Any]) -> KeyedText:
     name, varied = (path[1:2], path[2:]) if path[:1] == ("substitutions",) else ((), path)
     plural = "cardinal" if path[-2:-1] == ("plural",) else ""
-    return Entry((key, *name), "" + unit["value"], path, variant=varied[2::3], plural=plural)
+    return KeyedText((key, *name), "" + unit["value"], path, variant=varied[2::3], plural=plural)
 
 
-def _entries(source: Side, target: Side) -> Entries:
+def _entries(source: Side, target: Side) -> BothSides:
     ours, theirs = [], []
     for key, fields in load(source)["strings"].items():
         model = _localization(key, fields, source.language)
@@ -76,7 +76,7 @@ def _entries(source: Side, target: Side) -> Entries:
             and own.get("substitutions", {}).keys() != model.get("substitutions", {}).keys(),
         }
         skip = next((why for why, holds in skips.items() if holds), None)
-        entries = [_entry(key, *each) for each in _units(model)] or [Entry((key,), key)]
+        entries = [_entry(key, *each) for each in _units(model)] or [KeyedText((key,), key)]
         ours += [replace(e, note=str(fields.get("comment", "")), skip=skip) for e in entries]
         theirs += [_entry(key, path, u) for path, u in _units(own) if u.get("state") != "new"]
     return ours, theirs
@@ -99,7 +99,7 @@ def _written(source: Side, target: Side, changes: Sequence[Change]) -> str:
     return rewritten(target, catalog, source)
 
 
-def _place(entry: Entry, localization: dict[str, Any]) -> Path:
+def _place(entry: KeyedText, localization: dict[str, Any]) -> Path:
     """Beside the other forms of its plural."""
     for path, unit in _units(localization):
         other = _entry(str(entry.name[0]), path, unit)

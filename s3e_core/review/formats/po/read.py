@@ -9,7 +9,8 @@ from typing import Any
 import polib
 
 from s3e_core.errors import InputError, Message, Option, counted
-from s3e_core.formats.file import File, Reading, check_count, stated_pair
+from s3e_core.formats.file import File, Reading, check_count
+from s3e_core.formats.pairs import stated_pair
 from s3e_core.records.test_set import Corpus, Original, Segment
 
 # gettext needs no space after a comment's mark or a keyword, but polib does.

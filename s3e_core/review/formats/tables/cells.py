@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
+from s3e_core.errors import AmbiguousInputError
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.table.columns import names_roles
-from s3e_core.formats.table.grid import REVIEW_COLUMNS, Layout, Table
+from s3e_core.formats.table.grid import WRITTEN_COLUMNS, Layout, Table
 from s3e_core.formats.table.read import rows_of_pair
 from s3e_core.records.test_set import Original
 from s3e_core.review.formats.catalog import FORMATS
@@ -17,34 +19,40 @@ from s3e_core.text.languages import Pair
 
 class Changes(NamedTuple):
     file: File
-    reading: Reading
     table: Table
     cells: dict[int, dict[str, str]]  # by position in `table.rows`, then by column
 
 
-def stored(original: Original) -> tuple[File, Reading]:
-    """The file, and how it was read."""
-    fields: dict[str, Any] = dict(original.options["reading"])
+def stored_file(original: Original) -> File:
     name = f"the original{FORMATS[original.format].suffixes[0]}"
-    file = File(name, original.data, fields.pop("encoding"))
-    pair = fields.pop("pair")
-    return file, Reading(pair=pair and Pair(*pair), **fields)
+    return File(name, original.data, original.options["reading"]["encoding"])
+
+
+def stored_table(original: Original) -> tuple[Table, list[int]]:
+    """The file's table as it was read, and the position in it of each of the run's sources."""
+    file, read = stored_file(original), FORMATS[original.format].read_table
+    assert read
+    fields = original.options["reading"].copy()
+    del fields["encoding"]
+    reading = Reading(**fields | {"pair": fields["pair"] and Pair(*fields["pair"])})
+    try:
+        table = read(file, reading, names_roles(reading))
+    except AmbiguousInputError:  # where a stored run was not asked, its quotes were text
+        table = read(file, replace(reading, quotes="text"), names_roles(reading))
+    return table, rows_of_pair(file.name, table.rows, reading)[0]
 
 
 def changes(
     original: Original, edits: Mapping[int, Edit], guard: Callable[[str], str] = str
 ) -> Changes:
     """The review columns are added only if there is more to say than the translations do."""
-    (file, reading), kind = stored(original), FORMATS[original.format]
-    assert kind.read_table
-    table = kind.read_table(file, reading, names_roles(reading))
-    kept, _ = rows_of_pair(file.name, table.rows, reading)
-    header = {column for row in table.rows for column in row}
+    file, (table, kept) = stored_file(original), stored_table(original)
+    header = table.header
     spare = "s3e_translation" if "translation" in header else "translation"
     columns = [column or spare for column in original.options["translations"]]
     cells: dict[int, dict[str, str]] = defaultdict(dict)
     reviews: dict[int, list[list[str]]] = defaultdict(list)
-    says_more = REVIEW_COLUMNS[0] in header
+    says_more = WRITTEN_COLUMNS[0] in header
     for row, edit in sorted(edits.items()):
         at, column = kept[row // len(columns)], columns[row % len(columns)]
         held = table.rows[at].get(column)
@@ -58,9 +66,9 @@ def changes(
         reviews[at].append([system + edit.label, note and system + note])
         says_more |= bool(note or edit.needs_review or (text and guard(text) != text))
     for at in reviews if says_more else ():
-        for name, said in zip(REVIEW_COLUMNS, zip(*reviews[at], strict=True), strict=True):
+        for name, said in zip(WRITTEN_COLUMNS, zip(*reviews[at], strict=True), strict=True):
             cells[at][name] = guard("; ".join(filter(None, said)))
-    return Changes(file, reading, table, cells)
+    return Changes(file, table, cells)
 
 
 def in_grid(changed: Changes) -> dict[int, dict[int, str]]:
@@ -68,7 +76,7 @@ def in_grid(changed: Changes) -> dict[int, dict[int, str]]:
     layout = changed.table.layout
     assert isinstance(layout, Layout)
     names = dict.fromkeys(name for cells in changed.cells.values() for name in cells)
-    new = sorted((n for n in names if n not in layout.columns), key=REVIEW_COLUMNS.__contains__)
+    new = sorted((n for n in names if n not in layout.columns), key=WRITTEN_COLUMNS.__contains__)
     added = {name: at for at, name in enumerate(new, layout.width)}
     grid = {row: dict.fromkeys(added.values(), "") for row in layout.rows if added}
     if added and layout.header is not None:

@@ -4,32 +4,28 @@ import re
 from collections.abc import Mapping
 
 from s3e_core.errors import InputError
-from s3e_core.formats.delimited import guard, line_end, read_table, split
-from s3e_core.formats.table.columns import names_roles
-from s3e_core.formats.table.grid import REVIEW_COLUMNS
+from s3e_core.formats.delimited import guard, line_end
+from s3e_core.formats.table.grid import WRITTEN_COLUMNS
 from s3e_core.records.test_set import Original, Segment
-from s3e_core.review.formats.tables.cells import changes, in_grid, stored
+from s3e_core.review.formats.tables.cells import changes, in_grid, stored_file, stored_table
 from s3e_core.review.formats.writing import Edit, encode_like
 from s3e_core.text.languages import Pair
 
 
 def check(original: Original, _row: int, _segment: Segment, correction: str) -> None:
-    file, reading = stored(original)
-    encode_like(file, correction)
+    encode_like(stored_file(original), correction)
     if "bare_delimiter" not in original.options:  # runs of format 2 don't record it
-        table = read_table(file, reading, names_roles(reading))
-        original.options["bare_delimiter"] = table.bare_delimiter
+        original.options["bare_delimiter"] = stored_table(original)[0].bare_delimiter
     if delimiter := original.options["bare_delimiter"]:
         _typed(correction, delimiter, is_quoted=False, was_wrapped=False)
 
 
 def write_back(original: Original, _pair: Pair, edits: Mapping[int, Edit]) -> bytes:
     changed = changes(original, edits, guard)
-    file, reading = changed.file, changed.reading
-    _, separator, is_quoted, _ = split(file, reading, names_roles(reading))
+    file, separator, is_quoted = changed.file, changed.table.separator, changed.table.is_quoted
     if not is_quoted:  # our own notes can do without the delimiter
         for cells in changed.cells.values():
-            for name in cells.keys() & REVIEW_COLUMNS:
+            for name in cells.keys() & WRITTEN_COLUMNS:
                 cells[name] = cells[name].replace(separator[0], " ")
     text = file.text
     ends = line_end(text)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from babel.localedata import exists
 
-from s3e_core.formats.file import Reading, which_pair
+from s3e_core.formats.file import Reading
+from s3e_core.formats.pairs import which_pair
 from s3e_core.text.languages import find_language, find_locale, find_pair
 
 DEFAULT = ""  # the language of values/, Base.lproj/ and messages.properties

@@ -14,8 +14,7 @@ from pathlib import Path, PurePosixPath
 
 from s3e_core.config import limits
 from s3e_core.errors import InputError, first_line
-from s3e_core.formats.file import File, is_tree
-from s3e_core.formats.zips import unpacked_size
+from s3e_core.formats.file import File, is_tree, unpacked_size
 from s3e_core.review.formats.catalog import SUFFIXES
 
 _Listed = tuple[str, int, Callable[[], bytes], Path | None]  # name, size, reader and place

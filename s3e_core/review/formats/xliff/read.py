@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from s3e_core.errors import counted
 from s3e_core.formats import xml
-from s3e_core.formats.file import File, Reading, choose_pair, stated_pair
+from s3e_core.formats.file import File, Reading
+from s3e_core.formats.pairs import choose_pair, of_other_pairs, stated_pair
 from s3e_core.records.test_set import Corpus, Original, Segment
 from s3e_core.review.formats.inline import MARKER, flatten
 from s3e_core.text.languages import Pair
@@ -187,11 +187,6 @@ def read(file: File, reading: Reading) -> Corpus:
         )
         for place in chosen
     )
-    others = len(stated) - len(chosen)
-    notes = (
-        (f"{counted(others, 'segment', 'were')} left out, being of other language pairs.",)
-        if others
-        else ()
-    )
+    notes = of_other_pairs(len(stated) - len(chosen), "segment")
     original = Original("xliff", file.data, {"always_split": False, "moved": moved_tags(chosen)})
     return Corpus(segments=segments, pair=pair, notes=notes, originals=(original,))
