@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from s3e_core.errors import AmbiguousInputError, Message, Option, counted
 from s3e_core.formats.file import Reading
-from s3e_core.text.languages import Pair, find_language, find_pair
+from s3e_core.text.languages import Pair, find_language, find_locale, find_pair
 
 
 def stated_pair(source: str | None, target: str | None) -> Pair | None:
@@ -13,20 +13,33 @@ def stated_pair(source: str | None, target: str | None) -> Pair | None:
 
 def choose_pair(name: str, stated: Iterable[Pair | None], reading: Reading) -> Pair | None:
     """The file's one pair, or the user's choice among its several."""
-    pairs = [pair for pair in dict.fromkeys(stated) if pair]
-    if reading.pair in pairs or not pairs:
-        return reading.pair
-    if len(pairs) == 1 and reading.pair in (None, tuple(map(find_language, pairs[0]))):
-        return pairs[0]
-    raise which_pair(name, list(map(str, pairs)), reading)
+    chosen = choose_locales(name, dict.fromkeys(filter(None, stated)), reading)
+    return Pair(*chosen) if chosen else reading.pair
 
 
-def which_pair(name: str, listed: list[str], reading: Reading) -> AmbiguousInputError:
-    cause = f"has no {reading.pair} text" if reading.pair else "has several language pairs"
-    message = Message(
-        f"{name} {cause} (it has {', '.join(listed)}).", (" Choose with ", Option("pair"), ".")
-    )
-    return AmbiguousInputError(message, "pair", listed)
+def choose_locales(
+    name: str, stated: Iterable[tuple[str, str]], reading: Reading
+) -> tuple[str, str] | None:
+    """As `choose_pair`, but as the file spells them: pt-BR and pt-PT may each have their texts."""
+    labels = {f"{find_locale(s)}-{find_locale(t)}": (s, t) for s, t in stated if find_pair(s, t)}
+    fitting = {
+        label: own
+        for label, own in labels.items()
+        if all(
+            side in (find_locale(code), find_language(code))
+            for side, code in zip(reading.pair or (), own, strict=False)
+        )
+    }
+    spelt = reading.spelt.lower().replace("_", "-")
+    exact = [own for own in fitting.values() if spelt.endswith(f"-{find_locale(own[1])}".lower())]
+    exact = sorted(exact, key=lambda own: len(own[1]))[-1:]  # en-pt-PT also ends in -pt
+    if len(found := exact or list(fitting.values())) == 1 or not labels:
+        return next(iter(found), None)
+    listed = list(fitting or labels)
+    cause = "has several language pairs" if fitting else f"has no {reading.pair} text"
+    remedy = (" Choose with ", Option("pair"), ".")
+    message = Message(f"{name} {cause} (it has {', '.join(listed)}).", remedy)
+    raise AmbiguousInputError(message, "pair", listed)
 
 
 def of_other_pairs(count: int, noun: str) -> tuple[str, ...]:

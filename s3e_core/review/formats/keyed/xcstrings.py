@@ -7,6 +7,7 @@ from typing import Any
 
 from s3e_core.errors import InputError
 from s3e_core.formats.file import File, Reading
+from s3e_core.formats.pairs import choose_locales
 from s3e_core.records.test_set import Corpus, Original
 from s3e_core.review.formats.keyed.dialect import (
     UNTRANSLATABLE,
@@ -18,7 +19,6 @@ from s3e_core.review.formats.keyed.dialect import (
 )
 from s3e_core.review.formats.keyed.jsontext import Path, load, rewritten
 from s3e_core.review.formats.keyed.read import corpus_of
-from s3e_core.review.formats.tree.locales import choose_locales
 from s3e_core.text.languages import find_pair
 
 

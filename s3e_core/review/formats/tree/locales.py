@@ -3,15 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
 from babel.localedata import exists
 
-from s3e_core.formats.file import Reading
-from s3e_core.formats.pairs import which_pair
-from s3e_core.text.languages import find_language, find_locale, find_pair
+from s3e_core.text.languages import find_locale
 
 DEFAULT = ""  # the language of values/, Base.lproj/ and messages.properties
 _TAG = r"(?:[a-z]{2,3})(?:[-_][A-Z][a-z]{3})?(?:[-_](?:[A-Za-z]{2}|\d{3}))?(?:@[a-z]+)?"
@@ -81,25 +78,3 @@ def named_pair(source: str, target: str) -> tuple[str, str] | None:
         and {a.locale, b.locale}.isdisjoint({"", "mt"})
     ]
     return min(found)[1:] if found else None
-
-
-def choose_locales(
-    name: str, stated: Iterable[tuple[str, str]], reading: Reading
-) -> tuple[str, str] | None:
-    """As `choose_pair`, where each region of a language has texts of its own."""
-    labels = {f"{find_locale(s)}-{find_locale(t)}": (s, t) for s, t in stated if find_pair(s, t)}
-    fitting = {
-        label: own
-        for label, own in labels.items()
-        if all(
-            side in (find_locale(code), find_language(code))
-            for side, code in zip(reading.pair or (), own, strict=False)
-        )
-    }
-    spelt = reading.spelt.lower().replace("_", "-")
-    exact = [own for own in fitting.values() if spelt.endswith(f"-{find_locale(own[1])}".lower())]
-    exact = sorted(exact, key=lambda own: len(own[1]))[-1:]  # en-pt-PT also ends in -pt
-    if len(found := exact or list(fitting.values())) == 1 or not labels:
-        return next(iter(found), None)
-    asked = replace(reading, pair=None) if fitting else reading
-    raise which_pair(name, sorted(fitting or labels), asked)

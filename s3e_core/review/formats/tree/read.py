@@ -11,19 +11,14 @@ from s3e_core.errors import AmbiguousInputError, InputError, Message, Option, co
 from s3e_core.formats.catalog import Format
 from s3e_core.formats.detection import format_of
 from s3e_core.formats.file import File, Reading, check_count
+from s3e_core.formats.pairs import choose_locales
 from s3e_core.formats.reading import read_file
 from s3e_core.records.test_set import Corpus, Original, Segment
 from s3e_core.review.formats.catalog import FORMATS, WRITERS
 from s3e_core.review.formats.keyed import read as keyed
 from s3e_core.review.formats.keyed.detection import keyed_format
 from s3e_core.review.formats.keyed.dialect import some
-from s3e_core.review.formats.tree.locales import (
-    DEFAULT,
-    Marked,
-    choose_locales,
-    languages_in,
-    marks,
-)
+from s3e_core.review.formats.tree.locales import DEFAULT, Marked, languages_in, marks
 from s3e_core.text.languages import find_language, find_locale, find_pair, parse_pair
 
 Locales = tuple[str, str]
@@ -41,7 +36,7 @@ def read_tree(tree: File, translations: File | None, reading: Reading) -> Corpus
     """`translations` is a second tree, whose files are paired with the first's by their paths."""
     name, (parts, notes) = (translations or tree).name, _parts(tree, translations, reading)
     stated = [part.locales for part in parts if part.locales]
-    chosen = choose_locales(name, stated, reading)
+    chosen = choose_locales(name, sorted(stated), reading)
     if others := sorted({locales[1] for locales in stated if locales != chosen}):
         notes.append(f"{name} has other languages too, which were not read: {some(others)}.")
     return _read(tree, translations, parts, chosen, reading, notes)
