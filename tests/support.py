@@ -1,5 +1,6 @@
 """What several test files need, beside fixtures."""
 
+import json
 import os
 import socket
 import time
@@ -12,11 +13,7 @@ import pytest
 
 from s3e_core.config.paths import APP
 from s3e_core.errors import ModelError
-from s3e_core.formats.file import File, Reading
-from s3e_core.formats.reading import read_corpus
-from s3e_core.review.formats.writing import write_back
 from s3e_core.runtime.hub import resolve
-from s3e_core.text.languages import Pair
 
 INPUTS = Path(__file__).parent / "inputs"
 
@@ -33,10 +30,17 @@ def from_hub(name):
         return unavailable(f"the hub is out of reach: {error}")
 
 
-def back(name, data, edits, pair=None, **reading):
-    """The file with `edits`, keyed by row, written back into it."""
-    corpus = read_corpus(File(name, data), Reading(pair=pair and Pair(*pair), **reading))
-    return write_back(corpus.originals[0], corpus.pair or Pair("en", "de"), edits)
+def samples(*suffixes):
+    """The names of those inputs that have their expected rows beside them."""
+    files = (path for path in sorted(INPUTS.iterdir()) if path.suffix in suffixes)
+    return [path.name for path in files if path.with_suffix(".expected.jsonl").exists()]
+
+
+def assert_read_as_expected(s3e, name):
+    expected = (INPUTS / name).with_suffix(".expected.jsonl")
+    wanted = [json.loads(line) for line in expected.read_bytes().splitlines()]
+    rows = s3e("inspect", INPUTS / name).rows
+    assert [{k: row[k] for k in want} for row, want in zip(rows, wanted, strict=True)] == wanted
 
 
 def drawn_rows(count, seed=0, draws=16):

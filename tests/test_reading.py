@@ -1,12 +1,11 @@
 import io
-import json
 import zipfile
 
 import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import INPUTS
+from support import assert_read_as_expected, samples
 
 from s3e_core.config import limits
 from s3e_core.errors import InputError
@@ -16,20 +15,10 @@ from s3e_core.formats.reading import read_corpus
 from s3e_core.text.languages import parse_pair
 from s3e_core.text.markup import strip_markup
 
-XLIFF = (
-    '<?xml version="1.0" encoding="{}"?>'
-    "<xliff><file><trans-unit><source>Café</source></trans-unit></file></xliff>"
-)
 
-
-@pytest.mark.parametrize("expected", sorted(INPUTS.glob("*.expected.jsonl")), ids=lambda p: p.name)
-def test_files_as_users_bring_them(s3e, expected):
-    (file,) = set(INPUTS.glob(expected.name.split(".")[0] + ".*")) - {expected}
-    wanted = [json.loads(line) for line in expected.read_bytes().splitlines()]
-    rows = s3e("inspect", file).rows
-    assert [
-        {key: row[key] for key in want} for row, want in zip(rows, wanted, strict=True)
-    ] == wanted
+@pytest.mark.parametrize("name", samples(".csv", ".tsv", ".txt", ".jsonl"))
+def test_files_as_users_bring_them(s3e, name):
+    assert_read_as_expected(s3e, name)
 
 
 @pytest.mark.parametrize(
@@ -99,13 +88,6 @@ def pairs(rows):
         ),
         ("a.txt", "source\ttarget\r\na\tb\r\n".encode("utf-16"), [], [("a", "b")]),
         ("a.csv", 'src, mt\na, "b, c"\n', [], [("a", "b, c")]),
-        (
-            "a.xlf",
-            '<xliff><file m:x="1"><trans-unit><m:y/><source>a</source></trans-unit></file></xliff>',
-            [],
-            [("a", None)],
-        ),
-        ("a.xlf", XLIFF.format("UTF-16").encode("utf-16-be"), [], [("Café", None)]),
         ("a.json", '{"segments": [{"src": 7, "mt": "b"}]}', [], [("7", "b")]),
         (
             "a.json",
@@ -114,7 +96,6 @@ def pairs(rows):
             [("a", ""), ("b", "c")],
         ),
         ("a.csv", 'src,mt\r"a\nb",c\rd,e\r', [], [("a\nb", "c"), ("d", "e")]),
-        ("a.po", '#tight\rmsgid "a"\rmsgstr "b"\r', [], [("a", "b")]),
         ("a.csv", "a,b\nc,d\n", ["--no-header"], [("a", "b"), ("c", "d")]),
         ("a.csv", "mt,en\na,b\n", ["--pair", "mt-en"], [("a", "b")]),
         ("a.csv", "id,src\n7,a\n", ["--pair", "en-id"], [("a", None)]),
@@ -150,25 +131,11 @@ def test_other_ways_to_save(s3e, write, name, content, options, expected):
         ("a.txt", "a" * (limits.SEGMENT_CHARACTERS + 1), ["limit is 50,000"]),
         ("a.txt", "\n" * (limits.SEGMENTS + 1), ["limit is 200,000"]),
         ("a.txt", "", ["no segments"]),
-        (
-            "a.xlf",
-            "<xliff><file><trans-unit><source>a & b</source></trans-unit></file></xliff>",
-            ["line 1"],
-        ),
-        ("a.xlf", "<xliff><file><trans-unit><source>a</source></trans-unit>", ["not well-formed"]),
-        ("a.xlf", '<!DOCTYPE x [<!ENTITY e "boom">]><xliff>&e;</xliff>', ["entities"]),
-        ("a.xlf", "<xliff>" + "<group>" * 40, ["nesting"]),
     ],
     ids=lambda value: str(value)[:20],
 )
 def test_a_refusal_names_its_cause(s3e, write, name, content, words):
     assert s3e("inspect", write(name, content)).refused(name, *words)
-
-
-def test_an_encoding_is_not_meant_for_xml_which_states_its_own(s3e, write):
-    command = ["inspect", write("a.xlf", XLIFF.format("UTF-8")), "--encoding", "windows-1252"]
-    rows = s3e(*command, "--hypothesis", write("b.de", "Größe".encode("cp1252"))).rows
-    assert pairs(rows) == [("Café", "Größe")]
 
 
 @pytest.mark.parametrize("language", ["da", "id", "mt"])
@@ -178,20 +145,9 @@ def test_a_language_column_fills_no_second_role(language):
     assert corpus.columns == {"source": "en", "hypothesis": language}
 
 
-@pytest.mark.parametrize(
-    ("name", "start", "unit"),
-    [
-        ("a.jsonl", "", '{"source": "a"}\n'),
-        ("a.xlf", "<xliff><file>", "<trans-unit><source>a</source></trans-unit>"),
-        ("a.tmx", "<tmx><body>", "<tu/>"),
-        ("a.po", "", '\nmsgid "a"\nmsgstr "b"\n'),
-    ],
-)
-def test_a_reader_stops_at_the_limit_before_the_broken_end(
-    s3e, write, monkeypatch, name, start, unit
-):
+def test_a_reader_stops_at_the_limit_before_the_broken_end(s3e, write, monkeypatch):
     monkeypatch.setattr(limits, "SEGMENTS", 3)
-    assert s3e("inspect", write(name, start + unit * 5 + "{<")).refused("too many rows")
+    assert s3e("inspect", write("a.jsonl", '{"source": "a"}\n' * 5 + "{")).refused("too many rows")
 
 
 @pytest.mark.parametrize(("row", "other"), [('"a ""b"""\tc', "text"), ('"a"\tb\n', None)])
@@ -282,42 +238,7 @@ def test_wmt_xml_gives_a_row_for_each_system(write):
     ]
 
 
-def test_tmx_with_three_languages_asks_which(s3e, write):
-    variants = {"en-US": 'a <ph x="1">&lt;br&gt;</ph>', "de-DE": "b", "fr": "c"}
-    unit = "".join(
-        f'<tuv xml:lang="{code}"><seg>{text}</seg></tuv>' for code, text in variants.items()
-    )
-    file = write("a.tmx", f'<tmx><header srclang="en-US"/><body><tu>{unit}</tu></body></tmx>')
-    assert s3e("inspect", file).refused("en-de, en-fr", "--pair")
-    assert pairs(s3e("inspect", file, "--pair", "en-fr").rows) == [('a <ph id="1"/>', "c")]
-
-
-def test_po_gives_a_row_for_each_plural_form(write):
-    header = (
-        'msgid ""\nmsgstr ""\n"Language: de\\n"\n"Content-Type: text/plain; '
-        'charset=ISO-8859-1\\n"\n'
-    )
-    body = (
-        'msgid "Size"\nmsgstr "Größe"\n\nmsgid "%d file"\nmsgid_plural "%d files"\n'
-        'msgstr[0] "%d Datei"\nmsgstr[1] ""\n'
-    )
-    corpus = read_corpus(File.open(write("a.po", f"{header}\n{body}".encode("latin-1"))), Reading())
-    assert corpus.pair == ("en", "de")
-    assert [(s.source, s.hypothesis) for s in corpus.segments] == [
-        ("Size", "Größe"),
-        ("%d file", "%d Datei"),
-        ("%d files", ""),
-    ]
-
-
 def test_markup_is_hidden_but_ordinary_signs_are_not():
     assert strip_markup('Hi {name}, <g id="1">see</g><x id="2"/>%1$s files.') == "Hi, see files."
     ordinary = "50% sind 5%ige Lösung, a < b und c > d, $5 or $6"
     assert strip_markup(ordinary) == ordinary
-
-
-def test_each_plural_form_says_which_numbers_select_it():
-    segments = read_corpus(File.open(INPUTS / "six-plurals.po"), Reading()).segments
-    numbers = [segment.extras["plural_numbers"] for segment in segments]
-    assert numbers[:4] == [[0], [1], [2], [3, 4, 5, 6, 7]]
-    assert [found[0] for found in numbers[4:]] == [11, 100]

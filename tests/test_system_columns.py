@@ -1,10 +1,9 @@
 """Several systems in one table, or in a file each."""
 
 import pytest
-from support import back, drawn_rows
+from support import drawn_rows
 
 import s3e_core
-from s3e_core.review.formats.writing import Edit
 
 WIDE = [
     "id,source,DeepL,google,google_score,domain",
@@ -148,16 +147,6 @@ def test_systems_that_cannot_be_meant_are_refused(s3e, write):
     assert s3e("inspect", table, "--system", "google", *both).refused("not both")
     assert s3e("inspect", text, *both, "--quality", text).refused("2 systems, but 1 file")
     assert s3e("inspect", text, *both[:2], *both[:2]).refused("the same name")
-
-
-def test_a_correction_goes_back_into_its_systems_column():
-    edits = {0: Edit("wrong"), 1: Edit("corrected", "Z"), 2: Edit("corrected", "W")}
-    written = back("a.csv", b"src,a,b\ns,x,y\nt,u,v\n", edits, systems=("a", "b"))
-    assert written.decode().splitlines() == [
-        "src,a,b,s3e_review,s3e_note",
-        "s,x,Z,a: wrong; b: corrected,a: Marked as wrong.",
-        "t,W,v,a: corrected,",
-    ]
 
 
 def test_a_wide_table_is_scored_with_one_set_of_draws_a_source(scored):

@@ -10,8 +10,9 @@ import openpyxl
 import pandas as pd
 import pytest
 from lxml import etree
-from support import INPUTS, back
+from support import INPUTS
 from test_valid_exports import compiled, schema, scored_with_made_up_draws
+from written import back
 
 import s3e_core
 from s3e_core.errors import InputError

@@ -15,7 +15,7 @@ from babel.messages import Catalog
 from babel.messages.pofile import write_po
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import back
+from written import back
 
 from s3e_core.errors import AmbiguousInputError, InputError
 from s3e_core.formats.file import File, Reading

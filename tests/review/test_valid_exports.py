@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 from lxml import etree
-from support import INPUTS, back, unavailable
+from support import INPUTS, unavailable
+from written import back
 
 import s3e_core
 from s3e_core.records.test_set import Sample

@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 from lxml import etree
-from support import INPUTS, back
+from support import INPUTS
+from written import back
 
 import s3e_core
 from s3e_core.errors import InputError

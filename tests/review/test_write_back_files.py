@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from lxml import etree
 from openpyxl.styles import Font
-from support import back
+from written import back
 
 from s3e_core.errors import InputError
 from s3e_core.formats.file import File, Reading
@@ -223,3 +223,13 @@ def test_a_stored_table_whose_quotes_were_never_asked_about_goes_back_as_it_was_
     original.options["reading"]["quotes"] = None
     written = write_back(original, Pair("en", "de"), {1: Edit("corrected", "e")})
     assert written == data.replace(b"\td", b"\te")
+
+
+def test_a_correction_goes_back_into_its_systems_column():
+    edits = {0: Edit("wrong"), 1: Edit("corrected", "Z"), 2: Edit("corrected", "W")}
+    written = back("a.csv", b"src,a,b\ns,x,y\nt,u,v\n", edits, systems=("a", "b"))
+    assert written.decode().splitlines() == [
+        "src,a,b,s3e_review,s3e_note",
+        "s,x,Z,a: wrong; b: corrected,a: Marked as wrong.",
+        "t,W,v,a: corrected,",
+    ]
