@@ -104,7 +104,8 @@ def test_the_delivery_is_the_same_tree_and_spares_the_input(s3e, quick, tmp_path
     assert s3e("review", "a", "-o", out).status == 0
     assert contents(out) == expected == run.deliver()
     assert s3e("review", "a", "-o", de).refused("is an input") and contents(de) == before
-    s3e("pack", "a", "-o", tmp_path / "b.zip"), s3e("import", tmp_path / "b.zip")
+    s3e("pack", "a", "--everything", "-o", tmp_path / "b.zip")
+    s3e("import", tmp_path / "b.zip")
     assert s3e("review", "b", "-o", tmp_path / "out.zip").status == 0
     assert unzipped((tmp_path / "out.zip").read_bytes()) == expected
 
