@@ -68,7 +68,8 @@ class Run(runs.Run):
 
         `reading` may name the file's `encoding` and `sheet`.
         """
-        return read_marks(self, File.open(path), Reading(**reading), overwrite, by)
+        file = File.open(path, reading.pop("encoding", None))
+        return read_marks(self, file, Reading(**reading), overwrite, by)
 
     def changes(self) -> Changes | None:
         """How it differs from the run that it was scored `since`, if there is one."""

@@ -89,7 +89,7 @@ def _suffix(output: str) -> str:
 
 def _is_folder(run: "Run", output: str) -> bool:
     """Whether the output is a folder. For a run of many files, a new name with no suffix is."""
-    from s3e_core.review.formats.tree.members import is_tree
+    from s3e_core.formats.file import is_tree
 
     path = Path(output)
     is_new = output.endswith("/") or not (path.suffix or path.exists() or output == "-")
