@@ -81,7 +81,7 @@ class Run(stored.Run):
         lower_is_better: bool = False,
         match: str | None = None,
         column: str | None = None,
-        **reading: str,
+        **reading: Any,
     ) -> list[str]:
         """Attach a file's scores, and say what was done. `reading`: encoding, quotes and sheet.
 

@@ -146,7 +146,7 @@ def label(
 
     run = s3e_core.open_run(run_name)
     try:
-        note(*run.label(file, name, **options))  # type: ignore[arg-type]
+        note(*run.label(file, name, **options))
     except UnmatchedError as error:
         raise InputError(error.message, f" Choose with --match {'|'.join(MATCHES)}.") from error
     except AmbiguousInputError as error:

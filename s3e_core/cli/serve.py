@@ -43,7 +43,7 @@ def ui(
         ) from error
     shared = not is_loopback(host) or bool(allow_host or allow_model)
     models = tuple(allow_model) if shared else None
-    policy = Policy(None, read_only, models, judge_endpoint, judge_model)
+    policy = Policy(read_only, models, judge_endpoint, judge_model)
     token = os.environ.get("S3E_TOKEN", "").strip() or None
     if not (token or read_only or is_loopback(host)):
         token = secrets.token_hex(24)

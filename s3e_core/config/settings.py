@@ -244,7 +244,7 @@ class Settings:
         default = os.environ.get("S3E_JUDGE") or DEFAULT_JUDGE
         has_embedder = "embedding" in self.similarities or self.model == NO_MODEL
         model = self.judge or (default if has_embedder else NO_MODEL)
-        return {NO_MODEL: None, "entailment": DEFAULT_JUDGE}.get(model.lower(), model)
+        return None if model.lower() == NO_MODEL else model
 
     def draw_source(self, supplied: bool) -> DrawSource:
         """`supplied` says whether the test set brings its own draws."""

@@ -15,7 +15,7 @@ from s3e_core.store.xmi_run import XmiRun
 
 
 def workspace() -> Workspace:
-    return Workspace.at(Policy.current().workspace)
+    return Workspace.at()
 
 
 def _is_current(run: Run | XmiRun) -> bool:

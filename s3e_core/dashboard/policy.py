@@ -23,7 +23,6 @@ def is_loopback(host: str) -> bool:
 class Policy:
     """With `models` set, the server is shared: visitors may name those models and no others."""
 
-    workspace: str | None = None
     read_only: bool = False
     models: tuple[str, ...] | None = None
     judge_endpoint: str | None = None  # of the language model that Review may ask

@@ -87,12 +87,11 @@ def _table(
     table = queue[["rank", "id", "source", "hypothesis", "words", "flags"]].assign(
         **{measure: queue["score"]},
         checks=_labels(run, queue["checks"]),
-        doubtful_words=[_doubtful_words(pieces[row]) for row in queue.index],
-    )
-    table = table.join(state).assign(
         reasons=_labels(run, queue["reasons"]),
         why=[_why(run, segment) for segment in queue.itertuples()],
+        doubtful_words=[_doubtful_words(pieces[row]) for row in queue.index],
     )
+    table = table.join(state)
     extras = pd.DataFrame([run.extras[row] for row in queue.index], queue.index, dtype=object)
     table = table.join(extras.rename(columns=lambda n: f"{n}_input" if n in table else n))
     origin = (name for name in ("file", "key", "note") if name not in table)
