@@ -1,17 +1,13 @@
 import streamlit as st
 
 from s3e_core.analysis import entities
-from s3e_core.analysis.columns import measure_table
-from s3e_core.analysis.naming import kind_of
 from s3e_core.dashboard import text
-from s3e_core.dashboard.figures.alpha import scatter
 from s3e_core.dashboard.figures.evaluation import recall_bars
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.url import chosen, in_url
+from s3e_core.dashboard.url import choose, chosen, in_url
 from s3e_core.dashboard.widgets import charts, choices, forms, jobs
 from s3e_core.measures.catalog import label
-from s3e_core.measures.segment import Distribution
 from s3e_core.store.memory import remember
 
 INTRODUCTION = "Which names is the model unsure of? Those need checking."
@@ -71,11 +67,11 @@ with page("entities", INTRODUCTION):
 
     def open_name(position: int) -> None:
         clicked = names["entity"][position]
-        choices.choose(name=clicked, segment=entities.rows_with(found, clicked)[0] + 1)
+        choose(name=clicked, segment=entities.rows_with(found, clicked)[0] + 1)
 
     answer.markdown(text.literal(entities.describe(names)))
     if len(names):
-        shown = names.assign(share=(100 * names["share"]).round(), type=names["type"].map(kind_of))
+        shown = entities.for_reading(names)
         charts.table(
             shown.filter(COLUMNS),
             column_config=COLUMNS,
@@ -96,26 +92,17 @@ with page("entities", INTRODUCTION):
                 column_config={"source": "Source", "hypothesis": "Translation"},
             )
 
-    compared = run.compared(row)
     with st.container(border=True):
-        if compared and compared.entities:
-            sides = entities.marked_sides(compared, Distribution.of(compared, compared.output(row)))
-            sides = {"source": entities.marked_source(run, row, sides), **sides}
-            text.show_rows(
-                (side.replace("hypothesis", "translation").capitalize(), text.with_entities(marked))
-                for side, marked in sides.items()
-            )
-            if any(status != "found" for own in sides.values() for _, status in own.entities):
+        if sides := entities.marked_texts(run, row):
+            text.show_rows((side, text.with_entities(marked)) for side, marked in sides.items())
+            if any(marked.is_compared for marked in sides.values()):
                 st.caption(
                     "Recalled: in both the reference and the translation. Missed: only in the "
                     "reference. Added: only in the translation."
                 )
-        if len(own := found[(found["row"] == row) & (found["is_name"] | everything)]):
+        if len(own := entities.in_segment(found, row, names_only=not everything)):
             charts.table(
-                own.assign(
-                    side=own["side"].replace("hypothesis", "translation"),
-                    share=(100 * own["share"]).round(),
-                ),
+                entities.for_reading(own),
                 column_config=COLUMNS,
                 column_order=["entity", "share", "stand_ins", "side"],
                 row_height=charts.TALL_ROW,
@@ -133,13 +120,7 @@ with page("entities", INTRODUCTION):
         charts.chart(recall_bars(by_type), "types")
     with right:
         st.markdown("**S3E against recall**")
-        measures = measure_table(run, alpha)
-        figure = scatter(
-            measures["s3e_entities"].to_numpy(),
-            run.scores.column("entity_recall"),
-            run.texts["source"],
-            (label("s3e_entities"), "Entity recall"),
-            row,
-        )
-        charts.selectable(figure, "recall", lambda point: choices.choose(segment=point[0]), alpha)
+        s3e, recall = entities.s3e_and_recall(run, alpha)
+        axes = (label("s3e_entities"), s3e), ("Entity recall", recall)
+        choices.segment_scatter(run, row, axes, "recall", alpha)
         text.captions(entities.describe_recall(run, alpha))

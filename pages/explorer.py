@@ -1,8 +1,7 @@
 import streamlit as st
 
 from s3e_core.analysis.draws import SegmentView, segment_scores
-from s3e_core.dashboard import text
-from s3e_core.dashboard.explorer import projector, tables
+from s3e_core.dashboard import explorer, text
 from s3e_core.dashboard.figures.draws import similarity_matrix
 from s3e_core.dashboard.frame import page
 from s3e_core.dashboard.url import pick_view
@@ -25,13 +24,13 @@ with page("explorer", INTRODUCTION):
     alpha = choices.alpha_slider(run, similarity)
     shown = pick_view("View", "view", VIEWS, resets=("page",))
     if shown == "all":
-        tables.show_segments(run, row, similarity, alpha)
+        explorer.show_segments(run, row, similarity, alpha)
         st.stop()
     if shown == "glossary":
-        tables.show_glossary(run, similarity, meanings_alpha)
+        explorer.show_glossary(run, similarity, meanings_alpha)
         st.stop()
     if shown == "questions":
-        tables.show_questions(run, similarity, meanings_alpha)
+        explorer.show_questions(run, similarity, meanings_alpha)
         st.stop()
 
     view = SegmentView.of(run, row, similarity)
@@ -47,11 +46,11 @@ with page("explorer", INTRODUCTION):
         picked = meanings.show_meanings(found)
         meanings.show_forks(found, picked)
         if found.splits:
-            tables.explain_no_source_words(run)
+            explorer.explain_no_source_words(run)
     choices.show_segment(run, row, scores, under_meanings=True)
     context.offer_try(run, row)
 
-    layout = projector.points(run, row, similarity, view.compared.distances[similarity])
+    layout = explorer.map_layout(run, row, similarity, view.compared.distances[similarity])
     key = f"{run.name}_{row}_{similarity}"
     meanings.show_draws(view, found, picked, similarity, alpha, meanings_alpha, layout, key)
     with st.expander("Similarity between the texts"):

@@ -2,8 +2,8 @@ import streamlit as st
 
 from s3e_core.analysis import targets
 from s3e_core.analysis.alphas import save_alpha, save_meanings_alpha
-from s3e_core.analysis.columns import measure_table, plain_entropy_notes
-from s3e_core.analysis.draws import SegmentView, movers, splitting_with_alpha
+from s3e_core.analysis.columns import plain_entropy_notes
+from s3e_core.analysis.draws import RunView, SegmentView, splitting_with_alpha
 from s3e_core.analysis.tuning import correlation_profile
 from s3e_core.dashboard.figures import alpha as figures
 from s3e_core.dashboard.figures.draws import similarity_matrix
@@ -54,37 +54,28 @@ with page("tune", INTRODUCTION):
             save_alpha(run, alpha, similarity)
             st.rerun()
     captions(*plain_entropy_notes(run, alpha, similarity=similarity))
-    measures = measure_table(run, alpha)
-    values = {m.curve: measures[m.name].to_numpy() for m in scaled(similarity)}
-    s3e = values["s3e"]
+    whole = RunView(run, similarity, alpha)
 
     if view:
         left, right = st.columns(2)
         with left:
-            shown = ", ".join(f"{k.upper()} {v[row]:.2f}" for k, v in values.items() if v[row] >= 0)
-            st.markdown(f"**This segment**: {shown}")
-            plain = {
-                "s3e": measures["sequence_entropy"][row],
-                "sss": measures["surprisal_total"][row],
-            }
-            charts.chart(figures.segment_curves(view.curves(similarity), plain, alpha), "curves")
+            st.markdown(f"**This segment**: {whole.describe(row)}")
+            curves = figures.segment_curves(view.curves(similarity), whole.limits(row), alpha)
+            charts.chart(curves, "curves")
         with right:
             st.markdown("**Its draws' similarities**, scaled by α")
-            charts.chart(
-                similarity_matrix(view.matrix(similarity, alpha, found.meanings), found.meanings),
-                "matrix",
-                alpha,
-            )
+            matrix = view.matrix(similarity, alpha, found.meanings)
+            charts.chart(similarity_matrix(matrix, found.meanings), "matrix", alpha)
     else:
         st.info("This segment has no draws to show.")
 
     left, right = st.columns(2)
     with left:
         st.markdown("**The segments with draws.** The line is this one.")
-        charts.chart(figures.distribution(s3e, "S3E", s3e[row]), "distribution", alpha)
+        charts.chart(figures.distribution(whole.s3e, row), "distribution", alpha)
     with right:
         st.markdown("**Ranks against plain entropy.** 1 is the most uncertain.")
-        moved = movers(run, measures, similarity)[list(RANKS)]
+        moved = whole.movers()
         if moved.empty:
             st.info("Plain entropy needs draws with probabilities, and this run has none.")
         else:
@@ -112,17 +103,9 @@ with page("tune", INTRODUCTION):
         target = remember(targets.find_target, run, against, lower)
         left, right = st.columns(2)
         with left:
-            titles = (label(measure), target.label)
-            scatter = figures.scatter(
-                measures[measure].to_numpy(),
-                target.sign * target.values,
-                run.texts["source"],
-                titles,
-                row,
-            )
-            charts.selectable(
-                scatter, "quality", lambda point: choices.choose(segment=point[0]), alpha
-            )
+            measured = label(measure), whole.measures[measure].to_numpy()
+            quality = target.label, target.sign * target.values
+            choices.segment_scatter(run, row, (measured, quality), "quality", alpha)
         with right:
             profile = remember(correlation_profile, run, similarity, against, lower)
             charts.chart(figures.correlation_curves(profile, alpha), "profile")

@@ -184,15 +184,29 @@ def overview(run: Run, similarity: str, alpha: float, query: str = "") -> pd.Dat
     return table[fields.apply(lambda f: f.str.contains(query, case=False, regex=False)).any(axis=1)]
 
 
-def movers(run: Run, measures: pd.DataFrame, similarity: str) -> pd.DataFrame:
-    """Each segment's rank by plain entropy and by S3E (1 is the most uncertain), climbers first."""
-    measures = measures[["sequence_entropy", scaled(similarity)[0].name]].dropna()
-    ranks = measures.rank(ascending=False, method="first").astype(int)
-    ranks.columns = ["by_entropy", "by_s3e"]
-    table = ranks.assign(
-        source=run.texts["source"][ranks.index], climb=ranks["by_entropy"] - ranks["by_s3e"]
-    )
-    return table.sort_values("climb", ascending=False, kind="stable")
+class RunView:
+    """A run's S3E and SSS with one similarity at one α, beside their plain counterparts."""
+
+    def __init__(self, run: Run, similarity: str, alpha: float) -> None:
+        self.run, self.measures = run, measure_table(run, alpha)
+        self.s3e, self.sss = (self.measures[m.name].to_numpy() for m in scaled(similarity))
+
+    def describe(self, row: int) -> str:
+        values = {"S3E": self.s3e[row], "SSS": self.sss[row]}
+        return ", ".join(f"{name} {value:.2f}" for name, value in values.items() if value >= 0)
+
+    def limits(self, row: int) -> dict[str, float]:
+        """What a segment's S3E and SSS tend to as α grows."""
+        plain = self.measures.iloc[row]
+        return {"s3e": plain["sequence_entropy"], "sss": plain["surprisal_total"]}
+
+    def movers(self) -> pd.DataFrame:
+        """Each segment's rank by S3E and by plain entropy, climbers first. 1 is the least sure."""
+        both = pd.DataFrame({"by_s3e": self.s3e, "by_entropy": self.measures["sequence_entropy"]})
+        ranks = both.dropna().rank(ascending=False, method="first").astype(int)
+        ranks.insert(0, "climb", ranks["by_entropy"] - ranks["by_s3e"])
+        table = ranks.join(self.run.texts["source"])
+        return table.sort_values("climb", ascending=False, kind="stable")
 
 
 def _opening_candidates(run: Run) -> dict[int, Compared]:

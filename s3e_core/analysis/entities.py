@@ -16,7 +16,7 @@ from s3e_core.analysis.columns import measure_table
 from s3e_core.analysis.correlation import correlation
 from s3e_core.analysis.rival_names import RAREST, UNSPELT, named_texts, stand_ins_of
 from s3e_core.measures.segment import Distribution, entity_tokens
-from s3e_core.records.draws import Compared, Entity
+from s3e_core.records.draws import Array, Compared, Entity
 from s3e_core.store import files
 from s3e_core.store.run import Run
 from s3e_core.store.writer import ENTITIES
@@ -28,6 +28,7 @@ _COLUMNS = [
     *("spellings", "others"),  # JSON: what the draws that lack it have in its place, with shares
     "stand_ins",  # both, in words
 ]
+_SIDES = {"hypothesis": "translation", "reference": "reference"}
 _LISTED = 4
 _STEADY = 0.9
 
@@ -40,6 +41,10 @@ class Marked:
 
     text: str
     entities: list[tuple[Entity, str]]
+
+    @property
+    def is_compared(self) -> bool:
+        return any(status != "found" for _, status in self.entities)
 
 
 def _tagged(compared: Compared) -> list[list[Entity]]:
@@ -112,6 +117,16 @@ def marked_source(run: Run, row: int, sides: dict[str, Marked]) -> Marked:
             start, end = end + start, end + start + len(name)
             placed.append((entity._replace(start=start, end=end), status.get(name, "found")))
     return Marked(given, placed)
+
+
+def marked_texts(run: Run, row: int) -> dict[str, Marked]:
+    """A segment's source, translation and reference, by label. Empty if it has no entities."""
+    compared = run.compared(row)
+    if not (compared and compared.entities):
+        return {}
+    sides = marked_sides(compared, Distribution.of(compared, compared.output(row)))
+    labelled = {_SIDES[side].capitalize(): marked for side, marked in sides.items()}
+    return {"Source": marked_source(run, row, sides)} | labelled
 
 
 def _rows(compared: Compared, row: int, source: str, language: str) -> Iterator[tuple[object, ...]]:
@@ -201,6 +216,18 @@ def least_stable(entities: pd.DataFrame, names_only: bool = True) -> pd.DataFram
     ).reset_index()
 
 
+def in_segment(entities: pd.DataFrame, row: int, names_only: bool = True) -> pd.DataFrame:
+    own = entities[(entities["row"] == row) & (entities["is_name"] | (not names_only))]
+    return own.assign(side=own["side"].map(_SIDES))
+
+
+def for_reading(table: pd.DataFrame) -> pd.DataFrame:
+    """A table of entities with its shares in whole percent, and its types in words."""
+    return table.assign(
+        share=(100 * table["share"]).round(), type=table["type"].map(naming.kind_of)
+    )
+
+
 def describe(names: pd.DataFrame) -> str:
     """The page's answer, from `least_stable`."""
     if names.empty:
@@ -225,9 +252,13 @@ def rows_with(entities: pd.DataFrame, name: str) -> list[int]:
     return sorted(set(entities["row"][entities["entity"] == name].tolist()))
 
 
+def s3e_and_recall(run: Run, alpha: float) -> tuple[Array, Array]:
+    return measure_table(run, alpha)["s3e_entities"].to_numpy(), run.scores.column("entity_recall")
+
+
 def describe_recall(run: Run, alpha: float) -> str:
-    recall = run.scores.column("entity_recall")
-    rho = correlation(measure_table(run, alpha)["s3e_entities"].to_numpy(), recall)
+    s3e, recall = s3e_and_recall(run, alpha)
+    rho = correlation(s3e, recall)
     found = "" if np.isnan(rho) else f"At α = {alpha:g}, Spearman's ρ is {rho:.2f} (sign turned). "
     return (
         f"{found}{np.isnan(recall).sum():,} of {len(run):,} segments have no entity in the "

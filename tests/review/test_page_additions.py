@@ -6,7 +6,6 @@ import sys
 from dataclasses import replace
 
 import pytest
-import streamlit as st
 from support import drawn_rows, job_rows, page, said
 from test_home_page import assert_nothing_writes
 from test_new_run import SOURCE, labelled, upload
@@ -128,7 +127,6 @@ def test_the_last_jobs_terms_do_not_go_with_the_next_source(monkeypatch):
     ("similarity", "saved"), [("embedding", None), ("embedding", 3), ("chrf", None)]
 )
 def test_the_queue_is_ranked_at_the_runs_own_alpha(similarity, saved):
-    st.cache_resource.clear()  # it has the example of another test's workspace
     example = s3e_core.open_run("example")
     if saved:
         example.save_alpha(saved)

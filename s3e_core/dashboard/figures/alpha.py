@@ -12,6 +12,7 @@ from s3e_core.measures.catalog import label
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records.draws import Array
 
+Axis = tuple[str, Array]  # its title, and each segment's value
 _ENDS = ALPHAS[[0, -1]]
 _TEXT_LIMIT = 2000  # points that carry their text to the browser
 
@@ -28,15 +29,17 @@ def segment_curves(
     return mark_x(figure(*traces, x="α", y="nats"), alpha)
 
 
-def distribution(values: Array, name: str, marked: float) -> go.Figure:
+def distribution(values: Array, row: int) -> go.Figure:
+    """A histogram of the segments' S3E, with a line at that of `row`."""
     counts, edges = np.histogram(values[np.isfinite(values)], bins=30)
     bars = go.Bar(x=(edges[1:] + edges[:-1]) / 2, y=counts, marker_color=BLUE, name="")
-    chart = figure(bars, x=name, y="segments", bargap=0.05)
-    return mark_x(chart, marked) if np.isfinite(marked) else chart
+    chart = figure(bars, x="S3E", y="segments", bargap=0.05)
+    return mark_x(chart, values[row]) if np.isfinite(values[row]) else chart
 
 
-def scatter(x: Array, y: Array, texts: pd.Series, titles: tuple[str, str], row: int) -> go.Figure:
+def scatter(across: Axis, up: Axis, texts: pd.Series, row: int) -> go.Figure:
     """One point a segment, with its number as custom data."""
+    (x_title, x), (y_title, y) = across, up
     rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     few = len(rows) <= _TEXT_LIMIT
     options = {"mode": "markers", "showlegend": False}
@@ -51,7 +54,7 @@ def scatter(x: Array, y: Array, texts: pd.Series, titles: tuple[str, str], row: 
     )
     ring = {"color": RED, "size": 15, "symbol": "circle-open", "line": {"width": 2.5}}
     chosen = go.Scatter(x=x[[row]], y=y[[row]], marker=ring, hoverinfo="skip", **options)
-    return figure(points, chosen, x=titles[0], y=hover(titles[1]))
+    return figure(points, chosen, x=x_title, y=hover(y_title))
 
 
 def correlation_curves(by_measure: Mapping[str, Array | float], alpha: float) -> go.Figure:

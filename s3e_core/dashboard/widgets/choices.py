@@ -12,6 +12,7 @@ from s3e_core.analysis.draws import showcase
 from s3e_core.config.settings import DrawSource, similarity_kind
 from s3e_core.dashboard import url
 from s3e_core.dashboard.additions import additions
+from s3e_core.dashboard.figures.alpha import Axis, scatter
 from s3e_core.dashboard.frame import link
 from s3e_core.dashboard.memory import open_run, workspace
 from s3e_core.dashboard.policy import Policy
@@ -171,6 +172,12 @@ def segment_table(table: pd.DataFrame, key: str, marked: int | None = None, **op
         **charts.clickable(key, open_segment),
         **options,
     )
+
+
+def segment_scatter(run: Run, row: int, axes: tuple[Axis, Axis], name: str, alpha: float) -> None:
+    """A chart with a point for each segment, in which a click chooses the segment."""
+    figure = scatter(*axes, run.texts["source"], row)
+    charts.selectable(figure, name, lambda point: choose(segment=point[0]), alpha)
 
 
 def show_segment(

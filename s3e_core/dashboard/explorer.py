@@ -1,12 +1,15 @@
-"""The explorer's tables: every segment, and the ambiguous words."""
+"""The Sample explorer's views: the map, every segment, the ambiguous words and the questions."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from s3e_core.analysis.draws import overview
+from s3e_core.analysis.projection import MIN_FOR_UMAP, classical, stored_points, umap_points
+from s3e_core.dashboard import workers
 from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.url import choose, in_url, pick
@@ -19,6 +22,7 @@ from s3e_core.meanings.corpus import (
     signature,
 )
 from s3e_core.meanings.questions import COLUMNS, questions, why_none
+from s3e_core.records.draws import Array
 from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 
@@ -39,6 +43,33 @@ _IN_ORDER = "The file's order"
 _SKIP_ON_TAB = """<script>window.onkeydown = () => document.querySelectorAll(
   "[class*=st-key-segments_] canvas, [class*=st-key-glossary_] canvas"
 ).forEach((grid) => { grid.tabIndex = -1; });</script>"""
+
+
+def _start_umap(run: Run, row: int, similarity: str) -> "Future[Any]":
+    compared = run.compared(row)
+    assert compared is not None
+    return workers.submit(umap_points, compared.distances[similarity], timeout=3600)
+
+
+def map_layout(run: Run, row: int, similarity: str, distances: Array) -> tuple[Array, str]:
+    """The best layout that is ready, and its name. The page reruns when a better one is."""
+    if len(distances) < MIN_FOR_UMAP:
+        return classical(distances), "Too few texts for UMAP, so this is classical scaling"
+    if (stored := stored_points(run, row, similarity, len(distances))) is not None:
+        return stored, "UMAP"
+    future = remember(_start_umap, run, row, similarity)
+    if future.done():
+        if future.exception() is None:
+            return future.result(), "UMAP"
+        return classical(distances), "UMAP failed, so this is classical scaling"
+
+    @st.fragment(run_every=1)
+    def wait() -> None:
+        if future.done():
+            st.rerun()
+
+    wait()
+    return classical(distances), "Classical scaling, while UMAP gets ready (up to a minute, once)"
 
 
 def _offer_by_keyboard(said: str, segments: dict[str, int]) -> None:

@@ -1,1 +1,0 @@
-"""The Sample explorer page."""
