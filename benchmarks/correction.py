@@ -9,7 +9,8 @@ import pandas as pd
 
 import s3e_core
 from benchmarks.harness import timed
-from s3e_core.config.settings import DrawSource, Settings
+from s3e_core.config.settings import Settings
+from s3e_core.models.draw_sources import Supplied
 from s3e_core.pipeline.plan import Plan
 from s3e_core.review.triage.review import Review
 from s3e_core.store import schema
@@ -26,9 +27,10 @@ def review_of(folder: Path, size: int) -> Review:
     table = pd.DataFrame(rows, columns=["source", "hypothesis"])
     table.to_excel(file := folder / f"{size}.xlsx", index=False)
     corpus, path = s3e_core.read_test_set(file), folder / str(size)
-    plan = Plan(Pair("en", "de"), Settings(similarities=("chrf",)), DrawSource.SUPPLIED, {}, "x")
+    draws = Supplied(Pair("en", "de"), Settings(similarities=("chrf",)))
+    plan = Plan(draws.pair, draws.settings, draws, {}, "x")
     segments = schema.segment_tables(corpus.segments)
-    Writer(path, plan.manifest(corpus, ""), segments, corpus.originals).start()
+    Writer(path, plan.manifest(corpus), segments, corpus.originals).start()
     return Review(Run(path))
 
 

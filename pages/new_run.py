@@ -6,6 +6,7 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions
 from s3e_core.dashboard.widgets import forms, inputs, jobs
 from s3e_core.pipeline.estimate import estimate
+from s3e_core.pipeline.scoring import ScoringSpec
 
 INTRODUCTION = (
     "Bring source sentences and, if you have them, translations, references and quality scores. "
@@ -37,7 +38,9 @@ with page("new_run", INTRODUCTION):
             )
             start = st.button("Start scoring", type="primary", disabled=not (name and given))
             if start and name and given:
-                jobs.start_scoring(name, given, pair, settings, old.name if old else None, share)
+                jobs.start(
+                    name, ScoringSpec(given, pair, settings, old.name if old else None, share)
+                )
                 inputs.note_spent()
                 st.rerun()  # its name is taken now
         elif corpus:

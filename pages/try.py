@@ -11,6 +11,7 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.widgets import choices, context, forms, jobs, meanings
 from s3e_core.meanings.alpha import meanings_alpha
 from s3e_core.meanings.segment import meanings_of
+from s3e_core.pipeline.scoring import ScoringSpec
 from s3e_core.records.flags import FLAG_HELP, Flag
 
 INTRODUCTION = (
@@ -71,7 +72,7 @@ with page("try", INTRODUCTION):
     with st.expander("Keep this as a run"), alerts():
         name = forms.pick_name(tried.corpus, "try_name")
         if st.button("Keep it", disabled=not name) and name:
-            jobs.start_scoring(name, tried.corpus, pair, tried.plan.settings)
+            jobs.start(name, ScoringSpec(tried.corpus, pair, tried.plan.settings))
             st.session_state[f"kept_{key}"] = name
         if started := st.session_state.get(f"kept_{key}"):
             jobs.watch(started)

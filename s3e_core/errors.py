@@ -64,8 +64,8 @@ class Message(str):
         return _to_json(self.parts)
 
     @classmethod
-    def from_json(cls, stored: str | list[Any]) -> Self:
-        return cls(stored) if isinstance(stored, str) else cls(*map(_from_json, stored))
+    def from_json(cls, stored: list[Any]) -> Self:
+        return cls(*map(_from_json, stored))
 
 
 def worded(said: object, wording: Wording) -> str:

@@ -4,19 +4,29 @@ Each hook is a function that the core calls, and its body is what the core does 
 `review/wiring.py` puts Review's functions in their places.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from s3e_core.dashboard.additions import Additions
     from s3e_core.formats.catalog import Readers
     from s3e_core.measures.catalog import ExtraColumn
+    from s3e_core.pipeline.plan import Plan
+    from s3e_core.pipeline.precedent import Precedent
+    from s3e_core.pipeline.specs import Spec
+    from s3e_core.pipeline.trying import Tried
+    from s3e_core.records.draws import Array
+    from s3e_core.records.progress import Stage
     from s3e_core.store.annotations import Fields
+    from s3e_core.store.cache import Cache
     from s3e_core.store.run import Run
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+AfterPass = Callable[[bool], Iterable["str | Stage"]]
 
 
 class Hook(Generic[Arguments, Result]):
@@ -33,6 +43,36 @@ class Hook(Generic[Arguments, Result]):
 def extra_columns() -> "list[ExtraColumn]":
     """More measures for a run's tables, and more columns for its export."""
     return []
+
+
+@Hook
+def order_of_draws(run: "Run") -> "Array":
+    """For each segment of a run that has had its quick pass, a number. The highest draw first."""
+    return run.scores.column("surprisal_mean")
+
+
+@Hook
+def after_pass(
+    path: "Path", plan: "Plan", precedent: "Precedent | None", cache: "Cache", device: str
+) -> AfterPass:
+    """Makes the step that a scoring job takes, with the lock held, on the run at this path.
+
+    The job calls it with True at its start and after each pass, and with False after each part.
+    The step gives notes, and stages of its own. The run may not exist yet.
+    """
+    return lambda _is_over: ()
+
+
+@Hook
+def check_try(tried: "Tried", cache: "Cache", device: str) -> "Tried":
+    """A tried sentence, with what is found wrong in its translation."""
+    return tried
+
+
+@Hook
+def more_jobs() -> "Sequence[type[Spec]]":
+    """The specs of other jobs that a worker can do."""
+    return ()
 
 
 @Hook

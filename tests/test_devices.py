@@ -12,11 +12,12 @@ from pretend_gpu import DEVICE, has_kernel, pretend_gpu
 from test_sampler import tokens, translator
 from tiny import SENTENCES
 
-from s3e_core.config.settings import Judging, Settings
+from s3e_core.config.settings import Settings, XmiSettings
 from s3e_core.errors import InputError, ModelError, StoreError
 from s3e_core.models import attention
 from s3e_core.models.cross_entropy import CrossEntropy
 from s3e_core.pipeline.jobs import Job
+from s3e_core.pipeline.xmi import XmiSpec
 from s3e_core.runtime import devices, precision
 from s3e_core.runtime.hub import loading, resolve
 from s3e_core.similarity import embedder
@@ -236,5 +237,5 @@ def test_on_windows_a_job_has_a_console_of_its_own(monkeypatch):
 
     monkeypatch.setattr(subprocess, "CREATE_NO_WINDOW", 0x08000000, raising=False)
     monkeypatch.setattr(psutil, "Popen", start)
-    Job(Workspace.at(), "run").start_judging(Judging(judge="llm"))
+    Job(Workspace.at(), "run").start(XmiSpec({}, XmiSettings()))
     assert asked["creationflags"] == 0x08000000

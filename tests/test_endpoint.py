@@ -297,7 +297,7 @@ def test_a_thinking_model_gets_room_to_think_and_its_answer_no_probability(serve
     server.extra = {"usage": {"completion_tokens_details": {"reasoning_tokens": 64 * hidden}}}
     translator = hosted(server)
     (best,) = translator.search(["a dog"])
-    assert (best.text, best.logprob, translator.gives_logprobs()) == ("Hund", None, False)
+    assert (best.text, best.logprob, "logprobs" in translator.accepted) == ("Hund", None, False)
     assert not {"max_tokens", "max_completion_tokens"} & set(server.requests[-1])
 
 
@@ -327,7 +327,7 @@ def test_a_key_that_cannot_be_sent_is_named_but_not_shown(server, score, monkeyp
 
 def test_a_line_end_after_the_key_is_dropped(server, monkeypatch):
     monkeypatch.setenv("S3E_API_KEY", "secret-key\r")
-    assert hosted(server).gives_logprobs()
+    assert "logprobs" in hosted(server).accepted
 
 
 def test_a_url_that_cannot_be_read_gives_a_message(score):

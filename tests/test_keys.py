@@ -13,6 +13,7 @@ from s3e_core.dashboard.widgets import jobs
 from s3e_core.errors import InputError
 from s3e_core.models.service import Service
 from s3e_core.pipeline.jobs import Job
+from s3e_core.pipeline.scoring import ScoringSpec
 from s3e_core.pipeline.worker import work
 from s3e_core.store.workspace import Workspace
 
@@ -124,7 +125,7 @@ def test_neither_a_page_nor_a_waiting_job_reaches_it(received, monkeypatch):
         jobs.resume(run, samples=4)
     assert received.url in on_page(refusal.value)
     assert "`s3e resume theirs`" in on_page(refusal.value)
-    job.start_scoring(run.corpus, run.pair, run.settings)
+    job.start(ScoringSpec(run.corpus, run.pair, run.settings))
     work(job)
     assert received.url in job.status().error
     assert received.requests == []

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import s3e_core
-from s3e_core.models.paragraphs import BySentence, sentences
 from s3e_core.models.paragraphs.cutting import cheapest
+from s3e_core.models.paragraphs.splitting import sentences
+from s3e_core.models.paragraphs.translator import BySentence
 from s3e_core.records.draws import Decoded, Draws
 from s3e_core.records.flags import Flag
 from s3e_core.text.languages import Pair

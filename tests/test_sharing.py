@@ -9,6 +9,7 @@ from s3e_core.config.settings import Settings
 from s3e_core.dashboard import sentence as trying
 from s3e_core.dashboard.widgets import jobs
 from s3e_core.errors import InputError
+from s3e_core.pipeline.scoring import ScoringSpec
 from s3e_core.text.languages import Pair
 
 
@@ -45,8 +46,8 @@ def test_visitors_may_use_only_the_allowed_models(started, write, refused):
         {"model": "mt", "embedder": "vectors"},
     )
     with pytest.raises(InputError, match="only these models: mt, vectors"):
-        jobs.start_scoring("bad", corpus, Pair("en", "de"), Settings(**allowed | refused))
-    jobs.start_scoring("good", corpus, Pair("en", "de"), Settings(**allowed))
+        jobs.start("bad", ScoringSpec(corpus, Pair("en", "de"), Settings(**allowed | refused)))
+    jobs.start("good", ScoringSpec(corpus, Pair("en", "de"), Settings(**allowed)))
     assert launched == ["good"]
 
 

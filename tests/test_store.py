@@ -20,6 +20,7 @@ from s3e_core.config.paths import EXAMPLES
 from s3e_core.config.settings import Settings
 from s3e_core.errors import S3EError, StoreError
 from s3e_core.pipeline.jobs import Job
+from s3e_core.pipeline.scoring import ScoringSpec
 from s3e_core.records.draws import Compared, Decoded, Draws, Output
 from s3e_core.records.test_set import Sample, Segment
 from s3e_core.store import archive, schema
@@ -165,7 +166,7 @@ def test_jobs_queue_and_a_dead_worker_can_be_resumed(write, home):
     )
     (home / "jobs").mkdir(parents=True)
     with FileLock(home / "jobs" / ".queue.lock"):
-        job.start_scoring(corpus, Pair("en", "de"), Settings(similarities=("chrf",)))
+        job.start(ScoringSpec(corpus, Pair("en", "de"), Settings(similarities=("chrf",))))
         assert job.status().state == "queued"
         psutil.Process(json.loads((job.path / "process.json").read_text())[0]).kill()
         assert "resume it" in wait_for(lambda: job.status().error)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from s3e_core.analysis.columns import measure_table
-from s3e_core.config.settings import DrawSource
 from s3e_core.measures.catalog import Need, extra_measures, label, measure
 from s3e_core.records.draws import Array
 from s3e_core.store.run import Run
@@ -45,7 +44,7 @@ def needs_translator(run: Run, name: str) -> bool:
     """Whether a measure leans on a translator. One that is derived from others does, if any."""
     used = measure(name)
     if not (used.compute or used.has_alpha or Need.JUDGE in used.needs):
-        return run.draw_source is not DrawSource.NONE
+        return run.draw_source.has_draws
     return bool(used.needs & (Need.DRAWS | Need.PROBABILITIES))
 
 

@@ -37,7 +37,11 @@ def named(given: Choice | Iterable[Choice]) -> dict[str, Function | None]:
 
 
 def settings_from(given: Mapping[str, Any]) -> Settings:
-    """Settings are stored as JSON, which has no NumPy numbers and no paths."""
+    return Settings(**plain_settings(given))
+
+
+def plain_settings(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Some settings as JSON can store them, with no NumPy numbers and no paths."""
     for name in given:
         require_choice(name, [field.name for field in fields(Settings)], "setting")
     plain = {
@@ -52,7 +56,7 @@ def settings_from(given: Mapping[str, Any]) -> Settings:
         names = named(plain["similarities"])
         own = plain.get("functions", {}) | {name: f for name, f in names.items() if f}
         plain |= {"similarities": tuple(names), "functions": own}
-    return Settings(**plain)
+    return plain
 
 
 def holding(run: PathLike, workspace: PathLike | None) -> tuple[Workspace, str]:

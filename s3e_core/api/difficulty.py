@@ -38,7 +38,8 @@ def xmi(
     `logprobs` maps either to a file of the sentences' log-probabilities, in place of a model.
     With no `precision`, it is exact wherever the models fit the free memory.
     """
-    from s3e_core.pipeline.xmi import term_named, xmi_steps
+    from s3e_core.pipeline.hardware import Hardware
+    from s3e_core.pipeline.xmi import XmiSpec, term_named
 
     if isinstance(texts, Mapping | list):
         named = texts.items() if isinstance(texts, Mapping) else texts
@@ -54,8 +55,8 @@ def xmi(
     settings = XmiSettings(
         models=_keyed(model), lms=_keyed(lm), precision=precision, bleu=bleu, supplied=supplied
     )
-    steps = xmi_steps(kept, name, settings, Workspace.at(workspace), device, bits)
-    follow(steps, progress)
+    spec = XmiSpec(kept, settings, bits)
+    follow(spec.steps(Workspace.at(workspace), name, Hardware(device=device)), progress)
     return open_xmi(name, workspace)
 
 

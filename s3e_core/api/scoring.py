@@ -14,13 +14,13 @@ from s3e_core.api.arguments import (
     PathLike,
     follow,
     holding,
+    plain_settings,
     settings_from,
     tell,
 )
 from s3e_core.api.reading import read_test_set
 from s3e_core.api.runs import Run
-from s3e_core.config.settings import DrawSource
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, Option
 from s3e_core.formats.table.read import NO_TRANSLATION
 from s3e_core.records.test_set import Corpus
 from s3e_core.store import endpoints
@@ -54,7 +54,7 @@ def score(
     With `draws_for`, only the most doubtful share of the segments get draws, or the rows in a list.
     """
     from s3e_core.pipeline.hardware import Hardware
-    from s3e_core.pipeline.scoring import score_steps
+    from s3e_core.pipeline.scoring import ScoringSpec
 
     if not isinstance(test_set, Corpus):
         test_set = read_test_set(test_set, pair=pair, systems=systems)
@@ -66,25 +66,28 @@ def score(
         raise InputError("This test set is already read. Give `systems` to `read_test_set`.")
     hardware = Hardware(device=device, workers=workers, cluster=cluster)
     home, name = holding(name, workspace)
-    chosen = parse_pair(pair) if pair else None
+    chosen = parse_pair(pair) if pair else test_set.pair
     endpoint = settings.get("endpoint")  # the caller's own, and not another run's
     if like is not None:
         pattern = scoring_run(home.locate(like))
-        settings, chosen = (
-            pattern.pinned | settings,
-            chosen or test_set.pair or pattern.pair,
-        )
+        settings, chosen = pattern.pinned | settings, chosen or pattern.pair
     if since is not None:
         since, old = os.fspath(since), scoring_run(home.locate(since))
-        held, chosen = old.settings, chosen or test_set.pair or old.pair
+        held, chosen = old.settings, chosen or old.pair
         if os.fspath(settings.get("model") or "") in ("", held.model):
             settings = asdict(held) | settings
     if _annotate:  # a wing reads files of its own here, once the pair is known
-        test_set = _annotate(test_set, chosen or test_set.pair)
-    asked = settings_from(settings)
+        test_set = _annotate(test_set, chosen)
+    if not chosen:
+        raise InputError(
+            f"{test_set.name} doesn't state its languages. Give them",
+            (", as in ", Option("pair", "en-de")),
+            ".",
+        )
+    spec = ScoringSpec(test_set, chosen, settings_from(settings), since, draws_for)
     if endpoint:
         endpoints.remember(home, endpoint)
-    follow(score_steps(test_set, chosen, name, asked, home, hardware, since, draws_for), progress)
+    follow(spec.steps(home, name, hardware), progress)
     return Run(home.run_path(name))
 
 
@@ -106,26 +109,17 @@ def resume(
 
     A hosted run needs its `endpoint` again, unless that has been named in this workspace.
     """
-    from s3e_core.pipeline.xmi import xmi_steps
+    from s3e_core.pipeline.hardware import Hardware
+    from s3e_core.pipeline.specs import to_resume
 
+    hardware = Hardware(device=device, workers=workers, cluster=cluster)
     home, name = holding(name, workspace)
     home.require_changeable(name)
     run = home.open(name)
-    if isinstance(run, XmiRun):
-        follow(xmi_steps(run.texts, name, run.settings, home, device), progress)
-        return XmiRun(run.path)
-    if samples and run.draw_source is DrawSource.NONE:
-        raise InputError(f"'{name}' has no translation model to draw from. Score it anew with one.")
-    if samples is not None and run.draw_source is DrawSource.SUPPLIED:
-        raise InputError(f"The draws of '{name}' came with its file, so none can be added.")
-    if not endpoint:  # or `score` would take the run's for one that the caller named
-        endpoints.require_named(home, run.settings.endpoint)
-    changes: dict[str, Any] = {
-        "endpoint": endpoint or None,
-        "samples": samples,
-        "similarities": (*run.settings.similarities, similarities),
-    }
-    changes["draws_for"] = draws_for
-    changes |= {"device": device, "workers": workers, "cluster": cluster, **(models or {})}
-    options = asdict(run.settings) | {k: v for k, v in changes.items() if v is not None}
-    return score(run.corpus, name=name, workspace=home.path, progress=progress, **options)
+    given = {"endpoint": endpoint or None, "samples": samples, "similarities": similarities}
+    changes = {k: v for k, v in {**given, **(models or {})}.items() if v is not None}
+    spec = to_resume(run, home, draws_for, **plain_settings(changes))
+    if endpoint and not isinstance(run, XmiRun):
+        endpoints.remember(home, endpoint)
+    follow(spec.steps(home, name, hardware), progress)
+    return XmiRun(run.path) if isinstance(run, XmiRun) else Run(run.path)

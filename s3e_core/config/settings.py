@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from enum import StrEnum
 
 from s3e_core.config import limits
 from s3e_core.config.validation import must, require_valid
@@ -105,29 +104,6 @@ JUDGES = {
         ),
     ),
 }
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Judging:
-    """A judge to add to a run. A budget limits it to the top of the queue."""
-
-    judge: str
-    model: str | None = None
-    endpoint: str | None = None
-    words: int | None = None
-    share: float | None = None
-    lower_is_better: bool = False  # of a judge whose `model` is the user's `Function`
-
-
-class DrawSource(StrEnum):
-    LOCAL = "local"  # a translator that runs here
-    HOSTED = "hosted"  # one behind an endpoint
-    SUPPLIED = "supplied"  # the user's file brings them
-    NONE = "none"  # the file's translations are judged with no translator
-
-    @property
-    def has_translator(self) -> bool:
-        return self in (DrawSource.LOCAL, DrawSource.HOSTED)
 
 
 PRECISIONS = ("fast", "exact")
@@ -245,14 +221,6 @@ class Settings:
         has_embedder = "embedding" in self.similarities or self.model == NO_MODEL
         model = self.judge or (default if has_embedder else NO_MODEL)
         return None if model.lower() == NO_MODEL else model
-
-    def draw_source(self, supplied: bool) -> DrawSource:
-        """`supplied` says whether the test set brings its own draws."""
-        if supplied:
-            return DrawSource.SUPPLIED
-        if self.endpoint:
-            return DrawSource.HOSTED
-        return DrawSource.NONE if self.model == NO_MODEL else DrawSource.LOCAL
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -17,6 +17,7 @@ from s3e_core.dashboard.widgets import charts, forms, jobs, uploads
 from s3e_core.formats import parallel
 from s3e_core.formats.file import File, Reading
 from s3e_core.models.catalog import LANGUAGES, multilingual
+from s3e_core.pipeline.xmi import XmiSpec
 from s3e_core.text.languages import find_language, language_name
 
 _BITS = ("xmi", "h_lm", "h_mt")
@@ -180,7 +181,6 @@ def new_xmi_run() -> None:
     )
     name = forms.ask_name("difficulty", hash(tuple(files)), "xmi_name")
     if st.button("Measure", type="primary", disabled=not name) and name:
-        jobs.start_xmi(
-            name, texts, XmiSettings(models={"": model} if model else {}, lms={"": lm}, bleu=bleu)
-        )
+        settings = XmiSettings(models={"": model} if model else {}, lms={"": lm}, bleu=bleu)
+        jobs.start(name, XmiSpec(texts, settings))
         st.rerun()

@@ -60,9 +60,6 @@ class EndpointTranslator:
         self.needs_room = False  # for thoughts that only the run's own sources brought on
         self.accepted = self._find_accepted() if accepted is None else list(accepted)
 
-    def gives_logprobs(self) -> bool:
-        return "logprobs" in self.accepted
-
     def notes(self) -> list[str]:
         """What the user should know of the options that the service lacks."""
         unlimited = self.settings.max_length and not set(LIMITS) & set(self.accepted)

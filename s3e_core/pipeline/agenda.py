@@ -7,19 +7,15 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from s3e_core.config.contexts import contexts
-from s3e_core.config.settings import DrawSource
+from s3e_core import hooks
 from s3e_core.errors import InputError, Option
-from s3e_core.measures.catalog import stored_columns
-from s3e_core.pipeline.drawing import UNSCORABLE, Group
+from s3e_core.models.draw_sources import Hosted
+from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.plan import Plan
 from s3e_core.pipeline.precedent import Precedent
 from s3e_core.records.draws import Array, Compared, Draws
-from s3e_core.records.flags import Flag
+from s3e_core.records.flags import UNSCORABLE, Flag
 from s3e_core.records.test_set import Segment
-from s3e_core.review.findings.stored import project_of
-from s3e_core.review.judges.protocol import Judge, declaration
-from s3e_core.review.triage import doubt
 from s3e_core.store.run import Run
 
 _GROUP_LIMIT = 64  # segments that share one matrix
@@ -38,22 +34,17 @@ class Agenda:
     """The quick pass gives every segment a place in the queue. The last pass does all else."""
 
     def __init__(
-        self,
-        segments: Sequence[Segment],
-        plan: Plan,
-        earlier: Run | None,
-        judge: Judge | None,
-        draws_for: DrawsFor,
+        self, segments: Sequence[Segment], plan: Plan, earlier: Run | None, draws_for: DrawsFor
     ) -> None:
         _require_possible(draws_for, plan, len(segments))
-        self.segments, self.plan, self.judge, self.draws_for = segments, plan, judge, draws_for
-        self.told = contexts(segments, plan.settings) if plan.in_context else [""] * len(segments)
-        self.groups = _grouped(segments, self.told)
+        self.segments, self.plan, self.draws_for = segments, plan, draws_for
+        self.contexts = plan.draws.contexts(segments)
+        self.groups = _grouped(segments, self.contexts)
         self.due = np.ones(len(segments), bool)
         if earlier:
             # What a service withheld is asked for again, and what was cut is read whole.
-            self.due = ~self._has(earlier, plan.settings.samples) | _flagged(earlier, _MENDABLE)
-            self.due |= earlier.stale
+            self.due = ~plan.scored_in(earlier, plan.settings.samples)
+            self.due |= _flagged(earlier, _MENDABLE) | earlier.stale
             for rows in self.groups:
                 self.due[rows] = self.due[rows].any()
 
@@ -67,29 +58,28 @@ class Agenda:
     def quick_pass(self, run: Run | None) -> Pass:
         wanted = self._lacks_draws(run)
         if run and wanted.any():
-            wanted &= ~self._has(run, 0)
+            wanted &= ~self.plan.scored_in(run)
         return Pass("quick", [rows for rows in self.groups if wanted[rows].any()], run)
 
     def last_pass(self, run: Run | None) -> Pass:
         groups = [rows for rows in self.groups if self.due[rows].any()]
         if run is None or not (lacking := self._lacks_draws(run)).any():
             return Pass("", groups, run)
-        doubts = np.nan_to_num(doubt.values(run, "queue"), nan=np.inf)
+        doubts = np.nan_to_num(hooks.order_of_draws(run), nan=np.inf)
         groups.sort(key=lambda rows: -doubts[rows].max())
         chosen = self._chosen(groups, lacking, ~_flagged(run, UNSCORABLE))
         name = "ranking" if run.unsettled else "draws"
         return Pass(name, [rows for rows in groups if chosen[rows].any()], run)
 
     def chunks(self, work: Pass, size: int, precedent: Precedent | None) -> Iterator[list[Group]]:
-        judged = self._judged(work.run)
-
         def group(rows: list[int]) -> Group:
-            own, told = {row: self.segments[row] for row in rows}, self.told[rows[0]]
-            if work.run and (stored := work.run.compared(rows[0])):
-                if work.run.stale[rows[0]]:  # its translations and their probabilities are sound
-                    stored = Compared(draws=Draws(flags=stored.draws.flags), outputs=stored.outputs)
-                return Group(own, stored, told, bool(judged[rows].all()))
-            return Group(own, precedent.record(own, told) if precedent else None, told)
+            segments, context = {row: self.segments[row] for row in rows}, self.contexts[rows[0]]
+            stored = work.run.compared(rows[0]) if work.run else None
+            if work.run and stored and work.run.stale[rows[0]]:  # only its translations are sound
+                stored = Compared(draws=Draws(flags=stored.draws.flags), outputs=stored.outputs)
+            if precedent and not stored:
+                stored = precedent.record(segments, context)
+            return Group(segments, stored, context, self.plan.settings.keep_markup)
 
         for start in range(0, len(work.groups), size * _WINDOW):
             window = work.groups[start : start + size * _WINDOW]
@@ -117,26 +107,12 @@ class Agenda:
             return np.full(len(self.segments), samples > 0)
         return (np.nan_to_num(run.scores.column("asked")) < samples) | run.stale
 
-    def _has(self, run: Run, draws: int) -> Array:
-        columns = stored_columns(self.plan.settings.similarities)
-        return run.scores.have(columns, draws) & self._judged(run)
 
-    def _judged(self, run: Run | None) -> Array:
-        """Also true of a segment that gives the judge nothing to read."""
-        judged = np.ones(len(self.segments), bool)
-        if run and self.judge:
-            held = run.judged.get("entailment")
-            rows = [case.row for case in project_of(run).cases()]
-            is_current = held and held.declaration == declaration("entailment", self.judge)
-            judged[rows] = held.has_verdict[rows] if held and is_current else False
-        return judged
-
-
-def _grouped(segments: Sequence[Segment], told: list[str]) -> list[list[int]]:
+def _grouped(segments: Sequence[Segment], contexts: list[str]) -> list[list[int]]:
     open_groups: dict[object, list[int]] = {}
     groups = []
     for row, segment in enumerate(segments):
-        key = (segment.source, told[row], segment.samples, segment.skip)
+        key = (segment.source, contexts[row], segment.samples, segment.skip)
         if key not in open_groups or len(open_groups[key]) == _GROUP_LIMIT:
             open_groups[key] = []
             groups.append(open_groups[key])
@@ -152,7 +128,7 @@ def _require_possible(draws_for: DrawsFor, plan: Plan, segments: int) -> None:
     if draws_for is None:
         return
     option = Option("segment" if isinstance(draws_for, list) else "draws_for")
-    lacks_probabilities = plan.draws is DrawSource.HOSTED and plan.estimator == "x"
+    lacks_probabilities = isinstance(plan.draws, Hosted) and plan.estimator == "x"
     if not plan.draws.has_translator:
         raise InputError(option, " needs a translation model to draw from, and this run has none.")
     if isinstance(draws_for, list):

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from s3e_core.config.settings import DEFAULT_JUDGE, DrawSource, Settings, similarity_kind
+from s3e_core.config.settings import DEFAULT_JUDGE, Settings, similarity_kind
 from s3e_core.models.catalog import CHAT_MODEL, suggestions
-from s3e_core.pipeline.plan import has_own_draws
+from s3e_core.models.draw_sources import Local, draw_source
 from s3e_core.records.test_set import Corpus
 from s3e_core.runtime.hub import is_downloaded
 from s3e_core.similarity.protocol import similarity
@@ -33,8 +33,8 @@ def estimate(
         for name in settings.similarities
         if (role := similarity_kind(name).model)
     ]
-    origin = settings.draw_source(has_own_draws(corpus))
-    if origin is DrawSource.LOCAL:
+    origin = draw_source(corpus, pair, settings)
+    if isinstance(origin, Local):
         used.append(([*suggestions(pair), CHAT_MODEL], settings.model, _SAMPLING_A_MEGABYTE))
     sizes = {s.id: s.megabytes for offered, _, _ in used for s in offered}
     models = {named or offered[0].id: cost for offered, named, cost in used if named or offered}

@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass
 
-from s3e_core.config.settings import PARALLEL_REQUESTS, Settings
 from s3e_core.errors import InputError, Option
 
 
@@ -31,7 +30,7 @@ class Hardware:
         passed_over = device_notes() if self.device == "auto" else []
         return passed_over + precision_notes(precision or "exact", pick_device(self.device))
 
-    def sources_a_chunk(self, settings: Settings) -> int:
+    def sources_a_chunk(self, samples: int) -> int:
         """Enough to fill a batch, and little enough to lose in a crash."""
         if self.cluster or self.device == "cpu":
             on_gpu = self.device.startswith("cuda")
@@ -39,9 +38,7 @@ class Hardware:
             from s3e_core.runtime.devices import pick_device
 
             on_gpu = pick_device(self.device).type == "cuda"
-        if settings.endpoint:  # replies are paid for, and a quota may end the job at any request
-            return PARALLEL_REQUESTS
-        return max(1, (8192 if on_gpu else 1024) // max(settings.samples, 16))
+        return max(1, (8192 if on_gpu else 1024) // max(samples, 16))
 
 
 def tune_process() -> None:

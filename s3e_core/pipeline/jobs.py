@@ -8,20 +8,18 @@ import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import psutil
-import pyarrow as pa
 from filelock import FileLock
 
-from s3e_core.config.settings import Judging, Settings, XmiSettings
 from s3e_core.errors import DamagedError, InputError, Message
-from s3e_core.formats.parallel import Parallel
-from s3e_core.records.test_set import Corpus, Original
-from s3e_core.store import files, originals, schema
+from s3e_core.pipeline.scoring import ScoringSpec
+from s3e_core.pipeline.specs import Spec, read_spec, write_spec
+from s3e_core.records.test_set import Corpus
+from s3e_core.store import files
 from s3e_core.store.workspace import Workspace, check_name
-from s3e_core.text.languages import Pair
 
+SPEC = "spec.json"  # apart from job.json, which pages read each second
 _DAMAGE = (DamagedError, TypeError, *files.DAMAGE)
 
 
@@ -74,44 +72,20 @@ class Job:
     def holds_other_input(self, corpus: Corpus) -> bool:
         """Whether starting on this corpus would lose one that has not been scored."""
         with suppress(*_DAMAGE):  # it has none, or none to lose
-            held = files.read_table(self.path / "input.parquet", ["source", "hypothesis"])
-            given = [{"source": s.source, "hypothesis": s.hypothesis} for s in corpus.segments]
-            return held.to_pylist() != given
+            spec = self.spec()
+            if isinstance(spec, ScoringSpec):
+                return _texts(spec.corpus) != _texts(corpus)
         return False
 
-    def start_scoring(
-        self,
-        corpus: Corpus,
-        pair: Pair,
-        settings: Settings,
-        since: str | None = None,
-        draws_for: float | list[int] | None = None,
-    ) -> None:
-        kept = [original.description for original in corpus.originals]
-        spec: dict[str, Any] = {"pair": pair, "name": corpus.name, "columns": corpus.columns}
-        spec |= {"originals": kept, "fingerprints": corpus.fingerprints, "since": since}
-        spec |= {"annotations": corpus.annotations, "draws_for": draws_for}
-        table = schema.segments_table(corpus.segments)
-        self._submit(
-            {"kind": "score", "settings": asdict(settings), **spec}, table, corpus.originals
-        )
+    def spec(self) -> Spec:
+        return read_spec(self.path / SPEC, self.kind)
 
-    def start_xmi(self, texts: Parallel, settings: XmiSettings) -> None:
-        self._submit({"kind": "xmi", "settings": asdict(settings)}, pa.table(texts), ())
-
-    def start_judging(self, asked: Judging) -> None:
-        self._submit({"kind": "judge", "settings": asdict(asked)}, None, ())
-
-    def _submit(
-        self, spec: dict[str, Any], table: pa.Table | None, kept: tuple[Original, ...]
-    ) -> None:
+    def start(self, spec: Spec) -> None:
         with self._guard():
             self._require_idle()
             shutil.rmtree(self.path, ignore_errors=True)
-            if table is not None:
-                files.write_table(self.path / "input.parquet", table)
-            originals.write(self.path, kept)
-            files.write_json(self.path / "job.json", spec)
+            write_spec(self.path / SPEC, spec)
+            files.write_json(self.path / "job.json", {"kind": spec.kind})
             self._launch()
 
     def retry(self) -> None:
@@ -194,6 +168,10 @@ class Job:
     def dismiss(self) -> None:
         self.cancel()
         shutil.rmtree(self.path, ignore_errors=True)
+
+
+def _texts(corpus: Corpus) -> list[tuple[str, str | None]]:
+    return [(segment.source, segment.hypothesis) for segment in corpus.segments]
 
 
 def jobs(workspace: Workspace) -> list[tuple[Job, Status]]:

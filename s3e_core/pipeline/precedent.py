@@ -5,53 +5,32 @@ from dataclasses import replace
 
 import numpy as np
 
-from s3e_core.config.contexts import contexts
 from s3e_core.errors import InputError, Option
 from s3e_core.pipeline.plan import Plan
 from s3e_core.records.draws import Compared, Output
 from s3e_core.records.test_set import Segment
-from s3e_core.review.versions.carry_over import carry_over
-from s3e_core.review.versions.changes import changes_of
 from s3e_core.store.run import Run
 
 
 class Precedent:
     """The run that a new one follows. Its work serves only if both are scored alike."""
 
-    def __init__(self, old: Run, plan: Plan, begun: Run | None) -> None:
-        """`begun` is the new run, if it exists already."""
+    def __init__(self, old: Run, plan: Plan) -> None:
         if old.pair != plan.pair:
             raise InputError(
                 f"'{old.name}' is {old.pair}, and this is {plan.pair}, so nothing carries over.",
                 (" Leave out ", Option("since"), ", or name a run of this pair."),
             )
-        changes = begun and changes_of(begun)
-        if begun and begun.path == old.path:
-            raise InputError(f"'{old.name}' can't follow itself. Give the new run another name.")
-        if begun and changes and changes.since != old.name:
-            raise InputError(f"'{begun.name}' already follows '{changes.since}'. Use another name.")
-        held = old.manifest
-        made = (held.settings, held.draws, held.models, held.estimator, held.by_sentence)
-        self.is_alike = made == (
-            plan.settings,
-            plan.draws,
-            plan.models,
-            plan.estimator,
-            plan.by_sentence,
-        )
-        self.old, self.is_due = old, not changes
+        made = (old.draw_source.kind, old.draw_source.by_sentence, old.settings, old.estimator)
+        planned = (plan.draws.kind, plan.draws.by_sentence, plan.settings, plan.estimator)
+        self.old, self.is_alike = old, made == planned and old.manifest.models == plan.models
         scored = np.flatnonzero(old.ranked & ~old.stale) if self.is_alike else ()
-        told = contexts(old.segments, held.settings) if held.in_context else [""] * len(old)
+        told = old.draw_source.contexts(old.segments)
         self._rows = {(_source(old.segments[row]), told[row]): int(row) for row in scored[::-1]}
 
     def notes(self) -> list[str]:
         said = f"'{self.old.name}' has other models or settings, so its scores are not used again."
         return [] if self.is_alike else [said]
-
-    def hand_over(self, run: Run) -> str:
-        """Marks, terms and switches go over once. Gives a note on what has changed."""
-        self.is_due = False
-        return carry_over(self.old, run, self.is_alike).describe()
 
     def record(self, segments: Mapping[int, Segment], context: str) -> Compared | None:
         """For one source's segments, by their new rows. It has matrices only if all are known."""

@@ -1,6 +1,6 @@
-"""One chunk's way from segments to a part: sample, compare, measure, judge."""
+"""One chunk's way from segments to a part: sample, compare, measure."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
@@ -9,19 +9,20 @@ import numpy as np
 import pyarrow as pa
 from threadpoolctl import ThreadpoolController
 
-from s3e_core.config.settings import DrawSource
-from s3e_core.errors import Message, ModelError
 from s3e_core.measures.catalog import measures, scaled
 from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
 from s3e_core.measures.segment import Evidence
-from s3e_core.measures.smoothing import Smoothing
-from s3e_core.pipeline.drawing import Drawer, Group, is_scorable
-from s3e_core.pipeline.non_translations import with_non_translations
+from s3e_core.measures.smoothing import NO_SMOOTHING, Smoothing
+from s3e_core.models.draw_sources import Local, Translating
+from s3e_core.nontranslations.draws import Detector, is_mostly_void
+from s3e_core.nontranslations.seen import Seen, is_adrift
+from s3e_core.pipeline.drawing import Group, draw
+from s3e_core.pipeline.gains import with_gains
 from s3e_core.pipeline.plan import Plan
-from s3e_core.records.draws import Compared, Output
+from s3e_core.pipeline.translating import CachedTranslator
+from s3e_core.records.draws import Compared, NonTranslation, Output
 from s3e_core.records.flags import Flag
-from s3e_core.review.findings.case import Case, Project
-from s3e_core.review.judges.protocol import Brief, Judge, make_judge, verdicts
+from s3e_core.similarity.calibration import calibration_for
 from s3e_core.similarity.protocol import Context, compare
 from s3e_core.store import schema
 from s3e_core.store.cache import Cache
@@ -29,7 +30,6 @@ from s3e_core.store.cache import Cache
 
 class Scored(NamedTuple):
     part: pa.Table
-    verdicts: pa.Table | None  # of the entailment judge
     notes: list[str]
     smoothing: Smoothing  # of the translator
 
@@ -37,28 +37,15 @@ class Scored(NamedTuple):
 ScoreEach = Callable[[Iterator[list[Group]], bool], Iterator[Scored]]  # as `Scorer.each`
 
 
-def judge_of(plan: Plan, cache: Cache, device: str = "auto") -> Judge | None:
-    if plan.judge is None:
-        return None
-    brief = Brief(
-        pair=plan.pair,
-        cache=cache,
-        model=plan.judge,
-        precision=plan.settings.precision,
-        device=device,
-    )
-    return make_judge("entailment", brief)
-
-
 class Scorer:
     """Holds the models, and writes nothing but the cache, so it can run on another machine."""
 
     def __init__(self, plan: Plan, cache: Cache, device: str) -> None:
         self.plan = plan
-        self.drawer = Drawer(plan, cache, device)
         self.context = Context(plan.pair, plan.settings, plan.models, device, cache.through)
-        self.judge = judge_of(plan, cache, device)
-        self.notes = self.judge.notes([]) if self.judge else []
+        self.translator = None
+        if isinstance(plan.draws, Translating):
+            self.translator = CachedTranslator(plan.draws, cache, device)
 
     def each(self, chunks: Iterator[list[Group]], is_quick: bool) -> Iterator[Scored]:
         return (self(chunk, is_quick) for chunk in chunks)
@@ -69,52 +56,31 @@ class Scorer:
         with ThreadpoolController().select(prefix="libscipy_openblas").limit(limits=1):
             return self._part(groups, is_quick)
 
+    def compare(
+        self, records: list[Compared], sources: list[str], own_rows: Collection[int] = ()
+    ) -> list[Compared]:
+        """The records with their matrices. `own_rows` are those that the model translated."""
+        compared = compare(records, sources, self.context)
+        return [_with_non_translations(record, self.plan, own_rows) for record in compared]
+
     def _part(self, groups: Sequence[Group], is_quick: bool) -> Scored:
-        records = [
-            _continued(group.stored, drawn)
-            for group, drawn in zip(groups, self.drawer.draw(groups, is_quick), strict=True)
-        ]
-        rows = []
-        compared = compare(records, [self.drawer.source(g) for g in groups], self.context)
+        plan, translator = self.plan, self.translator
+        drawn = draw(groups, translator, 0 if is_quick else plan.settings.samples)
+        smoothing = plan.smoothing or NO_SMOOTHING
+        if translator and isinstance(plan.draws, Local):
+            drawn = with_gains(drawn, groups, translator)
+            smoothing = plan.smoothing or translator.smoothing
+        records = [_continued(g.stored, record) for g, record in zip(groups, drawn, strict=True)]
         own = {row for g in groups for row, s in g.segments.items() if s.hypothesis is None}
-        compared = [with_non_translations(record, self.plan, own) for record in compared]
-        for record in compared:
-            asked = self.plan.settings.samples
-            if is_quick and is_scorable(record.draws):
+        rows = []
+        for record in self.compare(records, [group.source for group in groups], own):
+            asked = plan.settings.samples
+            if is_quick and record.draws.is_scorable:
                 asked = len(record.draws.picks)
             scores = [self._measure(record, output, asked) for output in record.outputs]
             rows += schema.part_rows(record, scores)
-        part = pa.Table.from_pylist(rows, schema.part_schema(self.plan.settings.similarities))
-        due = [(g, r) for g, r in zip(groups, compared, strict=True) if _is_due(g, r)]
-        judged = self._judged(self.cases([g for g, _ in due], [r for _, r in due]))
-        smoothing = self.drawer.smoothing  # before the notes, as it may load the model
-        return Scored(part, judged, [*self.drawer.notes(), *self.notes], smoothing)
-
-    def _judged(self, cases: list[Case]) -> pa.Table | None:
-        """If the default judge's weights can't be had, the job says so once, and goes on."""
-        try:
-            return verdicts("entailment", self.judge, cases) if self.judge and cases else None
-        except ModelError as error:
-            if self.plan.settings.judge:
-                raise
-            self.judge = None
-            self.notes.append(Message("Changes of meaning are not looked for. ", error.message))
-            return None
-
-    def cases(self, groups: Sequence[Group], records: Sequence[Compared]) -> list[Case]:
-        """Of the segments that have a translation."""
-        segments = {row: segment for group in groups for row, segment in group.segments.items()}
-        compared = {output.row: record for record in records for output in record.outputs}
-        own = {row: record.output(row).hypothesis for row, record in compared.items()}
-        project = Project(
-            pair=self.plan.pair,
-            segments=segments,
-            own={row: decoded.text for row, decoded in own.items() if decoded},
-            compared=compared.get,
-            embedder=self.plan.models.get("embedder"),
-            keeps_markup=self.plan.settings.keep_markup,
-        )
-        return list(project.cases())
+        part = pa.Table.from_pylist(rows, schema.part_schema(plan.settings.similarities))
+        return Scored(part, translator.notes() if translator else [], smoothing)
 
     def _measure(self, record: Compared, output: Output, asked: int) -> dict[str, Any]:
         evidence = Evidence.of(record, output)
@@ -133,7 +99,7 @@ class Scorer:
         return row
 
     def _flags(self, record: Compared, output: Output, asked: int) -> list[str]:
-        if not is_scorable(record.draws):
+        if not record.draws.is_scorable:
             return list(record.draws.flags)
         sequences = [*record.draws.sequences, *filter(None, [output.hypothesis])]
         conditions = {
@@ -146,20 +112,39 @@ class Scorer:
         }
         if asked < self.plan.settings.samples:  # they are still to come
             del conditions[Flag.TOO_FEW_DRAWS]
-        if self.plan.draws is DrawSource.NONE:  # nor were probabilities asked for
+        if not self.plan.draws.has_draws:  # nor were probabilities asked for
             conditions = {Flag.NO_HYPOTHESIS: output.hypothesis is None}
         flags = [*record.draws.flags, *output.flags, *(f for d in sequences for f in d.flags)]
         flags += [flag for flag, holds in conditions.items() if holds]
         return list(dict.fromkeys(map(str, flags)))
 
 
-def _is_due(group: Group, record: Compared) -> bool:
-    """A verdict holds, unless its translation has since taken the spelling of a draw."""
+def _with_non_translations(record: Compared, plan: Plan, own_rows: Collection[int]) -> Compared:
+    """Marks the draws, and the model's own translations, that are not translations."""
+    source, embedder = record.source or "", plan.models.get("embedder")
 
-    def texts(of: Compared) -> list[str | None]:
-        return [output.hypothesis.text if output.hypothesis else None for output in of.outputs]
+    def adrift(text: str) -> bool:
+        calibration = embedder and calibration_for(embedder.id, plan.pair)
+        if not (calibration and (alignment := record.alignment(text))):
+            return False
+        return is_adrift(Seen.of(source, text, plan.pair).aligned(alignment, np.nan, calibration))
 
-    return not (group.is_judged and group.stored and texts(group.stored) == texts(record))
+    detector = Detector(source, plan.pair, adrift, not plan.draws.has_translator)
+    kinds = detector(record.draws)
+    is_void = is_mostly_void([kinds.get(drawn.text) for drawn in record.draws.listed()])
+
+    def flagged(output: Output) -> Output:
+        own = output.hypothesis if output.row in own_rows else None
+        conditions = {
+            Flag.DRAW_RAN_ON: NonTranslation.RAN_ON in kinds.values(),
+            Flag.TOO_FEW_TRANSLATIONS: is_void,
+            Flag.DECLINED: own is not None and detector.declines(own.text),
+        }
+        kept = (flag for flag in output.flags if flag not in conditions)
+        return replace(output, flags=(*kept, *(f for f, holds in conditions.items() if holds)))
+
+    outputs = tuple(map(flagged, record.outputs))
+    return replace(record, outputs=outputs, non_translations=kinds, knows_non_translations=True)
 
 
 def _continued(stored: Compared | None, drawn: Compared) -> Compared:

@@ -1,9 +1,10 @@
 """Measuring XMI into a run: one model at a time, a chunk of sentences at a time."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from itertools import product
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import pyarrow as pa
 
@@ -13,14 +14,14 @@ from s3e_core.formats.parallel import Parallel
 from s3e_core.models.catalog import multilingual
 from s3e_core.models.codec import CODEC_VERSION
 from s3e_core.pipeline.hardware import Hardware
-from s3e_core.pipeline.plan import refusal, require_same_files, require_same_input
+from s3e_core.pipeline.resuming import refusal, resuming
 from s3e_core.records.progress import Progress
 from s3e_core.runtime.hub import Checkpoint, first_available, parted, resolve
 from s3e_core.store import schema
 from s3e_core.store.cache import Cache
 from s3e_core.store.manifest import Input, XmiManifest
 from s3e_core.store.workspace import Workspace
-from s3e_core.store.writer import Writer, restore_input, set_damaged_parts_aside
+from s3e_core.store.writer import Writer
 from s3e_core.store.xmi_run import TERMS, XmiRun
 from s3e_core.text.languages import Pair, language_name, parse_language, parse_pair
 
@@ -60,59 +61,59 @@ def term_named(key: str, languages: list[str]) -> str:
     return spelt[key]
 
 
-def xmi_steps(
-    texts: Parallel,
-    name: str,
-    settings: XmiSettings,
-    workspace: Workspace,
-    device: str,
-    bits: Mapping[str, list[float | None]] | None = None,
-) -> Iterator[Progress]:
-    """`bits` has the sentences' values for each of `settings.supplied`."""
-    path, table = workspace.run_path(name), pa.table(texts)
-    with workspace.lock(name):
-        notes = [f"Read {', '.join(map(language_name, texts))}."]
-        held: set[tuple[int, str, str]] = set()
-        if path.exists():
-            earlier = workspace.open(name)
-            require_same_input(earlier, schema.digest([table]))
-            if not isinstance(earlier, XmiRun) or settings not in (
-                earlier.settings,
-                replace(earlier.settings, precision=None),
-            ):
+@dataclass(frozen=True)
+class XmiSpec:
+    """What an XMI job is asked to do."""
+
+    kind: ClassVar[str] = "xmi"
+    texts: Parallel
+    settings: XmiSettings
+    bits: dict[str, list[float | None]] | None = None  # for each of `settings.supplied`
+
+    def steps(self, workspace: Workspace, name: str, hardware: Hardware) -> Iterator[Progress]:
+        table = pa.table(self.texts)
+        with resuming(workspace, name, XmiRun, lambda: [table]) as (earlier, notes):
+            notes.insert(0, f"Read {', '.join(map(language_name, self.texts))}.")
+            if earlier is None:
+                manifest = _plan(table, self.settings, _Models("exact", hardware.device), notes)
+            elif self.settings in (earlier.settings, replace(earlier.settings, precision=None)):
+                manifest = earlier.manifest
+            else:
                 raise refusal(earlier, "it was made with other settings")
-            require_same_files(earlier)
-            notes += restore_input(path, [table]) + set_damaged_parts_aside(path)
-            manifest = earlier.manifest
-            held = set(earlier.terms[["row", "src", "tgt"]].itertuples(index=False, name=None))
-        else:
-            manifest = _plan(table, settings, _Models("exact", device), notes)
+            writer = Writer(workspace.run_path(name), manifest, [table])
+            keys = earlier.terms[["row", "src", "tgt"]].to_numpy().tolist() if earlier else []
+            stored = {(row, (source, target)) for row, source, target in keys}
+            count, done = sum(map(len, _terms_by_model(manifest).values())), len(stored)
+            for note in [*notes, *hardware.notes(manifest.settings.precision), ""]:
+                yield Progress(done // count, len(table), note)
+            for part, note in self._parts(manifest, stored, workspace.cache, hardware.device):
+                if part:
+                    writer.add(pa.Table.from_pylist(part, TERMS))
+                    done += len(part)
+                yield Progress(done // count, len(table), note)
+
+    def _parts(
+        self, manifest: XmiManifest, stored: set[tuple[int, Term]], cache: Cache, device: str
+    ) -> Iterator[tuple[list[dict[str, Any]], str]]:
+        """The rows of each part that the run lacks, or a note on a model."""
         settings, by_model = manifest.settings, _terms_by_model(manifest)
         models = _Models(settings.precision or "exact", device)
-        count, done = sum(map(len, by_model.values())), len(held)
-        for note in [*notes, *Hardware(device=device).notes(settings.precision), ""]:
-            yield Progress(done // count, len(table), note)
-        writer = Writer(path, manifest, [table])
+        rows = range(manifest.input.segments)
         # What came in files is stored first and at once, so that resuming needs no file.
         own = [t for terms in by_model.values() for t in terms if _key(t) in settings.supplied]
-        if work := [(row, t) for row in range(len(table)) for t in own if (row, *t) not in held]:
-            if not bits:
-                raise InputError(f"'{name}' lacks its files' log-probabilities. Give them again.")
+        if work := [each for each in product(rows, own) if each not in stored]:
+            if not (bits := self.bits):
+                raise InputError("The run lacks its files' log-probabilities. Give them again.")
+            stored.update(work)
             part = [{"row": r, "src": t[0], "tgt": t[1], "bits": bits[_key(t)][r]} for r, t in work]
-            writer.add(pa.Table.from_pylist(part, TERMS))
-            held |= {(row, *term) for row, term in work}
-            yield Progress((done := len(held)) // count, len(table))
+            yield part, ""
         for checkpoint, terms in by_model.items():
             step = max(1, _TERMS_A_CHUNK // len(terms))
-            for start in range(0, len(table), step):
-                rows = range(start, min(start + step, len(table)))
-                if work := [(row, t) for row in rows for t in terms if (row, *t) not in held]:
-                    part = _score(work, terms, texts, checkpoint, settings, models, workspace.cache)
-                    writer.add(pa.Table.from_pylist(part, TERMS))
-                    done += len(work)
-                    yield Progress(done // count, len(table))
+            for chunk in (rows[start : start + step] for start in rows[::step]):
+                if work := [each for each in product(chunk, terms) if each not in stored]:
+                    yield _score(work, terms, self.texts, checkpoint, settings, models, cache), ""
             for note in models.release(checkpoint):
-                yield Progress(done // count, len(table), note)
+                yield [], note
 
 
 def _key(term: Term) -> str:

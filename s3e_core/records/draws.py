@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from s3e_core.records.flags import UNSCORABLE
+
 Array = NDArray[Any]
 Span = tuple[int, int]  # start and end, in characters
 
@@ -63,6 +65,10 @@ class Draws:
     def from_dict(cls, row: dict[str, Any]) -> "Draws":
         sequences = tuple(map(Decoded.from_dict, row["sequences"]))
         return cls(sequences, tuple(row["picks"]), tuple(row["flags"]))
+
+    @property
+    def is_scorable(self) -> bool:
+        return UNSCORABLE.isdisjoint(self.flags)
 
     def listed(self) -> list[Decoded]:
         return [self.sequences[pick] for pick in self.picks]

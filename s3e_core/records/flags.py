@@ -31,6 +31,7 @@ class Flag(StrEnum):
     PENDING = "not_scored_yet"
 
 
+UNSCORABLE = {Flag.BLANK, Flag.SKIPPED, Flag.TOO_LONG}
 FLAG_HELP = {
     Flag.BLANK: "The source has no words, so it was not sent to the model.",
     Flag.SKIPPED: "The file marks this unit as locked, final or not to be translated.",

@@ -3,7 +3,12 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-STAGES = {"quick": "Quick pass", "draws": "Draws", "ranking": "Draws, which change the queue"}
+STAGES = {
+    "quick": "Quick pass",
+    "draws": "Draws",
+    "ranking": "Draws, which change the queue",
+    "judging": "Looking for changed meanings",
+}
 
 
 class Stage(NamedTuple):

@@ -76,3 +76,11 @@ class Corpus:
     originals: tuple[Original, ...] = ()
     fingerprints: tuple[str, ...] = field(default=(), compare=False)  # of the files that were read
     annotations: dict[str, dict[str, Any]] = field(default_factory=dict)  # to give its run, by name
+
+    @property
+    def has_translations(self) -> bool:
+        return any(segment.hypothesis is not None for segment in self.segments)
+
+    @property
+    def has_draws(self) -> bool:
+        return any(segment.samples is not None for segment in self.segments)

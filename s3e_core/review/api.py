@@ -12,7 +12,6 @@ import pandas as pd
 
 from s3e_core.api import runs, scoring
 from s3e_core.api.arguments import Choice, OnProgress, PathLike, follow, holding, named, tell
-from s3e_core.config.settings import Judging
 from s3e_core.errors import InputError, StoreError
 from s3e_core.formats.file import File, Reading
 from s3e_core.records.test_set import Corpus
@@ -218,13 +217,14 @@ def judge(
     Your own judge is a function of a source and its translation, which gives a number.
     With `dry_run`, `progress` is told what that would cost, and nothing is judged.
     """
-    from s3e_core.review.judges.job import forecast, judge_steps
+    from s3e_core.pipeline.hardware import Hardware
+    from s3e_core.review.judges.job import JudgingSpec, forecast
 
     home, name = holding(name, workspace)
     if len(judges := named(judge)) != 1:
         raise InputError("Give one judge at a time.")
     ((judge, function),) = judges.items()
-    asked = Judging(
+    asked = JudgingSpec(
         judge=judge,
         model=function or (model and os.fspath(model)),
         endpoint=endpoint,
@@ -237,5 +237,5 @@ def judge(
         _, notes = forecast(home, run, asked)
         tell(notes, len(run), progress)
     else:
-        follow(judge_steps(home, name, asked, device), progress)
+        follow(asked.steps(home, name, Hardware(device=device)), progress)
     return _reviewable(run)

@@ -5,6 +5,10 @@ from s3e_core import hooks
 _TARGETS: dict[hooks.Hook, str] = {
     hooks.more_formats: "formats.catalog:more_formats",
     hooks.extra_columns: "columns:extra_columns",
+    hooks.order_of_draws: "scoring:order_of_draws",
+    hooks.after_pass: "scoring:AfterPass",
+    hooks.check_try: "scoring:check_try",
+    hooks.more_jobs: "judges.job:specs",
     hooks.error_findings: "findings.error_spans:error_findings",
     hooks.shared_annotations: "sharing:shared_annotations",
     hooks.pack_findings: "sharing:pack_findings",

@@ -8,10 +8,11 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from s3e_core.config.settings import BEAMS, DrawSource, Settings, XmiSettings, model_roles
+from s3e_core.config.settings import Settings, XmiSettings, model_roles
 from s3e_core.config.validation import parsed
 from s3e_core.errors import InputError, StoreError
 from s3e_core.measures.smoothing import NO_SMOOTHING, Smoothing
+from s3e_core.models.draw_sources import DRAW_SOURCES, DrawKind, DrawSource
 from s3e_core.runtime.hub import Checkpoint
 from s3e_core.store import files, migrations
 from s3e_core.text.languages import Pair
@@ -76,7 +77,7 @@ class ScoreManifest(Manifest):
     kind = "score"
     pair: Pair
     settings: Settings
-    draws: DrawSource
+    draws: DrawKind
     estimator: str
     columns: list[str]  # of measures: those that every segment has once the run is finished
     by_sentence: bool = False  # whether the translator takes paragraphs a sentence at a time
@@ -85,6 +86,11 @@ class ScoreManifest(Manifest):
     smoothing: Smoothing = NO_SMOOTHING  # as measured on its translator
     last_stale_part: int = 0  # the draws in the parts up to this number must be drawn again
 
+    @property
+    def draw_source(self) -> DrawSource:
+        ways = self.in_context, self.by_sentence, self.accepted
+        return DRAW_SOURCES[self.draws](self.pair, self.settings, self.models.get("model"), *ways)
+
     def renaming(self, rename: Callable[[str], str]) -> Self:
         named = {role: getattr(self.settings, role) for role in ("model", "judge", *model_roles())}
         renamed: dict[str, Any] = {role: model and rename(model) for role, model in named.items()}
@@ -92,19 +98,8 @@ class ScoreManifest(Manifest):
 
     def signature(self, estimator: str | None = None) -> str:
         """One line that says how the numbers were made."""
-        settings = self.settings
-        fields: dict[str, Any] = {"pair": self.pair, **self.models}
-        if self.draws is DrawSource.NONE:
-            fields = {"pair": self.pair, "model": settings.model, **self.models}
-        elif self.draws is DrawSource.SUPPLIED:
-            fields["draws"] = "own"
-        elif self.draws is DrawSource.HOSTED:
-            fields |= {"n": settings.samples, "temperature": settings.temperature}
-        else:
-            fields |= {"n": settings.samples, "eps": settings.epsilon, "seed": settings.seed}
-        if self.draws.has_translator:
-            fields |= {name: getattr(settings, name) for name in settings.reshaping}
-            fields |= {} if settings.beams == BEAMS else {"beams": settings.beams}
+        settings, draws = self.settings, self.draw_source
+        fields = {"pair": self.pair, **draws.signature(self.models)}
         optional = {
             "maxlen": settings.max_length,
             "pooling": settings.pooling,
@@ -122,7 +117,7 @@ class ScoreManifest(Manifest):
             "prec": settings.precision,
             "version": self.version,
         }
-        if self.draws is DrawSource.NONE:
+        if not draws.has_draws:
             del fields["est"]
         return "|".join(f"{name}:{value}" for name, value in fields.items())
 

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from s3e_core.config.settings import SIMILARITIES, DrawSource, Settings, similarity_kind
+from s3e_core.config.settings import SIMILARITIES, Settings, similarity_kind
 from s3e_core.errors import Command, Message, StoreError, counted
 from s3e_core.measures import catalog
 from s3e_core.measures.catalog import Measure
+from s3e_core.models.draw_sources import HOSTED, DrawSource
 from s3e_core.records.draws import Array, Compared
 from s3e_core.records.flags import Flag
 from s3e_core.records.test_set import Corpus, Original, Segment
@@ -48,7 +49,7 @@ class Run(RunFolder):
 
     @property
     def draw_source(self) -> DrawSource:
-        return self.manifest.draws
+        return self.manifest.draw_source
 
     @property
     def estimator(self) -> str:
@@ -63,7 +64,7 @@ class Run(RunFolder):
         """Its settings, with each model at its revision."""
         settings = asdict(self.settings)
         for role, model in self.manifest.models.items():
-            if role in settings and (role, self.draw_source) != ("model", DrawSource.HOSTED):
+            if role in settings and model.revision != HOSTED:
                 settings[role] = f"{model.id}@{model.revision}"
         if judged := self.verdicts.get("entailment"):
             name, revision = parted(judged.declaration.model)  # of a folder, only its last part

@@ -12,7 +12,6 @@ from s3e_core.records.test_set import Original
 from s3e_core.store import files, migrations, originals
 from s3e_core.store.annotations import Fields
 from s3e_core.store.folder import INPUT, part_paths
-from s3e_core.store.judged import add_verdicts
 from s3e_core.store.manifest import Manifest
 
 # Made from the parts when a run finishes, so that pages need not open each of them.
@@ -35,11 +34,9 @@ class Writer:
         self.number = max((int(part.stem) for part in part_paths(path)), default=0)
         self.started = False
 
-    def add(self, part: pa.Table, verdicts: pa.Table | None = None) -> None:
+    def add(self, part: pa.Table) -> None:
         if not self.started:
             self.start()
-        if verdicts is not None:  # first, so that a row that has its part has been judged
-            add_verdicts(self.path, verdicts)
         self.number += 1
         path = self.path / "parts" / f"{self.number:06}.parquet"
         files.write_table(path, migrations.stamped(part))

@@ -1,5 +1,7 @@
 """The entailment judge. A tiny model has random opinions, so most tests give it one."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -11,6 +13,8 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.errors import ModelError
 from s3e_core.nontranslations.seen import Seen
 from s3e_core.records.draws import Alignment
+from s3e_core.review import scoring
+from s3e_core.review.findings import table as stored_findings
 from s3e_core.review.judges import entailment
 from s3e_core.review.judges.entailer import Entailer
 from s3e_core.review.triage.review import Review
@@ -158,3 +162,17 @@ def test_a_word_is_named_only_if_it_stands_out(matches, pointed):
     seen = Seen.of("Sign in with Google", text, PAIR).aligned(alignment, 1, Calibration(0, 1, 1, 0))
     found = entailment._finding(seen, *entailment.pieces(seen), margin=0.3)
     assert [text[slice(*span)] for span in found.translation_spans] == pointed
+
+
+def test_a_long_job_stores_findings_and_verdicts_as_it_goes(scored, tiny, read, monkeypatch):
+    def watch(step):
+        if step.done and not step.note:
+            run = s3e_core.open_run("run")
+            checked = sum(map(bool, stored_findings.read(run).parts))
+            seen.add((step.done, checked, run.judged["entailment"].has_verdict.sum()))
+
+    seen = set()
+    monkeypatch.setattr("s3e_core.pipeline.hardware.Hardware.sources_a_chunk", lambda *_: 1)
+    monkeypatch.setattr(scoring, "time", SimpleNamespace(monotonic=lambda: (1 + len(seen)) * 1e6))
+    scored(ROWS, model="none", embedder=tiny("embedder"), judge=tiny("entailer"), progress=watch)
+    assert seen == {(1, 1, 1), (2, 2, 2), (3, 3, 3)}

@@ -7,7 +7,11 @@ import pytest
 from support import job_rows, page
 
 import s3e_core
+from s3e_core.dashboard.widgets import jobs
 from s3e_core.models.local import LocalTranslator
+from s3e_core.pipeline.hardware import Hardware
+from s3e_core.pipeline.jobs import Job
+from s3e_core.pipeline.worker import work
 from s3e_core.review.assurance import approval, audit
 from s3e_core.review.terms.stored import save_terms, terms_of
 from s3e_core.review.terms.term import Term
@@ -189,3 +193,27 @@ def test_a_mark_stays_with_its_context_and_a_memory_carries_over(scored, write):
     new = scored(rows[::-1], "new", since="old")
     assert dict(new.annotations.marks) == {1: FINE}
     assert any("“Öffnen” in the memory" in str(found) for found in Review(new).findings(0))
+
+
+@pytest.mark.parametrize("by_page", [False, True])
+def test_a_resumed_run_still_follows_the_last_version(tiny, monkeypatch, by_page):
+    def stop(step):
+        if step.stage and step.stage.done:
+            raise KeyboardInterrupt
+
+    options = {"model": tiny("t5"), "similarities": "chrf", "samples": 2, "max_length": 4}
+    old = s3e_core.score(["a", "b", "c"], name="old", pair="en-de", **options)
+    monkeypatch.setattr(Hardware, "sources_a_chunk", lambda *_: 1)
+    with pytest.raises(KeyboardInterrupt):
+        s3e_core.score(["a", "b", "c"], name="new", since="old", progress=stop)
+    assert not s3e_core.open_run("new").finished
+    Workspace.at().cache.clear()
+    monkeypatch.setattr(LocalTranslator, "sample", None)  # the old run has every draw
+    if by_page:
+        monkeypatch.setattr(Job, "_launch", work)
+        jobs.resume(s3e_core.open_run("new"))
+    else:
+        s3e_core.resume("new")
+    new = s3e_core.open_run("new")
+    assert new.finished
+    assert new.settings == old.settings

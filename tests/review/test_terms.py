@@ -10,6 +10,7 @@ from s3e_core.config.settings import Settings
 from s3e_core.errors import InputError
 from s3e_core.formats.file import File
 from s3e_core.pipeline.jobs import Job
+from s3e_core.pipeline.scoring import ScoringSpec
 from s3e_core.records.test_set import Segment
 from s3e_core.review.findings.case import Project
 from s3e_core.review.findings.catalog import find
@@ -203,7 +204,7 @@ def test_a_job_of_the_dashboard_gives_its_run_the_terms(write):
     corpus = s3e_core.read_test_set(write("a.jsonl", job_rows(1)))
     corpus = replace(corpus, annotations={"terms": terms_fields([Term("house", ("Gebäude",))])})
     job = Job(Workspace.at(None), "job")
-    job.start_scoring(corpus, EN_DE, Settings(similarities=("chrf",)))
+    job.start(ScoringSpec(corpus, EN_DE, Settings(similarities=("chrf",))))
     wait_for(lambda: not job.status().active)
     assert s3e_core.open_run("job").table()["reasons"].tolist() == [["term_missing"]]
 

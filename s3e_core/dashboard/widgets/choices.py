@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from s3e_core.analysis.draws import showcase
-from s3e_core.config.settings import DrawSource, similarity_kind
+from s3e_core.config.settings import similarity_kind
 from s3e_core.dashboard import url
 from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.figures.alpha import Axis, scatter
@@ -41,14 +41,6 @@ def run_names(kind: str = "score") -> list[str]:
     return names
 
 
-def _how_made(run: Run) -> str:
-    if run.draw_source.has_translator:
-        model, draws = run.manifest.models["model"].id, run.settings.samples
-        return f"{draws} draws from {model}" if draws else f"a quick pass by {model}"
-    is_supplied = run.draw_source is DrawSource.SUPPLIED
-    return "your own draws" if is_supplied else "judged with no translation model"
-
-
 def _why_missing(name: str) -> str:
     with suppress(S3EError):  # an address can hold what no run may be called
         if (status := Job(workspace(), name).status()) and status.active:
@@ -69,7 +61,7 @@ def pick_run() -> Run:
     name = pick(st.sidebar.selectbox, "Run", "run", names, default)
     run = scoring_run(open_run(name))
     with st.sidebar:
-        captions(f"{run.pair.names}, {counted(len(run), 'segment')}, {_how_made(run)}.")
+        captions(f"{run.pair.names}, {counted(len(run), 'segment')}, {run.draw_source}.")
     show_faults(run)
     if not run.finished:
         damage = f" {counted(len(run.damaged), 'damaged part')} must be computed again."

@@ -4,13 +4,13 @@ from dataclasses import asdict
 
 import streamlit as st
 
-from s3e_core.config.settings import DrawSource
 from s3e_core.dashboard import text
 from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.widgets import meanings
 from s3e_core.meanings.contrast import Contrast
 from s3e_core.meanings.shifts import shifted_words
+from s3e_core.models.draw_sources import Local
 from s3e_core.records.draws import Compared
 from s3e_core.store.run import Run
 
@@ -53,7 +53,7 @@ def show_contrast(contrast: Contrast, with_forks: bool = True) -> None:
 
 def offer_try(run: Run, row: int) -> None:
     """A button, since a link can't name the run's models and prompt."""
-    can_try = run.draw_source is DrawSource.LOCAL and not Policy.current().read_only
+    can_try = isinstance(run.draw_source, Local) and not Policy.current().read_only
     if (
         can_try
         and run.manifest.in_context

@@ -27,7 +27,6 @@ from s3e_core.errors import InputError
 from s3e_core.models.catalog import CHAT_MODEL, LANGUAGES, OPUS, suggestions
 from s3e_core.models.prompts import CHAT_PROMPT
 from s3e_core.pipeline.jobs import Job, jobs
-from s3e_core.pipeline.plan import has_own_draws, has_translations
 from s3e_core.records.test_set import Corpus
 from s3e_core.similarity.embedders import covering, default_embedder, language_warning, other_ways
 from s3e_core.similarity.protocol import similarity
@@ -116,7 +115,7 @@ def _pick_translator(corpus: Corpus, pair: Pair, offered: dict[str, str]) -> str
     """A file with translations can do without one, and starts so if none is known for its pair."""
     # OPUS-MT is suggested for every pair, whether or not it has a model for it.
     is_known = any(s.automatic and OPUS not in s.id for s in suggestions(pair))
-    if has_translations(corpus) and st.checkbox(
+    if corpus.has_translations and st.checkbox(
         "Judge the translations with no translation model",
         not is_known,
         help=NO_MODEL_LIMIT,
@@ -151,7 +150,7 @@ def pick_settings(corpus: Corpus, pair: Pair) -> tuple[Settings, float | None]:
     default, share = Settings(), None
     picks: dict[str, Any] = {}
     left, right = st.columns(2)
-    if has_own_draws(corpus):
+    if corpus.has_draws:
         right.info("The file brings its own draws, so no translation model is needed.")
     else:
         with left:
@@ -185,7 +184,7 @@ def pick_settings(corpus: Corpus, pair: Pair) -> tuple[Settings, float | None]:
         picks["precision"] = first.selectbox("Precision", PRECISIONS)
         picks["epsilon"] = second.number_input("ε", 0.0, 0.99, default.epsilon, format="%.3f")
         picks["seed"] = third.number_input("Seed", 0, value=default.seed)
-        if not has_own_draws(corpus) and picks["model"] != NO_MODEL:
+        if not corpus.has_draws and picks["model"] != NO_MODEL:
             picks |= _pick_decoding(default)
         picks["prompt"] = pick_prompt("prompt")
         picks["context"] = st.number_input(

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from s3e_core.config.settings import DrawSource, Settings, XmiSettings, model_roles
+from s3e_core.config.settings import Settings, model_roles
 from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import open_run, workspace
@@ -14,68 +14,50 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets import choices
 from s3e_core.errors import Command, InputError, in_shell
-from s3e_core.formats.parallel import Parallel
-from s3e_core.pipeline.drawing import UNSCORABLE
+from s3e_core.models.draw_sources import draw_source
 from s3e_core.pipeline.jobs import Job, Status, jobs
-from s3e_core.pipeline.plan import has_own_draws
+from s3e_core.pipeline.scoring import ScoringSpec
+from s3e_core.pipeline.specs import to_resume
+from s3e_core.pipeline.xmi import XmiSpec
+from s3e_core.records.flags import UNSCORABLE
 from s3e_core.records.progress import STAGES
-from s3e_core.records.test_set import Corpus
 from s3e_core.store import endpoints
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
-from s3e_core.text.languages import Pair
 
 
-def start_scoring(
-    name: str,
-    corpus: Corpus,
-    pair: Pair,
-    settings: Settings,
-    since: str | None = None,
-    draws_for: float | list[int] | None = None,
-) -> None:
-    settings = Policy.current().with_judge(settings)
-    draws = settings.draw_source(has_own_draws(corpus))
-    roles = ["model"] * draws.has_translator + ["embedder"] * (draws is DrawSource.NONE)
-    roles += model_roles(settings.similarities)
-    models = [getattr(settings, role) for role in roles]
-    job = _job(name, models, settings.endpoint)
-    try:
-        endpoints.require_named(job.workspace, settings.endpoint)
-    except InputError as error:
-        command = in_shell(Command("resume", shlex.quote(since or name)))
-        raise InputError(error.message, f" Do that in a terminal: {command} says how.") from None
-    job.start_scoring(corpus, pair, settings, since, draws_for)
-
-
-def start_xmi(name: str, texts: Parallel, settings: XmiSettings) -> None:
-    models: list[str | None] = [*settings.models.values()] or [None]
-    _job(name, models + [lm for lm in settings.lms.values() if lm != "self"]).start_xmi(
-        texts, settings
-    )
-
-
-def _job(name: str, models: list[str | None], endpoint: str | None = None) -> Job:
-    home = workspace()
+def start(name: str, spec: ScoringSpec | XmiSpec) -> None:
+    """Start a job, if the server allows its models and its endpoint."""
+    home, policy, endpoint = workspace(), Policy.current(), None
     home.require_changeable(name)
+    models: list[str | None]
+    if isinstance(spec, XmiSpec):
+        models = [*spec.settings.models.values()] or [None]
+        models += [lm for lm in spec.settings.lms.values() if lm != "self"]
+    else:
+        spec = replace(spec, settings=policy.with_judge(spec.settings))
+        draws, endpoint = draw_source(spec.corpus, spec.pair, spec.settings), spec.settings.endpoint
+        models = [draws.settings.model] if draws.has_translator else []
+        models += [getattr(spec.settings, r) for r in model_roles(draws.settings.similarities)]
     # A run that exists goes on with its manifest's models, and an imported one could name any.
     stored = read_manifest(path).models if (path := home.find(name)) else {}
-    models = models + [
+    models += [
         model.id for role, model in stored.items() if role != "source_ner" or "/" in model.id
     ]
-    Policy.current().require_allowed(models, endpoint)
+    policy.require_allowed(models, endpoint)
+    try:
+        endpoints.require_named(home, endpoint)
+    except InputError as error:
+        command = in_shell(Command("resume", shlex.quote(getattr(spec, "since", None) or name)))
+        raise InputError(error.message, f" Do that in a terminal: {command} says how.") from None
     st.session_state.last_job = name
-    return Job(home, name)
+    Job(home, name).start(spec)
 
 
 def resume(run: Run | XmiRun, draws_for: list[int] | None = None, **changes: Any) -> None:
-    if isinstance(run, XmiRun):
-        start_xmi(run.name, run.texts, run.settings)
-    else:
-        settings = replace(run.settings, **changes)
-        start_scoring(run.name, run.corpus, run.pair, settings, draws_for=draws_for)
+    start(run.name, to_resume(run, workspace(), draws_for, **changes))
 
 
 def offer_draws(run: Run, row: int) -> None:

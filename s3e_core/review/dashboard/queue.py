@@ -10,7 +10,6 @@ import streamlit as st
 
 from s3e_core.analysis.targets import describe
 from s3e_core.analysis.tuning import save_blend
-from s3e_core.config.settings import Judging
 from s3e_core.dashboard.figures.style import BLUE, GREY, figure, line, mark_x
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import workspace
@@ -21,7 +20,7 @@ from s3e_core.dashboard.widgets import charts, choices, jobs
 from s3e_core.pipeline.jobs import Job
 from s3e_core.review.findings import switches
 from s3e_core.review.findings.records import Severity
-from s3e_core.review.judges.job import forecast
+from s3e_core.review.judges.job import JudgingSpec, forecast
 from s3e_core.review.triage import queue as review
 from s3e_core.review.triage import scope
 from s3e_core.review.triage.review import Review
@@ -179,7 +178,7 @@ def offer_judge(run: Run, share: float) -> None:
             )
         label = "The top of the whole queue, in % of the words"
         percent = st.number_input(label, 1, 100, max(1, math.ceil(100 * share - 1e-9)), width=320)
-        asked = Judging(
+        asked = JudgingSpec(
             judge="llm",
             endpoint=policy.judge_endpoint,
             model=policy.judge_model,
@@ -193,10 +192,10 @@ def offer_judge(run: Run, share: float) -> None:
 
 
 @alerts()
-def _send(run: Run, asked: Judging) -> None:
-    Job(workspace(), run.name).start_judging(asked)
+def _send(run: Run, asked: JudgingSpec) -> None:
+    Job(workspace(), run.name).start(asked)
     st.session_state.update(last_job=run.name, ask=False)
 
 
-def _forecast(run: Run, asked: Judging) -> tuple[int, list[str]]:
+def _forecast(run: Run, asked: JudgingSpec) -> tuple[int, list[str]]:
     return forecast(workspace(), run, asked)

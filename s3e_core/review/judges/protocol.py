@@ -1,5 +1,6 @@
 """What the module behind a row of `settings.JUDGES` offers: a class `Judge`, as below."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
@@ -7,11 +8,11 @@ from typing import Protocol
 
 import pyarrow as pa
 
-from s3e_core.config.settings import JUDGES, JudgeKind, require_choice
-from s3e_core.errors import ModelError
+from s3e_core.config.functions import Function
+from s3e_core.config.settings import JUDGES, Column, JudgeKind, require_choice
+from s3e_core.errors import InputError, ModelError
 from s3e_core.review.findings.case import Case
 from s3e_core.review.findings.records import Verdict
-from s3e_core.review.judges.own import OwnJudge
 from s3e_core.review.terms.term import Term
 from s3e_core.store.cache import Cache
 from s3e_core.store.judged import Declaration, verdicts_table
@@ -53,6 +54,34 @@ class Judge(Protocol):
 
     def __call__(self, cases: Sequence[Case]) -> Sequence[Verdict | None]:
         """None leaves a segment unjudged. Each finding has its name, label and severity."""
+
+
+class OwnJudge:
+    """A user's function of a source and its translation, as a judge."""
+
+    version, batch = "", 64
+
+    def __init__(self, name: str, function: Function, lower_is_better: bool) -> None:
+        self.function, self.model = function, str(function)
+        self.column = Column(name, name, "The score of your own judge.", not lower_is_better)
+
+    def notes(self, cases: Sequence[Case]) -> list[str]:
+        better = "higher" if self.column.higher_is_better else "lower"
+        return [f"Its scores are the measure '{self.column.name}': {better} is better."]
+
+    def __call__(self, cases: Sequence[Case]) -> list[Verdict | None]:
+        return [self._verdict(case) for case in cases]
+
+    def _verdict(self, case: Case) -> Verdict | None:
+        given = self.function(case.segment.source, case.translation)
+        try:
+            score = math.nan if given is None else float(given)
+        except (TypeError, ValueError):
+            raise InputError(
+                f"For “{case.segment.source[:60]}”, the judge '{self.column.name}' gave "
+                f"{str(given)[:40]}. It must give a number, or None."
+            ) from None
+        return Verdict({self.column.name: score}) if math.isfinite(score) else None
 
 
 def make_judge(name: str, brief: Brief) -> Judge:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from s3e_core.analysis.columns import measure_table
 from s3e_core.config.contexts import contexts
-from s3e_core.config.settings import NO_MODEL_LIMIT, DrawSource, require_choice
+from s3e_core.config.settings import NO_MODEL_LIMIT, require_choice
 from s3e_core.errors import InputError, Option
 from s3e_core.measures.catalog import Need
 from s3e_core.records.draws import Array
@@ -169,7 +169,7 @@ def independent_labels(run: Run) -> tuple[str, Array] | None:
 
 def stand_in_note(run: Run) -> str | None:
     """What the run's models can't be trusted with."""
-    notes = [NO_MODEL_LIMIT] if run.draw_source is DrawSource.NONE else []
+    notes = [] if run.draw_source.has_draws else [NO_MODEL_LIMIT]
     if run.draw_source.has_translator and run.input_table["hypothesis"].null_count < len(run):
         model = without_path(run.manifest.models["model"].id)
         notes.append(
