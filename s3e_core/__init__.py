@@ -31,12 +31,10 @@ _EXPORTS = {
     "errors": ("S3EError",),
     "measures.entropy": ("s3e", "sss"),
 }
-_MORE_COMMANDS: list[str] = []  # for each wing, the "module:function" that lists its commands
 if (Path(__file__).parent / "review" / "wiring.py").exists():
     import_module("s3e_core.review.wiring").attach()
     # Review's version of a name takes the place of the core's.
     _EXPORTS |= {"review.api": ("judge", "open_run", "resume", "score"), "review.lint": ("lint",)}
-    _MORE_COMMANDS.append("s3e_core.review.cli:commands")
 
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_HOMES)

@@ -110,3 +110,9 @@ def page_additions() -> "Additions | None":
 def more_formats(core: "Readers") -> "Readers":
     """The formats that can be read, given the core's own."""
     return core
+
+
+@Hook
+def more_commands() -> dict[str, list[Callable[..., int | None]]]:
+    """More commands for `s3e`, under the titles that its help gives them."""
+    return {}

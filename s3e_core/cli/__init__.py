@@ -12,12 +12,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Annotated, Any
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
-from s3e_core import _MORE_COMMANDS
+from s3e_core import hooks
 from s3e_core.cli import (
     difficulty,
     evaluation,
@@ -59,8 +58,7 @@ def _app() -> App:
         suppress_keyboard_interrupt=False,
         result_action="return_value",
     )
-    tables = [_COMMANDS, *(resolve_name(wing)() for wing in _MORE_COMMANDS)]
-    titled = [group for table in tables for group in table.items()]
+    titled = [*_COMMANDS.items(), *hooks.more_commands().items()]
     groups = {title: Group.create_ordered(title) for title in dict(titled)}
     by_name = {each.__name__: (each, title) for title, commands in titled for each in commands}
     for place, (command, title) in enumerate(by_name.values()):

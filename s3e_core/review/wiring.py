@@ -12,6 +12,7 @@ _TARGETS: dict[hooks.Hook, str] = {
     hooks.error_findings: "findings.error_spans:error_findings",
     hooks.shared_annotations: "sharing:shared_annotations",
     hooks.pack_findings: "sharing:pack_findings",
+    hooks.more_commands: "cli:commands",
     hooks.more_pages: "wiring:pages",
     hooks.page_additions: "dashboard.additions:ReviewAdditions",
 }
