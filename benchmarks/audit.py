@@ -15,7 +15,7 @@ import pandas as pd
 import s3e_core
 from s3e_core.records.draws import Array
 from s3e_core.review.assurance import approval, audit, bounds
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.annotations import Mark
 from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run

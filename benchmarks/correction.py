@@ -12,7 +12,7 @@ from benchmarks.harness import timed
 from s3e_core.config.settings import Settings
 from s3e_core.models.draw_sources import Supplied
 from s3e_core.pipeline.plan import Plan
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store import schema
 from s3e_core.store.run import Run
 from s3e_core.store.writer import Writer

@@ -19,8 +19,8 @@ from benchmarks import planted
 from s3e_core.review.findings.stored import project_of
 from s3e_core.review.judges import entailment
 from s3e_core.review.judges.protocol import Brief
-from s3e_core.review.triage.review import Review
 from s3e_core.review.triage.shading import shaded
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace
 

@@ -11,7 +11,7 @@ import s3e_core
 from benchmarks import mlqe
 from s3e_core.review.triage import queue as review
 from s3e_core.review.triage import shading
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 

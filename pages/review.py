@@ -12,7 +12,7 @@ from s3e_core.review.dashboard import queue as review_queue
 from s3e_core.review.dashboard import termbase_form as terms
 from s3e_core.review.triage import progress
 from s3e_core.review.triage.queue import stand_in_note
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.review.versions.changes import changes_of
 
 INTRODUCTION = "What should a person read, and why? And how good is the rest?"

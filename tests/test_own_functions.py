@@ -12,7 +12,7 @@ from support import drawn_rows, page
 import s3e_core
 from s3e_core.analysis.draws import SegmentView
 from s3e_core.errors import InputError
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 
 MINE = """
 import numpy as np

@@ -8,7 +8,7 @@ from support import job_rows, page
 
 import s3e_core
 from s3e_core.analysis.verdict import Candidate, on_same_rows
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 
 TEXT = "Das Haus steht am Haus…"
 

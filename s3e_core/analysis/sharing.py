@@ -45,7 +45,6 @@ def shared(run: Opened) -> Opened:
     given = Input(
         segments=given.segments, digest=given.digest, name=given.name, columns=given.columns
     )
-    view.version = f"{run.version}:shared"
     view.manifest = replace(run.manifest, input=given).renaming(without_path)
     view.annotations = Excerpt.of(run.annotations, _annotations(run))
     if isinstance(run, Run) and isinstance(view, Run):

@@ -36,7 +36,7 @@ def _doubt(run: "Run") -> Array:
 
 def _findings(column: str, run: "Run") -> list[list[str] | None]:
     """Each segment's findings, by name. Reasons are blank, not empty, until it is scored."""
-    from s3e_core.review.triage.review import Review
+    from s3e_core.review.triage.workbench import Review
 
     names = Review(run).segments()[column].to_dict()
     return [

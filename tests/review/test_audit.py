@@ -14,7 +14,7 @@ from s3e_core.review.assurance import approval, audit, bounds
 from s3e_core.review.findings import switches
 from s3e_core.review.findings.catalog import FINDERS, Finder
 from s3e_core.review.findings.records import Finding, Severity
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.annotations import Mark
 
 FINE, WRONG = Mark("fine"), Mark("wrong")

@@ -1,6 +1,6 @@
 from support import drawn_rows
 
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 
 
 def test_a_queue_is_judged_by_labels_but_never_by_its_own_marks(s3e, scored, write, tmp_path):

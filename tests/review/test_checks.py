@@ -10,7 +10,7 @@ from s3e_core.records.test_set import Segment
 from s3e_core.review.findings.case import Case, Project
 from s3e_core.review.findings.catalog import FINDERS, NOT_CHECKED, find, quick_finders
 from s3e_core.review.findings.switches import switch, switched_off
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.text.languages import Pair, parse_pair
 from s3e_core.text.markup import strip_markup
 from s3e_core.text.unit import Unit

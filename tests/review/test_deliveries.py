@@ -21,7 +21,7 @@ from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
 from s3e_core.review.delivery import handoff
 from s3e_core.review.formats.writing import Edit
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.text.languages import Pair
 from s3e_core.text.markup import MARKUP
 

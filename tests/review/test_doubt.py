@@ -14,8 +14,8 @@ from s3e_core.review.findings.catalog import FINDERS, Finder, Reads
 from s3e_core.review.findings.records import Finding, Severity
 from s3e_core.review.triage import doubt_model as doubt
 from s3e_core.review.triage import queue
-from s3e_core.review.triage.review import Review
 from s3e_core.review.triage.shading import Piece, shade_row, word_signals
+from s3e_core.review.triage.workbench import Review
 
 
 def logistic(total):

@@ -17,7 +17,7 @@ from s3e_core.review import scoring
 from s3e_core.review.findings import table as stored_findings
 from s3e_core.review.judges import entailment
 from s3e_core.review.judges.entailer import Entailer
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.runtime.hub import resolve
 from s3e_core.runtime.precision import arithmetic
 from s3e_core.similarity.calibration import Calibration

@@ -11,7 +11,7 @@ from s3e_core.config.settings import JUDGES, Column, JudgeKind
 from s3e_core.review.dashboard import desk
 from s3e_core.review.findings.catalog import FINDERS, Finder, Reads
 from s3e_core.review.findings.records import Finding, Severity
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 
 CALM = Column("calm", "Calm", "How few exclamation marks it has.", higher_is_better=True)
 

@@ -15,7 +15,7 @@ import s3e_core
 from s3e_core.dashboard import sentence as trying
 from s3e_core.pipeline.jobs import Job, Status
 from s3e_core.pipeline.trying import one_sentence, try_sentence
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.workspace import Workspace
 
 pytestmark = pytest.mark.slow

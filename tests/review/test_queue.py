@@ -1,7 +1,7 @@
 from support import drawn_rows
 
 import s3e_core
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.quality import quality_columns
 from s3e_core.text import words
 

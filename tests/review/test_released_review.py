@@ -23,7 +23,7 @@ from released import (
 import s3e_core
 from s3e_core.config.paths import APP
 from s3e_core.dashboard.frame import PAGES
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 
 NAMES = json.loads(Path(__file__).with_name("names.json").read_text("utf-8"))
 

@@ -13,7 +13,7 @@ import s3e_core
 from s3e_core.review.assurance import approval, audit
 from s3e_core.review.delivery import handoff
 from s3e_core.review.triage import progress
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.annotations import Mark
 
 FINE, WRONG = Mark("fine"), Mark("wrong")

@@ -12,7 +12,7 @@ import s3e_core
 from s3e_core.errors import InputError
 from s3e_core.review.assurance import approval, audit
 from s3e_core.review.triage import doubt_model as doubt
-from s3e_core.review.triage.review import ConflictError, Review
+from s3e_core.review.triage.workbench import ConflictError, Review
 from s3e_core.store.annotations import Mark
 
 

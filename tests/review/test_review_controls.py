@@ -14,8 +14,8 @@ from s3e_core.review.findings import switches
 from s3e_core.review.findings.catalog import FINDERS, Finder
 from s3e_core.review.findings.records import Finding, Severity
 from s3e_core.review.triage import shading
-from s3e_core.review.triage.review import Review
 from s3e_core.review.triage.shading import Piece
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.annotations import Mark
 from s3e_core.store.predictors import save_predictor
 

@@ -16,7 +16,7 @@ from written import back
 import s3e_core
 from s3e_core.records.test_set import Sample
 from s3e_core.review.formats.writing import Edit
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 
 # OASIS's schemas, as Debian's php-symfony-translation holds them.
 SCHEMAS = Path(

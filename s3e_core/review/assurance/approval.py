@@ -10,7 +10,7 @@ import pandas as pd
 from s3e_core.errors import InputError, Option, counted
 from s3e_core.review.assurance import audit as auditing
 from s3e_core.review.assurance import bounds
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.annotations import Fields
 from s3e_core.store.run import Run
 

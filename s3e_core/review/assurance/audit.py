@@ -8,7 +8,7 @@ import pandas as pd
 from s3e_core.errors import Command, InputError, Option, counted
 from s3e_core.records.flags import Flag
 from s3e_core.review.assurance import bounds
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.annotations import Fields
 from s3e_core.store.run import Run
 

@@ -52,8 +52,8 @@ def review(
     from s3e_core.review.delivery import handoff
     from s3e_core.review.triage import progress
     from s3e_core.review.triage.queue import independent_labels, stand_in_note
-    from s3e_core.review.triage.review import Review
     from s3e_core.review.triage.scope import Scope
+    from s3e_core.review.triage.workbench import Review
 
     run = s3e_core.open_run(name)
     suffix = handoff.own_suffix(run) if own_file and output == "-" else _suffix(output)
@@ -148,7 +148,7 @@ def audit(
     """Sample the unreviewed segments, or say how good they are."""
     from s3e_core.review.assurance import audit as auditing
     from s3e_core.review.delivery import handoff
-    from s3e_core.review.triage.review import Review
+    from s3e_core.review.triage.workbench import Review
 
     run = s3e_core.open_run(name)
     if size is None and seed is not None:

@@ -12,8 +12,8 @@ from s3e_core.dashboard.widgets.choices import run_names
 from s3e_core.review.dashboard import termbase_form
 from s3e_core.review.findings.context import AGAINST_BITS
 from s3e_core.review.findings.stored import has_stale_findings
-from s3e_core.review.triage.headline import headline
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.progress import headline
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.memory import remember
 from s3e_core.store.run import Run

@@ -8,7 +8,7 @@ from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import choose, in_url
 from s3e_core.review.assurance import approval, audit
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.run import Run
 
 

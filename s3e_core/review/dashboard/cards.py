@@ -18,8 +18,8 @@ from s3e_core.review.findings.records import Finding, Severity
 from s3e_core.review.markup.tags import halves
 from s3e_core.review.triage import progress
 from s3e_core.review.triage.queue import Ranking
-from s3e_core.review.triage.review import Review
 from s3e_core.review.triage.shading import Piece, shade_row
+from s3e_core.review.triage.workbench import Review
 from s3e_core.review.versions.changes import changes_of
 from s3e_core.store.memory import remember
 from s3e_core.store.run import Run

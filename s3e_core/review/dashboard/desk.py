@@ -15,7 +15,7 @@ from s3e_core.dashboard.memory import open_run
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.url import choose
 from s3e_core.errors import InputError, S3EError
-from s3e_core.review.triage import review
+from s3e_core.review.triage import workbench as review
 from s3e_core.store.annotations import Mark
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run

@@ -18,7 +18,7 @@ from s3e_core.review.delivery.read_back import Returned, read_marks
 from s3e_core.review.delivery.report import report
 from s3e_core.review.findings.catalog import joined
 from s3e_core.review.triage import progress
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.run import Run
 
 _LISTED = 20  # the report has them all

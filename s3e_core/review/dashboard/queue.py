@@ -23,7 +23,7 @@ from s3e_core.review.findings.records import Severity
 from s3e_core.review.judges.job import JudgingSpec, forecast
 from s3e_core.review.triage import queue as review
 from s3e_core.review.triage import scope
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.review.versions.changes import changes_of
 from s3e_core.store.memory import remember
 from s3e_core.store.run import Run

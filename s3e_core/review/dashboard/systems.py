@@ -25,7 +25,7 @@ from s3e_core.review.systems.yardsticks import (
     Strength,
     Yardstick,
 )
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 

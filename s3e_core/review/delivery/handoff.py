@@ -17,8 +17,8 @@ from s3e_core.review.findings.switches import kinds
 from s3e_core.review.formats.catalog import FORMATS, KEYED, SUFFIXES
 from s3e_core.review.formats.tree.members import inside, zipped
 from s3e_core.review.formats.writing import Edit, write_back
-from s3e_core.review.triage.review import Review
 from s3e_core.review.triage.shading import Piece, shaded
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.run import Run
 
 TABLES = (FORMATS["xlsx"], FORMATS["csv"])

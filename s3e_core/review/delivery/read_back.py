@@ -14,7 +14,7 @@ from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_table
 from s3e_core.formats.table.columns import normalise
 from s3e_core.review.delivery.edited import Edited, edited
-from s3e_core.review.triage.review import VERDICTS, Review
+from s3e_core.review.triage.workbench import VERDICTS, Review
 from s3e_core.store.annotations import Mark
 from s3e_core.store.run import Run
 

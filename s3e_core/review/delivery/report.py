@@ -13,7 +13,7 @@ from s3e_core.review.findings.catalog import joined
 from s3e_core.review.findings.switches import kinds, switched_off
 from s3e_core.review.triage import progress
 from s3e_core.review.triage.queue import stand_in_note
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.review.versions.changes import changes_of
 from s3e_core.store.run import Run
 

@@ -20,7 +20,7 @@ from s3e_core.review.judges.protocol import (
     make_judge,
     verdicts,
 )
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.judged import add_verdicts, merge_verdicts, verdicts_table
 from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run

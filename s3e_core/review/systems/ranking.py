@@ -21,7 +21,7 @@ from s3e_core.review.systems.yardsticks import (
     find_yardstick,
 )
 from s3e_core.review.triage import doubt
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.memory import remembered
 from s3e_core.store.quality import confirmed_columns
 from s3e_core.store.run import Run

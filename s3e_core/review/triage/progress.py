@@ -1,14 +1,17 @@
 """How far the review of a run has come, and what it has found."""
 
 import math
+import textwrap
+from collections import Counter
 
 import pandas as pd
 
 from s3e_core.errors import counted
 from s3e_core.review.assurance.approval import approved_rows
-from s3e_core.review.findings.switches import kinds, switched_off
-from s3e_core.review.triage.queue import Ranking
-from s3e_core.review.triage.review import Review
+from s3e_core.review.findings.records import Severity
+from s3e_core.review.findings.switches import kinds, shown_findings, switched_off
+from s3e_core.review.triage.queue import Ranking, rankings
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.run import Run
 
 STATES = {
@@ -20,6 +23,7 @@ STATES = {
     "open": "Not read, not approved",
 }
 FOUND_WRONG = ("corrected", "unfinished", "wrong")
+_KINDS = 3  # of finding, in a headline
 
 
 def states(run: Run) -> pd.Series:
@@ -130,3 +134,28 @@ def describe_reasons(run: Run, queue: pd.DataFrame) -> str | None:
     rest = sum(not each for each in found)
     others = f" In the other {rest:,}, no particular error was found." if rest else ""
     return f"Found or suspected: {', '.join(parts)}.{others}"
+
+
+def headline(run: Run) -> str:
+    """What a run found, in a line, for Home."""
+    sentences = []
+    for severity, lead in (
+        (Severity.FAILURE, "Failed checks"),
+        (Severity.REASON, "Suspected errors"),
+    ):
+        rows = (
+            {f.label for f in own if f.severity is severity} for own in shown_findings(run).values()
+        )
+        if found := list(filter(None, rows)):
+            counts = Counter(label for named in found for label in named)
+            commonest = sorted(counts, key=lambda label: (-counts[label], label))[:_KINDS]
+            listed = ", ".join(f"{label.lower()} ({counts[label]:,})" for label in commonest)
+            more = ", and others" * (len(counts) > _KINDS)
+            sentences.append(f"{lead} in {len(found):,} of {len(run):,} segments: {listed}{more}.")
+    if not sentences and len(doubt := rankings(run).iloc[:, 0].dropna()):
+        source = textwrap.shorten(run.texts["source"][doubt.idxmax()], 70, placeholder="…")
+        sentences.append(f"The most doubtful segment is “{source}”.")
+    if marks := run.annotations.marks:
+        wrong = sum(mark.is_wrong for mark in marks.values())
+        sentences.append(f"{len(marks):,} reviewed, {wrong:,} of them wrong or corrected.")
+    return " ".join(sentences)

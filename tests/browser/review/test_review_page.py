@@ -12,7 +12,7 @@ from s3e_core.review.assurance import approval, audit
 from s3e_core.review.findings.records import Finding, Verdict
 from s3e_core.review.findings.stored import project_of
 from s3e_core.review.judges.protocol import verdicts
-from s3e_core.review.triage.review import Review
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.annotations import Mark
 from s3e_core.store.judged import add_verdicts
 from s3e_core.store.workspace import Workspace
