@@ -14,7 +14,7 @@ from s3e_core.errors import ModelError
 from s3e_core.nontranslations.seen import Seen
 from s3e_core.records.draws import Alignment
 from s3e_core.review import scoring
-from s3e_core.review.findings import table as stored_findings
+from s3e_core.review.findings import stored
 from s3e_core.review.judges import entailment
 from s3e_core.review.judges.entailer import Entailer
 from s3e_core.review.triage.workbench import Review
@@ -168,7 +168,7 @@ def test_a_long_job_stores_findings_and_verdicts_as_it_goes(scored, tiny, read, 
     def watch(step):
         if step.done and not step.note:
             run = s3e_core.open_run("run")
-            checked = sum(map(bool, stored_findings.read(run).parts))
+            checked = sum(map(bool, stored._read(run).parts))
             seen.add((step.done, checked, run.judged["entailment"].has_verdict.sum()))
 
     seen = set()
