@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 
 import s3e_core
+from s3e_core.analysis.targets import given_target
 from s3e_core.records.draws import Array
 from s3e_core.review.assurance import approval, audit, bounds
 from s3e_core.review.triage.workbench import Review
 from s3e_core.store.annotations import Mark
-from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 
 SIZES = (100, 200)
@@ -38,7 +38,7 @@ def approved(run: Run, drawn: audit.Audit, wrong: Array, tolerance: float) -> Ar
 
 
 def trials(run: Run, share: float, size: int, audits: int) -> Iterator[dict[str, float]]:
-    quality, ranking = quality_columns(run)["quality"], Review(run).rank()
+    quality, ranking = given_target(run).values, Review(run).rank()
     wrong = quality <= np.nanquantile(quality, 0.2)
     judge(run, ranking.queue(share=share).index if share else (), wrong)
     first = audit.draw(run, size, 0)

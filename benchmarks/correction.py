@@ -29,7 +29,7 @@ def review_of(folder: Path, size: int) -> Review:
     corpus, path = s3e_core.read_test_set(file), folder / str(size)
     draws = Supplied(Pair("en", "de"), Settings(similarities=("chrf",)))
     plan = Plan(draws.pair, draws.settings, draws, {}, "x")
-    segments = schema.segment_tables(corpus.segments)
+    segments = schema.segment_tables(corpus)
     Writer(path, plan.manifest(corpus), segments, corpus.originals).start()
     return Review(Run(path))
 

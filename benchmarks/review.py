@@ -9,10 +9,10 @@ from scipy.stats import mannwhitneyu
 
 import s3e_core
 from benchmarks import mlqe
+from s3e_core.analysis.targets import given_target
 from s3e_core.review.triage import queue as review
 from s3e_core.review.triage import shading
 from s3e_core.review.triage.workbench import Review
-from s3e_core.store.quality import quality_columns
 from s3e_core.store.run import Run
 
 MEASURES = ("doubt", "surprisal_mean", "surprisal_total", "source_distance")
@@ -20,7 +20,7 @@ MEASURES = ("doubt", "surprisal_mean", "surprisal_total", "source_distance")
 
 def segment_figures(run: Run, size: int) -> pd.DataFrame:
     """With several systems, each has its own queue and they are averaged."""
-    table, quality = Review(run).segments().loc[: size - 1], quality_columns(run)["quality"].copy()
+    table, quality = Review(run).segments().loc[: size - 1], given_target(run).values.copy()
     quality[size:] = np.nan
     systems = [run.extras[row].get("system", "") for row in table.index]
     rows = {}

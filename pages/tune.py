@@ -104,7 +104,7 @@ with page("tune", INTRODUCTION):
         left, right = st.columns(2)
         with left:
             measured = label(measure), whole.measures[measure].to_numpy()
-            quality = target.label, target.sign * target.values
+            quality = target.label, target.scores
             choices.segment_scatter(run, row, (measured, quality), "quality", alpha)
         with right:
             profile = remember(correlation_profile, run, similarity, against, lower)

@@ -10,7 +10,7 @@ from s3e_core.analysis import entities
 from s3e_core.analysis.comparison import compare
 from s3e_core.analysis.rejection import auroc, rejection_curve, rejection_ratio
 from s3e_core.analysis.stability import _advice, stability
-from s3e_core.store.quality import quality_columns
+from s3e_core.analysis.targets import given_target
 
 TESTS = {"spearman": stats.spearmanr, "pearson": stats.pearsonr, "kendall": stats.kendalltau}
 
@@ -134,7 +134,7 @@ def test_runs_join_into_one_latex_table(s3e, scored):
 @pytest.mark.slow
 def test_more_draws_agree_better(scored):
     run = scored(drawn_rows(40, draws=64))
-    quality = quality_columns(run)["quality"]
+    quality = given_target(run).values
     study = stability(run, "s3e_chrf", 0.0, quality)
     table = study.table.query("estimator == 'xhat' and alpha == 0").set_index("draws")
     assert table.index.tolist() == [8, 16, 32, 64]

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from s3e_core.meanings import grouping
 from s3e_core.meanings.alpha import meanings_alpha
 from s3e_core.meanings.segment import meanings_of, rivals_of
-from s3e_core.records.draws import Alignment, Compared, Decoded, Draws, Output
+from s3e_core.records.draws import Alignment, Compared, Decoded, Draws, NonTranslation, Output
 from s3e_core.runtime.hub import Checkpoint
 
 ALPHA = meanings_alpha()
@@ -210,7 +210,9 @@ def test_one_stray_draw_does_not_make_the_model_torn():
 
 
 def test_empty_draws_are_no_meaning_that_stands_out():
-    assert meanings(("", 4, 0)).summary == "The model gives no translation in 100% of the draws."
+    compared = replace(staged(("", 4, 0)), non_translations={"": NonTranslation.EMPTY})
+    found = meanings_of(compared, "Save", "de", ALPHA)
+    assert found.summary == "The model gives no translation in 100% of the draws."
 
 
 def test_forks_keep_together_what_changes_together():

@@ -9,14 +9,14 @@ from s3e_core.analysis.verdict import against_saving
 from s3e_core.errors import InputError
 from s3e_core.meanings.corpus import chosen_similarity
 from s3e_core.measures.entropy import ALPHAS
-from s3e_core.store.quality import quality_columns
+from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
 
 
 def save_alpha(run: Run, alpha: float, similarity: str | None = None) -> None:
     """Refused if the run has scores that no measure predicts."""
     alphas, result = {chosen_similarity(run, similarity): _on_grid(alpha)}, None
-    if quality_columns(run):
+    if given_columns(run):
         with suppress(InputError):  # too few scores to test anything by
             result = evaluate(run, against=default_target(run))
     if result and (why := against_saving(result.table, result.statistic, with_blend=False)):

@@ -159,9 +159,9 @@ def evaluate(
 
 def _narrowed(target: Target, features: Features, name: str) -> Target:
     require_choice(name, features.covered, "measure of this run")
-    values = np.where(features.covered[name], target.values, np.nan)
-    having = counted(int(np.count_nonzero(~np.isnan(values))), "segment")
-    return replace(target, values=values, part=f" on the {having} with {label(name)}")
+    scores = np.where(features.covered[name], target.scores, np.nan)
+    having = counted(int(np.count_nonzero(~np.isnan(scores))), "segment")
+    return replace(target, scores=scores, part=f" on the {having} with {label(name)}")
 
 
 def partial_measures(run: Run) -> list[str]:

@@ -82,7 +82,7 @@ def _written(view: RunFolder, folder: Path) -> RunFolder:
     """All but the computed files."""
     manifest = view.manifest
     if isinstance(view, Run):  # resuming checks the digest, which covers every column
-        digest = schema.digest(schema.segment_tables(view.segments))
+        digest = schema.digest(schema.segment_tables(view.corpus))
         manifest = replace(manifest, input=replace(manifest.input, digest=digest))
     manifest.write(folder)
     files.write_table(folder / INPUT, view.input_table)

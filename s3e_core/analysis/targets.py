@@ -22,14 +22,19 @@ _BUILT_IN = {
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """In `values`, higher is better, and NaN is a segment that stays out."""
+    """Scores to judge measures by. NaN is a segment that stays out."""
 
     column: str
-    title: str  # of the scores as given
-    values: Array
+    title: str
+    scores: Array  # as they were given
     notes: tuple[str, ...] = ()
-    sign: int = 1  # `sign * values` are the scores as given
+    sign: int = 1  # -1 if lower is better
     part: str = ""  # which segments it was narrowed to, as the end of its label
+
+    @property
+    def values(self) -> Array:
+        """The scores as measures are correlated with them: turned so that higher is better."""
+        return self.sign * self.scores
 
     @property
     def name(self) -> str:
@@ -129,8 +134,17 @@ def find_target(run: Run, name: str = "quality", lower_is_better: bool = False) 
             f"Every segment of '{run.name}' has the same {describe(run, name)} ({known[0]:g}), "
             "so nothing can correlate with it. Attach scores that vary."
         )
-    sign = -1 if lower_is_better or name in lower_columns(run) else 1
-    return Target(name, describe(run, name), sign * values, tuple(notes), sign)
+    sign = -1 if lower_is_better else stored_sign(run, name)
+    return Target(name, describe(run, name), values, tuple(notes), sign)
+
+
+def given_target(run: Run, name: str = "quality") -> Target:
+    """One of the run's own columns of scores, however few or alike they are."""
+    return Target(name, describe(run, name), given_columns(run)[name], sign=stored_sign(run, name))
+
+
+def stored_sign(run: Run, name: str) -> int:
+    return -1 if name in lower_columns(run) else 1
 
 
 def matching_target(run: Run, like: Target, lower_is_better: bool = False) -> Target:

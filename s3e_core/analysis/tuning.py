@@ -8,13 +8,12 @@ import pandas as pd
 from s3e_core.analysis import columns
 from s3e_core.analysis.columns import scaled_measures
 from s3e_core.analysis.correlation import along_alpha, by_part, correlation
-from s3e_core.analysis.targets import Target, default_target, find_target
+from s3e_core.analysis.targets import Target, default_target, find_target, stored_sign
 from s3e_core.errors import InputError
 from s3e_core.measures.blend import Blend
 from s3e_core.measures.catalog import BASELINES, Need, scaled
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records.draws import Array
-from s3e_core.store.quality import lower_columns
 from s3e_core.store.run import Run
 
 FOLDS = 5
@@ -159,7 +158,7 @@ def drop_blend(run: Run, column: str, sign: int = 0) -> list[str]:
     """If it was fitted to this column, unless with this sign. Gives a note if it goes."""
     saved = run.annotations.tuning
     assumed = default_target(run)  # for a blend that doesn't say
-    name, fitted = saved.fitted_to or (assumed, -1 if assumed in lower_columns(run) else 1)
+    name, fitted = saved.fitted_to or (assumed, stored_sign(run, assumed))
     if not saved.blend or name != column or fitted == sign:
         return []
     run.annotations.save("tuning", {"blend": None, "fitted_to": None})

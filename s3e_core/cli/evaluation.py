@@ -36,7 +36,7 @@ def evaluate(
     from s3e_core.analysis import evaluation
     from s3e_core.analysis.stability import stability
     from s3e_core.meanings.corpus import signature
-    from s3e_core.store.quality import quality_columns
+    from s3e_core.store.quality import given_columns
 
     runs, targets = list(map(s3e_core.open_run, names)), list(against or ["quality"])
     format, both = "json" if as_json else format, statistic == "both"
@@ -55,7 +55,7 @@ def evaluate(
         return study.table[at_alpha] if format == "text" else study.table
 
     # How well two sets of draws agree can be told with no labels.
-    if draws and targets == ["quality"] and not quality_columns(runs[0]):
+    if draws and targets == ["quality"] and not given_columns(runs[0]):
         return print_result(study_draws(draws, None), format, [signature(runs[0], estimator)])
     found = s3e_core.evaluate(
         runs,

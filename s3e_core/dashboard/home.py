@@ -20,7 +20,7 @@ from s3e_core.meanings.contrast import Contrast
 from s3e_core.meanings.corpus import default_meanings_alpha, signature
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.pipeline.jobs import Job
-from s3e_core.store import archive, files, migrations, schema
+from s3e_core.store import archive, migrations, schema
 from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
@@ -30,7 +30,7 @@ from s3e_core.text.languages import Pair, language_name
 
 def example_contrast(run: Run) -> Contrast:
     """Stored beside the run, since its two sides are compared by a model."""
-    (both,) = schema.compared_from(migrations.part(files.read_table(CONTRAST))).values()
+    (both,) = schema.compared_from(migrations.read_part(CONTRAST)).values()
     count, alpha = run.settings.samples, default_meanings_alpha(run, "embedding")
     return Contrast.of(both, count, both.source or "", run.pair.target, alpha, "embedding")
 

@@ -80,9 +80,7 @@ def read_corpus(
     corpus = align(corpus, lines_by_role, width)
     _check_limits(corpus)
     segments = corpus.segments
-    if lower_is_better:
-        segments = tuple(replace(s, quality=s.quality and -s.quality) for s in segments)
-        corpus = replace(corpus, columns=corpus.columns | {"negated": "quality"})
+    corpus = replace(corpus, lower_is_better=lower_is_better)
     if own_output:
         blank: dict[str, Any] = dict.fromkeys(
             ("hypothesis", "quality", "samples", "hypothesis_logprob")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from s3e_core.meanings.records import LEANS, Meanings
 from s3e_core.meanings.segment import forks_of, meanings_of
 from s3e_core.meanings.sources import AlignedSource
-from s3e_core.meanings.texts import Cluster, distinct, not_translated, with_non_translations
+from s3e_core.meanings.texts import Cluster, distinct, not_translated
 from s3e_core.records.draws import Compared, Draws, Output
 
 
@@ -36,7 +36,6 @@ class Contrast:
         cls, both: Compared, count: int, source: str, language: str, alpha: float, similarity: str
     ) -> "Contrast":
         """The first `count` draws of `both` had the context."""
-        both = with_non_translations(both, source, language)
         joint = meanings_of(both, source, language, alpha, similarity, with_forks=False)
         picks = both.draws.picks
         within, without = (

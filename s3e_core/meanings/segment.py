@@ -9,7 +9,7 @@ from s3e_core.meanings.alpha import FINER, MEANINGS
 from s3e_core.meanings.keywords import dropped, fewest, keywords
 from s3e_core.meanings.records import Fork, Meaning, Meanings, Rendering
 from s3e_core.meanings.sources import AlignedSource, SourceWord
-from s3e_core.meanings.texts import Cluster, grouped_texts, not_translated, with_non_translations
+from s3e_core.meanings.texts import Cluster, grouped_texts, not_translated
 from s3e_core.records.draws import Compared
 
 
@@ -29,7 +29,6 @@ def meanings_of(
     require_alpha(alpha)
     if similarity not in compared.distances:
         return Meanings(source=source, similarity=similarity)
-    compared = with_non_translations(compared, source, language)
     draws, failed = len(compared.draws.picks), not_translated(compared)
     if not (texts := grouped_texts(compared, language)):
         return Meanings(source=source, similarity=similarity, draws=draws, not_translated=failed)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -11,9 +11,7 @@ import numpy as np
 
 from s3e_core.meanings.records import NonTranslations
 from s3e_core.measures.segment import Distribution
-from s3e_core.nontranslations.draws import Detector
 from s3e_core.records.draws import Compared, NonTranslation, Output
-from s3e_core.text.languages import Pair
 from s3e_core.text.markup import MARKUP
 from s3e_core.text.words import incomplete_spans, is_punctuation, lemma, word_spans
 
@@ -147,14 +145,6 @@ def distinct(compared: Compared, language: str) -> list[Text]:
     weights = counts if np.isnan(found.logprobs[places]).any() else found.logprobs.tolist()
     places.sort(key=lambda at: (-weights[at], -counts[at], found.texts[at]))
     return [Text(found.texts[at], language, at, counts[at]) for at in places]
-
-
-def with_non_translations(compared: Compared, source: str, language: str) -> Compared:
-    """For draws that are no run's, and so may not say which are translations."""
-    if compared.knows_non_translations:
-        return compared
-    detector = Detector(compared.source or source, Pair("und", language))
-    return replace(compared, non_translations=detector(compared.draws), knows_non_translations=True)
 
 
 def grouped_texts(compared: Compared, language: str) -> list[Text]:

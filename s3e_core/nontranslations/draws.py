@@ -1,6 +1,6 @@
 """Which of a source's draws are not translations, and what that leaves to measure."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -71,27 +71,6 @@ class Detector:
         # Line breaks that all of a user's draws have are their format's, as in subtitles.
         lines = min(filter(None, map(_lines, texts)), default=1) if self.is_supplied else 1
         return {text: kind for text in texts if (kind := self.kind(text, lines))}
-
-
-@dataclass(frozen=True, eq=False)
-class Deferred(Mapping[str, NonTranslation]):
-    """The non-translations among some draws. They are found when first read: few readers ask."""
-
-    detector: Detector
-    draws: Draws
-
-    @cached_property
-    def _kinds(self) -> dict[str, NonTranslation]:
-        return self.detector(self.draws)
-
-    def __getitem__(self, text: str) -> NonTranslation:
-        return self._kinds[text]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._kinds)
-
-    def __len__(self) -> int:
-        return len(self._kinds)
 
 
 def is_mostly_void(kinds: list[NonTranslation | None]) -> bool:

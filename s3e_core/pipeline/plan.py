@@ -62,7 +62,7 @@ class Plan:
             )
         given = Input(
             segments=len(corpus.segments),
-            digest=schema.digest(schema.segment_tables(corpus.segments)),
+            digest=schema.digest(schema.segment_tables(corpus)),
             name=corpus.name,
             columns=corpus.columns,
             originals=[original.description for original in corpus.originals],

@@ -32,7 +32,7 @@ class Recorder:
             if earlier.stale.any():
                 files.remove(path / PROJECTIONS)
             manifest = kept if self.is_whole else manifest
-        tables = schema.segment_tables(corpus.segments)
+        tables = schema.segment_tables(corpus)
         self.writer = Writer(path, manifest, tables, corpus.originals, corpus.annotations)
 
     def add(self, scored: Scored) -> None:

@@ -144,7 +144,7 @@ def _with_non_translations(record: Compared, plan: Plan, own_rows: Collection[in
         return replace(output, flags=(*kept, *(f for f, holds in conditions.items() if holds)))
 
     outputs = tuple(map(flagged, record.outputs))
-    return replace(record, outputs=outputs, non_translations=kinds, knows_non_translations=True)
+    return replace(record, outputs=outputs, non_translations=kinds)
 
 
 def _continued(stored: Compared | None, drawn: Compared) -> Compared:

@@ -41,7 +41,7 @@ class ScoringSpec:
         old = None if self.since is None else scoring_run(workspace.locate(self.since))
         if old and old.path == path:
             raise InputError(f"'{old.name}' can't follow itself. Give the new run another name.")
-        tables = partial(schema.segment_tables, corpus.segments)
+        tables = partial(schema.segment_tables, corpus)
         with resuming(workspace, name, Run, tables) as (earlier, notes):
             hardware.sources_a_chunk(0)  # a device that isn't there is refused first
             plan = make_plan(corpus, self.pair, self.settings, earlier)

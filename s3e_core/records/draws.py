@@ -146,7 +146,6 @@ class Compared:
     context: str = ""  # what the translator was told beside it
     alignments: list[Alignment] | None = None  # for each of `texts`, with `source`
     non_translations: Mapping[str, NonTranslation] = field(default_factory=dict)  # by drawn text
-    knows_non_translations: bool = False  # whether those were looked for
 
     @property
     def texts(self) -> list[str]:

@@ -19,7 +19,7 @@ class Sample:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Segment:
-    """One row of a test set. `quality` is higher for better translations."""
+    """One row of a test set. `quality` is its score as it was given."""
 
     id: str
     source: str
@@ -72,6 +72,7 @@ class Corpus:
     pair: Pair | None = None
     header: tuple[str, ...] = ()
     columns: dict[str, str] = field(default_factory=dict)  # role -> name in the header
+    lower_is_better: bool = False  # the direction of the segments' `quality`
     notes: tuple[str, ...] = ()
     originals: tuple[Original, ...] = ()
     fingerprints: tuple[str, ...] = field(default=(), compare=False)  # of the files that were read

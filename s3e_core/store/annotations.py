@@ -1,4 +1,4 @@
-"""What people add to a run: marks, labels and tuning. Read afresh, since other tabs write them.
+"""What people add to a run: marks, labels and tuning. Other tabs may write them at any time.
 
 Each is a JSON file in the run's `annotations/`:
 
@@ -31,7 +31,7 @@ from filelock import FileLock
 from s3e_core.config.validation import parsed
 from s3e_core.errors import DamageWarning, StoreError
 from s3e_core.measures.blend import Blend
-from s3e_core.store import files
+from s3e_core.store import files, migrations
 from s3e_core.store.memory import watched
 
 Fields = dict[str, Any]
@@ -48,7 +48,7 @@ class Mark:
 
     @property
     def is_wrong(self) -> bool:
-        """Of the translation that was judged, whether or not it has been corrected."""
+        """Whether the translation that was judged is wrong, even if it has been corrected."""
         return self.verdict != "fine"
 
     def __str__(self) -> str:
@@ -57,13 +57,9 @@ class Mark:
 
 @dataclass(frozen=True, slots=True)
 class SavedTuning:
-    alpha: float | None = None  # of the similarities that have none of their own
     blend: Blend | None = None
     alphas: dict[str, float] = field(default_factory=dict)  # by similarity
     fitted_to: list[Any] | None = None  # the blend's column of scores, and its sign
-
-    def alpha_of(self, similarity: str) -> float | None:
-        return self.alphas.get(similarity, self.alpha)
 
 
 def _marks(held: Fields) -> dict[int, Mark]:
@@ -89,10 +85,14 @@ def _damage(data: bytes) -> Exception | None:
 
 @dataclass(frozen=True, slots=True)
 class Annotations:
-    """An example's lie in the workspace's `folder`, once they differ from those that it ships."""
+    """The annotations of one run, read from their files at each access.
 
-    folder: Path
-    shipped: Path
+    An example run can't be written. Its changes are saved in the workspace, and a file there takes
+    the place of the shipped one of the same name. For any other run, both folders are the same.
+    """
+
+    folder: Path  # where changes are saved
+    shipped: Path  # the run's own `annotations/`
 
     @property
     def marks(self) -> Mapping[int, Mark]:
@@ -106,13 +106,16 @@ class Annotations:
     def tuning(self) -> SavedTuning:
         return self.read("tuning", _tuning)
 
+    def saved_alpha(self, similarity: str) -> float | None:
+        return self.tuning.alphas.get(similarity, self.read("tuning", migrations.shared_alpha))
+
     @property
     def faults(self) -> list[str]:
         """A message for each file that is cut short or garbled, and so is read as empty."""
         return [fault for name in self.names() if (fault := self._fault(name, self._bytes(name)))]
 
     def digest(self, name: str) -> str:
-        """It changes with NAME.json, and is empty if that holds nothing."""
+        """A short hash of NAME.json, or "" if that holds nothing."""
         data = self._bytes(name)
         return "" if data.strip() == b"{}" else hashlib.sha256(data).hexdigest()[:16]
 
@@ -141,7 +144,7 @@ class Annotations:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keeps other writers out from a look to a `save` that depends on it."""
+        """Keep other writers out. Hold it from a read until the `save` that depends on it."""
         run = self.shipped.parent
         if not run.is_dir():
             raise StoreError(f"The run '{run.name}' has been deleted, so nothing was saved.")

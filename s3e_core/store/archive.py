@@ -29,6 +29,7 @@ _MEMBER = re.compile(
 
 
 def require_sound(run: RunFolder) -> None:
+    """Refuse a run that has a damaged file."""
     _ = run.done, run.input_table, isinstance(run, Run) and run.originals
     if faults := run.annotations.faults:
         raise StoreError(faults[0])
@@ -41,7 +42,7 @@ def require_sound(run: RunFolder) -> None:
 
 
 def pack(run: RunFolder) -> bytes:
-    """The whole run."""
+    """The whole run as a zip file."""
     require_sound(run)
     return zipped(members(run))
 
@@ -98,7 +99,10 @@ def _try_opening(folder: Path) -> None:
 
 
 def _find_model_folders(folder: Path, workspace: Workspace) -> None:
-    """A pack has only their names and hashes, but another run here may have used the same files."""
+    """Give a packed run the paths of its models' folders, if a run here used the same files.
+
+    A pack has only the folders' names and hashes.
+    """
     manifest, paths = read_manifest(folder), {}
     for name in workspace.names():
         with suppress(StoreError):

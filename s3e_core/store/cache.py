@@ -27,7 +27,7 @@ class Cache:
         return self.folder / digest[:2] / f"{digest[2:]}.json.gz"
 
     def get(self, key: Any) -> Any:
-        """None if the entry is missing or fails its checksum: either way it is computed again."""
+        """The key's entry, or None if it is missing or fails its checksum."""
         try:
             return json.loads(gzip.decompress(self._path(key).read_bytes()))
         except (OSError, EOFError, ValueError, zlib.error):
@@ -56,7 +56,7 @@ class Cache:
         return [found[item] for item in items]
 
     def size(self) -> tuple[int, int]:
-        """Entries and bytes."""
+        """How many entries there are, and how many bytes they take."""
         sizes = [path.stat().st_size for path in self.folder.glob("*/*.json.gz")]
         return len(sizes), sum(sizes)
 

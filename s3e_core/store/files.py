@@ -23,7 +23,7 @@ _WAITS = [0.01, 0.02, 0.05, 0.1, 0.2, *[0.5] * 10] if sys.platform == "win32" el
 
 
 def patiently(action: Callable[..., Result], *arguments: Any) -> Result:
-    """Outwait whoever holds a file for a moment: a page, another job or a virus scanner."""
+    """Do the action, trying again while a page, a job or a virus scanner holds its file."""
     for seconds in _WAITS:
         try:
             return action(*arguments)
@@ -82,7 +82,7 @@ def read_json(path: Path, default: Any = None) -> Any:
 
 
 def write_table(path: Path, table: pa.Table, more: Iterable[pa.Table] = ()) -> None:
-    """`more` tables continue the first, and are held in memory one at a time."""
+    """Write a Parquet file. `more` tables follow the first, and are in memory one at a time."""
     buffer = pa.BufferOutputStream()
     with pq.ParquetWriter(
         buffer,
@@ -98,7 +98,7 @@ def write_table(path: Path, table: pa.Table, more: Iterable[pa.Table] = ()) -> N
 
 
 def read_table(path: Path, columns: Collection[str] | None = None) -> pa.Table:
-    """Those of `columns` that the file has. Raises one of `DAMAGE` if it fails a checksum."""
+    """Read a Parquet file, or those of `columns` that it has. Raises one of `DAMAGE` if damaged."""
     with patiently(lambda: pq.ParquetFile(path, page_checksum_verification=True)) as file:
         held = [name for name in file.schema_arrow.names if columns is None or name in columns]
         return file.read(held, use_threads=False)

@@ -16,7 +16,7 @@ INPUT, FINDINGS = "segments.parquet", "findings.parquet"
 
 
 def part_names(path: Path) -> list[str]:
-    """Oldest first. A later part replaces the same rows of an earlier one."""
+    """The names of a run's parts, oldest first. A later part replaces rows of earlier ones."""
     return sorted(part.name for part in (path / "parts").glob("[0-9]*.parquet"))
 
 
@@ -25,11 +25,11 @@ def part_paths(path: Path) -> list[Path]:
 
 
 def read_parts(path: Path, columns: Collection[str], damaged: list[Path]) -> dict[str, pa.Table]:
-    """Each sound part by its name, with those of the columns that it has. The others are listed."""
+    """Each sound part by its name, cut to these columns. Others are appended to `damaged`."""
     tables = {}
     for part in part_paths(path):
         try:
-            tables[part.name] = migrations.part(files.read_table(part, columns))
+            tables[part.name] = migrations.read_part(part, columns)
         except FileNotFoundError:  # replaced while we read
             continue
         except files.DAMAGE:
@@ -38,7 +38,7 @@ def read_parts(path: Path, columns: Collection[str], damaged: list[Path]) -> dic
 
 
 def work_version(path: Path) -> str:
-    """Changes with the stored work. A part is never rewritten, and a job rewrites the manifest."""
+    """A text that changes when a job stores work. Parts are never rewritten, so names suffice."""
     rewritten = (path / name for name in ("manifest.json", FINDINGS))
     times = [file.exists() and file.stat().st_mtime_ns for file in rewritten]
     parts = frozenset([*part_names(path), *path.glob("judges/*/[0-9]*.parquet")])
@@ -46,7 +46,7 @@ def work_version(path: Path) -> str:
 
 
 class RunFolder:
-    """A snapshot: open the run again to see later work."""
+    """A stored run of any kind. It is a snapshot: open the run again to see later work."""
 
     def __init__(self, path: Path, annotations: Path | None = None) -> None:
         self.path, self.name, self.version = path, path.name, work_version(path)
@@ -76,6 +76,10 @@ class RunFolder:
 
     @remembered_property
     def input_table(self) -> pa.Table:
+        return self.read_input()
+
+    def read_input(self) -> pa.Table:
+        """The input's file as it is. Raises if that is damaged."""
         path = self.path / INPUT
         try:
             return files.read_table(path)

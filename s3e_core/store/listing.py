@@ -8,12 +8,12 @@ COLUMNS = ("name", "kind", "languages", "segments", "state", "created", "signatu
 
 
 def list_runs(workspace: Workspace) -> list[tuple[object, ...]]:
-    """A run that won't open is listed too, with the reason."""
+    """A row of `COLUMNS` for each run. One that won't open is listed too, with the reason."""
     rows: list[tuple[object, ...]] = []
     for name in workspace.names():
         try:
             run = workspace.open(name)
-            _ = run.input_table
+            run.read_input()
             state = "finished" if run.finished else f"{run.done:,} done"
             if isinstance(run, Run) and run.awaits_draws:
                 state += f", {sum(run.ranked & ~run.complete):,} await draws"

@@ -12,7 +12,7 @@ from s3e_core.store.folder import RunFolder
 
 
 def write_output(path: Path, data: bytes) -> None:
-    """The old file stays unless the new one is whole."""
+    """Write a file. One that is there already stays until the new one is whole."""
     with files.writing(path):
         if path.exists() and not path.is_file():  # a pipe or a device
             path.write_bytes(data)
@@ -30,7 +30,7 @@ def write_output(path: Path, data: bytes) -> None:
 
 
 def write_tree(folder: Path, contents: Mapping[str, bytes], run: RunFolder) -> None:
-    """Nothing is written if any of the files would replace an input. Others in `folder` stay."""
+    """Write files into `folder`, by their names. None is written if one would replace an input."""
     with ExitStack() as stack:
         for name in contents:
             stack.enter_context(sparing_inputs(folder / name, run))
@@ -48,7 +48,7 @@ def sparing_inputs(path: Path, run: RunFolder) -> Iterator[None]:
     back with no correction has its input's content too, so the run notes the places of those.
     """
     with files.writing(path):
-        real, known = path.resolve(), _fingerprints(run)
+        real, known = path.resolve(), set(run.manifest.input.fingerprints)
         place = fingerprint(real)
         is_copy = _has_content(real, known) and place not in run.annotations.read("copies", dict)
         if real.is_file() and (run.path in real.parents or place in known or is_copy):
@@ -57,12 +57,6 @@ def sparing_inputs(path: Path, run: RunFolder) -> Iterator[None]:
     with suppress(OSError, StoreError):  # the output is whole, even if the run is read-only
         if _has_content(real, known):
             run.annotations.save("copies", {place: True})
-
-
-def _fingerprints(run: RunFolder) -> set[str]:
-    """Format 1 has none, but keeps the original of XLIFF."""
-    kept = (fingerprint(path.read_bytes()) for path in run.path.glob("original"))
-    return set(run.manifest.input.fingerprints or kept)
 
 
 def _has_content(path: Path, known: set[str]) -> bool:

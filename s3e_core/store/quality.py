@@ -3,15 +3,15 @@
 import numpy as np
 
 from s3e_core.records.draws import Array
+from s3e_core.store import schema
 from s3e_core.store.run import Run
 
 _CONFIRMED = ", confirmed"  # after "lower" or "higher"
 
 
 def given_columns(run: Run) -> dict[str, Array]:
-    """As the user gave them: the input's scores, attached ones and reviewers' marks."""
-    stored = run.input_table["quality"].to_numpy().astype(np.float64)
-    given = 0 - stored if _was_negated(run) else stored
+    """The input's scores, attached ones and reviewers' marks, each with the sign it came with."""
+    given = run.input_table["quality"].to_numpy().astype(np.float64)
     labels = {} if np.isnan(given).all() else {_input_name(run): given}
     labels |= {name: np.array(v, np.float64) for name, v in run.annotations.labels.items()}
     if marks := run.annotations.marks:
@@ -20,15 +20,9 @@ def given_columns(run: Run) -> dict[str, Array]:
     return dict(sorted(labels.items(), key=lambda item: item[0] != "quality"))
 
 
-def quality_columns(run: Run) -> dict[str, Array]:
-    """The same columns, turned so that higher is better."""
-    lower = lower_columns(run)
-    return {name: 0 - v if name in lower else v for name, v in given_columns(run).items()}
-
-
 def lower_columns(run: Run) -> set[str]:
     """The columns in which lower is better."""
-    better = {_input_name(run): "lower"} if _was_negated(run) else {}
+    better = {_input_name(run): "lower"} if schema.lower_is_better(run.input_table) else {}
     better |= run.annotations.read("directions", dict)
     return {name for name, way in better.items() if way in ("lower", f"lower{_CONFIRMED}")}
 
@@ -46,9 +40,5 @@ def save_directions(run: Run, is_lower: dict[str, bool], confirmed: bool = False
 
 
 def _input_name(run: Run) -> str:
+    """The name of the input's scores. They give way to attached ones called `quality`."""
     return "quality_input" if "quality" in run.annotations.labels else "quality"
-
-
-def _was_negated(run: Run) -> bool:
-    """A segment's `quality` is higher if better, so reading turns a column such as HTER."""
-    return "negated" in run.manifest.input.columns

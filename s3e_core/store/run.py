@@ -1,5 +1,6 @@
 """A stored scoring run, read without any model."""
 
+import json
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
@@ -10,9 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
 
 from s3e_core.config.settings import SIMILARITIES, Settings, similarity_kind
-from s3e_core.errors import Command, Message, StoreError, counted
+from s3e_core.errors import Command, StoreError, counted
 from s3e_core.measures import catalog
 from s3e_core.measures.catalog import Measure
 from s3e_core.models.draw_sources import HOSTED, DrawSource
@@ -21,11 +23,11 @@ from s3e_core.records.flags import Flag
 from s3e_core.records.test_set import Corpus, Original, Segment
 from s3e_core.runtime.hub import parted
 from s3e_core.store import files, migrations, originals, schema
-from s3e_core.store.folder import RunFolder
+from s3e_core.store.folder import FINDINGS, RunFolder
 from s3e_core.store.judged import Judged, read_judged
 from s3e_core.store.manifest import ScoreManifest
 from s3e_core.store.memory import remembered_property
-from s3e_core.store.non_translations import LateDetection
+from s3e_core.store.migrations import draws as old_draws
 from s3e_core.store.predictors import read_predictors
 from s3e_core.store.scores import Scores
 from s3e_core.text.languages import Pair
@@ -61,7 +63,7 @@ class Run(RunFolder):
 
     @property
     def pinned(self) -> dict[str, Any]:
-        """Its settings, with each model at its revision."""
+        """The run's settings, with each model at its revision."""
         settings = asdict(self.settings)
         for role, model in self.manifest.models.items():
             if role in settings and model.revision != HOSTED:
@@ -85,21 +87,25 @@ class Run(RunFolder):
 
     @property
     def alpha(self) -> float:
-        """That of its first similarity."""
+        """The α of the run's first similarity."""
         return self.alpha_of(None)
 
     def alpha_of(self, similarity: str | None) -> float:
-        """The α of its S3E and SSS: the one that was saved for it, or else its own default."""
+        """The α of a similarity's S3E and SSS: the saved one, or else the default."""
         name = similarity or self.settings.similarities[0]
-        saved = self.annotations.tuning.alpha_of(name)
+        saved = self.annotations.saved_alpha(name)
         return similarity_kind(name).alpha if saved is None else saved
 
     def alpha_for(self, measure: str) -> float:
         return self.alpha_of(catalog.measure(measure).similarity)
 
     def alphas(self, given: float | None = None) -> dict[str, float]:
-        """By similarity. One that is given takes the place of them all."""
+        """The α of each similarity. One that is `given` takes the place of them all."""
         return {s: self.alpha_of(s) if given is None else given for s in self.settings.similarities}
+
+    @remembered_property
+    def input_table(self) -> pa.Table:
+        return migrations.segments(self.read_input(), self.manifest.input.columns)
 
     @remembered_property
     def segments(self) -> tuple[Segment, ...]:
@@ -107,7 +113,7 @@ class Run(RunFolder):
 
     @remembered_property
     def bare_segments(self) -> tuple[Segment, ...]:
-        """Without the user's draws, which may be nearly all of the input."""
+        """The segments without the user's draws, which may be nearly all of the input."""
         return schema.segments_from(self.input_table.drop_columns("samples"))
 
     @remembered_property
@@ -137,6 +143,7 @@ class Run(RunFolder):
             name=given.name,
             pair=self.pair,
             columns=given.columns,
+            lower_is_better=schema.lower_is_better(self.input_table),
             originals=self.originals,
         )
 
@@ -147,12 +154,20 @@ class Run(RunFolder):
         return replace(scores, measures=measures, late_flags=lambda: self._late_detection.flags)
 
     @remembered_property
-    def _late_detection(self) -> LateDetection:
-        return LateDetection(self)
+    def _late_detection(self) -> old_draws.LateDetection:
+        return old_draws.LateDetection(self)
+
+    def read_findings(self) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+        """Which parts the finders read, at which versions, and a row for each thing they found."""
+        try:
+            table = files.read_table(self.path / FINDINGS)
+            return json.loads(table.schema.metadata[b"found"]), table.to_pylist()
+        except files.DAMAGE:
+            return migrations.findings(self.scores.listed("part"), self.scores.listed("reasons"))
 
     @remembered_property
     def verdicts(self) -> dict[str, Judged]:
-        """Of the judges that ran here."""
+        """The verdicts of the judges that ran here, by their names."""
         return read_judged(self)
 
     @property
@@ -186,27 +201,8 @@ class Run(RunFolder):
         """For each segment, whether it has had its quick pass, and so has a place in the queue."""
         return self.scores.have(self.manifest.columns, 0)
 
-    @remembered_property
-    def stale(self) -> Array:
-        """For each segment, whether its draws are unsound, and await drawing again."""
-        if not (last := self.manifest.last_stale_part):
-            return np.zeros(len(self), bool)
-        is_old = [
-            bool(part) and int(Path(part).stem) <= last for part in self.scores.listed("part")
-        ]
-        return np.array(is_old) & (self.scores.column("draws") > 0)
-
-    @property
-    def stale_warning(self) -> Message | None:
-        if not self.stale.any():
-            return None
-        return Message(
-            f"In '{self.name}', the draws of {counted(self.stale.sum(), 'segment')} may be wrong, "
-            "and so may their meanings, S3E and SSS. They were made by a shortcut that loses "
-            "likely words with OPUS-MT, M2M100 and NLLB. ",
-            Command("resume", self.name),
-            " draws them again.",
-        )
+    stale = remembered_property(old_draws.stale)
+    stale_warning = property(old_draws.stale_warning)
 
     @property
     def awaits_draws(self) -> bool:
@@ -250,7 +246,7 @@ class Run(RunFolder):
 
     @remembered_property
     def flags(self) -> list[str]:
-        flags = [own or [] for own in self.scores.listed("flags")]
+        flags = [list(own) for own in self.scores.flags]
         for flag, holds in ((Flag.STALE_DRAWS, self.stale), (Flag.PENDING, ~self.complete)):
             for row in np.flatnonzero(holds):
                 flags[row].append(flag)
@@ -285,4 +281,4 @@ class Run(RunFolder):
 
 @lru_cache(maxsize=8)
 def _read_part(path: Path, _modified: int) -> dict[int, Compared]:
-    return schema.compared_from(migrations.part(files.read_table(path)))
+    return schema.compared_from(migrations.read_part(path))

@@ -22,12 +22,7 @@ def salvage(path: Path, alpha: float | None, estimator: str | None) -> tuple[pd.
     """Each scored segment by its `number` in the input, and how its measures were taken."""
     similarities = _similarities(path)
     known = measures(similarities)
-    wanted = {
-        *stored_columns(similarities, in_context=True),
-        *schema.ROW.names,
-        "source",
-        "similarities",
-    }
+    wanted = {*stored_columns(similarities, in_context=True), *schema.ROW.names, "source"}
     parts = {
         n: part for n, part in read_parts(path, wanted, []).items() if "head" in part.column_names
     }
@@ -35,10 +30,10 @@ def salvage(path: Path, alpha: float | None, estimator: str | None) -> tuple[pd.
         return pd.DataFrame(), ""
     scores = Scores.of(parts, 1 + max(part["row"].to_numpy().max() for part in parts.values()))
     flags = [" ".join(own or ()) for own in scores.listed("flags")]
-    saved = Annotations(path / "annotations", path / "annotations").tuning
+    saved = Annotations(path / "annotations", path / "annotations")
     steps = {}
     for name in similarities:
-        own = saved.alpha_of(name) if alpha is None else alpha
+        own = saved.saved_alpha(name) if alpha is None else alpha
         steps[name] = abs(ALPHAS - (similarity_kind(name).alpha if own is None else own)).argmin()
     estimator = estimator or _estimator(path, flags)
     measured = {
@@ -56,7 +51,7 @@ def salvage(path: Path, alpha: float | None, estimator: str | None) -> tuple[pd.
 
 
 def _similarities(path: Path) -> list[str]:
-    """Ours, and any of the user's own that a part has."""
+    """The built-in similarities, and any of the user's own that a part has."""
     names = list(SIMILARITIES)
     for part in part_paths(path):
         with suppress(*files.DAMAGE):
@@ -71,7 +66,7 @@ def _estimator(path: Path, flags: list[str]) -> str:
 
 
 def _texts(path: Path, scores: Scores) -> pd.DataFrame:
-    """From the input if it is there, or else as the models saw them."""
+    """Each segment's texts: from the input if it is there, or else as the models saw them."""
     sources = scores.listed("source")
     texts = pd.DataFrame(
         {

@@ -39,8 +39,7 @@ from s3e_core.records.draws import (
     NonTranslation,
     Output,
 )
-from s3e_core.records.test_set import Sample, Segment
-from s3e_core.store.migrations import syntax_from_2
+from s3e_core.records.test_set import Corpus, Sample, Segment
 
 _TEXTS = pa.list_(pa.string())
 _DECODED = pa.struct(
@@ -104,6 +103,7 @@ _SHARED = {
 # So do the fields of their alignments, each with a list for every text.
 _ALIGNED = {"partners": pa.int16(), "support": pa.float16(), "coverage": pa.float16()}
 _DISTANCE = "distance_"
+BETTER = b"better"  # in the metadata of the segments' table: the direction of its `quality`
 _SLICE = 256  # segments
 
 
@@ -118,7 +118,7 @@ def part_schema(similarities: Collection[str]) -> pa.Schema:
 
 
 def distance_columns(columns: Collection[str]) -> dict[str, str]:
-    """By their similarities."""
+    """Those of the columns that hold distances, by their similarities."""
     return {c.removeprefix(_DISTANCE): c for c in columns if c.startswith(_DISTANCE)}
 
 
@@ -133,10 +133,19 @@ def segments_table(segments: Sequence[Segment]) -> pa.Table:
     return pa.Table.from_pylist(rows, SEGMENTS)
 
 
-def segment_tables(segments: Sequence[Segment]) -> Iterator[pa.Table]:
-    """A slice at a time: with the user's draws, the whole table is as large as their file."""
-    for start in range(0, len(segments) or 1, _SLICE):
-        yield segments_table(segments[start : start + _SLICE])
+def segment_tables(corpus: Corpus) -> Iterator[pa.Table]:
+    """A test set's table in slices. With the user's draws, the whole is as large as their file."""
+    for start in range(0, len(corpus.segments) or 1, _SLICE):
+        table = segments_table(corpus.segments[start : start + _SLICE])
+        yield with_direction(table, corpus.lower_is_better)
+
+
+def with_direction(table: pa.Table, is_lower: bool) -> pa.Table:
+    return table.replace_schema_metadata({BETTER: b"lower" if is_lower else b"higher"})
+
+
+def lower_is_better(table: pa.Table) -> bool:
+    return (table.schema.metadata or {}).get(BETTER) == b"lower"
 
 
 def extras_from(table: pa.Table) -> list[dict[str, Any]]:
@@ -149,8 +158,6 @@ def segments_from(table: pa.Table) -> tuple[Segment, ...]:
         table.drop_columns("extras").to_pylist(), extras_from(table), strict=True
     ):
         row["extras"] = extras
-        if "syntax" not in row:
-            row["syntax"] = syntax_from_2(row["extras"])
         if row.get("samples") is not None:
             row["samples"] = tuple(Sample(*sample) for sample in json.loads(row["samples"]))
         segments.append(Segment(**row))
@@ -158,12 +165,20 @@ def segments_from(table: pa.Table) -> tuple[Segment, ...]:
 
 
 def digest(tables: Iterable[pa.Table]) -> str:
-    """Names an input by its content, to tell whether a command resumes the same job."""
+    """A hash of an input's content, to tell whether a command resumes the same job."""
     hashed = hashlib.sha256()
+    # The direction of the scores counts too, and is hashed as their sign.
+    tables = (negated(table) if lower_is_better(table) else table for table in tables)
     for batch in (batch for table in tables for batch in table.to_batches(_SLICE)):
         for row in batch.select([c for c in batch.column_names if c not in _ORIGIN]).to_pylist():
             hashed.update(json.dumps(row).encode())
     return hashed.hexdigest()[:32]
+
+
+def negated(table: pa.Table) -> pa.Table:
+    """The segments with the sign of their scores turned. A zero stays as it is."""
+    scores = pa.array([score and -score for score in table["quality"].to_pylist()], pa.float64())
+    return table.set_column(table.column_names.index("quality"), "quality", scores)
 
 
 def part_rows(compared: Compared, scores: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -215,7 +230,7 @@ def compared_from(part: pa.Table) -> dict[int, Compared]:
 
 
 def _alignments(part: pa.Table, at: int) -> list[Alignment] | None:
-    if "partners" not in part.column_names or not part["partners"][at].is_valid:
+    if not part["partners"][at].is_valid:
         return None
     fields = (part[name][at].values.to_numpy(zero_copy_only=False) for name in _ALIGNED)
     return list(map(Alignment.stored, *fields))
@@ -238,21 +253,20 @@ def _compared(
             if row.get("source_distance") is None
             else row["source_distance"],
             flags=tuple(row["own_flags"]),
-            gains=tuple(Gain(**gain) for gain in row.get("gains") or ()),
+            gains=tuple(Gain(**gain) for gain in row["gains"] or ()),
         )
         for row in rows
     )
     tagged, source = head["entities"], head["source_entities"]
-    kinds = zip(head["sequences"], head.get("non_translations") or (), strict=False)
+    kinds = zip(head["sequences"], head["non_translations"] or (), strict=False)
     return Compared(
         draws=Draws.from_dict(head | {"flags": head["source_flags"]}),
         outputs=outputs,
         distances=distances,
         entities=tagged and [[Entity(**entity) for entity in found] for found in tagged],
         source_entities=source and [Entity(**entity) for entity in source],
-        source=head.get("source"),
-        context=head.get("context") or "",
+        source=head["source"],
+        context=head["context"] or "",
         alignments=alignments,
         non_translations={drawn["text"]: NonTranslation(kind) for drawn, kind in kinds if kind},
-        knows_non_translations="non_translations" in head,
     )

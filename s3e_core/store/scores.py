@@ -18,7 +18,7 @@ from s3e_core.store.writer import SUMMARY
 
 @dataclass(frozen=True)
 class Scores:
-    """A column that a part lacks was not computed there, and reads as blank.
+    """The measures in a run's parts. A column that a part lacks reads as blank in its rows.
 
     Only `table` and what reads it use pyarrow's conversions, which import pandas. So runs can be
     listed without it.
@@ -36,7 +36,7 @@ class Scores:
         if table := _summary(run):
             parts = table["part"].to_pylist()
             return cls([table.drop_columns("part")], parts, dict.fromkeys(parts, columns), len(run))
-        return cls.of(run.read_parts([*schema.ROW.names, *columns, "similarities"]), len(run))
+        return cls.of(run.read_parts([*schema.ROW.names, *columns]), len(run))
 
     @classmethod
     def of(cls, parts: dict[str, pa.Table], segments: int) -> "Scores":
@@ -47,7 +47,7 @@ class Scores:
 
     @cached_property
     def table(self) -> pa.Table:
-        """Null where scoring has not reached. `part` names each row's file."""
+        """A row for each segment, null where scoring has not reached. `part` names its file."""
         tables = [schema.ROW.empty_table(), *self.stored]
         table = pa.concat_tables(tables, promote_options="default")
         table = table.append_column("part", pa.array(self.parts, pa.string()))
@@ -82,7 +82,7 @@ class Scores:
         return {flag: np.array([flag in own for own in self.flags], bool) for flag in blanking}
 
     def _blanked(self, name: str, values: Array) -> Array:
-        """A model's confidence in what is no translation measures nothing."""
+        """Blank the rows with no translation to measure, such as those that the model declined."""
         if measure := self.measures.get(name):
             needs_draws = Need.DRAWS in measure.needs
             if needs_draws:

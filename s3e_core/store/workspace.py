@@ -34,7 +34,7 @@ def check_name(name: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Workspace:
-    """The examples that ship with the product show in every workspace, and are never written."""
+    """A user's runs. The examples that ship are listed with them, but are never written."""
 
     path: Path
 
@@ -55,7 +55,7 @@ class Workspace:
         return next((path for path in paths if path.is_dir()), None)
 
     def names(self) -> list[str]:
-        """Newest first, then the examples."""
+        """The names of the runs: the user's own, newest first, and then the examples."""
         own = sorted(self.path.glob("runs/*/"), key=_last_started, reverse=True)
         names = (path.name for path in (*own, *sorted(EXAMPLES.glob("*/"))))
         return list(dict.fromkeys(filter(_NAME.fullmatch, names)))
@@ -79,7 +79,7 @@ class Workspace:
         return open_folder(path, annotations)
 
     def folder(self, name: str | os.PathLike[str]) -> Path | None:
-        """A run's, by its name or, failing that, by its path. The run may not open."""
+        """The folder of a run that is given by its name or its path, even if it is damaged."""
         named = self.find(name) if isinstance(name, str) and _NAME.fullmatch(name) else None
         is_run = any((Path(name) / held).exists() for held in ("manifest.json", INPUT))
         return named or (Path(name).resolve() if is_run else None)
@@ -92,7 +92,7 @@ class Workspace:
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
-        """The operating system lets go of it when a process dies, however it dies."""
+        """Be the run's only writer. The lock is released when a process dies, however it dies."""
         lock = self._lock(name, timeout=1)  # `is_busy` may hold it for a moment
         with files.writing(self.path):
             try:

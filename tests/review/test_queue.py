@@ -1,8 +1,8 @@
 from support import drawn_rows
 
 import s3e_core
+from s3e_core.analysis.targets import given_target
 from s3e_core.review.triage.workbench import Review
-from s3e_core.store.quality import quality_columns
 from s3e_core.text import words
 
 
@@ -37,7 +37,7 @@ def test_the_queue_puts_failed_checks_first_and_charges_repeats_once(scored):
     assert (ranking.words, ranking.skipped) == (7, 1)
     assert ranking.queue(words=5).index.tolist() == [2, 1, 3]
     assert ranking.queue(share=0.5).index.tolist() == [2]
-    assert ranking.caught(quality_columns(run)["quality"])["error"].tolist() == [0.2, 0.6, 1, 1]
+    assert ranking.caught(given_target(run).values)["error"].tolist() == [0.2, 0.6, 1, 1]
     Review(run).mark(1, "wrong")
     assert set(s3e_core.open_run("run").annotations.marks) == {1, 3}
 

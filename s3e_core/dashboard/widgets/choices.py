@@ -101,7 +101,7 @@ def alpha_slider(run: Run, similarity: str | None, sidebar: bool = True) -> floa
     """The α of S3E and SSS, which starts from the run's own on every page."""
     similarity = chosen_similarity(run, similarity)
     own = run.alpha_of(similarity)
-    kind = "default" if run.annotations.tuning.alpha_of(similarity) is None else "saved"
+    kind = "default" if run.annotations.saved_alpha(similarity) is None else "saved"
     said = f"The {kind} α for {similarity_label(similarity)} is {own:g}, and exports use it."
     return _slide(
         "alpha", "α of S3E and SSS: higher counts smaller differences", own, said, sidebar

@@ -12,7 +12,7 @@ from s3e_core.review.findings.case import Project
 from s3e_core.review.findings.catalog import FINDERS, Reads, explained, found_by
 from s3e_core.review.findings.records import Finding
 from s3e_core.review.terms.stored import memory_of, terms_of
-from s3e_core.store import files, migrations, schema
+from s3e_core.store import files, schema
 from s3e_core.store.folder import FINDINGS
 from s3e_core.store.memory import remembered
 from s3e_core.store.run import Run
@@ -30,16 +30,8 @@ class Found:
 
 
 def _read(run: Run) -> Found:
-    """Without a sound file, only the rows whose parts hold reasons count as looked at."""
-    try:
-        table = files.read_table(run.path / FINDINGS)
-        head = json.loads(table.schema.metadata[b"found"])
-        found, rows = Found(head["parts"], head["versions"]), table.to_pylist()
-    except files.DAMAGE:
-        reasons = run.scores.listed("reasons")
-        versions, rows = migrations.findings_from_2(reasons)
-        parts = zip(run.scores.listed("part"), reasons, strict=True)
-        found = Found([None if held is None else part for part, held in parts], versions)
+    head, rows = run.read_findings()
+    found = Found(head["parts"], head["versions"])
     for row in rows:
         of_finder = found.findings.setdefault(row["finder"], {})
         of_finder.setdefault(row["row"], []).append(Finding.from_dict(row["finding"]))

@@ -61,7 +61,7 @@ def measured(run: Run, name: str, table: pd.DataFrame) -> Yardstick:
 
 def scored(run: Run, name: str) -> Yardstick:
     target = find_target(run, name)
-    values = target.sign * target.values
+    values = target.scores
     return Yardstick(target.column, target.title, values, target.sign, Strength.QUALITY)
 
 

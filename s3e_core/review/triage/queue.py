@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.analysis.columns import measure_table
+from s3e_core.analysis.targets import given_target
 from s3e_core.config.contexts import contexts
 from s3e_core.config.settings import NO_MODEL_LIMIT, require_choice
 from s3e_core.errors import InputError, Option
@@ -17,7 +18,7 @@ from s3e_core.review.triage.doubt import embedder_of
 from s3e_core.runtime.hub import without_path
 from s3e_core.similarity.embedders import language_warning
 from s3e_core.store.memory import remembered
-from s3e_core.store.quality import quality_columns
+from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
 
 _EXPECTED_ERRORS = ("blend", "doubt")  # measures that are ranked for each word read
@@ -164,7 +165,8 @@ def _for_each_word(run: Run, table: pd.DataFrame, measure: str) -> pd.Series:
 
 def independent_labels(run: Run) -> tuple[str, Array] | None:
     """The quality column to judge a queue by. Not the marks, which were made from a queue."""
-    return next(((name, v) for name, v in quality_columns(run).items() if name != "marks"), None)
+    name = next((name for name in given_columns(run) if name != "marks"), None)
+    return (name, given_target(run, name).values) if name else None
 
 
 def stand_in_note(run: Run) -> str | None:

@@ -1,14 +1,16 @@
-"""Parts that don't say which draws are not translations. That is told as they are read."""
+"""Draws that format 3 and earlier stored: they may be unsound, and may not be translations."""
 
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from s3e_core.nontranslations.draws import Deferred, Detector, is_mostly_void
-from s3e_core.records.draws import Array, Compared
+from s3e_core.errors import Command, Message, counted
+from s3e_core.nontranslations.draws import Detector, is_mostly_void
+from s3e_core.records.draws import Array, Compared, Draws, NonTranslation
 from s3e_core.records.flags import Flag
 from s3e_core.store import files
 from s3e_core.text.markup import strip_markup
@@ -19,7 +21,50 @@ if TYPE_CHECKING:
 _COLUMNS = ["row", "sequences", "picks"]
 
 
+def stale(run: "Run") -> Array:
+    """For each segment, whether its draws are unsound, and await drawing again."""
+    if not (last := run.manifest.last_stale_part):
+        return np.zeros(len(run), bool)
+    is_old = [bool(part) and int(Path(part).stem) <= last for part in run.scores.listed("part")]
+    return np.array(is_old) & (run.scores.column("draws") > 0)
+
+
+def stale_warning(run: "Run") -> Message | None:
+    if not run.stale.any():
+        return None
+    return Message(
+        f"In '{run.name}', the draws of {counted(run.stale.sum(), 'segment')} may be wrong, "
+        "and so may their meanings, S3E and SSS. They were made by a shortcut that loses "
+        "likely words with OPUS-MT, M2M100 and NLLB. ",
+        Command("resume", run.name),
+        " draws them again.",
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Deferred(Mapping[str, NonTranslation]):
+    """The non-translations among some draws. They are found when first read: few readers ask."""
+
+    detector: Detector
+    draws: Draws
+
+    @cached_property
+    def _kinds(self) -> dict[str, NonTranslation]:
+        return self.detector(self.draws)
+
+    def __getitem__(self, text: str) -> NonTranslation:
+        return self._kinds[text]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._kinds)
+
+    def __len__(self) -> int:
+        return len(self._kinds)
+
+
 class LateDetection:
+    """Finds the draws that are not translations, for the rows whose parts don't say."""
+
     def __init__(self, run: "Run") -> None:
         self.run = run
 
@@ -33,20 +78,18 @@ class LateDetection:
         return Detector(source, self.run.pair, is_supplied=not self.run.draw_source.has_translator)
 
     def marked(self, compared: Compared) -> Compared:
-        if compared.knows_non_translations:
+        if not self._rows[compared.outputs[0].row]:
             return compared
         outputs = (
             replace(out, flags=(*out.flags, *self.flags.get(out.row, ())))
             for out in compared.outputs
         )
         kinds = Deferred(self._detector(compared.outputs[0].row, compared.source), compared.draws)
-        return replace(
-            compared, outputs=tuple(outputs), non_translations=kinds, knows_non_translations=True
-        )
+        return replace(compared, outputs=tuple(outputs), non_translations=kinds)
 
     @cached_property
     def flags(self) -> dict[int, list[Flag]]:
-        """Those that blank measures, by row."""
+        """By row, the flags that blank its measures."""
         if not (rows := np.flatnonzero(self._rows).tolist()):
             return {}
         parts, heads, own, draws = map(
@@ -64,7 +107,10 @@ class LateDetection:
         return flags
 
     def _mostly_void(self, part: str) -> list[int]:
-        """Its heads. For speed, only those whose commonest draw is void are read in full."""
+        """The part's heads whose draws are mostly void.
+
+        For speed, only those whose commonest draw is void are read in full.
+        """
         try:
             table = files.read_table(self.run.path / "parts" / Path(part).name, _COLUMNS)
         except files.DAMAGE:  # said when its draws are asked for

@@ -1,25 +1,21 @@
-"""Reading what earlier formats stored. Each step is made in memory: opening a run never writes.
+"""Reading what earlier formats stored, so that all other code sees only the present one.
 
-The manifest and each part state their own format, so a resumed run may hold parts of several.
-Format 1 lists no columns, has blank ones for the similarities that it didn't use, and keeps an
-original only of XLIFF. Format 2 keeps one original, and has each row's reasons in its part.
-Format 3 may hold draws that were made from a short list of tokens, which is wrong for many models.
+Each step is made in memory: opening a run never writes. Resuming rewrites the manifest and adds
+parts, so a run may hold files of several formats. `draws.py` has the steps that need the whole run.
 """
 
-from collections.abc import Callable
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 
+from s3e_core.config.settings import DEFAULT_JUDGE
 from s3e_core.errors import StoreError
+from s3e_core.store import files, schema
 
+FORMAT = 4
 Fields = dict[str, Any]
-
-
-class Migration(NamedTuple):
-    manifest: Callable[[Fields, Path], Fields]
-    part: Callable[[pa.Table], pa.Table]
 
 
 def _columns_of_1(similarity: str) -> list[str]:
@@ -38,23 +34,11 @@ def _manifest_from_1(fields: Fields, folder: Path) -> Fields:
     return fields | {"columns": columns, "input": fields["input"] | {"original": original}}
 
 
-def _part_from_1(part: pa.Table) -> pa.Table:
-    """A scoring part of format 1 has every similarity's columns, and lists those that it filled."""
-    if "similarities" not in part.column_names:
-        return part
-    unfilled = {"embedding", "chrf", "entities"} - set(part["similarities"][0].as_py())
-    blank = {c for name in unfilled for c in (*_columns_of_1(name), f"distance_{name}")}
-    return part.select([c for c in part.column_names if c not in (*blank, "similarities")])
-
-
-def originals_from_2(original: Fields | None, name: str) -> list[Fields]:
-    return [original | {"name": name}] if original else []
-
-
 def _manifest_from_2(fields: Fields, _folder: Path) -> Fields:
     """Format 2 keeps one original at most, and doesn't state where its draws are from."""
     given = dict(fields["input"])
-    given["originals"] = originals_from_2(given.pop("original", None), given.get("name", ""))
+    original = given.pop("original", None)
+    given["originals"] = [original | {"name": given.get("name", "")}] if original else []
     fields = fields | {"input": given}
     if fields["kind"] == "xmi":
         return fields
@@ -97,15 +81,18 @@ def _manifest_from_3(fields: Fields, folder: Path) -> Fields:
     }
     if is_reshaped and fields["draws"] in ("local", "hosted"):
         fields = fields | {"estimator": "x"}
-    return added | fields
+    if (settings.get("judge") or "").lower() == "entailment":  # its name for the default one
+        fields = fields | {"settings": settings | {"judge": DEFAULT_JUDGE}}
+    return added | fields | {"input": _with_fingerprint(fields["input"], folder)}
 
 
-_FROM = {
-    1: Migration(_manifest_from_1, _part_from_1),
-    2: Migration(_manifest_from_2, lambda part: part),
-    3: Migration(_manifest_from_3, lambda part: part),
-}
-FORMAT = len(_FROM) + 1
+def _with_fingerprint(given: Fields, folder: Path) -> Fields:
+    """A run that was begun in format 1 has no fingerprints, but may keep its original."""
+    if given.get("fingerprints") or not (original := folder / "original").exists():
+        return given
+    from s3e_core.formats.file import fingerprint
+
+    return given | {"fingerprints": [fingerprint(original.read_bytes())]}
 
 
 def manifest(fields: Fields, folder: Path) -> Fields:
@@ -115,29 +102,53 @@ def manifest(fields: Fields, folder: Path) -> Fields:
             f"The run '{folder.name}' has format {stored}, and this version reads up "
             f"to {FORMAT}. Upgrade s3e-dashboard to open it."
         )
+    steps = {1: _manifest_from_1, 2: _manifest_from_2, 3: _manifest_from_3}
     for number in range(stored, FORMAT):
-        fields = _FROM[number].manifest(fields, folder)
+        fields = steps[number](fields, folder)
     return fields
 
 
 def stamped(part: pa.Table) -> pa.Table:
-    """A resumed run may hold parts of several formats, so each states its own."""
+    """The part, stating the present format."""
     return part.replace_schema_metadata({"format": str(FORMAT)})
 
 
-def part(table: pa.Table) -> pa.Table:
-    for number in range(int((table.schema.metadata or {}).get(b"format", 1)), FORMAT):
-        table = _FROM[number].part(table)
-    return table
+def read_part(path: Path, columns: Collection[str] | None = None) -> pa.Table:
+    """Those of `columns` that it has. Or all of a scoring part, with nulls for those it lacks."""
+    part = files.read_table(path, columns and [*columns, "similarities"])
+    if "similarities" in part.column_names:  # format 1 has the columns of all, and lists the filled
+        unfilled = {"embedding", "chrf", "entities"} - set(part["similarities"][0].as_py())
+        blank = {c for name in unfilled for c in (*_columns_of_1(name), f"distance_{name}")}
+        part = part.select([c for c in part.column_names if c not in (*blank, "similarities")])
+    for column in () if columns else schema.part_schema(()):
+        if column.name not in part.column_names:
+            part = part.append_column(column, pa.nulls(len(part), column.type))
+    return part
 
 
-def syntax_from_2(extras: Fields) -> str:
+def segments(table: pa.Table, columns: dict[str, str]) -> pa.Table:
+    """Format 3 states no direction. It negates scores instead, and notes that among `columns`."""
+    if schema.BETTER in (table.schema.metadata or {}):
+        return table
+    if "syntax" not in table.column_names:
+        syntax = list(map(_syntax_from_2, schema.extras_from(table)))
+        table = table.append_column("syntax", pa.array(syntax, pa.string()))
+    was_negated = "negated" in columns
+    return schema.with_direction(schema.negated(table) if was_negated else table, was_negated)
+
+
+def _syntax_from_2(extras: Fields) -> str:
     """Format 2 has a PO message's flags among its extras.
 
     It lacks the plural source that a plural form is read against, so those get no syntax.
     """
     flags = "" if "plural_numbers" in extras else str(extras.get("po_flags", ""))
     return " ".join(flag for flag in flags.split() if flag.endswith("-format"))
+
+
+def shared_alpha(tuning: Fields) -> float | None:
+    """Format 2 saves one α, which holds for each similarity that has none of its own."""
+    return tuning.get("alpha")
 
 
 _REASONS_OF_2 = {
@@ -152,16 +163,17 @@ _REASONS_OF_2 = {
 }
 
 
-def findings_from_2(reasons: list[list[Fields] | None]) -> tuple[Fields, list[Fields]]:
-    """Format 2 has each row's reasons in its part. Gives their finders' versions, and them."""
+def findings(parts: list[str | None], reasons: list) -> tuple[Fields, list[Fields]]:
+    """Format 2 has each row's reasons in its part. Only rows that have them count as looked at."""
     rows = [
         {
             "finder": reason["name"],
             "row": row,
             "finding": reason | {"label": _REASONS_OF_2[reason["name"]], "severity": "reason"},
         }
-        for row, held in enumerate(reasons)
-        for reason in held or ()
+        for row, listed in enumerate(reasons)
+        for reason in listed or ()
         if reason["name"] in _REASONS_OF_2
     ]
-    return dict.fromkeys(_REASONS_OF_2, 1), rows
+    read = [None if listed is None else part for part, listed in zip(parts, reasons, strict=True)]
+    return {"parts": read, "versions": dict.fromkeys(_REASONS_OF_2, 1)}, rows
