@@ -210,14 +210,8 @@ def comparison(run: Run) -> None:
         "hypothesis_first": ("Translation here", "This run's."),
         "hypothesis_second": ("Translation there", "The other run's."),
     }
-    config = charts.explained(terms, list(terms)[3:], **dict.fromkeys(list(terms)[:3], "%.2f"))
-    choices.segment_table(
-        segments.head(200),
-        f"compared_{other.name}_{measure}",
-        column_order=list(terms),
-        column_config=config,
-        row_height=charts.TALL_ROW,
-    )
+    patterns = dict.fromkeys(("value_first", "value_second", "difference"), "%.2f")
+    choices.differing_table(segments, f"compared_{other.name}_{measure}", terms, **patterns)
     listed = segments.filter([*terms, "system"]).rename(columns={"system": "System"})
     listed.insert(0, "#", segments.index + 1)
     name = charts.file_name(f"{run.name}-{other.name}-{measure}", alpha)

@@ -12,7 +12,7 @@ from s3e_core.analysis.projection import MIN_FOR_UMAP, classical, stored_points,
 from s3e_core.dashboard import workers
 from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.url import choose, in_url, pick
+from s3e_core.dashboard.url import in_url, pick
 from s3e_core.dashboard.widgets import charts, choices
 from s3e_core.errors import counted
 from s3e_core.meanings.corpus import (
@@ -74,10 +74,6 @@ def map_layout(run: Run, row: int, similarity: str, distances: Array) -> tuple[A
 
 def _offer_by_keyboard(said: str, segments: dict[str, int]) -> None:
     """A box that opens a row. Tab must skip the table: its focus would open the first one."""
-
-    def open_segment() -> None:
-        choose(segment=segments.get(st.session_state.opened), meaning=None, view=None, page=None)
-
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(said, width="stretch")
         st.html(_SKIP_ON_TAB, unsafe_allow_javascript=True, width="content")
@@ -86,7 +82,7 @@ def _offer_by_keyboard(said: str, segments: dict[str, int]) -> None:
             segments,
             None,
             key="opened",
-            on_change=open_segment,
+            on_change=lambda: choices.open_segment(segments.get(st.session_state.opened)),
             placeholder="Or choose one here",
             label_visibility="collapsed",
             width=260,
@@ -186,16 +182,15 @@ def show_glossary(run: Run, similarity: str, alpha: float) -> None:
         st.info("No source word is known to split the draws of this run.")
         explain_no_source_words(run)
         return
+    clearest = table["clearest"].tolist()
     _offer_by_keyboard(
         "The source words that the model renders in several ways. Click one to open a segment.",
-        dict(zip(table["source_word"], table["clearest"].tolist(), strict=True)),
+        dict(zip(table["source_word"], clearest, strict=True)),
     )
-
-    def open_word(position: int) -> None:
-        choose(segment=int(table["clearest"].iloc[position]), view=None, meaning=None)
-
     shown = table.assign(words=list(map(", ".join, renderings(table).values())))[list(_GLOSSARY)]
-    options = charts.clickable(f"glossary_{run.name}", open_word)
+    options = charts.clickable(
+        f"glossary_{run.name}", lambda at: choices.open_segment(clearest[at])
+    )
     charts.table(shown, column_config=_GLOSSARY, **charts.tall(len(shown)), **options)
     charts.excel(shown, _GLOSSARY, f"{run.name}-ambiguous-words-meanings", alpha)
     additions().offer_renderings(run, renderings(table))

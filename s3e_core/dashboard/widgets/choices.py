@@ -148,12 +148,13 @@ def pick_segment(
     return int(st.sidebar.number_input("Segment", 1, len(run), **options)) - 1
 
 
+def open_segment(number: int | None) -> None:
+    """Choose a segment, counted from 1, and leave any table of segments for its own view."""
+    choose(segment=number, meaning=None, view=None, page=None)
+
+
 def segment_table(table: pd.DataFrame, key: str, marked: int | None = None, **options: Any) -> None:
     """A table indexed by row, in which a click chooses the segment."""
-
-    def open_segment(position: int) -> None:
-        choose(segment=int(table.index[position]) + 1, meaning=None, view=None, page=None)
-
     shown = table.set_axis(table.index + 1).rename_axis("#")
     lit = [row + 1 for row in table.index if row == marked]
     st.dataframe(
@@ -161,9 +162,18 @@ def segment_table(table: pd.DataFrame, key: str, marked: int | None = None, **op
         if lit
         else shown,
         placeholder="–",
-        **charts.clickable(key, open_segment),
+        **charts.clickable(key, lambda position: open_segment(int(shown.index[position]))),
         **options,
     )
+
+
+def differing_table(
+    segments: pd.DataFrame, key: str, terms: dict[str, tuple[str, str]], **patterns: str
+) -> None:
+    """The segments where two sides differ most. Columns with no pattern of numbers are texts."""
+    config = charts.explained(terms, list(terms), **patterns)
+    options = {"column_order": list(terms), "column_config": config, "row_height": charts.TALL_ROW}
+    segment_table(segments.head(200), key, None, **options)
 
 
 def segment_scatter(run: Run, row: int, axes: tuple[Axis, Axis], name: str, alpha: float) -> None:

@@ -29,8 +29,6 @@ from s3e_core.review.triage.workbench import Review
 from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 
-_LISTED = 200
-
 
 def _default(run: Run) -> str:
     return systems.default_yardstick(run).name
@@ -100,13 +98,8 @@ def side_by_side(run: Run, ranking: Standings, alpha: float | None) -> None:
         "translation_first": (first, "Its translation."),
         "translation_second": (second, "Its translation."),
     }
-    choices.segment_table(
-        segments.head(_LISTED),
-        f"differing_{hash((first, second, ranking.title))}",
-        column_order=list(terms),
-        column_config=charts.explained(terms, list(terms)[1:], lead="%+.3f"),
-        row_height=charts.TALL_ROW,
-    )
+    key = f"differing_{hash((first, second, ranking.title))}"
+    choices.differing_table(segments, key, terms, lead="%+.3f")
     headings = {name: label for name, (label, _) in terms.items()}
     for side, system in (("first", first), ("second", second)):
         headings[f"translation_{side}"] = f"{system}: translation"
