@@ -61,7 +61,8 @@ def with_encodings(
         return file.name in (path.name, path.as_posix(), path.absolute().as_posix())
 
     def settled(file: File, outer: str | None) -> File:
-        own = next((named[key] for key in reversed(named) if is_meant(file, key)), outer)
+        own = next((named[key] for key in reversed(named) if is_meant(file, key)), None)
+        own = own or file.encoding or outer
         members = file.members and tuple(settled(member, own) for member in file.members)
         return replace(file, encoding=own, members=members)
 
