@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from s3e_core.config.settings import Column
     from s3e_core.dashboard.additions import Additions
     from s3e_core.formats.catalog import Readers
     from s3e_core.measures.catalog import ExtraColumn
@@ -42,6 +43,12 @@ class Hook(Generic[Arguments, Result]):
 @Hook
 def extra_columns() -> "list[ExtraColumn]":
     """More measures for a run's tables, and more columns for its export."""
+    return []
+
+
+@Hook
+def judges_columns() -> "list[Column]":
+    """The scores that a wing's judges give, so that they have labels where no run is at hand."""
     return []
 
 

@@ -11,7 +11,7 @@ from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError, Option
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.scores.read import read_labels
-from s3e_core.store.predictors import save_predictor, turn_predictor
+from s3e_core.store.predictors import Predictor, turn_predictor
 from s3e_core.store.quality import confirmed_columns, given_columns, lower_columns, save_directions
 from s3e_core.store.run import Run
 
@@ -68,7 +68,8 @@ def _attach_predictor(
         )
     values, errors, notes = read_labels(file, reading, run.segments, name, match)
     found, notes_on_spans = hooks.error_findings(run, name, errors)
-    save_predictor(run.annotations, name, Path(file.name).name, values, found, not lower_is_better)
+    predictor = Predictor(Path(file.name).name, values, found, not lower_is_better)
+    run.annotations.save("predictors", {name: predictor})
     if name in confirmed_columns(run):  # that was said of other scores
         save_directions(run, {name: name in lower_columns(run)})
     notes += notes_on_spans

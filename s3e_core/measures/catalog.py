@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from s3e_core import hooks
-from s3e_core.config.settings import JUDGES, SIMILARITIES, Column, similarity_kind
+from s3e_core.config.settings import SIMILARITIES, Column, similarity_kind
 from s3e_core.measures import segment
 from s3e_core.measures.entropy import ESTIMATORS
 
@@ -180,7 +180,7 @@ def measure(name: str) -> Measure:
     """One that only a run knows goes by its name. `Run.measures` has its direction."""
     own = [name[4:]] if name.startswith(("s3e_", "sss_")) else []
     known = (m for m in (*measures([*SIMILARITIES, *own]), *extra_measures()) if m.name == name)
-    columns = (c for judge in JUDGES.values() for c in judge.columns if c.name == name)
+    columns = (column for column in hooks.judges_columns() if column.name == name)
     return next(known, None) or judged(next(columns, Column(name, name, "")))
 
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any, cast
 
+from s3e_core.config.validation import parsed
 from s3e_core.measures.smoothing import Smoothing
 from s3e_core.models.draw_sources import Translating
 from s3e_core.models.paragraphs.splitting import sentences
@@ -52,7 +53,7 @@ class CachedTranslator:
         for source, own in stored.items():
             draws = own
             if entry := self.cache.get([scope, self._key(source)]):
-                cached, kept = Draws.from_dict(entry), own.listed() if own else []
+                cached, kept = parsed(Draws, entry), own.listed() if own else []
                 draws = Draws.of(kept + cached.listed()[len(kept) : n], cached.flags)
             found[source] = draws or Draws()
             if draws is None or (len(draws.picks) < n and draws.is_scorable):
@@ -98,4 +99,4 @@ class CachedTranslator:
             lambda new: [asdict(d) for d in compute([by_key[key] for key in new])],
             keep=lambda entry: Flag.MISSING_HYPOTHESIS not in entry["flags"],
         )
-        return dict(zip(keys, map(Decoded.from_dict, entries), strict=True))
+        return dict(zip(keys, parsed(list[Decoded], entries), strict=True))

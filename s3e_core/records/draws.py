@@ -40,12 +40,6 @@ class Decoded:
     surprisals: tuple[float, ...] = ()
     spans: tuple[tuple[int, int], ...] = ()
 
-    @classmethod
-    def from_dict(cls, row: dict[str, Any]) -> "Decoded":
-        row = row | {name: tuple(row.get(name, ())) for name in ("tokens", "flags", "surprisals")}
-        row["spans"] = tuple(map(tuple, row.get("spans", ())))
-        return cls(**row)
-
 
 @dataclass(frozen=True, slots=True)
 class Draws:
@@ -60,11 +54,6 @@ class Draws:
         distinct: dict[tuple[str, tuple[int, ...]], tuple[int, Decoded]] = {}
         picks = [distinct.setdefault((d.text, d.tokens), (len(distinct), d))[0] for d in drawn]
         return cls(tuple(d for _, d in distinct.values()), tuple(picks), flags)
-
-    @classmethod
-    def from_dict(cls, row: dict[str, Any]) -> "Draws":
-        sequences = tuple(map(Decoded.from_dict, row["sequences"]))
-        return cls(sequences, tuple(row["picks"]), tuple(row["flags"]))
 
     @property
     def is_scorable(self) -> bool:

@@ -5,6 +5,7 @@ from s3e_core import hooks
 _TARGETS: dict[hooks.Hook, str] = {
     hooks.more_formats: "formats.catalog:more_formats",
     hooks.extra_columns: "columns:extra_columns",
+    hooks.judges_columns: "judges.kinds:judges_columns",
     hooks.order_of_draws: "scoring:order_of_draws",
     hooks.after_pass: "scoring:AfterPass",
     hooks.check_try: "scoring:check_try",

@@ -19,7 +19,7 @@ import hashlib
 import json
 import uuid
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, is_dataclass
 from functools import lru_cache
@@ -62,17 +62,9 @@ class SavedTuning:
     fitted_to: list[Any] | None = None  # the blend's column of scores, and its sign
 
 
-def _marks(held: Fields) -> dict[int, Mark]:
-    return parsed(dict[int, Mark], held)
-
-
-def _tuning(held: Fields) -> SavedTuning:
-    return parsed(SavedTuning, held)
-
-
 @lru_cache(maxsize=32)
-def _parsed(parse: Callable[[Fields], Any], data: bytes) -> Any:
-    return parse(json.loads(data))
+def _parsed(kind: Any, data: bytes) -> Any:
+    return parsed(kind, json.loads(data))
 
 
 @lru_cache(maxsize=32)
@@ -96,7 +88,7 @@ class Annotations:
 
     @property
     def marks(self) -> Mapping[int, Mark]:
-        return self.read("marks", _marks)
+        return self.read("marks", dict[int, Mark])
 
     @property
     def labels(self) -> Mapping[str, list[float | None]]:
@@ -104,10 +96,11 @@ class Annotations:
 
     @property
     def tuning(self) -> SavedTuning:
-        return self.read("tuning", _tuning)
+        return self.read("tuning", SavedTuning)
 
     def saved_alpha(self, similarity: str) -> float | None:
-        return self.tuning.alphas.get(similarity, self.read("tuning", migrations.shared_alpha))
+        shared = migrations.shared_alpha(self.read("tuning", dict))
+        return self.tuning.alphas.get(similarity, shared)
 
     @property
     def faults(self) -> list[str]:
@@ -119,14 +112,14 @@ class Annotations:
         data = self._bytes(name)
         return "" if data.strip() == b"{}" else hashlib.sha256(data).hexdigest()[:16]
 
-    def read(self, name: str, parse: Callable[[Fields], Record]) -> Record:
+    def read(self, name: str, kind: type[Record]) -> Record:
         """The object in NAME.json, or an empty one, as a record. It is shared: don't change it."""
         try:
             data = self._bytes(name)
             if fault := self._fault(name, data):
                 warnings.warn(fault, DamageWarning, stacklevel=1)
-            return _parsed(parse, b"{}" if fault else data)
-        except (*files.DAMAGE, TypeError, AttributeError) as error:
+            return _parsed(kind, b"{}" if fault else data)  # type: ignore[arg-type]
+        except files.DAMAGE as error:
             raise files.damaged(self._path(name), error, _REMEDY) from error
 
     def save(self, name: str, changes: Mapping[Any, Any]) -> None:

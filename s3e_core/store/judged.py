@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from s3e_core.config.settings import Column
+from s3e_core.config.validation import parsed
 from s3e_core.records.draws import Array
 from s3e_core.store import files, schema
 from s3e_core.store.annotations import Fields
@@ -63,8 +64,7 @@ def read_judged(run: RunFolder) -> dict[str, Judged]:
 
 
 def _judged(table: pa.Table, segments: int) -> Judged:
-    fields = json.loads(table.schema.metadata[b"judge"])
-    declared = Declaration(**fields | {"columns": tuple(Column(**c) for c in fields["columns"])})
+    declared = parsed(Declaration, json.loads(table.schema.metadata[b"judge"]))
     rows = table["row"].to_numpy()
     scores = {column.name: np.full(segments, np.nan) for column in declared.columns}
     for name, values in scores.items():

@@ -1,7 +1,7 @@
 """Scores that a model gave elsewhere. They are annotations, and are read as a judge's verdicts."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,36 +10,27 @@ from s3e_core.store.annotations import Annotations, Fields
 from s3e_core.store.judged import Declaration, Judged
 
 
-def _judged(name: str, held: dict[str, Any]) -> Judged:
-    meaning = f"Scores from elsewhere, attached from {held['file']}."
-    column = Column(name, name, meaning, held["higher_is_better"])
-    declared = Declaration(name=name, label=name, model=held["file"], version="", columns=(column,))
-    values = np.array(held["values"], np.float64)
-    found = {int(row): own for row, own in held["findings"].items()}
-    return Judged(declared, ~np.isnan(values), {name: values}, found)
+@dataclass(frozen=True, slots=True)
+class Predictor:
+    file: str
+    values: Sequence[float | None]  # for each segment
+    findings: Mapping[int, list[Fields]]  # by row
+    higher_is_better: bool
 
-
-def _predictors(held: dict[str, Any]) -> dict[str, Judged]:
-    return {name: _judged(name, fields) for name, fields in held.items()}
+    def judged(self, name: str) -> Judged:
+        meaning = f"Scores from elsewhere, attached from {self.file}."
+        columns = (Column(name, name, meaning, self.higher_is_better),)
+        declared = Declaration(name=name, label=name, model=self.file, version="", columns=columns)
+        values = np.array(self.values, np.float64)
+        return Judged(declared, ~np.isnan(values), {name: values}, dict(self.findings))
 
 
 def read_predictors(annotations: Annotations) -> dict[str, Judged]:
-    return annotations.read("predictors", _predictors)
-
-
-def save_predictor(
-    annotations: Annotations,
-    name: str,
-    file: str,
-    values: Sequence[float | None],
-    findings: Mapping[int, list[Fields]],
-    higher_is_better: bool,
-) -> None:
-    scores = {"file": file, "higher_is_better": higher_is_better, "values": values}
-    annotations.save("predictors", {name: scores | {"findings": findings}})
+    attached = annotations.read("predictors", dict[str, Predictor])
+    return {name: predictor.judged(name) for name, predictor in attached.items()}
 
 
 def turn_predictor(annotations: Annotations, name: str, higher_is_better: bool) -> None:
     with annotations.locked():
-        held = annotations.read("predictors", dict)[name]
-        annotations.save("predictors", {name: held | {"higher_is_better": higher_is_better}})
+        fields = annotations.read("predictors", dict)[name]
+        annotations.save("predictors", {name: fields | {"higher_is_better": higher_is_better}})

@@ -170,7 +170,7 @@ class Run(RunFolder):
         """The verdicts of the judges that ran here, by their names."""
         return read_judged(self)
 
-    @property
+    @remembered_property
     def predictors(self) -> dict[str, Judged]:
         return read_predictors(self.annotations)
 

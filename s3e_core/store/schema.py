@@ -28,14 +28,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from s3e_core.config.validation import parsed
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.records.draws import (
     Alignment,
     Compared,
-    Decoded,
     Draws,
     Entity,
-    Gain,
     NonTranslation,
     Output,
 )
@@ -244,29 +243,20 @@ def _compared(
     for name, column in matrices.items():
         flat = np.array(column[head["at"]].values.to_numpy())
         distances[name] = flat.reshape([round(len(flat) ** 0.5)] * 2)
-    outputs = tuple(
-        Output(
-            row=row["row"],
-            hypothesis=row["hypothesis"] and Decoded.from_dict(row["hypothesis"]),
-            reference=row["reference"],
-            source_distance=np.nan
-            if row.get("source_distance") is None
-            else row["source_distance"],
-            flags=tuple(row["own_flags"]),
-            gains=tuple(Gain(**gain) for gain in row["gains"] or ()),
-        )
-        for row in rows
-    )
-    tagged, source = head["entities"], head["source_entities"]
     kinds = zip(head["sequences"], head["non_translations"] or (), strict=False)
     return Compared(
-        draws=Draws.from_dict(head | {"flags": head["source_flags"]}),
-        outputs=outputs,
+        draws=parsed(Draws, head | {"flags": head["source_flags"]}),
+        outputs=tuple(map(_output, rows)),
         distances=distances,
-        entities=tagged and [[Entity(**entity) for entity in found] for found in tagged],
-        source_entities=source and [Entity(**entity) for entity in source],
+        entities=head["entities"] and parsed(list[list[Entity]], head["entities"]),
+        source_entities=head["source_entities"] and parsed(list[Entity], head["source_entities"]),
         source=head["source"],
         context=head["context"] or "",
         alignments=alignments,
         non_translations={drawn["text"]: NonTranslation(kind) for drawn, kind in kinds if kind},
     )
+
+
+def _output(row: dict[str, Any]) -> Output:
+    known = {name: cell for name, cell in row.items() if cell is not None}
+    return parsed(Output, known | {"flags": row["own_flags"]})

@@ -7,10 +7,11 @@ import pytest
 from support import job_rows, page
 
 import s3e_core
-from s3e_core.config.settings import JUDGES, Column, JudgeKind
+from s3e_core.config.settings import Column
 from s3e_core.review.dashboard import desk
 from s3e_core.review.findings.catalog import FINDERS, Finder, Reads
 from s3e_core.review.findings.records import Finding, Severity
+from s3e_core.review.judges.kinds import JUDGES, JudgeKind
 from s3e_core.review.triage.workbench import Review
 
 CALM = Column("calm", "Calm", "How few exclamation marks it has.", higher_is_better=True)

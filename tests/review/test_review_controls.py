@@ -17,7 +17,7 @@ from s3e_core.review.triage import shading
 from s3e_core.review.triage.shading import Piece
 from s3e_core.review.triage.workbench import Review
 from s3e_core.store.annotations import Mark
-from s3e_core.store.predictors import save_predictor
+from s3e_core.store.predictors import Predictor
 
 pytestmark = pytest.mark.slow
 
@@ -90,7 +90,8 @@ def test_a_cards_words_follow_a_switch(run, shown, monkeypatch):
         return {card["id"]: re.findall(r"rgba.*?\)", card["body"]) for card in shown}
 
     monkeypatch.setattr(shading, "_LIKELY", 0)  # every word is shaded, by its chance
-    save_predictor(run.annotations, "contradiction", "a.txt", [1.0] * len(run), {}, False)
+    predictor = Predictor("a.txt", [1.0] * len(run), {}, False)
+    run.annotations.save("predictors", {"contradiction": predictor})
     before = bodies()
     run.annotations.save("checks", {"contradiction": "off"})
     assert bodies() != before

@@ -11,7 +11,6 @@ from s3e_core.errors import InputError, Option, counted
 from s3e_core.review.assurance import audit as auditing
 from s3e_core.review.assurance import bounds
 from s3e_core.review.triage.workbench import Review
-from s3e_core.store.annotations import Fields
 from s3e_core.store.run import Run
 
 
@@ -130,12 +129,8 @@ def withdraw(run: Run) -> None:
     run.annotations.save("approval", {"approval": None})
 
 
-def _approval(held: Fields) -> Approval | None:
-    return Approval(**held["approval"]) if held else None
-
-
 def stored(run: Run) -> Approval | None:
-    return run.annotations.read("approval", _approval)
+    return run.annotations.read("approval", dict[str, Approval]).get("approval")
 
 
 def lapse(run: Run) -> str | None:

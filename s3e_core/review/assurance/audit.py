@@ -9,7 +9,6 @@ from s3e_core.errors import Command, InputError, Option, counted
 from s3e_core.records.flags import Flag
 from s3e_core.review.assurance import bounds
 from s3e_core.review.triage.workbench import Review
-from s3e_core.store.annotations import Fields
 from s3e_core.store.run import Run
 
 
@@ -76,13 +75,9 @@ class ErrorRate:
         )
 
 
-def _audits(held: Fields) -> list[Audit]:
-    return [Audit(**fields) for fields in held.get("audits", [])]
-
-
 def audits(run: Run) -> list[Audit]:
     """The current one comes last. Earlier ones stay if they have marks."""
-    return run.annotations.read("audit", _audits)
+    return run.annotations.read("audit", dict[str, list[Audit]]).get("audits", [])
 
 
 def current(run: Run) -> Audit:

@@ -25,8 +25,8 @@ from s3e_core.cli.options import (
     option,
 )
 from s3e_core.cli.terminal import note, print_json, print_table, progress_bar, write_table
-from s3e_core.config.settings import JUDGES
 from s3e_core.errors import InputError, counted
+from s3e_core.review.judges.kinds import JUDGES
 
 Memory = Annotated[File, option("earlier translations to trust, such as a TMX file")]
 

@@ -2,7 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from s3e_core.records.draws import Span
 
@@ -35,12 +35,6 @@ class Finding:
     name: str = ""
     label: str = ""
     severity: Severity = Severity.REASON
-
-    @classmethod
-    def from_dict(cls, row: dict[str, Any]) -> "Finding":
-        spans = {n: tuple(map(tuple, row[n])) for n in ("source_spans", "translation_spans")}
-        fields: dict[str, Any] = {**row, **spans, "severity": Severity(row["severity"])}
-        return cls(**fields)
 
     def __str__(self) -> str:
         is_all = self.sentence == f"{self.label}."

@@ -7,6 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from s3e_core.config.validation import parsed
 from s3e_core.meanings.corpus import run_meanings_alpha
 from s3e_core.review.findings.case import Project
 from s3e_core.review.findings.catalog import FINDERS, Reads, explained, found_by
@@ -34,7 +35,7 @@ def _read(run: Run) -> Found:
     found = Found(head["parts"], head["versions"])
     for row in rows:
         of_finder = found.findings.setdefault(row["finder"], {})
-        of_finder.setdefault(row["row"], []).append(Finding.from_dict(row["finding"]))
+        of_finder.setdefault(row["row"], []).append(parsed(Finding, row["finding"]))
     return found
 
 
@@ -133,7 +134,7 @@ def all_findings(run: Run) -> dict[int, list[Finding]]:
             by_row[row] += findings
     for judged in run.judged.values():
         for row, fields in judged.findings.items():
-            by_row[row] += map(Finding.from_dict, fields)
+            by_row[row] += parsed(list[Finding], fields)
     return {row: explained(findings) for row, findings in by_row.items()}
 
 

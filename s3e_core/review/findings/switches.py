@@ -29,12 +29,9 @@ def kinds(run: Run) -> dict[str, Kind]:
     return dict(sorted(found.items(), key=lambda item: list(Severity).index(item[1].severity)))
 
 
-def _names_off(held: dict[str, str]) -> frozenset[str]:
-    return frozenset(name for name, state in held.items() if state == "off")
-
-
 def switched_off(run: Run) -> frozenset[str]:
-    return run.annotations.read("checks", _names_off)
+    states = run.annotations.read("checks", dict)
+    return frozenset(name for name, state in states.items() if state == "off")
 
 
 def switch(run: Run, off: Collection[str] = (), on: Collection[str] = ()) -> None:

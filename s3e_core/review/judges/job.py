@@ -6,11 +6,12 @@ from typing import ClassVar, NamedTuple
 
 from s3e_core.analysis.labelling import can_name
 from s3e_core.config.functions import Function
-from s3e_core.config.settings import JUDGES, require_own_name
+from s3e_core.config.settings import require_own_name
 from s3e_core.pipeline.hardware import Hardware
 from s3e_core.records.progress import Progress
 from s3e_core.review.findings.case import Case
 from s3e_core.review.findings.stored import project_of
+from s3e_core.review.judges.kinds import JUDGES
 from s3e_core.review.judges.protocol import (
     Brief,
     Judge,

@@ -1,4 +1,4 @@
-"""What the module behind a row of `settings.JUDGES` offers: a class `Judge`, as below."""
+"""What the module behind a row of `kinds.JUDGES` offers: a class `Judge`, as below."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,10 +9,11 @@ from typing import Protocol
 import pyarrow as pa
 
 from s3e_core.config.functions import Function
-from s3e_core.config.settings import JUDGES, Column, JudgeKind, require_choice
+from s3e_core.config.settings import Column, require_choice
 from s3e_core.errors import InputError, ModelError
 from s3e_core.review.findings.case import Case
 from s3e_core.review.findings.records import Verdict
+from s3e_core.review.judges.kinds import JUDGES, JudgeKind
 from s3e_core.review.terms.term import Term
 from s3e_core.store.cache import Cache
 from s3e_core.store.judged import Declaration, verdicts_table

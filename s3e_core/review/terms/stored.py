@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from s3e_core.review.terms.term import Term
 from s3e_core.store.annotations import Fields
@@ -10,33 +10,21 @@ from s3e_core.store.folder import RunFolder
 
 
 class SavedTerms(NamedTuple):
-    terms: tuple[Term, ...]
-    name: str  # of the file that they came from
+    terms: tuple[Term, ...] = ()
+    name: str = ""  # of the file that they came from
 
 
 class SavedMemory(NamedTuple):
-    pairs: tuple[tuple[str, str], ...]  # sources with their translations
-    name: str
-
-
-def _terms(held: dict[str, Any]) -> SavedTerms:
-    terms = (
-        Term(**row | {name: tuple(row[name]) for name in ("allowed", "forbidden")})
-        for row in held.get("terms", ())
-    )
-    return SavedTerms(tuple(terms), held.get("name", ""))
-
-
-def _memory(held: dict[str, Any]) -> SavedMemory:
-    return SavedMemory(tuple((a, b) for a, b in held.get("pairs", ())), held.get("name", ""))
+    pairs: tuple[tuple[str, str], ...] = ()  # sources with their translations
+    name: str = ""
 
 
 def terms_of(run: RunFolder) -> SavedTerms:
-    return run.annotations.read("terms", _terms)
+    return run.annotations.read("terms", SavedTerms)
 
 
 def memory_of(run: RunFolder) -> SavedMemory:
-    return run.annotations.read("memory", _memory)
+    return run.annotations.read("memory", SavedMemory)
 
 
 def terms_fields(terms: Iterable[Term], name: str = "") -> Fields:

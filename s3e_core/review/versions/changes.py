@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from s3e_core.errors import counted
-from s3e_core.store.annotations import Fields
 from s3e_core.store.run import Run
 
 
@@ -40,9 +39,5 @@ class Changes:
         return f"New since '{self.since}'." if row in self.new else None
 
 
-def _changes(held: Fields) -> Changes | None:
-    return Changes(**held) if held else None
-
-
 def changes_of(run: Run) -> Changes | None:
-    return run.annotations.read("since", _changes)
+    return run.annotations.read("since", Changes) if run.annotations.read("since", dict) else None

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from s3e_core.errors import Command, Message, counted
-from s3e_core.nontranslations.draws import Detector, is_mostly_void
 from s3e_core.records.draws import Array, Compared, Draws, NonTranslation
 from s3e_core.records.flags import Flag
 from s3e_core.store import files
 from s3e_core.text.markup import strip_markup
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # the detector is slow to import, and listing runs needs none
+    from s3e_core.nontranslations.draws import Detector
     from s3e_core.store.run import Run
 
 _COLUMNS = ["row", "sequences", "picks"]
@@ -45,7 +45,7 @@ def stale_warning(run: "Run") -> Message | None:
 class Deferred(Mapping[str, NonTranslation]):
     """The non-translations among some draws. They are found when first read: few readers ask."""
 
-    detector: Detector
+    detector: "Detector"
     draws: Draws
 
     @cached_property
@@ -73,7 +73,9 @@ class LateDetection:
         scores = self.run.scores
         return ~np.isnan(scores.column("row")) & np.isnan(scores.column("not_translated"))
 
-    def _detector(self, row: int, seen: str | None = None) -> Detector:
+    def _detector(self, row: int, seen: str | None = None) -> "Detector":
+        from s3e_core.nontranslations.draws import Detector
+
         source = seen or strip_markup(self.run.input_table["source"][row].as_py()).strip()
         return Detector(source, self.run.pair, is_supplied=not self.run.draw_source.has_translator)
 
@@ -111,6 +113,8 @@ class LateDetection:
 
         For speed, only those whose commonest draw is void are read in full.
         """
+        from s3e_core.nontranslations.draws import is_mostly_void
+
         try:
             table = files.read_table(self.run.path / "parts" / Path(part).name, _COLUMNS)
         except files.DAMAGE:  # said when its draws are asked for

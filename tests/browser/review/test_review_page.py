@@ -7,10 +7,10 @@ from playwright.sync_api import expect
 from support import INPUTS, job_rows, wait_for
 
 import s3e_core
-from s3e_core.config.settings import JUDGES, JudgeKind
 from s3e_core.review.assurance import approval, audit
 from s3e_core.review.findings.records import Finding, Verdict
 from s3e_core.review.findings.stored import project_of
+from s3e_core.review.judges.kinds import JUDGES, JudgeKind
 from s3e_core.review.judges.protocol import verdicts
 from s3e_core.review.triage.workbench import Review
 from s3e_core.store.annotations import Mark
