@@ -13,7 +13,7 @@ from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
 from s3e_core.pipeline import estimate, jobs
 from s3e_core.pipeline.trying import one_sentence
-from s3e_core.store import files
+from s3e_core.store.workspace import Workspace
 from s3e_core.text.languages import Pair
 
 SOURCE, TRANSLATIONS, REFERENCES = 0, 1, 2
@@ -77,11 +77,8 @@ def test_a_cancelled_paste_outlives_the_next(page, monkeypatch, home):
     for text in ("First", "Second"):
         page.text_area[0].input(text).run()
         labelled(page.button, "Start scoring").click().run()
-    inputs = sorted(home.glob("jobs/*/input.parquet"))
-    assert [files.read_table(path)["source"].to_pylist() for path in inputs] == [
-        ["First"],
-        ["Second"],
-    ]
+    kept = [job.spec().corpus.segments for job, _ in jobs.jobs(Workspace.at(home))]
+    assert [[segment.source for segment in each] for each in kept] == [["First"], ["Second"]]
 
 
 def test_a_job_that_has_started_cannot_be_started_again(page, monkeypatch):
