@@ -71,6 +71,7 @@ def test_a_run_with_no_fingerprints_knows_the_original_that_it_keeps(s3e, scored
     run = scored(drawn_rows(1))
     manifest = json.loads((run.path / "manifest.json").read_text())
     del manifest["input"]["fingerprints"]
+    manifest["format"] = 3
     (run.path / "manifest.json").write_text(json.dumps(manifest))
     (run.path / "original").write_text("kept")
     assert s3e("export", "run", "-o", write("a.csv", "kept")).refused("is an input")
