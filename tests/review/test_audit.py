@@ -193,6 +193,7 @@ def suspect(run, monkeypatch):
     def give(rows, name="toy"):
         toy = Finder("Toy", Severity.REASON, lambda c: [Finding("")] * (c.row in rows), version=99)
         monkeypatch.setitem(FINDERS, name, toy)
+        run.derived.clear()  # an open run remembers its findings
 
     run.switch_checks(off=[name for name, f in FINDERS.items() if f.severity == "reason"])
     return give
