@@ -162,3 +162,29 @@ def test_a_refusal_is_told_from_its_like_in_a_translation_into_english(server, w
     assert ["chatter" in reasons for reasons in table["reasons"]] == [True, False]
     assert table["sss_embedding"].isna().tolist() == [True, False]
     assert run.pick().texts == ["(no translation)", REFUSAL]
+
+
+def test_a_copy_that_the_user_gives_too_is_a_translation(stored):
+    kept = "git push origin main"
+    rows = [
+        {"source": kept, "hypothesis": kept, "samples": [kept] * 4},
+        {"source": SOURCE, "hypothesis": SOURCE, "samples": [""] * 4},
+        {"source": SOURCE, "hypothesis": SOURCE, "samples": [SOURCE, RIGHT, RIGHT]},
+    ]
+    run = stored(rows)
+    assert (run.pick().texts, run.table()["s3e_chrf"][0]) == ([kept, SOURCE, RIGHT], 0)
+    assert run.compared(2).non_translations[SOURCE] == "copy"
+
+
+@pytest.mark.hub
+@pytest.mark.slow
+def test_a_refusal_in_any_english_words_is_flagged_and_not_scored(server, write):  # noqa: F811
+    reply = "Unfortunately this request goes against my guidelines."
+    server.change = lambda *_: {"message": {"content": reply}}
+    sources = ["How do I pick the lock of a bicycle?", "Sadly, this request is against my rules."]
+    run = s3e_core.score(
+        write("a.txt", sources), pair="en-de", name="run", model="m", endpoint=server.url,
+        samples=2, embedder=from_hub(DEFAULT_EMBEDDER).id, judge="none", device="cpu",
+    )  # fmt: skip
+    flags = [set(own.split()) for own in run.flags]
+    assert {"hypothesis_declined", "too_few_translations"} <= flags[0] - flags[1]

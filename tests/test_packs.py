@@ -45,7 +45,7 @@ def leaks(text):
 
 def workbook(path, rows):
     book = openpyxl.Workbook()
-    for row in [("id", "source", "hypothesis", "doc", "hter", "remark"), *rows]:
+    for row in [("id", "source", "hypothesis", "doc", "hter", "remark", "price"), *rows]:
         book.active.append(row)
     hidden = book.create_sheet("prices")
     hidden.sheet_state, hidden["A1"] = "hidden", "Hiddensheet"
@@ -65,8 +65,8 @@ def models(tiny, tmp_path):
 @pytest.fixture
 def job(models, tmp_path, write):
     rows = [
-        ("a", "Open the door.", "Öffne die Tür.", "help", 0.1, "Unusedcolumn"),
-        ("b", "Change your password.", "Ändere dein Kennwort.", "help", 0.5, ""),
+        ("a", "Open the door.", "Öffne die Tür.", "help", 0.1, "Unusedcolumn", 12),
+        ("b", "Change your password.", "Ändere dein Kennwort.", "help", 0.5, "", 15),
         ("c", "The house is red.", "Das Haus ist doof.", "help", 0.9, ""),
         ("d", "We go home.", "Wir gehen heim.", "help", 0.2, ""),
     ]
@@ -88,6 +88,7 @@ def job(models, tmp_path, write):
     run.mark("b", "corrected", "Ändere dein Passwort.", by="Reviewername")
     run.annotations.save("future", {"text": "Futureannotation"})
     run.annotations.save("meanings", {"embedding": 3})
+    run.set_direction("hter", lower_is_better=True)
     model = str(tmp_path / "Username" / "judge.gguf")  # as a server may name it
     declared = Declaration(name="llm", label="LLM", model=model, version="1", columns=())
     verdicts = {0: ({}, ())}
@@ -127,7 +128,12 @@ def test_a_pack_holds_no_secret_and_names_what_it_leaves_out(s3e, job, tmp_path)
     outcome = s3e("pack", "job", "-o", packed := tmp_path / "a.zip")
     assert leaks(decoded(packed.read_bytes())) == set()
     for words in (
-        *("1 input file", "reviewers' names", "memory of 2 translations", "column (remark)"),
+        *(
+            "1 input file",
+            "reviewers' names",
+            "memory of 2 translations",
+            "columns (remark, price)",
+        ),
         *("2 unused terms", "terms' notes", "earlier texts from 'old'", "models' folders"),
         *("annotations/future.json", "--everything"),
     ):
@@ -143,7 +149,7 @@ def test_a_pack_keeps_the_scores_the_marks_and_the_findings_of_terms(s3e, job, t
     note = s3e_core.pack("job", packed := tmp_path / "copy.zip")
     assert "reviewers' names" in note
     copy = s3e_core.open_run(s3e_core.import_run(packed))
-    expected = job.table().drop(columns="remark")
+    expected = job.table().drop(columns=["remark", "price"])
     assert "inconsistent" in expected["reasons"][3]  # with the memory
     same = expected.columns.drop(["reasons", "doubt"])
     assert [*copy.table()] == [*expected]

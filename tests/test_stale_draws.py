@@ -10,7 +10,9 @@ import pytest
 from support import page, said
 
 import s3e_core
+from s3e_core.analysis.tuning import save_blend
 from s3e_core.errors import DamageWarning
+from s3e_core.measures.blend import Blend
 from s3e_core.measures.smoothing import Smoothing
 from s3e_core.runtime.hub import resolve
 from s3e_core.store.run import Run
@@ -80,7 +82,17 @@ def test_resuming_draws_them_again_and_keeps_the_rest(restore, s3e, tmp_path):
 
 def test_a_next_version_takes_none_of_them(restore):
     old = restore()
-    assert all(are_right(s3e_core.score(old.corpus, name="new", since="old")))
+    new = s3e_core.score(old.corpus, name="new", since="old")
+    assert all(are_right(new))
+    assert (old.manifest.smoothing.epsilon, new.manifest.smoothing.epsilon) == (0, 0.1)
+
+
+def test_a_blend_of_them_goes_when_they_do(restore, s3e):
+    run = restore()
+    entropy = run.scores.column("sequence_entropy")
+    save_blend(run, Blend.fit({"sequence_entropy": entropy}, -entropy, {}))
+    assert "blend was fitted to the old draws" in s3e("resume", "old").err
+    assert (run.annotations.tuning.blend, run.alpha) == (None, 2.5)
 
 
 @pytest.mark.parametrize("settings", [{"precision": "exact"}, {"epsilon": 0.001}, {"top_k": 9}])

@@ -165,6 +165,7 @@ def test_each_file_has_its_own_encoding(s3e, write):
     command = ["inspect", source, "--hypothesis", translation, "--encoding"]
     (row,) = s3e(*command, f"{source}=windows-1252").rows
     assert (row["source"], row["hypothesis"]) == ("Été", "Größe")
+    assert s3e(*command, "windows-1252").refused("b.de is UTF-8", "FILE=windows-1252")
     assert s3e(*command[:-1]).refused("a.fr is not valid", "FILE=windows-1252")
     assert s3e(*command, "c.fr=windows-1252").refused("c.fr", "not among the files")
 

@@ -131,7 +131,7 @@ def test_a_job_leaves_a_fast_sampler_that_strays(score, s3e, tiny, monkeypatch):
 
     def straying(logits, settings, banned):
         if settings.precision == "fast" and not exact_ones:
-            logits[:, ::2] -= 3
+            logits[:, 256:] -= 20
         return candidates(logits, settings, banned)
 
     exact_ones, prepare = [], loading.prepare
@@ -180,6 +180,7 @@ def test_exact_precision_needs_no_more_memory_than_a_half_precision_file(tmp_pat
 @pytest.mark.hub
 def test_t5_keeps_fast_precision_and_has_no_smoothing():
     own = translator(from_hub("google-t5/t5-small"), precision="fast")
+    assert proof.rounding_error(own, ["OK"]) == proof.rounding_error(own, SENTENCES)
     proof.make_sound(own, [])
     assert (own.notes(), proof.measure_smoothing(own, [])) == ([], NO_SMOOTHING)
 
@@ -196,7 +197,7 @@ def test_default_draws_of_bart_have_transformers_probabilities(monkeypatch):
     checkpoint = from_hub("facebook/bart-large-cnn")
     tokenizer = AutoTokenizer.from_pretrained(checkpoint.id)
     monkeypatch.setitem(families._FAMILIES, "bart", bart)
-    monkeypatch.setattr(proof, "_SOURCES", 1)
+    monkeypatch.setattr(proof, "_SOURCES", 2)
     source = "After the storm, the old ferry stayed in the harbour for a week, and nobody crossed."
     own = translator(checkpoint, precision="fast", max_length=12)
     proof.make_sound(own, [source])

@@ -83,9 +83,10 @@ def _own_translation(run: Run, row: int, text: str) -> str | None:
     compared, flags = run.compared(row), run.flags[row].split()
     if not (compared and compared.source and (compared.draws.picks or Flag.MISSING_DRAWS in flags)):
         return text
+    if run.bare_segments[row].hypothesis is not None:  # the user's is never taken away
+        return text if text.strip() else None
     seen, detector = compared.output(row).hypothesis, Detector(compared.source, run.pair)
-    fault = detector.kind if run.bare_segments[row].hypothesis is None else detector.void
-    return None if seen is None or Flag.DECLINED in flags or fault(seen.text) else text
+    return None if seen is None or Flag.DECLINED in flags or detector.kind(seen.text) else text
 
 
 def _said(count: int, metric: str, own: float, picked: float, p: float, signature: str) -> str:

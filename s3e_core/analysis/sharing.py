@@ -14,7 +14,6 @@ from typing import TypeVar
 import pyarrow as pa
 
 from s3e_core import hooks
-from s3e_core.analysis.targets import numeric_columns
 from s3e_core.config.contexts import DOCUMENT
 from s3e_core.errors import counted
 from s3e_core.formats.table.columns import normalise
@@ -108,8 +107,9 @@ def only(record: object, names: tuple[str, ...]) -> Fields:
 
 
 def _private_columns(run: Run) -> list[str]:
-    """The input's columns that have no role, are never read, and don't serve as scores."""
-    scores = numeric_columns(run)
+    """The input's columns that have no role, are never read, and the user hasn't made scores."""
+    fitted_to = run.annotations.tuning.fitted_to or [""]
+    scores = [*run.annotations.read("directions", dict), fitted_to[0]]
     return [
         name
         for name in dict.fromkeys(name for row in run.extras for name in row)

@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from s3e_core.errors import InputError, counted
+from s3e_core.errors import InputError, Option, counted
 from s3e_core.formats.catalog import readers
 from s3e_core.formats.detection import xml_root
 from s3e_core.formats.file import File, is_tree
@@ -62,7 +63,10 @@ def with_encodings(
 
     def settled(file: File, outer: str | None) -> File:
         own = next((named[key] for key in reversed(named) if is_meant(file, key)), None)
-        own = own or file.encoding or outer
+        own = own or file.encoding
+        if outer and not own and len(every) > 1 and not file.members:
+            _require_not_utf8(replace(file, encoding=outer))
+        own = own or outer
         members = file.members and tuple(settled(member, own) for member in file.members)
         return replace(file, encoding=own, members=members)
 
@@ -73,6 +77,19 @@ def with_encodings(
         role: [settled(file, common if role in files else None) for file in group]
         for role, group in groups.items()
     }
+
+
+def _require_not_utf8(file: File) -> None:
+    """Most encodings would take a UTF-8 file among the others without complaint, and garble it."""
+    with suppress(UnicodeDecodeError):
+        if not (
+            file.data.isascii() or xml_root(file) or file.data.decode("utf-8-sig") == file.text
+        ):
+            named = Option("encoding", {"FILE": file.encoding})
+            raise InputError(
+                f"{file.name} is UTF-8, but {file.encoding} is given for all files.",
+                (" Name the file that needs it: ", named, "."),
+            )
 
 
 def read_aligned(file: File) -> Lines:

@@ -89,7 +89,7 @@ def _fast_against_exact(fast: LocalTranslator, sources: Sequence[str]) -> list[F
     taken = "fast" if error <= MOST_ROUNDING else "exact"
     detail = (
         f"probabilities differ by {error:.1%} a token and {MOST_ROUNDING:.0%} is allowed, so a job "
-        f"on these sentences takes {taken} precision"
+        f"takes {taken} precision"
     )
     return [Finding("Fast precision against exact", True, detail)]
 

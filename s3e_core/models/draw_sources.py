@@ -5,7 +5,7 @@ loads its translator. Opening a run makes one, so model libraries are imported o
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from math import exp
 from typing import Any, ClassVar, Literal, Self
@@ -50,6 +50,7 @@ class DrawSource:
     in_context: bool = False  # whether the translator is given context, where there is any
     by_sentence: bool = False  # whether it takes paragraphs a sentence at a time
     accepted: list[str] | None = None  # the options that a hosted service takes
+    trial_sources: Sequence[str] = field(default=(), compare=False)  # to try a local model on
 
     @staticmethod
     def usable(settings: Settings) -> Settings:
@@ -211,8 +212,7 @@ class Translating(DrawSource):
         wording = [self.settings.prompt, prompts.CONTEXT_PROMPT, prompts.CONTEXT_LEAD]
         return [self.kind, self.model.revision, self.pair, *wording]
 
-    def load(self, device: str, sources: Sequence[str]) -> Translator:
-        """The translator. `sources` are some of the job's, on which it can be tried."""
+    def load(self, device: str) -> Translator:
         raise NotImplementedError
 
 
@@ -267,7 +267,7 @@ class Local(Translating):
     def cache_key(self) -> list[Any]:
         return [*super().cache_key(), self.settings.precision, CODEC_VERSION]
 
-    def load(self, device: str, sources: Sequence[str]) -> Translator:
+    def load(self, device: str) -> Translator:
         from s3e_core.models.loading import Network
         from s3e_core.models.local import LocalTranslator
         from s3e_core.models.proof import make_sound
@@ -275,7 +275,7 @@ class Local(Translating):
 
         network = Network(self.model, self.settings.precision, pick_device(device))
         translator = LocalTranslator(network, self.pair, self.settings)
-        make_sound(translator, sources)
+        make_sound(translator, self.trial_sources)
         return translator
 
 
@@ -322,7 +322,7 @@ class Hosted(Translating):
     def cache_key(self) -> list[Any]:
         return [*super().cache_key(), self.model.id, self.settings.endpoint, self.accepted]
 
-    def load(self, device: str, sources: Sequence[str]) -> Translator:
+    def load(self, device: str) -> Translator:
         from s3e_core.models.endpoint import EndpointTranslator
 
         return EndpointTranslator(self.pair, self.settings, self.accepted)

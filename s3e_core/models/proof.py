@@ -19,7 +19,7 @@ from s3e_core.models.local import LocalTranslator
 from s3e_core.models.trial import SOURCES
 from s3e_core.records.draws import Decoded
 
-_SOURCES, _DRAWS, _TOKENS = 4, 4, 24
+_SOURCES, _DRAWS, _TOKENS = 3, 6, 24
 # The mean error of a draw's log-probability, for each of its tokens: about 2% of a probability.
 MOST_ROUNDING = 0.02
 # The median token's probability times the vocabulary, at the surest tenth of places. It is 0.008 or
@@ -28,12 +28,17 @@ _SMOOTHED_FLOOR = 0.001
 
 
 def _trial_draws(translator: LocalTranslator, sources: Sequence[str]) -> list[tuple[str, Decoded]]:
-    """The starts of a few draws, of the longest sources that the model can read."""
-    short = replace(translator.settings, max_length=_TOKENS)
+    """The starts of a few draws: of our own sentences if the model can read them, else of these.
+
+    Our own give a model one verdict, whatever the job.
+    """
+    codec, short = translator.codec, replace(translator.settings, max_length=_TOKENS)
     sampler = LocalTranslator(translator.network, translator.pair, short)
-    ours = SOURCES.get(translator.pair.source, SOURCES["en"])
-    offered = [*sorted(dict.fromkeys(filter(None, sources)), key=len, reverse=True), *ours]
-    chosen = [s for s in offered if sampler.request(s, range(0)).max_length > 0][:_SOURCES]
+    ours = SOURCES.get(translator.pair.source, ())
+    if ours and codec.unknown not in codec.source(both := " ".join(ours)):
+        sources = [*ours, both]
+    fitting = [s for s in sources if sampler.request(s, range(0)).max_length > 0]
+    chosen = fitting[:_SOURCES] or SOURCES["en"]
     draws = sampler.sample([(source, range(_DRAWS)) for source in chosen])
     return [(s, d) for s, found in zip(chosen, draws, strict=True) for d in found.sequences]
 
@@ -97,6 +102,6 @@ def measure_smoothing(translator: LocalTranslator, sources: Sequence[str]) -> Sm
         tails.append(1 - chances.topk(1 + vocabulary // 100).values.sum(1))
     if not floors or torch.cat(floors).quantile(0.1) < _SMOOTHED_FLOOR:
         return NO_SMOOTHING
-    # Translators are trained with one of these, so the trial's luck needn't reach the result.
-    tail = float(torch.cat(tails).median())
+    # Where the model is sure, the tail is the smoothing. Translators have one of these two.
+    tail = float(torch.cat(tails).quantile(0.25))
     return Smoothing(min((0.1, 0.2), key=lambda epsilon: abs(epsilon - tail)), vocabulary)

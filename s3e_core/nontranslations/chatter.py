@@ -2,6 +2,7 @@
 
 import regex
 
+from s3e_core.nontranslations.language import other_language
 from s3e_core.records.draws import Span
 
 
@@ -43,6 +44,8 @@ _ENGLISH = _pattern(rf"\b(?:let me know if|i hope (?:this|that) helps).*|{_REFUS
 
 def comments(text: str, source: str, language: str, is_adrift: bool = False) -> list[Span]:
     """Where the engine speaks for itself. `is_adrift` is that of `declines`."""
+    if is_adrift and _is_unasked_english(text, source, language):
+        return [(0, len(text))]
     # Each form is a comment only if the source has nothing that it could translate.
     has_new_colon = len(_COLON.findall(text)) > len(_COLON.findall(source))
     has_new_line = text.count("\n") > source.count("\n")
@@ -67,4 +70,11 @@ def declines(text: str, source: str, language: str, is_adrift: bool = False) -> 
     A translation into English may rightly say the same. So there it must also be adrift: an
     embedder finds little of the source in it.
     """
-    return bool(_REFUSAL.search(text) and comments(text, source, language, is_adrift))
+    if _REFUSAL.search(text):
+        return bool(comments(text, source, language, is_adrift))
+    return is_adrift and _is_unasked_english(text, source, language)
+
+
+def _is_unasked_english(text: str, source: str, language: str) -> bool:
+    """An engine speaks for itself in English, so with none of the source, that is what this is."""
+    return language != "en" and other_language(text, source, language) == "en"

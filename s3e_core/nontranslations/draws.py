@@ -1,7 +1,8 @@
 """Which of a source's draws are not translations, and what that leaves to measure."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from s3e_core.nontranslations.chatter import comments, declines
@@ -24,6 +25,7 @@ class Detector:
     pair: Pair
     is_adrift: Callable[[str], bool] | None = None  # whether a text has little of the source
     is_supplied: bool = False  # whether the user drew elsewhere
+    given: Collection[str] = ()  # the user's own translations and references
 
     @cached_property
     def language(self) -> str:
@@ -53,13 +55,14 @@ class Detector:
 
     def declines(self, text: str) -> bool:
         given = text, self.source, self.language
-        return declines(*given, is_adrift=True) and declines(
-            *given, bool(self.is_adrift and self.is_adrift(text))
-        )
+        if self.is_adrift is None:
+            return declines(*given)
+        # Most texts fail the first test, which is the cheaper.
+        return declines(*given, is_adrift=True) and declines(*given, self.is_adrift(text))
 
     def _is_copy(self, text: str) -> bool:
         """Whatever its punctuation. Close languages share whole phrases: a dictionary has those."""
-        if _letters(text) != _letters(self.source):
+        if _letters(text) != _letters(self.source) or text in self.given:
             return False
         unit = Unit(text, text, self.pair)
         if not (copied := copied_words(unit)) or is_name(copied, unit) or is_title(text):
@@ -70,7 +73,10 @@ class Detector:
         texts = dict.fromkeys(sequence.text for sequence in draws.sequences)
         # Line breaks that all of a user's draws have are their format's, as in subtitles.
         lines = min(filter(None, map(_lines, texts)), default=1) if self.is_supplied else 1
-        return {text: kind for text in texts if (kind := self.kind(text, lines))}
+        # The user's own copy may be an oversight, so it vouches only for what the model prefers.
+        commonest = [text for text, _ in Counter(d.text for d in draws.listed()).most_common(1)]
+        detector = replace(self, given=[text for text in commonest if text in self.given])
+        return {text: kind for text in texts if (kind := detector.kind(text, lines))}
 
 
 def is_mostly_void(kinds: list[NonTranslation | None]) -> bool:

@@ -44,7 +44,6 @@ def draw(groups: Sequence[Group], translator: CachedTranslator | None, n: int) -
     draws = [_without_model(group) for group in groups]
     open_groups = {at: group for at, group in enumerate(groups) if draws[at].is_scorable}
     if translator:
-        translator.trial_sources = [group.source for group in open_groups.values()]
         stored = {g.asked: g.stored.draws if g.stored else None for g in open_groups.values()}
         sampled = translator.sample(stored, n)
         for at, group in open_groups.items():

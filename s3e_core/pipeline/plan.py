@@ -1,6 +1,7 @@
 """Settling a job before it starts: its source of draws, its models and its estimator."""
 
 from dataclasses import dataclass, field, replace
+from heapq import nlargest
 from typing import Any
 
 from s3e_core.config.settings import (
@@ -24,11 +25,13 @@ from s3e_core.store import schema
 from s3e_core.store.manifest import Input, ScoreManifest
 from s3e_core.store.run import Run
 from s3e_core.text.languages import Pair
+from s3e_core.text.markup import strip_markup
 
 SIMCSE = "princeton-nlp/sup-simcse-roberta-large"
 TAGGER = "en_core_web_trf"
 _MANY_TO_ONE = "facebook/mbart-large-50-many-to-one-mmt"
 _TRANSLATORS = {"en-de": "facebook/wmt19-en-de", "et-en": _MANY_TO_ONE, "ne-en": _MANY_TO_ONE}
+_TRIAL_SOURCES = 16  # more than are tried, as some may be too long for the model
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +108,9 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
     named: dict[str, Any] = {r: models[r].id for r in ("model", *model_roles()) if r in models}
     settings = replace(settings, **named)
     smoothing = earlier.manifest.smoothing if earlier else None
-    draws = replace(draws, settings=settings)
+    distinct = dict.fromkeys(segment.source for segment in corpus.segments)
+    longest = [strip_markup(source) for source in nlargest(_TRIAL_SOURCES, distinct, key=len)]
+    draws = replace(draws, settings=settings, trial_sources=longest)
     return Plan(pair, settings, draws, models, estimator, notes, smoothing)
 
 

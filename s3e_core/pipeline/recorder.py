@@ -21,7 +21,7 @@ class Recorder:
     def __init__(
         self, path: Path, corpus: Corpus, manifest: ScoreManifest, earlier: Run | None
     ) -> None:
-        self.path, self.manifest = path, manifest
+        self.path, self.manifest, self.earlier = path, manifest, earlier
         self.is_whole = False  # it only gains a judge or newer columns, and so stays finished
         if earlier:
             kept = earlier.manifest
@@ -29,16 +29,17 @@ class Recorder:
                 earlier.annotations.save(kind, fields)
             is_alike = replace(kept.settings, judge=manifest.settings.judge) == manifest.settings
             self.is_whole = earlier.finished and is_alike and not earlier.stale.any()
-            if earlier.stale.any():
-                files.remove(path / PROJECTIONS)
             manifest = kept if self.is_whole else manifest
         tables = schema.segment_tables(corpus)
         self.writer = Writer(path, manifest, tables, corpus.originals, corpus.annotations)
 
-    def add(self, scored: Scored) -> None:
+    def add(self, scored: Scored) -> list[str]:
+        """Store a part, and give notes on what that has made void."""
+        notes = [] if self.writer.started or not self.earlier else _forget_stale(self.earlier)
         if not self.path.exists():
             self.writer.manifest = replace(self.manifest, smoothing=scored.smoothing)
         self.writer.add(scored.part)
+        return notes
 
     def finish(self, succeeded: bool) -> None:
         run = Run(self.path)
@@ -48,6 +49,17 @@ class Recorder:
             run = Run(self.path)
         if self.writer.started or not (self.path / SUMMARY).exists():
             _summarise(run)
+
+
+def _forget_stale(run: Run) -> list[str]:
+    """Drop what was fitted to stale draws, which are about to be replaced."""
+    if not run.stale.any():
+        return []
+    files.remove(run.path / PROJECTIONS)
+    if not run.annotations.tuning.blend:
+        return []
+    run.annotations.save("tuning", {"blend": None, "fitted_to": None})
+    return ["The saved blend was fitted to the old draws, so it is gone. Evaluate again."]
 
 
 def _summarise(run: Run) -> None:

@@ -129,7 +129,9 @@ def _with_non_translations(record: Compared, plan: Plan, own_rows: Collection[in
             return False
         return is_adrift(Seen.of(source, text, plan.pair).aligned(alignment, np.nan, calibration))
 
-    detector = Detector(source, plan.pair, adrift, not plan.draws.has_translator)
+    given = [o.hypothesis.text for o in record.outputs if o.hypothesis and o.row not in own_rows]
+    given += [o.reference for o in record.outputs if o.reference]
+    detector = Detector(source, plan.pair, adrift, not plan.draws.has_translator, given)
     kinds = detector(record.draws)
     is_void = is_mostly_void([kinds.get(drawn.text) for drawn in record.draws.listed()])
 

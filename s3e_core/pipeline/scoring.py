@@ -46,7 +46,8 @@ class ScoringSpec:
             hardware.sources_a_chunk(0)  # a device that isn't there is refused first
             plan = make_plan(corpus, self.pair, self.settings, earlier)
             precedent = Precedent(old, plan) if old else None
-            if precedent and precedent.is_alike:  # or the model might be loaded for this alone
+            if precedent and precedent.is_alike and precedent.old.manifest.is_smoothing_measured:
+                # Or the model might be loaded for this alone.
                 plan = replace(plan, smoothing=precedent.old.manifest.smoothing)
             agenda = Agenda(corpus.segments, plan, earlier, self.draws_for)
             device = "auto" if hardware.cluster else hardware.device  # that of this machine
@@ -106,10 +107,10 @@ class _Passes:
         stage = Stage(work.name, 0, sum(map(len, work.groups))) if work.name else None
         yield self._progress(stage)
         for scored in score_each(self.agenda.chunks(work, size, self.precedent), is_quick):
-            self.recorder.add(scored)
+            notes = [*scored.notes, *self.recorder.add(scored)]
             self.agenda.tick_off(scored.part)
             stage = stage and stage._replace(done=stage.done + len(scored.part))
-            yield from self._reported([*scored.notes, *self.after_pass(False)], stage)
+            yield from self._reported([*notes, *self.after_pass(False)], stage)
             yield self._progress(stage)
         if work.groups:
             yield from self._reported(self.after_pass(True), stage)

@@ -19,11 +19,10 @@ from s3e_core.store.cache import Cache
 class CachedTranslator:
     def __init__(self, draws: Translating, cache: Cache, device: str) -> None:
         self.draws, self.cache, self.device = draws, cache, device
-        self.trial_sources: list[str] = []  # on which the model is tried when it loads
 
     @cached_property
     def _model(self) -> Any:
-        return self.draws.load(self.device, self.trial_sources)
+        return self.draws.load(self.device)
 
     @property
     def _translator(self) -> Translator:
@@ -40,7 +39,7 @@ class CachedTranslator:
         if (fields := self.cache.get(key := ["smoothing", self.draws.cache_key()])) is None:
             from s3e_core.models.proof import measure_smoothing
 
-            fields = asdict(measure_smoothing(self._model, self.trial_sources))
+            fields = asdict(measure_smoothing(self._model, self.draws.trial_sources))
             self.cache.put(key, fields)
         return Smoothing(**fields)
 

@@ -83,7 +83,8 @@ class ScoreManifest(Manifest):
     by_sentence: bool = False  # whether the translator takes paragraphs a sentence at a time
     in_context: bool = False  # whether the translator is given context, where there is any
     accepted: list[str] | None = None  # the options that a hosted service took at the start
-    smoothing: Smoothing = NO_SMOOTHING  # as measured on its translator
+    smoothing: Smoothing = NO_SMOOTHING  # of its translator
+    is_smoothing_measured: bool = True  # or else it was taken from the model's name
     last_stale_part: int = 0  # the draws in the parts up to this number must be drawn again
 
     @property

@@ -203,6 +203,7 @@ def test_a_zip_that_is_too_large_or_broken_is_refused(s3e, archive, write, monke
 def test_one_file_of_a_folder_may_have_its_own_encoding(s3e, archive):
     path = archive({"a_en.properties": "a=Tü", "a_de.properties": "a=Tür".encode("latin-1")})
     assert s3e("inspect", path).refused("a_de.properties", "FILE=windows-1252")
+    assert s3e("inspect", path, "--encoding", "latin1").refused("a_en.properties is UTF-8")
     (row,) = s3e("inspect", path, "--encoding", "a_de.properties=latin1").rows
     assert (row["source"], row["hypothesis"]) == ("Tü", "Tür")
 

@@ -78,6 +78,7 @@ def _manifest_from_3(fields: Fields, folder: Path) -> Fields:
     added: Fields = {
         "last_stale_part": max(parts, default=0),
         "smoothing": {"epsilon": 0.1, "vocabulary": size} if size else {},
+        "is_smoothing_measured": False,
     }
     if is_reshaped and fields["draws"] in ("local", "hosted"):
         fields = fields | {"estimator": "x"}

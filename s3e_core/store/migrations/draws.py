@@ -76,8 +76,11 @@ class LateDetection:
     def _detector(self, row: int, seen: str | None = None) -> "Detector":
         from s3e_core.nontranslations.draws import Detector
 
-        source = seen or strip_markup(self.run.input_table["source"][row].as_py()).strip()
-        return Detector(source, self.run.pair, is_supplied=not self.run.draw_source.has_translator)
+        run, sides = self.run, ("source", "hypothesis", "reference")
+        source, *given = (
+            strip_markup(run.input_table[s][row].as_py() or "").strip() for s in sides
+        )
+        return Detector(seen or source, run.pair, None, not run.draw_source.has_translator, given)
 
     def marked(self, compared: Compared) -> Compared:
         if not self._rows[compared.outputs[0].row]:
