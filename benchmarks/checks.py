@@ -16,7 +16,7 @@ from s3e_core.formats.lines import read_lines
 from s3e_core.review.findings.case import Case, Project
 from s3e_core.review.findings.catalog import find, quick_finders
 from s3e_core.review.findings.records import Severity
-from s3e_core.review.formats.po.read import parse, segments_of
+from s3e_core.review.formats.po import parse, segments_of
 from s3e_core.text.languages import Pair, parse_language
 
 CHECKS = quick_finders()

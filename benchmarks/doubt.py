@@ -1,4 +1,4 @@
-"""Fit doubt's weights, and write them to `measures/doubt.json`.
+"""Fit doubt's weights, and write them to `review/triage/doubt_model.json`.
 
 It reads runs of MLQE-PE's dev files, and those of `python -m benchmarks.planted tune`.
 A weight whose signal none of the runs has, such as those of the draws, stays as it is.

@@ -23,8 +23,8 @@ from s3e_core.review.findings import consistency
 from s3e_core.review.findings.case import Project
 from s3e_core.review.findings.catalog import find
 from s3e_core.review.findings.stored import project_of
-from s3e_core.review.formats.po.read import parse, segments_of
-from s3e_core.review.terms.term import Term
+from s3e_core.review.formats.po import parse, segments_of
+from s3e_core.review.terms.termbase import Term
 from s3e_core.text.languages import Pair
 from s3e_core.text.words import lemma, words
 

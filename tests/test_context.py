@@ -22,7 +22,7 @@ from s3e_core.records.draws import Compared, Decoded, Draws, Gain, Output
 from s3e_core.records.test_set import Corpus, Segment
 from s3e_core.review.findings.case import Project
 from s3e_core.review.findings.catalog import found_by
-from s3e_core.review.findings.context import AGAINST_BITS
+from s3e_core.review.findings.reasons import AGAINST_BITS
 from s3e_core.review.triage.queue import units
 from s3e_core.text.languages import Pair
 

@@ -23,7 +23,7 @@ from s3e_core.review.findings.stored import renew_findings
 from s3e_core.review.findings.switches import switch
 from s3e_core.review.systems.ranking import Standings, rank
 from s3e_core.review.terms import editing
-from s3e_core.review.triage.scope import Scope
+from s3e_core.review.triage.queue import Scope
 from s3e_core.review.triage.workbench import Review
 from s3e_core.review.versions.changes import Changes, changes_of
 from s3e_core.store import run as stored

@@ -16,10 +16,9 @@ from s3e_core.review.findings.case import Project
 from s3e_core.review.findings.catalog import FINDERS, explained, find
 from s3e_core.review.findings.records import Severity
 from s3e_core.review.formats.catalog import WRITERS
-from s3e_core.review.formats.keyed.detection import keyed_format
+from s3e_core.review.formats.keyed.read import keyed_format
 from s3e_core.review.formats.tree.read import read_each_language
-from s3e_core.review.terms.files import read_terms
-from s3e_core.review.terms.memory import read_memory
+from s3e_core.review.terms.files import read_memory, read_terms
 from s3e_core.text.languages import Pair, parse_pair
 
 Held = TypeVar("Held")

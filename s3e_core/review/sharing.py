@@ -4,7 +4,7 @@ from s3e_core.analysis.sharing import only
 from s3e_core.errors import counted
 from s3e_core.review.findings.stored import current_findings, project_of, write_findings
 from s3e_core.review.terms.stored import memory_of, terms_fields, terms_of
-from s3e_core.review.terms.term import Term
+from s3e_core.review.terms.termbase import Term
 from s3e_core.review.versions.changes import changes_of
 from s3e_core.store.annotations import Fields
 from s3e_core.store.memory import remembered

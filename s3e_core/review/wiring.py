@@ -10,7 +10,7 @@ _TARGETS: dict[hooks.Hook, str] = {
     hooks.after_pass: "scoring:AfterPass",
     hooks.check_try: "scoring:check_try",
     hooks.more_jobs: "judges.job:specs",
-    hooks.error_findings: "findings.error_spans:error_findings",
+    hooks.error_findings: "judges.mqm:error_findings",
     hooks.shared_annotations: "sharing:shared_annotations",
     hooks.pack_findings: "sharing:pack_findings",
     hooks.more_commands: "cli:commands",

@@ -13,7 +13,7 @@ from s3e_core.records.draws import Alignment, Compared, Decoded, Draws, Output
 from s3e_core.records.test_set import Segment
 from s3e_core.review.findings.case import Project
 from s3e_core.review.findings.catalog import find
-from s3e_core.review.terms.term import Term
+from s3e_core.review.terms.termbase import Term
 from s3e_core.review.triage.workbench import Review
 from s3e_core.runtime.hub import Checkpoint
 from s3e_core.text.languages import Pair

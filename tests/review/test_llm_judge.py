@@ -13,7 +13,7 @@ from s3e_core.review.findings.case import Case
 from s3e_core.review.judges.llm import question
 from s3e_core.review.judges.llm_reply import Answer
 from s3e_core.review.terms.stored import save_terms
-from s3e_core.review.terms.term import Term
+from s3e_core.review.terms.termbase import Term
 from s3e_core.review.triage.workbench import Review
 from s3e_core.store.workspace import Workspace
 from s3e_core.text.languages import Pair

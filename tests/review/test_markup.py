@@ -1,9 +1,9 @@
 import pytest
 
 from s3e_core.errors import InputError
-from s3e_core.review.findings import layout
+from s3e_core.review.findings import shape
 from s3e_core.review.findings.leftovers import leftovers
-from s3e_core.review.markup import markdown, messages
+from s3e_core.review.markup import markdown, placeholders
 from s3e_core.review.markup.compare import differences, lacks_markup, require_sound
 from s3e_core.review.markup.tags import halves
 from s3e_core.text.languages import parse_pair
@@ -160,7 +160,7 @@ FILES = "{n, plural, one {# file} other {# files}}"
     ],
 )
 def test_a_plural_needs_its_languages_forms(pair, forms, words):
-    found = said(messages.incomplete, FILES, f"{{n, plural, {forms}}}", pair)
+    found = said(placeholders.incomplete, FILES, f"{{n, plural, {forms}}}", pair)
     assert words in found if words else not found
 
 
@@ -212,12 +212,12 @@ def test_leftovers_are_what_the_source_lacks(pair, source, translation, words):
 
 
 def test_a_limit_counts_characters_but_no_tags():
-    assert not said(layout.too_long, "Undo", '<g id="1">Zurück</g>', max_length=6)
-    assert "7 characters, and the limit is 6" in said(layout.too_long, "a", "Zurück!", max_length=6)
+    assert not said(shape.too_long, "Undo", '<g id="1">Zurück</g>', max_length=6)
+    assert "7 characters, and the limit is 6" in said(shape.too_long, "a", "Zurück!", max_length=6)
 
 
 def test_the_ends_keep_their_line_breaks_and_spaces():
-    assert "lacks a line break at its end" in said(layout.line_breaks, "Done.\n", "Fertig.")
-    assert "has a line break at its start" in said(layout.line_breaks, "Done.", "\nFertig.")
-    assert "lacks a space at its end" in said(layout.spaces, "Name: ", "Name:")
-    assert not said(layout.spaces, "Name: ", "名前：")
+    assert "lacks a line break at its end" in said(shape.line_breaks, "Done.\n", "Fertig.")
+    assert "has a line break at its start" in said(shape.line_breaks, "Done.", "\nFertig.")
+    assert "lacks a space at its end" in said(shape.spaces, "Name: ", "Name:")
+    assert not said(shape.spaces, "Name: ", "名前：")

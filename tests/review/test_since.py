@@ -14,7 +14,7 @@ from s3e_core.pipeline.jobs import Job
 from s3e_core.pipeline.worker import work
 from s3e_core.review.assurance import approval, audit
 from s3e_core.review.terms.stored import save_terms, terms_of
-from s3e_core.review.terms.term import Term
+from s3e_core.review.terms.termbase import Term
 from s3e_core.review.triage.workbench import Review
 from s3e_core.similarity.embedder import Embedder
 from s3e_core.store.annotations import Mark

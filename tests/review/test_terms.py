@@ -16,7 +16,7 @@ from s3e_core.review.findings.case import Project
 from s3e_core.review.findings.catalog import find
 from s3e_core.review.terms.files import read_terms
 from s3e_core.review.terms.stored import save_terms, terms_fields
-from s3e_core.review.terms.term import Term
+from s3e_core.review.terms.termbase import Term
 from s3e_core.review.triage.workbench import Review
 from s3e_core.store.workspace import Workspace
 from s3e_core.text.languages import Pair

@@ -51,8 +51,7 @@ def review(
     from s3e_core.meanings.corpus import signature
     from s3e_core.review.delivery import handoff
     from s3e_core.review.triage import progress
-    from s3e_core.review.triage.queue import independent_labels, stand_in_note
-    from s3e_core.review.triage.scope import Scope
+    from s3e_core.review.triage.queue import Scope, independent_labels, stand_in_note
     from s3e_core.review.triage.workbench import Review
 
     run = s3e_core.open_run(name)

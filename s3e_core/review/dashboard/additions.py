@@ -10,7 +10,7 @@ from s3e_core.dashboard.memory import open_run, workspace
 from s3e_core.dashboard.text import captions
 from s3e_core.dashboard.widgets.choices import run_names
 from s3e_core.review.dashboard import termbase_form
-from s3e_core.review.findings.context import AGAINST_BITS
+from s3e_core.review.findings.reasons import AGAINST_BITS
 from s3e_core.review.findings.stored import has_stale_findings
 from s3e_core.review.triage.progress import headline
 from s3e_core.review.triage.workbench import Review

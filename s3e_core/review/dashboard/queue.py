@@ -22,7 +22,6 @@ from s3e_core.review.findings import switches
 from s3e_core.review.findings.records import Severity
 from s3e_core.review.judges.job import JudgingSpec, forecast
 from s3e_core.review.triage import queue as review
-from s3e_core.review.triage import scope
 from s3e_core.review.triage.workbench import Review
 from s3e_core.review.versions.changes import changes_of
 from s3e_core.store.memory import remember
@@ -73,19 +72,19 @@ def _usual_share(run: Run) -> int:
     return max(15, math.ceil(100 * words.head(10).sum() / max(words.sum(), 1)))
 
 
-def _choose_scope(run: Run) -> scope.Scope:
+def _choose_scope(run: Run) -> review.Scope:
     picked = {}
     for extra, label in _PARTS.items():
-        if len(values := remember(scope.values, run, extra)) > 1:
+        if len(values := remember(review.parts_of, run, extra)) > 1:
             picked[extra] = _pick(st.selectbox, label, extra, values, placeholder="All")
     skip = False
-    if matches := remember(scope.full_matches, run).sum():
+    if matches := remember(review.full_matches, run).sum():
         tip = "Segments that your file says came unchanged from a translation memory."
         label = f"Skip the {matches:,} matches of 100%"
         skip = st.toggle(label, help=tip, **_choice("skip_matches", False))
     label = "Include what has not changed"
     unchanged = bool(changes_of(run)) and st.toggle(label, **_choice("unchanged", False))
-    return scope.Scope(
+    return review.Scope(
         system=picked.get("system"),
         doc=picked.get("doc"),
         skip_matches=skip,

@@ -30,10 +30,6 @@ from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 
 
-def _default(run: Run) -> str:
-    return systems.default_yardstick(run).name
-
-
 def pick_yardstick(run: Run) -> tuple[str, float | None]:
     """A column of scores, findings or a measure, and α if it was moved from the run's own."""
     measures = {name: run.measures[name] for name in remember(measure_names, run)}
@@ -43,7 +39,7 @@ def pick_yardstick(run: Run) -> tuple[str, float | None]:
     labels |= {name: measure.label for name, measure in measures.items()}
     meanings = [(literal(m.label), literal(m.meaning)) for m in measures.values()]
     tip = charts.glossary([(FINDINGS_LABEL, FINDINGS_MEANING), *meanings])
-    default, resets = remember(_default, run), ("segment", "alpha")
+    default, resets = remember(systems.default_yardstick, run).name, ("segment", "alpha")
     name = pick(st.selectbox, "Rank by", "measure", labels, default, resets, help=tip, width=320)
     can_turn = name in run.predictors or (name in columns and targets.has_direction(name))
     if can_turn and not Policy.current().read_only:

@@ -14,7 +14,7 @@ from s3e_core.review.formats.catalog import FORMATS, KEYED
 from s3e_core.review.formats.keyed.read import corpus_of
 from s3e_core.review.formats.tree.locales import DEFAULT, marks
 from s3e_core.review.formats.tree.members import opened
-from s3e_core.review.versions.matching import partners
+from s3e_core.review.versions.changes import partners
 from s3e_core.store.run import Run
 from s3e_core.text.languages import language_name
 

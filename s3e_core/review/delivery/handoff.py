@@ -13,10 +13,10 @@ from s3e_core.formats.file import is_tree
 from s3e_core.review.assurance import approval
 from s3e_core.review.findings.catalog import joined
 from s3e_core.review.findings.records import Finding
-from s3e_core.review.findings.switches import kinds
 from s3e_core.review.formats.catalog import FORMATS, KEYED, SUFFIXES
 from s3e_core.review.formats.tree.members import inside, zipped
 from s3e_core.review.formats.writing import Edit, write_back
+from s3e_core.review.triage.progress import labels
 from s3e_core.review.triage.shading import Piece, shaded
 from s3e_core.review.triage.workbench import Review
 from s3e_core.store.run import Run
@@ -86,8 +86,8 @@ def _table(
         state, pieces = state.assign(approved=None), {row: [] for row in queue.index}
     table = queue[["rank", "id", "source", "hypothesis", "words", "flags"]].assign(
         **{measure: queue["score"]},
-        checks=_labels(run, queue["checks"]),
-        reasons=_labels(run, queue["reasons"]),
+        checks=["; ".join(own) for own in labels(run, queue, ("checks",))],
+        reasons=["; ".join(own) for own in labels(run, queue, ("reasons",))],
         why=[_why(run, segment) for segment in queue.itertuples()],
         doubtful_words=[_doubtful_words(pieces[row]) for row in queue.index],
     )
@@ -181,11 +181,6 @@ def _notes(run: Run, queue: pd.DataFrame) -> dict[int, str]:
         ]
         notes[segment.Index] = " ".join(filter(None, parts))
     return notes
-
-
-def _labels(run: Run, names: pd.Series) -> list[str]:
-    known = kinds(run)
-    return ["; ".join(known[name].label for name in own) for own in names]
 
 
 def _why(run: Run, segment: Any) -> str:

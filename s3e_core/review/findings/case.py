@@ -13,8 +13,7 @@ from s3e_core.nontranslations.seen import Seen
 from s3e_core.records.draws import Compared, Span
 from s3e_core.records.test_set import Segment
 from s3e_core.review.findings.records import Finding
-from s3e_core.review.terms.term import Term
-from s3e_core.review.terms.termbase import Termbase, Use
+from s3e_core.review.terms.termbase import Term, Termbase, Use
 from s3e_core.runtime.hub import Checkpoint
 from s3e_core.similarity.calibration import calibration_for
 from s3e_core.text import icu

@@ -12,18 +12,23 @@ from itertools import groupby
 from s3e_core.errors import first_line
 from s3e_core.nontranslations.seen import Seen
 from s3e_core.records.test_set import KEY_MISSING
-from s3e_core.review.findings import layout, wording
+from s3e_core.review.findings import shape
 from s3e_core.review.findings import term_use as terms
 from s3e_core.review.findings.case import Case
 from s3e_core.review.findings.consistency import inconsistent
-from s3e_core.review.findings.context import against_context
 from s3e_core.review.findings.gaps import addition, omission
 from s3e_core.review.findings.leftovers import leftovers
 from s3e_core.review.findings.numbers import compare as numbers
-from s3e_core.review.findings.reasons import chatter, rival_meanings, unrelated, wrong_language
+from s3e_core.review.findings.reasons import (
+    against_context,
+    chatter,
+    rival_meanings,
+    unrelated,
+    wrong_language,
+)
 from s3e_core.review.findings.records import Finding, Severity
 from s3e_core.review.findings.repetition import repetition
-from s3e_core.review.markup import compare, markdown, messages, tags
+from s3e_core.review.markup import compare, markdown, placeholders, tags
 from s3e_core.text.unit import Difference, Unit
 
 FAILURE, REASON, CAUTION = Severity
@@ -90,17 +95,17 @@ FINDERS = {
     "untranslated_key": Finder(
         "Untranslated", FAILURE, _key_missing, explains=("empty_translation",)
     ),
-    "empty_translation": _check("The translation is empty", FAILURE, wording.empty),
-    "untranslated": _check("The translation is a copy of the source", FAILURE, wording.copied, 2),
-    "length_differs": _check("The translation is far too short or long", FAILURE, wording.length),
+    "empty_translation": _check("The translation is empty", FAILURE, shape.empty),
+    "untranslated": _check("The translation is a copy of the source", FAILURE, shape.copied, 2),
+    "length_differs": _check("The translation is far too short or long", FAILURE, shape.length),
     "numbers_differ": _check("Numbers differ from the source's", FAILURE, numbers.changed, 2),
     "placeholders_differ": _check(
         "Tags or placeholders differ from the source's", FAILURE, compare.differences, 2
     ),
     "markdown_broken": _check("Markdown is broken", FAILURE, markdown.broken),
     "leftovers": _check("The engine left something behind", FAILURE, leftovers),
-    "too_long": _check("The translation is over its length limit", FAILURE, layout.too_long),
-    "line_breaks_differ": _check("A line break at an end differs", FAILURE, layout.line_breaks),
+    "too_long": _check("The translation is over its length limit", FAILURE, shape.too_long),
+    "line_breaks_differ": _check("A line break at an end differs", FAILURE, shape.line_breaks),
     "term_forbidden": Finder("Forbidden term", FAILURE, terms.forbidden, given=("terms",)),
     "wrong_language": _reason("Wrong language", wrong_language, "unrelated", "contradiction"),
     "unrelated": _reason("Unrelated to the source", unrelated, "contradiction"),
@@ -116,13 +121,13 @@ FINDERS = {
     "rival_meanings": Finder(
         "Rival meanings", REASON, rival_meanings, Reads.MODELS, 3, given=("meanings",)
     ),
-    "name_copied": _check("A name or title is left as it is", CAUTION, wording.name_copied, 2),
+    "name_copied": _check("A name or title is left as it is", CAUTION, shape.name_copied, 2),
     "numbers_unmatched": _check(
         "A number may be spelt out or converted", CAUTION, numbers.unmatched, 2
     ),
     "links_differ": _check("A link or a word in <…> differs", CAUTION, tags.adapted, 2),
-    "spaces_differ": _check("A space at an end differs", CAUTION, layout.spaces),
-    "plural_incomplete": _check("A plural may be incomplete", CAUTION, messages.incomplete),
+    "spaces_differ": _check("A space at an end differs", CAUTION, shape.spaces),
+    "plural_incomplete": _check("A plural may be incomplete", CAUTION, placeholders.incomplete),
 }
 
 

@@ -1,13 +1,17 @@
-"""Reasons to suspect a translation as a whole."""
+"""Reasons to suspect a translation: its language, its subject, its meanings and its context."""
 
 from collections.abc import Iterator
 
+from s3e_core.meanings.shifts import shifts
 from s3e_core.nontranslations.chatter import comments
 from s3e_core.nontranslations.language import other_language
 from s3e_core.nontranslations.seen import WEAK_MATCH, Seen, is_adrift, may_abbreviate
 from s3e_core.review.findings.case import Case
 from s3e_core.review.findings.records import Finding
 from s3e_core.text.languages import language_name
+
+# Fitted by `benchmarks.context`, with SmolLM3-3B.
+AGAINST_BITS = 6.0
 
 
 def wrong_language(seen: Seen) -> Finding | None:
@@ -56,3 +60,14 @@ def rival_meanings(case: Case) -> Iterator[Finding]:
     whole_words = sorted(span for span in spans if edges.issuperset(span))
     finding = Finding(found.summary, found.source_spans, tuple(whole_words))
     yield case.placed(finding, seen.source.text, side.text)
+
+
+def against_context(case: Case) -> Iterator[Finding]:
+    compared = case.project.compared(case.row)
+    if compared is None or not compared.context or (seen := case.seen) is None:
+        return
+    for worst in shifts(compared.output(case.row))[:1]:
+        if worst.bits <= -AGAINST_BITS:
+            said = f"The context makes ‘{worst.word}’ about {worst.times} times less likely."
+            finding = Finding(said, (), (worst.span,))
+            yield case.placed(finding, seen.source.text, seen.translation.text)

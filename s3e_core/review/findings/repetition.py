@@ -24,12 +24,9 @@ class Repeat(NamedTuple):
 def repetition(seen: Seen) -> Finding | None:
     side, has_forms = seen.translation, "|" in seen.source.text
     for find in (_loops, _echoes):
-        repeats = find(side, has_forms)
-        allowed = (
-            2 * max((repeat.size for repeat in find(seen.source, has_forms)), default=0)
-            if repeats
-            else 0
-        )
+        if not (repeats := find(side, has_forms)):
+            continue
+        allowed = 2 * max((repeat.size for repeat in find(seen.source, has_forms)), default=0)
         for repeat in sorted(repeats, key=lambda repeat: -repeat.size):
             least = _APART if find is _echoes else _TWICE if repeat.copies == 2 else _OFTEN
             if repeat.size >= least + allowed:

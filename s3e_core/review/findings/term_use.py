@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from s3e_core.records.draws import Span
 from s3e_core.review.findings.case import Case
 from s3e_core.review.findings.records import Finding
-from s3e_core.review.terms.term import Term
-from s3e_core.review.terms.termbase import Use
+from s3e_core.review.terms.termbase import Term, Use
 
 
 def _advice(term: Term) -> str:

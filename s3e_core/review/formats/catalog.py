@@ -14,7 +14,7 @@ _LOCALISATION = (
         read=_own("xliff.read:read"),
     ),
     Format("tmx", "TMX", (".tmx",), roots=("tmx",), read=_own("tmx:read")),
-    Format("po", "PO", (".po", ".pot"), read=_own("po.read:read")),
+    Format("po", "PO", (".po", ".pot"), read=_own("po:read")),
     Format("json", "key-value JSON", (".arb",)),  # and .json, by its content
     Format("android", "Android XML", (".xml",), roots=("resources",)),
     Format("fluent", "Fluent", (".ftl",)),
@@ -37,7 +37,7 @@ WRITERS = dict.fromkeys(KEYED, "keyed.write") | {
     "xlsx": "tables.xlsx",
     "xliff": "xliff.write",
     "tmx": "tmx",
-    "po": "po.write",
+    "po": "po",
 }
 
 

@@ -8,7 +8,7 @@ from s3e_core.formats.aligned import FilesByRole, Lines, LinesByRole, read_align
 from s3e_core.formats.file import File, Reading, is_tree
 from s3e_core.records.test_set import Corpus
 from s3e_core.review.formats.keyed import read as keyed
-from s3e_core.review.formats.keyed.detection import keyed_format
+from s3e_core.review.formats.keyed.read import keyed_format
 from s3e_core.review.formats.tree.locales import named_pair
 from s3e_core.review.formats.tree.read import read_tree
 from s3e_core.text.languages import find_pair

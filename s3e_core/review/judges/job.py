@@ -19,7 +19,6 @@ from s3e_core.review.judges.protocol import (
     StoppedError,
     declaration,
     make_judge,
-    verdicts,
 )
 from s3e_core.review.triage.workbench import Review
 from s3e_core.store.judged import add_verdicts, merge_verdicts, verdicts_table
@@ -59,11 +58,12 @@ def judging(run: Run, name: str, judge: Judge, cases: list[Case]) -> Iterator[tu
     for start in range(0, len(cases), judge.batch):
         batch = cases[start : start + judge.batch]
         try:
-            add_verdicts(run.path, table := verdicts(name, judge, batch))
+            given = {case.row: v for case, v in zip(batch, judge(batch), strict=True) if v}
         except StoppedError as error:
             add_verdicts(run.path, verdicts_table(declaration(name, judge), error.verdicts))
             raise
-        judged += len(table)
+        add_verdicts(run.path, verdicts_table(declaration(name, judge), given))
+        judged += len(given)
         yield start + len(batch), judged
     merge_verdicts(run.path)
 

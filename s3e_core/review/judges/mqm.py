@@ -1,6 +1,7 @@
 """Errors as MQM has them (a span, a category and a severity), as findings and as a penalty."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from typing import Annotated, Any, Literal
 from unicodedata import normalize
 
@@ -9,6 +10,8 @@ from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from s3e_core.records.draws import Span
 from s3e_core.review.findings.records import Finding, Severity
+from s3e_core.store.annotations import Fields
+from s3e_core.store.run import Run
 
 WEIGHTS = {"critical": 25, "major": 5, "minor": 1}
 LOWER = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
@@ -74,3 +77,18 @@ def span_findings(judge: str, errors: Iterable[Any], translation: str) -> list[F
             sentence = f"{error.severity.title()} error at “{translation[slice(*spans[0])]}”."
             findings.append(error_finding(judge, judge, error.severity, sentence, (), spans))
     return findings
+
+
+def error_findings(
+    run: Run, predictor: str, errors: Sequence[Sequence[Any]]
+) -> tuple[dict[int, list[Fields]], list[str]]:
+    """The error spans that come with attached scores, such as xCOMET's, as findings by row."""
+    texts, findings_by_row = run.texts["hypothesis"].fillna("").tolist(), {}
+    for row, spans in enumerate(errors):
+        if found := span_findings(predictor, spans, texts[row]):
+            findings_by_row[row] = list(map(asdict, found))
+    given, kept = sum(map(len, errors)), sum(map(len, findings_by_row.values()))
+    note = f"{kept:,} of {given:,} error spans became findings."
+    if kept < given:
+        note += " The others are malformed, or don't fit the run's translations."
+    return findings_by_row, [note] if given else []

@@ -6,17 +6,15 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Protocol
 
-import pyarrow as pa
-
 from s3e_core.config.functions import Function
 from s3e_core.config.settings import Column, require_choice
 from s3e_core.errors import InputError, ModelError
 from s3e_core.review.findings.case import Case
 from s3e_core.review.findings.records import Verdict
 from s3e_core.review.judges.kinds import JUDGES, JudgeKind
-from s3e_core.review.terms.term import Term
+from s3e_core.review.terms.termbase import Term
 from s3e_core.store.cache import Cache
-from s3e_core.store.judged import Declaration, verdicts_table
+from s3e_core.store.judged import Declaration
 from s3e_core.text.languages import Pair
 
 
@@ -96,9 +94,3 @@ def declaration(name: str, judge: Judge) -> Declaration:
     return Declaration(
         name=name, label=kind.label, model=judge.model, version=judge.version, columns=kind.columns
     )
-
-
-def verdicts(name: str, judge: Judge, cases: Sequence[Case]) -> pa.Table:
-    """As they are stored."""
-    given = zip(cases, judge(cases), strict=True)
-    return verdicts_table(declaration(name, judge), {case.row: v for case, v in given if v})

@@ -61,8 +61,7 @@ def measured(run: Run, name: str, table: pd.DataFrame) -> Yardstick:
 
 def scored(run: Run, name: str) -> Yardstick:
     target = find_target(run, name)
-    values = target.scores
-    return Yardstick(target.column, target.title, values, target.sign, Strength.QUALITY)
+    return Yardstick(target.column, target.title, target.scores, target.sign, Strength.QUALITY)
 
 
 def by_findings(run: Run, gravest_only: bool = False) -> Yardstick:

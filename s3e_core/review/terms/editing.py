@@ -9,8 +9,7 @@ import pandas as pd
 from s3e_core.errors import InputError, counted
 from s3e_core.formats.file import File, Reading
 from s3e_core.review.findings.stored import all_findings
-from s3e_core.review.terms.files import check_terms, read_terms
-from s3e_core.review.terms.memory import read_memory
+from s3e_core.review.terms.files import check_terms, read_memory, read_terms
 from s3e_core.review.terms.stored import (
     memory_fields,
     memory_of,
@@ -18,7 +17,7 @@ from s3e_core.review.terms.stored import (
     terms_fields,
     terms_of,
 )
-from s3e_core.review.terms.term import Term
+from s3e_core.review.terms.termbase import Term
 from s3e_core.store.annotations import Fields
 from s3e_core.store.run import Run
 from s3e_core.text.languages import Pair
@@ -88,6 +87,6 @@ def describe(run: Run) -> str:
         )
     if pairs:
         said += f" Its memory has {counted(len(pairs), 'translation')} ({memory})."
-    return said + f" {counted(found['inconsistent'], 'segment', 'are')} inconsistent." * bool(
-        found["inconsistent"] or pairs
-    )
+    if found["inconsistent"] or pairs:
+        said += f" {counted(found['inconsistent'], 'segment', 'are')} inconsistent."
+    return said

@@ -1,7 +1,8 @@
-"""A file of terms: a table with a column for each language, or a TBX term base."""
+"""Reading terms, from a table or a TBX term base, and earlier translations to trust."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,9 +11,9 @@ from s3e_core.errors import InputError, counted
 from s3e_core.formats import xml
 from s3e_core.formats.delimited import unguard
 from s3e_core.formats.file import File, Reading
-from s3e_core.formats.reading import read_table
+from s3e_core.formats.reading import read_corpus, read_table
 from s3e_core.formats.table.columns import ALIASES, language_of, normalise
-from s3e_core.review.terms.term import Term
+from s3e_core.review.terms.termbase import Term
 from s3e_core.text.languages import Pair, find_language, find_locale, language_name
 
 _COLUMNS = {
@@ -217,3 +218,36 @@ def _statuses(section: Any) -> Iterator[tuple[str, str]]:
             or (xml.local_name(each) == "termNote" and each.get("type") in _STATUS_TYPES)
         )
         yield xml.notes(_below(group, "term")), next(said, "").strip().casefold()
+
+
+class MemoryFile(NamedTuple):
+    pairs: tuple[tuple[str, str], ...]  # sources with their translations
+    notes: tuple[str, ...] = ()
+
+
+def read_memory(file: File, pair: Pair, reading: Reading | None = None) -> MemoryFile:
+    """From TMX, or any other file of segments."""
+    reading, stated = reading or Reading(), None
+    with suppress(InputError):  # it may have several pairs
+        stated = read_corpus(file, replace(reading, pair=None))
+    is_ours = stated and stated.pair == pair
+    corpus = stated if stated and is_ours else read_corpus(file, replace(reading, pair=pair))
+    # A pair that is given overrides a PO file's language, which would pass French off as German.
+    own = stated.pair if stated and stated.segments == corpus.segments else None
+    if own and find_language(own.target) != find_language(pair.target):
+        raise InputError(f"{file.name} is {own.names}, and the run is {pair.names}.")
+    pairs = [
+        (segment.source, text)
+        for segment in corpus.segments
+        if (text := segment.reference or segment.hypothesis or "").strip()
+        and segment.source.strip()
+        and "fuzzy" not in str(segment.extras.get("po_flags"))
+    ]
+    if not pairs:
+        raise InputError(f"{file.name} has no translations. A memory needs both languages.")
+    left = len(corpus.segments) - len(pairs)
+    note = (
+        f"In {file.name}, {counted(left, 'segment', 'are')} untranslated or fuzzy. These don't "
+        "count."
+    )
+    return MemoryFile(tuple(dict.fromkeys(pairs)), (note,) * bool(left))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import NamedTuple
 
-from s3e_core.review.terms.term import Term
+from s3e_core.review.terms.termbase import Term
 from s3e_core.store.annotations import Fields
 from s3e_core.store.folder import RunFolder
 

@@ -1,13 +1,29 @@
 """A project's terms: those that apply to a text, and the translations that break them."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from s3e_core.records.draws import Span
 from s3e_core.review.terms.matching import Phrases, may_have
-from s3e_core.review.terms.term import Term
 from s3e_core.text.languages import Pair
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """How a source term is to be translated. With no `source`, it holds for every segment."""
+
+    source: str
+    allowed: tuple[str, ...] = ()  # any of them will do, and the first is preferred
+    forbidden: tuple[str, ...] = ()
+    note: str = ""
+    exact: bool = False  # only as whole words in this form, and with this first letter's case
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether it is not to be translated."""
+        return self.allowed == (self.source,)
 
 
 class Use(NamedTuple):

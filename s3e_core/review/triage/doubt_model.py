@@ -1,6 +1,6 @@
 """Doubt: logistic models with a few published weights, for segments and for words.
 
-`doubt.json` has a variant for each main signal: a translator's surprisal, the draws, and an
+`doubt_model.json` has a variant for each main signal: a translator's surprisal, the draws, and an
 embedder alone. `benchmarks/doubt.py` fits them on MLQE-PE's dev sets and on planted errors.
 """
 

@@ -124,9 +124,8 @@ def describe_place(run: Run, ranking: Ranking, row: int) -> str:
 
 def describe_reasons(run: Run, queue: pd.DataFrame) -> str | None:
     """Why the queue's segments are in it."""
-    found = labels(
-        run, queue[~queue["repeat"]], ("checks", "reasons")
-    )  # a caution puts nothing in it
+    # A caution puts nothing in it.
+    found = labels(run, queue[~queue["repeat"]], ("checks", "reasons"))
     counts = found.explode().value_counts()
     if counts.empty:
         return None

@@ -21,7 +21,7 @@ from s3e_core.review.formats import writing
 from s3e_core.review.markup.compare import require_sound
 from s3e_core.review.triage import queue
 from s3e_core.review.triage.doubt import source_words
-from s3e_core.review.triage.scope import Scope
+from s3e_core.review.triage.queue import Scope
 from s3e_core.store.annotations import Mark
 from s3e_core.store.memory import remembered
 from s3e_core.store.run import Run
@@ -82,7 +82,8 @@ class Review:
     @remembered
     def unfinished(self) -> dict[int, list[Finding]]:
         """The stored corrections that still need review, by row, with their failures."""
-        texts = {row: m.correction for row, m in self.marks.items() if m.correction is not None}
+        marks = self.run.annotations.marks
+        texts = {row: m.correction for row, m in marks.items() if m.correction is not None}
         return {row: f for row, text in texts.items() if (f := self.still_failing(row, text))}
 
     def _case(self, row: int, correction: str) -> Case:
@@ -122,10 +123,6 @@ class Review:
         ranking = queue.rank(self.run, table.loc[rows], measure, alpha)
         return replace(ranking, skipped=len(self.run) - len(table), left_out=note)
 
-    @property
-    def marks(self) -> Mapping[int, Mark]:
-        return self.run.annotations.marks
-
     def translation(self, row: int) -> str:
         text = self.run.texts["hypothesis"][row]
         return text if isinstance(text, str) else ""
@@ -164,7 +161,7 @@ class Review:
             self.check_correction(row, correction, allow_empty)
         wanted = Mark(verdict, correction) if verdict else None
         with self.run.annotations.locked():
-            held = self.marks.get(row)
+            held = self.run.annotations.marks.get(row)
             if seen is not Unknown.MARK and held not in (seen, wanted):
                 raise ConflictError(
                     "Someone changed this segment meanwhile, perhaps in another tab. "

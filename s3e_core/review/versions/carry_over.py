@@ -4,8 +4,7 @@ from collections import Counter
 from dataclasses import asdict, replace
 
 from s3e_core.review.triage.workbench import Review
-from s3e_core.review.versions.changes import Changes
-from s3e_core.review.versions.matching import partners
+from s3e_core.review.versions.changes import Changes, partners
 from s3e_core.store.annotations import Mark
 from s3e_core.store.run import Run
 

@@ -10,11 +10,10 @@ import s3e_core
 from s3e_core.review.assurance import approval, audit
 from s3e_core.review.findings.records import Finding, Verdict
 from s3e_core.review.findings.stored import project_of
+from s3e_core.review.judges.job import judging
 from s3e_core.review.judges.kinds import JUDGES, JudgeKind
-from s3e_core.review.judges.protocol import verdicts
 from s3e_core.review.triage.workbench import Review
 from s3e_core.store.annotations import Mark
-from s3e_core.store.judged import add_verdicts
 from s3e_core.store.workspace import Workspace
 
 pytestmark = pytest.mark.browser
@@ -156,7 +155,7 @@ def test_one_key_accepts_a_suggestion(app, scored, monkeypatch):
     rows[1] |= {"source": "the red {n} house", "hypothesis": "rot {n} Baum"}
     run, keys = scored(rows), app.page.keyboard
     judge = Suggesting({0: "rotes <Haus", 1: "rotes Haus"})
-    add_verdicts(run.path, verdicts("toy", judge, list(project_of(run).cases())))
+    list(judging(run, "toy", judge, list(project_of(run).cases())))
     app.open("review", run="run", share=100)
     sound, broken = (app.page.locator(f".s3e-card[data-row='{row}']") for row in (0, 1))
     expect(sound).to_contain_text("Suspected: Mistranslated It is a house.")
@@ -172,7 +171,7 @@ def test_one_key_accepts_a_suggestion(app, scored, monkeypatch):
 
 
 class Suggesting:
-    version, model = "1", "toy"
+    version, model, batch = "1", "toy", 64
 
     def __init__(self, fixes):
         self.fixes = fixes

@@ -4,18 +4,40 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from s3e_core.errors import InputError
 from s3e_core.formats.jsonl import check_value, json_values
-from s3e_core.review.formats.json_spans import Span, members, spans
 from s3e_core.review.formats.keyed.dialect import Side
 from s3e_core.review.formats.writing import Splice, spliced
 
+_BETWEEN = re.compile(r"[\s,:]*")
 Path = tuple[Any, ...]
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*(?s:.*?)\*/)")
 _STYLE = re.compile(rf"\s*\{{(\s*){_STRING}(\s*:[ \t]*)")
+
+
+class Span(NamedTuple):
+    value: Any
+    start: int
+    end: int
+
+
+def spans(text: str, at: int = 0) -> Iterator[Span]:
+    """The values, and an object's keys, from `at` to the next closing bracket of valid JSON."""
+    decoder = json.JSONDecoder()
+    while (gap := _BETWEEN.match(text, at)) and text[gap.end() : gap.end() + 1] not in "]}":
+        value, at = decoder.raw_decode(text, gap.end())
+        yield Span(value, gap.end(), at)
+
+
+def members(text: str, of: Span) -> dict[Any, Span]:
+    """An object's values by key, or a list's by position."""
+    inner = list(spans(text, of.start + 1))
+    if isinstance(of.value, list):
+        return dict(enumerate(inner))
+    return {key.value: value for key, value in zip(inner[::2], inner[1::2], strict=True)}
 
 
 def uncommented(text: str) -> str:

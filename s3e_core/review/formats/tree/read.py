@@ -16,8 +16,8 @@ from s3e_core.formats.reading import read_file
 from s3e_core.records.test_set import Corpus, Original, Segment
 from s3e_core.review.formats.catalog import FORMATS, WRITERS
 from s3e_core.review.formats.keyed import read as keyed
-from s3e_core.review.formats.keyed.detection import keyed_format
 from s3e_core.review.formats.keyed.dialect import some
+from s3e_core.review.formats.keyed.read import keyed_format
 from s3e_core.review.formats.tree.locales import DEFAULT, Marked, languages_in, marks
 from s3e_core.text.languages import find_language, find_locale, find_pair, parse_pair
 
@@ -266,8 +266,8 @@ def _joined(name: str, corpora: list[Corpus], notes: list[str], has_sources: boo
     files_by_note = defaultdict(list)
     for corpus in corpora:
         (original,) = corpus.originals
-        options = original.options | ({"with_source": True} if has_sources else {})
-        options = original.options if original.source is None else options
+        with_source = has_sources and original.source is not None
+        options = original.options | ({"with_source": True} if with_source else {})
         originals.append(replace(original, first_row=len(segments), options=options))
         segments += [replace(s, id=f"{original.name}:{s.id}") for s in corpus.segments]
         check_count(name, len(segments))

@@ -1,1 +1,0 @@
-"""gettext PO catalogues."""
