@@ -302,7 +302,7 @@ def imported_after(code):
 @pytest.mark.parametrize(
     ("command", "spared"),
     [
-        (["runs"], {"pandas", "scipy", "lxml"}),
+        (["runs"], {"pandas", "scipy", "lxml", "langcodes", "regex"}),
         (["inspect", str(INPUTS / "trailing-tab.tsv")], {"pandas", "scipy", "pyarrow", "openpyxl"}),
         (["inspect", str(INPUTS / "job.xlf")], {"pandas", "scipy", "pyarrow", "openpyxl"}),
     ],

@@ -4,6 +4,8 @@ Each command is a typed function, which Cyclopts reads. Every start loads them a
 what is heavy only when they run.
 """
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -112,6 +114,9 @@ def _damage_as_notes() -> Iterator[None]:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # the process is our own
+        atexit.register(gc.freeze)  # so that it ends without a last search for garbage
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it reads every package's files
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

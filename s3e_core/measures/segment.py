@@ -9,7 +9,6 @@ import numpy as np
 from s3e_core.measures.entropy import curves
 from s3e_core.records.draws import Alignment, Array, Compared, Decoded, Entity, Output
 from s3e_core.records.flags import Flag
-from s3e_core.text.words import words
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,9 +134,15 @@ def source_distance(evidence: Evidence) -> float:
     return evidence.output.source_distance
 
 
+def _words(text: str) -> list[str]:
+    from s3e_core.text.words import words  # slow to import, and listing runs needs none
+
+    return words(text)
+
+
 def of_real_words(cosines: Array, text: str) -> Array:
     """The cosines of the words that were read, less punctuation marks."""
-    real = np.array([word[0].isalnum() for word in words(text)], bool)
+    real = np.array([word[0].isalnum() for word in _words(text)], bool)
     return cosines[real & ~np.isnan(cosines)].astype(np.float64)
 
 
@@ -167,15 +172,15 @@ def weakest_match(evidence: Evidence) -> float:
 
 def copied(text: str, source: str) -> Array:
     """For each word, whether the source has it too. Numbers and punctuation are no copies."""
-    given = {word for word in words(source) if word[0].isalnum() and not word.isdigit()}
-    return np.array([word in given for word in words(text)], bool)
+    given = {word for word in _words(source) if word[0].isalnum() and not word.isdigit()}
+    return np.array([word in given for word in _words(text)], bool)
 
 
 def copied_share(evidence: Evidence) -> float:
     source, own = evidence.compared.source, evidence.output.hypothesis
     if source is None or own is None:
         return np.nan
-    spelt = sum(word[0].isalnum() and not word.isdigit() for word in words(own.text))
+    spelt = sum(word[0].isalnum() and not word.isdigit() for word in _words(own.text))
     return copied(own.text, source).sum() / max(spelt, 1)
 
 

@@ -1,7 +1,7 @@
 """Where a run's draws come from: a local model, a hosted one, the user's file, or nowhere.
 
 Each source settles its own part of a job's plan, signs its runs, says what keys its cache and
-loads its translator. Opening a run makes one, so model libraries are imported only on use.
+loads its translator. Opening a run makes one, so all that is slow is imported only on use.
 """
 
 from collections.abc import Sequence
@@ -21,9 +21,6 @@ from s3e_core.config.settings import (
 )
 from s3e_core.errors import InputError, Message, ModelError, Option, counted
 from s3e_core.models import prompts
-from s3e_core.models.catalog import CHAT_MODEL, default_translator
-from s3e_core.models.codec import CODEC_VERSION
-from s3e_core.models.paragraphs.splitting import sentences
 from s3e_core.models.translator import Translator
 from s3e_core.records.test_set import Corpus, Segment
 from s3e_core.runtime.hub import Checkpoint, resolve
@@ -87,6 +84,8 @@ class DrawSource:
         return False
 
     def context_refusal(self) -> Message:
+        from s3e_core.models.catalog import CHAT_MODEL
+
         model = self.model
         cause = f"{model.id} can't be given context" if model else "No translator is asked"
         return Message(
@@ -227,6 +226,8 @@ class Local(Translating):
         return Translating.planned(chosen, corpus, notes)
 
     def _chosen_model(self, corpus: Corpus, notes: list[str]) -> Checkpoint:
+        from s3e_core.models.catalog import default_translator
+
         if self.settings.model:
             return resolve(self.settings.model)
         try:
@@ -244,6 +245,8 @@ class Local(Translating):
 
     def _splits(self, model: Checkpoint, corpus: Corpus, notes: list[str]) -> bool:
         """Whether a new run splits its paragraphs. Chat models don't, nor does the paper."""
+        from s3e_core.models.paragraphs.splitting import sentences
+
         if self.settings.keep_paragraphs or self.settings.preset:
             return False
         sources = (segment.source for segment in corpus.segments if not segment.skip)
@@ -265,6 +268,8 @@ class Local(Translating):
         return {"eps": self.settings.epsilon, "seed": self.settings.seed}
 
     def cache_key(self) -> list[Any]:
+        from s3e_core.models.codec import CODEC_VERSION
+
         return [*super().cache_key(), self.settings.precision, CODEC_VERSION]
 
     def load(self, device: str) -> Translator:

@@ -1,13 +1,16 @@
-"""Languages and pairs, from any usual spelling to one code each."""
+"""Languages and pairs, from any usual spelling to one code each.
+
+langcodes is slow to import, and opening a run needs only `Pair`, so each function imports it.
+"""
 
 import re
 from functools import cache
-from typing import NamedTuple
-
-from langcodes import Language, tag_is_valid
-from langcodes.data_dicts import LIKELY_SUBTAGS, MACROLANGUAGES
+from typing import TYPE_CHECKING, NamedTuple
 
 from s3e_core.errors import InputError
+
+if TYPE_CHECKING:
+    from langcodes import Language
 
 _SEPARATOR = re.compile(r"\s*(?:->|→|>|:|/|,|–|\bto\b|[-_2 ])\s*")
 _TAG = re.compile(r"[a-z]{2,3}([-_][a-z]{4})?([-_]([a-z]{2}|\d{3}))?", re.IGNORECASE)
@@ -39,8 +42,10 @@ class Pair(NamedTuple):
 
 
 @cache
-def read_tag(spelling: str) -> Language | None:
+def read_tag(spelling: str) -> "Language | None":
     """The language, with the script and the region only where the spelling states them."""
+    from langcodes import Language, tag_is_valid
+
     spelling, modifier = spelling.strip(), ""
     if posix := _POSIX.fullmatch(spelling):
         spelling, modifier = posix["tag"], posix["modifier"] or ""
@@ -64,7 +69,9 @@ def read_tag(spelling: str) -> Language | None:
     )
 
 
-def _named(name: str) -> Language | None:
+def _named(name: str) -> "Language | None":
+    from langcodes import Language
+
     try:
         language = Language.find(name)
     except LookupError:
@@ -74,11 +81,13 @@ def _named(name: str) -> Language | None:
     return language if name.casefold() in names else None
 
 
-def script_of(language: Language) -> str | None:
+def script_of(language: "Language") -> str | None:
     """The script that a tag states or implies.
 
     CLDR guesses Latin for a language that it lacks, such as Dari: its macrolanguage knows better.
     """
+    from langcodes.data_dicts import LIKELY_SUBTAGS, MACROLANGUAGES
+
     if language.language not in LIKELY_SUBTAGS and language.language in MACROLANGUAGES:
         language = language.update_dict({"language": MACROLANGUAGES[language.language]})
     return language.script or language.maximize().script
@@ -87,6 +96,8 @@ def script_of(language: Language) -> str | None:
 @cache
 def find_language(spelling: str) -> str | None:
     """`de` for de, deu, ger, de-AT, deu_Latn or German. A script stays if it is not the usual."""
+    from langcodes import Language
+
     language = read_tag(spelling)
     if language is None:
         return None
@@ -142,4 +153,6 @@ def parse_pair(spelling: str) -> Pair:
 
 @cache
 def language_name(code: str) -> str:
+    from langcodes import Language
+
     return Language.get(code, normalize=False).display_name()
