@@ -14,7 +14,7 @@ import pandas as pd
 
 import s3e_core
 from s3e_core import cli
-from s3e_core.meanings.shifts import shifts
+from s3e_core.meanings.contrast import shifts
 from s3e_core.models.catalog import CHAT_MODEL
 from s3e_core.review.findings.reasons import AGAINST_BITS
 from s3e_core.text.words import words

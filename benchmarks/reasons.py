@@ -3,7 +3,7 @@
     python -m benchmarks.reasons NTREX_FOLDER [--embedder NAME] [--tune] [--lines N] [--cache FILE]
 
 With `--tune` it reads the first half of NTREX and prints the embedder's row for
-`findings/calibration.py`. Without, it reads the second half, and uses the stored row.
+`similarity/embedders.py`. Without, it reads the second half, and uses the stored row.
 """
 
 import argparse
@@ -26,8 +26,7 @@ from s3e_core.review.findings.catalog import FINDERS, explained, find, quick_fin
 from s3e_core.review.findings.gaps import gap
 from s3e_core.review.findings.records import Finding
 from s3e_core.runtime.hub import resolve
-from s3e_core.similarity.calibration import Calibration, calibration_for
-from s3e_core.similarity.embedders import language_warning
+from s3e_core.similarity.embedders import Calibration, calibration_for, language_warning
 from s3e_core.similarity.embedding import cosine_matrix
 from s3e_core.text.languages import Pair, parse_pair
 from s3e_core.text.markup import strip_markup

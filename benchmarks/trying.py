@@ -7,7 +7,7 @@ from functools import partial
 import s3e_core
 from benchmarks import harness
 from s3e_core.config.settings import Settings
-from s3e_core.meanings.alpha import meanings_alpha
+from s3e_core.meanings.grouping import meanings_alpha
 from s3e_core.meanings.segment import meanings_of
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.plan import make_plan

@@ -5,7 +5,7 @@ from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions
 from s3e_core.dashboard.widgets import forms, inputs, jobs
-from s3e_core.pipeline.estimate import estimate
+from s3e_core.pipeline.plan import estimate
 from s3e_core.pipeline.scoring import ScoringSpec
 
 INTRODUCTION = (

@@ -9,7 +9,7 @@ from s3e_core.dashboard import sentence, text
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.widgets import choices, context, forms, jobs, meanings
-from s3e_core.meanings.alpha import meanings_alpha
+from s3e_core.meanings.grouping import meanings_alpha
 from s3e_core.meanings.segment import meanings_of
 from s3e_core.pipeline.scoring import ScoringSpec
 from s3e_core.records.flags import FLAG_HELP, Flag

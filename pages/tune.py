@@ -1,9 +1,9 @@
 import streamlit as st
 
 from s3e_core.analysis import targets
-from s3e_core.analysis.alphas import save_alpha, save_meanings_alpha
 from s3e_core.analysis.columns import plain_entropy_notes
 from s3e_core.analysis.draws import RunView, SegmentView, splitting_with_alpha
+from s3e_core.analysis.evaluation import save_alpha, save_meanings_alpha
 from s3e_core.analysis.tuning import correlation_profile
 from s3e_core.dashboard.figures import alpha as figures
 from s3e_core.dashboard.figures.draws import similarity_matrix

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from s3e_core.dashboard.additions import Additions
     from s3e_core.formats.catalog import Readers
     from s3e_core.measures.catalog import ExtraColumn
+    from s3e_core.pipeline.agenda import Precedent
     from s3e_core.pipeline.plan import Plan
-    from s3e_core.pipeline.precedent import Precedent
     from s3e_core.pipeline.specs import Spec
     from s3e_core.pipeline.trying import Tried
     from s3e_core.records.draws import Array

@@ -14,8 +14,7 @@ from s3e_core.analysis.draws import SegmentView
 from s3e_core.config.contexts import contexts
 from s3e_core.config.settings import Settings
 from s3e_core.errors import InputError
-from s3e_core.meanings.contrast import Contrast, pooled
-from s3e_core.meanings.shifts import shifted_words
+from s3e_core.meanings.contrast import Contrast, pooled, shifted_words
 from s3e_core.models import prompts
 from s3e_core.models.local import LocalTranslator
 from s3e_core.records.draws import Compared, Decoded, Draws, Gain, Output

@@ -14,7 +14,7 @@ from s3e_core.config.settings import DEFAULT_EMBEDDER, LABSE, PAPER_EMBEDDER, Se
 from s3e_core.dashboard import sentence
 from s3e_core.dashboard.policy import Policy
 from s3e_core.errors import ModelError
-from s3e_core.pipeline import estimate
+from s3e_core.pipeline import plan as planning
 from s3e_core.pipeline.plan import make_plan
 from s3e_core.pipeline.trying import one_sentence
 from s3e_core.runtime.hub import Checkpoint, resolve
@@ -88,9 +88,9 @@ def test_a_run_keeps_an_embedder_that_lacks_its_language(write, monkeypatch, tin
 
 
 def test_the_estimate_counts_the_pairs_embedder(monkeypatch):
-    monkeypatch.setattr(estimate, "is_downloaded", lambda _: False)
+    monkeypatch.setattr(planning, "is_downloaded", lambda _: False)
     corpus, settings = one_sentence("a", "b"), Settings(model="none")
-    sizes = [estimate.estimate(corpus, Pair(s, "en"), settings).megabytes for s in ("de", "ne")]
+    sizes = [planning.estimate(corpus, Pair(s, "en"), settings).megabytes for s in ("de", "ne")]
     assert sizes == [470, 1880]
 
 

@@ -8,7 +8,7 @@ from support import drawn_rows
 import s3e_core
 from s3e_core.analysis import entities
 from s3e_core.analysis.comparison import compare
-from s3e_core.analysis.rejection import auroc, rejection_curve, rejection_ratio
+from s3e_core.analysis.correlation import auroc, rejection_curve, rejection_ratio
 from s3e_core.analysis.stability import _advice, stability
 from s3e_core.analysis.targets import given_target
 

@@ -9,7 +9,7 @@ from support import drawn_rows
 from test_systems import system_rows
 
 import s3e_core
-from s3e_core.formats.latex import latex
+from s3e_core.formats.export import latex
 
 NAMES = ("a_b 5%", "R&D #1 {x}", r"[$\y^~<é>]")
 

@@ -13,8 +13,7 @@ from s3e_core.config.settings import DEFAULT_EMBEDDER, Settings
 from s3e_core.records.flags import Flag
 from s3e_core.runtime.hub import resolve
 from s3e_core.similarity import embedding
-from s3e_core.similarity.embedder import Embedder
-from s3e_core.similarity.encoders import windows
+from s3e_core.similarity.embedder import Embedder, windows
 from s3e_core.store.cache import Cache
 
 START = "the old dog walks " * 5

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from s3e_core.meanings import grouping
-from s3e_core.meanings.alpha import meanings_alpha
+from s3e_core.meanings.grouping import meanings_alpha
 from s3e_core.meanings.segment import meanings_of, rivals_of
 from s3e_core.records.draws import Alignment, Compared, Decoded, Draws, NonTranslation, Output
 from s3e_core.runtime.hub import Checkpoint

@@ -11,7 +11,7 @@ from s3e_core.dashboard.widgets import forms
 from s3e_core.errors import InputError
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
-from s3e_core.pipeline import estimate, jobs
+from s3e_core.pipeline import jobs, plan
 from s3e_core.pipeline.trying import one_sentence
 from s3e_core.store.workspace import Workspace
 from s3e_core.text.languages import Pair
@@ -24,7 +24,7 @@ def page(monkeypatch):
     """With no models: these tests are about the files."""
     monkeypatch.setattr(forms, "pick_pair", lambda stated: stated or Pair("en", "de"))
     monkeypatch.setattr(forms, "pick_settings", lambda *_: (Settings(), None))
-    monkeypatch.setattr(estimate, "estimate", lambda *_: estimate.JobCost(1, 0, []))
+    monkeypatch.setattr(plan, "estimate", lambda *_: plan.JobCost(1, 0, []))
     app = AppTest.from_file(str(APP / "app.py"), default_timeout=120)
     return app.switch_page("pages/new_run.py").run()
 
@@ -237,7 +237,7 @@ def test_the_decoding_options_can_be_set():
 def test_draws_for_a_share_cost_that_share_of_all_draws():
     corpus, pair = one_sentence("Open the door."), Pair("en", "de")
     none, some, every = (
-        estimate.estimate(corpus, pair, Settings(samples=samples), share).seconds
+        plan.estimate(corpus, pair, Settings(samples=samples), share).seconds
         for samples, share in ((0, None), (128, 0.25), (128, None))
     )
     assert some - none == pytest.approx((every - none) / 4) != 0

@@ -8,9 +8,9 @@ from support import drawn_rows
 
 from s3e_core import hooks
 from s3e_core.analysis import sharing
+from s3e_core.analysis.columns import export_table
 from s3e_core.analysis.comparison import shared_measures
 from s3e_core.analysis.evaluation import evaluate
-from s3e_core.analysis.exporting import export_table
 
 
 @pytest.fixture

@@ -12,13 +12,12 @@ from s3e_core import hooks
 from s3e_core.analysis.columns import grid, measure_table
 from s3e_core.config.settings import require_alpha
 from s3e_core.errors import InputError
-from s3e_core.meanings.alpha import FINER
 from s3e_core.meanings.corpus import (
     chosen_similarity,
     default_meanings_alpha,
     segment_meanings,
 )
-from s3e_core.meanings.grouping import between, meaning_groups
+from s3e_core.meanings.grouping import FINER, between, meaning_groups
 from s3e_core.meanings.records import Meaning
 from s3e_core.meanings.segment import meanings_of
 from s3e_core.meanings.texts import grouped_texts

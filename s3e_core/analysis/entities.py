@@ -14,7 +14,7 @@ import pandas as pd
 from s3e_core.analysis import naming
 from s3e_core.analysis.columns import measure_table
 from s3e_core.analysis.correlation import correlation
-from s3e_core.analysis.rival_names import RAREST, UNSPELT, named_texts, stand_ins_of
+from s3e_core.analysis.naming import RAREST, UNSPELT, named_texts, stand_ins_of
 from s3e_core.measures.segment import Distribution, entity_tokens
 from s3e_core.records.draws import Array, Compared, Entity
 from s3e_core.store import files

@@ -10,8 +10,8 @@ from s3e_core.analysis.tuning import drop_blend
 from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError, Option
 from s3e_core.formats.file import File, Reading
-from s3e_core.formats.scores.read import read_labels
-from s3e_core.store.predictors import Predictor, turn_predictor
+from s3e_core.formats.scores import read_labels
+from s3e_core.store.judged import Predictor, turn_predictor
 from s3e_core.store.quality import confirmed_columns, given_columns, lower_columns, save_directions
 from s3e_core.store.run import Run
 

@@ -12,7 +12,7 @@ from s3e_core.analysis.correlation import STATISTICS
 from s3e_core.analysis.evaluation import Evaluation, evaluate
 from s3e_core.analysis.verdict import SAME_DATA
 from s3e_core.errors import InputError, Option
-from s3e_core.formats.latex import latex
+from s3e_core.formats.export import latex
 from s3e_core.meanings.corpus import signature
 from s3e_core.measures.catalog import label
 from s3e_core.store.run import Run

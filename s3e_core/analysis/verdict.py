@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.analysis import correlation as corr
-from s3e_core.analysis.rejection import auroc, rejection_ratio
+from s3e_core.analysis.correlation import auroc, rejection_ratio
 from s3e_core.analysis.significance import LEVEL, holm, say_p
 from s3e_core.errors import InputError, counted
 from s3e_core.measures.catalog import label, measure

@@ -6,8 +6,8 @@ from typing import Any
 
 from s3e_core.api.arguments import PathLike, settings_from
 from s3e_core.errors import InputError
-from s3e_core.meanings.alpha import meanings_alpha
 from s3e_core.meanings.contrast import Contrast
+from s3e_core.meanings.grouping import meanings_alpha
 from s3e_core.meanings.records import Meanings
 from s3e_core.meanings.segment import meanings_of
 from s3e_core.records.flags import FLAG_HELP, Flag

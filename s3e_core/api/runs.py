@@ -6,13 +6,18 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from s3e_core.analysis.columns import export_table
 from s3e_core.analysis.draws import Matrix, draws_table, matrix_of
-from s3e_core.analysis.exporting import export_table
 from s3e_core.api.arguments import PathLike
 from s3e_core.errors import DamageWarning, InputError
 from s3e_core.formats.file import File, Reading
-from s3e_core.meanings.corpus import glossary, meanings_table, run_meanings_alpha, signature
-from s3e_core.meanings.questions import questions
+from s3e_core.meanings.corpus import (
+    glossary,
+    meanings_table,
+    questions,
+    run_meanings_alpha,
+    signature,
+)
 from s3e_core.store import run as stored
 from s3e_core.store.memory import remember
 from s3e_core.store.workspace import Workspace, scoring_run
@@ -120,13 +125,13 @@ class Run(stored.Run):
 
     def save_alpha(self, alpha: float, similarity: str | None = None) -> None:
         """Keep an α for S3E and SSS. It is refused if no measure predicts the run's scores."""
-        from s3e_core.analysis.alphas import save_alpha
+        from s3e_core.analysis.evaluation import save_alpha
 
         save_alpha(self, alpha, similarity)
 
     def save_meanings_alpha(self, alpha: float, similarity: str | None = None) -> None:
         """Keep an α of meanings. S3E and SSS stay as they are."""
-        from s3e_core.analysis.alphas import save_meanings_alpha
+        from s3e_core.analysis.evaluation import save_meanings_alpha
 
         save_meanings_alpha(self, alpha, similarity)
 

@@ -29,7 +29,6 @@ def meanings(
 ) -> None:
     """Show each segment's rival meanings and forks."""
     from s3e_core.meanings import corpus
-    from s3e_core.meanings import questions as asking
 
     run = s3e_core.open_run(name)
     similarity = corpus.chosen_similarity(run, similarity)
@@ -40,13 +39,13 @@ def meanings(
         raise InputError("Give either --questions or --glossary.")
     if output or questions or glossary:
         tabulate = corpus.glossary if glossary else corpus.meanings_table
-        table = (asking.questions if questions else tabulate)(run, alpha, similarity)
+        table = (corpus.questions if questions else tabulate)(run, alpha, similarity)
         if output:
             write_table(table, output)
         elif as_json:
             print_table(table, as_json)
         elif table.empty:
-            note(asking.why_none(run) if questions else _NO_GLOSSARY)
+            note(corpus.why_none(run) if questions else _NO_GLOSSARY)
         else:
             (_print_questions if questions else _print_glossary)(table)
     else:

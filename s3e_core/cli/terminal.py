@@ -122,7 +122,7 @@ def print_table(frame: "pd.DataFrame", as_json: bool = False, digits: int = 3) -
 
 def print_result(table: "pd.DataFrame", kind: str, signatures: list[str], title: str = "") -> None:
     """Print a table of results. LaTeX and CSV carry the signatures with them."""
-    from s3e_core.formats.latex import latex
+    from s3e_core.formats.export import latex
 
     if kind == "latex":
         print(latex(table, signatures, title), end="")

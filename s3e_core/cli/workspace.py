@@ -10,11 +10,11 @@ from s3e_core.errors import InputError, Message, Option
 
 def runs() -> None:
     """List the runs."""
-    from s3e_core.store.listing import COLUMNS, list_runs
+    from s3e_core.store.workspace import LISTING, list_runs
 
     workspace = current_workspace()
     note(f"Runs in {workspace.path}")
-    listed = (COLUMNS, *list_runs(workspace))
+    listed = (LISTING, *list_runs(workspace))
     rows = [["–" if cell is None else in_terminal(cell) for cell in row] for row in listed]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:

@@ -8,7 +8,7 @@ import streamlit as st
 from s3e_core.analysis import targets
 from s3e_core.analysis.columns import scaled_measures
 from s3e_core.analysis.comparison import compare, shared_measures, systems_to_choose
-from s3e_core.analysis.correlation import STATISTICS
+from s3e_core.analysis.correlation import STATISTICS, rejection_curve
 from s3e_core.analysis.evaluation import (
     COLUMNS,
     Evaluation,
@@ -17,7 +17,6 @@ from s3e_core.analysis.evaluation import (
     save,
     spell_alphas,
 )
-from s3e_core.analysis.rejection import rejection_curve
 from s3e_core.analysis.stability import Stability, stability
 from s3e_core.analysis.tables import Evaluations
 from s3e_core.analysis.targets import find_target

@@ -16,12 +16,14 @@ from s3e_core.dashboard.url import in_url, pick
 from s3e_core.dashboard.widgets import charts, choices
 from s3e_core.errors import counted
 from s3e_core.meanings.corpus import (
+    QUESTIONS,
     glossary,
     lacks_alignments,
+    questions,
     renderings,
     signature,
+    why_none,
 )
-from s3e_core.meanings.questions import COLUMNS, questions, why_none
 from s3e_core.records.draws import Array
 from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
@@ -37,7 +39,7 @@ _GLOSSARY: dict[str, Any] = {
     ),
     "words": st.column_config.Column("Key words in those segments", width=230),
 }
-_QUESTIONS = {name: name.capitalize() for name in COLUMNS}
+_HEADINGS = {name: name.capitalize() for name in QUESTIONS}
 _TEXTS = {"source": "Source", "hypothesis": "Translation", "flags": "Notes"}
 _IN_ORDER = "The file's order"
 _SKIP_ON_TAB = """<script>window.onkeydown = () => document.querySelectorAll(
@@ -167,7 +169,11 @@ def show_questions(run: Run, similarity: str, alpha: float) -> None:
         "which reading is meant."
     )
     charts.excel(
-        table, _QUESTIONS, f"{run.name}-questions-meanings", alpha, "Questions for the author"
+        table,
+        _HEADINGS,
+        f"{run.name}-questions-meanings",
+        alpha,
+        "Questions for the author",
     )
     shown = table.drop(columns="answer").rename(columns=str.capitalize)
     shown = shown.loc[:, shown.ne("").any()]

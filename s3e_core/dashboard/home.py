@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
+from s3e_core.analysis.columns import export_table
 from s3e_core.analysis.difficulty import difficulty
-from s3e_core.analysis.exporting import export_table
 from s3e_core.analysis.sharing import pack
 from s3e_core.config.paths import CONTRAST
 from s3e_core.dashboard.additions import additions

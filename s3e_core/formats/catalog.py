@@ -50,14 +50,14 @@ CORE_FORMATS = (
         "jsonl", "JSON Lines", (".jsonl", ".ndjson", ".json"), read_table=lazy("jsonl:read_table")
     ),
     Format("parquet", "Parquet", (".parquet",), read_table=lazy("parquet:read_table")),
-    Format("xlsx", "Excel", (".xlsx", ".xlsm"), read_table=lazy("xlsx.read:read_table")),
+    Format("xlsx", "Excel", (".xlsx", ".xlsm"), read_table=lazy("xlsx:read_table")),
     Format("wmt", "WMT XML", (".xml",), roots=("dataset",), read=lazy("wmt:read")),
 )
 EXPORTS = {  # each is (DataFrame) -> bytes
     "csv": lazy("export:as_csv"),
     "jsonl": lazy("export:as_jsonl"),
     "parquet": lazy("parquet:write"),
-    "xlsx": lazy("xlsx.export:write"),
+    "xlsx": lazy("xlsx:write"),
 }
 
 

@@ -1,4 +1,4 @@
-"""The meanings of a run's segments, and the source words that divide them most often."""
+"""The meanings of a run's segments, the source words that divide them, and questions on them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.errors import InputError, StoreError
-from s3e_core.meanings.alpha import MOST_SAMPLES, meanings_alpha
+from s3e_core.meanings.grouping import MOST_SAMPLES, meanings_alpha
 from s3e_core.meanings.records import Meanings
 from s3e_core.meanings.segment import meanings_of
 from s3e_core.meanings.texts import SHORT, rank
@@ -23,6 +23,9 @@ GLOSSARY = ["source_word", "segments", "splits", "forks", "renderings", "ids"]
 GLOSSARY += ["clearest", "shares"]
 _LISTED = 8
 Shares = dict[str, float]
+QUESTIONS = ["ids", "source", "context", "question", "readings", "answer"]
+NONE_TORN = "The model is torn over no segment's meaning, so there is nothing to ask."
+NO_DRAWS = "This run has no draws, and questions need them."
 
 
 def chosen_similarity(run: Run, similarity: str | None = None) -> str:
@@ -191,3 +194,28 @@ def _listed(segments: list[Shares], language: str) -> str:
     commonest = sorted(total, key=lambda word: -total[word])
     listed = [f"{word} {total[word]:.0%}" for word in commonest[:_LISTED]]
     return ", ".join(listed + ["…"] * (len(commonest) > _LISTED))
+
+
+def questions(run: Run, alpha: float | None = None, similarity: str | None = None) -> pd.DataFrame:
+    """Questions for the author, about the segments over which the model stays torn.
+
+    One row for each source and context, in the input's order. `answer` is left to the author.
+    """
+    ids, asked = run.texts["id"].tolist(), {}
+    for row, found in each_meanings(run, alpha, similarity):
+        if not found.torn or found.leans:
+            continue
+        compared = run.compared(row)
+        texts = (found.source, compared.context if compared else "")
+        if texts not in asked:
+            about = " and ".join(f"‘{word}’" for word in found.source_words)
+            question = f"What is meant by {about}?" if about else "Which of these is meant?"
+            readings = "\n".join(f"{m.label} ({m.share:.0%}): {m.text}" for m in found.rivals)
+            asked[texts] = [ids[row], *texts, question, readings, ""]
+        else:
+            asked[texts][0] += f", {ids[row]}"
+    return pd.DataFrame(asked.values(), columns=QUESTIONS)
+
+
+def why_none(run: Run) -> str:
+    return NONE_TORN if (run.scores.column("draws") > 1).any() else NO_DRAWS

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from s3e_core.config.settings import require_alpha
 from s3e_core.meanings import forks, grouping
-from s3e_core.meanings.alpha import FINER, MEANINGS
+from s3e_core.meanings.grouping import FINER, MEANINGS
 from s3e_core.meanings.keywords import dropped, fewest, keywords
 from s3e_core.meanings.records import Fork, Meaning, Meanings, Rendering
 from s3e_core.meanings.sources import AlignedSource, SourceWord

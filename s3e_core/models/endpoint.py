@@ -15,8 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 from s3e_core.config.settings import PARALLEL_REQUESTS, REPLIES_A_REQUEST, Settings
 from s3e_core.errors import ModelError
 from s3e_core.models import prompts
-from s3e_core.models.replies import LIMITS, Reply
-from s3e_core.models.service import Service, TurnedDownError
+from s3e_core.models.service import LIMITS, Reply, Service, TurnedDownError
 from s3e_core.records.draws import Decoded, Draws, InContext, SourceText
 from s3e_core.records.flags import Flag
 from s3e_core.text.languages import Pair

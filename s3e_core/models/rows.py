@@ -10,8 +10,7 @@ from torch import Tensor
 from transformers import DynamicCache, EncoderDecoderCache
 from transformers.modeling_outputs import BaseModelOutput
 
-from s3e_core.models.attention import Sharing, folded_by_hooks
-from s3e_core.models.tree import Tree
+from s3e_core.models.attention import Sharing, Tree, folded_by_hooks
 from s3e_core.records.draws import Array
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from s3e_core.models.paragraphs.splitting import sentence_edges
 from s3e_core.records.draws import Alignment, Array, Span
-from s3e_core.similarity.calibration import Calibration
+from s3e_core.similarity.embedders import Calibration
 from s3e_core.text.languages import Pair, find_language
 from s3e_core.text.words import size, word_spans
 

@@ -2,6 +2,6 @@
 
 A scoring job (`scoring`) settles its `plan`, and then has two passes, a quick one and one for the
 draws. `agenda` says which segments each scores, `scorer` turns a chunk of them into a part, and
-`recorder` stores it. A run's folder appears only with its first part, so a job that fails to start
+the job stores it. A run's folder appears only with its first part, so a job that fails to start
 leaves none.
 """

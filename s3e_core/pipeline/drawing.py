@@ -1,11 +1,12 @@
-"""The sampling stage: each source's draws, and each segment's hypothesis."""
+"""The sampling stage: each source's draws, each segment's hypothesis, and what context gains it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from s3e_core.models.spans import carried
 from s3e_core.pipeline.translating import CachedTranslator
-from s3e_core.records.draws import Compared, Decoded, Draws, InContext, Output, SourceText
+from s3e_core.records.draws import Compared, Decoded, Draws, Gain, InContext, Output, SourceText
 from s3e_core.records.flags import Flag
 from s3e_core.records.test_set import Segment
 from s3e_core.text.markup import MARKUP, strip_markup
@@ -126,3 +127,30 @@ def _output(group: Group, row: int, found: Decoded | None, draws: Draws) -> Outp
         reference=segment.reference and group.visible(segment.reference),
         flags=tuple(flag for flag, holds in flags.items() if holds),
     )
+
+
+def with_gains(
+    records: list[Compared], groups: Sequence[Group], translator: CachedTranslator
+) -> list[Compared]:
+    """The records with their CXMI by token. A hypothesis with none stored is forced both ways."""
+    gains = {o.row: o.gains for g in groups if g.stored for o in g.stored.outputs if o.gains}
+    told = {
+        out.row: (InContext(record.source, record.context), out.hypothesis.text)
+        for record in records
+        for out in record.outputs
+        if record.source and record.context and out.hypothesis and out.row not in gains
+    }
+    bare = {row: (source.text, text) for row, (source, text) in told.items()}
+    within, without = translator.force(told), translator.force(bare)
+    gains |= {row: _gains(within[row], without[row]) for row in told}
+    return [
+        replace(r, outputs=tuple(replace(o, gains=gains.get(o.row, ())) for o in r.outputs))
+        for r in records
+    ]
+
+
+def _gains(within: Decoded, without: Decoded) -> tuple[Gain, ...]:
+    if not (within.surprisals and without.surprisals):  # too long to score
+        return ()
+    tokens = zip(within.spans, within.surprisals, without.surprisals, strict=True)
+    return tuple(Gain(*span, (alone - told) / math.log(2)) for span, told, alone in tokens)

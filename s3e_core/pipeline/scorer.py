@@ -16,13 +16,12 @@ from s3e_core.measures.smoothing import NO_SMOOTHING, Smoothing
 from s3e_core.models.draw_sources import Local, Translating
 from s3e_core.nontranslations.draws import Detector, is_mostly_void
 from s3e_core.nontranslations.seen import Seen, is_adrift
-from s3e_core.pipeline.drawing import Group, draw
-from s3e_core.pipeline.gains import with_gains
+from s3e_core.pipeline.drawing import Group, draw, with_gains
 from s3e_core.pipeline.plan import Plan
 from s3e_core.pipeline.translating import CachedTranslator
 from s3e_core.records.draws import Compared, NonTranslation, Output
 from s3e_core.records.flags import Flag
-from s3e_core.similarity.calibration import calibration_for
+from s3e_core.similarity.embedders import calibration_for
 from s3e_core.similarity.protocol import Context, compare
 from s3e_core.store import schema
 from s3e_core.store.cache import Cache

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from s3e_core.config.settings import Settings
 from s3e_core.errors import InputError, Message, ModelError
+from s3e_core.pipeline.agenda import Precedent
 from s3e_core.pipeline.plan import Plan
-from s3e_core.pipeline.precedent import Precedent
 from s3e_core.pipeline.trying import Tried
 from s3e_core.records.draws import Array
 from s3e_core.records.progress import Stage

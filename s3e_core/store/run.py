@@ -24,11 +24,10 @@ from s3e_core.records.test_set import Corpus, Original, Segment
 from s3e_core.runtime.hub import parted
 from s3e_core.store import files, migrations, originals, schema
 from s3e_core.store.folder import FINDINGS, RunFolder
-from s3e_core.store.judged import Judged, read_judged
+from s3e_core.store.judged import Judged, read_judged, read_predictors
 from s3e_core.store.manifest import ScoreManifest
 from s3e_core.store.memory import remembered_property
 from s3e_core.store.migrations import draws as old_draws
-from s3e_core.store.predictors import read_predictors
 from s3e_core.store.scores import Scores
 from s3e_core.text.languages import Pair
 

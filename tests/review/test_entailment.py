@@ -20,7 +20,7 @@ from s3e_core.review.judges.entailer import Entailer
 from s3e_core.review.triage.workbench import Review
 from s3e_core.runtime.hub import resolve
 from s3e_core.runtime.precision import arithmetic
-from s3e_core.similarity.calibration import Calibration
+from s3e_core.similarity.embedders import Calibration
 from s3e_core.text.languages import Pair
 
 PAIR = Pair("en", "de")

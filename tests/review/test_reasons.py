@@ -13,7 +13,7 @@ from s3e_core.review.findings.case import Case, Project
 from s3e_core.review.findings.catalog import FINDERS, explained, find, quick_finders
 from s3e_core.review.findings.gaps import _best_stretch, gap
 from s3e_core.review.triage.workbench import Review
-from s3e_core.similarity.calibration import CALIBRATIONS, Calibration, calibration_for
+from s3e_core.similarity.embedders import CALIBRATIONS, Calibration, calibration_for
 from s3e_core.text.languages import Pair, parse_pair
 from s3e_core.text.words import words
 

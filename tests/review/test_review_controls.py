@@ -17,7 +17,7 @@ from s3e_core.review.triage import shading
 from s3e_core.review.triage.shading import Piece
 from s3e_core.review.triage.workbench import Review
 from s3e_core.store.annotations import Mark
-from s3e_core.store.predictors import Predictor
+from s3e_core.store.judged import Predictor
 
 pytestmark = pytest.mark.slow
 

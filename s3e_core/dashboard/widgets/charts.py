@@ -10,8 +10,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from s3e_core.dashboard.url import on_click
-from s3e_core.formats.export import export
-from s3e_core.formats.latex import latex
+from s3e_core.formats.export import export, latex
 
 TALL_ROW = 72  # three lines of text; Streamlit wraps none in a row of 64 or less
 _CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["zoomIn", "zoomOut", "autoScale"]}

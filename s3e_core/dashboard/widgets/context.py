@@ -8,8 +8,7 @@ from s3e_core.dashboard import text
 from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.widgets import meanings
-from s3e_core.meanings.contrast import Contrast
-from s3e_core.meanings.shifts import shifted_words
+from s3e_core.meanings.contrast import Contrast, shifted_words
 from s3e_core.models.draw_sources import Local
 from s3e_core.records.draws import Compared
 from s3e_core.store.run import Run

@@ -1,12 +1,15 @@
 """A table as a test set: its languages, its rows, and how to find them again."""
 
+import re
+from collections import defaultdict
 from dataclasses import asdict, replace
+from statistics import fmean
+from typing import Any
 
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
 from s3e_core.formats.catalog import TSV, readers
 from s3e_core.formats.file import ORIGINS, ROLES, File, Reading, check_count
 from s3e_core.formats.pairs import choose_pair, of_other_pairs, stated_pair
-from s3e_core.formats.table import mqm
 from s3e_core.formats.table.cells import (
     as_text,
     describe_wordy,
@@ -31,11 +34,14 @@ from s3e_core.text.languages import Pair
 NO_TRANSLATION = "No column is read as the translation. "
 _ONE_COLUMN = Option("columns", {"hypothesis": "NAME"})
 _EACH = Option("systems", ["NAME"])
+_MQM_COLUMNS = {"system", "rater", "source", "target", "category", "severity"}
+_MQM_WEIGHTS = {"major": 5.0, "minor": 1.0, "neutral": 0.0, "no_error": 0.0, "hotw_test": 0.0}
+_MQM_IDS = ("seg_id", "globalsegid", "docsegid")
 
 
 def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
-    if mqm.is_mqm(table) and not reading.systems:  # its rows are errors, so nothing goes back
-        table = mqm.to_segments(file.name, table)
+    if _is_mqm(table) and not reading.systems:  # its rows are errors, so nothing goes back
+        table = _mqm_segments(file.name, table)
         return _corpus(file.name, table, assign_roles(file.name, table.header, reading))
     if not table.rows:
         raise InputError(f"{file.name} has no segments. Add at least one row under the header.")
@@ -152,3 +158,39 @@ def note_unused_columns(corpus: Corpus, is_settled: bool) -> Corpus:
         (" If they are translations, name one with ", _ONE_COLUMN, ", or each with ", _EACH, "."),
     )
     return replace(corpus, notes=(*corpus.notes, note))
+
+
+def _is_mqm(table: Table) -> bool:
+    return bool(table.rows) and set(map(normalise, table.rows[0])) >= _MQM_COLUMNS
+
+
+def _mqm_segments(name: str, table: Table) -> Table:
+    """MQM ratings (Freitag et al., 2021): a row an error in, a score a segment and system out."""
+    rated: dict[tuple[str, ...], tuple[dict[str, Any], dict[str, float]]] = {}
+    for number, cells in enumerate(table.rows, 1):
+        row = {
+            normalise(column): "" if cell is None else str(cell) for column, cell in cells.items()
+        }
+        source, target = (re.sub("</?v>", "", row[side]) for side in ("source", "target"))
+        identifier = next((row[column] for column in _MQM_IDS if column in row), "")
+        segment = {"id": identifier, "source": source, "hypothesis": target}
+        segment |= {column: row[column] for column in ("system", "doc", "doc_id") if column in row}
+        key = (row["system"], row.get("doc", ""), identifier or source)
+        _, penalties = rated.setdefault(key, (segment, defaultdict(float)))
+        penalties[row["rater"]] += _weight(row, f"Rating {number} of {name}")
+    rows = [segment | {"quality": 0 - fmean(p.values())} for segment, p in rated.values()]
+    note = f"{len(table.rows):,} MQM ratings became {len(rows):,} scored segments."
+    return Table(rows, [*table.notes, note])
+
+
+def _weight(row: dict[str, str], where: str) -> float:
+    severity, category = normalise(row["severity"]), normalise(row["category"])
+    if category.startswith("non_translation"):
+        return 25.0
+    if severity not in _MQM_WEIGHTS:
+        raise InputError(
+            f"{where} has the severity '{row['severity']}', which has no weight. "
+            "Use Major, Minor, Neutral or No-error."
+        )
+    is_slight = (severity, category) == ("minor", "fluency/punctuation")
+    return 0.1 if is_slight else _MQM_WEIGHTS[severity]

@@ -5,8 +5,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from s3e_core.analysis import targets
+from s3e_core.analysis.comparison import measure_names
 from s3e_core.analysis.significance import LEVEL, say_p
-from s3e_core.analysis.stand_in import measure_names
 from s3e_core.dashboard.figures.style import figure, intervals_across
 from s3e_core.dashboard.frame import alerts, link
 from s3e_core.dashboard.policy import Policy

@@ -113,7 +113,7 @@ def table_file(
     table = _table(run, queue, measure, pieces)
     if kind is FORMATS["csv"]:
         return codecs.BOM_UTF8 + export(table, "csv")  # without it, Excel misreads UTF-8
-    from s3e_core.formats.xlsx.export import Coloured
+    from s3e_core.formats.xlsx import Coloured
 
     coloured = {
         row: Coloured((p.text, _COLOUR if p.is_doubtful else None) for p in found)

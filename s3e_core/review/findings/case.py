@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from s3e_core.meanings.alpha import MEANINGS
+from s3e_core.meanings.grouping import MEANINGS
 from s3e_core.meanings.records import Meanings
 from s3e_core.meanings.segment import rivals_of
 from s3e_core.models.spans import carried
@@ -15,7 +15,7 @@ from s3e_core.records.test_set import Segment
 from s3e_core.review.findings.records import Finding
 from s3e_core.review.terms.termbase import Term, Termbase, Use
 from s3e_core.runtime.hub import Checkpoint
-from s3e_core.similarity.calibration import calibration_for
+from s3e_core.similarity.embedders import calibration_for
 from s3e_core.text import icu
 from s3e_core.text.languages import Pair
 from s3e_core.text.markup import MARKUP, strip_markup

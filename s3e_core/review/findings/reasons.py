@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from s3e_core.meanings.shifts import shifts
+from s3e_core.meanings.contrast import shifts
 from s3e_core.nontranslations.chatter import comments
 from s3e_core.nontranslations.language import other_language
 from s3e_core.nontranslations.seen import WEAK_MATCH, Seen, is_adrift, may_abbreviate

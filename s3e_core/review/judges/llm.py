@@ -9,8 +9,7 @@ from typing import Any
 
 from s3e_core.config.settings import PARALLEL_REQUESTS, Settings
 from s3e_core.errors import InputError, ModelError, Option, counted
-from s3e_core.models.replies import LIMITS, Reply
-from s3e_core.models.service import Service, TurnedDownError
+from s3e_core.models.service import LIMITS, Reply, Service, TurnedDownError
 from s3e_core.review.findings.case import Case
 from s3e_core.review.findings.records import Verdict
 from s3e_core.review.judges.llm_reply import CATEGORIES, SCHEMA, Answer

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.analysis.columns import measure_table
+from s3e_core.analysis.comparison import measure_names, needs_translator
 from s3e_core.analysis.significance import LEVEL
-from s3e_core.analysis.stand_in import measure_names, needs_translator
 from s3e_core.errors import InputError, counted
 from s3e_core.review.systems.ranking import are_enough, known_rows, paired, rank_by, shared_rows
 from s3e_core.review.systems.yardsticks import (

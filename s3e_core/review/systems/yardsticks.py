@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.analysis.columns import measure_table
-from s3e_core.analysis.stand_in import caution, covers_most, is_strong, measure_names
+from s3e_core.analysis.comparison import caution, covers_most, is_strong, measure_names
 from s3e_core.analysis.targets import all_targets, default_target, find_target
 from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError

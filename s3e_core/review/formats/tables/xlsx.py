@@ -17,7 +17,7 @@ from openpyxl.utils.cell import coordinate_to_tuple
 from s3e_core.config import limits
 from s3e_core.formats import xml
 from s3e_core.formats.file import File
-from s3e_core.formats.xlsx.export import CELL_LIMIT, escape
+from s3e_core.formats.xlsx import CELL_LIMIT, escape
 from s3e_core.records.test_set import Original, Segment
 from s3e_core.review.formats.tables.cells import changes, in_grid
 from s3e_core.review.formats.writing import Edit

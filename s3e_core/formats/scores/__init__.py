@@ -1,1 +1,0 @@
-"""Scores that come after a run."""
