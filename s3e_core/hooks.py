@@ -6,13 +6,12 @@ Each hook is a function that the core calls, and its body is what the core does 
 
 from collections.abc import Callable, Iterable, Sequence
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, ParamSpec, TypeVar
 
 if TYPE_CHECKING:
     from pathlib import Path
 
     from s3e_core.config.settings import Column
-    from s3e_core.dashboard.additions import Additions
     from s3e_core.formats.catalog import Readers
     from s3e_core.measures.catalog import ExtraColumn
     from s3e_core.pipeline.agenda import Precedent
@@ -40,16 +39,15 @@ class Hook(Generic[Arguments, Result]):
         return function(*args, **kwargs)
 
 
-@Hook
-def extra_columns() -> "list[ExtraColumn]":
-    """More measures for a run's tables, and more columns for its export."""
-    return []
+class ExtraColumns(NamedTuple):
+    derived: "Sequence[ExtraColumn]" = ()  # measures for a run's tables, and columns for its export
+    judged: "Sequence[Column]" = ()  # judges' scores, which need labels where no run is at hand
 
 
 @Hook
-def judges_columns() -> "list[Column]":
-    """The scores that a wing's judges give, so that they have labels where no run is at hand."""
-    return []
+def extra_columns() -> ExtraColumns:
+    """The columns that a wing adds."""
+    return ExtraColumns()
 
 
 @Hook
@@ -90,27 +88,28 @@ def error_findings(
     return {}, ["The file's error spans were not kept."] if any(errors) else []
 
 
-@Hook
-def shared_annotations(run: "Run") -> "tuple[dict[str, Fields], list[str]]":
-    """What others get of each of a wing's annotations, and phrases for what they don't get."""
-    return {}, []
+class SharedPart(NamedTuple):
+    annotations: "dict[str, Fields]"  # what others get of each
+    left_out: list[str]  # phrases for what they don't get
+    # Given the run as others get it, this writes what is found in it into the pack's run.
+    pack_findings: "Callable[[Run, Run], None]" = lambda _shared, _packed: None
 
 
 @Hook
-def pack_findings(shared: "Run", packed: "Run") -> None:
-    """Write into a pack what is found in the run as others get it."""
+def shared_part(run: "Run") -> SharedPart:
+    """What a pack or a read-only server gives others of a wing's part of the run."""
+    return SharedPart({}, [])
+
+
+class MorePages(NamedTuple):
+    menu: dict[str, tuple[str, str, str]]  # entries for its end, as in `dashboard.frame.PAGES`
+    additions: str  # "module:class", with what the wing adds to the core's own pages
 
 
 @Hook
-def more_pages() -> dict[str, tuple[str, str, str]]:
-    """More entries for the end of the dashboard's menu, as in `dashboard.frame.PAGES`."""
-    return {}
-
-
-@Hook
-def page_additions() -> "Additions | None":
-    """What a wing adds to the core's own pages."""
-    return None
+def more_pages() -> MorePages:
+    """What a wing adds to the dashboard."""
+    return MorePages({}, "s3e_core.dashboard.additions:Additions")
 
 
 @Hook

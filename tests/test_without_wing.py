@@ -16,7 +16,7 @@ from s3e_core.analysis.evaluation import evaluate
 @pytest.fixture
 def run(scored, monkeypatch):
     run = scored(drawn_rows(30))
-    for hook in (hooks.extra_columns, hooks.shared_annotations, hooks.pack_findings):
+    for hook in (hooks.extra_columns, hooks.shared_part):
         monkeypatch.setattr(hook, "target", None)
     return run
 

@@ -44,7 +44,7 @@ def measure_table(
     columns = features(run, {m.name: a for m, a in alphas.items() if a in ALPHAS}, estimator)
     if others := {m: a for m, a in alphas.items() if a not in ALPHAS}:
         columns |= _off_grid(run, others, estimator or run.estimator)
-    columns |= {c.name: c.values(run) for c in hooks.extra_columns() if c.measure}
+    columns |= {c.name: c.values(run) for c in hooks.extra_columns().derived if c.measure}
     if blend := run.annotations.tuning.blend:
         blank = dict.fromkeys(blend.weights, np.full(len(run), np.nan))
         columns[BLEND.name] = blend.apply(blank | features(run, blend.alphas, blend.estimator))
@@ -103,7 +103,7 @@ def export_table(
     fields = fields.drop(columns=[n for n in ("reference", "quality") if fields[n].isna().all()])
     computed = computed.drop(columns=[n for n in optional if computed[n].isna().all()])
     alphas = {f"alpha_{name}": float(own) for name, own in run.alphas(alpha).items()}
-    added = {c.name: c.values(run) for c in hooks.extra_columns() if not c.measure}
+    added = {c.name: c.values(run) for c in hooks.extra_columns().derived if not c.measure}
     added = {name: cells for name, cells in added.items() if cells is not None}
     computed = computed.assign(**added, **alphas, meanings_alpha=run_meanings_alpha(run))
     extras = pd.DataFrame(run.extras, dtype=object)

@@ -157,7 +157,7 @@ def _main_measures(run: Run, similarity: str) -> list[str]:
 
 def segment_scores(run: Run, row: int, similarity: str, alpha: float) -> dict[str, float]:
     """The scores in one row of `overview`, less the blank ones, without making that table."""
-    scores = {c.name: c.values(run)[row] for c in hooks.extra_columns() if c.measure}
+    scores = {c.name: c.values(run)[row] for c in hooks.extra_columns().derived if c.measure}
     view = SegmentView.of(run, row, similarity)
     for measure in map(run.measures.__getitem__, _main_measures(run, similarity)):
         if not measure.has_alpha:

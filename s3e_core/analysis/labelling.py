@@ -80,7 +80,7 @@ def _attach_predictor(
 
 
 def can_name(run: Run, name: str) -> bool:
-    taken = {*_TAKEN, *run.measures, *(column.name for column in hooks.extra_columns())}
+    taken = {*_TAKEN, *run.measures, *(column.name for column in hooks.extra_columns().derived)}
     return bool(re.fullmatch(r"(?!s3e_|sss_)[\w.+-]{1,40}", name)) and name not in taken
 
 

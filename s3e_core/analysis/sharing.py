@@ -65,10 +65,9 @@ def pack(run: RunFolder, everything: bool = False) -> bytes:
     if everything:
         return archive.pack(run)
     archive.require_sound(run)
-    view = shared(run)
     computed = {n: path for n, path in archive.members(run).items() if n.startswith(_COMPUTED)}
     with TemporaryDirectory() as folder:
-        return archive.zipped(computed | archive.members(_written(view, Path(folder))))
+        return archive.zipped(computed | archive.members(_written(run, Path(folder))))
 
 
 def left_out(run: RunFolder) -> str | None:
@@ -77,8 +76,9 @@ def left_out(run: RunFolder) -> str | None:
     return f"The pack leaves out: {'; '.join(lacking)}." if lacking else None
 
 
-def _written(view: RunFolder, folder: Path) -> RunFolder:
-    """All but the computed files."""
+def _written(run: RunFolder, folder: Path) -> RunFolder:
+    """The run as others get it, in this folder: all but the computed files."""
+    view = shared(run)
     manifest = view.manifest
     if isinstance(view, Run):  # resuming checks the digest, which covers every column
         digest = schema.digest(schema.segment_tables(view.corpus))
@@ -88,8 +88,8 @@ def _written(view: RunFolder, folder: Path) -> RunFolder:
     written = type(view)(folder)
     for name in view.annotations.names():
         written.annotations.save(name, view.annotations.read(name, dict))
-    if isinstance(view, Run) and isinstance(written, Run):
-        hooks.pack_findings(view, written)
+    if isinstance(run, Run) and isinstance(view, Run) and isinstance(written, Run):
+        hooks.shared_part(run).pack_findings(view, written)
         copy_verdicts(view.path, folder, without_path)
     return written
 
@@ -99,7 +99,7 @@ def _annotations(run: RunFolder) -> dict[str, Fields]:
     kept = {name: run.annotations.read(name, dict) for name in _WHOLE}
     kept["marks"] = {str(row): only(m, _OF_A_MARK) for row, m in run.annotations.marks.items()}
     kept["copies"] = {}  # it holds only hashes, so nobody misses it
-    return kept | (hooks.shared_annotations(run)[0] if isinstance(run, Run) else {})
+    return kept | (hooks.shared_part(run).annotations if isinstance(run, Run) else {})
 
 
 def only(record: object, names: tuple[str, ...]) -> Fields:
@@ -130,7 +130,7 @@ def _lacking(run: RunFolder) -> Iterator[str]:
         judges = [judged.declaration.model for judged in run.verdicts.values()]
         if columns := _private_columns(run):
             yield f"{counted(len(columns), 'unused column')} ({', '.join(columns)})"
-        yield from hooks.shared_annotations(run)[1]
+        yield from hooks.shared_part(run).left_out
     if manifest.renaming(without_path) != manifest or list(map(without_path, judges)) != judges:
         yield "the paths of models' folders"
     known = _annotations(run)

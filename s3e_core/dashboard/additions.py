@@ -1,6 +1,7 @@
 """What a wing adds to the core's pages. On its own, the core adds nothing."""
 
 import math
+from pkgutil import resolve_name
 from typing import Any
 
 from s3e_core import hooks
@@ -10,7 +11,7 @@ from s3e_core.text.languages import Pair
 
 
 class Additions:
-    """A wing overrides what it adds, and gives its subclass as `hooks.page_additions`."""
+    """A wing overrides what it adds, and names its subclass in `hooks.more_pages`."""
 
     job_page = "explorer"  # opens a job of the wing's own kind
     against_bits = math.inf  # the wing names a word that context makes this much less likely
@@ -56,4 +57,4 @@ class Additions:
 
 def additions() -> Additions:
     """The wing's additions. This imports much of the wing, so call it only where they show."""
-    return hooks.page_additions() or Additions()
+    return resolve_name(hooks.more_pages().additions)()

@@ -24,7 +24,7 @@ PAGES = {
     "entities": ("Explore", "Entities", "badge"),
     "difficulty": ("Explore", "Language difficulty", "translate"),
     "evaluate": ("Compare", "Evaluate", "fact_check"),
-    **hooks.more_pages(),
+    **hooks.more_pages().menu,
 }
 _SAME_SIMILARITY = {"explorer", "tune"}  # so an unsaved α may follow from one to the other
 

@@ -169,7 +169,7 @@ def measures(similarities: Collection[str] = SIMILARITIES) -> list[Measure]:
 
 def extra_measures() -> list[Measure]:
     """Those that a wing derives from the others."""
-    return [column.measure for column in hooks.extra_columns() if column.measure]
+    return [column.measure for column in hooks.extra_columns().derived if column.measure]
 
 
 def judged(column: Column) -> Measure:
@@ -180,7 +180,7 @@ def measure(name: str) -> Measure:
     """One that only a run knows goes by its name. `Run.measures` has its direction."""
     own = [name[4:]] if name.startswith(("s3e_", "sss_")) else []
     known = (m for m in (*measures([*SIMILARITIES, *own]), *extra_measures()) if m.name == name)
-    columns = (column for column in hooks.judges_columns() if column.name == name)
+    columns = (column for column in hooks.extra_columns().judged if column.name == name)
     return next(known, None) or judged(next(columns, Column(name, name, "")))
 
 

@@ -6,8 +6,10 @@ The core reads this list even for a measure's label, so the functions import wha
 from functools import partial
 from typing import TYPE_CHECKING
 
+from s3e_core.hooks import ExtraColumns
 from s3e_core.measures.catalog import ExtraColumn, Measure
 from s3e_core.records.draws import Array
+from s3e_core.review.judges.kinds import JUDGES
 
 if TYPE_CHECKING:
     from s3e_core.store.run import Run
@@ -19,13 +21,14 @@ DOUBT = Measure(
 )
 
 
-def extra_columns() -> list[ExtraColumn]:
+def extra_columns() -> ExtraColumns:
     findings = ("reasons", "checks", "cautions")
-    return [
+    derived = [
         ExtraColumn(DOUBT.name, _doubt, DOUBT),
         *(ExtraColumn(column, partial(_findings, column)) for column in findings),
         ExtraColumn("approved", _approved),
     ]
+    return ExtraColumns(derived, [column for judge in JUDGES.values() for column in judge.columns])
 
 
 def _doubt(run: "Run") -> Array:

@@ -2,11 +2,11 @@
 
 from s3e_core.analysis.sharing import only
 from s3e_core.errors import counted
+from s3e_core.hooks import SharedPart
 from s3e_core.review.findings.stored import current_findings, project_of, write_findings
 from s3e_core.review.terms.stored import memory_of, terms_fields, terms_of
 from s3e_core.review.terms.termbase import Term
 from s3e_core.review.versions.changes import changes_of
-from s3e_core.store.annotations import Fields
 from s3e_core.store.memory import remembered
 from s3e_core.store.run import Run
 
@@ -15,7 +15,7 @@ _OF_A_TERM = ("source", "allowed", "forbidden", "exact")
 _OF_SINCE = ("since", "new", "fine", "wrong", "taken_in", "unchanged", "removed")
 
 
-def shared_annotations(run: Run) -> tuple[dict[str, Fields], list[str]]:
+def shared_part(run: Run) -> SharedPart:
     kept = {name: run.annotations.read(name, dict) for name in _WHOLE}
     kept |= {"memory": {}, "terms": {}, "since": {}}
     (terms, file), used, left_out = terms_of(run), _used_terms(run), []
@@ -33,10 +33,10 @@ def shared_annotations(run: Run) -> tuple[dict[str, Fields], list[str]]:
             left_out.append(f"the earlier texts from '{changes.since}'")
     if any(term.note for term in terms):
         left_out.append("the terms' notes")
-    return kept, left_out
+    return SharedPart(kept, left_out, _pack_findings)
 
 
-def pack_findings(shared: Run, packed: Run) -> None:
+def _pack_findings(shared: Run, packed: Run) -> None:
     write_findings(packed, current_findings(shared))
 
 

@@ -45,7 +45,3 @@ JUDGES = {
         ),
     ),
 }
-
-
-def judges_columns() -> list[Column]:
-    return [column for judge in JUDGES.values() for column in judge.columns]
