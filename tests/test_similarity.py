@@ -12,12 +12,11 @@ from s3e_core.config.settings import Settings
 from s3e_core.errors import ModelError
 from s3e_core.records.draws import Entity
 from s3e_core.runtime.hub import resolve
-from s3e_core.similarity import ner_choice
+from s3e_core.similarity import entities
 from s3e_core.similarity.chrf import chrf_matrix
 from s3e_core.similarity.embedder import Embedder
 from s3e_core.similarity.embedding import cosine_matrix
-from s3e_core.similarity.entities import netr_matrix
-from s3e_core.similarity.taggers import load_tagger
+from s3e_core.similarity.entities import load_tagger, netr_matrix
 
 CPU = torch.device("cpu")
 
@@ -71,7 +70,7 @@ def names(text, entities):
 
 @pytest.mark.hub
 def test_a_hub_tagger_finds_names_to_the_end_of_a_long_text():
-    tagger = load_tagger(from_hub("dslim/bert-base-NER"), "en", "fast", CPU)
+    tagger = load_tagger(from_hub("dslim/bert-base-NER"), "en", "fast", "cpu")
     texts = [
         "Marie Curie was born in Warsaw.",
         "",
@@ -85,18 +84,18 @@ def test_a_hub_tagger_finds_names_to_the_end_of_a_long_text():
 
 
 def test_a_trained_spacy_pipeline_finds_names():
-    name = os.environ.get("S3E_TEST_SPACY") or ner_choice.installed_pipeline("de")
+    name = os.environ.get("S3E_TEST_SPACY") or entities.installed_pipeline("de")
     if not name:
         unavailable("no German spaCy pipeline: python -m spacy download de_core_news_sm")
     text = "Marie Curie wurde in Warschau geboren."
-    (found,) = load_tagger(ner_choice.resolve_tagger(name), "de", "exact", CPU).tag([text])
+    (found,) = load_tagger(entities.resolve_tagger(name), "de", "exact", "cpu").tag([text])
     assert names(text, found) == [("Marie Curie", "PER"), ("Warschau", "LOC")]
 
 
 def test_no_language_gets_anothers_tagger(monkeypatch):
-    monkeypatch.setattr(ner_choice, "installed_pipeline", lambda _: None)
-    assert ner_choice.default_tagger("en") == "dslim/bert-base-NER"
+    monkeypatch.setattr(entities, "installed_pipeline", lambda _: None)
+    assert entities.default_tagger("en") == "dslim/bert-base-NER"
     with pytest.raises(ModelError, match="python -m spacy download fr_core_news_sm"):
-        ner_choice.default_tagger("fr")
+        entities.default_tagger("fr")
     with pytest.raises(ModelError, match=r"Nepali.*ner="):
-        ner_choice.default_tagger("ne")
+        entities.default_tagger("ne")

@@ -23,7 +23,6 @@ from s3e_core.api.runs import Run
 from s3e_core.errors import InputError, Option
 from s3e_core.formats.table.read import NO_TRANSLATION
 from s3e_core.records.test_set import Corpus
-from s3e_core.store import endpoints
 from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
 from s3e_core.text.languages import Pair, parse_pair
@@ -86,7 +85,7 @@ def score(
         )
     spec = ScoringSpec(test_set, chosen, settings_from(settings), since, draws_for)
     if endpoint:
-        endpoints.remember(home, endpoint)
+        home.add_endpoint(endpoint)
     follow(spec.steps(home, name, hardware), progress)
     return Run(home.run_path(name))
 
@@ -120,6 +119,6 @@ def resume(
     changes = {k: v for k, v in {**given, **(models or {})}.items() if v is not None}
     spec = to_resume(run, home, draws_for, **plain_settings(changes))
     if endpoint and not isinstance(run, XmiRun):
-        endpoints.remember(home, endpoint)
+        home.add_endpoint(endpoint)
     follow(spec.steps(home, name, hardware), progress)
     return XmiRun(run.path) if isinstance(run, XmiRun) else Run(run.path)

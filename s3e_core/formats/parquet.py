@@ -28,16 +28,13 @@ def read_table(file: File, _reading: Reading, _test: HeaderTest) -> Table:
             size += batch.nbytes
             limits.enforce(size, limits.UNPACKED_BYTES, what, "Split the file.")
             # Through JSON, so that dates and decimals ride along as text, and NaN as a blank.
-            rows += json.loads(json.dumps(batch.to_pylist(), default=str), parse_constant=_blank)
+            as_json = json.dumps(batch.to_pylist(), default=str)
+            rows += json.loads(as_json, parse_constant=lambda _: None)
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(
             f"{file.name} is not a readable Parquet file ({first_line(error)}). Export it again."
         ) from error
     return Table(rows, [])
-
-
-def _blank(_constant: str) -> None:
-    return None
 
 
 def write(frame: pd.DataFrame) -> bytes:

@@ -22,6 +22,16 @@ CHAT_MODEL = Suggestion(
     "takes context, in six languages",
     automatic=False,
 )
+_M2M100 = Suggestion("facebook/m2m100_418M", 1940, "MIT", "covers 100 languages")
+_T5 = Suggestion("google-t5/t5-small", 240, "Apache-2.0", "quick, but a weak translator")
+_FLAN_T5 = Suggestion("google/flan-t5-base", 990, "Apache-2.0", "a weak translator")
+_NLLB = Suggestion(
+    "facebook/nllb-200-distilled-600M",
+    2460,
+    "CC BY-NC 4.0 (non-commercial)",
+    "covers 200 languages",
+    automatic=False,
+)
 _OPUS_CODES = {"nb": "no", "nn": "no", "fil": "tl"}
 # Pairs with no good model under the plain name, and the megabytes of what stands in. Korean has
 # none: the conversion of opus-mt-tc-big-en-ko is reported to have a broken vocabulary.
@@ -40,34 +50,17 @@ def suggestions(pair: Pair) -> list[Suggestion]:
     in_t5 = set(pair) <= set(T5_LANGUAGES)
     codes = "-".join(_OPUS_CODES.get(code, code.split("-")[0]) for code in pair)
     opus, size = _OPUS_OTHERS.get(codes, (f"opus-mt-{codes}", 300))
-    table = [
-        (
-            True,
-            Suggestion(
-                OPUS + opus, size, "CC BY 4.0 or Apache-2.0", "small, and made for this pair"
-            ),
-        ),
-        (
-            all(map(_in_m2m100, pair)),
-            Suggestion("facebook/m2m100_418M", 1940, "MIT", "covers 100 languages"),
-        ),
-        (
-            in_t5 and pair.source == "en",
-            Suggestion("google-t5/t5-small", 240, "Apache-2.0", "quick, but a weak translator"),
-        ),
-        (in_t5, Suggestion("google/flan-t5-base", 990, "Apache-2.0", "a weak translator")),
-        (
-            True,
-            Suggestion(
-                "facebook/nllb-200-distilled-600M",
-                2460,
-                "CC BY-NC 4.0 (non-commercial)",
-                "covers 200 languages",
-                automatic=False,
-            ),
-        ),
-    ]
-    return [suggestion for covers, suggestion in table if covers]
+    made_for_it = Suggestion(
+        OPUS + opus, size, "CC BY 4.0 or Apache-2.0", "small, and made for this pair"
+    )
+    covers = {
+        made_for_it: True,
+        _M2M100: all(map(_in_m2m100, pair)),
+        _T5: in_t5 and pair.source == "en",
+        _FLAN_T5: in_t5,
+        _NLLB: True,
+    }
+    return [suggestion for suggestion in covers if covers[suggestion]]
 
 
 @cache

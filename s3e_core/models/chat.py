@@ -31,7 +31,8 @@ def chat(vocabulary: Vocabulary, pair: Pair, prompt: str | None) -> Codec:
         return tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
 
     takes_codes = wants_codes(tokenizer)
-    content = _coded(vocabulary, pair, prompt) if takes_codes else _worded(pair, prompt)
+    worded = partial(prompts.fill, prompt, pair)
+    content = _coded(vocabulary, pair, prompt) if takes_codes else worded
     asked, answered = (_render(vocabulary, content("a"), answer) for answer in (None, _ANSWER))
     before, _, after = answered.rpartition(_ANSWER)
     # Llama 2's and Mistral's templates leave it to the model to write a space first.
@@ -62,10 +63,6 @@ def chat(vocabulary: Vocabulary, pair: Pair, prompt: str | None) -> Codec:
 
 def wants_codes(tokenizer: Any) -> bool:
     return "source_lang_code" in str(tokenizer.chat_template)
-
-
-def _worded(pair: Pair, prompt: str | None) -> Callable[..., Any]:
-    return partial(prompts.fill, prompt, pair)
 
 
 def _coded(vocabulary: Vocabulary, pair: Pair, prompt: str | None) -> Callable[..., Any]:

@@ -6,7 +6,6 @@ loads its translator. Opening a run makes one, so all that is slow is imported o
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from math import exp
 from typing import Any, ClassVar, Literal, Self
 
@@ -261,7 +260,9 @@ class Local(Translating):
         return splits
 
     def takes_context(self) -> bool:
-        return _is_told_in_words(self.model)
+        from s3e_core.models.loading import is_told_in_words
+
+        return is_told_in_words(self.model)
 
     @property
     def randomness(self) -> dict[str, float]:
@@ -344,13 +345,6 @@ def draw_source(corpus: Corpus, pair: Pair, settings: Settings) -> DrawSource:
     elif settings.endpoint:
         source = Hosted
     return source(pair, source.usable(settings))
-
-
-@lru_cache(maxsize=8)
-def _is_told_in_words(model: Checkpoint) -> bool:
-    from s3e_core.models.loading import is_told_in_words
-
-    return is_told_in_words(model)
 
 
 def _mass(segment: Segment) -> float:

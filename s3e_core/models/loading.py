@@ -3,7 +3,7 @@
 import os
 import re
 from copy import deepcopy
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import torch
@@ -128,6 +128,7 @@ def is_encoder_decoder(checkpoint: Checkpoint) -> bool:
         return AutoConfig.from_pretrained(checkpoint.id, **_where(checkpoint)).is_encoder_decoder
 
 
+@lru_cache(maxsize=8)
 def is_told_in_words(checkpoint: Checkpoint) -> bool:
     """Whether it is a chat model whose prompt we write."""
     return not (

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from s3e_core.nontranslations.chatter import comments, declines
-from s3e_core.nontranslations.copies import WORD, copied_words, is_name
-from s3e_core.nontranslations.language import is_title, other_language
+from s3e_core.nontranslations.language import WORD, copied_words, is_name, is_title, other_language
 from s3e_core.records.draws import Draws, NonTranslation
 from s3e_core.text.languages import Pair, find_language
 from s3e_core.text.unit import Unit, prose

@@ -21,7 +21,7 @@ from s3e_core.pipeline.resuming import resuming
 from s3e_core.pipeline.scorer import Scored, ScoreEach, Scorer
 from s3e_core.records.progress import Progress, Stage
 from s3e_core.records.test_set import Corpus
-from s3e_core.store import endpoints, files, schema
+from s3e_core.store import files, schema
 from s3e_core.store.manifest import ScoreManifest
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace, scoring_run
@@ -42,7 +42,7 @@ class ScoringSpec:
 
     def steps(self, workspace: Workspace, name: str, hardware: Hardware) -> Iterator[Progress]:
         corpus, path = self.corpus, workspace.run_path(name)
-        endpoints.require_named(workspace, self.settings.endpoint)
+        workspace.require_named(self.settings.endpoint)
         old = None if self.since is None else scoring_run(workspace.locate(self.since))
         if old and old.path == path:
             raise InputError(f"'{old.name}' can't follow itself. Give the new run another name.")

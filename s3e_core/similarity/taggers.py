@@ -1,7 +1,6 @@
 """Entity taggers: a spaCy pipeline, or a token-classification model. spaCy tokenises for both."""
 
 from collections.abc import Sequence
-from typing import Protocol
 
 import spacy
 import torch
@@ -10,23 +9,9 @@ from spacy.tokens import Doc, Span
 from s3e_core.errors import ModelError, Option
 from s3e_core.records.draws import Entity
 from s3e_core.runtime.devices import in_batches, token_budget
-from s3e_core.runtime.hub import Checkpoint, loading
+from s3e_core.runtime.hub import Checkpoint
 from s3e_core.runtime.precision import prepare
-from s3e_core.similarity.ner_choice import is_spacy
 from s3e_core.text.markup import defuse
-
-
-class Tagger(Protocol):
-    def tag(self, texts: Sequence[str]) -> list[list[Entity]]: ...
-
-
-def load_tagger(
-    checkpoint: Checkpoint, language: str, precision: str, device: torch.device
-) -> Tagger:
-    with loading(checkpoint.id):
-        if is_spacy(checkpoint.id):
-            return SpacyTagger(checkpoint.id)
-        return HubTagger(checkpoint, language, precision, device)
 
 
 def _entity(span: Span) -> Entity:

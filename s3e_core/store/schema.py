@@ -41,6 +41,7 @@ from s3e_core.records.draws import (
 from s3e_core.records.test_set import Corpus, Sample, Segment
 
 _TEXTS = pa.list_(pa.string())
+_SPANS = pa.list_(pa.list_(pa.int32()))
 _DECODED = pa.struct(
     {
         "text": pa.string(),
@@ -54,14 +55,13 @@ _JUDGED = pa.struct(
     [
         *_DECODED,
         pa.field("surprisals", pa.list_(pa.float32())),
-        pa.field("spans", pa.list_(pa.list_(pa.int32()))),
+        pa.field("spans", _SPANS),
     ]
 )
 _ENTITIES = pa.list_(
     pa.struct({"start": pa.int32(), "end": pa.int32(), "label": pa.string(), "tokens": _TEXTS})
 )
 _GAIN = pa.struct({"start": pa.int32(), "end": pa.int32(), "bits": pa.float64()})
-_SPANS = pa.list_(pa.list_(pa.int32()))
 FINDING = pa.struct(
     dict.fromkeys(("name", "label", "severity", "sentence", "fix"), pa.string())
     | dict.fromkeys(("source_spans", "translation_spans"), _SPANS)

@@ -12,7 +12,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from platformdirs import user_data_path
 
 from s3e_core.config.paths import EXAMPLES
-from s3e_core.errors import Command, InputError, S3EError, StoreError, counted
+from s3e_core.errors import Command, InputError, Option, S3EError, StoreError, counted
 from s3e_core.store import files
 from s3e_core.store.cache import Cache
 from s3e_core.store.folder import INPUT
@@ -20,6 +20,7 @@ from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
 from s3e_core.store.xmi_run import XmiRun
 
+_ENDPOINTS = "endpoints.txt"
 _NAME = re.compile(r"\w(?:[\w.+ -]{0,58}[\w+-])?")
 LISTING = ("name", "kind", "languages", "segments", "state", "created", "signature")
 
@@ -119,6 +120,29 @@ class Workspace:
 
     def _lock(self, name: str, timeout: float) -> BaseFileLock:
         return FileLock(self.path / "locks" / f"{check_name(name)}.lock", timeout=timeout)
+
+    def endpoints(self) -> list[str]:
+        """Those that the user has named.
+
+        A run states its endpoint, but may come from anyone. So the list is kept outside the runs.
+        """
+        path = self.path / _ENDPOINTS
+        return path.read_text("utf-8-sig", "replace").split() if path.is_file() else []
+
+    def add_endpoint(self, endpoint: str) -> None:
+        if endpoint not in (named := self.endpoints()):
+            lines = "".join(f"{url}\n" for url in (*named, endpoint))
+            files.write_bytes(self.path / _ENDPOINTS, lines.encode(errors="replace"))
+
+    def require_named(self, endpoint: str | None) -> None:
+        if endpoint and endpoint not in self.endpoints():
+            raise InputError(
+                f"The run's translator is at {endpoint}, an address that you haven't named in this "
+                "workspace, so nothing was sent. If you trust it with your texts and the key in "
+                "S3E_API_KEY, name it once",
+                (" with ", Option("endpoint", endpoint)),
+                ".",
+            )
 
     def delete(self, name: str) -> None:
         path = self.run_path(name)

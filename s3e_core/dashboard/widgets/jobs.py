@@ -21,7 +21,6 @@ from s3e_core.pipeline.specs import to_resume
 from s3e_core.pipeline.xmi import XmiSpec
 from s3e_core.records.flags import UNSCORABLE
 from s3e_core.records.progress import STAGES
-from s3e_core.store import endpoints
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
@@ -48,7 +47,7 @@ def start(name: str, spec: ScoringSpec | XmiSpec) -> None:
     ]
     policy.require_allowed(models, endpoint)
     try:
-        endpoints.require_named(home, endpoint)
+        home.require_named(endpoint)
     except InputError as error:
         command = in_shell(Command("resume", shlex.quote(getattr(spec, "since", None) or name)))
         raise InputError(error.message, f" Do that in a terminal: {command} says how.") from None

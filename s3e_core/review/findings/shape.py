@@ -4,7 +4,7 @@ import re
 
 import regex
 
-from s3e_core.nontranslations.copies import WORD, copied_words, is_name
+from s3e_core.nontranslations.language import WORD, copied_words, is_name
 from s3e_core.text import icu
 from s3e_core.text.markup import TAG
 from s3e_core.text.unit import Difference, Unit, prose
