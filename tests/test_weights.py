@@ -10,7 +10,8 @@ from test_sampler import translator
 from transformers import AutoConfig
 
 from s3e_core.errors import ModelError
-from s3e_core.models.trial import SOURCES, judge
+from s3e_core.models.check import judge
+from s3e_core.models.proof import SOURCES
 from s3e_core.records.draws import Decoded
 from s3e_core.runtime.hub import resolve
 from s3e_core.text.languages import Pair

@@ -36,7 +36,7 @@ def check(
     tune_process()
     from s3e_core.config.settings import Settings
     from s3e_core.models.check import check as examine
-    from s3e_core.models.trial import SOURCES
+    from s3e_core.models.proof import SOURCES
     from s3e_core.runtime.devices import pick_device
     from s3e_core.runtime.hub import resolve
     from s3e_core.text.languages import language_name, parse_pair

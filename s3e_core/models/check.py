@@ -1,9 +1,10 @@
 """`s3e check`: a checkpoint's weights, our decoding against transformers, and a translation."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
+import py3langid
 import torch
 from transformers import GenerationConfig
 
@@ -14,12 +15,59 @@ from s3e_core.models.loading import Network, load_plain
 from s3e_core.models.local import LocalTranslator
 from s3e_core.models.plain import fits_tree
 from s3e_core.models.proof import MOST_ROUNDING, plain_logprob, rounding_error
-from s3e_core.models.trial import Finding, judge
+from s3e_core.models.tags import best_tag
+from s3e_core.models.translator import Translator
 from s3e_core.records.draws import Decoded
+from s3e_core.records.flags import Flag
 from s3e_core.runtime.hub import Checkpoint, loading
-from s3e_core.text.languages import Pair
+from s3e_core.text.languages import Pair, language_name
 
+_NEAR = 3  # the identifier confuses close languages, such as Croatian and Bosnian
+_GAIN = 0.5  # nats a token by which a translation must prefer its own source to another
 TOLERANCE = 1e-3
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    what: str
+    passed: bool
+    detail: str
+
+
+def judge(
+    translator: Translator, pair: Pair, sources: Sequence[str], outputs: Sequence[Decoded]
+) -> list[Finding]:
+    """Whether a model translates at all, judged with no reference.
+
+    Broken weights or a wrong language token give the same nonsense here as in transformers, so no
+    comparison of the two finds them.
+    """
+    whole = all(out.text and Flag.HYPOTHESIS_CUT_OFF not in out.flags for out in outputs)
+    shown = "; ".join(
+        f"{s!r} → {out.text[:200]!r}" for s, out in zip(sources, outputs, strict=True)
+    )
+    findings = [Finding("Translations end, and are not empty", whole, shown)]
+    ranked = [code for code, _ in py3langid.rank(" ".join(out.text for out in outputs))]
+    if known := best_tag(pair.target.split("-")[0], ranked):
+        # A copy of the source is no translation, even if its language is a close one.
+        is_copy = all(out.text == s for s, out in zip(sources, outputs, strict=True))
+        passed = known in ranked[:_NEAR] and not is_copy
+        detail = f"they look like {language_name(known if passed else ranked[0])}"
+        findings.append(Finding(f"They are in {language_name(pair.target)}", passed, detail))
+    if len(set(sources)) > 1:
+        gain = _gain(translator, sources, [out.text for out in outputs])
+        detail = f"{gain:.1f} nats a token likelier after their own source than after another"
+        findings.append(Finding("They follow their sources", gain >= _GAIN, detail))
+    return findings
+
+
+def _gain(translator: Translator, sources: Sequence[str], texts: Sequence[str]) -> float:
+    own, other = (
+        translator.force(list(zip(given, texts, strict=True)))
+        for given in (sources, [*sources[1:], sources[0]])
+    )
+    gained = sum((a.logprob or 0) - (b.logprob or 0) for a, b in zip(own, other, strict=True))
+    return gained / max(sum(len(a.tokens) for a in own), 1)
 
 
 @torch.inference_mode()

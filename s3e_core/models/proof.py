@@ -16,15 +16,33 @@ from s3e_core.errors import ModelError
 from s3e_core.measures.smoothing import NO_SMOOTHING, Smoothing
 from s3e_core.models.codec import Codec
 from s3e_core.models.local import LocalTranslator
-from s3e_core.models.trial import SOURCES
 from s3e_core.records.draws import Decoded
 
-_SOURCES, _DRAWS, _TOKENS = 3, 6, 24
+_TRIED, _DRAWS, _TOKENS = 3, 6, 24
 # The mean error of a draw's log-probability, for each of its tokens: about 2% of a probability.
 MOST_ROUNDING = 0.02
 # The median token's probability times the vocabulary, at the surest tenth of places. It is 0.008 or
 # more in BART, which has smoothing, and under 0.0001 in T5, FLAN-T5 and SmolLM2, which have none.
 _SMOOTHED_FLOOR = 0.001
+SOURCES = {  # model-written
+    "en": ("The old bridge is closed today.", "My sister bought a new car last week."),
+    "de": ("Die alte Brücke ist heute gesperrt.", "Meine Schwester hat ein neues Auto gekauft."),
+    "fr": ("Le vieux pont est fermé aujourd'hui.", "Ma sœur a acheté une nouvelle voiture."),
+    "es": ("El puente viejo está cerrado hoy.", "Mi hermana ha comprado un coche nuevo."),
+    "it": ("Il vecchio ponte è chiuso oggi.", "Mia sorella ha comprato una macchina nuova."),
+    "pt": ("A ponte velha está fechada hoje.", "A minha irmã comprou um carro novo."),
+    "ro": ("Podul vechi este închis astăzi.", "Sora mea a cumpărat o mașină nouă."),
+    "nl": ("De oude brug is vandaag gesloten.", "Mijn zus heeft een nieuwe auto gekocht."),
+    "pl": ("Stary most jest dziś zamknięty.", "Moja siostra kupiła nowy samochód."),
+    "cs": ("Starý most je dnes uzavřen.", "Moje sestra si koupila nové auto."),
+    "et": ("Vana sild on täna suletud.", "Minu õde ostis uue auto."),
+    "ru": ("Старый мост сегодня закрыт.", "Моя сестра купила новую машину."),
+    "uk": ("Старий міст сьогодні зачинено.", "Моя сестра купила нову машину."),
+    "ar": ("الجسر القديم مغلق اليوم.", "اشترت أختي سيارة جديدة."),
+    "zh": ("那座旧桥今天关闭了。", "我姐姐上周买了一辆新车。"),
+    "ja": ("古い橋は今日閉鎖されています。", "姉は先週新しい車を買いました。"),
+    "ko": ("오래된 다리는 오늘 폐쇄되었습니다.", "우리 언니는 지난주에 새 차를 샀습니다."),
+}
 
 
 def _trial_draws(translator: LocalTranslator, sources: Sequence[str]) -> list[tuple[str, Decoded]]:
@@ -38,7 +56,7 @@ def _trial_draws(translator: LocalTranslator, sources: Sequence[str]) -> list[tu
     if ours and codec.unknown not in codec.source(both := " ".join(ours)):
         sources = [*ours, both]
     fitting = [s for s in sources if sampler.request(s, range(0)).max_length > 0]
-    chosen = fitting[:_SOURCES] or SOURCES["en"]
+    chosen = fitting[:_TRIED] or SOURCES["en"]
     draws = sampler.sample([(source, range(_DRAWS)) for source in chosen])
     return [(s, d) for s, found in zip(chosen, draws, strict=True) for d in found.sequences]
 
