@@ -28,6 +28,7 @@ from s3e_core.store.judged import Judged, read_judged, read_predictors
 from s3e_core.store.manifest import ScoreManifest
 from s3e_core.store.memory import remembered_property
 from s3e_core.store.migrations import draws as old_draws
+from s3e_core.store.migrations.tables import with_quoting
 from s3e_core.store.scores import Scores
 from s3e_core.text.languages import Pair
 
@@ -127,7 +128,8 @@ class Run(RunFolder):
 
     @remembered_property
     def originals(self) -> tuple[Original, ...]:
-        return originals.read(self.path, self.manifest.input.originals)
+        kept = originals.read(self.path, self.manifest.input.originals)
+        return tuple(map(with_quoting, kept))
 
     def original_of(self, row: int) -> Original | None:
         at = bisect_right(self.originals, row, key=lambda original: original.first_row)
@@ -148,9 +150,9 @@ class Run(RunFolder):
 
     @remembered_property
     def scores(self) -> Scores:
-        scores = Scores.read(self, self.manifest.columns)
+        scores = old_draws.LateScores.read(self, self.manifest.columns)
         measures = catalog.stored_columns(self.settings.similarities)
-        return replace(scores, measures=measures, late_flags=lambda: self._late_detection.flags)
+        return replace(scores, measures=measures, detection=self._late_detection)
 
     @remembered_property
     def _late_detection(self) -> old_draws.LateDetection:

@@ -1,8 +1,9 @@
 """A run's stored measures: the newest row of each segment, in the input's order."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -29,17 +30,16 @@ class Scores:
     held: dict[str, Collection[str]]  # each part's columns
     segments: int
     measures: dict[str, Measure] = field(default_factory=dict)  # by column
-    late_flags: Callable[[], dict[int, list[Flag]]] = dict  # those that older parts don't store
 
     @classmethod
-    def read(cls, run: RunFolder, columns: list[str]) -> "Scores":
+    def read(cls, run: RunFolder, columns: list[str]) -> Self:
         if table := _summary(run):
             parts = table["part"].to_pylist()
             return cls([table.drop_columns("part")], parts, dict.fromkeys(parts, columns), len(run))
         return cls.of(run.read_parts([*schema.ROW.names, *columns]), len(run))
 
     @classmethod
-    def of(cls, parts: dict[str, pa.Table], segments: int) -> "Scores":
+    def of(cls, parts: dict[str, pa.Table], segments: int) -> Self:
         names = [name for name, table in parts.items() for _ in range(len(table))]
         return cls(
             [*parts.values()], names, {n: t.column_names for n, t in parts.items()}, segments
@@ -73,8 +73,7 @@ class Scores:
 
     @cached_property
     def flags(self) -> list[list[str]]:
-        late = self.late_flags()
-        return [[*(own or ()), *late.get(row, ())] for row, own in enumerate(self.listed("flags"))]
+        return [own or [] for own in self.listed("flags")]
 
     @cached_property
     def _flagged(self) -> dict[Flag, Array]:

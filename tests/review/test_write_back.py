@@ -24,7 +24,7 @@ def test_a_segmented_unit_is_translated_once_all_of_it_is_corrected(corrections,
     )
     original = f"<xliff><file><trans-unit>{unit}</trans-unit></file></xliff>".encode()
     written = write_back(
-        Original("xliff", original),
+        Original("xliff", original, {"always_split": False}),
         Pair("en", "de"),
         {row: Edit("corrected", text) for row, text in corrections.items()},
     )
@@ -33,7 +33,7 @@ def test_a_segmented_unit_is_translated_once_all_of_it_is_corrected(corrections,
 
 def test_untouched_xliff_is_unchanged():
     original = (INPUTS / "job.xlf").read_bytes()
-    written = write_back(Original("xliff", original), Pair("en", "de"), {})
+    written = write_back(Original("xliff", original, {"always_split": False}), Pair("en", "de"), {})
     assert etree.canonicalize(written.decode(), with_comments=True) == etree.canonicalize(
         original.decode(), with_comments=True
     )
@@ -49,7 +49,7 @@ def test_xliff_2_gets_its_note_before_the_segments(write):
         f'trgLang="fr"><file id="f">{unit}</file></xliff>'
     )
     written = write_back(
-        Original("xliff", original.encode()),
+        Original("xliff", original.encode(), {"always_split": False}),
         Pair("en", "fr"),
         {0: Edit("corrected", '<pc id="1">x</pc>', "Look.")},
     )

@@ -8,11 +8,14 @@ import openpyxl
 import pytest
 from lxml import etree
 from openpyxl.styles import Font
+from support import drawn_rows
 from written import back
 
+import s3e_core
 from s3e_core.errors import InputError
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.reading import read_corpus
+from s3e_core.records.test_set import Original
 from s3e_core.review.formats.writing import APPROVED, Edit, write_back
 from s3e_core.text.languages import Pair
 
@@ -217,12 +220,42 @@ def test_a_workbook_changes_in_the_corrected_cell_alone():
     assert (sheet["B2"].value, sheet["B2"].font.b, sheet["B3"].value) == ("=1+1 ", True, "old")
 
 
-def test_a_stored_table_whose_quotes_were_never_asked_about_goes_back_as_it_was_read():
+def reopened(run, number, original, options):
+    """The original, from a run of an earlier format that keeps it with these options."""
+    manifest = json.loads((run.path / "manifest.json").read_text())
+    kept = {"format": original.format, "options": options}
+    manifest["input"] |= {"originals": [kept]} if number == 3 else {"original": kept}
+    (run.path / "manifest.json").write_text(json.dumps(manifest | {"format": number}))
+    (run.path / "original").write_bytes(original.data)
+    return s3e_core.open_run(run.name).originals[0]
+
+
+@pytest.mark.parametrize(("number", "quotes"), [(2, "text"), (3, "text"), (3, "csv")])
+def test_a_stored_table_whose_quotes_were_never_asked_about_goes_back_as_it_was_read(
+    scored, number, quotes
+):
     data = b'src\tmt\n"a\tb\nc"\td\n'
-    (original,) = read_corpus(File("a.tsv", data), Reading(quotes="text")).originals
-    original.options["reading"]["quotes"] = None
-    written = write_back(original, Pair("en", "de"), {1: Edit("corrected", "e")})
-    assert written == data.replace(b"\td", b"\te")
+    corpus = read_corpus(File("a.tsv", data), Reading(quotes=quotes))
+    (read,) = corpus.originals
+    options = read.options | {"reading": read.options["reading"] | {"quotes": None}}
+    if number == 2:
+        del options["bare_delimiter"]
+    original = reopened(scored(drawn_rows(1)), number, read, options)
+    edits = {len(corpus.segments) - 1: Edit("corrected", "e")}
+    assert write_back(original, Pair("en", "de"), edits) == data.replace(b"\td", b"\te")
+    assert original.options["bare_delimiter"] == {"text": "\t", "csv": ""}[quotes]
+
+
+def test_an_xliff_that_was_stored_with_no_options_is_split_as_its_source_is(scored):
+    mark = '<mrk mtype="seg" mid="{}">{}</mrk>'.format
+    unit = (
+        f"<source>ab</source><seg-source>{mark(1, 'a')}{mark(2, 'b')}</seg-source>"
+        f"<target>{mark(1, 'x')}{mark(3, 'y')}</target>"
+    )
+    data = f"<xliff><file><trans-unit>{unit}</trans-unit></file></xliff>".encode()
+    original = reopened(scored(drawn_rows(1)), 3, Original("xliff", data), {})
+    written = write_back(original, Pair("en", "de"), {0: Edit("corrected", "z")})
+    assert f"{mark(1, 'z')}{mark(3, 'y')}" in written.decode()
 
 
 def test_a_correction_goes_back_into_its_systems_column():

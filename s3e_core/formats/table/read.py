@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
-from s3e_core.formats.catalog import TSV, readers
+from s3e_core.formats.catalog import CORE_FORMATS, TSV, readers
 from s3e_core.formats.file import ORIGINS, ROLES, File, Reading, check_count
 from s3e_core.formats.pairs import choose_pair, of_other_pairs, stated_pair
 from s3e_core.formats.table.cells import (
@@ -22,6 +22,7 @@ from s3e_core.formats.table.columns import (
     Rows,
     assign_roles,
     language_of,
+    names_roles,
     normalise,
     system_columns,
     with_unnamed_columns,
@@ -37,6 +38,7 @@ _EACH = Option("systems", ["NAME"])
 _MQM_COLUMNS = {"system", "rater", "source", "target", "category", "severity"}
 _MQM_WEIGHTS = {"major": 5.0, "minor": 1.0, "neutral": 0.0, "no_error": 0.0, "hotw_test": 0.0}
 _MQM_IDS = ("seg_id", "globalsegid", "docsegid")
+_FORMATS = {kind.name: kind for kind in CORE_FORMATS}
 
 
 def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
@@ -69,6 +71,22 @@ def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
         "bare_delimiter": table.bare_delimiter,
     }
     return replace(corpus, originals=(Original(kind.name, file.data, options),))
+
+
+def stored_file(original: Original) -> File:
+    name = f"the original{_FORMATS[original.format].suffixes[0]}"
+    return File(name, original.data, original.options["reading"]["encoding"])
+
+
+def stored_table(original: Original) -> tuple[Table, list[int]]:
+    """The file's table as it was read, and the position in it of each of the run's sources."""
+    file, read = stored_file(original), _FORMATS[original.format].read_table
+    assert read
+    fields = original.options["reading"].copy()
+    del fields["encoding"]
+    reading = Reading(**fields | {"pair": fields["pair"] and Pair(*fields["pair"])})
+    table = read(file, reading, names_roles(reading))
+    return table, rows_of_pair(file.name, table.rows, reading)[0]
 
 
 def rows_of_pair(name: str, rows: Rows, reading: Reading) -> tuple[list[int], Pair | None]:

@@ -1,7 +1,8 @@
 """Reading what earlier formats stored, so that all other code sees only the present one.
 
 Each step is made in memory: opening a run never writes. Resuming rewrites the manifest and adds
-parts, so a run may hold files of several formats. `draws.py` has the steps that need the whole run.
+parts, so a run may hold files of several formats. `draws.py` has the steps that need the whole run,
+and `tables.py` the one that reads its input again.
 """
 
 from collections.abc import Collection
@@ -84,7 +85,23 @@ def _manifest_from_3(fields: Fields, folder: Path) -> Fields:
         fields = fields | {"estimator": "x"}
     if (settings.get("judge") or "").lower() == "entailment":  # its name for the default one
         fields = fields | {"settings": settings | {"judge": DEFAULT_JUDGE}}
-    return added | fields | {"input": _with_fingerprint(fields["input"], folder)}
+    given = fields["input"] | {"originals": list(map(_with_options, fields["input"]["originals"]))}
+    return added | fields | {"input": _with_fingerprint(given, folder)}
+
+
+def _with_options(original: Fields) -> Fields:
+    """An input file's description, stating what its reader settled without asking.
+
+    Format 1 splits every XLIFF unit as its source is split. Format 3 notes a table's delimiter only
+    where its quotes were text.
+    """
+    options = original["options"]
+    if original["format"] == "xliff":
+        options = {"always_split": True} | options
+    if original["format"] in ("csv", "tsv") and "bare_delimiter" in options:
+        quotes = "text" if options["bare_delimiter"] else "csv"
+        options = options | {"reading": options["reading"] | {"quotes": quotes}}
+    return original | {"options": options}
 
 
 def _with_fingerprint(given: Fields, folder: Path) -> Fields:

@@ -12,6 +12,7 @@ from s3e_core.errors import Command, Message, counted
 from s3e_core.records.draws import Array, Compared, Draws, NonTranslation
 from s3e_core.records.flags import Flag
 from s3e_core.store import files
+from s3e_core.store.scores import Scores
 from s3e_core.text.markup import strip_markup
 
 if TYPE_CHECKING:  # the detector is slow to import, and listing runs needs none
@@ -132,3 +133,15 @@ class LateDetection:
                     if is_mostly_void([kinds[at] for at in order]):
                         heads.append(row.as_py())
         return heads
+
+
+@dataclass(frozen=True)
+class LateScores(Scores):
+    """Scores that also have the flags which their parts don't store."""
+
+    detection: LateDetection | None = None
+
+    @cached_property
+    def flags(self) -> list[list[str]]:
+        late = self.detection.flags if self.detection else {}
+        return [[*(own or ()), *late.get(row, ())] for row, own in enumerate(self.listed("flags"))]

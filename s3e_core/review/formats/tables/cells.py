@@ -2,44 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
-from s3e_core.errors import AmbiguousInputError
-from s3e_core.formats.file import File, Reading
-from s3e_core.formats.table.columns import names_roles
+from s3e_core.formats.file import File
 from s3e_core.formats.table.grid import WRITTEN_COLUMNS, Layout, Table
-from s3e_core.formats.table.read import rows_of_pair
+from s3e_core.formats.table.read import stored_file, stored_table
 from s3e_core.records.test_set import Original
-from s3e_core.review.formats.catalog import FORMATS
 from s3e_core.review.formats.writing import Edit, writable_note
 from s3e_core.review.markup.compare import UNPLACED, lacks_markup
-from s3e_core.text.languages import Pair
 
 
 class Changes(NamedTuple):
     file: File
     table: Table
     cells: dict[int, dict[str, str]]  # by position in `table.rows`, then by column
-
-
-def stored_file(original: Original) -> File:
-    name = f"the original{FORMATS[original.format].suffixes[0]}"
-    return File(name, original.data, original.options["reading"]["encoding"])
-
-
-def stored_table(original: Original) -> tuple[Table, list[int]]:
-    """The file's table as it was read, and the position in it of each of the run's sources."""
-    file, read = stored_file(original), FORMATS[original.format].read_table
-    assert read
-    fields = original.options["reading"].copy()
-    del fields["encoding"]
-    reading = Reading(**fields | {"pair": fields["pair"] and Pair(*fields["pair"])})
-    try:
-        table = read(file, reading, names_roles(reading))
-    except AmbiguousInputError:  # where a stored run was not asked, its quotes were text
-        table = read(file, replace(reading, quotes="text"), names_roles(reading))
-    return table, rows_of_pair(file.name, table.rows, reading)[0]
 
 
 def changes(

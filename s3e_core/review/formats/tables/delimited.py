@@ -6,16 +6,15 @@ from collections.abc import Mapping
 from s3e_core.errors import InputError
 from s3e_core.formats.delimited import guard, line_end
 from s3e_core.formats.table.grid import WRITTEN_COLUMNS
+from s3e_core.formats.table.read import stored_file
 from s3e_core.records.test_set import Original, Segment
-from s3e_core.review.formats.tables.cells import changes, in_grid, stored_file, stored_table
+from s3e_core.review.formats.tables.cells import changes, in_grid
 from s3e_core.review.formats.writing import Edit, encode_like
 from s3e_core.text.languages import Pair
 
 
 def check(original: Original, _row: int, _segment: Segment, correction: str) -> None:
     encode_like(stored_file(original), correction)
-    if "bare_delimiter" not in original.options:  # runs of format 2 don't record it
-        original.options["bare_delimiter"] = stored_table(original)[0].bare_delimiter
     if delimiter := original.options["bare_delimiter"]:
         _typed(correction, delimiter, is_quoted=False, was_wrapped=False)
 

@@ -4,9 +4,10 @@ import json
 from collections.abc import Mapping
 
 from s3e_core.formats.jsonl import key_of_rows
+from s3e_core.formats.table.read import stored_file
 from s3e_core.records.test_set import Original, Segment
 from s3e_core.review.formats.keyed.jsontext import Span, members, spans
-from s3e_core.review.formats.tables.cells import changes, stored_file
+from s3e_core.review.formats.tables.cells import changes
 from s3e_core.review.formats.writing import Edit, encode_like, spliced
 from s3e_core.text.languages import Pair
 

@@ -41,7 +41,7 @@ def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> byt
     root = xml.parse(File("the original XLIFF", original.data))
     # The run may have been given another pair than the one that the file states.
     stated = {place.pair for place in places_in(root)} - {None}
-    always_split = original.options.get("always_split", True)  # as in runs that record no options
+    always_split = original.options["always_split"]
     places = places_of(root, pair if len(stated) != 1 else stated.pop(), always_split)
     moved = moved_tags(places)
     patch = Patch(original.data, root, (places[row].unit for row in edits))
