@@ -5,7 +5,7 @@ import math
 import pytest
 
 from s3e_core.config.settings import Settings, XmiSettings
-from s3e_core.pipeline.jobs import Job
+from s3e_core.pipeline.jobs import SPEC, Job, Status
 from s3e_core.pipeline.scoring import ScoringSpec
 from s3e_core.pipeline.worker import work
 from s3e_core.pipeline.xmi import XmiSpec
@@ -47,3 +47,11 @@ def test_a_damaged_spec_fails_its_job_with_a_remedy(job):
     work(job)
     assert "spec.json is damaged" in job.status().error
     assert "dismiss this job" in job.status().error
+
+
+def test_a_failed_job_whose_spec_is_lost_keeps_its_name(job):
+    assert not job.holds_other_input(CORPUS)
+    job.start(ScoringSpec(CORPUS, Pair("en", "de"), Settings()))
+    job.report(Status(state="failed"))
+    (job.path / SPEC).unlink()
+    assert job.holds_other_input(CORPUS)

@@ -10,6 +10,7 @@ import pytest
 from support import page, said
 
 import s3e_core
+from s3e_core.analysis.targets import find_target
 from s3e_core.analysis.tuning import save_blend
 from s3e_core.errors import DamageWarning
 from s3e_core.measures.blend import Blend
@@ -90,7 +91,10 @@ def test_a_next_version_takes_none_of_them(restore):
 def test_a_blend_of_them_goes_when_they_do(restore, s3e):
     run = restore()
     entropy = run.scores.column("sequence_entropy")
-    save_blend(run, Blend.fit({"sequence_entropy": entropy}, -entropy, {}))
+    save_blend(run, blend := Blend.fit({"sequence_entropy": entropy}, -entropy, {}))
+    s3e("resume", "old", "--segment", 1)
+    assert run.annotations.tuning.blend  # as if from another run
+    save_blend(run, blend, find_target(run, "rated", False))
     assert "blend was fitted to the old draws" in s3e("resume", "old").err
     assert (run.annotations.tuning.blend, run.alpha) == (None, 2.5)
 

@@ -16,6 +16,7 @@ from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records.draws import Array
 from s3e_core.store.run import Run
 
+BORROWED = ["", 0]  # as `fitted_to`, for a blend that was fitted on another run
 FOLDS = 5
 MIN_FOR_FOLDS = 20
 
@@ -150,7 +151,7 @@ def save_blend(run: Run, blend: Blend | None, target: Target | None = None) -> N
             f"The blend draws on {', '.join(lacking)}, which '{run.name}' lacks. "
             "Score both runs with the same similarities and judges."
         )
-    fitted_to = [target.column, target.sign] if target else ["", 0]
+    fitted_to = [target.column, target.sign] if target else BORROWED
     run.annotations.save("tuning", {"blend": blend, "fitted_to": fitted_to})
 
 

@@ -26,8 +26,8 @@ def check(
     /,
     *,
     pair: str,
-    source: Annotated[Names, option("a sentence to try", "TEXT")] = (),
-    prompt: str | None = None,
+    source: Annotated[Names, option("a sentence to try", "TEXT", allow_leading_hyphen=True)] = (),
+    prompt: Annotated[str | None, option("", allow_leading_hyphen=True)] = None,
     device: Device = "auto",
 ) -> int:
     """Compare our decoding of a model with transformers' own."""

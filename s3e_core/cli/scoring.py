@@ -70,7 +70,7 @@ class ModelOptions(TypedDict, total=False):
 
 class SettingOptions(ModelOptions, total=False):
     model: Annotated[Model, option(_MODEL)]
-    prompt: Annotated[str, option(_PROMPT)]
+    prompt: Annotated[str, option(_PROMPT, allow_leading_hyphen=True)]
     context: Annotated[Count, option("give a chat or hosted model the N segments before")]
     endpoint: Endpoint
     pooling: Annotated[Literal["mean", "cls"], option("instead of the embedder's own")]

@@ -71,11 +71,11 @@ class Job:
 
     def holds_other_input(self, corpus: Corpus) -> bool:
         """Whether starting on this corpus would lose one that has not been scored."""
-        with suppress(*_DAMAGE):  # it has none, or none to lose
+        try:
             spec = self.spec()
-            if isinstance(spec, ScoringSpec):
-                return _texts(spec.corpus) != _texts(corpus)
-        return False
+        except _DAMAGE:  # what its folder holds may be the only copy
+            return (status := self.status()) is not None and status.state != "done"
+        return isinstance(spec, ScoringSpec) and _texts(spec.corpus) != _texts(corpus)
 
     def spec(self) -> Spec:
         return read_spec(self.path / SPEC, self.kind)

@@ -12,6 +12,7 @@ import pyarrow as pa
 from s3e_core import hooks
 from s3e_core.analysis.entities import corpus_entities
 from s3e_core.analysis.projection import PROJECTIONS
+from s3e_core.analysis.tuning import BORROWED
 from s3e_core.config.settings import Settings
 from s3e_core.errors import InputError, Message, ModelError
 from s3e_core.pipeline.agenda import Agenda, DrawsFor, Pass, Precedent
@@ -22,6 +23,7 @@ from s3e_core.pipeline.scorer import Scored, ScoreEach, Scorer
 from s3e_core.records.progress import Progress, Stage
 from s3e_core.records.test_set import Corpus
 from s3e_core.store import files, schema
+from s3e_core.store.folder import UNCHECKED
 from s3e_core.store.manifest import ScoreManifest
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace, scoring_run
@@ -129,7 +131,8 @@ def _forget_stale(run: Run) -> list[str]:
     if not run.stale.any():
         return []
     files.remove(run.path / PROJECTIONS)
-    if not run.annotations.tuning.blend:
+    saved = run.annotations.tuning
+    if not saved.blend or saved.fitted_to == BORROWED:
         return []
     run.annotations.save("tuning", {"blend": None, "fitted_to": None})
     return ["The saved blend was fitted to the old draws, so it is gone. Evaluate again."]
@@ -157,7 +160,7 @@ class _Passes:
     said: list[str]
 
     def steps(self, run: Run | None, score_each: ScoreEach) -> Iterator[Progress]:
-        yield from self._reported(self.after_pass(True))  # an earlier job may have died before it
+        yield from self._end_pass()  # an earlier job may have died before it
         if (quick := self.agenda.quick_pass(run)).groups:
             yield from self._through(quick, score_each)
         if self.recorder.path.exists():
@@ -172,12 +175,18 @@ class _Passes:
         yield self._progress(stage)
         for scored in score_each(self.agenda.chunks(work, size, self.precedent), is_quick):
             notes = [*scored.notes, *self.recorder.add(scored)]
+            if work.name in ("quick", "") and not self.recorder.is_whole:
+                files.write_bytes(self.recorder.path / UNCHECKED, b"")
             self.agenda.tick_off(scored.part)
             stage = stage and stage._replace(done=stage.done + len(scored.part))
             yield from self._reported([*notes, *self.after_pass(False)], stage)
             yield self._progress(stage)
         if work.groups:
-            yield from self._reported(self.after_pass(True), stage)
+            yield from self._end_pass(stage)
+
+    def _end_pass(self, stage: Stage | None = None) -> Iterator[Progress]:
+        yield from self._reported(self.after_pass(True), stage)
+        files.remove(self.recorder.path / UNCHECKED)
 
     def _reported(
         self, news: Iterable[str | Stage], stage: Stage | None = None

@@ -17,6 +17,7 @@ from s3e_core.pipeline.scoring import ScoringSpec
 from s3e_core.pipeline.xmi import XmiSpec
 from s3e_core.records.progress import Progress
 from s3e_core.store import files
+from s3e_core.store.archive import require_sound
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import Workspace
 from s3e_core.store.xmi_run import XmiRun
@@ -75,6 +76,7 @@ def _since(run: Run, workspace: Workspace, settings: Settings) -> str | None:
     """The run that this one follows, if it is still here and its scores can serve."""
     with suppress(S3EError):
         old = workspace.open(run.annotations.read("since", dict).get("since", ""))
+        require_sound(old)
         is_other = isinstance(old, Run) and old.path != run.path and old.pair == run.pair
         return old.name if is_other and old.settings == settings else None
     return None

@@ -13,6 +13,7 @@ from s3e_core.store.manifest import Manifest, read_manifest
 from s3e_core.store.memory import remembered_property
 
 INPUT, FINDINGS = "segments.parquet", "findings.parquet"
+UNCHECKED = "unchecked"  # an empty file, see `awaits_checks`
 
 
 def part_names(path: Path) -> list[str]:
@@ -72,7 +73,12 @@ class RunFolder:
 
     @property
     def finished(self) -> bool:
-        return self.done == len(self)
+        return self.done == len(self) and not self.awaits_checks
+
+    @property
+    def awaits_checks(self) -> bool:
+        """Whether a job has stored new segments, and has still to take its step after the pass."""
+        return (self.path / UNCHECKED).exists()
 
     @remembered_property
     def input_table(self) -> pa.Table:

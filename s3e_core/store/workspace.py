@@ -180,6 +180,7 @@ def list_runs(workspace: Workspace) -> list[tuple[object, ...]]:
             run = workspace.open(name)
             run.read_input()
             state = "finished" if run.finished else f"{run.done:,} done"
+            state += ", not all checked" * run.awaits_checks
             if isinstance(run, Run) and run.awaits_draws:
                 state += f", {sum(run.ranked & ~run.complete):,} await draws"
             if isinstance(run, Run) and run.stale.any():

@@ -176,3 +176,19 @@ def test_a_long_job_stores_findings_and_verdicts_as_it_goes(scored, tiny, read, 
     monkeypatch.setattr(scoring, "time", SimpleNamespace(monotonic=lambda: (1 + len(seen)) * 1e6))
     scored(ROWS, model="none", embedder=tiny("embedder"), judge=tiny("entailer"), progress=watch)
     assert seen == {(1, 1, 1), (2, 2, 2), (3, 3, 3)}
+
+
+def test_a_job_that_is_killed_while_it_judges_is_not_finished(scored, tiny, read, s3e):
+    def stop(step):
+        if step.stage and step.stage.name == "judging":
+            raise KeyboardInterrupt
+
+    options = {"model": "none", "embedder": tiny("embedder"), "judge": tiny("entailer")}
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("s3e_core.pipeline.hardware.Hardware.sources_a_chunk", lambda *_: 1)
+        scored(ROWS, progress=stop, **options)
+    run = s3e_core.open_run("run")
+    assert (run.done, run.finished) == (len(ROWS), False)
+    assert "not all been checked" in s3e("export", "run").err
+    assert s3e("audit", "run", "--size", 1).refused("not all been checked")
+    assert s3e_core.resume("run").finished

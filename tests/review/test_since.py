@@ -217,3 +217,9 @@ def test_a_resumed_run_still_follows_the_last_version(tiny, monkeypatch, by_page
     new = s3e_core.open_run("new")
     assert new.finished
     assert new.settings == old.settings
+
+
+def test_a_run_resumes_without_its_damaged_predecessor(old, follow, s3e):
+    follow("new", "--since", "old")
+    (old.path / "segments.parquet").write_bytes(b"cut")
+    assert s3e("resume", "new").status == 0

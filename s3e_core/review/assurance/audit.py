@@ -120,11 +120,8 @@ def draw(run: Run, size: int, seed: int | None = None) -> Audit:
 
 
 def _fresh(run: Run, size: int, seed: int) -> Audit:
-    if not run.ranked.all():
-        raise InputError(
-            f"Only {run.ranked.sum():,} of the {len(run):,} segments of '{run.name}' are scored. "
-            "Resume the run, and then draw the audit."
-        )
+    if not run.ranked.all() or run.awaits_checks:
+        raise InputError(f"{run.extent} Resume '{run.name}', and then draw the audit.")
     ranking = Review(run).rank()  # it orders the segments for approval, and not for the draw
     table = ranking.table.drop(index=list(run.annotations.marks), errors="ignore")
     if table.empty:
