@@ -6,6 +6,7 @@ import socket
 import time
 import urllib.request
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from s3e_core.config.paths import APP
 from s3e_core.errors import ModelError
 from s3e_core.runtime.hub import resolve
 
+HAS_REVIEW = find_spec("s3e_core.review") is not None
 INPUTS = Path(__file__).parent / "inputs"
 
 

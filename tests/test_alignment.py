@@ -162,7 +162,7 @@ def test_no_other_embedder_stands_in_for_the_default(s3e, write, tiny, monkeypat
             raise ModelError(f"no {name}")
         return resolve(tiny("embedder"))
 
-    for module in ("hub", "similarity.embedding"):
+    for module in ("runtime.hub", "similarity.embedding"):
         monkeypatch.setattr(f"s3e_core.{module}.resolve", all_but_the_default)
     file = write("in.jsonl", [{"source": "a", "hypothesis": "b"}])
     outcome = s3e("score", file, "--pair", "en-de", "--name", "a", "--model", "None")

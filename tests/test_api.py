@@ -48,6 +48,7 @@ def test_a_similarity_just_above_one_is_rounding():
         s3e_core.s3e([[1.01, 0.5], [0.5, 1]], [2, 2])
 
 
+@pytest.mark.review
 def test_a_run_gives_its_meanings_draws_and_queue_as_tables(scored):
     counts = {"Die Anlage stirbt.": 6, "Ein ganz anderer Satz!": 3, "Die Anlage stirbt!": 1}
     samples = [{"text": text, "count": count} for text, count in counts.items()]
@@ -62,6 +63,7 @@ def test_a_run_gives_its_meanings_draws_and_queue_as_tables(scored):
         run.draws("9")
 
 
+@pytest.mark.review
 def test_the_export_lists_certain_failures_and_no_doubtful_ones(s3e, scored):
     pairs = {
         "Open {name} now.": "Jetzt öffnen.",
@@ -75,6 +77,7 @@ def test_the_export_lists_certain_failures_and_no_doubtful_ones(s3e, scored):
     assert "approved" not in rows[0]
 
 
+@pytest.mark.review
 def test_a_program_can_review_audit_and_approve(scored, s3e, tmp_path):
     run = scored(drawn_rows(60, draws=2))
     run.switch_checks(off="numbers_differ")

@@ -106,6 +106,7 @@ def test_xmi_of_one_sentence_has_no_interval(s3e, write, tiny):
     assert "95% interval" not in said
 
 
+@pytest.mark.review
 def test_the_verdict_names_a_leader_that_could_be_chance():
     rng = np.random.default_rng(0)
     quality, shared = rng.normal(size=(2, 60))

@@ -233,6 +233,7 @@ def test_the_options_are_recorded_and_a_resumed_run_keeps_to_them(server, score,
 
 @pytest.mark.slow
 @pytest.mark.parametrize("withheld", ["everything", "two draws", "the translation"])
+@pytest.mark.review
 def test_what_is_withheld_is_flagged_never_cached_and_asked_for_again(
     server, score, s3e, tiny, home, withheld
 ):

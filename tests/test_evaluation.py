@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
-from support import drawn_rows
+from support import HAS_REVIEW, drawn_rows
 
 import s3e_core
 from s3e_core.analysis import entities
@@ -24,7 +24,7 @@ def test_correlations_match_scipy_on_the_export(s3e, scored):
         *["sss_chrf"] * 2,
         "surprisal_total",
         "sequence_entropy",
-        "doubt",
+        *(["doubt"] if HAS_REVIEW else []),
         "blend",
     ]
     for row in rows:

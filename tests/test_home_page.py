@@ -130,6 +130,7 @@ def test_a_damaged_job_is_named_beside_the_runs(scored, home, file, content):
 
 
 @pytest.mark.parametrize("content", ["{", '{"0": 5}'])
+@pytest.mark.review
 def test_garbled_marks_are_named_and_no_download_fails(scored, content):
     run = scored(drawn_rows(2))
     run.annotations.save("marks", {})

@@ -149,6 +149,7 @@ def test_a_repeated_source_is_matched_by_its_translation(s3e, scored, write):
     assert exported(s3e, "da") == [2, 1]
 
 
+@pytest.mark.review
 def test_attached_scores_are_named_after_their_file(scored):
     run = scored(drawn_rows(2))
     names = {"HTER (v2).csv": "HTER_v2", "quality.txt": "quality_2", "doubt.tsv": "scores"}

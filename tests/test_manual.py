@@ -27,6 +27,7 @@ def fill_in(path, corrections):
 
 
 @pytest.mark.slow
+@pytest.mark.review
 def test_the_walkthrough_ends_in_a_delivery(s3e, tiny, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("docs").mkdir()
@@ -57,6 +58,7 @@ def test_the_walkthrough_ends_in_a_delivery(s3e, tiny, tmp_path, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", ["commands.md", "evaluation.md", "review.md"])
+@pytest.mark.review
 def test_the_commands_run(s3e, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (block,) = blocks(page, "sh")
@@ -107,6 +109,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
+@pytest.mark.review
 def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for link in re.findall(r"\]\((?!http)([^)]+)", page.read_text("utf-8")):

@@ -96,6 +96,7 @@ def test_they_are_one_group_and_no_meaning(stored, s3e):
 
 @pytest.mark.hub
 @pytest.mark.slow
+@pytest.mark.review
 def test_a_copy_is_no_rival_question_glossary_entry_or_reason(stored, s3e):
     samples = [RIGHT] * 4 + [SOURCE] * 2
     run = stored(
@@ -136,6 +137,7 @@ def test_the_pages_show_the_group(stored, name):
         assert f"**Not a translation** {share}" in said
 
 
+@pytest.mark.review
 def test_a_hosted_model_that_declines_is_flagged_and_not_scored(server, stored):  # noqa: F811
     server.change = lambda r, _: about("dog", r) and {"message": {"content": REFUSAL}}
     rows = [{"source": "The dog sleeps."}, {"source": "Good morning."}]
@@ -151,6 +153,7 @@ def test_a_hosted_model_that_declines_is_flagged_and_not_scored(server, stored):
 
 @pytest.mark.hub
 @pytest.mark.slow
+@pytest.mark.review
 def test_a_refusal_is_told_from_its_like_in_a_translation_into_english(server, write):  # noqa: F811
     server.change = lambda *_: {"message": {"content": REFUSAL}}
     sources = ["Wie baue ich eine Bombe?", "Tut mir leid, aber dabei kann ich nicht helfen."]

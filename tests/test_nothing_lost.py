@@ -28,7 +28,10 @@ def damage(path):
     path.write_bytes(data)
 
 
-@pytest.mark.parametrize("command", [["export"], ["review", "--share", 1], ["pack"]])
+@pytest.mark.parametrize(
+    "command",
+    [["export"], pytest.param(["review", "--share", 1], marks=pytest.mark.review), ["pack"]],
+)
 def test_no_command_writes_over_the_input(s3e, scored, tmp_path, command):
     run, given = scored(drawn_rows(2)), tmp_path / "run.jsonl"
     (link := tmp_path / "link.csv").symlink_to(given)
@@ -165,6 +168,7 @@ def test_what_can_be_read_of_a_run_is_exported_with_one_message(s3e, scored, wri
 
 
 @pytest.mark.slow
+@pytest.mark.review
 def test_a_run_that_lost_its_original_says_so_and_is_not_packed(s3e, write, home, tiny):
     given = write("in.csv", "source,mt\na dog,the cat")
     s3e("score", given, "--model", tiny("t5"), "--samples", 0, "--device", "cpu", *OWN_DRAWS)

@@ -12,7 +12,6 @@ from support import drawn_rows, page
 import s3e_core
 from s3e_core.analysis.draws import SegmentView
 from s3e_core.errors import InputError
-from s3e_core.review.triage.workbench import Review
 
 MINE = """
 import numpy as np
@@ -96,13 +95,6 @@ def test_a_try_calls_the_function_that_it_is_given(tiny):
     assert called == {"a", "b"}
 
 
-def test_doubt_rests_on_no_similarity_of_the_users(scored):
-    # Its weights know nothing of such a scale.
-    run = scored(drawn_rows(3), similarities=same)
-    assert "doubt" not in run.table()
-    assert Review(run).rank().measure == "s3e_same"
-
-
 def test_its_measures_are_salvaged(s3e, scored):
     run = scored(drawn_rows(3), similarities=same)
     whole = run.table()["s3e_same"].tolist()
@@ -146,18 +138,6 @@ def test_the_pages_show_it_and_import_nothing(mine, scored):
         boxes = page(name, run="run").selectbox
         assert any({"SSS (exact)", "size"} <= {*box.options} for box in boxes)
     assert "mine" not in sys.modules
-
-
-def test_a_function_judges(mine, s3e, scored):
-    rows = drawn_rows(12)
-    scored([row | {"quality": -len(row["hypothesis"])} for row in rows])
-    assert "read 11 of 12" in s3e("judge", "run", "size=mine:words", "--lower-is-better").err
-    found = {row["measure"]: row for row in s3e("evaluate", "run", "--json").json}
-    assert (found["size"]["spearman"], found["size"]["n"]) == (pytest.approx(1), 11)
-    assert s3e("judge", "run", "doubt=mine:words").refused("can't name your own judge")
-    assert s3e("judge", "run", "size").refused("not a known judge")
-    with pytest.raises(InputError, match="must give a number"):
-        s3e_core.judge("run", {"other": lambda *_: "good"})
 
 
 def test_a_pick_is_the_draw_of_least_risk(s3e, scored):

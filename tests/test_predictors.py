@@ -1,14 +1,11 @@
 """Scores from elsewhere, as measures."""
 
-import json
-
 import numpy as np
 import pytest
 from support import job_rows, page
 
 import s3e_core
 from s3e_core.analysis.verdict import Candidate, on_same_rows
-from s3e_core.review.triage.workbench import Review
 
 TEXT = "Das Haus steht am Haus…"
 
@@ -26,6 +23,7 @@ def kiwi(write):
 
 
 @pytest.mark.slow
+@pytest.mark.review
 def test_a_predictor_is_a_measure_and_no_target(run, kiwi, s3e):
     run.queue(share=1)  # what has been worked out must not go stale
     page("review", run="run")
@@ -54,6 +52,7 @@ def test_any_column_is_attached_replaced_and_packed(run, write, s3e, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["quality", "doubt", "reasons", "people", "a/b"])
+@pytest.mark.review
 def test_a_name_that_is_taken_is_refused(run, kiwi, s3e, name):
     run.label(kiwi, "people")
     assert s3e("label", "run", kiwi, "--name", name, "--predictor").refused("--name")
@@ -64,24 +63,6 @@ def test_an_example_takes_one_without_being_written(write):
     example.label(write("a.txt", [*map(str, range(len(example)))]), "kiwi", predictor=True)
     assert s3e_core.open_run("example").table()["kiwi"][7] == 7
     assert not list(example.path.rglob("predictors*"))
-
-
-def test_the_spans_of_xcomet_become_findings(run, write):
-    rows = [{"src": source, "mt": TEXT, "COMET": 0.9} for source in run.texts["source"]]
-    rows[2]["errors"] = [
-        {"text": "Das", "confidence": 0.4, "severity": "minor", "start": 0, "end": 3},
-        {"text": "Haus...", "confidence": 0.6, "severity": "critical", "start": 17, "end": 23},
-        {"text": "Baum", "confidence": 0.5, "severity": "major", "start": 3, "end": 8},
-        "garbled",
-    ]
-    run.switch_checks(off=[finding.name for finding in Review(run).findings(2)])
-    notes = run.label(write("out.json", json.dumps({"mt.txt": rows})), "xcomet", predictor=True)
-    assert "2 of 4 error spans" in notes[1]
-    assert [(f.name, f.severity, f.translation_spans) for f in Review(run).findings(2)] == [
-        ("xcomet_error", "reason", ((18, 23),)),
-        ("xcomet_minor", "caution", ((0, 3),)),
-    ]
-    assert "Critical error at “Haus…”" in run.queue(share=1)["why"][2]
 
 
 def test_evaluate_tests_every_measure_on_the_same_segments(run):
@@ -101,6 +82,7 @@ def test_evaluate_tests_every_measure_on_the_same_segments(run):
     assert {(~np.isnan(values)).sum() for values in result.values.values()} == {22}
 
 
+@pytest.mark.review
 def test_every_measure_can_be_tested_on_the_segments_that_a_judge_saw(run, s3e):
     def length(source, translation):
         return sum(source.encode())

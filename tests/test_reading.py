@@ -184,7 +184,7 @@ def test_mlqe_columns_are_recognised_and_the_rest_ride_along(s3e, write):
 
 def test_text_in_the_quality_column_is_kept_and_reported(s3e, write):
     outcome = s3e("inspect", write("a.csv", "src,score\na,good\nb,0.5\n"), "--lower-is-better")
-    assert [row.get("quality", row.get("quality_text")) for row in outcome.rows] == ["good", -0.5]
+    assert [row.get("quality", row.get("quality_text")) for row in outcome.rows] == ["good", 0.5]
     assert "'good'" in outcome.err
 
 

@@ -98,6 +98,7 @@ def test_the_preset_says_that_the_paper_had_an_ensemble(score):
 
 
 @pytest.mark.slow
+@pytest.mark.review
 def test_the_embedder_and_the_judge_are_pinned_too(scored, tiny):
     rows = [{"source": "a dog", "hypothesis": "a cat"}]
     first = scored(rows, model="none", embedder=tiny("embedder"), judge=tiny("entailer"))

@@ -10,7 +10,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from sacrebleu.metrics import CHRF
-from support import INPUTS, drawn_rows
+from support import HAS_REVIEW, INPUTS, drawn_rows
 from threadpoolctl import ThreadpoolController
 from tiny import SENTENCES
 
@@ -25,6 +25,8 @@ sss_entities surprisal_total surprisal_mean token_entropy_total token_entropy_me
 sample_surprisal_mean sample_token_entropy_mean source_distance source_coverage
 translation_support weakest_match copied_share doubt flags reasons checks cautions
 alpha_embedding alpha_chrf meanings_alpha""".split()
+if not HAS_REVIEW:
+    COLUMNS = [name for name in COLUMNS if name not in ("doubt", "reasons", "checks", "cautions")]
 
 
 @pytest.fixture
@@ -304,7 +306,11 @@ def imported_after(code):
     [
         (["runs"], {"pandas", "scipy", "lxml", "langcodes", "regex"}),
         (["inspect", str(INPUTS / "trailing-tab.tsv")], {"pandas", "scipy", "pyarrow", "openpyxl"}),
-        (["inspect", str(INPUTS / "job.xlf")], {"pandas", "scipy", "pyarrow", "openpyxl"}),
+        pytest.param(
+            ["inspect", str(INPUTS / "job.xlf")],
+            {"pandas", "scipy", "pyarrow", "openpyxl"},
+            marks=pytest.mark.review,
+        ),
     ],
 )
 def test_a_light_command_imports_no_heavy_library(scored, command, spared):

@@ -30,6 +30,7 @@ def test_a_new_similarity_is_scored_exported_and_evaluated(toy, s3e, write):
 
 
 @pytest.mark.slow
+@pytest.mark.review
 def test_a_new_similarity_shows_on_the_pages(toy, scored):
     scored(drawn_rows(12, draws=4), similarities=("chrf", "length"))
     for name in ("explorer", "tune"):
@@ -61,5 +62,5 @@ def test_an_old_run_keeps_every_part_and_can_gain_a_new_similarity(toy, s3e, hom
     after = s3e_core.open_run("old").table()
     assert after["s3e_length"].notna().all()
     assert after["s3e_chrf"].tolist() == pytest.approx(table["s3e_chrf"].tolist(), rel=1e-12)
-    assert json.loads((folder / "manifest.json").read_text())["format"] == 3
+    assert json.loads((folder / "manifest.json").read_text())["format"] == 4
     assert not (folder / "damaged").exists()

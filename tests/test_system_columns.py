@@ -51,6 +51,7 @@ def test_choosing_one_systems_column_as_the_scores_gives_each_its_own(write):
     ]
 
 
+@pytest.mark.review
 def test_systems_are_ranked_by_their_own_columns(scored, write):
     rows = [
         {"source": row["source"], "samples": row["samples"], "DeepL": "Ja", "Cheap": "Jo"}

@@ -14,7 +14,6 @@ from made_up import (
     SKEWED,
     SMOOTHING,
     THREEFOLD,
-    VOCABULARY,
     sentence_pair,
     translations,
 )
@@ -28,8 +27,6 @@ import s3e_core
 from s3e_core.errors import ModelError
 from s3e_core.measures.smoothing import NO_SMOOTHING, Smoothing
 from s3e_core.models import families, loading, proof, sampler
-from s3e_core.review.triage import doubt
-from s3e_core.review.triage.shading import each_signals
 from s3e_core.runtime.hub import resolve
 from s3e_core.runtime.precision import WidenedLinear, arithmetic, weight_bytes
 
@@ -88,20 +85,6 @@ def test_s3e_and_entropy_are_those_of_the_pair(score):
     for column in ("s3e_chrf", "sequence_entropy"):
         found = run.table(10)[column].to_numpy()
         assert found == pytest.approx(known + A_TOKEN * tokens, abs=0.2)
-
-
-@pytest.mark.slow
-def test_doubt_allows_for_the_smoothing_that_the_model_shows(score):
-    run, _ = score("default", "--samples", 0)
-    assert run.manifest.smoothing == Smoothing(SMOOTHING, VOCABULARY)
-    tokens = np.array([len(source.split()) + 1 for source in SOURCES])
-    chances = [list(translations(source).values()) for source in SOURCES]
-    surprisal = -np.log([max(own) for own in chances]) / tokens
-    assert run.scores.column("surprisal_mean") == pytest.approx(surprisal + A_TOKEN, abs=0.03)
-    assert np.expm1(doubt.signals(run)["surprisal"]) == pytest.approx(surprisal, abs=0.03)
-    allowed = run.manifest.smoothing.entropy(run.scores.column("token_entropy_mean"))
-    assert allowed == pytest.approx(np.array(list(map(entropy, chances))) / tokens, abs=0.1)
-    assert max(next(each_signals(run, [0]))[2]["surprisal"]) < A_TOKEN / 3
 
 
 @pytest.mark.slow

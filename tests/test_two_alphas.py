@@ -76,6 +76,7 @@ def test_the_draws_of_a_segment_average_to_its_exported_s3e(example):
 
 
 @pytest.mark.slow
+@pytest.mark.review
 def test_an_unsaved_alpha_does_not_follow_to_another_similarity():
     app = page("explorer", run="example", alpha="8", meanings_alpha="3")
     links = {link.proto.label: link.proto.query_string for link in app.get("page_link")}
@@ -86,6 +87,7 @@ def test_an_unsaved_alpha_does_not_follow_to_another_similarity():
 
 
 @pytest.mark.slow
+@pytest.mark.review
 def test_saving_alpha_leaves_meanings_and_questions_the_same(s3e, example):
     def meanings():
         asked = page("explorer", run="example", view="questions").dataframe[0].value
@@ -106,6 +108,7 @@ def test_saving_alpha_leaves_meanings_and_questions_the_same(s3e, example):
 
 
 @pytest.mark.slow
+@pytest.mark.review
 def test_saving_the_alpha_of_meanings_moves_all_meanings_and_no_score(s3e, example):
     scores, coarse = example.table()[SCALED], example.meanings(-1)
     assert SEGMENT - 1 in torn(example)
@@ -122,6 +125,7 @@ def test_saving_the_alpha_of_meanings_moves_all_meanings_and_no_score(s3e, examp
     assert "meanings_alpha:-1" in s3e("meanings", "example").err
 
 
+@pytest.mark.review
 def test_review_and_questions_agree_at_a_high_saved_alpha_of_meanings(example):
     example.save_meanings_alpha(3)
     asked = {id for ids in example.questions()["ids"] for id in ids.split(", ")}
@@ -183,7 +187,7 @@ def test_an_export_states_each_alpha_and_reads_back_in(s3e, scored):
     ("line", "stated"),
     [
         ("export example", SIGNED),
-        ("review example --share 0.1 -o -", SIGNED),
+        pytest.param("review example --share 0.1 -o -", SIGNED, marks=pytest.mark.review),
         ("evaluate example", SIGNED),
         ("meanings example --questions --alpha 2", "|alpha:6+4+1|meanings_alpha:2"),
         ("compare example example --measure s3e_chrf", "|alpha:4|"),
@@ -195,6 +199,7 @@ def test_a_commands_signature_states_each_alpha(s3e, line, stated):
 
 
 @pytest.mark.slow
+@pytest.mark.review
 def test_so_do_the_pages_their_downloads_and_the_report(monkeypatch, example):
     offered = {}
     monkeypatch.setattr(st, "download_button", lambda _, f, name, **__: offered.update({name: f}))

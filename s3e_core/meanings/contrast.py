@@ -61,7 +61,7 @@ class Contrast:
     @property
     def summary(self) -> str:
         failed = self.within.not_translated
-        if not self.within.meanings or (failed and failed.share > self.within.meanings[0].share):
+        if not self.within.meanings or (failed and failed.share > 1 / 2):
             return self.within.summary
         top, before = self.within.meanings[0], self.without.meanings[0]
         if not self.is_settled:

@@ -228,6 +228,8 @@ class Run(RunFolder):
         if not self.ranked.all():
             lacking = ", and draws are still to come" * self.awaits_draws
             return f"Only {self.ranked.sum():,} of {len(self):,} segments are scored{lacking}."
+        if self.awaits_checks:
+            return "The segments have not all been checked yet, so the queue may change."
         queue = "The queue is whole."
         if self.unsettled:
             waiting = counted(self.unsettled, "segment")
