@@ -64,7 +64,8 @@ class SavedTuning:
 
 @lru_cache(maxsize=32)
 def _parsed(kind: Any, data: bytes) -> Any:
-    return parsed(kind, json.loads(data))
+    fields = json.loads(data).items()
+    return parsed(kind, {key: value for key, value in fields if value is not None})  # as in `save`
 
 
 @lru_cache(maxsize=32)

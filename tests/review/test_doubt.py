@@ -52,7 +52,8 @@ def test_an_embedders_own_variant_replaces_the_default():
     assert doubt.variants("segments", "/models/LaBSE") == default[:2] + own
 
 
-def test_a_quick_pass_has_doubt_and_shading_and_so_has_an_older_run(scored, tiny):
+def test_a_quick_pass_has_doubt_and_shading_and_so_has_an_older_run(scored, tiny, monkeypatch):
+    monkeypatch.setattr("s3e_core.models.proof._SMOOTHED_FLOOR", 2)  # a random model is all floor
     rows = [{"source": "a dog", "hypothesis": "the <b>old</b> dog"}, {"source": " "}]
     models = {"model": tiny("t5"), "embedder": tiny("embedder"), "similarities": ("embedding",)}
     run = scored(rows, samples=0, **models)

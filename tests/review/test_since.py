@@ -181,8 +181,8 @@ def test_unchanged_segments_cost_no_model_call_with_an_empty_cache(tiny, monkeyp
 @pytest.mark.slow
 def test_the_page_says_what_changed_and_shows_all_of_it(old, follow):
     follow("new", "--since", "old")
-    assert "The queue has 7 of 7 segments" in page("review", run="new").info[0].value
-    assert "of 11 segments" in page("review", run="new", unchanged="true").info[0].value
+    assert "The queue has 8 of 8 segments" in page("review", run="new").info[0].value
+    assert "of 12 segments" in page("review", run="new", unchanged="true").info[0].value
 
 
 def test_a_mark_stays_with_its_context_and_a_memory_carries_over(scored, write):

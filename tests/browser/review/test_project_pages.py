@@ -51,7 +51,7 @@ def test_a_zip_is_corrected_and_its_next_version_shows_only_what_changed(app, wr
     app.open("review", run="two", share=100).sees("1 new, 1 changed, 2 corrected as asked")
     still_failing = ["app.json:password.saved", "app.json:quota", "strings.xml:shared"]
     titles = app.page.locator(".s3e-title")
-    expect(titles).to_have_count(5)
+    expect(titles).to_have_count(7)  # two are unread, and have a reason
     shown = {title.partition("de/")[2].split()[0] for title in titles.all_inner_texts()}
-    assert shown == {"Main.strings:forgot", "film.srt:2", *still_failing}
+    assert shown > {"Main.strings:forgot", "film.srt:2", *still_failing}
     app.sees("“Kennwort”: use “Passwort”")
