@@ -57,7 +57,7 @@ def test_it_opens_whole_and_says_so_on_every_way_in(restore, s3e):
     assert "8 to draw again" in s3e("runs").out
     assert WARNED in said(page("explorer", run="old"))
     assert WARNED in said(home := page("home"))
-    assert home.button("update_old")
+    assert home.button("resume_old")
 
 
 @pytest.mark.filterwarnings("ignore::s3e_core.errors.DamageWarning")

@@ -116,10 +116,10 @@ def _actions(run: Run | XmiRun, writable: bool) -> None:
         choices.go_to(name, run.manifest.kind)
     status = Job(workspace(), name).status()
     if writable and not (status and status.active):
-        if not run.finished:
+        if not run.finished or (isinstance(run, Run) and run.stale.any()):
             asked = st.button("Resume", key=f"resume_{name}")
         else:
-            why = "Add what this run lacks, such as source words. Sound draws are kept."
+            why = "Add what this run lacks, such as source words. Its draws are kept."
             asked = _is_outdated(run) and st.button("Update", key=f"update_{name}", help=why)
         if asked:
             jobs.resume(run)
@@ -152,7 +152,7 @@ def _is_outdated(run: Run | XmiRun) -> bool:
     if not isinstance(run, Run):
         return False
     lacking = stored_columns(run.settings.similarities).keys() - set(run.manifest.columns)
-    return bool(lacking or run.stale.any()) or additions().is_outdated(run)
+    return bool(lacking) or additions().is_outdated(run)
 
 
 def _scores(run: Run | XmiRun, kind: str) -> bytes:
