@@ -71,9 +71,9 @@ class LocalTranslator:
         return [next(shared) if self._is_on_tree(r) else self._sample_plainly(r) for r in requests]
 
     def _is_on_tree(self, request: Request) -> bool:
-        return self._can_share(len(request.ids) + request.max_length)
+        return self.can_share(len(request.ids) + request.max_length)
 
-    def _can_share(self, tokens: int) -> bool:
+    def can_share(self, tokens: int) -> bool:
         """The shared attention has no sliding window, so a source must stay inside that."""
         vocabulary = self.network.vocabulary
         window = getattr(vocabulary.text_config, "sliding_window", None) or math.inf
@@ -109,7 +109,7 @@ class LocalTranslator:
             prompts, longest = [r.ids for r in batch], max(r.max_length for r in batch)
             if not self.codec.start:  # left padding counts against a decoder-only model's limit
                 longest = min(longest, self.codec.limit - max(map(len, prompts)))
-            shared = opening if self._can_share(max(map(len, prompts)) + longest) else None
+            shared = opening if self.can_share(max(map(len, prompts)) + longest) else None
             best = beam_search(self.model, self.codec, prompts, longest, beams, shared)
             return [ids[: r.max_length] for ids, r in zip(best, batch, strict=True)]
 
@@ -147,7 +147,7 @@ class LocalTranslator:
         return results
 
     def _force(self, opening: Opening | None, items: list[Forced]) -> list[Scored]:
-        if opening and self._can_share(max(len(item.source + item.target) for item in items)):
+        if opening and self.can_share(max(len(item.source + item.target) for item in items)):
             return force_packed(opening, items)
         return force(self.model, items, self.codec.banned)
 

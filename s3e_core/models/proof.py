@@ -15,7 +15,9 @@ from torch import Tensor
 from s3e_core.errors import ModelError
 from s3e_core.measures.smoothing import NO_SMOOTHING, Smoothing
 from s3e_core.models.codec import Codec
+from s3e_core.models.forcing import Forced, force_packed
 from s3e_core.models.local import LocalTranslator
+from s3e_core.models.opening import Opening
 from s3e_core.records.draws import Decoded
 
 _TRIED, _DRAWS, _TOKENS = 3, 6, 24
@@ -83,11 +85,16 @@ def plain_logprob(model: Any, codec: Codec, source: str, tokens: Sequence[int]) 
 def rounding_error(translator: LocalTranslator, sources: Sequence[str]) -> float:
     """How far its sampler's log-probabilities lie from the unrounded model's, for each token."""
     drawn, plain = _trial_draws(translator, sources), translator.network.unrounded_copy()
-    gaps = (
-        abs((draw.logprob or 0) - plain_logprob(plain, translator.codec, source, draw.tokens))
-        for source, draw in drawn
-    )
-    return sum(gaps) / max(sum(len(draw.tokens) for _, draw in drawn), 1)
+    codec = translator.codec
+    items = [Forced(tuple(codec.source(source)), codec.start, d.tokens) for source, d in drawn]
+    longest = max((len(item.source + item.target) for item in items), default=0)
+    if not codec.start and translator.can_share(longest):
+        # A large chat model would take minutes to read its prompt anew for each draw.
+        exact = [s.logprob for s in force_packed(Opening(plain, codec.source("")), items)]
+    else:
+        exact = [plain_logprob(plain, codec, source, d.tokens) for source, d in drawn]
+    gaps = (abs((d.logprob or 0) - own) for (_, d), own in zip(drawn, exact, strict=True))
+    return sum(gaps) / max(sum(len(item.target) for item in items), 1)
 
 
 def make_sound(translator: LocalTranslator, sources: Sequence[str]) -> None:
