@@ -34,7 +34,8 @@ def test_a_segment_opens_with_and_without_its_context_side_by_side(app, tiny, sc
     for side, found in ((left, expected.without), (right, expected)):
         bars = side.locator(".s3e-bar > div").evaluate_all("bars => bars.map(b => b.style.width)")
         shares = [meaning["share"] for meaning in found.meanings]
-        assert [float(bar[:-1]) / 100 for bar in bars] == pytest.approx(shares, abs=1e-3)
+        widths = [float(bar[:-1]) / 100 for bar in bars[: len(shares)]]  # then "not a translation"
+        assert widths == pytest.approx(shares, abs=1e-3)
     # Both at one moment, as the expander above them may still be opening.
     first, second = left.or_(right).evaluate_all("all => all.map(e => e.getBoundingClientRect())")
     assert first["y"] == second["y"]
