@@ -6,8 +6,10 @@ Those that it takes are kept as `accepted` in the run's manifest, and a resumed 
 """
 
 import json
+import multiprocessing
 import zlib
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from multiprocessing.pool import ThreadPool
 from threading import Event
 from typing import Any, NamedTuple, TypeVar
@@ -119,7 +121,13 @@ class EndpointTranslator:
         self.stopped = Event()
         with ThreadPool(PARALLEL_REQUESTS) as pool:
             try:
-                return list(pool.imap(work, items))
+                results: list[Result] = []
+                pending = pool.imap(work, items)
+                while len(results) < len(items):
+                    # A wait with no end would miss a Ctrl-C that came just before it.
+                    with suppress(multiprocessing.TimeoutError):
+                        results.append(pending.next(timeout=1))
+                return results
             finally:
                 self.stopped.set()
 

@@ -25,7 +25,7 @@ SECRETS = (
     *("Unusedterm", "Unusedban", "Termnote", "Earliersource", "Futureannotation"),
     *("Username", "Earliertranslation"),
 )
-STORED = Path(__file__).parent / "stored"
+STORED = Path(__file__).parents[1] / "stored"
 
 
 def decoded(data):
