@@ -128,6 +128,7 @@ def test_a_function_needs_a_name_of_its_own(scored, given):
 
 
 @pytest.mark.slow
+@pytest.mark.review
 def test_the_pages_show_it_and_import_nothing(mine, scored):
     run = scored(drawn_rows(12, draws=4), similarities={"exact": same})
     s3e_core.judge(run.name, {"size": lambda _, translation: len(translation)})

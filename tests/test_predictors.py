@@ -65,6 +65,7 @@ def test_an_example_takes_one_without_being_written(write):
     assert not list(example.path.rglob("predictors*"))
 
 
+@pytest.mark.review
 def test_evaluate_tests_every_measure_on_the_same_segments(run):
     def length(source, translation):
         return sum(source.encode())
