@@ -162,8 +162,13 @@ def drop_blend(run: Run, column: str, sign: int = 0) -> list[str]:
     name, fitted = saved.fitted_to or (assumed, stored_sign(run, assumed))
     if not saved.blend or name != column or fitted == sign:
         return []
+    return forget_blend(run, f"'{column}' as it was")
+
+
+def forget_blend(run: Run, fitted_to: str) -> list[str]:
+    """Remove the saved blend, and give a note that names what it was fitted to."""
     run.annotations.save("tuning", {"blend": None, "fitted_to": None})
-    return [f"The saved blend was fitted to '{column}' as it was, so it is gone. Evaluate again."]
+    return [f"The saved blend was fitted to {fitted_to}, so it is gone. Evaluate again."]
 
 
 def correlation_profile(

@@ -12,7 +12,7 @@ import pyarrow as pa
 from s3e_core import hooks
 from s3e_core.analysis.entities import corpus_entities
 from s3e_core.analysis.projection import PROJECTIONS
-from s3e_core.analysis.tuning import BORROWED
+from s3e_core.analysis.tuning import BORROWED, forget_blend
 from s3e_core.config.settings import Settings
 from s3e_core.errors import InputError, Message, ModelError
 from s3e_core.pipeline.agenda import Agenda, DrawsFor, Pass, Precedent
@@ -134,8 +134,7 @@ def _forget_stale(run: Run) -> list[str]:
     saved = run.annotations.tuning
     if not saved.blend or saved.fitted_to == BORROWED:
         return []
-    run.annotations.save("tuning", {"blend": None, "fitted_to": None})
-    return ["The saved blend was fitted to the old draws, so it is gone. Evaluate again."]
+    return forget_blend(run, "the old draws")
 
 
 def _summarise(run: Run) -> None:
