@@ -15,13 +15,7 @@ INTRODUCTION = (
     "Which measure can you trust on your data? Each is set against quality. A higher correlation "
     "always means a better predictor."
 )
-SECTIONS = (
-    "Rejection curve",
-    "How many draws?",
-    "Compare two runs",
-    "Several runs",
-    "Attach scores",
-)
+SECTIONS = ("Rejection curve", "How many draws?", "Several runs", "Attach scores")
 
 with page("evaluate", INTRODUCTION):
     run = choices.pick_run()
@@ -73,8 +67,6 @@ with page("evaluate", INTRODUCTION):
             evaluate.rejection(result)
         elif section == "How many draws?":
             evaluate.draws(run, result, against, lower)
-        elif section == "Compare two runs":
-            evaluate.comparison(run)
         elif section == "Several runs":
             evaluate.several(run, against, statistic, lower)
         elif section == "Attach scores":

@@ -72,20 +72,6 @@ def test_a_run_of_several_systems_is_compared_by_one_that_is_named(s3e, scored, 
     assert len(two_systems.compare(two_systems).segments) == 12
 
 
-@pytest.mark.slow
-def test_the_page_asks_for_the_system(scored, two_systems):
-    scored(drawn_rows(6))
-    query = {"run": "run", "section": "Compare two runs", "compare_with": "both"}
-    assert page("evaluate", **query).selectbox(key="widget_other_system").options == [
-        "deepl",
-        "ours",
-    ]
-    assert any(
-        "(ours)" in box.value.replace("\\", "")
-        for box in page("evaluate", **query, other_system="ours").info
-    )
-
-
 def test_four_directions_earn_no_star():
     sides = {"src": ["en", "en", "de", "fr"], "tgt": ["de", "fr", "en", "en"]}
     result = Difficulty(

@@ -7,7 +7,6 @@ import streamlit as st
 
 from s3e_core.analysis import targets
 from s3e_core.analysis.columns import scaled_measures
-from s3e_core.analysis.comparison import compare, shared_measures, systems_to_choose
 from s3e_core.analysis.correlation import STATISTICS, rejection_curve
 from s3e_core.analysis.evaluation import (
     COLUMNS,
@@ -23,11 +22,11 @@ from s3e_core.analysis.targets import find_target
 from s3e_core.analysis.verdict import SAME_DATA
 from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.figures import evaluation as figures
-from s3e_core.dashboard.frame import alerts, link
+from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import open_run
 from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.text import captions, changed, literal, plain, show_rows
-from s3e_core.dashboard.url import choose, chosen, in_url, pick
+from s3e_core.dashboard.text import captions, literal
+from s3e_core.dashboard.url import choose, in_url
 from s3e_core.dashboard.widgets import charts, choices, scores
 from s3e_core.meanings.corpus import signature
 from s3e_core.measures.catalog import BLEND, label
@@ -164,57 +163,6 @@ def draws(run: Run, result: Evaluation | None, against: str, lower: bool) -> Non
         [signature(run)],
         f"{label(measure)} with fewer draws",
     )
-
-
-def comparison(run: Run) -> None:
-    st.caption("Two models, or two systems' outputs, on the same sources.")
-    left, right = st.columns(2)
-    with left:
-        other = choices.other_run("Compare with", run, "compare_with")
-    if not other:
-        return
-    with right:
-        measure = _pick_measure("compare_measure", remember(shared_measures, run, other))
-    systems = []
-    for each, key in ((run, "system"), (other, "other_system")):
-        if names := remember(systems_to_choose, each):
-            is_optional = names == systems_to_choose(run) == systems_to_choose(other)
-            hint = "Each with its namesake" if is_optional else "Choose a system"
-            title = literal(f"System of {each.name}")
-            systems.append(pick(st.selectbox, title, key, names, placeholder=hint))
-    compared = run.measures[measure]
-    alpha = choices.alpha_slider(run, compared.similarity) if compared.has_alpha else None
-    result = remember(compare, run, other, measure, alpha, tuple(filter(None, systems)))
-    st.info(literal(result.summary))
-    st.warning(literal(result.warning))
-    segments = result.segments
-    row = chosen("segment", int(segments.index[0]) + 1, segments.index + 1) - 1
-    segment = segments.loc[row]
-    first, second = segment["hypothesis_first"], segment["hypothesis_second"]
-    with st.container(border=True):
-        show_rows(
-            [
-                ("Source", plain(segment["source"])),
-                (run.name, changed(first, second, removed=False)),
-                (other.name, changed(second, first, removed=False)),
-            ]
-        )
-        link("explorer", f"Explore segment {row + 1}", run=run.name, segment=row + 1)
-    st.caption("The largest differences. Click a row to open its segment.")
-    terms = {
-        "value_first": (run.name, f"{label(measure)} in this run."),
-        "value_second": (other.name, f"{label(measure)} in the other run."),
-        "difference": ("Difference", "This run's value, less the other's."),
-        "source": ("Source", "The text that was translated."),
-        "hypothesis_first": ("Translation here", "This run's."),
-        "hypothesis_second": ("Translation there", "The other run's."),
-    }
-    patterns = dict.fromkeys(("value_first", "value_second", "difference"), "%.2f")
-    choices.differing_table(segments, f"compared_{other.name}_{measure}", terms, **patterns)
-    listed = segments.filter([*terms, "system"]).rename(columns={"system": "System"})
-    listed.insert(0, "#", segments.index + 1)
-    name = charts.file_name(f"{run.name}-{other.name}-{measure}", alpha)
-    charts.downloads(listed, name, result.signatures, terms=terms)
 
 
 def several(run: Run, against: str, statistic: str, lower: bool) -> None:

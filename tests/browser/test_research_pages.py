@@ -50,10 +50,6 @@ def test_attached_scores_keep_their_direction_and_their_place(app, scored, write
     app.click("Save α").sees("Saved.")
     assert f"at α = {run.alpha:g} (" in right
 
-    choices = {"compare_with": "other", "compare_measure": "surprisal_total"}
-    app.open("evaluate", run="run", section="Compare two runs", **choices).sees("stand-in")
-    third = downloaded(app, -1)[2]["Source"]
-    expect(click_row(app, "compared", 2).page.locator(".s3e-text").first).to_have_text(third)
     app.open("evaluate", run="run", section="Several runs", runs="run&runs=other")
     app.sees("Spearman correlation with comet_2 and quality.")
 
