@@ -56,4 +56,6 @@ with page("explorer", INTRODUCTION):
     with st.expander("Similarity between the texts"):
         text.captions("Before α is applied. A bright block holds texts that are alike.")
         matrix = view.matrix(similarity, 0, found.meanings)
-        charts.chart(similarity_matrix(matrix, found.meanings, from_zero=False), "matrix")
+        charts.chart(
+            similarity_matrix(matrix, found.meanings, from_zero=False), "matrix", credit=run
+        )

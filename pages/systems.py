@@ -34,7 +34,7 @@ with page("systems", INTRODUCTION):
         with answer:
             st.warning(literal(ranking.question), icon=":material/swap_vert:")
             views.ask_direction(run, ranking.yardstick)
-        charts.chart(views.means(ranking), "systems")
+        charts.chart(views.means(ranking), "systems", credit=run)
         st.stop()
     with answer:
         said, warning = [ranking.verdict], ranking.yardstick.warning
@@ -48,7 +48,7 @@ with page("systems", INTRODUCTION):
                 views.ask_direction(run, theirs.yardstick)
         if warning:
             st.warning(literal(warning))
-    charts.chart(views.means(ranking), "systems")
+    charts.chart(views.means(ranking), "systems", credit=run)
     captions(*ranking.notes)
 
     section = pick_section(SECTIONS if remember(targets.all_targets, run) else SECTIONS[:-1])

@@ -16,6 +16,7 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY = PALETTE = (
     "#888888",
 )
 SCALE = "Viridis"
+SELECTION = "selection"  # a trace's `meta`, or a shape's `name`: downloads leave it out
 
 
 def colour_of(meaning: int) -> str:
@@ -44,8 +45,8 @@ def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", **options:
     return go.Scatter(x=x, y=y, name=name, line=style, **{"mode": "lines"} | options)
 
 
-def mark_x(chart: go.Figure, x: float) -> go.Figure:
-    rule = {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper"}
+def mark_x(chart: go.Figure, x: float, name: str = "") -> go.Figure:
+    rule = {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "name": name}
     return chart.update_layout(shapes=[rule | {"line": {"color": GREY, "width": 1}}])
 
 

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,18 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from s3e_core.dashboard.figures.style import SELECTION
 from s3e_core.dashboard.url import on_click
 from s3e_core.formats.export import export, latex
+from s3e_core.meanings.corpus import signature
+from s3e_core.store.run import Run
 
 TALL_ROW = 72  # three lines of text; Streamlit wraps none in a row of 64 or less
-_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["zoomIn", "zoomOut", "autoScale"]}
+_CONFIG = {
+    "displaylogo": False,
+    "modeBarButtonsToRemove": ["toImage", "zoomIn", "zoomOut", "autoScale"],
+}
+_PAPER_JS = Path(__file__).with_name("paper.js").read_text("utf-8")
 
 
 def file_name(name: str, alpha: float | None) -> str:
@@ -27,24 +35,53 @@ def download(label: str, content: Callable[[], bytes | str], file: str, **option
     )
 
 
-def chart(figure: go.Figure, name: str, alpha: float | None = None, **options: Any) -> None:
-    """The camera on its toolbar saves it as SVG, and a button below it gives its data.
+def offer_figure(file: str, credit: str, wide: bool = False) -> None:
+    """A button that saves the nearest Plotly chart for a paper: see `paper.js`.
 
-    `alpha` is given if the figure depends on it.
+    It leaves out traces whose `meta` is `SELECTION`, and shapes and annotations of that name.
+    """
+    button = st.components.v2.component(
+        "s3e_paper",
+        html='<button class="s3e-link" title="An SVG for a paper, at the width of a column">'
+        "Figure for a paper</button>",
+        js=_PAPER_JS,
+        isolate_styles=False,
+    )
+    data = {"file": f"{file}.svg", "credit": credit, "wide": wide}
+    button(key=f"figure_of_{file}".replace("__", "_"), data=data, width="content")
+
+
+def chart(
+    figure: go.Figure,
+    name: str,
+    alpha: float | None = None,
+    *,
+    credit: Run | Sequence[str] = (),
+    data: pd.DataFrame | None = None,
+    wide: bool = False,
+    **options: Any,
+) -> None:
+    """A chart, and under it its downloads: a figure for a paper, and its numbers.
+
+    Both carry the `credit`: a run's signature, or the given lines. `alpha` is given if the figure
+    depends on it, `data` if its points don't say all, and `wide` if it needs two columns.
     """
     file, options = file_name(name, alpha), {"key": name} | options
-    config = _CONFIG | {"toImageButtonOptions": {"format": "svg", "filename": file}}
-    with st.container(gap=None, horizontal_alignment="right"):
-        st.plotly_chart(figure, config=config, **options)
-        download(
-            ":small[Chart data]",
-            lambda: export(figure_data(figure), "csv"),
-            f"{file}.csv",
-            key=f"data_of_{name}",
-            help="The numbers in this chart, as CSV. To save the picture as SVG, point at the "
-            "chart and press the camera.",
-            type="tertiary",
-        )
+    signed = signature(credit, alpha=alpha) if isinstance(credit, Run) else " ".join(credit)
+
+    def numbers() -> bytes:
+        points = figure_data(figure) if data is None else data
+        return export(points.assign(signature=signed), "csv")
+
+    with st.container(gap=None):
+        st.plotly_chart(figure, config=_CONFIG, **options)
+        with st.container(
+            horizontal=True, horizontal_alignment="right", vertical_alignment="center"
+        ):
+            offer_figure(file, signed, wide)
+            download(
+                ":small[Chart data]", numbers, f"{file}.csv", key=f"data_of_{name}", type="tertiary"
+            )
 
 
 def _custom_data(selection: Any) -> list[list[Any]]:
@@ -54,15 +91,19 @@ def _custom_data(selection: Any) -> list[list[Any]]:
 
 
 def selectable(
-    figure: go.Figure, name: str, on_pick: Callable[[list[Any]], None], alpha: float | None = None
+    figure: go.Figure,
+    name: str,
+    on_pick: Callable[[list[Any]], None],
+    alpha: float | None = None,
+    **options: Any,
 ) -> None:
-    """`on_pick` gets the custom data of the point that was clicked."""
+    """`on_pick` gets the custom data of the point that was clicked. See `chart` for the rest."""
 
     def act(selection: Any) -> None:
         for point in _custom_data(selection)[:1]:
             on_pick(point)
 
-    chart(figure, name, alpha, **on_click(name, act))
+    chart(figure, name, alpha, **on_click(name, act), **options)
 
 
 def lassoed(figure: go.Figure, name: str, meanings_alpha: float, showing: str) -> list[list[Any]]:
@@ -164,7 +205,7 @@ def downloads(
 
 def figure_data(figure: go.Figure) -> pd.DataFrame:
     """A row for each point, bar or cell. Columns are named after the axes."""
-    drawn = [trace for trace in figure.data if getattr(trace, "meta", None) != "decoration"]
+    drawn = [trace for trace in figure.data if trace.meta not in ("decoration", SELECTION)]
     parts = [_points(trace).assign(series=trace.name or None) for trace in drawn]
     if not parts:
         return pd.DataFrame()

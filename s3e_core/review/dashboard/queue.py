@@ -116,7 +116,7 @@ def catch(run: Run, ranking: review.Ranking, queue: pd.DataFrame) -> None:
         name, quality = labels
         with st.expander(literal(ranking.describe_catch(queue, quality))):
             share = queue["words"].sum() / max(ranking.words, 1)
-            charts.chart(_error_caught(ranking.caught(quality), share), "caught")
+            charts.chart(_error_caught(ranking.caught(quality), share), "caught", credit=run)
             captions(
                 f"A segment's error is how far its {describe(run, name)} lies below the best.",
                 "If the blend was fitted on these labels, this flatters it."
