@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from s3e_core.meanings import grouping
 from s3e_core.meanings.grouping import meanings_alpha
 from s3e_core.meanings.segment import meanings_of, rivals_of
+from s3e_core.meanings.texts import Text
 from s3e_core.records.draws import Alignment, Compared, Decoded, Draws, NonTranslation, Output
 from s3e_core.runtime.hub import Checkpoint
 
@@ -65,14 +66,18 @@ def naive_groups(points, alpha):
     return groups
 
 
+def tree_of(counts, points):
+    texts = [Text("", count=int(count)) for count in counts]
+    return grouping.Tree(texts, np.abs(np.subtract.outer(points, points)))
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_groups_and_shares_agree_with_a_naive_count(seed):
     rng = np.random.default_rng(seed)
     points, counts, alpha = rng.random(7) * 0.8, rng.integers(1, 4, 7), rng.uniform(0, 4)
     owners = np.repeat(range(7), counts)
     expected = {frozenset(owners[g].tolist()) for g in naive_groups(points[owners], alpha)}
-    found = grouping.groups(counts, np.abs(np.subtract.outer(points, points)), alpha)
-    assert {frozenset(group.tolist()) for group in found} == expected
+    assert set(map(frozenset, tree_of(counts, points).groups(alpha))) == expected
 
 
 @pytest.mark.slow
@@ -102,10 +107,9 @@ def test_the_order_of_the_draws_changes_nothing(drawn, alpha, random):
 @given(sentences())
 def test_a_higher_alpha_only_divides_groups(drawn):
     _, counts, points = map(np.array, zip(*drawn, strict=True))
-    distances = np.abs(np.subtract.outer(points, points))
-    coarse = [set(range(len(drawn)))]
+    tree, coarse = tree_of(counts, points), [set(range(len(drawn)))]
     for alpha in np.arange(-1, 10.1, 0.5):
-        fine = [set(group.tolist()) for group in grouping.groups(counts, distances, alpha)]
+        fine = list(map(set, tree.groups(alpha)))
         assert len(fine) >= len(coarse)
         assert all(any(group <= whole for whole in coarse) for group in fine)
         coarse = fine

@@ -1,6 +1,7 @@
 """Groups of draws, by average linkage cut where S_α is one half, and the α that gives meanings."""
 
 from collections.abc import Iterable
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import PurePath
 
@@ -13,6 +14,7 @@ from s3e_core.meanings.texts import Cluster, Text, distinct
 from s3e_core.records.draws import Array, Compared
 from s3e_core.runtime.hub import Checkpoint
 
+Group = tuple[int, ...]  # places in a list of texts
 SMALLEST = 0.1  # share of the draws; a smaller group folds into "other"
 # Two groups are one if their centres are nearer than this many cuts:
 ANY_WORDS = 0.6  # whatever their words,
@@ -43,55 +45,78 @@ def between(texts: list[Text], distances: Array) -> Array:
     return (within + within.T) / 2
 
 
-def groups(counts: Array, distances: Array, alpha: float) -> list[Array]:
-    """Largest first. All α cut one tree, so a higher α only ever divides groups."""
-    # SciPy is slow to import, and the checks, which need no groups, import this module.
-    from scipy.cluster.hierarchy import linkage
-    from scipy.spatial.distance import squareform
+class Tree:
+    """One source's draws, by average linkage. All α cut it, so a higher α only divides groups."""
 
-    if distances.max() <= cut(alpha):
-        return [np.arange(len(counts))]
-    each = np.repeat(np.arange(len(counts)), counts)
-    tree = linkage(squareform(distances[np.ix_(each, each)], checks=False), "average")
-    # SciPy's `fcluster` would do the same, but takes longer to check the tree than to build it.
-    members = {at - 1: [text] for text, at in enumerate(np.cumsum(counts).tolist())}  # a draw each
-    for at, pair in enumerate(tree[tree[:, 2] <= cut(alpha), :2].astype(int).tolist(), len(each)):
-        members[at] = members.pop(pair[0], []) + members.pop(pair[1], [])
-    return _ordered(counts, [np.sort(texts) for texts in members.values() if texts])
+    def __init__(self, texts: list[Text], distances: Array) -> None:
+        self.texts, self.distances = texts, distances
+        self.counts = np.array([text.count for text in texts])
+        # Neighbouring α share most of their groups, whose words are dear to compare.
+        self._cluster = cache(lambda group: Cluster([texts[at] for at in group]))
+        self._is_rewording = cache(is_rewording)
+
+    @cached_property
+    def _joins(self) -> Array:
+        # SciPy is slow to import, and the checks, which need no groups, import this module.
+        from scipy.cluster.hierarchy import linkage
+        from scipy.spatial.distance import squareform
+
+        each = np.repeat(np.arange(len(self.texts)), self.counts)
+        return linkage(squareform(self.distances[np.ix_(each, each)], checks=False), "average")
+
+    def groups(self, alpha: float) -> list[Group]:
+        """Largest first."""
+        if self.distances.max() <= cut(alpha):
+            return [tuple(range(len(self.texts)))]
+        # SciPy's `fcluster` would do the same, but takes longer to check the tree than to build it.
+        ends = np.cumsum(self.counts).tolist()
+        members = {at - 1: [text] for text, at in enumerate(ends)}  # a draw each
+        joined = self._joins[self._joins[:, 2] <= cut(alpha), :2].astype(int).tolist()
+        for at, pair in enumerate(joined, ends[-1]):
+            members[at] = members.pop(pair[0], []) + members.pop(pair[1], [])
+        return self._ordered(members.values())
+
+    def meanings(self, alpha: float) -> list[Cluster]:
+        """Largest first, without the small groups, but never without the largest."""
+        found = self.groups(alpha)
+        if len(found) > 1:
+            found = self._rejoined(found, cut(alpha))
+        first, *rest = map(self._cluster, found)
+        draws = int(self.counts.sum())
+        return [first, *(group for group in rest if group.size / draws >= SMALLEST)]
+
+    def _rejoined(self, found: list[Group], height: float) -> list[Group]:
+        """Each group joins the nearest larger one of which it is only another wording.
+
+        A mean distance between groups includes their own spread, so the tree parts loose groups
+        that lie side by side. Their centres do not. And embedders can put another form of a word
+        far away.
+        """
+        worded = list(map(self._cluster, found))
+        weights = np.zeros((len(found), len(self.texts)))
+        texts = [text for group in found for text in group]
+        weights[np.repeat(range(len(found)), list(map(len, found))), texts] = self.counts[texts]
+        weights /= weights.sum(axis=1, keepdims=True)
+        means = weights @ (self.distances / height) @ weights.T
+        centres = means - np.add.outer(means.diagonal(), means.diagonal()) / 2
+        joined = dict(enumerate(map(list, found)))
+        is_near = np.tril(centres < SAME_WORDS, -1)
+        for at in np.flatnonzero(is_near.any(axis=1)).tolist():
+            apart = centres[at].tolist()
+            near = (h for h in is_near[at].nonzero()[0].tolist() if h in joined)
+            for h in sorted(near, key=apart.__getitem__):
+                if apart[h] < ANY_WORDS or self._is_rewording(worded[at], worded[h]):
+                    joined[h] += joined.pop(at)
+                    break
+        return self._ordered(joined.values())
+
+    def _ordered(self, found: Iterable[list[int]]) -> list[Group]:
+        groups = (tuple(sorted(group)) for group in found if group)
+        return sorted(groups, key=lambda group: (-self._cluster(group).size, group[0]))
 
 
 def meaning_groups(texts: list[Text], distances: Array, alpha: float) -> list[Cluster]:
-    """Largest first, without the small groups, but never without the largest."""
-    counts = np.array([text.count for text in texts])
-    found = groups(counts, distances, alpha)
-    if len(found) > 1:
-        found = _rejoined(texts, counts, found, distances / cut(alpha))
-    kept = [found[0], *(g for g in found[1:] if counts[g].sum() / counts.sum() >= SMALLEST)]
-    return [Cluster([texts[at] for at in group.tolist()]) for group in kept]
-
-
-def _rejoined(texts: list[Text], counts: Array, found: list[Array], cuts: Array) -> list[Array]:
-    """Each group joins the nearest larger one of which it is only another wording.
-
-    A mean distance between groups includes their own spread, so the tree parts loose groups that
-    lie side by side. Their centres do not. And embedders can put another form of a word far away.
-    """
-    worded = [Cluster([texts[at] for at in group.tolist()]) for group in found]
-    weights = np.zeros((len(found), len(texts)))  # each row sums to 1
-    for row, group, own in zip(weights, found, worded, strict=True):
-        row[group] = counts[group] / own.size
-    means = weights @ cuts @ weights.T
-    centres = means - np.add.outer(means.diagonal(), means.diagonal()) / 2
-    joined: dict[int, list[int]] = {}
-    for at, apart in enumerate(centres.tolist()):
-        near = sorted((h for h in joined if apart[h] < SAME_WORDS), key=apart.__getitem__)
-        same = (h for h in near if apart[h] < ANY_WORDS or is_rewording(worded[at], worded[h]))
-        joined.setdefault(next(same, at), []).extend(found[at].tolist())
-    return _ordered(counts, [np.sort(members) for members in joined.values()])
-
-
-def _ordered(counts: Array, found: list[Array]) -> list[Array]:
-    return sorted(found, key=lambda group: (-counts[group].sum(), group[0]))
+    return Tree(texts, distances).meanings(alpha)
 
 
 def meanings_alpha(
