@@ -187,6 +187,7 @@ class XmiSettings:
 
     models: dict[str, str] = field(default_factory=dict)
     lms: dict[str, str] = field(default_factory=dict)
+    prompt: str | None = must("contain {source}", default=None, pattern=r"\{source\}")
     precision: str | None = None  # exact, wherever the models fit
     bleu: bool = False
     supplied: dict[str, str] = field(default_factory=dict)  # pair or language -> its file, signed

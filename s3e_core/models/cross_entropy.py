@@ -9,16 +9,20 @@ from s3e_core.errors import ModelError, NotCoveredError
 from s3e_core.models.chat import language_model
 from s3e_core.models.codec import Codec
 from s3e_core.models.families import translation_codec
-from s3e_core.models.forcing import Forced, force
+from s3e_core.models.forcing import Forced, Scored, force, force_packed
 from s3e_core.models.loading import Network
 from s3e_core.models.local import LocalTranslator
+from s3e_core.models.opening import Opening
+from s3e_core.models.plain import can_share
+from s3e_core.models.spans import token_spans
 from s3e_core.text.languages import Pair
 
 
 class CrossEntropy:
-    def __init__(self, network: Network) -> None:
-        self.network = network
+    def __init__(self, network: Network, prompt: str | None = None) -> None:
+        self.network, self.prompt = network, prompt
         self.codecs: dict[Pair, Codec] = {}
+        self.opening: Opening | None = None
 
     def codec(self, pair: Pair) -> Codec:
         """A pair with no source language asks for a causal language model."""
@@ -29,7 +33,7 @@ class CrossEntropy:
     def _codec(self, pair: Pair) -> Codec:
         vocabulary = self.network.vocabulary
         if pair.source:
-            return translation_codec(vocabulary, pair, None)
+            return translation_codec(vocabulary, pair, self.prompt)
         if vocabulary.config.is_encoder_decoder:
             raise ModelError(
                 f"{vocabulary.name} is not a causal language model. Name one, or `self`."
@@ -44,32 +48,43 @@ class CrossEntropy:
         return True
 
     def score(self, sentences: Sequence[tuple[Pair, str | None, str]]) -> list[dict[str, Any]]:
-        """Each reference's bits, or None if it is too long, and how many of its tokens are unk.
+        """Each reference's row of `xmi_run.TERMS`. One that is too long has no bits.
 
         A sentence is (pair, source, reference). With no source, it is the language model's term.
         """
-        items: list[Forced | None] = []
-        unknown = []
-        for pair, source, reference in sentences:
+        entries: list[dict[str, Any]] = []
+        by_pair: dict[Pair, dict[int, Forced]] = {}
+        for at, (pair, source, reference) in enumerate(sentences):
             codec = self.codec(pair)
             ids = codec.sourceless if source is None else codec.source(source)
             assert ids is not None
             target = (*codec.target(reference), codec.ends[0])
-            fits = len(target) <= codec.room(ids)
-            items.append(Forced(tuple(ids), codec.start, target) if fits else None)
-            unknown.append(target.count(codec.unknown))
-        banned = self.codec(sentences[0][0]).banned
-        totals = iter(force(self.network.model, [item for item in items if item], banned))
-        return [
-            {"bits": item and -next(totals)[0] / math.log(2), "unknown": count}
-            for item, count in zip(items, unknown, strict=True)
-        ]
+            entries.append({"bits": None, "unknown": target.count(codec.unknown)})
+            if len(target) <= codec.room(ids):
+                by_pair.setdefault(pair, {})[at] = Forced(tuple(ids), codec.start, target)
+        for pair, items in by_pair.items():
+            codec = self.codec(pair)
+            for at, scored in zip(items, self._force(codec, list(items.values())), strict=True):
+                entries[at] |= {
+                    "bits": -scored.logprob / math.log(2),
+                    "token_bits": [nats / math.log(2) for nats in scored.surprisals],
+                    "spans": token_spans(items[at].target[:-1], sentences[at][2], codec.decode),
+                }
+        return entries
+
+    def _force(self, codec: Codec, items: list[Forced]) -> list[Scored]:
+        """A chat model reads what all its prompts start with only once."""
+        model, longest = self.network.model, max(len(item.source + item.target) for item in items)
+        if not codec.start and can_share(self.network.vocabulary, longest):
+            self.opening = self.opening or Opening(model, codec.source(""))
+            return force_packed(self.opening, items)
+        return force(model, items, codec.banned)
 
     def translate(self, sentences: Sequence[tuple[Pair, Any]]) -> list[str]:
         """The beam output for each (pair, source)."""
         found: dict[tuple[Pair, str], str] = {}
         for pair in dict.fromkeys(pair for pair, _ in sentences):
             sources = [source for other, source in sentences if other == pair]
-            best = LocalTranslator(self.network, pair, Settings()).search(sources)
+            best = LocalTranslator(self.network, pair, Settings(prompt=self.prompt)).search(sources)
             found |= {(pair, source): d.text for source, d in zip(sources, best, strict=True)}
         return [found[sentence] for sentence in sentences]

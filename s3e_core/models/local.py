@@ -1,6 +1,5 @@
 """A translator that runs a transformers checkpoint in this process."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,7 +10,7 @@ from s3e_core.models.families import translation_codec
 from s3e_core.models.forcing import Forced, Scored, force, force_packed
 from s3e_core.models.loading import Network
 from s3e_core.models.opening import Opening, Openings
-from s3e_core.models.plain import beam_search, fits_tree, sample_plainly
+from s3e_core.models.plain import beam_search, can_share, fits_tree, sample_plainly
 from s3e_core.models.rows import decoder_layers
 from s3e_core.models.sampler import Request, sample
 from s3e_core.models.spans import token_spans
@@ -74,10 +73,7 @@ class LocalTranslator:
         return self.can_share(len(request.ids) + request.max_length)
 
     def can_share(self, tokens: int) -> bool:
-        """The shared attention has no sliding window, so a source must stay inside that."""
-        vocabulary = self.network.vocabulary
-        window = getattr(vocabulary.text_config, "sliding_window", None) or math.inf
-        return fits_tree(vocabulary.config) and tokens <= window
+        return can_share(self.network.vocabulary, tokens)
 
     def _sample_plainly(self, request: Request) -> list[Decoded]:
         return in_batches(

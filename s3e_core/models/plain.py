@@ -4,6 +4,7 @@ That is beam search, and epsilon sampling where the prefix tree doesn't fit. The
 its own row, and takes its tokens by the same random numbers as on the tree.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,7 +14,7 @@ from torch import Tensor
 from transformers import GenerationConfig, LogitsProcessorList, SuppressTokensLogitsProcessor
 
 from s3e_core.config.settings import Settings
-from s3e_core.models.codec import Codec
+from s3e_core.models.codec import Codec, Vocabulary
 from s3e_core.models.opening import Opening
 from s3e_core.models.rows import cache_keyword, padded
 from s3e_core.models.sampler import Request, choose, decoded, random_streams
@@ -29,6 +30,12 @@ ON_THE_TREE = (
 
 def fits_tree(config: Any) -> bool:
     return config.is_encoder_decoder or config.model_type in ON_THE_TREE
+
+
+def can_share(vocabulary: Vocabulary, tokens: int) -> bool:
+    """The shared attention has no sliding window, so a source must stay inside that."""
+    window = getattr(vocabulary.text_config, "sliding_window", None) or math.inf
+    return fits_tree(vocabulary.config) and tokens <= window
 
 
 @torch.inference_mode()

@@ -35,8 +35,8 @@ Term = tuple[str, str]  # source and target language; the source is "" for the l
 class _Models:
     """Loads each checkpoint when it is first needed."""
 
-    def __init__(self, precision: str, device: str) -> None:
-        self.precision, self.device = precision, device
+    def __init__(self, precision: str, device: str, prompt: str | None) -> None:
+        self.precision, self.device, self.prompt = precision, device, prompt
         self.loaded: dict[Checkpoint, CrossEntropy] = {}
 
     def __getitem__(self, checkpoint: Checkpoint) -> "CrossEntropy":
@@ -46,7 +46,7 @@ class _Models:
 
         if checkpoint not in self.loaded:
             network = Network(checkpoint, self.precision, pick_device(self.device))
-            self.loaded[checkpoint] = CrossEntropy(network)
+            self.loaded[checkpoint] = CrossEntropy(network, self.prompt)
         return self.loaded[checkpoint]
 
     def release(self, checkpoint: Checkpoint) -> list[str]:
@@ -75,7 +75,8 @@ class XmiSpec:
         with resuming(workspace, name, XmiRun, lambda: [table]) as (earlier, notes):
             notes.insert(0, f"Read {', '.join(map(language_name, self.texts))}.")
             if earlier is None:
-                manifest = _plan(table, self.settings, _Models("exact", hardware.device), notes)
+                models = _Models("exact", hardware.device, self.settings.prompt)
+                manifest = _plan(table, self.settings, models, notes)
             elif self.settings in (earlier.settings, replace(earlier.settings, precision=None)):
                 manifest = earlier.manifest
             else:
@@ -97,7 +98,7 @@ class XmiSpec:
     ) -> Iterator[tuple[list[dict[str, Any]], str]]:
         """The rows of each part that the run lacks, or a note on a model."""
         settings, by_model = manifest.settings, _terms_by_model(manifest)
-        models = _Models(settings.precision or "exact", device)
+        models = _Models(settings.precision or "exact", device, settings.prompt)
         rows = range(manifest.input.segments)
         # What came in files is stored first and at once, so that resuming needs no file.
         own = [t for terms in by_model.values() for t in terms if _key(t) in settings.supplied]
@@ -154,6 +155,7 @@ def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[s
             Option("model"),
             ".",
         )
+    translators = {chosen[f"model:{pair}"] for pair in directions}
     for pair in directions:
         lm, translator = lms.get(pair.target, lms.get("", "self")), chosen[f"model:{pair}"]
         if pair.target in files:
@@ -161,7 +163,11 @@ def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[s
         elif lm != "self":
             chosen[f"lm:{pair.target}"] = found(lm)
             models[found(lm)].codec(Pair("", pair.target))
-        elif translator != shared or models[translator].codec(pair).sourceless is None:
+        elif (
+            translator in files.values()
+            or (translator != shared and len(translators) > 1)
+            or models[translator].codec(pair).sourceless is None
+        ):
             raise InputError(
                 f"{translator.id} serves one direction, so it can't be the language model that "
                 "all directions share. Name a causal language model for that with ",
@@ -221,9 +227,9 @@ def _score(
         for at, (row, (source, target)) in enumerate(work)
         if all(column[row].strip() for column in texts.values())
     }
-    scope = [checkpoint.revision, settings.precision, CODEC_VERSION]
+    scope = [checkpoint.revision, settings.precision, settings.prompt, CODEC_VERSION]
     scored = store.through(
-        ["bits", *scope], list(items.values()), lambda new: models[checkpoint].score(new)
+        ["tokens", *scope], list(items.values()), lambda new: models[checkpoint].score(new)
     )
     for at, entry in zip(items, scored, strict=True):
         rows[at] |= entry

@@ -27,6 +27,8 @@ TERMS = pa.schema(
         "src": pa.string(),
         "tgt": pa.string(),
         "bits": pa.float64(),
+        "token_bits": pa.list_(pa.float64()),  # the end token's come last
+        "spans": pa.list_(pa.list_(pa.int32())),  # each other token's place in the stripped text
         "unknown": pa.int32(),
         "translation": pa.string(),
     }
@@ -71,7 +73,8 @@ class XmiRun(RunFolder):
 
     @remembered_property
     def terms(self) -> "pd.DataFrame":
-        frame = pa.concat_tables([TERMS.empty_table(), *self._parts]).to_pandas()
+        parts = [TERMS.empty_table(), *self._parts]  # some may lack the tokens' columns
+        frame = pa.concat_tables(parts, promote_options="default").to_pandas()
         return frame.drop_duplicates(_KEY, keep="last")
 
     @remembered_property
