@@ -1,6 +1,7 @@
 """A run's measures at any α, as columns with a value for each segment, and as its export."""
 
 import math
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,21 @@ import pandas as pd
 
 from s3e_core import hooks
 from s3e_core.config.settings import require_alpha, require_choice
+from s3e_core.errors import InputError
 from s3e_core.meanings.corpus import run_meanings_alpha
-from s3e_core.measures.catalog import BLEND, Measure, Need, measure, measures, scaled
+from s3e_core.measures.catalog import (
+    BLEND,
+    EFFECTIVE_MEANINGS,
+    Measure,
+    Need,
+    measure,
+    measures,
+    scaled,
+)
 from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
 from s3e_core.measures.segment import Distribution
 from s3e_core.records.draws import Array
+from s3e_core.store.memory import remembered
 from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
 
@@ -48,8 +59,34 @@ def measure_table(
     if blend := run.annotations.tuning.blend:
         blank = dict.fromkeys(blend.weights, np.full(len(run), np.nan))
         columns[BLEND.name] = blend.apply(blank | features(run, blend.alphas, blend.estimator))
-    columns |= run.judged_scores
+    columns |= run.judged_scores | {EFFECTIVE_MEANINGS.name: effective_meanings(run, estimator)}
     return pd.DataFrame({name: columns.get(name, run.scores.column(name)) for name in run.measures})
+
+
+def effective_meanings(run: Run, estimator: str | None = None, alpha: float | None = None) -> Array:
+    """exp(S3E) with the embedding similarity, at the α of meanings (Leinster and Cobbold, 2012)."""
+    if "embedding" not in run.settings.similarities:
+        return np.full(len(run), np.nan)
+    s3e, at = scaled("embedding")[0], run_meanings_alpha(run) if alpha is None else alpha
+    with np.errstate(over="ignore"):
+        if at in ALPHAS:
+            return np.exp(grid(run, s3e.name, estimator)[:, list(ALPHAS).index(at)])
+        return np.exp(_off_grid(run, {s3e: at}, estimator or run.estimator)[s3e.name])
+
+
+@remembered
+def measured(run: Run) -> pd.DataFrame:
+    """The measures that some segment has, each at the run's own α, and the quality scores."""
+    return measure_table(run).assign(**given_columns(run)).dropna(axis=1, how="all")
+
+
+def leading_measure(run: Run) -> str:
+    """The measure that says most about the model's uncertainty, of those that the run has."""
+    liked = [EFFECTIVE_MEANINGS.name, *scaled_measures(run), "surprisal_mean", "source_distance"]
+    held = [name for name in [*liked, *measured(run)] if name in measured(run)]
+    if not held:
+        raise InputError(f"No segment of '{run.name}' has a measure yet.")
+    return held[0]
 
 
 def _off_grid(run: Run, alphas: dict[Measure, float], estimator: str) -> dict[str, Array]:
@@ -106,11 +143,7 @@ def export_table(
     added = {c.name: c.values(run) for c in hooks.extra_columns().derived if not c.measure}
     added = {name: cells for name, cells in added.items() if cells is not None}
     computed = computed.assign(**added, **alphas, meanings_alpha=run_meanings_alpha(run))
-    extras = pd.DataFrame(run.extras, dtype=object)
-    if "sss_chrf" in extras:  # our own export, read back in
-        extras = extras.drop(columns=computed.columns, errors="ignore")
-    taken = {*fields, *computed}
-    extras = extras.rename(columns=lambda name: f"{name}_input" if name in taken else name)
+    extras = own_columns(run, {*fields, *computed}, list(computed))
     table = pd.concat([fields, extras, computed], axis=1)
     if with_samples:
         samples = _samples(run)
@@ -119,6 +152,17 @@ def export_table(
     origin = pd.DataFrame([(s.file, s.key, s.note) for s in run.bare_segments], columns=_ORIGIN)
     says = ~origin.isin({"file": [run.manifest.input.name, ""], "key": [""], "note": [""]}).all()
     return table.join(origin[[name for name in _ORIGIN if says[name] and name not in table]])
+
+
+def own_columns(run: Run, taken: Collection[str], computed: Collection[str]) -> pd.DataFrame:
+    """The input's columns that have no role. One whose name is `taken` gets the ending _input.
+
+    If the input is our own export, its `computed` columns are left out.
+    """
+    extras = pd.DataFrame(run.extras, dtype=object)
+    if "sss_chrf" in extras:
+        extras = extras.drop(columns=list(computed), errors="ignore")
+    return extras.rename(columns=lambda name: f"{name}_input" if name in taken else name)
 
 
 def _samples(run: Run) -> pd.DataFrame:

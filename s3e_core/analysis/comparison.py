@@ -11,7 +11,7 @@ from s3e_core.analysis.significance import mean_interval
 from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError, Option, counted
 from s3e_core.meanings.corpus import signature
-from s3e_core.measures.catalog import Need, extra_measures, label, measure
+from s3e_core.measures.catalog import EFFECTIVE_MEANINGS, Need, extra_measures, label, measure
 from s3e_core.records.draws import Array
 from s3e_core.store.run import Run
 
@@ -59,7 +59,8 @@ def needs_translator(run: Run, name: str) -> bool:
 def sees_translation(name: str) -> bool:
     """S3E and the baselines on the draws never look at the translation that is judged."""
     used = measure(name)
-    return used.curve != "s3e" and not (used.is_baseline and Need.DRAWS in used.needs)
+    is_entropy = used.curve == "s3e" or used is EFFECTIVE_MEANINGS
+    return not is_entropy and not (used.is_baseline and Need.DRAWS in used.needs)
 
 
 def caution(run: Run, name: str) -> str:

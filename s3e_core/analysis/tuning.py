@@ -11,7 +11,7 @@ from s3e_core.analysis.correlation import along_alpha, by_part, correlation
 from s3e_core.analysis.targets import Target, default_target, find_target, stored_sign
 from s3e_core.errors import InputError
 from s3e_core.measures.blend import Blend
-from s3e_core.measures.catalog import BASELINES, Need, scaled
+from s3e_core.measures.catalog import BASELINES, EFFECTIVE_MEANINGS, Need, scaled
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records.draws import Array
 from s3e_core.store.run import Run
@@ -40,6 +40,7 @@ class Features:
             m.name: table[m.name].to_numpy() * (-1 if m.higher_is_better else 1)
             for m in run.measures.values()
             if not m.has_alpha and not m.needs & (Need.REFERENCES | Need.LABELS)
+            if m is not EFFECTIVE_MEANINGS  # it is S3E at one α, which the grids hold
         }
         return cls(
             _held(run, grids),

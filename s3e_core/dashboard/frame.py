@@ -36,7 +36,9 @@ def is_usable(name: str) -> bool:
 def link(name: str, label: str, /, icon: str = "", **choices: object) -> None:
     """A link to a page, with the page's own icon unless another is named."""
     symbol = f":material/{icon or PAGES[name][2]}:"
-    query = {choice: str(value) for choice, value in choices.items()}
+    query = {
+        key: value if isinstance(value, list) else str(value) for key, value in choices.items()
+    }
     st.page_link(f"pages/{name}.py", label=label, icon=symbol, query_params=query)
 
 

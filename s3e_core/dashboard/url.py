@@ -10,16 +10,17 @@ from typing import Any
 
 import streamlit as st
 
-_SHARED = ("run", "segment", "similarity", "xmi")  # these follow from page to page
+_SELECTION = ("lasso", "slice", "search", "sort")  # see `selection.py`
+_SHARED = ("run", "segment", "similarity", "xmi", *_SELECTION)  # these follow from page to page
 ALPHAS = ("alpha", "meanings_alpha")  # a slider's value is that of one similarity
 _PARSERS: dict[type, Callable[[str], Any]] = {bool: "true".__eq__, int: int, float: float}
 
 Valid = Container[Any] | Callable[[Any], bool] | None
 
 
-def shared(with_alphas: bool = False) -> dict[str, str]:
+def shared(with_alphas: bool = False) -> dict[str, list[str]]:
     names = _SHARED + ALPHAS if with_alphas else _SHARED
-    return {name: st.query_params[name] for name in names if name in st.query_params}
+    return {name: st.query_params.get_all(name) for name in names if name in st.query_params}
 
 
 def chosen(name: str, default: Any, valid: Valid = None) -> Any:

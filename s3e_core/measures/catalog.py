@@ -109,6 +109,14 @@ BASELINES = (
         "How open the average choice in a draw was.",
     ),
 )
+EFFECTIVE_MEANINGS = Measure(
+    name="effective_meanings",
+    label="Effective meanings",
+    meaning="How many meanings the draws amount to: 1 for one meaning in any number of wordings, "
+    "and about 2 for two equally likely, unrelated ones.",
+    needs=Need.DRAWS,
+    similarity="embedding",
+)
 BLEND = Measure(
     name="blend",
     label="Blend",
@@ -116,6 +124,7 @@ BLEND = Measure(
     needs=Need.LABELS,
 )
 _OTHERS = (
+    EFFECTIVE_MEANINGS,
     _stored(
         segment.source_distance,
         "Source distance",

@@ -1,0 +1,100 @@
+"""A part of a run's segments, in an order: what a lasso, some slices and a search leave."""
+
+import base64
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from s3e_core.analysis.columns import leading_measure, measured
+from s3e_core.analysis.facets import groups_of
+from s3e_core.config.settings import require_choice
+from s3e_core.errors import InputError
+from s3e_core.records.draws import Array
+from s3e_core.records.flags import explained_flags
+from s3e_core.store.memory import remembered
+from s3e_core.store.run import Run
+
+FILE_ORDER = "file"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Selection:
+    """A segment must meet every condition. Of two slices of one column, it need be in only one."""
+
+    lasso: str = ""  # see `packed`
+    slices: tuple[str, ...] = ()  # each is COLUMN=VALUE
+    search: str = ""
+    order: str = ""  # a measure, the most uncertain first, or `FILE_ORDER`; else the leading one
+
+    def __bool__(self) -> bool:
+        return bool(self.lasso or self.slices or self.search)
+
+    def __str__(self) -> str:
+        named = [" is ".join(_parted(each)) for each in self.slices]
+        found = [f"containing “{self.search}”"] if self.search else []
+        return ", ".join([*named, *found, *(["lassoed"] if self.lasso else [])])
+
+
+def slice_name(column: str, value: str) -> str:
+    return f"{column.replace('%', '%25').replace('=', '%3D')}={value}"
+
+
+def _parted(name: str) -> tuple[str, str]:
+    column, _, value = name.partition("=")
+    return column.replace("%3D", "=").replace("%25", "%"), value
+
+
+def packed(rows: Iterable[int], segments: int) -> str:
+    """Any rows as a text for a URL. It is a deflated bitmap: at worst, a letter for 6 segments."""
+    bits = np.packbits(np.isin(np.arange(segments), list(rows))).tobytes()
+    return base64.urlsafe_b64encode(zlib.compress(bits, 9)).decode().rstrip("=")
+
+
+def _unpacked(text: str, segments: int) -> Array:
+    size, stream = -(-segments // 8), zlib.decompressobj()
+    try:
+        bits = stream.decompress(base64.urlsafe_b64decode(f"{text}=="), size + 1)
+    except (ValueError, zlib.error):
+        bits = b""
+    if len(bits) != size or not stream.eof:
+        raise InputError("The lasso in this link is cut short, or is that of another run.")
+    return np.unpackbits(np.frombuffer(bits, np.uint8), count=segments).astype(bool)
+
+
+@remembered
+def rows_of(run: Run, selection: Selection) -> Array:
+    """The selected rows, in the selection's order. With no condition, that is every row."""
+    kept = _unpacked(selection.lasso, len(run)) if selection.lasso else np.full(len(run), True)
+    wanted: dict[str, Array] = {}
+    for column, value in map(_parted, selection.slices):
+        if value not in (groups := groups_of(run, column)):
+            raise InputError(f"No segment of '{run.name}' has '{value}' as its {column}.")
+        wanted.setdefault(column, np.full(len(run), False))[groups[value]] = True
+    kept = np.logical_and.reduce([kept, *wanted.values()])
+    if selection.search:
+        kept &= _searched(run).str.contains(selection.search.lower(), regex=False).to_numpy()
+    rows = np.flatnonzero(kept)
+    order = selection.order or leading_measure(run)
+    if order == FILE_ORDER:
+        return rows
+    require_choice(order, list(measured(run)), "measure of this run")
+    values = measured(run)[order].to_numpy()[rows]
+    is_better = order in run.measures and run.measures[order].higher_is_better
+    return rows[np.argsort(values if is_better else -values, kind="stable")]
+
+
+@remembered
+def notes_of(run: Run) -> list[str]:
+    """Each segment's flags, in words."""
+    said = {f: explained_flags(f.split(), run.settings.samples).values() for f in set(run.flags)}
+    return [" ".join(said[flags]) for flags in run.flags]
+
+
+@remembered
+def _searched(run: Run) -> pd.Series:
+    """Each segment's id, texts, flags and notes as one text."""
+    fields = run.texts.assign(flags=run.flags, notes=notes_of(run)).fillna("").astype(str)
+    return pd.Series(["\n".join(row).lower() for row in fields.to_numpy().tolist()], dtype=str)
