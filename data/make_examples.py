@@ -11,6 +11,7 @@ from pathlib import Path
 import s3e_core
 from s3e_core.analysis.labelling import attach_labels
 from s3e_core.analysis.projection import store_projections
+from s3e_core.analysis.source_map import make_map
 from s3e_core.analysis.targets import reference_chrf
 from s3e_core.config.paths import DATA, EXAMPLES
 from s3e_core.formats.file import File, Reading
@@ -35,6 +36,7 @@ def main(tagger: str = "de_core_news_sm") -> None:
         scores = "\n".join(f"{score:.4f}" for score in reference_chrf(run))
         attach_labels(run, File("scores.txt", scores.encode()), Reading(), "chrF++", False)
         store_projections(run)
+        make_map(run.path)
         s3e_core.xmi(
             sentences,
             name="example-xmi",

@@ -24,7 +24,7 @@ from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
 from s3e_core.measures.segment import Distribution
 from s3e_core.records.draws import Array
 from s3e_core.store.memory import remembered
-from s3e_core.store.quality import given_columns
+from s3e_core.store.quality import given_columns, lower_columns
 from s3e_core.store.run import Run
 
 _SAME = 0.001  # nats: tables show three decimals
@@ -80,8 +80,22 @@ def measured(run: Run) -> pd.DataFrame:
     return measure_table(run).assign(**given_columns(run)).dropna(axis=1, how="all")
 
 
-def leading_measure(run: Run) -> str:
-    """The measure that says most about the model's uncertainty, of those that the run has."""
+def label_of(run: Run, name: str) -> str:
+    return run.measures[name].label if name in run.measures else name
+
+
+def uncertainty(run: Run, name: str) -> Array:
+    """A column of `measured`, with the sign that makes higher mean more uncertain, or worse."""
+    known, values = run.measures.get(name), measured(run)[name].to_numpy()
+    is_better = known.higher_is_better if known else name not in lower_columns(run)
+    return -values if is_better else values
+
+
+def chosen_measure(run: Run, name: str | None = None) -> str:
+    """By default the one that says most about the model's uncertainty, of those in `measured`."""
+    if name:
+        require_choice(name, list(measured(run)), "measure of this run")
+        return name
     liked = [EFFECTIVE_MEANINGS.name, *scaled_measures(run), "surprisal_mean", "source_distance"]
     held = [name for name in [*liked, *measured(run)] if name in measured(run)]
     if not held:

@@ -1,6 +1,8 @@
 """The ways to divide a test set into groups: its file's own columns, and a few of ours."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,13 +13,16 @@ from s3e_core.config.contexts import DOCUMENT
 from s3e_core.config.settings import require_choice
 from s3e_core.formats.table.columns import normalise
 from s3e_core.records.draws import Array
+from s3e_core.store import files
 from s3e_core.store.memory import remembered
 from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
+from s3e_core.store.writer import ENTITIES
 
 Groups = dict[str, Array]  # the rows of each value, in the values' natural order
 BLANK = "(blank)"
-LENGTH, FLAGS = "length", "flags"
+LENGTH, NAMES, FLAGS = "length", "names", "flags"
+LABELS = {LENGTH: "length, in characters"}
 _BINS, _MOST_UNBINNED = 5, 10
 _NEVER_BINNED = (*DOCUMENT, "system")  # their numbers are names
 
@@ -25,9 +30,13 @@ _NEVER_BINNED = (*DOCUMENT, "system")  # their numbers are names
 @remembered
 def facets(run: Run) -> pd.DataFrame:
     """A column for each way to divide the run, with a cell for each segment."""
-    ours = {LENGTH: run.texts["source"].str.len(), FLAGS: run.flags}
-    if (files := run.input_table["file"].to_pandas()).nunique() > 1:
-        ours["file"] = files
+    ours: dict[str, Any] = {LENGTH: run.texts["source"].str.len(), FLAGS: run.flags}
+    if (paths := run.input_table["file"].to_pandas()).nunique() > 1:
+        ours["file"] = paths
+    with suppress(*files.DAMAGE):  # a finished run that has entities lists them
+        listed = files.read_table(run.path / ENTITIES, ["row", "is_name"]).to_pandas()
+        named = listed["row"][listed.get("is_name", slice(None))]
+        ours[NAMES] = np.where(np.isin(range(len(run)), named), "with names", "no names")
     ours |= given_columns(run)
     computed = [*run.measures, FLAGS, *(column.name for column in hooks.extra_columns().derived)]
     return own_columns(run, {*ours, *measured(run)}, computed).assign(**ours)
@@ -53,19 +62,59 @@ def groups_of(run: Run, name: str) -> Groups:
     return grouped(cells, may_bin=normalise(name) not in _NEVER_BINNED)
 
 
+def is_binned(run: Run, name: str) -> bool:
+    """Whether the column's groups are ranges of numbers."""
+    return name != FLAGS and len(groups_of(run, name)) < facets(run)[name].astype(str).nunique()
+
+
+@remembered
+def sliceable(run: Run) -> list[str]:
+    """The columns that divide the run, and not just into single segments as free text does."""
+
+    def divides(name: str) -> bool:
+        cells = facets(run)[name].dropna().astype(str)
+        is_free = cells.nunique() > max(len(cells) / 2, _MOST_UNBINNED)
+        if is_free and pd.to_numeric(cells[:100], errors="coerce").isna().all():
+            return False
+        return 1 < len(groups_of(run, name)) < len(run)
+
+    return list(filter(divides, facets(run)))
+
+
+@remembered
+def _members(run: Run, name: str) -> pd.DataFrame:
+    groups = groups_of(run, name)
+    codes = np.repeat(range(len(groups)), list(map(len, groups.values())))
+    values = pd.Categorical.from_codes(codes, pd.Index(list(groups)))
+    return pd.DataFrame({"value": values, "row": np.concatenate(list(groups.values()))})
+
+
+def members(run: Run, name: str, rows: Array | None = None) -> pd.DataFrame:
+    """A `value` and a `row` for each member of each group, or for those among `rows`."""
+    each = _members(run, name)
+    return each if rows is None else each[np.isin(each["row"], rows)]
+
+
+@remembered
+def source_numbers(run: Run) -> Array:
+    """For each segment, a number that those with the same source share."""
+    return pd.factorize(run.texts["source"])[0]
+
+
 def grouped(cells: pd.Series, may_bin: bool = True) -> Groups:
     """A group for each value. Numbers with many values go into bins of about equal size."""
-    texts = cells.dropna().map(_spelt).astype(str)
-    texts = texts[texts.str.strip() != ""]
-    numbers = pd.to_numeric(texts, errors="coerce")
-    is_numeric = bool(np.isfinite(numbers).all())
-    if is_numeric and may_bin and numbers.nunique() > _MOST_UNBINNED:
-        groups = _binned(numbers)
+    given = cells.dropna()
+    if given.dtype.kind not in "if":
+        given = given.astype(str)
+        given = given[given.str.strip() != ""]
+    is_numeric = bool(np.isfinite(pd.to_numeric(given.unique(), errors="coerce")).all())
+    if is_numeric and may_bin and given.nunique() > _MOST_UNBINNED:
+        groups = _binned(pd.to_numeric(given))
     else:
-        rows, places = texts.index.to_numpy(), texts.groupby(texts).indices
-        values = sorted(map(str, places), key=float if is_numeric else None)
-        groups = {value: rows[places[value]] for value in values}
-    if len(blank := np.setdiff1d(cells.index, texts.index)):
+        rows, places = given.index.to_numpy(), given.groupby(given).indices
+        values = sorted(places, key=pd.to_numeric if is_numeric else None)
+        groups = {_spelt(value): rows[places[value]] for value in values}
+    if len(blank := cells.index.difference(given.index).to_numpy()):
         groups[BLANK] = np.union1d(blank, groups.get(BLANK, blank))
     return groups
 

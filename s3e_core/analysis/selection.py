@@ -8,9 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from s3e_core.analysis.columns import leading_measure, measured
+from s3e_core.analysis.columns import chosen_measure, uncertainty
 from s3e_core.analysis.facets import groups_of
-from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError
 from s3e_core.records.draws import Array
 from s3e_core.records.flags import explained_flags
@@ -35,7 +34,7 @@ class Selection:
     def __str__(self) -> str:
         named = [" is ".join(_parted(each)) for each in self.slices]
         found = [f"containing “{self.search}”"] if self.search else []
-        return ", ".join([*named, *found, *(["lassoed"] if self.lasso else [])])
+        return ", ".join([*named, *found, *(["picked out"] if self.lasso else [])])
 
 
 def slice_name(column: str, value: str) -> str:
@@ -77,13 +76,16 @@ def rows_of(run: Run, selection: Selection) -> Array:
     if selection.search:
         kept &= _searched(run).str.contains(selection.search.lower(), regex=False).to_numpy()
     rows = np.flatnonzero(kept)
-    order = selection.order or leading_measure(run)
-    if order == FILE_ORDER:
+    if selection.order == FILE_ORDER:
         return rows
-    require_choice(order, list(measured(run)), "measure of this run")
-    values = measured(run)[order].to_numpy()[rows]
-    is_better = order in run.measures and run.measures[order].higher_is_better
-    return rows[np.argsort(values if is_better else -values, kind="stable")]
+    values = uncertainty(run, chosen_measure(run, selection.order))
+    return rows[np.argsort(-values[rows], kind="stable")]
+
+
+def matching(run: Run, where: str | Iterable[str], search: str) -> Array:
+    """The rows of some slices, each given as COLUMN=VALUE, that have a text, in order."""
+    slices = (where,) if isinstance(where, str) else tuple(where)
+    return rows_of(run, Selection(slices=slices, search=search, order=FILE_ORDER))
 
 
 @remembered

@@ -49,12 +49,14 @@ def import_(file: str, /, *, name: Annotated[Name, option("default: the file's")
 
 
 def project(name: RunName, /) -> None:
-    """Store every segment's UMAP with a run."""
+    """Store with a run the UMAP of its sources, and of each segment's draws."""
     from s3e_core.analysis.projection import store_projections
+    from s3e_core.analysis.source_map import make_map
 
     if current_workspace().is_example(name):
         raise InputError("The example ships with its layouts, and is never written.")
-    store_projections(s3e_core.open_run(name))
+    store_projections(run := s3e_core.open_run(name))
+    make_map(run.path)
 
 
 def cache(*, clear: Annotated[bool, option("empty it; no run is lost")] = False) -> None:

@@ -23,6 +23,7 @@ from s3e_core.pipeline.jobs import Job
 from s3e_core.store import archive, migrations, schema
 from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
+from s3e_core.store.vectors import unembedded
 from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
 from s3e_core.text.languages import Pair, language_name
@@ -152,7 +153,7 @@ def _is_outdated(run: Run | XmiRun) -> bool:
     if not isinstance(run, Run):
         return False
     lacking = stored_columns(run.settings.similarities).keys() - set(run.manifest.columns)
-    return bool(lacking) or additions().is_outdated(run)
+    return bool(lacking or unembedded(run).any()) or additions().is_outdated(run)
 
 
 def _scores(run: Run | XmiRun, kind: str) -> bytes:

@@ -20,6 +20,7 @@ from s3e_core.records.draws import Array, Compared, Draws, Output
 from s3e_core.records.flags import UNSCORABLE, Flag
 from s3e_core.records.test_set import Segment
 from s3e_core.store.run import Run
+from s3e_core.store.vectors import unembedded
 
 _GROUP_LIMIT = 64  # segments that share one matrix
 _WINDOW = 8  # chunks whose sources are sorted by length together
@@ -97,7 +98,7 @@ class Agenda:
         if earlier:
             # What a service withheld is asked for again, and what was cut is read whole.
             self.due = ~plan.scored_in(earlier, plan.settings.samples)
-            self.due |= _flagged(earlier, _MENDABLE) | earlier.stale
+            self.due |= _flagged(earlier, _MENDABLE) | earlier.stale | unembedded(earlier)
             for rows in self.groups:
                 self.due[rows] = self.due[rows].any()
 

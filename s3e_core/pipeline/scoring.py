@@ -12,6 +12,7 @@ import pyarrow as pa
 from s3e_core import hooks
 from s3e_core.analysis.entities import corpus_entities
 from s3e_core.analysis.projection import PROJECTIONS
+from s3e_core.analysis.torn import count_torn
 from s3e_core.analysis.tuning import BORROWED, forget_blend
 from s3e_core.config.settings import Settings
 from s3e_core.errors import InputError, Message, ModelError
@@ -138,7 +139,7 @@ def _forget_stale(run: Run) -> list[str]:
 
 
 def _summarise(run: Run) -> None:
-    """Drop the parts that later ones replaced, and gather the scores and the entities."""
+    """Drop the parts that later ones replaced, and gather what pages need of the rest."""
     current = set(run.scores.listed("part"))
     for replaced in set(run.scores.held) - current:
         files.remove(run.path / "parts" / replaced)
@@ -146,6 +147,7 @@ def _summarise(run: Run) -> None:
         return
     if "entity_recall" in run.scores:
         files.write_table(run.path / ENTITIES, pa.Table.from_pandas(corpus_entities(run)))
+    count_torn(run.path)
     files.write_table(run.path / SUMMARY, run.scores.table)
 
 

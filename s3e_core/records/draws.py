@@ -134,6 +134,7 @@ class Compared:
     source: str | None = None  # as the models saw it
     context: str = ""  # what the translator was told beside it
     alignments: list[Alignment] | None = None  # for each of `texts`, with `source`
+    source_vector: Array | None = None  # of unit length; empty if there is no text to compare
     non_translations: Mapping[str, NonTranslation] = field(default_factory=dict)  # by drawn text
 
     @property
@@ -151,9 +152,9 @@ class Compared:
         return self.alignments[self.texts.index(text)] if self.alignments else None
 
     def has(self, similarity: str) -> bool:
-        """Whether it holds all that a similarity gives. The embedder gives alignments too."""
-        unaligned = similarity == "embedding" and self.alignments is None
-        return similarity in self.distances and not unaligned
+        """Whether it holds all that a similarity gives. The embedder gives more than distances."""
+        is_partial = self.alignments is None or self.source_vector is None
+        return similarity in self.distances and not (similarity == "embedding" and is_partial)
 
     def with_distances(self, name: str, distances: Array, **changes: Any) -> "Compared":
         matrices = self.distances | {name: distances.astype(np.float32)}

@@ -50,21 +50,30 @@ def compare(
     records: Sequence[Compared], sources: Sequence[str], context: Context
 ) -> list[Compared]:
     settings = context.settings
-    scope = ["whole", context.models["embedder"].revision, settings.pooling, settings.precision]
-    keys = [
-        (*r.texts, source) if r.texts else () for r, source in zip(records, sources, strict=True)
-    ]
+    scope = ["sourced", context.models["embedder"].revision, settings.pooling, settings.precision]
+    keys = list(map(_to_read, records, sources))
     entries = context.cached(scope, keys, lambda new: _embed(new, context))
     results = []
     for record, key, entry in zip(records, keys, entries, strict=True):
         alignments = [
             Alignment.stored(*map(_unpacked, packed, _PACKING)) for packed in entry["alignments"]
         ]
-        aligned = replace(record, alignments=alignments)
+        vector = _unpacked(entry["source"], "<f2")
+        aligned = replace(
+            record, alignments=alignments or record.alignments or [], source_vector=vector
+        )
         # Stored distances stay: another batch would give them other last digits.
         kept = "embedding" in record.distances
         results.append(aligned if kept else _with_distances(aligned, key, entry))
     return results
+
+
+def _to_read(record: Compared, source: str) -> tuple[str, ...]:
+    """The texts for the embedder, with the source last. A stored record may lack only that."""
+    if not record.texts:
+        return ()
+    is_compared = "embedding" in record.distances and record.alignments
+    return (source,) if is_compared else (*record.texts, source)
 
 
 def _with_distances(record: Compared, key: tuple[str, ...], entry: dict[str, Any]) -> Compared:
@@ -87,12 +96,15 @@ def _embed(keys: list[tuple[str, ...]], context: Context) -> list[dict[str, Any]
         )
     pairs = [(text, key[-1]) for key in keys for text in key[:-1]]
     embedded, aligned = context.loaded["embedder"].embed_and_align(pairs)
+    if alone := [key[0] for key in keys if len(key) == 1]:
+        embedded = context.loaded["embedder"].embed(alone) | embedded
     entries = []
     for key in keys:
         similarity = cosine_matrix([embedded[text] for text in key]) if key else np.zeros(0)
         entries.append(
             {
                 "distances": _packed(1 - similarity, "<f4"),
+                "source": _packed(_unit([embedded[key[-1]]]), "<f2") if key else "",
                 "alignments": [list(map(_packed, aligned[t, key[-1]], _PACKING)) for t in key[:-1]],
             }
         )
@@ -107,10 +119,14 @@ def _unpacked(packed: str, dtype: str) -> Array:
     return np.frombuffer(base64.b64decode(packed), dtype)
 
 
+def _unit(vectors: Sequence[Array]) -> Array:
+    given = np.array(vectors, np.float64)
+    return given / np.maximum(np.linalg.norm(given, axis=1, keepdims=True), 1e-300)
+
+
 def cosine_matrix(vectors: Sequence[Array]) -> Array:
     """max(0, cosine), shape (k, k), in float64."""
-    unit = np.array(vectors, np.float64)
-    unit /= np.maximum(np.linalg.norm(unit, axis=1, keepdims=True), 1e-300)
+    unit = _unit(vectors)
     similarity = np.clip(unit @ unit.T, 0, 1)
     np.fill_diagonal(similarity, 1)
     return similarity

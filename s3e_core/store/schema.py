@@ -12,11 +12,12 @@ source share these columns of the row that `head` names:
 - `distance_*`: 1 − S in float32, row by row. Any α off the grid is computed from it.
 - `partners`, `support`, `coverage`: for each text, every word's nearest source word, its cosine,
   and every source word's best cosine.
+- `source_vector`: the source's embedding, of unit length, in float16.
 - `entities`, `source_entities`: the names in each text, and in the source.
 - `gains`: each hypothesis token's characters, and the bits by which context makes it likelier.
 
-Texts stand in this order: the draws' distinct texts, the hypotheses, the references. No embeddings
-are stored. A column that a part lacks was not computed.
+Texts stand in this order: the draws' distinct texts, the hypotheses, the references. Their
+embeddings are not stored. A column that a part lacks was not computed.
 """
 
 import hashlib
@@ -32,6 +33,7 @@ from s3e_core.config.validation import parsed
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.records.draws import (
     Alignment,
+    Array,
     Compared,
     Draws,
     Entity,
@@ -102,6 +104,7 @@ _SHARED = {
 # So do the fields of their alignments, each with a list for every text.
 _ALIGNED = {"partners": pa.int16(), "support": pa.float16(), "coverage": pa.float16()}
 _DISTANCE = "distance_"
+VECTOR = "source_vector"
 BETTER = b"better"  # in the metadata of the segments' table: the direction of its `quality`
 _SLICE = 256  # segments
 
@@ -113,6 +116,8 @@ def part_schema(similarities: Collection[str]) -> pa.Schema:
     }
     matrices = {_DISTANCE + name: pa.list_(pa.float32()) for name in similarities}
     aligned = {name: pa.list_(pa.list_(kind)) for name, kind in _ALIGNED.items()}
+    if "embedding" in similarities:
+        matrices[VECTOR] = pa.list_(pa.float16())
     return pa.unify_schemas([ROW, pa.schema(measured | _OWN | _SHARED | aligned | matrices)])
 
 
@@ -206,6 +211,7 @@ def part_rows(compared: Compared, scores: Sequence[dict[str, Any]]) -> list[dict
         "source_entities": compared.source_entities,
         "source": compared.source,
         "context": compared.context,
+        VECTOR: compared.source_vector,
     }
     if compared.alignments is not None:
         rows[0] |= {
@@ -222,10 +228,7 @@ def compared_from(part: pa.Table) -> dict[int, Compared]:
     groups: dict[int, list[dict[str, Any]]] = {}
     for at, row in enumerate(part.select(list(plain)).to_pylist()):
         groups.setdefault(row["head"], []).append(row | {"at": at})
-    return {
-        head: _compared(rows, matrices, _alignments(part, rows[0]["at"]))
-        for head, rows in groups.items()
-    }
+    return {head: _compared(rows, matrices, part) for head, rows in groups.items()}
 
 
 def _alignments(part: pa.Table, at: int) -> list[Alignment] | None:
@@ -235,9 +238,13 @@ def _alignments(part: pa.Table, at: int) -> list[Alignment] | None:
     return list(map(Alignment.stored, *fields))
 
 
-def _compared(
-    rows: list[dict[str, Any]], matrices: dict[str, Any], alignments: list[Alignment] | None
-) -> Compared:
+def _vector(part: pa.Table, at: int) -> Array | None:
+    if VECTOR not in part.column_names or not part[VECTOR][at].is_valid:
+        return None
+    return np.array(part[VECTOR][at].values.to_numpy())
+
+
+def _compared(rows: list[dict[str, Any]], matrices: dict[str, Any], part: pa.Table) -> Compared:
     head = rows[0]
     distances = {}
     for name, column in matrices.items():
@@ -252,7 +259,8 @@ def _compared(
         source_entities=head["source_entities"] and parsed(list[Entity], head["source_entities"]),
         source=head["source"],
         context=head["context"] or "",
-        alignments=alignments,
+        alignments=_alignments(part, head["at"]),
+        source_vector=_vector(part, head["at"]),
         non_translations={drawn["text"]: NonTranslation(kind) for drawn, kind in kinds if kind},
     )
 
