@@ -22,7 +22,7 @@ from s3e_core.similarity import embedder
 
 COLUMNS = """id source hypothesis s3e_embedding sss_embedding s3e_chrf sss_chrf s3e_entities
 sss_entities surprisal_total surprisal_mean token_entropy_total token_entropy_mean sequence_entropy
-sample_surprisal_mean sample_token_entropy_mean source_distance source_coverage
+sample_surprisal_mean sample_token_entropy_mean effective_meanings source_distance source_coverage
 translation_support weakest_match copied_share doubt flags reasons checks cautions
 alpha_embedding alpha_chrf meanings_alpha""".split()
 if not HAS_REVIEW:
