@@ -1,10 +1,6 @@
-"""Make the example runs again with the real pipeline: `python data/make_examples.py`.
-
-Needs spaCy's de_core_news_sm. Name another tagger, or its folder, as the first argument.
-"""
+"""Make the example runs again with the real pipeline: `python data/make_examples.py`."""
 
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 
@@ -18,7 +14,7 @@ from s3e_core.formats.file import File, Reading
 from s3e_core.pipeline.hardware import tune_process
 
 
-def main(tagger: str = "de_core_news_sm") -> None:
+def main() -> None:
     tune_process()
     sentences = DATA / "example.tsv"
     with tempfile.TemporaryDirectory() as home:
@@ -30,7 +26,6 @@ def main(tagger: str = "de_core_news_sm") -> None:
             workspace=home,
             model="google-t5/t5-small",
             similarities=("embedding", "chrf", "entities"),
-            ner=tagger,
             progress=print,
         )
         scores = "\n".join(f"{score:.4f}" for score in reference_chrf(run))
@@ -50,4 +45,4 @@ def main(tagger: str = "de_core_news_sm") -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -6,7 +6,6 @@ from sklearn.metrics import roc_auc_score
 from support import HAS_REVIEW, drawn_rows
 
 import s3e_core
-from s3e_core.analysis import entities
 from s3e_core.analysis.comparison import compare
 from s3e_core.analysis.correlation import auroc, rejection_curve, rejection_ratio
 from s3e_core.analysis.stability import _advice, stability
@@ -183,40 +182,6 @@ def test_two_runs_are_paired_by_source(scored):
     result = compare(first, second, "surprisal_total", 0)
     assert result.mean == pytest.approx(first.scores.column("surprisal_total").mean() - 20)
     assert result.low < result.mean < result.high < 0
-
-
-def test_entities_are_recalled_missed_or_added(scored, tiny, monkeypatch):
-    monkeypatch.setattr("s3e_core.similarity.entities.default_tagger", lambda _: tiny("ruler"))
-    rows = [
-        {
-            "source": "Anna left Bad Ems.",
-            "hypothesis": "Anna ging aus Bonn.",
-            "reference": "Anna verließ Bad Ems.",
-            "samples": ["Anna ging."] * 3 + ["Ana ging."],
-        },
-        {
-            "source": "It rains.",
-            "hypothesis": "Es regnet.",
-            "reference": "Es gießt.",
-            "samples": ["a", "b"],
-        },
-    ]
-    run = scored(rows, similarities=("entities",))
-    assert run.table()["entity_recall"].tolist() == pytest.approx([1 / 3, np.nan], nan_ok=True)
-    found = entities.corpus_entities(run)
-    assert dict(zip(found["entity"], found["status"], strict=True)) == {
-        "Anna": "recalled",
-        "Bonn": "added",
-        "Bad Ems": "missed",
-    }
-    names = entities.least_stable(found, names_only=False)
-    assert found["share"][0] == 0.75
-    assert "Ana (25%)" in names["rivals"].tolist()
-    by_type = entities.recall_by_type(found)
-    assert dict(zip(by_type["type"], by_type["recall"], strict=True)) == {"person": 1, "place": 0}
-    assert "1 of 2 segments have no entity" in entities.describe_recall(run, 0)
-    (run.path / "entities.parquet").write_bytes(b"damaged")
-    assert entities.corpus_entities(run).equals(found)
 
 
 def test_prr_and_auroc_match_naive_ones():

@@ -8,7 +8,6 @@ import pytest
 import streamlit as st
 from support import job_rows, page, said
 
-from s3e_core.analysis import entities
 from s3e_core.meanings.corpus import segment_meanings
 from s3e_core.store.workspace import Workspace
 
@@ -20,29 +19,9 @@ def example():
     return Workspace.at().open("example")
 
 
-def test_the_examples_rivals_have_the_shares_that_they_have_in_the_draws(example):
-    table = page("entities", run="example").dataframe[0].value.set_index("entity")
-    for name, rival in (("Siebenbürgen", "Transsilvanien"), ("Dünkirchen", "Dunkirk")):
-        (row,) = entities.rows_with(entities.corpus_entities(example), name)
-        draws = [draw.text for draw in example.compared(row).draws.listed()]
-        having = (re.search(rf"\b{rival}\b", draw) and name not in draw for draw in draws)
-        share = sum(map(bool, having)) / len(draws)
-        assert table["stand_ins"][name].startswith(f"{rival} ({share:.0%})")
-
-
-def test_the_example_shows_a_missing_character_and_makes_no_rival_of_it(example):
+def test_the_example_shows_a_missing_character(example):
     assert "Wroc\ufffdaw" in example.texts["hypothesis"][79]
-    assert "Wroc" not in entities.corpus_entities(example).to_csv()
-    names = page("entities", run="example").dataframe[0].value.set_index("entity")
-    assert names["stand_ins"]["Breslau"].startswith("a word that the model can't spell (8")
     assert "One meaning stands out, with 80%" in said(page("explorer", run="example", segment="80"))
-
-
-def test_a_name_in_the_url_heads_its_own_segments_and_no_other():
-    app = page("entities", run="example", name="Breslau")
-    assert "Segments with Breslau" in said(app)
-    assert app.number_input("widget_segment").value == 80
-    assert "Segments with" not in said(app.number_input("widget_segment").set_value(72).run())
 
 
 def test_sorted_segments_start_on_page_one_with_that_column_first():

@@ -223,10 +223,11 @@ def test_the_decoding_options_can_be_set():
         st.session_state["picked"] = pick_settings(one_sentence("Open"), Pair("en", "de"))
 
     form = AppTest.from_function(script, default_timeout=120).run()
-    assert form.session_state["picked"] == (Settings(), None)
+    with_names = ("embedding", "chrf", "entities")
+    assert form.session_state["picked"] == (Settings(similarities=with_names), None)
     for label, value in {"Temperature": 0.7, "Top-k": 40, "Top-p": 0.9, "Beams": 2}.items():
         labelled(form.number_input, label).set_value(value)
-    wanted = Settings(temperature=0.7, top_k=40, top_p=0.9, beams=2)
+    wanted = Settings(similarities=with_names, temperature=0.7, top_k=40, top_p=0.9, beams=2)
     assert form.run().session_state["picked"] == (wanted, None)
     labelled(form.number_input, "Segments that get draws").set_value(20)
     assert form.run().session_state["picked"] == (wanted, 0.2)

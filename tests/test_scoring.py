@@ -113,8 +113,7 @@ def test_a_similarity_is_added_with_no_new_sampling(s3e, score, tiny, monkeypatc
     before = exported(s3e)
     s3e("cache", "--clear")
     forbid_loading(monkeypatch)
-    monkeypatch.setattr("s3e_core.similarity.entities.default_tagger", lambda _: tiny("ruler"))
-    assert score("--similarity", "chrf,entities").status == 0
+    assert score("--similarity", "chrf,entities", "--ner", tiny("ruler")).status == 0
     for old, new in zip(before, exported(s3e), strict=True):
         assert new["s3e_embedding"] == old["s3e_embedding"]
         assert None not in (new["s3e_chrf"], new["s3e_entities"])

@@ -35,6 +35,7 @@ def started(s3e, monkeypatch):
         {"model": None},
         {"embedder": "/some/folder"},
         {"similarities": ("entities",)},
+        {"similarities": ("entities",), "ner": "mt", "names": "carried", "embedder": None},
         {"model": "none", "embedder": None, "similarities": ("chrf",)},
         {"endpoint": "http://localhost/v1"},
     ],

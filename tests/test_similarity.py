@@ -9,7 +9,6 @@ from sacrebleu.metrics import CHRF
 from support import from_hub, unavailable
 
 from s3e_core.config.settings import Settings
-from s3e_core.errors import ModelError
 from s3e_core.records.draws import Entity
 from s3e_core.runtime.hub import resolve
 from s3e_core.similarity import entities
@@ -90,12 +89,3 @@ def test_a_trained_spacy_pipeline_finds_names():
     text = "Marie Curie wurde in Warschau geboren."
     (found,) = load_tagger(entities.resolve_tagger(name), "de", "exact", "cpu").tag([text])
     assert names(text, found) == [("Marie Curie", "PER"), ("Warschau", "LOC")]
-
-
-def test_no_language_gets_anothers_tagger(monkeypatch):
-    monkeypatch.setattr(entities, "installed_pipeline", lambda _: None)
-    assert entities.default_tagger("en") == "dslim/bert-base-NER"
-    with pytest.raises(ModelError, match="python -m spacy download fr_core_news_sm"):
-        entities.default_tagger("fr")
-    with pytest.raises(ModelError, match=r"Nepali.*ner="):
-        entities.default_tagger("ne")

@@ -11,7 +11,6 @@ import streamlit as st
 from support import drawn_rows, page, said
 
 import s3e_core
-from s3e_core.analysis import entities
 from s3e_core.dashboard import url
 from s3e_core.errors import InputError
 
@@ -168,7 +167,7 @@ def test_untuned_each_similarity_has_its_own_alpha(s3e, example):
 
 @pytest.mark.slow
 def test_entities_opens_at_its_own_alpha(example):
-    assert entities.describe_recall(example, 1) in said(page("entities", run="example"))
+    assert page("entities", run="example").slider("widget_alpha").value == 1
 
 
 def test_an_export_states_each_alpha_and_reads_back_in(s3e, scored):

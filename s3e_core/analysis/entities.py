@@ -1,273 +1,232 @@
-"""Named entities: which a translation keeps, and how steady each is across the draws."""
+"""A run's names: which the translations keep, and whether S3E saw the losses coming."""
 
 import json
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
-from operator import or_
 
 import numpy as np
 import pandas as pd
 
-from s3e_core.analysis import naming
+from s3e_core.analysis import correlation as corr
 from s3e_core.analysis.columns import measure_table
-from s3e_core.analysis.correlation import correlation
-from s3e_core.analysis.naming import RAREST, UNSPELT, named_texts, stand_ins_of
-from s3e_core.measures.segment import Distribution, entity_tokens
-from s3e_core.records.draws import Array, Compared, Entity
+from s3e_core.analysis.naming import SegmentNames
+from s3e_core.errors import InputError, Option, counted
+from s3e_core.records.draws import Array, Span
+from s3e_core.runtime.hub import without_path
+from s3e_core.similarity.entities import UNSPACED
 from s3e_core.store import files
+from s3e_core.store.memory import remembered
 from s3e_core.store.run import Run
 from s3e_core.store.writer import ENTITIES
-from s3e_core.text.markup import strip_markup
-from s3e_core.text.words import incomplete_spans
+from s3e_core.text.languages import language_name
 
-_COLUMNS = [
-    *("row", "entity", "type", "side", "status", "is_name", "share", "tokens", "recalled"),
-    *("spellings", "others"),  # JSON: what the draws that lack it have in its place, with shares
-    "stand_ins",  # both, in words
-]
-_SIDES = {"hypothesis": "translation", "reference": "reference"}
+STATUSES = ("missed", "added", "recalled")
+RAREST = 0.05  # the share of the draws from which a rival is listed
+# `rivals` is JSON: the names that other draws have in its place, with their shares.
+_COLUMNS = ["row", "name", "type", "source_words", "status", "instead", "share", "rivals"]
 _LISTED = 4
-_STEADY = 0.9
 
 
 @dataclass(frozen=True, slots=True)
 class Marked:
-    """A text's entities, each "recalled", "missed", "added" or, with nothing to compare,
-    "found".
-    """
+    """A text with its names: the span, the type and the status of each."""
 
     text: str
-    entities: list[tuple[Entity, str]]
-
-    @property
-    def is_compared(self) -> bool:
-        return any(status != "found" for _, status in self.entities)
+    names: list[tuple[Span, str, str]]
 
 
-def _tagged(compared: Compared) -> list[list[Entity]]:
-    found = map(naming.without_markup, compared.texts, compared.entities or [])
-    return list(map(_spelt_out, compared.texts, found))
-
-
-def _spelt_out(text: str, entities: list[Entity]) -> list[Entity]:
-    """A name with a missing character may be the very name that it seems to rival."""
-    gaps = incomplete_spans(text)
-    return [e for e in entities if not any(a < e.end and e.start < b for a, b in gaps)]
-
-
-def _source_of(compared: Compared | None, source: str) -> tuple[str, list[Entity] | None]:
-    """The source with no markup, and its entities if they were found in that very text."""
-    plain = strip_markup(source).strip()
-    if compared is None or compared.source_entities is None:
-        return plain, None
-    # An older run doesn't say whether its tagger was shown the markup.
-    seen = compared.source or (plain if plain == source.strip() else None)
-    return plain, compared.source_entities if seen == plain else None
-
-
-def marked_sides(compared: Compared, distribution: Distribution) -> dict[str, Marked]:
-    """The hypothesis and reference, where known. An entity is recalled if all its tokens are."""
-    tagged = _tagged(compared)
-    sides = {}
-    for side, own, other, absent in (
-        ("hypothesis", distribution.hypothesis, distribution.reference, "added"),
-        ("reference", distribution.reference, distribution.hypothesis, "missed"),
-    ):
-        if own is not None and tagged:
-            tokens = None if other is None else entity_tokens(tagged[other])
-            statuses = [
-                "found" if tokens is None else "recalled" if set(e.tokens) <= tokens else absent
-                for e in tagged[own]
-            ]
-            sides[side] = Marked(
-                distribution.texts[own], list(zip(tagged[own], statuses, strict=True))
-            )
-    return sides
-
-
-def marked_source(run: Run, row: int, sides: dict[str, Marked]) -> Marked:
-    """The source's own entities if its language had a tagger; else the names it shares with the
-    rest.
-    """
-    given = run.texts["source"][row]
-    source, tagged = _source_of(run.compared(row), given)
-    spans = list(tagged or [])
-    if tagged is None:
-        for marked in reversed(sides.values()):
-            for entity, _ in marked.entities:
-                name = naming.name_of(marked.text, entity)
-                start = naming.find(source, name)
-                if start >= 0 and not any(
-                    s.start < start + len(name) and start < s.end for s in spans
-                ):
-                    spans.append(entity._replace(start=start, end=start + len(name)))
-    status = {
-        naming.name_of(marked.text, entity): state
-        for marked in sides.values()
-        for entity, state in marked.entities
-        if state != "added"
-    }
-    placed, end = [], 0
-    for entity in sorted(spans):  # from the text without markup, back to the user's own
-        name = source[entity.start : entity.end]
-        if (start := naming.find(given[end:], name)) >= 0:
-            start, end = end + start, end + start + len(name)
-            placed.append((entity._replace(start=start, end=end), status.get(name, "found")))
-    return Marked(given, placed)
-
-
-def marked_texts(run: Run, row: int) -> dict[str, Marked]:
-    """A segment's source, translation and reference, by label. Empty if it has no entities."""
+def segment_names(run: Run, row: int) -> SegmentNames | None:
     compared = run.compared(row)
     if not (compared and compared.entities):
-        return {}
-    sides = marked_sides(compared, Distribution.of(compared, compared.output(row)))
-    labelled = {_SIDES[side].capitalize(): marked for side, marked in sides.items()}
-    return {"Source": marked_source(run, row, sides)} | labelled
+        return None
+    return SegmentNames(compared, row, run.texts["source"][row])
 
 
-def _rows(compared: Compared, row: int, source: str, language: str) -> Iterator[tuple[object, ...]]:
-    distribution = Distribution.of(compared, compared.output(row))
-    sides = marked_sides(compared, distribution)
-    found = entity_tokens([e for e, _ in sides.get("hypothesis", Marked("", [])).entities])
-    source, in_source = _source_of(compared, source)
-    total = distribution.counts.sum()
-    own = [naming.name_of(m.text, entity) for m in sides.values() for entity, _ in m.entities]
-    texts = named_texts(distribution, _tagged(compared), own, language)
-    for side, marked in sides.items():
-        alignment = compared.alignment(marked.text) if compared.source == source else None
-        beside = [naming.name_of(marked.text, entity) for entity, _ in marked.entities]
-        stand_ins = stand_ins_of(strip_markup(marked.text), beside, texts)
-        for name, (entity, status) in zip(beside, marked.entities, strict=True):
-            having = sum(count for text, count, _ in texts if naming.find(text, name) >= 0)
-            spellings, others = {}, {}
-            for other, count in stand_ins[name].items():
-                # Two names in one text are two things.
-                met = any({name, other} <= set(names) for _, _, names in texts)
-                if not met and naming.is_spelling(name, other, language):
-                    spellings[other] = count / total
-                elif count >= RAREST * total and (other == UNSPELT or naming.has_capital(other)):
-                    others[other] = count / total
-            tokens, cells = set(entity.tokens), (json.dumps(spellings), json.dumps(others))
-            yield (
-                *(row, name, entity.label, side, status),
-                naming.is_name(marked.text, entity, source, in_source, alignment),
-                *(having / total if total else None, len(tokens), len(tokens & found)),
-                *cells,
-                _listed([spellings | others]),
-            )
+def marked_texts(segment: SegmentNames) -> dict[str, Marked]:
+    """The source, translation and reference, by label. Source words take their name's status."""
+    marked: dict[str, Marked] = {}
+    in_source: dict[Span, tuple[str, str]] = {}
+    for side, at in reversed(segment.sides.items()):
+        own = [(name, segment.status(side, name)) for name in segment.names(at)]
+        spans = [((n.entity.start, n.entity.end), n.kind, status) for n, status in own]
+        marked[side.capitalize()] = Marked(segment.places.texts[at], spans)
+        in_source |= {span: ("", status) for name, status in own for span in name.source}
+    in_source = {(e.start, e.end): ("", "found") for e in segment.in_source} | in_source
+    spans = [(span, *in_source[span]) for span in sorted(in_source)]
+    return {"Source": Marked(segment.source, spans)} | marked
+
+
+def _rows(segment: SegmentNames) -> Iterator[tuple[object, ...]]:
+    for side, name, status in segment.listed():
+        other = segment.other_side(side)
+        instead = None if other is None else segment.in_place(side, other).get(name.text)
+        shares = {each.name: each.share for each in segment.renderings(side, name)}
+        rivals = {n: s for n, s in shares.items() if n not in ("", name.text) and s >= RAREST}
+        source_words = " ".join(segment.source[a:b] for a, b in sorted(name.source))
+        yield (
+            *(segment.row, name.text, name.kind, source_words, status),
+            instead.text if instead else "",
+            shares.get(name.text, 0) if shares else None,
+            json.dumps(rivals),
+        )
 
 
 def corpus_entities(run: Run) -> pd.DataFrame:
-    """One row for each entity of each hypothesis and reference."""
+    """One row for each name of each segment."""
     with suppress(*files.DAMAGE):
         stored = files.read_table(run.path / ENTITIES)
         if stored.column_names == _COLUMNS:
             return stored.to_pandas()
-    sources, language = run.texts["source"].tolist(), run.pair.target
+    sources = run.texts["source"].tolist()
     rows = [
         found
         for row, compared in run.each_compared()
-        for found in _rows(compared, row, sources[row], language)
+        if compared.entities
+        for found in _rows(SegmentNames(compared, row, sources[row]))
     ]
-    return pd.DataFrame(rows, columns=_COLUMNS).astype({"share": float, "is_name": bool})
+    return pd.DataFrame(rows, columns=_COLUMNS).astype({"row": int, "share": float})
 
 
-def _listed(segments: Collection[dict[str, float]]) -> str:
-    """Each stand-in's mean share over the segments, as the name's own share is."""
-    shares: dict[str, float] = defaultdict(float)
-    for name, share in chain.from_iterable(own.items() for own in segments):
-        shares[name] += share
-    commonest = sorted(shares, key=lambda name: (-shares[name], name))
-    listed = [f"{name} ({shares[name] / len(segments):.0%})" for name in commonest[:_LISTED]]
-    return ", ".join(listed + ["…"] * (len(shares) > _LISTED))
-
-
-def least_stable(entities: pd.DataFrame, names_only: bool = True) -> pd.DataFrame:
-    """Each name once, with the mean share of draws that contain it, lowest first.
-
-    Names that no draw contains come last: the model is not unsure of those, it just lacks them.
-    """
-    kept = entities[entities["is_name"]] if names_only else entities
-    kept = kept.drop_duplicates(["row", "entity"])
-    spellings, others = (
-        json.loads(f"[{','.join(kept[c].tolist())}]") for c in ("spellings", "others")
-    )
-    both = list(map(or_, spellings, others))
-    others = [{name: own[name] for name in own if name != UNSPELT} for own in others]
-    table = (
-        kept.assign(spellings=spellings, others=others, both=both)
-        .groupby("entity")
-        .agg(
-            type=("type", "first"),
-            share=("share", "mean"),
-            segments=("row", "size"),
-            rivals=("spellings", _listed),
-            instead=("others", _listed),
-            stand_ins=("both", _listed),
+@remembered
+def names_of(run: Run) -> pd.DataFrame:
+    if "entities" not in run.settings.similarities:
+        raise InputError(
+            f"'{run.name}' has no entities. Resume it with ",
+            Option("similarities", "entities"),
+            ".",
         )
+    return corpus_entities(run)
+
+
+def names_table(run: Run) -> pd.DataFrame:
+    """The names for programs: by each segment's id, with the rivals in words."""
+    found = names_of(run)
+    table = found.assign(rivals=[_rivals([own]) for own in found["rivals"]])
+    table.insert(0, "id", run.texts["id"].to_numpy()[found["row"]])
+    return table.sort_values("row", kind="stable", ignore_index=True).drop(columns="row")
+
+
+def by_name(found: pd.DataFrame) -> pd.DataFrame:
+    """Each name once, by the mean share of the draws that have it, lowest first."""
+    table = found.groupby("name").agg(
+        source_words=("source_words", _distinct),
+        status=("status", _counted),
+        instead=("instead", _distinct),
+        share=("share", "mean"),
+        rivals=("rivals", _rivals),
+        type=("type", "first"),
+        segments=("row", "size"),
     )
-    table = table.sort_values("segments", ascending=False, kind="stable")
-    return table.sort_values(
-        "share", key=lambda share: share.replace(0, 2), kind="stable"
-    ).reset_index()
+    is_kept = ~table["status"].str.contains("missed")
+    order = np.lexsort([-table["segments"], is_kept, table["share"]])
+    return table.iloc[order].reset_index()
 
 
-def in_segment(entities: pd.DataFrame, row: int, names_only: bool = True) -> pd.DataFrame:
-    own = entities[(entities["row"] == row) & (entities["is_name"] | (not names_only))]
-    return own.assign(side=own["side"].map(_SIDES))
+def _distinct(texts: Collection[str]) -> str:
+    return _shortened([text for text, _ in Counter(filter(None, texts)).most_common()])
 
 
-def for_reading(table: pd.DataFrame) -> pd.DataFrame:
-    """A table of entities with its shares in whole percent, and its types in words."""
-    return table.assign(
-        share=(100 * table["share"]).round(), type=table["type"].map(naming.kind_of)
+def _counted(statuses: Collection[str]) -> str:
+    counts = Counter(statuses)
+    if len(counts) == 1:
+        return next(iter(counts))
+    return ", ".join(f"{status} {count:,}" for status, count in counts.most_common())
+
+
+def _rivals(segments: Collection[str]) -> str:
+    """Each rival's mean share over the segments, as the name's own share is."""
+    shares: Counter[str] = Counter()
+    for own in segments:
+        shares.update(json.loads(own))
+    return _shortened([f"{name} ({n / len(segments):.0%})" for name, n in shares.most_common()])
+
+
+def _shortened(listed: list[str]) -> str:
+    return ", ".join(listed[:_LISTED] + ["…"] * (len(listed) > _LISTED))
+
+
+def of_references(found: pd.DataFrame) -> pd.DataFrame:
+    return found[found["status"].isin(["recalled", "missed"])]
+
+
+def s3e_and_recall(run: Run, alpha: float | None, rows: Sequence[int] | None) -> tuple[Array, ...]:
+    """For each segment. Recall is blank outside `rows`."""
+    recall = run.scores.column("entity_recall")
+    if rows is not None:
+        recall = np.where(np.isin(np.arange(len(run)), rows), recall, np.nan)
+    return measure_table(run, alpha)["s3e_entities"].to_numpy(), recall
+
+
+def losses_found(found: pd.DataFrame, s3e: Array) -> pd.DataFrame:
+    """The references' names in order of their segments' S3E: how many so far, and how many lost.
+
+    It has a row for each value of S3E, since names that tie could come in any order.
+    """
+    wanted = of_references(found)
+    lost = (wanted["status"] == "missed").groupby(s3e[wanted["row"]])
+    return lost.agg(names="size", lost="sum").iloc[::-1].cumsum().astype(int)
+
+
+def describe(run: Run, found: pd.DataFrame, s3e: Array, recall: Array) -> list[str]:
+    """The page's answer, and then the sentences that bear it out."""
+    wanted = of_references(found)
+    if wanted.empty:
+        return _without_references(found)
+    kept = int((wanted["status"] == "recalled").sum())
+    share = min(kept / len(wanted), 1 if kept == len(wanted) else 0.99)
+    said = (
+        f"The translations keep {share:.0%} of the references' names ({kept:,} of {len(wanted):,})"
     )
+    curve, correlation = losses_found(found, s3e), _correlation(run, s3e, recall)
+    if curve.empty:
+        return [f"{said}.", "S3E needs draws, and these segments have none."]
+    names, losses = curve.iloc[-1]
+    riskier = curve[curve["names"] <= names / 2]
+    if riskier.empty or not losses:
+        return [f"{said}.", correlation]
+    flagged, seen = riskier.iloc[-1]
+    return [
+        f"{said}, and S3E saw {seen:,} of {losses:,} loss{'es' * bool(losses > 1)} coming.",
+        f"So many lie among the {counted(flagged, 'name')} whose segments it doubts most, where "
+        f"chance would put {losses * flagged / names:,.1f}.",
+        correlation,
+    ]
 
 
-def describe(names: pd.DataFrame) -> str:
-    """The page's answer, from `least_stable`."""
-    if names.empty:
-        return "None of the words that the tagger marked seems to be a name."
-    shares = names["share"].dropna()
-    if shares.empty:
-        return "There are no draws to look for these names in."
-    unstable, absent = (
-        names[names["share"].between(0, _STEADY, "neither")],
-        int((shares == 0).sum()),
-    )
-    said = f"Names that fewer than {_STEADY:.0%} of the draws agree on: "
-    said += f"{len(unstable):,} of {len(shares):,}."
-    if len(unstable):
-        first = unstable.iloc[0]
-        said += f" The least stable is ‘{first['entity']}’, in {first['share']:.0%} of the draws."
-        said += f" Others have {first['stand_ins'].rstrip(', …')}." * bool(first["stand_ins"])
-    return said + (f" Names that no draw has: {absent:,} more." if absent else "")
+def _without_references(found: pd.DataFrame) -> list[str]:
+    if found.empty:
+        return ["No names were found in these translations or references."]
+    names, shares = counted(len(found), "name"), found["share"].dropna()
+    unsteady = f", and most draws lack {(shares < 0.5).sum():,} of them" * bool(len(shares))
+    return [f"These segments have {names}{unsteady}.", "Recall needs references that have names."]
 
 
-def rows_with(entities: pd.DataFrame, name: str) -> list[int]:
-    return sorted(set(entities["row"][entities["entity"] == name].tolist()))
-
-
-def s3e_and_recall(run: Run, alpha: float) -> tuple[Array, Array]:
-    return measure_table(run, alpha)["s3e_entities"].to_numpy(), run.scores.column("entity_recall")
-
-
-def describe_recall(run: Run, alpha: float) -> str:
-    s3e, recall = s3e_and_recall(run, alpha)
-    rho = correlation(s3e, recall)
-    found = "" if np.isnan(rho) else f"At α = {alpha:g}, Spearman's ρ is {rho:.2f} (sign turned). "
+def _correlation(run: Run, s3e: Array, recall: Array) -> str:
+    segments = counted(int(corr.usable(s3e, recall, "spearman").sum()), "segment")
+    z = corr.fisher_z(s3e, recall, pd.factorize(run.texts["source"])[0], "spearman")
+    if np.isnan(z.error):
+        return f"With {segments}, S3E and recall vary too little for a correlation."
+    low, high = np.tanh(z.interval)
     return (
-        f"{found}{np.isnan(recall).sum():,} of {len(run):,} segments have no entity in the "
-        "reference, and stay out."
+        f"Over the {segments} whose reference has names, Spearman's ρ of S3E with entity recall is "
+        f"{np.tanh(z.value):.2f} (sign turned; 95% interval {low:.2f} to {high:.2f})"
+        + (", which could be chance." if low <= 0 <= high else ".")
+    ).replace("-", "−")
+
+
+def describe_method(run: Run) -> str:
+    """What a name is in this run."""
+    tagger = without_path(run.settings.ner or "the tagger")
+    if run.settings.names == "checked":
+        return f"A name is what {tagger} marks, less dates, amounts and ordinary words."
+    if run.settings.names != "carried":
+        return f"A name is whatever {tagger} marks, which may be a date or an ordinary word."
+    said = (
+        f"Names are found in the source by {tagger}, and carried over by the word "
+        "alignment. A name with no counterpart in the source is not seen."
     )
-
-
-def recall_by_type(entities: pd.DataFrame) -> pd.DataFrame:
-    """The share of the references' entity tokens that the hypotheses have, for each type."""
-    wanted = entities[(entities["side"] == "reference") & (entities["status"] != "found")]
-    sums = wanted.groupby(wanted["type"].map(naming.kind_of))[["tokens", "recalled"]].sum()
-    return sums.assign(recall=sums["recalled"] / sums["tokens"]).reset_index()
+    language = language_name(run.pair.target)
+    rough = f" In {language} their edges are often wrong, so these figures are rough."
+    return said + rough if run.pair.target.split("-")[0] in UNSPACED else said

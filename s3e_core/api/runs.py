@@ -58,6 +58,12 @@ class Run(stored.Run):
         """For the author: the sources over which the model stays torn, with their readings."""
         return questions(self, alpha)
 
+    def entities(self) -> pd.DataFrame:
+        """One row for each name of each segment: recalled, missed or added, and its rivals."""
+        from s3e_core.analysis.entities import names_table
+
+        return names_table(self)
+
     def draws(
         self, id: str | int, alpha: float | None = None, meanings_alpha: float | None = None
     ) -> pd.DataFrame:

@@ -67,6 +67,8 @@ def score(
     home, name = holding(name, workspace)
     chosen = parse_pair(pair) if pair else test_set.pair
     endpoint = settings.get("endpoint")  # the caller's own, and not another run's
+    if settings.get("ner"):  # another run's way with names suits that run's tagger
+        settings.setdefault("names", None)
     if like is not None:
         pattern = scoring_run(home.locate(like))
         settings, chosen = pattern.pinned | settings, chosen or pattern.pair
@@ -96,6 +98,7 @@ def resume(
     samples: int | None = None,
     similarities: Choice | Iterable[Choice] = (),
     models: Mapping[str, str | None] | None = None,
+    names: str | None = None,
     endpoint: str | None = None,
     draws_for: float | list[int] | None = None,
     workspace: PathLike | None = None,
@@ -116,7 +119,8 @@ def resume(
     home.require_changeable(name)
     run = home.open(name)
     given = {"endpoint": endpoint or None, "samples": samples, "similarities": similarities}
-    changes = {k: v for k, v in {**given, **(models or {})}.items() if v is not None}
+    given |= {"names": names, **(models or {})}
+    changes = {name: value for name, value in given.items() if value is not None}
     spec = to_resume(run, home, draws_for, **plain_settings(changes))
     if endpoint and not isinstance(run, XmiRun):
         home.add_endpoint(endpoint)

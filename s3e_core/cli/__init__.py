@@ -21,6 +21,7 @@ from cyclopts import App, CycloptsError, Group, Parameter
 from s3e_core import hooks
 from s3e_core.cli import (
     difficulty,
+    entities,
     evaluation,
     meanings,
     models,
@@ -40,6 +41,7 @@ _COMMANDS: dict[str, list[Callable[..., int | None]]] = {
         scoring.resume,
         difficulty.xmi,
         meanings.meanings,
+        entities.entities,
         *results.COMMANDS,
         evaluation.evaluate,
     ],

@@ -1,11 +1,10 @@
 """The command that prints a run's meanings, its glossary or its questions."""
 
-import re
 from typing import TYPE_CHECKING, Annotated
 
 import s3e_core
 from s3e_core.cli.options import Json, Name, Number, Output, RunName, option
-from s3e_core.cli.terminal import note, note_extent, print_json, print_table, write_table
+from s3e_core.cli.terminal import note, note_extent, print_json, print_table, visible, write_table
 from s3e_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -64,21 +63,16 @@ def meanings(
 
 
 def _print_glossary(table: "pd.DataFrame") -> None:
-    words = [_visible(word) for word in table["source_word"]]
+    words = [visible(word) for word in table["source_word"]]
     width = max(map(len, words))
     for word, listed, ids in zip(words, table["renderings"], table["ids"], strict=True):
-        print(f"{word:{width}}  {_visible(listed)}  (in {_visible(', '.join(ids))})")
+        print(f"{word:{width}}  {visible(listed)}  (in {visible(', '.join(ids))})")
 
 
 def _print_questions(table: "pd.DataFrame") -> None:
     for asked in table.to_dict("records"):
         heading, readings = f"{asked['ids']}  {asked['source']}", asked["readings"].split("\n")
-        print("\n  ".join(map(_visible, [heading, asked["question"], *readings])), end="\n\n")
-
-
-def _visible(text: str) -> str:
-    """On one line, and with no control character for the terminal to obey."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text)
+        print("\n  ".join(map(visible, [heading, asked["question"], *readings])), end="\n\n")
 
 
 def _readable(name: str, found: "Meanings") -> str:
@@ -97,4 +91,4 @@ def _readable(name: str, found: "Meanings") -> str:
         lines.append(f"  {found.other:4.0%}  other")
     if failed := found.not_translated:
         lines.append(f"  {failed.share:4.0%}  {failed.label}: {failed.why}")
-    return "\n".join(map(_visible, lines if found.draws else [*lines, f"  {found.summary}"]))
+    return "\n".join(map(visible, lines if found.draws else [*lines, f"  {found.summary}"]))

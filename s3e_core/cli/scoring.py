@@ -27,7 +27,7 @@ from s3e_core.cli.options import (
     option,
 )
 from s3e_core.cli.terminal import note, note_extent, progress_bar
-from s3e_core.config.settings import PRECISIONS, SIMILARITIES
+from s3e_core.config.settings import NAMES, PRECISIONS, SIMILARITIES
 from s3e_core.errors import InputError, Option
 from s3e_core.records.flags import Flag, explained_flags
 
@@ -46,6 +46,8 @@ _SINCE = (
     "the run of the last version: its settings, marks, terms and switches carry over, and the "
     "queue holds what has changed"
 )
+_NAMES = "tag the source and carry its names over, check the tagger by the source, or keep all"
+NameWay = Annotated[str, option(_NAMES), Parameter(choices=NAMES)]
 
 
 class InputOptions(TableOptions, total=False):
@@ -73,6 +75,7 @@ class SettingOptions(ModelOptions, total=False):
     prompt: Annotated[str, option(_PROMPT, allow_leading_hyphen=True)]
     context: Annotated[Count, option("give a chat or hosted model the N segments before")]
     endpoint: Endpoint
+    names: NameWay
     pooling: Annotated[Literal["mean", "cls"], option("instead of the embedder's own")]
     similarities: Annotated[
         str, option(f"any of {_SIMILARITIES}, or [NAME=]MODULE:FUNCTION", name="--similarity")
@@ -106,6 +109,7 @@ class ScoreOptions(InputOptions, SettingOptions, JobOptions, total=False):
 
 class ResumeOptions(ModelOptions, JobOptions, total=False):
     similarities: Annotated[str, option("similarities to add", name="--similarity")]
+    names: NameWay
     samples: Annotated[Count, option("draws to have in all")]
     endpoint: Annotated[Endpoint, option("a hosted run's own, if you haven't named it before")]
 

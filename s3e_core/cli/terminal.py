@@ -1,6 +1,7 @@
 """Notes, progress and data on a terminal. Data goes to standard output, and the rest to error."""
 
 import json
+import re
 import shlex
 import sys
 from collections.abc import Callable, Iterator
@@ -104,6 +105,11 @@ def write_table(table: "pd.DataFrame", output: str | None, kind: str | None = No
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=1, ensure_ascii=False))
+
+
+def visible(text: str) -> str:
+    """On one line, and with no control character for the terminal to obey."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text)
 
 
 def print_table(frame: "pd.DataFrame", as_json: bool = False, digits: int = 3) -> None:

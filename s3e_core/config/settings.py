@@ -65,6 +65,8 @@ class Column:
 
 
 PRECISIONS = ("fast", "exact")
+# A text's names: the source's, by the alignment; the tagger's that the source bears out; or all.
+NAMES = ("carried", "checked", "raw")
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 PAPER_EMBEDDER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 LABSE = "sentence-transformers/LaBSE"
@@ -114,6 +116,7 @@ class Settings:
     embedder: str | None = None
     pooling: str | None = None
     ner: str | None = None
+    names: str | None = None  # one of `NAMES`
     similarities: tuple[str, ...] = tuple(n for n, s in SIMILARITIES.items() if s.is_default)
     # The `Function` of each similarity that is the user's own.
     functions: dict[str, str] = field(default_factory=dict, hash=False)
@@ -154,6 +157,7 @@ class Settings:
             object.__setattr__(self, "model", NO_MODEL)
         require_choice(self.precision, PRECISIONS, "precision")
         require_choice(self.pooling or "mean", ("mean", "cls"), "pooling")
+        require_choice(self.names or "raw", NAMES, "way to find names")
         require_choice(self.preset or "paper", ("paper",), "preset")
         limits.enforce(
             self.samples, limits.DRAWS, "The number of draws", "Lower ", Option("samples"), "."

@@ -9,7 +9,6 @@ from itertools import groupby
 import streamlit as st
 
 from s3e_core.analysis.entities import Marked
-from s3e_core.analysis.naming import kind_of
 from s3e_core.errors import Command, Option, worded
 from s3e_core.text.words import differences
 
@@ -91,12 +90,12 @@ def stressed(text: str, spans: Iterable[tuple[int, int]], offset: int = 0) -> st
 
 def with_entities(marked: Marked) -> str:
     parts, done = [], 0
-    for entity, status in marked.entities:
-        tag = plain(kind_of(entity.label) + f" · {status}" * (status != "found"))
-        name = plain(marked.text[entity.start : entity.end])
-        parts += [plain(marked.text[done : entity.start])]
+    for (start, end), kind, status in marked.names:
+        tag = plain(kind + f" · {status}" * bool(kind and status != "found"))
+        name = plain(marked.text[start:end])
+        parts += [plain(marked.text[done:start])]
         parts += [f'<span class="s3e-entity s3e-{status}" data-tag="{tag}">{name}</span>']
-        done = entity.end
+        done = end
     return "".join([*parts, plain(marked.text[done:])])
 
 

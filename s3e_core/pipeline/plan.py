@@ -21,6 +21,7 @@ from s3e_core.records.draws import Array
 from s3e_core.records.test_set import Corpus
 from s3e_core.runtime.hub import Checkpoint, is_downloaded, parted
 from s3e_core.similarity.embedders import calibration_notes, language_warning
+from s3e_core.similarity.entities import ENGLISH, with_tagger
 from s3e_core.similarity.protocol import similarity
 from s3e_core.store import schema
 from s3e_core.store.manifest import Input, ScoreManifest
@@ -106,6 +107,8 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         settings, estimator = draws.settings, draws.estimator(corpus, notes)
         models = {"model": draws.model} if draws.model else {}
     notes += draws.notes(corpus)
+    if "entities" in settings.similarities and "ner" not in models:
+        settings = with_tagger(pair, settings, notes)
     for name in settings.similarities:
         if (role := similarity_kind(name).model) and role not in models:
             models |= similarity(name).choose_models(pair, settings, notes)
@@ -137,6 +140,7 @@ def _with_preset(settings: Settings, pair: Pair) -> tuple[Settings, list[str]]:
         embedder=embedder,
         pooling=settings.pooling or ("cls" if parted(embedder or "")[0] == SIMCSE else None),
         ner=settings.ner or paper.ner,
+        names=settings.names or "raw",
         precision="exact",
     )
     compared = ["model", *model_roles(settings.similarities), "samples", "epsilon"]
@@ -182,6 +186,8 @@ def estimate(
     sizes = {s.id: s.megabytes for offered, _, _ in used for s in offered}
     models = {named or offered[0].id: cost for offered, named, cost in used if named or offered}
     per_word = sum(cost * sizes.get(model, 1000) for model, cost in models.items())
+    if pair.source == "en" and ENGLISH in models:  # it reads only the sources
+        per_word -= models[ENGLISH] * sizes[ENGLISH]
     asked = settings.samples * (draws_for or 1) if origin.has_translator else 0
     draws = {s.source: len(s.samples or ()) or asked for s in corpus.segments}
     work = sum(len(source) / 6 * (count + 5) for source, count in draws.items())

@@ -67,7 +67,8 @@ def continued(earlier: Run, pair: Pair, asked: Settings) -> Settings:
     for name in (f.name for f in fields(Settings) if f.name not in changes):
         new, old = getattr(asked, name), getattr(held, name)
         is_model = name in ("model", *model_roles())
-        if is_model and name not in models:
+        is_open = name == "names" and not (new and "ner" in models)  # settled with the tagger
+        if is_open or (is_model and name not in models):
             changes[name] = new or old
         elif is_model and (not new or is_named(models[name], new)):
             continue

@@ -1,11 +1,13 @@
-"""Named-entity token recall (NETR) between texts, and which tagger serves a language.
+"""Named-entity token recall (NETR) between texts, and which tagger serves a pair.
 
 spaCy is imported, and a tagger loaded, only at the first cache miss.
 """
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib import metadata
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +18,16 @@ from s3e_core.errors import ModelError, Option
 from s3e_core.measures.segment import entity_tokens
 from s3e_core.records.draws import Array, Compared, Entity
 from s3e_core.runtime.hub import Checkpoint, Suggestion, loading, parted, resolve
+from s3e_core.similarity import embedding, names
 from s3e_core.similarity.protocol import Context
-from s3e_core.text.languages import Pair, language_name
+from s3e_core.text.languages import Pair
+from s3e_core.text.markup import MARKUP
 
 Texts = tuple[str, ...]
-ENGLISH_FALLBACK = "dslim/bert-base-NER"
+ENGLISH = "dslim/bert-base-NER"
+MULTILINGUAL = "Davlan/bert-base-multilingual-cased-ner-hrl"
+_TEN = "ar de en es fr it lv nl pt zh".split()
+UNSPACED = "bo ja km lo my th yue zh".split()  # languages with no spaces between their words
 # Languages for which spaCy publishes a pipeline with entities (spacy.io/models).
 _NEWS = "ca da de el es fi fr hr it ja ko lt mk nb nl pl pt ro ru sl sv uk"
 _PIPELINES = {code: f"{code}_core_news" for code in _NEWS.split()} | {
@@ -31,30 +38,96 @@ _PIPELINES = {code: f"{code}_core_news" for code in _NEWS.split()} | {
 
 
 def suggestions(pair: Pair) -> list[Suggestion]:
-    english = Suggestion(ENGLISH_FALLBACK, 430, "MIT", "for English, with no spaCy pipeline")
-    return [english] if pair.target == "en" else []
+    english = Suggestion(ENGLISH, 430, "MIT", "for an English source or target")
+    others = Suggestion(MULTILINGUAL, 710, "AFL-3.0", "for ten languages; untested")
+    return [english] * ("en" in _bare(pair)) + [others] * bool({*_bare(pair)} & {*_TEN})
+
+
+def _bare(pair: Pair) -> Pair:
+    return Pair(*(code.split("-")[0] for code in pair))
+
+
+def with_tagger(pair: Pair, settings: Settings, notes: list[str]) -> Settings:
+    """The settings, stating the tagger and what is made of its output."""
+    source, target = _bare(pair)
+    if settings.ner:
+        fits_source = parted(settings.ner)[0] == ENGLISH and source == "en" != target
+        way = settings.names or ("carried" if fits_source else "checked")
+        return replace(settings, names=way)
+    ways = [(ENGLISH, "checked")] * (target == "en")
+    # The alignment goes a character at a time in these scripts, and misplaces a name's edges.
+    ways += [(ENGLISH, "carried")] * (source == "en" and target not in UNSPACED)
+    ways += [(name, "checked") for name in _taggers_for(target)]
+    ways += [(name, "carried") for name in _taggers_for(source)]
+    faults = []
+    for name, way in dict.fromkeys(ways):
+        if settings.names and (way == "carried") != (settings.names == "carried"):
+            continue
+        try:
+            resolve_tagger(name)
+        except ModelError:
+            faults.append(f" {name} could not be downloaded.")
+            continue
+        if way == "carried":
+            notes.append(f"Names are found in the source by {name}, and carried over.")
+        return replace(settings, ner=name, names=settings.names or way)
+    stem = _PIPELINES.get(source if settings.names == "carried" else target)
+    remedy = f"Install one with `python -m spacy download {stem}_sm`, or name" if stem else "Name"
+    raise ModelError(
+        f"There is no entity tagger for {pair.names}.{''.join(dict.fromkeys(faults))} {remedy} a "
+        "spaCy pipeline or a token-classification model with ",
+        Option("ner"),
+        ".",
+    )
+
+
+def _taggers_for(language: str) -> list[str]:
+    hub = [ENGLISH] * (language == "en") + [MULTILINGUAL] * (language in _TEN)
+    return [*hub, *filter(None, [installed_pipeline(language)])]
 
 
 def choose_models(pair: Pair, settings: Settings, notes: list[str]) -> dict[str, Checkpoint]:
-    models = {"ner": resolve_tagger(settings.ner or default_tagger(pair.target))}
-    try:
-        models["source_ner"] = resolve_tagger(default_tagger(pair.source))
-    except ModelError:
-        notes.append("There is no tagger for the source language, so sources are not tagged.")
+    models = {"ner": resolve_tagger(settings.ner or "")}
+    if settings.names == "carried" and "embedding" not in settings.similarities:
+        models |= embedding.choose_models(pair, settings, notes)  # it aligns the words
     return models
 
 
 def compare(
     records: Sequence[Compared], sources: Sequence[str], context: Context
 ) -> list[Compared]:
-    tagged = _tag("ner", context.pair.target, [tuple(r.texts) for r in records], context)
-    in_source: Sequence[Any] = [[None]] * len(records)
-    if "source_ner" in context.models:
-        in_source = _tag("source_ner", context.pair.source, [(s,) for s in sources], context)
-    return [
-        r.with_distances("entities", 1 - netr_matrix(found), entities=found, source_entities=own[0])
-        for r, found, own in zip(records, tagged, in_source, strict=True)
-    ]
+    if context.settings.names == "carried":
+        records = _aligned(records, sources, context)
+        tagged = _tag(context.pair.source, [(source,) for source in sources], context)
+    else:
+        tagged = _tag(context.pair.target, [tuple(r.texts) for r in records], context)
+    way = context.settings.names
+    return [_with_names(*each, way) for each in zip(records, sources, tagged, strict=True)]
+
+
+def _aligned(records: Sequence[Compared], sources: Sequence[str], context: Context) -> list:
+    if all(record.alignments is not None for record in records):
+        return list(records)
+    embedded = embedding.compare(records, sources, context)
+    return [replace(r, alignments=e.alignments) for r, e in zip(records, embedded, strict=True)]
+
+
+def _with_names(
+    record: Compared, source: str, tagged: list[list[Entity]], way: str | None
+) -> Compared:
+    texts, found = record.texts, tagged
+    if way == "carried":
+        aligned = zip(texts, record.alignments or (), strict=True)
+        found = [names.carried(text, source, tagged[0], own) for text, own in aligned]
+        record = replace(record, source_entities=tagged[0])
+    elif way == "checked":
+        each = zip(texts, tagged, record.alignments or repeat(None), strict=False)
+        found = [names.checked(text, source, *own) for text, *own in each]
+    distances = 1 - netr_matrix(found)  # taken first, so that S3E owes nothing to a reference
+    if way != "raw":
+        givers = {o.hypothesis.text for o in record.outputs if o.hypothesis}
+        found = names.spread(texts, found, givers | {o.reference or "" for o in record.outputs})
+    return record.with_distances("entities", distances, entities=found)
 
 
 def load_tagger(checkpoint: Checkpoint, language: str, precision: str, device_name: str) -> Any:
@@ -68,14 +141,16 @@ def load_tagger(checkpoint: Checkpoint, language: str, precision: str, device_na
         return HubTagger(checkpoint, language, precision, device)
 
 
-def _tag(role: str, language: str, keys: list[Texts], context: Context) -> list[list[list[Entity]]]:
-    checkpoint, precision = context.models[role], context.settings.precision
+def _tag(language: str, keys: list[Texts], context: Context) -> list[list[list[Entity]]]:
+    checkpoint, precision = context.models["ner"], context.settings.precision
 
     def tag(new: list[Texts]) -> list[list[list[Entity]]]:
-        if role not in context.loaded:
-            context.loaded[role] = load_tagger(checkpoint, language, precision, context.device)
+        if "ner" not in context.loaded:
+            context.loaded["ner"] = load_tagger(checkpoint, language, precision, context.device)
         texts = list(dict.fromkeys(text for key in new for text in key))
-        found = dict(zip(texts, context.loaded[role].tag(texts), strict=True))
+        # Kept markup is blanked, or else a tagger may cut right through a tag.
+        shown = [MARKUP.sub(lambda mark: " " * len(mark[0]), text) for text in texts]
+        found = dict(zip(texts, context.loaded["ner"].tag(shown), strict=True))
         return [[found[text] for text in key] for key in new]
 
     scope = ["entities", checkpoint.id, checkpoint.revision, language, precision]
@@ -96,23 +171,8 @@ def netr_matrix(entities: Sequence[Sequence[Entity]]) -> Array:
 def installed_pipeline(language: str) -> str | None:
     stem = _PIPELINES.get(language.split("-")[0])
     installed = metadata.entry_points(group="spacy_models").names
-    names = (f"{stem}_{size}" for size in ("lg", "md", "sm", "trf"))
-    return next((name for name in names if name in installed), None)
-
-
-def default_tagger(language: str) -> str:
-    if name := installed_pipeline(language):
-        return name
-    if language == "en":
-        return ENGLISH_FALLBACK
-    stem = _PIPELINES.get(language.split("-")[0])
-    remedy = f"Install one with `python -m spacy download {stem}_sm`, or name" if stem else "Name"
-    raise ModelError(
-        f"No entity tagger for {language_name(language)} is installed. {remedy} a spaCy "
-        "pipeline or a token-classification model with ",
-        Option("ner"),
-        ".",
-    )
+    sized = (f"{stem}_{size}" for size in ("lg", "md", "sm", "trf"))
+    return next((name for name in sized if name in installed), None)
 
 
 def is_spacy(name: str) -> bool:

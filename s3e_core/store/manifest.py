@@ -104,6 +104,7 @@ class ScoreManifest(Manifest):
         optional = {
             "maxlen": settings.max_length,
             "pooling": settings.pooling,
+            "names": "ner" in self.models and settings.names != "raw" and settings.names,
             "prompt": settings.prompt and sha256(settings.prompt.encode()).hexdigest()[:8],
             "markup": settings.keep_markup and "kept",
             "context": self.in_context and f"given+{settings.context}",

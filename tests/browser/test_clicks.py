@@ -7,13 +7,11 @@ import pytest
 from playwright.sync_api import expect
 from support import drawn_rows, wait_for
 
-from s3e_core.dashboard.widgets.charts import TALL_ROW
-
 pytestmark = pytest.mark.browser
 
 
 def click_row(app, position):
-    grid, at = app.page.locator(".dvn-scroller").first, {"x": 90, "y": 52 + TALL_ROW * position}
+    grid, at = app.page.locator(".dvn-scroller").first, {"x": 90, "y": 52 + 35 * position}
     grid.hover(position=at)
     app.settle()
     grid.click(position=at)
@@ -25,17 +23,17 @@ def test_a_click_lives_in_the_url_and_works_again_after_back(app):
     app.open("entities", run="example").sees("Recall of the references")
     grid = app.page.locator(".dvn-scroller").first
     assert grid.evaluate("grid => grid.scrollWidth <= grid.clientWidth + 1")
-    click_row(app, 0).sees("Segments with Siebenbürgen")
+    click_row(app, 0).sees("for “Genghis Khan”")
     for _ in range(2):
-        click_row(app, 1).sees("Segments with Tschaikowski")
+        click_row(app, 1).sees("for “Dunkirk”")
         app.page.go_back()
-        app.settle().sees("Segments with Siebenbürgen")
+        app.settle().sees("for “Genghis Khan”")
     app.page.reload()
-    app.settle().sees("Segments with Siebenbürgen")
-    app.sees("Few tourists visit Transylvania")
-    click_row(app, 1).sees("Segments with Tschaikowski")
+    app.settle().sees("for “Genghis Khan”")
+    app.sees("never saw the Caspian Sea")
+    click_row(app, 1).sees("for “Dunkirk”")
     app.page.keyboard.press("ArrowUp")
-    app.sees("Segments with Siebenbürgen")
+    app.sees("for “Genghis Khan”")
 
     app.open("explorer", run="example", view="glossary").sees("Click one to open a segment")
     click_row(app, 0).sees("The model is torn over ‘Home’")

@@ -18,7 +18,7 @@ def test_the_explorer_gets_draws_for_one_segment(app, tiny, write):
 
 def test_new_run_draws_for_a_share(app, tiny, write):
     app.open("new_run").upload(write("some.txt", SENTENCES)).select("Into", "German")
-    app.select("Translation model", tiny("t5")).click("embedding")
+    app.select("Translation model", tiny("t5")).click("embedding").click("entities")
     app.type("Draws for each segment", "2").type("Segments that get draws, %", "40")
     app.click("Start scoring").sees("some is finished")
     app.sees("2 of 5 segments have their 2 draws")

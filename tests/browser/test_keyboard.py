@@ -38,6 +38,6 @@ def test_keys_open_what_a_click_opens(app):
     tab_to(app, app.page.locator(".st-key-meaning_1"), "Enter").sees("of those selected")
 
     app.open("entities", run="example")
-    tab_to(app, grid, "ArrowDown").sees("Segments with Tschaikowski")
+    tab_to(app, grid, "ArrowDown").sees("What the draws have for “Dunkirk”")
     app.open("difficulty", xmi="example-xmi")
     pick(app, "Direction", "French to English").sees("The sentences of French to English")

@@ -34,7 +34,7 @@ def test_the_example_fills_every_page_and_choices_follow_the_url(app):
 
     app.click("Entities", "link").sees("Recall of the references")
     app.page.get_by_test_id("stDataFrame").first.click(position={"x": 60, "y": 55})
-    app.settle().sees("Segments with")
+    app.settle().sees("What the draws have")
     expect(app.page.locator(".s3e-entity").first).to_be_visible()
 
     app.click("Evaluate", "link").plot("rejection")
@@ -48,8 +48,11 @@ def test_the_example_fills_every_page_and_choices_follow_the_url(app):
 @pytest.mark.hub
 def test_an_upload_is_scored_with_the_default_models_and_shown(serve, write):
     model, tab = from_hub("google-t5/t5-small").id, serve()
-    lines = [f"{text}\tDie Katze {number}\t{number}" for number, text in enumerate(SENTENCES)]
-    app = tab().open("new_run").upload(write("mine.tsv", ["text\ttranslation\tz_mean", *lines]))
+    lines = [f"{text}\tDie Katze\tDie Katze\t{n}" for n, text in enumerate(SENTENCES[1:], 1)]
+    lines.append("We flew from Munich to Vienna.\tWir flogen von Munich nach Wien.")
+    lines[-1] += "\tWir flogen von München nach Wien.\t0"
+    header = "text\ttranslation\treference\tz_mean"
+    app = tab().open("new_run").upload(write("mine.tsv", [header, *lines]))
     app.sees("has no source column")
     app.select("Source text", "text").sees("5 segments were read")
     app.select("Into", "German").select("Translation model", model).type(
@@ -60,14 +63,16 @@ def test_an_upload_is_scored_with_the_default_models_and_shown(serve, write):
 
     app = tab().open("home")
     expect(app.page.get_by_text("Next: ")).to_have_count(3)  # the examples have the others
-    app.click("Open").sees(re.compile("|".join(SENTENCES)))
+    app.click("Open").sees(re.compile("|".join([*SENTENCES, "We flew"])))
     app.sees("UMAP")
     for link, words in (
         ("Tune α", "This segment"),
         ("Evaluate", "same data"),
-        ("Entities", "no entities yet"),
+        ("Entities", "keep 50% of the references' names (1 of 2)"),
     ):
         app.click(link, "link").sees(words)
+    app.sees("found in the source by dslim/bert-base-NER")  # so no spaCy pipeline had a part
+    expect(app.page.locator(".s3e-missed")).to_have_text(["Munich", "München"])
     app.click("Home", "link").click("Download")
     with app.page.expect_download() as download:
         app.page.get_by_role("button", name="Scores as jsonl").click()
@@ -77,14 +82,13 @@ def test_an_upload_is_scored_with_the_default_models_and_shown(serve, write):
     expect(app.page.get_by_test_id("stMain")).not_to_contain_text("mine")
 
 
-def test_users_text_stays_text(app, scored, tiny, monkeypatch):
-    monkeypatch.setattr("s3e_core.similarity.entities.default_tagger", lambda _: tiny("ruler"))
+def test_users_text_stays_text(app, scored, tiny):
     rows = [
         json.loads(line) for line in (INPUTS / "text-stays-text.jsonl").read_bytes().splitlines()
     ]
     rows = [row | {"id": "**a** $b$", "samples": [row["hypothesis"], "Anna"]} for row in rows]
     rows[0]["hypothesis"] += " Anna"
-    scored(rows, similarities=("chrf", "entities"))
+    scored(rows, similarities=("chrf", "entities"), ner=tiny("ruler"), names="raw")
     for page in ("explorer", "tune", "entities"):
         for number, row in enumerate(rows, 1):
             app.open(page, run="run", segment=number).sees(row["source"])

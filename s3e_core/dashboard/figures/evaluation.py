@@ -75,13 +75,3 @@ def by_estimator(
             traces.append(line(part[x], part[y], label(name), colour, "dot", mode="lines+markers"))
     axis = {"type": "log", "tickvals": table["draws"].unique()} if x == "draws" else {}
     return figure(*traces, x=DRAW_TITLES[x], y=DRAW_TITLES[y], xaxis=axis)
-
-
-def recall_bars(table: pd.DataFrame) -> go.Figure:
-    counts = [
-        f"{found}/{all_}" for found, all_ in zip(table["recalled"], table["tokens"], strict=True)
-    ]
-    bars = go.Bar(
-        x=table["type"].map(hover), y=table["recall"], text=counts, marker_color=BLUE, name=""
-    )
-    return figure(bars, y="Share of tokens recalled", yaxis={"tickformat": ".0%", "range": [0, 1]})

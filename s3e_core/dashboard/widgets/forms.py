@@ -29,6 +29,7 @@ from s3e_core.models.prompts import CHAT_PROMPT
 from s3e_core.pipeline.jobs import Job, jobs
 from s3e_core.records.test_set import Corpus
 from s3e_core.similarity.embedders import covering, default_embedder, language_warning, other_ways
+from s3e_core.similarity.entities import ENGLISH
 from s3e_core.similarity.protocol import similarity
 from s3e_core.text.languages import Pair, language_name, parse_language, parse_pair
 
@@ -167,11 +168,14 @@ def pick_settings(corpus: Corpus, pair: Pair) -> tuple[Settings, float | None]:
         )
         with some:
             share = pick_share(picks["model"] != NO_MODEL and picks["samples"] > 0)
+    allowed = Policy.current().models
+    has_tagger = "en" in pair and (allowed is None or ENGLISH in allowed)
+    with_names = has_tagger and picks.get("model") != NO_MODEL
     picks["similarities"] = st.pills(
         "Ways to compare translations",
         list(SIMILARITIES),
         selection_mode="multi",
-        default=default.similarities,
+        default=[*default.similarities, *["entities"] * with_names],
         format_func=similarity_label,
         help="; ".join(f"{s.label} compares {s.compares}" for s in SIMILARITIES.values()),
     )

@@ -21,6 +21,7 @@ from s3e_core.pipeline.specs import to_resume
 from s3e_core.pipeline.xmi import XmiSpec
 from s3e_core.records.flags import UNSCORABLE
 from s3e_core.records.progress import STAGES
+from s3e_core.similarity.entities import with_tagger
 from s3e_core.store.manifest import read_manifest
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
@@ -40,6 +41,8 @@ def start(name: str, spec: ScoringSpec | XmiSpec) -> None:
         draws, endpoint = draw_source(spec.corpus, spec.pair, spec.settings), spec.settings.endpoint
         models = [draws.settings.model] if draws.has_translator else []
         models += [getattr(spec.settings, r) for r in model_roles(draws.settings.similarities)]
+        if spec.settings.ner and with_tagger(spec.pair, spec.settings, []).names == "carried":
+            models.append(spec.settings.embedder)
     # A run that exists goes on with its manifest's models, and an imported one could name any.
     stored = read_manifest(path).models if (path := home.find(name)) else {}
     models += [

@@ -27,7 +27,7 @@ def _marked(meaning: Meaning) -> str:
     return text.stressed(meaning.text, spans)
 
 
-def _bar(said: str, share: float, colour: str) -> str:
+def share_bar(said: str, share: float, colour: str) -> str:
     fill = f"width: {share:.1%}; background: {colour}"
     return (
         f'<div class="s3e-text" dir="auto">{said}</div>'
@@ -64,7 +64,7 @@ def show_bars(found: Meanings, can_pick: bool) -> int | None:
             )
         else:
             name.markdown(label)
-        bar.html(_bar(_marked(meaning), meaning.share, colour_of(number - 1)))
+        bar.html(share_bar(_marked(meaning), meaning.share, colour_of(number - 1)))
     if (failed := found.not_translated) and failed.share >= 0.005:
         name, bar = st.columns([1, 3], vertical_alignment="center")
         name.markdown(
@@ -75,7 +75,7 @@ def show_bars(found: Meanings, can_pick: bool) -> int | None:
         shown = textwrap.shorten(failed.text, 120, placeholder="…")
         if shown:
             said += f"{':' if len(failed.kinds) == 1 else '. Most often:'} {text.plain(shown)}"
-        bar.html(_bar(said, failed.share, GREY))
+        bar.html(share_bar(said, failed.share, GREY))
     if found.other >= 0.005:
         st.caption(f"The other {found.other:.0%} of the draws fall into small groups.")
     return picked - 1 if picked else None

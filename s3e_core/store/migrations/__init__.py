@@ -85,6 +85,8 @@ def _manifest_from_3(fields: Fields, folder: Path) -> Fields:
         fields = fields | {"estimator": "x"}
     if (settings.get("judge") or "").lower() == "entailment":  # its name for the default one
         fields = fields | {"settings": settings | {"judge": DEFAULT_JUDGE}}
+    if "ner" in fields["models"]:  # its entities, S3E and recall are of all that the tagger marked
+        fields = fields | {"settings": fields["settings"] | {"names": "raw"}}
     given = fields["input"] | {"originals": list(map(_with_options, fields["input"]["originals"]))}
     return added | fields | {"input": _with_fingerprint(given, folder)}
 

@@ -41,8 +41,7 @@ def comes_to_hold(run, marks):
 def test_xliff_goes_from_upload_to_a_mark_and_a_download(app, tiny, tmp_path):
     app.open("new_run").upload(INPUTS / "job.xlf").sees("6 segments were read")
     app.select("Translation model", "no such model").type("Draws for each segment", "8")
-    app.page.get_by_role("button", name="embedding").click()
-    app.settle().click("Start scoring").sees("Can't load the model")
+    app.click("embedding").click("entities").click("Start scoring").sees("Can't load the model")
     app.select("Translation model", tiny("t5")).click("Start scoring").sees("job is finished")
     app.open("review", run="job").select("Budget", "A number of words").sees("2 locked, final")
     app.click("Wrong").sees("Marked so far: 1.")

@@ -33,7 +33,9 @@ def test_a_wide_table_leads_to_a_segment_where_two_systems_differ(app, tiny, wri
     app.click("deepl", role="option").click("*gpt*", role="option").page.keyboard.press("Escape")
     app.click("Compare these systems").sees("10 segments were read")
     app.select("Into", "German").select("Translation model", tiny("t5"))
-    app.type("Draws for each segment", "0").click("embedding").click("Start scoring")
+    app.type("Draws for each segment", "0").click("embedding").click("entities").click(
+        "Start scoring"
+    )
     app.sees("wide is finished")
     app.open("systems", run="wide", measure="surprisal_total").sees("favours text like its own")
     app.sees("Against *gpt*, deepl wins 2 segments, ties 3 and loses 0.")

@@ -1,0 +1,32 @@
+"""The command that lists a run's names."""
+
+from typing import Annotated, Literal
+
+import s3e_core
+from s3e_core.cli.options import Json, Output, RunName, option
+from s3e_core.cli.terminal import note, note_extent, print_table, visible, write_table
+
+
+def entities(
+    name: RunName,
+    /,
+    *,
+    status: Annotated[Literal["missed", "added", "recalled"] | None, option("only these")] = None,
+    as_json: Json = False,
+    output: Annotated[Output, option("write a table: .csv, .xlsx, .jsonl or .parquet")] = None,
+) -> None:
+    """List each segment's names, and say how many the translations keep."""
+    from s3e_core.analysis import entities as names
+
+    run = s3e_core.open_run(name)
+    table = run.entities()
+    table = table[table["status"] == status] if status else table
+    if output:
+        write_table(table, output)
+    elif as_json:
+        print_table(table, as_json)
+    elif len(table):
+        print_table(table.map(lambda c: visible(c) if isinstance(c, str) else c), digits=2)
+    said = names.describe(run, names.names_of(run), *names.s3e_and_recall(run, None, None))
+    note(run.signature, names.describe_method(run), *said)
+    note_extent(run)
