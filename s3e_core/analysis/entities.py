@@ -15,12 +15,11 @@ from s3e_core.analysis.naming import SegmentNames
 from s3e_core.errors import InputError, Option, counted
 from s3e_core.records.draws import Array, Span
 from s3e_core.runtime.hub import without_path
-from s3e_core.similarity.entities import UNSPACED
 from s3e_core.store import files
 from s3e_core.store.memory import remembered
 from s3e_core.store.run import Run
 from s3e_core.store.writer import ENTITIES
-from s3e_core.text.languages import language_name
+from s3e_core.text.languages import UNSPACED, language_name
 
 STATUSES = ("missed", "added", "recalled")
 RAREST = 0.05  # the share of the draws from which a rival is listed

@@ -20,14 +20,13 @@ from s3e_core.records.draws import Array, Compared, Entity
 from s3e_core.runtime.hub import Checkpoint, Suggestion, loading, parted, resolve
 from s3e_core.similarity import embedding, names
 from s3e_core.similarity.protocol import Context
-from s3e_core.text.languages import Pair
+from s3e_core.text.languages import UNSPACED, Pair
 from s3e_core.text.markup import MARKUP
 
 Texts = tuple[str, ...]
 ENGLISH = "dslim/bert-base-NER"
 MULTILINGUAL = "Davlan/bert-base-multilingual-cased-ner-hrl"
 _TEN = "ar de en es fr it lv nl pt zh".split()
-UNSPACED = "bo ja km lo my th yue zh".split()  # languages with no spaces between their words
 # Languages for which spaCy publishes a pipeline with entities (spacy.io/models).
 _NEWS = "ca da de el es fi fr hr it ja ko lt mk nb nl pl pt ro ru sl sv uk"
 _PIPELINES = {code: f"{code}_core_news" for code in _NEWS.split()} | {

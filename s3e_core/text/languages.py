@@ -12,6 +12,7 @@ from s3e_core.errors import InputError
 if TYPE_CHECKING:
     from langcodes import Language
 
+UNSPACED = "bo ja km lo my th yue zh".split()  # languages with no spaces between their words
 _SEPARATOR = re.compile(r"\s*(?:->|→|>|:|/|,|–|\bto\b|[-_2 ])\s*")
 _TAG = re.compile(r"[a-z]{2,3}([-_][a-z]{4})?([-_]([a-z]{2}|\d{3}))?", re.IGNORECASE)
 _POSIX = re.compile(  # as in sr_RS.UTF-8@latin

@@ -19,8 +19,8 @@ from s3e_core.text.words import MISSING
 
 PILLS = {"required": True, "label_visibility": "collapsed"}
 _COLUMNS = {
-    "name": st.column_config.Column("Name", width=170),
-    "source_words": st.column_config.Column("In the source", width=150),
+    "name": st.column_config.Column("Name", width=140),
+    "source_words": st.column_config.Column("In the source", width=130),
     "status": st.column_config.Column(
         "Status",
         help="Recalled: the translation has the reference's name, spelt alike. Missed: only the "
@@ -29,7 +29,7 @@ _COLUMNS = {
     "instead": st.column_config.Column(
         "In its place",
         help="What the translation has for a missed name, or the reference for an added one.",
-        width=140,
+        width=120,
     ),
     "share": st.column_config.ProgressColumn(
         "Draws with it",
@@ -42,7 +42,7 @@ _COLUMNS = {
     "rivals": st.column_config.Column(
         "Rivals in the draws",
         help=f"What {entities.RAREST:.0%} or more of a segment's draws have in its place.",
-        width=300,
+        width=230,
     ),
     "segments": st.column_config.Column("Segments", width=75),
 }
