@@ -4,9 +4,8 @@ import argparse
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 
-from s3e_core.analysis.standouts import standing_out
+from s3e_core.analysis.standouts import Members, standing_out
 from s3e_core.records.draws import Array
 
 MEASURES: dict[str, Callable[[np.random.Generator, int], Array]] = {
@@ -24,16 +23,15 @@ def alarms(values: Array, groups: int, repeats: int, trials: int, gap: float = 0
     rng, sources, count = np.random.default_rng(0), np.arange(len(values)), 0
     for _ in range(trials):
         codes = rng.permutation(sources % groups)
-        columns = {"value": pd.Categorical(codes), "x": values + gap * (codes == 0)}
-        units = pd.DataFrame(columns | {"source": sources, "length": rng.permutation(sources)})
-        each = units.iloc[np.repeat(sources, repeats)].reset_index(drop=True)
-        count += not standing_out({"shuffled": each.assign(row=each.index)}).empty
+        each = Members(codes, sources, sources, sources, values + gap * (codes == 0))
+        each = each.only(sources.repeat(repeats))._replace(row=np.arange(len(values) * repeats))
+        count += not standing_out({"shuffled": each}).empty
     return count / trials
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=500)
+    parser.add_argument("--trials", type=int, default=1000)
     trials, rng = parser.parse_args().trials, np.random.default_rng(1)
     for sources, groups, repeats in SHAPES:
         drawn = {name: draw(rng, sources) for name, draw in MEASURES.items()}

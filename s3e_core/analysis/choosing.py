@@ -5,7 +5,7 @@ import pandas as pd
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
-from s3e_core.analysis.columns import label_of, uncertainty
+from s3e_core.analysis.columns import labels_of, uncertainty
 from s3e_core.analysis.facets import source_numbers
 from s3e_core.errors import InputError, Option
 from s3e_core.records.draws import Array
@@ -35,7 +35,7 @@ def choose(run: Run, count: int, measure: str, rows: Array | None = None) -> tup
             distances = cdist([texts[at]], texts, scorer=Indel.normalized_distance)[0]
         nearest = np.minimum(nearest, distances.clip(0))
         nearest[at] = -1
-    label = label_of(run, measure)
+    label = labels_of(run)[measure]
     unlike = "meaning" if by_meaning else "spelling, as the run lacks its sources' embeddings"
     said = f"Chose {len(chosen):,}: uncertain by “{label}”, and unlike each other in {unlike}."
     if len(chosen) < count:

@@ -80,8 +80,11 @@ def measured(run: Run) -> pd.DataFrame:
     return measure_table(run).assign(**given_columns(run)).dropna(axis=1, how="all")
 
 
-def label_of(run: Run, name: str) -> str:
-    return run.measures[name].label if name in run.measures else name
+@remembered
+def labels_of(run: Run) -> dict[str, str]:
+    """What a reader calls each column of `measured`."""
+    known = run.measures
+    return {name: known[name].label if name in known else name for name in measured(run)}
 
 
 def uncertainty(run: Run, name: str) -> Array:
@@ -93,11 +96,12 @@ def uncertainty(run: Run, name: str) -> Array:
 
 def chosen_measure(run: Run, name: str | None = None) -> str:
     """By default the one that says most about the model's uncertainty, of those in `measured`."""
+    names = list(measured(run))
     if name:
-        require_choice(name, list(measured(run)), "measure of this run")
+        require_choice(name, names, "measure of this run")
         return name
     liked = [EFFECTIVE_MEANINGS.name, *scaled_measures(run), "surprisal_mean", "source_distance"]
-    held = [name for name in [*liked, *measured(run)] if name in measured(run)]
+    held = [name for name in [*liked, *names] if name in names]
     if not held:
         raise InputError(f"No segment of '{run.name}' has a measure yet.")
     return held[0]

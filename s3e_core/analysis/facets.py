@@ -22,7 +22,7 @@ from s3e_core.store.writer import ENTITIES
 Groups = dict[str, Array]  # the rows of each value, in the values' natural order
 BLANK = "(blank)"
 LENGTH, NAMES, FLAGS = "length", "names", "flags"
-LABELS = {LENGTH: "length, in characters"}
+_LABELS = {LENGTH: "length, in characters"}
 _BINS, _MOST_UNBINNED = 5, 10
 _NEVER_BINNED = (*DOCUMENT, "system")  # their numbers are names
 
@@ -39,7 +39,7 @@ def facets(run: Run) -> pd.DataFrame:
         ours[NAMES] = np.where(np.isin(range(len(run)), named), "with names", "no names")
     ours |= given_columns(run)
     computed = [*run.measures, FLAGS, *(column.name for column in hooks.extra_columns().derived)]
-    return own_columns(run, {*ours, *measured(run)}, computed).assign(**ours)
+    return own_columns(run, {*ours, *measured(run)}, computed).astype(str).assign(**ours)
 
 
 def facet_named(run: Run, name: str) -> str:
@@ -57,28 +57,32 @@ def groups_of(run: Run, name: str) -> Groups:
     """Every segment is in a group. One with several flags is in that of each."""
     cells = facets(run)[name := facet_named(run, name)]
     if name == FLAGS:
-        each = cells.replace("", "(none)").str.split().explode()
-        return {str(flag): rows.to_numpy() for flag, rows in each.groupby(each).groups.items()}
+        sets = {flags: flags.split() or ["(none)"] for flags in cells.unique()}
+        return {
+            flag: np.flatnonzero(cells.isin([own for own in sets if flag in sets[own]]))
+            for flag in sorted({flag for listed in sets.values() for flag in listed})
+        }
     return grouped(cells, may_bin=normalise(name) not in _NEVER_BINNED)
 
 
+@remembered
 def is_binned(run: Run, name: str) -> bool:
     """Whether the column's groups are ranges of numbers."""
-    return name != FLAGS and len(groups_of(run, name)) < facets(run)[name].astype(str).nunique()
+    return name != FLAGS and len(groups_of(run, name)) < facets(run)[name].nunique()
 
 
 @remembered
-def sliceable(run: Run) -> list[str]:
-    """The columns that divide the run, and not just into single segments as free text does."""
+def sliceable(run: Run) -> dict[str, str]:
+    """The columns that divide the run, as free text doesn't, with their labels."""
 
     def divides(name: str) -> bool:
-        cells = facets(run)[name].dropna().astype(str)
+        cells = facets(run)[name].dropna()
         is_free = cells.nunique() > max(len(cells) / 2, _MOST_UNBINNED)
         if is_free and pd.to_numeric(cells[:100], errors="coerce").isna().all():
             return False
         return 1 < len(groups_of(run, name)) < len(run)
 
-    return list(filter(divides, facets(run)))
+    return {name: _LABELS.get(name, name) for name in filter(divides, facets(run))}
 
 
 @remembered

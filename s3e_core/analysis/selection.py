@@ -4,11 +4,12 @@ import base64
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 
-from s3e_core.analysis.columns import chosen_measure, uncertainty
+from s3e_core.analysis.columns import chosen_measure, measured, uncertainty
 from s3e_core.analysis.facets import groups_of
 from s3e_core.errors import InputError
 from s3e_core.records.draws import Array
@@ -78,7 +79,8 @@ def rows_of(run: Run, selection: Selection) -> Array:
     rows = np.flatnonzero(kept)
     if selection.order == FILE_ORDER:
         return rows
-    values = uncertainty(run, chosen_measure(run, selection.order))
+    order = selection.order if selection.order in measured(run) else chosen_measure(run)
+    values = uncertainty(run, order)
     return rows[np.argsort(-values[rows], kind="stable")]
 
 
@@ -99,4 +101,4 @@ def notes_of(run: Run) -> list[str]:
 def _searched(run: Run) -> pd.Series:
     """Each segment's id, texts, flags and notes as one text."""
     fields = run.texts.assign(flags=run.flags, notes=notes_of(run)).fillna("").astype(str)
-    return pd.Series(["\n".join(row).lower() for row in fields.to_numpy().tolist()], dtype=str)
+    return reduce(lambda texts, more: texts + "\n" + more, map(fields.get, fields)).str.lower()

@@ -38,8 +38,11 @@ _READ_OF_GETTEXT = ("plural_numbers", "po_flags")
 _COMPUTED = ("parts/", "scores.", "entities.", "projections.", "map.", "torn.")
 
 
-def shared(run: Opened) -> Opened:
-    """A snapshot that can't be changed. Its findings are found again without what it lacks."""
+def shared(run: Opened, is_public: bool = False) -> Opened:
+    """A snapshot that can't be changed. Its findings are found again without what it lacks.
+
+    If its input `is_public`, as an example's is, it keeps every column.
+    """
     view, given = type(run)(run.path), run.manifest.input
     given = Input(
         segments=given.segments, digest=given.digest, name=given.name, columns=given.columns
@@ -52,7 +55,7 @@ def shared(run: Opened) -> Opened:
             for name, judged in run.verdicts.items()
         }
         view.input_table = run.input_table  # and not the file's, as `run` may itself be shared
-        if private := _private_columns(run):
+        if not is_public and (private := _private_columns(run)):
             kept = ({n: c for n, c in row.items() if n not in private} for row in run.extras)
             cells = pa.array(json.dumps(row, ensure_ascii=False) for row in kept)
             at = run.input_table.column_names.index("extras")

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import stats
 
 from s3e_core.analysis.columns import measured
-from s3e_core.analysis.facets import facets, members, source_numbers
+from s3e_core.analysis.facets import members, sliceable, source_numbers
 from s3e_core.analysis.significance import LEVEL
 from s3e_core.errors import counted
 from s3e_core.records.draws import Array
@@ -20,8 +20,7 @@ def slices(run: Run, by: str, measure: str, rows: Array | None = None) -> pd.Dat
     """
     each = members(run, by, rows)
     values = measured(run)[measure].to_numpy()[each["row"]]
-    has_systems = "system" in facets(run) and facets(run)["system"].astype(str).nunique() > 1
-    units = source_numbers(run)[each["row"]] if has_systems else each["row"]
+    units = source_numbers(run)[each["row"]] if "system" in sliceable(run) else each["row"]
     each = each.assign(x=np.where(np.isfinite(values), values, np.nan), unit=units)
     groups = each.groupby("value", observed=True)["x"]
     table = groups.agg(n="count", mean="mean")

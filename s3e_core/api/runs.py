@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from s3e_core.analysis.columns import export_table
+from s3e_core.analysis.columns import chosen_measure, export_table
 from s3e_core.analysis.draws import Matrix, draws_table, matrix_of
+from s3e_core.analysis.selection import matching
 from s3e_core.api.arguments import PathLike
 from s3e_core.errors import DamageWarning, InputError
 from s3e_core.formats.file import File, Reading
@@ -63,6 +64,44 @@ class Run(stored.Run):
         from s3e_core.analysis.entities import names_table
 
         return names_table(self)
+
+    def slices(
+        self,
+        by: str | None = None,
+        measure: str | None = None,
+        *,
+        where: str | Sequence[str] = (),
+        search: str = "",
+    ) -> pd.DataFrame:
+        """A measure's mean and 95% interval in each group of a column, or else what stands out.
+
+        `where` keeps only some slices, each given as COLUMN=VALUE, and `search` those with a text.
+        """
+        from s3e_core.analysis.slices import slices
+        from s3e_core.analysis.standouts import standouts
+
+        measure, rows = chosen_measure(self, measure), matching(self, where, search)
+        return standouts(self, measure, rows) if by is None else slices(self, by, measure, rows)
+
+    def select(
+        self,
+        count: int,
+        measure: str | None = None,
+        *,
+        where: str | Sequence[str] = (),
+        search: str = "",
+    ) -> pd.DataFrame:
+        """Rows of `table` that are uncertain and unlike each other, in the order of choice.
+
+        Its `attrs["note"]` says how they were chosen. `where` and `search` are as in `slices`.
+        """
+        from s3e_core.analysis.choosing import choose
+
+        measure, rows = chosen_measure(self, measure), matching(self, where, search)
+        chosen, said = choose(self, count, measure, rows)
+        table = self.table().iloc[chosen]
+        table.attrs["note"] = said
+        return table
 
     def draws(
         self, id: str | int, alpha: float | None = None, meanings_alpha: float | None = None

@@ -28,6 +28,7 @@ from s3e_core.cli import (
     results,
     scoring,
     serve,
+    slices,
     workspace,
 )
 from s3e_core.cli.options import option
@@ -42,6 +43,8 @@ _COMMANDS: dict[str, list[Callable[..., int | None]]] = {
         difficulty.xmi,
         meanings.meanings,
         entities.entities,
+        slices.slices,
+        slices.select,
         *results.COMMANDS,
         evaluation.evaluate,
     ],

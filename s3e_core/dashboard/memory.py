@@ -35,7 +35,9 @@ def _open_whole(name: str) -> Run | XmiRun:
 def open_run(name: str) -> Run | XmiRun:
     """A read-only server's pages get only what a pack holds, so that none can show more."""
     run = _open_whole(name)
-    return remember(sharing.shared, run) if Policy.current().read_only else run
+    if not Policy.current().read_only:
+        return run
+    return remember(sharing.shared, run, is_public=workspace().is_example(name))
 
 
 @st.cache_resource(show_spinner=False)
