@@ -1,12 +1,12 @@
 import streamlit as st
 
-from s3e_core.analysis.draws import SegmentView, segment_scores
-from s3e_core.dashboard import explorer, text
+from s3e_core.analysis.draws import SegmentView
+from s3e_core.dashboard import explorer, segment, text
 from s3e_core.dashboard.figures.draws import similarity_matrix
 from s3e_core.dashboard.frame import page
 from s3e_core.dashboard.url import pick_view
-from s3e_core.dashboard.widgets import charts, choices, context, jobs, meanings
-from s3e_core.meanings.corpus import run_meanings_alpha, segment_meanings
+from s3e_core.dashboard.widgets import charts, choices, context, draws, jobs, meanings
+from s3e_core.meanings.corpus import run_meanings_alpha, segment_contrast, segment_meanings
 
 INTRODUCTION = "Between which meanings is the model torn, and over which word?"
 VIEWS = {
@@ -33,29 +33,42 @@ with page("explorer", INTRODUCTION):
         explorer.show_questions(run, similarity, meanings_alpha)
         st.stop()
 
-    view = SegmentView.of(run, row, similarity)
-    scores = segment_scores(run, row, similarity, alpha)
-    if view is None:
-        choices.show_segment(run, row, scores)
+    if (view := SegmentView.of(run, row, similarity)) is None:
+        segment.show_texts(run, row, view, similarity)
+        segment.show_figures(run, row, similarity, alpha, meanings_alpha)
         st.info("This segment has no draws, and meanings need them.")
         jobs.offer_draws(run, row)
-        context.offer_try(run, row)
         st.stop()
-    found = segment_meanings(run, row, meanings_alpha, similarity)
-    with st.container(border=True):
-        picked = meanings.show_meanings(found)
-        meanings.show_forks(found, picked)
+    contrast = segment_contrast(run, row, meanings_alpha, similarity)
+    found = contrast.within if contrast else segment_meanings(run, row, meanings_alpha, similarity)
+    picked = draws.picked_in(view, found)
+    credit = f"{run.signed()}|meanings_alpha:{meanings_alpha:g}|grouped_by:{similarity}"
+
+    left, right = st.columns(2, gap="medium")
+    with left, st.container(key="meanings"):
+        if told := context.rows(run, row)[:1]:
+            text.show_rows(told)
+        meanings.show_source(found, has_focus=True)
+        st.markdown(text.literal((contrast or found).summary))
+        meanings.show_bars(found, True, contrast.without if contrast else None)
+        draws.show_other(view, found, run.pair.target, meanings_alpha)
+        segment.show_figures(run, row, similarity, alpha, meanings_alpha)
+        if told and not contrast:
+            segment.offer_contrast(run, row)
         if found.splits:
             explorer.explain_no_source_words(run)
-    choices.show_segment(run, row, scores, under_meanings=True)
-    context.offer_try(run, row)
-
-    layout = explorer.map_layout(run, row, similarity, view.compared.distances[similarity])
-    key = f"{run.name}_{row}_{similarity}"
-    meanings.show_draws(view, found, picked, similarity, alpha, meanings_alpha, layout, key)
+    with right:
+        layout = explorer.map_layout(run, row, similarity, view.compared.distances[similarity])
+        draws.show_map(view, found, picked, layout, credit)
+    draws.show_branches(view, found, picked, run.pair.target, credit)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        draws.show_list(view, picked)
+    with right:
+        segment.show_texts(run, row, view, similarity)
+        meanings.show_forks(found)
     with st.expander("Similarity between the texts"):
         text.captions("Before α is applied. A bright block holds texts that are alike.")
         matrix = view.matrix(similarity, 0, found.meanings)
-        charts.chart(
-            similarity_matrix(matrix, found.meanings, from_zero=False), "matrix", credit=run
-        )
+        picture = similarity_matrix(matrix, found.meanings, from_zero=False)
+        charts.chart(picture, "matrix", credit=[credit])

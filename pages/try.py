@@ -1,14 +1,11 @@
-from dataclasses import replace
-
 import streamlit as st
 
 from s3e_core.analysis.draws import SegmentView
 from s3e_core.analysis.projection import classical
-from s3e_core.config.settings import similarity_kind
 from s3e_core.dashboard import sentence, text
 from s3e_core.dashboard.frame import alerts, page
 from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.widgets import choices, context, forms, jobs, meanings
+from s3e_core.dashboard.widgets import choices, context, draws, forms, jobs, meanings
 from s3e_core.meanings.grouping import meanings_alpha
 from s3e_core.meanings.segment import meanings_of
 from s3e_core.pipeline.scoring import ScoringSpec
@@ -47,12 +44,12 @@ with page("try", INTRODUCTION):
     with st.container(border=True):
         if contrast := tried.contrast(alpha, similarity):
             context.show_contrast(contrast)
-            drawn = tuple(meaning for meaning in contrast.within.meanings if meaning.share)
-            found, picked = replace(contrast.within, meanings=drawn), None
+            found = contrast.within
         else:
             found = meanings_of(compared, source, pair.target, alpha, similarity)
-            picked = meanings.show_meanings(found)
-            meanings.show_forks(found, picked)
+            meanings.show_meanings(found)
+            draws.show_other(view, found, pair.target, alpha)
+            meanings.show_forks(found)
         if (own := view.distribution.hypothesis) is not None:
             label = "Your translation" if translation else "The model's choice"
             unshown = () if translation else tried.findings
@@ -66,8 +63,14 @@ with page("try", INTRODUCTION):
     key = str(hash((source, translation, told, pair, model, embedder)))
     if contrast:
         st.markdown("**The draws with context**")
-    untuned = similarity_kind(similarity).alpha
-    meanings.show_draws(view, found, picked, similarity, untuned, alpha, layout, key)
+    credit = f"{tried.plan.manifest(tried.corpus).signature()}|meanings_alpha:{alpha:g}"
+    picked = draws.picked_in(view, found)
+    draws.show_branches(view, found, picked, pair.target, credit)
+    left, right = st.columns(2)
+    with left:
+        draws.show_map(view, found, picked, layout, credit)
+    with right:
+        draws.show_list(view, picked)
 
     with st.expander("Keep this as a run"), alerts():
         name = forms.pick_name(tried.corpus, "try_name")

@@ -235,7 +235,10 @@ def test_torn_segments_become_questions_with_their_readings(s3e, tmp_path):
     assert plant["question"] == "What is meant by ‘plant’?"
     assert "Pflanze" in plant["readings"]
     assert len(plant["readings"].split("\n")) > 1
-    assert meanings[meanings["id"].isin(asked["ids"])]["share"].max() < 0.75
+    largest = meanings.groupby("id").first()
+    is_open = largest["share"] < 0.75 * (1 - largest["not_a_translation"])
+    assert set(asked["ids"]) == set(largest.index[is_open])
+    assert all("\n" in readings for readings in asked["readings"])
     assert s3e("meanings", "example", "--questions", "--json").json == asked.to_dict("records")
     assert "meant by ‘plant’?" in s3e("meanings", "example", "--questions").out
     s3e("meanings", "example", "--questions", "-o", tmp_path / "a.xlsx")

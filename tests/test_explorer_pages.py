@@ -1,6 +1,7 @@
 """The explorer, Tune α and Entities on the example, driven without a browser."""
 
 import io
+import math
 import re
 
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 import streamlit as st
 from support import job_rows, page, said
 
+import s3e_core
 from s3e_core.meanings.corpus import segment_meanings
 from s3e_core.store.workspace import Workspace
 
@@ -50,10 +52,22 @@ def test_an_ambiguous_word_has_the_shares_of_the_segment_that_it_opens():
     assert words.iloc[0][["source_word", "clearest"]].tolist() == ["home", 103]
 
 
-def test_the_map_can_be_coloured_by_probability():
-    app = page("explorer", run="example", colour="probability")
+def test_the_explorer_gives_its_map_its_figures_and_the_runs_pick(monkeypatch):
+    run, offered = s3e_core.open_run("example"), {}
+    monkeypatch.setattr(st, "download_button", lambda _, f, name, **__: offered.update({name: f}))
+    app = page("explorer", run="example", segment="27", alpha="1.5", meaning="other")
     assert '"Probability"' in app.get("plotly_chart")[0].proto.spec
-    assert "brighter ones more probable" in said(app)
+    points, drawn = pd.read_csv(io.BytesIO(offered["map.csv"]())), run.draws(27)
+    first = drawn.query("meaning == 1")["count"].sum()
+    assert points.groupby("meaning")["count"].sum()["Anlage"] == first
+    assert points["probability"][0] == pytest.approx(math.exp(drawn["logprob"][0]))
+    assert points["signature"][0].startswith(run.signature)
+
+    assert f"**Effective meanings {run.table()['effective_meanings'][26]:.2f}**" in said(app)
+    assert "at α = 1.5, not the run's 6" in said(app)
+    assert f"**{drawn['meaning'].isna().sum()} selected**" in said(app)
+    shown = re.sub("<.*?>", "", " ".join(html.proto.body for html in app.get("html")))
+    assert f"Most central draw{run.pick().texts[26]}" in shown
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from s3e_core.meanings import grouping
 from s3e_core.meanings.grouping import meanings_alpha
-from s3e_core.meanings.segment import meanings_of, rivals_of
+from s3e_core.meanings.segment import meanings_of, rivals_of, small_groups
 from s3e_core.meanings.texts import Text
 from s3e_core.records.draws import Alignment, Compared, Decoded, Draws, NonTranslation, Output
 from s3e_core.runtime.hub import Checkpoint
@@ -40,7 +40,7 @@ def labels(found):
 
 
 def forks(*drawn):
-    return [fork.label for fork in meanings(*((t, n, 0) for t, n in drawn)).forks]
+    return [fork.label for fork in meanings(*((t, 3 * n, 0) for t, n in drawn)).forks]
 
 
 @st.composite
@@ -231,14 +231,40 @@ def test_forks_keep_together_what_changes_together():
     ]
 
 
+def test_function_words_and_a_draw_or_two_make_no_fork():
+    assert forks(("Der Mole kam.", 3), ("Die Mole kam.", 1)) == []
+    assert forks(("Er steht im Feld.", 3), ("Er steht auf dem Feld.", 1)) == []
+    assert forks(("Ein Jahr verging.", 3), ("Ein Tag verging.", 1)) == ["Jahr 75% / Tag 25%"]
+    boats = [("Ein Boot sank.", 6, 0), ("Ein Schiff sank.", 2, 0)]
+    assert meanings(*boats).forks == ()
+    unlisted = meanings_of(staged(("Der Mole", 6, 0), ("Die Mole", 4, 0)), "", "zu", ALPHA)
+    assert [fork.label for fork in unlisted.forks] == ["Der 60% / Die 40%"]
+
+
+def test_every_group_has_a_short_label_whose_word_its_text_shows():
+    assert labels(meanings(("Er kam spät.", 9, 0))) == [("Main group", 1)]
+    rare = [
+        (f"Der {noun} kam.", 1, 0.3 + n / 5) for n, noun in enumerate(("Wurm", "Molch", "Zwerg"))
+    ]
+    drawn = [("Der Maulwurf kam.", 8, 0), *rare]
+    found = meanings(*drawn)
+    assert labels(found) == [("Maulwurf", 0.73)]
+    small = small_groups(staged(*drawn), found, "de", ALPHA)
+    assert {group.label for group in small} == {"Wurm", "Molch", "Zwerg"}
+    assert sum(group.share for group in small) == pytest.approx(found.other)
+    mixed = [("Backen wir es.", 4, 0.5), ("Bohren das.", 3, 0.5), ("Bohren es.", 3, 0.5)]
+    _, second = meanings(("Bake es.", 9, 0), ("Backen es.", 3, 0), *mixed).meanings
+    assert (second.words[0], second.text) == ("Bohren", "Bohren das.")
+
+
 def test_a_fork_does_not_end_at_an_apostrophe():
     assert forks(("I don't know it.", 3), ("I can't know it.", 1)) == ["don't 75% / can't 25%"]
     assert forks(("The 'old' one.", 3), ("The 'new' one.", 1)) == ["old 75% / new 25%"]
 
 
 def test_forks_keep_apart_what_changes_apart():
-    drawn = [(f"Sehr {a} {n}.", 1) for a in ("alte", "neue") for n in ("Boote", "Schiffe")]
-    assert forks(*drawn) == ["alte 50% / neue 50%", "Boote 50% / Schiffe 50%"]
+    drawn = [(f"Sehr {a} {n}.", 1) for a in ("alte", "rote") for n in ("Boote", "Schiffe")]
+    assert forks(*drawn) == ["alte 50% / rote 50%", "Boote 50% / Schiffe 50%"]
 
 
 def test_forks_see_case_but_not_order_or_an_opening_capital():
@@ -246,8 +272,8 @@ def test_forks_see_case_but_not_order_or_an_opening_capital():
     assert forks(("Die Kinder spielen im Garten.", 3), ("Im Garten spielen die Kinder.", 2)) == []
     assert forks(("Das Museum.", 3), ("das Museum.", 2)) == []
     assert forks(("Um 21 Uhr.", 3), ("Um 21.00 Uhr.", 1)) == ["21 75% / 21.00 25%"]
-    assert forks(("Das Essen ist gut.", 3), ("Das Essen ist sehr gut.", 1)) == [
-        "gut 75% / sehr gut 25%"
+    assert forks(("Das Essen ist gut.", 3), ("Das Essen ist extrem gut.", 1)) == [
+        "gut 75% / extrem gut 25%"
     ]
 
 

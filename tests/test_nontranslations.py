@@ -103,7 +103,7 @@ def test_a_copy_is_no_rival_question_glossary_entry_or_reason(stored, s3e):
         [{"source": SOURCE, "hypothesis": RIGHT, "samples": samples}], similarities=("embedding",),
         embedder=from_hub(DEFAULT_EMBEDDER).id, judge="none",
     )  # fmt: skip
-    assert run.meanings()["label"].tolist() == [RIGHT]
+    assert run.meanings()["text"].tolist() == [RIGHT]
     assert s3e("meanings", "run", "--questions", "--json").json == []
     assert s3e("meanings", "run", "--glossary", "--json").json == []
     assert "rival_meanings" not in run.table()["reasons"][0]
@@ -133,7 +133,8 @@ def test_empty_draws_do_not_look_certain(stored, alpha):
 def test_the_pages_show_the_group(stored, name):
     stored(ROWS)
     for segment, share in (("1", "80%"), ("2", "100%")):
-        said = [each.value for each in page(name, run="run", segment=segment).markdown]
+        app = page(name, run="run", segment=segment)
+        said = [*(each.value for each in app.markdown), *(each.label for each in app.button)]
         assert f"**Not a translation** {share}" in said
 
 

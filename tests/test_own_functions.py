@@ -172,12 +172,11 @@ def test_no_page_offers_draws_that_need_the_function(tiny, scored):
     assert not [b for b in page("explorer", run="run").button if b.label.startswith("Get its")]
 
 
-def test_the_central_draw_goes_by_counts_and_stays_within_a_meaning(scored):
+def test_the_central_draw_goes_by_counts(scored):
     counts = {"die Feder": 5, "die Federn": 1, "der Frühling": 3, "ein Frühling": 1}
     samples = [{"text": t, "count": n, "logprob": -1 - n} for t, n in counts.items()]
     view = SegmentView.of(scored([{"source": "spring", "samples": samples}]), 0)
     assert view.best_draw("chrf", 6) == "die Feder"
-    assert view.best_draw("chrf", 6, [2, 3]) == "der Frühling"
 
 
 def test_picks_are_set_against_the_runs_own_translations(scored):

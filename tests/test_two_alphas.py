@@ -89,10 +89,10 @@ def test_an_unsaved_alpha_does_not_follow_to_another_similarity():
 @pytest.mark.review
 def test_saving_alpha_leaves_meanings_and_questions_the_same(s3e, example):
     def meanings():
-        asked = page("explorer", run="example", view="questions").dataframe[0].value
+        asked = page("explorer", run="example", view="questions").get("html")
         shown = page("explorer", run="example", segment=str(SEGMENT))
         return (
-            asked.to_csv(),
+            [each.proto.body for each in asked],
             [button.label for button in shown.button if str(button.key).startswith("meaning_")],
             s3e("meanings", "example", "--questions").out,
             example.meanings().to_csv(),
@@ -124,12 +124,11 @@ def test_saving_the_alpha_of_meanings_moves_all_meanings_and_no_score(s3e, examp
     assert "meanings_alpha:-1" in s3e("meanings", "example").err
 
 
-@pytest.mark.review
-def test_review_and_questions_agree_at_a_high_saved_alpha_of_meanings(example):
-    example.save_meanings_alpha(3)
-    asked = {id for ids in example.questions()["ids"] for id in ids.split(", ")}
-    assert asked
-    assert asked <= set(example.texts["id"][torn(example)])
+def test_saving_an_alpha_of_meanings_gives_the_questions_that_trying_it_gave(example):
+    tried = example.questions(4)
+    example.save_meanings_alpha(4)
+    assert len(tried) > 60
+    assert example.questions().equals(tried)
 
 
 def test_the_command_shows_and_saves_each_alone(s3e):

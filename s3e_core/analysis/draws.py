@@ -1,7 +1,9 @@
 """One segment's draws as tables, and the segments that make the idea plain."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,20 +17,22 @@ from s3e_core.errors import InputError
 from s3e_core.meanings.corpus import (
     chosen_similarity,
     default_meanings_alpha,
+    run_meanings_alpha,
     segment_meanings,
 )
 from s3e_core.meanings.grouping import FINER, between, meaning_groups
 from s3e_core.meanings.records import Meaning
 from s3e_core.meanings.segment import meanings_of
 from s3e_core.meanings.texts import grouped_texts
-from s3e_core.measures.catalog import extra_measures, scaled
+from s3e_core.measures.catalog import EFFECTIVE_MEANINGS, extra_measures, scaled
 from s3e_core.measures.entropy import ALPHAS, least_risk
 from s3e_core.measures.segment import Distribution
-from s3e_core.records.draws import Array, Compared
+from s3e_core.records.draws import Array, Compared, Decoded, Span
 from s3e_core.records.flags import explained_flags
 from s3e_core.store.memory import remember, remembered
 from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
+from s3e_core.text.words import word_spans
 
 _LOOKED_AT = 48
 
@@ -77,19 +81,12 @@ class SegmentView:
         shown = (table["count"] > 0) | table["is_hypothesis"] | table["is_reference"]
         return table[shown].sort_values("sss", kind="stable")
 
-    def best_draw(
-        self, similarity: str, alpha: float, among: Sequence[int] | None = None
-    ) -> str | None:
-        """The minimum-Bayes-risk choice, of all draws or of those at some places alone.
-
-        Only translations count. It is None if no draw is one.
-        """
+    def best_draw(self, similarity: str, alpha: float) -> str | None:
+        """The minimum-Bayes-risk choice among the translations. It is None if no draw is one."""
         failed = self.compared.non_translations
         counts = self.distribution.counts * [text not in failed for text in self.distribution.texts]
         if not counts.any():
             return None
-        if among is not None and counts[list(among)].any():
-            counts = counts * np.isin(np.arange(len(counts)), among)
         alike = 1 - self.compared.distances[similarity].astype(np.float64)
         return self.distribution.texts[least_risk(alike, counts, alpha)]
 
@@ -148,6 +145,18 @@ def draws_table(
     return table.sort_values("count", ascending=False, kind="stable", ignore_index=True)[columns]
 
 
+def word_probabilities(translation: Decoded) -> list[tuple[Span, float]]:
+    """Each word's probability, given the words before it. Words that share a token count as one."""
+    text, tokens = translation.text, translation.spans
+    inside = {at for start, end in tokens for at in range(start + 1, end)}
+    ends = [end for _, end in word_spans(text) if end not in inside] if tokens else []
+    surprisals = np.zeros(len(ends) + 1)  # the last is for the end of the sentence
+    for (start, _), surprisal in zip(tokens, translation.surprisals, strict=True):
+        surprisals[bisect_right(ends, start)] += surprisal
+    spans = [(end - len(text[start:end].lstrip()), end) for start, end in pairwise([0, *ends])]
+    return list(zip(spans, np.exp(-surprisals).tolist(), strict=False))
+
+
 @remembered
 def _main_measures(run: Run, similarity: str) -> list[str]:
     """S3E and SSS, or if the run has neither, two measures that need no draws."""
@@ -155,9 +164,16 @@ def _main_measures(run: Run, similarity: str) -> list[str]:
     return names or ["surprisal_mean", "source_distance"]
 
 
-def segment_scores(run: Run, row: int, similarity: str, alpha: float) -> dict[str, float]:
-    """The scores in one row of `overview`, less the blank ones, without making that table."""
-    scores = {c.name: c.values(run)[row] for c in hooks.extra_columns().derived if c.measure}
+def segment_scores(
+    run: Run, row: int, similarity: str, alpha: float, meanings_alpha: float
+) -> dict[str, float]:
+    """One segment's main measures and quality scores, less the blank ones."""
+    if embedded := SegmentView.of(run, row, "embedding"):
+        at = meanings_alpha if similarity == "embedding" else run_meanings_alpha(run)
+        s3e = embedded.curves("embedding", np.array([at]))["s3e"][0]
+        scores = {EFFECTIVE_MEANINGS.name: np.exp(s3e)}
+    else:
+        scores = {c.name: c.values(run)[row] for c in hooks.extra_columns().derived if c.measure}
     view = SegmentView.of(run, row, similarity)
     for measure in map(run.measures.__getitem__, _main_measures(run, similarity)):
         if not measure.has_alpha:

@@ -79,9 +79,9 @@ def _readable(name: str, found: "Meanings") -> str:
     lines = [f"{name}  {found.source}"]
     if found.source_words:
         lines[0] += f"  [{', '.join(found.source_words)}]"
-    width = max((len(m.label) for m in found.meanings if m.words or m.leaves_out), default=0)
+    width = max(len(m.label) for m in found.meanings) if found.splits else 0
     for at, meaning in enumerate(found.meanings):
-        label = meaning.label if meaning.words or meaning.leaves_out else ""
+        label = meaning.label if found.splits else ""
         lines.append(f"  {meaning.share:4.0%}  {label:{width and width + 2}}{meaning.text}")
         for fork in found.forks:
             if fork.meaning == at:

@@ -12,7 +12,8 @@ from s3e_core.analysis.projection import MIN_FOR_UMAP, classical, stored_points,
 from s3e_core.dashboard import workers
 from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.url import in_url, pick
+from s3e_core.dashboard.text import plain, show_rows
+from s3e_core.dashboard.url import in_url, pick, rerun_later
 from s3e_core.dashboard.widgets import charts, choices
 from s3e_core.errors import counted
 from s3e_core.meanings.corpus import (
@@ -24,11 +25,13 @@ from s3e_core.meanings.corpus import (
     signature,
     why_none,
 )
+from s3e_core.meanings.records import LEANS
 from s3e_core.records.draws import Array
 from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 
 _ROWS = 15
+_QUESTIONS = 50  # on a page
 _FILTERS = {"system": "System", "doc": "Document"}
 _GLOSSARY: dict[str, Any] = {
     "source_word": st.column_config.Column("Source word", width=110),
@@ -65,13 +68,15 @@ def map_layout(run: Run, row: int, similarity: str, distances: Array) -> tuple[A
             return future.result(), "UMAP"
         return classical(distances), "UMAP failed, so this is classical scaling"
 
+    rerun = rerun_later()
+
     @st.fragment(run_every=1)
     def wait() -> None:
         if future.done():
-            st.rerun()
+            rerun()
 
     wait()
-    return classical(distances), "Classical scaling, while UMAP gets ready (up to a minute, once)"
+    return classical(distances), "Classical scaling, while UMAP gets ready"
 
 
 def _offer_by_keyboard(said: str, segments: dict[str, int]) -> None:
@@ -165,21 +170,29 @@ def show_questions(run: Run, similarity: str, alpha: float) -> None:
         return
     told = "even with their context" if run.manifest.in_context else "which it saw with no context"
     st.markdown(
-        f"The model stays torn over {counted(len(table), 'source')}, {told}. The author can say "
-        "which reading is meant."
+        f"No meaning has {LEANS:.0%} of the model's translations for "
+        f"{counted(len(table), 'source')}, {told}. The author can say which reading is meant."
+        + " With this similarity, the readings may be mere wordings."
+        * (similarity != "embedding")
     )
-    charts.excel(
-        table,
-        _HEADINGS,
-        f"{run.name}-questions-meanings",
-        alpha,
-        "Questions for the author",
-    )
-    shown = table.drop(columns="answer").rename(columns=str.capitalize)
-    shown = shown.loc[:, shown.ne("").any()]
-    widths = {"Context": 170, "Source": 170, "Question": 130, "Readings": 500}
-    config = {name: st.column_config.Column(width=width) for name, width in widths.items()}
-    charts.table(shown, column_config=config, **charts.tall(len(shown)))
+    page, pages = 1, -(-len(table) // _QUESTIONS)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = f"{run.name}-questions-meanings"
+        charts.excel(table, _HEADINGS, name, alpha, "Questions for the author")
+        if pages > 1:
+            options = in_url("page", 1, range(1, pages + 1))
+            page = st.number_input(f"Page, of {pages}", 1, pages, width=140, **options)
+    shown = table[_QUESTIONS * (page - 1) : _QUESTIONS * page]
+    for row, asked in zip(shown.index, shown.to_dict("records"), strict=True):
+        with st.container(border=True, gap=None):
+            rows = [
+                (name.capitalize(), plain(asked[name])) for name in ("ids", "context", "source")
+            ]
+            readings = "<br>".join(map(plain, asked["readings"].splitlines()))
+            rows += [("Question", f"<b>{plain(asked['question'])}</b>"), ("Readings", readings)]
+            show_rows(each for each in rows if each[1])
+            opening = {"on_click": choices.open_segment, "args": (row + 1,), "type": "tertiary"}
+            st.button(f"Open segment {row + 1}", icon=":material/arrow_forward:", **opening)
 
 
 def show_glossary(run: Run, similarity: str, alpha: float) -> None:

@@ -1,6 +1,9 @@
 """Asking for a sentence, and trying it in a process that keeps its models until long idle."""
 
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
+from operator import call
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -16,6 +19,7 @@ from s3e_core.pipeline.hardware import tune_process
 from s3e_core.pipeline.trying import Tried, one_sentence, try_sentence
 from s3e_core.text.languages import Pair, parse_pair
 
+Result = TypeVar("Result")
 _IDLE_SECONDS = 1800
 
 
@@ -82,8 +86,13 @@ def _tried(
     source: str, translation: str, context: str, pair: Pair, key: str, _settings: Settings
 ) -> Tried:
     corpus = one_sentence(source, translation, context)
+    return with_models(try_sentence, corpus, pair, _settings, workspace().cache)
+
+
+def with_models(function: Callable[..., Result], *args: Any) -> Result:
+    """Call it in the one process that holds a translator."""
     options = {"timeout": _IDLE_SECONDS, "initializer": tune_process}
-    future = workers.submit(try_sentence, corpus, pair, _settings, workspace().cache, **options)
+    future = workers.submit(call, function, *args, **options)
     try:
         return future.result()
     except BrokenExecutor as error:

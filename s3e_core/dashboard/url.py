@@ -45,15 +45,29 @@ def _spelt(value: Any) -> str | list[str]:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
+def _query() -> dict[str, list[str]]:
+    return {name: st.query_params.get_all(name) for name in st.query_params}
+
+
 def choose(**values: Any) -> None:
     """None takes a choice away. Another run starts afresh, but for the similarity."""
-    query = {name: st.query_params.get_all(name) for name in st.query_params}
+    query = _query()
     if "run" in values:
         query = {name: query[name] for name in ("similarity", "xmi") if name in query}
     elif run := st.session_state.get("default_run"):
         query = {"run": [run]} | query  # so that the link shows the same run to others
     merged = query | {name: value is not None and _spelt(value) for name, value in values.items()}
     st.query_params.from_dict({name: v for name, v in merged.items() if v is not False})
+
+
+def rerun_later() -> Callable[[], None]:
+    """For a fragment on a timer: a function that reruns the page, unless that would undo a click.
+
+    A tick that the browser sent before a click's answer reached it carries the old URL. The next
+    tick has the new one.
+    """
+    shown = _query()
+    return lambda: st.rerun() if _query() == shown else None
 
 
 def on_click(key: str, act: Callable[[Any], None]) -> dict[str, Any]:

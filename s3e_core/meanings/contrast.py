@@ -87,7 +87,7 @@ def _side(joint: Meanings, compared: Compared, language: str) -> Meanings:
         replace(
             meaning,
             share=group.size / draws,
-            text=group.texts[0].text if group.texts else meaning.text,
+            text=group.showing(meaning.words) if group.texts else meaning.text,
             places=tuple(text.place for text in group.texts),
         )
         for meaning, group in zip(joint.meanings, groups, strict=True)

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from s3e_core.errors import InputError, StoreError
+from s3e_core.meanings.contrast import Contrast
 from s3e_core.meanings.grouping import MOST_SAMPLES, meanings_alpha
 from s3e_core.meanings.records import Meanings
-from s3e_core.meanings.segment import meanings_of
+from s3e_core.meanings.segment import meanings_of, small_groups
 from s3e_core.meanings.texts import SHORT, rank
 from s3e_core.records.draws import Compared
+from s3e_core.store.contrasts import read_contrast
 from s3e_core.store.memory import remembered
 from s3e_core.store.run import Run
 from s3e_core.text.words import lemma
@@ -77,6 +79,18 @@ def segment_meanings(
     return _grouping(run, alpha, similarity)(row, run.compared(row))
 
 
+def segment_contrast(
+    run: Run, row: int, alpha: float | None = None, similarity: str | None = None
+) -> Contrast | None:
+    """Its meanings without and with its context. None until it has been drawn without."""
+    within = run.compared(row)
+    if not (within and within.context and (both := read_contrast(run, within))):
+        return None
+    chosen, count = chosen_similarity(run, similarity), len(within.draws.picks)
+    at = run_meanings_alpha(run, chosen) if alpha is None else alpha
+    return Contrast.of(both, count, run.texts["source"][row], run.pair.target, at, chosen)
+
+
 def each_meanings(
     run: Run, alpha: float | None = None, similarity: str | None = None
 ) -> Iterator[tuple[int, Meanings]]:
@@ -134,7 +148,7 @@ def glossary(run: Run, alpha: float | None = None, similarity: str | None = None
     ids = run.texts["id"].tolist()
     clearest: dict[str, tuple[tuple[bool, float], int, str]] = {}
     for row, found in each_meanings(run, alpha, similarity):
-        splitting = {word.lower() for word in found.source_words if not found.are_wordings}
+        splitting = {word.lower() for word in found.source_words if found.similarity == "embedding"}
         for word, shares in _renderings(found).items():
             entries.setdefault(word, []).append((ids[row], word in splitting, shares))
             merit = word in splitting, sorted(shares.values())[-2]
@@ -197,24 +211,25 @@ def _listed(segments: list[Shares], language: str) -> str:
 
 
 def questions(run: Run, alpha: float | None = None, similarity: str | None = None) -> pd.DataFrame:
-    """Questions for the author, about the segments over which the model stays torn.
+    """Questions for the author, about the segments where the model leans to no meaning.
 
-    One row for each source and context, in the input's order. `answer` is left to the author.
+    One row for each source and context, indexed by its first row. `answer` is left to the author.
     """
-    ids, asked = run.texts["id"].tolist(), {}
+    ids, asked, rows = run.texts["id"].tolist(), {}, []
+    alpha = run_meanings_alpha(run, similarity) if alpha is None else alpha
     for row, found in each_meanings(run, alpha, similarity):
-        if not found.torn or found.leans:
+        if not found.meanings or found.leans or (compared := run.compared(row)) is None:
             continue
-        compared = run.compared(row)
-        texts = (found.source, compared.context if compared else "")
-        if texts not in asked:
-            about = " and ".join(f"‘{word}’" for word in found.source_words)
-            question = f"What is meant by {about}?" if about else "Which of these is meant?"
-            readings = "\n".join(f"{m.label} ({m.share:.0%}): {m.text}" for m in found.rivals)
-            asked[texts] = [ids[row], *texts, question, readings, ""]
-        else:
+        if (texts := (found.source, compared.context)) in asked:
             asked[texts][0] += f", {ids[row]}"
-    return pd.DataFrame(asked.values(), columns=QUESTIONS)
+            continue
+        about = " and ".join(f"‘{word}’" for word in found.source_words)
+        question = f"What is meant by {about}?" if about else "Which of these is meant?"
+        rivals = [] if found.splits else small_groups(compared, found, run.pair.target, alpha)[:2]
+        readings = (f"{m.label} ({m.share:.0%}): {m.text}" for m in [*found.meanings, *rivals])
+        asked[texts] = [ids[row], *texts, question, "\n".join(readings), ""]
+        rows.append(row)
+    return pd.DataFrame(asked.values(), rows, QUESTIONS)
 
 
 def why_none(run: Run) -> str:

@@ -16,6 +16,7 @@ from s3e_core.meanings.texts import SHORT, Cluster, Text, Use, rank
 
 Span = tuple[int, int]  # of words; an empty one is the gap before a word
 RAREST = 0.05  # share of all draws that an option needs
+_FEWEST = 3  # draws that it needs, however few there are
 # Shares of the meaning's draws: what the options need between them, and what makes a second common.
 _COVERED, _COVERED_IF_RARE, _COMMON = 0.5, 0.65, 0.15
 _OPTIONS = 4
@@ -140,9 +141,9 @@ def places(group: Cluster, draws: int) -> list[list[Branch]]:
     """Each place's options, the closest choice first. `draws` counts those of all meanings."""
     if len(group.texts) == 1:
         return []
-    least, changes = RAREST * draws, Change.all_of(group.texts)
+    least, changes = max(RAREST * draws, _FEWEST), Change.all_of(group.texts)
     found = [_options(place, changes, least) for place in _tied(_busy(changes, least), changes)]
-    kept = [options for options in found if _is_choice(options, group.size)]
+    kept = [options for options in found if _is_choice(options, group.size) and _says_much(options)]
     return sorted(kept, key=lambda options: -options[1].count)
 
 
@@ -152,6 +153,13 @@ def _is_choice(options: list[Branch], size: int) -> bool:
         return False
     needed = _COVERED if options[1].count >= _COMMON * size else _COVERED_IF_RARE
     return sum(option.count for option in options) >= needed * size
+
+
+def _says_much(options: list[Branch]) -> bool:
+    """Whether they differ in more than function words."""
+    uses = [use for option in options for use in option.words]
+    shared = set.intersection(*({use.word for use in option.words} for option in options))
+    return any(use.word not in shared and not use.is_function_word for use in uses)
 
 
 def terms(options: list[Branch], told: list[list[Use]], size: int) -> tuple[tuple[str, float], ...]:

@@ -63,6 +63,19 @@ def keywords(group: Cluster, rival: Cluster) -> Keywords | None:
     return None
 
 
+def typical(group: Cluster, rest: Cluster) -> str:
+    """A name for a group with no `keywords`: the word that it has most often beyond the rest."""
+
+    def merit(key: str) -> tuple[bool, float, int]:
+        use, lead = group.first(key), group.rates[key] - rest.rates.get(key, 0)
+        return lead > 0 and not use.is_function_word, lead, len(use.word)
+
+    if not group.rates:
+        return "no words"
+    key = max(group.rates, key=merit)
+    return group.first(key).word + " / …" * (group.rates[key] < _NEARLY_ALL)
+
+
 def fewest(group: Cluster, against: dict[Cluster, Keywords | None]) -> list[Keywords]:
     """Of its keywords against each rival, those that it takes to tell it from all of them."""
     found: list[Keywords] = []

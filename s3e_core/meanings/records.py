@@ -18,7 +18,7 @@ LEANS = 0.75  # with this much in one meaning, the model is hardly torn
 
 @dataclass(frozen=True, slots=True)
 class Meaning:
-    """A group of draws, with its share of all of them and its most probable text."""
+    """A group of draws, with its share of them all, and its likeliest text that has its words."""
 
     share: float
     text: str
@@ -26,12 +26,8 @@ class Meaning:
     places: tuple[int, ...] = ()  # in `Compared.texts`, most probable first
     leaves_out: str | None = None  # the word that it drops, if nothing else sets it apart
     source_word: str | None = None
-    name: str = ""  # its words as one phrase, or what it leaves out
+    label: str = "Main group"  # its words as one phrase, or what it leaves out
     is_mixed: bool = False  # its words are only examples: no few are in most of its draws
-
-    @property
-    def label(self) -> str:
-        return self.name or self.text
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,10 +6,10 @@ from dataclasses import replace
 from s3e_core.config.settings import require_alpha
 from s3e_core.meanings import forks, grouping
 from s3e_core.meanings.grouping import FINER, MEANINGS
-from s3e_core.meanings.keywords import dropped, fewest, keywords
-from s3e_core.meanings.records import Fork, Meaning, Meanings, Rendering
+from s3e_core.meanings.keywords import dropped, fewest, keywords, typical
+from s3e_core.meanings.records import LEANS, Fork, Meaning, Meanings, Rendering
 from s3e_core.meanings.sources import AlignedSource, SourceWord
-from s3e_core.meanings.texts import Cluster, grouped_texts, not_translated
+from s3e_core.meanings.texts import Cluster, Text, distinct, grouped_texts, not_translated
 from s3e_core.records.draws import Compared
 
 
@@ -36,14 +36,13 @@ def meanings_of(
     translated = sum(d.text not in compared.non_translations for d in compared.draws.listed())
     distances = grouping.between(texts, compared.distances[similarity])
     groups = grouping.meaning_groups(texts, distances, alpha)
-    found = [
-        Meaning(group.size / draws, group.texts[0].text, places=tuple(t.place for t in group.texts))
-        for group in groups
-    ]
+    found = [_unnamed(group, draws) for group in groups]
     behind: list[SourceWord] = []
     renderings: list[Rendering] = []
     if len(groups) > 1:
         found, behind, renderings = _named(found, groups, Cluster(texts), aligned)
+    elif groups[0].size < LEANS * translated:
+        found = [_against_all(found[0], groups[0], texts)]
     return Meanings(
         meanings=tuple(found),
         other=(translated - sum(group.size for group in groups)) / draws,
@@ -62,6 +61,28 @@ def meanings_of(
 def rivals_of(compared: Compared, source: str, language: str, alpha: float) -> Meanings:
     """The same at the α of meanings, and without forks, which cost most of the time."""
     return meanings_of(compared, source, language, alpha, usual=alpha, with_forks=False)
+
+
+def small_groups(compared: Compared, found: Meanings, language: str, alpha: float) -> list[Meaning]:
+    """What makes up `found.other`, largest first. `alpha` is where `found` was grouped."""
+    every = [t for t in distinct(compared, language) if t.text not in compared.non_translations]
+    taken = {place for meaning in found.meanings for place in meaning.places}
+    if not (texts := [text for text in every if text.place not in taken]):
+        return []
+    tree = grouping.Tree(texts, grouping.between(texts, compared.distances[found.similarity]))
+    groups = [Cluster([texts[at] for at in group]) for group in tree.groups(alpha)]
+    return [_against_all(_unnamed(group, found.draws), group, every) for group in groups]
+
+
+def _unnamed(group: Cluster, draws: int) -> Meaning:
+    places = tuple(text.place for text in group.texts)
+    return Meaning(group.size / draws, group.texts[0].text, places=places)
+
+
+def _against_all(meaning: Meaning, group: Cluster, every: list[Text]) -> Meaning:
+    """Named by its typical word among all the draws."""
+    label = typical(group, Cluster([text for text in every if text.place not in meaning.places]))
+    return replace(meaning, label=label, text=group.showing(label.split(" / ")[:1]))
 
 
 def _named(
@@ -86,11 +107,15 @@ def _named(
         if lacking := dropped(group, rival, own, theirs):
             # The largest group may be right, and its rival add the word.
             verb = "without" if group is groups[0] else "leaves out"
-            meaning = replace(meaning, leaves_out=lacking, name=f"{verb} ‘{lacking}’")
+            meaning = replace(meaning, leaves_out=lacking, label=f"{verb} ‘{lacking}’")
         elif told := fewest(group, against[group]):
             words = tuple(dict.fromkeys(word for each in told for word in each.words.values()))
-            name = " + ".join(each.label for each in told)
-            meaning = replace(meaning, words=words, name=name, is_mixed=told[0].is_mixed)
+            label, text = " + ".join(each.label for each in told), group.showing(words)
+            meaning = replace(
+                meaning, words=words, label=label, text=text, is_mixed=told[0].is_mixed
+            )
+        else:
+            meaning = _against_all(meaning, group, every.texts)
         named.append(meaning)
     return named, behind, list(dict.fromkeys(renderings))
 

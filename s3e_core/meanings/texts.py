@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from s3e_core.meanings.records import NonTranslations
 from s3e_core.measures.segment import Distribution
 from s3e_core.records.draws import Compared, NonTranslation, Output
 from s3e_core.text.markup import MARKUP
-from s3e_core.text.words import incomplete_spans, is_punctuation, lemma, word_spans
+from s3e_core.text.words import function_words, incomplete_spans, is_punctuation, lemma, word_spans
 
 # How much a word is likely to say, judged with no knowledge of its language.
 SHORT, LONG, NAMING = range(3)
@@ -105,6 +105,11 @@ class Use(NamedTuple):
     def rank(self) -> int:
         return rank(self.word, self.at == 0)
 
+    @property
+    def is_function_word(self) -> bool:
+        """A capital within a sentence marks a noun, or a form of address such as Sie."""
+        return (self.word if self.at else self.word.lower()) in function_words(self.text.language)
+
 
 class Cluster:
     """A group of texts, most probable first, and which of them have which lemmas."""
@@ -132,6 +137,10 @@ class Cluster:
     def first(self, key: str) -> Use:
         text = self.having[key][0]
         return Use(text, text.lemmas.index(key))
+
+    def showing(self, words: Sequence[str]) -> str:
+        """Its most probable text that has one of these words, or else its most probable."""
+        return max(self.texts, key=lambda text: any(word in text.text for word in words)).text
 
     def uses(self, keys: Iterable[str]) -> Iterator[Use]:
         """Each lemma's first place in each text that has it."""

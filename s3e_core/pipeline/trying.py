@@ -1,8 +1,9 @@
-"""One sentence, scored without a run. The models of the last try stay loaded."""
+"""One sentence, scored without a run or without its context. The last models stay loaded."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from s3e_core import hooks
@@ -11,13 +12,17 @@ from s3e_core.config.contexts import contexts
 from s3e_core.config.settings import Settings
 from s3e_core.errors import InputError
 from s3e_core.meanings.contrast import Contrast, pooled
-from s3e_core.pipeline.drawing import Group, draw
+from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.plan import Plan, make_plan
 from s3e_core.pipeline.scorer import Scorer
 from s3e_core.records.draws import Compared
 from s3e_core.records.test_set import Corpus, Segment
 from s3e_core.store import schema
 from s3e_core.store.cache import Cache
+from s3e_core.store.contrasts import write_contrast
+from s3e_core.store.folder import work_version
+from s3e_core.store.run import Run
+from s3e_core.store.workspace import Workspace
 from s3e_core.text.languages import Pair
 
 
@@ -50,8 +55,30 @@ def one_sentence(source: str, translation: str | None = None, context: str = "")
 
 
 @lru_cache(maxsize=1)
-def _scorer(pair: Pair, settings: Settings, cache: Cache, device: str) -> Scorer:
-    return Scorer(make_plan(one_sentence("any"), pair, settings, None), cache, device)
+def _scorer(
+    pair: Pair, settings: Settings, cache: Cache, device: str, run: Run | None = None
+) -> Scorer:
+    corpus = run.corpus if run else one_sentence("any")
+    return Scorer(make_plan(corpus, pair, settings, run), cache, device)
+
+
+@lru_cache(maxsize=1)
+def _opened(path: Path, _version: str) -> Run:
+    return Run(path)
+
+
+def draw_without_context(home: Workspace, name: str, row: int, device: str = "auto") -> None:
+    """Store as many draws of a segment without its context as the run has with it."""
+    home.require_changeable(name)
+    run = _opened(path := home.run_path(name), work_version(path))
+    within = run.compared(row)
+    if not (within and within.source and within.context and within.draws.picks):
+        raise InputError(f"That segment of '{name}' has no draws that were made with context.")
+    home.require_named(run.settings.endpoint)
+    scorer = _scorer(run.pair, run.settings, home.cache, device, run)
+    if not (both := _with_and_without(scorer, within)):
+        raise InputError("The model gave no draws without the context.")
+    write_contrast(run, within, both)
 
 
 def try_sentence(
@@ -68,18 +95,15 @@ def try_sentence(
     group = Group(dict(enumerate(corpus.segments)), None, context, settings.keep_markup)
     part = scorer([group]).part
     compared = schema.compared_from(part)[0]
-    both = _with_and_without(scorer, group, compared) if context else None
+    both = _with_and_without(scorer, compared) if context else None
     tried = Tried(corpus, plan, compared, part["flags"][0].as_py(), both)
     return hooks.check_try(tried, cache, device)
 
 
-def _with_and_without(scorer: Scorer, group: Group, within: Compared) -> Compared | None:
-    if not (within.draws.picks and (translation := within.output(0).hypothesis)):
+def _with_and_without(scorer: Scorer, within: Compared) -> Compared | None:
+    if not (scorer.translator and (source := within.source) and within.draws.picks):
         return None
-    # Given a translation, the model needn't search for another.
-    segment = replace(group.first, hypothesis=group.first.hypothesis or translation.text)
-    bare = replace(group, segments={0: segment}, context="")
-    (without,) = draw([bare], scorer.translator, scorer.plan.settings.samples)
-    if not without.draws.picks:
+    drawn = scorer.translator.sample({source: None}, len(within.draws.picks))[source]
+    if not drawn.picks:
         return None
-    return scorer.compare([pooled(within, without)], [group.source])[0]
+    return scorer.compare([pooled(within, Compared(draws=drawn, outputs=()))], [source])[0]

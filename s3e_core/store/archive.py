@@ -24,7 +24,7 @@ from s3e_core.store.writer import damaged_parts
 # Only these names are ever unpacked, so none can lead outside the run's folder.
 _MEMBER = re.compile(
     rf"manifest\.json|{originals.PATTERN}|annotations/[a-z]+\.json"
-    r"|(segments|scores|findings|entities|projections|map|torn|(parts|judges/\w+)/\d+)\.parquet"
+    r"|(segments|scores|findings|entities|projections|map|torn|(parts|contrasts|judges/\w+)/\d+)\.parquet"
 )
 
 

@@ -1,9 +1,12 @@
 """The words of a text, and how two texts' words differ."""
 
 import re
+import runpy
 import unicodedata
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
 
 import regex
 
@@ -14,6 +17,7 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\
 _WORD = regex.compile(rf"(?:(?![{UNSPACED}])\w)+|(?!\s)\X")
 _TOKEN = regex.compile(f"(?P<markup>{MARKUP.pattern})|{_WORD.pattern}")
 _CHUNK = regex.compile(rf"(?=[{UNSPACED}])\X|[^\s{UNSPACED}]+")
+_EDGES = regex.compile(r"^[\p{P}--[%‰&#@§]]+|[\p{P}--[%‰&#@§]]+$", regex.V1)
 _IS_UNSPACED = regex.compile(f"[{UNSPACED}ー]")
 _COUNTED = re.compile(r"[^\W_]\S*")  # once in each chunk that has a letter or a digit
 MISSING = "\ufffd"  # stands where a model wrote a character that its vocabulary lacks
@@ -37,6 +41,22 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 
 def words(text: str) -> list[str]:
     return [text[start:end] for start, end in word_spans(text)]
+
+
+def bare_words(text: str) -> list[str]:
+    """What spaces divide, such as “don't” or “e-mail”, without the punctuation around it."""
+    return [word for chunk in _CHUNK.findall(text) if (word := _EDGES.sub("", chunk))]
+
+
+@cache
+def function_words(language: str) -> frozenset[str]:
+    """spaCy's stop words, in lower case. There are none for a language that it lacks."""
+    # Run as a file, since importing spaCy would import torch.
+    spacy = find_spec("spacy")
+    if not (spacy and spacy.origin):  # scoring goes without it
+        return frozenset()
+    path = Path(spacy.origin).parent / "lang" / language.partition("-")[0] / "stop_words.py"
+    return frozenset(runpy.run_path(str(path))["STOP_WORDS"] if path.exists() else ())
 
 
 def incomplete_spans(text: str) -> list[tuple[int, int]]:

@@ -1,23 +1,30 @@
 """One segment's draws."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from scipy.spatial import ConvexHull
+from scipy.spatial.distance import cdist
 
-from s3e_core.dashboard.figures.style import GREY, PINK, RED, SCALE, colour_of, figure
+from s3e_core.dashboard.figures.style import BLUE, GREY, PINK, RED, SCALE, colour_of, figure
 from s3e_core.dashboard.text import hover
-from s3e_core.meanings.records import Meaning
+from s3e_core.meanings.records import Meaning, Meanings
 from s3e_core.records.draws import Array
+
+_ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+_CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_MARGIN = 0.065  # around a meaning's points, as a share of the map's extent
 
 
 def draw_map(
     texts: pd.DataFrame,
     points: Array,
     meanings: Sequence[Meaning],
-    picked: int | None,
+    picked: Collection[int] | None,
     by_meaning: bool,
 ) -> go.Figure:
     """`texts` is indexed by place in `points`; that place is each point's custom data."""
@@ -41,36 +48,89 @@ def draw_map(
 
     drawn = texts[texts["count"] > 0].sort_values("count", ascending=False)
     group = {place: number for number, meaning in enumerate(meanings) for place in meaning.places}
-    numbers = [group.get(place) for place in drawn.index]
+    colours = [colour_of(group[place]) if place in group else GREY for place in drawn.index]
     marker: dict[str, object] = {
-        "size": (6 + 40 * np.sqrt(drawn["count"] / max(drawn["count"].sum(), 32))).tolist(),
-        "color": [GREY if number is None else colour_of(number) for number in numbers],
-        "opacity": [0.85 if picked in (None, number) else 0.12 for number in numbers],
-        "line": {"color": GREY, "width": 1},
+        "size": (7 + 30 * np.sqrt(drawn["count"] / max(drawn["count"].sum(), 32))).tolist(),
+        "color": colours,
+        "opacity": 0.95,
+        "line": {"color": colours, "width": 1.5},
     }
     if not by_meaning:
-        ticks = np.unique(np.linspace(drawn["logprob"].min(), drawn["logprob"].max(), 4))
-        bar = {"title": {"text": "Probability", "side": "right"}, "thickness": 12}
-        bar |= {"tickvals": ticks.tolist(), "ticktext": [f"{np.exp(at):.2g}" for at in ticks]}
-        marker |= {"color": drawn["logprob"].tolist(), "colorscale": SCALE, "colorbar": bar}
+        marker |= _by_probability(drawn["logprob"].to_numpy() / np.log(10))
     # A legend would show all draws in the colour of one meaning.
     traces = [trace(drawn, "Draws", marker).update(showlegend=False)]
+    if picked:
+        traces[0].selectedpoints = np.flatnonzero(drawn.index.isin(picked)).tolist()
     for column, name, symbol, colour in (
         ("is_hypothesis", "Translation", "star-open", RED),
         ("is_reference", "Reference", "diamond-open", PINK),
     ):
         if texts[column].any():
-            outline = {"symbol": symbol, "size": 20, "color": colour, "line": {"width": 2.5}}
+            outline = {"symbol": symbol, "size": 15, "color": colour, "line": {"width": 2}}
             traces.append(trace(texts[texts[column]], name, outline))
     hidden = {"visible": False}
-    labels = []
-    for meaning in meanings if len(meanings) > 1 else ():
-        x, y = points[drawn["count"][list(meaning.places)].idxmax()]
-        style = {"bgcolor": "rgba(255, 255, 255, 0.85)", "font": {"color": "#222"}, "ay": -34}
-        labels.append({"x": x, "y": y, "text": hover(meaning.label), "arrowcolor": GREY} | style)
-    chart = figure(*traces, height=420, xaxis=hidden, yaxis=hidden, annotations=labels)
-    framed = {"bordercolor": GREY, "borderwidth": 1}  # or its symbols would pass for points
-    return chart.update_layout(showlegend=True, legend=framed, modebar={"orientation": "v"})
+    chart = figure(*traces, height=380, xaxis=hidden, yaxis=hidden, showlegend=True)
+    chart.update_layout(legend={"y": 0, "yanchor": "top"}, margin={"t": 28, "l": 0, "b": 0})
+    return outlined(chart, points, meanings)
+
+
+def _by_probability(log10: Array) -> dict[str, object]:
+    """A few wildly unlikely texts would take up the whole scale, so it ends before them."""
+    high = min(np.floor(log10.max()) + 1, 0)
+    low = min(np.floor(np.quantile(log10, 0.2)), high - 1)
+    powers = np.arange(low, high + 1, np.ceil((high - low) / 6)).tolist()
+    bar = {"title": {"text": "Probability", "side": "right"}, "thickness": 10, "outlinewidth": 0}
+    ticks = [f"{10**at:g}" if at >= -3 else f"10<sup>−{-at:.0f}</sup>" for at in powers]
+    ticks[0] = "≤ " * bool(log10.min() < low) + ticks[0]
+    bar |= {"tickvals": powers, "ticktext": ticks}
+    return {
+        "color": log10.tolist(),
+        "colorscale": SCALE,
+        "colorbar": bar,
+        "cmin": low,
+        "cmax": high,
+    }
+
+
+def outlined(chart: go.Figure, points: Array, meanings: Sequence[Meaning]) -> go.Figure:
+    """Draws a line around each meaning's points, and names it where there is most room."""
+    margin = _MARGIN * (float(np.ptp(points, axis=0).max()) or 1)
+    shapes, labels, taken = [], list[dict[str, Any]](), points
+    for number, meaning in enumerate(meanings):
+        if not meaning.places:
+            continue
+        around = (points[list(meaning.places), None] + margin * _CIRCLE).reshape(-1, 2)
+        hull = around[ConvexHull(around).vertices]
+        colour, path = colour_of(number), "L".join(f"{x:.5g},{y:.5g}" for x, y in hull.tolist())
+        fill = "rgba({}, {}, {}, 0.1)".format(*bytes.fromhex(colour[1:]))
+        style = {"line": {"color": colour, "width": 2}, "fillcolor": fill, "layer": "below"}
+        shapes.append({"type": "path", "path": f"M{path}Z"} | style)
+        # A name is about three margins wide, and sits on top of the outline or under it.
+        spots = {"bottom": hull[hull[:, 1].argmax()], "top": hull[hull[:, 1].argmin()]}
+        boxes = {
+            side: spot + margin * np.array([[x, y] for x in (-1.5, 0, 1.5)])
+            for (side, spot), y in zip(spots.items(), (0.6, -0.6), strict=True)
+        }
+        side = max(boxes, key=lambda side: cdist(boxes[side], taken).min())
+        taken = np.vstack([taken, boxes[side]])
+        name = {"text": hover(meaning.label, 20), "showarrow": False, "yanchor": side}
+        ink = {"color": "white" if colour == BLUE else "black", "size": 13}
+        x, y = spots[side]
+        labels.append(name | {"x": x, "y": y, "bgcolor": colour, "font": ink, "borderpad": 2})
+    return chart.update_layout(shapes=shapes, annotations=labels, yaxis={"scaleanchor": "x"})
+
+
+def map_table(texts: pd.DataFrame, points: Array, found: Meanings) -> pd.DataFrame:
+    """A row for each point of `draw_map`."""
+    groups = [*found.meanings, *filter(None, [found.not_translated])]
+    names = {place: group.label for group in groups for place in group.places}
+    table = texts.sort_values("count", ascending=False, kind="stable")
+    return table.assign(
+        meaning=[names.get(at, "other" if n else None) for at, n in table["count"].items()],
+        probability=np.exp(table["logprob"]),
+        x=points[table.index, 0],
+        y=points[table.index, 1],
+    )[["text", "meaning", "count", "probability", "is_hypothesis", "is_reference", "x", "y"]]
 
 
 def similarity_matrix(

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from s3e_core.dashboard.figures.style import SELECTION
 from s3e_core.dashboard.url import on_click
@@ -36,7 +37,7 @@ def download(label: str, content: Callable[[], bytes | str], file: str, **option
 
 
 def offer_figure(file: str, credit: str, wide: bool = False) -> None:
-    """A button that saves the nearest Plotly chart for a paper: see `paper.js`.
+    """A button that saves the nearest chart or drawing for a paper: see `paper.js`.
 
     It leaves out traces whose `meta` is `SELECTION`, and shapes and annotations of that name.
     """
@@ -60,8 +61,8 @@ def chart(
     data: pd.DataFrame | None = None,
     wide: bool = False,
     **options: Any,
-) -> None:
-    """A chart, and under it its downloads: a figure for a paper, and its numbers.
+) -> DeltaGenerator:
+    """Gives the row of downloads under the chart: a figure for a paper, and its numbers.
 
     Both carry the `credit`: a run's signature, or the given lines. `alpha` is given if the figure
     depends on it, `data` if its points don't say all, and `wide` if it needs two columns.
@@ -69,19 +70,28 @@ def chart(
     file, options = file_name(name, alpha), {"key": name} | options
     signed = signature(credit, alpha=alpha) if isinstance(credit, Run) else " ".join(credit)
 
-    def numbers() -> bytes:
-        points = figure_data(figure) if data is None else data
-        return export(points.assign(signature=signed), "csv")
-
     with st.container(gap=None):
         st.plotly_chart(figure, config=_CONFIG, **options)
-        with st.container(
-            horizontal=True, horizontal_alignment="right", vertical_alignment="center"
-        ):
-            offer_figure(file, signed, wide)
-            download(
-                ":small[Chart data]", numbers, f"{file}.csv", key=f"data_of_{name}", type="tertiary"
-            )
+        return offer_downloads(
+            name, file, signed, lambda: figure_data(figure) if data is None else data, wide
+        )
+
+
+def offer_downloads(
+    name: str, file: str, credit: str, data: Callable[[], pd.DataFrame], wide: bool = False
+) -> DeltaGenerator:
+    """The row of two buttons under a chart."""
+    row = st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center")
+    with row:
+        offer_figure(file, credit, wide)
+        download(
+            ":small[Chart data]",
+            lambda: export(data().assign(signature=credit), "csv"),
+            f"{file}.csv",
+            key=f"data_of_{name}",
+            type="tertiary",
+        )
+    return row
 
 
 def _custom_data(selection: Any) -> list[list[Any]]:
@@ -106,11 +116,16 @@ def selectable(
     chart(figure, name, alpha, **on_click(name, act), **options)
 
 
-def lassoed(figure: go.Figure, name: str, meanings_alpha: float, showing: str) -> list[list[Any]]:
-    """The custom data of the points that were clicked or lassoed while it was `showing` this."""
-    key = f"{name}_{showing}"
-    chart(figure, f"{name}-meanings", meanings_alpha, key=key, on_select="rerun")
-    return _custom_data(st.session_state[key]["selection"])
+def lassoed(
+    figure: go.Figure, name: str, on_pick: Callable[[list[list[Any]]], None], **options: Any
+) -> DeltaGenerator:
+    """`on_pick` gets the custom data of the points that were clicked or lassoed, if any were."""
+
+    def act(selection: Any) -> None:
+        if points := _custom_data(selection):
+            on_pick(points)
+
+    return chart(figure, name, **on_click(name, act), **options)
 
 
 def clickable(key: str, on_pick: Callable[[int], None]) -> dict[str, Any]:

@@ -182,9 +182,7 @@ def segment_scatter(run: Run, row: int, axes: tuple[Axis, Axis], name: str, alph
     charts.selectable(figure, name, lambda point: choose(segment=point[0]), alpha)
 
 
-def show_segment(
-    run: Run, row: int, scores: dict[str, float] | None = None, under_meanings: bool = False
-) -> None:
+def show_segment(run: Run, row: int, under_meanings: bool = False) -> None:
     texts = run.texts.loc[row]
     sides = {"Source": "source", "Translation": "hypothesis", "Reference": "reference"}
     with st.container(border=True):
@@ -192,11 +190,6 @@ def show_segment(
         shown_texts = [(label, plain(own)) for label, own in given if isinstance(own, str)]
         told = context.rows(run, row)
         show_rows([*told[:1], *shown_texts, *told[1:]])
-        if scores is not None:
-            known = run.measures
-            shown = (f"{known[n].label if n in known else n} {v:.2f}" for n, v in scores.items())
-            meant = (f"**{known[n].label}:** {known[n].meaning}" for n in scores if n in known)
-            st.caption(literal(" · ".join(shown)), help="\n\n".join(meant))
         captions(*additions().suspicions(run, row, under_meanings))
         captions(*explained_flags(run.flags[row].split(), run.settings.samples).values())
 

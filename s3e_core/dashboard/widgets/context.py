@@ -1,15 +1,11 @@
 """A segment's context, and what it changes."""
 
-from dataclasses import asdict
-
 import streamlit as st
 
 from s3e_core.dashboard import text
 from s3e_core.dashboard.additions import additions
-from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.widgets import meanings
 from s3e_core.meanings.contrast import Contrast, shifted_words
-from s3e_core.models.draw_sources import Local
 from s3e_core.records.draws import Compared
 from s3e_core.store.run import Run
 
@@ -48,26 +44,3 @@ def show_contrast(contrast: Contrast, with_forks: bool = True) -> None:
             meanings.show_bars(found, can_pick=False)
             if with_forks:
                 meanings.show_forks(found)
-
-
-def offer_try(run: Run, row: int) -> None:
-    """A button, since a link can't name the run's models and prompt."""
-    can_try = isinstance(run.draw_source, Local) and not Policy.current().read_only
-    if (
-        can_try
-        and run.manifest.in_context
-        and st.button("Try it with and without context", icon=":material/chat:")
-    ):
-        # A shared server knows its models by the names that its operator gave.
-        own = run.pinned if Policy.current().models is None else asdict(run.settings)
-        st.session_state.update(
-            try_model=own["model"], embedder=own["embedder"], try_prompt=own["prompt"] or ""
-        )
-        segment, compared = run.bare_segments[row], run.compared(row)
-        asked = {
-            "text": segment.source,
-            "context": compared and compared.context,
-            "translation": segment.hypothesis,
-            "pair": ">".join(run.pair),
-        }
-        st.switch_page("pages/try.py", query_params={k: v for k, v in asked.items() if v})

@@ -12,6 +12,7 @@ from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import open_run, workspace
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import captions, literal
+from s3e_core.dashboard.url import rerun_later
 from s3e_core.dashboard.widgets import choices
 from s3e_core.errors import Command, InputError, in_shell
 from s3e_core.models.draw_sources import draw_source
@@ -106,11 +107,13 @@ def watch(only: str | None = None, kind: str | None = None, lead_on: bool = Fals
     if active:
         st.session_state.setdefault("last_job", min(active))
 
+    rerun = rerun_later()
+
     @st.fragment(run_every=1 if active else None)
     def show() -> None:
         now = listed()
         if {job.name for job, status in now if status.active} != active:
-            st.rerun()
+            rerun()
         for job, status in now:
             with st.container(border=True), alerts():
                 _card(job, status, is_alone=len(active) == 1)

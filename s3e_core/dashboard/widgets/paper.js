@@ -1,6 +1,7 @@
 // A button that saves the chart above it as an SVG for a paper. Streamlit's own Plotly draws it.
 
 const SVG = "http://www.w3.org/2000/svg";
+const CHART = ".js-plotly-plot, .s3e-drawing";
 const COLUMN = { centimetres: 7.7, pixels: 390 }; // ACL's column, in which 14 px is about 8 pt
 const PAGE = { centimetres: 16, pixels: 810 };
 const FONT = { family: "Helvetica, Arial, sans-serif", size: 14, color: "#111" };
@@ -27,8 +28,7 @@ function creditLines(credit, width) {
   return lines;
 }
 
-async function paperFigure(plot, { credit, wide }) {
-  const { centimetres, pixels: width } = wide ? PAGE : COLUMN;
+async function fromPlot(plot, width) {
   const { data, layout } = withoutSelection(plot);
   const height = plot.layout.height;
   const axis = { gridcolor: "#e6e6e6", automargin: true };
@@ -42,7 +42,20 @@ async function paperFigure(plot, { credit, wide }) {
     { data, layout: { ...layout, ...print } },
     { format: "svg", width, height, imageDataOnly: true },
   );
-  const svg = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+  return { svg: new DOMParser().parseFromString(text, "image/svg+xml").documentElement, width, height };
+}
+
+// What marks a drawing's selection is in the page's style sheet, and stays behind.
+function fromDrawing(drawing, width) {
+  const svg = drawing.cloneNode(true);
+  svg.setAttribute("style", `font-family: ${FONT.family}; color: ${FONT.color}; background: white`);
+  const box = drawing.viewBox.baseVal;
+  return { svg, width: Math.max(width, box.width), height: box.height };
+}
+
+async function paperFigure(chart, { credit, wide }) {
+  const { centimetres, pixels } = wide ? PAGE : COLUMN;
+  const { svg, width, height } = await (chart.layout ? fromPlot : fromDrawing)(chart, pixels);
   const add = (tag, attributes, content = "") => {
     const element = svg.appendChild(document.createElementNS(SVG, tag));
     for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
@@ -52,7 +65,7 @@ async function paperFigure(plot, { credit, wide }) {
   const foot = CREDIT.lineHeight * lines.length + 8;
   add("desc", {}, credit);
   add("rect", { y: height - 1, width, height: foot + 1, fill: "white" });
-  const type = { x: 8, "font-family": FONT.family, "font-size": CREDIT.size, fill: "#555" };
+  const type = { x: 8, "font-family": FONT.family, "font-size": CREDIT.size, fill: "#555", "text-anchor": "start" };
   lines.forEach((line, at) => add("text", { ...type, y: height + CREDIT.lineHeight * (at + 1) }, line));
   svg.setAttribute("viewBox", `0 0 ${width} ${height + foot}`);
   svg.setAttribute("width", `${centimetres}cm`);
@@ -63,8 +76,8 @@ async function paperFigure(plot, { credit, wide }) {
 export default function ({ data, parentElement }) {
   parentElement.querySelector("button").onclick = async ({ target }) => {
     let frame = target;
-    while (!frame.querySelector(".js-plotly-plot")) frame = frame.parentElement;
-    const svg = await paperFigure(frame.querySelector(".js-plotly-plot"), data);
+    while (!frame.querySelector(CHART)) frame = frame.parentElement;
+    const svg = await paperFigure(frame.querySelector(CHART), data);
     const href = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
     Object.assign(document.createElement("a"), { href, download: data.file }).click();
   };
