@@ -9,9 +9,19 @@ from s3e_core.analysis.labelling import attach_labels
 from s3e_core.analysis.projection import store_projections
 from s3e_core.analysis.source_map import make_map
 from s3e_core.analysis.targets import reference_chrf
-from s3e_core.config.paths import DATA, EXAMPLES
+from s3e_core.api.runs import Run
+from s3e_core.config.paths import DATA, EXAMPLES, POOLED
 from s3e_core.formats.file import File, Reading
 from s3e_core.pipeline.hardware import tune_process
+from s3e_core.store.cache import Cache
+
+
+def pool_examples(first: Run, second: Run, home: Path) -> None:
+    """Of the cache that pooling fills, only the pools are shipped."""
+    shutil.rmtree(POOLED, ignore_errors=True)
+    pooled = first.compare_meanings(second, workspace=home, progress=print)
+    for part in ("table", *pooled.pairing.chunks):
+        Cache(POOLED).put(pooled.pairing.key(part), pooled.pairing.stored(pooled.cache, part))
 
 
 def main() -> None:
@@ -32,6 +42,19 @@ def main() -> None:
         attach_labels(run, File("scores.txt", scores.encode()), Reading(), "chrF++", False)
         store_projections(run)
         make_map(run.path)
+        stronger = s3e_core.score(
+            test_set,
+            pair="en-de",
+            name="example-t5-base",
+            workspace=home,
+            model="google-t5/t5-base",
+            samples=64,
+            similarities=("embedding",),
+            judge="none",
+            progress=print,
+        )
+        make_map(stronger.path)
+        pool_examples(run, stronger, Path(home))
         s3e_core.xmi(
             sentences,
             name="example-xmi",

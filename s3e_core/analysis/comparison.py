@@ -1,16 +1,16 @@
 """Comparing translations: which measures tell most, and two runs on the same sources."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from s3e_core.analysis.columns import measure_table
+from s3e_core.analysis.columns import effective_meanings, measure_table
 from s3e_core.analysis.significance import mean_interval
 from s3e_core.config.settings import require_choice
 from s3e_core.errors import InputError, Option, counted
-from s3e_core.meanings.corpus import signature
+from s3e_core.meanings.corpus import run_meanings_alpha, signature
 from s3e_core.measures.catalog import EFFECTIVE_MEANINGS, Need, extra_measures, label, measure
 from s3e_core.records.draws import Array
 from s3e_core.store.run import Run
@@ -20,9 +20,11 @@ _AMONG_GOOD = (
     "Among good systems, such measures have ordered most pairs against professional raters' "
     "judgement: read the segments before you choose."
 )
+_SIDES = ("first", "second")
 _STRONG = ("metricx", "llm_penalty")
 # A judge that was spent on the most doubtful segments has not read a fair sample.
 _MOST = 0.9
+_UNSURE = 1.5  # effective meanings: nearer to two than to one
 
 
 def measure_names(run: Run) -> list[str]:
@@ -86,7 +88,8 @@ def caution(run: Run, name: str) -> str:
 class Comparison:
     """`segments` has the largest differences first, each the first run's value less the second's.
 
-    It is indexed by the first run's rows.
+    It is indexed by the first run's rows. With a measure of uncertainty, its column `unsure` says
+    which runs lie above their `lines`, and `quadrants` counts them in words.
     """
 
     mean: float
@@ -96,6 +99,8 @@ class Comparison:
     warning: str
     segments: pd.DataFrame
     signatures: list[str]
+    lines: tuple[float, float] | None = None
+    quadrants: str = ""
 
 
 def shared_measures(first: Run, second: Run) -> list[str]:
@@ -107,6 +112,18 @@ def shared_measures(first: Run, second: Run) -> list[str]:
             f"'{first.name}' and '{second.name}' have no measure in common. Score them alike."
         )
     return sorted(names, key=lambda name: name != "sss_embedding")
+
+
+def measures_of_doubt_first(first: Run, second: Run) -> list[str]:
+    """The shared measures, led by those that say how torn a model is."""
+    names = shared_measures(first, second)
+    return sorted(names, key=lambda n: (n != EFFECTIVE_MEANINGS.name, measure(n).curve != "s3e"))
+
+
+def quadrant_labels(names: Sequence[str]) -> dict[str, str]:
+    """By the values of the column `unsure`."""
+    only = {side: f"Only {name} unsure" for side, name in zip(_SIDES, names, strict=True)}
+    return {"neither": "Both sure", **only, "both": "Both unsure"}
 
 
 def system_of(run: Run) -> pd.Series:
@@ -143,19 +160,13 @@ def _chosen(runs: Sequence[Run], systems: Sequence[str]) -> list[str | None]:
     return chosen
 
 
-def compare(
-    first: Run, second: Run, measure: str | None, alpha: float | None, systems: Sequence[str] = ()
-) -> Comparison:
-    """`systems` names one for each run that has several. α is the first run's, unless given."""
-    names = shared_measures(first, second)
-    measure = measure or names[0]
-    require_choice(measure, names, f"measure of both '{first.name}' and '{second.name}'")
-    if alpha is None and first.measures[measure].has_alpha:
-        alpha = first.alpha_for(measure)
-    sides, titles, chosen = [], [], _chosen((first, second), systems)
-    for run, system in zip((first, second), chosen, strict=True):
-        values = measure_table(run, alpha, first.estimator)[measure]
-        side = run.texts[["source", "hypothesis"]].assign(value=values, system=system_of(run))
+def _paired(
+    runs: Sequence[Run], values: Sequence[Array], systems: Sequence[str]
+) -> tuple[pd.DataFrame, list[str], list[int]]:
+    """The segments that both runs have, and each run's title and number of segments."""
+    sides, titles = [], []
+    for run, own, system in zip(runs, values, _chosen(runs, systems), strict=True):
+        side = run.texts[["source", "hypothesis"]].assign(value=own, system=system_of(run))
         side = side[side["system"] == system] if system else side
         if systems or not systems_to_choose(run):
             side = side.assign(system="")
@@ -169,24 +180,85 @@ def compare(
     )
     both["difference"] = both["value_first"] - both["value_second"]
     both = both[np.isfinite(both["difference"])].drop(columns="repeat")
-    both = both if both["system"].any() else both.drop(columns="system")
+    return both if both["system"].any() else both.drop(columns="system"), titles, [*map(len, sides)]
+
+
+def _warning(first: Run, second: Run, name: str) -> str:
+    runs, said = (first, second), []
+    judges_others = any(r.input_table["hypothesis"].null_count < len(r) for r in runs)
+    if judges_others or is_strong(first, name):
+        said.append(caution(first if needs_translator(first, name) else second, name))
+    models = [run.manifest.models for run in runs]
+    if name == EFFECTIVE_MEANINGS.name:
+        models = [{"embedder": own["embedder"]} for own in models]
+    if models[0] != models[1]:
+        said.append("The two runs used different models, whose values are on different scales.")
+    most = [int(np.nan_to_num(run.scores.column("draws")).max()) for run in runs]
+    if Need.DRAWS in first.measures[name].needs and most[0] != most[1]:
+        said.append(
+            f"The runs have {most[0]:,} and {most[1]:,} draws a source, so part of a difference "
+            "may come from that alone."
+        )
+    return " ".join(said)
+
+
+def _with_quadrants(result: Comparison, name: str, titles: Sequence[str]) -> Comparison:
+    values = result.segments[["value_first", "value_second"]]
+    lines, rule = (_UNSURE, _UNSURE), f"more than {_UNSURE:g} effective meanings"
+    if name != EFFECTIVE_MEANINGS.name:  # no other measure has a scale that models share
+        lines, rule = tuple(values.median()), "above that run's own median"
+    unsure = np.array(["neither", *_SIDES, "both"])[(values.to_numpy() > lines) @ [1, 2]]
+    neither, first, second, both = ((unsure == q).sum() for q in quadrant_labels(titles))
+    said = (
+        f"Both models are sure of {neither:,} of {counted(len(unsure), 'segment')}, and both "
+        f"unsure of {both:,}. Only {titles[0]} is unsure of {first:,}, and only {titles[1]} of "
+        f"{second:,}. Unsure means {rule}."
+    )
+    segments = result.segments.assign(unsure=unsure)
+    return replace(result, segments=segments, lines=lines, quadrants=said)
+
+
+def compare(
+    first: Run,
+    second: Run,
+    measure: str | None,
+    alpha: float | None,
+    systems: Sequence[str] = (),
+    rows: Sequence[int] | None = None,
+) -> Comparison:
+    """`systems` names one for each run that has several. α is the first run's, unless given.
+
+    `rows` are those of the first run to keep.
+    """
+    runs, names = (first, second), shared_measures(first, second)
+    name = measure or names[0]
+    require_choice(name, names, f"measure of both '{first.name}' and '{second.name}'")
+    used, estimator = first.measures[name], "x" if second.estimator == "x" else first.estimator
+    if alpha is None and used.has_alpha:
+        alpha = first.alpha_for(name)
+    values = [
+        effective_meanings(run, estimator, run_meanings_alpha(first))
+        if used is EFFECTIVE_MEANINGS
+        else measure_table(run, alpha, estimator)[name].to_numpy()
+        for run in runs
+    ]
+    both, titles, sizes = _paired(runs, values, systems)
+    both = both if rows is None else both[both.index.isin(rows)]
     if len(both) < 2:
         raise InputError(
-            f"'{first.name}' and '{second.name}' share {counted(len(both), 'scored source')}. "
-            "Compare two runs of one test set."
+            f"'{first.name}' and '{second.name}' share {counted(len(both), 'scored source')}"
+            + (". Compare two runs of one test set." if rows is None else " here. Select more.")
         )
     mean = float(both["difference"].mean())
     low, high = mean_interval(both["difference"].to_numpy(), pd.factorize(both["source"])[0])
     finding = "no clear difference" if low <= 0 <= high else "a clear difference"
     summary = (
-        f"{label(measure)} is {abs(mean):.3f} {'higher' if mean > 0 else 'lower'} in "
+        f"{label(name)} is {abs(mean):.3f} {'higher' if mean > 0 else 'lower'} in "
         f"{titles[0]} than in {titles[1]} (95% interval {low:+.3f} to {high:+.3f}): "
-        f"{finding}. {len(both):,} segments were paired, of {len(sides[0]):,} and "
-        f"{len(sides[1]):,}."
+        f"{finding}. {len(both):,} segments were paired, of {sizes[0]:,} and {sizes[1]:,}."
     )
-    warning = caution(first if needs_translator(first, measure) else second, measure)
-    if first.manifest.models != second.manifest.models:
-        warning += " The two runs used different models, whose values are on different scales."
     largest = both.sort_values("difference", key=lambda d: -d.abs())
-    signatures = [signature(run, first.estimator, alpha) for run in (first, second)]
-    return Comparison(mean, low, high, summary, warning, largest, signatures)
+    signatures = [signature(run, estimator, alpha) for run in runs]
+    result = Comparison(mean, low, high, summary, _warning(*runs, name), largest, signatures)
+    is_uncertainty = used.has_alpha or used.is_baseline or used is EFFECTIVE_MEANINGS
+    return _with_quadrants(result, name, titles) if is_uncertainty else result

@@ -1,4 +1,4 @@
-"""Looking at stored scoring runs. No model is loaded."""
+"""Looking at stored scoring runs. Only `compare_meanings` loads a model."""
 
 import warnings
 from collections.abc import Sequence
@@ -9,7 +9,8 @@ import pandas as pd
 from s3e_core.analysis.columns import chosen_measure, export_table
 from s3e_core.analysis.draws import Matrix, draws_table, matrix_of
 from s3e_core.analysis.selection import matching
-from s3e_core.api.arguments import PathLike
+from s3e_core.api.arguments import OnProgress, PathLike, follow
+from s3e_core.config.paths import EXAMPLES
 from s3e_core.errors import DamageWarning, InputError
 from s3e_core.formats.file import File, Reading
 from s3e_core.meanings.corpus import (
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from s3e_core.analysis.comparison import Comparison
     from s3e_core.analysis.evaluation import Evaluation
     from s3e_core.analysis.picking import Picks
+    from s3e_core.analysis.pooled import Pooled
 
 
 class Run(stored.Run):
@@ -161,6 +163,28 @@ class Run(stored.Run):
 
         named = [systems] if isinstance(systems, str) else systems
         return compare(self, other, measure, alpha, named)
+
+    def compare_meanings(
+        self,
+        other: stored.Run,
+        *,
+        workspace: PathLike | None = None,
+        device: str = "auto",
+        progress: OnProgress | None = None,
+    ) -> "Pooled":
+        """Pool two runs' draws of each source, and give their `disagreement` and its verdict.
+
+        The first call runs the embedder, and keeps the result in the workspace's cache.
+        """
+        from s3e_core.analysis.pooled import Pooled, pairing
+        from s3e_core.pipeline.pooling import pool
+
+        is_held = (
+            workspace is None and self.path.parent != EXAMPLES and self.path.parent.name == "runs"
+        )
+        cache = Workspace.at(self.path.parents[1] if is_held else workspace).cache
+        follow(pool(pairing(self, other), cache, device), progress)
+        return Pooled.read(self, other, cache)
 
     def save_tuning(self, result: "Evaluation") -> None:
         """Keep an evaluation's blend, and its α for each similarity, with this run."""

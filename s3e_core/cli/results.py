@@ -10,6 +10,7 @@ import s3e_core
 from s3e_core.cli.options import (
     Alpha,
     Columns,
+    Device,
     Encoding,
     Estimator,
     Json,
@@ -27,6 +28,7 @@ from s3e_core.cli.terminal import (
     note,
     note_extent,
     print_table,
+    progress_bar,
     write,
     write_table,
 )
@@ -179,11 +181,30 @@ def compare(
     measure: Annotated[Name, option("default: sss_embedding, if both have it")] = None,
     alpha: Alpha = None,
     system: Annotated[Names, option("for each run with several")] = (),
+    meanings: Annotated[bool, option("pool their draws, and say where they disagree")] = False,
+    device: Device = "auto",
+    as_json: Json = False,
 ) -> None:
     """Compare two runs on the same sources."""
-    result = s3e_core.open_run(first).compare(s3e_core.open_run(second), measure, alpha, system)
-    write_table(result.segments, None)
-    note(*result.signatures, result.summary, f"Warning: {result.warning}")
+    if meanings and (measure or system or alpha is not None):
+        raise InputError(
+            "--meanings compares the draws themselves, at the first run's α of meanings. "
+            "Leave out --measure, --alpha and --system."
+        )
+    run, other = s3e_core.open_run(first), s3e_core.open_run(second)
+    if meanings:
+        with progress_bar() as progress:
+            pooled = run.compare_meanings(other, device=device, progress=progress)
+        table, notes = pooled.segments, [*pooled.signatures, pooled.summary]
+    else:
+        result = run.compare(other, measure, alpha, system)
+        table, notes = result.segments, [*result.signatures, result.summary, result.quadrants]
+        notes.append(result.warning and f"Warning: {result.warning}")
+    if as_json:
+        print_table(table, as_json)
+    else:
+        write_table(table, None)
+    note(*notes)
 
 
 COMMANDS = (export, pick, alpha, label, direction, blend, compare)

@@ -24,6 +24,7 @@ PAGES = {
     "entities": ("Explore", "Entities", "badge"),
     "difficulty": ("Explore", "Language difficulty", "translate"),
     "evaluate": ("Compare", "Evaluate", "fact_check"),
+    "two_models": ("Compare", "Two models", "compare_arrows"),
     **hooks.more_pages().menu,
 }
 _SAME_SIMILARITY = {"explorer", "tune"}  # so an unsaved α may follow from one to the other

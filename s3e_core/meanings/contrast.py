@@ -20,13 +20,14 @@ _ELISION = re.compile(r"['’](?=\w)")
 
 
 def pooled(within: Compared, without: Compared) -> Compared:
-    """Still to be compared. The draws with context come first, and so keep their places."""
+    """Still to be compared. The draws of `within` come first, and so keep their places."""
     drawn = [replace(d, logprob=None) for side in (within, without) for d in side.draws.listed()]
     return Compared(
         draws=Draws.of(drawn),
         outputs=(Output(row=0),),
         source=within.source,
         context=within.context,
+        non_translations={**within.non_translations, **without.non_translations},
     )
 
 

@@ -13,6 +13,7 @@ from s3e_core.config.settings import Settings
 from s3e_core.errors import InputError, S3EError
 from s3e_core.pipeline.agenda import DrawsFor
 from s3e_core.pipeline.hardware import Hardware
+from s3e_core.pipeline.pooling import PoolingSpec
 from s3e_core.pipeline.scoring import ScoringSpec
 from s3e_core.pipeline.xmi import XmiSpec
 from s3e_core.records.progress import Progress
@@ -46,7 +47,7 @@ def write_spec(path: Path, spec: Spec) -> None:
 
 
 def read_spec(path: Path, kind: str) -> Spec:
-    kinds: list[type[Spec]] = [ScoringSpec, XmiSpec, *hooks.more_jobs()]
+    kinds: list[type[Spec]] = [ScoringSpec, XmiSpec, PoolingSpec, *hooks.more_jobs()]
     try:
         return _adapter({k.kind: k for k in kinds}[kind]).validate_json(path.read_bytes())
     except (OSError, KeyError, ValueError) as error:

@@ -26,7 +26,7 @@ def test_the_menu_is_grouped_by_the_readers_purpose():
     assert [each.value if each.type == "caption" else each.proto.page for each in entries] == [
         *("Start", "home", "try", "new_run"),
         *("Explore", "explorer", "tune", "entities", "difficulty"),
-        *("Compare", "evaluate", "systems"),
+        *("Compare", "evaluate", "two_models", "systems"),
         *("Deliver", "review"),
     ]
 
