@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from s3e_core.api.difficulty import open_xmi as open_xmi
+    from s3e_core.api.difficulty import sample_xmi as sample_xmi
     from s3e_core.api.difficulty import xmi as xmi
     from s3e_core.api.exploring import explore as explore
     from s3e_core.api.packs import import_run as import_run
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from s3e_core.review.lint import lint as lint
 
 _EXPORTS = {
-    "api.difficulty": ("open_xmi", "xmi"),
+    "api.difficulty": ("open_xmi", "sample_xmi", "xmi"),
     "api.exploring": ("explore",),
     "api.packs": ("import_run", "pack"),
     "api.reading": ("read_test_set",),

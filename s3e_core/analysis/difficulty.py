@@ -7,16 +7,26 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from s3e_core.analysis.columns import measure_table
+from s3e_core.analysis.difficulty_contrasts import (
+    Contrast,
+    could_be_lowest,
+    share,
+    shared_sentences,
+)
 from s3e_core.analysis.difficulty_terms import FEATURE_NAMES
+from s3e_core.analysis.difficulty_words import direction_words, least_helped
 from s3e_core.analysis.overlap import overlap_metrics
-from s3e_core.analysis.significance import mean_interval
+from s3e_core.analysis.significance import Estimate, mean, mean_interval
 from s3e_core.config.paths import DATA
 from s3e_core.config.settings import require_choice
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, counted
+from s3e_core.formats.parallel import coverage_warnings, unread_warnings
 from s3e_core.measures.xmi import data_features
 from s3e_core.records.draws import Array
+from s3e_core.store.run import Run
 from s3e_core.store.xmi_run import XmiRun
-from s3e_core.text.languages import language_name
+from s3e_core.text.languages import Pair, language_name
 from s3e_core.text.words import words
 
 PUBLISHED_CREDIT = (
@@ -55,39 +65,145 @@ class Difficulty:
         """`table`, indexed by names such as en-de."""
         return self.table.set_index(self.table["src"] + "-" + self.table["tgt"])
 
-    def sentences(self, direction: str) -> pd.DataFrame:
-        """Both texts of each sentence and their bits, in the order of the files."""
+    @property
+    def models(self) -> str | None:
+        """A sentence that names what measured it."""
+        if not self.run:
+            return None
+        translators, lms = (", ".join(self.run.model_names(role)) for role in ("model", "lm"))
+        lm = f"{lms} as the language model" if lms else "as its own language model"
+        return f"Measured with {translators}, {'and ' * bool(lms)}{lm}."
+
+    def pair(self, direction: str) -> Pair:
+        require_choice(direction, list(self.directions.index), "direction")
+        return Pair(*self.directions.loc[direction, ["src", "tgt"]])
+
+    def measured(self) -> XmiRun:
         if not self.run:
             raise InputError("The published figures are means: they come with no sentences.")
-        require_choice(direction, list(self.directions.index), "direction")
-        return self.run.sentences(*self.directions.loc[direction, ["src", "tgt"]])
+        return self.run
+
+    def sentences(self, direction: str) -> pd.DataFrame:
+        """Both texts of each sentence and their bits, in the order of the files.
+
+        `words` lists each word's `text` and `xmi`, and last the sentence's end, with no text.
+        """
+        run, pair = self.measured(), self.pair(direction)
+        listed = [
+            [{"text": word.text, "xmi": float(word.xmi)} for word in own] if own else None
+            for own in direction_words(run, *pair)
+        ]
+        return run.sentences(*pair).assign(words=pd.Series(listed, dtype=object))
+
+    def words(self, direction: str) -> pd.DataFrame:
+        """The distinct words of a direction, from those that the source helps least."""
+        if lacking := self.lacks_words(direction):
+            raise InputError(lacking)
+        return least_helped(self.measured(), *self.pair(direction))
+
+    def lacks_words(self, direction: str) -> str | None:
+        """Why some of its sentences can't be shown word by word."""
+        run, pair = self.measured(), self.pair(direction)
+        if {str(pair), pair.target} & {*run.settings.supplied}:
+            return f"{pair.names} has no words: its files give only each sentence's total."
+        if any(
+            run.term(side, pair.target)["token_bits"].isna().any() for side in ("", pair.source)
+        ):
+            return (
+                f"{pair.names} has no words: the version that measured it kept only each "
+                "sentence's total. Measure it again under another name."
+            )
+        return None
 
     def extremes(self) -> str:
+        """Names the hardest and the easiest direction, each only if its lead is clear."""
+        xmi = self.table["xmi"]
         hardest, easiest = (
-            f"{language_name(row.src)} to {language_name(row.tgt)} ({row.xmi:.1f} bits)"
-            for row in self.table.sort_values("xmi").iloc[[0, -1]].itertuples()
+            f"{Pair(row.src, row.tgt).names} ({row.xmi:.1f} bits)"
+            for row in self.table.loc[[xmi.idxmin(), xmi.idxmax()]].itertuples()
         )
         if len(self.table) == 1:
             return f"One direction was measured: {hardest}."
-        return (
-            f"XMI is lowest, and so translation hardest, for {hardest}, and highest for {easiest}."
+        spread = f"XMI runs from {xmi.min():.1f} to {xmi.max():.1f} bits"
+        if not self.run:
+            return f"{spread}. These are means alone, so no lead among them can be tested."
+        values = np.column_stack([self.run.sentences(*pair)["xmi"] for pair in self.run.directions])
+        rivals = could_be_lowest(values).sum()
+        said = (
+            f"{hardest} is clearly the hardest direction."
+            if rivals == 1
+            else f"{spread}, but no direction is clearly the hardest: {rivals} of the "
+            f"{len(xmi)} could be."
         )
+        is_clear = len(xmi) > 2 and could_be_lowest(-values).sum() == 1
+        return f"{said} {easiest} is clearly the easiest." if is_clear else said
+
+    def test(self, first: str, second: str) -> Contrast:
+        """One direction's XMI less another's."""
+        self.measured()
+        if first == second:
+            raise InputError(f"{first} is given twice. Give two directions.")
+        gap = self._gap(self.pair(first), self.pair(second))
+        return Contrast.of(first, second, gap, len(self.table))
+
+    def _gap(self, first: Pair, second: Pair) -> Estimate:
+        if self.run:
+            ours, theirs = (self.run.sentences(*pair)["xmi"] for pair in (first, second))
+            return mean((ours - theirs).to_numpy())
+        xmi = self.directions["xmi"]
+        return Estimate(xmi[str(first)] - xmi[str(second)], np.nan, 0)
+
+    def asymmetry(self) -> pd.DataFrame:
+        """A→B less B→A, wherever both were measured."""
+        pairs = [*map(self.pair, self.directions.index)]
+        gaps = {p: self._gap(p, back) for p in pairs if (back := Pair(*p[::-1])) in pairs}
+        if not gaps:
+            raise InputError("No two languages were measured in both directions.")
+        return _cells(gaps, "difference", tests=len(gaps) // 2)
+
+    def shares(self) -> pd.DataFrame:
+        """XMI over H_LM: the share of a translation's bits that its source gives."""
+        found = {}
+        for direction, row in self.directions.iterrows():
+            own = self.run.sentences(row.src, row.tgt) if self.run else row.to_frame().T
+            found[self.pair(direction)] = share(*own[["xmi", "h_lm"]].to_numpy(float).T)
+        return _cells(found, "share")
+
+    def less(self, other: "Difficulty") -> pd.DataFrame:
+        """This run's XMI less another's, on the directions and the `n` sentences that both have."""
+        ours, theirs = self.measured(), other.measured()
+        gaps = {
+            pair: (both["xmi"] - both["xmi_other"]).to_numpy()
+            for pair in ours.directions
+            if pair in theirs.directions
+            and len(both := shared_sentences(ours.sentences(*pair), theirs.sentences(*pair)))
+        }
+        if not gaps:
+            raise InputError(
+                f"'{ours.name}' and '{theirs.name}' have no sentence of any direction in common. "
+                "Measure both models on the same texts."
+            )
+        cells = _cells({pair: mean(own) for pair, own in gaps.items()}, "difference", len(gaps))
+        return cells.assign(n=[*map(len, gaps.values())])
+
+    def against_s3e(self, direction: str, sampled: Run) -> pd.DataFrame:
+        """The sentences that a scoring run has drawn for, with their S3E and their `row` in it."""
+        pair, measure = self.pair(direction), f"s3e_{sampled.settings.similarities[0]}"
+        drawn = sampled.texts[["source"]].assign(s3e=measure_table(sampled).get(measure, np.nan))
+        drawn = drawn.reset_index(names="row").dropna().drop_duplicates("source")
+        table = self.measured().sentences(*pair).merge(drawn, on="source")
+        if sampled.pair != pair or table.empty:
+            raise InputError(f"'{sampled.name}' has no draws for the sentences of {pair.names}.")
+        return table.assign(share=table["xmi"] / table["h_lm"])
 
     def around(self, pivot: str = "en") -> pd.DataFrame:
         """For each other language, XMI into and out of the pivot, and out less into."""
-        xmi = self.table.set_index(["src", "tgt"])["xmi"]
-        rows = []
+        xmi, rows = self.table.set_index(["src", "tgt"])["xmi"], []
         for source, language in xmi.index:
             if source == pivot and (language, pivot) in xmi.index:
                 into, out = xmi[language, pivot], xmi[pivot, language]
-                bounds = (np.nan, np.nan)
-                if self.run:
-                    sides = (
-                        self.run.sentences(*p)["xmi"]
-                        for p in ((pivot, language), (language, pivot))
-                    )
-                    bounds = mean_interval(np.subtract(*sides).to_numpy())
-                rows.append((language, into, out, out - into, *bounds))
+                gap = self._gap(Pair(pivot, language), Pair(language, pivot))
+                rows.append((language, into, out, out - into, *gap.interval))
         columns = ["language", "into", "out_of", "difference", "low", "high"]
         return pd.DataFrame(rows, columns=columns).sort_values("difference", ignore_index=True)
 
@@ -147,6 +263,14 @@ class Difficulty:
         return pd.DataFrame(columns).rename_axis("Feature").reset_index()
 
 
+def _cells(estimates: dict[Pair, Estimate], name: str, tests: int = 0) -> pd.DataFrame:
+    """A row for each direction. With `tests`, `p` allows for so many by Bonferroni's rule."""
+    rows = [(*pair, each.value, *each.interval) for pair, each in estimates.items()]
+    table = pd.DataFrame(rows, columns=["src", "tgt", name, "low", "high"])
+    p = np.minimum([each.p * tests for each in estimates.values()], 1)
+    return table.assign(p=p) if tests else table
+
+
 def _correlated(x: Array, y: Array) -> tuple[float, float]:
     """Pearson's r, and its two-sided p. Few directions are tested by every order of them."""
     r, p = stats.pearsonr(x, y)
@@ -183,12 +307,12 @@ def difficulty(run: XmiRun) -> Difficulty:
     notes = [f"Every direction is scored on the same {len(run.kept):,} sentences."]
     if len(run.kept) == 1:
         notes = ["One sentence gives no interval, and says little about a direction."]
-    if left_out := run.done - len(run.kept):
+    if left_out := len(run.scored) - len(run.kept):
         notes.append(f"{left_out:,} more are blank or too long in some language, and are left out.")
-    if not run.finished:
+    if waiting := len(run.manifest.directions) - len(run.directions):
+        notes.append(f"{counted(waiting, 'added direction')} will show once all are scored.")
+    elif not run.finished:
         notes.append(f"{len(run) - run.done:,} are not scored yet.")
-    if run.not_covered:
-        notes.append(f"Not covered by the model: {', '.join(map(str, run.not_covered))}.")
     return Difficulty(table, notes, _warnings(run, table), run)
 
 
@@ -198,7 +322,8 @@ def _surface_scores(outputs: list[str], references: list[str], target: str) -> d
 
 
 def _warnings(run: XmiRun, table: pd.DataFrame) -> list[str]:
-    warnings = []
+    warnings = unread_warnings(run.manifest.unread)
+    warnings += coverage_warnings(run.texts, run.manifest.directions)
     terms = run.terms[run.terms["row"].isin(run.kept) & (run.terms["unknown"] > 0)]
     counts = terms.groupby("tgt")["row"].nunique().items()
     if listed := ", ".join(f"{count} {language_name(target)}" for target, count in counts):

@@ -11,6 +11,18 @@ SENTENCES = {
     "source": ("Source", "What the model is given."),
     "reference": ("Translation", "The human translation, whose bits are counted."),
 } | {term: QUANTITIES[term] for term in ("h_lm", "h_mt", "xmi")}
+WORDS = {
+    "word": ("Word", "A word of the translations."),
+    "xmi": ("XMI", "The mean bits that the source gives it. Below 0, the source misleads."),
+    "h_mt": QUANTITIES["h_mt"],
+    "count": ("Times", "How often it occurs."),
+}
+VIEWS = {
+    "xmi": QUANTITIES["xmi"],
+    "share": ("XMI as a share", "XMI over H_LM: how much of the translation its source gives."),
+    "asymmetry": ("A→B less B→A", "Above 0, a direction is easier than its reverse."),
+    "less": ("Less another model", "Above 0, the source helps this run's model more."),
+} | QUANTITIES
 SIDED = {
     "ttr": ("Type-token ratio", "Distinct words over all words. Rich inflection raises it."),
     "mcc": ("Morphological counting complexity", "How many inflections the language has."),

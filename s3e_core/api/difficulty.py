@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from s3e_core.api.arguments import OnProgress, PathLike, follow
-from s3e_core.config.settings import XmiSettings
+from s3e_core.config.settings import Settings, XmiSettings
 from s3e_core.errors import Command, InputError
 from s3e_core.formats import parallel
 from s3e_core.formats.file import File, Reading
-from s3e_core.store.workspace import Workspace
+from s3e_core.store.workspace import Workspace, scoring_run
 from s3e_core.store.xmi_run import XmiRun
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from s3e_core.analysis.difficulty import Difficulty
 
 
@@ -22,7 +24,8 @@ def xmi(
     *,
     name: str,
     model: str | Mapping[str, str] | None = None,
-    lm: str | Mapping[str, str] = "self",
+    lm: str | Mapping[str, str] | None = None,
+    prompt: str | None = None,
     logprobs: Mapping[str, PathLike] | None = None,
     precision: str | None = None,
     bleu: bool = False,
@@ -37,26 +40,38 @@ def xmi(
     `model` may map pairs to models, and `lm` target languages; the key "" serves the rest.
     `logprobs` maps either to a file of the sentences' log-probabilities, in place of a model.
     With no `precision`, it is exact wherever the models fit the free memory.
+    A run that exists gains the languages that it lacks, and gives the settings that are left out.
     """
     from s3e_core.pipeline.hardware import Hardware
     from s3e_core.pipeline.xmi import XmiSpec, term_named
+    from s3e_core.pipeline.xmi_extension import stored_texts
 
+    home = Workspace.at(workspace)
+    stored = list(stored_texts(home.find(name) or home.run_path(name)))
+    unread: list[str] = []
     if isinstance(texts, Mapping | list):
         named = texts.items() if isinstance(texts, Mapping) else texts
-        columns = parallel.from_files([(k, File.open(path, encoding)) for k, path in named])
+        columns = parallel.from_files([(k, File.open(path, encoding)) for k, path in named], stored)
     else:
-        columns = parallel.from_table(File.open(texts, encoding), Reading())
+        columns, unread = parallel.from_table(File.open(texts, encoding), Reading(), stored)
+    if len(columns) == 1:
+        home.require_changeable(name)
     lines, kept = len(next(iter(columns.values()))), parallel.first(columns, limit)
     supplied, bits = {}, {}
     for key, path in (logprobs or {}).items():
-        file, term = File.open(path, encoding), term_named(key, list(columns))
+        file, term = File.open(path, encoding), term_named(key, [*stored, *columns])
         supplied[term] = f"{Path(file.name).name}@{sha256(file.data).hexdigest()}"
         bits[term] = parallel.read_bits(file, lines)[:limit]
     settings = XmiSettings(
-        models=_keyed(model), lms=_keyed(lm), precision=precision, bleu=bleu, supplied=supplied
+        models=_keyed(model),
+        lms=_keyed(lm),
+        prompt=prompt,
+        precision=precision,
+        bleu=bleu,
+        supplied=supplied,
     )
-    spec = XmiSpec(kept, settings, bits)
-    follow(spec.steps(Workspace.at(workspace), name, Hardware(device=device)), progress)
+    spec = XmiSpec(kept, settings, bits, tuple(unread))
+    follow(spec.steps(home, name, Hardware(device=device)), progress)
     return open_xmi(name, workspace)
 
 
@@ -72,6 +87,26 @@ def open_xmi(name: PathLike | None = None, workspace: PathLike | None = None) ->
             f"'{run.name}' is a scoring run, and this needs one made by ", Command("xmi"), "."
         )
     return difficulty(run)
+
+
+def sample_xmi(
+    name: PathLike,
+    direction: str,
+    *,
+    samples: int = Settings().samples,
+    workspace: PathLike | None = None,
+    device: str = "auto",
+    progress: OnProgress | None = None,
+) -> "pd.DataFrame":
+    """Draw for a direction's sentences into the run NAME-DIRECTION, and give their XMI and S3E."""
+    from s3e_core.pipeline.hardware import Hardware
+    from s3e_core.pipeline.xmi_sampling import sampled_name, sampling
+
+    result, home = open_xmi(name, workspace), Workspace.at(workspace)
+    run, pair = result.measured(), result.pair(direction)
+    sampled = sampled_name(run, pair)
+    follow(sampling(run, pair, samples).steps(home, sampled, Hardware(device=device)), progress)
+    return result.against_s3e(direction, scoring_run(home.open(sampled)))
 
 
 def _keyed(choice: str | Mapping[str, str] | None) -> dict[str, str]:

@@ -26,7 +26,7 @@ from s3e_core.store.run import Run
 from s3e_core.store.vectors import unembedded
 from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
-from s3e_core.text.languages import Pair, language_name
+from s3e_core.text.languages import language_name
 
 
 def example_contrast(run: Run) -> Contrast:
@@ -106,9 +106,8 @@ def _findings(run: Run | XmiRun) -> None:
 
 def _difficulty(run: XmiRun) -> str:
     found = difficulty(run)
-    source, target = found.table.loc[found.table["xmi"].idxmin(), ["src", "tgt"]]
     caution = " Open it for a warning about its figures." if found.warnings else ""
-    return f"{Pair(source, target).names} has the lowest XMI, so it looks hardest.{caution}"
+    return found.extremes() + caution
 
 
 def _actions(run: Run | XmiRun, writable: bool) -> None:

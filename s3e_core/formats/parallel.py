@@ -1,22 +1,24 @@
 """Multi-parallel test sets: one file a language, or a table with one column a language."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from s3e_core.config import limits
-from s3e_core.errors import InputError, Option
+from s3e_core.errors import InputError, Message, Option
 from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.formats.lines import read_lines
 from s3e_core.formats.reading import read_table
-from s3e_core.formats.table.cells import read_logprob
-from s3e_core.formats.table.columns import language_of
-from s3e_core.text.languages import language_name, parse_language
+from s3e_core.formats.table.cells import holds_text, read_logprob
+from s3e_core.formats.table.columns import ALIASES, language_of, normalise
+from s3e_core.text.languages import Pair, language_name, parse_language, qualified_tag
 
 Parallel = dict[str, list[str]]
 _SENTENCE = ["A sentence."]  # stands for a column's cells while its header is sought
+_LABELS = (*ALIASES["id"], *ALIASES["note"])  # columns that nobody would take for a language
 
 
-def from_files(files: Sequence[tuple[str, File]]) -> Parallel:
+def from_files(files: Sequence[tuple[str, File]], beside: Collection[str] = ()) -> Parallel:
+    """`beside` are the languages of the run that these are added to."""
     texts = [read_lines(file) for _, file in files]
     if len(set(map(len, texts))) > 1:
         counts = (f"{f.name} has {len(t):,}" for (_, f), t in zip(files, texts, strict=True))
@@ -24,31 +26,66 @@ def from_files(files: Sequence[tuple[str, File]]) -> Parallel:
             f"The files differ in their number of lines: {', '.join(counts)}. "
             "Give the same sentences in each, one a line."
         )
-    return _checked([parse_language(language) for language, _ in files], texts)
+    return _checked([parse_language(language) for language, _ in files], texts, beside)
 
 
-def from_table(file: File, reading: Reading) -> Parallel:
-    table = read_table(file, reading, lambda row: sum(bool(language_of(n, _SENTENCE)) for n in row))
+def from_table(
+    file: File, reading: Reading, beside: Collection[str] = ()
+) -> tuple[Parallel, list[str]]:
+    """And the names of the columns of text that were left out, since they name no language."""
+    table = read_table(file, reading, lambda row: sum(bool(_language(n, _SENTENCE)) for n in row))
     if table is None:
         raise InputError(
             f"{file.name} is one language alone. Give a file for each language, as in "
             "en=FILE de=FILE, or a table with a column for each."
         )
     check_count(file.name, len(table.rows))
-    languages, texts = [], []
+    languages, texts, unread = [], [], []
     for column in table.header:
         cells = ["" if row.get(column) is None else str(row[column]) for row in table.rows]
-        if code := language_of(column, cells):
+        if code := _language(column, cells):
             languages.append(code)
             texts.append(cells)
-    return _checked(languages, texts)
+        elif holds_text(cells) and normalise(column) not in _LABELS:
+            unread.append(column)
+    return _checked(languages, texts, beside), unread
 
 
-def _checked(languages: list[str], texts: list[list[str]]) -> Parallel:
+def _language(column: str, cells: Sequence[str]) -> str | None:
+    return language_of(column, cells) or language_of(qualified_tag(column) or "", cells)
+
+
+def unread_warnings(columns: Sequence[str]) -> list[str]:
+    return [
+        f"The column '{column}' is left out, since its name is no language that we know. If it "
+        "holds one, name it with a code, such as fr-CA."
+        for column in columns
+    ]
+
+
+def coverage_warnings(languages: Collection[str], directions: list[Pair]) -> list[str]:
+    """Of the languages that are in none of the directions, and of the other pairs that are not."""
+    lacking = [code for code in languages if not any(code in pair for pair in directions)]
+    rest = [code for code in languages if code not in lacking]
+    empty = [str(Pair(s, t)) for s in rest for t in rest if s != t and (s, t) not in directions]
+    warning = Message(
+        f"Nothing is measured for {', '.join(map(language_name, lacking))}, which no model of this "
+        "run covers. Choose another with ",
+        Option("model"),
+        ".",
+    )
+    gaps = [f"Not covered by the model: {', '.join(empty)}."] if empty else []
+    return [warning, *gaps] if lacking else gaps
+
+
+def _checked(languages: list[str], texts: list[list[str]], beside: Collection[str]) -> Parallel:
     for language in languages:
         if languages.count(language) > 1:
-            raise InputError(f"{language_name(language)} is given twice. Give each language once.")
-    if len(languages) < 2:
+            raise InputError(
+                f"{language_name(language)} is given twice. Give each language once, in one of "
+                "its regional forms."
+            )
+    if not languages or len({*languages, *beside}) < 2:
         found = f"only {language_name(languages[0])}" if languages else "none"
         raise InputError(
             f"XMI needs the same sentences in two or more languages, and found {found}. "

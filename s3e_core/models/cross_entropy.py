@@ -53,7 +53,7 @@ class CrossEntropy:
         A sentence is (pair, source, reference). With no source, it is the language model's term.
         """
         entries: list[dict[str, Any]] = []
-        by_pair: dict[Pair, dict[int, Forced]] = {}
+        items: dict[int, Forced] = {}
         for at, (pair, source, reference) in enumerate(sentences):
             codec = self.codec(pair)
             ids = codec.sourceless if source is None else codec.source(source)
@@ -61,24 +61,28 @@ class CrossEntropy:
             target = (*codec.target(reference), codec.ends[0])
             entries.append({"bits": None, "unknown": target.count(codec.unknown)})
             if len(target) <= codec.room(ids):
-                by_pair.setdefault(pair, {})[at] = Forced(tuple(ids), codec.start, target)
-        for pair, items in by_pair.items():
-            codec = self.codec(pair)
-            for at, scored in zip(items, self._force(codec, list(items.values())), strict=True):
-                entries[at] |= {
-                    "bits": -scored.logprob / math.log(2),
-                    "token_bits": [nats / math.log(2) for nats in scored.surprisals],
-                    "spans": token_spans(items[at].target[:-1], sentences[at][2], codec.decode),
-                }
+                items[at] = Forced(tuple(ids), codec.start, target)
+        for at, scored in self._force(items, [pair for pair, _, _ in sentences]).items():
+            pair, _, reference = sentences[at]
+            entries[at] |= {
+                "bits": -scored.logprob / math.log(2),
+                "token_bits": [nats / math.log(2) for nats in scored.surprisals],
+                "spans": token_spans(items[at].target[:-1], reference, self.codec(pair).decode),
+            }
         return entries
 
-    def _force(self, codec: Codec, items: list[Forced]) -> list[Scored]:
-        """A chat model reads what all its prompts start with only once."""
-        model, longest = self.network.model, max(len(item.source + item.target) for item in items)
-        if not codec.start and can_share(self.network.vocabulary, longest):
-            self.opening = self.opening or Opening(model, codec.source(""))
-            return force_packed(self.opening, items)
-        return force(model, items, codec.banned)
+    def _force(self, items: dict[int, Forced], pairs: list[Pair]) -> dict[int, Scored]:
+        """A chat model reads its system text once, and a direction's instruction once a batch."""
+        model, codec = self.network.model, self.codec(pairs[0])
+        longest = max((len(item.source + item.target) for item in items.values()), default=0)
+        if codec.start or not can_share(self.network.vocabulary, longest):
+            return dict(zip(items, force(model, [*items.values()], codec.banned), strict=True))
+        self.opening = self.opening or Opening(model, codec.source(""))
+        found: dict[int, Scored] = {}
+        for pair in dict.fromkeys(pairs):
+            own = {at: item for at, item in items.items() if pairs[at] == pair}
+            found.update(zip(own, force_packed(self.opening, [*own.values()]), strict=True))
+        return found
 
     def translate(self, sentences: Sequence[tuple[Pair, Any]]) -> list[str]:
         """The beam output for each (pair, source)."""

@@ -1,6 +1,6 @@
 """Measuring XMI into a run: one model at a time, a chunk of sentences at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
@@ -10,13 +10,14 @@ import pyarrow as pa
 
 from s3e_core.config.settings import XmiSettings, require_choice
 from s3e_core.errors import InputError, NotCoveredError, Option
-from s3e_core.formats.parallel import Parallel
+from s3e_core.formats.parallel import Parallel, coverage_warnings, unread_warnings
 from s3e_core.models.catalog import multilingual
 from s3e_core.models.codec import CODEC_VERSION
 from s3e_core.pipeline.hardware import Hardware
-from s3e_core.pipeline.resuming import refusal, resuming
+from s3e_core.pipeline.resuming import resuming
+from s3e_core.pipeline.xmi_extension import extended, own_input
 from s3e_core.records.progress import Progress
-from s3e_core.runtime.hub import Checkpoint, first_available, parted, resolve
+from s3e_core.runtime.hub import Checkpoint, first_available, is_named, parted, resolve
 from s3e_core.store import schema
 from s3e_core.store.cache import Cache
 from s3e_core.store.manifest import Input, XmiManifest
@@ -69,36 +70,46 @@ class XmiSpec:
     texts: Parallel
     settings: XmiSettings
     bits: dict[str, list[float | None]] | None = None  # for each of `settings.supplied`
+    unread: tuple[str, ...] = ()  # the table's columns that name no language
 
     def steps(self, workspace: Workspace, name: str, hardware: Hardware) -> Iterator[Progress]:
-        table = pa.table(self.texts)
-        with resuming(workspace, name, XmiRun, lambda: [table]) as (earlier, notes):
+        """If the run exists, it goes on, and gains those of the languages that it lacks."""
+        path = workspace.run_path(name)
+        with resuming(workspace, name, XmiRun, lambda: [own_input(path, self.texts)]) as held:
+            earlier, notes = held
             notes.insert(0, f"Read {', '.join(map(language_name, self.texts))}.")
-            if earlier is None:
-                models = _Models("exact", hardware.device, self.settings.prompt)
-                manifest = _plan(table, self.settings, models, notes)
-            elif self.settings in (earlier.settings, replace(earlier.settings, precision=None)):
+            texts, settings = self.texts, self.settings
+            if earlier:
+                texts, settings = extended(earlier, texts, settings)
+            table = pa.table(texts)
+            is_new = not earlier or schema.digest([table]) != earlier.manifest.input.digest
+            if earlier and not is_new:
                 manifest = earlier.manifest
             else:
-                raise refusal(earlier, "it was made with other settings")
-            writer = Writer(workspace.run_path(name), manifest, [table])
+                manifest = _plan(table, settings, self.unread, hardware.device, notes, earlier)
+            writer = Writer(path, manifest, [table], is_wider=is_new)
             keys = earlier.terms[["row", "src", "tgt"]].to_numpy().tolist() if earlier else []
             stored = {(row, (source, target)) for row, source, target in keys}
             count, done = sum(map(len, _terms_by_model(manifest).values())), len(stored)
             for note in [*notes, *hardware.notes(manifest.settings.precision), ""]:
                 yield Progress(done // count, len(table), note)
-            for part, note in self._parts(manifest, stored, workspace.cache, hardware.device):
+            for part, note in self._parts(texts, manifest, stored, workspace.cache, hardware):
                 if part:
                     writer.add(pa.Table.from_pylist(part, TERMS))
                     done += len(part)
                 yield Progress(done // count, len(table), note)
 
     def _parts(
-        self, manifest: XmiManifest, stored: set[tuple[int, Term]], cache: Cache, device: str
+        self,
+        texts: Parallel,
+        manifest: XmiManifest,
+        stored: set[tuple[int, Term]],
+        cache: Cache,
+        hardware: Hardware,
     ) -> Iterator[tuple[list[dict[str, Any]], str]]:
         """The rows of each part that the run lacks, or a note on a model."""
         settings, by_model = manifest.settings, _terms_by_model(manifest)
-        models = _Models(settings.precision or "exact", device, settings.prompt)
+        models = _Models(settings.precision or "exact", hardware.device, settings.prompt)
         rows = range(manifest.input.segments)
         # What came in files is stored first and at once, so that resuming needs no file.
         own = [t for terms in by_model.values() for t in terms if _key(t) in settings.supplied]
@@ -112,7 +123,7 @@ class XmiSpec:
             step = max(1, _TERMS_A_CHUNK // len(terms))
             for chunk in (rows[start : start + step] for start in rows[::step]):
                 if work := [each for each in product(chunk, terms) if each not in stored]:
-                    yield _score(work, terms, self.texts, checkpoint, settings, models, cache), ""
+                    yield _score(work, terms, texts, checkpoint, settings, models, cache), ""
             for note in models.release(checkpoint):
                 yield [], note
 
@@ -121,9 +132,22 @@ def _key(term: Term) -> str:
     return str(Pair(*term)) if term[0] else term[1]
 
 
-def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[str]) -> XmiManifest:
-    languages = table.column_names
-    found = cache(resolve)
+def _plan(
+    table: pa.Table,
+    settings: XmiSettings,
+    unread: Sequence[str],
+    device: str,
+    notes: list[str],
+    earlier: XmiRun | None,
+) -> XmiManifest:
+    """With an `earlier` run, its directions and the revisions of its models stay."""
+    languages, models = table.column_names, _Models("exact", device, settings.prompt)
+    held = earlier.manifest.models if earlier else {}
+
+    @cache
+    def found(name: str) -> Checkpoint:
+        return next((each for each in held.values() if is_named(each, name)), None) or resolve(name)
+
     own = {parse_pair(pair): found(model) for pair, model in settings.models.items() if pair}
     lms = {key and parse_language(key): lm for key, lm in settings.lms.items()}
     pairs = [
@@ -149,6 +173,8 @@ def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[s
         elif shared and models[shared].covers(pair):
             chosen[f"model:{pair}"] = shared
     directions = [pair for pair in pairs if f"model:{pair}" in chosen]
+    if earlier:
+        directions = _after(earlier, directions, languages)
     if not directions:
         raise NotCoveredError(
             f"The model translates between none of {', '.join(languages)}. Name another with ",
@@ -179,7 +205,32 @@ def _plan(table: pa.Table, settings: XmiSettings, models: _Models, notes: list[s
         loaded = [model for model in chosen.values() if model not in files.values()]
         settings = replace(settings, precision=_best_precision(loaded, models, notes))
     given = Input(segments=len(table), digest=schema.digest([table]))
-    return XmiManifest(input=given, models=chosen, settings=settings, directions=directions)
+    manifest = XmiManifest(
+        input=given, models=chosen, settings=settings, directions=directions, unread=[*unread]
+    )
+    notes += unread_warnings(unread) + coverage_warnings(languages, directions)
+    if not earlier:
+        return manifest
+    was = earlier.manifest
+    standing = len(was.directions) if earlier.finished else was.standing
+    unread = [*dict.fromkeys([*was.unread, *unread])]
+    return replace(manifest, created=was.created, standing=standing, unread=[*unread])
+
+
+def _after(earlier: XmiRun, directions: list[Pair], languages: list[str]) -> list[Pair]:
+    """The run's own directions, and then the new ones. Each added language must have some."""
+    old = earlier.manifest.directions
+    new = [pair for pair in directions if pair not in old]
+    for language in languages:
+        if language not in earlier.texts and not any(language in pair for pair in new):
+            raise NotCoveredError(
+                f"No model of '{earlier.name}' translates into or out of "
+                f"{language_name(language)}, so nothing was added. Make a new run, and choose one "
+                "that does with ",
+                Option("model"),
+                ".",
+            )
+    return old + new
 
 
 def _best_precision(checkpoints: list[Checkpoint], models: _Models, notes: list[str]) -> str:

@@ -62,6 +62,8 @@ class XmiManifest(Manifest):
     kind = "xmi"
     settings: XmiSettings
     directions: list[Pair]
+    standing: int = 0  # so many directions were finished before a language was added
+    unread: list[str] = field(default_factory=list)  # the table's columns that name no language
 
     def renaming(self, rename: Callable[[str], str]) -> Self:
         models, lms = (

@@ -28,8 +28,10 @@ class Writer:
         segments: Iterable[pa.Table],
         kept: Iterable[Original] = (),
         annotations: Mapping[str, Fields] | None = None,
+        is_wider: bool = False,
     ) -> None:
-        self.annotations = annotations or {}
+        """With `is_wider`, the segments take the place of those that the run has."""
+        self.annotations, self.is_wider = annotations or {}, is_wider
         self.path, self.manifest, self.segments, self.kept = path, manifest, segments, kept
         self.number = max((int(part.stem) for part in part_paths(path)), default=0)
         self.started = False
@@ -47,6 +49,8 @@ class Writer:
                 _drop_summaries(self.path)
                 for draft in self.path.glob("parts/.*.tmp"):
                     draft.unlink()
+                if self.is_wider:
+                    _write_input(self.path, self.segments)
                 self.manifest.write(self.path)
             else:
                 self._create()

@@ -1,9 +1,11 @@
 """A stored XMI run, read without any model.
 
 Its `segments.parquet` has a column for each language. A part has a row for each sentence and term:
-`src` (empty for the language model), `tgt` and `bits`.
+`src` (empty for the language model), `tgt`, `bits` and, unless version 0.2 or earlier wrote it, the
+bits of each token.
 """
 
+from hashlib import sha256
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +14,7 @@ import pyarrow as pa
 from s3e_core.config.settings import XmiSettings
 from s3e_core.measures.xmi import xmi
 from s3e_core.records.draws import Array
+from s3e_core.runtime.hub import parted
 from s3e_core.store.folder import RunFolder
 from s3e_core.store.manifest import XmiManifest
 from s3e_core.store.memory import remembered_property
@@ -36,6 +39,10 @@ TERMS = pa.schema(
 _KEY = ["row", "src", "tgt"]
 
 
+def _terms_of(directions: list[Pair]) -> set[tuple[str, str]]:
+    return {*directions, *(("", pair.target) for pair in directions)}
+
+
 class XmiRun(RunFolder):
     manifest: XmiManifest
 
@@ -47,24 +54,28 @@ class XmiRun(RunFolder):
     def texts(self) -> dict[str, list[str]]:
         return self.input_table.to_pydict()
 
-    @property
+    @remembered_property
     def directions(self) -> list[Pair]:
-        return self.manifest.directions
+        """Those to show. While a language is being added, the others stay as they were."""
+        planned, standing = self.manifest.directions, self.manifest.standing
+        return planned[:standing] if standing and not self.complete.all() else planned
 
-    @property
-    def not_covered(self) -> list[Pair]:
-        pairs = (Pair(s, t) for s in self.texts for t in self.texts if s != t)
-        return [pair for pair in pairs if pair not in self.directions]
+    def model_names(self, role: str) -> list[str]:
+        """Of the translators (`model`) or of the language models (`lm`), with no paths."""
+        own = (model for key, model in self.manifest.models.items() if key.startswith(f"{role}:"))
+        return [*dict.fromkeys(parted(str(model))[0] for model in own)]
 
     @property
     def signature(self) -> str:
         names: dict[str, dict[str, None]] = {"model": {}, "lm": {}}
         for role, model in self.manifest.models.items():
             names[role.split(":")[0]][str(model)] = None
+        prompt = self.settings.prompt
         return (
             f"xmi|langs:{'+'.join(self.texts)}|model:{'+'.join(names['model'])}"
             f"|lm:{'+'.join(names['lm']) or 'self'}|prec:{self.settings.precision}"
-            f"|version:{self.manifest.version}"
+            + (f"|prompt:{sha256(prompt.encode()).hexdigest()[:8]}" if prompt else "")
+            + f"|version:{self.manifest.version}"
         )
 
     @remembered_property
@@ -80,16 +91,25 @@ class XmiRun(RunFolder):
     @remembered_property
     def complete(self) -> Array:
         """For each sentence, whether every term has been tried."""
-        wanted = len(self.directions) + len({pair.target for pair in self.directions})
+        return self._tried(self.manifest.directions)
+
+    def _tried(self, directions: list[Pair]) -> Array:
+        wanted = _terms_of(directions)
         keys = (part.select(_KEY).to_pydict().values() for part in self._parts)
-        tried = {key for columns in keys for key in zip(*columns, strict=True)}
-        return np.bincount([row for row, _, _ in tried], minlength=len(self)) == wanted
+        tried = {key for columns in keys for key in zip(*columns, strict=True) if key[1:] in wanted}
+        return np.bincount([row for row, _, _ in tried], minlength=len(self)) == len(wanted)
+
+    @remembered_property
+    def scored(self) -> Array:
+        """The rows for which the directions on show have been tried."""
+        return np.flatnonzero(self._tried(self.directions))
 
     @remembered_property
     def kept(self) -> Array:
         """The rows that count: those with every term, so that all directions share sentences."""
-        lacking = self.terms["row"][self.terms["bits"].isna()]
-        return np.setdiff1d(np.flatnonzero(self.complete), lacking)
+        lacking, wanted = self.terms[self.terms["bits"].isna()], _terms_of(self.directions)
+        keys = lacking[_KEY].itertuples(index=False)
+        return np.setdiff1d(self.scored, [key.row for key in keys if key[1:] in wanted])
 
     def term(self, source: str, target: str) -> "pd.DataFrame":
         terms = self.terms

@@ -4,6 +4,7 @@ langcodes is slow to import, and opening a run needs only `Pair`, so each functi
 """
 
 import re
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -80,6 +81,19 @@ def _named(name: str) -> "Language | None":
     # `find` also matches on a name's first words, and would read "German-French" as German.
     names = {language.display_name().casefold(), language.autonym().casefold()}
     return language if name.casefold() in names else None
+
+
+def qualified_tag(name: str) -> str | None:
+    """`fr-CA` for "French (Canada)" or "fr (CA)", and `zh-Hant` for "Chinese (Traditional)"."""
+    from langcodes import find_name
+
+    head, _, qualifier = name.strip().removesuffix(")").partition("(")
+    if not (qualifier and (language := read_tag(head))):
+        return None
+    for kind in ("territory", "script"):
+        with suppress(LookupError):
+            return str(language.update(find_name(kind, qualifier, "en")))
+    return f"{language}-{qualifier}" if read_tag(f"{language}-{qualifier}") else None
 
 
 def script_of(language: "Language") -> str | None:

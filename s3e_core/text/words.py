@@ -6,6 +6,7 @@ import unicodedata
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 
 import regex
@@ -16,6 +17,7 @@ from s3e_core.text.markup import MARKUP, strip_markup
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _WORD = regex.compile(rf"(?:(?![{UNSPACED}])\w)+|(?!\s)\X")
 _TOKEN = regex.compile(f"(?P<markup>{MARKUP.pattern})|{_WORD.pattern}")
+_BOUNDARY = regex.compile(r"\b", regex.WORD | regex.V1)
 _CHUNK = regex.compile(rf"(?=[{UNSPACED}])\X|[^\s{UNSPACED}]+")
 _EDGES = regex.compile(r"^[\p{P}--[%‰&#@§]]+|[\p{P}--[%‰&#@§]]+$", regex.V1)
 _IS_UNSPACED = regex.compile(f"[{UNSPACED}ー]")
@@ -37,6 +39,12 @@ _SIGN = regex.compile(r"[\p{L}\p{M}\p{N}]")
 def word_spans(text: str) -> list[tuple[int, int]]:
     """Words and punctuation marks, but not tags or placeholders."""
     return [match.span() for match in _TOKEN.finditer(text) if not match["markup"]]
+
+
+def display_spans(text: str) -> list[tuple[int, int]]:
+    """All but the spaces, cut at Unicode's word boundaries: "don't" and "3.5" stay whole."""
+    edges = [boundary.start() for boundary in _BOUNDARY.finditer(text)]
+    return [(start, end) for start, end in pairwise(edges) if text[start:end].strip()]
 
 
 def words(text: str) -> list[str]:

@@ -40,7 +40,7 @@ def test_the_example_fills_every_page_and_choices_follow_the_url(app):
     app.click("Evaluate", "link").plot("rejection")
     app.page.get_by_text("How many draws?").click()
     app.sees("On 120 segments")
-    app.click("Language difficulty", "link").sees("for 20 of 20 languages")
+    app.click("Language difficulty", "link").sees("Click a cell")
     app.open("").sees("See these translations")
     assert [url for url in fetched if not url.startswith((app.url, "data:", "blob:"))] == []
 

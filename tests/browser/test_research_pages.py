@@ -87,7 +87,7 @@ def test_scores_are_uploaded_later_and_a_point_chooses_its_segment(app, scored, 
 
 
 def test_a_parallel_upload_fills_the_heatmap(app, tiny, write):
-    app.open("difficulty").sees("They were not measured here")
+    app.open("difficulty").sees("The example's text is model-written")
     app.page.get_by_text("Measure your own").click()
     app.upload(write("set.en", SENTENCES), write("set.de", SENTENCES[::-1])).sees(
         "5 sentences in English, German"
@@ -106,8 +106,15 @@ def test_a_parallel_upload_fills_the_heatmap(app, tiny, write):
         *zip(SENTENCES[::-1], SENTENCES, strict=True)
     }
     assert np.mean([float(row["XMI"]) for row in rows]) == pytest.approx(xmi[1])
+    click_row(app, "sentences", 2)
+    *words, _ = app.page.locator(".s3e-word").all_inner_texts()
+    assert "".join(word.split()[0] for word in words) == rows[2]["Translation"].replace(" ", "")
+    app.click("Add a language", "radio")
+    app.page.locator("input[type=file]").last.set_input_files(write("set.fr", SENTENCES))
+    app.click("Add French").sees("of the 6 could be")
 
-    bars = app.open("difficulty").plot("directions").locator(".bars .point")
+    app.open("difficulty").select("Figures", "Published").sees("They were not measured here")
+    bars = app.plot("directions").locator(".bars .point")
     expect(bars).to_have_count(40)
     first = s3e_core.open_xmi().directions.query("src == 'en'").iloc[0]
     app.point_at(bars.first, click=True).sees(f"XMI{first['xmi']:.1f} bits")

@@ -1,51 +1,65 @@
 """XMI by direction."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from s3e_core.analysis.difficulty_terms import QUANTITIES
+from s3e_core.analysis.significance import LEVEL
 from s3e_core.dashboard.figures.style import (
     BLUE,
     ORANGE,
     PALETTE,
     RED,
-    SCALE,
+    SELECTION,
     figure,
     intervals_across,
     mark_x,
 )
-from s3e_core.text.languages import language_name
+from s3e_core.dashboard.text import hover
+from s3e_core.text.languages import Pair, language_name
 
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up")
+_UNSIGNED = [(0, "#E3F0F8"), (1, BLUE)]
+_SIGNED = [(0, RED), (0.5, "#F7F7F7"), (1, BLUE)]
 
 
-def _title(quantity: str) -> str:
-    label, _ = QUANTITIES[quantity]
-    return label if quantity == "bleu" else f"{label}, bits a sentence"
+class View(NamedTuple):
+    """`cells` is indexed by direction, and has `src`, `tgt`, `value` and perhaps a test's `p`."""
+
+    cells: pd.DataFrame
+    title: str
+    pattern: str = "{:.1f}"
+
+    @property
+    def labels(self) -> pd.Series:
+        """A star marks a clear difference."""
+        labels = self.cells["value"].map(self.pattern.format)
+        return (
+            labels.where(~(self.cells["p"] < LEVEL), labels + "*") if "p" in self.cells else labels
+        )
 
 
-def matrix(table: pd.DataFrame, quantity: str, languages: list[str], chosen: str) -> go.Figure:
-    """`table` is indexed by direction. Those that weren't measured stay empty."""
-    names = [language_name(code) for code in languages]
-    cells = table.pivot(index="src", columns="tgt", values=quantity).reindex(
-        index=languages, columns=languages
-    )
-    values = cells.astype(object).where(cells.notna(), None).to_numpy().tolist()
+def matrix(view: View, languages: list[str], chosen: Pair) -> go.Figure:
+    """The directions that weren't measured stay empty."""
+    table, labels, names = view.cells, view.labels, [language_name(code) for code in languages]
+    measured = {(at.src, at.tgt): at.Index for at in table.itertuples()}
+    rows = [[measured.get((source, target)) for target in languages] for source in languages]
     heatmap = go.Heatmap(
-        z=values,
+        z=[[at and table["value"][at] for at in row] for row in rows],
         x=names,
         y=names,
-        colorscale=SCALE,
-        xgap=2,
-        ygap=2,
+        **({"colorscale": _SIGNED, "zmid": 0} if "p" in table else {"colorscale": _UNSIGNED}),
+        xgap=3,
+        ygap=3,
         hoverinfo="skip",
-        text=[["" if value is None else f"{value:.0f}" for value in row] for row in values],
+        text=[[labels.get(at, "") for at in row] for row in rows],
         texttemplate="%{text}",
-        colorbar={"title": {"text": _title(quantity), "side": "right"}, "thickness": 12},
+        textfont={"size": min(17, 120 // len(names) + 2)},
+        colorbar={"title": {"text": view.title, "side": "right"}, "thickness": 12},
     )
     # A heatmap's cells can't be selected, so an unseen point lies on each, and the nearest answers.
-    measured = {(at.src, at.tgt): at.Index for at in table.itertuples()}
     grid = [(source, target) for source in languages for target in languages]
     directions = [measured.get(cell) for cell in grid]
     targets = go.Scatter(
@@ -57,13 +71,13 @@ def matrix(table: pd.DataFrame, quantity: str, languages: list[str], chosen: str
         unselected={"marker": {"opacity": 0}},
         customdata=[[direction] if direction else [] for direction in directions],
         meta="decoration",
-        text=[f"{table[quantity][at]:.1f}" if at else "not measured" for at in directions],
+        text=[labels.get(at, "not measured") for at in directions],
         hovertemplate="%{y} to %{x}: %{text}<extra></extra>",
         showlegend=False,
     )
     span, axis = [-0.5, len(names) - 0.5], {"showgrid": False, "dtick": 1, "fixedrange": True}
-    y, x = map(languages.index, table.loc[chosen, ["src", "tgt"]])
-    outline = {"x0": x - 0.48, "x1": x + 0.48, "y0": y - 0.48, "y1": y + 0.48}
+    y, x = map(languages.index, chosen)
+    outline = {"x0": x - 0.48, "x1": x + 0.48, "y0": y - 0.48, "y1": y + 0.48, "name": SELECTION}
     return figure(
         heatmap,
         targets,
@@ -71,45 +85,45 @@ def matrix(table: pd.DataFrame, quantity: str, languages: list[str], chosen: str
         y="From",
         hovermode="closest",
         hoverdistance=-1,
-        height=max(380, 150 + 22 * len(names)),
+        height=max(440, 150 + 24 * len(names)),
         xaxis=axis | {"range": span},
         yaxis=axis | {"range": span[::-1]},
-        shapes=[outline | {"type": "rect", "line": {"color": RED, "width": 3}}],
+        shapes=[outline | {"type": "rect", "line": {"color": ORANGE, "width": 4}}],
     )
 
 
-def paired_bars(table: pd.DataFrame, quantity: str, hub: str, chosen: str) -> go.Figure:
-    """For each language, its directions out of and into the hub. `table` is indexed by them."""
-    traces = []
+def paired_bars(view: View, hub: str, chosen: Pair) -> go.Figure:
+    """For each language, its directions out of and into the hub."""
+    table, traces = view.cells, []
     for way, side, other, colour in (
         ("Out of", "src", "tgt", BLUE),
         ("Into", "tgt", "src", ORANGE),
     ):
         part = table[table[side] == hub]
-        outline = {"color": RED, "width": np.where(part.index == chosen, 3, 0).tolist()}
+        outline = {"color": RED, "width": np.where(part.index == str(chosen), 3, 0).tolist()}
         traces.append(
             go.Bar(
-                x=part[quantity],
+                x=part["value"],
                 y=part[other].map(language_name),
                 name=f"{way} {language_name(hub)}",
                 orientation="h",
                 marker={"color": colour, "line": outline},
                 unselected={"marker": {"opacity": 1}},
                 customdata=[[direction] for direction in part.index],
-                texttemplate="%{x:.1f}",
+                text=view.labels[part.index],
                 textposition="outside",
                 constraintext="none",
                 textfont={"size": 11},
                 cliponaxis=False,
-                hovertemplate="%{y}: %{x:.1f}",
+                hovertemplate="%{y}: %{text}",
             )
         )
     others = table["tgt"].where(table["src"] == hub, table["src"]).map(language_name)
-    order = table[quantity].groupby(others).mean().sort_values().index.tolist()
+    order = table["value"].groupby(others).mean().sort_values().index.tolist()
     axis = {"categoryarray": order, "range": [len(order) - 0.5, -0.5], "fixedrange": True}
     return figure(
         *traces,
-        x=_title(quantity),
+        x=view.title,
         height=max(220, 100 + 32 * len(order)),
         yaxis=axis,
         xaxis={"fixedrange": True},
@@ -144,3 +158,15 @@ def against_bleu(table: pd.DataFrame) -> go.Figure:
             )
         )
     return figure(*traces, x="XMI, bits a sentence", y="BLEU", height=460)
+
+
+def against_s3e(table: pd.DataFrame) -> go.Figure:
+    points = go.Scatter(
+        x=table["s3e"],
+        y=table["xmi"],
+        mode="markers",
+        marker={"color": BLUE, "size": 9, "opacity": 0.8},
+        hovertext=table["source"].map(hover),
+        hoverinfo="text",
+    )
+    return figure(points, x="S3E, nats", y="XMI, bits", height=420)
