@@ -55,13 +55,6 @@ def main() -> None:
         )
         make_map(stronger.path)
         pool_examples(run, stronger, Path(home))
-        s3e_core.xmi(
-            sentences,
-            name="example-xmi",
-            workspace=home,
-            model="google/flan-t5-base",
-            progress=print,
-        )
         for made in Path(home).glob("runs/example*/"):
             shutil.rmtree(EXAMPLES / made.name, ignore_errors=True)
             shutil.copytree(made, EXAMPLES / made.name, ignore=shutil.ignore_patterns(".*"))
