@@ -1,31 +1,29 @@
 import streamlit as st
 
 from s3e_core.analysis.draws import SegmentView
-from s3e_core.dashboard import explorer, segment, text
+from s3e_core.dashboard import explorer, segment, selection, text
 from s3e_core.dashboard.figures.draws import similarity_matrix
 from s3e_core.dashboard.frame import page
-from s3e_core.dashboard.url import pick_view
+from s3e_core.dashboard.url import chosen, pick_view
 from s3e_core.dashboard.widgets import charts, choices, context, draws, jobs, meanings
 from s3e_core.meanings.corpus import run_meanings_alpha, segment_contrast, segment_meanings
 
 INTRODUCTION = "Between which meanings is the model torn, and over which word?"
 VIEWS = {
     "segment": "This segment",
-    "all": "All segments",
     "glossary": "Ambiguous words",
     "questions": "Questions",
 }
 
 with page("explorer", INTRODUCTION):
+    if chosen("view", "") == "all":
+        selection.open_overview()
     run = choices.pick_run()
-    row = choices.pick_segment(run)
+    row = selection.step_through(run)
     similarity = choices.pick_similarity(run)
     meanings_alpha = choices.slide_meanings_alpha(run_meanings_alpha(run, similarity), similarity)
     alpha = choices.alpha_slider(run, similarity)
     shown = pick_view("View", "view", VIEWS, resets=("page",))
-    if shown == "all":
-        explorer.show_segments(run, row, similarity, alpha)
-        st.stop()
     if shown == "glossary":
         explorer.show_glossary(run, similarity, meanings_alpha)
         st.stop()

@@ -26,14 +26,6 @@ def test_the_example_shows_a_missing_character(example):
     assert "One meaning stands out, with 80%" in said(page("explorer", run="example", segment="80"))
 
 
-def test_sorted_segments_start_on_page_one_with_that_column_first():
-    app = page("explorer", run="example", view="all", segment="100")
-    assert app.number_input("widget_page").value == 7
-    app.selectbox("widget_order").select("sss_embedding").run()
-    assert app.number_input("widget_page").value == 1
-    assert app.dataframe[0].value.columns[0] == "sss_embedding"
-
-
 def test_tune_opens_on_a_segment_that_splits_as_alpha_rises(example):
     app = page("tune", run="example")
     row = app.number_input("widget_segment").value - 1
@@ -73,7 +65,6 @@ def test_the_explorer_gives_its_map_its_figures_and_the_runs_pick(monkeypatch):
 @pytest.mark.parametrize(
     ("view", "file", "headings"),
     [
-        ("all", "example-segments-alpha-2.xlsx", ["#", "Source", "Translation"]),
         ("glossary", "example-ambiguous-words-meanings-alpha-2.5.xlsx", ["Source word"]),
         ("questions", "example-questions-meanings-alpha-2.5.xlsx", ["Ids", "Source", "Context"]),
     ],
@@ -90,5 +81,6 @@ def test_someone_who_asked_for_no_draws_is_not_told_of_too_few(s3e, write, tiny)
     options = ("--pair", "en-de", "--name", "run", "--similarity", "chrf", "--samples", 0)
     scored = s3e("score", write("a.jsonl", rows), *options, "--model", tiny("marian"))
     assert scored.status == 0, scored.err
-    table = page("explorer", run="run", view="all").dataframe[0].value.to_string()
+    table = (app := page("overview", run="run")).dataframe[0].value.to_string()
+    assert "needs draws, which this run lacks" in said(app)
     assert not re.search("too.few", scored.err + table + said(page("explorer", run="run")))

@@ -85,5 +85,5 @@ def test_showing_one_segment_builds_no_table_of_the_whole_run(scored, monkeypatc
     app.slider("widget_alpha").set_value(1.0).run()
     assert "S3E" in said(app)
     assert tables == []
-    page("explorer", run=run.name, view="all")
+    page("overview", run=run.name)
     assert tables

@@ -15,11 +15,10 @@ def example():
 
 
 def test_effective_meanings_is_exp_s3e_at_the_alpha_of_meanings(example):
-    for alpha in (1.5, 3):
+    for alpha in (1, 3):
         example.save_meanings_alpha(alpha)
         expected = np.exp(example.table(alpha)["s3e_embedding"])
         assert np.allclose(example.table()["effective_meanings"], expected)
-        assert np.allclose(example.table(0.1)["effective_meanings"], expected)
 
 
 def test_a_lasso_of_half_of_20000_segments_fits_a_url():

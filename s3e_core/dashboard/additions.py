@@ -30,7 +30,7 @@ class Additions:
 
     def next_step(self, run: Run) -> tuple[str, str] | None:
         """The page that a finished run is best opened on, and the label of the link to it."""
-        return ("explorer", "Next: see where the meanings split") if run.settings.samples else None
+        return "overview", "Next: see where the model is unsure"
 
     def suspicions(self, run: Run, row: int, under_meanings: bool) -> list[str]:
         """A sentence for each thing that may be wrong with a segment."""

@@ -1,4 +1,4 @@
-"""The Sample explorer's views: the map, every segment, the ambiguous words and the questions."""
+"""The Sample explorer's views: the map, the ambiguous words and the questions."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -7,13 +7,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from s3e_core.analysis.draws import overview
 from s3e_core.analysis.projection import MIN_FOR_UMAP, classical, stored_points, umap_points
 from s3e_core.dashboard import workers
 from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import plain, show_rows
-from s3e_core.dashboard.url import in_url, pick, rerun_later
+from s3e_core.dashboard.url import in_url, rerun_later
 from s3e_core.dashboard.widgets import charts, choices
 from s3e_core.errors import counted
 from s3e_core.meanings.corpus import (
@@ -22,7 +21,6 @@ from s3e_core.meanings.corpus import (
     lacks_alignments,
     questions,
     renderings,
-    signature,
     why_none,
 )
 from s3e_core.meanings.records import LEANS
@@ -30,9 +28,7 @@ from s3e_core.records.draws import Array
 from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 
-_ROWS = 15
 _QUESTIONS = 50  # on a page
-_FILTERS = {"system": "System", "doc": "Document"}
 _GLOSSARY: dict[str, Any] = {
     "source_word": st.column_config.Column("Source word", width=110),
     "shares": st.column_config.Column("Where it splits most evenly", width=360),
@@ -43,8 +39,6 @@ _GLOSSARY: dict[str, Any] = {
     "words": st.column_config.Column("Key words in those segments", width=230),
 }
 _HEADINGS = {name: name.capitalize() for name in QUESTIONS}
-_TEXTS = {"source": "Source", "hypothesis": "Translation", "flags": "Notes"}
-_IN_ORDER = "The file's order"
 _SKIP_ON_TAB = """<script>window.onkeydown = () => document.querySelectorAll(
   "[class*=st-key-segments_] canvas, [class*=st-key-glossary_] canvas"
 ).forEach((grid) => { grid.tabIndex = -1; });</script>"""
@@ -79,7 +73,11 @@ def map_layout(run: Run, row: int, similarity: str, distances: Array) -> tuple[A
     return classical(distances), "Classical scaling, while UMAP gets ready"
 
 
-def _offer_by_keyboard(said: str, segments: dict[str, int]) -> None:
+def offer_by_keyboard(
+    said: str,
+    segments: dict[str, int],
+    on_open: Callable[[int | None], None] = choices.open_segment,
+) -> None:
     """A box that opens a row. Tab must skip the table: its focus would open the first one."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(said, width="stretch")
@@ -89,62 +87,11 @@ def _offer_by_keyboard(said: str, segments: dict[str, int]) -> None:
             segments,
             None,
             key="opened",
-            on_change=lambda: choices.open_segment(segments.get(st.session_state.opened)),
+            on_change=lambda: on_open(segments.get(st.session_state.opened)),
             placeholder="Or choose one here",
             label_visibility="collapsed",
             width=260,
         )
-
-
-def show_segments(run: Run, row: int, similarity: str, alpha: float) -> None:
-    """A page at a time. The whole run, in its own order, opens at the chosen segment."""
-    controls = st.container(horizontal=True)
-    query = controls.text_input(
-        "Search",
-        placeholder="Sources, translations, ids and notes",
-        **in_url("search", "", resets=("page",)),
-    )
-    table = overview(run, similarity, alpha, query)
-    for name, label in _FILTERS.items():
-        values = pd.Series([extras.get(name) for extras in run.extras]).dropna().astype(str)
-        if len(names := sorted(set(values))) > 1:
-            options: dict[str, Any] = {"placeholder": "All", "resets": ("page",)}
-            if wanted := pick(controls.selectbox, label, name, names, **options):
-                table = table[table.index.isin(values.index[values == wanted])]
-    known = run.measures
-    scores = {n: known[n].label if n in known else n for n in table.select_dtypes("number")}
-    orders = {_IN_ORDER: _IN_ORDER} | scores
-    order = pick(controls.selectbox, "Highest first", "order", orders, resets=("page",))
-    if order in scores:
-        table = table.sort_values(order, ascending=False, kind="stable")
-        table = table[[order, *table.columns.drop(order)]]
-    pages = max(1, -(-len(table) // _ROWS))
-    own = row // _ROWS + 1 if order not in scores and len(table) == len(run) else 1
-    page = controls.number_input(
-        f"Page, of {pages}", 1, pages, width=140, **in_url("page", own, range(1, pages + 1))
-    )
-    columns: dict[str, Any] = {
-        name: st.column_config.NumberColumn(
-            label, format="%.2f", help=known[name].meaning if name in known else "A quality score."
-        )
-        for name, label in scores.items()
-    }
-    columns |= {n: st.column_config.Column(label, width=270) for n, label in _TEXTS.items()}
-    shown = table[_ROWS * (page - 1) : _ROWS * page]
-    _offer_by_keyboard(
-        f"{counted(len(table), 'segment')}. Click one to open it.",
-        {f"{at + 1}. {run.texts['source'][at][:80]}": at + 1 for at in shown.index.tolist()},
-    )
-    choices.segment_table(
-        shown,
-        f"segments_{run.name}",
-        marked=row,
-        column_config=columns,
-        height="content",
-    )
-    headings = {"#": "#"} | {name: columns[name] for name in table}
-    listed = table.assign(**{"#": table.index + 1}, signature=signature(run, alpha=alpha))
-    charts.excel(listed, headings | {"signature": "Signature"}, f"{run.name}-segments", alpha)
 
 
 def explain_no_source_words(run: Run) -> None:
@@ -202,7 +149,7 @@ def show_glossary(run: Run, similarity: str, alpha: float) -> None:
         explain_no_source_words(run)
         return
     clearest = table["clearest"].tolist()
-    _offer_by_keyboard(
+    offer_by_keyboard(
         "The source words that the model renders in several ways. Click one to open a segment.",
         dict(zip(table["source_word"], clearest, strict=True)),
     )

@@ -19,6 +19,7 @@ PAGES = {
     "home": ("Start", "Home", "home"),
     "try": ("Start", "Try a sentence", "chat"),
     "new_run": ("Start", "New run", "add_circle"),
+    "overview": ("Explore", "Overview", "dashboard"),
     "explorer": ("Explore", "Sample explorer", "scatter_plot"),
     "tune": ("Explore", "Tune α", "tune"),
     "entities": ("Explore", "Entities", "badge"),

@@ -101,6 +101,7 @@ def serve(browser, home):
 
             def tab():
                 context = browser.new_context(viewport={"width": 1400, "height": 1500})
+                context.set_default_timeout(PATIENCE)
                 stack.callback(context.close)
                 return Dashboard(context.new_page(), url)
 

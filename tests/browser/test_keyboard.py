@@ -28,11 +28,12 @@ def pick(app, label, typed):
 
 def test_keys_open_what_a_click_opens(app):
     grid = app.page.get_by_test_id("data-grid-canvas").first
-    for view, typed, source in (("all", "24. The", "The seal was"), ("glossary", "bat", "The bat")):
+    for view, typed, source in (("all", "3. The", "The train"), ("glossary", "bat", "The bat")):
         app.open("explorer", run="example", view=view)
         grid.wait_for()
-        tab_to(app, app.page.get_by_role("button", name="Excel"))
-        assert f"view={view}" in app.page.url
+        if view == "glossary":
+            tab_to(app, app.page.get_by_role("button", name="Excel"))
+            assert "view=glossary" in app.page.url
         pick(app, "Open one", typed)
         expect(app.page.locator(".s3e-source")).to_contain_text(source)
     tab_to(app, app.page.locator(".st-key-meaning_1"), "Enter").sees(" selected")

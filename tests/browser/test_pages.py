@@ -63,7 +63,8 @@ def test_an_upload_is_scored_with_the_default_models_and_shown(serve, write):
 
     app = tab().open("home")
     expect(app.page.get_by_text("Next: ")).to_have_count(4)  # the examples have the others
-    app.click("Open").sees(re.compile("|".join([*SENTENCES, "We flew"])))
+    app.click("Open").sees("segments the model is torn")
+    app.click("Sample explorer", "link").sees(re.compile("|".join([*SENTENCES, "We flew"])))
     app.sees("UMAP")
     for link, words in (
         ("Tune α", "This segment"),

@@ -82,9 +82,8 @@ def test_a_read_only_server_offers_no_step_that_writes(scored, monkeypatch, view
     assert_nothing_writes(page("review", run="run", view=view))
 
 
-def test_the_explorer_lists_doubt_before_the_other_measures():
-    table = page("explorer", run="example", view="all").dataframe[0].value
-    assert list(table)[:3] == ["source", "hypothesis", "doubt"]
+def test_the_overview_lists_doubt():
+    assert "doubt" in page("overview", run="example").dataframe[0].value
 
 
 @pytest.mark.parametrize(

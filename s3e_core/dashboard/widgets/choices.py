@@ -153,7 +153,13 @@ def open_segment(number: int | None) -> None:
     choose(segment=number, meaning=None, view=None, page=None)
 
 
-def segment_table(table: pd.DataFrame, key: str, marked: int | None = None, **options: Any) -> None:
+def segment_table(
+    table: pd.DataFrame,
+    key: str,
+    marked: int | None = None,
+    on_open: Callable[[int], None] = open_segment,
+    **options: Any,
+) -> None:
     """A table indexed by row, in which a click chooses the segment."""
     shown = table.set_axis(table.index + 1).rename_axis("#")
     lit = [row + 1 for row in table.index if row == marked]
@@ -162,7 +168,7 @@ def segment_table(table: pd.DataFrame, key: str, marked: int | None = None, **op
         if lit
         else shown,
         placeholder="–",
-        **charts.clickable(key, lambda position: open_segment(int(shown.index[position]))),
+        **charts.clickable(key, lambda position: on_open(int(shown.index[position]))),
         **options,
     )
 
@@ -198,7 +204,7 @@ def go_to(name: str, kind: str) -> None:
     """Open a run on the page for its kind, or for the kind of its job."""
     if kind == "xmi":
         st.switch_page("pages/difficulty.py", query_params={"xmi": name})
-    page = "explorer" if kind == "score" else additions().job_page
+    page = "overview" if kind == "score" else additions().job_page
     st.switch_page(f"pages/{page}.py", query_params={"run": name})
 
 
