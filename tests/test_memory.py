@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 from support import drawn_rows, page, said
 
-from s3e_core.analysis.draws import overview, segment_scores
+from s3e_core.analysis.columns import measure_table
+from s3e_core.analysis.draws import segment_scores
 from s3e_core.store.memory import remember, remembered
 from s3e_core.store.workspace import Workspace
 
@@ -52,13 +53,12 @@ def test_a_result_that_rests_on_a_caught_error_is_renewed(tabs):
 
 
 @pytest.mark.parametrize("alpha", [1, 2.1])
-def test_a_segments_scores_are_its_row_of_the_overview(tabs, alpha):
+def test_a_segments_scores_are_its_row_of_the_measures(tabs, alpha):
     run = tabs[0]
-    table = overview(run, "embedding", alpha).select_dtypes("number")
+    table = measure_table(run, alpha)[["effective_meanings", "s3e_embedding", "sss_embedding"]]
     for row in (0, 79):
-        expected = table.loc[row].dropna().to_dict()
-        assert "s3e_embedding" in expected
-        assert segment_scores(run, row, "embedding", alpha) == pytest.approx(expected, abs=1e-5)
+        scores = segment_scores(run, row, "embedding", alpha, 1.5)
+        assert [scores[name] for name in table] == pytest.approx(table.loc[row].tolist(), abs=1e-5)
 
 
 @pytest.mark.slow

@@ -60,7 +60,7 @@ def test_a_segments_s3e_is_one_value_everywhere(s3e, example, similarity, saved)
     value = s3e("export", "example", "--format", "jsonl").rows[SEGMENT - 1][name]
     query = {"run": "example", "segment": str(SEGMENT), "similarity": similarity}
     assert f"{example.measures[name].label} {value:.2f}" in said(page("explorer", **query))
-    assert page("explorer", view="all", **query).dataframe[0].value[name][SEGMENT] == value
+    assert page("overview", sort=name, **query).dataframe[0].value[name][SEGMENT] == value
     assert f"S3E {value:.2f}" in said(page("tune", **query))
 
 
@@ -205,9 +205,6 @@ def test_so_do_the_pages_their_downloads_and_the_report(monkeypatch, example):
     assert example.signature in [code.value for code in page("home").code]
     assert example.signature in example.report()
     assert pd.read_csv(io.BytesIO(offered["example.csv"]()))["alpha_entities"].eq(1).all()
-    page("explorer", run="example", view="all", similarity="chrf")
-    segments = pd.read_excel(io.BytesIO(offered["example-segments-alpha-4.xlsx"]()))
-    assert segments["Signature"].str.contains("|alpha:4|", regex=False).all()
     page("evaluate", run="example")
     assert SIGNED in offered["example-evaluation.tex"]()
 

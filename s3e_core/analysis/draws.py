@@ -24,11 +24,10 @@ from s3e_core.meanings.grouping import FINER, between, meaning_groups
 from s3e_core.meanings.records import Meaning
 from s3e_core.meanings.segment import meanings_of
 from s3e_core.meanings.texts import grouped_texts
-from s3e_core.measures.catalog import EFFECTIVE_MEANINGS, extra_measures, scaled
+from s3e_core.measures.catalog import EFFECTIVE_MEANINGS, scaled
 from s3e_core.measures.entropy import ALPHAS, least_risk
 from s3e_core.measures.segment import Distribution
 from s3e_core.records.draws import Array, Compared, Decoded, Span
-from s3e_core.records.flags import explained_flags
 from s3e_core.store.memory import remember, remembered
 from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
@@ -183,20 +182,6 @@ def segment_scores(
     scores |= {name: values[row] for name, values in remember(given_columns, run).items()}
     scores.pop("marks", None)  # a verdict, which is no score
     return {name: float(value) for name, value in scores.items() if not np.isnan(value)}
-
-
-def overview(run: Run, similarity: str, alpha: float, query: str = "") -> pd.DataFrame:
-    """The segments that match a search, with their main measures and their quality scores."""
-    main = [*(m.name for m in extra_measures()), *_main_measures(run, similarity)]
-    table = run.texts[["source", "hypothesis"]].join(measure_table(run, alpha)[main])
-    said = {f: explained_flags(f.split(), run.settings.samples).values() for f in set(run.flags)}
-    notes = [" ".join(said[flags]) for flags in run.flags]
-    table = table.assign(**given_columns(run), flags=[note or None for note in notes])
-    table = table.dropna(axis=1, how="all")
-    if not query:
-        return table
-    fields = run.texts.assign(flags=run.flags, notes=notes).fillna("").astype(str)
-    return table[fields.apply(lambda f: f.str.contains(query, case=False, regex=False)).any(axis=1)]
 
 
 class RunView:

@@ -35,7 +35,7 @@ _OF_A_MARK = ("verdict", "correction", "time")
 _READ = (*DOCUMENT, "system", "context", "locale", "match", "quality_text", KEY_MISSING)
 _READ_OF_GETTEXT = ("plural_numbers", "po_flags")
 # The files that hold only what the models made of the segments.
-_COMPUTED = ("parts/", "scores.", "entities.", "projections.", "map.", "torn.")
+_COMPUTED = ("parts/", "contrasts/", "scores.", "entities.", "projections.", "map.", "torn.")
 
 
 def shared(run: Opened, is_public: bool = False) -> Opened:

@@ -44,6 +44,17 @@ _SKIP_ON_TAB = """<script>window.onkeydown = () => document.querySelectorAll(
 ).forEach((grid) => { grid.tabIndex = -1; });</script>"""
 
 
+def rerun_after(future: "Future[Any]") -> None:
+    rerun = rerun_later()
+
+    @st.fragment(run_every=1)
+    def wait() -> None:
+        if future.done():
+            rerun()
+
+    wait()
+
+
 def _start_umap(run: Run, row: int, similarity: str) -> "Future[Any]":
     compared = run.compared(row)
     assert compared is not None
@@ -61,15 +72,7 @@ def map_layout(run: Run, row: int, similarity: str, distances: Array) -> tuple[A
         if future.exception() is None:
             return future.result(), "UMAP"
         return classical(distances), "UMAP failed, so this is classical scaling"
-
-    rerun = rerun_later()
-
-    @st.fragment(run_every=1)
-    def wait() -> None:
-        if future.done():
-            rerun()
-
-    wait()
+    rerun_after(future)
     return classical(distances), "Classical scaling, while UMAP gets ready"
 
 

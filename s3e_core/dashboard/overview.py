@@ -15,6 +15,7 @@ from s3e_core.analysis.standouts import mostly_in
 from s3e_core.analysis.torn import count_torn, stored_torn, uncounted
 from s3e_core.config.settings import Settings
 from s3e_core.dashboard import selection, url, workers
+from s3e_core.dashboard.explorer import rerun_after
 from s3e_core.dashboard.figures import overview as figures
 from s3e_core.dashboard.figures.style import BLUE, GREY, ORANGE, PALETTE
 from s3e_core.dashboard.frame import alerts
@@ -49,15 +50,6 @@ def _start_map(run: Run) -> "Future[Any]":
     return workers.submit(source_map.make_map, run.path, _is_own(run), timeout=600)
 
 
-def _rerun_after(future: "Future[Any]") -> None:
-    @st.fragment(run_every=1)
-    def wait() -> None:
-        if future.done():
-            st.rerun()
-
-    wait()
-
-
 def _offer(run: Run, label: str, **changes: Any) -> None:
     """A button that resumes the run, and the job's progress."""
     if not _is_own(run) or run.settings.functions:  # no page imports a function
@@ -82,7 +74,7 @@ def torn_segments(run: Run) -> Array:
         return torn if future.exception() else future.result()
     # While a job adds draws there is always more to count, and the page would never rest.
     if np.isnan(torn).all() or not workspace().is_busy(run.name):
-        _rerun_after(future)
+        rerun_after(future)
     return torn
 
 
@@ -171,7 +163,7 @@ def _layout(run: Run) -> tuple[pd.DataFrame, str]:
     if table is None and source_map.has_all_vectors(run):
         future, why = remember(_start_map, run), "while UMAP gets ready (a minute or two, once)"
         if not future.done():
-            _rerun_after(future)
+            rerun_after(future)
         elif future.exception():
             why = "as UMAP failed"
         else:
