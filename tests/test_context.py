@@ -15,10 +15,13 @@ from s3e_core.config.contexts import contexts
 from s3e_core.config.settings import Settings
 from s3e_core.errors import InputError
 from s3e_core.meanings.contrast import Contrast, pooled
+from s3e_core.meanings.corpus import segment_contrast
 from s3e_core.models import prompts
 from s3e_core.models.local import LocalTranslator
+from s3e_core.pipeline import trying
 from s3e_core.records.draws import Compared, Decoded, Draws, Output
 from s3e_core.records.test_set import Corpus, Segment
+from s3e_core.store.contrasts import read_contrast
 from s3e_core.text.languages import Pair
 
 EN_FR = Pair("en", "fr")
@@ -226,6 +229,21 @@ def test_a_reply_that_goes_on_is_never_picked(server, scored):  # noqa: F811
     server.change = lambda _, at: {"message": {"content": replies[at % 4]}}
     run = scored([{"source": "A plant."}], model="m", endpoint=server.url, samples=4)
     assert SegmentView.of(run, 0).best_draw("chrf", 0) == replies[0]
+
+
+def test_a_runs_segment_is_drawn_without_its_context_once(s3e, score, monkeypatch):
+    run = score(ROWS[:2], context=1)
+    assert segment_contrast(run, 1) is None
+    (found,) = s3e("meanings", "run", "--contrast", "--json").json
+    assert (found["id"], found["context"]) == ("2", "a garden")
+    alone = score(ROWS[1:2], "alone").compared(0).draws.listed()
+    stored = read_contrast(run, run.compared(1)).draws.listed()
+    assert [draw.text for draw in stored[4:]] == [draw.text for draw in alone]
+
+    monkeypatch.setattr(trying, "draw_without_context", None)
+    assert run.contrast(2).summary == found["summary"]
+    assert segment_contrast(s3e_core.resume("run", samples=8), 1) is None  # it has other draws
+    assert "No segment of 'alone'" in s3e("meanings", "alone", "--contrast").err
 
 
 def test_torn_segments_become_questions_with_their_readings(s3e, tmp_path):

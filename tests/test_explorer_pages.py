@@ -10,6 +10,7 @@ import streamlit as st
 from support import job_rows, page, said
 
 import s3e_core
+from s3e_core.dashboard import url
 from s3e_core.meanings.corpus import segment_meanings
 from s3e_core.store.workspace import Workspace
 
@@ -60,6 +61,22 @@ def test_the_explorer_gives_its_map_its_figures_and_the_runs_pick(monkeypatch):
     assert f"**{drawn['meaning'].isna().sum()} selected**" in said(app)
     shown = re.sub("<.*?>", "", " ".join(html.proto.body for html in app.get("html")))
     assert f"Most central draw{run.pick().texts[26]}" in shown
+
+
+class _Query(dict):
+    def get_all(self, name):
+        return [self[name]]
+
+
+def test_a_timer_that_carries_an_old_url_does_not_rerun_the_page(monkeypatch):
+    reruns = []
+    monkeypatch.setattr(st, "rerun", lambda: reruns.append(1))
+    monkeypatch.setattr(st, "query_params", _Query(meaning="2"))
+    rerun = url.rerun_later()
+    for query, count in (({}, 0), ({"meaning": "2"}, 1)):
+        monkeypatch.setattr(st, "query_params", _Query(query))
+        rerun()
+        assert len(reruns) == count
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Looking at stored scoring runs. Only `compare_meanings` loads a model."""
+"""Looking at stored scoring runs. Only `compare_meanings` and `contrast` load a model."""
 
 import warnings
 from collections.abc import Sequence
@@ -18,6 +18,7 @@ from s3e_core.meanings.corpus import (
     meanings_table,
     questions,
     run_meanings_alpha,
+    segment_contrast,
     signature,
 )
 from s3e_core.store import run as stored
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from s3e_core.analysis.evaluation import Evaluation
     from s3e_core.analysis.picking import Picks
     from s3e_core.analysis.pooled import Pooled
+    from s3e_core.api.exploring import Contrasted
 
 
 class Run(stored.Run):
@@ -58,8 +60,32 @@ class Run(stored.Run):
         return glossary(self, alpha)
 
     def questions(self, alpha: float | None = None) -> pd.DataFrame:
-        """For the author: the sources over which the model stays torn, with their readings."""
-        return questions(self, alpha)
+        """For the author: the sources where the model leans to no meaning, and their readings."""
+        return questions(self, alpha).reset_index(drop=True)
+
+    def contrast(
+        self,
+        id: str | int,
+        alpha: float | None = None,
+        similarity: str | None = None,
+        workspace: PathLike | None = None,
+    ) -> "Contrasted":
+        """A segment's meanings without and with its context, as `explore` gives them.
+
+        The first call for a segment loads the run's models, and stores its draws without context.
+        It uses the cache of the `workspace`, and only an endpoint that has been named there.
+        """
+        from s3e_core.api.exploring import Contrasted
+
+        row = self._row(id)
+        if not segment_contrast(self, row, alpha, similarity):
+            from s3e_core.pipeline.trying import draw_without_context
+
+            draw_without_context(Workspace.at(workspace), self.path, row)
+        contrast = segment_contrast(self, row, alpha, similarity)
+        assert contrast
+        (found := Contrasted(contrast))["id"] = str(id)
+        return found
 
     def entities(self) -> pd.DataFrame:
         """One row for each name of each segment: recalled, missed or added, and its rivals."""

@@ -10,6 +10,7 @@ from s3e_core.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from s3e_core.api.runs import Run
     from s3e_core.meanings.records import Meanings
 
 _NO_GLOSSARY = "No source word is known to divide the draws."
@@ -23,6 +24,7 @@ def meanings(
     similarity: Annotated[Name, option("default: embedding, if the run has it")] = None,
     glossary: Annotated[bool, option("instead, the source words that divide the draws")] = False,
     questions: Annotated[bool, option("instead, what to ask the text's author")] = False,
+    contrast: Annotated[bool, option("instead, draw without context too, and compare")] = False,
     as_json: Json = False,
     output: Annotated[Output, option("write a table: .csv, .xlsx, .jsonl or .parquet")] = None,
 ) -> None:
@@ -34,9 +36,13 @@ def meanings(
     alpha = run.meanings_alpha(similarity) if alpha is None else alpha
     if output and as_json:
         raise InputError("--json prints, and -o writes a table. Give one of them.")
-    if questions and glossary:
-        raise InputError("Give either --questions or --glossary.")
-    if output or questions or glossary:
+    if questions + glossary + contrast > 1:
+        raise InputError("Give either --questions or --glossary, or else --contrast.")
+    if contrast:
+        if output:
+            raise InputError("--contrast prints, and writes no table. Use --json.")
+        _print_contrasts(run, alpha, similarity, as_json)
+    elif output or questions or glossary:
         tabulate = corpus.glossary if glossary else corpus.meanings_table
         table = (corpus.questions if questions else tabulate)(run, alpha, similarity)
         if output:
@@ -60,6 +66,17 @@ def meanings(
     if corpus.lacks_alignments(run):
         note("Source words need alignments. `s3e resume RUN --similarity embedding` adds them.")
     note_extent(run)
+
+
+def _print_contrasts(run: "Run", alpha: float, similarity: str, as_json: bool) -> None:
+    rows = sorted(row for row, own in run.each_compared() if own.context and own.draws.picks)
+    if not rows:
+        raise InputError(f"No segment of '{run.name}' has draws that were made with context.")
+    found = (run.contrast(run.texts["id"][row], alpha, similarity) for row in rows)
+    if as_json:
+        print_json(list(found))
+    for each in found:
+        print("\n".join(map(visible, f"{each.id}  {each}".split("\n"))), end="\n\n", flush=True)
 
 
 def _print_glossary(table: "pd.DataFrame") -> None:

@@ -78,5 +78,5 @@ def offer_contrast(run: Run, row: int) -> None:
             roles = ("model", *model_roles(run.settings.similarities))
             models = [run.manifest.models[role].id for role in roles if role in run.manifest.models]
             policy.require_allowed(models, run.settings.endpoint)
-            sentence.with_models(draw_without_context, home, run.name, row)
+            sentence.with_models(draw_without_context, home, run.path, row)
             st.rerun()

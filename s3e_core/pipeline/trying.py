@@ -9,6 +9,7 @@ from typing import Any
 from s3e_core import hooks
 from s3e_core.config import limits
 from s3e_core.config.contexts import contexts
+from s3e_core.config.paths import EXAMPLES
 from s3e_core.config.settings import Settings
 from s3e_core.errors import InputError
 from s3e_core.meanings.contrast import Contrast, pooled
@@ -67,15 +68,16 @@ def _opened(path: Path, _version: str) -> Run:
     return Run(path)
 
 
-def draw_without_context(home: Workspace, name: str, row: int, device: str = "auto") -> None:
+def draw_without_context(home: Workspace, path: Path, row: int) -> None:
     """Store as many draws of a segment without its context as the run has with it."""
-    home.require_changeable(name)
-    run = _opened(path := home.run_path(name), work_version(path))
+    if path.parent == EXAMPLES:
+        home.require_changeable(path.name)
+    run = _opened(path, work_version(path))
     within = run.compared(row)
     if not (within and within.source and within.context and within.draws.picks):
-        raise InputError(f"That segment of '{name}' has no draws that were made with context.")
+        raise InputError(f"That segment of '{run.name}' has no draws that were made with context.")
     home.require_named(run.settings.endpoint)
-    scorer = _scorer(run.pair, run.settings, home.cache, device, run)
+    scorer = _scorer(run.pair, run.settings, home.cache, "auto", run)
     if not (both := _with_and_without(scorer, within)):
         raise InputError("The model gave no draws without the context.")
     write_contrast(run, within, both)

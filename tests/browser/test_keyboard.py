@@ -36,7 +36,6 @@ def test_keys_open_what_a_click_opens(app):
             assert "view=glossary" in app.page.url
         pick(app, "Open one", typed)
         expect(app.page.locator(".s3e-source")).to_contain_text(source)
-    tab_to(app, app.page.locator(".st-key-meaning_1"), "Enter").sees(" selected")
 
     app.open("entities", run="example")
     tab_to(app, grid, "ArrowDown").sees("What the draws have for “Dunkirk”")

@@ -1,4 +1,5 @@
 import re
+from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
@@ -12,7 +13,8 @@ pytestmark = pytest.mark.browser
 PLANT = "They are looking for a new plant."
 
 
-def test_a_click_on_a_meaning_lists_its_draws_and_outlives_a_reload(app):
+def test_a_meaning_or_a_branch_lists_its_draws_and_the_map_downloads_for_a_paper(app):
+    app.page.set_viewport_size({"width": 1280, "height": 800})
     run = s3e_core.open_run("example")
     id, source = run.texts.loc[showcase(run), ["id", "source"]]
     labels = run.meanings().set_index("id")["label"][[id]].tolist()
@@ -21,8 +23,12 @@ def test_a_click_on_a_meaning_lists_its_draws_and_outlives_a_reload(app):
     app.open("").sees(source)
     app.click("See these translations", "link").sees("distinct draws")
     expect(app.page.get_by_text("The model is torn over")).to_have_count(1)
+    for key in ("map", "meanings"):
+        expect(app.page.locator(f"[class*=st-key-{key}]").first).to_be_in_viewport(ratio=1)
     expect(app.plot("map").locator(".annotation-text")).to_have_text(labels)
-    app.click(labels[1]).sees(f"{len(wanted)} selected")
+    for key in ("Tab", "Tab", "Enter"):
+        app.page.keyboard.press(key)
+    app.sees(f"{len(wanted)} selected")
     app.page.reload()
     app.settle().sees(f"{len(wanted)} selected")
     listed = app.page.locator(".s3e-rows").filter(has_text="×").locator(".s3e-text")
@@ -32,6 +38,19 @@ def test_a_click_on_a_meaning_lists_its_draws_and_outlives_a_reload(app):
         ".map(c => c.textContent).join(''))"
     )
     assert sorted(map(str.split, texts)) == sorted(map(str.split, wanted))
+
+    with app.page.expect_download() as download:
+        app.click("Figure for a paper")
+    svg = ElementTree.parse(download.value.path()).getroot()
+    assert svg.get("width") == "7.7cm"
+    assert svg.findtext("{*}desc").startswith(run.signed())
+    points = [p.get("style") for p in svg.iter() if p.get("class", "").startswith("point ")]
+    assert len(points) > len(wanted)
+    assert all(float(re.search(r"^opacity: ([\d.]+)", style)[1]) > 0.9 for style in points)
+
+    having = run.draws(id)["text"].str.contains(rf"\b{labels[0]}\b").sum()
+    app.page.locator(".s3e-branches [role=button]").filter(has_text=labels[0]).click()
+    app.sees(f"{having} selected")
 
 
 @pytest.mark.hub
