@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl
 
 import pandas as pd
 import pytest
-from support import page
+from support import dial, page
 
 import s3e_core
 from s3e_core.runtime.hub import resolve
@@ -78,6 +78,7 @@ def assert_sets_controls(url):
     app = page(name, **dict(parse_qsl(query)))
     assert not app.error
     values = [each.value for each in app if hasattr(each, "set_value")]
+    values += dial(app).values() if name == "tune" else []
     shown = {f"{v:g}" if isinstance(v, float) else str(v).lower() for v in values}
     assert {value.lower() for _, value in parse_qsl(query)} <= shown
 

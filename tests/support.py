@@ -97,6 +97,12 @@ def said(app):
     return " ".join(item.value for kind in kinds for item in kind).replace("\\", "")
 
 
+def dial(app):
+    """What Tune α sends to the browser."""
+    (sent,) = (e.proto for e in app.get("bidi_component") if e.proto.component_name == "s3e_dial")
+    return json.loads(sent.json)
+
+
 def assert_agree(first, second):
     pairs = [
         pair

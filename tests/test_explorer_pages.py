@@ -1,4 +1,4 @@
-"""The explorer, Tune α and Entities on the example, driven without a browser."""
+"""The explorer and Entities on the example, driven without a browser."""
 
 import io
 import math
@@ -11,7 +11,6 @@ from support import job_rows, page, said
 
 import s3e_core
 from s3e_core.dashboard import url
-from s3e_core.meanings.corpus import segment_meanings
 from s3e_core.store.workspace import Workspace
 
 pytestmark = pytest.mark.slow
@@ -25,14 +24,6 @@ def example():
 def test_the_example_shows_a_missing_character(example):
     assert "Wroc\ufffdaw" in example.texts["hypothesis"][79]
     assert "One meaning stands out, with 80%" in said(page("explorer", run="example", segment="80"))
-
-
-def test_tune_opens_on_a_segment_that_splits_as_alpha_rises(example):
-    app = page("tune", run="example")
-    row = app.number_input("widget_segment").value - 1
-    start = app.slider("widget_meanings_alpha").value
-    low, high = (len(segment_meanings(example, row, start + up).meanings) for up in (0, 1.5))
-    assert high > low
 
 
 def test_an_ambiguous_word_has_the_shares_of_the_segment_that_it_opens():

@@ -81,16 +81,10 @@ def test_saving_alpha_for_a_deleted_run_says_so_and_changes_no_other(scored):
     other, run = scored(drawn_rows(3), "other"), scored(drawn_rows(3))
     app = page("tune", run="run", alpha="3")
     shutil.rmtree(run.path)
-    next(b for b in app.button if b.label.startswith("Save α")).click().run()
+    next(b for b in app.button if b.label.startswith("Save 3")).click().run()
     assert "There is no run 'run'" in said(app)
     assert not run.path.exists()
     assert other.annotations.tuning.alphas == {}
-
-
-def test_tune_gives_no_shares_but_those_of_its_own_alpha():
-    shown = said(page("tune", run="example", segment="27", meanings_alpha="-1"))
-    assert "One meaning" in shown
-    assert "is torn over" not in shown
 
 
 def test_the_explorer_says_when_its_groups_or_source_words_are_limited(scored):

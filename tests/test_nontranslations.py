@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support import from_hub, page
+from support import dial, from_hub, page
 from test_endpoint import about, server  # noqa: F401
 
 import s3e_core
@@ -129,13 +129,14 @@ def test_empty_draws_do_not_look_certain(stored, alpha):
     assert table["s3e_chrf"][0] > table["s3e_chrf"][4] == 0
 
 
-@pytest.mark.parametrize("name", ["explorer", "tune"])
-def test_the_pages_show_the_group(stored, name):
+def test_the_pages_show_the_group(stored):
     stored(ROWS)
     for segment, share in (("1", "80%"), ("2", "100%")):
-        app = page(name, run="run", segment=segment)
+        app = page("explorer", run="run", segment=segment)
         said = [*(each.value for each in app.markdown), *(each.label for each in app.button)]
         assert f"**Not a translation** {share}" in said
+        bar = dial(page("tune", run="run", segment=segment))["draws"]["bars"][0][-1]
+        assert (bar["label"], bar["share"]) == ("Not a translation", share)
 
 
 @pytest.mark.review

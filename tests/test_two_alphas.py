@@ -61,7 +61,6 @@ def test_a_segments_s3e_is_one_value_everywhere(s3e, example, similarity, saved)
     query = {"run": "example", "segment": str(SEGMENT), "similarity": similarity}
     assert f"{example.measures[name].label} {value:.2f}" in said(page("explorer", **query))
     assert page("overview", sort=name, **query).dataframe[0].value[name][SEGMENT] == value
-    assert f"S3E {value:.2f}" in said(page("tune", **query))
 
 
 def test_the_draws_of_a_segment_average_to_its_exported_s3e(example):
@@ -83,6 +82,8 @@ def test_an_unsaved_alpha_does_not_follow_to_another_similarity():
     assert not any("alpha" in links[label] for label in ("Entities", "Review", "Try a sentence"))
     app.selectbox("widget_similarity").select("chrf").run()
     assert [app.slider(f"widget_{name}").value for name in url.ALPHAS] == [4, 0.25]
+    press(app.slider("widget_alpha").set_value(2.0).run(), "Back to 4")
+    assert "alpha" not in app.query_params
 
 
 @pytest.mark.slow
@@ -100,7 +101,7 @@ def test_saving_alpha_leaves_meanings_and_questions_the_same(s3e, example):
         )
 
     before, scores = meanings(), example.table(4)["s3e_embedding"]
-    press(page("tune", run="example", alpha="4"), "Save α = 4")
+    example.save_alpha(4)
     assert example.table()["s3e_embedding"].equals(scores)
     assert all(before)
     assert meanings() == before
@@ -111,7 +112,7 @@ def test_saving_alpha_leaves_meanings_and_questions_the_same(s3e, example):
 def test_saving_the_alpha_of_meanings_moves_all_meanings_and_no_score(s3e, example):
     scores, coarse = example.table()[SCALED], example.meanings(-1)
     assert SEGMENT - 1 in torn(example)
-    press(page("tune", run="example", meanings_alpha="-1"), "Save -1 as the α of meanings")
+    example.save_meanings_alpha(-1)
     assert (example.alpha, example.meanings_alpha(), example.meanings_alpha("chrf")) == (
         6,
         -1,
@@ -136,14 +137,18 @@ def test_the_command_shows_and_saves_each_alone(s3e):
         rows = s3e("alpha", "example", "--json", *options).json
         return {row["similarity"]: (row["alpha"], row["meanings_alpha"]) for row in rows}
 
-    assert shown() == {"embedding": (6, 1.5), "chrf": (4, 0.25), "entities": (1, 0.25)}
+    assert shown("--clear", "alpha") == {
+        "embedding": (6, 1.5),
+        "chrf": (4, 0.25),
+        "entities": (1, 0.25),
+    }
     assert shown("--save-meanings", 2)["embedding"] == (6, 2)
     saved = shown("--save", 0, "--similarity", "chrf")
     assert saved == {"embedding": (6, 2), "chrf": (0, 0.25), "entities": (1, 0.25)}
     for bad in (2.1, 11, "nan"):
         assert s3e("alpha", "example", "--save-meanings", bad).refused("steps of 0.25")
     assert s3e("alpha", "example", "--save", 1, "--similarity", "bleu").refused("no similarity")
-    assert shown() == saved
+    assert shown("--clear", "alpha") == saved
 
 
 def test_both_alphas_travel_with_a_packed_run(s3e, example, tmp_path):
@@ -223,7 +228,7 @@ def test_nor_on_a_page_which_says_why(noise):
     app = page("evaluate", run="run")
     assert [b.disabled for b in app.button if b.label.startswith("Save")] == [True, True]
     assert "can't be saved. No measure predicts the scores" in said(app)
-    assert "α was not saved" in said(press(page("tune", run="run", alpha="2"), "Save α"))
+    assert "α was not saved" in said(press(page("tune", run="run", alpha="2"), "Save 2"))
     assert noise.alpha == 4
 
 
@@ -249,6 +254,8 @@ def test_an_alpha_saved_in_format_1_or_2_is_the_alpha_of_every_similarity(s3e, p
     assert run.table()["s3e_chrf"].equals(run.table(saved)["s3e_chrf"])
     assert run.alpha_of("entities") == saved
     assert run.meanings_alpha("chrf") == 0.25
+    run.save_alpha(None, "chrf")
+    assert run.alpha_of("chrf") == DEFAULTS["chrf"]
 
 
 def test_an_alpha_saved_in_format_3_is_that_of_its_similarity(example):

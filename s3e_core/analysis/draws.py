@@ -11,7 +11,7 @@ import pandas as pd
 from rapidfuzz.distance import Indel
 
 from s3e_core import hooks
-from s3e_core.analysis.columns import grid, measure_table
+from s3e_core.analysis.columns import grid
 from s3e_core.config.settings import require_alpha
 from s3e_core.errors import InputError
 from s3e_core.meanings.corpus import (
@@ -20,10 +20,8 @@ from s3e_core.meanings.corpus import (
     run_meanings_alpha,
     segment_meanings,
 )
-from s3e_core.meanings.grouping import FINER, between, meaning_groups
 from s3e_core.meanings.records import Meaning
 from s3e_core.meanings.segment import meanings_of
-from s3e_core.meanings.texts import grouped_texts
 from s3e_core.measures.catalog import EFFECTIVE_MEANINGS, scaled
 from s3e_core.measures.entropy import ALPHAS, least_risk
 from s3e_core.measures.segment import Distribution
@@ -184,31 +182,6 @@ def segment_scores(
     return {name: float(value) for name, value in scores.items() if not np.isnan(value)}
 
 
-class RunView:
-    """A run's S3E and SSS with one similarity at one α, beside their plain counterparts."""
-
-    def __init__(self, run: Run, similarity: str, alpha: float) -> None:
-        self.run, self.measures = run, measure_table(run, alpha)
-        self.s3e, self.sss = (self.measures[m.name].to_numpy() for m in scaled(similarity))
-
-    def describe(self, row: int) -> str:
-        values = {"S3E": self.s3e[row], "SSS": self.sss[row]}
-        return ", ".join(f"{name} {value:.2f}" for name, value in values.items() if value >= 0)
-
-    def limits(self, row: int) -> dict[str, float]:
-        """What a segment's S3E and SSS tend to as α grows."""
-        plain = self.measures.iloc[row]
-        return {"s3e": plain["sequence_entropy"], "sss": plain["surprisal_total"]}
-
-    def movers(self) -> pd.DataFrame:
-        """Each segment's rank by S3E and by plain entropy, climbers first. 1 is the least sure."""
-        both = pd.DataFrame({"by_s3e": self.s3e, "by_entropy": self.measures["sequence_entropy"]})
-        ranks = both.dropna().rank(ascending=False, method="first").astype(int)
-        ranks.insert(0, "climb", ranks["by_entropy"] - ranks["by_s3e"])
-        table = ranks.join(self.run.texts["source"])
-        return table.sort_values("climb", ascending=False, kind="stable")
-
-
 def _opening_candidates(run: Run) -> dict[int, Compared]:
     """The first segments that have draws, by row."""
     rows = np.flatnonzero(run.scores.column("draws") > 0)[:_LOOKED_AT].tolist()
@@ -235,19 +208,3 @@ def showcase(run: Run) -> int:
         return bool(found.source_words), True, unlike * (rival.share - found.other)
 
     return max(first, key=merit, default=int(run.complete.argmax()))
-
-
-def splitting_with_alpha(run: Run) -> int:
-    """The row that shows best what α does: among the first, the one that gains most groups."""
-    first, similarity = _opening_candidates(run), chosen_similarity(run)
-    start = default_meanings_alpha(run, similarity)
-
-    def gain(row: int) -> int:
-        texts = grouped_texts(first[row], run.pair.target)
-        if not texts or similarity not in first[row].distances:
-            return 0
-        distances = between(texts, first[row].distances[similarity])
-        low, *higher = (len(meaning_groups(texts, distances, start + n * FINER)) for n in range(3))
-        return sum(high - low for high in higher)
-
-    return max(first, key=gain, default=int(run.complete.argmax()))

@@ -1,9 +1,5 @@
-"""The S3E paper's Tables 1 to 3 for any run, with intervals and a verdict, and saving an α.
+"""The S3E paper's Tables 1 to 3 for any run, with intervals and a verdict."""
 
-Saving an α of S3E and SSS never moves the α of meanings, nor the reverse.
-"""
-
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +9,7 @@ from s3e_core.analysis import correlation as corr
 from s3e_core.analysis import verdict
 from s3e_core.analysis.columns import plain_entropy_notes
 from s3e_core.analysis.significance import spell_p
-from s3e_core.analysis.targets import Target, default_target, find_target, matching_target
+from s3e_core.analysis.targets import Target, find_target, matching_target
 from s3e_core.analysis.tuning import (
     FOLDS,
     MIN_FOR_FOLDS,
@@ -24,14 +20,12 @@ from s3e_core.analysis.tuning import (
     save_blend,
     tune,
 )
-from s3e_core.analysis.verdict import SAME_DATA, Candidate, against_saving
+from s3e_core.analysis.verdict import SAME_DATA, Candidate
 from s3e_core.config.settings import require_choice, similarity_kind
 from s3e_core.errors import InputError, counted
-from s3e_core.meanings.corpus import chosen_similarity
 from s3e_core.measures.catalog import label, measure
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records.draws import Array
-from s3e_core.store.quality import given_columns
 from s3e_core.store.run import Run
 
 CROSS_VALIDATED = "cross-validated"
@@ -83,6 +77,15 @@ class Evaluation:
         rows = self.table.groupby(similarities, sort=False)
         best = {str(name): verdict.best_scaled(own, self.statistic) for name, own in rows}
         return {name: float(row["alpha"]) for name, row in best.items() if row is not None}
+
+    @property
+    def method(self) -> str:
+        """How `best_alphas` were chosen, for a paper."""
+        is_apart = not self.table["tuned"].isin([CROSS_VALIDATED, SAME_DATA]).any()
+        return (
+            f"tuned for the highest {self.statistic.capitalize()} correlation with quality scores "
+            f"on {'a separate set' if is_apart else 'the segments that were evaluated'}"
+        )
 
     @property
     def unfit(self) -> str | None:
@@ -226,7 +229,7 @@ def save(run: Run, result: Evaluation, alphas: bool = True, blend: bool = True) 
         save_blend(run, result.tuning.blend, result.target)
         saved.append("the blend")
     if alphas and result.best_alphas:
-        save_alphas(run, result.best_alphas)
+        save_alphas(run, result.best_alphas, result.method)
         saved.append(spell_alphas(result.best_alphas))
     return f"Saved {' and '.join(saved)} with '{run.name}'."
 
@@ -239,25 +242,3 @@ def _shared(features: Features, other: Features) -> Features:
     grids = {name: grid for name, grid in features.grids.items() if name in other.grids}
     plain = {name: values for name, values in features.plain.items() if name in other.plain}
     return replace(features, grids=grids, plain=plain)
-
-
-def save_alpha(run: Run, alpha: float, similarity: str | None = None) -> None:
-    """Refused if the run has scores that no measure predicts."""
-    alphas, result = {chosen_similarity(run, similarity): _on_grid(alpha)}, None
-    if given_columns(run):
-        with suppress(InputError):  # too few scores to test anything by
-            result = evaluate(run, against=default_target(run))
-    if result and (why := against_saving(result.table, result.statistic, with_blend=False)):
-        raise InputError(f"α was not saved, after a test against {result.target.label}. {why}")
-    save_alphas(run, alphas)
-
-
-def save_meanings_alpha(run: Run, alpha: float, similarity: str | None = None) -> None:
-    run.annotations.save("meanings", {chosen_similarity(run, similarity): _on_grid(alpha)})
-
-
-def _on_grid(alpha: float) -> float:
-    """A page's slider has only these steps, and must show the very value that exports use."""
-    if alpha not in ALPHAS:
-        raise InputError(f"A saved α must be from -1 to 10, in steps of 0.25, not {alpha}.")
-    return float(alpha)

@@ -28,8 +28,8 @@ from s3e_core.store.run import Run
 
 Opened = TypeVar("Opened", bound=RunFolder)
 
-# The annotations that hold only scores and settings.
-_WHOLE = ("labels", "directions", "predictors", "tuning", "meanings")
+# The annotations that hold only scores, settings, and the answers that defend a saved α.
+_WHOLE = ("labels", "directions", "predictors", "tuning", "meanings", "methods", "answers")
 _OF_A_MARK = ("verdict", "correction", "time")
 # The input's other columns that scoring, the checks or the queue read.
 _READ = (*DOCUMENT, "system", "context", "locale", "match", "quality_text", KEY_MISSING)

@@ -1,5 +1,6 @@
 """Choosing α and fitting the blend on one set of labels, and predicting another."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,11 +8,11 @@ import pandas as pd
 
 from s3e_core.analysis import columns
 from s3e_core.analysis.columns import scaled_measures
-from s3e_core.analysis.correlation import along_alpha, by_part, correlation
-from s3e_core.analysis.targets import Target, default_target, find_target, stored_sign
+from s3e_core.analysis.correlation import by_part
+from s3e_core.analysis.targets import Target, default_target, stored_sign
 from s3e_core.errors import InputError
 from s3e_core.measures.blend import Blend
-from s3e_core.measures.catalog import BASELINES, EFFECTIVE_MEANINGS, Need, scaled
+from s3e_core.measures.catalog import EFFECTIVE_MEANINGS, Need
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records.draws import Array
 from s3e_core.store.run import Run
@@ -136,10 +137,14 @@ def _on_scale_of(scale: Array, values: Array) -> Array:
     return mapped
 
 
-def save_alphas(run: Run, alphas: dict[str, float]) -> None:
-    """By similarity."""
+def save_alphas(run: Run, alphas: Mapping[str, float | None], how: str) -> None:
+    """By similarity, with how they were chosen. None brings a default back."""
     with run.annotations.locked():
-        run.annotations.save("tuning", {"alphas": run.annotations.tuning.alphas | alphas})
+        saved = {name: run.annotations.saved_alpha(name) for name in run.settings.similarities}
+        kept = {name: alpha for name, alpha in {**saved, **alphas}.items() if alpha is not None}
+        run.annotations.save("tuning", {"alphas": kept, "alpha": None})  # format 2's, for all
+        methods = {f"alpha:{name}": how if name in kept else None for name in alphas}
+        run.annotations.save("methods", methods)
 
 
 def save_blend(run: Run, blend: Blend | None, target: Target | None = None) -> None:
@@ -170,17 +175,3 @@ def forget_blend(run: Run, fitted_to: str) -> list[str]:
     """Remove the saved blend, and give a note that names what it was fitted to."""
     run.annotations.save("tuning", {"blend": None, "fitted_to": None})
     return [f"The saved blend was fitted to {fitted_to}, so it is gone. Evaluate again."]
-
-
-def correlation_profile(
-    run: Run, similarity: str, against: str, lower_is_better: bool = False
-) -> dict[str, Array | float]:
-    """Spearman's ρ along the α grid for S3E and SSS, and one value for each baseline.
-
-    All are over the segments that have their draws.
-    """
-    quality = np.where(run.complete, find_target(run, against, lower_is_better).values, np.nan)
-    curves: dict[str, Array | float] = {
-        m.name: along_alpha(columns.grid(run, m.name), quality) for m in scaled(similarity)
-    }
-    return curves | {m.name: correlation(run.scores.column(m.name), quality) for m in BASELINES}

@@ -9,6 +9,7 @@ import pandas as pd
 from s3e_core.analysis.columns import chosen_measure, export_table
 from s3e_core.analysis.draws import Matrix, draws_table, matrix_of
 from s3e_core.analysis.selection import matching
+from s3e_core.api.alpha import Tunable
 from s3e_core.api.arguments import OnProgress, PathLike, follow
 from s3e_core.config.paths import EXAMPLES
 from s3e_core.errors import DamageWarning, InputError
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
     from s3e_core.api.exploring import Contrasted
 
 
-class Run(stored.Run):
+class Run(Tunable):
     """A scoring run, as programs see it."""
 
     @property
@@ -217,18 +218,6 @@ class Run(stored.Run):
         from s3e_core.analysis.evaluation import save
 
         save(self, result)
-
-    def save_alpha(self, alpha: float, similarity: str | None = None) -> None:
-        """Keep an α for S3E and SSS. It is refused if no measure predicts the run's scores."""
-        from s3e_core.analysis.evaluation import save_alpha
-
-        save_alpha(self, alpha, similarity)
-
-    def save_meanings_alpha(self, alpha: float, similarity: str | None = None) -> None:
-        """Keep an α of meanings. S3E and SSS stay as they are."""
-        from s3e_core.analysis.evaluation import save_meanings_alpha
-
-        save_meanings_alpha(self, alpha, similarity)
 
     def _row(self, id: str | int) -> int:
         rows = remember(_rows_by_id, self).get(str(id), ())

@@ -20,6 +20,7 @@ from cyclopts import App, CycloptsError, Group, Parameter
 
 from s3e_core import hooks
 from s3e_core.cli import (
+    alpha,
     difficulty,
     entities,
     evaluation,
@@ -42,6 +43,7 @@ _COMMANDS: dict[str, list[Callable[..., int | None]]] = {
         scoring.resume,
         difficulty.xmi,
         meanings.meanings,
+        alpha.alpha,
         entities.entities,
         slices.slices,
         slices.select,

@@ -103,29 +103,6 @@ def pick(
     note(picks.signature, *picks.notes)
 
 
-def alpha(
-    name: RunName,
-    /,
-    *,
-    similarity: Annotated[Name, option("to save for (default: the run's first)")] = None,
-    save: Annotated[Number, option("keep this as the α of S3E and SSS")] = None,
-    save_meanings: Annotated[Number, option("keep this as the α that groups the draws")] = None,
-    as_json: Json = False,
-) -> None:
-    """Show a run's α and α of meanings, or save one."""
-    import pandas as pd
-
-    run = s3e_core.open_run(name)
-    if save is not None and save_meanings is not None:
-        raise InputError("Give either --save or --save-meanings.")
-    if save is not None:
-        run.save_alpha(save, similarity)
-    if save_meanings is not None:
-        run.save_meanings_alpha(save_meanings, similarity)
-    rows = [(each, float(value), run.meanings_alpha(each)) for each, value in run.alphas().items()]
-    print_table(pd.DataFrame(rows, columns=["similarity", "alpha", "meanings_alpha"]), as_json, 2)
-
-
 class LabelOptions(TableOptions, total=False):
     predictor: Annotated[bool, option("a model's scores, to use as a measure")]
     match: Annotated[Literal["id", "order", "source"], option("default: by id, or else by order")]
@@ -207,4 +184,4 @@ def compare(
     note(*notes)
 
 
-COMMANDS = (export, pick, alpha, label, direction, blend, compare)
+COMMANDS = (export, pick, label, direction, blend, compare)

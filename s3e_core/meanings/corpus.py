@@ -73,10 +73,14 @@ def lacks_alignments(run: Run) -> bool:
 
 
 def segment_meanings(
-    run: Run, row: int, alpha: float | None = None, similarity: str | None = None
+    run: Run,
+    row: int,
+    alpha: float | None = None,
+    similarity: str | None = None,
+    with_forks: bool = True,
 ) -> Meanings:
     """Empty if the segment has no draws, or scoring has not reached it."""
-    return _grouping(run, alpha, similarity)(row, run.compared(row))
+    return _grouping(run, alpha, similarity, with_forks)(row, run.compared(row))
 
 
 def segment_contrast(
@@ -104,7 +108,7 @@ def each_meanings(
 
 
 def _grouping(
-    run: Run, alpha: float | None, similarity: str | None
+    run: Run, alpha: float | None, similarity: str | None, with_forks: bool = True
 ) -> Callable[[int, Compared | None], Meanings]:
     """A function that groups one row's draws. α is that of meanings unless given."""
     chosen = chosen_similarity(run, similarity)
@@ -115,7 +119,7 @@ def _grouping(
     def group(row: int, compared: Compared | None) -> Meanings:
         if compared is None:
             return Meanings(source=sources[row], similarity=chosen)
-        return meanings_of(compared, sources[row], run.pair.target, at, chosen, usual)
+        return meanings_of(compared, sources[row], run.pair.target, at, chosen, usual, with_forks)
 
     return group
 

@@ -126,7 +126,7 @@ class Run(runs.Run):
         """
         return rank(self, measure, alpha)
 
-    def save_meanings_alpha(self, alpha: float, similarity: str | None = None) -> None:
+    def save_meanings_alpha(self, alpha: Any, similarity: str | None = None) -> None:
         super().save_meanings_alpha(alpha, similarity)
         store_findings(self)  # some reasons rest on how the draws are grouped
 

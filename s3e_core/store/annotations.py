@@ -7,6 +7,8 @@ Each is a JSON file in the run's `annotations/`:
 - `labels`, `directions`: attached quality scores, and whether higher or lower is better in each.
 - `predictors`: scores attached as measures, with their direction and findings.
 - `tuning`: each similarity's saved α, and the blend with the column that it was fitted to.
+- `meanings`, `methods`: each saved α of meanings, and how any saved α was chosen.
+- `answers`: whether pairs of draws mean the same.
 - `terms`, `memory`: the terms, and the earlier translations to trust.
 - `checks`: those that are turned off.
 - `audit`, `approval`: the audits' samples, and which unread rows were approved.

@@ -14,10 +14,9 @@ def test_the_example_fills_every_page_and_choices_follow_the_url(app):
     app.page.on("request", lambda request: fetched.append(request.url))
     app.open("tune", run="example", segment=24, alpha=2.5).sees("The seal was broken.")
     app.sees("it is no human score")
-    before = app.page.get_by_text("This segment", exact=True).locator("..").inner_text()
     app.page.get_by_role("slider", name="α of S3E").press("ArrowRight")
     expect(app.page).to_have_url(re.compile(r"alpha=2\.75"))
-    expect(app.page.get_by_test_id("stMain")).not_to_contain_text(before)
+    app.settle()
 
     app.click("Sample explorer", "link").sees("The seal was broken.")
     expect(app.page).to_have_url(re.compile(r"explorer\?.*segment=24&alpha=2\.75"))
@@ -67,7 +66,7 @@ def test_an_upload_is_scored_with_the_default_models_and_shown(serve, write):
     app.click("Sample explorer", "link").sees(re.compile("|".join([*SENTENCES, "We flew"])))
     app.sees("UMAP")
     for link, words in (
-        ("Tune α", "This segment"),
+        ("Tune α", "5 segments"),
         ("Evaluate", "same data"),
         ("Entities", "keep 50% of the references' names (1 of 2)"),
     ):
@@ -118,5 +117,5 @@ def test_back_returns_to_the_previous_view_in_one_press(app):
     app.click("Entities", "link").sees("Which names")
     for view in ("Thank you very much.", "The seal was broken."):
         app.page.go_back()
-        app.settle().sees("This segment")
+        app.settle().sees("Most uncertain")
         expect(app.page.locator(".s3e-text").first).to_have_text(view)

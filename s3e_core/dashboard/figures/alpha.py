@@ -1,40 +1,71 @@
 """Measures against α, and against quality."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from s3e_core.dashboard.figures.style import BLUE, GREY, ORANGE, PALETTE, RED, figure, line, mark_x
+from s3e_core.analysis.alpha_curves import CURVES, QualityCurve, Span
+from s3e_core.analysis.answers import Fit
+from s3e_core.dashboard.figures.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PALETTE,
+    PINK,
+    RED,
+    SELECTION,
+    figure,
+    line,
+    mark_x,
+)
 from s3e_core.dashboard.text import hover
+from s3e_core.measures.answers import even_at
 from s3e_core.measures.catalog import label
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records.draws import Array
 
+COLOURS = dict(zip(CURVES, (BLUE, GREEN, PINK, ORANGE), strict=True))
+_DASHES = ("solid", "dash", "dot", "dashdot")  # so that print tells the curves apart
 Axis = tuple[str, Array]  # its title, and each segment's value
 _ENDS = ALPHAS[[0, -1]]
 _TEXT_LIMIT = 2000  # points that carry their text to the browser
 
 
 def segment_curves(
-    curves: dict[str, Array], limits: Mapping[str, float], alpha: float
+    curves: Mapping[str, Array], limits: Sequence[float], alpha: float, row: int
 ) -> go.Figure:
-    traces = []
-    for kind, colour, plain in (("s3e", BLUE, "Plain entropy"), ("sss", ORANGE, "Plain surprisal")):
+    """`limits` are what S3E and SSS tend to as α grows."""
+    traces, kinds = [], (("s3e", BLUE, "Plain entropy"), ("sss", ORANGE, "Plain surprisal"))
+    for (kind, colour, plain), limit in zip(kinds, limits, strict=True):
         if np.isfinite(curves[kind]).any():
             traces.append(line(ALPHAS, curves[kind], kind.upper(), colour))
-        if np.isfinite(limits[kind]):
-            traces.append(line(_ENDS, [limits[kind]] * 2, plain, colour, "dot"))
-    return mark_x(figure(*traces, x="α", y="nats"), alpha)
+        if np.isfinite(limit):
+            traces.append(line(_ENDS, [limit] * 2, plain, colour, "dot"))
+    chart = figure(*traces, x="α", y=f"Segment {row + 1}, in nats", height=400)
+    return mark_x(chart, alpha, SELECTION)
 
 
-def distribution(values: Array, row: int) -> go.Figure:
-    """A histogram of the segments' S3E, with a line at that of `row`."""
-    counts, edges = np.histogram(values[np.isfinite(values)], bins=30)
-    bars = go.Bar(x=(edges[1:] + edges[:-1]) / 2, y=counts, marker_color=BLUE, name="")
-    chart = figure(bars, x="S3E", y="segments", bargap=0.05)
-    return mark_x(chart, values[row]) if np.isfinite(values[row]) else chart
+def _shade(chart: go.Figure, span: Span, text: str) -> None:
+    style = {"fillcolor": GREY, "opacity": 0.15, "line_width": 0, "layer": "below"}
+    chart.add_shape(type="rect", x0=span[0], x1=span[1], y0=0, y1=1, yref="paper", **style)
+    place = {"x": sum(span) / 2, "y": 0, "yref": "paper", "yanchor": "bottom"}
+    chart.add_annotation(text=hover(text, 12), showarrow=False, **place)
+
+
+def run_curves(table: pd.DataFrame, shades: Sequence[tuple[str, Span]], alpha: float) -> go.Figure:
+    traces = [
+        line(ALPHAS, table[name], title, COLOURS[name], dash)
+        for (name, title), dash in zip(CURVES.items(), _DASHES, strict=True)
+        if table[name].notna().any()
+    ]
+    chart = mark_x(figure(*traces, x="α", y="Correlation, or share", height=400), alpha, SELECTION)
+    for why, span in shades:
+        _shade(chart, span, why)
+    return chart
 
 
 def scatter(across: Axis, up: Axis, texts: pd.Series, row: int) -> go.Figure:
@@ -57,25 +88,51 @@ def scatter(across: Axis, up: Axis, texts: pd.Series, row: int) -> go.Figure:
     return figure(points, chosen, x=x_title, y=hover(y_title))
 
 
-def correlation_curves(by_measure: Mapping[str, Array | float], alpha: float) -> go.Figure:
-    """A curve for each measure with an α, and a level line for each baseline."""
-    curves = {name: v for name, v in by_measure.items() if isinstance(v, np.ndarray)}
-    levels = {name: v for name, v in by_measure.items() if isinstance(v, float) and np.isfinite(v)}
-    traces = [
-        line(ALPHAS, v, label(n), c) for (n, v), c in zip(curves.items(), PALETTE, strict=False)
-    ]
-    for place, name in enumerate(sorted(levels, key=lambda name: -levels[name])):
-        title = f"Best baseline: {label(name).lower()}" if place == 0 else "Other baselines"
-        traces.append(
+def quality_curves(found: Sequence[QualityCurve], alpha: float) -> go.Figure:
+    """For each run, its curve in its band, a star on its best α, and its best baseline."""
+    traces = []
+    for curve, colour in zip(found, cycle(PALETTE)):
+        table, is_alone = curve.table, len(found) == 1
+        band = table[["low", "high"]].dropna()
+        around = [*band.index, *band.index[::-1]], [*band["low"], *band["high"][::-1]]
+        unnamed = {"showlegend": False, "hoverinfo": "skip"}
+        filled = {"fill": "toself", "fillcolor": colour, "opacity": 0.18, "mode": "none"}
+        star = {"mode": "markers+text", "text": [f"α = {curve.best:g}"], "cliponaxis": False}
+        star |= {"textposition": "top center", "marker": {"symbol": "star", "size": 13}}
+        traces += [
+            line(*around, "", colour, **filled, **unnamed),
             line(
-                ALPHAS,
-                [levels[name]] * len(ALPHAS),
-                title,
-                GREY,
-                "dot" if place else "dash",
-                opacity=0.4 if place else 1,
-                showlegend=place < 2,
-                hovertemplate=f"{label(name)}: %{{y:.3f}}<extra></extra>",
-            )
-        )
-    return mark_x(figure(*traces, x="α", y="Spearman's ρ"), alpha)
+                ALPHAS, table["rho"], hover(label(curve.measure) if is_alone else curve.run), colour
+            ),
+            line([curve.best], [table["rho"].max()], "", colour, **star, **unnamed),
+        ]
+        if curve.baseline:
+            name, level = curve.baseline
+            shade = GREY if is_alone else colour
+            traces.append(line(_ENDS, [level] * 2, f"Best baseline: {name}", shade, "dash"))
+    title = "Spearman's ρ" + f" of {label(found[0].measure)}" * (len(found) > 1)
+    return mark_x(figure(*traces, x="α", y=title), alpha, SELECTION)
+
+
+def quality_data(found: Sequence[QualityCurve]) -> pd.DataFrame:
+    tables = []
+    for curve in found:
+        name, level = curve.baseline or (None, np.nan)
+        about = {"run": curve.run, "measure": curve.measure, "against": curve.target}
+        tables.append(curve.table.assign(baseline=name, baseline_rho=level, **about))
+    return pd.concat(tables).reset_index(names="alpha")
+
+
+def answers(fit: Fit) -> go.Figure:
+    """Each answer where its pair parts, and the chance of a yes at the fitted α."""
+    parts_at = even_at(fit.similarities).clip(ALPHAS[0] - 2, ALPHAS[-1] + 2)
+    traces = []
+    for same, name, colour, symbol in ((1, "Yes", BLUE, "circle"), (0, "No", ORANGE, "x")):
+        own = parts_at[fit.same == same]
+        marker = {"size": 11, "opacity": 0.7, "symbol": symbol}
+        traces.append(line(own, [same] * len(own), name, colour, mode="markers", marker=marker))
+    chart = figure(*traces, x="α at which the pair parts", y="Chance of a yes", height=260)
+    if fit.alpha is not None:
+        chart.add_trace(line(ALPHAS, 0.5 ** np.exp(fit.alpha - ALPHAS), "Fit", GREY))
+        _shade(mark_x(chart, fit.alpha), fit.profile.interval, "")
+    return chart.update_yaxes(range=[-0.1, 1.1], tickvals=[0, 0.5, 1])

@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from s3e_core.analysis.draws import showcase
+from s3e_core.analysis.saved_alpha import SETTINGS
 from s3e_core.config.settings import similarity_kind
 from s3e_core.dashboard import url
 from s3e_core.dashboard.additions import additions
@@ -30,6 +31,8 @@ from s3e_core.store.manifest import read_manifest
 from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
+
+WORDINGS = "Unless this similarity compares meaning, its groups may be mere wordings."
 
 
 def run_names(kind: str = "score") -> list[str]:
@@ -85,35 +88,42 @@ def other_run(label: str, run: Run, key: str, placeholder: str = "Choose a run")
     return scoring_run(open_run(name)) if name else None
 
 
-def _slide(
-    name: str, label: str, default: float, said: str, sidebar: bool, resets: tuple[str, ...] = ()
-) -> float:
-    options = in_url(name, float(default), math.isfinite, resets)
-    nearest = abs(ALPHAS - st.session_state[options["key"]]).argmin()
-    st.session_state[options["key"]] = float(ALPHAS[nearest])
-    place = st.sidebar if sidebar else st
-    value = place.slider(label, float(ALPHAS[0]), float(ALPHAS[-1]), step=0.25, **options)
-    place.caption(literal(said))
+def alpha_in_url(setting: str, own: float) -> float:
+    """The URL's value, or else the run's `own`, at the nearest step of the slider."""
+    return float(ALPHAS[abs(ALPHAS - chosen(setting, float(own), math.isfinite)).argmin()])
+
+
+def _slide(setting: str, own: float, said: str, resets: tuple[str, ...] = ()) -> float:
+    options = in_url(setting, float(own), math.isfinite, resets)
+    st.session_state[options["key"]] = alpha_in_url(setting, own)
+    with st.sidebar.container(gap=None):
+        value = st.slider(SETTINGS[setting], *ALPHAS[[0, -1]].tolist(), step=0.25, **options)
+        st.caption(literal(said))
+        if setting in st.query_params and value != own:
+            st.button(
+                f"Back to {own:g}",
+                f"reset_{setting}",
+                on_click=choose,
+                kwargs=dict.fromkeys((setting, *resets)),
+                type="tertiary",
+                icon=":material/undo:",
+            )
     return value
 
 
-def alpha_slider(run: Run, similarity: str | None, sidebar: bool = True) -> float:
+def alpha_slider(run: Run, similarity: str | None) -> float:
     """The α of S3E and SSS, which starts from the run's own on every page."""
     similarity = chosen_similarity(run, similarity)
     own = run.alpha_of(similarity)
     kind = "default" if run.annotations.saved_alpha(similarity) is None else "saved"
-    said = f"The {kind} α for {similarity_label(similarity)} is {own:g}, and exports use it."
-    return _slide(
-        "alpha", "α of S3E and SSS: higher counts smaller differences", own, said, sidebar
-    )
+    said = f"Moves scores, never groups. Exports use the {kind} value, {own:g}."
+    return _slide("alpha", own, said)
 
 
-def slide_meanings_alpha(own: float, similarity: str, sidebar: bool = True) -> float:
-    said = f"Unless you move it, meanings are told apart at {own:g}."
-    if similarity != "embedding":
-        said = "Unless this similarity compares meaning, its groups may be mere wordings."
-    label = "α of meanings: higher divides the draws into finer groups"
-    return _slide("meanings_alpha", label, own, said, sidebar, resets=("meaning",))
+def slide_meanings_alpha(own: float, similarity: str) -> float:
+    said = "Higher divides the draws into finer groups."
+    said += f" {WORDINGS}" * (similarity != "embedding")
+    return _slide("meanings_alpha", own, said, resets=("meaning",))
 
 
 def similarity_label(name: str) -> str:
@@ -133,15 +143,13 @@ def pick_measure(label: str, key: str, names: Collection[str], **options: Any) -
     )
 
 
-def pick_segment(
-    run: Run, default: int | None = None, best: Callable[[Run], int] = showcase
-) -> int:
-    """Gives the row, counted from 0. With no `default`, it opens on the `best` one."""
+def pick_segment(run: Run, default: int | None = None) -> int:
+    """Gives the row, counted from 0. With no `default`, it opens on a telling one."""
     if default is None and chosen("segment", 0, range(1, len(run) + 1)) == 0:
         # It stays while scoring goes on, or else the page would change under the reader.
-        opened, key = st.session_state.setdefault("opened_on", {}), (run.name, best.__name__)
+        opened, key = st.session_state.setdefault("opened_on", {}), run.name
         if key not in opened or opened[key] >= len(run):
-            opened[key] = remember(best, run)
+            opened[key] = remember(showcase, run)
         default = opened[key]
     first = default or 0
     options = in_url("segment", first + 1, range(1, len(run) + 1), resets=("meaning",))
