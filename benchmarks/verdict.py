@@ -8,6 +8,7 @@ import pandas as pd
 from s3e_core.analysis.evaluation import CROSS_VALIDATED, judge
 from s3e_core.analysis.targets import Target
 from s3e_core.analysis.tuning import Features
+from s3e_core.analysis.verdict import wins
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records.draws import Array
 
@@ -18,6 +19,7 @@ WORLDS = {
     "a small lead": (0.35, 0.3, 0.1),
     "a wide lead": (0.46, 0.01, 0.0),
 }
+_NO_CLAIM = ("No measure predicts", "Too few segments to tell whether any measure predicts")
 _SYSTEMS = 2  # a source's segments share half of their variance
 
 
@@ -49,20 +51,21 @@ def simulated(
 def claims(world: str, segments: int, seed: int) -> bool:
     """Whether the verdict says that S3E or SSS wins or, if nothing predicts, anything at all.
 
-    The blend is left aside: where two measures tie, their blend really is better.
+    S3E is the planned comparison, and a win of SSS counts too. The blend is left aside: where
+    two measures tie, their blend really is better.
     """
     features, quality = simulated(world, segments, np.random.default_rng([segments, seed]))
     target = Target("quality", "quality", quality)
-    said = judge(features, target, None, CROSS_VALIDATED, "spearman", []).verdict
+    result = judge(features, target, None, CROSS_VALIDATED, "spearman", [], ["s3e_chrf"])
     if world == "nothing predicts":
-        return not said.startswith("No measure")
-    return said.startswith("Use") and "no better" not in said
+        return not result.verdict.startswith(_NO_CLAIM)
+    return bool((wins(result.table) & result.table["alpha"].notna()).any())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--segments", type=int, nargs="+", default=[200, 2_000, 20_000])
-    parser.add_argument("--trials", type=int, default=200)
+    parser.add_argument("--segments", type=int, nargs="+", default=[50, 200, 2_000])
+    parser.add_argument("--trials", type=int, default=400)
     parser.add_argument("--worlds", nargs="+", choices=WORLDS, default=list(WORLDS))
     args = parser.parse_args()
     shares = {

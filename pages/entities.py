@@ -18,9 +18,7 @@ with page("entities", "Which names are lost or unstable, and does S3E see it com
 
     selected = selection.followed(run)
     with st.spinner("Gathering the names…"):
-        found = entities.names_of(run)
-    if selected is not None:
-        found = found[found["row"].isin(selected)]
+        found = entities.names_of(run, selected)
     alpha = choices.alpha_slider(run, "entities")
     s3e, recall = entities.s3e_and_recall(run, alpha, selected)
     answer, *support = entities.describe(run, found, s3e, recall)

@@ -2,23 +2,19 @@ import streamlit as st
 
 from s3e_core.analysis import evaluation
 from s3e_core.analysis.correlation import STATISTICS
-from s3e_core.dashboard import evaluate
+from s3e_core.dashboard import evaluate, selection
 from s3e_core.dashboard.figures.evaluation import intervals
 from s3e_core.dashboard.frame import alerts, page
-from s3e_core.dashboard.text import literal
 from s3e_core.dashboard.url import pick, pick_section
 from s3e_core.dashboard.widgets import charts, choices, scores
-from s3e_core.measures.catalog import measure
 from s3e_core.store.memory import remember
 
-INTRODUCTION = (
-    "Which measure can you trust on your data? Each is set against quality. A higher correlation "
-    "always means a better predictor."
-)
+INTRODUCTION = "Which measure can you trust on your data? Does S3E or SSS beat plain probability?"
 SECTIONS = ("Rejection curve", "How many draws?", "Several runs", "Attach scores")
 
 with page("evaluate", INTRODUCTION):
     run = choices.pick_run()
+    part_of_run = selection.in_url() if selection.followed(run) is not None else None
     answer = st.container()
     first, second, third = st.columns(3)
     with first:
@@ -41,33 +37,26 @@ with page("evaluate", INTRODUCTION):
     result = None
     with answer, alerts(gentle=True), st.spinner("Tuning and testing…"):
         options = {"statistic": statistic, "lower_is_better": lower, "segments_of": part}
-        result = remember(evaluation.evaluate, run, tune_on, against, **options)
-    details = st.container()
-    if result:
-        answer.info(literal(result.verdict), icon=":material/gavel:")
-        named = (measure(name) for name in result.table["measure"].unique())
-        terms = [
-            *((m.label, m.meaning) for m in named),
-            evaluation.COLUMNS["alpha"],
-            evaluation.COLUMNS["p"],
-        ]
-        answer.caption(
-            literal(" ".join([f"{result.title}.", *result.notes])), help=charts.glossary(terms)
+        result = remember(
+            evaluation.evaluate, run, tune_on, against, selection=part_of_run, **options
         )
-        with details:
-            charts.chart(intervals(result.table, statistic), "intervals")
+    if result:
+        with answer:
+            evaluate.answer(run, result)
+        with st.expander("All measures, with a correction for trying so many"):
+            charts.chart(intervals(result.table, statistic), "intervals", credit=run)
             evaluate.main_table(run, result)
-            with alerts():
-                evaluate.saving(run, result)
+        with alerts():
+            evaluate.saving(run, result)
 
     st.divider()
     section = pick_section(SECTIONS if result else SECTIONS[:0:-1])
     with alerts(gentle=True):
         if section == "Rejection curve" and result:
-            evaluate.rejection(result)
+            evaluate.rejection(run, result)
         elif section == "How many draws?":
-            evaluate.draws(run, result, against, lower)
+            evaluate.draws(run, result, against, lower, part_of_run)
         elif section == "Several runs":
-            evaluate.several(run, against, statistic, lower)
+            evaluate.several(run, against, statistic, lower, part_of_run)
         elif section == "Attach scores":
             scores.attach_scores(run)

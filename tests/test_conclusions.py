@@ -102,12 +102,12 @@ def test_the_verdict_names_a_leader_that_could_be_chance():
         verdict.Candidate("sss_chrf", plain + rng.normal(size=60) / 2, 3, "on dev"),
         verdict.Candidate("doubt", rng.normal(size=60) * 0.6 - quality),
     ]
-    table, _ = verdict.tested(entries, quality, np.arange(60), "spearman")
+    table, _ = verdict.tested(entries, quality, np.arange(60), "spearman", ["sss_chrf"])
     assert table["spearman"].idxmax() == 2
-    said = verdict.verdict(table, "spearman")
-    assert said.startswith("Doubt (")
-    assert "leads, but that could be chance" in said
-    assert "S3E and SSS are no better" in said
+    first, *_, last = verdict.verdict(table, "spearman")
+    assert "SSS (chrF++) at α = 3" in first
+    assert last.startswith("Among all the measures Doubt (")
+    assert "leads, but that could be chance" in last
 
 
 def test_a_file_attaches_twice_under_the_names_that_the_page_suggests(scored, write):

@@ -66,7 +66,7 @@ def test_the_verdict_is_plain_either_way(scored):
     assert s3e_core.evaluate(run).verdict.startswith("Use ")
     assert "same data" in s3e_core.evaluate(run, run).verdict
     run.annotations.save("labels", {"quality": (-run.scores.column("surprisal_total")).tolist()})
-    assert "no better than plain surprisal on this data" in s3e_core.evaluate(run).verdict
+    assert "is worse than plain surprisal" in s3e_core.evaluate(run).verdict
 
 
 def test_the_rejection_curve_by_hand():

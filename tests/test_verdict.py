@@ -1,9 +1,11 @@
 """Evaluate's tests against naive ones, and its verdict in simulated runs."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy import stats
-from support import drawn_rows
+from support import drawn_rows, page, said
 
 import s3e_core
 from benchmarks.verdict import claims, simulated
@@ -31,7 +33,7 @@ def test_holm_by_hand():
     assert corrected == pytest.approx([0.09, np.nan, 0.05, 0.09, 0.6, 0.05], nan_ok=True)
 
 
-def test_the_table_corrects_the_rows_that_could_win():
+def test_the_table_corrects_the_rows_that_could_win_but_not_the_planned_one():
     features, quality = simulated("a tie", 200, np.random.default_rng(0))
     s3e, sss = features.grids.values()
     entries = [
@@ -48,6 +50,12 @@ def test_the_table_corrects_the_rows_that_could_win():
     )
     assert table["p"][1:].tolist() == pytest.approx([untuned, *naive_holm(raw)])
     assert min(raw) < table["p"][2:].min() < 1
+    plan = ["s3e_entities", "sss_chrf", "s3e_chrf"]
+    table, _ = verdict.tested(entries, quality, features.groups, "spearman", plan)
+    assert table["planned"].tolist() == [False, False, False, True, False]
+    assert table["p"][[3, 2, 4]].tolist() == pytest.approx([raw[1], *naive_holm(raw[::2])])
+    alone = correlation.fisher_z(entries[3].values, quality, features.groups, "spearman")
+    assert table["p_chance"][3] == alone.p
 
 
 @pytest.mark.parametrize("statistic", correlation.STATISTICS)
@@ -122,7 +130,7 @@ def test_p_has_no_floor_that_a_correction_could_lift():
     table, _ = verdict.tested(entries, quality, features.groups, "spearman")
     assert table["spearman"].tolist() == pytest.approx([0.01, 0.46], abs=0.03)
     assert table["p"][1] < 1e-20
-    assert "it beats plain surprisal" in verdict.verdict(table, "spearman")
+    assert "it beats plain surprisal" in verdict.verdict(table, "spearman")[0]
 
 
 def test_a_small_lead_shows_in_a_large_run():
@@ -134,8 +142,8 @@ def test_the_alpha_of_the_verdict_is_the_one_that_is_saved(s3e, scored):
     named = []
     for seed in range(3):
         run = scored(drawn_rows(30, seed), f"run{seed}")
-        said = s3e("evaluate", run.name, "--save").err
-        named.append(f"at α = {run.alpha:g} (" in said and said.count("at α") == 1)
+        notes = s3e("evaluate", run.name, "--save").err
+        named.append(f"at α = {run.alpha:g} (" in notes)
         assert s3e_core.evaluate(run).best_alphas == {"chrf": run.alpha}
     assert all(named)
 
@@ -158,13 +166,54 @@ def test_scores_that_are_nearly_all_alike_are_pointed_out(scored):
     assert any(note.startswith("All but 3 of the scores are the same") for note in notes)
 
 
-def test_a_lead_that_could_be_chance_is_named():
-    features, quality = simulated("a tie", 200, np.random.default_rng(0), alphas=1)
-    plain = features.plain["surprisal_total"]
+def planned_verdict(world, segments, seed):
+    features, quality = simulated(world, segments, np.random.default_rng(seed), alphas=1)
     entries = [
-        Candidate("surprisal_total", plain),
-        Candidate("doubt", np.log(plain * features.grids["sss_chrf"][:, 0] ** 1.5)),
+        Candidate("surprisal_total", features.plain["surprisal_total"]),
+        Candidate("s3e_chrf", features.grids["s3e_chrf"][:, 0], 4, "on dev"),
     ]
-    table, _ = verdict.tested(entries, quality, features.groups, "spearman")
-    said = verdict.verdict(table, "spearman")
-    assert f"({table['spearman'][1]:.3f}) leads, but that could be chance" in said
+    table, _ = verdict.tested(entries, quality, features.groups, "spearman", ["s3e_chrf"])
+    return " ".join(verdict.verdict(table, "spearman"))
+
+
+def test_only_a_large_run_says_no_better_or_that_nothing_predicts():
+    assert planned_verdict("a tie", 300, 0).startswith("Too few segments to tell whether S3E")
+    assert "is no better than plain surprisal" in planned_verdict("a tie", 30_000, 0)
+    few, many = (planned_verdict("nothing predicts", size, 1) for size in (16, 2_000))
+    assert few.startswith("Too few segments to tell whether any measure predicts")
+    assert many.startswith("No measure predicts")
+
+
+def test_the_segments_that_the_verdict_asks_for_mostly_settle_it():
+    asked = re.findall(
+        r"about ([\d,]+) segments",
+        " ".join(planned_verdict("a wide lead", 40, s) for s in range(20)),
+    )
+    size = int(np.median([int(number.replace(",", "")) for number in asked]))
+    assert 80 < size < 400
+    assert (
+        np.mean([planned_verdict("a wide lead", size, s).startswith("Use") for s in range(20)])
+        >= 0.8
+    )
+
+
+def test_the_plan_fits_the_scores_and_whose_translations_they_are(scored):
+    example = s3e_core.open_run("example")  # the model's own translations
+    chosen = [s3e_core.evaluate(example, against=a).planned["measure"] for a in ("chrf", "netr")]
+    assert chosen == ["s3e_chrf", "s3e_entities"]
+    example.annotations.save("labels", {"people": example.table()["chrF++"].tolist()})
+    assert s3e_core.evaluate(example, against="people").planned["measure"] == "s3e_embedding"
+    assert s3e_core.evaluate(scored(drawn_rows(24, draws=2))).planned["measure"] == "sss_chrf"
+
+
+def test_evaluate_follows_the_selection_and_saves_nothing_from_it(s3e):
+    table = s3e_core.open_run("example").table().query("kind == 'idiom'")
+    rho = -stats.spearmanr(table["surprisal_total"], table["chrF++"]).statistic
+    rows = s3e("evaluate", "example", "--where", "kind=idiom", "--json").json
+    (row,) = (row for row in rows if row["measure"] == "surprisal_total")
+    assert (row["n"], row["spearman"]) == (20, pytest.approx(rho))
+    assert s3e("evaluate", "example", "--where", "kind=idiom", "--save").refused("selection alone")
+    assert s3e("evaluate", "example", "--search", "Danube").refused("has 1 scored segment")
+    app = page("evaluate", run="example", slice="kind=idiom")
+    assert "follows your selection" in said(app)
+    assert set(app.dataframe[0].value["Segments"]) == {20}

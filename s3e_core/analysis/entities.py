@@ -16,7 +16,7 @@ from s3e_core.errors import InputError, Option, counted
 from s3e_core.records.draws import Array, Span
 from s3e_core.runtime.hub import without_path
 from s3e_core.store import files
-from s3e_core.store.memory import remembered
+from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 from s3e_core.store.writer import ENTITIES
 from s3e_core.text.languages import UNSPACED, language_name
@@ -88,20 +88,21 @@ def corpus_entities(run: Run) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=_COLUMNS).astype({"row": int, "share": float})
 
 
-@remembered
-def names_of(run: Run) -> pd.DataFrame:
+def names_of(run: Run, rows: Sequence[int] | None = None) -> pd.DataFrame:
+    """Those of `corpus_entities` that are in `rows`, or all."""
     if "entities" not in run.settings.similarities:
         raise InputError(
             f"'{run.name}' has no entities. Resume it with ",
             Option("similarities", "entities"),
             ".",
         )
-    return corpus_entities(run)
+    found = remember(corpus_entities, run)
+    return found if rows is None else found[found["row"].isin(rows)]
 
 
-def names_table(run: Run) -> pd.DataFrame:
+def names_table(run: Run, rows: Sequence[int]) -> pd.DataFrame:
     """The names for programs: by each segment's id, with the rivals in words."""
-    found = names_of(run)
+    found = names_of(run, rows)
     table = found.assign(rivals=[_rivals([own]) for own in found["rivals"]])
     table.insert(0, "id", run.texts["id"].to_numpy()[found["row"]])
     return table.sort_values("row", kind="stable", ignore_index=True).drop(columns="row")

@@ -1,5 +1,6 @@
 """The S3E paper's Tables 1 to 3 for any run, with intervals and a verdict."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from s3e_core.analysis import correlation as corr
 from s3e_core.analysis import verdict
 from s3e_core.analysis.columns import plain_entropy_notes
+from s3e_core.analysis.selection import Selection, rows_of
 from s3e_core.analysis.significance import spell_p
 from s3e_core.analysis.targets import Target, find_target, matching_target
 from s3e_core.analysis.tuning import (
@@ -23,7 +25,7 @@ from s3e_core.analysis.tuning import (
 from s3e_core.analysis.verdict import SAME_DATA, Candidate
 from s3e_core.config.settings import require_choice, similarity_kind
 from s3e_core.errors import InputError, counted
-from s3e_core.measures.catalog import label, measure
+from s3e_core.measures.catalog import label, measure, scaled
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records.draws import Array
 from s3e_core.store.run import Run
@@ -50,8 +52,8 @@ COLUMNS = {
     "gain": ("Gain", "The lead on the best plain surprisal or entropy, which is the baseline."),
     "p": (
         "p",
-        "How often chance alone would give so large a gap to the baseline. Holm's correction "
-        "allows for the number of rows that could win.",
+        "How often chance alone would give so large a gap to the baseline. Except in the "
+        "planned comparison, Holm's correction allows for the number of rows that could win.",
     ),
     "n": ("Segments", "How many have a score and every measure."),
     "tuned": ("Tuned", "Where α or the blend was fitted. Cross-validated: on the other segments."),
@@ -63,16 +65,26 @@ class Evaluation:
     """`table` has a row for each measure and α; its `low` and `high` bound `statistic`."""
 
     table: pd.DataFrame
-    verdict: str
+    sentences: list[str]  # the answer, and then what else there is to say
     notes: list[str]
     statistic: str
     target: Target
     tuning: Tuning  # from all the tuning data: the one to save
     values: dict[str, Array]  # each measure as reported: tuned, and higher is more doubtful
+    is_selection: bool = False
+
+    @property
+    def verdict(self) -> str:
+        return " ".join(self.sentences)
+
+    @property
+    def planned(self) -> pd.Series | None:
+        """The row of the one comparison that was chosen before any score was seen."""
+        return next((row for _, row in self.table[self.table["planned"]].iterrows()), None)
 
     @property
     def best_alphas(self) -> dict[str, float]:
-        """For each similarity, that of its S3E or its SSS, whichever does better."""
+        """For each similarity, that of its S3E or its SSS, whichever the verdict goes by."""
         similarities = self.table["measure"].map(lambda name: measure(name).similarity)
         rows = self.table.groupby(similarities, sort=False)
         best = {str(name): verdict.best_scaled(own, self.statistic) for name, own in rows}
@@ -91,6 +103,8 @@ class Evaluation:
     def unfit(self) -> str | None:
         """Why the tuning must not be saved, if so."""
         why = verdict.against_saving(self.table, self.statistic)
+        if self.is_selection:
+            why = "It is of the selection alone, and would hold for the whole run."
         return why and f"What was tuned here can't be saved. {why}"
 
     @property
@@ -122,10 +136,12 @@ def evaluate(
     lower_is_better: bool = False,
     estimator: str | None = None,
     segments_of: str | None = None,
+    selection: Selection | None = None,
 ) -> Evaluation:
     """α and the blend are tuned on `tune_on`, or else by cross-validation within the run.
 
-    `segments_of` names a measure, and leaves out the segments that lack it.
+    `segments_of` names a measure, and leaves out the segments that lack it. A `selection` leaves
+    out the others of this run.
     """
     require_choice(statistic, corr.STATISTICS, "statistic")
     target = find_target(run, against, lower_is_better)
@@ -133,6 +149,9 @@ def evaluate(
     if segments_of is not None:
         target = _narrowed(target, features, segments_of)
         notes.append("If the queue chose these segments, its measures look worse than they are.")
+    if selection:
+        target = selected(run, target, selection)
+        notes.append("If the segments were chosen by a measure or by their scores, that biases it.")
     if not run.ranked.all():
         notes.append(f"Only {run.ranked.sum():,} of {len(run):,} segments are scored so far.")
     if run.awaits_draws:
@@ -160,10 +179,33 @@ def evaluate(
     elif len(np.unique(features.groups[~np.isnan(target.values)])) < MIN_FOR_FOLDS:
         tuning, how = tune(features, target.values, statistic), SAME_DATA
         notes.append(f"There are fewer than {MIN_FOR_FOLDS} sources, too few to hold some out.")
-    result = judge(features, target, tuning, how, statistic, notes)
+    result = judge(features, target, tuning, how, statistic, notes, _plan(run, target))
     for name, alpha in result.best_alphas.items():
         result.notes.extend(plain_entropy_notes(run, alpha, estimator, name))
-    return result
+    return replace(result, is_selection=bool(selection))
+
+
+def _plan(run: Run, target: Target) -> list[str]:
+    """The measure that the S3E paper uses for such scores, and then stand-ins for it.
+
+    That is SSS for translations that the user gave, and S3E for the model's own.
+    """
+    fitting = "chrf" if "chrf" in target.title.lower() else "embedding"
+    similarities = ["entities" if target.column == "netr" else fitting, *run.settings.similarities]
+    is_given = run.input_table["hypothesis"].null_count < len(run)
+    return [m.name for name in similarities for m in scaled(name)[:: -1 if is_given else 1]]
+
+
+def selected(run: Run, target: Target, selection: Selection) -> Target:
+    is_kept = np.isin(np.arange(len(run)), rows_of(run, selection))
+    scores = np.where(is_kept, target.scores, np.nan)
+    known = scores[~np.isnan(scores)]
+    if len(known) < corr.MIN_SEGMENTS or np.ptp(known) == 0:
+        raise InputError(
+            f"The selection has {counted(len(known), 'scored segment')}. A correlation needs at "
+            f"least {corr.MIN_SEGMENTS}, whose scores differ."
+        )
+    return replace(target, scores=scores, part=f"{target.part}, in the selection ({selection})")
 
 
 def _narrowed(target: Target, features: Features, name: str) -> Target:
@@ -187,6 +229,7 @@ def judge(
     how: str,
     statistic: str,
     notes: list[str],
+    plan: Sequence[str] = (),
 ) -> Evaluation:
     """The evaluation of measures as arrays. `how` says what data `tuning` saw, if there is one."""
     if tuning is None:
@@ -208,10 +251,10 @@ def judge(
             candidates.append(Candidate(name, tuned[name], tuning.alphas[name], how))
     candidates += [Candidate("blend", tuned["blend"], None, how)] if "blend" in tuned else []
     candidates, gaps = verdict.on_same_rows(candidates, target.values, statistic)
-    table, remarks = verdict.tested(candidates, target.values, features.groups, statistic)
+    table, remarks = verdict.tested(candidates, target.values, features.groups, statistic, plan)
     return Evaluation(
         table=table,
-        verdict=verdict.verdict(table, statistic),
+        sentences=verdict.verdict(table, statistic),
         notes=list(dict.fromkeys(notes + gaps + remarks)),
         statistic=statistic,
         target=target,

@@ -1,6 +1,11 @@
-"""Each measure's correlation with quality, tested against the best baseline and put in words."""
+"""Each measure's correlation with quality, tested against the best baseline and put in words.
 
-from typing import Any, NamedTuple
+One comparison is planned before any score is seen, and so needs no correction. The rest share one.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +19,13 @@ from s3e_core.records.draws import Array
 
 SAME_DATA = "same data"
 _NEARLY_ALL = 0.9  # of the segments. A measure with fewer would take too many from the others.
+# Only an interval that rules these out lets the verdict say "no better", or "no measure predicts".
+_SMALL_LEAD, _SMALL_CORRELATION = 0.05, 0.2
+_POWER = (1.96 + 0.84) / 1.96  # how many half-widths a true gap must span, to show 4 times in 5
+_BACKWARDS = (
+    "The more doubtful a segment, the better its score here. Check whether lower is better in this "
+    "column."
+)
 
 
 class Candidate(NamedTuple):
@@ -59,9 +71,16 @@ def on_same_rows(
 
 
 def tested(
-    candidates: list[Candidate], quality: Array, groups: Array, statistic: str
+    candidates: list[Candidate],
+    quality: Array,
+    groups: Array,
+    statistic: str,
+    plan: Sequence[str] = (),
 ) -> tuple[pd.DataFrame, list[str]]:
-    """A row for each candidate that varies, and notes."""
+    """A row for each candidate that varies, and notes.
+
+    The planned row is the tuned one of the first measure in `plan` that has one.
+    """
     rows, columns, notes = [], [], []
     for name, values, alpha, how in candidates:
         scores = {s: corr.correlation(values, quality, s) for s in (*corr.STATISTICS, "kendall")}
@@ -86,7 +105,13 @@ def tested(
             f"Up to {counted(infinite, 'segment', 'have')} an infinite value, which Pearson leaves "
             "out."
         )
-    chance = holm(table.pop("p_chance").to_numpy())
+    is_tuned = table["tuned"].notna() & table[statistic].notna()
+    first = next((name for name in plan if name in set(table["measure"][is_tuned])), None)
+    table["planned"] = is_tuned & (table["measure"] == first)
+    chance = table.pop("p_chance")
+    # By chance alone the planned row predicts in half of LEVEL. The others get the other half.
+    others = holm(chance[~table["planned"]].to_numpy()) * (2 if first else 1)
+    chance[~table["planned"]] = np.minimum(others, 1)
     table = _against_baseline(table, columns, quality, groups, statistic)
     return table.assign(p_chance=chance), notes
 
@@ -103,8 +128,8 @@ def _against_baseline(
     gains = (corr.gain(columns[at], columns[best], quality, groups, statistic) for at in others)
     found = np.reshape([(gain.value, *gain.interval, gain.p) for gain in gains], (-1, 4))
     table.loc[others, ["gain", "gain_low", "gain_high", "p"]] = found
-    # The verdict picks the best of the rows that could beat the baseline, so they are one family.
-    family = _contenders(table)
+    # The verdict picks the best of the other rows that could win, so they are one family.
+    family = _contenders(table) & ~table["planned"]
     table.loc[family, "p"] = holm(table.loc[family, "p"].to_numpy())
     return table.assign(baseline=table["measure"][best])
 
@@ -121,14 +146,15 @@ def _predicts(table: pd.DataFrame) -> pd.Series:
     return (table["low"] > 0) & (table["p_chance"] < LEVEL)
 
 
-def _wins(table: pd.DataFrame) -> pd.Series:
+def wins(table: pd.DataFrame) -> pd.Series:
     return _contenders(table) & _predicts(table) & (table["gain"] > 0) & (table["p"] < LEVEL)
 
 
 def best_scaled(table: pd.DataFrame, statistic: str) -> pd.Series | None:
-    """The best row with a tuned α. One that beats the baseline goes before one that doesn't."""
-    scaled = table.assign(wins=_wins(table))[table["tuned"].notna() & table["alpha"].notna()]
-    return scaled.sort_values(["wins", statistic], ascending=False).iloc[0] if len(scaled) else None
+    """The best row with a tuned α: one that beats the baseline, and else the planned one."""
+    scaled = table.assign(wins=wins(table))[table["tuned"].notna() & table["alpha"].notna()]
+    ranked = scaled.sort_values(["wins", "planned", statistic], ascending=False)
+    return ranked.iloc[0] if len(ranked) else None
 
 
 def is_backwards(table: pd.DataFrame) -> bool:
@@ -142,7 +168,7 @@ def against_saving(table: pd.DataFrame, statistic: str, with_blend: bool = True)
     """Why an α, or a blend with it, must not be saved on this evidence, if so."""
     blend = table[table["measure"] == "blend"] if with_blend else table[:0]
     if is_backwards(table):
-        return verdict(table, statistic)
+        return _BACKWARDS
     if not _predicts(table[table["tuned"] != SAME_DATA]).any():
         return (
             "No measure predicts the scores better than chance, so tuning would only fit noise. "
@@ -158,49 +184,101 @@ def against_saving(table: pd.DataFrame, statistic: str, with_blend: bool = True)
     return None
 
 
-def verdict(table: pd.DataFrame, statistic: str) -> str:
-    def said(row: Any) -> str:
-        alpha = "" if np.isnan(row["alpha"]) else f" at α = {row['alpha']:g}"
-        return f"{label(row['measure'])}{alpha} ({row[statistic]:.3f})"
-
+def verdict(table: pd.DataFrame, statistic: str) -> list[str]:
+    """The answer to the planned comparison, if there is one, and then what else there is to say."""
     if is_backwards(table):
-        return (
-            "The more doubtful a segment, the better its score here. Check whether lower is "
-            "better in this column."
-        )
-    if not _predicts(table).any():
-        return "No measure predicts quality on this data: every correlation could be chance."
-    ranked = table.sort_values(statistic, ascending=False)
-    scaled, winners = best_scaled(table, statistic), ranked[_wins(ranked)]
+        return [_BACKWARDS]
+    ranked = table.assign(
+        score=table[statistic], wins=wins(table), predicts=_predicts(table)
+    ).sort_values(["planned", "wins", "score"], ascending=False)
+    first, contenders = ranked.iloc[0], ranked[_contenders(ranked)]
+    if not ranked["predicts"].any():
+        return _nothing_predicts(first)
     if ranked["baseline"].isna().all():
-        best = next(ranked[_contenders(ranked)].iterrows(), (0, ranked.iloc[0]))[1]
-        sentences = [f"{said(best)} does best. For lack of probabilities, there is no baseline."]
-        if scaled is not None and scaled.name != best.name:
-            sentences.append(f"Of S3E and SSS, the best once tuned is {said(scaled)}.")
+        best = (contenders if len(contenders) else ranked).nlargest(1, "score").iloc[0]
+        sentences = [f"{_named(best)} does best. For lack of probabilities, there is no baseline."]
+        if first["planned"] and first.name != best.name:
+            sentences.append(f"The paper's choice, {_named(first)}, is behind it.")
     else:
         baseline = ranked[ranked["measure"] == ranked["baseline"]].iloc[0]
-        kind = "surprisal" if "surprisal" in baseline["measure"] else "entropy"
-        plain = f"{label(baseline['measure']).lower()}, {baseline[statistic]:.3f}"
-        sentences = [
-            f"Use {said(best)}: it beats plain {kind} ({plain}; {say_p(best['p'])})."
-            for _, best in winners.head(1).iterrows()
-        ]
-        if scaled is not None and not scaled["wins"]:
-            lead = f" Its lead could be chance ({say_p(scaled['p'])})."
-            sentences.append(
-                f"S3E and SSS are no better than plain {kind} on this data: the best once tuned "
-                f"is {said(scaled)}, against {plain}."
-                + (lead if scaled["gain"] > 0 and scaled["p"] >= LEVEL else "")
-            )
-        elif scaled is not None and scaled.name != winners.index[0]:
-            sentences.append(f"So does {said(scaled)}.")
-        if not sentences:
-            sentences = [f"Nothing here clearly beats plain {kind} ({plain})."]
-        leader = ranked[_contenders(ranked) | (ranked.index == baseline.name)].iloc[0]
-        if leader.name not in (baseline.name, *winners.index[:1], getattr(scaled, "name", None)):
-            doubted = f", but that could be chance ({say_p(leader['p'])})"
-            sentence = f"{said(leader)} leads{doubted * bool(leader['p'] >= LEVEL)}."
-            sentences.insert(len(sentences) if len(winners) or scaled is None else 0, sentence)
+        sentences = _planned(first, baseline) if first["planned"] else []
+        sentences += _others(contenders, baseline)
     if (table["tuned"] == SAME_DATA).any():
         sentences.append("Tuned and reported on the same data, so a tuned lead may not hold up.")
-    return " ".join(sentences)
+    return sentences
+
+
+def _named(row: pd.Series) -> str:
+    alpha = "" if np.isnan(row["alpha"]) else f" at α = {row['alpha']:g}"
+    return f"{label(row['measure'])}{alpha} ({_signed(row['score'], 3)})"
+
+
+def _signed(number: float, digits: int = 2) -> str:
+    return f"{number:.{digits}f}".replace("-", "−")
+
+
+def _plain(baseline: pd.Series, more: str = "") -> str:
+    kind = "surprisal" if "surprisal" in baseline["measure"] else "entropy"
+    name = label(baseline["measure"]).lower()
+    return f"plain {kind} ({name}, {_signed(baseline['score'], 3)}{more})"
+
+
+def _use(row: pd.Series, baseline: pd.Series) -> str:
+    tested_at = f"; {say_p(row['p'])}"
+    return f"Use {_named(row)}: it beats {_plain(baseline, tested_at)}."
+
+
+def _enough(segments: int, value: float, low: float, high: float, small: float) -> str:
+    """How many segments would set the value apart from 0, or else from a `small` one."""
+    needed = segments * (_POWER * (high - low) / 2 / max(value, small - value)) ** 2
+    rounded = round(needed, 1 - math.floor(math.log10(needed)))
+    return (
+        f"At this rate it would take about {rounded:,.0f} segments, where there are {segments:,}."
+    )
+
+
+def _nothing_predicts(row: pd.Series) -> list[str]:
+    if not row["high"] > _SMALL_CORRELATION:
+        return ["No measure predicts quality on this data: every correlation could be chance."]
+    z = np.arctanh([row["score"], row["low"], row["high"], _SMALL_CORRELATION])
+    span = (
+        f"Its correlation could be anything from {_signed(row['low'])} to {_signed(row['high'])}."
+    )
+    return [
+        f"Too few segments to tell whether any measure predicts quality, even {_named(row)}.",
+        *([span, _enough(row["n"], *z)] if row["low"] <= 0 else []),
+    ]
+
+
+def _planned(row: pd.Series, baseline: pd.Series) -> list[str]:
+    if row["wins"]:
+        return [_use(row, baseline)]
+    ours, plain = _named(row), _plain(baseline)
+    low, high = row["gain_low"], row["gain_high"]
+    if high < 0:
+        return [f"{ours} is worse than {plain} on this data ({say_p(row['p'])})."]
+    if low > 0:
+        return [f"{ours} is ahead of {plain}, but its own correlation could be chance."]
+    if not high > _SMALL_LEAD:
+        return [f"{ours} is no better than {plain} on this data: any lead is below {_SMALL_LEAD}."]
+    predicts = f"It does predict the scores ({say_p(row['p_chance'])}), but its"
+    return [
+        f"Too few segments to tell whether {ours} beats {plain}.",
+        f"{predicts if row['predicts'] else 'Its'} gain of {_signed(row['gain'])} could be "
+        f"anything from {_signed(low)} to {_signed(high)}.",
+        _enough(row["n"], row["gain"], low, high, _SMALL_LEAD),
+    ]
+
+
+def _others(contenders: pd.DataFrame, baseline: pd.Series) -> list[str]:
+    """The best of the rows that were not planned, if it is worth a word. Winners stand first."""
+    planned, others = (contenders[contenders["planned"] == each] for each in (True, False))
+    for _, best in others.head(1).iterrows():
+        is_highest = best["score"] > max([baseline["score"], *planned["score"]])
+        if best["wins"] and not planned["wins"].any():
+            return [_use(best, baseline)]
+        if best["wins"] and is_highest:
+            return [f"{_named(best)} beats it too, and is higher still ({say_p(best['p'])})."]
+        if is_highest:
+            return [f"Among all the measures {_named(best)} leads, but that could be chance."]
+    return [] if len(planned) else [f"Nothing here clearly beats {_plain(baseline)}."]

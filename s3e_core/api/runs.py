@@ -8,7 +8,7 @@ import pandas as pd
 
 from s3e_core.analysis.columns import chosen_measure, export_table
 from s3e_core.analysis.draws import Matrix, draws_table, matrix_of
-from s3e_core.analysis.selection import matching
+from s3e_core.analysis.selection import Selection, matching
 from s3e_core.api.alpha import Tunable
 from s3e_core.api.arguments import OnProgress, PathLike, follow
 from s3e_core.config.paths import EXAMPLES
@@ -88,11 +88,11 @@ class Run(Tunable):
         (found := Contrasted(contrast))["id"] = str(id)
         return found
 
-    def entities(self) -> pd.DataFrame:
+    def entities(self, where: str | Sequence[str] = (), search: str = "") -> pd.DataFrame:
         """One row for each name of each segment: recalled, missed or added, and its rivals."""
         from s3e_core.analysis.entities import names_table
 
-        return names_table(self)
+        return names_table(self, matching(self, where, search).tolist())
 
     def slices(
         self,
@@ -249,11 +249,14 @@ def evaluate(
     lower_is_better: bool = False,
     estimator: str | None = None,
     segments_of: str | None = None,
+    where: str | Sequence[str] = (),
+    search: str = "",
     workspace: PathLike | None = None,
 ) -> Any:
     """α and the blend are tuned on `tune_on`, or else by cross-validation within the run.
 
     `segments_of` names a measure, such as a judge's, and tests all on the segments that have it.
+    `where` and `search` keep only some segments, as in `Run.slices`.
     Gives an `Evaluation`. Lists, or the statistic "both", give `Evaluations`: one table of all.
     """
     from s3e_core.analysis.tables import evaluate_all
@@ -270,6 +273,9 @@ def evaluate(
         lower_is_better=lower_is_better,
         estimator=estimator,
         segments_of=segments_of,
+        selection=Selection(
+            slices=(where,) if isinstance(where, str) else tuple(where), search=search
+        ),
     )
     is_one = len(found.results) == 1 and not isinstance(run, list | tuple)
     return found.results[0][1] if is_one else found

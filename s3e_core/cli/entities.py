@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import s3e_core
 from s3e_core.cli.options import Json, Output, RunName, option
+from s3e_core.cli.slices import Search, Where
 from s3e_core.cli.terminal import note, note_extent, print_table, visible, write_table
 
 
@@ -12,14 +13,17 @@ def entities(
     /,
     *,
     status: Annotated[Literal["missed", "added", "recalled"] | None, option("only these")] = None,
+    where: Where = (),
+    search: Search = "",
     as_json: Json = False,
     output: Annotated[Output, option("write a table: .csv, .xlsx, .jsonl or .parquet")] = None,
 ) -> None:
     """List each segment's names, and say how many the translations keep."""
     from s3e_core.analysis import entities as names
+    from s3e_core.analysis.selection import matching
 
     run = s3e_core.open_run(name)
-    table = run.entities()
+    table, rows = run.entities(where, search), matching(run, where, search).tolist()
     table = table[table["status"] == status] if status else table
     if output:
         write_table(table, output)
@@ -27,6 +31,6 @@ def entities(
         print_table(table, as_json)
     elif len(table):
         print_table(table.map(lambda c: visible(c) if isinstance(c, str) else c), digits=2)
-    said = names.describe(run, names.names_of(run), *names.s3e_and_recall(run, None, None))
+    said = names.describe(run, names.names_of(run, rows), *names.s3e_and_recall(run, None, rows))
     note(run.signature, names.describe_method(run), *said)
     note_extent(run)

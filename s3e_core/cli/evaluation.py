@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import s3e_core
 from s3e_core.cli.options import Estimator, Json, LowerIsBetter, Name, Names, TableFormat, option
+from s3e_core.cli.slices import Search, Where
 from s3e_core.cli.terminal import note, print_result
 from s3e_core.errors import InputError
 
@@ -26,6 +27,8 @@ def evaluate(
     statistic: Literal["spearman", "pearson", "both"] = "spearman",
     estimator: Estimator = None,
     segments_of: Annotated[Name, option("test all on the segments that have this measure")] = None,
+    where: Where = (),
+    search: Search = "",
     save: Annotated[bool, option("keep the tuned α and the blend with the run")] = False,
     draws: Annotated[Name, option("instead, show how this measure depends on the draws")] = None,
     other_seed: Annotated[Name, option("for --draws: the job with another seed", "RUN")] = None,
@@ -55,7 +58,7 @@ def evaluate(
         return study.table[at_alpha] if format == "text" else study.table
 
     # How well two sets of draws agree can be told with no labels.
-    if draws and targets == ["quality"] and not given_columns(runs[0]):
+    if draws and targets == ["quality"] and not (where or search) and not given_columns(runs[0]):
         return print_result(study_draws(draws, None), format, [signature(runs[0], estimator)])
     found = s3e_core.evaluate(
         runs,
@@ -65,6 +68,8 @@ def evaluate(
         lower_is_better=lower_is_better,
         estimator=estimator,
         segments_of=segments_of,
+        where=where,
+        search=search,
     )
     for run, result in found.results:
         by = f", tuned and tested by {result.statistic.capitalize()}" if both else ""

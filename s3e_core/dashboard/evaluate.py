@@ -14,8 +14,10 @@ from s3e_core.analysis.evaluation import (
     evaluate,
     partial_measures,
     save,
+    selected,
     spell_alphas,
 )
+from s3e_core.analysis.selection import Selection
 from s3e_core.analysis.stability import Stability, stability
 from s3e_core.analysis.tables import Evaluations
 from s3e_core.analysis.targets import find_target
@@ -29,7 +31,7 @@ from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.url import choose, in_url
 from s3e_core.dashboard.widgets import charts, choices, scores
 from s3e_core.meanings.corpus import signature
-from s3e_core.measures.catalog import BLEND, label
+from s3e_core.measures.catalog import BLEND, label, measure
 from s3e_core.measures.entropy import ESTIMATORS
 from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
@@ -43,6 +45,7 @@ _IN_DOWNLOAD = {
     "gain_high": "Gain: 95% interval, high",
     "p_chance": "p, against no correlation",
     "n_infinite": "Infinite values",
+    "planned": "Planned comparison",
 }
 _DRAW_TERMS = (
     ("ρ", "Spearman's correlation with quality: 1 is a perfect order of the segments, 0 chance."),
@@ -61,13 +64,35 @@ def pick_part(run: Run) -> str | None:
     return choices.pick_measure(title, "segments_of", names, placeholder="All segments")
 
 
+def answer(run: Run, result: Evaluation) -> None:
+    """The verdict, over a picture of the planned comparison."""
+    first, *rest = result.sentences
+    st.markdown(f"#### {literal(first)}", anchors=False)
+    if rest:
+        st.markdown(literal(" ".join(rest)))
+    notes = [f"{result.title}.", "Higher always means a better predictor.", *result.notes]
+    if (planned := result.planned) is not None:
+        notes.insert(2, f"{label(planned['measure'])} was chosen before any score was seen.")
+        left, right = st.columns([3, 2], vertical_alignment="center")
+        with left:
+            picture = figures.against_baselines(result.table, result.statistic)
+            charts.chart(picture, "planned", credit=run)
+        if pd.notna(planned["gain"]):
+            with right:
+                charts.chart(figures.lead(planned), "lead", credit=run)
+    named = map(measure, result.table["measure"].unique())
+    terms = [*((m.label, m.meaning) for m in named), COLUMNS["alpha"], COLUMNS["p"]]
+    st.caption(literal(" ".join(notes)), help=charts.glossary(terms))
+
+
 def main_table(run: Run, result: Evaluation) -> None:
     """To fit the page, a row's name says that it was tuned. The notes and the downloads say how."""
     table, printed = result.table, result.labelled
     how = table["tuned"].map(lambda t: ", tuned" + " on the same data" * (t == SAME_DATA), "ignore")
+    how = how.fillna("") + table["planned"].map({True: ", planned", False: ""})
     shown = printed.drop(columns="Tuned", errors="ignore")
     shown = shown.replace("−", "-", regex=True)  # as a column of numbers writes it
-    charts.explained_table(shown.assign(Measure=shown["Measure"] + how.fillna("")), COLUMNS)
+    charts.explained_table(shown.assign(Measure=shown["Measure"] + how), COLUMNS)
     numbers = table.assign(
         measure=printed["Measure"], baseline=table["baseline"].map(label, "ignore")
     )
@@ -93,28 +118,36 @@ def saving(run: Run, result: Evaluation) -> None:
         st.success(additions().wording("blend_saved", "Saved. Exports now have it as a measure."))
 
 
-def rejection(result: Evaluation) -> None:
+def rejection(run: Run, result: Evaluation) -> None:
     st.caption("Set the most uncertain segments aside, and what is kept should get better.")
-    ranked = result.table.sort_values(result.statistic, ascending=False)["measure"].unique()
-    measure = _pick_measure("rejection_measure", list(ranked))
-    curve = rejection_curve(result.values[measure], result.target.values)
-    picture = figures.rejection(curve, measure, result.target)
-    charts.chart(picture, "rejection", result.tuning.alphas.get(measure))
-    prr = result.table["prr"][result.table["measure"] == measure].iloc[-1]
+    ranked = result.table.sort_values(["planned", result.statistic], ascending=False)
+    name = _pick_measure("rejection_measure", list(ranked["measure"].unique()))
+    curve = rejection_curve(result.values[name], result.target.values)
+    picture = figures.rejection(curve, name, result.target)
+    charts.chart(picture, "rejection", result.tuning.alphas.get(name), credit=run)
+    prr = result.table["prr"][result.table["measure"] == name].iloc[-1]
     captions(
         f"PRR is {prr:.2f}: its gain on a random order, in the left half, over a perfect one's."
     )
 
 
 def _study(
-    run: Run, measure: str, alpha: float, against: str | None, lower: bool, seed: Run | None
+    run: Run,
+    name: str,
+    alpha: float,
+    against: str | None,
+    lower: bool,
+    seed: Run | None,
+    part: Selection | None,
 ) -> Stability:
-    return stability(
-        run, measure, alpha, find_target(run, against, lower).values if against else None, seed
-    )
+    target = find_target(run, against, lower) if against else None
+    target = selected(run, target, part) if target and part else target
+    return stability(run, name, alpha, target.values if target else None, seed)
 
 
-def draws(run: Run, result: Evaluation | None, against: str, lower: bool) -> None:
+def draws(
+    run: Run, result: Evaluation | None, against: str, lower: bool, part: Selection | None
+) -> None:
     if not run.settings.samples:
         st.caption("This run has no draws: translations sampled from a model.")
         return
@@ -125,12 +158,12 @@ def draws(run: Run, result: Evaluation | None, against: str, lower: bool) -> Non
     )
     left, right = st.columns(2)
     with left:
-        measure = _pick_measure("draws_measure", scaled_measures(run))
+        name = _pick_measure("draws_measure", scaled_measures(run))
     with right:
         seed = choices.other_run("The same job with another seed", run, "seed", "None")
-    alpha = (result.tuning.alphas if result else {}).get(measure, run.alpha_for(measure))
+    alpha = (result.tuning.alphas if result else {}).get(name, run.alpha_for(name))
     with st.spinner("Measuring the subsets…"):
-        study = remember(_study, run, measure, alpha, against if result else None, lower, seed)
+        study = remember(_study, run, name, alpha, against if result else None, lower, seed, part)
     table = study.table
     for y in ("rho", "self_rho"):
         known = table.dropna(subset=y)
@@ -144,16 +177,22 @@ def draws(run: Run, result: Evaluation | None, against: str, lower: bool) -> Non
                     ),
                     f"draws_{y}",
                     alpha,
+                    credit=run,
                 )
                 st.caption(f"At α = {alpha:g}.")
             with right:
                 charts.chart(
-                    figures.by_estimator(known[known["draws"] == most], "alpha", y), f"alpha_{y}"
+                    figures.by_estimator(known[known["draws"] == most], "alpha", y),
+                    f"alpha_{y}",
+                    credit=run,
                 )
                 st.caption(f"With {most} draws.")
     st.info(literal(study.advice))
-    captions(f"On {study.segments} segments. Where α was tuned on this run, that flatters ρ.")
-    rows = pd.concat([table.assign(measure=measure), study.baselines])
+    whole = " of the whole run" if part and not result else ""
+    captions(
+        f"On {study.segments} segments{whole}. Where α was tuned on this run, that flatters ρ."
+    )
+    rows = pd.concat([table.assign(measure=name), study.baselines])
     rows = rows.assign(
         measure=rows["measure"].map(label), estimator=rows["estimator"].map(ESTIMATORS)
     )
@@ -161,12 +200,15 @@ def draws(run: Run, result: Evaluation | None, against: str, lower: bool) -> Non
         rows[list(figures.DRAW_TITLES)].rename(columns=figures.DRAW_TITLES),
         f"{run.name}-draws",
         [signature(run)],
-        f"{label(measure)} with fewer draws",
+        f"{label(name)} with fewer draws",
     )
 
 
-def several(run: Run, against: str, statistic: str, lower: bool) -> None:
-    st.caption("One column for each run. Each can be set against its own column of scores.")
+def several(run: Run, against: str, statistic: str, lower: bool, part: Selection | None) -> None:
+    captions(
+        "One column for each run. Each can be set against its own column of scores.",
+        "This table is of whole runs, whatever the selection." if part else None,
+    )
     names = choices.run_names()
     both = st.checkbox("Tune for each of Spearman and Pearson", **in_url("both", False))
     results = []

@@ -33,7 +33,7 @@ def test_attached_scores_keep_their_direction_and_their_place(app, scored, write
     run = scored([row | {"quality": None} for row in rows])
     run.annotations.save("labels", {"comet": [row["quality"] for row in rows]})
     scored([row | {"hypothesis_logprob": -n} for n, row in enumerate(rows)], "other")
-    right = s3e_core.evaluate(run).verdict
+    right = s3e_core.evaluate(run).sentences[0]
     hter = ["id,score", *(f"x{n},{-row['quality']}" for n, row in enumerate(rows))]
     app.open("evaluate", run="run", section="Attach scores").upload(write("a.csv", hter))
     app.sees("Match by order or by source")
@@ -57,6 +57,8 @@ def test_attached_scores_keep_their_direction_and_their_place(app, scored, write
 def test_downloads_have_the_pages_headings_and_the_table_fits(app):
     app.page.set_viewport_size({"width": 1280, "height": 800})
     app.open("evaluate", run="example", section="How many draws?").sees("flatters")
+    app.page.get_by_text("All measures, with").click()
+    app.settle()
     grid = app.page.locator(".dvn-scroller").first
     assert grid.evaluate("grid => grid.scrollWidth <= grid.clientWidth + 1")
     first = downloaded(app)[0]

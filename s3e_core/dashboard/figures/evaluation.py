@@ -47,6 +47,20 @@ def intervals(table: pd.DataFrame, statistic: str) -> go.Figure:
     return mark_x(figure(*traces, x=title, height=110 + 24 * len(shown), yaxis=axis), 0)
 
 
+def against_baselines(table: pd.DataFrame, statistic: str) -> go.Figure:
+    """The planned measure beside every baseline."""
+    is_baseline = table["measure"].isin([m.name for m in BASELINES])
+    return intervals(table[table["planned"] | is_baseline], statistic)
+
+
+def lead(planned: pd.Series) -> go.Figure:
+    row = planned.to_frame().T
+    bounds = row[["gain_low", "gain_high"]].astype(float).set_axis(["low", "high"], axis=1)
+    trace = intervals_across(row["gain"].astype(float), row["measure"].map(label), bounds)
+    title = "Its gain on the best baseline, with its 95% interval"
+    return mark_x(figure(trace, x=title, height=158, yaxis={"visible": False}), 0)
+
+
 def rejection(curve: pd.DataFrame, measure: str, target: Target) -> go.Figure:
     orders = {
         "perfect": ("Perfect order", GREEN, "dash"),
