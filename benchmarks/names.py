@@ -62,7 +62,7 @@ def main() -> None:
             if language == target:
                 ways[name, "raw"] = [marks[t] for t, _ in texts]
                 ways[name, "checked"] = [
-                    names.checked(t, s, marks[t], aligned[t, s]) for t, s in texts
+                    names.checked(t, s, marks[t], aligned[t, s], target) for t, s in texts
                 ]
             elif language == source == "en":
                 ways[name, "carried"] = [

@@ -149,14 +149,17 @@ def test_a_word_that_surely_translates_an_ordinary_one_is_no_name():
     source, text = "Reach Crete dawn", "Erreiche Kreta Morgengrauen"
     found = marked(text, "Kreta|Morgengrauen")
     sure = Alignment.stored([0, 1, 2], np.full(3, 0.8), np.full(3, 0.8))
-    assert names.checked(text, source, found, sure) == found[:1]
+    assert names.checked(text, source, found, sure, "de") == found[:1]
+    assert names.checked(text, source, found, sure, "en") == found
 
 
 @pytest.mark.parametrize("source", ["去柏林", "to berlin", "إلى برلين"])
 def test_a_source_with_no_capitals_rules_out_only_amounts(source):
     text = "To Berlin on Monday"
     berlin = marked(text, "Berlin")
-    assert names.checked(text, source, berlin + marked(text, "Monday", "DATE"), None) == berlin
+    assert (
+        names.checked(text, source, berlin + marked(text, "Monday", "DATE"), None, "de") == berlin
+    )
 
 
 @pytest.mark.parametrize(

@@ -220,7 +220,7 @@ def describe_method(run: Run) -> str:
     """What a name is in this run."""
     tagger = without_path(run.settings.ner or "the tagger")
     if run.settings.names == "checked":
-        return f"A name is what {tagger} marks, less dates, amounts and ordinary words."
+        return f"A name is what {tagger} marks, less what seems a date or an ordinary word."
     if run.settings.names != "carried":
         return f"A name is whatever {tagger} marks, which may be a date or an ordinary word."
     said = (

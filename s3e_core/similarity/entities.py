@@ -100,8 +100,7 @@ def compare(
         tagged = _tag(context.pair.source, [(source,) for source in sources], context)
     else:
         tagged = _tag(context.pair.target, [tuple(r.texts) for r in records], context)
-    way = context.settings.names
-    return [_with_names(*each, way) for each in zip(records, sources, tagged, strict=True)]
+    return [_with_names(*each, context) for each in zip(records, sources, tagged, strict=True)]
 
 
 def _aligned(records: Sequence[Compared], sources: Sequence[str], context: Context) -> list:
@@ -112,16 +111,19 @@ def _aligned(records: Sequence[Compared], sources: Sequence[str], context: Conte
 
 
 def _with_names(
-    record: Compared, source: str, tagged: list[list[Entity]], way: str | None
+    record: Compared, source: str, tagged: list[list[Entity]], context: Context
 ) -> Compared:
-    texts, found = record.texts, tagged
+    texts, found, way = record.texts, tagged, context.settings.names
     if way == "carried":
-        aligned = zip(texts, record.alignments or (), strict=True)
-        found = [names.carried(text, source, tagged[0], own) for text, own in aligned]
+        pairs = zip(texts, record.alignments or (), strict=True)
+        found = [names.carried(text, source, tagged[0], aligned) for text, aligned in pairs]
         record = replace(record, source_entities=tagged[0])
     elif way == "checked":
         each = zip(texts, tagged, record.alignments or repeat(None), strict=False)
-        found = [names.checked(text, source, *own) for text, *own in each]
+        found = [
+            names.checked(text, source, own, aligned, context.pair.target)
+            for text, own, aligned in each
+        ]
     distances = 1 - netr_matrix(found)  # taken first, so that S3E owes nothing to a reference
     if way != "raw":
         givers = {o.hypothesis.text for o in record.outputs if o.hypothesis}

@@ -62,9 +62,12 @@ def _whole(text: str, start: int, end: int) -> Span:
 
 
 def checked(
-    text: str, source: str, tagged: Sequence[Entity], alignment: Alignment | None
+    text: str, source: str, tagged: Sequence[Entity], alignment: Alignment | None, language: str
 ) -> list[Entity]:
-    """The entities that the source bears out. A tagger takes many a German noun for a person."""
+    """The entities that the source bears out. A tagger takes many a German noun for a person.
+
+    English needs no source: its capitals tell, and a name that a translation makes up should show.
+    """
     source_words = words(source)
 
     def is_name(entity: Entity) -> bool:
@@ -72,7 +75,7 @@ def checked(
         telling = rest if entity.start == 0 and rest else [first, *rest]
         if entity.label in _AMOUNTS or not any(map(has_capital, telling)):
             return False
-        if source == source.lower():  # no capital tells anything
+        if language.split("-")[0] == "en" or source == source.lower():
             return True
         linked = [source_words[at] for at in translated_by(text, entity, alignment)]
         worded = [word for word in linked if word[0].isalnum()] or [
