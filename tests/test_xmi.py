@@ -292,8 +292,8 @@ def test_a_matrix_of_an_earlier_format_says_that_it_lacks_words(s3e):
 
 
 def test_a_fifth_language_leaves_twelve_cells_alone(s3e, tiny, files, write, monkeypatch):
-    def stop(step):
-        if step.done:
+    def stop(_step):
+        if scored:
             raise KeyboardInterrupt
 
     files["ro"], spanish = write("a.ro", SENTENCES[1:] + SENTENCES[:1]), write("a.es", SENTENCES)
@@ -311,6 +311,7 @@ def test_a_fifth_language_leaves_twelve_cells_alone(s3e, tiny, files, write, mon
         s3e_core.xmi({"es": spanish}, name="x", progress=stop)
     pd.testing.assert_frame_equal(s3e_core.open_xmi("x").table, before, check_exact=True)
     assert s3e("resume", "x").status == 0
+    assert len(s3e_core.open_xmi("x").table) == 20
     after = s3e_core.xmi(files | {"es": spanish}, name="x", model=tiny("llama")).table
     pd.testing.assert_frame_equal(after[:12], before, check_exact=True)
     assert (len(after), len(scored)) == (20, 5 * (8 + 1))
