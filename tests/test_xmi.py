@@ -210,6 +210,13 @@ def test_a_direction_gives_both_texts_and_their_bits(s3e):
     assert texts == list(zip(result.run.texts["de"], result.run.texts["fr"], strict=True))
     saved = sum(row["h_lm"] - row["h_mt"] for row in rows) / len(rows)
     assert saved == pytest.approx(result.directions["xmi"]["de-fr"])
+    for row in rows:
+        assert sum(word["xmi"] for word in row["words"]) == pytest.approx(row["xmi"], abs=1e-4)
+    least = s3e("xmi", "--name", "example-xmi", "--direction", "de-fr", "--words", "--json").json
+    assert [word["xmi"] for word in least] == sorted(word["xmi"] for word in least)
+    for listed in (least[0], max(least, key=lambda word: word["count"])):
+        own = [w["xmi"] for row in rows for w in row["words"] if w["text"] == listed["word"]]
+        assert (listed["count"], listed["xmi"]) == pytest.approx((len(own), np.mean(own)))
     assert s3e("xmi", "--name", "example-xmi", "--words").refused("--direction")
     assert s3e("xmi", "--name", "example-xmi", "--direction", "de-fi").refused("de-fr")
     assert s3e("xmi", "--published", "--direction", "en-de").refused("no sentences")

@@ -72,7 +72,9 @@ class Difficulty:
             return None
         translators, lms = (", ".join(self.run.model_names(role)) for role in ("model", "lm"))
         lm = f"{lms} as the language model" if lms else "as its own language model"
-        return f"Measured with {translators}, {'and ' * bool(lms)}{lm}."
+        said = f"Measured with {translators}, {'and ' * bool(lms)}{lm}."
+        rounding = " Its fast precision can move a sentence by several bits."
+        return said + rounding if self.run.settings.precision == "fast" else said
 
     def pair(self, direction: str) -> Pair:
         require_choice(direction, list(self.directions.index), "direction")
