@@ -220,6 +220,7 @@ def test_a_direction_gives_both_texts_and_their_bits(s3e):
     assert s3e("xmi", "--name", "example-xmi", "--words").refused("--direction")
     assert s3e("xmi", "--name", "example-xmi", "--direction", "de-fi").refused("de-fr")
     assert s3e("xmi", "--published", "--direction", "en-de").refused("no sentences")
+    assert "higher into English than out of it for 5 of 5" in result.summary("en")
     assert (result.hub, s3e_core.open_xmi().hub) == (None, "en")
 
 

@@ -224,10 +224,13 @@ class Difficulty:
                 ],
                 axis=0,
             )
+        ways = f"out of {name} than into it"
+        if differences.mean() < 0:
+            ways, differences, sample = f"into {name} than out of it", -differences, -sample
         low, high = mean_interval(sample)
         interval = f" (95% interval over {over}: {low:+.1f} to {high:+.1f})" * (len(sample) > 1)
         return (
-            f"XMI is higher out of {name} than into it for {(differences > 0).sum()} of "
+            f"XMI is higher {ways} for {(differences > 0).sum()} of "
             f"{len(paired)} languages. The mean difference is {differences.mean():+.1f} bits"
             f"{interval}."
         )

@@ -156,7 +156,7 @@ def _sentence(run: XmiRun, pair: Pair, row: int) -> None:
     with st.container(border=True, key="xmi_sentence"):
         show_rows(shown[:1])
     st.caption(
-        "The bits that the source gave each word: blue where it helped, and red where it misled. "
+        "The bits that the source gave each word: blue if it helped, and orange if it misled. "
         "With the sentence's end, ∎, they add up to its XMI."
     )
     if shown[1:]:
