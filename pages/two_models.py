@@ -11,8 +11,8 @@ from s3e_core.dashboard.widgets import charts, choices
 from s3e_core.store.memory import remember
 
 INTRODUCTION = (
-    "Is a sentence ambiguous, or only hard for one model? Two models that are torn between the "
-    "same meanings point to the source. Two that disagree point to a gap in one of them."
+    "Is a sentence ambiguous, or only hard for one model? Two models that are torn alike hint "
+    "at the source, and two that disagree at a gap in one. These are weak hints: read the meanings."
 )
 
 with page("two_models", INTRODUCTION):
@@ -44,7 +44,7 @@ with page("two_models", INTRODUCTION):
     with answer, alerts(gentle=True):
         pooled = two_models.pooled_or_offer(run, other)
     if pooled:
-        segments = segments.join(pooled.segments.drop(columns="source"))
+        segments = pooled.beside(segments, list(segments.index) if systems else rows)
     said = tally(segments["verdict"]) if pooled else result.quadrants or result.summary
     headline.info(literal(said), icon=":material/compare_arrows:")
 

@@ -123,6 +123,7 @@ def test_runs_are_pooled_by_source(s3e, scored, tiny, monkeypatch):
 
     ours, theirs = first.compare_meanings(second), second.compare_meanings(first)
     assert "lack draws for 1" in ours.summary
+    assert sorted(ours.beside(first.texts[["source"]][:1], [0, 1, 3]).index) == [0, 1]
     assert ours.pool(0).draws == [8, 16]
     assert theirs.pool(0).draws == [16, 8]
     assert "100% / 0%" in ours.segments["meanings"][1].split("Pflanze")[1][:14]
@@ -148,7 +149,10 @@ def test_what_cannot_be_pooled_is_refused(s3e, scored):
 
 
 def test_the_examples_come_pooled_and_in_quadrants():
+    """If this fails, the examples' draws have changed: see data/README.md."""
     small, base = map(s3e_core.open_run, ("example", "example-t5-base"))
+    assert pairing(small, base).is_done(Workspace.at().cache)
+    assert base.compare_meanings(small).segments["disagreement"].notna().sum() == 120
     result = small.compare(base, "effective_meanings")
     ours, theirs = (run.table()["effective_meanings"] > 1.5 for run in (small, base))
     unsure = result.segments["unsure"].sort_index()

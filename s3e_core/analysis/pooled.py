@@ -136,6 +136,14 @@ class Pooled:
         segments = segments.sort_values("disagreement", ascending=False, kind="stable")
         return cls(segments, summary, signatures, paired, cache)
 
+    def beside(self, compared: pd.DataFrame, rows: Sequence[int] | None) -> pd.DataFrame:
+        """Joined to a comparison's segments. Of `rows`, one with a verdict is kept even if its
+        measure is blank or infinite.
+        """
+        own = self.segments if rows is None else self.segments[self.segments.index.isin(rows)]
+        own = own[own["verdict"].notna() | own.index.isin(compared.index)]
+        return own.join(compared.drop(columns="source"))
+
     def pool(self, row: int) -> Pool | None:
         """One segment's meanings and draws. None if it has no draws in both runs."""
         if row not in self.pairing.numbers:

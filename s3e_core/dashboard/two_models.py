@@ -128,8 +128,10 @@ def show_sentence(segment: pd.Series, pool: Pool | None, names: list[str], title
         st.html(_shares(pool, names))
     first, second = segment[["hypothesis_first", "hypothesis_second"]].fillna("")
     sides = zip(names, (first, second), (second, first), strict=True)
-    text.show_rows((name, text.changed(own, base, removed=False)) for name, own, base in sides)
+    text.show_rows((n, text.changed(own, base or own, False)) for n, own, base in sides if own)
     figures = f"{title}: {segment['value_first']:.2f} and {segment['value_second']:.2f}."
+    if pd.isna(segment["difference"]):
+        figures = f"{title} is blank or infinite in a run, so the scatter lacks this segment."
     if pool:
         figures += f" Disagreement: {pool.disagreement:.2f} (against luck, {say_p(pool.p)})."
     st.caption(text.literal(figures), help=_DISAGREEMENT if pool else None)

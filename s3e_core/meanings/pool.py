@@ -31,8 +31,9 @@ class Verdict(StrEnum):
 _SAID = {
     Verdict.DISAGREE: "The models disagree{over}: at least one may not know this source.",
     Verdict.PARTLY: "The models differ in part{over}: their draws overlap, in unlike shares.",
-    Verdict.TORN_ALIKE: "The models are torn alike{over}: the source may be ambiguous.",
-    Verdict.AGREE: "The models mostly agree. Both can still be wrong.",
+    Verdict.TORN_ALIKE: "The models are torn alike{over}: the source may be ambiguous, or these "
+    "may be near-synonyms.",
+    Verdict.AGREE: "The models mostly agree. Both can still be wrong, or miss a second meaning.",
     Verdict.UNCLEAR: "The draws are too few or too scattered for a verdict.",
     Verdict.NO_TRANSLATION: "Most draws of {mute} are not translations, so there is no verdict.",
 }

@@ -53,7 +53,7 @@ def quadrants(
                 showlegend=verdicts is not None,
             )
             chart.add_trace(points)
-    x, y = segments.loc[[row], ["value_first", "value_second"]].T.to_numpy()
+    x, y = segments.reindex([row])[["value_first", "value_second"]].T.to_numpy()
     ring = {"color": GREY, "size": 18, "symbol": "circle-open", "line": {"width": 2.5}}
     chart.add_scatter(x=x, y=y, marker=ring, hoverinfo="skip", showlegend=False, meta=SELECTION)
     if result.lines:
