@@ -99,9 +99,7 @@ def show_answer(run: Run, chosen: Selection, torn: Array) -> None:
     tip += literal(f" Those groups of “{where[0]}” have over half of them.") if where else ""
     place.markdown(f"#### {literal(said)}", help=tip)
     if 0 < len(found) < len(rows):
-        beside.button(
-            f"Select these {len(found):,}", on_click=selection.pick_out, args=(run, found)
-        )
+        beside.button("Select the torn", on_click=selection.pick_out, args=(run, found))
 
 
 def _say_what_is_missing(run: Run) -> None:

@@ -64,7 +64,7 @@ def show_slices(run: Run, chosen: Selection) -> tuple[str, str | None]:
     options: dict[str, Any] = {"credit": run, "data": table, "selection_mode": "points"}
     charts.selectable(figure, "slices", lambda at: _toggle(slice_name(by, at[0])), **options)
     captions(
-        f"The highest mean is that of {by}: {shown['value'][shown['mean'].idxmax()]}.",
+        f"By {by}, the highest mean is that of {shown['value'][shown['mean'].idxmax()]}.",
         "Bars are 95% intervals. Click a slice to select it.",
         more or None,
         left_out(run, measure, rows),
