@@ -18,7 +18,7 @@ _PARSERS: dict[type, Callable[[str], Any]] = {bool: "true".__eq__, int: int, flo
 Valid = Container[Any] | Callable[[Any], bool] | None
 
 
-def shared(with_alphas: bool = False) -> dict[str, list[str]]:
+def shared(with_alphas: bool = False) -> dict[str, Any]:
     names = _SHARED + ALPHAS if with_alphas else _SHARED
     return {name: st.query_params.get_all(name) for name in names if name in st.query_params}
 

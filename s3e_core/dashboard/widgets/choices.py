@@ -186,7 +186,11 @@ def differing_table(
 ) -> None:
     """The segments where two sides differ most. Columns with no pattern of numbers are texts."""
     config = charts.explained(terms, list(terms), **patterns)
-    options = {"column_order": list(terms), "column_config": config, "row_height": charts.TALL_ROW}
+    options: dict[str, Any] = {
+        "column_order": list(terms),
+        "column_config": config,
+        "row_height": charts.TALL_ROW,
+    }
     segment_table(segments.head(200), key, None, **options)
 
 
