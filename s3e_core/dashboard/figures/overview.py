@@ -84,6 +84,10 @@ def with_corners(chart: go.Figure, meanings: Array) -> go.Figure:
 
 def with_means(chart: go.Figure, means: pd.DataFrame) -> go.Figure:
     """A named diamond for each slice, at its `x` and `y`."""
+    places, sides = list(zip(means["x"], means["y"], strict=True)), []
+    for at, (x, y) in enumerate(places):  # a name points away from its neighbour in height
+        others = [(abs(up - y), across) for across, up in places[:at] + places[at + 1 :]]
+        sides.append("middle left" if others and min(others)[1] > x else "middle right")
     diamond = {"symbol": "diamond", "size": 12, "color": "white"}
     return chart.add_scatter(
         x=means["x"],
@@ -91,8 +95,7 @@ def with_means(chart: go.Figure, means: pd.DataFrame) -> go.Figure:
         text=[f"<b>{hover(name[:22])}</b>" for name in means.index],
         name="Mean of a slice",
         mode="markers+text",
-        # Neighbours in height put their names on different sides.
-        textposition=np.where(means["y"].rank(method="first") % 2, "middle right", "middle left"),
+        textposition=sides,
         textfont={"shadow": "auto"},
         marker=diamond | {"line": {"width": 2, "color": "#222"}},
         hoverinfo="skip",
