@@ -11,6 +11,7 @@ from pathlib import Path
 import pyarrow as pa
 
 import s3e_core
+from s3e_core.analysis.source_map import make_map
 from s3e_core.config.contexts import contexts
 from s3e_core.config.paths import CONTRAST, DATA, EXAMPLES
 from s3e_core.models.catalog import CHAT_MODEL
@@ -39,6 +40,7 @@ def main() -> None:
             samples=32,
             progress=print,
         )
+        make_map(run.path)
         shutil.rmtree(EXAMPLES / NAME, ignore_errors=True)
         shutil.copytree(run.path, EXAMPLES / NAME, ignore=shutil.ignore_patterns(".*"))
         gc.collect()  # the try loads the model again

@@ -3,11 +3,11 @@ import streamlit as st
 from s3e_core.analysis.draws import showcase
 from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.frame import link, page
-from s3e_core.dashboard.home import example_contrast, show_runs
+from s3e_core.dashboard.home import show_runs
 from s3e_core.dashboard.memory import shipped_example
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.widgets import context, jobs, meanings
-from s3e_core.meanings.corpus import default_meanings_alpha, segment_meanings
+from s3e_core.meanings.corpus import default_meanings_alpha, segment_contrast, segment_meanings
 from s3e_core.store.memory import remember
 
 INTRODUCTION = (
@@ -16,6 +16,7 @@ INTRODUCTION = (
     "The doubt is that of a stand-in model, which is asked here, and not of the engine that made "
     "your file."
 )
+SETTLED = 8  # the segment of the example with context that is shown
 
 with page("home", INTRODUCTION, "Where is the model unsure of the meaning?"):
     example = shipped_example("example")
@@ -40,10 +41,14 @@ with page("home", INTRODUCTION, "Where is the model unsure of the meaning?"):
     told = shipped_example("example-context")
     st.subheader("Does context settle it?", anchor=False)
     with st.container(border=True):
-        context.show_contrast(remember(example_contrast, told), with_forks=False)
+        contrast = remember(segment_contrast, told, SETTLED - 1)
+        assert contrast
+        context.show_contrast(contrast, with_forks=False)
         st.caption(f"A chat model gave {told.settings.samples} French translations each way.")
-    label = additions().wording("context_example", "See a translation in its context")
-    link("explorer", label, run=told.name, segment=5)
+    label = additions().wording("context_example", "See a sentence that stays open")
+    with st.container(horizontal=True):
+        link("explorer", "See these draws", run=told.name, segment=SETTLED)
+        link("explorer", label, run=told.name, segment=5)
 
     st.subheader("Runs", anchor=False)
     jobs.watch()

@@ -246,6 +246,15 @@ def test_a_runs_segment_is_drawn_without_its_context_once(s3e, score, monkeypatc
     assert "No segment of 'alone'" in s3e("meanings", "alone", "--contrast").err
 
 
+def test_the_example_has_a_sentence_that_its_context_settles():
+    found = s3e_core.open_run("example-context").contrast(8)
+    assert found.summary == "The context settles it: bâton 94%."
+    assert [(m["label"], m["share"]) for m in found.without.meanings] == [
+        ("bâton", 0),
+        ("chauve-souris", 1),
+    ]
+
+
 def test_torn_segments_become_questions_with_their_readings(s3e, tmp_path):
     run = s3e_core.open_run("example")
     asked, meanings = run.questions(), run.meanings()

@@ -8,5 +8,4 @@ _PACKAGE = Path(__file__).parents[1]
 APP = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 DATA = APP / "data"
 EXAMPLES = DATA / "runs"
-CONTRAST = DATA / "example-contrast.parquet"  # a sentence's draws with context, and as many without
 POOLED = DATA / "pooled"  # a cache, with the pooled draws of two examples

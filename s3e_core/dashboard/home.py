@@ -7,7 +7,6 @@ import streamlit as st
 from s3e_core.analysis.columns import export_table
 from s3e_core.analysis.difficulty import difficulty
 from s3e_core.analysis.sharing import pack
-from s3e_core.config.paths import CONTRAST
 from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import left_out, open_run, workspace
@@ -16,24 +15,16 @@ from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets import choices, forms, jobs
 from s3e_core.formats.catalog import EXPORTS
 from s3e_core.formats.export import export
-from s3e_core.meanings.contrast import Contrast
-from s3e_core.meanings.corpus import default_meanings_alpha, signature
+from s3e_core.meanings.corpus import signature
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.pipeline.jobs import Job
-from s3e_core.store import archive, migrations, schema
+from s3e_core.store import archive
 from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 from s3e_core.store.vectors import unembedded
 from s3e_core.store.workspace import scoring_run
 from s3e_core.store.xmi_run import XmiRun
 from s3e_core.text.languages import language_name
-
-
-def example_contrast(run: Run) -> Contrast:
-    """Stored beside the run, since its two sides are compared by a model."""
-    (both,) = schema.compared_from(migrations.read_part(CONTRAST)).values()
-    count, alpha = run.settings.samples, default_meanings_alpha(run, "embedding")
-    return Contrast.of(both, count, both.source or "", run.pair.target, alpha, "embedding")
 
 
 def show_runs() -> None:

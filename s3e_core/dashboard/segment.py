@@ -72,6 +72,7 @@ def offer_contrast(run: Run, row: int) -> None:
     """For a segment with context that has not been drawn without it."""
     home, policy = workspace(), Policy.current()
     if policy.read_only or run.settings.functions or home.is_example(run.name):
+        st.caption("This segment has not been drawn without its context.")
         return
     if st.button("Does the context settle it? Draw without it", icon=":material/compare_arrows:"):
         with alerts(), st.spinner("Translating… Loading the models can take minutes."):

@@ -116,14 +116,18 @@ def _cover(group: Cluster, keys: list[str]) -> list[str]:
 
 
 def _written(use: Use, own: dict[str, Use]) -> str:
-    """Where a character is a word, with those of its neighbours that are the group's own too."""
+    """With its neighbours that are the group's own too, where a hyphen or nothing parts them."""
     text, start, end = use.text, use.at, use.at
 
     def joins(at: int) -> bool:
-        return 0 <= at < len(text.words) and is_unspaced(text.words[at]) and text.lemmas[at] in own
+        """Whether the word at `at` and the next are one."""
+        if not (0 <= at < len(text.words) - 1 and own.keys() >= set(text.lemmas[at : at + 2])):
+            return False
+        pair = text.words[at : at + 2]
+        return all(map(is_unspaced, pair)) or "-".join(pair) in text.text
 
-    while joins(start) and joins(start - 1):
+    while joins(start - 1):
         start -= 1
-    while joins(end) and joins(end + 1):
+    while joins(end):
         end += 1
     return text.stretch(start, end + 1) if end > start else use.word

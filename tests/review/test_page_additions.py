@@ -70,7 +70,7 @@ def test_the_review_of_a_small_job_opens_on_its_segments(scored):
 
 def test_the_example_of_context_has_the_error_that_home_links_to():
     labels = [link.proto.label for link in page("home").get("page_link")]
-    assert "See the error that this context shows" in labels
+    assert "See an error that context shows" in labels
     found = Review(Workspace.at().open("example-context")).findings(4)
     assert "The context makes ‘plante’ about" in found[0].sentence
 

@@ -8,7 +8,7 @@ from s3e_core.dashboard import text
 from s3e_core.dashboard.figures.style import GREY, colour_of
 from s3e_core.dashboard.url import choose, chosen
 from s3e_core.meanings.records import Meaning, Meanings
-from s3e_core.text.words import word_spans
+from s3e_core.text.words import word_spans, words
 
 DRAW = "A draw is one translation that the model gave, when asked for the same source many times."
 OTHER, FAILED = "other", "none"  # in the URL: the small groups, and what is not a translation
@@ -20,7 +20,7 @@ _START_HERE = """<script>{
 
 
 def marked(meaning: Meaning) -> str:
-    keywords = " ".join(meaning.words).split() or meaning.label.split(" / ")
+    keywords = words(" ".join(meaning.words)) or meaning.label.split(" / ")
     spans = [(a, b) for a, b in word_spans(meaning.text) if meaning.text[a:b] in keywords]
     return text.stressed(meaning.text, spans)
 

@@ -27,7 +27,7 @@ _WORDING = {
     "pairing": "A file of keys, or a zip, is paired with its source by key and path.",
     "quick_pass": "0 is a quick pass, enough for a first review queue. Draws can be added later.",
     "share": "The most doubtful get them. “Resume” on Home draws for the rest.",
-    "context_example": "See the error that this context shows",
+    "context_example": "See an error that context shows",
     "blend_saved": "Saved. Review now ranks by it, and runs with no labels can borrow it there.",
     "predictions": "Evaluate, the blend, the review queue and Systems can then use them, and "
     "xCOMET's error spans become findings.",
