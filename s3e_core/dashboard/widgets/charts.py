@@ -57,7 +57,7 @@ def chart(
     name: str,
     alpha: float | None = None,
     *,
-    credit: Run | Sequence[str] = (),
+    credit: Run | Sequence[str],
     data: pd.DataFrame | None = None,
     wide: bool = False,
     **options: Any,

@@ -197,7 +197,7 @@ def differing_table(
 def segment_scatter(run: Run, row: int, axes: tuple[Axis, Axis], name: str, alpha: float) -> None:
     """A chart with a point for each segment, in which a click chooses the segment."""
     figure = scatter(*axes, run.texts["source"], row)
-    charts.selectable(figure, name, lambda point: choose(segment=point[0]), alpha)
+    charts.selectable(figure, name, lambda point: choose(segment=point[0]), alpha, credit=run)
 
 
 def show_segment(run: Run, row: int, under_meanings: bool = False) -> None:
