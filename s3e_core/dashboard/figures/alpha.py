@@ -84,7 +84,9 @@ def scatter(across: Axis, up: Axis, texts: pd.Series, row: int) -> go.Figure:
         **options,
     )
     ring = {"color": RED, "size": 15, "symbol": "circle-open", "line": {"width": 2.5}}
-    chosen = go.Scatter(x=x[[row]], y=y[[row]], marker=ring, hoverinfo="skip", **options)
+    chosen = go.Scatter(
+        x=x[[row]], y=y[[row]], marker=ring, hoverinfo="skip", meta=SELECTION, **options
+    )
     return figure(points, chosen, x=x_title, y=hover(y_title))
 
 
