@@ -67,7 +67,7 @@ def agreements(run: Run, similarity: str, rows: Rows = None) -> pd.DataFrame:
     s3e = grid(run, scaled(similarity)[0].name)[kept]
     lengths = run.texts["source"].str.len().to_numpy(float)
     halves = [_halves(run, similarity, *each) for each in sampled(run, rows).items()]
-    first, second = np.reshape(halves, (-1, 2, len(ALPHAS))).transpose(1, 2, 0)
+    first, second = np.array(halves, float).reshape(-1, 2, len(ALPHAS)).transpose(1, 2, 0)
     curves = {
         "plain_entropy": along_alpha(s3e, run.scores.column("sequence_entropy")[kept]),
         "halves": list(map(correlation, first, second)),

@@ -140,7 +140,7 @@ class SegmentNames:
 
     @cached_property
     def _in_draws(self) -> dict[str, dict[int, dict[str, Name]]]:
-        drawn = self.places.counts.nonzero()[0]
+        drawn = self.places.counts.nonzero()[0].tolist()
         return {side: {at: self.in_place(side, at) for at in drawn} for side in self.sides}
 
     def renderings(self, side: str, name: Name) -> list[Rendering]:

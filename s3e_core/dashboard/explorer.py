@@ -141,7 +141,11 @@ def show_questions(run: Run, similarity: str, alpha: float) -> None:
             readings = "<br>".join(map(plain, asked["readings"].splitlines()))
             rows += [("Question", f"<b>{plain(asked['question'])}</b>"), ("Readings", readings)]
             show_rows(each for each in rows if each[1])
-            opening = {"on_click": choices.open_segment, "args": (row + 1,), "type": "tertiary"}
+            opening: dict = {
+                "on_click": choices.open_segment,
+                "args": (row + 1,),
+                "type": "tertiary",
+            }
             st.button(f"Open segment {row + 1}", icon=":material/arrow_forward:", **opening)
 
 

@@ -79,7 +79,8 @@ def pooled_or_offer(run: Run, other: Run) -> pools.Pooled | None:
 
 def pick_listed(segments: pd.DataFrame, names: list[str], is_usual_measure: bool) -> pd.DataFrame:
     """The segments of one quadrant or verdict, in the order that the reader asks for."""
-    groups, orders = {}, dict(_ORDERS)
+    groups: dict[str, str] = {}
+    orders = dict(_ORDERS)
     if "verdict" in segments:
         groups |= {verdict.value: verdict.capitalize() for verdict in Verdict}
     else:

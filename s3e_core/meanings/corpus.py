@@ -219,7 +219,8 @@ def questions(run: Run, alpha: float | None = None, similarity: str | None = Non
 
     One row for each source and context, indexed by its first row. `answer` is left to the author.
     """
-    ids, asked, rows = run.texts["id"].tolist(), {}, []
+    ids, rows = run.texts["id"].tolist(), []
+    asked: dict[tuple[str, str], list[str]] = {}
     alpha = run_meanings_alpha(run, similarity) if alpha is None else alpha
     for row, found in each_meanings(run, alpha, similarity):
         if not found.meanings or found.leans or (compared := run.compared(row)) is None:

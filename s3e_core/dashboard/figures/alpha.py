@@ -96,13 +96,13 @@ def quality_curves(found: Sequence[QualityCurve], alpha: float) -> go.Figure:
     for curve, colour in zip(found, cycle(PALETTE)):
         table, is_alone = curve.table, len(found) == 1
         band = table[["low", "high"]].dropna()
-        around = [*band.index, *band.index[::-1]], [*band["low"], *band["high"][::-1]]
-        unnamed = {"showlegend": False, "hoverinfo": "skip"}
-        filled = {"fill": "toself", "fillcolor": colour, "opacity": 0.18, "mode": "none"}
-        star = {"mode": "markers+text", "text": [f"α = {curve.best:g}"], "cliponaxis": False}
+        across, up = [*band.index, *band.index[::-1]], [*band["low"], *band["high"][::-1]]
+        unnamed: dict = {"showlegend": False, "hoverinfo": "skip"}
+        filled: dict = {"fill": "toself", "fillcolor": colour, "opacity": 0.18, "mode": "none"}
+        star: dict = {"mode": "markers+text", "text": [f"α = {curve.best:g}"], "cliponaxis": False}
         star |= {"textposition": "top center", "marker": {"symbol": "star", "size": 13}}
         traces += [
-            line(*around, "", colour, **filled, **unnamed),
+            line(across, up, "", colour, **filled, **unnamed),
             line(
                 ALPHAS, table["rho"], hover(label(curve.measure) if is_alone else curve.run), colour
             ),

@@ -122,8 +122,9 @@ def outlined(chart: go.Figure, points: Array, meanings: Sequence[Meaning]) -> go
 
 def map_table(texts: pd.DataFrame, points: Array, found: Meanings) -> pd.DataFrame:
     """A row for each point of `draw_map`."""
-    groups = [*found.meanings, *filter(None, [found.not_translated])]
-    names = {place: group.label for group in groups for place in group.places}
+    names = {place: meaning.label for meaning in found.meanings for place in meaning.places}
+    if failed := found.not_translated:
+        names |= dict.fromkeys(failed.places, failed.label)
     table = texts.sort_values("count", ascending=False, kind="stable")
     return table.assign(
         meaning=[names.get(at, "other" if n else None) for at, n in table["count"].items()],

@@ -15,7 +15,7 @@ from s3e_core.meanings.records import Meaning
 from s3e_core.measures.catalog import EFFECTIVE_MEANINGS, Measure
 
 _TEXT_LIMIT = 2000  # points that carry their text to the browser
-_MARKS = {
+_MARKS: dict[str, tuple[str, str]] = {
     Verdict.AGREE: (BLUE, "circle"),
     Verdict.TORN_ALIKE: (GREEN, "square"),
     Verdict.PARTLY: (ORANGE, "diamond"),

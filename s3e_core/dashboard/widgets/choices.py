@@ -97,7 +97,9 @@ def _slide(setting: str, own: float, said: str, resets: tuple[str, ...] = ()) ->
     options = in_url(setting, float(own), math.isfinite, resets)
     st.session_state[options["key"]] = alpha_in_url(setting, own)
     with st.sidebar.container(gap=None):
-        value = st.slider(SETTINGS[setting], *ALPHAS[[0, -1]].tolist(), step=0.25, **options)
+        value = st.slider(
+            SETTINGS[setting], float(ALPHAS[0]), float(ALPHAS[-1]), step=0.25, **options
+        )
         st.caption(literal(said))
         if setting in st.query_params and value != own:
             st.button(

@@ -119,7 +119,9 @@ def show_list(view: SegmentView, picked: Picked) -> None:
     """The draws, or those `picked`, with their differences from the translation."""
     drawn, failed = view.distribution, view.compared.non_translations
     base = drawn.texts[drawn.counts.argmax() if drawn.hypothesis is None else drawn.hypothesis]
-    places = sorted(picked or np.flatnonzero(drawn.counts), key=lambda at: -drawn.counts[at])
+    places = sorted(
+        picked or np.flatnonzero(drawn.counts).tolist(), key=lambda at: -drawn.counts[at]
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         said = f"**{len(places)} {'selected' if picked else 'distinct draws'}**"
         st.markdown(f"{said}, with their differences", help=DRAW, width="stretch")

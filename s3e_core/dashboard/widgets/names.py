@@ -17,7 +17,7 @@ from s3e_core.dashboard.widgets.meanings import DRAW, share_bar
 from s3e_core.store.run import Run
 from s3e_core.text.words import MISSING
 
-PILLS = {"required": True, "label_visibility": "collapsed"}
+PILLS: dict = {"required": True, "label_visibility": "collapsed"}
 _COLUMNS = {
     "name": st.column_config.Column("Name", width=140),
     "source_words": st.column_config.Column("In the source", width=130),
