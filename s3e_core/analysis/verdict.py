@@ -109,8 +109,9 @@ def tested(
     first = next((name for name in plan if name in set(table["measure"][is_tuned])), None)
     table["planned"] = is_tuned & (table["measure"] == first)
     chance = table.pop("p_chance")
-    # By chance alone the planned row predicts in half of LEVEL. The others get the other half.
-    others = holm(chance[~table["planned"]].to_numpy()) * (2 if first else 1)
+    # By chance alone the planned row predicts in half of LEVEL. The others get a quarter of it,
+    # which leaves a margin, as the intervals are approximate.
+    others = holm(chance[~table["planned"]].to_numpy()) * (4 if first else 1)
     chance[~table["planned"]] = np.minimum(others, 1)
     table = _against_baseline(table, columns, quality, groups, statistic)
     return table.assign(p_chance=chance), notes
