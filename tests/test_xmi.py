@@ -15,6 +15,7 @@ from s3e_core.analysis.difficulty_contrasts import could_be_lowest
 from s3e_core.analysis.difficulty_words import word_bits
 from s3e_core.config.paths import APP, DATA
 from s3e_core.config.settings import Settings
+from s3e_core.errors import InputError
 from s3e_core.measures.xmi import data_features
 from s3e_core.models.cross_entropy import CrossEntropy
 from s3e_core.models.loading import Network
@@ -389,6 +390,20 @@ def test_the_views_and_the_test_of_two_cells_by_hand(s3e, made_up):
     less = first("--less", "y")
     assert (less["tgt"], less["n"], less["difference"]) == ("de", 3, pytest.approx(2))
     assert s3e("xmi", "--name", "x", "--less", "example-xmi").refused("no sentence")
+
+
+def test_an_added_language_that_costs_the_old_cells_a_sentence_says_so(made_up, write):
+    assert not any("cost" in w for w in made_up("x", en_de=[10, 20, 30]).warnings)
+    french, logprobs = write("fr", ["a", "b", "c"]), {"fr-de": write("p.txt", ["-1", "", "-1"])}
+    result = s3e_core.xmi({"fr": french}, name="x", logprobs=logprobs)
+    assert result.directions["n"]["en-de"] == 2
+    assert any("Adding a language cost the earlier directions 1 sent" in w for w in result.warnings)
+
+
+def test_xmi_is_not_set_against_another_models_draws():
+    result = s3e_core.open_xmi("example-xmi")
+    with pytest.raises(InputError, match=r"'example' was not drawn from .*SmolLM3-3B"):
+        result.against_s3e("en-de", s3e_core.open_run("example"))
 
 
 def test_the_hardest_direction_is_named_only_if_its_lead_is_clear(made_up):

@@ -24,6 +24,7 @@ from s3e_core.errors import InputError, counted
 from s3e_core.formats.parallel import coverage_warnings, unread_warnings
 from s3e_core.measures.xmi import data_features
 from s3e_core.records.draws import Array
+from s3e_core.runtime.hub import parted
 from s3e_core.store.run import Run
 from s3e_core.store.xmi_run import XmiRun
 from s3e_core.text.languages import Pair, language_name
@@ -191,6 +192,16 @@ class Difficulty:
     def against_s3e(self, direction: str, sampled: Run) -> pd.DataFrame:
         """The sentences that a scoring run has drawn for, with their S3E and their `row` in it."""
         pair, measure = self.pair(direction), f"s3e_{sampled.settings.similarities[0]}"
+        models = (
+            self.measured().manifest.models[f"model:{pair}"],
+            sampled.manifest.models.get("model"),
+        )
+        ours, theirs = (parted(str(model))[0] for model in models)
+        if ours != theirs:
+            raise InputError(
+                f"'{sampled.name}' was not drawn from {ours}, which measured {pair.names}. "
+                "Delete that run to sample the direction anew."
+            )
         drawn = sampled.texts[["source"]].assign(s3e=measure_table(sampled).get(measure, np.nan))
         drawn = drawn.reset_index(names="row").dropna().drop_duplicates("source")
         table = self.measured().sentences(*pair).merge(drawn, on="source")
@@ -329,6 +340,12 @@ def _surface_scores(outputs: list[str], references: list[str], target: str) -> d
 def _warnings(run: XmiRun, table: pd.DataFrame) -> list[str]:
     warnings = unread_warnings(run.manifest.unread)
     warnings += coverage_warnings(run.texts, run.manifest.directions)
+    earlier = run.directions[: run.manifest.standing]
+    if earlier and (lost := len(run.kept_for(earlier)) - len(run.kept)):
+        warnings.append(
+            f"Adding a language cost the earlier directions {counted(lost, 'sentence')}, too long "
+            "or unscored in it, so their figures have changed. All directions share sentences."
+        )
     terms = run.terms[run.terms["row"].isin(run.kept) & (run.terms["unknown"] > 0)]
     counts = terms.groupby("tgt")["row"].nunique().items()
     if listed := ", ".join(f"{count} {language_name(target)}" for target, count in counts):

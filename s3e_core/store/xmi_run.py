@@ -107,7 +107,10 @@ class XmiRun(RunFolder):
     @remembered_property
     def kept(self) -> Array:
         """The rows that count: those with every term, so that all directions share sentences."""
-        lacking, wanted = self.terms[self.terms["bits"].isna()], _terms_of(self.directions)
+        return self.kept_for(self.directions)
+
+    def kept_for(self, directions: list[Pair]) -> Array:
+        lacking, wanted = self.terms[self.terms["bits"].isna()], _terms_of(directions)
         keys = lacking[_KEY].itertuples(index=False)
         return np.setdiff1d(self.scored, [key.row for key in keys if key[1:] in wanted])
 
