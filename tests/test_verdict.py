@@ -184,6 +184,17 @@ def test_only_a_large_run_says_no_better_or_that_nothing_predicts():
     assert many.startswith("No measure predicts")
 
 
+@pytest.mark.parametrize("sources", [1, 2, 30])
+def test_nothing_is_said_to_predict_only_if_every_measure_is_ruled_out(sources):
+    quality, noise = np.arange(30.0), np.random.default_rng(0).normal(size=30)
+    entries = [
+        Candidate("surprisal_total", 30 * noise - quality),
+        Candidate("s3e_chrf", quality + noise, 4, "on dev"),  # tuning has learnt it backwards
+    ]
+    table, _ = verdict.tested(entries, quality, np.arange(30) % sources, "spearman", ["s3e_chrf"])
+    assert verdict.verdict(table, "spearman")[0].startswith("Too few segments to tell whether any")
+
+
 def test_the_segments_that_the_verdict_asks_for_mostly_settle_it():
     asked = re.findall(
         r"about ([\d,]+) segments",

@@ -194,7 +194,7 @@ def verdict(table: pd.DataFrame, statistic: str) -> list[str]:
     ).sort_values(["planned", "wins", "score"], ascending=False)
     first, contenders = ranked.iloc[0], ranked[_contenders(ranked)]
     if not ranked["predicts"].any():
-        return _nothing_predicts(first)
+        return _nothing_predicts(ranked)
     if ranked["baseline"].isna().all():
         best = (contenders if len(contenders) else ranked).nlargest(1, "score").iloc[0]
         sentences = [f"{_named(best)} does best. For lack of probabilities, there is no baseline."]
@@ -238,16 +238,20 @@ def _enough(segments: int, value: float, low: float, high: float, small: float) 
     )
 
 
-def _nothing_predicts(row: pd.Series) -> list[str]:
-    if not row["high"] > _SMALL_CORRELATION:
+def _nothing_predicts(ranked: pd.DataFrame) -> list[str]:
+    """Of the first row that still could. One with no interval could."""
+    undecided = ranked[ranked["score"].notna() & ~(ranked["high"] <= _SMALL_CORRELATION)]
+    if undecided.empty:
         return ["No measure predicts quality on this data: every correlation could be chance."]
-    z = np.arctanh([row["score"], row["low"], row["high"], _SMALL_CORRELATION])
-    span = (
-        f"Its correlation could be anything from {_signed(row['low'])} to {_signed(row['high'])}."
-    )
+    row = undecided.iloc[0]
+    said = f"Too few segments to tell whether any measure predicts quality, even {_named(row)}."
+    low, high = row["low"], row["high"]
+    if not -1 < low <= 0 < high < 1:  # a few sources can give an interval with no ends
+        return [said]
     return [
-        f"Too few segments to tell whether any measure predicts quality, even {_named(row)}.",
-        *([span, _enough(row["n"], *z)] if row["low"] <= 0 else []),
+        said,
+        f"Its correlation could be anything from {_signed(low)} to {_signed(high)}.",
+        _enough(row["n"], *np.arctanh([row["score"], low, high, _SMALL_CORRELATION])),
     ]
 
 
