@@ -38,9 +38,9 @@ with page("new_run", INTRODUCTION):
             )
             start = st.button("Start scoring", type="primary", disabled=not (name and given))
             if start and name and given:
-                jobs.start(
-                    name, ScoringSpec(given, pair, settings, old.name if old else None, share)
-                )
+                since = old.name if old else None
+                spec = ScoringSpec(given, pair, settings, since, share, needs_tagger=False)
+                jobs.start(name, spec)
                 inputs.note_spent()
                 st.rerun()  # its name is taken now
         elif corpus:

@@ -1,21 +1,25 @@
 """Names. Each test says what the tagger marks, so that its slips can be staged."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pytest
 from released import STORED
-from support import page, said
+from support import drawn_rows, page, said
 
 import s3e_core
 from s3e_core.analysis import entities
 from s3e_core.config.settings import Settings
 from s3e_core.errors import ModelError
+from s3e_core.pipeline.hardware import Hardware
+from s3e_core.pipeline.scoring import ScoringSpec
 from s3e_core.records.draws import Alignment, Entity
 from s3e_core.similarity import entities as similarity
 from s3e_core.similarity import names
 from s3e_core.store import files
+from s3e_core.store.workspace import Workspace
 from s3e_core.text.languages import parse_pair
 
 NAMES = r"\b(Bonn|Annah|Anna|Ana|Hanna|Bad Ems)\b"
@@ -241,3 +245,35 @@ def test_the_page_leads_with_recall_and_follows_its_filter_and_the_selection(exa
     assert "follows your selection" in said(app)
     assert "keep 100% of the references' names (3 of 3)" in said(app)
     assert "No names were found" in said(page("entities", run="example", search="cats and dogs"))
+
+
+def test_a_pages_job_goes_on_without_names_if_no_tagger_can_be_had(write, home, monkeypatch):
+    def refuse(_name):
+        raise ModelError("offline")
+
+    monkeypatch.setattr(similarity, "resolve_tagger", refuse)
+    corpus = s3e_core.read_test_set(write("a.jsonl", drawn_rows(3, draws=2)))
+    spec = ScoringSpec(corpus, parse_pair("en-de"), Settings(similarities=("chrf", "entities")))
+    job = Workspace.at(home), "run", Hardware(device="cpu")
+    with pytest.raises(ModelError, match="no entity tagger"):
+        list(spec.steps(*job))
+    notes = [step.note for step in replace(spec, needs_tagger=False).steps(*job)]
+    assert any("goes without entities" in note for note in notes)
+    run = s3e_core.open_run("run")
+    assert (run.finished, run.settings.similarities) == (True, ("chrf",))
+
+
+@pytest.mark.parametrize(
+    ("s3e", "ending"),
+    [
+        ([3, 2, 1, 0], ", and S3E saw 2 of 2 losses coming."),
+        ([3, 1, 2, 0], ", and S3E saw 1 of 2 losses coming, which is no better than chance."),
+        ([3, np.nan, np.nan, 0], ". In the segments that have draws, S3E saw 1 of 1 loss coming."),
+    ],
+)
+def test_the_answer_owns_up_to_chance_and_to_missing_draws(tagged, s3e, ending):
+    given = enumerate(["Er.", "Er.", "Anna.", "Anna."])
+    run = tagged(*((f"Anna {n}.", text, ["a", "b"], "Anna.") for n, text in given))
+    _, recall = entities.s3e_and_recall(run, None, None)
+    answer = entities.describe(run, entities.names_of(run), np.array(s3e, float), recall)[0]
+    assert answer.endswith(f"(2 of 4){ending}")

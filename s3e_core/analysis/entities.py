@@ -187,10 +187,13 @@ def describe(run: Run, found: pd.DataFrame, s3e: Array, recall: Array) -> list[s
     if riskier.empty or not losses:
         return [f"{said}.", correlation]
     flagged, seen = riskier.iloc[-1]
+    chance = losses * flagged / names
+    said += ", and" if names == len(wanted) else ". In the segments that have draws,"
+    said += f" S3E saw {seen:,} of {losses:,} loss{'es' * bool(losses > 1)} coming"
     return [
-        f"{said}, and S3E saw {seen:,} of {losses:,} loss{'es' * bool(losses > 1)} coming.",
+        f"{said}." if seen > chance else f"{said}, which is no better than chance.",
         f"So many lie among the {counted(flagged, 'name')} whose segments it doubts most, where "
-        f"chance would put {losses * flagged / names:,.1f}.",
+        f"chance would put {chance:,.1f}.",
         correlation,
     ]
 

@@ -11,7 +11,7 @@ from s3e_core.config.settings import (
     model_roles,
     similarity_kind,
 )
-from s3e_core.errors import Command, Message, Option
+from s3e_core.errors import Command, Message, ModelError, Option
 from s3e_core.measures.catalog import stored_columns
 from s3e_core.measures.smoothing import Smoothing
 from s3e_core.models.catalog import CHAT_MODEL, suggestions
@@ -92,7 +92,9 @@ class Plan:
         )
 
 
-def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | None) -> Plan:
+def make_plan(
+    corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | None, needs_tagger: bool = True
+) -> Plan:
     """`earlier` is the run that already has this name. Its models and revisions stay."""
     settings, notes = _with_preset(settings, pair)
     if earlier:
@@ -108,7 +110,14 @@ def make_plan(corpus: Corpus, pair: Pair, settings: Settings, earlier: Run | Non
         models = {"model": draws.model} if draws.model else {}
     notes += draws.notes(corpus)
     if "entities" in settings.similarities and "ner" not in models:
-        settings = with_tagger(pair, settings, notes)
+        try:
+            settings = with_tagger(pair, settings, notes)
+        except ModelError as error:
+            others = tuple(name for name in settings.similarities if name != "entities")
+            if needs_tagger or not others:
+                raise
+            settings = replace(settings, similarities=others)
+            notes.append(Message("Warning: this run goes without entities. ", error.message))
     for name in settings.similarities:
         if (role := similarity_kind(name).model) and role not in models:
             models |= similarity(name).choose_models(pair, settings, notes)

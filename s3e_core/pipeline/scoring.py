@@ -42,6 +42,7 @@ class ScoringSpec:
     settings: Settings
     since: str | None = None  # the run of the project's last version, by its name or its folder
     draws_for: DrawsFor = None
+    needs_tagger: bool = True  # or else it goes without entities, if no tagger can be had
 
     def steps(self, workspace: Workspace, name: str, hardware: Hardware) -> Iterator[Progress]:
         corpus, path = self.corpus, workspace.run_path(name)
@@ -52,7 +53,7 @@ class ScoringSpec:
         tables = partial(schema.segment_tables, corpus)
         with resuming(workspace, name, Run, tables) as (earlier, notes):
             hardware.sources_a_chunk(0)  # a device that isn't there is refused first
-            plan = make_plan(corpus, self.pair, self.settings, earlier)
+            plan = make_plan(corpus, self.pair, self.settings, earlier, self.needs_tagger)
             precedent = Precedent(old, plan) if old else None
             if precedent and precedent.is_alike and precedent.old.manifest.is_smoothing_measured:
                 # Or the model might be loaded for this alone.
