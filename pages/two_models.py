@@ -64,7 +64,7 @@ with page("two_models", INTRODUCTION):
         captions(result.warning)
     with right, st.container(border=True, key="sentence"):
         two_models.show_sentence(segments.loc[row], pool, names, measure.label)
-        if pool:
-            two_models.show_map(pool, names, result.signatures)
+        if pooled and pool:
+            two_models.show_map(pool, names, pooled.signatures)
         link("explorer", f"Explore segment {row + 1}", run=run.name, segment=row + 1)
     captions(*(line for line in (result.quadrants, result.summary) if line != said))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import time
 import urllib.request
@@ -12,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from s3e_core.config.paths import APP
+from s3e_core.config.paths import APP, EXAMPLES
 from s3e_core.errors import ModelError
 from s3e_core.runtime.hub import resolve
 
@@ -70,6 +71,22 @@ def drawn_rows(count, seed=0, draws=16):
             }
         )
     return rows
+
+
+def partly_drawn(home, drawn):
+    """The example as the run 'part', whose scores say that only its first segments have draws."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    path = shutil.copytree(EXAMPLES / "example", home / "runs" / "part")
+    blanks = {"asked": 0, "draws": 0, "distinct": 0, "sequence_entropy": None, "torn": None}
+    for file in (path / "scores.parquet", path / "torn.parquet"):
+        table = pq.read_table(file)
+        for at, field in enumerate(table.schema):
+            if field.name in blanks or field.name.startswith(("s3e_", "sss_")):
+                cells = table[at].to_pylist()[:drawn] + [blanks.get(field.name)] * (120 - drawn)
+                table = table.set_column(at, field, pa.array(cells, field.type))
+        pq.write_table(table, file)
 
 
 def job_rows(count):

@@ -4,9 +4,10 @@ from math import log
 
 import numpy as np
 import pytest
-from support import drawn_rows, page, said
+from support import drawn_rows, page, partly_drawn, said
 
 import s3e_core
+from s3e_core.analysis.comparison import compare
 from s3e_core.analysis.pooled import pairing
 from s3e_core.meanings.pool import Pool, Verdict
 from s3e_core.measures.disagreement import disagreement, p_of_luck
@@ -177,3 +178,41 @@ def test_the_page_asks_for_the_system(scored):
     asked = page("two_models", **query).selectbox(key="widget_other_system")
     assert asked.options == ["deepl", "ours"]
     assert "(ours)" in said(page("two_models", **query, other_system="ours"))
+
+
+def test_a_selection_keeps_each_segment_in_its_quadrant():
+    small, base = map(s3e_core.open_run, ("example", "example-t5-base"))
+    whole = compare(small, base, "s3e_embedding", None)
+    rows = whole.segments.index[whole.segments["unsure"] == "both"].tolist()
+    assert (
+        compare(small, base, "s3e_embedding", None, rows=rows).segments["unsure"].eq("both").all()
+    )
+
+
+def test_the_page_follows_a_selection():
+    app = page("two_models", run="example", slice="kind=interface")
+    assert "of 20 segments, differ in part" in said(app)
+    assert sorted(app.dataframe[0].value.index) == list(range(101, 121))
+    assert "Select more" in said(page("two_models", run="example", search="no such text"))
+
+
+def test_a_partly_drawn_run_is_named(home):
+    partly_drawn(home, 30)
+    result = s3e_core.open_run("example").compare(s3e_core.open_run("part"), "effective_meanings")
+    assert "'part' is unfinished" in result.warning
+
+
+def test_a_comparison_is_signed_with_the_alpha_of_meanings_that_it_used():
+    small, base = map(s3e_core.open_run, ("example", "example-t5-base"))
+    base.save_meanings_alpha(4)
+    for result in (small.compare(base, "effective_meanings"), small.compare_meanings(base)):
+        assert all(each.endswith("meanings_alpha:1.5") for each in result.signatures)
+
+
+def test_every_system_of_a_source_shares_its_pool(scored):
+    example = s3e_core.open_run("example")
+    rows = [r | {"source": s} for r, s in zip(drawn_rows(2), example.texts["source"], strict=False)]
+    both = scored([row | {"system": name} for name in "ab" for row in rows])
+    numbers = pairing(both, example).numbers
+    assert numbers.index.tolist() == [0, 1, 2, 3]
+    assert numbers[0] == numbers[2] != numbers[1] == numbers[3]

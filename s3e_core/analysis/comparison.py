@@ -199,14 +199,18 @@ def _warning(first: Run, second: Run, name: str) -> str:
             f"The runs have {most[0]:,} and {most[1]:,} draws a source, so part of a difference "
             "may come from that alone."
         )
+    said += [f"'{run.name}' is unfinished. {run.extent}" for run in runs if not run.complete.all()]
     return " ".join(said)
 
 
-def _with_quadrants(result: Comparison, name: str, titles: Sequence[str]) -> Comparison:
+def _with_quadrants(
+    result: Comparison, name: str, titles: Sequence[str], every: pd.DataFrame
+) -> Comparison:
+    """The lines are those of `every` paired segment, so that a selection doesn't move them."""
     values = result.segments[["value_first", "value_second"]]
     lines, rule = (_UNSURE, _UNSURE), f"more than {_UNSURE:g} effective meanings"
     if name != EFFECTIVE_MEANINGS.name:  # no other measure has a scale that models share
-        lines, rule = tuple(values.median()), "above that run's own median"
+        lines, rule = tuple(every[values.columns].median()), "above that run's own median"
     unsure = np.array(["neither", *_SIDES, "both"])[(values.to_numpy() > lines) @ [1, 2]]
     neither, first, second, both = ((unsure == q).sum() for q in quadrant_labels(titles))
     said = (
@@ -242,8 +246,8 @@ def compare(
         else measure_table(run, alpha, estimator)[name].to_numpy()
         for run in runs
     ]
-    both, titles, sizes = _paired(runs, values, systems)
-    both = both if rows is None else both[both.index.isin(rows)]
+    every, titles, sizes = _paired(runs, values, systems)
+    both = every if rows is None else every[every.index.isin(rows)]
     if len(both) < 2:
         raise InputError(
             f"'{first.name}' and '{second.name}' share {counted(len(both), 'scored source')}"
@@ -258,7 +262,8 @@ def compare(
         f"{finding}. {len(both):,} segments were paired, of {sizes[0]:,} and {sizes[1]:,}."
     )
     largest = both.sort_values("difference", key=lambda d: -d.abs())
-    signatures = [signature(run, estimator, alpha) for run in runs]
+    lead = first if used is EFFECTIVE_MEANINGS else None
+    signatures = [signature(run, estimator, alpha, lead) for run in runs]
     result = Comparison(mean, low, high, summary, _warning(*runs, name), largest, signatures)
     is_uncertainty = used.has_alpha or used.is_baseline or used is EFFECTIVE_MEANINGS
-    return _with_quadrants(result, name, titles) if is_uncertainty else result
+    return _with_quadrants(result, name, titles, every) if is_uncertainty else result

@@ -58,7 +58,8 @@ class Pairing:
             )
         is_swapped = _fingerprint(first) > _fingerprint(second)
         runs = (second, first) if is_swapped else (first, second)
-        both = _drawn(runs[0]).merge(_drawn(runs[1]), on=["source", "repeat"])
+        sides = [_drawn(run) for run in runs]
+        both = sides[0].merge(sides[1], on=["source", "repeat"])
         if both.empty:
             raise InputError(f"{names} share no source that has draws in both, so none to pool.")
         lead = next((r for r in (first, second) if "embedding" in r.settings.similarities), None)
@@ -70,8 +71,10 @@ class Pairing:
                 ".",
             )
         heads, numbers = np.unique(both[["head_x", "head_y"]], axis=0, return_inverse=True)
-        rows = both["row_y" if is_swapped else "row_x"].to_numpy()
-        ordered = pd.Series(numbers, rows).sort_index()
+        own = sides[is_swapped].set_index("row").rename_axis(None)["head"]
+        paired = pd.Series(numbers, both["row_y" if is_swapped else "row_x"]).reindex(own.index)
+        # A run with several systems has more segments of a source, all with the same draws.
+        ordered = paired.fillna(paired.groupby(own).transform("first")).dropna().astype(int)
         return cls(runs, is_swapped, lead, heads.astype(int).tolist(), ordered)
 
     @property
@@ -132,9 +135,9 @@ class Pooled:
         table["meanings"] = ["; ".join(spelt.format(*m) for m in own) for own in table["meanings"]]
         table = table.iloc[paired.numbers].set_axis(paired.numbers.index)
         segments = first.texts[["id", "source"]].join(table)
-        summary, signatures = tally(segments["verdict"]), [signature(first), signature(second)]
+        signatures = [signature(run, lead=paired.lead) for run in (first, second)]
         segments = segments.sort_values("disagreement", ascending=False, kind="stable")
-        return cls(segments, summary, signatures, paired, cache)
+        return cls(segments, tally(segments["verdict"]), signatures, paired, cache)
 
     def beside(self, compared: pd.DataFrame, rows: Sequence[int] | None) -> pd.DataFrame:
         """Joined to a comparison's segments. Of `rows`, one with a verdict is kept even if its

@@ -54,9 +54,11 @@ def run_meanings_alpha(run: Run, similarity: str | None = None) -> float:
     return default_meanings_alpha(run, similarity) if saved is None else saved
 
 
-def signature(run: Run, estimator: str | None = None, alpha: float | None = None) -> str:
-    """The run's own with its α of meanings, on which what is said of meanings rests."""
-    return f"{run.signed(estimator, alpha)}|meanings_alpha:{run_meanings_alpha(run):g}"
+def signature(
+    run: Run, estimator: str | None = None, alpha: float | None = None, lead: Run | None = None
+) -> str:
+    """The run's own with its α of meanings, or with that of the `lead` of two compared runs."""
+    return f"{run.signed(estimator, alpha)}|meanings_alpha:{run_meanings_alpha(lead or run):g}"
 
 
 def _first_varied(run: Run) -> Iterator[Compared]:
