@@ -23,6 +23,7 @@ from s3e_core.config.paths import APP, EXAMPLES
 from s3e_core.dashboard.frame import PAGES
 from s3e_core.store import files
 from s3e_core.store.manifest import read_manifest
+from s3e_core.store.run import Run
 
 SEGMENTS = 20_000
 
@@ -66,19 +67,19 @@ def enlarged(path: Path) -> None:
 
 
 def overview() -> None:
-    enlarged(Path(os.environ["S3E_HOME"], "runs", "large"))
+    enlarged(path := Path(os.environ["S3E_HOME"], "runs", "large"))
     app = AppTest.from_file(APP / "app.py", default_timeout=600)
     app.query_params["run"] = "example"
     app.switch_page("pages/overview.py").run()  # it pays for the imports
     st.cache_resource.clear()
-    lasso = packed(np.random.default_rng(0).choice(SEGMENTS, 5000, replace=False), SEGMENTS)
+    lasso = packed(Run(path), np.random.default_rng(0).choice(SEGMENTS, 5000, replace=False))
     steps = {
         "first showing": {},
         "a lasso of 5,000": {"lasso": lasso},
         "a slice": {"slice": "kind=idiom"},
         "a search": {"search": "the"},
         "the map": {"picture": "map"},
-        "a lasso on the map": {"picture": "map", "lasso": packed(range(1400), SEGMENTS)},
+        "a lasso on the map": {"picture": "map", "lasso": packed(Run(path), range(1400))},
     }
     for name, query in steps.items():
         app.query_params = {"run": "large"} | query

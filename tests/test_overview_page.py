@@ -1,11 +1,13 @@
 import io
+from concurrent.futures import Future
 
 import pandas as pd
 import streamlit as st
-from support import drawn_rows, page, said
+from support import drawn_rows, page, partly_drawn, said
 
 import s3e_core
 from s3e_core.analysis.torn import stored_torn
+from s3e_core.dashboard import workers
 
 
 def test_one_selection_filters_the_answer_the_table_and_the_download(monkeypatch):
@@ -54,3 +56,20 @@ def test_supplied_draws_with_no_embedder_show_what_they_can_and_say_what_is_miss
     assert "client" not in app.dataframe[0].value
     assert "leave such columns out" in said(app)
     assert page("overview", run="example").selectbox("widget_by").value == "kind"
+
+
+def test_a_partly_drawn_run_counts_only_its_drawn_segments_and_says_so(home):
+    partly_drawn(home, 30)
+    torn = stored_torn(s3e_core.open_run("example"))[:30].sum()
+    shown = said(page("overview", run="part"))
+    assert f"In {torn:.0f} of 30 segments with draws the model is torn" in shown
+    assert "don't speak for the whole run" in shown
+    assert "leave out 90 segments with no value" in shown
+    assert "No selected segment has draws" in said(page("overview", run="part", slice="kind=idiom"))
+
+
+def test_a_count_that_fails_is_not_waited_for(monkeypatch):
+    (failed := Future()).set_exception(MemoryError())
+    monkeypatch.setattr(workers, "submit", lambda *_, **__: failed)
+    s3e_core.open_run("example").save_meanings_alpha(2.25)
+    assert "could not be counted" in said(page("overview", run="example"))

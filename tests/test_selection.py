@@ -21,20 +21,31 @@ def test_effective_meanings_is_exp_s3e_at_the_alpha_of_meanings(example):
         assert np.allclose(example.table()["effective_meanings"], expected)
 
 
-def test_a_lasso_of_half_of_20000_segments_fits_a_url():
+class Sources:
+    """As much of a run as a lasso needs."""
+
+    def __init__(self, numbers):
+        self.texts, self.derived = pd.DataFrame({"source": list(map(str, numbers))}), {}
+
+    def __len__(self):
+        return len(self.texts)
+
+
+def test_a_lasso_of_half_of_20000_segments_fits_a_url_and_holds_only_for_its_sources():
     rows = np.random.default_rng(0).choice(20_000, 10_000, replace=False)
-    text = packed(rows, 20_000)
+    text = packed(run := Sources(range(20_000)), rows)
     assert len(text) < 3400
-    assert np.flatnonzero(_unpacked(text, 20_000)).tolist() == sorted(rows)
-    for bad in (text[:-3], "é", packed([1], 120)):
-        with pytest.raises(InputError, match="cut short"):
-            _unpacked(bad, 20_000)
+    assert np.flatnonzero(_unpacked(run, text)).tolist() == sorted(rows)
+    others = (packed(Sources(each), [1]) for each in (range(120), range(1, 20_001)))
+    for bad in (text[:-3], "é", *others):
+        with pytest.raises(InputError, match="cut short, or is that of another run"):
+            _unpacked(run, bad)
 
 
 def test_a_selection_meets_every_condition_with_the_most_uncertain_first(example):
     table = example.table()
     selection = Selection(
-        lasso=packed(range(30, 110), 120), slices=("kind=idiom", "kind=interface"), search="THE"
+        lasso=packed(example, range(30, 110)), slices=("kind=idiom", "kind=interface"), search="THE"
     )
     texts = table[["source", "hypothesis", "reference"]].agg(" ".join, axis=1).str.lower()
     wanted = table[table["kind"].isin(["idiom", "interface"]) & texts.str.contains("the")]

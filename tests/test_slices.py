@@ -46,7 +46,7 @@ def test_every_column_keeps_every_segment_and_bad_ones_are_refused(s3e, example)
 def test_the_systems_of_one_source_do_not_narrow_its_interval(scored):
     rows = [row | {"domain": f"d{n % 2}"} for n, row in enumerate(drawn_rows(6, draws=4))]
     once = scored(rows, "once").slices("domain")
-    twice = scored([row | {"system": s} for row in rows for s in "ab"], "twice").slices("domain")
+    twice = scored([row | {"System": s} for row in rows for s in "ab"], "twice").slices("domain")
     pd.testing.assert_frame_equal(twice, once.assign(n=6))
 
 

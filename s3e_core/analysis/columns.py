@@ -16,6 +16,7 @@ from s3e_core.measures.catalog import (
     EFFECTIVE_MEANINGS,
     Measure,
     Need,
+    extra_measures,
     measure,
     measures,
     scaled,
@@ -43,7 +44,7 @@ def grid(run: Run, name: str, estimator: str | None = None) -> Array:
 
 
 def measure_table(
-    run: Run, alpha: float | None = None, estimator: str | None = None
+    run: Run, alpha: float | None = None, estimator: str | None = None, with_wings: bool = True
 ) -> pd.DataFrame:
     """Every measure, blank where the run lacks it. An α on the grid is a look-up.
 
@@ -55,7 +56,8 @@ def measure_table(
     columns = features(run, {m.name: a for m, a in alphas.items() if a in ALPHAS}, estimator)
     if others := {m: a for m, a in alphas.items() if a not in ALPHAS}:
         columns |= _off_grid(run, others, estimator or run.estimator)
-    columns |= {c.name: c.values(run) for c in hooks.extra_columns().derived if c.measure}
+    if with_wings:
+        columns |= {c.name: c.values(run) for c in hooks.extra_columns().derived if c.measure}
     if blend := run.annotations.tuning.blend:
         blank = dict.fromkeys(blend.weights, np.full(len(run), np.nan))
         columns[BLEND.name] = blend.apply(blank | features(run, blend.alphas, blend.estimator))
@@ -63,6 +65,7 @@ def measure_table(
     return pd.DataFrame({name: columns.get(name, run.scores.column(name)) for name in run.measures})
 
 
+@remembered
 def effective_meanings(run: Run, estimator: str | None = None, alpha: float | None = None) -> Array:
     """exp(S3E) with the embedding similarity, at the α of meanings (Leinster and Cobbold, 2012)."""
     if "embedding" not in run.settings.similarities:
@@ -75,28 +78,36 @@ def effective_meanings(run: Run, estimator: str | None = None, alpha: float | No
 
 
 @remembered
-def measured(run: Run) -> pd.DataFrame:
-    """The measures that some segment has, each at the run's own α, and the quality scores."""
-    return measure_table(run).assign(**given_columns(run)).dropna(axis=1, how="all")
+def _without_wings(run: Run) -> pd.DataFrame:
+    table = measure_table(run, with_wings=False)
+    return table.assign(**given_columns(run)).dropna(axis=1, how="all")
+
+
+def measured(run: Run, name: str) -> Array:
+    """One of `labels_of`, at the run's own α. A wing's is slow, and so computed only if named."""
+    if name in (table := _without_wings(run)):
+        return table[name].to_numpy()
+    return next(c for c in hooks.extra_columns().derived if c.name == name).values(run)
 
 
 @remembered
 def labels_of(run: Run) -> dict[str, str]:
-    """What a reader calls each column of `measured`."""
-    known = run.measures
-    return {name: known[name].label if name in known else name for name in measured(run)}
+    """The measures that some segment has and the quality scores, with what a reader calls them."""
+    known, held = run.measures, list(_without_wings(run))
+    held += [each.name for each in extra_measures() if run.ranked.any()]
+    return {name: known[name].label if name in known else name for name in held}
 
 
 def uncertainty(run: Run, name: str) -> Array:
-    """A column of `measured`, with the sign that makes higher mean more uncertain, or worse."""
-    known, values = run.measures.get(name), measured(run)[name].to_numpy()
+    """As `measured`, with the sign that makes higher mean more uncertain, or worse."""
+    known, values = run.measures.get(name), measured(run, name)
     is_better = known.higher_is_better if known else name not in lower_columns(run)
     return -values if is_better else values
 
 
 def chosen_measure(run: Run, name: str | None = None) -> str:
-    """By default the one that says most about the model's uncertainty, of those in `measured`."""
-    names = list(measured(run))
+    """By default the one that says most about the model's uncertainty, of `labels_of`."""
+    names = list(labels_of(run))
     if name:
         require_choice(name, names, "measure of this run")
         return name

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from s3e_core import hooks
-from s3e_core.analysis.columns import measured, own_columns
+from s3e_core.analysis.columns import labels_of, own_columns
 from s3e_core.config.contexts import DOCUMENT
 from s3e_core.config.settings import require_choice
 from s3e_core.formats.table.columns import normalise
@@ -39,7 +39,7 @@ def facets(run: Run) -> pd.DataFrame:
         ours[NAMES] = np.where(np.isin(range(len(run)), named), "with names", "no names")
     ours |= given_columns(run)
     computed = [*run.measures, FLAGS, *(column.name for column in hooks.extra_columns().derived)]
-    return own_columns(run, {*ours, *measured(run)}, computed).astype(str).assign(**ours)
+    return own_columns(run, {*ours, *labels_of(run)}, computed).astype(str).assign(**ours)
 
 
 def facet_named(run: Run, name: str) -> str:

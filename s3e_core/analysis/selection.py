@@ -9,7 +9,7 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from s3e_core.analysis.columns import chosen_measure, measured, uncertainty
+from s3e_core.analysis.columns import chosen_measure, labels_of, uncertainty
 from s3e_core.analysis.facets import groups_of
 from s3e_core.errors import InputError
 from s3e_core.records.draws import Array
@@ -47,27 +47,33 @@ def _parted(name: str) -> tuple[str, str]:
     return column.replace("%3D", "=").replace("%25", "%"), value
 
 
-def packed(rows: Iterable[int], segments: int) -> str:
+@remembered
+def _stamp(run: Run) -> bytes:
+    """A checksum of the sources in their order. A lasso holds only in a run with the same."""
+    return zlib.crc32("\0".join(run.texts["source"].tolist()).encode()).to_bytes(4)
+
+
+def packed(run: Run, rows: Iterable[int]) -> str:
     """Any rows as a text for a URL. It is a deflated bitmap: at worst, a letter for 6 segments."""
-    bits = np.packbits(np.isin(np.arange(segments), list(rows))).tobytes()
-    return base64.urlsafe_b64encode(zlib.compress(bits, 9)).decode().rstrip("=")
+    bits = np.packbits(np.isin(np.arange(len(run)), list(rows))).tobytes()
+    return base64.urlsafe_b64encode(zlib.compress(bits + _stamp(run), 9)).decode().rstrip("=")
 
 
-def _unpacked(text: str, segments: int) -> Array:
-    size, stream = -(-segments // 8), zlib.decompressobj()
+def _unpacked(run: Run, text: str) -> Array:
+    size, stream = -(-len(run) // 8), zlib.decompressobj()
     try:
-        bits = stream.decompress(base64.urlsafe_b64decode(f"{text}=="), size + 1)
+        bits = stream.decompress(base64.urlsafe_b64decode(f"{text}=="), size + 5)
     except (ValueError, zlib.error):
         bits = b""
-    if len(bits) != size or not stream.eof:
+    if bits[size:] != _stamp(run) or not stream.eof:
         raise InputError("The lasso in this link is cut short, or is that of another run.")
-    return np.unpackbits(np.frombuffer(bits, np.uint8), count=segments).astype(bool)
+    return np.unpackbits(np.frombuffer(bits, np.uint8), count=len(run)).astype(bool)
 
 
 @remembered
 def rows_of(run: Run, selection: Selection) -> Array:
     """The selected rows, in the selection's order. With no condition, that is every row."""
-    kept = _unpacked(selection.lasso, len(run)) if selection.lasso else np.full(len(run), True)
+    kept = _unpacked(run, selection.lasso) if selection.lasso else np.full(len(run), True)
     wanted: dict[str, Array] = {}
     for column, value in map(_parted, selection.slices):
         if value not in (groups := groups_of(run, column)):
@@ -79,7 +85,7 @@ def rows_of(run: Run, selection: Selection) -> Array:
     rows = np.flatnonzero(kept)
     if selection.order == FILE_ORDER:
         return rows
-    order = selection.order if selection.order in measured(run) else chosen_measure(run)
+    order = selection.order if selection.order in labels_of(run) else chosen_measure(run)
     values = uncertainty(run, order)
     return rows[np.argsort(-values[rows], kind="stable")]
 

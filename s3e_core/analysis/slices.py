@@ -8,6 +8,7 @@ from s3e_core.analysis.columns import measured
 from s3e_core.analysis.facets import members, sliceable, source_numbers
 from s3e_core.analysis.significance import LEVEL
 from s3e_core.errors import counted
+from s3e_core.formats.table.columns import normalise
 from s3e_core.records.draws import Array
 from s3e_core.store.run import Run
 
@@ -19,8 +20,9 @@ def slices(run: Run, by: str, measure: str, rows: Array | None = None) -> pd.Dat
     they do in `significance.mean`.
     """
     each = members(run, by, rows)
-    values = measured(run)[measure].to_numpy()[each["row"]]
-    units = source_numbers(run)[each["row"]] if "system" in sliceable(run) else each["row"]
+    values = measured(run, measure)[each["row"]]
+    has_systems = "system" in map(normalise, sliceable(run))
+    units = source_numbers(run)[each["row"]] if has_systems else each["row"]
     each = each.assign(x=np.where(np.isfinite(values), values, np.nan), unit=units)
     groups = each.groupby("value", observed=True)["x"]
     table = groups.agg(n="count", mean="mean")
@@ -35,7 +37,7 @@ def slices(run: Run, by: str, measure: str, rows: Array | None = None) -> pd.Dat
 
 def left_out(run: Run, measure: str, rows: Array | None = None) -> str | None:
     """A sentence on the segments that no mean counts."""
-    values = measured(run)[measure].to_numpy()[slice(None) if rows is None else rows]
+    values = measured(run, measure)[slice(None) if rows is None else rows]
     counts = {"no value": np.isnan(values).sum(), "an infinite value": np.isinf(values).sum()}
     said = [f"{counted(int(n), 'segment')} with {kind}" for kind, n in counts.items() if n]
     return f"The means leave out {' and '.join(said)}." if said else None

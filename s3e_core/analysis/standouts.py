@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from s3e_core.analysis.columns import measured
+from s3e_core.analysis.columns import labels_of, measured
 from s3e_core.analysis.facets import (
     FLAGS,
     LENGTH,
@@ -50,7 +50,7 @@ class Members(NamedTuple):
 
 def _columns(run: Run, values: Array, rows: Array | None) -> dict[str, Members]:
     """All but the quality scores: how a measure goes with those is for an evaluation to say."""
-    sources, lengths, scores = source_numbers(run), facets(run)[LENGTH].to_numpy(), measured(run)
+    sources, lengths, scores = source_numbers(run), facets(run)[LENGTH].to_numpy(), labels_of(run)
     columns = {}
     for name in (name for name in sliceable(run) if name not in scores):
         each = members(run, name, rows)
@@ -65,7 +65,7 @@ def standouts(run: Run, measure: str, rows: Array | None = None) -> pd.DataFrame
 
     `p` is that of a rank-sum test, times the number of slices tried (Bonferroni).
     """
-    found = standing_out(_columns(run, measured(run)[measure].to_numpy(), rows))
+    found = standing_out(_columns(run, measured(run, measure), rows))
     named = zip(found["column"], found["value"], strict=True)
     return found.assign(value=[list(groups_of(run, name))[group] for name, group in named])
 

@@ -21,14 +21,14 @@ from s3e_core.dashboard.figures.style import BLUE, GREY, ORANGE, PALETTE
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.memory import workspace
 from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.text import captions, literal
+from s3e_core.dashboard.text import captions, literal, on_page
 from s3e_core.dashboard.widgets import charts, jobs
 from s3e_core.errors import counted
 from s3e_core.meanings.corpus import run_meanings_alpha
 from s3e_core.measures.catalog import EFFECTIVE_MEANINGS
 from s3e_core.pipeline.jobs import Job
 from s3e_core.records.draws import Array
-from s3e_core.store.memory import remember
+from s3e_core.store.memory import remember, remembered
 from s3e_core.store.run import Run
 from s3e_core.store.vectors import unembedded
 
@@ -42,7 +42,9 @@ def _is_own(run: Run) -> bool:
     return not (Policy.current().read_only or workspace().is_example(run.name))
 
 
-def _start_count(run: Run, _alpha: float) -> "Future[Any]":
+@remembered
+def _count(run: Run) -> "Future[Any]":
+    run_meanings_alpha(run)  # read here, so that saving another starts a new count
     return workers.submit(count_torn, run.path, run.annotations.folder, _is_own(run), timeout=60)
 
 
@@ -69,8 +71,7 @@ def torn_segments(run: Run) -> Array:
     torn = remember(stored_torn, run)
     if not len(uncounted(run, torn)):
         return torn
-    future = remember(_start_count, run, run_meanings_alpha(run))
-    if future.done():
+    if (future := _count(run)).done():
         return torn if future.exception() else future.result()
     # While a job adds draws there is always more to count, and the page would never rest.
     if np.isnan(torn).all() or not workspace().is_busy(run.name):
@@ -79,11 +80,14 @@ def torn_segments(run: Run) -> Array:
 
 
 def show_answer(run: Run, chosen: Selection, torn: Array) -> None:
-    if _MEANINGS not in measured(run):
+    if _MEANINGS not in labels_of(run):
         _say_what_is_missing(run)
         return
     rows = np.sort(rows_of(run, chosen))
     known, waiting = rows[~np.isnan(torn[rows])], np.isin(uncounted(run, torn), rows).sum()
+    if waiting and _count(run).done() and (error := _count(run).exception()):
+        st.warning(literal(f"The torn segments could not be counted. {on_page(error)}"))
+        return
     if not len(known):
         said = "Counting the segments where the model is torn…"
         st.markdown(f"#### {said if waiting else 'No selected segment has draws.'}")
@@ -117,8 +121,8 @@ def _say_what_is_missing(run: Run) -> None:
 
 def _across(run: Run) -> tuple[str, Array]:
     """Plain entropy or, failing that, the best stand-in."""
-    if "sequence_entropy" in measured(run):
-        return "Wordings: plain entropy", measured(run)["sequence_entropy"].to_numpy()
+    if "sequence_entropy" in labels_of(run):
+        return "Wordings: plain entropy", measured(run, "sequence_entropy")
     if (run.scores.column("draws") > 1).any():
         return "Wordings: distinct draws", run.scores.column("distinct")
     return "Characters in the source", facets(run)[LENGTH].to_numpy(float)
@@ -136,7 +140,7 @@ def _lassoed(run: Run, figure: Any, name: str, data: pd.DataFrame) -> None:
 def show_scatter(run: Run, rows: Array, torn: Array, by: str | None) -> None:
     """With the means of the slices `by` a column, if those are few."""
     measure, (across, x), every = chosen_measure(run), _across(run), np.arange(len(run))
-    y, up = measured(run)[measure].to_numpy(), labels_of(run)[measure]
+    y, up = measured(run, measure), labels_of(run)[measure]
     points = run.texts[["id", "source"]].assign(x=x, y=y)
     coloured = {"": (every[torn != 1], BLUE), "Torn between meanings": (every[torn == 1], ORANGE)}
     figure = figures.segments(points, rows, coloured, x=across, y=up)
@@ -174,8 +178,8 @@ def _layout(run: Run) -> tuple[pd.DataFrame, str]:
 
 
 def _colours(run: Run, name: str) -> figures.Coloured:
-    if name in measured(run):
-        values = measured(run)[name].rename(labels_of(run)[name])
+    if name in labels_of(run):
+        values = pd.Series(measured(run, name), name=labels_of(run)[name])
         blank = {"No value": (np.flatnonzero(values.isna()), GREY)}
         return blank | {"": (np.flatnonzero(values.notna()), values)}
     groups = groups_of(run, name)

@@ -18,7 +18,6 @@ from s3e_core.errors import counted
 from s3e_core.formats.catalog import EXPORTS
 from s3e_core.formats.export import export
 from s3e_core.meanings.corpus import signature
-from s3e_core.measures.catalog import extra_measures
 from s3e_core.records.draws import Array
 from s3e_core.store.run import Run
 
@@ -70,13 +69,13 @@ def leave_if_asked(run: Run) -> None:
 
 
 def _table(run: Run, rows: Array, first: list[str]) -> tuple[pd.DataFrame, dict[str, Any]]:
-    known, held, labels = run.measures, measured(run), labels_of(run)
-    wanted = [*first, "sequence_entropy", *(m.name for m in extra_measures())]
-    wanted += [name for name in held if name not in known]
-    scores = [name for name in dict.fromkeys(wanted) if name in held]
-    own = [name for name in sliceable(run) if name not in (LENGTH, NAMES, FLAGS, *held, *_TEXTS)]
-    parts = [held.loc[rows, scores[:1]], run.texts.loc[rows, list(_TEXTS)]]
-    parts += [facets(run).loc[rows, own], held.loc[rows, scores[1:]]]
+    known, labels = run.measures, labels_of(run)
+    wanted = [*first, "sequence_entropy", *(name for name in labels if name not in known)]
+    scores = [name for name in dict.fromkeys(wanted) if name in labels]
+    values = pd.DataFrame({name: measured(run, name)[rows] for name in scores}, rows)
+    own = [name for name in sliceable(run) if name not in (LENGTH, NAMES, FLAGS, *labels, *_TEXTS)]
+    parts = [values[scores[:1]], run.texts.loc[rows, list(_TEXTS)]]
+    parts += [facets(run).loc[rows, own], values[scores[1:]]]
     table = pd.concat(parts, axis=1)
     if any(notes := notes_of(run)):
         table[FLAGS] = [notes[row] or None for row in rows]

@@ -31,7 +31,7 @@ def clear() -> None:
 def pick_out(run: Run, rows: Iterable[int]) -> None:
     """Make these rows the lasso. With none, there is no lasso."""
     rows = list(rows)
-    url.choose(lasso=packed(rows, len(run)) if rows else None, page=None, segment=None)
+    url.choose(lasso=packed(run, rows) if rows else None, page=None, segment=None)
 
 
 def _query(*left_out: str) -> dict[str, list[str]]:

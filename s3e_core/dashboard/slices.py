@@ -58,7 +58,7 @@ def show_slices(run: Run, chosen: Selection) -> tuple[str, str | None]:
     if not is_binned(run, by):
         shown = shown.sort_values("mean", ascending=False, kind="stable")
     more = len(shown) > _SHOWN and f"These are the highest {_SHOWN} of {len(shown):,} groups."
-    values = measured(run)[measure].to_numpy()[rows]
+    values = measured(run, measure)[rows]
     lit = [value for value in shown["value"] if slice_name(by, value) in chosen.slices]
     figure = slice_means(shown[:_SHOWN], labels[measure], values[np.isfinite(values)].mean(), lit)
     options: dict[str, Any] = {"credit": run, "data": table, "selection_mode": "points"}

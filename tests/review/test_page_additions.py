@@ -82,8 +82,11 @@ def test_a_read_only_server_offers_no_step_that_writes(scored, monkeypatch, view
     assert_nothing_writes(page("review", run="run", view=view))
 
 
-def test_the_overview_lists_doubt():
-    assert "doubt" in page("overview", run="example").dataframe[0].value
+def test_the_overview_computes_doubt_only_when_asked(monkeypatch):
+    listed = page("overview", run="example", sort="doubt").dataframe[0].value["doubt"]
+    assert listed.tolist() == s3e_core.open_run("example").table()["doubt"].nlargest(15).tolist()
+    monkeypatch.delattr("s3e_core.review.triage.doubt.values")
+    assert "Doubt" in page("overview", run="example-t5-base").selectbox("widget_sort").options
 
 
 @pytest.mark.parametrize(
