@@ -67,10 +67,12 @@ def main() -> None:
     parser.add_argument("--segments", type=int, nargs="+", default=[50, 200, 2_000])
     parser.add_argument("--trials", type=int, default=400)
     parser.add_argument("--worlds", nargs="+", choices=WORLDS, default=list(WORLDS))
+    parser.add_argument("--first-seed", type=int, default=1_000, help="lower ones set the levels")
     args = parser.parse_args()
+    seeds = range(args.first_seed, args.first_seed + args.trials)
     shares = {
         segments: {
-            world: np.mean([claims(world, segments, seed) for seed in range(args.trials)])
+            world: np.mean([claims(world, segments, seed) for seed in seeds])
             for world in args.worlds
         }
         for segments in args.segments

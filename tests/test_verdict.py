@@ -228,3 +228,11 @@ def test_evaluate_follows_the_selection_and_saves_nothing_from_it(s3e):
     app = page("evaluate", run="example", slice="kind=idiom")
     assert "follows your selection" in said(app)
     assert set(app.dataframe[0].value["Segments"]) == {20}
+
+
+def test_a_handful_of_segments_never_rules_a_lead_out():
+    values, groups = np.arange(8.0), np.arange(8)
+    entries = [Candidate("surprisal_total", values), Candidate("s3e_chrf", values, 4, "on dev")]
+    quality = -np.array([0.0, 1, 2, 3, 4, 5, 7, 6])
+    table, _ = verdict.tested(entries, quality, groups, "spearman", ["s3e_chrf"])
+    assert verdict.verdict(table, "spearman")[0].startswith("Too few segments to tell whether S3E")

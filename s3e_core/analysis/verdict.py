@@ -13,6 +13,7 @@ import pandas as pd
 from s3e_core.analysis import correlation as corr
 from s3e_core.analysis.correlation import auroc, rejection_ratio
 from s3e_core.analysis.significance import LEVEL, holm, say_p
+from s3e_core.analysis.tuning import MIN_FOR_FOLDS
 from s3e_core.errors import InputError, counted
 from s3e_core.measures.catalog import label, measure
 from s3e_core.records.draws import Array
@@ -264,11 +265,14 @@ def _planned(row: pd.Series, baseline: pd.Series) -> list[str]:
         return [f"{ours} is worse than {plain} on this data ({say_p(row['p'])})."]
     if low > 0:
         return [f"{ours} is ahead of {plain}, but its own correlation could be chance."]
-    if not high > _SMALL_LEAD:
+    too_few = f"Too few segments to tell whether {ours} beats {plain}."
+    if row["n"] < MIN_FOR_FOLDS or np.isnan(high):  # a handful can give an interval of no width
+        return [too_few]
+    if high <= _SMALL_LEAD:
         return [f"{ours} is no better than {plain} on this data: any lead is below {_SMALL_LEAD}."]
     predicts = f"It does predict the scores ({say_p(row['p_chance'])}), but its"
     return [
-        f"Too few segments to tell whether {ours} beats {plain}.",
+        too_few,
         f"{predicts if row['predicts'] else 'Its'} gain of {_signed(row['gain'])} could be "
         f"anything from {_signed(low)} to {_signed(high)}.",
         _enough(row["n"], row["gain"], low, high, _SMALL_LEAD),

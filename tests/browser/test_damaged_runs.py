@@ -12,6 +12,6 @@ def test_a_tab_outlives_a_damaged_annotation_and_its_runs_deletion(app, scored, 
     (run.path / "annotations" / "tuning.json").write_text("")
     app.open("tune", run="run").sees("tuning.json is damaged (it is empty)")
     Workspace.at().delete("run")
-    app.click("Save α").sees("There is no run 'run'")
+    app.click("as the α of S3E").sees("There is no run 'run'")
     assert not run.path.exists()
     assert not (home / "example-annotations").exists()

@@ -67,7 +67,7 @@ def test_an_upload_is_scored_with_the_default_models_and_shown(serve, write):
     app.sees("UMAP")
     for link, words in (
         ("Tune α", "5 segments"),
-        ("Evaluate", "same data"),
+        ("Evaluate", "too few to hold some out"),
         ("Entities", "keep 50% of the references' names (1 of 2)"),
     ):
         app.click(link, "link").sees(words)
