@@ -14,9 +14,10 @@ import s3e_core
 from benchmarks.answers import interview, people
 from s3e_core.analysis import alpha_curves, answers, sharing
 from s3e_core.analysis.alpha_frames import parting, ranking
+from s3e_core.analysis.targets import find_target
 from s3e_core.dashboard.policy import Policy
 from s3e_core.errors import S3EError
-from s3e_core.measures.answers import profile
+from s3e_core.measures.answers import REACH, information, profile
 from s3e_core.measures.entropy import ALPHAS
 
 
@@ -87,6 +88,25 @@ def test_a_selection_is_ranked_and_correlated_among_itself(run):
     assert "No segment is selected" in said(page("tune", run="run", search="nowhere"))
 
 
+def test_what_is_said_of_some_segments_does_not_pass_for_the_whole_run(scored):
+    rows = drawn_rows(24)
+    for row in rows[:4]:
+        row["samples"] = []
+    run = scored(rows)
+    assert "Only 20 of the 24 segments have their draws" in " ".join(run.alpha_curves().notes)
+    found = alpha_curves.quality_curve(run, "s3e_chrf", find_target(run, "quality"), (*range(12),))
+    assert "on 8 selected segments" in found.method
+    app = page("tune", run="run", search="xxxxx")
+    figures = [e.proto.json for e in app.get("bidi_component") if "whole-run" in e.proto.json]
+    assert "|compared_by:chrf|selected:9" in figures[0]
+
+
+def test_the_methods_sentence_names_what_alpha_was_tuned_against(scored):
+    run = scored([row | {"hter": -row["quality"]} for row in drawn_rows(24)])
+    run.save_tuning(s3e_core.evaluate(run, against="hter", lower_is_better=True))
+    assert "hter" in run.alpha_methods()["alpha"]
+
+
 def test_the_matrix_has_a_row_for_each_draw_so_a_group_is_as_wide_as_its_share(run):
     parted = parting(run, "chrf", 1)
     for found, groups in zip(parted.meanings, parted.groups[:, parted.cells], strict=True):
@@ -117,6 +137,24 @@ def test_simulated_answers_recover_alpha_and_reversed_ones_give_none():
     assert fit.summary.startswith("No α will do")
     with pytest.raises(S3EError, match="Nothing was saved"):
         example.save_meanings_alpha(fit)
+
+
+def test_a_lucky_streak_cannot_be_saved_and_the_pairs_then_test_it(run):
+    offered = answers.candidates(run, "chrf", None)
+    pairs = sorted(offered, key=offered.get)
+    for pair in (*pairs[:2], *pairs[-3:]):
+        run.answer(pair, pair in pairs[-3:])
+    assert run.fit_alpha().profile.lead > REACH
+    with pytest.raises(S3EError, match="It isn't yet clear"):
+        run.save_meanings_alpha(run.fit_alpha())
+
+    even = sorted(pairs, key=lambda pair: abs(offered[pair] - 0.5))[: answers.USUAL]
+    tossed = [answers.Answer(*pair, bool(at % 2)) for at, pair in enumerate(even)]
+    assert not answers.fit(run, "chrf", tossed).is_usable
+    assert answers.next_pair(run, "chrf", tossed) in (*pairs[:20], *pairs[-20:])
+    candidates = np.array([0.02, 0.5, 0.9, 0.98])
+    evidence = np.full(60, 0.5), np.arange(60) % 2 == 0
+    assert information(*evidence, candidates, only_whether=True)[1] < 0.001
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "jsonl"])
@@ -159,7 +197,10 @@ def test_two_tabs_lose_no_answer_and_change_none(run):
     pairs = list(answers.candidates(run, "chrf", None))[:12]
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda pair: s3e_core.open_run("run").answer(pair, True), pairs))
-    run.answer(answers.Pair(pairs[0].row, pairs[0].second, pairs[0].first), False)
+    with pytest.raises(S3EError, match="already has another answer"):
+        run.answer(answers.Pair(pairs[0].row, pairs[0].second, pairs[0].first), False)
+    with pytest.raises(S3EError, match="True, False or None"):
+        run.answer(run.next_pair(), "no")
     assert run.answers()["same"].tolist() == [True] * 12
     for _ in range(2):
         answers.undo(run, pairs[3])
@@ -172,6 +213,9 @@ def test_the_terminal_asks_and_undoes(s3e, run, monkeypatch):
     assert shown.first in s3e("alpha", "run", "--ask").err
     assert [each.same for each in answers.stored(run)] == [False, None]
     assert answers.stored(run)[0].pair == shown
+    monkeypatch.setattr(sys, "stdin", io.StringIO("y\n" * 3))
+    s3e("alpha", "run", "--ask", "--search", "xxxxxxx")
+    assert {each.row % 7 for each in answers.stored(run)[2:]} == {6}
 
 
 def test_answers_are_shared_but_a_read_only_server_takes_none(run, monkeypatch):
@@ -196,9 +240,7 @@ def test_the_methods_sentence_says_how_each_value_was_chosen(s3e, run):
     run.save_alpha(2)
     assert "α = 2, chosen by hand, at which S3E's rank corr" in run.alpha_methods()["alpha"]
     run.save_tuning(s3e_core.evaluate(run))
-    assert (
-        "Spearman correlation with quality scores on the segments" in run.alpha_methods()["alpha"]
-    )
+    assert "Spearman correlation with quality on the segments" in run.alpha_methods()["alpha"]
     assert s3e("alpha", "run", "--clear", "alpha", "--json").json[0]["alpha"] == 4
     assert run.meanings_alpha() == fit.alpha
     assert s3e("alpha", "run", "--clear", "meanings", "--json").json[0]["meanings_alpha"] == 0.25

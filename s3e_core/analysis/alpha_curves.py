@@ -138,10 +138,16 @@ def _spelt(span: Span) -> str:
     return f"from α = {low:g} {'up' if high == ALPHAS[-1] else f'to {high:g}'}"
 
 
-def sample_note(run: Run, rows: Rows) -> str | None:
-    if (sources := len(_sources(run, rows))) <= _SAMPLED:
-        return None
-    return f"The halves and the share that splits are those of {_SAMPLED} of {sources:,} sources."
+def extent_notes(run: Run, rows: Rows) -> list[str]:
+    """What the curves leave out."""
+    notes, drawn, total = [], len(drawn_rows(run, rows)), len(run if rows is None else rows)
+    if drawn < total:
+        notes.append(f"Only {drawn:,} of the {total:,} segments have their draws, and count here.")
+    if (sources := len(_sources(run, rows))) > _SAMPLED:
+        notes.append(
+            f"The halves and the share that splits are those of {_SAMPLED} of {sources:,} sources."
+        )
+    return notes
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,6 +160,7 @@ class QualityCurve:
     table: pd.DataFrame  # rho, and its 95% interval's low and high, indexed by α
     segments: int
     baseline: tuple[str, float] | None
+    is_selection: bool
 
     @property
     def best(self) -> float:
@@ -177,7 +184,8 @@ class QualityCurve:
         """How the best α was chosen."""
         return (
             f"which gave {label(self.measure)} its highest Spearman correlation with {self.target} "
-            f"on {self.segments:,} segments of this test set, with none held out"
+            f"on {self.segments:,} {'selected ' * self.is_selection}segments of this test set, "
+            "with none held out"
         )
 
 
@@ -198,7 +206,9 @@ def quality_curve(run: Run, measure: str, target: Target, rows: Rows = None) -> 
     }
     known = (each for each in plain.items() if not np.isnan(each[1]))
     baseline = max(known, key=lambda each: each[1], default=None)
-    return QualityCurve(run.name, measure, target.label, table, len(kept), baseline)
+    return QualityCurve(
+        run.name, measure, target.label, table, len(kept), baseline, rows is not None
+    )
 
 
 def scored_measures(run: Run, similarity: str) -> list[str]:
@@ -221,7 +231,7 @@ def study(
 ) -> Study:
     """With no `against`, it is against the run's quality scores, if there are enough."""
     table = curves(run, similarity, rows)
-    notes = [summary(table), sample_note(run, rows)]
+    notes = [summary(table), *extent_notes(run, rows)]
     try:
         if against or given_columns(run):
             target = find_target(run, against or "quality", lower_is_better)
@@ -234,4 +244,4 @@ def study(
         if against:
             raise
         notes.append(str(error))
-    return Study(similarity, table.rename_axis("alpha").reset_index(), list(filter(None, notes)))
+    return Study(similarity, table.rename_axis("alpha").reset_index(), notes)

@@ -16,7 +16,7 @@ from s3e_core.formats.answers import COLUMNS, Given
 from s3e_core.formats.delimited import unguard
 from s3e_core.meanings.grouping import between
 from s3e_core.meanings.texts import grouped_texts
-from s3e_core.measures.answers import REACH, Profile, even_at, information, profile
+from s3e_core.measures.answers import CLEAR, REACH, Profile, even_at, information, profile
 from s3e_core.measures.entropy import ALPHAS
 from s3e_core.records.draws import Array, Compared
 from s3e_core.store.memory import remembered
@@ -168,6 +168,7 @@ def next_pair(
 ) -> Pair | None:
     """Of the pairs whose answer tells nearly most, one from the segment that was asked least.
 
+    After the usual number, it settles first whether the answers follow the similarity at all.
     The same answers always lead to the same pair. None if there is none left.
     """
     offered = dict(candidates(run, similarity, rows))
@@ -178,7 +179,9 @@ def next_pair(
         return None
     pairs, similarities = list(offered), np.array(list(offered.values()))
     levels, level = np.unique(np.round(even_at(similarities), 1), return_inverse=True)
-    gains = information(*_evidence(run, similarity, answers), 0.5 ** np.exp(-levels))[level]
+    found = fit(run, similarity, answers)
+    is_open = found.answers >= USUAL and not (found.is_usable or found.is_refuted)
+    gains = information(found.similarities, found.same, 0.5 ** np.exp(-levels), is_open)[level]
     asked = Counter(each.row for each in answers)
     best = np.flatnonzero(gains >= _NEARLY_BEST * gains.max())
     shuffled = np.random.default_rng([seed, len(answers)]).permutation(best)
@@ -211,7 +214,7 @@ class Fit:
     @property
     def is_usable(self) -> bool:
         """Whether the similarity explains the answers far better than anything else does."""
-        return self.alpha is not None and self.profile.lead > REACH
+        return self.alpha is not None and self.profile.lead > CLEAR
 
     @property
     def alpha(self) -> float | None:
@@ -234,12 +237,13 @@ class Fit:
             return f"No α will do: the {given} don't follow this similarity."
         if self.is_one_sided:
             return f"After {given}, α can't be told yet: it takes both a yes and a no."
-        said = (
-            f"By {given}, the α of meanings is {self.alpha:g} "
-            f"(95% interval {self.low:g} to {self.high:g})."
-        )
+        value = f"{self.alpha:g} (95% interval {self.low:g} to {self.high:g})"
+        said = f"By {given}, the α of meanings is {value}."
         if not self.is_usable:
-            said += " It isn't yet clear that the answers follow the similarity at all: give more."
+            said = (
+                f"It isn't yet clear that the {given} follow the similarity, so give more. "
+                f"If they do, the α of meanings is {value}."
+            )
         if self.alpha in ALPHAS[[0, -1]]:
             said += " That is the end of the scale, and the best value may lie beyond it."
         return said

@@ -95,8 +95,9 @@ class Evaluation:
         """How `best_alphas` were chosen, for a paper."""
         is_apart = not self.table["tuned"].isin([CROSS_VALIDATED, SAME_DATA]).any()
         return (
-            f"tuned for the highest {self.statistic.capitalize()} correlation with quality scores "
-            f"on {'a separate set' if is_apart else 'the segments that were evaluated'}"
+            f"tuned for the highest {self.statistic.capitalize()} correlation with "
+            f"{self.target.label} on "
+            f"{'a separate set' if is_apart else 'the segments that were evaluated'}"
         )
 
     @property

@@ -36,20 +36,29 @@ class Tunable(stored.Run):
         """
         from s3e_core.analysis.alpha_curves import study
 
-        rows = tuple(matching(self, where, search).tolist()) if where or search else None
+        rows = self._selected(where, search)
         return study(self, chosen_similarity(self, similarity), rows, against, lower_is_better)
 
-    def next_pair(self, similarity: str | None = None) -> "Pair | None":
+    def _selected(self, where: str | Sequence[str], search: str) -> tuple[int, ...] | None:
+        return tuple(matching(self, where, search).tolist()) if where or search else None
+
+    def next_pair(
+        self, similarity: str | None = None, *, where: str | Sequence[str] = (), search: str = ""
+    ) -> "Pair | None":
         """The two draws on which an answer tells most about the α of meanings."""
         from s3e_core.analysis import answers
 
-        return answers.next_pair(self, chosen_similarity(self, similarity), answers.stored(self))
+        given, rows = answers.stored(self), self._selected(where, search)
+        return answers.next_pair(self, chosen_similarity(self, similarity), given, rows)
 
     def answer(self, pair: "Pair", same: bool | None) -> None:
         """Store whether a pair means the same, or with None that you can't tell."""
         from s3e_core.analysis import answers
 
-        answers.store(self, pair, None if same is None else bool(same))
+        if same not in (True, False, None):
+            raise InputError(f"An answer is True, False or None, not {same!r}.")
+        if answers.store(self, pair, None if same is None else bool(same)).same != same:
+            raise InputError("That pair already has another answer, which stays.")
 
     def undo_answer(self) -> None:
         """Take the latest answer back."""

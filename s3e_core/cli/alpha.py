@@ -41,8 +41,10 @@ def alpha(
         raise InputError("Give only one of --ask, --answers, --save, --save-meanings, --clear, -o.")
     if output is not None:
         return write_table(run.answers(), output)
+    if ask:
+        _ask(run, similarity, where, search)
     if fits:
-        return _fit(run, similarity, ask, answers, save_fit, as_json)
+        return _fit(run, similarity, answers, save_fit, as_json)
     if save is not None or clear == "alpha":
         run.save_alpha(save, similarity)
     if save_meanings is not None or clear == "meanings":
@@ -73,18 +75,23 @@ def _show(run: "Run", similarity: str | None, study: "Study | None", as_json: bo
     note_extent(run)
 
 
-def _fit(
-    run: "Run", similarity: str | None, ask: bool, file: str | None, save: bool, as_json: bool
-) -> None:
+def _fit(run: "Run", similarity: str | None, file: str | None, save: bool, as_json: bool) -> None:
     from s3e_core.analysis.saved_alpha import sentence
 
-    if ask:
-        _ask(run, similarity)
     fit = run.fit_alpha(file, similarity)
     if save:
         run.save_meanings_alpha(fit)
     if as_json:
-        fields = ("similarity", "alpha", "low", "high", "answers", "left_out", "summary")
+        fields = (
+            "similarity",
+            "alpha",
+            "low",
+            "high",
+            "answers",
+            "left_out",
+            "is_usable",
+            "summary",
+        )
         print_json({name: getattr(fit, name) for name in fields})
     else:
         print(fit.summary)
@@ -93,8 +100,8 @@ def _fit(
         note(sentence("meanings_alpha", fit.similarity, fit.alpha, fit.method))
 
 
-def _ask(run: "Run", similarity: str | None) -> None:
-    while pair := run.next_pair(similarity):
+def _ask(run: "Run", similarity: str | None, where: Where, search: str) -> None:
+    while pair := run.next_pair(similarity, where=where, search=search):
         source, first, second = map(visible, (run.texts["source"][pair.row], *pair[1:]))
         print(f"\n{source}\n  A: {first}\n  B: {second}", file=sys.stderr)
         note("Do these mean the same? y: yes, n: no, s: can't tell, u: undo, q: stop")

@@ -9,7 +9,7 @@ from s3e_core.dashboard import text
 from s3e_core.dashboard.figures import alpha as figures
 from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.tune import offer_saving
+from s3e_core.dashboard.tune import credit, offer_saving
 from s3e_core.dashboard.widgets import charts, context
 from s3e_core.formats.export import export
 from s3e_core.store.run import Run
@@ -40,7 +40,7 @@ def by_answering(run: Run, similarity: str, rows: Rows) -> None:
         "The pairs come from your selection, and all answers count." if rows is not None else None,
     )
     if fit.answers:
-        charts.chart(figures.answers(fit), "answers", credit=run)
+        charts.chart(figures.answers(fit), "answers", credit=[credit(run, similarity)])
     alpha, how = (fit.alpha, fit.method) if fit.is_usable else (None, "")
     offer_saving(run, "meanings_alpha", similarity, alpha, how)
     if given:

@@ -53,12 +53,13 @@ def tune_alpha(run: Run, similarity: str, rows: Rows, row: int) -> None:
         offer_saving(run, "alpha", similarity, alpha, how)
     if quality:
         with against:
-            found = [quality]
+            found, signed = [quality], [credit(run, similarity, rows)]
             for other in others:
                 with alerts(gentle=True):
                     theirs = targets.matching_target(other, target, lower)
                     found.append(alpha_curves.quality_curve(other, measure, theirs))
-            _show_quality(run, found, [run, *others], target, rows, row, alpha)
+                    signed.append(credit(other, similarity))
+            _show_quality(run, found, signed, target, rows, row, alpha)
     _show_whole_run(run, similarity, rows, row, alpha)
 
 
@@ -110,6 +111,12 @@ def offer_saving(run: Run, setting: str, similarity: str, alpha: float | None, h
     st.code(saved_alpha.methods(run, setting, similarity), language=None, wrap_lines=True)
 
 
+def credit(run: Run, similarity: str, rows: Rows = None) -> str:
+    """A run has a chart for each similarity and selection, which its signature can't tell apart."""
+    selected = "" if rows is None else f"|selected:{len(rows)}"
+    return f"{signature(run)}|compared_by:{similarity}{selected}"
+
+
 def _pick_quality(run: Run, similarity: str) -> tuple[Target, bool, list[Run], str]:
     first, second, third = st.columns(3)
     with first:
@@ -140,7 +147,7 @@ def _quality_track(quality: QualityCurve) -> Track:
 def _show_quality(
     run: Run,
     found: list[QualityCurve],
-    runs: list[Run],
+    signed: list[str],
     target: Target,
     rows: Rows,
     row: int,
@@ -149,7 +156,6 @@ def _show_quality(
     left, right = st.columns(2)
     with left:
         data = figures.quality_data(found)
-        signed = [signature(each) for each in runs if each.name in set(data["run"])]
         charts.chart(figures.quality_curves(found, alpha), "profile", credit=signed, data=data)
     with right:
         values, kept = np.full(len(run), np.nan), alpha_curves.drawn_rows(run, rows)
@@ -175,14 +181,15 @@ def _show_whole_run(run: Run, similarity: str, rows: Rows, row: int, alpha: floa
         curves = {m.curve: grid(run, m.name)[row] for m in scaled(similarity)}
         limits = [run.scores.column(name)[row] for name in ("sequence_entropy", "surprisal_total")]
         chart = figures.segment_curves(curves, limits, alpha, row)
-        charts.chart(chart, "curves", credit=run)
+        charts.chart(chart, "curves", credit=[credit(run, similarity)])
     with left, st.spinner("Grouping the draws at every α"):
         table = alpha_curves.curves(run, similarity, rows)
         chart = figures.run_curves(table, alpha_curves.shades(table), alpha)
-        charts.chart(chart, "whole-run", credit=run, data=table.reset_index(names="alpha"))
+        data = table.reset_index(names="alpha")
+        charts.chart(chart, "whole-run", credit=[credit(run, similarity, rows)], data=data)
     captions(
         "Agreements are rank correlations of S3E. It is only plain entropy where theirs is "
         f"{alpha_curves.PLAIN} or more, and mostly noise where that of the halves is below ⅓. "
         "A segment splits if, with this as the α of meanings, it has several meanings.",
-        alpha_curves.sample_note(run, rows),
+        *alpha_curves.extent_notes(run, rows),
     )

@@ -14,6 +14,9 @@ from s3e_core.records.draws import Array
 _SLIPS = (0.02, 0.05, 0.1, 0.15, 0.2)
 _USUAL_SLIP = 0.1  # assumed in choosing pairs, so that no question is spent on finding it
 REACH = 1.92  # a 95% interval's drop in log-likelihood: half of χ²'s point with one degree
+# The lead that shows that answers follow the similarity. The pairs are chosen to be even, so a coin
+# looks much like a person: at REACH, a fifth of simulated coins pass after 25 answers.
+CLEAR = 2 * REACH
 # The rivals, for which no α will do: "same" comes at a fixed rate, or more for unlike texts.
 _RATES = np.linspace(0.05, 0.95, 19)
 # Belief before any answer: in some α, in a fixed rate, and in the reverse of some α.
@@ -65,11 +68,14 @@ def profile(similarities: Array, same: Array) -> Profile:
     return Profile(_log_likelihood(chances, same).max(axis=0), float(max(rivals)))
 
 
-def information(similarities: Array, same: Array, candidates: Array) -> Array:
+def information(
+    similarities: Array, same: Array, candidates: Array, only_whether: bool = False
+) -> Array:
     """What an answer on each candidate would tell, in nats, given the answers so far.
 
     This is its mutual information with α and with whether any α will do (Lindley 1956). Mostly
     that is highest where S_α is near ½, but now and then for a plain case, which tests the rivals.
+    With `only_whether`, it leaves α aside, and gives the rivals even odds.
     """
 
     def chances(pairs: Array) -> Array:  # (explanations, pairs)
@@ -78,8 +84,12 @@ def information(similarities: Array, same: Array, candidates: Array) -> Array:
 
     sizes = len(ALPHAS), len(_RATES), len(ALPHAS)
     prior = np.repeat(np.divide(_BELIEFS, sizes), sizes)
-    belief = softmax(np.log(prior) + _log_likelihood(chances(similarities), same))
-    expected = chances(candidates)
+    weights = np.log(prior) + _log_likelihood(chances(similarities), same)
+    belief, expected = softmax(weights), chances(candidates)
+    if only_whether:
+        sides = slice(len(ALPHAS)), slice(len(ALPHAS), None)
+        expected = np.array([softmax(weights[side]) @ expected[side] for side in sides])
+        belief = np.full(2, 0.5)
     return _entropy(belief @ expected) - belief @ _entropy(expected)
 
 
