@@ -43,7 +43,7 @@ with page("evaluate", INTRODUCTION):
     if result:
         with answer:
             evaluate.answer(run, result)
-        with st.expander("All measures, with a correction for trying so many"):
+        with st.expander("All measures, with a correction for trying so many", key="all_measures"):
             charts.chart(intervals(result.table, statistic), "intervals", credit=run)
             evaluate.main_table(run, result)
         with alerts():

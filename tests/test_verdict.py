@@ -231,8 +231,8 @@ def test_evaluate_follows_the_selection_and_saves_nothing_from_it(s3e):
 
 
 def test_a_handful_of_segments_never_rules_a_lead_out():
-    values, groups = np.arange(8.0), np.arange(8)
+    values, groups = np.arange(16.0), np.arange(16)
     entries = [Candidate("surprisal_total", values), Candidate("s3e_chrf", values, 4, "on dev")]
-    quality = -np.array([0.0, 1, 2, 3, 4, 5, 7, 6])
+    quality = -values - 3 * np.sin(2 * values)
     table, _ = verdict.tested(entries, quality, groups, "spearman", ["s3e_chrf"])
     assert verdict.verdict(table, "spearman")[0].startswith("Too few segments to tell whether S3E")
