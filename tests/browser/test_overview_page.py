@@ -27,7 +27,8 @@ def test_an_upload_is_sliced_lassoed_stepped_through_and_downloaded(serve, write
     app.select("Into", "German").click("entities")
     app.page.get_by_text("More settings").click()
     app.select("Embedder", str(tiny("embedder"))).click("Start scoring").sees("mine is finished")
-    app.click("Open").sees("By domain, the highest mean is that of legal.")
+    app.page.locator(".st-key-job_open_mine button").click()
+    app.settle().sees("By domain, the highest mean is that of legal.")
     app.sees("domain: legal is higher")
 
     lasso_all(app, "meaning-against-wording")
