@@ -12,8 +12,7 @@ VERDICT = re.compile("The context settles it|Still open|The same meaning either 
 
 def test_a_segment_is_drawn_without_its_context_and_shows_both_shares(app, tiny, scored):
     rows = [{"source": "a <i>mill</i> & *more*"}, {"source": "a plant", "translation": "un plant"}]
-    models = {"model": tiny("llama"), "prompt": "{context} In {target_language}: {source}"}
-    run = scored(rows, context=1, samples=2, max_length=2, **models)
+    run = scored(rows, context=1, samples=8, max_length=8, model=tiny("llama"))
     app.open("explorer", run="run", segment=2).sees(run.compared(1).context)
     app.click("Draw without it").sees(VERDICT)
     found = run.contrast(2)

@@ -53,7 +53,7 @@ def test_a_new_judge_shows_in_export_evaluate_the_queue_and_a_card(toy, run, s3e
     assert (last["calm"], last["reasons"]) == (-8, ["shouting"])
     evaluated = {row["measure"]: row for row in s3e("evaluate", "run", "--json").json}
     assert evaluated["calm"]["spearman"] > 0.8
-    assert "Calm" in page("evaluate", run="run").info[0].value
+    assert "Calm" in " ".join(each.value for each in page("evaluate", run="run").markdown)
     run = s3e_core.open_run("run")
     assert run.queue(share=1, measure="calm")["id"][:2].tolist() == ["s23", "s22"]
     assert set(run.queue(share=1)["reasons"][:8]) == {"Raised voice"}

@@ -25,7 +25,7 @@ def test_the_menu_is_grouped_by_the_readers_purpose():
     entries = (each for each in page("difficulty").sidebar if each.type in ("caption", "page_link"))
     assert [each.value if each.type == "caption" else each.proto.page for each in entries] == [
         *("Start", "home", "try", "new_run"),
-        *("Explore", "explorer", "tune", "entities", "difficulty"),
+        *("Explore", "overview", "explorer", "tune", "entities", "difficulty"),
         *("Compare", "evaluate", "two_models", "systems"),
         *("Deliver", "review"),
     ]
