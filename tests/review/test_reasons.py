@@ -153,7 +153,8 @@ def test_reasons_that_read_only_the_texts(source, translation, pair, expected):
 
 
 def test_rival_meanings_point_at_the_word_on_both_sides(monkeypatch):
-    rivals = (Meaning(0.6, "Die Anlage", ("Anlage",)), Meaning(0.4, "Die Pflanze", ("Pflanze",)))
+    shares = {"Anlage": 0.6, "Pflanze": 0.4}
+    rivals = tuple(Meaning(shares[word], f"Die {word}", (word,), label=word) for word in shares)
     source, translation = "The plant", "Die Anlage"
     torn = Meanings(meanings=rivals, source_words=("plant",), source_spans=((4, 9),), draws=9)
     monkeypatch.setattr(Project, "meanings", lambda *_: torn)
