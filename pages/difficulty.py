@@ -28,6 +28,7 @@ with page("difficulty", INTRODUCTION):
     names = [*choices.run_names("xmi"), PUBLISHED]
     name = pick(st.sidebar.selectbox, "Figures", "xmi", names, EXAMPLE, ("line", "less"))
     is_writable = not Policy.current().read_only
+    top = st.container()  # filled later, so that the form is there even if a run can't be opened
     if is_writable:
         with st.expander("Measure your own languages or model"), alerts():
             forms.new_xmi_run()
@@ -39,13 +40,14 @@ with page("difficulty", INTRODUCTION):
     pivot = result.hub or pick(
         st.sidebar.selectbox, "Into and out of", "pivot", languages, help=tip
     )
-    answer = filter(None, (result.extremes(), result.summary(pivot)))
-    st.info(literal(" ".join(answer)), icon=":material/translate:")
-    for warning in result.warnings:
-        st.warning(literal(warning))
-    is_example = bool(result.run) and workspace().is_example(name)
-    captions(result.models, "The example's text is model-written." * is_example, *result.notes)
-    direction = views.overview(result)
+    with top:
+        answer = filter(None, (result.extremes(), result.summary(pivot)))
+        st.info(literal(" ".join(answer)), icon=":material/translate:")
+        for warning in result.warnings:
+            st.warning(literal(warning))
+        is_example = bool(result.run) and workspace().is_example(name)
+        captions(result.models, "The example's text is model-written." * is_example, *result.notes)
+        direction = views.overview(result)
 
     sections = ["Sentences", "Against S3E", *OF_MEANS] if result.run else [*OF_MEANS]
     sections += ["Add a language"] * (bool(result.run) and is_writable and not is_example)

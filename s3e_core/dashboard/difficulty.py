@@ -117,7 +117,15 @@ def overview(result: Difficulty) -> str:
         lacking = {"bleu": "bleu" not in table, "less": not result.run}
         offered = {name: label for name, (label, _) in VIEWS.items() if not lacking.get(name)}
         picture = st.container()
-        show = pick(st.pills, "Show", "show", offered, required=True, label_visibility="collapsed")
+        show = pick(
+            st.pills,
+            "Show",
+            "show",
+            offered,
+            required=True,
+            wrap=True,
+            label_visibility="collapsed",
+        )
         with picture, alerts(gentle=True):
             _picture(result, show, result.pair(direction))
     if rival:

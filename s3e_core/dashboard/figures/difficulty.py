@@ -21,8 +21,9 @@ from s3e_core.dashboard.text import hover
 from s3e_core.text.languages import Pair, language_name
 
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up")
-_UNSIGNED = [(0, "#E3F0F8"), (1, BLUE)]
-_SIGNED = [(0, RED), (0.5, "#F7F7F7"), (1, BLUE)]
+_INK, _DEEPEST = "#111111", "#3598D1"  # the one can be read on every shade up to the other
+_UNSIGNED = [(0, "#EDF5FB"), (1, _DEEPEST)]
+_SIGNED = [(0, RED), (0.5, "#F7F7F7"), (1, _DEEPEST)]
 
 
 class View(NamedTuple):
@@ -56,7 +57,7 @@ def matrix(view: View, languages: list[str], chosen: Pair) -> go.Figure:
         hoverinfo="skip",
         text=[[labels.get(at, "") for at in row] for row in rows],
         texttemplate="%{text}",
-        textfont={"size": min(17, 120 // len(names) + 2)},
+        textfont={"size": min(17, 120 // len(names) + 2), "color": _INK},
         colorbar={"title": {"text": view.title, "side": "right"}, "thickness": 12},
     )
     # A heatmap's cells can't be selected, so an unseen point lies on each, and the nearest answers.
