@@ -192,8 +192,8 @@ def describe(run: Run, found: pd.DataFrame, s3e: Array, recall: Array) -> list[s
     said += f" S3E saw {seen:,} of {losses:,} loss{'es' * bool(losses > 1)} coming"
     return [
         f"{said}." if seen > chance else f"{said}, which is no better than chance.",
-        f"So many lie among the {counted(flagged, 'name')} whose segments it doubts most, where "
-        f"chance would put {chance:,.1f}.",
+        f"Checking the {counted(flagged, 'name')} in the segments with the highest S3E finds "
+        f"{seen:,}, where chance would find {chance:,.1f}.",
         correlation,
     ]
 
@@ -213,8 +213,8 @@ def _correlation(run: Run, s3e: Array, recall: Array) -> str:
         return f"With {segments}, S3E and recall vary too little for a correlation."
     low, high = np.tanh(z.interval)
     return (
-        f"Over the {segments} whose reference has names, Spearman's ρ of S3E with entity recall is "
-        f"{np.tanh(z.value):.2f} (sign turned; 95% interval {low:.2f} to {high:.2f})"
+        f"Over the {segments} whose reference has names, Spearman's ρ of S3E with "
+        f"1 − entity recall is {np.tanh(z.value):.2f} (95% interval {low:.2f} to {high:.2f})"
         + (", which could be chance." if low <= 0 <= high else ".")
     ).replace("-", "−")
 

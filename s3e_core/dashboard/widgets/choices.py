@@ -119,6 +119,8 @@ def alpha_slider(run: Run, similarity: str | None) -> float:
     own = run.alpha_of(similarity)
     kind = "default" if run.annotations.saved_alpha(similarity) is None else "saved"
     said = f"Moves scores, never groups. Exports use the {kind} value, {own:g}."
+    if len(run.settings.similarities) > 1:
+        said += f" Each similarity has its own α: this is for {similarity_label(similarity)}."
     return _slide("alpha", own, said)
 
 

@@ -18,6 +18,7 @@ from s3e_core.store.run import Run
 from s3e_core.text.words import MISSING
 
 PILLS: dict = {"required": True, "label_visibility": "collapsed"}
+_MISSING_MEANS = f"{MISSING} is a character that the model's vocabulary lacks."
 _COLUMNS = {
     "name": st.column_config.Column("Name", width=140),
     "source_words": st.column_config.Column("In the source", width=130),
@@ -68,11 +69,15 @@ def show_table(run: Run, table: pd.DataFrame, key: str, on_pick: Callable[[int],
     charts.table(
         shown[[c for c in telling if c != "segments" or shown[c].max() > 1]],
         column_config=_COLUMNS,
-        height=38 + int(35 * min(len(shown), 7.6)),
+        height=38 + int(35 * min(len(shown), 5.6)),
         **charts.clickable(f"names_{run.name}_{key}", on_pick),
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("Names that the fewest draws have come first. Click one to open it.")
+        has_missing = shown.astype(str).stack().str.contains(MISSING).any()
+        text.captions(
+            "The names in the fewest draws come first. Click one to open it.",
+            _MISSING_MEANS if has_missing else None,
+        )
         headings = _COLUMNS | {"share": "Draws with it, %", "type": "Type"}
         charts.excel(shown, headings, f"{run.name}-names", None)
 
@@ -101,7 +106,7 @@ def show_segment(run: Run, row: int, wanted: str) -> None:
         st.markdown(f"**{text.literal(asked)}**", help=DRAW)
         _show_renderings(renderings, opened)
         if any(MISSING in each for each in (*own, *(r.name for r in renderings))):
-            st.caption(f"{MISSING} stands for a character that the model's vocabulary lacks.")
+            st.caption(_MISSING_MEANS)
 
 
 def _pick_name(labels: dict[str, str], opened: str, row: int) -> str:
