@@ -11,8 +11,8 @@ from s3e_core.dashboard.widgets import charts, choices
 from s3e_core.store.memory import remember
 
 INTRODUCTION = (
-    "Is a sentence ambiguous, or only hard for one model? Two models that are torn alike hint "
-    "at the source, and two that disagree at a gap in one. These are weak hints: read the meanings."
+    "Is a sentence ambiguous, or only hard for one model? If both are torn alike, the source may "
+    "be ambiguous. If they disagree, one may not know it. These are weak hints: read the meanings."
 )
 
 with page("two_models", INTRODUCTION):

@@ -146,8 +146,8 @@ def show_map(pool: Pool, names: list[str], signatures: list[str]) -> None:
 def show_table(listed: pd.DataFrame, result: Comparison, names: list[str], title: str) -> None:
     terms = {
         "source": ("Source", "The text that was translated."),
-        "disagreement": ("Disagreement", _DISAGREEMENT),
         "verdict": ("Verdict", "What the two models' draws say together."),
+        "disagreement": ("Disagreement", _DISAGREEMENT),
         "value_first": (names[0], f"{title} in this run."),
         "value_second": (names[1], f"{title} in the other run."),
         "difference": ("Difference", "This run's value, less the other's."),

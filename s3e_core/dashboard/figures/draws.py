@@ -95,7 +95,7 @@ def _by_probability(log10: Array) -> dict[str, object]:
 def outlined(chart: go.Figure, points: Array, meanings: Sequence[Meaning]) -> go.Figure:
     """Draws a line around each meaning's points, and names it where there is most room."""
     margin = _MARGIN * (float(np.ptp(points, axis=0).max()) or 1)
-    shapes, labels, taken = [], list[dict[str, Any]](), points
+    shapes, labels, taken = [], list[dict[str, Any]](), np.empty((0, 2))
     for number, meaning in enumerate(meanings):
         if not meaning.places:
             continue
@@ -111,7 +111,11 @@ def outlined(chart: go.Figure, points: Array, meanings: Sequence[Meaning]) -> go
             side: spot + margin * np.array([[x, y] for x in (-1.5, 0, 1.5)])
             for (side, spot), y in zip(spots.items(), (0.6, -0.6), strict=True)
         }
-        side = max(boxes, key=lambda side: cdist(boxes[side], taken).min())
+        room = {  # to keep clear of other names matters more than to keep clear of points
+            side: (cdist(box, taken).min(initial=2 * margin), cdist(box, points).min())
+            for side, box in boxes.items()
+        }
+        side = max(room, key=room.__getitem__)
         taken = np.vstack([taken, boxes[side]])
         name = {"text": hover(meaning.label, 20), "showarrow": False, "yanchor": side}
         ink = {"color": "white" if colour == BLUE else "black", "size": 13}

@@ -33,7 +33,7 @@ def quadrants(
     kinds = kinds.where(kinds.isin(_MARKS), "no verdict")
     marks = {"no verdict": (BLUE if verdicts is None else GREY, "circle-open"), **_MARKS}
     across, up = (hover(f"{measure.label} in {name}") for name in names)
-    chart = figure(x=across, y=up, height=480)
+    chart = figure(x=across, y=up, height=410)
     if measure is EFFECTIVE_MEANINGS:  # it starts at 1, and a few segments have dozens
         most = np.log10(max(segments[["value_first", "value_second"]].max(axis=None), 3))
         ticks = [1, 1.5, 2, 3, 5, 10, 20, 50, 100]
