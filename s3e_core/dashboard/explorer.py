@@ -16,6 +16,7 @@ from s3e_core.dashboard.url import in_url, rerun_later
 from s3e_core.dashboard.widgets import charts, choices
 from s3e_core.errors import counted
 from s3e_core.meanings.corpus import (
+    ABOUT_NO_WORD,
     QUESTIONS,
     glossary,
     lacks_alignments,
@@ -118,10 +119,10 @@ def show_questions(run: Run, similarity: str, alpha: float) -> None:
     if table.empty:
         st.info(why_none(run))
         return
-    told = "even with their context" if run.manifest.in_context else "which it saw with no context"
+    told = "Even with their context" if run.manifest.in_context else "With no context"
     st.markdown(
-        f"No meaning has {LEANS:.0%} of the model's translations for "
-        f"{counted(len(table), 'source')}, {told}. The author can say which reading is meant."
+        f"{told}, the model leaves {counted(len(table), 'source')} open: no meaning has "
+        f"{LEANS:.0%} of its translations. The author can say which reading is meant."
         + " With this similarity, the readings may be mere wordings."
         * (similarity != "embedding")
     )
@@ -132,6 +133,8 @@ def show_questions(run: Run, similarity: str, alpha: float) -> None:
         if pages > 1:
             options = in_url("page", 1, range(1, pages + 1))
             page = st.number_input(f"Page, of {pages}", 1, pages, width=140, **options)
+    # With no word to ask about, the readings are often the model's own noise, so those come last.
+    table = table.sort_values("question", key=lambda q: q == ABOUT_NO_WORD, kind="stable")
     shown = table[_QUESTIONS * (page - 1) : _QUESTIONS * page]
     for row, asked in zip(shown.index, shown.to_dict("records"), strict=True):
         with st.container(border=True, gap=None):

@@ -26,6 +26,7 @@ GLOSSARY += ["clearest", "shares"]
 _LISTED = 8
 Shares = dict[str, float]
 QUESTIONS = ["ids", "source", "context", "question", "readings", "answer"]
+ABOUT_NO_WORD = "Which of these is meant?"
 NONE_TORN = "The model is torn over no segment's meaning, so there is nothing to ask."
 NO_DRAWS = "This run has no draws, and questions need them."
 
@@ -231,7 +232,7 @@ def questions(run: Run, alpha: float | None = None, similarity: str | None = Non
             asked[texts][0] += f", {ids[row]}"
             continue
         about = " and ".join(f"‘{word}’" for word in found.source_words)
-        question = f"What is meant by {about}?" if about else "Which of these is meant?"
+        question = f"What is meant by {about}?" if about else ABOUT_NO_WORD
         rivals = [] if found.splits else small_groups(compared, found, run.pair.target, alpha)[:2]
         readings = (f"{m.label} ({m.share:.0%}): {m.text}" for m in [*found.meanings, *rivals])
         asked[texts] = [ids[row], *texts, question, "\n".join(readings), ""]
