@@ -13,8 +13,7 @@ from s3e_core.store.memory import remember
 INTRODUCTION = (
     "Ask a model to translate a sentence many times, and its answers differ. If they are only "
     "worded differently, that is harmless. If they *mean* different things, a person should look. "
-    "The doubt is that of a stand-in model, which is asked here, and not of the engine that made "
-    "your file."
+    "If another engine made your translations, the doubt is still that of the model asked here."
 )
 SETTLED = 8  # the segment of the example with context that is shown
 
@@ -43,7 +42,7 @@ with page("home", INTRODUCTION, "Where is the model unsure of the meaning?"):
     with st.container(border=True):
         contrast = remember(segment_contrast, told, SETTLED - 1)
         assert contrast
-        context.show_contrast(contrast, with_forks=False)
+        context.show_contrast(contrast, is_brief=True)
         st.caption(f"A chat model gave {told.settings.samples} French translations each way.")
     label = additions().wording("context_example", "See a sentence that stays open")
     with st.container(horizontal=True):

@@ -31,16 +31,19 @@ def rows(run: Run, row: int) -> list[tuple[str, str]]:
     return [("Context", _lines(compared.context)), *shifted_rows(compared, row)]
 
 
-def show_contrast(contrast: Contrast, with_forks: bool = True) -> None:
+def show_contrast(contrast: Contrast, is_brief: bool = False) -> None:
+    """If it `is_brief`, each meaning has one row for both ways, and no forks."""
     st.markdown(
         f"**{text.literal(contrast.summary)}**", help=f"Shares are of the draws. {meanings.DRAW}"
     )
     source = text.stressed(contrast.within.source, contrast.within.source_spans)
     text.show_rows([("Context", _lines(contrast.context)), ("Sentence", source)])
+    if is_brief:
+        meanings.show_bars(contrast.within, can_pick=False, without=contrast.without)
+        return
     sides = {"Without context": contrast.without, "With context": contrast.within}
     for column, (title, found) in zip(st.columns(2, gap="large"), sides.items(), strict=True):
         with column, st.container(key=title.lower().replace(" ", "_")):
             st.caption(title)
             meanings.show_bars(found, can_pick=False)
-            if with_forks:
-                meanings.show_forks(found)
+            meanings.show_forks(found)
