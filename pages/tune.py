@@ -9,7 +9,9 @@ from s3e_core.dashboard.tune import tune_alpha, tune_meanings
 from s3e_core.dashboard.url import pick_view
 from s3e_core.dashboard.widgets import choices
 
-INTRODUCTION = "Where does wording end and meaning begin? Drag α, and see what follows it."
+INTRODUCTION = (
+    "Where does wording end and meaning begin? Drag α, or find it by comparing pairs of draws."
+)
 
 with page("tune", INTRODUCTION):
     run = choices.pick_run()

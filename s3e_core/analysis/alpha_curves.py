@@ -175,7 +175,7 @@ class QualityCurve:
         said = f"{label(self.measure)} predicts {self.target} best at α = {self.best:g} ({found})."
         if self.baseline:
             name, level = self.baseline
-            verb = "does better, with" if level > rho else "has"
+            verb = "is higher, at" if level > rho else "has"
             said += f" The best baseline, {name}, {verb} {level:.2f}."
         return said
 

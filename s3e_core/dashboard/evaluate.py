@@ -70,9 +70,10 @@ def answer(run: Run, result: Evaluation) -> None:
     st.markdown(f"#### {literal(first)}", anchors=False)
     if rest:
         st.markdown(literal(" ".join(rest)))
-    notes = [f"{result.title}.", "Higher always means a better predictor.", *result.notes]
+    captions(f"{result.title}.", "Higher always means a better predictor.")
+    notes = [*result.notes]
     if (planned := result.planned) is not None:
-        notes.insert(2, f"{label(planned['measure'])} was chosen before any score was seen.")
+        notes.insert(0, f"{label(planned['measure'])} was chosen before any score was seen.")
         left, right = st.columns([3, 2], vertical_alignment="center")
         with left:
             picture = figures.against_baselines(result.table, result.statistic)

@@ -103,7 +103,7 @@ def show_answer(run: Run, chosen: Selection, torn: Array) -> None:
     tip += literal(f" Those groups of “{where[0]}” have over half of them.") if where else ""
     place.markdown(f"#### {literal(said)}", help=tip)
     if 0 < len(found) < len(rows):
-        beside.button("Select the torn", on_click=selection.pick_out, args=(run, found))
+        beside.button("Select them", on_click=selection.pick_out, args=(run, found))
 
 
 def _say_what_is_missing(run: Run) -> None:
@@ -154,7 +154,7 @@ def show_scatter(run: Run, rows: Array, torn: Array, by: str | None) -> None:
     unseen = int((~np.isfinite(x + y)[rows]).sum())
     captions(
         f"A point is a segment. {_LASSO}",
-        "One that is high but not torn has draws that scatter." if (torn == 1).any() else None,
+        "A high blue one has scattered draws, with no clear rivals." if (torn == 1).any() else None,
         f"Not shown, for a blank or infinite value: {unseen:,}." if unseen else None,
     )
 

@@ -33,7 +33,7 @@ def show_segments(run: Run, chosen: Selection, measure: str) -> None:
     )
     controls.text_input(
         "Search",
-        placeholder="Sources, translations, ids and notes",
+        placeholder="Texts, ids or notes",
         **url.in_url("search", "", resets=("page", "segment")),
     )
     orders = labels_of(run) | {FILE_ORDER: "The file's order"}

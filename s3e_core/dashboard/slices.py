@@ -16,6 +16,7 @@ from s3e_core.dashboard import url
 from s3e_core.dashboard.figures.overview import slice_means
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets import charts
+from s3e_core.records.flags import FLAG_HELP
 from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 
@@ -65,7 +66,7 @@ def show_slices(run: Run, chosen: Selection) -> tuple[str, str | None]:
     charts.selectable(figure, "slices", lambda at: _toggle(slice_name(by, at[0])), **options)
     captions(
         f"By {by}, the highest mean is that of {shown['value'][shown['mean'].idxmax()]}.",
-        "Bars are 95% intervals. Click a slice to select it.",
+        "Bars are 95% intervals, and the line is the mean of all. Click a slice to select it.",
         more or None,
         left_out(run, measure, rows),
         _NO_COLUMNS if set(columns) <= {LENGTH, NAMES, FLAGS, *labels} else None,
@@ -91,6 +92,8 @@ def show_standouts(run: Run, chosen: Selection, measure: str) -> None:
                 f"{each['rest']:.3g} in the rest."
             )
             said += " Length alone could explain it." if each["by_length"] else ""
+            if each["column"] == FLAGS and each["value"] in FLAG_HELP:
+                said += f" {literal(FLAG_HELP[each['value']])}"
             named = literal(f"{sliceable(run)[each['column']]}: {each['value']}")
             name = slice_name(each["column"], each["value"])
             st.button(

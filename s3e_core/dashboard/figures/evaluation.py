@@ -57,7 +57,7 @@ def lead(planned: pd.Series) -> go.Figure:
     row = planned.to_frame().T
     bounds = row[["gain_low", "gain_high"]].astype(float).set_axis(["low", "high"], axis=1)
     trace = intervals_across(row["gain"].astype(float), row["measure"].map(label), bounds)
-    title = "Its gain on the best baseline, with its 95% interval"
+    title = f"Gain of {label(planned['measure'])} on the best baseline, with its 95% interval"
     return mark_x(figure(trace, x=title, height=158, yaxis={"visible": False}), 0)
 
 
