@@ -110,7 +110,7 @@ def test_off_the_tree_the_draws_are_the_same_in_any_batch(tmp_path, monkeypatch)
     own = translator(resolve(decoder_only(tmp_path, "llama")), epsilon=0.0, prompt="{source}")
     (expected,) = own.sample([("a dog", range(3, 67))])
     assert len({len(draw.tokens) for draw in expected.sequences}) > 1  # some end early
-    monkeypatch.setattr(local, "fits_tree", lambda _: False)
+    monkeypatch.setattr("s3e_core.models.plain.ON_THE_TREE", ())
     monkeypatch.setattr(local, "memory_budget", lambda _: 1e6)
     monkeypatch.setattr(local, "sample", None)
     (drawn,) = own.sample([("a dog", range(3, 67))])

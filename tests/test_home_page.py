@@ -156,13 +156,14 @@ def assert_nothing_writes(app):
     assert "read-only" not in " ".join(item.value for item in (*app.error, *app.info))
     assert not app.file_uploader
     assert not {link.proto.page for link in app.get("page_link")} & {"try", "new_run"}
-    assert [b.label for b in app.button if not (b.key or "").startswith(("open", "meaning"))] == []
+    labels = {b.label for b in app.button if not (b.key or "").startswith(("open", "meaning"))}
+    assert labels <= {"Choose them", "Select them"}  # these only change the selection in the URL
 
 
 def test_home_shows_a_sentence_with_and_without_its_context():
     app = page("home")
     assert "torn over ‘spring’" in said(app)
-    assert "falls from 84% to 0%. Still open: usine 50%, site 41%" in said(app).replace("\\", "")
+    assert "The context settles it: bâton 94%" in said(app)
 
 
 def test_a_run_whose_job_has_just_started_is_not_called_missing(monkeypatch):

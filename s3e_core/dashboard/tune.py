@@ -190,6 +190,7 @@ def _show_whole_run(run: Run, similarity: str, rows: Rows, row: int, alpha: floa
     captions(
         "Agreements are rank correlations of S3E. It is only plain entropy where theirs is "
         f"{alpha_curves.PLAIN} or more, and mostly noise where that of the halves is below ⅓. "
-        "A segment splits if, with this as the α of meanings, it has several meanings.",
+        "A segment splits if, with this as the α of meanings, it has several meanings. The "
+        "overview calls it torn only if words of their own mark them too, so it counts fewer.",
         *alpha_curves.extent_notes(run, rows),
     )
