@@ -36,7 +36,10 @@ def test_an_upload_is_sliced_lassoed_stepped_through_and_downloaded(serve, write
     app.settle().point_at(app.plot("slices").locator(".point").first, click=True)
     app.sees("Selected: 12 of 24 segments (domain is legal, picked out)")
     app.settle().page.get_by_test_id("data-grid-canvas").first.wait_for()
-    app.page.get_by_test_id("stDataFrame").first.click(position={"x": 250, "y": 55})
+    table, first_row = app.page.get_by_test_id("stDataFrame").first, {"x": 250, "y": 55}
+    table.hover(position=first_row)  # the grid must see the pointer before its click
+    app.settle()
+    table.click(position=first_row)
     app.sees("1 of 12 selected (")
     sources = [app.settle().page.locator(".s3e-source").inner_text()]
     app.click("Next").sees("2 of 12 selected")
