@@ -66,7 +66,7 @@ def test_a_real_embedder_names_source_words_and_drafts_a_glossary(s3e, scored):
     drawn = {
         "The spring is weak.": {"Der Frühling ist schwach.": 3, "Die Quelle ist schwach.": 1},
         "A <b>spring</b>!": {"Ein Frühling!": 1, "Eine Quelle!": 1},
-        "We buy a car.": {"Wir kaufen ein Auto.": 3, "Wir kaufen einen Wagen.": 2},
+        "We buy a car.": {"Wir kaufen ein Auto.": 6, "Wir kaufen einen Wagen.": 4},
         "春天来了": {"Der Frühling kommt.": 1, "Die Feder kommt.": 1},
     }
     rows = [{"source": s, "samples": list(Counter(d).elements())} for s, d in drawn.items()]
