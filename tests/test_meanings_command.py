@@ -79,4 +79,4 @@ def test_a_real_embedder_names_source_words_and_drafts_a_glossary(s3e, scored):
     assert (car["renderings"], car["splits"], car["forks"]) == ("Auto 60%, Wagen 40%", 0, 1)
     assert "car     Auto 60%, Wagen 40%  (in 3)" in s3e("meanings", "run", "--glossary").out
     assert len(s3e_core.open_run("run").meanings()) == 7
-    assert s3e_core.open_run("run").glossary(alpha=8)["splits"].max() == 0
+    assert s3e_core.open_run("run").glossary(alpha=8)["splits"].tolist() == [2, 1]  # car splits too
