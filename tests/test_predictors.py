@@ -34,7 +34,7 @@ def test_a_predictor_is_a_measure_and_no_target(run, kiwi, s3e):
     assert result.table.set_index("measure")["spearman"]["kiwi"] == pytest.approx(1)
     assert result.tuning.blend.weights["kiwi"] < -0.5
     assert s3e("evaluate", "run", "--against", "kiwi").refused("no 'kiwi' scores")
-    assert "kiwi" in page("evaluate", run="run").info[0].value
+    assert "kiwi" in " ".join(each.value for each in page("evaluate", run="run").markdown)
     assert any("kiwi" in box.options for box in page("review", run="run").selectbox)
     s3e("direction", "run", "kiwi", "lower")
     assert run.queue(share=1, measure="kiwi")["id"].iloc[0] == "s23"
