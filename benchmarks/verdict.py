@@ -67,7 +67,7 @@ def main() -> None:
     parser.add_argument("--segments", type=int, nargs="+", default=[50, 200, 2_000])
     parser.add_argument("--trials", type=int, default=400)
     parser.add_argument("--worlds", nargs="+", choices=WORLDS, default=list(WORLDS))
-    parser.add_argument("--first-seed", type=int, default=1_000, help="lower ones set the levels")
+    parser.add_argument("--first-seed", type=int, default=2_000, help="lower ones set the levels")
     args = parser.parse_args()
     seeds = range(args.first_seed, args.first_seed + args.trials)
     shares = {

@@ -132,7 +132,9 @@ def _against_baseline(
     table.loc[others, ["gain", "gain_low", "gain_high", "p"]] = found
     # The verdict picks the best of the other rows that could win, so they are one family.
     family = _contenders(table) & ~table["planned"]
-    table.loc[family, "p"] = holm(table.loc[family, "p"].to_numpy())
+    # In a tie the planned row wins in half of LEVEL. As with `p_chance`, they get a quarter.
+    corrected = holm(table.loc[family, "p"].to_numpy()) * (2 if table["planned"].any() else 1)
+    table.loc[family, "p"] = np.minimum(corrected, 1)
     return table.assign(baseline=table["measure"][best])
 
 
