@@ -19,10 +19,9 @@ from benchmarks import harness
 from s3e_core.analysis.correlation import gain
 from s3e_core.analysis.evaluation import Evaluation, evaluate
 from s3e_core.config.settings import DEFAULT_EMBEDDER
-from s3e_core.similarity.entities import load_tagger, resolve_tagger
+from s3e_core.similarity.entities import ENGLISH, load_tagger, resolve_tagger
 from s3e_core.store.run import Run
 
-TAGGER = "dslim/bert-base-NER"
 MOST = {"dev": 100, "test20": 400}
 
 
@@ -34,7 +33,7 @@ def with_names(data: Path, split: str, kept: Path) -> pd.DataFrame:
         table = rated[[*roles]].astype(str).rename(columns=roles)
         table["quality"] = rated["z_mean"]
         table["reference"] = (data / "post-editing" / f"{split}.pe").read_text().splitlines()
-        tagger = load_tagger(resolve_tagger(TAGGER), "en", "fast", "cpu")
+        tagger = load_tagger(resolve_tagger(ENGLISH), "en", "fast", "cpu")
         found = tagger.tag(list(table["reference"]))
         is_named = [any(entity.label != "MISC" for entity in entities) for entities in found]
         table[is_named].head(MOST[split]).to_parquet(path)
@@ -79,10 +78,8 @@ def table_2(args: argparse.Namespace) -> None:
         for name in args.embedders
     }
     for (first, one), (second, other) in combinations(results.items(), 2):
-        quality, (theirs, ours) = (
-            one.target.values,
-            (r.values["sss_embedding"] for r in (one, other)),
-        )
+        quality = one.target.values
+        theirs, ours = one.values["sss_embedding"], other.values["sss_embedding"]
         lead = gain(ours, theirs, quality, np.arange(len(quality)), "spearman")
         print(f"{second} less {first}: {lead.value:.3f}", np.round(lead.interval, 3))
 
