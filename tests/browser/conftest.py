@@ -10,6 +10,22 @@ from support import answers, free_port, unavailable, wait_for
 
 PATIENCE = int(environ.get("S3E_TEST_PATIENCE", 120)) * 1000
 expect.set_options(timeout=PATIENCE)
+# The headless shell is the same browser without its window, at a third of the processor time.
+CHROMIUMS = (
+    environ.get("S3E_TEST_CHROMIUM", "chromium-headless-shell"),
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+)
+# With no GPU, a spinner takes a whole core for as long as the page waits.
+NO_ANIMATIONS = """
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(`*, ::before, ::after {
+  animation-duration: 0s !important; transition-duration: 0s !important;
+}
+[data-testid=stStatusWidget] { display: none }`);
+document.adoptedStyleSheets.push(sheet);
+"""
 
 
 class Dashboard:
@@ -79,8 +95,7 @@ class Dashboard:
 
 @pytest.fixture(scope="package")
 def browser():
-    names = (environ.get("S3E_TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
+    path = next(filter(None, map(shutil.which, CHROMIUMS)), None)
     if path is None:
         unavailable("no Chromium on PATH; install it, or set S3E_TEST_CHROMIUM")
     with sync_playwright() as playwright:
@@ -102,6 +117,7 @@ def serve(browser, home):
             def tab():
                 context = browser.new_context(viewport={"width": 1400, "height": 1500})
                 context.set_default_timeout(PATIENCE)
+                context.add_init_script(NO_ANIMATIONS)
                 stack.callback(context.close)
                 return Dashboard(context.new_page(), url)
 
