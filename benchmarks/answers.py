@@ -1,4 +1,9 @@
-"""How well simulated answers on a run's stored similarities recover a known α of meanings."""
+"""How well simulated answers on a run's stored similarities recover a known α of meanings.
+
+The person says "same" with the chance S^exp(α), for an α from 0 to 5, on seeds that set no default.
+The fit's figures are from 400 trials, and those on saving from 150. A coin's answers can be saved
+in 2% after 25 and 4% after 35, and are told that no α will do in 41% and 70%.
+"""
 
 import argparse
 from collections.abc import Callable

@@ -1,6 +1,12 @@
 """Simulated audits: does the interval cover the truth, and do approved sets keep their promise?
 
 A segment is wrong if its quality score lies in the run's lowest fifth. The run is not changed.
+
+RUN is one of `benchmarks.review`'s. With 200 marks, for a tolerance of 5% / 10% / 15%:
+
+            Audits that approve   Mean share approved   Audits that approve too bad a set
+    ro-en   88% / 100% / 100%     43% / 71% / 82%       0.5% / 1.1% / 0%
+    en-de   0% / 18% / 29%        0% / 3% / 11%         0% / 2.3% / 1.8%
 """
 
 import argparse

@@ -1,4 +1,10 @@
-"""How many human translations fail a check, and how many planted faults are caught."""
+"""How many human translations fail a check, and how many planted faults are caught.
+
+It reads NTREX's 1,997 lines in 8 languages, out of English and into it, and then changes one digit
+of a number that both texts have. The rules were tuned on the first half of the lines. In the worst
+direction 0.50% fail, some for real errors, and 93.8% of changed digits do. On average 1.58% get
+only a caution. `--catalogues FOLDER` also checks PO files, such as Sphinx's, which tuned no rule.
+"""
 
 import argparse
 import random

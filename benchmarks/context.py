@@ -2,6 +2,9 @@
 
 Scores DiscEvalMT's `disambig` rows (Bawden et al., 2018) with `s3e score --samples 0`. The reason's
 threshold lies above every right translation of half of the twins, and is reported on the rest.
+
+The manual's figures are with `--judge none`. The right translation has the lower mean surprisal in
+70% of the rows. Of the 11 wrong ones that get the reason, 9 get it at the faulty word.
 """
 
 import argparse

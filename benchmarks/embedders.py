@@ -1,4 +1,12 @@
-"""Embedders by their agreement with people's scores, and by their speed."""
+"""Embedders by their agreement with people's scores, and by their speed.
+
+Spearman's ρ of `source_distance` (negated) / `source_coverage` on MLQE-PE's dev sets, and the time
+for 200 English sentences on one busy AVX-512 thread:
+
+             en-de         ro-en         et-en         ne-en         Seconds
+    MiniLM   0.12 / 0.12   0.71 / 0.68   0.55 / 0.51   0.26 / 0.33   1.5
+    LaBSE    0.07 / 0.07   0.57 / 0.65   0.57 / 0.58   0.67 / 0.65   4.2
+"""
 
 import argparse
 import time

@@ -4,6 +4,11 @@
     python -m benchmarks.entailment tune --fit
 
 `--fit` writes the judge's weights. Make the runs again afterwards: the cache spares the models.
+
+DEMETR's half for reporting has 138 to 200 segments of each kind in the manual. Of its 75 changed
+numbers, 53% get a reason, and 89% are found with the checks. Where a `contradiction` points at one
+word, that is the planted word in 251 of 288 cases. It is given to 2.5% of DEMETR's sound
+translations, and to 1.4% of Wagtail's untouched strings.
 """
 
 import argparse

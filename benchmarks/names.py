@@ -2,6 +2,18 @@
 
 Its even rows tuned the carrying, and its odd rows are reported. The example's sentences with no
 names are split alike. A name counts only if both of its edges are right.
+
+    python -m benchmarks.names --tagger de de_core_news_sm --tagger en en_core_web_sm
+
+F1 on the reported half, which has 54 to 59 names, and 36 sentences in Chinese:
+
+                                                 en-de   en-fr   en-zh   Into English
+    bert-base-NER, carried                       0.89    0.92    0.53
+    bert-base-NER, checked                       0.57    0.66            0.93
+    bert-base-NER, raw                           0.40    0.64            0.93
+    en_core_web_sm, carried                      0.70    0.85    0.53
+    The target's small spaCy pipeline, checked   0.79                    0.87
+    The same, raw                                0.76                    0.72
 """
 
 import argparse

@@ -1,6 +1,9 @@
 """How often a right translation is taken for a draw that is none, and a planted one is caught.
 
 python -m benchmarks.nontranslations NTREX_FOLDER
+
+It reads NTREX's second half (15,952 texts, into English and out of it) and 800 model-written
+interface strings. The rule for names was chosen with those strings in view.
 """
 
 import argparse

@@ -1,4 +1,13 @@
-"""Is it easier to translate out of English than into it? XMI on a random sample of sentences."""
+"""Is it easier to translate out of English than into it? XMI on a random sample of sentences.
+
+    python -m benchmarks.out_of_english en=FILE de=FILE fr=FILE es=FILE \\
+        --segments 20 --precision fast    # 15 minutes on one AVX2 core
+
+With the source, SmolLM3-3B spends 70 bits out of English and 71 into it. Without, it spends 150 on
+English and 177 on the others. On three sentences, fast precision moved XMI by +4.4, −3.2 and −0.7
+bits. The manual's row for flan-t5-base is `s3e xmi --limit 200 --precision fast` on NTREX's
+English, German, French and Romanian.
+"""
 
 import argparse
 import random

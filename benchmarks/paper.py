@@ -2,6 +2,17 @@
 
 Both tables use the first segments whose post-edit names a person, a place or an organisation, so
 they share their draws. α is tuned on dev, and the figures are from test20.
+
+    python -m benchmarks.paper 3 MLQE_FOLDER/ro-en --rounding 0.03    # half an hour, one AVX2 core
+    python -m benchmarks.paper 2 MLQE_FOLDER/ro-en --rounding 0.03 --test 200 --embedders ID ID ID
+
+The post-edit is the reference, and flan-t5-base translates greedily. `--rounding` keeps fast
+precision, which is off by 2.4% a token here: a user's job would take exact precision.
+
+In Table 3, α is tuned to 2.75 for embeddings and 3.5 for entities, and the tagger's raw output
+moves no figure by 0.01. In Table 2, α is 6 to 6.25, and tuned SSS leads total surprisal by 0.017
+[−0.007, 0.041] with MiniLM, 0.006 [−0.016, 0.028] with all-mpnet-base-v2, and 0.025 [−0.003, 0.053]
+with the paper's multilingual mpnet.
 """
 
 import argparse

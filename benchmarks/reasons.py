@@ -4,6 +4,9 @@
 
 With `--tune` it reads the first half of NTREX and prints the embedder's row for
 `similarity/embedders.py`. Without, it reads the second half, and uses the stored row.
+
+Each pair has 80 of each error, and 40 lost sentences. The pairs are en-de, en-fr, en-zh, en-ar,
+es-en, ro-en, et-en and ne-en. Chatter comes in six model-written forms.
 """
 
 import argparse

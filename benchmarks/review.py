@@ -1,4 +1,14 @@
-"""How well doubt predicts people's scores, fills a review budget, and finds the wrong words."""
+"""How well doubt predicts people's scores, fills a review budget, and finds the wrong words.
+
+    s3e score test20.ende.df.short.tsv --pair en-de --name ende --samples 0 \\
+        --model google-t5/t5-small
+    python -m benchmarks.review ende --data MLQE_FOLDER
+
+A segment's error is how far its score lies below the best, and a random order catches 20% of it.
+Mean surprisal catches 27.0% on en-de and 39.7% on ro-en. `source_distance` alone has a ρ of 0.060
+on en-de, 0.700 on ro-en, 0.498 on et-en and 0.679 on ne-en. The manual's figure for SmolLM3-3B is
+with `--judge none`, at about 1.5 s a segment on two AVX2 cores.
+"""
 
 import argparse
 from pathlib import Path

@@ -1,4 +1,8 @@
-"""How often a slice is said to stand out when its column is shuffled, and when it truly differs."""
+"""How often a slice is said to stand out when its column is shuffled, and when it truly differs.
+
+Each of 20 made-up cases is shuffled 1,000 times: 30 to 1,000 sources in 2 to 200 groups, with
+normal, skewed or mostly tied measures.
+"""
 
 import argparse
 from collections.abc import Callable

@@ -2,6 +2,12 @@
 
 Unpack the wheels of Django, django-oscar and wagtail into one folder. `terms.tsv` has each
 project's usual words, with a model-written rival for each. Those that are `listed` are its terms.
+
+Faults are planted five times over, with no change of ending, and scored with `--model none`. The
+limits of `inconsistent` are fitted on Django 5.2 and Oscar 4.2, so Wagtail is the test. There it
+finds 100% of repeated sources that are translated otherwise, 85% of translations taken from a
+similar source, and 55% of rivals to a word that is no term. An untouched string counts as a false
+alarm even where the project really is inconsistent.
 """
 
 import argparse

@@ -2,6 +2,10 @@
 
 The sentences in two_models.tsv are model-written, in pairs that differ in one word. Nothing was
 fitted on them. Runs are kept in the workspace, and scored only once.
+
+Each model makes 64 draws. The verdicts for ambiguous words / rare terms are: disagree 1 / 4, differ
+in part 15 / 19, torn alike 2 / 1, agree 29 / 11, and the rest 3 / 15. With one half of a model's
+draws set against the other, none of 200 cases is `disagree`, and 3 are `differ in part`.
 """
 
 import argparse

@@ -1,4 +1,8 @@
-"""How often Evaluate's verdict finds a lead, in simulated runs where the truth is known."""
+"""How often Evaluate's verdict finds a lead, in simulated runs where the truth is known.
+
+Each cell has 400 runs (`--trials 50` where there is a true lead), with skewed measures and tied
+scores, on seeds that set no level. A figure near 5% has a standard error of one point.
+"""
 
 import argparse
 

@@ -11,6 +11,7 @@ from s3e_core.formats.table.columns import ALIASES
 from s3e_core.records.flags import Flag
 
 ROOT = Path(__file__).parents[1]
+PAGES = sorted(ROOT.glob("docs/**/*.md"))
 
 
 def blocks(page, language):
@@ -38,7 +39,7 @@ def test_the_walkthrough_ends_in_a_delivery(s3e, tiny, tmp_path, monkeypatch):
         "Hello {name}, your roses need water.": "Hallo {name}, Ihre Rosen brauchen Wasser.",
     }
     assert s3e("lint", "docs/garden.po").status == 1
-    (block,) = blocks("walkthrough-delivery.md", "sh")
+    (block,) = blocks("review/walkthrough.md", "sh")
     for line in block.splitlines():
         _, command, *arguments = shlex.split(line)
         if command == "score":
@@ -57,7 +58,7 @@ def test_the_walkthrough_ends_in_a_delivery(s3e, tiny, tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["commands.md", "evaluation.md", "review.md"])
+@pytest.mark.parametrize("page", ["commands.md", "evaluation.md", "review/queue.md"])
 @pytest.mark.review
 def test_the_commands_run(s3e, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -96,6 +97,13 @@ def test_the_example_of_own_draws_reads(s3e, write):
     assert [len(row["samples"]) for row in s3e("inspect", write("a.jsonl", block)).rows] == [2, 2]
 
 
+@pytest.mark.review
+def test_the_example_of_terms_reads(s3e, write):
+    (block,) = blocks("review/terms.md", "csv")
+    strings = write("a.tsv", "en\tde\nEnter your password.\tGeben Sie Ihr Kennwort ein.\n")
+    assert "[term_forbidden]" in s3e("lint", strings, "--terms", write("terms.csv", block)).out
+
+
 def test_every_column_name_and_flag_is_documented():
     files, measures = (
         (ROOT / "docs" / name).read_text("utf-8") for name in ("files.md", "measures.md")
@@ -111,7 +119,7 @@ def anchors(page):
 
 @pytest.mark.review
 def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *PAGES]:
         for link in re.findall(r"\]\((?!http)([^)]+)", page.read_text("utf-8")):
             name, _, anchor = link.partition("#")
             target = page.parent / name if name else page
@@ -120,7 +128,9 @@ def test_links_lead_somewhere():
 
 
 def test_the_readme_lists_every_page():
-    _, table = (ROOT / "README.md").read_text("utf-8").split("## Manual")
-    assert [
-        page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in table
-    ] == []
+    _, index = (ROOT / "README.md").read_text("utf-8").split("## Manual")
+    assert [page for page in PAGES if f"({page.relative_to(ROOT).as_posix()})" not in index] == []
+
+
+def test_the_manual_has_at_most_15000_words():
+    assert sum(len(page.read_text("utf-8").split()) for page in PAGES) <= 15_000

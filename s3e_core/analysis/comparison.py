@@ -15,7 +15,7 @@ from s3e_core.measures.catalog import EFFECTIVE_MEANINGS, Need, extra_measures, 
 from s3e_core.records.draws import Array
 from s3e_core.store.run import Run
 
-# As measured on MQM ratings: see "Ranking systems" in docs/results.md.
+# As measured on MQM ratings: see "Ranking systems" in docs/review/results.md.
 _AMONG_GOOD = (
     "Among good systems, such measures have ordered most pairs against professional raters' "
     "judgement: read the segments before you choose."

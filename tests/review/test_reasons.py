@@ -240,7 +240,7 @@ def test_spans_point_into_the_users_text_and_plural_forms_may_repeat(s3e, write,
 
 
 def test_every_reason_is_documented(pytestconfig):
-    manual = "".join(page.read_text("utf-8") for page in pytestconfig.rootpath.glob("docs/*.md"))
+    manual = "".join(page.read_text("utf-8") for page in pytestconfig.rootpath.glob("docs/**/*.md"))
     assert [name for name in FINDERS if f"| `{name}` |" not in manual] == []
 
 

@@ -22,7 +22,7 @@ FINDINGS_MEANING = "Failed checks and reasons for doubt. Each kind counts once i
 
 
 class Strength(Enum):
-    """What a ranking may claim. See "Ranking systems" in docs/results.md."""
+    """What a ranking may claim. See "Ranking systems" in docs/review/results.md."""
 
     QUALITY = auto()  # the best system, and the worst
     FAULTS = auto()  # only a system that is far worse than all others
