@@ -15,19 +15,23 @@ INTRODUCTION = (
 
 with page("new_run", INTRODUCTION):
     Policy.current().require_writable()
-    with alerts():
-        corpus = inputs.test_set()
-        if corpus and (pair := forms.pick_pair(corpus.pair)):
-            old = additions().pick_precedent(pair)
-            if old:
-                settings = old.settings
-                share = forms.pick_share(old.draw_source.has_translator and settings.samples > 0)
-            else:
-                settings, share = forms.pick_settings(corpus, pair)
-            given = additions().annotate(corpus, pair)
+    corpus, is_read = inputs.latest("corpus", inputs.test_set)
+    pair, is_chosen = inputs.latest("pair", lambda: corpus and forms.pick_pair(corpus.pair))
+    if corpus and not is_chosen:
+        st.caption("Choose both languages to go on.")
+    if corpus and pair:
+        above = st.container()
+        given = additions().annotate(corpus, pair)  # first, so that no error hides its uploads
+        with alerts():
+            with above:
+                if old := additions().pick_precedent(pair):
+                    settings, has_translator = old.settings, old.draw_source.has_translator
+                    share = forms.pick_share(has_translator and settings.samples > 0)
+                else:
+                    settings, share = forms.pick_settings(corpus, pair)
             name = forms.pick_name(corpus)
             cost = estimate(corpus, pair, settings, share)
-            captions(
+            said = (
                 f"A rough guess for two processor cores: {jobs.duration(cost.seconds)}"
                 + (", if everything has changed." if old else "."),
                 f"About {cost.megabytes:,} MB to download first." if cost.megabytes else None,
@@ -36,6 +40,8 @@ with page("new_run", INTRODUCTION):
                 else None,
                 None if cost.megabytes or cost.unsized else "Nothing to download.",
             )
+            captions(*said if is_read else ["To go on, bring a source that can be read."])
+            given = given if is_read and is_chosen else None
             start = st.button("Start scoring", type="primary", disabled=not (name and given))
             if start and name and given:
                 since = old.name if old else None
@@ -43,6 +49,4 @@ with page("new_run", INTRODUCTION):
                 jobs.start(name, spec)
                 inputs.note_spent()
                 st.rerun()  # its name is taken now
-        elif corpus:
-            st.caption("Choose both languages to go on.")
     jobs.watch(lead_on=True)

@@ -3,6 +3,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 from support import INPUTS, said
+from support import page as open_page
 
 from s3e_core.config.paths import APP
 from s3e_core.config.settings import Settings
@@ -210,6 +211,56 @@ def test_the_last_jobs_other_files_and_options_do_not_go_with_the_next_source(pa
     upload(page, SOURCE, "b.en", "New\nNewer")
     assert shown(page, "Reference") == [["New", "Neu"], ["Newer", "Neuer"]]
     assert "Translation" not in page.dataframe[0].value
+
+
+def test_the_last_jobs_translation_is_no_second_system_of_the_next(page, no_worker):
+    upload(page, SOURCE, "a.en", "Old")
+    upload(page, TRANSLATIONS, "a.de", "Alt")
+    labelled(page.button, "Start scoring").click().run()
+    slot = page.file_uploader[TRANSLATIONS]
+    slot._files = slot._get_files_to_register()  # a browser keeps these, and AppTest would not
+    slot.upload("b.de", b"Neu").run()
+    assert shown(page, "Translation") == [["Old", "Alt"], ["Old", "Neu"]]
+    upload(page, SOURCE, "b.en", "New")
+    assert shown(page, "Translation") == [["New", "Neu"]]
+    assert "a.de went with the last source" in said(page)
+
+
+def test_the_columns_stay_on_show_until_they_can_be_read(page):
+    upload(page, SOURCE, "a.csv", "source,mt,other\nJa,Yes,Doch")
+    labelled(page.multiselect, "Translation column").set_value(["source"]).run()
+    assert "Choose the column of the source text" in said(page)
+    assert labelled(page.button, "Start scoring").disabled
+    labelled(page.selectbox, "Source text column").select("mt").run()
+    assert shown(page, "Translation") == [["Yes", "Ja"]]
+    labelled(page.selectbox, "Reference column").select("mt").run()
+    labelled(page.selectbox, "Source text column").select("other").run()
+    assert shown(page, "Translation", "Reference") == [["Doch", "Ja", "Yes"]]
+
+
+def test_an_input_error_resets_no_setting_and_starts_no_job(no_worker, home):
+    form = open_page("new_run")
+    upload(form, SOURCE, "a.csv", "source,mt,other\nYes,Ja,Doch")
+    labelled(form.selectbox, "Into").select("German").run()
+    labelled(form.selectbox, "Translation model").select_index(1)
+    labelled(form.number_input, "Draws for each").set_value(16).run()
+    model = labelled(form.selectbox, "Translation model").value
+    labelled(form.selectbox, "Reference column").select("other").run()
+    upload(form, TRANSLATIONS, "a.de", "Too\nmany")
+    assert form.error
+    assert labelled(form.button, "Start scoring").disabled
+    form.file_uploader[TRANSLATIONS].set_value(None)
+    form.file_uploader[SOURCE].set_value(None).run()
+    upload(form, SOURCE, "b.txt", "No")
+    labelled(form.selectbox, "Into").set_value(None).run()
+    assert labelled(form.button, "Start scoring").disabled
+    labelled(form.selectbox, "Into").select("German").run()
+    labelled(form.button, "Start scoring").click().run()
+    (spec,) = (job.spec() for job, _ in jobs.jobs(Workspace.at(home)))
+    assert (spec.pair, spec.settings.model, spec.settings.samples) == (("en", "de"), model, 16)
+    assert [segment.source for segment in spec.corpus.segments] == ["No"]
+    form.switch_page("pages/home.py").run().switch_page("pages/new_run.py").run()
+    assert not form.selectbox
 
 
 def test_the_decoding_options_can_be_set():

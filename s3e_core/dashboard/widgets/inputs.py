@@ -1,13 +1,15 @@
 """What New run scores: the source, the files that go with it, and how they were read."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
 
 from s3e_core.dashboard.additions import additions
+from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.text import captions, literal
 from s3e_core.dashboard.widgets import uploads
 from s3e_core.dashboard.widgets.uploads import QUESTIONS, Answers, answers_for, as_translations
@@ -19,7 +21,22 @@ from s3e_core.formats.reading import read_corpus
 from s3e_core.formats.table.read import unused_columns
 from s3e_core.records.test_set import Corpus
 
+Picked = TypeVar("Picked")
 _PASTED = {False: "One segment a line", True: "Columns from a spreadsheet"}
+
+
+def latest(name: str, pick: Callable[[], Picked | None]) -> tuple[Picked | None, bool]:
+    """What `pick` last gave on this visit to the page, and whether it gives that still.
+
+    Streamlit forgets a widget that it hides, so a fault must not hide the rest of the form.
+    """
+    if "pasted" not in st.session_state:  # as it has, if the page was left
+        st.session_state.latest = {}
+    with alerts():
+        if picked := pick():
+            st.session_state.latest[name] = picked
+            return picked, True
+    return st.session_state.latest.get(name), False
 
 
 def test_set() -> Corpus | None:
@@ -47,18 +64,35 @@ def test_set() -> Corpus | None:
     if not all(map(_is_text, others)):
         return None
     aligned = {role: list(map(uploads.with_encoding, files)) for role, files in aligned.items()}
-    corpus = uploads.settle(
-        file, partial(uploads.read_once, "read", read_corpus, aligned=aligned, **options)
-    )
+    answers, corpus = answers_for(file), None
+    to_mend = None if options["own_output"] else _last_read(file, answers)
+    if to_mend and not to_mend.columns["source"]:
+        st.warning("Choose the column of the source text to go on.")
+    else:
+        read = partial(uploads.read_once, "read", read_corpus, aligned=aligned, **options)
+        corpus = uploads.settle(file, read)
     if corpus:
         if not options["own_output"] and _asks_for_translations(file, corpus):
             return None
         _preview(corpus)
         if not options["own_output"]:
-            _correct_columns(corpus, answers_for(file))
+            _correct_columns(corpus, answers)
         if chosen := [answers for answers in map(answers_for, (file, *others)) if answers]:
             st.button("Forget my choices for these files", on_click=_forget, args=chosen)
+    elif to_mend:
+        _correct_columns(to_mend, answers)
     return corpus
+
+
+def _last_read(file: File, answers: Answers) -> Corpus | None:
+    """The file as it could last be read, with the roles that the user has given its columns."""
+    roles = {role: answers[role] for role in ROLES + ORIGINS if role in answers}
+    if not roles or "read" not in st.session_state:
+        return None
+    (read, *_), corpus = st.session_state.read
+    if read != uploads.with_encoding(file) or not corpus.header:
+        return None
+    return replace(corpus, columns=corpus.columns | roles, notes=())
 
 
 def extra(name: str) -> str:
@@ -77,6 +111,9 @@ def _drop_spent(file: File | None) -> None:
     source, held = st.session_state.get("spent", (file, {}))
     if file not in (None, source):
         del st.session_state.spent
+        # An uploader that has got more files meanwhile can't be rid of just the old ones.
+        several = (value for value in held.values() if isinstance(value, list))
+        st.session_state.spent_uploads = {each.file_id for value in several for each in value}
         for name, value in held.items():
             st.session_state.rounds[name] += st.session_state.get(extra(name)) == value
 
@@ -111,7 +148,9 @@ def _source() -> File | None:
     uploading, pasting = st.tabs(["Upload a file", "Paste text"])
     with uploading:
         file = uploads.upload(additions().wording("formats", "A table or plain text"))
-    text = pasting.text_area("One segment a line, or columns copied from a spreadsheet")
+    text = pasting.text_area(
+        "One segment a line, or columns copied from a spreadsheet", key="pasted"
+    )
     if not text.strip():
         return file
     if file:
@@ -141,10 +180,20 @@ def _aligned() -> dict[str, list[File]]:
         label = f"{QUESTIONS[role]}, {layout}"
         with column:
             if role in hints:
-                aligned[role] = uploads.upload_several(label, help=hints[role], key=extra(role))
+                aligned[role] = _unspent(label, hints[role], extra(role))
             elif file := uploads.upload(label, key=extra(role)):
                 aligned[role] = [file]
     return aligned
+
+
+def _unspent(label: str, hint: str, key: str) -> list[File]:
+    files, kept = uploads.upload_several(label, help=hint, key=key), []
+    for file, uploaded in zip(files, st.session_state[key], strict=True):
+        if uploaded.file_id in st.session_state.get("spent_uploads", ()):
+            captions(f"{file.name} went with the last source, so it is left out.")
+        else:
+            kept.append(file)
+    return kept
 
 
 def _is_text(file: File) -> bool:
