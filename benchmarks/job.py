@@ -68,8 +68,9 @@ def time_until_whole(args: argparse.Namespace) -> None:
             embedder=args.embedder,
             progress=lambda step: began.setdefault(step.counted.name, time.process_time()),  # type: ignore[arg-type]
         )
-    whole, total = began["draws"], time.process_time()
-    print(f"The queue is whole after {whole:.0f} of {total:.0f} s, or 1/{total / whole:.1f}")
+    total = time.process_time()
+    for said, stage in (("The queue is whole", "early"), ("Every segment has S3E", "draws")):
+        print(f"{said} after {began[stage]:.0f} of {total:.0f} s: {began[stage] / total:.0%}")
 
 
 def main() -> None:
@@ -79,7 +80,7 @@ def main() -> None:
     parser.add_argument("--samples", type=int, default=128, help="likewise")
     parser.add_argument("--alone", action="store_true", help="only its own time and memory")
     parser.add_argument("--against", metavar="CHECKOUT", help="set it against that code instead")
-    parser.add_argument("--queue", action="store_true", help="time the quick pass within it")
+    parser.add_argument("--queue", action="store_true", help="time the queue and the first round")
     parser.add_argument("--plain", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.plain:

@@ -31,8 +31,9 @@ with page("explorer", INTRODUCTION):
         explorer.show_questions(run, similarity, meanings_alpha)
         st.stop()
 
+    whole, run = run, run.fullest(row)
     if (view := SegmentView.of(run, row, similarity)) is None:
-        segment.show_texts(run, row, view, similarity)
+        segment.show_texts(whole, row, view, similarity)
         segment.show_figures(run, row, similarity, alpha, meanings_alpha)
         st.info("This segment has no draws, and meanings need them.")
         jobs.offer_draws(run, row)
@@ -63,7 +64,7 @@ with page("explorer", INTRODUCTION):
     with left:
         draws.show_list(view, picked)
     with right:
-        segment.show_texts(run, row, view, similarity)
+        segment.show_texts(whole, row, view, similarity)
         meanings.show_forks(found)
     with st.expander("Similarity between the texts"):
         text.captions("Before α is applied. A bright block holds texts that are alike.")

@@ -57,7 +57,7 @@ def test_a_job_that_is_killed_in_either_pass_ends_as_one_made_in_a_single_pass(s
     steps = []
     resumed = score(progress=steps.append)
     assert {(step.stage.name, step.stage.total) for step in steps if step.stage} == {("draws", 8)}
-    monkeypatch.setattr(agenda.Agenda, "quick_pass", lambda *_: agenda.Pass("quick", [], None))
+    monkeypatch.setattr(agenda.Agenda, "quick_pass", lambda *_: agenda.Pass("quick", [], 0))
     single = score("single")
     pd.testing.assert_frame_equal(resumed.table(0), single.table(0), atol=1e-4)
     for row in range(len(ROWS)):

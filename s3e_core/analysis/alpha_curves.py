@@ -37,8 +37,8 @@ _SAMPLED = 128
 
 
 def drawn_rows(run: Run, rows: Rows) -> Array:
-    """Those of the rows that have all of their draws."""
-    drawn = np.flatnonzero(run.complete & (run.scores.column("draws") > 0))
+    """Those of the rows that have their draws, each as many."""
+    drawn = np.flatnonzero(run.comparable & run.scores.has_draws)
     return drawn if rows is None else np.intersect1d(drawn, np.array(rows, int))
 
 

@@ -117,7 +117,7 @@ class Matrix(NamedTuple):
 
 def matrix_of(run: Run, row: int, similarity: str | None) -> Matrix:
     similarity = chosen_similarity(run, similarity)
-    if (view := SegmentView.of(run, row, similarity)) is None:
+    if (view := SegmentView.of(run.fullest(row), row, similarity)) is None:
         raise InputError(f"That segment of '{run.name}' has no draws, or is not scored yet.")
     found, distances = view.distribution, view.compared.distances[similarity].astype(np.float64)
     return Matrix(found.texts, found.counts.astype(int), found.logprobs, 1 - distances)
@@ -128,7 +128,7 @@ def draws_table(
 ) -> pd.DataFrame:
     """A segment's distinct draws, the commonest first. Meanings count from 1; "other" is blank."""
     columns = ["text", "count", "share", "logprob", "sss", "meaning"]
-    similarity = chosen_similarity(run)
+    run, similarity = run.fullest(row), chosen_similarity(run)
     view = SegmentView.of(run, row, similarity)
     if view is None:
         return pd.DataFrame(columns=columns)

@@ -157,8 +157,8 @@ def evaluate(
         notes.append(f"Only {run.ranked.sum():,} of {len(run):,} segments are scored so far.")
     if run.awaits_draws:
         notes.append(
-            "Measures that need draws, such as S3E, are left out until every segment has them: "
-            "the most doubtful segments get theirs first, and would be an unfair test."
+            "Measures that need draws, such as S3E, are left out until every segment has all of "
+            "them: neither the first few draws nor the most doubtful segments make a fair test."
         )
     _, counts = np.unique(target.values[~np.isnan(target.values)], return_counts=True)
     if (unusual := counts.sum() - counts.max()) < min(_FEW, counts.max()):

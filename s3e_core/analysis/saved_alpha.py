@@ -41,6 +41,8 @@ def save(run: Run, setting: str, similarity: str, alpha: float | None, how: str 
     if alpha is not None and alpha not in ALPHAS:
         raise InputError(f"A saved α must be from -1 to 10, in steps of 0.25, not {alpha}.")
     value = {similarity: None if alpha is None else float(alpha)}
+    if run.early:
+        how += f", on early figures from {run.early:,} of {run.settings.samples:,} draws"
     if setting == "alpha":
         if alpha is not None:
             _require_a_predictor(run)

@@ -64,7 +64,7 @@ def stability(
             f"'{other_seed.name}' must have the same sources, models and similarities, "
             "and another seed."
         )
-    draws = np.min([np.nan_to_num(r.scores.column("draws")) * r.complete for r in runs], axis=0)
+    draws = np.min([np.nan_to_num(r.scores.column("draws")) * r.comparable for r in runs], axis=0)
     most = int(np.median(draws[draws > 0])) if draws.any() else 0
     rows = np.flatnonzero((draws >= most) & (True if quality is None else ~np.isnan(quality)))
     if most < _SIZES[0] or len(rows) < MIN_SEGMENTS:

@@ -65,7 +65,8 @@ def show_texts(run: Run, row: int, view: SegmentView | None, similarity: str) ->
             * ("Most central draw" in rows),
         )
         text.captions(*additions().suspicions(run, row, view is not None))
-        text.captions(*explained_flags(run.flags[row].split(), run.settings.samples).values())
+        flags = run.fullest(row).flags[row].split()
+        text.captions(*explained_flags(flags, run.settings.samples).values())
 
 
 def offer_contrast(run: Run, row: int) -> None:

@@ -90,7 +90,7 @@ def segment_contrast(
     run: Run, row: int, alpha: float | None = None, similarity: str | None = None
 ) -> Contrast | None:
     """Its meanings without and with its context. None until it has been drawn without."""
-    within = run.compared(row)
+    within = run.fullest(row).compared(row)
     if not (within and within.context and (both := read_contrast(run, within))):
         return None
     chosen, count = chosen_similarity(run, similarity), len(within.draws.picks)

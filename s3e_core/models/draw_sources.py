@@ -21,6 +21,7 @@ from s3e_core.config.settings import (
 from s3e_core.errors import InputError, Message, ModelError, Option, counted
 from s3e_core.models import prompts
 from s3e_core.models.translator import Translator
+from s3e_core.records.draws import FIRST_ROUND
 from s3e_core.records.test_set import Corpus, Segment
 from s3e_core.runtime.hub import Checkpoint, resolve
 from s3e_core.text.languages import Pair
@@ -312,7 +313,11 @@ class Hosted(Translating):
 
         told = zip(corpus.segments, self.contexts(corpus.segments), strict=True)
         sources = len({(segment.source, context) for segment, context in told})
-        requests = -(-self.settings.samples // replies_a_request(self.accepted or []))
+        first, replies = (
+            min(self.settings.samples, FIRST_ROUND),
+            replies_a_request(self.accepted or []),
+        )
+        requests = sum(-(-draws // replies) for draws in (first, self.settings.samples - first))
         return [
             f"Up to {sources * (1 + requests):,} requests, or "
             f"{sources * (1 + self.settings.samples):,} if the server gives one reply to each."

@@ -13,10 +13,11 @@ import pyarrow as pa
 
 from s3e_core import hooks
 from s3e_core.errors import InputError, Option
+from s3e_core.measures.catalog import stored_columns
 from s3e_core.models.draw_sources import Hosted
 from s3e_core.pipeline.drawing import Group
 from s3e_core.pipeline.plan import Plan
-from s3e_core.records.draws import Array, Compared, Draws, Output
+from s3e_core.records.draws import FIRST_ROUND, Array, Compared, Draws, Output
 from s3e_core.records.flags import UNSCORABLE, Flag
 from s3e_core.records.test_set import Segment
 from s3e_core.store.run import Run
@@ -37,6 +38,7 @@ class Precedent:
                 f"'{old.name}' is {old.pair}, and this is {plan.pair}, so nothing carries over.",
                 (" Leave out ", Option("since"), ", or name a run of this pair."),
             )
+        old = old.latest
         made = (old.draw_source.kind, old.draw_source.by_sentence, old.settings, old.estimator)
         planned = (plan.draws.kind, plan.draws.by_sentence, plan.settings, plan.estimator)
         self.old, self.is_alike = old, made == planned and old.manifest.models == plan.models
@@ -60,14 +62,7 @@ class Precedent:
         )
         if any(_given(segment) not in known for segment in segments.values()):
             return Compared(draws=held.draws, outputs=outputs)
-        record, places = replace(held, outputs=outputs), {t: at for at, t in enumerate(held.texts)}
-        kept = [places[text] for text in record.texts]
-        return replace(
-            record,
-            distances={name: matrix[np.ix_(kept, kept)] for name, matrix in held.distances.items()},
-            entities=held.entities and [held.entities[at] for at in kept],
-            alignments=held.alignments and [held.alignments[at] for at in kept],
-        )
+        return held.narrowed(held.draws, outputs)
 
 
 def _source(segment: Segment) -> Hashable:
@@ -81,11 +76,14 @@ def _given(segment: Segment) -> Hashable:
 class Pass(NamedTuple):
     name: str  # as in `Stage`, or "" if the job has no passes to tell apart
     groups: list[list[int]]  # rows with one source and context
-    run: Run | None  # as it stood when the pass began
+    samples: int  # the draws that each is to have, or 0 to make none
 
 
 class Agenda:
-    """The quick pass gives every segment a place in the queue. The last pass does all else."""
+    """The quick pass gives every segment a place in the queue, and the first round early figures.
+
+    The last pass does all else.
+    """
 
     def __init__(
         self, segments: Sequence[Segment], plan: Plan, earlier: Run | None, draws_for: DrawsFor
@@ -95,7 +93,7 @@ class Agenda:
         self.contexts = plan.draws.contexts(segments)
         self.groups = _grouped(segments, self.contexts)
         self.due = np.ones(len(segments), bool)
-        if earlier:
+        if earlier := earlier and earlier.latest:
             # What a service withheld is asked for again, and what was cut is read whole.
             self.due = ~plan.scored_in(earlier, plan.settings.samples)
             self.due |= _flagged(earlier, _MENDABLE) | earlier.stale | unembedded(earlier)
@@ -107,30 +105,65 @@ class Agenda:
         return int(np.count_nonzero(~self.due))
 
     def tick_off(self, part: pa.Table) -> None:
-        self.due[part["row"].to_numpy()] = part["asked"].to_numpy() < self.plan.settings.samples
+        self.due[part["row"].to_numpy()] &= part["asked"].to_numpy() < self.plan.settings.samples
 
     def quick_pass(self, run: Run | None) -> Pass:
         wanted = self._lacks_draws(run)
         if run and wanted.any():
-            wanted &= ~self.plan.scored_in(run)
-        return Pass("quick", [rows for rows in self.groups if wanted[rows].any()], run)
+            wanted &= ~self.plan.scored_in(run.latest)
+        return Pass("quick", [rows for rows in self.groups if wanted[rows].any()], 0)
 
-    def last_pass(self, run: Run | None) -> Pass:
+    def rounds(self, run: Run | None) -> list[Pass]:
+        """The passes after the quick one. All are settled here, as draws may change the order."""
+        samples = self.plan.settings.samples
         groups = [rows for rows in self.groups if self.due[rows].any()]
         if run is None or not (lacking := self._lacks_draws(run)).any():
-            return Pass("", groups, run)
+            return [Pass("", groups, samples)]
         doubts = np.nan_to_num(hooks.order_of_draws(run), nan=np.inf)
-        groups.sort(key=lambda rows: -doubts[rows].max())
+        # Those that were begun come first, so a share that is resumed keeps to its segments.
+        is_new = ~run.latest.scores.has_draws
+        groups.sort(key=lambda rows: (is_new[rows].all(), -doubts[rows].max()))
         chosen = self._chosen(groups, lacking, ~_flagged(run, UNSCORABLE))
-        name = "ranking" if run.unsettled else "draws"
-        return Pass(name, [rows for rows in groups if chosen[rows].any()], run)
+        groups = [rows for rows in groups if chosen[rows].any()]
+        first, last = ("early_ranking", "ranking") if run.unsettled else ("early", "draws")
+        return [*self._first_round(first, groups, run.latest), Pass(last, groups, samples)]
 
-    def chunks(self, work: Pass, size: int, precedent: Precedent | None) -> Iterator[list[Group]]:
+    def _first_round(self, name: str, groups: list[list[int]], run: Run) -> list[Pass]:
+        """Segments that already have more draws are scored by their first ones too, to compare.
+
+        There is no first round where most segments have their final figures and the rest none.
+        """
+        samples, asked, has_draws = (
+            self.plan.settings.samples,
+            run.scores.asked,
+            run.scores.has_draws,
+        )
+        behind = [rows for rows in groups if asked[rows].min() <= FIRST_ROUND]
+        is_ahead, is_begun = has_draws & (asked > FIRST_ROUND), has_draws & (asked < samples)
+        is_worthwhile = is_begun.any() or sum(map(len, behind)) > is_ahead.sum()
+        if samples <= FIRST_ROUND or run.stale.any() or not (behind and is_worthwhile):
+            return []
+        early = replace(run.scores, level=FIRST_ROUND)
+        is_scored = early.have(stored_columns(self.plan.settings.similarities), FIRST_ROUND)
+        to_cut = is_ahead & ~(is_scored & (early.asked == FIRST_ROUND))
+        return [
+            Pass("", [rows for rows in self.groups if to_cut[rows].any()], FIRST_ROUND),
+            Pass(name, [rows for rows in behind if not is_scored[rows].all()], FIRST_ROUND),
+        ]
+
+    def chunks(
+        self, work: Pass, size: int, run: Run | None, precedent: Precedent | None
+    ) -> Iterator[list[Group]]:
+        """`run` is as it stands when the pass begins."""
+        run = run and run.latest
+
         def group(rows: list[int]) -> Group:
             segments, context = {row: self.segments[row] for row in rows}, self.contexts[rows[0]]
-            stored = work.run.compared(rows[0]) if work.run else None
-            if work.run and stored and work.run.stale[rows[0]]:  # only its translations are sound
+            stored = run.compared(rows[0]) if run else None
+            if run and stored and run.stale[rows[0]]:  # only its translations are sound
                 stored = Compared(draws=Draws(flags=stored.draws.flags), outputs=stored.outputs)
+            elif stored and 0 < work.samples < self.plan.settings.samples:
+                stored = stored.narrowed(stored.draws.first(work.samples), stored.outputs)
             if precedent and not stored:
                 stored = precedent.record(segments, context)
             return Group(segments, stored, context, self.plan.settings.keep_markup)
@@ -159,7 +192,7 @@ class Agenda:
         samples = self.plan.settings.samples if self.plan.draws.has_translator else 0
         if run is None:
             return np.full(len(self.segments), samples > 0)
-        return (np.nan_to_num(run.scores.column("asked")) < samples) | run.stale
+        return (run.latest.scores.asked < samples) | run.latest.stale
 
 
 def _grouped(segments: Sequence[Segment], contexts: list[str]) -> list[list[int]]:

@@ -38,8 +38,8 @@ def on_cluster(plan: Plan, cache: Cache, hardware: Hardware) -> Iterator[ScoreEa
         ) from None
     shared = None if hardware.cluster else cache
 
-    def score_each(chunks: Iterator[list[Group]], is_quick: bool) -> Iterator[Scored]:
-        jobs = (_Job(chunk, is_quick, plan, shared, hardware.device) for chunk in chunks)
+    def score_each(chunks: Iterator[list[Group]], samples: int) -> Iterator[Scored]:
+        jobs = (_Job(chunk, samples, plan, shared, hardware.device) for chunk in chunks)
         return _results(distributed, client, jobs)
 
     with ExitStack() as stack:
@@ -98,9 +98,9 @@ class _Job:
     """A callable, so that Dask doesn't search the segments' texts for its own keys."""
 
     def __init__(
-        self, chunk: list[Group], is_quick: bool, plan: Plan, cache: Cache | None, device: str
+        self, chunk: list[Group], samples: int, plan: Plan, cache: Cache | None, device: str
     ) -> None:
-        self.chunk, self.is_quick = chunk, is_quick
+        self.chunk, self.samples = chunk, samples
         self.plan, self.cache, self.device = plan, cache, device
 
     def __call__(self) -> Scored:
@@ -109,7 +109,7 @@ class _Job:
             if key not in _scorers:
                 cache = self.cache or Workspace.at().cache
                 _scorers[key] = Scorer(self.plan, cache, _own_device(self.device))
-            return _scorers[key](self.chunk, self.is_quick)
+            return _scorers[key](self.chunk, self.samples)
 
 
 def _own_device(device: str) -> str:

@@ -19,7 +19,7 @@ from s3e_core.nontranslations.seen import Seen, is_adrift
 from s3e_core.pipeline.drawing import Group, draw, with_gains
 from s3e_core.pipeline.plan import Plan
 from s3e_core.pipeline.translating import CachedTranslator
-from s3e_core.records.draws import Compared, NonTranslation, Output
+from s3e_core.records.draws import FIRST_ROUND, Compared, NonTranslation, Output
 from s3e_core.records.flags import Flag
 from s3e_core.similarity.embedders import calibration_for
 from s3e_core.similarity.protocol import Context, compare
@@ -33,7 +33,7 @@ class Scored(NamedTuple):
     smoothing: Smoothing  # of the translator
 
 
-ScoreEach = Callable[[Iterator[list[Group]], bool], Iterator[Scored]]  # as `Scorer.each`
+ScoreEach = Callable[[Iterator[list[Group]], int], Iterator[Scored]]  # as `Scorer.each`
 
 
 class Scorer:
@@ -45,15 +45,17 @@ class Scorer:
         self.translator = None
         if isinstance(plan.draws, Translating):
             self.translator = CachedTranslator(plan.draws, cache, device)
+            self.context = replace(self.context, rounds=(0, FIRST_ROUND))
 
-    def each(self, chunks: Iterator[list[Group]], is_quick: bool) -> Iterator[Scored]:
-        return (self(chunk, is_quick) for chunk in chunks)
+    def each(self, chunks: Iterator[list[Group]], samples: int) -> Iterator[Scored]:
+        return (self(chunk, samples) for chunk in chunks)
 
-    def __call__(self, groups: Sequence[Group], is_quick: bool = False) -> Scored:
+    def __call__(self, groups: Sequence[Group], samples: int | None = None) -> Scored:
+        """With so many draws, or else all. At 0 it keeps the stored ones, and makes none."""
         # After each small product NumPy's threads would spin, on the cores that the models need.
         # Only the BLAS of NumPy's wheels is held: any other may be PyTorch's too.
         with ThreadpoolController().select(prefix="libscipy_openblas").limit(limits=1):
-            return self._part(groups, is_quick)
+            return self._part(groups, self.plan.settings.samples if samples is None else samples)
 
     def compare(
         self, records: list[Compared], sources: list[str], own_rows: Collection[int] = ()
@@ -62,9 +64,9 @@ class Scorer:
         compared = compare(records, sources, self.context)
         return [_with_non_translations(record, self.plan, own_rows) for record in compared]
 
-    def _part(self, groups: Sequence[Group], is_quick: bool) -> Scored:
+    def _part(self, groups: Sequence[Group], samples: int) -> Scored:
         plan, translator = self.plan, self.translator
-        drawn = draw(groups, translator, 0 if is_quick else plan.settings.samples)
+        drawn = draw(groups, translator, samples)
         smoothing = plan.smoothing or NO_SMOOTHING
         if translator and isinstance(plan.draws, Local):
             drawn = with_gains(drawn, groups, translator)
@@ -74,8 +76,8 @@ class Scorer:
         rows = []
         for record in self.compare(records, [group.source for group in groups], own):
             asked = plan.settings.samples
-            if is_quick and record.draws.is_scorable:
-                asked = len(record.draws.picks)
+            if samples < asked and record.draws.is_scorable:
+                asked = samples or len(record.draws.picks)
             scores = [self._measure(record, output, asked) for output in record.outputs]
             rows += schema.part_rows(record, scores)
         part = pa.Table.from_pylist(rows, schema.part_schema(plan.settings.similarities))

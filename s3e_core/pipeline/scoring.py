@@ -141,7 +141,7 @@ def _forget_stale(run: Run) -> list[str]:
 
 def _summarise(run: Run) -> None:
     """Drop the parts that later ones replaced, and gather what pages need of the rest."""
-    current = set(run.scores.listed("part"))
+    current = {*run.scores.listed("part"), *run.latest.scores.listed("part")}
     for replaced in set(run.scores.held) - current:
         files.remove(run.path / "parts" / replaced)
     if run.damaged:
@@ -149,7 +149,8 @@ def _summarise(run: Run) -> None:
     if "entity_recall" in run.scores:
         files.write_table(run.path / ENTITIES, pa.Table.from_pandas(corpus_entities(run)))
     count_torn(run.path)
-    files.write_table(run.path / SUMMARY, run.scores.table)
+    if not run.early:  # it has one row a segment, and an early run reads two
+        files.write_table(run.path / SUMMARY, run.scores.table)
 
 
 @dataclass(frozen=True)
@@ -164,18 +165,22 @@ class _Passes:
     def steps(self, run: Run | None, score_each: ScoreEach) -> Iterator[Progress]:
         yield from self._end_pass()  # an earlier job may have died before it
         if (quick := self.agenda.quick_pass(run)).groups:
-            yield from self._through(quick, score_each)
-        if self.recorder.path.exists():
-            run = Run(self.recorder.path)
-        yield from self._through(self.agenda.last_pass(run), score_each)
+            yield from self._through(quick, run, score_each)
+        *first_round, last = self.agenda.rounds(run := self._opened())
+        for work in (work for work in first_round if work.groups):
+            yield from self._through(work, run, score_each)
+            count_torn(self.recorder.path)
+            run = self._opened()
+        yield from self._through(last, run, score_each)
 
-    def _through(self, work: Pass, score_each: ScoreEach) -> Iterator[Progress]:
-        plan, is_quick = self.agenda.plan, work.name == "quick"
-        samples = 0 if is_quick else plan.settings.samples
-        size = plan.draws.sources_a_chunk or self.hardware.sources_a_chunk(samples)
+    def _opened(self) -> Run | None:
+        return Run(self.recorder.path) if self.recorder.path.exists() else None
+
+    def _through(self, work: Pass, run: Run | None, score_each: ScoreEach) -> Iterator[Progress]:
+        size = self.agenda.plan.draws.sources_a_chunk or self.hardware.sources_a_chunk(work.samples)
         stage = Stage(work.name, 0, sum(map(len, work.groups))) if work.name else None
         yield self._progress(stage)
-        for scored in score_each(self.agenda.chunks(work, size, self.precedent), is_quick):
+        for scored in score_each(self.agenda.chunks(work, size, run, self.precedent), work.samples):
             notes = [*scored.notes, *self.recorder.add(scored)]
             if work.name in ("quick", "") and not self.recorder.is_whole:
                 files.write_bytes(self.recorder.path / UNCHECKED, b"")

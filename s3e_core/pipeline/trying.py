@@ -73,7 +73,7 @@ def draw_without_context(home: Workspace, path: Path, row: int) -> None:
     if path.parent == EXAMPLES:
         home.require_changeable(path.name)
     run = _opened(path, work_version(path))
-    within = run.compared(row)
+    within = run.fullest(row).compared(row)
     if not (within and within.source and within.context and within.draws.picks):
         raise InputError(f"That segment of '{run.name}' has no draws that were made with context.")
     home.require_named(run.settings.endpoint)

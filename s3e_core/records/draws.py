@@ -12,6 +12,7 @@ from s3e_core.records.flags import UNSCORABLE
 
 Array = NDArray[Any]
 Span = tuple[int, int]  # start and end, in characters
+FIRST_ROUND = 16  # draws that every segment gets before any gets more
 
 
 class NonTranslation(StrEnum):
@@ -61,6 +62,9 @@ class Draws:
 
     def listed(self) -> list[Decoded]:
         return [self.sequences[pick] for pick in self.picks]
+
+    def first(self, count: int) -> "Draws":
+        return Draws.of(self.listed()[:count], self.flags)
 
 
 class InContext(NamedTuple):
@@ -155,6 +159,18 @@ class Compared:
         """Whether it holds all that a similarity gives. The embedder gives more than distances."""
         is_partial = self.alignments is None or self.source_vector is None
         return similarity in self.distances and not (similarity == "embedding" and is_partial)
+
+    def narrowed(self, draws: Draws, outputs: tuple[Output, ...]) -> "Compared":
+        """The record of some of its draws and outputs, with what it knows of their texts."""
+        record = replace(self, draws=draws, outputs=outputs)
+        places = {text: at for at, text in enumerate(self.texts)}
+        kept = [places[text] for text in record.texts]
+        return replace(
+            record,
+            distances={name: matrix[np.ix_(kept, kept)] for name, matrix in self.distances.items()},
+            entities=self.entities and [self.entities[at] for at in kept],
+            alignments=self.alignments and [self.alignments[at] for at in kept],
+        )
 
     def with_distances(self, name: str, distances: Array, **changes: Any) -> "Compared":
         matrices = self.distances | {name: distances.astype(np.float32)}

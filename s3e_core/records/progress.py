@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 STAGES = {
     "quick": "Quick pass",
+    "early": "First draws",
     "draws": "Draws",
+    "early_ranking": "First draws, which change the queue",
     "ranking": "Draws, which change the queue",
     "judging": "Looking for changed meanings",
 }
@@ -23,7 +25,7 @@ class Stage(NamedTuple):
 class Progress:
     """How many segments have all their work stored. `note` is a remark for the user, if any.
 
-    So `done` hardly moves during a quick pass, and `stage` counts that.
+    So `done` hardly moves until the last pass, and `stage` counts each.
     """
 
     done: int

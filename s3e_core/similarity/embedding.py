@@ -21,6 +21,8 @@ from s3e_core.similarity.protocol import Context
 from s3e_core.text.languages import Pair
 
 _PACKING = ("<i2", "<f2", "<f2")  # of an alignment's fields, in the cache
+Key = tuple[str, ...]  # the texts of one record, and then its source
+Entry = dict[str, Any]  # what the cache keeps of them
 
 
 def suggestions(pair: Pair) -> list[Suggestion]:
@@ -49,12 +51,8 @@ def choose_models(pair: Pair, settings: Settings, notes: list[str]) -> dict[str,
 def compare(
     records: Sequence[Compared], sources: Sequence[str], context: Context
 ) -> list[Compared]:
-    settings = context.settings
-    scope = ["sourced", context.models["embedder"].revision, settings.pooling, settings.precision]
-    keys = list(map(_to_read, records, sources))
-    entries = context.cached(scope, keys, lambda new: _embed(new, context))
     results = []
-    for record, key, entry in zip(records, keys, entries, strict=True):
+    for record, (key, entry) in zip(records, _entries(records, sources, context), strict=True):
         alignments = [
             Alignment.stored(*map(_unpacked, packed, _PACKING)) for packed in entry["alignments"]
         ]
@@ -68,7 +66,37 @@ def compare(
     return results
 
 
-def _to_read(record: Compared, source: str) -> tuple[str, ...]:
+def _entries(
+    records: Sequence[Compared], sources: Sequence[str], context: Context
+) -> list[tuple[Key, Entry]]:
+    """A record's entry builds on that of its round before, so no draw is read twice."""
+    settings = context.settings
+    scope = ["sourced", context.models["embedder"].revision, settings.pooling, settings.precision]
+    keys = list(map(_to_read, records, sources))
+    by_key = dict(zip(keys, records, strict=True))
+
+    def compute(new: list[Key]) -> list[Entry]:
+        before = {key: fewer for key in new if (fewer := _round_before(by_key[key], context))}
+        earlier = (
+            _entries([*before.values()], [key[-1] for key in before], context) if before else []
+        )
+        entries = _embed(new, earlier, context)
+        for key, entry in zip(new, entries, strict=True):
+            if len(by_key[key].draws.picks) > max(context.rounds, default=-1):
+                del entry["vectors"]  # no round follows
+        return entries
+
+    return list(zip(keys, context.cached(scope, keys, compute), strict=True))
+
+
+def _round_before(record: Compared, context: Context) -> Compared | None:
+    passed = [count for count in context.rounds if count < len(record.draws.picks)]
+    if not passed or "embedding" in record.distances:
+        return None
+    return Compared(draws=record.draws.first(max(passed)), outputs=record.outputs)
+
+
+def _to_read(record: Compared, source: str) -> Key:
     """The texts for the embedder, with the source last. A stored record may lack only that."""
     if not record.texts:
         return ()
@@ -76,7 +104,7 @@ def _to_read(record: Compared, source: str) -> tuple[str, ...]:
     return (source,) if is_compared else (*record.texts, source)
 
 
-def _with_distances(record: Compared, key: tuple[str, ...], entry: dict[str, Any]) -> Compared:
+def _with_distances(record: Compared, key: Key, entry: Entry) -> Compared:
     distances = _unpacked(entry["distances"], "<f4").reshape(len(key), len(key))
     outputs = []
     for output in record.outputs:
@@ -87,25 +115,34 @@ def _with_distances(record: Compared, key: tuple[str, ...], entry: dict[str, Any
     return record.with_distances("embedding", distances[:-1, :-1], outputs=tuple(outputs))
 
 
-def _embed(keys: list[tuple[str, ...]], context: Context) -> list[dict[str, Any]]:
+def _embed(keys: list[Key], earlier: list[tuple[Key, Entry]], context: Context) -> list[Entry]:
     from s3e_core.similarity.embedder import Embedder
 
     if "embedder" not in context.loaded:
         context.loaded["embedder"] = Embedder(
             context.models["embedder"], context.settings, context.device
         )
+    known: dict[tuple[str, str], Array] = {}  # by text and source, as are the alignments
+    alignments: dict[tuple[str, str], list[str]] = {}
+    for key, entry in (each for each in earlier if "vectors" in each[1]):
+        pairs = [(text, key[-1]) for text in key]
+        known |= zip(pairs, (_unpacked(vector, "<f4") for vector in entry["vectors"]), strict=True)
+        alignments |= zip(pairs[:-1], entry["alignments"], strict=True)
     pairs = [(text, key[-1]) for key in keys for text in key[:-1]]
-    embedded, aligned = context.loaded["embedder"].embed_and_align(pairs)
+    new = [pair for pair in pairs if pair not in alignments]
+    embedded, aligned = context.loaded["embedder"].embed_and_align(new)
+    alignments |= {pair: list(map(_packed, found, _PACKING)) for pair, found in aligned.items()}
     if alone := [key[0] for key in keys if len(key) == 1]:
         embedded = context.loaded["embedder"].embed(alone) | embedded
     entries = []
     for key in keys:
-        similarity = cosine_matrix([embedded[text] for text in key]) if key else np.zeros(0)
+        vectors = [known.get((text, key[-1]), embedded.get(text)) for text in key]
         entries.append(
             {
-                "distances": _packed(1 - similarity, "<f4"),
-                "source": _packed(_unit([embedded[key[-1]]]), "<f2") if key else "",
-                "alignments": [list(map(_packed, aligned[t, key[-1]], _PACKING)) for t in key[:-1]],
+                "distances": _packed(1 - cosine_matrix(vectors), "<f4") if key else "",
+                "source": _packed(_unit(vectors[-1:]), "<f2") if key else "",
+                "alignments": [alignments[text, key[-1]] for text in key[:-1]],
+                "vectors": [_packed(vector, "<f4") for vector in vectors],
             }
         )
     return entries

@@ -25,6 +25,7 @@ class Context:
     device: str
     cached: Callable[[Any, Sequence[Any], Callable[[list[Any]], Sequence[Any]]], list[Any]]
     loaded: dict[str, Any] = field(default_factory=dict)  # models, kept from chunk to chunk
+    rounds: tuple[int, ...] = ()  # the numbers of draws at which a source is compared on its way
 
 
 class Similarity(Protocol):

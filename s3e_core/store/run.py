@@ -3,12 +3,13 @@
 import json
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import asdict, replace
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -83,7 +84,8 @@ class Run(RunFolder):
         named = f"|judge:{judge.declaration.model}" if judge else ""
         alphas = [f"{own:g}" for own in self.alphas(alpha).values()]
         spelt = "+".join(alphas if len({*alphas}) > 1 else alphas[:1])
-        return f"{self.manifest.signature(estimator)}{named}|alpha:{spelt}"
+        made = replace(self.settings, samples=self.early or self.settings.samples)
+        return f"{replace(self.manifest, settings=made).signature(estimator)}{named}|alpha:{spelt}"
 
     @property
     def alpha(self) -> float:
@@ -152,7 +154,30 @@ class Run(RunFolder):
     def scores(self) -> Scores:
         scores = old_draws.LateScores.read(self, self.manifest.columns)
         measures = catalog.stored_columns(self.settings.similarities)
-        return replace(scores, measures=measures, detection=self._late_detection)
+        scores = replace(scores, measures=measures, detection=self._late_detection)
+        return scores.levelled(self.settings.samples) if self.draw_source.has_translator else scores
+
+    @property
+    def early(self) -> int:
+        """How many draws its figures rest on if they are early, and otherwise 0.
+
+        Measures change with the number of draws, so none counts more until all segments have them.
+        """
+        return self.scores.level
+
+    @remembered_property
+    def latest(self) -> Self:
+        """The run with each segment's newest draws, be their numbers unequal."""
+        if not self.early:
+            return self
+        view = copy(self)
+        view.derived = {}
+        view.scores = replace(self.scores, level=0, detection=view._late_detection)  # type: ignore[call-arg]
+        return view
+
+    def fullest(self, row: int) -> Self:
+        """The run to look at one segment in. That may have all its draws while the run is early."""
+        return self.latest if self.complete[row] else self
 
     @remembered_property
     def _late_detection(self) -> old_draws.LateDetection:
@@ -195,7 +220,12 @@ class Run(RunFolder):
 
     @remembered_property
     def complete(self) -> Array:
-        return self.scores.have(self.manifest.columns, self.settings.samples)
+        return self.latest.comparable
+
+    @remembered_property
+    def comparable(self) -> Array:
+        """For each segment, whether it has all measures, from as many draws as the others."""
+        return self.scores.have(self.manifest.columns, self.early or self.settings.samples)
 
     @remembered_property
     def ranked(self) -> Array:
@@ -234,6 +264,15 @@ class Run(RunFolder):
         if self.unsettled:
             waiting = counted(self.unsettled, "segment")
             queue = f"The queue will change: doubt awaits draws in {waiting}."
+        if self.early:
+            lacking = (
+                f" Only {self.comparable.sum():,} of {len(self):,} segments have those so far."
+            )
+            return (
+                f"These figures are early: they rest on each segment's first {self.early:,} of "
+                f"{self.settings.samples:,} draws, until all have the rest."
+                f"{'' if self.comparable.all() else lacking} {queue}"
+            )
         return (
             f"{queue} {self.drawn:,} of {len(self):,} segments have their "
             f"{self.settings.samples:,} draws, which go to the most doubtful first, so meanings, "
@@ -250,7 +289,8 @@ class Run(RunFolder):
     @remembered_property
     def flags(self) -> list[str]:
         flags = [list(own) for own in self.scores.flags]
-        for flag, holds in ((Flag.STALE_DRAWS, self.stale), (Flag.PENDING, ~self.complete)):
+        is_pending = ~self.scores.have(self.manifest.columns, self.settings.samples)
+        for flag, holds in ((Flag.STALE_DRAWS, self.stale), (Flag.PENDING, is_pending)):
             for row in np.flatnonzero(holds):
                 flags[row].append(flag)
         return list(map(" ".join, flags))

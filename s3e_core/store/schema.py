@@ -2,8 +2,9 @@
 
 A part is never rewritten: a later one replaces the same rows of an earlier one. It has a row for
 each segment, with its hypothesis, flags and measures, and S3E and SSS by both estimators at each α
-of the grid. A row whose `asked` is below the run's `samples` still awaits draws. Segments with one
-source share these columns of the row that `head` names:
+of the grid. A row whose `asked` is below the run's `samples` still awaits draws, and one of the
+first round replaces none that has more. Segments with one source share these columns of the row
+that `head` names:
 
 - `source`, `context`: as the model saw them.
 - `sequences`, `picks`: the distinct token sequences, and which one each draw gave.

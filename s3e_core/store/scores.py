@@ -1,7 +1,7 @@
 """A run's stored measures: the newest row of each segment, in the input's order."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from s3e_core.measures.catalog import Measure, Need
 from s3e_core.measures.entropy import ALPHAS
-from s3e_core.records.draws import Array
+from s3e_core.records.draws import FIRST_ROUND, Array
 from s3e_core.records.flags import Flag
 from s3e_core.store import files, schema
 from s3e_core.store.folder import RunFolder, part_names
@@ -30,6 +30,7 @@ class Scores:
     held: dict[str, Collection[str]]  # each part's columns
     segments: int
     measures: dict[str, Measure] = field(default_factory=dict)  # by column
+    level: int = 0  # a segment that has a row of so many draws reads as that, and not its newest
 
     @classmethod
     def read(cls, run: RunFolder, columns: list[str]) -> Self:
@@ -58,12 +59,44 @@ class Scores:
     @cached_property
     def _newest(self) -> Array:
         """For each segment, its place among the stored rows, or -1."""
-        newest = np.full(self.segments, -1)
-        np.maximum.at(newest, np.array(self._stored("row"), int), np.arange(len(self.parts)))
-        return newest
+        asked = self._counts["asked"]
+        beyond = self._last(asked[:-1] != FIRST_ROUND)
+        newest = np.where(asked[beyond] > FIRST_ROUND, beyond, self._last(asked[:-1] >= 0))
+        if not self.level:
+            return newest
+        at_level = self._last(asked[:-1] == self.level)
+        return np.where(at_level < 0, newest, at_level)
 
-    def _stored(self, name: str) -> list:
-        return [cell for table in self.stored for cell in table[name].to_pylist()]
+    def _last(self, counted: Array) -> Array:
+        """For each segment, the place of the last of its stored rows that are `counted`, or -1."""
+        last, places = np.full(self.segments, -1), np.flatnonzero(counted)
+        np.maximum.at(last, self._counts["row"][places], places)
+        return last
+
+    @cached_property
+    def _counts(self) -> dict[str, Array]:
+        """Of the stored rows. Each ends in a 0, for the place -1."""
+        return {
+            name: np.array([*(n for table in self.stored for n in table[name].to_pylist()), 0])
+            for name in ("row", "asked", "draws")
+        }
+
+    @property
+    def asked(self) -> Array:
+        """For each segment, how many draws were asked for so far."""
+        return self._counts["asked"][self._newest]
+
+    @property
+    def has_draws(self) -> Array:
+        return self._counts["draws"][self._newest] > 0
+
+    def levelled(self, samples: int) -> Self:
+        """While some segments have only part of their draws, all as they stood with so many."""
+        level = int(self.asked[self.has_draws].min(initial=samples))
+        if level == samples:
+            return self
+        earlier = replace(self, level=level)
+        return earlier if (earlier.asked[self.has_draws] == level).all() else self
 
     def listed(self, name: str) -> list:
         return self.table[name].to_pylist() if name in self else [None] * len(self.table)
@@ -107,9 +140,8 @@ class Scores:
     def have(self, columns: Collection[str], draws: int) -> Array:
         """For each segment, whether it was scored with these columns and so many draws."""
         whole = {part for part, held in self.held.items() if set(columns) <= set(held)}
-        rows = zip(self.parts, self._stored("asked"), strict=True)
-        enough = [part in whole and asked >= draws for part, asked in rows]
-        return np.array([*enough, False])[self._newest]
+        is_whole = np.array([*(part in whole for part in self.parts), False])
+        return is_whole[self._newest] & (self.asked >= draws)
 
 
 def _summary(run: RunFolder) -> pa.Table | None:
