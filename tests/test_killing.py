@@ -53,9 +53,9 @@ def killed_and_whole(s3e, home, tmp_path):
 
 @pytest.mark.slow
 def test_scoring_survives_being_killed(killed_and_whole, tiny, write):
-    file = write("in.txt", sentences(32 * KILLS + 16, 0))
+    file = write("in.txt", sentences(24 * KILLS, 0))
     options = ["--model", tiny("t5"), "--similarity", "chrf", "--max-length", 10]
-    quick = math.ceil((32 * KILLS + 16) / 64)
+    quick = 2 * math.ceil(24 * KILLS / 64)  # with those of the first round
     folders = killed_and_whole("score", file, "--pair", "en-de", *options, quick_parts=quick)
     assert_agree(*map(s3e_core.open_run, folders))
 

@@ -72,7 +72,9 @@ def progress_bar() -> Iterator[Callable[[Progress], None]]:
         elif not step.note:
             for bar in bars.values():
                 bar.close()
-            if "quick" in bars and name == "draws":
+            if "early" in bars and name == "draws":
+                note("The first draws are done, so early figures are ready. The rest follow.")
+            elif "quick" in bars and name in ("early", "draws"):
                 note("The quick pass is done, so you can start to review. Draws follow.")
             label = STAGES.get(name)
             bars[name] = tqdm(

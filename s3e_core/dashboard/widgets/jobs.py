@@ -118,7 +118,7 @@ def watch(only: str | None = None, kind: str | None = None, lead_on: bool = Fals
             with st.container(border=True), alerts():
                 _card(job, status, is_alone=len(active) == 1)
                 is_ready = status.state == "done" and job.workspace.find(job.name)
-                if lead_on and status.active and status.stage == "draws":
+                if lead_on and status.active and status.stage in ("early", "draws"):
                     additions().offer_early_start(job.name)
                 if lead_on and is_ready and job.kind == "score":
                     captions((run := scoring_run(open_run(job.name))).extent)
@@ -138,7 +138,7 @@ def _card(job: Job, status: Status, is_alone: bool) -> None:
         kept = "Finished segments are kept." if has_run else "No segment had been scored yet."
         st.info(f"**{name}** was cancelled. {kept}")
     else:
-        left = "left in this pass" if status.stage == "quick" else "left"
+        left = "left in this pass" if status.stage.startswith(("quick", "early")) else "left"
         pace = (
             f"{counted}, {duration(status.seconds_left)} {left}"
             if status.seconds_left

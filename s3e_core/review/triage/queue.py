@@ -195,7 +195,7 @@ def rank(run: Run, table: pd.DataFrame, measure: str | None, alpha: float | None
     require_choice(measure, tuple(scores.columns), "measure of this run")
     table = table.join(scores[measure].rename("score"))
     # A judge is asked about some rows only, so its blanks say nothing against the others.
-    reached = run.complete if run.measures[measure].needs & Need.DRAWS else run.ranked
+    reached = run.comparable if run.measures[measure].needs & Need.DRAWS else run.ranked
     unscorable = table["score"].isna() & reached[table.index] & (measure not in run.judged_scores)
     unscorable |= table["flags"].map(lambda flags: Flag.HYPOTHESIS_TOO_LONG in flags).astype(bool)
     worth = _for_each_word(run, table, measure) if measure in _EXPECTED_ERRORS else table["score"]
