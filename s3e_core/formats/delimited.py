@@ -6,7 +6,7 @@ import re
 
 from s3e_core.config import limits
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
-from s3e_core.formats.file import File, Reading, check_count
+from s3e_core.formats.file import File, Reading, check_columns, check_count
 from s3e_core.formats.table import grid
 from s3e_core.formats.table.columns import HeaderTest
 
@@ -21,13 +21,14 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 
 
 def read_table(file: File, reading: Reading, test: HeaderTest) -> grid.Table:
+    check_count(file.name, max(map(file.text.count, "\r\n")) - grid.HEADER_DEPTH)
     text = re.sub(r"\Asep=.\n", "", re.sub(line_end(file.text), "\n", file.text))
     if not text:
         raise InputError(f"{file.name} is empty. Save or export it again.")
     lines = text.removesuffix("\n").split("\n")
-    check_count(file.name, len(lines) - grid.HEADER_DEPTH)
     start, separator = _header_line(lines[: grid.HEADER_DEPTH], file.suffix, test)
     delimiter, is_spaced = separator[0], separator.endswith(" ")
+    check_columns(file.name, re.sub('"[^"]*"', "", lines[start]).count(delimiter) + 1)
     literal = [re.split(re.escape(delimiter) + " *" * is_spaced, line) for line in lines]
     quoted, broken_line = _unquoted(text, delimiter, is_spaced)
     rival = None if broken_line else quoted[start:]
@@ -67,7 +68,7 @@ def _header_line(top: list[str], suffix: str, test: HeaderTest) -> tuple[int, st
     """
     found = []
     for delimiter in ",;\t|" if suffix == ".csv" else "\t,;|":
-        rows = [line.replace('"', "").split(delimiter)[: limits.COLUMNS] for line in top]
+        rows = [line.replace('"', "").split(delimiter, limits.COLUMNS) for line in top]
         start, score = grid.find_header(rows, test)
         fewest = min((len(row) for row in rows if not grid.is_empty(row)), default=limits.COLUMNS)
         is_spaced = len(rows[start]) > 1 and all(cell.startswith(" ") for cell in rows[start][1:])

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import zipfile
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -63,7 +64,9 @@ class File:
             if Path(path).is_dir():
                 return cls(f"{Path(path).resolve().name}/", b"", encoding, Path(path).resolve())
             _check_size(Path(path).name, Path(path).stat().st_size)
-            return cls(Path(path).name, Path(path).read_bytes(), encoding, Path(path).resolve())
+            with Path(path).open("rb") as stream:  # a pipe states no size
+                data = stream.read(-1 if Path(path).is_file() else limits.FILE_BYTES + 1)
+            return cls(Path(path).name, data, encoding, Path(path).resolve())
         except OSError as error:
             raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from error
 
@@ -122,6 +125,23 @@ def check_count(name: str, rows: int) -> None:
     if rows > limits.SEGMENTS:
         raise InputError(
             f"{name} has too many rows: the limit is {limits.SEGMENTS:,}. Split the file."
+        )
+
+
+def check_columns(name: str, count: int) -> None:
+    limits.enforce(count, limits.COLUMNS, f"The number of columns in {name}", "Remove some.")
+
+
+def check_names(name: str, names: Iterable[str], repeats: int = 1) -> None:
+    """Keys or columns. A file may spell a long one once, but each of its segments keeps a copy."""
+    total = 0
+    for length in map(len, names):
+        total += length * repeats
+        limits.enforce(
+            length, limits.SEGMENT_CHARACTERS, f"The length of a name in {name}", "Shorten it."
+        )
+        limits.enforce(
+            total, limits.UNPACKED_BYTES, f"The length of all names in {name}", "Shorten them."
         )
 
 

@@ -14,6 +14,8 @@ from s3e_core.formats.table.columns import ALIASES, HeaderTest
 from s3e_core.formats.table.grid import Table
 
 _NOT_SPACE = re.compile(r"\S")
+# The next bracket or comma outside a string, or else the end.
+_PUNCTUATION = re.compile(r'(?:[^"\[\]{},]++|"(?:[^"\\]++|\\.?)*+"?)*+(.?)', re.DOTALL)
 
 
 def read_table(file: File, _reading: Reading, _test: HeaderTest) -> Table:
@@ -56,8 +58,24 @@ def _row(name: str, number: int, row: Any) -> dict[str, Any]:
     return row | drawn
 
 
+def check_members(name: str, text: str) -> None:
+    """Refuse too long a list or object unparsed, since `json` builds each one whole."""
+    most = 2 * limits.SEGMENTS  # an ARB file has two keys for each text
+    commas = [0]  # in each open bracket
+    for found in _PUNCTUATION.finditer(text) if text.count(",") > most else ():
+        if found[1] == ",":
+            commas[-1] += 1
+            if commas[-1] > most:
+                check_count(name, commas[-1])
+        elif found[1] in ("[", "{"):
+            commas.append(0)
+        elif len(commas) > 1:
+            commas.pop()
+
+
 def json_values(name: str, text: str, **options: Any) -> Iterator[Any]:
     """Every JSON value in the text, however they are spread over lines. `options` go to `json`."""
+    check_members(name, text)
     decoder = json.JSONDecoder(**options)
     at = 0
     while start := _NOT_SPACE.search(text, at):

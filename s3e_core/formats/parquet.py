@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from s3e_core.config import limits
 from s3e_core.errors import InputError, first_line
-from s3e_core.formats.file import File, Reading, check_count
+from s3e_core.formats.file import File, Reading, check_columns, check_count
 from s3e_core.formats.table.columns import HeaderTest
 from s3e_core.formats.table.grid import Table
 
@@ -19,6 +19,7 @@ def read_table(file: File, _reading: Reading, _test: HeaderTest) -> Table:
     try:
         parquet = pq.ParquetFile(pa.BufferReader(file.data))
         check_count(file.name, parquet.metadata.num_rows)
+        check_columns(file.name, len(parquet.schema_arrow))
         groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
         size = sum(group.total_byte_size for group in groups)
         limits.enforce(size, limits.UNPACKED_BYTES, what, "Split the file.")

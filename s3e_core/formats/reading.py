@@ -10,7 +10,15 @@ from s3e_core.formats import lines
 from s3e_core.formats.aligned import FilesByRole, align, read_aligned
 from s3e_core.formats.catalog import TSV, Format, readers
 from s3e_core.formats.detection import format_of
-from s3e_core.formats.file import File, Reading, check_count, fingerprint, is_tree
+from s3e_core.formats.file import (
+    File,
+    Reading,
+    check_columns,
+    check_count,
+    check_names,
+    fingerprint,
+    is_tree,
+)
 from s3e_core.formats.table.columns import HeaderTest, language_of, names_roles, normalise
 from s3e_core.formats.table.grid import Table
 from s3e_core.formats.table.read import note_unused_columns, to_corpus
@@ -40,12 +48,18 @@ def read_table(file: File, reading: Reading, test: HeaderTest) -> Table | None:
     assert read
     if kind is None:
         # Excel saves tab-separated sheets as .txt.
-        top = [line.split("\t") for line in lines.read_lines(file)[:5]]
+        top = [
+            line.split("\t", limits.COLUMNS)[: limits.COLUMNS]
+            for line in lines.read_lines(file)[:5]
+        ]
         named = any(len(cells) > 1 and test(cells) for cells in top)
         named |= any(len(set(filter(language_of, cells))) > 1 for cells in top[:1])
         if reading.header and not reading.columns and not named:
             return None
-    return read(file, reading, test)
+    table = read(file, reading, test)
+    check_columns(file.name, len(header := table.header))
+    check_names(file.name, header, repeats=len(table.rows))
+    return table
 
 
 def read_corpus(

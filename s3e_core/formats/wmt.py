@@ -4,7 +4,7 @@ from typing import Any
 
 from s3e_core.errors import AmbiguousInputError, Message, Option
 from s3e_core.formats import xml
-from s3e_core.formats.file import File, Reading
+from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.formats.pairs import choose_pair, of_other_pairs, stated_pair
 from s3e_core.records.test_set import Corpus, Segment
 from s3e_core.text.languages import Pair
@@ -39,6 +39,7 @@ def read(file: File, reading: Reading) -> Corpus:
                 )
                 for number, source in _texts(document.find("src")).items()
             ]
+            check_count(file.name, len(segments))
     return Corpus(segments=tuple(segments), pair=pair, notes=of_other_pairs(others, "document"))
 
 

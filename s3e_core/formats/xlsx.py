@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from typing import Any
+from typing import IO, Any
 
 import openpyxl
 import pandas as pd
@@ -21,7 +21,7 @@ from openpyxl.xml.functions import iterparse
 from s3e_core.config import limits
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option, first_line
 from s3e_core.formats import export
-from s3e_core.formats.file import File, Reading, check_count, unpacked_size
+from s3e_core.formats.file import File, Reading, check_columns, check_count, unpacked_size
 from s3e_core.formats.table.columns import HeaderTest
 from s3e_core.formats.table.grid import Table, find_header, is_empty, to_table
 
@@ -29,15 +29,28 @@ _SHEET_ROWS = 1_048_576
 CELL_LIMIT = 32_767
 
 
+class _Strings(dict[int, str]):
+    """A workbook's texts by number. They are parsed as rows ask for them, so a limit stops both.
+
+    Each is as stored. openpyxl undoes one escape only, so a typed _x000A_ would become a break.
+    """
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._nodes = (node for _, node in iterparse(stream) if node.tag.endswith("}si"))
+
+    def __missing__(self, number: int) -> str:
+        for node in self._nodes:
+            self[len(self)] = Text.from_tree(node).content
+            node.clear()
+            if number in self:
+                return self[number]
+        raise IndexError(f"it has no text number {number}")
+
+
 class _Reader(ExcelReader):
     def read_strings(self) -> None:
-        """As stored. openpyxl undoes one escape only, so a typed _x000A_ would become a break."""
         if part := self.package.find(SHARED_STRINGS):
-            with self.archive.open(part.PartName[1:]) as stream:
-                for _, node in iterparse(stream):
-                    if node.tag.endswith("}si"):
-                        self.shared_strings.append(Text.from_tree(node).content)
-                        node.clear()
+            self.shared_strings = _Strings(self.archive.open(part.PartName[1:]))
 
 
 def _load(data: bytes, computed: bool) -> Any:
@@ -89,11 +102,11 @@ def _rows(name: str, values: Any, formulas: Any) -> list[list[Any]]:
         ]
         while row and row[-1] == "":
             row.pop()
+        check_columns(name, len(row))
         rows.append(row)
         filled += bool(row)
         check_count(name, filled - 1 if len(rows) <= _SHEET_ROWS else len(rows))
     width = max(map(len, rows), default=0)
-    limits.enforce(width, limits.COLUMNS, f"The number of columns in {name}", "Remove some.")
     return [row + [""] * (width - len(row)) if row else row for row in rows]
 
 

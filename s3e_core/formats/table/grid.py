@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from s3e_core.config import limits
 from s3e_core.errors import InputError, counted
-from s3e_core.formats.file import Reading
+from s3e_core.formats.file import Reading, check_columns
 from s3e_core.formats.table.columns import HeaderTest, names_a_role
 
 HEADER_DEPTH = 30
@@ -71,7 +71,7 @@ def to_table(name: str, rows: Sequence[Sequence[Any]], reading: Reading, test: H
     numbered = not reading.header or (by_number and not names_a_role(top))
     start, _ = find_header(rows, (lambda _: 0) if by_number else test)
     header = [""] * max(map(len, rows[:HEADER_DEPTH])) if numbered else header_cells(rows[start])
-    limits.enforce(len(header), limits.COLUMNS, f"The number of columns in {name}", "Remove some.")
+    check_columns(name, len(header))
     names: list[str] = []
     for number, cell in enumerate(header, 1):
         if cell and cell in names and test([cell]):

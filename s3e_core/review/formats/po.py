@@ -23,6 +23,7 @@ from s3e_core.text.unit import Unit
 
 # gettext needs no space after a comment's mark or a keyword, but polib does.
 _TIGHT = re.compile(r'^[ \t]*(#~\||#[,.:|~]?|msg\w+(?:\[\d+\])?(?="))[ \t]*', re.MULTILINE)
+_TRANSLATION = re.compile(r"^[ \t]*msgstr", re.MULTILINE)
 _NUMBERS = (*range(200), 1000, 1_000_000)  # some languages have a form for millions
 _NUMBERS_A_FORM = 5
 _STRINGS = r'(?:\s*"(?:[^"\\\n]|\\.)*")+'
@@ -46,7 +47,8 @@ class _Text(str):
 
 def parse(name: str, text: str) -> Any:
     text = text if "\n" in text else text.replace("\r", "\n")
-    check_count(name, text.count("\nmsgid ") - 1)  # the first may be the header
+    for count, _ in enumerate(_TRANSLATION.finditer(text)):  # the first may be the header
+        check_count(name, count)
     try:  # with a last newline, polib doesn't take the text for a path
         return polib.pofile(_Text(_TIGHT.sub(r"\1 ", text) + "\n"), encoding="utf-8")
     except (OSError, ValueError) as error:

@@ -25,6 +25,7 @@ from s3e_core.review.formats.patch import tags
 from s3e_core.review.formats.writing import Splice, spliced
 
 _EMPTY = '<?xml version="1.0" encoding="utf-8"?>\n<resources>\n</resources>\n'
+_UNITS = ("string", "item")
 _REFERENCE = re.compile(r"\s*[@?][*+]?[\w.:/]+\s*")
 _SPECIAL = re.compile(r'\\u([\da-fA-F]{4})|\\(.)|(")|([ \t\r\n]+)', re.DOTALL)
 _LETTERS = {"n": "\n", "t": "\t"}
@@ -44,7 +45,7 @@ class _Place(NamedTuple):
 
 def _root(side: Side) -> _Place:
     data, text = (side.file.data, side.text) if side.text.strip() else (_EMPTY.encode(), _EMPTY)
-    root = xml.parse(File(side.file.name, data))
+    root = xml.parse(File(side.file.name, data), *_UNITS)
     if root.tag != "resources":
         raise side.broken(0, "does not start <resources>, as Android's strings do")
     return _Place(root, {node: (a, b) for node, a, b in tags(text, root)}, text)
@@ -196,7 +197,7 @@ def _written(_source: Side, target: Side, changes: Sequence[Change]) -> str:
 
 
 def _encoding(file: File) -> str:
-    return xml.parse(file).getroottree().docinfo.encoding
+    return xml.parse(file, *_UNITS).getroottree().docinfo.encoding
 
 
 DIALECT = Dialect(each(_scan), _written, _check, escapes=True, encoding=_encoding)

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
+from s3e_core.config import limits
 from s3e_core.errors import InputError
-from s3e_core.formats.file import File
+from s3e_core.formats.file import File, check_count, check_names
 from s3e_core.review.formats.writing import Splice
 
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")  # CLDR's plural forms
@@ -45,6 +47,13 @@ class Side:
         line = self.text.count("\n", 0, at) + 1
         return InputError(f"Line {line} of {self.file.name} {cause}. Correct it and try again.")
 
+    def listed(self, entries: Iterable[KeyedText]) -> list[KeyedText]:
+        """The entries, held to the limits as they are read."""
+        found = list(islice(entries, limits.SEGMENTS + 1))
+        check_count(self.file.name, len(found))
+        check_names(self.file.name, (entry.key for entry in found))
+        return found
+
     @property
     def is_unicode(self) -> bool:
         return self.file.codec.startswith("utf")
@@ -77,7 +86,7 @@ class Dialect:
 
 def each(scan: Callable[[Side], Iterable[KeyedText]]) -> Callable[[Side, Side], BothSides]:
     """For a format whose files are read alike, and apart."""
-    return lambda source, target: (list(scan(source)), list(scan(target)))
+    return lambda source, target: (source.listed(scan(source)), target.listed(scan(target)))
 
 
 def appended(text: str, lines: str) -> Splice:

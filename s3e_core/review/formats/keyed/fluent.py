@@ -1,5 +1,6 @@
 """Mozilla's Fluent files. A text is its pattern as typed, placeables and all."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from textwrap import dedent
@@ -8,6 +9,7 @@ from typing import Any
 from fluent.syntax import ast, parse
 
 from s3e_core.errors import InputError
+from s3e_core.formats.file import check_count
 from s3e_core.review.formats.keyed.dialect import (
     CATEGORIES,
     UNTRANSLATABLE,
@@ -21,11 +23,14 @@ from s3e_core.review.formats.keyed.dialect import (
 from s3e_core.review.formats.writing import spliced
 
 _INDENT = "    "
+_ENTRY = re.compile(r"^[-a-zA-Z]", re.MULTILINE)
 
 
 def _messages(side: Side) -> dict[str, Any]:
     if "\r" in side.text.strip() and "\n" not in side.text:
         raise side.broken(0, "ends in a bare CR, which is no line end in Fluent")
+    for count, _ in enumerate(_ENTRY.finditer(side.text), 1):  # the parser can't be stopped
+        check_count(side.file.name, count)
     try:
         body = parse(side.text).body
     except RecursionError:
@@ -100,7 +105,7 @@ def _entries(source: Side, target: Side) -> BothSides:
         parts: Any = cut if all(map(all, cut)) else [[entry], [held]]
         for side, own in zip(found, parts, strict=True):
             side.extend(filter(None, own))
-    return found[0], [*found[1], *theirs.values()]
+    return source.listed(found[0]), target.listed([*found[1], *theirs.values()])
 
 
 def _indented(text: str, depth: int) -> str:

@@ -14,7 +14,7 @@ from s3e_core.review.formats.writing import Splice, spliced
 _BETWEEN = re.compile(r"[\s,:]*")
 Path = tuple[Any, ...]
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
-_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*(?s:.*?)\*/)")
+_COMMENT = re.compile(rf"{_STRING}?|(//[^\r\n]*|/\*(?s:.*?)\*/)|/\*(?s:.*)")
 _STYLE = re.compile(rf"\s*\{{(\s*){_STRING}(\s*:[ \t]*)")
 
 

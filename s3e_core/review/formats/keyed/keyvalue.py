@@ -24,14 +24,14 @@ _MESSAGE_FIELDS = {"message", "description", "placeholders"}
 def _entries(source: Side, target: Side) -> BothSides:
     ours, theirs = load(source), load(target)
     if _is_webextension(source, ours):
-        return list(_messages(ours)), list(_messages(theirs))
+        return source.listed(_messages(ours)), target.listed(_messages(theirs))
     if source.file.suffix == ".arb" or "@@locale" in ours:
-        return list(_resources(ours)), list(_resources(theirs))
+        return source.listed(_resources(ours)), target.listed(_resources(theirs))
     leaves = [
         replace(entry, skip="laid out unlike its source") if _clashes(entry, theirs) else entry
-        for entry in _leaves(ours, ())
+        for entry in source.listed(_leaves(ours, ()))
     ]
-    return _with_plurals(leaves, list(_leaves(theirs, ())))
+    return _with_plurals(leaves, target.listed(_leaves(theirs, ())))
 
 
 def _clashes(entry: KeyedText, value: Any) -> bool:

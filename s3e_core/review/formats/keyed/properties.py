@@ -1,5 +1,6 @@
 """Java's .properties files."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
 
@@ -23,13 +24,15 @@ def _scan(side: Side) -> Iterator[KeyedText]:
     at = 0
     comments: list[str] = []
     try:
-        for line in javaproperties.parse(side.text):
+        for line in javaproperties.parse(io.StringIO(side.text, newline="")):
             if isinstance(line, javaproperties.KeyValue):
                 place = at, at + len(line.source.rstrip("\r\n"))
                 name, text = map(joined_surrogates, (line.key, line.value))
                 yield KeyedText((name,), text, place, "\n".join(comments))
-            is_comment = isinstance(line, javaproperties.Comment)
-            comments = [*comments, line.source.strip()[1:].strip()] if is_comment else []
+            if isinstance(line, javaproperties.Comment):
+                comments.append(line.source.strip()[1:].strip())
+            else:
+                comments = []
             at += len(line.source)
     except javaproperties.InvalidUEscapeError as error:
         raise side.broken(at, f"has {error.escape}, which is no valid escape") from None

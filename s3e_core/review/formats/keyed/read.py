@@ -12,7 +12,7 @@ from s3e_core.errors import InputError, counted
 from s3e_core.formats.catalog import Format, readers
 from s3e_core.formats.detection import xml_root
 from s3e_core.formats.file import File, Reading, check_count
-from s3e_core.formats.jsonl import key_of_rows
+from s3e_core.formats.jsonl import check_members, key_of_rows
 from s3e_core.formats.table.columns import language_of, names_roles
 from s3e_core.records.test_set import KEY_MISSING, Corpus, Original, Segment
 from s3e_core.review.formats.catalog import FORMATS, KEYED, SUFFIXES
@@ -37,6 +37,7 @@ def keyed_format(file: File, reading: Reading, is_paired: bool) -> Format | None
         return kind if kind and kind.name in KEYED and not kind.read else None
     try:
         text = uncommented(file.text).strip()
+        check_members(file.name, text)
         value, end = json.JSONDecoder().raw_decode(text)
     except (InputError, ValueError, RecursionError):
         return FORMATS["json"] if is_paired else None  # either reader names the fault

@@ -8,6 +8,7 @@ from itertools import count
 from typing import NamedTuple
 
 from s3e_core.errors import InputError
+from s3e_core.formats.file import check_count
 from s3e_core.review.formats.keyed.dialect import BothSides, Change, Dialect, KeyedText, Side
 from s3e_core.review.formats.writing import spliced
 
@@ -33,6 +34,7 @@ def _seconds(*parts: str | None) -> float:
 
 def _scan(side: Side) -> Iterator[KeyedText]:
     text, is_vtt = side.text, side.file.suffix == ".vtt"
+    check_count(side.file.name, text.count("-->"))
     lines = [(line.start(), line[0].rstrip("\r\n")) for line in _LINE.finditer(text)]
     timed = [n for n, (_, line) in enumerate(lines) if "-->" in line]
     openings = [n - _is_label(lines, n, is_vtt) for n in timed]

@@ -79,9 +79,11 @@ def _read(
     pair = reading.pair or (find_pair(*chosen) if chosen else None)
     reading = replace(reading, pair=pair, spelt="-".join(chosen or ()))
     corpora, known = [], {id(file) for part in parts for file in part.files}
+    count = 0
     for part in (part for part in parts if part.locales in (None, chosen)):
         if (corpus := part.read(reading)).segments and corpus.originals:
             corpora.append(corpus)
+            check_count((translations or tree).name, count := count + len(corpus.segments))
         else:
             known -= set(map(id, part.files))
     for each in filter(None, (tree, translations)):
@@ -270,7 +272,6 @@ def _joined(name: str, corpora: list[Corpus], notes: list[str], has_sources: boo
         options = original.options | ({"with_source": True} if with_source else {})
         originals.append(replace(original, first_row=len(segments), options=options))
         segments += [replace(s, id=f"{original.name}:{s.id}") for s in corpus.segments]
-        check_count(name, len(segments))
         for note in corpus.notes:
             files_by_note[note].append(original.name)
     notes = notes + [
