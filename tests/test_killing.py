@@ -1,17 +1,42 @@
 import math
+import multiprocessing
 import os
 import random
-import subprocess
-import sys
+import signal
+import threading
 import time
 
 import numpy as np
 import pytest
-from support import assert_agree, wait_for
+from support import assert_agree
 
 import s3e_core
+from s3e_core import cli
+from s3e_core.pipeline import xmi
+from s3e_core.store.writer import Writer
 
 KILLS = int(os.environ.get("S3E_TEST_KILLS", 2))
+FRESH = multiprocessing.get_context("forkserver")
+FRESH.set_forkserver_preload(["s3e_core.models.proof", "s3e_core.pipeline.scoring"])
+
+
+def run_until_killed(arguments, share):
+    """It dies that share of a chunk's time after its second part, and before its fourth."""
+    add, times = Writer.add, []
+
+    def die():
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    def counting(*args, **options):
+        if len(times) == 3:
+            die()
+        add(*args, **options)
+        times.append(time.monotonic())
+        if len(times) == 2:
+            threading.Timer(share * (times[1] - times[0]), die).start()
+
+    Writer.add, xmi._TERMS_A_CHUNK = counting, 64
+    cli.main(arguments)
 
 
 def sentences(count, seed):
@@ -34,13 +59,10 @@ def killed_and_whole(s3e, home, tmp_path):
         rng = random.Random(0)
         for _ in range(KILLS):
             kept = parts()
-            with subprocess.Popen([sys.executable, "-m", "s3e_core.cli", *arguments]) as process:
-                wait_for(lambda kept=kept: len(parts()) > len(kept))
-                began = time.monotonic()
-                wait_for(lambda kept=kept: len(parts()) > len(kept) + 1)
-                time.sleep(rng.random() * (time.monotonic() - began))  # anywhere in a chunk
-                process.kill()
-            assert process.returncode != 0
+            killed = [*arguments, "--workspace", str(home)], rng.random()
+            (process := FRESH.Process(target=run_until_killed, args=killed)).start()
+            process.join()
+            assert process.exitcode == -signal.SIGKILL
             assert kept.items() <= parts().items()
         kept = dict(sorted(parts().items())[quick_parts:])  # those are replaced
         for workspace in (home, tmp_path / "whole"):
@@ -63,7 +85,7 @@ def test_scoring_survives_being_killed(killed_and_whole, tiny, write):
 @pytest.mark.slow
 def test_xmi_survives_being_killed(killed_and_whole, tiny, write):
     files = [
-        f"{code}={write(f'set.{code}', sentences(128 * KILLS + 64, code))}"
+        f"{code}={write(f'set.{code}', sentences(16 * KILLS + 8, code))}"
         for code in ("en", "de", "fr", "ro")
     ]
     killed, whole = map(s3e_core.open_xmi, killed_and_whole("xmi", *files, "--model", tiny("flan")))
