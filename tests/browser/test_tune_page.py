@@ -61,6 +61,8 @@ def test_a_key_answers_the_pair_that_was_shown_in_either_tab(serve, scored):
     app, late = (tab().open("tune", run="run", tuning="answers") for _ in range(2))
     for each in (app, late):
         each.sees("Pair 1 of")
+        each.page.get_by_role("button", name="Can't tell").wait_for()  # buttons' code loads later
+        each.settle()
     shown = app.page.locator(".st-key-question .s3e-text").all_inner_texts()[1:]
     app.page.keyboard.down("y")
     app.sees("Pair 2 of")
