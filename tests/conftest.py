@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import sys
@@ -12,6 +13,11 @@ from s3e_core import cli
 os.environ["S3E_JUDGE"] = "none"  # also for workers and servers. Its tests name a tiny one.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The libraries are imported by now, and each full collection would go through them again."""
+    gc.freeze()
 
 
 def pytest_runtest_setup(item):
