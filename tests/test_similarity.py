@@ -42,9 +42,9 @@ def test_embedding_matches_sentence_transformers_and_embeds_each_text_once(tiny,
 
     texts = ["a cat", "the old dog", "", "a cat", "x " * 62]
     embedder, seen = Embedder(resolve(tiny("embedder")), Settings(precision="exact"), "cpu"), []
-    encode = embedder.model.encode
+    read = embedder.model.preprocess
     monkeypatch.setattr(
-        embedder.model, "encode", lambda batch, **k: seen.extend(batch) or encode(batch, **k)
+        embedder.model, "preprocess", lambda batch, **k: seen.extend(batch) or read(batch, **k)
     )
     found = embedder.embed(texts)
     plain = SentenceTransformer(tiny("embedder")).encode(texts, normalize_embeddings=True)

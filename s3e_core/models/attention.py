@@ -19,6 +19,7 @@ from transformers.masking_utils import sdpa_mask
 
 from s3e_core.errors import ModelError
 from s3e_core.records.draws import Array
+from s3e_core.runtime.int8 import Int8Linear
 
 _NAME = "s3e_shared"
 
@@ -144,6 +145,17 @@ def register_attention() -> str:
     return _NAME
 
 
+def steadying(model: Any) -> dict[str, torch.dtype]:
+    """Keywords for a pass of the model, so that its result doesn't depend on the batch.
+
+    Padding moves the last bit of a sum over tokens, which 8-bit layers would magnify. In float64
+    that bit is lost when the sum is rounded back. FSMT's attention can't be reached.
+    """
+    is_rounded = any(isinstance(layer, Int8Linear) for layer in model.modules())
+    is_ours = model.config._attn_implementation == _NAME
+    return {"summed_in": torch.float64} if is_rounded and is_ours else {}
+
+
 def _attend(
     module: Any,
     query: Tensor,
@@ -151,28 +163,36 @@ def _attend(
     value: Tensor,
     attention_mask: Tensor | None,
     sharing: Sharing | None = None,
+    summed_in: torch.dtype | None = None,
     **options: Any,
 ) -> tuple[Tensor, None]:
     if options.get("softcap") is not None or options.get("s_aux") is not None:
         raise ModelError("Models with capped attention or attention sinks are not supported.")
+    dtype, wide = query.dtype, summed_in or query.dtype
     if sharing is not None:
         scale = options.get("scaling") or query.shape[-1] ** -0.5
         if sharing.is_prompt:
-            return _prompt_and_own(query * scale, key, value, module.layer_idx, sharing), None
+            return _prompt_and_own(query * scale, key, value, module.layer_idx, sharing, wide), None
         if key is sharing.memory.layers[module.layer_idx].keys:  # type: ignore[union-attr]
-            queries = sharing.fold(query[:, :, 0]).transpose(1, 2)  # (sources, heads, width, d)
-            read = scaled_dot_product_attention(queries, key, value, sharing.mask, scale=scale)
-            return sharing.unfold(read.transpose(1, 2))[:, None], None
+            # The queries are (sources, heads, width, size).
+            queries = sharing.fold(query[:, :, 0].to(wide)).transpose(1, 2)
+            read = scaled_dot_product_attention(
+                queries, key.to(wide), value.to(wide), sharing.mask, scale=scale
+            )
+            return sharing.unfold(read.transpose(1, 2))[:, None].to(dtype), None
         if sharing.tree.in_place:
             scores = sharing.tree.scores(module.layer_idx, query[:, :, 0]).mul_(scale)
             if (bias := options.get("position_bias")) is not None:
                 scores += bias[:, :, 0]
             return sharing.tree.read(module.layer_idx, scores.softmax(-1))[:, None], None
-    return sdpa_attention_forward(module, query, key, value, attention_mask, **options)
+    if (bias := options.get("position_bias")) is not None:
+        options["position_bias"] = bias.to(wide)
+    widened = (states.to(wide) for states in (query, key, value))
+    return sdpa_attention_forward(module, *widened, attention_mask, **options)[0].to(dtype), None
 
 
 def _prompt_and_own(
-    query: Tensor, key: Tensor, value: Tensor, layer: int, sharing: Sharing
+    query: Tensor, key: Tensor, value: Tensor, layer: int, sharing: Sharing, wide: torch.dtype
 ) -> Tensor:
     """One softmax over the shared prompt and the row's own tokens.
 
@@ -180,19 +200,22 @@ def _prompt_and_own(
     """
     prompt: Any = sharing.memory.layers[layer]
     tree, query = sharing.tree, query[:, :, 0].unflatten(1, (key.shape[1], -1))
-    on_prompt = torch.einsum("swhgd,shtd->swhgt", sharing.fold(query), prompt.keys)
+    folded = sharing.fold(query.to(wide))
+    on_prompt = torch.einsum("swhgd,shtd->swhgt", folded, prompt.keys.to(wide))
     on_prompt = sharing.unfold(on_prompt.masked_fill(~sharing.mask[:, None], -torch.inf))
     if tree.in_place:
         on_own = tree.scores(layer, query.flatten(1, 2)).unflatten(1, query.shape[1:3])
     else:
         on_own = query @ key.mT
-    weights = torch.cat([on_prompt, on_own], -1).float().softmax(-1).to(value.dtype)
+    scores = torch.cat([on_prompt, on_own], -1)
+    weights = scores.softmax(-1, dtype=torch.promote_types(wide, torch.float32)).to(wide)
     of_prompt, of_own = weights.split([on_prompt.shape[-1], key.shape[2]], -1)
-    read = torch.einsum("swhgt,shtd->swhgd", sharing.fold(of_prompt), prompt.values)
+    read = torch.einsum("swhgt,shtd->swhgd", sharing.fold(of_prompt), prompt.values.to(wide))
+    of_own = of_own.to(value.dtype)
     own = (
         tree.read(layer, of_own.flatten(1, 2)) if tree.in_place else (of_own @ value).flatten(1, 2)
     )
-    return (sharing.unfold(read).flatten(1, 2) + own)[:, None]
+    return (sharing.unfold(read).flatten(1, 2).to(own.dtype) + own)[:, None]
 
 
 @contextmanager

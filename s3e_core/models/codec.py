@@ -14,7 +14,7 @@ from s3e_core.text.languages import Pair, language_name
 from s3e_core.text.markup import defuse
 from s3e_core.text.words import MISSING
 
-CODEC_VERSION = 3  # in the cache's keys: raise it when a local model gives other results
+CODEC_VERSION = 4  # in the cache's keys: raise it when a local model gives other results
 CHOOSE_ANOTHER = Message(
     "Choose another with ", Option("model"), ("; ", Command("models"), " suggests some"), "."
 )

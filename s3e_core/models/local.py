@@ -17,6 +17,7 @@ from s3e_core.models.spans import token_spans
 from s3e_core.records.draws import Decoded, Draws, InContext, SourceText
 from s3e_core.records.flags import Flag
 from s3e_core.runtime.devices import in_batches, memory_budget
+from s3e_core.runtime.lanes import Pace, in_lanes
 from s3e_core.text.languages import Pair
 
 
@@ -59,12 +60,18 @@ class LocalTranslator:
         return results
 
     def _sample(self, opening: Opening | None, requests: list[Request]) -> list[list[Decoded]]:
+        model = self.model
+        is_hooked = model.config.model_type == "fsmt"  # its hooks serve one batch at a time
+
+        def work(batch: list[Request], pace: Pace = lambda: None) -> list[list[Decoded]]:
+            return sample(model, self.codec, batch, self.settings, opening, pace)
+
         shared = iter(
             in_batches(
                 list(filter(self._is_on_tree, requests)),
-                lambda batch: sample(self.model, self.codec, batch, self.settings, opening),
+                work if is_hooked else lambda batch: in_lanes(batch, work, model.device),
                 cost=lambda request: self._bytes(request, len(request.draws)),
-                budget=memory_budget(self.model.device),
+                budget=memory_budget(model.device),
             )
         )
         return [next(shared) if self._is_on_tree(r) else self._sample_plainly(r) for r in requests]

@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from rapidfuzz.distance import Prefix
 from transformers import DynamicCache
 
+from s3e_core.models.attention import steadying
 from s3e_core.models.codec import Codec
 from s3e_core.models.rows import cache_keyword
 from s3e_core.records.draws import InContext, SourceText
@@ -28,8 +29,8 @@ class Opening:
     def _states(self) -> Any:
         cache = DynamicCache()
         ids = torch.tensor([self.ids], device=self.model.device)
-        keyword = {cache_keyword(self.model): cache}
-        self.model(input_ids=ids, use_cache=True, logits_to_keep=1, **keyword)
+        keywords = {cache_keyword(self.model): cache, **steadying(self.model)}
+        self.model(input_ids=ids, use_cache=True, logits_to_keep=1, **keywords)
         return cache
 
     def shared(self, prompts: Sequence[Sequence[int]]) -> int:

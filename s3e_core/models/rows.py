@@ -10,7 +10,7 @@ from torch import Tensor
 from transformers import DynamicCache, EncoderDecoderCache
 from transformers.modeling_outputs import BaseModelOutput
 
-from s3e_core.models.attention import Sharing, Tree, folded_by_hooks
+from s3e_core.models.attention import Sharing, Tree, folded_by_hooks, steadying
 from s3e_core.records.draws import Array
 
 
@@ -56,8 +56,9 @@ class Rows:
         keyword, known = cache_keyword(model), self.memory.get_seq_length()
         ids, mask = padded([source[known:] for source in sources], model, left=self.is_prompted)
         self.mask = torch.cat([mask.new_ones(len(mask), known), mask], 1)
+        steady = steadying(model)
+        self.fixed: dict[str, Any] = steady | {keyword: self.tree.cache, "use_cache": True}
         if self.is_prompted:
-            self.fixed: dict[str, Any] = {keyword: self.tree.cache, "use_cache": True}
             first = {
                 "input_ids": ids,
                 "position_ids": (self.mask.cumsum(1) - 1).clamp(min=0)[:, known:],
@@ -65,12 +66,11 @@ class Rows:
                 keyword: self.memory,
             }
         else:
-            encoded = model.get_encoder()(input_ids=ids, attention_mask=self.mask)[0]
-            self.fixed = {
+            encoded = model.get_encoder()(input_ids=ids, attention_mask=self.mask, **steady)[0]
+            self.fixed |= {
                 "input_ids": None,
                 "encoder_outputs": BaseModelOutput(last_hidden_state=encoded),
                 keyword: EncoderDecoderCache(self.tree.cache, self.memory),
-                "use_cache": True,
             }
             first = {"decoder_input_ids": ids.new_tensor([start] * len(sources))}
         self.logits: Tensor = model(**self.fixed | first, attention_mask=self.mask).logits[:, -1]

@@ -19,6 +19,7 @@ from s3e_core.models.rows import Rows
 from s3e_core.models.softmax import candidates
 from s3e_core.records.draws import Array, Decoded
 from s3e_core.records.flags import Flag
+from s3e_core.runtime.lanes import Pace
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +51,7 @@ def sample(
     requests: Sequence[Request],
     settings: Settings,
     opening: Opening | None = None,
+    pace: Pace = lambda: None,
 ) -> list[list[Decoded]]:
     """Each request's draws, with the model's own probabilities and entropies."""
     sizes, seed = [len(request.draws) for request in requests], settings.seed
@@ -75,6 +77,7 @@ def sample(
         if not len(live):
             break
         children, row_of = np.unique(pick[going], return_inverse=True)
+        pace()
         rows.advance(parent[children], token[children])
 
     drawn = decoded(codec, tokens, logprobs, entropies)

@@ -1,5 +1,7 @@
 """Where a job runs."""
 
+import atexit
+import gc
 import os
 from dataclasses import dataclass
 
@@ -20,15 +22,12 @@ class Hardware:
                 "Give ", Option("workers"), " (1 or more) or ", Option("cluster"), ", but not both."
             )
 
-    def notes(self, precision: str | None = None) -> list[str]:
-        """`precision` is that of the job's models, if any runs here."""
-        if self.cluster or (self.device != "auto" and precision != "fast"):
+    def notes(self) -> list[str]:
+        if self.cluster or self.device != "auto":
             return []
-        from s3e_core.runtime.devices import device_notes, pick_device
-        from s3e_core.runtime.precision import precision_notes
+        from s3e_core.runtime.devices import device_notes
 
-        passed_over = device_notes() if self.device == "auto" else []
-        return passed_over + precision_notes(precision or "exact", pick_device(self.device))
+        return device_notes()
 
     def sources_a_chunk(self, samples: int) -> int:
         """Enough to fill a batch, and little enough to lose in a crash."""
@@ -43,6 +42,9 @@ class Hardware:
 
 def tune_process() -> None:
     """For a process of our own, before PyTorch loads. A program that imports us is left alone."""
+    # The collector would go through the libraries many times as they load, and again at the end.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # Each step allocates large tensors afresh, and huge pages spare most of their page faults.
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")

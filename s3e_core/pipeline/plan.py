@@ -53,12 +53,6 @@ class Plan:
     notes: list[str] = field(default_factory=list, compare=False)
     smoothing: Smoothing | None = None  # of the translator, unless it is still to be measured
 
-    @property
-    def runs_models(self) -> bool:
-        """Whether any of them runs in PyTorch."""
-        is_local = isinstance(self.draws, Local)
-        return is_local or "embedder" in self.models or bool(self.settings.entailment_model)
-
     def scored_in(self, run: Run, draws: int = 0) -> Array:
         """For each segment, whether the run has all of its measures, from so many draws."""
         return run.scores.have(stored_columns(self.settings.similarities), draws)

@@ -61,7 +61,7 @@ class ScoringSpec:
             agenda = Agenda(corpus.segments, plan, earlier, self.draws_for)
             device = "auto" if hardware.cluster else hardware.device  # that of this machine
             after_pass = hooks.after_pass(path, plan, precedent, workspace.cache, device)
-            notes += hardware.notes(plan.settings.precision if plan.runs_models else None)
+            notes += hardware.notes()
             notes += [*plan.notes, *(precedent.notes() if precedent else ())]
             yield from (Progress(agenda.done, len(corpus.segments), note) for note in notes)
 

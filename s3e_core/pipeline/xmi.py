@@ -91,7 +91,7 @@ class XmiSpec:
             keys = earlier.terms[["row", "src", "tgt"]].to_numpy().tolist() if earlier else []
             stored = {(row, (source, target)) for row, source, target in keys}
             count, done = sum(map(len, _terms_by_model(manifest).values())), len(stored)
-            for note in [*notes, *hardware.notes(manifest.settings.precision), ""]:
+            for note in [*notes, *hardware.notes(), ""]:
                 yield Progress(done // count, len(table), note)
             for part, note in self._parts(texts, manifest, stored, workspace.cache, hardware):
                 if part:

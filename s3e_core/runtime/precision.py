@@ -3,17 +3,17 @@
 import ctypes
 import mmap
 import sys
-import warnings
-from functools import cache
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
+from s3e_core.runtime.int8 import Int8AfterRelu, Int8Head, Int8Linear
+from s3e_core.runtime.kernels import quickest
+
 _HEADS = ("lm_head", "output_projection")  # transformers' names for the layer that gives logits
 _AFTER_ACTIVATION = ("wo", "fc2")  # and for the second layer of a feed-forward block
-_SPARSE = 0.12  # with more of its inputs above 0, the dense product is quicker
 _MADV_PAGEOUT = 21
 _LINEAR_BYTES = {"int8": 1, "widened": 2}  # a weight; other layers are then in float32
 
@@ -23,36 +23,15 @@ def arithmetic(precision: str, device: torch.device) -> str:
     if precision == "fast":
         if device.type == "cuda" and _has_bfloat16(device):
             return "bfloat16"
-        if _is_x86(device) and _has_int8():
+        # Elsewhere, as on ARM, rounding is worth its error only if whole numbers are quicker.
+        if _is_x86(device) or (device.type == "cpu" and quickest(1024, 512) != "float"):
             return "int8"
     return "float32"
-
-
-def precision_notes(precision: str, device: torch.device) -> list[str]:
-    if precision != "fast" or not _is_x86(device) or _has_int8():
-        return []
-    return [
-        f"PyTorch {torch.__version__} lacks the 8-bit products of fast precision, so the models "
-        "run in float32, which takes more time and memory."
-    ]
 
 
 def _has_bfloat16(device: torch.device) -> bool:
     with torch.cuda.device(device):  # PyTorch asks the current GPU
         return torch.cuda.is_bf16_supported(including_emulation=False)
-
-
-@cache
-def _has_int8() -> bool:
-    """Quantised tensors are deprecated, so each operator that we need is tried once."""
-    try:
-        with torch.random.fork_rng([]), torch.inference_mode():
-            layer = Int8AfterRelu(nn.Linear(16, 16, device="cpu", dtype=torch.float32))
-            for inputs in (torch.ones(1, 16), torch.eye(1, 16)):  # dense, then sparse
-                layer(inputs)
-        return "fbgemm" in torch.backends.quantized.supported_engines
-    except (AttributeError, RuntimeError):
-        return False
 
 
 def _is_x86(device: torch.device) -> bool:
@@ -76,17 +55,18 @@ def prepare(model: nn.Module, precision: str, device: torch.device) -> None:
     For 8 bits it may be in half precision: only one layer at a time is then held in float32.
     """
     if arithmetic(precision, device) == "int8":
-        _replace_linears(model.eval().requires_grad_(False), Int8Linear)
+        _replace_linears(model.eval().requires_grad_(False), _in_8_bits)
         _widen_the_rest(model)
         return
     place(model, precision, device)
     if _is_x86(device) and torch.backends.mkldnn.is_available():
-        _replace_linears(model, PackedLinear)
+        _replace_linears(model, lambda _owner, _name, linear: PackedLinear(linear))
 
 
 def widen_as_used(model: nn.Module, device: torch.device) -> None:
     """Give a model in half precision the arithmetic of float32, in half the memory of a copy."""
-    _replace_linears(model.eval().requires_grad_(False).to(device), WidenedLinear)
+    model.eval().requires_grad_(False).to(device)
+    _replace_linears(model, lambda _owner, _name, linear: WidenedLinear(linear))
     _widen_the_rest(model)
 
 
@@ -99,22 +79,25 @@ def weight_bytes(model: nn.Module, kind: str) -> int:
     return _LINEAR_BYTES[kind] * linear + 4 * sum(own.numel() for own in others)
 
 
-def _replace_linears(model: nn.Module, kind: type[nn.Module]) -> None:
+def _replace_linears(
+    model: nn.Module, make: Callable[[nn.Module, str, nn.Linear], nn.Module]
+) -> None:
     # Backwards: the output layer is the largest, and its copies should come while memory is empty.
     for name in reversed([name for name, _ in model.named_children()]):
         child = model.get_submodule(name)
         if type(child) is nn.Linear:
-            chosen = _int8_kind(model, name) if kind is Int8Linear else kind
-            setattr(model, name, chosen(child))
+            setattr(model, name, make(model, name, child))
         else:
-            _replace_linears(child, kind)
+            _replace_linears(child, make)
 
 
-def _in_float32(linear: nn.Linear) -> Tensor:
+def _in_8_bits(owner: nn.Module, name: str, linear: nn.Linear) -> nn.Module:
     weight = linear.weight.detach().float()
     if linear.weight.dtype != torch.float32:
         _page_out(linear.weight)
-    return weight
+    if name in _AFTER_ACTIVATION and any(type(child) is nn.ReLU for child in owner.children()):
+        return Int8AfterRelu(weight, linear.bias)
+    return (Int8Head if name in _HEADS else Int8Linear)(weight, linear.bias)
 
 
 def _page_out(weight: Tensor) -> None:
@@ -139,12 +122,6 @@ def _widen_the_rest(model: Any) -> None:
     model.float()
     table.register_buffer("weight", stored)  # or transformers would take its dtype for the model's
     table.register_forward_hook(lambda _table, _ids, rows: rows.float())
-
-
-def _int8_kind(owner: nn.Module, name: str) -> type[nn.Module]:
-    if name in _AFTER_ACTIVATION and any(type(child) is nn.ReLU for child in owner.children()):
-        return Int8AfterRelu
-    return Int8Head if name in _HEADS else Int8Linear
 
 
 class PackedLinear(nn.Module):
@@ -174,84 +151,3 @@ class WidenedLinear(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return nn.functional.linear(x, self.weight, self.bias)
-
-
-class Int8Linear(nn.Module):
-    """8-bit products, with one scale for each output channel and one for each row of input.
-
-    PyTorch's own dynamic quantisation shares one scale over the batch, and a few tokens'
-    huge activations then wipe out all the others'.
-    """
-
-    weight = None
-
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        self.packed, self.bias = _pack_int8(_in_float32(linear)), linear.bias
-
-    def forward(self, x: Tensor) -> Tensor:
-        return _int8_product(x, self.packed, self.bias)
-
-
-class Int8AfterRelu(Int8Linear):
-    """A trained ReLU gives mostly zeros, so this sums only the weights that the others meet."""
-
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__(linear)
-        by_input = _in_float32(linear).T.contiguous()
-        self.by_input = torch.ops.quantized.embedding_bag_byte_prepack(by_input)
-
-    def forward(self, x: Tensor) -> Tensor:
-        values, width = x.reshape(-1).numpy(), x.shape[-1]
-        is_active = values != 0
-        if np.count_nonzero(is_active) > _SPARSE * len(values):
-            return super().forward(x)
-        active = np.flatnonzero(is_active)
-        starts = np.searchsorted(active, np.arange(0, len(values), width))
-        y = torch.ops.quantized.embedding_bag_byte_rowwise_offsets(
-            self.by_input,
-            torch.from_numpy(active % width),
-            torch.from_numpy(starts),
-            per_sample_weights=torch.from_numpy(values[active]),
-        ).view(*x.shape[:-1], -1)
-        return y if self.bias is None else y.add_(self.bias)
-
-
-class Int8Head(nn.Module):
-    """The output layer in 8 bits, with its columns centred and brought to one scale.
-
-    Some columns hardly vary over the vocabulary, yet meet huge activations. Rounded as they
-    stand, they cause nine tenths of t5-small's error.
-    """
-
-    weight = None
-
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        weight = _in_float32(linear)
-        self.mean = weight.mean(dim=0)
-        centred = weight - self.mean
-        # Not std(): it gives a constant column 0, and the mean's rounding error would explode.
-        self.scale = (centred.norm(dim=0) / len(centred) ** 0.5).clamp(min=1e-12)
-        self.packed, self.bias = _pack_int8(centred.div_(self.scale)), linear.bias
-
-    def forward(self, x: Tensor) -> Tensor:
-        # Softmax ignores the mean's share, but some models cap their logits first.
-        y = _int8_product(x * self.scale, self.packed, x @ self.mean[:, None])
-        return y if self.bias is None else y.add_(self.bias)
-
-
-def _pack_int8(weight: Tensor) -> torch.ScriptObject:
-    # Without VNNI, pairs of products are summed in 16 bits: 7-bit weights can't overflow.
-    scales = torch.maximum(weight.amax(1), -weight.amin(1)).clamp(min=1e-12).double() / 63
-    with warnings.catch_warnings(action="ignore"):  # quantised tensors are deprecated
-        zeros = torch.zeros(len(scales), dtype=torch.long)
-        quantised = torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8)
-        return torch.ops.quantized.linear_prepack(quantised, None)
-
-
-def _int8_product(x: Tensor, packed: torch.ScriptObject, bias: Tensor | None) -> Tensor:
-    scale = torch.maximum(x.amax(-1, keepdim=True), -x.amin(-1, keepdim=True))
-    scale.clamp_(min=1e-12)
-    y = torch.ops.quantized.linear_dynamic(x / scale, packed, False)
-    return y.mul_(scale) if bias is None else torch.addcmul(bias, y, scale, out=y)

@@ -18,6 +18,7 @@ from s3e_core.errors import ModelError, Option
 from s3e_core.records.draws import Alignment, Array
 from s3e_core.runtime.devices import in_batches, pick_device, token_budget
 from s3e_core.runtime.hub import Checkpoint, loading
+from s3e_core.runtime.lanes import Pace, in_lanes
 from s3e_core.runtime.precision import prepare
 from s3e_core.text.markup import defuse
 from s3e_core.text.words import word_spans
@@ -54,7 +55,7 @@ class StaticEncoder:
 
 class TransformerEncoder:
     def __init__(self, model: SentenceTransformer, prompt: str) -> None:
-        self.model, self.prompt, self.tokenizer = model, prompt, model.tokenizer
+        self.model, self.prompt, self.tokenizer = model.eval(), prompt, model.tokenizer
         self.special_tokens = self.tokenizer.all_special_tokens
         self.budget = 2 * token_budget(model.device)  # with no logits, more tokens fit
         model[0].get_submodule("model").config.output_hidden_states = True  # type: ignore[union-attr]
@@ -65,18 +66,31 @@ class TransformerEncoder:
 
         def work(batch: list[int]) -> list[int]:
             own = [texts[at] for at in batch]
-            rows: Any = self.model.encode(
-                own, batch_size=len(own), output_value=None, show_progress_bar=False
-            )
-            for at, row, offsets in zip(batch, rows, self._offsets(own), strict=True):
-                states = row["token_states"][row["attention_mask"].bool()]
-                take(at, _encoded(row["sentence_embedding"], states, offsets))
+            read = zip(self._side_by_side(own), self._offsets(own), strict=True)
+            for at, ((vector, states), offsets) in zip(batch, read, strict=True):
+                take(at, _encoded(vector, states, offsets))
             return batch
 
         fitting = [at for at, length in enumerate(lengths) if length <= limit]
         in_batches(fitting, work, cost=lengths.__getitem__, budget=self.budget)
         for at in (at for at, length in enumerate(lengths) if length > limit):
             take(at, self._in_windows(texts[at], int(limit)))
+
+    def _side_by_side(self, texts: list[str]) -> list[tuple[torch.Tensor, torch.Tensor]]:
+        """Each text's vector, and its tokens' states."""
+        features = self.model.preprocess(texts, prompt=self.prompt or None)
+        features = batch_to_device(features, self.model.device)
+
+        @torch.inference_mode()
+        def work(rows: list[int], _pace: Pace) -> list[tuple[torch.Tensor, torch.Tensor]]:
+            read = self.model(
+                {k: v[rows] if torch.is_tensor(v) else v for k, v in features.items()}
+            )
+            masked = zip(read["token_states"], read["attention_mask"].bool(), strict=True)
+            states = [states[mask] for states, mask in masked]
+            return list(zip(read["sentence_embedding"], states, strict=True))
+
+        return in_lanes(range(len(texts)), work, self.model.device)
 
     @torch.inference_mode()
     def _in_windows(self, text: str, limit: int) -> Encoded:
@@ -87,7 +101,7 @@ class TransformerEncoder:
         uncut = {"text": {"truncation": False, "max_length": None, "verbose": False}}
         whole = self.model.preprocess([text], prompt=self.prompt or None, processing_kwargs=uncut)
         whole = batch_to_device(whole, self.model.device)
-        encoder, *rest = self.model.eval()
+        encoder, *rest = self.model
         places = windows(whole["input_ids"].shape[1], limit, *self._frame()).to(self.model.device)
 
         def work(batch: list[torch.Tensor]) -> list[torch.Tensor]:
