@@ -1,7 +1,7 @@
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from os import environ
 
 import pytest
@@ -102,23 +102,68 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 
+@contextmanager
+def running(*options, **process):
+    url = f"http://127.0.0.1:{(port := free_port())}"
+    command = [sys.executable, "-m", "s3e_core.cli", "--port", str(port), "--no-browser"]
+    with subprocess.Popen([*command, *options], **process) as server:
+        try:
+            wait_for(lambda: answers(f"{url}/_stcore/health"))
+            yield server, url
+        finally:
+            server.terminate()
+
+
+def new_context(browser):
+    context = browser.new_context(viewport={"width": 1400, "height": 1500})
+    context.set_default_timeout(PATIENCE)
+    context.add_init_script(NO_ANIMATIONS)
+    return context
+
+
+@pytest.fixture(scope="package")
+def warm(browser, tmp_path_factory):
+    """A server that has imported its libraries, and a browser that has compiled its scripts.
+
+    Its workspace is a link, which it follows at each request.
+    """
+    link = tmp_path_factory.mktemp("warm") / "home"
+    with (
+        running(env=environ | {"S3E_HOME": str(link)}) as (_, url),
+        new_context(browser) as context,
+    ):
+        yield link, url, context
+
+
+def forget(context, url):
+    """Close the tabs, and drop all that they stored but the cache."""
+    blank = context.new_page()
+    for page in context.pages[:-1]:
+        page.close()
+    stored = {"origin": url, "storageTypes": "cookies,local_storage"}
+    context.new_cdp_session(blank).send("Storage.clearDataForOrigin", stored)
+    blank.close()
+
+
 @pytest.fixture
-def serve(browser, home):
-    """Start a fresh server on the test's workspace. Gives a function that opens tabs."""
+def serve(browser, home, request):
+    """Serve the test's workspace. Gives a function that opens tabs, each in a browser of its own.
+
+    The server is a new one if it has options or `is_new` is set.
+    """
     with ExitStack() as stack:
 
-        def start(*options, stderr=None):
-            url = f"http://127.0.0.1:{(port := free_port())}"
-            command = [sys.executable, "-m", "s3e_core.cli", "--port", str(port), "--no-browser"]
-            server = stack.enter_context(subprocess.Popen([*command, *options], stderr=stderr))
-            stack.callback(server.terminate)
-            wait_for(lambda: answers(f"{url}/_stcore/health"))
+        def start(*options, stderr=None, is_new=False):
+            if options or is_new:
+                (server, url), spare = stack.enter_context(running(*options, stderr=stderr)), []
+            else:
+                server, (link, url, *spare) = None, request.getfixturevalue("warm")
+                link.symlink_to(home, target_is_directory=True)
+                stack.callback(link.unlink)
+                stack.callback(forget, *spare, url)
 
             def tab():
-                context = browser.new_context(viewport={"width": 1400, "height": 1500})
-                context.set_default_timeout(PATIENCE)
-                context.add_init_script(NO_ANIMATIONS)
-                stack.callback(context.close)
+                context = spare.pop() if spare else stack.enter_context(new_context(browser))
                 return Dashboard(context.new_page(), url)
 
             tab.server = server

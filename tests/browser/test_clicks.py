@@ -54,7 +54,7 @@ def test_a_click_lives_in_the_url_and_works_again_after_back(app):
 
 def test_the_server_exits_while_a_map_is_being_made(serve, scored):
     scored(drawn_rows(1, draws=40))
-    tab = serve()
+    tab = serve(is_new=True)
     tab().open("explorer", run="run").sees("while UMAP gets ready")
     children = psutil.Process(tab.server.pid).children()
     tab.server.terminate()

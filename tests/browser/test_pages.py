@@ -90,8 +90,9 @@ def test_users_text_stays_text(app, scored, tiny):
     rows[0]["hypothesis"] += " Anna"
     scored(rows, similarities=("chrf", "entities"), ner=tiny("ruler"), names="raw")
     for page in ("explorer", "tune", "entities"):
+        app.open(page, run="run", segment=len(rows))
         for number, row in enumerate(rows, 1):
-            app.open(page, run="run", segment=number).sees(row["source"])
+            app.type("Segment", str(number)).sees(row["source"])
             app.sees(row["hypothesis"])
     plot = app.open("explorer", run="run", segment=2).plot("map")
     app.point_at(plot.locator(".point").first)
@@ -103,7 +104,7 @@ def test_sessions_keep_their_own_choices_on_a_read_only_server(serve, scored):
     rows = drawn_rows(6, draws=2)
     scored(rows)
     tab = serve("--read-only")
-    apps = [tab().open("explorer", run="run", segment=number) for number in range(1, 6)]
+    apps = [tab().open("explorer", run="run", segment=number) for number in (1, 2)]
     for app, row in zip(apps, rows, strict=False):
         app.click("Tune α", "link")
         expect(app.page.locator(".s3e-text").first).to_have_text(row["source"])

@@ -85,7 +85,7 @@ def test_a_copied_link_asks_for_the_token_and_then_leads_to_its_page(shared):
 def test_two_servers_on_one_machine_keep_their_own_tokens(serve, shared, monkeypatch):
     tab, token = shared
     monkeypatch.setenv("S3E_TOKEN", "a fixed; tökén")
-    app, other = tab().open("", token=token), serve()().url
+    app, other = tab().open("", token=token), serve(is_new=True)().url
     assert app.page.goto(other).status == 403
     assert app.page.goto(f"{other}/?token=a+fixed%3B+tökén").status == 200
     assert app.page.goto(app.url).status == 200

@@ -34,7 +34,7 @@ def test_the_wheel_scores_and_serves_every_page_outside_the_checkout(serve, tmp_
     python("-m", "s3e_core.cli", "score", INPUTS / "own-samples.jsonl", *options)
 
     monkeypatch.setenv("S3E_TOKEN", "fixed")
-    app = serve()()
+    app = serve(is_new=True)()
     assert app.page.goto(app.url).status == 403
     app.open("", token="fixed")
     for name in PAGES:
