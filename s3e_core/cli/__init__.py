@@ -6,12 +6,11 @@ what is heavy only when they run.
 
 import atexit
 import gc
-import io
 import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -33,6 +32,7 @@ from s3e_core.cli import (
     workspace,
 )
 from s3e_core.cli.options import option
+from s3e_core.cli.streams import Inert, guarded_streams
 from s3e_core.cli.terminal import current_workspace, in_terminal
 from s3e_core.errors import DamagedError, DamageWarning, S3EError
 
@@ -82,6 +82,7 @@ def _app() -> App:
             words = ("ui", *words)
         command, given, _ = app.parse_args(words)
         with _working_in(workspace), _damage_as_notes(), ExitStack() as stack:
+            stack.enter_context(redirect_stdout(Inert(sys.stdout)))
             if (output := given.kwargs.get("output")) not in (None, "", "-"):
                 from s3e_core.store.outputs import sparing_inputs
 
@@ -124,21 +125,27 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # the process is our own
         atexit.register(gc.freeze)  # so that it ends without a last search for garbage
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it reads every package's files
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    with guarded_streams():
+        return _status(argv)
+
+
+def _status(argv: Sequence[str] | None) -> int:
     try:
-        return _app().meta(argv) or 0
+        try:
+            return _app().meta(argv) or 0
+        finally:
+            sys.stdout.flush()
     except CycloptsError as error:
         command = " ".join(["s3e", *(error.command_chain or ())])
-        print(f"s3e: {error} See `{command} --help`.", file=sys.stderr)
+        print(f"s3e: {in_terminal(error)} See `{command} --help`.", file=sys.stderr)
         return 2
     except S3EError as error:
         print(f"s3e: {in_terminal(error)}", file=sys.stderr)
         return 2
+    except UnicodeEncodeError as error:  # Python keeps an argument's stray bytes as surrogates
+        near = error.object[max(error.start - 20, 0) : error.end]
+        print(f"s3e: The text {near!a} is not UTF-8. Give it in UTF-8.", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         print("s3e: Stopped. Finished work is kept; the same command resumes.", file=sys.stderr)
         return 130
-    except BrokenPipeError:  # as in `s3e export … | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from s3e_core.cli.streams import inert
 from s3e_core.errors import Command, Option, in_shell, worded
 from s3e_core.records.progress import STAGES, Progress
 
@@ -23,7 +24,7 @@ _FLAGS = {"columns": "column", "systems": "system", "similarities": "similarity"
 
 def in_terminal(said: object) -> str:
     """A message, with its options and commands as a terminal spells them."""
-    return worded(said, _spelled)
+    return inert(worded(said, _spelled))
 
 
 def _spelled(named: Option | Command) -> str:
@@ -89,13 +90,15 @@ def progress_bar() -> Iterator[Callable[[Progress], None]]:
 
 
 def write(data: bytes, output: str | None) -> None:
-    if output is None or output == "-":
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
-    else:
+    if output is not None and output != "-":
         from s3e_core.store.outputs import write_output
 
         write_output(Path(output), data)
+    elif sys.stdout.isatty():
+        print(data.decode(errors="replace"), end="")
+    else:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
 
 
 def write_table(table: "pd.DataFrame", output: str | None, kind: str | None = None) -> None:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from s3e_core.errors import InputError, Option, counted
 from s3e_core.formats.catalog import readers
 from s3e_core.formats.detection import xml_root
-from s3e_core.formats.file import File, is_tree
+from s3e_core.formats.file import File, is_tree, storable
 from s3e_core.formats.lines import read_lines
 from s3e_core.formats.table.cells import describe_wordy, read_numbers
 from s3e_core.formats.table.systems import stack
@@ -59,7 +59,7 @@ def with_encodings(
         path = Path(key)
         if file.path and len(path.parts) > 1 and path.exists():
             return file.path == path.resolve()
-        return file.name in (path.name, path.as_posix(), path.absolute().as_posix())
+        return file.name in map(storable, (path.name, path.as_posix(), path.absolute().as_posix()))
 
     def settled(file: File, outer: str | None) -> File:
         own = next((named[key] for key in reversed(named) if is_meant(file, key)), None)

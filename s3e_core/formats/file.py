@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -54,6 +55,7 @@ class File:
     members: "tuple[File, ...] | None" = None  # of a zip, or of a folder, whose name ends in /
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "name", storable(self.name))
         _check_size(self.name, len(self.data))
 
     @classmethod
@@ -104,6 +106,11 @@ class File:
     def codec(self) -> str:
         _, encoding = webencodings.decode(self.data[:4], self.encoding or "utf-8")
         return encoding.codec_info.name
+
+
+def storable(name: str) -> str:
+    """A file's name with U+FFFD for each byte that is not UTF-8, which no run could store."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", name)
 
 
 def is_tree(name: str) -> bool:

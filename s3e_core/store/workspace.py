@@ -13,6 +13,7 @@ from platformdirs import user_data_path
 
 from s3e_core.config.paths import EXAMPLES
 from s3e_core.errors import Command, InputError, Option, S3EError, StoreError, counted
+from s3e_core.formats.file import storable
 from s3e_core.store import files
 from s3e_core.store.cache import Cache
 from s3e_core.store.folder import INPUT
@@ -43,7 +44,10 @@ class Workspace:
     @classmethod
     def at(cls, path: str | os.PathLike[str] | None = None) -> "Workspace":
         chosen = path or os.environ.get("S3E_HOME") or user_data_path("s3e", appauthor=False)
-        return cls(Path(chosen).expanduser().resolve())
+        folder = Path(chosen).expanduser().resolve()
+        if str(folder) != storable(str(folder)):  # Arrow opens no such path
+            raise InputError(f"The workspace's path {str(folder)!a} is not UTF-8. Rename it.")
+        return cls(folder)
 
     @property
     def cache(self) -> Cache:

@@ -9,6 +9,7 @@ from typing import Any
 
 from s3e_core.config import limits
 from s3e_core.errors import InputError, Option, counted
+from s3e_core.formats.file import storable
 from s3e_core.records.test_set import Sample
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
@@ -117,6 +118,8 @@ def read_samples(where: str, listed: Any) -> tuple[Sample, ...]:
         fields = {"text": item} if isinstance(item, str) else item
         if not isinstance(fields, dict) or not isinstance(text := fields.get("text"), str):
             raise InputError(shape)
+        if text != storable(text):
+            raise InputError(f"{where} has half of a surrogate pair. Correct the \\u escape.")
         count = 1 if fields.get("count") is None else fields["count"]
         if not isinstance(count, int | float) or not count >= 1 or count % 1 != 0:
             raise InputError(f"{where}: a sample's count must be a whole number, 1 or more.")

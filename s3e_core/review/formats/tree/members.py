@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 
 from s3e_core.config import limits
 from s3e_core.errors import InputError, first_line
-from s3e_core.formats.file import File, is_tree, unpacked_size
+from s3e_core.formats.file import File, is_tree, storable, unpacked_size
 from s3e_core.review.formats.catalog import SUFFIXES
 
 _Listed = tuple[str, int, Callable[[], bytes], Path | None]  # name, size, reader and place
@@ -28,6 +28,8 @@ def opened(file: File) -> File:
         listed = _in_folder(file.path) if file.path and not file.data else _in_zip(file)
         limits.enforce(len(listed), limits.FILES, f"The number of files in {file.name}", _NARROW)
         known = {name: size for name, size, *_ in listed if _suffix(name) in (*SUFFIXES, ".txt")}
+        if odd := [name for name in known if name != storable(name)]:  # a delivery would rename it
+            raise InputError(f"In {file.name}, the name {odd[0]!a} is not UTF-8. Rename the file.")
         what = f"The size of the files in {file.name} in bytes"
         limits.enforce(sum(known.values()), limits.FILE_BYTES, what, _NARROW)
         members = tuple(
