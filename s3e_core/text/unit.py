@@ -13,6 +13,7 @@ ADDRESS = re.compile(
     r"\b(?:(?:https?|ftp)://|www\.)[!#-&*-;=?-~]*[\w/]|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]*\w",
     re.ASCII,
 )
+_MOST_SPANS = 100
 _REFERENCE = re.compile(r"&#?\w+;")
 _MAY_HAVE_MARKUP = re.compile(r"[<%{$]|__|:[a-z]")
 _ESCAPE = re.compile(r"\\u[\da-fA-F]{4}")
@@ -54,13 +55,15 @@ class Unit(NamedTuple):
 
     def fault(self, fault: str, *marks: str, is_fatal: bool = False) -> Difference:
         """One that shows at these `marks` of the translation."""
-        spans = sorted(span for mark in marks for span in spans_of(mark, self.translation))
+        spans = sorted(span for mark in set(marks) for span in spans_of(mark, self.translation))
         return Difference(fault, (), tuple(spans), is_fatal)
 
 
+@lru_cache(maxsize=8)
 def spans_of(mark: str, text: str) -> tuple[Span, ...]:
+    """Only the first ones, since each copy of a mark may be a fault that points at them all."""
     spans, start = [], text.find(mark) if mark else -1
-    while start >= 0:
+    while start >= 0 and len(spans) < _MOST_SPANS:
         spans.append((start, start + len(mark)))
         start = text.find(mark, start + len(mark))
     return tuple(spans)

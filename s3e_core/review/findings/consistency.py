@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
 
@@ -57,6 +57,7 @@ class Usage:
     def __init__(self, entries: list[Occurrence], pair: Pair) -> None:
         self.pair = pair
         self.strings = list({(e.source_words, e.words): e for e in entries}.values())
+        self.together = lru_cache(maxsize=2**16)(self._together)
 
     def lemmas(self, entry: Occurrence, side: int) -> set[str]:
         words = (entry.source_words, entry.words)[side]
@@ -71,29 +72,29 @@ class Usage:
                     having[key].add(at)
         return sides
 
-    def support(self, entry: Occurrence, side: int, disputed: set[int]) -> dict[str, float]:
+    def _together(self, side: int, key: str, other: str) -> int:
+        """How many strings have `key` on this side, and `other` on the other."""
+        return len(self.having[side][key] & self.having[1 - side][other])
+
+    def support(self, entry: Occurrence, side: int, disputed: "Usage") -> dict[str, float]:
         """For each lemma of one side, how well it goes with some lemma of the other: 0 to 1.
 
         That is Dice's coefficient, over the strings that are not `disputed`.
         """
-        holders = (self.having[1 - side][key] for key in self.lemmas(entry, 1 - side))
-        others = [(held, len(held) - len(held & disputed)) for held in holders]
+        own, others = (
+            {k: len(self.having[s][k]) - len(disputed.having[s][k]) for k in self.lemmas(entry, s)}
+            for s in (side, 1 - side)
+        )
 
-        def best(own: set[int]) -> float:
-            return max((2 * len(own & o) / (len(own) + n) for o, n in others if own), default=0)
+        def dice(key: str, other: str) -> float:
+            both = self.together(side, key, other) - disputed.together(side, key, other)
+            return 2 * both / (own[key] + others[other])
 
-        return {key: best(self.having[side][key] - disputed) for key in self.lemmas(entry, side)}
+        return {key: max((dice(key, o) for o in others if own[key]), default=0) for key in own}
 
-    def fit(self, entry: Occurrence, disputed: set[int]) -> float:
+    def fit(self, entry: Occurrence, disputed: "Usage") -> float:
         sides = (self.support(entry, side, disputed).values() for side in (0, 1))
         return sum(fmean(values) for values in sides if values)
-
-    def places(self, entries: Iterable[Occurrence]) -> set[int]:
-        return {self._places[entry.source_words, entry.words] for entry in entries}
-
-    @cached_property
-    def _places(self) -> dict[tuple[Words, Words], int]:
-        return {(entry.source_words, entry.words): at for at, entry in enumerate(self.strings)}
 
 
 def inconsistent(case: Case) -> list[Finding]:
@@ -155,23 +156,24 @@ def _grouped(pairs: Iterable[tuple[Any, Item]]) -> dict[Any, list[Item]]:
 
 def _suspects(
     groups: list[list[Occurrence]], usage: Usage
-) -> Iterator[tuple[list[Occurrence], list[list[Occurrence]]]]:
-    """Each group but the best, with its best rivals. If there is no one best, all are suspected.
+) -> Iterator[tuple[list[Occurrence], list[tuple[Occurrence, str]], Usage]]:
+    """Each group but the best, with its best rivals and their places, and the dispute's strings.
 
     A trusted segment outweighs any number of others. Between equal numbers, the rest of the
-    project decides.
+    project decides. If there is no one best, all are suspected.
     """
     if len(groups) == 1:
         return
-    disputed = usage.places(entry for group in groups for entry in group)
+    disputed = Usage([entry for group in groups for entry in group], usage.pair)
     standings = [
         (any(entry.case is None for entry in own), len(own), usage.fit(own[0], disputed))
         for own in groups
     ]
     ranked = sorted(range(len(groups)), key=standings.__getitem__, reverse=True)
+    best = {at: (groups[at][0], _where(groups[at])) for at in ranked[: _SHOWN + 1]}
     for at in ranked[standings[ranked[0]] != standings[ranked[1]] :]:
         if not standings[at][0]:
-            yield groups[at], [groups[r] for r in ranked[: _SHOWN + 1] if r != at][:_SHOWN]
+            yield groups[at], [best[r] for r in best if r != at][:_SHOWN], disputed
 
 
 def _quote(text: str) -> str:
@@ -189,8 +191,8 @@ def _one_source(entries: list[Occurrence], usage: Usage) -> Found:
         memory = [entry for entry in same if not entry.sense]
         for alike in _grouped((entry.sense, entry) for entry in same if entry.sense).values():
             groups = _grouped((entry.words, entry) for entry in alike + memory)
-            for own, rivals in _suspects(list(groups.values()), usage):
-                others = ", ".join(f"{_quote(r[0].translation)} {_where(r)}" for r in rivals)
+            for own, rivals, _ in _suspects(list(groups.values()), usage):
+                others = ", ".join(f"{_quote(r.translation)} {place}" for r, place in rivals)
                 for case in (entry.case for entry in own if entry.case):
                     said = f"The same source is {_quote(case.translation)} here, but {others}."
                     yield case.row, Finding(said)
@@ -199,17 +201,16 @@ def _one_source(entries: list[Occurrence], usage: Usage) -> Found:
 def _one_translation(entries: list[Occurrence], usage: Usage) -> Found:
     for same in _grouped((entry.words, entry) for entry in entries).values():
         groups = list(_grouped((entry.source_words, entry) for entry in same).values())
-        disputed = usage.places(same) if len(groups) > 1 else set()
-        for own, rivals in _suspects(groups, usage):
+        for own, rivals, disputed in _suspects(groups, usage):
             unlike = [r for r in rivals if not _are_alike(own[0], r[0], usage, disputed)]
             # Where there is an embedder, it must not find this source the better match.
             unlike = [r for r in unlike if not own[0].similarity > r[0].similarity]
-            others = ", ".join(f"{_quote(r[0].source)} {_where(r)}" for r in unlike)
+            others = ", ".join(f"{_quote(r.source)} {place}" for r, place in unlike)
             for case in (entry.case for entry in own if entry.case and unlike):
                 yield case.row, Finding(f"{_quote(case.translation)} also translates {others}.")
 
 
-def _are_alike(first: Occurrence, second: Occurrence, usage: Usage, disputed: set[int]) -> bool:
+def _are_alike(first: Occurrence, second: Occurrence, usage: Usage, disputed: Usage) -> bool:
     """Whether two sources differ only in order, spacing, endings, or words that the project
     translates so elsewhere too, as Choose and Select.
     """
