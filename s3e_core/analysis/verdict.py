@@ -110,10 +110,8 @@ def tested(
     first = next((name for name in plan if name in set(table["measure"][is_tuned])), None)
     table["planned"] = is_tuned & (table["measure"] == first)
     chance = table.pop("p_chance")
-    # By chance alone the planned row predicts in half of LEVEL. The others get a quarter of it,
-    # which leaves a margin, as the intervals are approximate.
-    others = holm(chance[~table["planned"]].to_numpy()) * (4 if first else 1)
-    chance[~table["planned"]] = np.minimum(others, 1)
+    # A low one is read both ways: as predicting, and as running backwards.
+    chance[~table["planned"]] = _corrected(chance[~table["planned"]], bool(first), tails=2)
     table = _against_baseline(table, columns, quality, groups, statistic)
     return table.assign(p_chance=chance), notes
 
@@ -132,10 +130,17 @@ def _against_baseline(
     table.loc[others, ["gain", "gain_low", "gain_high", "p"]] = found
     # The verdict picks the best of the other rows that could win, so they are one family.
     family = _contenders(table) & ~table["planned"]
-    # In a tie the planned row wins in half of LEVEL. As with `p_chance`, they get a quarter.
-    corrected = holm(table.loc[family, "p"].to_numpy()) * (2 if table["planned"].any() else 1)
-    table.loc[family, "p"] = np.minimum(corrected, 1)
+    table.loc[family, "p"] = _corrected(table.loc[family, "p"], table["planned"].any(), tails=1)
     return table.assign(baseline=table["measure"][best])
+
+
+def _corrected(p: pd.Series, has_plan: bool, tails: int) -> Array:
+    """Holm's p for the rows that were not planned. A claim can come of `tails` of a test's two.
+
+    By chance alone the planned row makes its claim in half of LEVEL. These get a quarter of it,
+    which leaves a margin, as the intervals are approximate.
+    """
+    return np.minimum(holm(p.to_numpy()) * (2 * tails if has_plan else 1), 1)
 
 
 def _contenders(table: pd.DataFrame) -> pd.Series:
