@@ -11,7 +11,7 @@ from tiny import SENTENCES
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
 import s3e_core
-from s3e_core.analysis.difficulty_contrasts import could_be_lowest
+from s3e_core.analysis.difficulty import could_be_lowest
 from s3e_core.analysis.difficulty_words import word_bits
 from s3e_core.config.paths import APP, DATA
 from s3e_core.config.settings import Settings

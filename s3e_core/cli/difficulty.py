@@ -51,7 +51,7 @@ def xmi(
     """Measure how hard each direction is to translate. With no files, show a stored run."""
     import pandas as pd
 
-    from s3e_core.analysis.difficulty_contrasts import s3e_summary
+    from s3e_core.analysis.difficulty import s3e_summary
 
     if published == bool(name) or (published and files):
         raise InputError(

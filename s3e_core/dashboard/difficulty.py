@@ -4,8 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from s3e_core.analysis.correlation import STATISTICS
-from s3e_core.analysis.difficulty import Difficulty, difficulty
-from s3e_core.analysis.difficulty_contrasts import s3e_summary
+from s3e_core.analysis.difficulty import Difficulty, difficulty, s3e_summary
 from s3e_core.analysis.difficulty_terms import (
     FEATURE_NAMES,
     QUANTITIES,
