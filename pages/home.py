@@ -3,10 +3,10 @@ import streamlit as st
 from s3e_core.analysis.draws import showcase
 from s3e_core.dashboard.additions import additions
 from s3e_core.dashboard.frame import link, page
-from s3e_core.dashboard.home import show_runs
+from s3e_core.dashboard.home import has_own_work, offer_import, show_runs
 from s3e_core.dashboard.memory import shipped_example
 from s3e_core.dashboard.policy import Policy
-from s3e_core.dashboard.widgets import context, jobs, meanings
+from s3e_core.dashboard.widgets import context, meanings
 from s3e_core.meanings.corpus import default_meanings_alpha, segment_contrast, segment_meanings
 from s3e_core.store.memory import remember
 
@@ -18,6 +18,9 @@ INTRODUCTION = (
 SETTLED = 8  # the segment of the example with context that is shown
 
 with page("home", INTRODUCTION, "Where is the model unsure of the meaning?"):
+    if runs_lead := has_own_work():
+        show_runs()
+        st.subheader("One sentence, as an example", anchor=False)
     example = shipped_example("example")
     row = remember(showcase, example)
     alpha = default_meanings_alpha(example, "embedding")  # at a saved one, it may not split
@@ -49,6 +52,7 @@ with page("home", INTRODUCTION, "Where is the model unsure of the meaning?"):
         link("explorer", "See these draws", run=told.name, segment=SETTLED)
         link("explorer", label, run=told.name, segment=5)
 
-    st.subheader("Runs", anchor=False)
-    jobs.watch()
-    show_runs()
+    if not runs_lead:
+        show_runs()
+    if not Policy.current().read_only:
+        offer_import()

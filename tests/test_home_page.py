@@ -108,7 +108,21 @@ def test_an_import_gets_a_usable_name_and_a_confirmation(scored):
     app.text_input[0].input("job-2").run()
     next(b for b in app.button if b.label == "Import").click().run()
     assert "**job-2** was imported" in said(app)
+    assert not any(box.success for box in app.expander)
     assert "open_job-2" in buttons(app)
+
+
+def test_home_leads_with_the_runs_once_the_user_has_any(scored):
+    def runs_lead():
+        shown = [
+            str(getattr(each, "value", "")) for each in page("home").main if each.type in kinds
+        ]
+        return shown.index("Runs") < min(at for at, text in enumerate(shown) if "draws" in text)
+
+    kinds = ("subheader", "caption")
+    assert not runs_lead()
+    scored(drawn_rows(1))
+    assert runs_lead()
 
 
 @pytest.mark.parametrize("file", ["status.json", "job.json", "process.json"])

@@ -23,6 +23,9 @@ def runs() -> None:
 
 def delete(name: RunName, /) -> None:
     """Delete a run."""
+    from s3e_core.pipeline.jobs import require_unfollowed
+
+    require_unfollowed(current_workspace(), name)
     current_workspace().delete(name)
     note(f"Deleted '{name}'.")
 

@@ -17,7 +17,8 @@ from s3e_core.formats.catalog import EXPORTS
 from s3e_core.formats.export import export
 from s3e_core.meanings.corpus import signature
 from s3e_core.measures.catalog import stored_columns
-from s3e_core.pipeline.jobs import Job
+from s3e_core.pipeline.jobs import Job, require_unfollowed
+from s3e_core.pipeline.jobs import jobs as listed_jobs
 from s3e_core.store import archive
 from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
@@ -27,7 +28,16 @@ from s3e_core.store.xmi_run import XmiRun
 from s3e_core.text.languages import language_name
 
 
+def has_own_work() -> bool:
+    """Whether the workspace has a run or a job, beside the examples."""
+    home = workspace()
+    has_job = any(status.state != "done" for _, status in listed_jobs(home))
+    return has_job or not all(map(home.is_example, home.names()))
+
+
 def show_runs() -> None:
+    st.subheader("Runs", anchor=False)
+    jobs.watch()
     home, writable = workspace(), not Policy.current().read_only
     for name in home.names():
         with st.container(border=True):
@@ -53,15 +63,16 @@ def show_runs() -> None:
                 with buttons.popover("Delete", key=f"delete_{name}"), alerts():
                     st.write("This removes the run with its labels and marks, for good.")
                     if st.button("Delete it", key=f"really_{name}", type="primary"):
+                        require_unfollowed(home, name)
                         Job(home, name).dismiss()
                         home.delete(name)
                         st.rerun()
-    if writable:
-        _import()
 
 
-def _import() -> None:
+def offer_import() -> None:
     imported = st.session_state.setdefault("imported", [])
+    if imported and workspace().find(imported[-1]):  # outside the box, which may have closed
+        st.success(f"**{literal(imported[-1])}** was imported. It is at the top of this page.")
     with st.expander("Import a run that was downloaded elsewhere"), alerts():
         uploaded = st.file_uploader("The run's zip file", "zip", key=f"import_{len(imported)}")
         if uploaded:
@@ -70,8 +81,6 @@ def _import() -> None:
                 archive.unpack(uploaded, name, workspace())
                 imported.append(name)
                 st.rerun()
-        elif imported and workspace().find(imported[-1]):
-            st.success(f"**{literal(imported[-1])}** was imported. It is in the list above.")
 
 
 def _summary(run: Run | XmiRun, is_example: bool) -> str:

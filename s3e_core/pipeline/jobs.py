@@ -179,3 +179,14 @@ def jobs(workspace: Workspace) -> list[tuple[Job, Status]]:
         Job(workspace, path.parent.name) for path in sorted(workspace.path.glob("jobs/*/job.json"))
     )
     return [(job, status) for job in found if (status := job.status())]
+
+
+def require_unfollowed(workspace: Workspace, name: str) -> None:
+    """Refuse to delete a run whose marks and scores a job is about to take."""
+    for job, status in jobs(workspace):
+        with suppress(*_DAMAGE):
+            if status.active and getattr(job.spec(), "since", None) == name:
+                raise InputError(
+                    f"The job '{job.name}' follows '{name}', and needs it. Wait for that job, or "
+                    "cancel it."
+                )

@@ -112,8 +112,6 @@ def watch(only: str | None = None, kind: str | None = None, lead_on: bool = Fals
     @st.fragment(run_every=1 if active else None)
     def show() -> None:
         now = listed()
-        if {job.name for job, status in now if status.active} != active:
-            rerun()
         for job, status in now:
             with st.container(border=True), alerts():
                 _card(job, status, is_alone=len(active) == 1)
@@ -123,6 +121,8 @@ def watch(only: str | None = None, kind: str | None = None, lead_on: bool = Fals
                 if lead_on and is_ready and job.kind == "score":
                     captions((run := scoring_run(open_run(job.name))).extent)
                     choices.link_to_next_step(run)
+        if {job.name for job, status in now if status.active} != active:
+            rerun()  # last, or it would swallow a click on a card
 
     show()
 
