@@ -32,6 +32,7 @@ def segment_figures(run: Run, size: int) -> pd.DataFrame:
     """With several systems, each has its own queue and they are averaged."""
     table, quality = Review(run).segments().loc[: size - 1], given_target(run).values.copy()
     quality[size:] = np.nan
+    table = table.assign(reasons=None)  # they would lead under doubt alone, and hide its own order
     systems = [run.extras[row].get("system", "") for row in table.index]
     rows = {}
     for measure, values in review.rankings(run).filter(MEASURES).items():

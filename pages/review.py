@@ -13,7 +13,6 @@ from s3e_core.review.dashboard import termbase_form as terms
 from s3e_core.review.triage import progress
 from s3e_core.review.triage.queue import stand_in_note
 from s3e_core.review.triage.workbench import Review
-from s3e_core.review.versions.changes import changes_of
 
 INTRODUCTION = "What should a person read, and why? And how good is the rest?"
 VIEWS = {
@@ -29,6 +28,7 @@ with page("review", INTRODUCTION):
     view = pick_view("Step", "view", VIEWS)
     answer = st.container(key="answer")  # filled once an upload has been read
     ranking, segments, lines = whole, whole.table[:0], []
+    outside = ""
 
     if view == "queue":
         ranking, queue = review_queue.choose_queue(run)
@@ -38,8 +38,9 @@ with page("review", INTRODUCTION):
             review_files.read_back(run)
             terms.for_run(run)
         review_queue.offer_judge(run, queue["words"].sum() / max(ranking.words, 1))
-        marked = queue.index.isin(list(run.annotations.marks)).sum()
-        if changes := changes_of(run):
+        marked = queue.index.isin(list(Review(run).marks())).sum()
+        outside = progress.describe_outside(run, queue)
+        if changes := progress.current_changes(run):
             lines += [f"**What changed.** {literal(changes.describe())}"]
         said = [ranking.describe(queue), ranking.left_out, progress.describe_reasons(run, queue)]
         lines += [
@@ -61,7 +62,8 @@ with page("review", INTRODUCTION):
         review_files.delivery(run)
 
     approved = approval.approved_rows(run)
-    lines += [f"**The rest.** {literal(review_audit.summary(run, len(approved)))}"]
+    rest = f"{outside} {review_audit.summary(run, len(approved))}".lstrip()
+    lines += [f"**The rest.** {literal(rest)}"]
     answer.info("\n\n".join(lines))
     cards.show(run, ranking, segments, answers, approved, is_audit=view == "rest")
 

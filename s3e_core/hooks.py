@@ -14,12 +14,12 @@ if TYPE_CHECKING:
     from s3e_core.config.settings import Column
     from s3e_core.formats.catalog import Readers
     from s3e_core.measures.catalog import ExtraColumn
-    from s3e_core.pipeline.agenda import Precedent
     from s3e_core.pipeline.plan import Plan
     from s3e_core.pipeline.specs import Spec
     from s3e_core.pipeline.trying import Tried
     from s3e_core.records.draws import Array
     from s3e_core.records.progress import Stage
+    from s3e_core.records.test_set import Corpus
     from s3e_core.store.annotations import Fields
     from s3e_core.store.cache import Cache
     from s3e_core.store.run import Run
@@ -57,9 +57,18 @@ def order_of_draws(run: "Run") -> "Array":
 
 
 @Hook
-def after_pass(
-    path: "Path", plan: "Plan", precedent: "Precedent | None", cache: "Cache", device: str
-) -> AfterPass:
+def hand_on(
+    old: "Run", corpus: "Corpus", earlier: "Run | None", translates_alike: bool
+) -> "tuple[dict[str, Fields], list[str]]":
+    """The annotations of a run that follows `old`, and notes. `earlier` already has its name.
+
+    A new run is created with them, so no kill can leave it without.
+    """
+    return corpus.annotations, []
+
+
+@Hook
+def after_pass(path: "Path", plan: "Plan", cache: "Cache", device: str) -> AfterPass:
     """Makes the step that a scoring job takes, with the lock held, on the run at this path.
 
     The job calls it with True at its start and after each pass, and with False after each part.

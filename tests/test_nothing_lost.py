@@ -16,7 +16,7 @@ from s3e_core.pipeline.jobs import Job, Status
 from s3e_core.similarity import chrf
 from s3e_core.store import files
 from s3e_core.store.annotations import Mark
-from s3e_core.store.outputs import sparing_inputs
+from s3e_core.store.outputs import write_delivery
 from s3e_core.store.workspace import Workspace
 
 OWN_DRAWS = ("--name", "run", "--pair", "en-de", "--similarity", "chrf")
@@ -64,10 +64,10 @@ def test_an_edited_input_and_an_aligned_file_are_kept_and_no_path_is_packed(s3e,
 def test_an_output_that_equals_the_input_is_replaced_but_no_other_copy(scored, write, tmp_path):
     run, content = scored(drawn_rows(1)), (tmp_path / "run.jsonl").read_bytes()
     for _ in range(2):
-        with sparing_inputs(tmp_path / "out.jsonl", run):
-            write("out.jsonl", content)
-    with pytest.raises(InputError, match="is an input"), sparing_inputs(write("b", content), run):
-        pass
+        write_delivery(tmp_path / "out.jsonl", content, run)
+    write_delivery(tmp_path / "other", b"an earlier delivery", run)
+    with pytest.raises(InputError, match="is an input"):
+        write_delivery(write("other", content), b"", run)
 
 
 def test_a_run_with_no_fingerprints_knows_the_original_that_it_keeps(s3e, scored, write):

@@ -30,7 +30,7 @@ Opened = TypeVar("Opened", bound=RunFolder)
 
 # The annotations that hold only scores, settings, and the answers that defend a saved α.
 _WHOLE = ("labels", "directions", "predictors", "tuning", "meanings", "methods", "answers")
-_OF_A_MARK = ("verdict", "correction", "time")
+_OF_A_MARK = ("verdict", "correction", "time", "despite")
 # The input's other columns that scoring, the checks or the queue read.
 _READ = (*DOCUMENT, "system", "context", "locale", "match", "quality_text", KEY_MISSING)
 _READ_OF_GETTEXT = ("plural_numbers", "po_flags")

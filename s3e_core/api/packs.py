@@ -5,7 +5,7 @@ from pathlib import Path
 from s3e_core.analysis import sharing
 from s3e_core.api.arguments import PathLike
 from s3e_core.store import archive
-from s3e_core.store.outputs import sparing_inputs, write_output
+from s3e_core.store.outputs import require_no_input, write_output
 from s3e_core.store.workspace import Workspace
 
 
@@ -17,8 +17,8 @@ def pack(
     With `everything`, the run is whole: its input files, its memory and its reviewers' names too.
     """
     run = Workspace.at(workspace).locate(name)
-    with sparing_inputs(Path(path), run):
-        write_output(Path(path), sharing.pack(run, everything))
+    require_no_input(Path(path), run)
+    write_output(Path(path), sharing.pack(run, everything))
     return None if everything else sharing.left_out(run)
 
 

@@ -10,7 +10,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -81,14 +81,12 @@ def _app() -> App:
         if not words or words[0].startswith("-"):  # `s3e --port 9000` is `s3e ui --port 9000`
             words = ("ui", *words)
         command, given, _ = app.parse_args(words)
-        with _working_in(workspace), _damage_as_notes(), ExitStack() as stack:
-            stack.enter_context(redirect_stdout(Inert(sys.stdout)))
+        with _working_in(workspace), _damage_as_notes(), redirect_stdout(Inert(sys.stdout)):
             if (output := given.kwargs.get("output")) not in (None, "", "-"):
-                from s3e_core.store.outputs import sparing_inputs
+                from s3e_core.store.outputs import require_no_input
 
                 with suppress(DamagedError):  # the command meets it too, and says what it can do
-                    run = current_workspace().locate(given.args[0])
-                    stack.enter_context(sparing_inputs(Path(output), run))
+                    require_no_input(Path(output), current_workspace().locate(given.args[0]))
             return command(*given.args, **given.kwargs)
 
     return app

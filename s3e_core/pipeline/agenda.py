@@ -53,7 +53,8 @@ class Precedent:
     def record(self, segments: Mapping[int, Segment], context: str) -> Compared | None:
         """For one source's segments, by their new rows. It has matrices only if all are known."""
         row = self._rows.get((_source(next(iter(segments.values()))), context))
-        if row is None or (held := self.old.compared(row)) is None:
+        # If it is deleted meanwhile, the models do the rest.
+        if row is None or not self.old.path.exists() or (held := self.old.compared(row)) is None:
             return None
         known = {_given(self.old.segments[output.row]): output for output in held.outputs}
         outputs = tuple(

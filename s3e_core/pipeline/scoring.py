@@ -47,7 +47,8 @@ class ScoringSpec:
     def steps(self, workspace: Workspace, name: str, hardware: Hardware) -> Iterator[Progress]:
         corpus, path = self.corpus, workspace.run_path(name)
         workspace.require_named(self.settings.endpoint)
-        old = None if self.since is None else scoring_run(workspace.locate(self.since))
+        since = self.since if self.since and workspace.folder(self.since) else None
+        old = scoring_run(workspace.locate(since)) if since else None
         if old and old.path == path:
             raise InputError(f"'{old.name}' can't follow itself. Give the new run another name.")
         tables = partial(schema.segment_tables, corpus)
@@ -60,7 +61,12 @@ class ScoringSpec:
                 plan = replace(plan, smoothing=precedent.old.manifest.smoothing)
             agenda = Agenda(corpus.segments, plan, earlier, self.draws_for)
             device = "auto" if hardware.cluster else hardware.device  # that of this machine
-            after_pass = hooks.after_pass(path, plan, precedent, workspace.cache, device)
+            if precedent:
+                given, said = hooks.hand_on(precedent.old, corpus, earlier, precedent.is_alike)
+                corpus, notes = replace(corpus, annotations=given), notes + said
+            elif self.since and not earlier:
+                notes.append(f"'{self.since}' has been deleted, so nothing carries over from it.")
+            after_pass = hooks.after_pass(path, plan, workspace.cache, device)
             notes += hardware.notes()
             notes += [*plan.notes, *(precedent.notes() if precedent else ())]
             yield from (Progress(agenda.done, len(corpus.segments), note) for note in notes)

@@ -23,9 +23,10 @@ from s3e_core.review.findings.stored import renew_findings
 from s3e_core.review.findings.switches import switch
 from s3e_core.review.systems.ranking import Standings, rank
 from s3e_core.review.terms import editing
+from s3e_core.review.triage.progress import current_changes
 from s3e_core.review.triage.queue import Scope
 from s3e_core.review.triage.workbench import Review
-from s3e_core.review.versions.changes import Changes, changes_of
+from s3e_core.review.versions.changes import Changes
 from s3e_core.store import run as stored
 from s3e_core.store.workspace import Workspace, scoring_run
 from s3e_core.text.languages import Pair
@@ -72,7 +73,7 @@ class Run(runs.Run):
 
     def changes(self) -> Changes | None:
         """How it differs from the run that it was scored `since`, if there is one."""
-        return changes_of(self)
+        return current_changes(self)
 
     def switch_checks(self, off: Collection[str] = (), on: Collection[str] = ()) -> None:
         switch(self, *([names] if isinstance(names, str) else names for names in (off, on)))

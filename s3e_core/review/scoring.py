@@ -1,4 +1,4 @@
-"""What Review adds to a scoring job and to a try: marks handed on, findings and entailment."""
+"""What Review adds to a scoring job and to a try: findings and entailment."""
 
 import time
 from collections.abc import Iterator
@@ -8,8 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from s3e_core.config.settings import Settings
-from s3e_core.errors import InputError, Message, ModelError
-from s3e_core.pipeline.agenda import Precedent
+from s3e_core.errors import Message, ModelError
 from s3e_core.pipeline.plan import Plan
 from s3e_core.pipeline.trying import Tried
 from s3e_core.records.draws import Array
@@ -21,8 +20,6 @@ from s3e_core.review.judges import entailment
 from s3e_core.review.judges.job import judging, lacking
 from s3e_core.review.judges.protocol import Brief
 from s3e_core.review.triage import doubt
-from s3e_core.review.versions.carry_over import carry_over
-from s3e_core.review.versions.changes import changes_of
 from s3e_core.store.cache import Cache
 from s3e_core.store.run import Run
 from s3e_core.text.languages import Pair
@@ -68,21 +65,12 @@ class _Entailment:
 class AfterPass:
     """Brings Review's part of a run up to date with its scores: see `hooks.after_pass`."""
 
-    def __init__(
-        self, path: Path, plan: Plan, precedent: Precedent | None, cache: Cache, device: str
-    ) -> None:
-        changes = changes_of(Run(path)) if precedent and path.exists() else None
-        if precedent and changes and changes.since != precedent.old.name:
-            raise InputError(f"'{path.name}' already follows '{changes.since}'. Use another name.")
+    def __init__(self, path: Path, plan: Plan, cache: Cache, device: str) -> None:
         self.path, self.plan, self.checkpoint = path, plan, 0.0
-        self.precedent = None if changes else precedent  # until it has handed its marks on
         self.entailment = _Entailment(plan.pair, plan.settings, cache, device)
 
     def __call__(self, is_over: bool) -> Iterator[str | Stage]:
         if self.path.exists() and (is_over or time.monotonic() > self.checkpoint):
-            if precedent := self.precedent:
-                self.precedent = None
-                yield carry_over(precedent.old, Run(self.path), precedent.is_alike).describe()
             began = time.monotonic()
             renew_findings(run := Run(self.path))
             pause = max(_CHECKPOINT_SECONDS, 20 * (time.monotonic() - began))

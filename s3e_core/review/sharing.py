@@ -13,6 +13,7 @@ from s3e_core.store.run import Run
 _WHOLE = ("checks", "audit", "approval")  # they hold only settings and rows' numbers
 _OF_A_TERM = ("source", "allowed", "forbidden", "exact")
 _OF_SINCE = ("since", "new", "fine", "wrong", "taken_in", "unchanged", "removed")
+_OF_FINDINGS = ("despite", "judged")  # a pack has the marks and the judges' verdicts too
 
 
 def shared_part(run: Run) -> SharedPart:
@@ -28,7 +29,8 @@ def shared_part(run: Run) -> SharedPart:
     if unused := len(terms) - len(used):
         left_out.append(counted(unused, "unused term"))
     if changes := changes_of(run):
-        kept["since"] = only(changes, _OF_SINCE) | {"changed": dict.fromkeys(changes.changed, ())}
+        kept["since"] = only(changes, _OF_SINCE + _OF_FINDINGS)
+        kept["since"]["changed"] = dict.fromkeys(changes.changed, ())
         if any(changes.changed.values()):
             left_out.append(f"the earlier texts from '{changes.since}'")
     if any(term.note for term in terms):

@@ -6,6 +6,7 @@ _TARGETS: dict[hooks.Hook, str] = {
     hooks.more_formats: "formats.catalog:more_formats",
     hooks.extra_columns: "columns:extra_columns",
     hooks.order_of_draws: "scoring:order_of_draws",
+    hooks.hand_on: "versions.carry_over:carry_over",
     hooks.after_pass: "scoring:AfterPass",
     hooks.check_try: "scoring:check_try",
     hooks.more_jobs: "judges.job:specs",

@@ -12,7 +12,7 @@ Each is a JSON file in the run's `annotations/`:
 - `terms`, `memory`: the terms, and the earlier translations to trust.
 - `checks`: those that are turned off.
 - `audit`, `approval`: the audits' samples, and which unread rows were approved.
-- `copies`: fingerprints of the places where `-o` wrote a file that equals the input.
+- `copies`: fingerprints of the places where version 0.2 wrote a file that equals the input.
 
 A pack and a read-only server give others only what `analysis/sharing.py` lists.
 """
@@ -47,6 +47,8 @@ class Mark:
     correction: str | None = None
     time: str | None = field(default=None, compare=False)  # ISO 8601, in UTC
     author: str | None = field(default=None, compare=False)
+    # Of a fine one: what the checks had against the segment then. It vouches for nothing else.
+    despite: tuple[str, ...] | None = field(default=None, compare=False)
 
     @property
     def is_wrong(self) -> bool:

@@ -1,14 +1,15 @@
 """Writing a file that the user names, without harm to the one that is there."""
 
 import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from s3e_core.errors import InputError, StoreError
 from s3e_core.formats.file import fingerprint
 from s3e_core.store import files
 from s3e_core.store.folder import RunFolder
+from s3e_core.store.workspace import Workspace
 
 
 def write_output(path: Path, data: bytes) -> None:
@@ -29,35 +30,45 @@ def write_output(path: Path, data: bytes) -> None:
             draft.unlink(missing_ok=True)
 
 
-def write_tree(folder: Path, contents: Mapping[str, bytes], run: RunFolder) -> None:
-    """Write files into `folder`, by their names. None is written if one would replace an input."""
-    with ExitStack() as stack:
-        for name in contents:
-            stack.enter_context(sparing_inputs(folder / name, run))
-        for name, data in contents.items():
-            with files.writing(folder / name):
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            write_output(folder / name, data)
+def write_delivery(path: Path, contents: bytes | Mapping[str, bytes], run: RunFolder) -> None:
+    """Write a file, or a folder's files by their names. None is written if one is an input."""
+    named = {"": contents} if isinstance(contents, bytes) else contents
+    outputs = {path / name: data for name, data in named.items()}
+    for place in outputs:
+        require_no_input(place, run)
+    with suppress(OSError, StoreError):  # first, as a kill may come at any moment
+        for place, data in outputs.items():
+            files.write_bytes(_receipt(place, data), b"", durable=False)
+    for place, data in outputs.items():
+        if place != path:
+            with files.writing(place):
+                place.parent.mkdir(parents=True, exist_ok=True)
+        write_output(place, data)
 
 
-@contextmanager
-def sparing_inputs(path: Path, run: RunFolder) -> Iterator[None]:
-    """Around the writing of `path`: refuse it if it has an input's place or content.
+def require_no_input(path: Path, run: RunFolder) -> None:
+    """Refuse to write `path` if it has an input's place or content.
 
-    An input may have been edited in its place, or moved and renamed. But a file that is written
-    back with no correction has its input's content too, so the run notes the places of those.
+    An input may have been edited in its place, or moved and renamed. But a delivery may have the
+    content of this run's input too, or of the next version's, so it is known by its receipt.
     """
     with files.writing(path):
-        real, known = path.resolve(), set(run.manifest.input.fingerprints)
-        place = fingerprint(real)
-        is_copy = _has_content(real, known) and place not in run.annotations.read("copies", dict)
-        if real.is_file() and (run.path in real.parents or place in known or is_copy):
-            raise InputError(f"{path} is an input of the run '{run.name}'. Write to another name.")
-    yield
-    with suppress(OSError, StoreError):  # the output is whole, even if the run is read-only
-        if _has_content(real, known):
-            run.annotations.save("copies", {place: True})
+        real, known = path.resolve(), run.manifest.input.fingerprints
+        if not real.is_file():
+            return
+        place, data = fingerprint(real), real.read_bytes()
+        is_ours = _receipt(real, data).exists() or place in run.annotations.read("copies", dict)
+        if (
+            run.path in real.parents
+            or place in known
+            or (fingerprint(data) in known and not is_ours)
+        ):
+            raise InputError(
+                f"{path} is an input of the run '{run.name}', or a copy of one. Write to another "
+                "name."
+            )
 
 
-def _has_content(path: Path, known: set[str]) -> bool:
-    return path.is_file() and fingerprint(path.read_bytes()) in known
+def _receipt(path: Path, data: bytes) -> Path:
+    """An empty file in the workspace, which says that this content was delivered to this place."""
+    return Workspace.at().path / "delivered" / (fingerprint(path.resolve()) + fingerprint(data))

@@ -203,13 +203,14 @@ def test_a_suspected_segment_is_approved_only_if_asked_for(s3e, run, suspect):
     audited(run)
     rows = approval.approve(run, 0.1).rows
     suspect(rows[:3])
-    assert approval.approved_rows(run) == set(rows)  # a stored approval keeps its segments
+    assert approval.approved_rows(run) == set(rows[3:])
     outcome = s3e("approve", "run", "--max-error", 0.1, "--json")
     assert outcome.json["rows"] == rows[3:]
     assert "3 unread segments are left out for a suspected error" in outcome.err
     outcome = s3e("approve", "run", "--max-error", 0.1, "--include-suspected", "--json")
     assert outcome.json["rows"] == run.approve(0.1, include_suspected=True)["rows"] == rows
     assert "suspected in 3 of the unread" in outcome.err
+    assert approval.approved_rows(run) == set(rows)
 
 
 def test_rival_meanings_are_no_bar_to_approval(run, suspect):

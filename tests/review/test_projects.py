@@ -9,11 +9,13 @@ import zipfile
 
 import pytest
 from support import INPUTS
+from test_valid_exports import scored_with_made_up_draws
 
 import s3e_core
 from s3e_core.config import limits
 from s3e_core.errors import AmbiguousInputError
 from s3e_core.review.formats.tree.members import zipped
+from s3e_core.store import outputs
 
 PROJECT = INPUTS / "project"
 EN, DE, TERMS = PROJECT / "en", PROJECT / "de", PROJECT / "terms.csv"
@@ -108,6 +110,43 @@ def test_the_delivery_is_the_same_tree_and_spares_the_input(s3e, quick, tmp_path
     s3e("import", tmp_path / "b.zip")
     assert s3e("review", "b", "-o", tmp_path / "out.zip").status == 0
     assert unzipped((tmp_path / "out.zip").read_bytes()) == expected
+
+
+def test_the_next_version_is_delivered_into_the_same_folder_even_after_a_kill(
+    s3e, quick, tmp_path, monkeypatch
+):
+    def write_and_die(path, data):
+        path.write_bytes(data)
+        raise SystemExit
+
+    out = tmp_path / "out"
+    for name in "ab":
+        s3e_core.score(s3e_core.read_test_set(EN, hypothesis=DE), name=name, **quick)
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(outputs, "write_output", write_and_die)
+        s3e("review", "a", "-o", out)
+    assert [s3e("review", name, "-o", out).status for name in "ab"] == [0, 0]
+    assert contents(out) == contents(DE)
+    moved = shutil.copytree(DE, tmp_path / "moved")
+    assert s3e("review", "b", "-o", moved).refused("is an input")
+
+
+@pytest.mark.parametrize("tops", [("app-1.0/", "app-1.1/"), ("", "v2/app/"), ("app-1.0/", "")])
+def test_a_renamed_top_folder_changes_no_segment(archive, tops):
+    def files(texts):
+        for name, (source, text) in texts.items():
+            yield f"en/{name}.json", json.dumps({"k": source})
+            yield f"de/{name}.json", json.dumps({"k": text})
+
+    def score(top, texts, **options):
+        path = archive({top + name: data for name, data in files(texts)})
+        return scored_with_made_up_draws(s3e_core.read_test_set(path, pair="en-de"), **options)
+
+    texts = {"a": ("Open", "Auf"), "b": ("Close", "Zu"), "c": ("Save", "Sichern")}
+    score(tops[0], texts, name="old")
+    texts |= {"a": ("Open it", "Auf"), "b": ("Close", "Dicht"), "more/d": ("Quit", "Ende")}
+    changes = score(tops[1], texts, name="new", since="old").changes()
+    assert (len(changes.new), len(changes.changed), changes.removed) == (1, 2, 0)
 
 
 def test_a_zip_of_both_languages_goes_back_with_its_sources(archive, quick):

@@ -4,21 +4,24 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from support import job_rows, page
+from support import job_rows, page, said
 
 import s3e_core
 from s3e_core.dashboard.widgets import jobs
 from s3e_core.models.local import LocalTranslator
 from s3e_core.pipeline.hardware import Hardware
-from s3e_core.pipeline.jobs import Job
+from s3e_core.pipeline.jobs import Job, Status
+from s3e_core.pipeline.scoring import ScoringSpec
 from s3e_core.pipeline.worker import work
 from s3e_core.review.assurance import approval, audit
-from s3e_core.review.terms.stored import save_terms, terms_of
+from s3e_core.review.terms.stored import memory_of, save_terms, terms_of
 from s3e_core.review.terms.termbase import Term
 from s3e_core.review.triage.workbench import Review
 from s3e_core.similarity.embedder import Embedder
 from s3e_core.store.annotations import Mark
+from s3e_core.store.judged import Predictor
 from s3e_core.store.workspace import Workspace
+from s3e_core.store.writer import Writer
 
 FINE, WRONG = Mark("fine"), Mark("wrong")
 # key: the first version's source and translation, its mark, and the second version's texts
@@ -62,8 +65,8 @@ def follow(s3e, write):
 
 
 def test_marks_carry_over_and_the_queue_holds_what_is_new_changed_or_still_wrong(s3e, old, follow):
-    said = follow("new", "--since", "old").err
-    assert "1 new, 3 changed, 1 corrected as asked, 7 unchanged and 1 removed" in said
+    notes = follow("new", "--since", "old").err
+    assert "1 new, 3 changed, 1 corrected as asked, 7 unchanged and 1 removed" in notes
     new = s3e_core.open_run("new")
     assert {new.segments[row].key: mark for row, mark in new.annotations.marks.items()} == {
         **dict.fromkeys(("fine", "taken", "new name"), FINE),
@@ -223,3 +226,77 @@ def test_a_run_resumes_without_its_damaged_predecessor(old, follow, s3e):
     follow("new", "--since", "old")
     (old.path / "segments.parquet").write_bytes(b"cut")
     assert s3e("resume", "new").status == 0
+
+
+@pytest.mark.parametrize("options", [(), ("--seed", 5)])
+def test_a_job_that_dies_with_its_first_part_has_handed_everything_on(
+    s3e, old, follow, write, monkeypatch, options
+):
+    def die(writer, _part):
+        writer.start()
+        raise SystemExit
+
+    save_terms(old, [Term(source="house", allowed=("Haus",))], "terms.csv")
+    old.set_memory(write("memory.tsv", "en\tde\nOpen\tÖffnen\n"))
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(Writer, "add", die)
+        follow("new", "--since", "old", *options)
+    assert s3e("resume", "new").status == 0
+    new = s3e_core.open_run("new")
+    assert (terms_of(new), memory_of(new)) == (terms_of(old), memory_of(old))
+    assert len(new.annotations.marks) == 5
+    assert len(new.queue(share=1)) == 8
+
+
+def test_the_report_follows_what_is_done_about_the_wrong_ones(old, follow):
+    follow("new", "--since", "old")
+    new = s3e_core.open_run("new")
+    assert "1 segment is still wrong" in new.report()  # the other came with its correction
+    (row,) = (row for row, mark in new.annotations.marks.items() if mark == WRONG)
+    Review(new).mark(row, "corrected", "Speichern")
+    assert "still wrong" not in new.report() + new.changes().describe()
+    assert "5 marks carried over" in new.report()
+
+
+def test_what_a_judge_suspected_stays_suspected_until_it_is_read_or_judged_again(scored):
+    def attach(run, findings):
+        values = [1.0] * len(run)
+        run.annotations.save("predictors", {"comet": Predictor("a.txt", values, findings, True)})
+
+    found = [{"sentence": "It is off.", "name": "off", "label": "Off"}]
+    old = scored(version(0)[:3], "old")
+    attach(old, {0: found, 1: found})
+    Review(old).mark(0, "fine")
+    scored(version(0)[2::-1], "new", since="old")
+    newer = scored(version(0)[:3], "newer", since="new")
+    assert newer.queue(share=1)[["key", "why"]].values.tolist() == [["unread", "Off: It is off."]]
+    attach(newer, {})
+    assert newer.queue(share=1).empty
+
+
+@pytest.mark.parametrize("has_begun", [False, True])
+def test_a_job_goes_on_once_the_run_that_it_follows_is_deleted(s3e, old, write, has_begun):
+    corpus = s3e_core.read_test_set(write("v2.jsonl", version(2)))
+    spec = ScoringSpec(corpus, old.pair, old.settings, "old")
+    steps = spec.steps(Workspace.at(), "new", Hardware(device="cpu"))
+    if has_begun:
+        next(steps)
+    assert s3e("delete", "old").status == 0
+    notes = " ".join(step.note for step in steps)
+    new = s3e_core.open_run("new")
+    assert new.finished
+    assert len(new.annotations.marks) == 5 * has_begun
+    assert ("'old' has been deleted" in notes) != has_begun
+
+
+@pytest.mark.slow
+def test_a_run_is_not_deleted_under_a_job_that_waits_for_its_marks(s3e, old, monkeypatch):
+    monkeypatch.setattr(Job, "_launch", lambda job: job.report(Status()))
+    (job := Job(Workspace.at(), "new")).start(
+        ScoringSpec(old.corpus, old.pair, old.settings, "old")
+    )
+    monkeypatch.setattr(Job, "_process", lambda job: job.name == "new")
+    assert s3e("delete", "old").refused("'new' follows 'old'")
+    assert "'new' follows 'old'" in said(page("home").button("really_old").click().run())
+    job.report(Status(state="cancelled"))
+    assert s3e("delete", "old").status == 0

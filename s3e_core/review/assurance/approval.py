@@ -157,11 +157,12 @@ def lapse(run: Run) -> str | None:
 
 
 def approved_rows(run: Run) -> set[int]:
-    """Those that count as approved now. A person's mark, or a failed check, overrides approval."""
+    """Those that count as approved now. A mark, or a finding that would have barred it, wins."""
     approval = stored(run)
     if approval is None or lapse(run):
         return set()
-    return _passing(run).intersection(approval.rows).difference(run.annotations.marks)
+    barred = () if approval.include_suspected else suspected_rows(run)
+    return _passing(run).intersection(approval.rows).difference(run.annotations.marks, barred)
 
 
 def describe_stored(run: Run) -> str:
@@ -172,13 +173,13 @@ def describe_stored(run: Run) -> str:
         return f"{cause} No segment is approved."
     count = len(approved_rows(run))
     lost = len(approval.rows) - count
-    since = f" Since then, {lost:,} of the set got a mark or failed a check." if lost else ""
+    since = f" Since then, {lost:,} of the set got a mark or a finding." if lost else ""
     return f"{count:,} segments are approved without being read. {approval.describe()}{since}"
 
 
 def review_state(run: Run) -> pd.DataFrame:
     """For each row: `verdict` and `correction`, which are a person's, and `approved`."""
-    marks, rows = run.annotations.marks, pd.RangeIndex(len(run))
+    marks, rows = Review(run).marks(), pd.RangeIndex(len(run))
     return pd.DataFrame(
         {
             "verdict": pd.Series({r: m.verdict for r, m in marks.items()}, rows, "str"),

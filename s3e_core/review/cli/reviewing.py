@@ -57,9 +57,6 @@ def review(
     run = s3e_core.open_run(name)
     suffix = handoff.own_suffix(run) if own_file and output == "-" else _suffix(output)
     is_own = _is_folder(run, output) or handoff.is_own_file(run, suffix, own_file)
-    if is_own and (unfinished := Review(run).unfinished()):
-        marked = ", with a mark for review" if handoff.takes_notes(run) else ""
-        note(f"{counted(len(unfinished), 'correction', 'still fail')} a check{marked}.")
     if is_own and not handoff.takes_notes(run):
         _deliver(run, None, output)
         note("This format has no place for a state or a note, so only translations are written.")
@@ -77,6 +74,7 @@ def review(
     changes = run.changes()
     note(signature(run, alpha=alpha), stand_in_note(run), changes.describe() if changes else None)
     note(ranking.describe(queue), ranking.left_out, progress.describe_reasons(run, queue))
+    note(progress.describe_outside(run, queue))
     note_extent(run)
     if labels := independent_labels(run):
         note(ranking.describe_catch(queue, labels[1]))
@@ -96,13 +94,24 @@ def _is_folder(run: "Run", output: str) -> bool:
 
 
 def _deliver(run: "Run", queue: "pd.DataFrame | None", output: str) -> None:
+    from s3e_core.review.assurance import approval
     from s3e_core.review.delivery import handoff
-    from s3e_core.store.outputs import write_tree
+    from s3e_core.review.formats.keyed.dialect import some
+    from s3e_core.review.triage.progress import describe_left
+    from s3e_core.review.triage.workbench import Review
+    from s3e_core.store.outputs import write_delivery
 
     if _is_folder(run, output):
-        write_tree(Path(output), handoff.own_files(run, queue), run)
-    else:
+        write_delivery(Path(output), handoff.own_files(run, queue), run)
+    elif output == "-":
         write(handoff.own_file(run, queue), output)
+    else:
+        write_delivery(Path(output), handoff.own_file(run, queue), run)
+    if ids := run.texts["id"][sorted(Review(run).unfinished())].tolist():
+        marked = ", with a mark for review" if handoff.takes_notes(run) else ""
+        failing = counted(len(ids), "correction", "still fail")
+        note(f"{failing} a check{marked}: {some(ids)}.")
+    note(describe_left(run), approval.lapse(run))
     if handoff.own_format(run) is handoff.ZIP:
         note(handoff.ONLY_READ)
 

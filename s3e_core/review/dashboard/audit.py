@@ -14,7 +14,7 @@ from s3e_core.store.run import Run
 
 def summary(run: Run, approved: int) -> str:
     if not audit.audits(run):
-        return "Nothing is known yet. An audit, a small random sample, will tell."
+        return "An audit, a small random sample, will tell how good the rest is."
     estimate = audit.estimate(run, reported := audit.reported(run)).describe()
     if reported != audit.current(run):
         newer = audit.estimate(run)

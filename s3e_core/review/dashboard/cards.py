@@ -45,7 +45,7 @@ def show(
     pager = "audit_page" if is_audit else "page"
     pages = max(1, -(-len(segments) // PAGE_SIZE))
     page = chosen(pager, 1, range(1, pages + 1))
-    start, held, cards = PAGE_SIZE * (page - 1), run.annotations.marks, []
+    start, held, cards = PAGE_SIZE * (page - 1), Review(run).marks(), []
     for place, segment in enumerate(segments[start : start + PAGE_SIZE].itertuples(), start + 1):
         row, causes = int(segment.Index), Review(run).causes(segment)
         causes = [cause for cause in causes if cause.severity is Severity.FAILURE or not is_audit]
@@ -69,7 +69,10 @@ def show(
     desk.show(run, cards, answers, pager, {"page": page, "pages": pages, "openPage": open_page})
     if len(segments) and all(row in held for row in segments.index):
         step = "approve and deliver" if is_audit else "audit the rest"
-        st.success(f"All of these are marked. The next step, at the top, is to {step}.")
+        if not is_audit and (outside := progress.describe_outside(run, segments)):
+            st.warning(f"{outside} To read on, raise the budget or lift the filters.")
+        else:
+            st.success(f"All of these are marked. The next step, at the top, is to {step}.")
     if pages > 1:
         options = in_url(pager, 1, range(1, pages + 1))
         st.number_input(f"Page, of {pages}", 1, pages, width=160, **options)
@@ -87,6 +90,8 @@ def _lead(run: Run, ranking: Ranking, row: int, causes: list[Finding]) -> str:
     grave = [cause for cause in causes if cause.severity is not Severity.CAUTION]
     changes = changes_of(run)
     news = changes.describe_row(row) if changes else None
+    if row in Review(run).reopened():
+        news = "It was marked fine before this was found."
     return _aside(news or "") + _causes(grave) or _aside(progress.describe_place(run, ranking, row))
 
 

@@ -31,7 +31,7 @@ _BUDGETS = {"share": "A share of the words", "words": "A number of words"}
 _PARTS = {"system": "System", "doc": "Document"}
 _EFFECTS = {
     Severity.FAILURE: "A failure goes to the top of the queue, and is never approved.",
-    Severity.REASON: "A suspicion raises the segment's doubt.",
+    Severity.REASON: "A suspicion comes next in the queue, and raises the segment's doubt.",
     Severity.CAUTION: "It may have a harmless cause, so it only earns a note.",
 }
 _choice = partial(in_url, resets=("page",))
@@ -67,9 +67,11 @@ def choose_queue(run: Run) -> tuple[review.Ranking, pd.DataFrame]:
 
 
 def _usual_share(run: Run) -> int:
-    """In percent: more for a small job, whose queue would otherwise be all but empty."""
-    words = Review(run).rank().table["words"]
-    return max(15, math.ceil(100 * words.head(10).sum() / max(words.sum(), 1)))
+    """In percent: enough for every suspect and, in a small job, for a page of segments."""
+    ranking = Review(run).rank()
+    words = ranking.table["words"]
+    needed = max(words.head(10).sum(), words[review.is_suspect(ranking.table)].sum())
+    return max(15, math.ceil(100 * needed / max(ranking.words, 1)))
 
 
 def _choose_scope(run: Run) -> review.Scope:

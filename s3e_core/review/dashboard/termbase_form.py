@@ -15,6 +15,7 @@ from s3e_core.dashboard.widgets.uploads import read_once, settle, upload
 from s3e_core.formats.export import export
 from s3e_core.formats.file import File, Reading
 from s3e_core.records.test_set import Corpus
+from s3e_core.review.terms import editing
 from s3e_core.review.terms.editing import Given, describe, give, read_given, set_term, terms_table
 from s3e_core.review.terms.stored import memory_of, terms_of
 from s3e_core.store.run import Run
@@ -84,7 +85,7 @@ def for_run(run: Run) -> None:
             key = f"{kind}_{run.name}_{st.session_state.get(turn, 0)}"
             if given := _upload(kind, key, run.pair)[1]:
                 if (upload_id := st.session_state[key].file_id) not in stored:
-                    run.annotations.save(kind, given.fields)
+                    editing.store(run, kind, given.fields)
                     stored.add(upload_id)
                     st.rerun()  # the queue above was ranked without it
                 captions(*given.notes)

@@ -149,9 +149,11 @@ def own_files(run: Run, queue: pd.DataFrame | None = None) -> dict[str, bytes]:
 
 
 def _edits(run: Run, queue: pd.DataFrame | None) -> dict[int, Edit]:
-    marks, judged = run.annotations.marks, run.texts["hypothesis"].dropna()
+    marks, judged = Review(run).marks(), run.texts["hypothesis"].dropna()
     edits = {}
-    notes = {} if queue is None else _notes(run, queue)
+    # An earlier delivery may have called these fine, so they are flagged even with no queue.
+    notes = {row: _in_words(Review(run).findings(row)) for row in Review(run).reopened()}
+    notes |= {} if queue is None else _notes(run, queue)
     for row, note in notes.items():
         edits[row] = Edit("queued", judged.get(row), note)
     if approved := approval.stored(run):

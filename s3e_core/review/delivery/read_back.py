@@ -91,7 +91,7 @@ def read_marks(
             asked += [_Asked(name, row, wanted)] if wanted else []
             blank += wanted is None
     with run.annotations.locked():
-        held = run.annotations.marks
+        held = Review(run).marks()
         new = [each for each in asked if not _adds_nothing(each.mark, held.get(each.row))]
         taken, clashes = _reconcile(run, new, overwrite)
         Review(run).save({each.row: each.mark for each in taken}, by)
@@ -245,7 +245,7 @@ def _adds_nothing(mark: Mark, other: Mark | None) -> bool:
 
 def _reconcile(run: Run, new: list[_Asked], overwrite: bool) -> tuple[list[_Asked], list[Problem]]:
     """The rows that agree with their copies in the file, and with the store. And the others."""
-    held, taken, problems = run.annotations.marks, [], []
+    held, taken, problems = Review(run).marks(), [], []
     versions = defaultdict(list)
     for each in new:
         versions[Review(run).copies(each.row)[0]].append(each.mark)

@@ -14,7 +14,6 @@ from s3e_core.review.findings.switches import kinds, switched_off
 from s3e_core.review.triage import progress
 from s3e_core.review.triage.queue import stand_in_note
 from s3e_core.review.triage.workbench import Review
-from s3e_core.review.versions.changes import changes_of
 from s3e_core.store.run import Run
 
 
@@ -40,7 +39,7 @@ def report(run: Run) -> str:
         checks_off=[kind.label for name, kind in kinds(run).items() if name in off],
         states=progress.STATES,
         tally=progress.tally(run).to_dict("index"),
-        changes=changes_of(run),
+        changes=progress.current_changes(run),
         readers=progress.by_reader(run).to_dict("index"),
         left=progress.describe_left(run),
         reasons=progress.by_reason(run).to_dict("index"),

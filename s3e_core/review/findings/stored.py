@@ -13,6 +13,7 @@ from s3e_core.review.findings.case import Project
 from s3e_core.review.findings.catalog import FINDERS, Reads, explained, found_by
 from s3e_core.review.findings.records import Finding
 from s3e_core.review.terms.stored import memory_of, terms_of
+from s3e_core.review.versions.changes import judges_findings
 from s3e_core.store import files, schema
 from s3e_core.store.folder import FINDINGS
 from s3e_core.store.memory import remembered
@@ -132,8 +133,8 @@ def all_findings(run: Run) -> dict[int, list[Finding]]:
     for name in dict.fromkeys([*FINDERS, *by_finder]):
         for row, findings in by_finder.get(name, {}).items():
             by_row[row] += findings
-    for judged in run.judged.values():
-        for row, fields in judged.findings.items():
+    for judged in judges_findings(run).values():
+        for row, fields in judged.items():
             by_row[row] += parsed(list[Finding], fields)
     return {row: explained(findings) for row, findings in by_row.items()}
 

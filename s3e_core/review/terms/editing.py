@@ -10,14 +10,9 @@ from s3e_core.errors import InputError, counted
 from s3e_core.formats.file import File, Reading
 from s3e_core.review.findings.stored import all_findings
 from s3e_core.review.terms.files import check_terms, read_memory, read_terms
-from s3e_core.review.terms.stored import (
-    memory_fields,
-    memory_of,
-    save_terms,
-    terms_fields,
-    terms_of,
-)
+from s3e_core.review.terms.stored import memory_fields, memory_of, terms_fields, terms_of
 from s3e_core.review.terms.termbase import Term
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.annotations import Fields
 from s3e_core.store.run import Run
 from s3e_core.text.languages import Pair
@@ -46,8 +41,16 @@ def read_given(kind: str, file: File | None, pair: Pair, reading: Reading | None
 def give(run: Run, kind: str, file: File | None, reading: Reading | None = None) -> tuple[str, ...]:
     """In place of the terms or the memory that the run has. Gives the reader's notes."""
     given = read_given(kind, file, run.pair, reading)
-    run.annotations.save(kind, given.fields)
+    store(run, kind, given.fields)
     return given.notes
+
+
+def store(run: Run, kind: str, fields: Fields) -> None:
+    """Change the terms or the memory. No mark vouches for what only the new ones find."""
+    with run.annotations.locked():
+        if pinned := Review(run).pinned():
+            run.annotations.save("marks", pinned)
+        run.annotations.save(kind, fields)
 
 
 def set_term(run: Run, source: str, translation: str | None) -> None:
@@ -63,7 +66,7 @@ def set_term(run: Run, source: str, translation: str | None) -> None:
         if wanted or forbidden:
             changed.append(replace(held, allowed=(wanted,) * bool(wanted), forbidden=forbidden))
         check_terms("The run", changed)
-        save_terms(run, changed, name if changed else "")
+        store(run, "terms", terms_fields(changed, name if changed else ""))
 
 
 def terms_table(run: Run) -> pd.DataFrame:

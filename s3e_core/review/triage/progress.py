@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections import Counter
+from dataclasses import replace
 
 import pandas as pd
 
@@ -10,8 +11,10 @@ from s3e_core.errors import counted
 from s3e_core.review.assurance.approval import approved_rows
 from s3e_core.review.findings.records import Severity
 from s3e_core.review.findings.switches import kinds, shown_findings, switched_off
-from s3e_core.review.triage.queue import Ranking, rankings
+from s3e_core.review.formats.keyed.dialect import some
+from s3e_core.review.triage.queue import Ranking, is_suspect, rankings
 from s3e_core.review.triage.workbench import Review
+from s3e_core.review.versions.changes import Changes, changes_of
 from s3e_core.store.run import Run
 
 STATES = {
@@ -29,7 +32,7 @@ _KINDS = 3  # of finding, in a headline
 def states(run: Run) -> pd.Series:
     """One of `STATES` for each segment that could be reviewed."""
     known = dict.fromkeys(approved_rows(run), "approved")
-    known |= {row: mark.verdict for row, mark in run.annotations.marks.items()}
+    known |= {row: mark.verdict for row, mark in Review(run).marks().items()}
     known |= dict.fromkeys(Review(run).unfinished(), "unfinished")
     rows = Review(run).segments().index
     return pd.Series([known.get(row, "open") for row in rows], rows, str)
@@ -43,14 +46,19 @@ def tally(run: Run) -> pd.DataFrame:
 
 def describe_left(run: Run) -> str:
     """The known faults that a delivery would still hold."""
-    state, off, said = states(run), switched_off(run), []
-    if wrong := int((state == "wrong").sum()):
-        said.append(f"{counted(wrong, 'segment', 'are')} marked wrong and not corrected.")
-    failing = state[Review(run).segments()["checks"].astype(bool)]
-    if unread := int((failing == "open").sum()):
-        said.append(f"{counted(unread, 'unread segment', 'fail')} a check.")
-    if passed := int((failing == "fine").sum()):
-        said.append(f"{counted(passed, 'segment', 'are')} marked fine despite a failed check.")
+    state, off, table = states(run), switched_off(run), Review(run).segments()
+    fails, is_open = table["checks"].astype(bool), state == "open"
+    faults = (
+        (state == "wrong", "segment", "are", "marked wrong and not corrected"),
+        (is_open & fails, "unread segment", "fail", "a check"),
+        (is_open & is_suspect(table) & ~fails, "unread segment", "have", "a suspected error"),
+        ((state == "fine") & fails, "segment", "are", "marked fine despite a failed check"),
+    )
+    said = [
+        f"{counted(len(ids), noun, verb)} {fault}: {some(ids)}."
+        for has_it, noun, verb, fault in faults
+        if (ids := table["id"][has_it].tolist())
+    ]
     if hidden := [
         f"{kind.label} ({kind.segments:,})"
         for name, kind in kinds(run).items()
@@ -58,6 +66,26 @@ def describe_left(run: Run) -> str:
     ]:
         said.append(f"Found, but switched off and not counted: {', '.join(hidden)}.")
     return " ".join(said)
+
+
+def describe_outside(run: Run, queue: pd.DataFrame) -> str:
+    """The known suspects that a person who reads this queue would not meet."""
+    table = Review(run).segments()
+    is_met = table.index.isin([*queue.index, *Review(run).marks()])
+    count = int((is_suspect(table) & ~is_met).sum())
+    verb = "is" if count == 1 else "are"
+    return (
+        f"{counted(count, 'unread segment')} with a failed check or a suspected error {verb} "
+        "outside the queue."
+    ) * bool(count)
+
+
+def current_changes(run: Run) -> Changes | None:
+    """With what is `still_wrong` as the marks stand now."""
+    if not (changes := changes_of(run)):
+        return None
+    state = states(run).filter(changes.wrong)
+    return replace(changes, still_wrong=int((~state.isin(["fine", "corrected"])).sum()))
 
 
 def labels(
@@ -88,7 +116,7 @@ def by_reason(run: Run) -> pd.DataFrame:
 
 def by_reader(run: Run) -> pd.DataFrame:
     """What each person has marked. It is empty if no mark is signed."""
-    marks, table = run.annotations.marks, Review(run).rank().table.sort_index()
+    marks, table = Review(run).marks(), Review(run).rank().table.sort_index()
     read = table[table.index.isin(list(marks))]
     names = [marks[row].author or "Not signed" for row in read.index]
     read = read.assign(reader=names, wrong=[marks[row].is_wrong for row in read.index])
@@ -154,7 +182,7 @@ def headline(run: Run) -> str:
     if not sentences and len(doubt := rankings(run).iloc[:, 0].dropna()):
         source = textwrap.shorten(run.texts["source"][doubt.idxmax()], 70, placeholder="…")
         sentences.append(f"The most doubtful segment is “{source}”.")
-    if marks := run.annotations.marks:
+    if marks := Review(run).marks():
         wrong = sum(mark.is_wrong for mark in marks.values())
         sentences.append(f"{len(marks):,} reviewed, {wrong:,} of them wrong or corrected.")
     return " ".join(sentences)

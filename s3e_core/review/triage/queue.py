@@ -1,6 +1,7 @@
 """The review queue: which segments a person should read first, within a budget of words."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,9 @@ from s3e_core.errors import InputError, Option
 from s3e_core.measures.catalog import Need
 from s3e_core.records.draws import Array
 from s3e_core.records.flags import Flag
-from s3e_core.review.findings.switches import kinds
+from s3e_core.review.findings.catalog import quick_finders
+from s3e_core.review.findings.records import Severity
+from s3e_core.review.findings.switches import kinds, shown_findings
 from s3e_core.review.triage import doubt
 from s3e_core.review.triage.doubt import embedder_of
 from s3e_core.review.versions.changes import changes_of
@@ -62,9 +65,10 @@ class Scope:
             part = part[~is_full]
             notes.append(f"{is_full.sum():,} matches of 100% were left out.")
         if (changes := changes_of(run)) and not self.include_unchanged:
-            is_read = part.isin(changes.fine)
-            is_suspect = table.loc[part, ["checks", "reasons"]].astype(bool).any(axis=1).to_numpy()
-            stays = part.isin(changes.to_read) | (is_suspect & ~is_read)
+            found = objections(run).items()
+            doubted = {r for r, own in found if not own.issubset(changes.despite.get(str(r), ()))}
+            is_read = part.isin(set(changes.fine) - doubted)
+            stays = part.isin(changes.to_read) | (is_suspect(table)[part].to_numpy() & ~is_read)
             notes.append(
                 f"{(~stays).sum():,} segments were left out: "
                 f"{(~stays & is_read).sum():,} found fine, and "
@@ -72,6 +76,25 @@ class Scope:
             )
             part = part[stays]
         return part, " ".join(notes) or None
+
+
+def is_suspect(table: pd.DataFrame) -> pd.Series:
+    """For rows of `Review.segments`, whether each has a failure or a reason."""
+    return table["checks"].astype(bool) | table["reasons"].astype(bool)
+
+
+@remembered
+def objections(run: Run) -> dict[int, set[str]]:
+    """By row, the failures and reasons that rules give, each as its name and its places.
+
+    A model's are not among them: they may come while a person reads, who knows better.
+    """
+    rules, found = quick_finders(), defaultdict(set)
+    for row, findings in shown_findings(run).items():
+        for each in findings:
+            if each.name in rules and each.severity is not Severity.CAUTION:
+                found[row].add(f"{each.name} {each.source_spans} {each.translation_spans}")
+    return dict(found)
 
 
 @remembered
@@ -192,6 +215,7 @@ def rank(run: Run, table: pd.DataFrame, measure: str | None, alpha: float | None
     """
     scores = rankings(run, alpha)
     measure = measure or scores.columns[0]
+    reasons_lead = measure in (scores.columns[0], *_EXPECTED_ERRORS)
     require_choice(measure, tuple(scores.columns), "measure of this run")
     table = table.join(scores[measure].rename("score"))
     # A judge is asked about some rows only, so its blanks say nothing against the others.
@@ -201,20 +225,20 @@ def rank(run: Run, table: pd.DataFrame, measure: str | None, alpha: float | None
     worth = _for_each_word(run, table, measure) if measure in _EXPECTED_ERRORS else table["score"]
     worth = -worth if run.measures[measure].higher_is_better else worth
     unit = pd.Series(pd.factorize(units(run)[table.index])[0], table.index)
+    grounds = [table["checks"].astype(bool), is_suspect(table) & reasons_lead, unscorable]
+    tier = pd.Series(np.select(grounds, range(len(grounds)), len(grounds)), table.index)
     keys = pd.DataFrame(
         {
-            "passed": ~table["checks"].astype(bool),
-            "scored": ~unscorable,
+            "tier": tier.groupby(unit).transform("min"),
             "score": -worth.groupby(unit).transform("max"),
             "unit": unit,
+            "own tier": tier,  # of copies, the one that is read is the one with most against it
         }
     )
-    table = table.assign(
-        words=table["words"].where(~unit.duplicated(), 0), repeat=unit.duplicated()
-    )
-    order = keys.sort_values(list(keys), kind="stable").index
-    table = table.loc[order].assign(rank=lambda ordered: (~ordered["repeat"]).cumsum())
-    return Ranking(table, measure)
+    table = table.loc[keys.sort_values(list(keys), kind="stable").index]
+    repeat = unit[table.index].duplicated()
+    words = table["words"].where(~repeat, 0)
+    return Ranking(table.assign(words=words, repeat=repeat, rank=(~repeat).cumsum()), measure)
 
 
 def _for_each_word(run: Run, table: pd.DataFrame, measure: str) -> pd.Series:

@@ -61,6 +61,32 @@ class Review:
         """Those that are switched on, gravest first. Their spans point into `run.texts`."""
         return shown_findings(self.run).get(row, [])
 
+    @remembered
+    def marks(self) -> Mapping[int, Mark]:
+        """Those that stand. A segment that is `reopened` is unread."""
+        reopened = self.reopened()
+        return {row: m for row, m in self.run.annotations.marks.items() if row not in reopened}
+
+    def reopened(self) -> set[int]:
+        """The rows that were found fine before new terms or checks objected to them."""
+        found = queue.objections(self.run)
+        return {
+            row
+            for row, mark in self.run.annotations.marks.items()
+            if row in found and mark.despite is not None and not found[row].issubset(mark.despite)
+        }
+
+    def vouching(self, row: int, mark: Mark) -> Mark:
+        """A fine mark is given despite what the rules have against the segment and its copies."""
+        found = queue.objections(self.run)
+        known = {each for copy in self.copies(row) for each in found.get(copy, ())}
+        return replace(mark, despite=None if mark.is_wrong else tuple(sorted(known)))
+
+    def pinned(self) -> dict[int, Mark]:
+        """The fine marks that don't say what they were given despite, as if given now."""
+        held = self.run.annotations.marks.items()
+        return {r: self.vouching(r, m) for r, m in held if not m.is_wrong and m.despite is None}
+
     def causes(self, segment: Any) -> list[Finding]:
         """Why a row of a ranking is there, in the same words on the page and in every file."""
         named, flags = {*segment.checks, *segment.reasons, *segment.cautions}, segment.flags.split()
@@ -113,9 +139,9 @@ class Review:
     def rank(
         self, measure: str | None = None, alpha: float | None = None, scope: Scope | None = None
     ) -> queue.Ranking:
-        """Failures first, then what the model couldn't score, then by the measure.
+        """Failures first, then reasons, then what the model couldn't score, each by the measure.
 
-        With no scope, it has every segment.
+        Reasons lead only under doubt or a blend. With no scope, it has every segment.
         """
         scope = scope or Scope(include_unchanged=True)
         table = self.segments(*scope.skip_checks)
@@ -161,7 +187,7 @@ class Review:
             self.check_correction(row, correction, allow_empty)
         wanted = Mark(verdict, correction) if verdict else None
         with self.run.annotations.locked():
-            held = self.run.annotations.marks.get(row)
+            held = self.marks().get(row)
             if seen is not Unknown.MARK and held not in (seen, wanted):
                 raise ConflictError(
                     "Someone changed this segment meanwhile, perhaps in another tab. "
@@ -175,7 +201,10 @@ class Review:
         """Sign marks that have been checked, and store each on all copies of its segment."""
         now = datetime.now(UTC).isoformat(timespec="seconds")
         by = " ".join((by or "").split()) or None
-        signed = {row: mark and replace(mark, time=now, author=by) for row, mark in marks.items()}
+        signed = {
+            row: mark and self.vouching(row, replace(mark, time=now, author=by))
+            for row, mark in marks.items()
+        }
         changes = {copy: mark for row, mark in signed.items() for copy in self.copies(row)}
         self.run.annotations.save("marks", changes)
 
