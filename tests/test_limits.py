@@ -103,6 +103,10 @@ def test_brackets_and_commas_in_a_text_are_no_rows_or_columns():
         assert read(File(name, content.encode())).segments[0].source == text
 
 
+def test_a_doubled_carriage_return_is_no_second_row():
+    assert len(read(File("a.csv", b"source\r\r\n" + b"a\r\r\n" * 100)).segments) == 100
+
+
 def test_a_workbook_is_refused_before_all_its_texts_are_read(monkeypatch):
     parsed, parse = [], xlsx.Text.from_tree
     monkeypatch.setattr(xlsx.Text, "from_tree", lambda node: parsed.append(node) or parse(node))

@@ -21,7 +21,8 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 
 
 def read_table(file: File, reading: Reading, test: HeaderTest) -> grid.Table:
-    check_count(file.name, max(map(file.text.count, "\r\n")) - grid.HEADER_DEPTH)
+    count = file.text.count
+    check_count(file.name, max(count("\n"), count("\r") - count("\r\n")) - grid.HEADER_DEPTH)
     text = re.sub(r"\Asep=.\n", "", re.sub(line_end(file.text), "\n", file.text))
     if not text:
         raise InputError(f"{file.name} is empty. Save or export it again.")

@@ -5,8 +5,11 @@ import tracemalloc
 import pytest
 
 import s3e_core
+from s3e_core.formats.file import File
 from s3e_core.review.findings import consistency
 from s3e_core.review.markup import compare, markdown
+from s3e_core.review.terms import files
+from s3e_core.text.languages import parse_pair
 from s3e_core.text.unit import Unit
 
 
@@ -63,3 +66,16 @@ def test_consistency_works_in_step_with_one_texts_rivals(write, monkeypatch, sha
         return sum(steps)
 
     assert 0 < work(120) < 4 * work(40)
+
+
+def test_a_terms_many_translations_are_each_copied_once(monkeypatch):
+    copied, replace = [], files.replace
+
+    def counting(term, **fields):
+        copied.extend(fields.get("allowed", ()))
+        return replace(term, **fields)
+
+    monkeypatch.setattr(files, "replace", counting)
+    table = "en,de\n" + "".join(f"file,Datei{number}\n" for number in range(200))
+    (term,) = files.read_terms(File("a.csv", table.encode()), parse_pair("en-de")).terms
+    assert list(term.allowed) == copied

@@ -64,23 +64,25 @@ def check_terms(name: str, terms: Sequence[Term]) -> None:
         longest = max(map(len, (term.source, *term.allowed, *term.forbidden)))
         what = f"The length of a term of {name}"
         limits.enforce(longest, limits.TERM_CHARACTERS, what, "A term is a word or a phrase.")
-        if both := [word for word in term.forbidden if word in term.allowed]:
+        if both := sorted({*term.forbidden} & {*term.allowed}):
             raise InputError(f"{name} both requires and forbids “{both[0]}”. Choose one.")
 
 
 def _merged(terms: Iterable[Term]) -> tuple[Term, ...]:
     """The rows of one source term as one, so that either's translation will do."""
-    found: dict[Any, Term] = {}
+    found: dict[Any, list[Term]] = {}
     for term in terms:
         key = (term.source if term.is_kept else term.source.casefold() or term, term.exact)
-        first = found.setdefault(key, term)
-        found[key] = replace(
-            first,
-            allowed=tuple(dict.fromkeys(first.allowed + term.allowed)),
-            forbidden=tuple(dict.fromkeys(first.forbidden + term.forbidden)),
-            note=first.note or term.note,
+        found.setdefault(key, []).append(term)
+    return tuple(
+        replace(
+            rows[0],
+            allowed=tuple(dict.fromkeys(text for row in rows for text in row.allowed)),
+            forbidden=tuple(dict.fromkeys(text for row in rows for text in row.forbidden)),
+            note=next((row.note for row in rows if row.note), ""),
         )
-    return tuple(found.values())
+        for rows in found.values()
+    )
 
 
 def _in_language(name: str, language: str, spellings: Iterable[str]) -> list[str]:
