@@ -41,3 +41,8 @@ def s3e_x(draws, similarity, alpha):
             for at, draw in enumerate(draws)
         ]
     )
+
+
+def jackknife(statistic, draws):
+    values = [statistic(draws[:at] + draws[at + 1 :]) for at in range(len(draws))]
+    return ((len(draws) - 1) * mean([(value - mean(values)) ** 2 for value in values])) ** 0.5

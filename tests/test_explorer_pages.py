@@ -47,7 +47,10 @@ def test_the_explorer_gives_its_map_its_figures_and_the_runs_pick(monkeypatch):
     assert points["probability"][0] == pytest.approx(math.exp(drawn["logprob"][0]))
     assert points["signature"][0].startswith(run.signature)
 
-    assert f"**Effective meanings {run.table()['effective_meanings'][26]:.2f}**" in said(app)
+    own = run.table(1.5).loc[26]
+    error = own.effective_meanings * own.s3e_embedding_se
+    assert f"**Effective meanings {own.effective_meanings:.2f} ± {error:.2f}**" in said(app)
+    assert f"S3E (embedding) {own.s3e_embedding:.2f} ± {own.s3e_embedding_se:.2f}" in said(app)
     assert "at α = 1.5, not the run's 6" in said(app)
     assert f"**{drawn['meaning'].isna().sum()} selected**" in said(app)
     shown = re.sub("<.*?>", "", " ".join(html.proto.body for html in app.get("html")))

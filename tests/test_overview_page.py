@@ -19,6 +19,8 @@ def test_one_selection_filters_the_answer_the_table_and_the_download(monkeypatch
     assert f"In {torn[100:].sum():.0f} of 20 selected segments" in said(app)
     wanted = run.table()[100:].sort_values("effective_meanings", ascending=False)
     assert app.dataframe[0].value["source"].tolist() == wanted["source"][:15].tolist()
+    errors = (run.table(1.5)["s3e_embedding_se"] * wanted["effective_meanings"])[wanted.index[:15]]
+    assert app.dataframe[0].value["± effective_meanings"].tolist() == errors.tolist()
     kept = pd.read_csv(io.BytesIO(offered["example-selection.csv"]()))
     assert kept["source"].tolist() == wanted["source"].tolist()
     assert kept["signature"].eq(run.signature).all()

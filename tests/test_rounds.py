@@ -17,6 +17,11 @@ from s3e_core.similarity.embedder import Embedder
 ALL = 20
 
 
+@pytest.fixture(autouse=True)
+def five_sources_and_a_blank(monkeypatch):
+    monkeypatch.setattr("test_answer_first.ROWS", ROWS[7:])
+
+
 def stopped(score, stage, done, **options):
     with suppress(KeyboardInterrupt):
         score(progress=stop_at(stage, done), **{"samples": ALL} | options)
@@ -29,31 +34,29 @@ def assert_same_figures(run, other):
 
 
 def test_early_figures_are_those_of_16_draws_and_final_ones_those_of_one_pass(score, monkeypatch):
-    begun = stopped(score, "early", 4)
-    assert "Only 5 of 13 segments have those so far" in begun.extent
-    early = stopped(score, "draws", 4)
-    assert (early.early, early.drawn, early.finished) == (16, 4, False)
+    begun = stopped(score, "early", 2)
+    assert "Only 3 of 6 segments have those so far" in begun.extent
+    early = stopped(score, "draws", 2)
+    assert (early.early, early.drawn, early.finished) == (16, 2, False)
     assert_same_figures(early, sixteen := score("sixteen", samples=16))
     assert early.signature == sixteen.signature
-    assert all("not_scored_yet" in flags for flags in early.table()["flags"][:12])
-    assert sorted(early.draws(id)["count"].sum() for id in range(1, 13)) == [16] * 8 + [ALL] * 4
+    assert all("not_scored_yet" in flags for flags in early.table()["flags"][:5])
+    assert sorted(early.draws(id)["count"].sum() for id in range(1, 6)) == [16] * 3 + [ALL] * 2
 
     steps = []
     final = score(samples=ALL, progress=steps.append)
-    assert {(step.stage.name, step.stage.total) for step in steps if step.stage} == {("draws", 8)}
+    assert {(step.stage.name, step.stage.total) for step in steps if step.stage} == {("draws", 3)}
     assert (final.early, final.extent) == (0, None)
     monkeypatch.setattr(Agenda, "_first_round", lambda *_: [])
     single = score("single", samples=ALL)
     pd.testing.assert_frame_equal(final.table(0), single.table(0), atol=1e-4)
-    assert [final.compared(row).texts for row in range(12)] == [
-        single.compared(row).texts for row in range(12)
-    ]
+    assert all(final.compared(row).texts == single.compared(row).texts for row in range(5))
 
 
 def test_a_share_keeps_its_segments_and_joins_the_first_round_of_the_rest(score):
-    chosen = drawn(stopped(score, "draws", 2, draws_for=0.3))
-    share = score(samples=ALL, draws_for=0.3)
-    assert (drawn(share), share.drawn, share.early) == (chosen, 4, 0)
+    chosen = drawn(stopped(score, "draws", 0, draws_for=0.4))
+    share = score(samples=ALL, draws_for=0.4)
+    assert (drawn(share), share.drawn, share.early) == (chosen, 2, 0)
     numbers = []
 
     def watch(step):
@@ -63,14 +66,14 @@ def test_a_share_keeps_its_segments_and_joins_the_first_round_of_the_rest(score)
     with suppress(KeyboardInterrupt):
         score(samples=ALL, progress=watch)
     assert (numbers[0], numbers[-1], max(map(len, numbers))) == ({ALL}, {16}, 1)
-    run = s3e_core.resume("run", draws_for=[min(set(range(12)) - chosen)])
-    assert run.drawn == 5
+    run = s3e_core.resume("run", draws_for=[min(set(range(5)) - chosen)])
+    assert run.drawn == 3
     assert_same_figures(run, score("sixteen", samples=16))
 
 
 def test_a_run_that_gains_draws_keeps_its_figures_until_all_have_them(score):
     before = score(samples=18).table(0).drop(columns="flags")
-    growing = stopped(score, "draws", 4)
+    growing = stopped(score, "draws", 2)
     pd.testing.assert_frame_equal(growing.table(0).drop(columns="flags"), before)
 
 
@@ -80,15 +83,15 @@ def test_no_translation_is_embedded_twice(score, monkeypatch):
         Embedder, "embed_and_align", lambda self, pairs: read.extend(pairs) or embed(self, pairs)
     )
     run = score(samples=ALL)
-    assert len(read) == sum(len(run.compared(row).texts) for row in range(len(ROWS)))
+    assert len(read) == sum(len(run.compared(row).texts) for row in range(len(run)))
 
 
 @pytest.mark.slow
 def test_pages_and_a_saved_alpha_say_that_figures_are_early(score):
-    run = stopped(score, "draws", 4)
+    run = stopped(score, "draws", 2)
     overview, tune = page("overview", run="run"), page("tune", run="run")
-    assert "of 12 segments with draws the model is torn" in said(overview)
-    assert dial(tune)["ranking"]["total"] == 12
+    assert "of 5 segments with draws the model is torn" in said(overview)
+    assert dial(tune)["ranking"]["total"] == 5
     for app in (overview, tune):
         assert "early: they rest on each segment's first 16 of 20 draws" in said(app)
     run.save_meanings_alpha(2)

@@ -24,7 +24,7 @@ COLUMNS = """id source hypothesis s3e_embedding sss_embedding s3e_chrf sss_chrf 
 sss_entities surprisal_total surprisal_mean token_entropy_total token_entropy_mean sequence_entropy
 sample_surprisal_mean sample_token_entropy_mean effective_meanings source_distance source_coverage
 translation_support weakest_match copied_share doubt flags reasons checks cautions
-alpha_embedding alpha_chrf meanings_alpha""".split()
+alpha_embedding alpha_chrf meanings_alpha s3e_embedding_se s3e_chrf_se""".split()
 if not HAS_REVIEW:
     COLUMNS = [name for name in COLUMNS if name not in ("doubt", "reasons", "checks", "cautions")]
 

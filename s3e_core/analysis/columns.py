@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from s3e_core import hooks
+from s3e_core.analysis.standard_errors import standard_errors
 from s3e_core.config.settings import require_alpha, require_choice
 from s3e_core.errors import InputError
 from s3e_core.meanings.corpus import run_meanings_alpha
@@ -91,6 +92,17 @@ def measured(run: Run, name: str) -> Array:
 
 
 @remembered
+def errors_of(run: Run, name: str, rows: tuple[int, ...]) -> Array | None:
+    """The standard error of `measured` in these rows, if it is S3E or effective meanings."""
+    known, at = run.measures.get(name), list(rows)
+    if not (known and known.similarity and (known.curve == "s3e" or known is EFFECTIVE_MEANINGS)):
+        return None
+    alpha = run.alpha_for(name) if known.has_alpha else run_meanings_alpha(run)
+    (errors,) = standard_errors(run, {known.similarity: alpha}, run.estimator, rows).values()
+    return errors[at] if known.has_alpha else errors[at] * measured(run, name)[at]  # d exp(x)
+
+
+@remembered
 def labels_of(run: Run) -> dict[str, str]:
     """The measures that some segment has and the quality scores, with what a reader calls them."""
     known, held = run.measures, list(_without_wings(run))
@@ -162,7 +174,7 @@ def features(run: Run, alphas: dict[str, float], estimator: str | None = None) -
 def export_table(
     run: Run, alpha: float | None = None, estimator: str | None = None, with_samples: bool = False
 ) -> pd.DataFrame:
-    """In the input's order: each segment's fields, its measures, flags and faults, and each α."""
+    """In the input's order: each segment's fields, its measures, flags, α and standard errors."""
     fields = run.texts.assign(**{"quality": np.nan} | given_columns(run))
     computed = measure_table(run, alpha, estimator).assign(flags=run.flags)
     optional = [m.name for m in run.measures.values() if not (m.has_alpha or m.is_baseline)]
@@ -171,7 +183,9 @@ def export_table(
     alphas = {f"alpha_{name}": float(own) for name, own in run.alphas(alpha).items()}
     added = {c.name: c.values(run) for c in hooks.extra_columns().derived if not c.measure}
     added = {name: cells for name, cells in added.items() if cells is not None}
+    errors = standard_errors(run, run.alphas(alpha), estimator or run.estimator)
     computed = computed.assign(**added, **alphas, meanings_alpha=run_meanings_alpha(run))
+    computed = computed.assign(**{f"s3e_{name}_se": own for name, own in errors.items()})
     extras = own_columns(run, {*fields, *computed}, list(computed))
     table = pd.concat([fields, extras, computed], axis=1)
     if with_samples:

@@ -78,6 +78,10 @@ class SegmentView:
         shown = (table["count"] > 0) | table["is_hypothesis"] | table["is_reference"]
         return table[shown].sort_values("sss", kind="stable")
 
+    def error(self, similarity: str, alpha: float) -> float:
+        """S3E's standard error."""
+        return self.distribution.error(self.compared.distances[similarity], self.estimator, alpha)
+
     def best_draw(self, similarity: str, alpha: float) -> str | None:
         """The minimum-Bayes-risk choice among the translations. It is None if no draw is one."""
         failed = self.compared.non_translations
@@ -163,12 +167,17 @@ def _main_measures(run: Run, similarity: str) -> list[str]:
 
 def segment_scores(
     run: Run, row: int, similarity: str, alpha: float, meanings_alpha: float
-) -> dict[str, float]:
-    """One segment's main measures and quality scores, less the blank ones."""
+) -> dict[str, tuple[float, float]]:
+    """One segment's main measures and quality scores, less the blank ones.
+
+    Each comes with its standard error, or NaN.
+    """
+    errors = {}
     if embedded := SegmentView.of(run, row, "embedding"):
         at = meanings_alpha if similarity == "embedding" else run_meanings_alpha(run)
         s3e = embedded.curves("embedding", np.array([at]))["s3e"][0]
         scores = {EFFECTIVE_MEANINGS.name: np.exp(s3e)}
+        errors[EFFECTIVE_MEANINGS.name] = np.exp(s3e) * embedded.error("embedding", at)
     else:
         scores = {c.name: c.values(run)[row] for c in hooks.extra_columns().derived if c.measure}
     view = SegmentView.of(run, row, similarity)
@@ -177,9 +186,12 @@ def segment_scores(
             scores[measure.name] = run.scores.column(measure.name)[row]
         elif view:
             scores[measure.name] = view.curves(similarity, np.array([alpha]))[measure.curve][0]
+            errors[measure.name] = (
+                view.error(similarity, alpha) if measure.curve == "s3e" else np.nan
+            )
     scores |= {name: values[row] for name, values in remember(given_columns, run).items()}
     scores.pop("marks", None)  # a verdict, which is no score
-    return {name: float(value) for name, value in scores.items() if not np.isnan(value)}
+    return {n: (float(v), errors.get(n, np.nan)) for n, v in scores.items() if not np.isnan(v)}
 
 
 def _opening_candidates(run: Run) -> dict[int, Compared]:

@@ -39,6 +39,7 @@ def facets(run: Run) -> pd.DataFrame:
         ours[NAMES] = np.where(np.isin(range(len(run)), named), "with names", "no names")
     ours |= given_columns(run)
     computed = [*run.measures, FLAGS, *(column.name for column in hooks.extra_columns().derived)]
+    computed += [f"{name}_se" for name in run.measures]
     return own_columns(run, {*ours, *labels_of(run)}, computed).astype(str).assign(**ours)
 
 

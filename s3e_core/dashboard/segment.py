@@ -1,8 +1,11 @@
 """What the Sample explorer says of one segment, beside its meanings and draws."""
 
+from math import isfinite
+
 import streamlit as st
 
 from s3e_core.analysis.draws import SegmentView, segment_scores, word_probabilities
+from s3e_core.analysis.standard_errors import MEANING
 from s3e_core.config.settings import model_roles
 from s3e_core.dashboard import sentence, text
 from s3e_core.dashboard.additions import additions
@@ -19,14 +22,14 @@ from s3e_core.store.run import Run
 def show_figures(run: Run, row: int, similarity: str, alpha: float, meanings_alpha: float) -> None:
     scores, known = segment_scores(run, row, similarity, alpha, meanings_alpha), run.measures
     own, shown = run.alpha_of(similarity), []
-    for name, value in scores.items():
+    for name, (value, error) in scores.items():
         said = f"{known[name].label if name in known else name} {value:.2f}"
+        said += f" ± {error:.2f}" if isfinite(error) else ""
         is_moved = name in known and known[name].has_alpha and alpha != own
         shown.append(text.literal(said + f" at α = {alpha:g}, not the run's {own:g}" * is_moved))
     if shown:
-        meant = (
-            f"**{known[name].label}:** {known[name].meaning}" for name in scores if name in known
-        )
+        meant = [f"**{known[n].label}:** {known[n].meaning}" for n in scores if n in known]
+        meant += [f"**±:** {MEANING}"] * any(isfinite(error) for _, error in scores.values())
         st.caption(" · ".join([f"**{shown[0]}**", *shown[1:]]), help="\n\n".join(meant))
 
 

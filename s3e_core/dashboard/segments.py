@@ -8,9 +8,10 @@ import pandas as pd
 import streamlit as st
 
 from s3e_core.analysis.choosing import choose
-from s3e_core.analysis.columns import chosen_measure, export_table, labels_of, measured
+from s3e_core.analysis.columns import chosen_measure, errors_of, export_table, labels_of, measured
 from s3e_core.analysis.facets import FLAGS, LENGTH, NAMES, facets, sliceable
 from s3e_core.analysis.selection import FILE_ORDER, Selection, notes_of, rows_of
+from s3e_core.analysis.standard_errors import MEANING
 from s3e_core.dashboard import explorer, selection, url
 from s3e_core.dashboard.text import literal
 from s3e_core.dashboard.widgets import charts, choices
@@ -81,6 +82,10 @@ def _table(run: Run, rows: Array, first: list[str]) -> tuple[pd.DataFrame, dict[
         table[FLAGS] = [notes[row] or None for row in rows]
     terms = {n: (labels[n], known[n].meaning if n in known else "A score.") for n in scores}
     columns = charts.explained(terms, **dict.fromkeys(scores, "%.2f"))
+    for name in scores:
+        if (errors := errors_of(run, name, tuple(rows.tolist()))) is not None:
+            table.insert(list(table).index(name) + 1, key := f"± {name}", errors)
+            columns[key] = st.column_config.NumberColumn("±", help=MEANING, format="%.2f")
     texts = _TEXTS | {FLAGS: "Notes"}
     return table, columns | {n: st.column_config.Column(t, width=270) for n, t in texts.items()}
 

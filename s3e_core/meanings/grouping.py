@@ -11,6 +11,7 @@ from rapidfuzz.process import cdist
 
 from s3e_core.meanings.keywords import is_rewording
 from s3e_core.meanings.texts import Cluster, Text, distinct
+from s3e_core.measures.catalog import MEANINGS
 from s3e_core.records.draws import Array, Compared
 from s3e_core.runtime.hub import Checkpoint
 
@@ -19,7 +20,6 @@ SMALLEST = 0.1  # share of the draws; a smaller group folds into "other"
 # Two groups are one if their centres are nearer than this many cuts:
 ANY_WORDS = 0.6  # whatever their words,
 SAME_WORDS = 3  # or if they differ only in the forms and order of their words.
-MEANINGS = 1.5  # tuned by benchmarks/meanings.py
 OTHERWISE = 0.25  # for a similarity that compares no meaning
 FINER = 1.5  # this far above the α of meanings, groups are wordings
 _CHECKED = (

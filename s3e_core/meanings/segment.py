@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from s3e_core.config.settings import require_alpha
 from s3e_core.meanings import forks, grouping
-from s3e_core.meanings.grouping import FINER, MEANINGS
+from s3e_core.meanings.grouping import FINER
 from s3e_core.meanings.keywords import dropped, fewest, keywords, typical
 from s3e_core.meanings.records import LEANS, Fork, Meaning, Meanings, Rendering
 from s3e_core.meanings.sources import AlignedSource, SourceWord
 from s3e_core.meanings.texts import Cluster, Text, distinct, grouped_texts, not_translated
+from s3e_core.measures.catalog import MEANINGS
 from s3e_core.records.draws import Compared
 
 

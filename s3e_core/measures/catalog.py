@@ -11,6 +11,8 @@ from s3e_core.config.settings import SIMILARITIES, Column, similarity_kind
 from s3e_core.measures import segment
 from s3e_core.measures.entropy import ESTIMATORS
 
+MEANINGS = 1.5  # the default α of meanings, tuned by benchmarks/meanings.py
+
 
 class Need(Flag):
     NOTHING = 0
@@ -195,6 +197,22 @@ def measure(name: str) -> Measure:
 
 def label(name: str) -> str:
     return measure(name).label
+
+
+def error_column(similarity: str, estimator: str, alpha: float) -> str:
+    """Where a part may have S3E's standard error."""
+    return f"se_{similarity}_{estimator}_{float(alpha)}"
+
+
+def error_alphas(similarity: str) -> list[float]:
+    """Scoring stores S3E's standard error only where an untuned run shows it."""
+    return [similarity_kind(similarity).alpha, *[MEANINGS] * (similarity == "embedding")]
+
+
+def error_columns(similarities: Collection[str]) -> list[str]:
+    return [
+        error_column(s, e, a) for s in similarities for e in ESTIMATORS for a in error_alphas(s)
+    ]
 
 
 def stored_columns(similarities: Collection[str], in_context: bool = False) -> dict[str, Measure]:

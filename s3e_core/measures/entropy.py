@@ -65,20 +65,63 @@ def curves(
     n, drawn = counts.sum(), counts > 0
     with np.errstate(divide="ignore", invalid="ignore"):
         others = _log_mass_of_others(similarity, counts, alphas)
+        terms = surprisal = _terms(others, counts, n, logprobs)
         if logprobs is None:
             surprisal = np.log(n) - np.logaddexp(others, np.log(counts))
-            terms = np.log(n - 1) - np.logaddexp(others, np.log(counts - 1))
-        else:
-            log_b = others - np.log(np.where(counts < n, n - counts, 1))
-            terms = surprisal = -np.logaddexp(logprobs, np.log(-np.expm1(logprobs)) + log_b)
         entropy = (terms[:, drawn] * counts[drawn]).sum(axis=1) / n
     # Rounding can leave -1e-17 where the answer is 0.
     return np.maximum(entropy, 0) + 0.0, np.maximum(surprisal, 0) + 0.0
 
 
+def standard_error(similarity: Array, counts: Array, logprobs: Array | None, alpha: float) -> float:
+    """S3E's, by the jackknife over draws: √((n − 1) · Var(S3E without one draw)). Costs O(k²).
+
+    Each draw is in every other's term, so the terms' own spread would not do. It is NaN with too
+    few draws to leave one out, and infinite if S3E then is.
+    """
+    n, drawn = counts.sum(), counts > 0
+    if n < (3 if logprobs is None else 2):
+        return np.nan
+    similarity, counts = similarity[np.ix_(drawn, drawn)], counts[drawn]
+    fewer = counts - np.eye(len(counts))  # row j: the counts without one draw of text j
+    with np.errstate(divide="ignore", invalid="ignore"):
+        others = _log_mass_without_one(similarity, counts, alpha)
+        terms = _terms(others, fewer, n - 1, None if logprobs is None else logprobs[drawn])
+        entropies = np.where(fewer > 0, terms * fewer, 0).sum(axis=1) / (n - 1)
+    if np.isinf(entropies).any():
+        return np.inf
+    return float(np.sqrt((n - 1) / n * counts @ (entropies - counts @ entropies / n) ** 2))
+
+
 def least_risk(similarity: Array, counts: Array, alpha: float) -> int:
     """The drawn text with the largest Σⱼ cⱼ·S_α(y, yⱼ) (Eq. 6). Of equals, the first drawn."""
     return int(np.where(counts > 0, similarity ** np.exp(alpha) @ counts, -1).argmax())
+
+
+def _terms(others: Array, counts: Array, n: float, logprobs: Array | None) -> Array:
+    """What one draw of each text adds to S3E, from the log of the other texts' mass."""
+    if logprobs is None:
+        return np.log(n - 1) - np.logaddexp(others, np.log(counts - 1))
+    log_b = others - np.log(np.where(counts < n, n - counts, 1))
+    return -np.logaddexp(logprobs, np.log(-np.expm1(logprobs)) + log_b)
+
+
+def _log_mass_without_one(similarity: Array, counts: Array, alpha: float) -> Array:
+    """As `_log_mass_of_others` at one α, shape (k, k). Row j lacks one draw of text j."""
+
+    def weights(scaled: Array) -> tuple[Array, Array]:
+        peak = scaled.max(axis=1)
+        return peak, np.exp(scaled - np.where(np.isfinite(peak), peak, 0)[:, None])
+
+    scaled, texts = np.exp(alpha) * np.log(similarity), np.arange(len(counts))
+    np.fill_diagonal(scaled, -np.inf)
+    peak, weight = weights(scaled)
+    mass = peak + np.log(weight @ counts - weight.T)
+    # A text's nearest can outweigh all others, so without it they are summed afresh.
+    nearest = scaled.argmax(axis=1)
+    peak, weight = weights(scaled + np.log(counts - (texts == nearest[:, None])))
+    mass[nearest, texts] = peak + np.log(weight.sum(axis=1))
+    return mass
 
 
 def _log_mass_of_others(similarity: Array, counts: Array, alphas: Array) -> Array:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from s3e_core.measures.entropy import curves
+from s3e_core.measures.entropy import curves, standard_error
 from s3e_core.records.draws import Alignment, Array, Compared, Decoded, Entity, Output
 from s3e_core.records.flags import Flag
 
@@ -60,6 +60,13 @@ class Distribution:
         if self.hypothesis is None or Flag.DECLINED in self.flags:
             return {"s3e": entropy, "sss": blank}
         return {"s3e": entropy, "sss": surprisal[:, self.hypothesis]}
+
+    def error(self, distances: Array, estimator: str, alpha: float) -> float:
+        """S3E's standard error."""
+        if Flag.TOO_FEW_TRANSLATIONS in self.flags:
+            return np.nan
+        logprobs = self.logprobs if estimator == "xhat" else None
+        return standard_error(1 - distances.astype(np.float64), self.counts, logprobs, alpha)
 
 
 class Evidence(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from threadpoolctl import ThreadpoolController
 
-from s3e_core.measures.catalog import measures, scaled
+from s3e_core.measures.catalog import error_alphas, error_column, measures, scaled
 from s3e_core.measures.entropy import ALPHAS, ESTIMATORS
 from s3e_core.measures.segment import Evidence
 from s3e_core.measures.smoothing import NO_SMOOTHING, Smoothing
@@ -97,6 +97,9 @@ class Scorer:
         for name, estimator in product(record.distances if row["draws"] else (), ESTIMATORS):
             curves = evidence.distribution.curves(record.distances[name], estimator, ALPHAS)
             row |= {m.column(estimator): curves[m.curve] for m in scaled(name)}
+            for alpha in error_alphas(name) if estimator == self.plan.estimator else ():
+                error = evidence.distribution.error(record.distances[name], estimator, alpha)
+                row[error_column(name, estimator, alpha)] = error
         return row
 
     def _flags(self, record: Compared, output: Output, asked: int) -> list[str]:

@@ -152,7 +152,8 @@ class Run(RunFolder):
 
     @remembered_property
     def scores(self) -> Scores:
-        scores = old_draws.LateScores.read(self, self.manifest.columns)
+        errors = catalog.error_columns(self.settings.similarities)
+        scores = old_draws.LateScores.read(self, [*self.manifest.columns, *errors])
         measures = catalog.stored_columns(self.settings.similarities)
         scores = replace(scores, measures=measures, detection=self._late_detection)
         return scores.levelled(self.settings.samples) if self.draw_source.has_translator else scores

@@ -2,7 +2,9 @@
 
 A part is never rewritten: a later one replaces the same rows of an earlier one. It has a row for
 each segment, with its hypothesis, flags and measures, and S3E and SSS by both estimators at each α
-of the grid. A row whose `asked` is below the run's `samples` still awaits draws, and one of the
+of the grid. `se_*` is S3E's standard error, by the estimator and at the α in its name.
+
+A row whose `asked` is below the run's `samples` still awaits draws, and one of the
 first round replaces none that has more. Segments with one source share these columns of the row
 that `head` names:
 
@@ -31,7 +33,7 @@ import numpy as np
 import pyarrow as pa
 
 from s3e_core.config.validation import parsed
-from s3e_core.measures.catalog import stored_columns
+from s3e_core.measures.catalog import error_columns, stored_columns
 from s3e_core.records.draws import (
     Alignment,
     Array,
@@ -114,7 +116,7 @@ def part_schema(similarities: Collection[str]) -> pa.Schema:
     measured = {
         name: pa.list_(pa.float64()) if measure.has_alpha else pa.float64()
         for name, measure in stored_columns(similarities, in_context=True).items()
-    }
+    } | dict.fromkeys(error_columns(similarities), pa.float64())
     matrices = {_DISTANCE + name: pa.list_(pa.float32()) for name in similarities}
     aligned = {name: pa.list_(pa.list_(kind)) for name, kind in _ALIGNED.items()}
     if "embedding" in similarities:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from s3e_core.meanings.grouping import MEANINGS
 from s3e_core.meanings.records import Meanings
 from s3e_core.meanings.segment import rivals_of
+from s3e_core.measures.catalog import MEANINGS
 from s3e_core.models.spans import carried
 from s3e_core.nontranslations.seen import Seen
 from s3e_core.records.draws import Compared, Span
