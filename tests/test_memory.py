@@ -58,7 +58,9 @@ def test_a_segments_scores_are_its_row_of_the_measures(tabs, alpha):
     table = measure_table(run, alpha)[["effective_meanings", "s3e_embedding", "sss_embedding"]]
     for row in (0, 79):
         scores = segment_scores(run, row, "embedding", alpha, 1.5)
-        assert [scores[name] for name in table] == pytest.approx(table.loc[row].tolist(), abs=1e-5)
+        assert [scores[name][0] for name in table] == pytest.approx(
+            table.loc[row].tolist(), abs=1e-5
+        )
 
 
 @pytest.mark.slow
