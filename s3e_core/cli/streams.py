@@ -30,8 +30,12 @@ class _Wrapper:
 class Inert(_Wrapper):
     """For text that may quote a user's. Bytes go to its `buffer` as they are."""
 
-    def write(self, text: str) -> None:
+    def write(self, text: str) -> int:
         self.stream.write(inert(text))
+        return len(text)
+
+    def flush(self) -> None:
+        self.stream.flush()
 
 
 class _Guarded(_Wrapper):
@@ -44,8 +48,9 @@ class _Guarded(_Wrapper):
     def buffer(self) -> "_Guarded":
         return _Guarded(self.stream.buffer, self.holds_data)
 
-    def write(self, data: str | bytes) -> None:
+    def write(self, data: str | bytes) -> int:
         self._attempt(self.stream.write, data)
+        return len(data)
 
     def flush(self) -> None:
         self._attempt(self.stream.flush)

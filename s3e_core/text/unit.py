@@ -62,7 +62,8 @@ class Unit(NamedTuple):
 @lru_cache(maxsize=8)
 def spans_of(mark: str, text: str) -> tuple[Span, ...]:
     """Only the first ones, since each copy of a mark may be a fault that points at them all."""
-    spans, start = [], text.find(mark) if mark else -1
+    spans: list[Span] = []
+    start = text.find(mark) if mark else -1
     while start >= 0 and len(spans) < _MOST_SPANS:
         spans.append((start, start + len(mark)))
         start = text.find(mark, start + len(mark))
