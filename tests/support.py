@@ -100,8 +100,11 @@ def job_rows(count):
 
 def page(name, /, **query):
     """A page of the dashboard, run without a browser."""
+    from streamlit.components.v2.component_manager import BidiComponentManager
     from streamlit.testing.v1 import AppTest
 
+    # Each app would read every installed package's metadata, and none holds a component of ours.
+    BidiComponentManager.discover_and_register_components = lambda *_, **__: None
     app = AppTest.from_file(str(APP / "app.py"), default_timeout=120)
     app.query_params.update(query)
     app.switch_page(f"pages/{name}.py").run()

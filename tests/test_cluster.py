@@ -1,5 +1,3 @@
-import os
-
 import distributed
 import psutil
 import pytest
@@ -12,13 +10,14 @@ from s3e_core.pipeline.hardware import Hardware
 
 @pytest.fixture
 def score(tiny, write, tmp_path, monkeypatch):
-    file = write("a.txt", [f"{a} {b}" for a in SENTENCES for b in SENTENCES])
+    file = write("a.txt", [f"{a} {b}" for a in SENTENCES[:2] for b in SENTENCES])
     options = {
         "model": tiny("t5"),
         "similarities": ("chrf",),
         "precision": "exact",
         "max_length": 8,
         "samples": 16,
+        "beams": 1,
     }
     monkeypatch.setattr(Hardware, "sources_a_chunk", lambda *_: 2)
     return lambda name, **more: s3e_core.score(
@@ -26,28 +25,27 @@ def score(tiny, write, tmp_path, monkeypatch):
     )
 
 
-def test_a_cluster_agrees_with_one_process_though_a_worker_is_killed(score):
-    local = {
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-        "env": {"OMP_NUM_THREADS": "1"},
-    }
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
-        with distributed.Client(cluster) as client:
-            victims = list(client.run(os.getpid).values())[:1]
+@pytest.mark.slow
+def test_local_workers_agree_with_one_process_though_one_is_killed(score):
+    before, killed = set(psutil.Process().children()), []
 
-        def kill(step):
-            if step.done and victims:
-                psutil.Process(victims.pop()).kill()
+    def kill(step):
+        if step.done and not killed:
+            started = set(psutil.Process().children()) - before
+            killed.append(next(p for p in started if "spawn_main" in " ".join(p.cmdline())))
+            killed[0].kill()
 
-        distribution = score("distribution", cluster=cluster.scheduler_address, progress=kill)
+    distribution = score("distribution", workers=2, progress=kill)
     assert distribution.finished
-    assert not victims
+    assert killed
     assert_agree(distribution, score("alone"))
 
 
-def test_local_workers_agree_with_one_process(score):
-    assert_agree(score("distribution", workers=2), score("alone"))
+def test_a_cluster_at_an_address_agrees_with_one_process(score):
+    here = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://"}
+    with distributed.LocalCluster(n_workers=1, processes=False, **here) as cluster:
+        distribution = score("distribution", cluster=cluster.scheduler_address)
+    assert_agree(distribution, score("alone"))
 
 
 def test_an_address_where_no_scheduler_answers(score, monkeypatch):

@@ -98,11 +98,12 @@ def job(models, tmp_path, write):
 
 @pytest.fixture
 def offered(monkeypatch):
-    """What each download button of the pages would give."""
+    """What each download button of the pages would give, but for the examples'."""
     contents, add = [], MediaFileManager.add_deferred
 
     def noting(self, content, *arguments, **options):
-        contents.append(content)
+        if not options["file_name"].startswith("example"):
+            contents.append(content)
         return add(self, content, *arguments, **options)
 
     monkeypatch.setattr(MediaFileManager, "add_deferred", noting)
