@@ -32,6 +32,8 @@ with page("explorer", INTRODUCTION):
         st.stop()
 
     whole, run = run, run.fullest(row)
+    if run is not whole:
+        st.caption(f"This segment has its {run.settings.samples:,} draws, and all are shown here.")
     if (view := SegmentView.of(run, row, similarity)) is None:
         segment.show_texts(whole, row, view, similarity)
         segment.show_figures(run, row, similarity, alpha, meanings_alpha)

@@ -79,7 +79,7 @@ FLAG_HELP = {
         "The draws were made by a shortcut that loses likely words with many models, so they and "
         "their measures may be wrong. Resuming the run draws them again."
     ),
-    Flag.PENDING: "Scoring has not reached this segment, or has still to finish the draws.",
+    Flag.PENDING: "This segment's figures are early, or still to come.",
 }
 
 
