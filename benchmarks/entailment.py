@@ -6,9 +6,8 @@
 `--fit` writes the judge's weights. Make the runs again afterwards: the cache spares the models.
 
 DEMETR's half for reporting has 138 to 200 segments of each kind in the manual. Of its 75 changed
-numbers, 53% get a reason, and 89% are found with the checks. Where a `contradiction` points at one
-word, that is the planted word in 251 of 288 cases. It is given to 2.5% of DEMETR's sound
-translations, and to 1.4% of Wagtail's untouched strings.
+numbers, 53% get a reason, and 89% are found with the checks. A `contradiction` is given to
+2.5% of DEMETR's sound translations, and to 1.4% of Wagtail's untouched strings.
 """
 
 import argparse
@@ -32,7 +31,6 @@ from s3e_core.store.workspace import Workspace
 ERROR_RATE = 0.1  # that every set is weighted to, so that length doesn't stand in for the set
 FALSE_ALARMS = {"strings": 0.014, "demetr": 0.028}  # the most that the judge alone may raise
 SECOND_READINGS = 0.1  # the share of sound sentences that are read both ways
-RIGHT_WORD = 0.9  # how often a word that is pointed at must be the planted one
 
 
 def readings(run: Run) -> pd.DataFrame:
@@ -41,16 +39,9 @@ def readings(run: Run) -> pd.DataFrame:
     kinds, rows = planted.kinds_of(run), []
     for case in project_of(run).cases():
         if case.seen and len(pieces := entailment.pieces(case.seen)) == 1:
-            ((piece, texts),) = pieces.items()
-            margin, span = entailment.weakest_word(case.seen.translation, piece.translation) or (
-                np.nan,
-                (0, 0),
-            )
-            changed = case.segment.extras.get("changed")
-            word = case.seen.translation.text[slice(*span)]
-            is_right = word in changed if isinstance(changed, str) else np.nan
-            rows.append((texts, kinds[case.row] != "sound", margin, is_right))
-    table = pd.DataFrame(rows, columns=["texts", "wrong", "margin", "is_right"])
+            (texts,) = pieces.values()
+            rows.append((texts, kinds[case.row] != "sound"))
+    table = pd.DataFrame(rows, columns=["texts", "wrong"])
     odds = judge.log_odds([*table["texts"], *(texts[::-1] for texts in table["texts"])])
     return table.assign(
         set=run.name.split("-")[1],
@@ -84,28 +75,13 @@ def fit(runs: list[Run]) -> None:
         ],
         [round(sound["chance"].quantile(1 - most)[name], 3) for name, most in FALSE_ALARMS.items()],
     ]
-    known = table[
-        table["wrong"] & (chances >= np.interp(table["length"], alarm[0], alarm[1]))
-    ].dropna(subset=["margin", "is_right"])
-    known = known.sort_values("margin", ascending=False)
-    is_precise = known["is_right"].astype(float).expanding().mean() >= RIGHT_WORD
-    unmatched = round(known["margin"][is_precise].min(), 2) if is_precise.any() else 9
     weights |= {"gate": gate, "alarm": alarm}
-    entailment.WEIGHTS.write_text(json.dumps(weights | {"unmatched": unmatched}) + "\n")
+    entailment.WEIGHTS.write_text(json.dumps(weights) + "\n")
     print(entailment.WEIGHTS.read_text())
 
 
 def found(run: Run) -> pd.DataFrame:
-    review, table = Review(run), Review(run).rank().table
-    pointed = [
-        (review.translation(row)[slice(*span)], run.extras[row].get("changed"))
-        for row in table.index
-        for finding in review.findings(row)
-        if finding.name == "contradiction" and "may change" in finding.sentence
-        for span in finding.translation_spans
-    ]
-    if right := [word in changed for word, changed in pointed if isinstance(changed, str)]:
-        print(f"{run.name}: {sum(right)} of the {len(right)} words pointed at are the planted one")
+    table = Review(run).rank().table
     words = {row: [p for p in own if p.text.isalnum()] for row, own in shaded(run, table).items()}
     return pd.DataFrame(
         {

@@ -69,7 +69,7 @@ with page("review", INTRODUCTION):
 
     if view == "queue":
         captions(
-            "A shaded word is more likely wrong than right: point at it to see why. Underlined "
+            "A shaded word is doubtful, but may be right: point at it to see why. Underlined "
             "words are those that a reason speaks of.",
             stand_in_note(run),
         )

@@ -106,7 +106,7 @@ def test_a_copy_is_no_rival_question_glossary_entry_or_reason(stored, s3e):
     assert run.meanings()["text"].tolist() == [RIGHT]
     assert s3e("meanings", "run", "--questions", "--json").json == []
     assert s3e("meanings", "run", "--glossary", "--json").json == []
-    assert "rival_meanings" not in run.table()["reasons"][0]
+    assert "rival_meanings" not in run.table()["cautions"][0]
 
 
 def test_none_is_picked_and_no_line_is_blank(stored, s3e):

@@ -46,7 +46,7 @@ def press(app, label):
 
 
 def torn(run):
-    return [row for row, own in enumerate(run.table()["reasons"]) if "rival_meanings" in own]
+    return [row for row, own in enumerate(run.table()["cautions"]) if "rival_meanings" in own]
 
 
 @pytest.mark.slow

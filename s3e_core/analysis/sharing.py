@@ -17,7 +17,7 @@ from s3e_core import hooks
 from s3e_core.config.contexts import DOCUMENT
 from s3e_core.errors import counted
 from s3e_core.formats.table.columns import normalise
-from s3e_core.records.test_set import KEY_MISSING
+from s3e_core.records.test_set import KEY_MISSING, UNESCAPED
 from s3e_core.runtime.hub import without_path
 from s3e_core.store import archive, files, schema
 from s3e_core.store.annotations import Excerpt, Fields
@@ -32,7 +32,7 @@ Opened = TypeVar("Opened", bound=RunFolder)
 _WHOLE = ("labels", "directions", "predictors", "tuning", "meanings", "methods", "answers")
 _OF_A_MARK = ("verdict", "correction", "time", "despite")
 # The input's other columns that scoring, the checks or the queue read.
-_READ = (*DOCUMENT, "system", "context", "locale", "match", "quality_text", KEY_MISSING)
+_READ = (*DOCUMENT, "system", "context", "locale", "match", "quality_text", KEY_MISSING, UNESCAPED)
 _READ_OF_GETTEXT = ("plural_numbers", "po_flags")
 # The files that hold only what the models made of the segments.
 _COMPUTED = ("parts/", "contrasts/", "scores.", "entities.", "projections.", "map.", "torn.")

@@ -120,7 +120,6 @@ class Seen:
     source: Side
     translation: Side
     calibration: Calibration | None = None
-    partners: Array | None = None  # for each word of the translation, its nearest source word
     similarity: float = np.nan  # the cosine of the two texts
 
     @classmethod
@@ -134,7 +133,6 @@ class Seen:
             source=replace(self.source, matches=calibration.matches(alignment.coverage)),
             translation=replace(self.translation, matches=calibration.matches(alignment.support)),
             calibration=calibration,
-            partners=alignment.partners,
             similarity=similarity,
         )
 

@@ -6,6 +6,7 @@ from typing import Any
 from s3e_core.text.languages import Pair
 
 KEY_MISSING = "key_missing"  # in a segment's extras, if the translated file lacks its key
+UNESCAPED = "unescaped"  # there too: its translation, if the file spells it with a bare apostrophe
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,7 @@ class Segment:
     key: str = ""  # its name in that file
     note: str = ""  # what its author tells a translator
     max_length: int | None = None  # of its translation, in characters
-    syntax: str = ""  # of its placeholders, if its file says: gettext's flags, such as "c-format"
+    syntax: str = ""  # of its placeholders, if its file says: such as "c-format", or "Flutter"
     plural_source: str = ""  # beside a singular source; msgfmt holds every form against this one
 
     @property

@@ -185,7 +185,13 @@ def score(
         annotations = dict(corpus.annotations)
         for kind, path in {"terms": terms, "memory": memory}.items():
             if path is not None and pair:  # with no pair, scoring says that it needs one
-                annotations[kind], notes = editing.read_given(kind, File.open(path), pair)
+                annotations[kind], notes = editing.read_given(
+                    kind,
+                    File.open(path),
+                    pair,
+                    Reading(spelt=str(options.get("pair") or "")),
+                    corpus.originals,
+                )
                 tell(notes, len(corpus.segments), options.get("progress"))
         return replace(corpus, annotations=annotations)
 

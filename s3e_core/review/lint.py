@@ -17,11 +17,13 @@ from s3e_core.review.findings.catalog import FINDERS, explained, find
 from s3e_core.review.findings.records import Severity
 from s3e_core.review.formats.catalog import WRITERS
 from s3e_core.review.formats.keyed.read import keyed_format
+from s3e_core.review.formats.tree.locales import spelt_by
 from s3e_core.review.formats.tree.read import read_each_language
 from s3e_core.review.terms.files import read_memory, read_terms
 from s3e_core.text.languages import Pair, parse_pair
 
 Held = TypeVar("Held")
+Languages = tuple[Pair | None, str]  # a pair, and how it is spelt with its region
 
 
 class Problem(NamedTuple):
@@ -88,17 +90,17 @@ def lint(
             ".",
         )
     notes = [note for corpus in corpora for note in corpus.notes]
-    pairs = [corpus.pair for corpus in corpora]
+    pairs = [_languages_of(corpus, reading.spelt) for corpus in corpora]
     by_pair = _by_pair(read_terms, files["terms"], pairs, notes)
     memories = _by_pair(read_memory, files["memory"], pairs, notes)
     problems, checked = [], 0
-    for corpus in corpora:
+    for corpus, languages in zip(corpora, pairs, strict=True):
         segments = (replace(s, hypothesis=s.hypothesis or "") for s in corpus.segments)
         project = Project(
             pair=corpus.pair or Pair("und", "und"),
             segments=dict(enumerate(segments)),
-            terms=by_pair.get(corpus.pair, ()),
-            memory=memories.get(corpus.pair, ()),
+            terms=by_pair.get(languages, ()),
+            memory=memories.get(languages, ()),
         )
         for case in project.cases():
             own, checked = case.segment, checked + 1
@@ -153,22 +155,27 @@ def _languages(file: File, translations: list[File], reading: Reading) -> Iterat
             yield replace(corpus, segments=tuple(named))
 
 
+def _languages_of(corpus: Corpus, spelt: str) -> Languages:
+    paths = (original.name for original in corpus.originals)
+    return (corpus.pair, (corpus.pair and spelt_by(paths, corpus.pair)) or spelt)
+
+
 def _by_pair(
-    read: Callable[[File, Pair], tuple[Held, tuple[str, ...]]],
+    read: Callable[[File, Pair, Reading], tuple[Held, tuple[str, ...]]],
     files: list[File],
-    pairs: list[Pair | None],
+    pairs: list[Languages],
     notes: list[str],
-) -> dict[Pair | None, Held]:
+) -> dict[Languages, Held]:
     """Among several languages, it is no error that the terms or the memory lack some."""
-    found: dict[Pair | None, Held] = {}
+    found: dict[Languages, Held] = {}
     errors = []
-    for pair in dict.fromkeys(pairs) if files else ():
+    for pair, spelt in dict.fromkeys(pairs) if files else ():
         if pair is None:
             raise InputError(
                 f"To use {files[0].name}, name the languages with ", Option("pair"), "."
             )
         try:
-            found[pair], said = read(files[0], pair)
+            found[pair, spelt], said = read(files[0], pair, Reading(spelt=spelt))
             notes += said
         except InputError as error:
             errors.append(error)

@@ -14,18 +14,23 @@ _CHOICE = re.compile(r"\{\s*[\w.]+\s*,\s*(?:plural|select|selectordinal)\s*,")
 
 
 def is_message(text: str) -> bool:
-    return "{" in text and bool(_CHOICE.search(text)) and parsed(text) is not None
+    return "{" in text and bool(_CHOICE.search(text)) and bool(_by_either(text))
 
 
 def as_read(text: str) -> str:
     """The wording of the general case, since languages differ in how many cases they have."""
-    return _general(parsed(text) or []) if is_message(text) else text
+    return _general(_by_either(text)) if is_message(text) else text
+
+
+def _by_either(text: str) -> Nodes:
+    return parsed(text) or parsed(text, is_flutter=True) or []
 
 
 @lru_cache(maxsize=8)
-def parsed(text: str) -> Nodes | None:
+def parsed(text: str, is_flutter: bool = False) -> Nodes | None:
+    """To Flutter, an apostrophe quotes nothing, and # prints no number."""
     try:
-        return Parser().parse(text)
+        return Parser().parse(text.replace("'", "''").replace("#", "＃") if is_flutter else text)
     except (SyntaxError, ValueError):  # the parser leaves an offset of "-" to int()
         return None
 

@@ -16,7 +16,7 @@ PRINTF = (
 )
 _FIELD = r"(?!\.\.)[\w.]*(?:\[\w+\][\w.]*)?(?:![rsa])?(?::[^{}\s]*)?"
 _TYPED = r"\w+,\s?(?:(?:number|date|time)\b[^{}]*|-?\d+(?::[^{}\s]*)?)"  # ICU's and .NET's
-BRACES = rf"\{{\{{\s?[\w.]+\s?\}}\}}|[$%]?\{{(?:{_FIELD}|{_TYPED})\}}"
+BRACES = rf"\{{\{{-?\s?\w[\w.:-]*(?:,[^{{}}]*)?\s?\}}\}}|[$%]?\{{(?:{_FIELD}|{_TYPED})\}}"
 _NAME = r"[A-Za-z_][A-Za-z_\d]+"
 _APART = r"(?<![A-Za-z\d_%])"  # Chinese and Japanese put no space around a placeholder
 # A variable, a term, another message or a function, perhaps with arguments.

@@ -191,7 +191,8 @@ def suspect(run, monkeypatch):
     """Makes these rows the only ones with a reason."""
 
     def give(rows, name="toy"):
-        toy = Finder("Toy", Severity.REASON, lambda c: [Finding("")] * (c.row in rows), version=99)
+        severity = FINDERS[name].severity if name in FINDERS else Severity.REASON
+        toy = Finder("Toy", severity, lambda c: [Finding("")] * (c.row in rows), version=99)
         monkeypatch.setitem(FINDERS, name, toy)
         run.derived.clear()  # an open run remembers its findings
 
@@ -218,7 +219,7 @@ def test_rival_meanings_are_no_bar_to_approval(run, suspect):
     rows = approval.propose(run, 0.1).rows
     run.switch_checks(on="rival_meanings")
     suspect(rows[:3], "rival_meanings")
-    assert Review(run).segments()["reasons"][rows[0]] == ("rival_meanings",)
+    assert Review(run).segments()["cautions"][rows[0]] == ("rival_meanings",)
     assert approval.propose(run, 0.1).rows == rows
 
 

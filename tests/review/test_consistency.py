@@ -1,21 +1,14 @@
 """The reason `inconsistent`, and a memory."""
 
-from dataclasses import replace
-
-import numpy as np
 import pytest
 from support import job_rows
 
 import s3e_core
-from s3e_core.config.settings import DEFAULT_EMBEDDER
 from s3e_core.errors import InputError
-from s3e_core.records.draws import Alignment, Compared, Decoded, Draws, Output
 from s3e_core.records.test_set import Segment
 from s3e_core.review.findings.case import Project
 from s3e_core.review.findings.catalog import find
-from s3e_core.review.terms.termbase import Term
 from s3e_core.review.triage.workbench import Review
-from s3e_core.runtime.hub import Checkpoint
 from s3e_core.text.languages import Pair
 
 
@@ -37,6 +30,10 @@ def test_the_rarer_translation_of_a_source_is_suspected():
     assert said(project(*rows)) == {2: sentence}
     assert said(project(*rows[1:])).keys() == {0, 1}
     assert said(project(*rows[1:], ("Save all", "Alle sichern"))).keys() == {0}
+
+
+def test_another_ending_is_no_other_translation():
+    assert said(project(("None", "Kein"), ("None", "Keine"), ("None", "Keine"))) == {}
 
 
 def test_what_is_trusted_outweighs_any_number():
@@ -68,6 +65,8 @@ def test_two_unlike_sources_with_one_translation():
         [("Log in", "Anmelden"), ("Login:", "Anmelden:")],
         [("Folder", "Ordner"), ("Folders", "Ordner")],
         [("Thu", "Do"), ("Thur", "Do")],
+        [("Preferences", "Einstellungen"), ("Settings", "Einstellungen")],
+        [("User profile", "Profil"), ("Profile", "Profil")],
         [("Add %s", "%s hinzufügen"), ("Add {name}", "{name} hinzufügen")],
         [("Save", ""), ("Open", "")],
         [
@@ -78,35 +77,6 @@ def test_two_unlike_sources_with_one_translation():
 )
 def test_like_sources_may_share_a_translation(rows):
     assert said(project(*rows)) == {}
-
-
-def word_for_word(project):
-    def compared(row):
-        segment = project.segments[row]
-        output = Output(row=row, hypothesis=Decoded(text=segment.hypothesis))
-        aligned = [Alignment.stored([0, 1], np.full(2, 0.8), np.full(2, 0.8))]
-        return Compared(draws=Draws(), outputs=(output,), source=segment.source, alignments=aligned)
-
-    return replace(project, compared=compared, embedder=Checkpoint(DEFAULT_EMBEDDER, "1"))
-
-
-def test_a_word_that_is_nearly_always_translated_otherwise():
-    words = dict(
-        zip(
-            "old new long short good weak safe empty first last".split(),
-            "altes neues langes kurzes gutes schwaches sicheres leeres erstes letztes".split(),
-            strict=True,
-        )
-    )
-    rows = [(f"{a} password", f"{b} Passwort") for a, b in words.items()]
-    rows += [("strong passwords", "starke Passwörter"), ("wrong password", "falsches Kennwort")]
-    whole = word_for_word(project(*rows))
-    assert said(whole) == {
-        11: "“password” is “Kennwort” here, but “Passwort” in 11 of 12 strings, "
-        "such as “altes Passwort”."
-    }
-    assert said(project(*rows)) == said(word_for_word(project(*rows[-3:]))) == {}
-    assert said(replace(whole, terms=(Term("password", ("Kennwort",)),))) == {}
 
 
 def test_a_memory_renews_the_findings(scored, write, s3e):

@@ -94,14 +94,14 @@ def test_only_a_word_that_is_likely_wrong_is_shaded():
     assert [Piece("Wort", chance).strength for chance in (0.3, 0.49, 0.8)] == [0, 0, 0.8]
 
 
-def test_the_embedder_alone_gives_doubt_and_shading_and_states_its_limit(scored, tiny):
+def test_the_embedder_alone_gives_doubt_but_no_shading_and_states_its_limit(scored, tiny):
     rows = [{"source": "a dog", "hypothesis": "the cat"}]
     run = scored(rows, model="none", embedder=tiny("embedder"))
     first = run.table().iloc[0]
     aligned = (first.source_coverage + first.translation_support + first.weakest_match) / 3
     total = -3.33 + 1.58 * math.sqrt(first.source_distance) + 5.94 * (1 - aligned)
     assert first.doubt == pytest.approx(logistic(total + 0.75 * (-2.8 - 0.54 * total) + NO_FINDING))
-    assert [piece.text for piece in shade_row(run, 0) if piece.doubt] == ["the", "cat"]
+    assert shade_row(run, 0) == [Piece("the cat")]
     assert "gross errors" in queue.stand_in_note(run)
 
 

@@ -155,13 +155,11 @@ def test_joined_sentences_are_read_together():
     assert read == [(first, joined), ("We thank you.", "Wir danken dir.")]
 
 
-@pytest.mark.parametrize(("matches", "pointed"), [([1, 0.1, 0.9], ["Apple"]), ([1, 0.1, 0.15], [])])
-def test_a_word_is_named_only_if_it_stands_out(matches, pointed):
-    text = "Mit Apple anmelden"
-    alignment = Alignment.stored([0, 0, 0], matches, [1, 1, 1, 1])
-    seen = Seen.of("Sign in with Google", text, PAIR).aligned(alignment, 1, Calibration(0, 1, 1, 0))
-    found = entailment._finding(seen, *entailment.pieces(seen), margin=0.3)
-    assert [text[slice(*span)] for span in found.translation_spans] == pointed
+def test_no_word_is_blamed_even_if_one_stands_out():
+    alignment = Alignment.stored([0, 0, 0], [1, 0.1, 0.9], [1, 1, 1, 1])
+    seen = Seen.of("Sign in with Google", "Mit Apple anmelden", PAIR)
+    side = seen.aligned(alignment, 1, Calibration(0, 1, 1, 0)).translation
+    assert entailment._finding(side, side.whole).translation_spans == ()
 
 
 def test_a_long_job_stores_findings_and_verdicts_as_it_goes(scored, tiny, read, monkeypatch):

@@ -151,8 +151,8 @@ FILES = "{n, plural, one {# file} other {# files}}"
     ("pair", "forms", "words"),
     [
         ("en-pl", "one {# plik} many {# plików} other {# pliku}", "lacks the form 'few'"),
-        ("en-ru", "one {файл} few {# ф} many {# ф} other {# ф}", "no # in the form 'one'"),
-        ("en-de", "one {# Datei} other {Dateien}", "no # in the form 'other'"),
+        ("en-ru", "one {файл} few {# ф} many {# ф} other {# ф}", "no number in the form 'one'"),
+        ("en-de", "one {# Datei} other {Dateien}", "no number in the form 'other'"),
         ("en-de", "one {Eine Datei} other {# Dateien}", ""),
         ("en-de", "=1 {Eine Datei} other {# Dateien}", ""),
         ("en-fr", "one {Un fichier} other {# fichiers}", ""),

@@ -105,6 +105,14 @@ def test_unrelated_text_is_neither_an_omission_nor_an_addition():
     assert aligned("Got it", "Alles klar", "Got it Alles klar", similarity=0.1) == {}
 
 
+def test_a_phrase_may_be_put_in_other_words_or_in_more():
+    texts = "Show keyboard shortcuts", "Tastaturkürzel anzeigen"
+    assert aligned(*texts, " ".join(texts), similarity=0.1) == {}
+    assert (
+        aligned("Enter password", "Bitte geben Sie Ihr Passwort ein", "Bitte geben Sie Ihr") == {}
+    )
+
+
 @pytest.mark.parametrize("pair", ["en-de", "en-haw"])
 def test_far_too_short_or_long_needs_no_embedder(pair):
     short = Seen.of(PARAGRAPH, f"{ERSTER} {ZWEITER}", parse_pair(pair))

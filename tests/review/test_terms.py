@@ -1,6 +1,8 @@
 """Terms: their files, their matching, and the findings that they give."""
 
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from support import job_rows, wait_for
@@ -21,6 +23,7 @@ from s3e_core.review.triage.workbench import Review
 from s3e_core.store.workspace import Workspace
 from s3e_core.text.languages import Pair
 
+DOCS = Path(__file__).parents[2] / "docs"
 EN_DE = Pair("en", "de")
 CSV = """en,de,forbidden
 password,Passwort,Kennwort
@@ -45,7 +48,7 @@ def read(text, name="terms.csv", pair=EN_DE):
 def found(source, translation, terms=CSV, pair=EN_DE):
     segments = {0: Segment(id="1", source=source, hypothesis=translation)}
     project = Project(pair=pair, segments=segments, terms=read(terms, pair=pair).terms)
-    return find(next(project.cases()), ("term_forbidden", "term_missing"))
+    return find(next(project.cases()), ("term_forbidden", "term_in_compound", "term_missing"))
 
 
 @pytest.mark.parametrize(
@@ -78,18 +81,67 @@ def test_right_translations_pass(source, translation):
     [
         ("Change password", "Kennwort ändern", "term_forbidden", "“Kennwort”: use “Passwort”."),
         ("Passwords", "Kennwörter", "term_forbidden", "“Kennwörter”: use “Passwort”."),
-        ("Password field", "Kennwortfeld", "term_forbidden", "“Kennwortfeld”: use “Passwort”."),
-        ("Passwords", "Gastkennwörter", "term_forbidden", "“Gastkennwörter”: use “Passwort”."),
+        *(
+            (
+                "Passwords",
+                word,
+                "term_in_compound",
+                f"“{word}” may be made of “Kennwort”: use “Passwort”.",
+            )
+            for word in ("Kennwortfeld", "Gastkennwörter", "Sicherheitskennwort")
+        ),
         ("Your passwords", "Deine Passwörter", "term_forbidden", "“Deine” is not allowed."),
         ("You", "{n, plural, other {du}}", "term_forbidden", "“du” is not allowed."),
         ("For you", "Für <b>dich</b>", "term_forbidden", "“dich” is not allowed."),
-        ("User:", "Gast:", "term_missing", "“Gast” seems to stand for “User”: use “Benutzer”."),
         ("New users", "Neue Leute", "term_missing", "The source has “users”: use “Benutzer”."),
         ("By Apple", "Von Apfel", "term_missing", "The source has “Apple”: keep “Apple” as it is."),
     ],
 )
 def test_wrong_translations_get_one_finding(source, translation, name, sentence):
     assert [(f.name, f.sentence) for f in found(source, translation)] == [(name, sentence)]
+
+
+@pytest.mark.parametrize(
+    ("word", "text", "names"),
+    [
+        ("Folge", "die Folgen", ["term_forbidden"]),
+        ("Folge", "die Reihenfolge", ["term_in_compound"]),
+        ("Folge", "die folgenden", []),
+        ("User", "den Usern", ["term_forbidden"]),
+        ("User", "die Lagerhäuser", []),
+        ("dem", "mit dem", ["term_forbidden"]),
+        ("dem", "sie werden die ersten", []),
+        ("Klicke", "Klicken Sie", []),
+    ],
+)
+def test_only_a_forbidden_word_or_its_own_forms_fail(word, text, names):
+    assert [f.name for f in found("Any", text, f"forbidden\n{word}\n")] == names
+
+
+@pytest.mark.parametrize(
+    ("pair", "term", "text", "is_met"),
+    [
+        ("en-de", "aktivieren", "Alles deaktivieren", False),
+        ("en-de", "aktivieren", "Deaktiviert", False),
+        ("en-de", "aktivieren", "Aktiviert", True),
+        ("en-de", "Ordner", "Neuer Unterordner", True),
+        ("en-de", "Konto", "Ihr Gardenlykonto", True),
+        ("en-fr", "activer", "Tout désactiver", False),
+        ("en-fr", "activer", "L'activer", True),
+    ],
+)
+def test_a_prefix_makes_another_word(pair, term, text, is_met):
+    terms = f"source,target\nit,{term}\n"
+    assert (found("it", text, terms, Pair(*pair.split("-"))) == []) is is_met
+
+
+def test_the_manuals_recipe_for_informal_german_finds_each_formal_word():
+    manual = " ".join(path.read_text("utf-8") for path in DOCS.rglob("terms.md"))
+    recipe = re.search(r"informal,(.*?)`exact`", manual, re.DOTALL)[1]
+    terms = "forbidden,exact\n" + "".join(f"{w},yes\n" for w in re.findall(r"\*(\w+)\*", recipe))
+    formal = "Sie Ihnen Ihr Ihre Ihrem Ihren Ihrer Ihres".split()
+    assert [word for word in formal if not found("Any", f"mit {word}", terms)] == []
+    assert found("Any", "mit ihrem", terms) == []
 
 
 def test_other_languages():
@@ -215,10 +267,10 @@ def test_bad_terms_stop_scoring_before_it_starts(write, s3e):
     assert outcome.refused("en,de,forbidden")
 
 
-def test_the_example_takes_terms_and_the_alignment_says_what_stands_in_their_place():
+def test_the_example_takes_terms_and_blames_no_word_by_the_alignment():
     run = s3e_core.open_run("example")
     run.set_term("pitcher", "Krug")
     rows = run.texts.index[run.texts["source"].str.contains(r"\bpitcher\b")]
     said = [f.sentence for r in rows for f in Review(run).findings(r) if f.name == "term_missing"]
     assert len(said) == len(rows) > 0
-    assert "“Kessel” seems to stand for “pitcher”: use “Krug”." in said
+    assert set(said) == {"The source has “pitcher”: use “Krug”."}

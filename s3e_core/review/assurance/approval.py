@@ -195,6 +195,5 @@ def _passing(run: Run) -> set[int]:
 
 
 def suspected_rows(run: Run) -> set[int]:
-    """Rival meanings don't count, since the translation may have the right one."""
     reasons = Review(run).segments()["reasons"]
-    return {row for row, names in reasons.items() if set(names) - {"rival_meanings"}}
+    return {row for row, names in reasons.items() if names}

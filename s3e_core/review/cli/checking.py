@@ -130,7 +130,9 @@ def terms(
     read = {kind: read_given(kind, None, run.pair) for kind in map(str, clear)}
     for kind, path in paths.items():
         if path:
-            read[kind] = read_given(kind, File.open(path, encoding), run.pair, Reading(**reading))
+            read[kind] = read_given(
+                kind, File.open(path, encoding), run.pair, Reading(**reading), run.originals
+            )
     for kind, given in read.items():
         run.annotations.save(kind, given.fields)
         note(*given.notes)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from s3e_core.meanings.records import Meanings
 from s3e_core.meanings.segment import rivals_of
@@ -22,14 +22,6 @@ from s3e_core.text.markup import MARKUP, strip_markup
 from s3e_core.text.unit import Unit
 
 Result = TypeVar("Result")
-
-
-class Link(NamedTuple):
-    """A word of the source, and the word of the translation that is aligned with it."""
-
-    source: Span
-    translation: Span
-    match: float  # on the scale of `Calibration.matches`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,20 +132,6 @@ class Case:
     def terms(self) -> list[Use]:
         """Those that the source has."""
         return self.project.termbase.in_source(self.segment.source)
-
-    @cached_property
-    def links(self) -> list[Link]:
-        """For each source word, the best of the words that are aligned with it, if any are."""
-        seen = self.seen
-        if seen is None or seen.partners is None:
-            return []
-        source, text = seen.source, seen.translation
-        assert text.matches is not None
-        best = {seen.partners[at]: at for at in sorted(text.read, key=text.matches.__getitem__)}
-        pairs = [(partner, at) for partner, at in sorted(best.items()) if source.sizes[partner]]
-        before = _moved(tuple(source.spans[a] for a, _ in pairs), source.text, self.segment.source)
-        after = _moved(tuple(text.spans[b] for _, b in pairs), text.text, self.translation)
-        return list(map(Link, before, after, (float(text.matches[b]) for _, b in pairs)))
 
     def placed(self, finding: Finding, source: str, translation: str) -> Finding:
         """With its spans moved from these forms of the texts to the same words of the user's."""

@@ -11,7 +11,7 @@ from itertools import groupby
 
 from s3e_core.errors import first_line
 from s3e_core.nontranslations.seen import Seen
-from s3e_core.records.test_set import KEY_MISSING
+from s3e_core.records.test_set import KEY_MISSING, UNESCAPED
 from s3e_core.review.findings import shape
 from s3e_core.review.findings import term_use as terms
 from s3e_core.review.findings.case import Case
@@ -29,7 +29,7 @@ from s3e_core.review.findings.reasons import (
 from s3e_core.review.findings.records import Finding, Severity
 from s3e_core.review.findings.repetition import repetition
 from s3e_core.review.markup import compare, markdown, placeholders, tags
-from s3e_core.text.unit import Difference, Unit
+from s3e_core.text.unit import Difference, Unit, spans_of
 
 FAILURE, REASON, CAUTION = Severity
 NOT_CHECKED = "not_checked"
@@ -91,43 +91,56 @@ def _key_missing(case: Case) -> Iterable[Finding]:
         yield Finding("The translated file lacks this key.")
 
 
+def _unescaped(case: Case) -> Iterable[Finding]:
+    if case.segment.extras.get(UNESCAPED) == case.translation:
+        sentence = r"Android refuses the file until it is written as \'. A delivery does that."
+        yield Finding(sentence, (), spans_of("'", case.translation))
+
+
+_OF_NOTHING = ("length_differs", "omission", "unrelated")  # these only repeat that it is empty
 FINDERS = {
     "untranslated_key": Finder(
-        "Untranslated", FAILURE, _key_missing, explains=("empty_translation",)
+        "Untranslated", FAILURE, _key_missing, explains=("empty_translation", *_OF_NOTHING)
     ),
-    "empty_translation": _check("The translation is empty", FAILURE, shape.empty),
-    "untranslated": _check("The translation is a copy of the source", FAILURE, shape.copied, 2),
+    "empty_translation": replace(
+        _check("The translation is empty", FAILURE, shape.empty, 2), explains=_OF_NOTHING
+    ),
+    "untranslated": _check("The translation is a copy of the source", FAILURE, shape.copied, 3),
     "length_differs": _check("The translation is far too short or long", FAILURE, shape.length),
     "numbers_differ": _check("Numbers differ from the source's", FAILURE, numbers.changed, 2),
     "placeholders_differ": _check(
-        "Tags or placeholders differ from the source's", FAILURE, compare.differences, 2
+        "Tags or placeholders differ from the source's", FAILURE, compare.differences, 3
     ),
+    "unescaped_apostrophe": Finder("An apostrophe is not escaped", FAILURE, _unescaped),
     "markdown_broken": _check("Markdown is broken", FAILURE, markdown.broken),
     "leftovers": _check("The engine left something behind", FAILURE, leftovers),
     "too_long": _check("The translation is over its length limit", FAILURE, shape.too_long),
     "line_breaks_differ": _check("A line break at an end differs", FAILURE, shape.line_breaks),
-    "term_forbidden": Finder("Forbidden term", FAILURE, terms.forbidden, given=("terms",)),
+    "term_forbidden": Finder(
+        "Forbidden term", FAILURE, terms.forbidden, version=2, given=("terms",)
+    ),
     "wrong_language": _reason("Wrong language", wrong_language, "unrelated", "contradiction"),
-    "unrelated": _reason("Unrelated to the source", unrelated, "contradiction"),
-    "omission": _reason("Something left out", omission),
+    "unrelated": _reason("Unrelated to the source", unrelated, "contradiction", version=2),
+    "omission": _reason("Something left out", omission, version=2),
     "repetition": _reason("Words repeated", repetition, "addition", version=2),
     "chatter": _reason("Comment by the engine", chatter, "addition", version=2),
-    "addition": _reason("Something added", addition),
-    "term_missing": Finder("Term not used", REASON, terms.missing, given=("terms",)),
+    "addition": _reason("Something added", addition, version=2),
+    "term_in_compound": Finder("Forbidden part", REASON, terms.in_compound, given=("terms",)),
+    "term_missing": Finder("Term not used", REASON, terms.missing, version=2, given=("terms",)),
     "against_context": Finder("Against the context", REASON, against_context, Reads.MODELS),
     "inconsistent": Finder(
-        "Inconsistent", REASON, inconsistent, Reads.PROJECT, given=("terms", "memory")
+        "Inconsistent", REASON, inconsistent, Reads.PROJECT, 2, given=("terms", "memory")
     ),
     "rival_meanings": Finder(
-        "Rival meanings", REASON, rival_meanings, Reads.MODELS, 3, given=("meanings",)
+        "Rival meanings", CAUTION, rival_meanings, Reads.MODELS, 3, given=("meanings",)
     ),
-    "name_copied": _check("A name or title is left as it is", CAUTION, shape.name_copied, 2),
+    "name_copied": _check("A name or title is left as it is", CAUTION, shape.name_copied, 3),
     "numbers_unmatched": _check(
         "A number may be spelt out or converted", CAUTION, numbers.unmatched, 2
     ),
-    "links_differ": _check("A link or a word in <…> differs", CAUTION, tags.adapted, 2),
+    "links_differ": _check("A link or a word in <…> differs", CAUTION, tags.adapted, 3),
     "spaces_differ": _check("A space at an end differs", CAUTION, shape.spaces),
-    "plural_incomplete": _check("A plural may be incomplete", CAUTION, placeholders.incomplete),
+    "plural_incomplete": _check("A plural may be incomplete", CAUTION, placeholders.incomplete, 2),
 }
 
 

@@ -1,37 +1,27 @@
 """Segments that disagree with the rest of their project, or with a memory of earlier ones."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
 
 from s3e_core.records.test_set import Segment
-from s3e_core.review.findings.case import Case, Link, Project
+from s3e_core.review.findings.case import Case, Project
 from s3e_core.review.findings.records import Finding
-from s3e_core.review.terms.matching import fold, may_have, words_of
+from s3e_core.review.terms.matching import fold, words_of
 from s3e_core.text.languages import Pair
 from s3e_core.text.markup import MARKUP
 from s3e_core.text.words import is_punctuation, lemma
 
 _SHOWN, _QUOTED = 3, 80  # rivals in a sentence, and characters of each
+_FEW = 8  # sources with several translations, which may be slips even in a small project
+# The `Usage.support` that shows a word to be rightly translated. `benchmarks.terms --tune` fits it.
+ATTESTED = 0.3
 Item = TypeVar("Item")
 Words = tuple[str, ...]
 Found = Iterator[tuple[int, Finding]]
-
-
-class Limits(NamedTuple):
-    """`python -m benchmarks.terms --tune` fits them."""
-
-    strings: int  # that must give a word its usual rendering
-    share: float  # and their share of the other strings that have the word
-    letters: int  # in the shortest word that is expected to have one
-    stem: int  # letters at the start that make another rendering a relative of it
-    attested: float  # the `Usage.support` that shows a word to be rightly translated
-
-
-LIMITS = Limits(8, 0.9, 4, 5, 0.3)
 
 
 class Occurrence(NamedTuple):
@@ -117,15 +107,13 @@ def _inconsistencies(project: Project) -> dict[int, list[Finding]]:
         usage = Usage(entries, project.pair)
         for row, finding in (*_one_source(entries, usage), *_one_translation(entries, usage)):
             found[row].append(finding)
-        for row, finding in _other_words(entries, usage):
-            found.setdefault(row, [finding])  # a whole rival says more than one word of it
     return found
 
 
 def _are_alternatives(entries: list[Occurrence]) -> bool:
     """A test set that gives most sources several translations does so on purpose."""
     wordings = _grouped((entry.source, entry.words) for entry in entries).values()
-    return sum(len(set(own)) > 1 for own in wordings) > max(len(wordings) / 2, LIMITS.strings)
+    return sum(len(set(own)) > 1 for own in wordings) > max(len(wordings) / 2, _FEW)
 
 
 def _entry(segment: Segment, case: Case | None) -> Occurrence:
@@ -190,7 +178,13 @@ def _one_source(entries: list[Occurrence], usage: Usage) -> Found:
     for same in _grouped((" ".join(entry.source.split()), entry) for entry in entries).values():
         memory = [entry for entry in same if not entry.sense]
         for alike in _grouped((entry.sense, entry) for entry in same if entry.sense).values():
-            groups = _grouped((entry.words, entry) for entry in alike + memory)
+            if len({entry.words for entry in alike + memory}) == 1:
+                continue
+            # An ending agrees with what the string stands beside, as in Kein and Keine.
+            groups = _grouped(
+                (tuple(lemma(word, usage.pair.target) for word in entry.words), entry)
+                for entry in alike + memory
+            )
             for own, rivals, _ in _suspects(list(groups.values()), usage):
                 others = ", ".join(f"{_quote(r.translation)} {place}" for r, place in rivals)
                 for case in (entry.case for entry in own if entry.case):
@@ -199,7 +193,7 @@ def _one_source(entries: list[Occurrence], usage: Usage) -> Found:
 
 
 def _one_translation(entries: list[Occurrence], usage: Usage) -> Found:
-    for same in _grouped((entry.words, entry) for entry in entries).values():
+    for same in _grouped(((e.words, "".join(e.sense)), e) for e in entries).values():
         groups = list(_grouped((entry.source_words, entry) for entry in same).values())
         for own, rivals, disputed in _suspects(groups, usage):
             unlike = [r for r in rivals if not _are_alike(own[0], r[0], usage, disputed)]
@@ -211,66 +205,19 @@ def _one_translation(entries: list[Occurrence], usage: Usage) -> Found:
 
 
 def _are_alike(first: Occurrence, second: Occurrence, usage: Usage, disputed: Usage) -> bool:
-    """Whether two sources differ only in order, spacing, endings, or words that the project
-    translates so elsewhere too, as Choose and Select.
+    """Whether two sources may well share a translation.
+
+    Only near misses, such as Log in and Log out, are suspected, and not if the project translates
+    their differing words so elsewhere too, as Choose and Select.
     """
-    if "".join(first.source_words) == "".join(second.source_words):
+    ours, theirs = (usage.lemmas(entry, 0) for entry in (first, second))
+    if not (ours & theirs and ours - theirs and theirs - ours):
         return True
     own, other = (usage.support(entry, 1, disputed) for entry in (first, second))
-    if any(own[key] < other[key] / 2 and other[key] >= LIMITS.attested for key in own):
+    if any(own[key] < other[key] / 2 and other[key] >= ATTESTED for key in own):
         return False  # only the second source calls for this word of the translation
     return all(
-        support >= LIMITS.attested or any(_is_short_for(key, o) for o in usage.lemmas(rival, 0))
-        for entry, rival in ((first, second), (second, first))
+        support >= ATTESTED or key in ours & theirs
+        for entry in (first, second)
         for key, support in usage.support(entry, 0, disputed).items()
     )
-
-
-def _is_short_for(first: str, second: str) -> bool:
-    """Either way round: Thu and Thursday."""
-    is_start = first.startswith(second) or second.startswith(first)
-    return first == second or (is_start and (first + second).isalpha())
-
-
-def _other_words(entries: list[Occurrence], usage: Usage) -> Found:
-    """The alignment proposes a word's usual rendering. Whether a string has it, its text says."""
-    source, target = usage.pair
-    linked: dict[str, list[tuple[Case, Link, str]]] = defaultdict(list)
-    for case in (entry.case for entry in entries if entry.case):
-        for link in case.links:
-            word = case.segment.source[slice(*link.source)]
-            if word.isalpha() and len(key := lemma(fold(word), source)) >= LIMITS.letters:
-                linked[key].append((case, link, case.translation[slice(*link.translation)]))
-    for key, links in linked.items():
-        strings = [usage.strings[at] for at in sorted(usage.having[0][key])]
-        if len(strings) <= LIMITS.strings:
-            continue
-        spellings = _grouped((lemma(word, target), word) for *_, word in links).values()
-        commonest = max(spellings, key=len)
-        usual = Counter(commonest).most_common(1)[0][0]
-        if len(usual) < LIMITS.letters:
-            continue
-        keeping = [entry for entry in strings if _has_kin(entry.translation, usual, target)]
-        if len(keeping) < max(LIMITS.strings, LIMITS.share * (len(strings) - 1)):
-            continue
-        example = min(keeping, key=lambda entry: len(entry.translation))
-        kept = {entry.translation for entry in keeping}
-        for case, link, here in links:
-            if len(here) < LIMITS.letters:
-                continue
-            if case.translation in kept or _has_kin(case.translation, usual, target):
-                continue
-            if any(a <= link.source[0] < b for use in case.terms for a, b in use.spans):
-                continue  # the terms have the last word
-            word = case.segment.source[slice(*link.source)]
-            said = (
-                f"{_quote(word)} is {_quote(here)} here, but {_quote(usual)} in {len(keeping):,} "
-                f"of {len(strings):,} strings, such as {_quote(example.translation)}."
-            )
-            yield case.row, Finding(said, (link.source,), (link.translation,))
-
-
-def _has_kin(text: str, word: str, language: str) -> bool:
-    """The word, or one that is made from it, as Registrierung is from registrieren."""
-    stems = (form[: LIMITS.stem] for form in (fold(word), lemma(word, language)))
-    return any(stem in fold(text) for stem in stems) or may_have(text, word, language)

@@ -7,7 +7,7 @@ import numpy as np
 
 from s3e_core.nontranslations.seen import Seen, Side, may_abbreviate
 from s3e_core.records.draws import Array, Span
-from s3e_core.review.findings.reasons import unrelated
+from s3e_core.review.findings.reasons import is_phrase, unrelated
 from s3e_core.review.findings.records import Finding
 
 _SMOOTHING = 10  # letters added to both lengths, as a label may well double
@@ -34,7 +34,7 @@ def omission(seen: Seen) -> Finding | None:
 
 def addition(seen: Seen) -> Finding | None:
     source, translation = seen.source, seen.translation
-    span = _lacking(seen, translation, source)
+    span = None if is_phrase(seen) else _lacking(seen, translation, source)
     said = f"{translation.quote(span)} may have no counterpart in the source." if span else ""
     if is_far_longer(translation, source):
         times = source.size and translation.size / source.size  # punctuation has no size

@@ -12,6 +12,13 @@ from s3e_core.text.languages import language_name
 
 # Fitted by `benchmarks.context`, with SmolLM3-3B.
 AGAINST_BITS = 6.0
+# Letters. Fitted on Wagtail's and Weblate's strings, which are rightly put in other or more words.
+_PHRASE = 35
+
+
+def is_phrase(seen: Seen) -> bool:
+    """Whether the source is too short for the alignment to show an addition or another subject."""
+    return seen.source.size < _PHRASE
 
 
 def wrong_language(seen: Seen) -> Finding | None:
@@ -24,7 +31,7 @@ def wrong_language(seen: Seen) -> Finding | None:
 
 def unrelated(seen: Seen) -> Finding | None:
     """A translation of something else: neither its sense nor its words answer the source's."""
-    if seen.calibration is None or seen.source.is_label:
+    if seen.calibration is None or is_phrase(seen):
         return None
     sides = seen.translation, seen.source
     if may_abbreviate(*sides):

@@ -8,9 +8,11 @@ from s3e_core.nontranslations.language import WORD, copied_words, is_name
 from s3e_core.text import icu
 from s3e_core.text.markup import TAG
 from s3e_core.text.unit import Difference, Unit, prose
-from s3e_core.text.words import size
+from s3e_core.text.words import is_known, size
 
 _PAIRED_TAG = regex.compile(f"{TAG}(?<!/>)")  # one that stands alone may print a word
+# Punctuation, spaces and what can't be seen. & and its like stand for words, and {} for a value.
+_NOTHING = regex.compile(r"(?:(?![%‰&#@§{])[\p{P}\p{Z}\p{Cc}\p{Default_Ignorable_Code_Point}])*")
 _RATIO, _MARGIN = 3, 34  # the margin is in letters
 _ENDS = {"start": slice(1), "end": slice(-1, None)}
 
@@ -18,20 +20,35 @@ _ENDS = {"start": slice(1), "end": slice(-1, None)}
 def empty(unit: Unit) -> list[str]:
     if unit.source.strip() and not unit.translation.strip():
         return ["The translation is empty."]
-    is_hollow = "</" in unit.translation and not _PAIRED_TAG.sub("", unit.translation).strip()
-    has_words = is_hollow and WORD.search(prose(unit.source))
-    return ["The translation has tags, but no text."] if has_words else []
+    rest = _PAIRED_TAG.sub("", unit.translation) if "</" in unit.translation else unit.translation
+    if not (_NOTHING.fullmatch(rest) and WORD.search(prose(unit.source))):
+        return []
+    has_tags = rest != unit.translation
+    return [
+        "The translation has tags, but no text." if has_tags else "The translation has no word."
+    ]
 
 
 def copied(unit: Unit) -> list[str]:
     text = copied_words(unit)
-    return ["The translation is a copy of the source."] if text and not is_name(text, unit) else []
+    return (
+        ["The translation is a copy of the source."] if text and not _may_stay(text, unit) else []
+    )
 
 
 def name_copied(unit: Unit) -> list[str]:
     text = copied_words(unit)
-    sentence = "The translation is a copy of the source, which is right if it is a name."
-    return [sentence] if text and is_name(text, unit) else []
+    sentence = "The translation is a copy of the source, which may be right, as for a name."
+    return [sentence] if text and _may_stay(text, unit) else []
+
+
+def _may_stay(text: str, unit: Unit) -> bool:
+    """A name, or a fragment whose words, but for names, are those of the target language too."""
+    words = WORD.findall(prose(unit.translation))
+    if is_name(text, unit):
+        return True
+    small = [word for word in words if word.islower()]
+    return words[:1] == small[:1] != [] and all(is_known(w, unit.languages[1]) for w in small)
 
 
 def length(unit: Unit) -> list[str]:

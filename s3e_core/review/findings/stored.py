@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import pyarrow as pa
@@ -36,7 +36,10 @@ def _read(run: Run) -> Found:
     found = Found(head["parts"], head["versions"])
     for row in rows:
         of_finder = found.findings.setdefault(row["finder"], {})
-        of_finder.setdefault(row["row"], []).append(parsed(Finding, row["finding"]))
+        finding = parsed(Finding, row["finding"])
+        if finder := FINDERS.get(finding.name):  # how grave a kind is, the table alone says
+            finding = replace(finding, severity=finder.severity)
+        of_finder.setdefault(row["row"], []).append(finding)
     return found
 
 

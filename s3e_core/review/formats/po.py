@@ -85,12 +85,12 @@ def read(file: File, reading: Reading) -> Corpus:
 
 
 def segments_of(catalogue: Any) -> Iterator[Segment]:
-    numbers = _plural_numbers(catalogue.metadata.get("Plural-Forms", ""))
+    numbers = plural_numbers(catalogue.metadata.get("Plural-Forms", ""))
     for number, entry in enumerate((entry for entry in catalogue if not entry.obsolete), 1):
         yield from _segments(number, entry, numbers)
 
 
-def _plural_numbers(rule: str) -> dict[int, list[int]]:
+def plural_numbers(rule: str) -> dict[int, list[int]]:
     """For each form, the first few n that select it. Empty if the rule can't be read."""
     stated = re.search(r"\bplural\s*=([^;]*)", rule)
     numbers: dict[int, list[int]] = {}
@@ -108,7 +108,7 @@ def _segments(number: int, entry: Any, numbers: dict[int, list[int]]) -> Iterato
     extras = {"context": entry.msgctxt, "location": places, "po_flags": " ".join(entry.flags)}
     forms = forms_of(entry)
     if entry.msgid_plural and not numbers and len(forms) <= 2:  # gettext's rule where none is given
-        numbers = _plural_numbers("plural=n != 1" if len(forms) == 2 else "plural=0")
+        numbers = plural_numbers("plural=n != 1" if len(forms) == 2 else "plural=0")
     singular = next((form for form, found in numbers.items() if 1 in found), 0)
     for form, target in forms.items():
         # A language with one form uses it for every number.

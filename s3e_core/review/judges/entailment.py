@@ -112,7 +112,7 @@ class Judge:
                 length(case.seen.source.text[slice(*piece.source)]), *self.weights["alarm"]
             ):
                 continue
-            finding = _finding(case.seen, piece, self.weights["unmatched"])
+            finding = _finding(case.seen.translation, piece.translation)
             found.append(case.placed(finding, case.seen.source.text, case.seen.translation.text))
         return Verdict({"contradiction": max(chances.values(), default=np.nan)}, tuple(found))
 
@@ -137,23 +137,9 @@ def pieces(seen: Seen) -> dict[Piece, Texts]:
     return found
 
 
-def weakest_word(side: Side, span: Span) -> tuple[float, Span] | None:
-    """The word that the other side answers least, and by how much it trails the next such word."""
-    words = side.read[np.isin(side.read, side.words_in(span))]
-    if side.matches is None or len(words) < 2:
-        return None
-    first, second = words[np.argsort(side.matches[words])[:2]]
-    return float(side.matches[second] - side.matches[first]), side.spans[first]
-
-
-def _finding(seen: Seen, piece: Piece, margin: float) -> Finding:
-    """It points at a word only where one stands out in the alignment, and else at the sentence."""
-    side, weakest = seen.translation, weakest_word(seen.translation, piece.translation)
-    sentence, spans = "The translation may say something other than the source.", []
-    if weakest and weakest[0] >= margin:
-        sentence += f" {side.quote(weakest[1])} matches it least."
-        spans = [weakest[1]]
-    elif piece.translation != side.whole:
-        sentence = f"{side.quote(piece.translation)} may say something other than the source."
-        spans = [piece.translation]
-    return Finding(sentence, (), tuple(spans), name="contradiction", label="Meaning changed")
+def _finding(side: Side, span: Span) -> Finding:
+    """The model reads whole sentences, so it blames no word."""
+    is_part = span != side.whole
+    subject = side.quote(span) if is_part else "The translation"
+    sentence = f"{subject} may say something other than the source."
+    return Finding(sentence, (), (span,) * is_part, name="contradiction", label="Meaning changed")

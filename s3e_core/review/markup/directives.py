@@ -34,6 +34,8 @@ def _printf(body: str, *alike: str, escape: str = r"[-+ #0']*\d*%") -> Grammar:
     return Grammar(rf"(?P<escape>%{escape})|%(?:{body})|(?P<stray>%\S?)", alike)
 
 
+# What prints the texts of an app's file. Such a file has no flags, so its format states one.
+MESSAGE_FORMAT, STRING_FORMAT, FLUTTER = "MessageFormat", "String.format", "Flutter"
 _POSITION = r"(?:(?P<position>[1-9]\d{0,3})\$)?"
 _STAR = r"\*(?:[1-9]\d{0,3}\$)?"  # a width or precision that is an argument of its own
 _WIDTH = r"(?:[1-9]\d*)?"
@@ -80,12 +82,20 @@ GRAMMARS = {
         r"(?P<escape>\{\{|\}\})|\{(?P<name>\d+)(?:,-?\d+)?(?::[^{}]*)?\}|(?P<stray>[{}])"
     ),
     "java": Grammar(r"(?P<escape>'[^']*'?)|\{(?P<name>\d+)(?P<kind>,[^{}]+)?\}|(?P<stray>[{}])"),
+    # As Java itself reads one: a lone apostrophe is lost, and turns off all that follows it.
+    MESSAGE_FORMAT: Grammar(
+        r"(?P<escape>''|'[{}](?:[^']|'')*')|\{(?P<name>\d+)"
+        r"(?:\}|,\s*(?:number|date|time|choice)\s*(?=\}|,(?:[^{}]|\{[^{}]*\})*\}))"
+        r"|(?P<stray>['{])"
+    ),
 }
 
 
 @cache
 def stated(syntax: str) -> list[str]:
     """The names in `GRAMMARS` that gettext's flags give: c for "c-format"."""
+    if syntax == MESSAGE_FORMAT:
+        return [syntax]
     flags = syntax.replace(",", " ").split()
     return [name for name in GRAMMARS if {f"{name}-format", f"possible-{name}-format"} & {*flags}]
 

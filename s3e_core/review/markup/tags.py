@@ -87,7 +87,7 @@ def halves(text: str) -> list[tuple[str, str]]:
 
 def _differences(unit: Unit) -> list[Difference]:
     before, after = _tags(unit.source), _tags(unit.translation)
-    found = [unit.lacks("tag", mark) for mark in _lost(before, after)]
+    found = [unit.lacks("tag", mark) for mark in _lost(_needed(before), after)]
     allowed, counts = (Counter(tag for tag, _ in tags) for tags in (before, after))
     for tag, mark in dict(after).items():
         if counts[tag] > max(allowed[tag], 1) and not tag.closes:
@@ -96,6 +96,21 @@ def _differences(unit: Unit) -> list[Difference]:
         elif counts[tag] > allowed[tag]:
             found.append(unit.adds("tag", mark))
     return found
+
+
+def _needed(tags: list[tuple[Tag, str]]) -> list[tuple[Tag, str]]:
+    """Less those that close an element a second time. An earlier one may be a neighbour's."""
+    depths: dict[str, int] = {}
+    kept = []
+    for tag, mark in tags:
+        if not tag.closes:
+            depths[tag.name] = depths.get(tag.name, 0) + 1
+        elif depths.get(tag.name) == 0:
+            continue
+        elif tag.name in depths:
+            depths[tag.name] -= 1
+        kept.append((tag, mark))
+    return kept
 
 
 def _links(text: str) -> list[str]:
@@ -140,7 +155,7 @@ def _are_words(unit: Unit) -> bool:
     """Whether only bare words in brackets differ, which nothing closes, and none is just gone."""
     before, after = _tags(unit.source), _tags(unit.translation)
     closed = {tag.name for tag, _ in before + after if tag.closes}
-    lost, added = _lost(before, after), _lost(after, before)
+    lost, added = _lost(_needed(before), after), _lost(after, before)
     # A translated word may happen to spell a tag of HTML, whose longer names are words: <source>.
     known = [mark for mark in lost or added if mark[1:-1].lower() in HTML_TAGS]
     if unit.translation.count("<") == unit.source.count("<"):

@@ -1,6 +1,7 @@
 """Giving a run its terms and its memory, and listing the terms."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,7 +9,9 @@ import pandas as pd
 
 from s3e_core.errors import InputError, counted
 from s3e_core.formats.file import File, Reading
+from s3e_core.records.test_set import Original
 from s3e_core.review.findings.stored import all_findings
+from s3e_core.review.formats.tree.locales import spelt_by
 from s3e_core.review.terms.files import check_terms, read_memory, read_terms
 from s3e_core.review.terms.stored import memory_fields, memory_of, terms_fields, terms_of
 from s3e_core.review.terms.termbase import Term
@@ -25,8 +28,20 @@ class Given(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def read_given(kind: str, file: File | None, pair: Pair, reading: Reading | None = None) -> Given:
-    """With no file, the fields take away what the run has."""
+def read_given(
+    kind: str,
+    file: File | None,
+    pair: Pair,
+    reading: Reading | None = None,
+    originals: Iterable[Original] = (),
+) -> Given:
+    """With no file, the fields take away what the run has.
+
+    The paths of the run's `originals` may name a region, which chooses among the file's.
+    """
+    reading = reading or Reading()
+    if spelt := spelt_by((original.name for original in originals), pair):
+        reading = replace(reading, spelt=spelt)
     if file is None:
         return Given(terms_fields(()) if kind == "terms" else memory_fields(()))
     if kind == "terms":
@@ -40,7 +55,7 @@ def read_given(kind: str, file: File | None, pair: Pair, reading: Reading | None
 
 def give(run: Run, kind: str, file: File | None, reading: Reading | None = None) -> tuple[str, ...]:
     """In place of the terms or the memory that the run has. Gives the reader's notes."""
-    given = read_given(kind, file, run.pair, reading)
+    given = read_given(kind, file, run.pair, reading, run.originals)
     store(run, kind, given.fields)
     return given.notes
 

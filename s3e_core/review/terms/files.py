@@ -1,7 +1,7 @@
 """Reading terms, from a table or a TBX term base, and earlier translations to trust."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -39,10 +39,11 @@ class TermFile(NamedTuple):
 
 
 def read_terms(file: File, pair: Pair, reading: Reading | None = None) -> TermFile:
-    """Those for one pair. Of `reading`, the sheet and the quotes count."""
+    """Those for one pair. Of `reading`, the sheet, the quotes and the target's region count."""
     notes: list[str] = []
+    reading = reading or Reading()
     is_tbx = file.suffix in (".tbx", ".xml")
-    found = list(_tbx(file, pair) if is_tbx else _table(file, pair, reading or Reading(), notes))
+    found = list((_tbx if is_tbx else _table)(file, pair, reading, notes))
     usable = [term for term in found if term.forbidden or (term.source and term.allowed)]
     if not usable:
         raise InputError(
@@ -54,8 +55,15 @@ def read_terms(file: File, pair: Pair, reading: Reading | None = None) -> TermFi
             f"{counted(idle, 'term', 'lack')} a source or a translation. Such terms check nothing."
         )
     terms = _merged(usable)
+    if is_tbx:  # a word may be deprecated for one concept, and preferred for another
+        right = {word for term in terms for word in term.allowed}
+        terms = tuple(_sparing(term, term.allowed if term.source else right) for term in terms)
     check_terms(file.name, terms)
     return TermFile(terms, tuple(notes))
+
+
+def _sparing(term: Term, words: Collection[str]) -> Term:
+    return replace(term, forbidden=tuple(word for word in term.forbidden if word not in words))
 
 
 def check_terms(name: str, terms: Sequence[Term]) -> None:
@@ -85,11 +93,20 @@ def _merged(terms: Iterable[Term]) -> tuple[Term, ...]:
     )
 
 
+def _naming(language: str, spellings: Iterable[str], spelt: str = "") -> list[str]:
+    """The spellings that name a language, or its region if the pair is `spelt` with one."""
+    own = [each for each in spellings if language in (find_language(each), find_locale(each))]
+    spelt = spelt.lower().replace("_", "-")
+    locales = {each: find_locale(each) or "" for each in own}
+    regional = [
+        e for e in own if locales[e] != language and spelt.endswith(f"-{locales[e].lower()}")
+    ]
+    return regional or [each for each in own if locales[each] == language] or own
+
+
 def _in_language(name: str, language: str, spellings: Iterable[str]) -> list[str]:
     """The spellings that name a language. Two regions of it may well have other terms."""
-    spellings = list(spellings)
-    found = [each for each in spellings if find_locale(each) == language]
-    found = found or [each for each in spellings if find_language(each) == language]
+    found = _naming(language, spellings)
     if len(set(map(find_locale, found))) > 1:
         raise InputError(
             f"{name} has several kinds of {language_name(language)} ({', '.join(found)}). "
@@ -186,13 +203,18 @@ def _below(element: Any, *names: str) -> list[Any]:
     return [each for each in element.iter() if xml.local_name(each) in names]
 
 
-def _tbx(file: File, pair: Pair) -> Iterator[Term]:
+def _tbx(file: File, pair: Pair, reading: Reading, notes: list[str]) -> Iterator[Term]:
     """TBX of 2008 and of 2019 differ in the names of their elements."""
     root = xml.parse(file, "termEntry", "conceptEntry")
     if xml.local_name(root).lower() not in ("martif", "tbx"):
         raise InputError(f"{file.name} is XML that starts with <{xml.local_name(root)}>, not TBX.")
     stated = dict.fromkeys(each.get(xml.LANG, "") for each in _below(root, "langSet", "langSec"))
-    codes = [_in_language(file.name, language, stated) for language in pair]
+    codes = [_naming(language, stated, reading.spelt) for language in pair]
+    if len(set(map(find_locale, codes[1]))) > 1:
+        notes.append(
+            f"{file.name} has {' and '.join(codes[1])}, and neither the pair nor the paths name "
+            "one of them, so the terms of each will do."
+        )
     if stated and not codes[1]:
         raise InputError(
             f"{file.name} has no {language_name(pair.target)} (it has {', '.join(stated)})."
@@ -200,14 +222,14 @@ def _tbx(file: File, pair: Pair) -> Iterator[Term]:
     for entry in _below(root, "termEntry", "conceptEntry"):
         sections = _below(entry, "langSet", "langSec")
         sources, targets = (
-            dict(term for s in sections if s.get(xml.LANG) in own for term in _statuses(s))
+            [term for s in sections if s.get(xml.LANG) in own for term in _statuses(s)]
             for own in codes
         )
-        ranked = sorted(targets, key=lambda text: not targets[text].startswith("preferred"))
-        forbidden = _listed(text for text in ranked if targets[text].startswith(_REJECTED))
-        allowed = tuple(text for text in _listed(ranked) if text not in forbidden)
+        targets.sort(key=lambda term: not term[1].startswith("preferred"))
+        allowed = _listed(text for text, status in targets if not status.startswith(_REJECTED))
+        forbidden = _listed(text for text, status in targets if status.startswith(_REJECTED))
         described = [e for e in _below(entry, "descrip") if e.get("type") == "definition"]
-        for source in _listed(sources) or ("",):
+        for source in _listed(text for text, _ in sources) or ("",):
             yield Term(source, allowed, forbidden, xml.notes(described[:1]))
 
 

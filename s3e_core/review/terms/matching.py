@@ -18,7 +18,6 @@ _COMPOUNDING = ("af", "da", "de", "et", "fi", "hu", "is", "lb", "nb", "nl", "nn"
 _PART = 3  # letters in the shortest part of a compound
 _LONG_PART = 5  # if there are three parts or more, as short words spell nearly anything
 _LONGEST = 80  # and anything longer is no word, and slow to cut up
-_JOINT = 2  # letters in the longest joint between two parts, as the "en" of Dokumentenordner
 _CASE = r"\s*(?:offset:\d+\s*)?=?\w+\s*\{"
 _ICU_SYNTAX = re.compile(rf"\{{\s*\w+\s*,\s*(?:plural|select\w*)\s*,{_CASE}|(?<=\}}){_CASE}")
 
@@ -57,24 +56,37 @@ def _is_words(text: str, language: str, may_be_many: bool) -> bool:
     """Whether it is a word of the dictionary, or several in a row."""
     cuts = range(_LONG_PART, len(text) - _LONG_PART + 1) if may_be_many else ()
     return (len(text) >= _PART and is_known(text, language)) or any(
-        is_known(text[:cut], language) and _may_follow(text[:cut], text[cut:], language)
+        _leads(text[:cut], language, False) and _is_words(text[cut:], language, True)
         for cut in cuts
     )
 
 
-def _may_follow(part: str, rest: str, language: str) -> bool:
-    is_long = len(part) >= _LONG_PART
-    return any(_is_words(rest[joint:], language, is_long) for joint in range(_JOINT + 1))
+def _leads(start: str, language: str, may_be_many: bool) -> bool:
+    """A compound's first part is a form of a word, as in Dokumentenordner, or has a linking s."""
+    return any(_is_words(each, language, may_be_many) for each in (start, start.removesuffix("s")))
 
 
-def _may_precede(start: str, part: str, language: str) -> bool:
-    ends, is_long = range(len(start) - _JOINT, len(start) + 1), len(part) >= _LONG_PART
-    return any(_is_words(start[:end], language, is_long) for end in ends)
+@lru_cache(maxsize=100_000)
+def _parts(word: str, language: str) -> frozenset[str]:
+    """Each word that a compound may be made of. All the rest of it must be words too.
 
-
-def _last_forms(word: str, start: int, language: str) -> set[str]:
-    """Of a compound's last part, which is the one that is inflected."""
-    return {lemma(word[start:], language), lemma(word[start:].capitalize(), language)}
+    A word of the dictionary is cut in its dictionary form: Lagerhäuser has Haus, and no User.
+    """
+    is_listed = is_known(word, language)
+    word = lemma(word, language) if is_listed else fold(word)
+    cuts = range(_PART, len(word) - _PART + 1) if len(word) <= _LONGEST else range(0)
+    found: set[str] = set()
+    for start in (0, *cuts):
+        rest = word[start:]
+        if start and not _leads(word[:start], language, len(rest) >= _LONG_PART):
+            continue
+        if start:
+            found |= {rest} if is_listed else forms(rest.upper(), language)
+        for end in (end for end in cuts if end - start >= _PART):
+            part = word[start:end]
+            if _is_words(word[end:], language, len(part) >= _LONG_PART):
+                found |= {part.removesuffix("s"), *forms(part.upper(), language)}
+    return frozenset(found)
 
 
 class Phrases(Generic[Value]):
@@ -83,22 +95,24 @@ class Phrases(Generic[Value]):
     It would rather miss a phrase than see one that isn't there, unlike `may_have`.
     """
 
-    def __init__(self, phrases: Iterable[tuple[str, bool, Value]], language: str) -> None:
+    def __init__(
+        self, phrases: Iterable[tuple[str, bool, Value]], language: str, as_given: bool = False
+    ) -> None:
+        """A lone word `as_given` is its own dictionary form: then Klicke is not also klicken."""
         self._language = language
         self._by_start: dict[str, list[tuple[list[str], bool, Value]]] = defaultdict(list)
         for text, is_exact, value in phrases:
             if own := [word.text for word in words_of(text)]:
-                for form in {fold(own[0])} if is_exact else self._forms(own[0]):
+                is_fixed = is_exact or (as_given and len(own) == 1)
+                for form in {fold(own[0])} if is_fixed else self._forms(own[0]):
                     self._by_start[form].append((own, is_exact, value))
-        self._initials = {form[:2] for form in self._by_start}
-        self._parts: dict[str, set[str]] = {}
 
     def _forms(self, word: str) -> set[str]:
         """A term is given in its dictionary form, so Speicher is not also a form of speichern."""
         return {fold(word), lemma(word, self._language)}
 
     def find(self, text: str) -> Iterator[tuple[Span, Value]]:
-        """A span is of whole words."""
+        """Those that stand as words of their own."""
         words = words_of(text) if self._by_start else ()
         for at, word in enumerate(words):
             starts = forms(word.text, self._language) & self._by_start.keys()
@@ -112,38 +126,22 @@ class Phrases(Generic[Value]):
                     for a, b in zip(own, there, strict=True)
                 ):
                     yield (word.span[0], there[-1].span[1]), value
-            if _compounds(self._language):
-                if word.text not in self._parts:
-                    self._parts[word.text] = set(self._inside(word.text))
-                for form in sorted(self._parts[word.text] - starts):
-                    for own, is_exact, value in self._by_start[form]:
-                        if len(own) == 1 and not is_exact:
-                            yield word.span, value
 
-    def _inside(self, word: str) -> Iterator[str]:
-        """The rest must be words too: "dein" is no part of "deinstallieren"."""
-        word, language = unicodedata.normalize("NFKC", word).lower(), self._language
-        if len(word) > _LONGEST:
-            return
-        for start in (0, *range(_PART, len(word) - _PART + 1)):
-            if word[start : start + 2] not in self._initials:
-                continue
-            ends = range(start + _PART, len(word) - _PART + 1)
-            found = {
-                part
-                for end in ends
-                if (part := word[start:end].casefold()) in self._by_start
-                and _may_follow(part, word[end:], language)
-            }
-            found |= _last_forms(word, start, language) & self._by_start.keys() if start else set()
-            if found and (not start or _may_precede(word[:start], word[start:], language)):
-                yield from found
+    def in_compounds(self, text: str) -> Iterator[tuple[Span, Value]]:
+        """Those that are part of a longer word. The span is of that whole word."""
+        for word in words_of(text) if self._by_start and _compounds(self._language) else ():
+            inside = _parts(word.text, self._language) - forms(word.text, self._language)
+            for form in sorted(inside & self._by_start.keys()):
+                for own, is_exact, value in self._by_start[form]:
+                    if len(own) == 1 and not is_exact:
+                        yield word.span, value
 
 
 class _Text(NamedTuple):
     words: tuple[str, ...]
     forms: frozenset[str]
     letters: str  # its words, and then their forms
+    loose: str  # those of them that no dictionary of a cased script vouches for
 
 
 @lru_cache(maxsize=1024)
@@ -152,11 +150,12 @@ def _read(text: str, language: str) -> _Text:
     held = frozenset().union(*(forms(word, language) for word in words))
     # Less the marks of a menu's access key, as in Pass&wort.
     plain = fold(" ".join(words)).replace(" & ", "").replace("_", "")
-    return _Text(words, held, "\n".join((plain, *held)))
+    loose = (w for w in plain.split() if w.lower() == w.upper() or not is_known(w, language))
+    return _Text(words, held, "\n".join((plain, *held)), " ".join(loose))
 
 
 def may_have(text: str, phrase: str, language: str) -> bool:
-    """Whether each word of the phrase is somewhere in the text, if only as part of a word."""
+    """Whether each word of the phrase is in the text, if only as a word's start or part."""
     read = _read(text, language)
     if any(map(is_unspaced, phrase)):
         return fold(phrase).replace(" ", "") in read.letters.replace(" ", "")
@@ -165,20 +164,15 @@ def may_have(text: str, phrase: str, language: str) -> bool:
 
 def _has(text: _Text, word: str, language: str) -> bool:
     own = forms(word, language)
-    long = (form for form in own if len(form) >= _PART or not is_known(form, language))
-    if own & text.forms or any(form in text.letters for form in long):
+    if own & text.forms:
+        return True
+    # A prefix may turn a known word into its opposite, as in deaktivieren. An ending doesn't.
+    long = [form for form in own if len(form) >= _PART or not is_known(form, language)]
+    if any(f in text.loose or re.search(rf"(?<!\S){re.escape(f)}", text.letters) for f in long):
         return True
     if not _compounds(language):
         return False
     # A verb may stand apart from its prefix: "melden Sie sich an" has anmelden.
     if any(f[:cut] in text.forms and f[cut:] in text.forms for f in own for cut in range(2, 9)):
         return True
-    return any(own & _endings(each, word[0].lower(), language) for each in text.words)
-
-
-@lru_cache(maxsize=200_000)
-def _endings(word: str, initial: str, language: str) -> frozenset[str]:
-    """The lemmas of each last part that the word could have, and that starts with this letter."""
-    starts = range(_PART, min(len(word), _LONGEST) - _PART + 1)
-    found = (_last_forms(word, start, language) for start in starts if word[start] == initial)
-    return frozenset().union(*found)
+    return any(own & _parts(each, language) for each in text.words)

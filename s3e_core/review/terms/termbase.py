@@ -44,6 +44,10 @@ def _gathered(found: Iterable[tuple[Span, Term]]) -> list[Use]:
     return [Use(term, tuple(own)) for term, own in spans.items()]
 
 
+def _anywhere(phrases: Phrases[Term], text: str) -> list[tuple[Span, Term]]:
+    return sorted([*phrases.find(text), *phrases.in_compounds(text)], key=lambda each: each[0])
+
+
 class Termbase:
     def __init__(self, terms: Iterable[Term], pair: Pair) -> None:
         self.terms, self.pair = tuple(terms), pair
@@ -60,11 +64,11 @@ class Termbase:
     @cached_property
     def _forbidden(self) -> Phrases[Term]:
         phrases = ((word, term.exact, term) for term in self.terms for word in term.forbidden)
-        return Phrases(phrases, self.pair.target)
+        return Phrases(phrases, self.pair.target, as_given=True)
 
     def in_source(self, source: str) -> list[Use]:
         """Where terms overlap, the longer counts: "user account" is not also "user"."""
-        found = list(self._sources.find(source))
+        found = _anywhere(self._sources, source)
         spans = {span for span, _ in found}
         outer = {span for span in spans if not any(_within(span, o) for o in spans - {span})}
         return _gathered((span, term) for span, term in found if span in outer)
@@ -77,10 +81,14 @@ class Termbase:
     def _general(self) -> list[Term]:
         return [term for term in self.terms if not term.source]
 
-    def forbidden_in(self, translation: str, uses: list[Use]) -> list[Use]:
-        """Less what is part of a right term: Mail in E-Mail, or a word that another term needs."""
+    def forbidden_in(self, translation: str, uses: list[Use], inside: bool = False) -> list[Use]:
+        """As words of their own, or else `inside` compounds.
+
+        Less what is part of a right term: Mail in E-Mail, or a word that another term needs.
+        """
         own = [use.term for use in uses]
-        found = [f for f in self._forbidden.find(translation) if not f[1].source or f[1] in own]
+        find = self._forbidden.in_compounds if inside else self._forbidden.find
+        found = [f for f in find(translation) if not f[1].source or f[1] in own]
 
         def is_excused(span: Span, term: Term) -> bool:
             # Spellings may share a lemma, as Foto and Photo do. Then the very form decides.
@@ -89,7 +97,7 @@ class Termbase:
             right = ((word, t.exact, t) for t in (*own, term) for word in t.allowed)
             return any(
                 _within(span, other) and (other != span or by != term or not is_itself)
-                for other, by in Phrases(right, self.pair.target).find(translation)
+                for other, by in _anywhere(Phrases(right, self.pair.target), translation)
             )
 
         return _gathered(each for each in found if not is_excused(*each))

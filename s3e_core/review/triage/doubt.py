@@ -41,12 +41,12 @@ def suspicions(run: Run) -> doubt.Signals:
     """For each segment, whether it has `any` reason; a `reason` of its own that no score stands
     for; one that rests on `others`; or else a `hint`. And its chance of a `contradiction`.
 
-    A caution is a hint. So are rival meanings, since the translation may have the right one.
+    A caution is a hint.
     """
     some, reason, others, hint = np.zeros((4, len(run)))
     comparing = {name for name, finder in FINDERS.items() if finder.reads is Reads.PROJECT}
     for row, findings in shown_findings(run).items():
-        names = {f.name for f in findings if f.severity is Severity.REASON} - {"rival_meanings"}
+        names = {f.name for f in findings if f.severity is Severity.REASON}
         some[row], others[row] = bool(names), bool(names & comparing)
         reason[row] = bool(names - comparing - {"contradiction"})
         hint[row] = not names and any(f.severity is not Severity.FAILURE for f in findings)

@@ -22,7 +22,7 @@ def damped(nats: Array | float) -> Array:
     return np.log(0.1 + nats)
 
 
-_LIKELY = 0.5  # only a word that is more likely wrong than right is shaded
+_LIKELY = 0.5  # the least chance of being wrong at which a word is shaded
 # The least value of a signal that is worth a sentence.
 _WHY = {
     "unmatched": (0.1, "It has no close match in the source."),
@@ -69,10 +69,12 @@ def word_chances(run: Run, row: int, signals: doubt.Signals) -> Array:
 
 
 def shaded(run: Run, queue: pd.DataFrame, with_rivals: bool = False) -> dict[int, list[Piece]]:
-    """Each row's whole translation, in pieces."""
+    """Each row's whole translation, in pieces. Only a translator or its draws can shade a word."""
     texts = run.texts["hypothesis"][queue.index].fillna("")
     pieces = {row: [Piece(text)] for row, text in texts.items()}
     for row, evidence, signals in each_signals(run, queue.index):
+        if np.isnan([signals["surprisal"], signals["lacking"]]).all():
+            continue
         text, chances = texts[row], word_chances(run, row, signals)
         rivals = _rivals(text, evidence.distribution) if with_rivals else [()] * len(chances)
         found, done = [], 0

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import PurePath
 from typing import Any, NamedTuple
 from xml.sax.saxutils import escape, quoteattr
@@ -14,20 +15,22 @@ from s3e_core.formats.file import File
 from s3e_core.records.draws import Span
 from s3e_core.review.formats.keyed.dialect import (
     UNTRANSLATABLE,
+    BothSides,
     Change,
     Dialect,
     KeyedText,
     Side,
-    each,
     joined_surrogates,
 )
 from s3e_core.review.formats.patch import tags
 from s3e_core.review.formats.writing import Splice, spliced
+from s3e_core.review.markup.directives import STRING_FORMAT
 
 _EMPTY = '<?xml version="1.0" encoding="utf-8"?>\n<resources>\n</resources>\n'
 _UNITS = ("string", "item")
 _REFERENCE = re.compile(r"\s*[@?][*+]?[\w.:/]+\s*")
-_SPECIAL = re.compile(r'\\u([\da-fA-F]{4})|\\(.)|(")|([ \t\r\n]+)', re.DOTALL)
+_SPECIAL = re.compile(r'\\u([\da-fA-F]{4})|\\(.)|(")|([ \t\r\n]+)|\x27', re.DOTALL)
+_IGNORE = "{http://schemas.android.com/tools}ignore"
 _LETTERS = {"n": "\n", "t": "\t"}
 _ESCAPES = str.maketrans({c: f"\\{c}" for c in "\\'\""} | {"\n": r"\n", "\t": r"\t", "\r": ""})
 _SPACE = "\0"  # one that Android would join with its neighbours, or trim
@@ -67,20 +70,67 @@ def _comment(element: Any) -> str:
     return "\n".join(reversed(notes))
 
 
-def _scan(side: Side) -> Iterator[KeyedText]:
+def _elements(root: Any) -> Iterator[Any]:
+    found = root.iterchildren("string", "plurals", "string-array", "item")
+    return (each for each in found if each.tag != "item" or each.get("type") == "string")
+
+
+@lru_cache(maxsize=256)
+def _resources(name: str, data: bytes) -> frozenset[str]:
+    """Each is named as an entry's `group` is."""
+    found = _elements(xml.parse(File(name, data), *_UNITS)) if data.strip() else ()
+    return frozenset(f"{e.tag.replace('item', 'string')}/{_name(e)}" for e in found)
+
+
+def merged(
+    source: File, target: File, sources: Sequence[File], targets: Sequence[File]
+) -> dict[str, Any]:
+    """The options for a pair of files among those of two folders, each of which Android merges.
+
+    A translation is read where it lies, and one that is lacking beside its source's namesake.
+    """
+    own, held = (_resources(file.name, file.data) for file in (source, target))
+    others = [_resources(file.name, file.data) for file in targets]
+    is_namesake = PurePath(source.name).name == PurePath(target.name).name
+    options = {
+        "elsewhere": sorted((own & frozenset().union(*others) if is_namesake else own) - held),
+        "more_sources": {
+            file.name: etree.tostring(xml.parse(file, *_UNITS), encoding="unicode")
+            for file in sources
+            if _resources(file.name, file.data) & (held - own)
+        },
+    }
+    return {name: value for name, value in options.items() if value}
+
+
+def _entries(source: Side, target: Side) -> BothSides:
+    def resource(entry: KeyedText) -> str:
+        return entry.group or f"string/{entry.name[0]}"
+
+    theirs = target.listed(_scan(target, "MissingQuantity"))
+    elsewhere, held = set(source.options.get("elsewhere", ())), set(map(resource, theirs))
+    ours = source.listed(_scan(source, "MissingTranslation"))
+    ours = [entry for entry in ours if resource(entry) not in elsewhere]
+    for name, text in source.options.get("more_sources", {}).items():
+        ours += (e for e in _scan(Side(File(name, text.encode()), text)) if resource(e) in held)
+    return ours, theirs
+
+
+def _scan(side: Side, warning: str = "all") -> Iterator[KeyedText]:
+    """What is missing may be so where tools:ignore turns off this `warning` of Android's lint."""
     root = _root(side)
-    for element in root.element.iterchildren("string", "plurals", "string-array", "item"):
-        if element.tag == "item" and element.get("type") != "string":
-            continue
+    for element in _elements(root.element):
+        ignored = ",".join(each.get(_IGNORE, "") for each in (root.element, element))
         name, is_group = _name(element), element.tag in ("plurals", "string-array")
         is_fixed = element.get("translatable") == "false"
         is_fixed |= PurePath(side.file.name).name.startswith("donottranslate")
         for index, item in enumerate(element.findall("item") if is_group else [element]):
             place, is_plural = root._replace(element=item), element.tag == "plurals"
             is_reference = not len(item) and _REFERENCE.fullmatch(item.text or "")
+            text, is_unescaped = _text(place)
             yield KeyedText(
                 (name, index) if element.tag == "string-array" else (name,),
-                _text(place),
+                text,
                 place,
                 "\n".join(filter(None, map(_comment, dict.fromkeys((element, item))))),
                 UNTRANSLATABLE if is_fixed else "a reference" if is_reference else None,
@@ -88,30 +138,46 @@ def _scan(side: Side) -> Iterator[KeyedText]:
                 plural="cardinal" * is_plural,
                 joint=":" * is_plural,  # a string may have the same name
                 group=f"{element.tag}/{name}" * is_group,
+                syntax=STRING_FORMAT,
+                may_lack=not {warning, "all"}.isdisjoint(map(str.strip, ignored.split(","))),
+                is_unescaped=is_unescaped,
             )
 
 
-def _text(place: _Place) -> str:
-    """As Android reads it: white space is one space unless it is within quotes."""
-    is_quoted = False
+def _text(place: _Place) -> tuple[str, bool]:
+    """As aapt2 reads it, and whether it has a bare apostrophe.
+
+    Only within quotes is that allowed, and is white space kept. A tag ends the quotes, but for
+    one with a namespace, such as xliff:g, which is left out.
+    """
+    is_quoted = is_unescaped = False
 
     def meant(match: re.Match[str]) -> str:
-        nonlocal is_quoted
+        nonlocal is_quoted, is_unescaped
         code, escaped, quote, space = match.groups()
         is_quoted ^= bool(quote)
         if code or escaped:
             return chr(int(code, 16)) if code else _LETTERS.get(escaped, escaped)
+        if not (quote or space):
+            is_unescaped |= not is_quoted
+            return match[0]
         return "" if quote else space if is_quoted else _SPACE
 
     def content(element: Any) -> Iterator[str]:
+        nonlocal is_quoted
         yield _SPECIAL.sub(meant, element.text or "")
         for child in element:
-            if isinstance(child.tag, str):
+            if isinstance(child.tag, str) and child.tag.startswith("{"):
+                yield from content(child)
+            elif isinstance(child.tag, str):
                 opening, closing = (place.text[slice(*span)] for span in place.tags[child])
+                is_quoted = False
                 yield from (" ".join(opening.split()), *content(child), closing)
+                is_quoted = False
             yield _SPECIAL.sub(meant, child.tail or "")
 
-    return joined_surrogates("".join(content(place.element)).strip(_SPACE).replace(_SPACE, " "))
+    text = re.sub(f"{_SPACE}+", " ", "".join(content(place.element)).strip(_SPACE))
+    return joined_surrogates(text), is_unescaped
 
 
 def _typed(change: Change, is_unicode: bool = True) -> str:
@@ -200,4 +266,4 @@ def _encoding(file: File) -> str:
     return xml.parse(file, *_UNITS).getroottree().docinfo.encoding
 
 
-DIALECT = Dialect(each(_scan), _written, _check, escapes=True, encoding=_encoding)
+DIALECT = Dialect(_entries, _written, _check, escapes=True, encoding=_encoding)

@@ -1,6 +1,6 @@
 """What each keyed format provides: its entries, and its text with some of them changed."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
@@ -27,6 +27,10 @@ class KeyedText:
     plural: str = ""  # if `variant` ends in a plural form: "cardinal", "ordinal" or "optional"
     joint: str = ""  # between name and variant in the file's own key, as in item_one
     group: str = ""  # entries that a program takes all from one language, such as an array's
+    syntax: str = ""  # of its placeholders, as in `Segment`
+    numbers: tuple[int, ...] = ()  # some that select it, if it is a plural form but no `variant`
+    may_lack: bool = False  # whether a translation may do without it, or without its other forms
+    is_unescaped: bool = False  # whether it has an apostrophe that its compiler refuses
 
     @property
     def key(self) -> str:
@@ -41,6 +45,7 @@ class Side:
     file: File
     text: str
     language: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)  # those of its `Original`
     notes: list[str] = field(default_factory=list)
 
     def broken(self, at: int, cause: str) -> InputError:

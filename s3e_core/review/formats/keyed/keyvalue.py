@@ -7,6 +7,8 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
+from babel.messages.plurals import get_plural
+
 from s3e_core.review.formats.keyed.dialect import (
     CATEGORIES,
     BothSides,
@@ -16,6 +18,9 @@ from s3e_core.review.formats.keyed.dialect import (
     Side,
 )
 from s3e_core.review.formats.keyed.jsontext import Path, load, rewritten
+from s3e_core.review.formats.po import plural_numbers
+from s3e_core.review.markup.directives import FLUTTER
+from s3e_core.text.locales import locale_of
 
 _FORM = re.compile(rf"(.+?)(_ordinal_|_)({'|'.join(CATEGORIES)})")
 _MESSAGE_FIELDS = {"message", "description", "placeholders"}
@@ -27,11 +32,16 @@ def _entries(source: Side, target: Side) -> BothSides:
         return source.listed(_messages(ours)), target.listed(_messages(theirs))
     if source.file.suffix == ".arb" or "@@locale" in ours:
         return source.listed(_resources(ours)), target.listed(_resources(theirs))
-    leaves = [
-        replace(entry, skip="laid out unlike its source") if _clashes(entry, theirs) else entry
-        for entry in source.listed(_leaves(ours, ()))
-    ]
-    return _with_plurals(leaves, target.listed(_leaves(theirs, ())))
+    leaves, held = source.listed(_leaves(ours, ())), target.listed(_leaves(theirs, ()))
+    if source.options.get("numbered_forms"):
+        leaves = list(_numbered(leaves, held, target.language))
+    return _with_plurals([replace(e, skip=_why_skipped(e, theirs)) for e in leaves], held)
+
+
+def _why_skipped(entry: KeyedText, theirs: Any) -> str | None:
+    if any(str(key).startswith("@") for key in entry.name):
+        return "comments"
+    return "laid out unlike its source" if _clashes(entry, theirs) else None
 
 
 def _clashes(entry: KeyedText, value: Any) -> bool:
@@ -67,7 +77,9 @@ def _messages(value: dict[str, Any]) -> Iterator[KeyedText]:
 def _resources(value: dict[str, Any]) -> Iterator[KeyedText]:
     for key, text in value.items():
         if isinstance(text, str) and not key.startswith("@"):
-            yield KeyedText((key,), text, (key,), _description(value.get(f"@{key}")))
+            yield KeyedText(
+                (key,), text, (key,), _description(value.get(f"@{key}")), syntax=FLUTTER
+            )
 
 
 def _leaves(value: Any, path: Path) -> Iterator[KeyedText]:
@@ -76,6 +88,40 @@ def _leaves(value: Any, path: Path) -> Iterator[KeyedText]:
     elif isinstance(value, dict | list):
         for key, member in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _leaves(member, (*path, key))
+
+
+def _numbered(
+    ours: list[KeyedText], theirs: list[KeyedText], language: str | None
+) -> Iterator[KeyedText]:
+    """The sources, with the plurals of i18next's JSON v3 named as the translation needs them.
+
+    A language with two forms has item and item_plural. Any other has item_0, item_1 and so on,
+    in gettext's order, and falls back on item.
+    """
+    texts, held = {entry.name: entry for entry in ours}, {entry.name for entry in theirs}
+    numbers = plural_numbers(get_plural(locale_of(language or "und")).plural_forms)
+    plurals = {name: texts.get(_suffixed(name, "plural")) for name in texts}
+    taken = {plural.name for plural in plurals.values() if plural}
+    for entry in ours:
+        if not (plural := plurals[entry.name]):
+            yield from [entry] * (entry.name not in taken)
+            continue
+        names = [_suffixed(entry.name, form) for form in range(len(CATEGORIES))]
+        is_numbered = not held.isdisjoint(names)
+        if not is_numbered and (len(numbers) == 2 or plural.name in held):
+            names = [entry.name, plural.name]
+        else:
+            names = [name for form, name in enumerate(names) if form in numbers or name in held]
+            names[0] = entry.name if entry.name in held and names[0] not in held else names[0]
+        known = numbers if len(numbers) == len(names) else {}
+        singular = next((form for form in known if 1 in known[form]), 0) if names[1:] else None
+        for form, name in enumerate(names):
+            like = entry if form == singular else plural
+            yield replace(like, name=name, place=name, numbers=tuple(known.get(form, ())))
+
+
+def _suffixed(name: Path, suffix: object) -> Path:
+    return (*name[:-1], f"{name[-1]}_{suffix}")
 
 
 def _as_form(entry: KeyedText) -> KeyedText | None:
@@ -100,6 +146,14 @@ def _with_plurals(ours: list[KeyedText], theirs: list[KeyedText]) -> BothSides:
     general = {(f.name, f.joint) for e in ours if (f := forms.get(e)) and f.variant == ("other",)}
     plurals = {stem for stem in general if len(seen[stem]) > 1}
     chosen = {entry: form for entry, form in forms.items() if (form.name, form.joint) in plurals}
+    # For a form that is lacking, i18next falls back on the key with no suffix.
+    held = {chosen[entry].key for entry in theirs if entry in chosen}
+    sources = {entry.name for entry in ours}
+    for entry in (e for e in theirs if (e.name, "_") in plurals and e.name not in sources):
+        bare = (
+            replace(entry, variant=(v,), plural="cardinal", joint="_") for v in ("other", "one")
+        )
+        chosen[entry] = next((form for form in bare if form.key not in held), entry)
     return [chosen.get(e, e) for e in ours], [chosen.get(e, e) for e in theirs]
 
 

@@ -3,19 +3,21 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import javaproperties
 
 from s3e_core.review.formats.keyed.dialect import (
+    BothSides,
     Change,
     Dialect,
     KeyedText,
     Side,
     appended,
-    each,
     joined_surrogates,
 )
 from s3e_core.review.formats.writing import spliced
+from s3e_core.review.markup.directives import MESSAGE_FORMAT, STRING_FORMAT, read
 
 _KEY = re.compile(r"[ \t\f]*(?:\\(?:\r\n|.)|[^\s\\=:])*([ \t\f]*[=:]?[ \t\f]*)", re.DOTALL | re.A)
 
@@ -38,6 +40,16 @@ def _scan(side: Side) -> Iterator[KeyedText]:
         raise side.broken(at, f"has {error.escape}, which is no valid escape") from None
 
 
+def _entries(source: Side, target: Side) -> BothSides:
+    """A text with {0} is MessageFormat's, unless the source's apostrophes show that none is."""
+    ours = source.listed(_scan(source))
+    texts = {entry.text for entry in ours if re.search(r"\{\d", entry.text)}
+    is_careless = any(read(text, MESSAGE_FORMAT).stray == "'" for text in texts)
+    numbered = "" if is_careless and not any("''" in text for text in texts) else MESSAGE_FORMAT
+    ours = [replace(e, syntax=numbered if e.text in texts else STRING_FORMAT) for e in ours]
+    return ours, target.listed(_scan(target))
+
+
 def _written(source: Side, target: Side, changes: Sequence[Change]) -> str:
     # Java reads an escape whatever encoding it expects, which a file of plain ASCII doesn't tell.
     is_ascii = target.text.isascii() or not target.is_unicode
@@ -54,4 +66,4 @@ def _written(source: Side, target: Side, changes: Sequence[Change]) -> str:
     return spliced(target.text, [*splices, appended(target.text, added)])
 
 
-DIALECT = Dialect(each(_scan), _written, escapes=True)
+DIALECT = Dialect(_entries, _written, escapes=True)

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from s3e_core.errors import InputError, counted
 from s3e_core.formats.catalog import Format, readers
@@ -14,7 +14,7 @@ from s3e_core.formats.detection import xml_root
 from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.formats.jsonl import check_members, key_of_rows
 from s3e_core.formats.table.columns import language_of, names_roles
-from s3e_core.records.test_set import KEY_MISSING, Corpus, Original, Segment
+from s3e_core.records.test_set import KEY_MISSING, UNESCAPED, Corpus, Original, Segment
 from s3e_core.review.formats.catalog import FORMATS, KEYED, SUFFIXES
 from s3e_core.review.formats.keyed.dialect import CATEGORIES, Dialect, KeyedText, Side, some
 from s3e_core.review.formats.keyed.jsontext import uncommented
@@ -62,13 +62,19 @@ class Paired(NamedTuple):
     rows: list[Row]
 
 
-def read(kind: Format, source: File, target: File | None, reading: Reading) -> Corpus:
-    """With no `target` there are no translations. An empty one lacks every key."""
+def read(kind: Format, source: File, target: File | None, reading: Reading, **more: Any) -> Corpus:
+    """With no `target` there are no translations. An empty one lacks every key.
+
+    `more` are options for the format's dialect.
+    """
     languages = reading.pair or (None, None)
     files = (source, target or File(source.name, b""))
     declared = _dialect(kind.name).encoding
     encodings = [(file.data and declared(file)) or file.encoding for file in files]
-    options = {"encodings": encodings, "languages": list(languages), "source_name": source.name}
+    options: dict[str, Any] = {"encodings": encodings, "languages": list(languages)}
+    options |= more | {"source_name": source.name}
+    # Stored with the file, since a run's marks go back into it by the rows that it was read as.
+    options |= {"numbered_forms": True} if kind.name == "json" else {}
     original = Original(kind.name, files[1].data, options, files[1].name, source=source.data)
     return corpus_of(original, reading, is_translated=target is not None)
 
@@ -79,8 +85,16 @@ def corpus_of(original: Original, reading: Reading, is_translated: bool = True) 
     uses = Counter(row.source.key for row in rows)
     segments = []
     for number, (entry, held) in enumerate(rows, 1):
-        is_missing = is_translated and held is None and not entry.skip
-        extras = {KEY_MISSING: is_missing, "plural_numbers": _numbers(entry, target.language)}
+        skip = entry.skip or (held.skip if held else None)
+        if is_translated and held is None and entry.may_lack:
+            skip = skip or "that may go untranslated"
+        is_missing = is_translated and held is None and not skip
+        extras = {
+            KEY_MISSING: is_missing,
+            UNESCAPED: held and held.is_unescaped and held.text,
+            "plural_numbers": _numbers(entry, target.language),
+            "context": ",".join(entry.variant[: -1 if entry.plural else None]),  # such as a case
+        }
         is_id = uses[entry.key] == 1 and _FIT_FOR_AN_ID.fullmatch(entry.key)
         segments.append(
             Segment(
@@ -88,10 +102,11 @@ def corpus_of(original: Original, reading: Reading, is_translated: bool = True) 
                 source=entry.text,
                 hypothesis=held.text if held else "" if is_missing else None,
                 extras={name: value for name, value in extras.items() if value},
-                skip=entry.skip or (held.skip if held else None),
+                skip=skip,
                 file=original.name,
                 key=entry.key,
                 note=entry.note or (held.note if held else ""),
+                syntax=entry.syntax,
             )
         )
     notes = [*source.notes, *target.notes]
@@ -108,7 +123,7 @@ def corpus_of(original: Original, reading: Reading, is_translated: bool = True) 
 def _numbers(entry: KeyedText, language: str | None) -> list[int]:
     """Some that select a plural form. One that the language lacks is for that number alone."""
     if not entry.plural:
-        return []
+        return list(entry.numbers)
     form = entry.variant[-1]
     exact = [int(form)] if form.isdigit() else [n for n in range(3) if CATEGORIES[n] == form]
     return plural_forms(language, entry.plural).get(form, exact)[:_NUMBERS_A_FORM]
@@ -135,7 +150,7 @@ def paired(original: Original) -> Paired:
     contents = (original.data if original.source is None else original.source, original.data)
     files = map(File, names, contents, options["encodings"])
     source, target = (
-        Side(file, file.text, language)
+        Side(file, file.text, language, options)
         for file, language in zip(files, options["languages"], strict=True)
     )
     ours, theirs = map(_messages, (source, target), dialect.entries(source, target))
@@ -178,4 +193,5 @@ def _rows(ours: Variants, theirs: Variants, language: str | None) -> Iterator[Ro
         general = (*variant[:-1], "other")
         nearest = ours.get(variant) or ours.get(general) or ours.get(("other",))
         source = nearest or next(reversed(ours.values()))
-        yield Row(replace(source, variant=variant, plural=like.plural), theirs.get(variant))
+        source = replace(source, variant=variant, plural=like.plural, may_lack=like.may_lack)
+        yield Row(source, theirs.get(variant))

@@ -12,7 +12,7 @@ from s3e_core.formats.file import check_count
 from s3e_core.review.formats.keyed.dialect import BothSides, Change, Dialect, KeyedText, Side
 from s3e_core.review.formats.writing import spliced
 
-_TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)[,.](\d{1,3})"
+_TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[,.](\d{1,3})|(?![,.:\d]))"
 _TIMING = re.compile(rf"[ \t]*{_TIME}[ \t]*-->[ \t]*{_TIME}")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
 _NO_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|\Z)")

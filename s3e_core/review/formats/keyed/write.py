@@ -11,6 +11,7 @@ from s3e_core.records.test_set import Original, Segment
 from s3e_core.review.formats.keyed.dialect import Change
 from s3e_core.review.formats.keyed.read import Paired, paired
 from s3e_core.review.formats.writing import Edit, encode, encode_like
+from s3e_core.review.markup import placeholders
 from s3e_core.review.markup.compare import differences
 from s3e_core.text.languages import Pair
 from s3e_core.text.unit import Unit
@@ -27,6 +28,12 @@ def check(original: Original, row: int, _segment: Segment, correction: str) -> N
 
 def _require_fit(files: Paired, row: int, text: str) -> None:
     dialect, _, target, rows = files
+    source = rows[row].source
+    found = (
+        placeholders.broken(Unit(source.text, text, syntax=source.syntax)) if source.syntax else []
+    )
+    if fault := next((each.fault for each in found if each.is_fatal), None):
+        raise InputError(f"The correction of {source.key} in {target.file.name} {fault}.")
     if dialect.check:
         try:
             dialect.check(Change(*rows[row], text))
@@ -38,7 +45,7 @@ def _require_fit(files: Paired, row: int, text: str) -> None:
 
 def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> bytes:
     files = _paired(original)
-    texts = {}
+    texts = {row: h.text for row, (_, h) in enumerate(files.rows) if h and h.is_unescaped}
     for row, edit in edits.items():
         source, held = files.rows[row]
         if (text := edit.replacement(held.text if held else "")) is None:

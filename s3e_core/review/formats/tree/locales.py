@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from babel.localedata import exists
 
-from s3e_core.text.languages import find_locale
+from s3e_core.text.languages import Pair, find_language, find_locale
 
 DEFAULT = ""  # the language of values/, Base.lproj/ and messages.properties
 _TAG = r"(?:[a-z]{2,3})(?:[-_][A-Z][a-z]{3})?(?:[-_](?:[A-Za-z]{2}|\d{3}))?(?:@[a-z]+)?"
@@ -66,6 +66,13 @@ def languages_in(paths: Iterable[str]) -> dict[str, Marked]:
         own += [m for m in marks(path, any_code=True) if len(alike[m.before, m.after]) > 1]
     best = {path: max(own, key=support) for path, own in possible.items()}
     return {path: mark for path, mark in best.items() if support(mark)[1] > 1}
+
+
+def spelt_by(paths: Iterable[str], pair: Pair) -> str:
+    """The pair with its target's region, if the paths name just one: en-pt-BR for pt-BR/a.json."""
+    found = {m.locale for path in paths for m in marks(path) if m.locale}
+    own = [locale for locale in found if find_language(locale) == pair.target]
+    return f"{pair.source}-{own[0]}" if len(own) == 1 else ""
 
 
 def named_pair(source: str, target: str) -> tuple[str, str] | None:

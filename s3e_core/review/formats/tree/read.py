@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from posixpath import basename, dirname
 from typing import NamedTuple
 
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option, counted
@@ -15,6 +16,7 @@ from s3e_core.formats.pairs import choose_locales
 from s3e_core.formats.reading import read_file
 from s3e_core.records.test_set import Corpus, Original, Segment
 from s3e_core.review.formats.catalog import FORMATS, WRITERS
+from s3e_core.review.formats.keyed import android
 from s3e_core.review.formats.keyed import read as keyed
 from s3e_core.review.formats.keyed.dialect import some
 from s3e_core.review.formats.keyed.read import keyed_format
@@ -64,7 +66,9 @@ def _parts(
         parts = list(_by_path(ours, theirs, reading))
     else:
         parts = list(_by_language(tree.name, ours, reading, notes))
-    parts = [*parts, *_documents(theirs, reading)] or list(_others(theirs, reading))
+    parts = [*_merged(parts, theirs, reading), *_documents(theirs, reading)] or list(
+        _others(theirs, reading)
+    )
     return sorted(parts, key=lambda part: part.files[-1].name), notes
 
 
@@ -86,7 +90,13 @@ def _read(
             check_count((translations or tree).name, count := count + len(corpus.segments))
         else:
             known -= set(map(id, part.files))
+    used = {
+        name
+        for original in (corpus.originals[0] for corpus in corpora)
+        for name in (original.options.get("source_name"), *original.options.get("more_sources", ()))
+    }
     for each in filter(None, (tree, translations)):
+        known |= {id(file) for file in each.members or () if each is tree and file.name in used}
         if unread := [file.name for file in each.members or () if id(file) not in known]:
             said = (
                 f"{counted(len(unread), 'file', 'were')} not read from {each.name}: "
@@ -100,6 +110,32 @@ def _read(
 
 def _keyed(kind: Format, source: File, target: File, locales: Locales | None = None) -> _Part:
     return _Part((source, target), partial(keyed.read, kind, source, target), locales)
+
+
+def _merged(parts: list[_Part], theirs: Sequence[File], reading: Reading) -> Iterator[_Part]:
+    """To Android, the files of a folder are one, so a translation may lie in any of them."""
+    folders: dict[str, list[_Part]] = defaultdict(list)
+    for part in parts:
+        source, target = part.files[0], part.files[-1]
+        # Files that differ by name, as en.xml and de.xml do, lie in no folder of one language.
+        if target.suffix == ".xml" and basename(source.name) == basename(target.name):
+            folders[dirname(target.name)].append(part)
+        else:
+            yield part
+    paired = {file.name for part in parts for file in part.files}
+    for file in (f for f in theirs if dirname(f.name) in folders and f.name not in paired):
+        if _keyed_kind(file, reading) is FORMATS["android"]:
+            own = folders[dirname(file.name)]
+            own.append(own[0]._replace(files=(own[0].files[0], file)))
+    for own in folders.values():
+        yield from (part._replace(read=partial(_read_android, part, own)) for part in own)
+
+
+def _read_android(part: _Part, folder: list[_Part], reading: Reading) -> Corpus:
+    source, target = part.files[0], part.files[-1]
+    sources, targets = ([each.files[side] for each in folder] for side in (0, -1))
+    options = android.merged(source, target, sources, targets) if len(folder) > 1 else {}
+    return keyed.read(FORMATS["android"], source, target, reading, **options)
 
 
 def _kind(file: File) -> Format | None:
