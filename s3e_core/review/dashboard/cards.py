@@ -9,12 +9,14 @@ import streamlit as st
 
 from s3e_core.analysis.draws import SegmentView
 from s3e_core.dashboard import text
-from s3e_core.dashboard.url import chosen, in_url
+from s3e_core.dashboard.url import chosen
 from s3e_core.dashboard.widgets import context
 from s3e_core.records.flags import FLAG_HELP, Flag
 from s3e_core.review.dashboard import desk
 from s3e_core.review.findings.catalog import joined
 from s3e_core.review.findings.records import Finding, Severity
+from s3e_core.review.formats.codes import Codes, codes_in
+from s3e_core.review.formats.inline import MARKER
 from s3e_core.review.markup.tags import halves
 from s3e_core.review.triage import progress
 from s3e_core.review.triage.queue import Ranking
@@ -25,6 +27,7 @@ from s3e_core.store.memory import remember
 from s3e_core.store.run import Run
 
 PAGE_SIZE = 10
+_CODE_LENGTH = 120  # an image's tag may hold the image
 _QUIET = (Flag.MARKUP, Flag.TOO_FEW_DRAWS, Flag.NO_TOKEN_STATISTICS, Flag.NO_PROBABILITIES)
 _SEVERITIES = {
     Severity.FAILURE: "Failed check",
@@ -73,9 +76,6 @@ def show(
             st.warning(f"{outside} To read on, raise the budget or lift the filters.")
         else:
             st.success(f"All of these are marked. The next step, at the top, is to {step}.")
-    if pages > 1:
-        options = in_url(pager, 1, range(1, pages + 1))
-        st.number_input(f"Page, of {pages}", 1, pages, width=160, **options)
 
 
 def _place(run: Run, row: int) -> str:
@@ -121,8 +121,7 @@ def _body(
         rows += [("Still failing", _causes(left))] if left else []
     elif fixed and fixed.fix is not None:
         rows.append(("Suggestion", text.changed(fixed.fix, translation, removed=False)))
-    pairs = (f"{start} opens what {end} closes." for start, end in halves(segment.source))
-    texts = text.rows_of(rows) + _aside(" ".join(pairs))
+    texts = text.rows_of(rows) + _aside(" ".join(_describe_tags(run, row)))
     if lead is None:
         return _causes(causes) + texts + _neighbours(run, row)
     said = {cause.sentence for cause in causes}
@@ -137,6 +136,34 @@ def _body(
         _neighbours(run, row),
     ]
     return "".join(parts)
+
+
+def _describe_tags(run: Run, row: int) -> list[str]:
+    source, original = run.bare_segments[row].source, run.original_of(row)
+    pairs = [f"{start} opens what {end} closes." for start, end in halves(source)]
+    if not (original and MARKER.search(source + Review(run).translation(row))):
+        return pairs
+    return describe_codes(*remember(_codes, run, original.first_row).get(row, ({}, {}))) + pairs
+
+
+def _codes(run: Run, first_row: int) -> dict[int, tuple[Codes, Codes]]:
+    original = run.original_of(first_row)
+    return codes_in(original, run.pair) if original else {}
+
+
+def describe_codes(source: Codes, translation: Codes) -> list[str]:
+    said = []
+    for marker, other in (source | translation).items():
+        code = source.get(marker, other)
+        differs = (
+            f" in the source, and for {_cut(other)} in the translation" if other != code else ""
+        )
+        said.append(f"{marker} stands for {_cut(code)}{differs}.")
+    return said
+
+
+def _cut(code: str) -> str:
+    return code if len(code) <= _CODE_LENGTH else f"{code[:_CODE_LENGTH]}…"
 
 
 def shaded(pieces: Iterable[Piece], spans: Sequence[tuple[int, int]] = ()) -> str:

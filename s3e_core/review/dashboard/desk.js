@@ -1,5 +1,8 @@
 // The browser's half of desk.py. Clicks and drafts lie in localStorage until the server has
 // stored them, so they outlive a rerun, a turned page, a reload and a closed tab.
+//
+// Keys are carried out in the order in which they were pressed, and no answer to a click moves the
+// cursor. So what a key does never depends on how fast the server is.
 
 const KEYS = { f: "fine", w: "wrong", e: "edit", a: "accept", u: "back", n: "next", p: "previous" };
 const LABELS = { fine: "Fine", wrong: "Wrong", corrected: "Corrected", approved: "Approved unread" };
@@ -10,6 +13,7 @@ const QUESTIONS = {
 };
 const RESEND_MS = 5000;
 const UNDO_STEPS = 100;
+const MODIFIERS = ["Shift", "Control", "Meta", "Alt", "AltGraph", "CapsLock"];
 const OVERLAYS = "[data-testid=stPopoverBody], [role=dialog], [role=listbox], [role=menu]";
 
 const stored = (prefix) =>
@@ -23,33 +27,39 @@ const refusals = new Map(); // by place: {message, question, click}
 const undone = new Map(); // by place: a correction, which Edit offers again
 // What this tab did, latest last: {id, run, row, segment, before, after, pager, page}
 const actions = JSON.parse(sessionStorage.getItem("s3e-actions")) ?? [];
-let root, data, tell, timer, shown, current, turned, sought, undid;
+const inputs = []; // as functions, those that wait for a page to arrive
+let turning; // the page that has been asked for: {list, pager, page, pick}
+let current; // the place of the card that keys act on
+let root, data, tell, timer, undid;
 
 const placeOf = (run, row) => `s3e-draft:${run.digest}:${run.name}:${row}`;
 const place = (card) => placeOf(data.run, card.row);
+const listOf = ({ run, pager }) => placeOf(run, pager);
+const cardOn = (wanted) => data.cards.find(({ row }) => row === wanted);
 const elementOf = (card) => root.querySelector(`[data-row="${card.row}"]`);
-const clicksOn = (card) => waiting.filter((click) => placeOf(click.run, click.row) === place(card));
+const clicksAt = (key) => waiting.filter((click) => placeOf(click.run, click.row) === key);
 const isCorrection = (mark) => mark?.verdict === "corrected";
 const startOf = (card) => markOf(card)?.correction ?? card.translation;
+const firstOpen = () => data.cards.find((card) => !markOf(card)) ?? data.cards[0];
 
-/** The mark as the reviewer sees it: a verdict shows at once, a correction once it is accepted. */
-function markOf(card) {
-  const last = clicksOn(card).findLast((click) => !isCorrection(click.mark));
-  return last ? last.mark : card.mark;
-}
+/** The mark as the reviewer sees it: a click shows at once. */
+const markOf = (card) => (clicksAt(place(card)).at(-1) ?? card).mark;
 
-function send(patience = RESEND_MS) {
+/** Each message has all that is unanswered, since a rerun may drop any one of them. */
+function send(delay = 0) {
   clearTimeout(timer);
-  if (!waiting.length || !root.isConnected) return;
-  tell("clicks", { waiting, sent: Date.now() });
-  timer = setTimeout(() => send(2 * patience), patience);
+  timer = setTimeout(() => {
+    if (!(waiting.length || turning) || !root.isConnected) return;
+    tell("clicks", { waiting, turn: turning ? { [turning.pager]: turning.page } : null, sent: Date.now() });
+    send(2 * delay || RESEND_MS);
+  }, delay);
 }
 
-function submit(card, mark, seen, more) {
+function submit(card, mark, more) {
   const at = Math.max(Date.now(), (waiting.at(-1)?.at ?? 0) + 1);
   const id = `${at}-${Math.random().toString(36).slice(2)}`;
-  const by = localStorage.getItem("s3e-reviewer");
-  const entry = { id, at, run: data.run, row: card.row, segment: card.id, mark, seen, by, ...more };
+  const [by, follows] = [localStorage.getItem("s3e-reviewer"), clicksAt(place(card)).at(-1)?.id];
+  const entry = { id, at, run: data.run, row: card.row, segment: card.id, mark, by, follows, ...more };
   waiting = [...waiting, entry];
   refusals.delete(place(card));
   send();
@@ -57,9 +67,9 @@ function submit(card, mark, seen, more) {
   return id;
 }
 
-function click(card, mark, seen = markOf(card), confirmed = false) {
+function click(card, mark, seen = card.mark, confirmed = false) {
   const before = markOf(card);
-  record(card, before, mark, submit(card, mark, seen, { confirmed }));
+  record(card, before, mark, submit(card, mark, { seen, confirmed }));
 }
 
 function record(card, before, after, id) {
@@ -71,87 +81,93 @@ function record(card, before, after, id) {
 
 const keepActions = () => sessionStorage.setItem("s3e-actions", JSON.stringify(actions.slice(-UNDO_STEPS)));
 
-function forget(isIt) {
-  const at = actions.findLastIndex(isIt);
-  const [action] = at < 0 ? [] : actions.splice(at, 1);
-  keepActions();
-  return action;
-}
-
-/** Gives the latest action's segment the mark that it had before, and shows its card. */
+/** Asks the server for what the latest action replaced, and shows its card. */
 function undoLatest() {
-  const action = forget(({ run, pager }) => placeOf(run, "") === placeOf(data.run, "") && pager === data.pager);
-  undid = action ? `Undone: your last action, on segment ${action.segment}.` : "There is nothing to undo.";
-  if (!action) return;
-  const { row, segment, before, after } = action;
-  const card = data.cards.find((each) => each.row === row);
-  const restore = (mark, seen) => submit({ row, id: segment }, mark, seen, { confirmed: true, restores: true });
+  const at = actions.findLastIndex((action) => listOf(action) === listOf(data));
+  if (at < 0) return (undid = "There is nothing to undo.");
+  const [{ id, row, segment, before, after, page }] = actions.splice(at, 1);
+  keepActions();
+  undid = `Undone: your last action, on segment ${segment}.`;
   if (isCorrection(after)) undone.set(place({ row }), after.correction);
-  if (isCorrection(after) && before && !isCorrection(before)) {
-    restore(null, after); // no verdict replaces a correction
-    restore(before, null);
-  } else if (action.id) restore(before, after);
-  if (card) goTo(card);
-  else if (action.page !== data.page) turn("sought", action.page, row);
+  if (id) submit({ row, id: segment }, before, { undoes: id, seen: cardOn(row)?.mark ?? null });
+  if (cardOn(row)) goTo(cardOn(row));
+  else turn(page, () => cardOn(row));
 }
 
-/** Another tab may have stored a draft of its own for the segment, which then stays. */
+const keepDraft = (key) => localStorage.setItem(key, JSON.stringify(drafts.get(key)));
+
+/** Another tab may have stored a draft of its own for the segment, which is then left alone. */
+const isKept = (key) => JSON.parse(localStorage.getItem(key))?.text === drafts.get(key).text;
+
 function dropDraft(key) {
-  if (JSON.parse(localStorage.getItem(key))?.text === drafts.get(key)?.text) {
-    localStorage.removeItem(key);
-  }
+  if (drafts.has(key) && isKept(key)) localStorage.removeItem(key);
   drafts.delete(key);
 }
 
-/** Gives the card whose correction has just been answered, if the reviewer is still on it. */
 function takeAnswers() {
-  let answered;
   for (const entry of waiting.filter(({ id }) => id in data.answers)) {
     const [key, answer] = [placeOf(entry.run, entry.row), data.answers[entry.id]];
-    if (answer.message) {
-      refusals.set(key, { ...answer, click: entry });
-      forget(({ id }) => id === entry.id);
-    } else if (isCorrection(entry.mark) && drafts.get(key)?.text === entry.mark.correction) dropDraft(key);
-    if (isCorrection(entry.mark) && !entry.restores && entry.row === current) {
-      answered = data.cards.find((card) => place(card) === key);
+    waiting = waiting.filter((other) => other !== entry);
+    const isLatestText = !drafts.has(key) && !clicksAt(key).some(({ mark }) => isCorrection(mark));
+    if (answer.message && isCorrection(entry.mark) && !entry.undoes && isLatestText) {
+      drafts.set(key, { text: entry.mark.correction, seen: answer.left, segment: entry.segment });
+      keepDraft(key);
+    } else if (answer.saved && drafts.has(key)) {
+      drafts.get(key).seen = answer.left; // a draft is in no conflict with this tab's own marks
+      if (isKept(key)) keepDraft(key);
     }
+    if (answer.message) refusals.set(key, { ...answer, click: entry });
+    if (answer.message && entry.undoes) undid = undefined;
+    if (answer.saved) refusals.delete(key);
     localStorage.removeItem(`s3e-click:${entry.id}`);
   }
-  waiting = waiting.filter(({ id }) => !(id in data.answers));
-  return answered;
 }
 
 function goTo(card) {
-  current = card.row;
+  current = place(card);
   draw();
   elementOf(card).focus({ preventScroll: true });
   elementOf(card).scrollIntoView({ block: "nearest" });
 }
 
-/** `step` is 1, -1, "open", or "sought" for a `row` on that `page`. */
-function turn(step, page = step === "open" ? data.openPage : data.page + Number(step), row = undefined) {
-  if (page < 1 || page > data.pages) return;
-  [current, turned, sought] = [undefined, step, row]; // no key may mark a card that nobody has seen yet
-  tell("turn", { page, sent: Date.now() });
+/** `pick` gives the card to go to, once the page has come. */
+function turn(page, pick) {
+  if (page < 1 || page > data.pages || page === data.page) return;
+  turning = { list: listOf(data), pager: data.pager, page, pick };
+  send();
 }
 
-function isInView(card) {
-  const { top, bottom } = elementOf(card).getBoundingClientRect();
+const turnBy = (step) => turn(data.page + step, () => data.cards.at(step > 0 ? 0 : -1));
+
+/** Carries out the inputs in order, as far as their page is there. */
+function proceed() {
+  if (turning && (turning.list !== listOf(data) || turning.page > data.pages)) {
+    turning = undefined; // the reviewer has chosen other cards, for which the keys weren't meant
+    inputs.length = 0;
+  } else if (turning?.page === data.page) {
+    const card = turning.pick() ?? firstOpen();
+    turning = undefined;
+    if (card) goTo(card);
+  }
+  while (inputs.length && !turning) inputs.shift()();
+  draw();
+}
+
+function isInView(element) {
+  const { top, bottom } = element.getBoundingClientRect();
   return bottom > 0 && top < innerHeight;
 }
 
 function move(card, step) {
   const neighbour = data.cards[data.cards.indexOf(card) + step];
   goTo(neighbour ?? card);
-  if (!neighbour) turn(step);
+  if (!neighbour) turnBy(step);
 }
 
 function judge(card, verdict) {
   if (isCorrection(markOf(card))) return record(card); // it changes nothing, so neither may U
   if (drafts.get(place(card))?.text === startOf(card)) dropDraft(place(card));
   click(card, { verdict, correction: null });
-  const draft = drafts.get(place(card));
-  if (draft) draft.seen = markOf(card);
 }
 
 const ACTIONS = {
@@ -166,22 +182,25 @@ const ACTIONS = {
   },
   edit(card) {
     const text = markOf(card)?.correction ?? undone.get(place(card)) ?? card.translation;
-    if (!drafts.has(place(card))) drafts.set(place(card), { text, seen: markOf(card), segment: card.id });
+    if (!drafts.has(place(card))) drafts.set(place(card), { text, seen: card.mark, segment: card.id });
     draw();
     elementOf(card).querySelector("textarea").focus();
   },
-  /** By way of a draft, which stays in the editor if it is refused. One that was typed stays too. */
+  /** A draft that was typed is not given up for it. */
   accept(card) {
     if (card.fix === null || isCorrection(markOf(card))) return;
     const draft = drafts.get(place(card));
     if (draft && ![startOf(card), card.fix].includes(draft.text)) return ACTIONS.edit(card);
-    if (clicksOn(card).some(({ mark }) => isCorrection(mark))) return;
-    drafts.set(place(card), { text: card.fix, seen: markOf(card), segment: card.id });
+    dropDraft(place(card));
+    drafts.set(place(card), { text: card.fix, seen: card.mark });
     ACTIONS.save(card);
   },
+  /** If it is refused, the draft comes back. */
   save(card, confirmed = false) {
     const { text, seen } = drafts.get(place(card));
     click(card, { verdict: "corrected", correction: text }, seen, confirmed);
+    dropDraft(place(card));
+    move(card, 1);
   },
   discard(card) {
     dropDraft(place(card));
@@ -197,7 +216,6 @@ const ACTIONS = {
     }
     if (question === "conflict") drafts.get(place(card)).seen = card.mark;
     ACTIONS.save(card, question === "empty" || refused.confirmed);
-    elementOf(card).focus();
   },
 };
 
@@ -210,18 +228,17 @@ function drawCard(card, element) {
   }
   const [mark, draft, refusal] = [markOf(card), drafts.get(place(card)), refusals.get(place(card))];
   const state = mark?.verdict ?? (card.approved ? "approved" : "");
-  const isSaving = clicksOn(card).some((entry) => isCorrection(entry.mark));
   part(".s3e-verdict").dataset.verdict = state;
-  part(".s3e-verdict").textContent = `${LABELS[state] ?? ""}${clicksOn(card).length ? " (saving)" : ""}`;
-  element.classList.toggle("s3e-current", card.row === current && !data.readOnly);
+  part(".s3e-verdict").textContent = `${LABELS[state] ?? ""}${clicksAt(place(card)).length ? " (saving)" : ""}`;
+  element.classList.toggle("s3e-current", place(card) === current && !data.readOnly);
   part(".s3e-actions").hidden = data.readOnly;
   part("[data-do=fine]").disabled = part("[data-do=wrong]").disabled = isCorrection(mark);
   part("[data-do=accept]").hidden = card.fix === null || isCorrection(mark);
   part("[data-do=undo]").disabled = !mark;
   part(".s3e-editor").hidden = !draft || data.readOnly;
-  part("textarea").readOnly = part("[data-do=save]").disabled = isSaving;
   if (draft && part("textarea").value !== draft.text) part("textarea").value = draft.text;
-  const [question, button] = (draft && isCorrection(refusal?.click.mark) && QUESTIONS[refusal.question]) || [];
+  const isAboutDraft = draft && refusal && !refusal.click.undoes && isCorrection(refusal.click.mark);
+  const [question, button] = (isAboutDraft && QUESTIONS[refusal.question]) || [];
   part(".s3e-refusal").hidden = !refusal;
   part(".s3e-refusal span").textContent = refusal ? `Not saved. ${refusal.message} ${question ?? ""}` : "";
   part("[data-do=confirm]").hidden = !button;
@@ -230,12 +247,13 @@ function drawCard(card, element) {
 
 function drawElsewhere() {
   const here = new Set(data.cards.map(place));
-  const isAway = ([key]) => key.startsWith(placeOf(data.run, "")) && !here.has(key);
-  const typed = [...drafts].filter(isAway).filter(([key]) => localStorage.getItem(key));
-  const lines = [...refusals]
-    .filter(isAway)
+  const ofRun = (map) => [...map].filter(([key]) => key.startsWith(placeOf(data.run, "")));
+  const typed = ofRun(drafts).filter(([key]) => !here.has(key) && localStorage.getItem(key));
+  const lines = ofRun(refusals)
+    .filter(([key]) => key !== current)
     .map(([, refusal]) => `Segment ${refusal.click.segment} was not saved. ${refusal.message}`);
   if (undid) lines.push(undid);
+  if (inputs.length) lines.push(`Your keys wait for page ${turning?.page ?? data.page}.`);
   if (typed.length) lines.push(`Unsaved draft in segment ${typed.map(([, d]) => d.segment).join(", ")}.`);
   root.querySelector(".s3e-elsewhere").textContent = lines.join("\n");
   root.querySelector(".s3e-elsewhere").hidden = !lines.length;
@@ -249,6 +267,10 @@ function draw() {
   root.querySelector("[data-turn='-1']").disabled = data.page === 1;
   root.querySelector("[data-turn='1']").disabled = data.page === data.pages;
   root.querySelector("[data-turn=open]").hidden = data.page === data.openPage;
+  root.querySelector(".s3e-turns span").textContent = `Page, of ${data.pages}`;
+  const number = root.querySelector("[name=page]");
+  number.max = data.pages;
+  if (number !== document.activeElement) number.value = turning?.page ?? data.page;
 }
 
 /** Elements last as long as their cards are on show, which keeps the focus and the caret. */
@@ -265,56 +287,89 @@ function layOut() {
       return element;
     }),
   );
-  if (shown !== places) current = (data.cards.find((card) => !markOf(card)) ?? data.cards[0])?.row;
-  shown = places;
-  const [open, found] = [current, sought].map((wanted) => data.cards.find(({ row }) => row === wanted));
-  if (turned && open) goTo(isNaN(turned) ? (found ?? open) : data.cards.at(turned > 0 ? 0 : -1));
-  turned = undefined;
+  if (!data.cards.some((card) => place(card) === current)) current = firstOpen() && place(firstOpen());
 }
 
 const cardAt = (target) => data.cards.find((card) => elementOf(card).contains(target));
 
 function onClick({ target }) {
-  const card = cardAt(target);
-  if (card && !turned) current = card.row;
-  if (target.dataset.turn) turn(target.dataset.turn);
+  const [card, step] = [cardAt(target), target.dataset.turn];
+  if (card) current = place(card);
+  if (step) inputs.push(() => (step === "open" ? turn(data.openPage, firstOpen) : turnBy(Number(step))));
   if (target.dataset.do) ACTIONS[target.dataset.do](card);
+  proceed();
+}
+
+/** A widget of Streamlit's would send its old number along with a quick key, and so turn back. */
+function onChange({ target }) {
+  if (target.name !== "page" || !target.value || !target.reportValidity()) return;
+  const page = target.valueAsNumber;
+  inputs.push(() => turn(page, firstOpen));
+  target.blur();
+  proceed();
+}
+
+function onFocus({ target }) {
+  if (cardAt(target)) current = place(cardAt(target));
   draw();
 }
 
 function onInput({ target }) {
-  if (target.name === "reviewer") return localStorage.setItem("s3e-reviewer", target.value);
+  if (target.name === "reviewer") localStorage.setItem("s3e-reviewer", target.value);
+  if (!target.matches("textarea")) return;
   const key = place(cardAt(target));
   drafts.get(key).text = target.value;
   refusals.delete(key);
-  localStorage.setItem(key, JSON.stringify(drafts.get(key)));
+  keepDraft(key);
   draw();
 }
 
-function onKey(event) {
-  if (!root.isConnected || data.readOnly || event.isComposing) return;
-  const edited = event.target.matches("textarea") && cardAt(event.target);
+const editedCard = () => document.activeElement.matches("textarea") && cardAt(document.activeElement);
+const hasModifier = (event) => event.ctrlKey || event.metaKey || event.altKey;
+
+/** Carries out a key, and says whether it is one of ours. */
+function press(event) {
+  const edited = editedCard();
   if (edited && event.key === "Escape") {
-    if (event.target.value === startOf(edited)) ACTIONS.discard(edited);
+    if (drafts.get(place(edited)).text === startOf(edited)) ACTIONS.discard(edited);
     goTo(edited);
-  } else if (edited && event.key === "Enter" && !event.shiftKey) {
-    event.preventDefault();
-    if (!event.target.readOnly) ACTIONS.save(edited);
-    draw();
+  } else if (edited && event.key === "Enter" && !event.shiftKey) ACTIONS.save(edited);
+  else if (edited || hasModifier(event)) return false;
+  else {
+    // On a keyboard with another script, the key in the same place does it.
+    const letter = /^[\0-\x7f]+$/.test(event.key) ? event.key : event.code.replace("Key", "");
+    const [action, card] = [KEYS[letter.toLowerCase()], data.cards.find((each) => place(each) === current)];
+    if (!action || !card || (event.repeat && !["next", "previous"].includes(action))) return false;
+    undid = undefined;
+    if (!["edit", "back"].includes(action) && !isInView(elementOf(card))) goTo(card); // nothing is marked unseen
+    else {
+      ACTIONS[action](card);
+      if (action === "fine" || action === "wrong") move(card, 1);
+    }
   }
+  return true;
+}
+
+/** A key that has waited for its page. After an E it is text, which the browser can't type again. */
+function replay(event) {
+  if (press(event) || !editedCard()) return;
+  const text = event.key === "Enter" ? "\n" : event.key;
+  if ([...text].length === 1 && !hasModifier(event)) document.execCommand("insertText", false, text);
+  else if (text === "Backspace" && !hasModifier(event)) document.execCommand("delete");
+  else if (text === "a" && !event.altKey) document.activeElement.select();
+  else inputs.length = 0; // the editor stays open, rather than save another text than was meant
+}
+
+function onKey(event) {
+  if (!root.isConnected || data.readOnly || event.isComposing || MODIFIERS.includes(event.key)) return;
   if (event.target.name === "reviewer" && event.key === "Enter") event.target.blur();
-  if ([...document.querySelectorAll(OVERLAYS)].some((each) => each.checkVisibility())) return;
   const isTyping = event.target.matches("textarea, input:not([type=checkbox], [type=radio], [type=range])");
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-  // On a keyboard with another script, the key in the same place does it.
-  const letter = /^[\0-\x7f]+$/.test(event.key) ? event.key : event.code.replace("Key", "");
-  const [action, card] = [KEYS[letter.toLowerCase()], data.cards.find(({ row }) => row === current)];
-  if (!action || !card || (event.repeat && !["next", "previous"].includes(action))) return;
-  event.preventDefault();
-  if (!["edit", "back"].includes(action) && !isInView(card)) return goTo(card); // nothing is marked unseen
-  undid = undefined;
-  ACTIONS[action](card);
-  if (action === "fine" || action === "wrong") move(card, 1);
+  const isCovered = [...document.querySelectorAll(OVERLAYS)].some((each) => each.checkVisibility());
+  if (!editedCard() && (isTyping || isCovered)) return;
+  if (turning && !editedCard()) {
+    if (!event.repeat) inputs.push(() => replay(event));
+    if (event.key === " ") event.preventDefault(); // it would scroll
+  } else if (press(event)) event.preventDefault();
   draw();
 }
 
@@ -322,16 +377,20 @@ export default function (component) {
   const previous = root;
   [root, data] = [component.parentElement.querySelector(".s3e-desk"), component.data];
   tell = component.setStateValue;
-  const answered = takeAnswers();
+  const watched = [...root.querySelectorAll(".s3e-current")].find(isInView);
+  takeAnswers();
   layOut();
   draw();
-  if (answered && !refusals.has(place(answered))) move(answered, 1);
+  // The cards above it may have grown, by a correction or a refusal.
+  if (watched?.isConnected && !isInView(watched)) watched.scrollIntoView({ block: "nearest" });
   if (root !== previous) {
     root.querySelector("[name=reviewer]").value = localStorage.getItem("s3e-reviewer") ?? "";
     root.addEventListener("click", onClick);
     root.addEventListener("input", onInput);
-    root.addEventListener("focusin", ({ target }) => onClick({ target: target.closest(".s3e-card") ?? root }));
+    root.addEventListener("change", onChange);
+    root.addEventListener("focusin", onFocus);
     document.addEventListener("keydown", onKey);
     send();
   }
+  proceed();
 }

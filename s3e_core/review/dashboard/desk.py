@@ -5,6 +5,7 @@ each click in the browser, and sends all that it has until the server has answer
 """
 
 import threading
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from s3e_core.store.annotations import Mark
 from s3e_core.store.run import Run
 from s3e_core.store.workspace import scoring_run
 
-Answers = dict[str, dict[str, str | None]]  # by the click's id
+Answers = dict[str, dict[str, Any]]  # by the click's id
 
 _KEY = "desk"
 _QUESTIONS: dict[type, str] = {
@@ -28,8 +29,8 @@ _QUESTIONS: dict[type, str] = {
     review.EmptyCorrectionError: "empty",
     review.UnchangedCorrectionError: "unchanged",
 }
-# For all sessions, since a page that was reloaded sends its clicks again.
-_answered: LRUCache[str, dict[str, str | None]] = LRUCache(100_000)
+# For all sessions, since a page that was reloaded sends its clicks again, and may undo them.
+_outcomes: LRUCache[str, "Outcome"] = LRUCache(100_000)
 _answering = threading.Lock()
 _component = st.components.v2.component(
     "s3e_desk",
@@ -41,37 +42,73 @@ _component = st.components.v2.component(
 )
 
 
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """Of a click. `left` is the segment's mark after it, as far as its tab knows."""
+
+    left: Mark | None
+    change: review.Change | None = None
+    message: str | None = None  # if it was refused
+    question: str | None = None
+
+    def answer(self) -> dict[str, Any]:
+        left, saved = self.left and asdict(self.left), self.change is not None
+        return {"left": left, "saved": saved, "message": self.message, "question": self.question}
+
+
 def receive() -> Answers:
-    """Carry out the browser's clicks, each once. Call it before anything reads the marks."""
-    clicks = (st.session_state.get(_KEY) or {}).get("clicks") or {}
+    """Carry out the browser's clicks in order, each once. Call it before the marks are read."""
+    waiting = _message().get("waiting", [])
     with _answering:
-        for click in clicks.get("waiting", []):
-            if click["id"] not in _answered:
-                _answered[click["id"]] = _carry_out(click)
-        return {click["id"]: _answered[click["id"]] for click in clicks.get("waiting", [])}
+        for click in waiting:
+            if click["id"] not in _outcomes:
+                _outcomes[click["id"]] = _carry_out(click)
+        return {click["id"]: _outcomes[click["id"]].answer() for click in waiting}
 
 
-def _receive_at_once() -> None:
-    receive()
+def _message() -> dict[str, Any]:
+    return (st.session_state.get(_KEY) or {}).get("clicks") or {}
 
 
-def _carry_out(click: dict[str, Any]) -> dict[str, str | None]:
+def _on_message() -> None:
+    receive()  # also when the next thing to run is another page
+    if turn := _message().get("turn"):
+        choose(**turn)
+
+
+def _carry_out(click: dict[str, Any]) -> Outcome:
+    # The tab's last click on the segment may have been unanswered when this one was made.
+    earlier = _outcomes.get(click.get("follows", ""))
+    seen = earlier.left if earlier else click["seen"] and Mark(**click["seen"])
     try:
         Policy.current().require_writable()
-        run, wanted = scoring_run(open_run(click["run"]["name"])), click["mark"] or {}
+        run = scoring_run(open_run(click["run"]["name"]))
         if _identity(run) != click["run"]:
             raise InputError(f"The run '{run.name}' has been replaced by another of that name.")
-        review.Review(run).mark(
-            click["row"],
-            wanted.get("verdict"),
-            wanted.get("correction"),
-            by=click.get("by"),
-            seen=Mark(**click["seen"]) if click["seen"] else None,
-            allow_empty=click["confirmed"],
-        )
+        change = _undo(run, click["undoes"]) if "undoes" in click else _mark(run, click, seen)
     except S3EError as error:
-        return {"message": str(error), "question": _QUESTIONS.get(type(error))}
-    return {}
+        return Outcome(seen, None, str(error), _QUESTIONS.get(type(error)))
+    return Outcome(review.Review(run).marks().get(click["row"]) if change else seen, change)
+
+
+def _mark(run: Run, click: dict[str, Any], seen: Mark | None) -> review.Change:
+    wanted = click["mark"] or {}
+    return review.Review(run).mark(
+        click["row"],
+        wanted.get("verdict"),
+        wanted.get("correction"),
+        by=click.get("by"),
+        seen=seen,
+        allow_empty=click["confirmed"],
+    )
+
+
+def _undo(run: Run, click_id: str) -> review.Change | None:
+    """A click that was refused has replaced nothing."""
+    if click_id not in _outcomes:
+        raise InputError("The dashboard has been restarted since, so that can't be undone.")
+    change = _outcomes[click_id].change
+    return change and review.Review(run).undo(change)
 
 
 def _identity(run: Run) -> dict[str, str]:
@@ -90,9 +127,4 @@ def show(
         **paging,
         "readOnly": Policy.current().read_only,
     }
-    _component(
-        key=_KEY,
-        data=data,
-        on_clicks_change=_receive_at_once,  # also when the next thing to run is another page
-        on_turn_change=lambda: choose(**{pager: st.session_state[_KEY]["turn"]["page"]}),
-    )
+    _component(key=_KEY, data=data, on_clicks_change=_on_message)

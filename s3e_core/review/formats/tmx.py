@@ -49,6 +49,12 @@ def read(file: File, reading: Reading) -> Corpus:
     return Corpus(segments=tuple(segments), pair=pair, originals=(original,))
 
 
+def sides(root: Any, original: Original) -> Iterator[tuple[Any, Any]]:
+    """The `seg`s of each row's source and translation."""
+    for place in _places(root, Pair(*original.options["pair"])):
+        yield _seg(place.source), _seg(place.target)
+
+
 def check(_original: Original, _row: int, segment: Segment, correction: str) -> None:
     inline.check(segment.source, segment.hypothesis or "", correction)
 

@@ -1,7 +1,7 @@
 """A run under review: its findings, its ranking and its marks."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import astuple, dataclass, replace
 from datetime import UTC, datetime
 from enum import Enum
 from typing import Any
@@ -35,6 +35,13 @@ _UNSCORED = (Flag.TOO_LONG, Flag.HYPOTHESIS_TOO_LONG)
 class ConflictError(InputError):
     """The segment has got another mark since the reviewer saw it."""
 
+    @classmethod
+    def of(cls, held: Mark | None) -> "ConflictError":
+        return cls(
+            "Someone changed this segment meanwhile, perhaps in another tab. "
+            f"It now has {held or 'no mark'}."
+        )
+
 
 class EmptyCorrectionError(InputError):
     """It may be meant, so it can be confirmed."""
@@ -42,6 +49,14 @@ class EmptyCorrectionError(InputError):
 
 class UnchangedCorrectionError(InputError):
     """The reviewer probably means that the translation is fine."""
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """The marks of a segment's copies before and after one action, with their names and times."""
+
+    before: dict[int, Mark | None]
+    after: dict[int, Mark | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,7 +186,7 @@ class Review:
         by: str | None = None,
         seen: Mark | Unknown | None = Unknown.MARK,
         allow_empty: bool = False,
-    ) -> None:
+    ) -> Change:
         """Mark a segment and its repeats. A verdict of None takes the mark away.
 
         `seen` is the mark that the reviewer was shown, or None for none: no other is replaced.
@@ -189,13 +204,26 @@ class Review:
         with self.run.annotations.locked():
             held = self.marks().get(row)
             if seen is not Unknown.MARK and held not in (seen, wanted):
-                raise ConflictError(
-                    "Someone changed this segment meanwhile, perhaps in another tab. "
-                    f"It now has {held or 'no mark'}."
-                )
+                raise ConflictError.of(held)
             if wanted and correction is None and held and held.correction is not None:
                 raise InputError("This segment has a correction. Undo it first, if it should go.")
+            before = self._stored(self.copies(row))
             self.save({row: wanted}, by)
+            return Change(before, self._stored(before))
+
+    def undo(self, change: Change) -> Change:
+        """Put back exactly what a change replaced, unless anyone has marked the segment since."""
+        with self.run.annotations.locked():
+            for row, held in self._stored(change.after).items():
+                left = change.after[row]
+                if (held and astuple(held)) != (left and astuple(left)):  # signatures count here
+                    raise ConflictError.of(held)
+            self.run.annotations.save("marks", change.before)
+        return Change(change.after, change.before)
+
+    def _stored(self, rows: Iterable[int]) -> dict[int, Mark | None]:
+        marks = self.run.annotations.marks
+        return {row: marks.get(row) for row in rows}
 
     def save(self, marks: Mapping[int, Mark | None], by: str | None = None) -> None:
         """Sign marks that have been checked, and store each on all copies of its segment."""

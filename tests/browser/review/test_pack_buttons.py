@@ -27,3 +27,6 @@ def test_only_a_backup_has_the_names_and_a_read_only_server_offers_none(serve, s
         assert "Ada" in marks_in(app, "A backup")
     app.open("review", run="run", view="deliver").sees("Reason or check")
     expect(app.page.get_by_text("Ada")).to_have_count(0 if options else 1)
+    app.click("Read the queue", "radio").sees("To read.")
+    expect(app.page.locator(".s3e-card")).to_have_count(3)
+    expect(app.page.get_by_role("button", name="Wrong")).to_have_count(0 if options else 3)

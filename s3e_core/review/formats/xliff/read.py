@@ -14,7 +14,7 @@ from s3e_core.records.test_set import Corpus, Original, Segment
 from s3e_core.review.formats.inline import MARKER, flatten
 from s3e_core.text.languages import Pair
 
-_SDL = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
+SDL = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
 _SIZES = "{urn:oasis:names:tc:xliff:sizerestriction:2.0}"
 
 
@@ -129,7 +129,7 @@ def _segments_1(unit: Any, always_split: bool) -> Iterator[tuple[str, Any, Any, 
     parts = unit.findall("{*}target//{*}mrk[@mtype='seg']")
     translated = {part.get("mid"): part for part in parts}
     target = unit.find("{*}target")
-    states = {seg.get("id"): seg for seg in unit.iter(f"{_SDL}seg")}
+    states = {seg.get("id"): seg for seg in unit.iter(f"{SDL}seg")}
     is_aligned = len(translated) == len(parts) and set(translated) <= {m.get("mid") for m in marks}
     is_aligned &= _letters_between(target) <= _letters_between(unit.find("{*}seg-source"))
     if not marks or (not parts and flatten(target).strip()) or not (is_aligned or always_split):
@@ -148,6 +148,13 @@ def _letters_between(side: Any) -> bool:
 
 def places_of(root: Any, pair: Pair | None, always_split: bool = False) -> list[Place]:
     return [place for place in places_in(root, always_split) if place.pair in (pair, None)]
+
+
+def stored_places(root: Any, original: Original, pair: Pair) -> list[Place]:
+    """Those of a run's rows. The run may have been given another pair than the file states."""
+    stated = {place.pair for place in places_in(root)} - {None}
+    always_split = original.options["always_split"]
+    return places_of(root, pair if len(stated) != 1 else stated.pop(), always_split)
 
 
 def moved_tags(places: list[Place]) -> dict[str, list[str]]:

@@ -17,7 +17,7 @@ from s3e_core.review.formats import inline
 from s3e_core.review.formats.inline import flatten, put
 from s3e_core.review.formats.patch import Patch
 from s3e_core.review.formats.writing import Edit
-from s3e_core.review.formats.xliff.read import Place, moved_tags, places_in, places_of
+from s3e_core.review.formats.xliff.read import Place, moved_tags, stored_places
 from s3e_core.text.languages import Pair
 
 # The states of XLIFF 1.2 that count as translated, and may be lowered. A tool's own are unknown.
@@ -39,10 +39,7 @@ def check(original: Original, row: int, segment: Segment, correction: str) -> No
 
 def write_back(original: Original, pair: Pair, edits: Mapping[int, Edit]) -> bytes:
     root = xml.parse(File("the original XLIFF", original.data))
-    # The run may have been given another pair than the one that the file states.
-    stated = {place.pair for place in places_in(root)} - {None}
-    always_split = original.options["always_split"]
-    places = places_of(root, pair if len(stated) != 1 else stated.pop(), always_split)
+    places = stored_places(root, original, pair)
     moved = moved_tags(places)
     patch = Patch(original.data, root, (places[row].unit for row in edits))
     settled = {row for row, edit in edits.items() if not edit.needs_review}
