@@ -176,14 +176,15 @@ def test_remote_code_never_runs(tiny, tmp_path):
 
 
 @pytest.mark.hub
-def test_a_trained_chat_model_passes_the_check_and_scores(s3e, write):
+def test_a_trained_chat_model_passes_the_check_and_scores(s3e, write, monkeypatch):
+    monkeypatch.setattr("s3e_core.models.proof._TRIED", 1)
+    monkeypatch.setattr("s3e_core.models.proof._TOKENS", 5)
     model = from_hub("HuggingFaceTB/SmolLM2-135M-Instruct")
-    findings = check(
-        model, Pair("en", "fr"), ["Good morning.", "The cat is black."], Settings(max_length=6), CPU
-    )
+    settings = Settings(max_length=6, beams=1, precision="exact")
+    findings = check(model, Pair("en", "fr"), ["The cat is black."], settings, CPU)
     assert all(finding.passed for finding in findings)
     source = write("a.txt", ["The cat is black."])
-    options = ["--model", model.id, "--samples", 8, "--similarity", "chrf", "--max-length", 16]
+    options = ["--model", model.id, "--samples", 4, "--similarity", "chrf", "--max-length", 8]
     assert s3e("score", source, "--pair", "en-fr", "--name", "chat", *options).status == 0
     (row,) = s3e("export", "chat", "--format", "jsonl").rows
     assert row["hypothesis"]

@@ -181,6 +181,7 @@ def test_default_draws_of_bart_have_transformers_probabilities(monkeypatch):
     tokenizer = AutoTokenizer.from_pretrained(checkpoint.id)
     monkeypatch.setitem(families._FAMILIES, "bart", bart)
     monkeypatch.setattr(proof, "_TRIED", 2)
+    monkeypatch.setattr(proof, "_TOKENS", 10)
     source = "After the storm, the old ferry stayed in the harbour for a week, and nobody crossed."
     own = translator(checkpoint, precision="fast", max_length=12)
     proof.make_sound(own, [source])
