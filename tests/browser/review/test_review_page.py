@@ -152,7 +152,7 @@ def keys_act_in_order_while_the_server_is_stuck(app, queue):
         9: ("e□Ende\n", corrected("Ende")),
         10: ("w", WRONG),
         11: ("e□Waffe auff⌫\n", corrected("Waffe auf")),
-        12: ("fwu", FINE),
+        12: ("wuf", FINE),
     }
     with queue.run.annotations.locked():
         type_keys(app, "".join(typed for typed, _ in keys.values()))
