@@ -12,6 +12,7 @@ from s3e_core.formats import parallel
 from s3e_core.formats.file import File, Reading
 from s3e_core.store.workspace import Workspace, scoring_run
 from s3e_core.store.xmi_run import XmiRun
+from s3e_core.text.languages import parse_language
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,6 +32,7 @@ def xmi(
     bleu: bool = False,
     limit: int | None = None,
     encoding: str | None = None,
+    columns: Mapping[str, str] | None = None,
     workspace: PathLike | None = None,
     device: str = "auto",
     progress: OnProgress | None = None,
@@ -39,6 +41,7 @@ def xmi(
 
     `model` may map pairs to models, and `lm` target languages; the key "" serves the rest.
     `logprobs` maps either to a file of the sentences' log-probabilities, in place of a model.
+    `columns` maps a language to the column of its own file that holds its sentences.
     With no `precision`, it is exact wherever the models fit the free memory.
     A run that exists gains the languages that it lacks, and gives the settings that are left out.
     """
@@ -49,17 +52,21 @@ def xmi(
     home = Workspace.at(workspace)
     stored = list(stored_texts(home.find(name) or home.run_path(name)))
     unread: list[str] = []
+    readings = {
+        parse_language(k): Reading(columns={"source": c}) for k, c in (columns or {}).items()
+    }
     if isinstance(texts, Mapping | list):
         named = texts.items() if isinstance(texts, Mapping) else texts
-        columns = parallel.from_files([(k, File.open(path, encoding)) for k, path in named], stored)
+        files = [(language, File.open(path, encoding)) for language, path in named]
+        given = parallel.from_files(files, stored, readings)
     else:
-        columns, unread = parallel.from_table(File.open(texts, encoding), Reading(), stored)
-    if len(columns) == 1:
+        given, unread = parallel.from_table(File.open(texts, encoding), Reading(), stored)
+    if len(given) == 1:
         home.require_changeable(name)
-    lines, kept = len(next(iter(columns.values()))), parallel.first(columns, limit)
+    lines, kept = len(next(iter(given.values()))), parallel.first(given, limit)
     supplied, bits = {}, {}
     for key, path in (logprobs or {}).items():
-        file, term = File.open(path, encoding), term_named(key, [*stored, *columns])
+        file, term = File.open(path, encoding), term_named(key, [*stored, *given])
         supplied[term] = f"{Path(file.name).name}@{sha256(file.data).hexdigest()}"
         bits[term] = parallel.read_bits(file, lines)[:limit]
     settings = XmiSettings(

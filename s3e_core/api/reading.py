@@ -30,6 +30,7 @@ def read_test_set(
     quotes: str | None = None,
     sheet: str | None = None,
     header: bool = True,
+    sampled: bool = False,
     lower_is_better: bool = False,
     own_output: bool = False,
     limit: int | None = None,
@@ -39,6 +40,7 @@ def read_test_set(
     `.notes` has what the reader decided. A folder's `hypothesis` is a folder, paired by path.
     `systems` names a table's column for each system; several `hypothesis` files do the same.
     `encoding` may map files' names to their encodings, with "" for all others.
+    `sampled` says that the entries of an engine's lists are draws, and not beams.
     """
     reading = Reading(
         columns=dict(columns or {}),
@@ -48,6 +50,7 @@ def read_test_set(
         pair=parse_pair(pair) if pair else None,
         spelt=pair or "",
         header=header,
+        sampled=sampled,
     )
     paths = {"hypothesis": hypothesis, "reference": reference, "quality": quality}
     files = {"source": [_as_file(path)]} | {role: open_all(given) for role, given in paths.items()}

@@ -31,6 +31,7 @@ class XmiOptions(TypedDict, total=False):
     precision: Annotated[str, option("default: exact, wherever the models fit", choices=PRECISIONS)]
     device: Device
     encoding: Encoding
+    columns: Annotated[Keyed, keyed("LANG=NAME", "in that language's file", name="--column")]
 
 
 def xmi(

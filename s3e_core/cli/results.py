@@ -121,7 +121,7 @@ def label(
 ) -> None:
     """Attach quality scores to a run."""
     from s3e_core.analysis.targets import default_target
-    from s3e_core.formats.scores import MATCHES, UnmatchedError
+    from s3e_core.formats.matching import MATCHES, UnmatchedError
 
     run = s3e_core.open_run(run_name)
     try:

@@ -51,9 +51,10 @@ NameWay = Annotated[str, option(_NAMES), Parameter(choices=NAMES)]
 
 
 class InputOptions(TableOptions, total=False):
-    hypothesis: Annotated[Names, option("paired by line, key or path; one a system", "PATH")]
-    quality: Annotated[Names, option("one line a segment; one a system", "FILE")]
-    reference: Annotated[File, option("one line a segment")]
+    hypothesis: Annotated[Names, option("paired by id, line or path; one a system", "PATH")]
+    quality: Annotated[Names, option("paired by id or line; one a system", "FILE")]
+    reference: Annotated[File, option("paired by id or line")]
+    sampled: Annotated[bool, option("an engine's n-best lists are draws, and not beams")]
     systems: Annotated[Names, option("one for each system", "COLUMN", name="--system")]
     columns: Columns
     encoding: Encodings

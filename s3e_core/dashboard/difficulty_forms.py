@@ -9,6 +9,7 @@ import streamlit as st
 
 from s3e_core.config import limits
 from s3e_core.config.settings import Settings, XmiSettings
+from s3e_core.dashboard.frame import alerts
 from s3e_core.dashboard.policy import Policy
 from s3e_core.dashboard.text import literal
 from s3e_core.dashboard.widgets import forms, jobs, uploads
@@ -29,24 +30,28 @@ def _language_in(file_name: str) -> str | None:
 
 
 def _read_files(files: list[File], key: str, beside: Collection[str]) -> parallel.Parallel | None:
-    named = []
+    named, readings = [], {}
     for number, (file, column) in enumerate(zip(files, st.columns(len(files)), strict=True)):
         with column:
             label = f"Language of {literal(file.name)}"
             language = forms.pick_language(label, _language_in(file.name), f"{key}_{number}")
-            named.append((language or "", file))
+            if language and (reading := uploads.settle(file, partial(_sound_reading, language))):
+                named.append((language, uploads.with_encoding(file)))
+                readings[language] = reading
+    with alerts():
+        return parallel.from_files(named, beside, readings) if len(named) == len(files) else None
+    return None
 
-    def read(first: File, _reading: Reading) -> parallel.Parallel:
-        recoded = [(k, replace(f, encoding=first.encoding)) for k, f in named]
-        return parallel.from_files(recoded, beside)
 
-    return uploads.settle(files[0], read) if all(language for language, _ in named) else None
+def _sound_reading(language: str, file: File, reading: Reading) -> Reading:
+    parallel.one_language(file, language, reading)
+    return reading
 
 
 def _read_parallel(files: list[File], key: str, beside: Collection[str] = ()) -> XmiSpec | None:
-    """A job with no settings yet. A lone file is a table, unless it is text to add to a run."""
+    """A job with no settings yet. A lone file is a table, unless it adds its language to a run."""
     unread: list[str] = []
-    if len(files) > 1 or (beside and format_of(files[0]) is None):
+    if len(files) > 1 or (beside and (format_of(files[0]) is None or _language_in(files[0].name))):
         texts = _read_files(files, key, beside)
     else:
         read = uploads.settle(files[0], partial(parallel.from_table, beside=beside))

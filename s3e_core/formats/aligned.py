@@ -1,34 +1,39 @@
-"""Translations, references and scores in files of their own, one line a segment."""
+"""Translations, references and scores in files of their own."""
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from s3e_core.errors import InputError, Option, counted
+from s3e_core.errors import InputError, Message, Option, counted
 from s3e_core.formats.catalog import readers
 from s3e_core.formats.detection import xml_root
-from s3e_core.formats.file import File, is_tree, storable
-from s3e_core.formats.lines import read_lines
-from s3e_core.formats.table.cells import describe_wordy, read_numbers
-from s3e_core.formats.table.systems import stack
-from s3e_core.records.test_set import Corpus
+from s3e_core.formats.file import File, Reading, is_tree, storable
+from s3e_core.formats.matching import matched
+from s3e_core.formats.pairs import of_other_pairs
+from s3e_core.formats.rows import ask_for_column, read_rows, readable_format
+from s3e_core.formats.scores import read_labels
+from s3e_core.formats.table.cells import as_text, read_logprob, read_samples
+from s3e_core.formats.table.columns import TEXTS, candidates, language_of, normalise
+from s3e_core.formats.table.read import lists_draws, rows_of_pair
+from s3e_core.formats.table.systems import names_of_files, stack
+from s3e_core.records.test_set import Corpus, Segment
 
 PathLike = str | os.PathLike[str]
 
 
 class Lines(NamedTuple):
-    """A file's name, and its text for each segment."""
+    """A file's name, and its text for each segment, perhaps with the fields of its draws."""
 
     name: str
     texts: list[str]
+    draws: Sequence[dict[str, Any]] = ()
 
 
 FilesByRole = Mapping[str, Sequence[File]]
-LinesByRole = Mapping[str, Sequence[Lines]]
+LinesByRole = Mapping[str, Sequence[Lines | File]]  # a file is still to be read
 
 
 def open_all(given: PathLike | Sequence[PathLike] | None) -> list[File]:
@@ -59,6 +64,7 @@ def with_encodings(
         path = Path(key)
         if file.path and len(path.parts) > 1 and path.exists():
             return file.path == path.resolve()
+        path = Path(key.removesuffix(".gz"))
         return file.name in map(storable, (path.name, path.as_posix(), path.absolute().as_posix()))
 
     def settled(file: File, outer: str | None) -> File:
@@ -92,71 +98,148 @@ def _require_not_utf8(file: File) -> None:
             )
 
 
-def read_aligned(file: File) -> Lines:
-    if root := xml_root(file):
-        raise InputError(f"{file.name} is XML (<{root}>). Give plain text, a line a segment.")
-    return Lines(file.name, read_lines(file))
+def has_columns(file: File, name: str) -> bool:
+    """Whether a column's `name` can be meant for this file."""
+    first = "" if readable_format(file) else file.text.partition("\n")[0]
+    return bool(readable_format(file)) or "\t" in first or first.strip() == name
 
 
-def align(corpus: Corpus, files: LinesByRole, systems: int) -> Corpus:
+def align(corpus: Corpus, files: LinesByRole, reading: Reading, systems: int) -> Corpus:
     """`systems` is the number of rows that a wide table has given each source, or else 0."""
     given = files.get("hypothesis", ())
     if systems and given:
         raise InputError("Give the systems as columns or as files, not both.")
-    wanted = systems or len(given) or 1
-    if "quality" in files and len(files["quality"]) != wanted:
-        raise InputError(
-            f"The files give {counted(wanted, 'system')}, but "
-            f"{counted(len(files['quality']), 'file')} of scores. Give one for each system, in the "
-            "same order."
-        )
     if len(files.get("reference", ())) > 1:
         raise InputError("Give one file of references.")
-    count, notes = len(corpus.segments) // (systems or 1), list(corpus.notes)
-    cells = {
-        role: [_cells(corpus, count, role, file, notes) for file in group]
-        for role, group in files.items()
+    wanted, notes = systems or len(given) or 1, list[str]()
+    sources = _of_system(corpus.segments[::systems]) if systems else corpus.segments
+    has_ids = "id" in corpus.columns or any(s.id != str(n) for n, s in enumerate(sources, 1))
+    reading = replace(reading, pair=corpus.pair, systems=(), header=True)
+    read = {
+        role: [
+            _lines(f, role, _for(f, role, reading), sources, has_ids, notes)
+            if isinstance(f, File)
+            else f
+            for f in files.get(role, ())
+        ]
+        for role in ("hypothesis", "reference")
     }
-    corpus = replace(corpus, notes=tuple(notes))
     if len(given) > 1:
+        if drawn := [own.name for own in read["hypothesis"] if own.draws]:
+            raise InputError(f"{drawn[0]} has draws, and a run has one engine's. Give it alone.")
+        texts = [own.texts for own in read.pop("hypothesis")]
         names = names_of_files([file.name for file in given])
-        texts = dict(zip(names, cells.pop("hypothesis"), strict=True))
-        corpus = replace(stack(corpus, texts, {}), originals=())
-    for role, columns in cells.items():
-        segments = tuple(
-            replace(segment, **{role: columns[at % len(columns)][at // wanted]})
-            for at, segment in enumerate(corpus.segments)
-        )
-        name = files[role][0].name if len(columns) == 1 else role
-        corpus = replace(corpus, segments=segments, columns=corpus.columns | {role: name})
-    return corpus
+        corpus = replace(stack(corpus, dict(zip(names, texts, strict=True)), {}), originals=())
+    for role, own in ((role, group[0]) for role, group in read.items() if group):
+        cells = [{role: text or (None if role == "reference" else "")} for text in own.texts]
+        for cell, draws in zip(cells, own.draws, strict=False):
+            cell |= draws
+        corpus = _filled(corpus, role, own.name, [cell for cell in cells for _ in range(wanted)])
+    if scores := [file for file in files.get("quality", ()) if isinstance(file, File)]:
+        name = Path(given[0].name).stem if len(given) == 1 else "quality"
+        values = _scores(scores, name, reading, corpus.segments, wanted, has_ids, notes)
+        name = scores[0].name if len(scores) == 1 else "quality"
+        corpus = _filled(corpus, "quality", name, [{"quality": value} for value in values])
+    return replace(corpus, notes=(*corpus.notes, *dict.fromkeys(notes)))
 
 
-def _cells(corpus: Corpus, count: int, role: str, file: Lines, notes: list[str]) -> list[Any]:
-    cells = file.texts
-    if len(cells) != count:
-        raise InputError(
-            f"{corpus.name} has {count:,} segments, but {file.name} has {len(cells):,} lines. "
-            "Give one line for each segment, in the same order."
+def _filled(corpus: Corpus, role: str, name: str, cells: list[dict[str, Any]]) -> Corpus:
+    segments = tuple(replace(s, **cell) for s, cell in zip(corpus.segments, cells, strict=True))
+    return replace(corpus, segments=segments, columns=corpus.columns | {role: name})
+
+
+def _of_system(segments: Sequence[Segment]) -> list[Segment]:
+    """One system's rows, under the ids of their sources."""
+    return [replace(s, id=s.id.removesuffix(f"/{s.extras['system']}")) for s in segments]
+
+
+def _for(file: File, role: str, reading: Reading) -> Reading:
+    """Of the columns that the user has named, those that are meant for this file too."""
+    named = {
+        key: name for key, name in reading.columns.items() if key == "id" or (key == role and name)
+    }
+    if role in named and not has_columns(file, named[role]):
+        del named[role]
+    return replace(reading, columns=named)
+
+
+def text_columns(role: str, header: list[str], reading: Reading) -> list[str]:
+    """The columns that could fill a role, in a file that is given for it."""
+    target = reading.pair and reading.pair.target
+    if role in reading.columns:
+        return candidates(role, header, reading)
+    own = replace(reading, pair=None)
+    return (
+        candidates(role, header, own)
+        or candidates("hypothesis", header, own)
+        or [name for name in header if target and language_of(name) == target]
+        or [name for name in header if normalise(name) in TEXTS]
+    )
+
+
+def _lines(
+    file: File,
+    role: str,
+    reading: Reading,
+    segments: Sequence[Segment],
+    has_ids: bool,
+    notes: list[str],
+) -> Lines:
+    def test(cells: list[str]) -> int:
+        return len(text_columns(role, cells, reading))
+
+    table = read_rows(file, reading, test, role)
+    kept, _ = rows_of_pair(file.name, table.rows, reading)
+    notes += [*table.notes, *of_other_pairs(len(table.rows) - len(kept), "row")]
+    table = table._replace(rows=[table.rows[at] for at in kept])
+    if len(found := text_columns(role, table.header, reading)) != 1 and table.rows:
+        raise ask_for_column(file, role, Option("columns", {role: "NAME"}), table.header)
+    rows, said = matched(file.name, table, reading, segments, None, has_ids)
+    notes += said
+    texts = [as_text(file.name, role, row.get(found[0])) or "" for row in rows]
+    if table.header == [role] and all("\t" in text for text in texts):
+        notes.append(
+            Message(
+                f"Every line of {file.name} has a tab, and is read whole.",
+                (" For one column, give its number, as in ", Option("columns", {role: "2"}), "."),
+            )
         )
-    if role != "quality":
-        return [cell or None for cell in cells] if role == "reference" else cells
-    values, wordy = read_numbers(file.name, cells)
-    notes += describe_wordy(file.name, cells, wordy)
+    if role == "reference" or not lists_draws(rows):
+        return Lines(file.name, texts)
+    draws = [
+        {
+            "samples": read_samples(where, row.get("samples") or []),
+            "hypothesis_logprob": read_logprob(where, row.get("hypothesis_logprob")),
+        }
+        for number, row in enumerate(rows, 1)
+        if (where := f"{file.name}, segment {number}")
+    ]
+    return Lines(file.name, texts, draws)
+
+
+def _scores(
+    files: list[File],
+    name: str,
+    reading: Reading,
+    segments: Sequence[Segment],
+    systems: int,
+    has_ids: bool,
+    notes: list[str],
+) -> list[float | None]:
+    """From a file for each system, or from one that names them."""
+    too_few = InputError(
+        f"The files give {counted(systems, 'system')}, but {counted(len(files), 'file')} of "
+        "scores. Give one for each system, in the same order."
+    )
+    if len(files) not in (1, systems):
+        raise too_few
+    values: list[float | None] = [None] * len(segments)
+    for at, file in enumerate(files):
+        own = segments if len(files) == 1 else _of_system(segments[at :: len(files)])
+        refusal = too_few if len(files) < systems else None
+        labels = read_labels(
+            file, _for(file, "quality", reading), own, name, None, has_ids, refusal
+        )
+        values[at :: len(files)] = labels.values
+        notes += labels.notes
     return values
-
-
-def names_of_files(paths: Sequence[str]) -> list[str]:
-    """What tells the files apart: A and B, for `news.A.de` and `news.B.de`."""
-    parts = [re.split(r"(?<=[./])|(?=[./])", path) for path in paths]
-    for end in (0, -1):
-        while min(map(len, parts)) > 1 and len({each[end] for each in parts}) == 1:
-            for each in parts:
-                del each[end]
-    names = ["".join(each) for each in parts]
-    if len(set(names)) < len(names):
-        raise InputError(
-            f"Each system is named after its file, but some of these have the same name: "
-            f"{', '.join(paths)}. Give each file once, under a name of its own."
-        )
-    return names

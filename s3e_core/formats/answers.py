@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from s3e_core.errors import InputError
 from s3e_core.formats.delimited import unguard
 from s3e_core.formats.file import File, Reading
-from s3e_core.formats.reading import read_table
+from s3e_core.formats.rows import read_table
 from s3e_core.formats.table.columns import normalise
 
 COLUMNS = ["id", "first", "second", "same"]

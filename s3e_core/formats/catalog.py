@@ -16,6 +16,7 @@ class Format(NamedTuple):
     roots: tuple[str, ...] = ()  # the root elements by which XML is known, under any suffix
     read: Function | None = None  # (File, Reading) -> Corpus, for a document
     read_table: Function | None = None  # (File, Reading, HeaderTest) -> Table, for named columns
+    sign: str = ""  # a pattern that finds it in a file's first lines, under an unknown suffix
 
 
 class Readers(NamedTuple):
@@ -47,10 +48,47 @@ CORE_FORMATS = (
     TSV,
     Format("csv", "CSV", (".csv",), read_table=TSV.read_table),
     Format(
-        "jsonl", "JSON Lines", (".jsonl", ".ndjson", ".json"), read_table=lazy("jsonl:read_table")
+        "jsonl",
+        "JSON Lines",
+        (".jsonl", ".ndjson", ".json"),
+        read_table=lazy("jsonl:read_table"),
+        sign=r'\A\s*(\[\s*)?\{\s*"[^"\n]*"\s*:',
     ),
-    Format("parquet", "Parquet", (".parquet",), read_table=lazy("parquet:read_table")),
-    Format("xlsx", "Excel", (".xlsx", ".xlsm"), read_table=lazy("xlsx:read_table")),
+    Format(
+        "parquet",
+        "Parquet",
+        (".parquet",),
+        read_table=lazy("parquet:read_table"),
+        sign=r"\APAR1\x15",
+    ),
+    Format(
+        "xlsx",
+        "Excel",
+        (".xlsx", ".xlsm"),
+        read_table=lazy("xlsx:read_table"),
+        sign=r"\APK\x03\x04",
+    ),
+    Format(
+        "sgml",
+        "SGML",
+        (".sgm", ".sgml"),
+        read_table=lazy("sgml:read_table"),
+        sign=r"(?i)\A\s*<(src|ref|tst)set\b",
+    ),
+    Format(
+        "fairseq",
+        "fairseq's output",
+        (),
+        read_table=lazy("engines:read_fairseq"),
+        sign=r"(?<![^\r\n])[HD]-\d+\t-?\d[\d.e-]*\t",
+    ),
+    Format(
+        "nbest",
+        "an n-best list",
+        (),
+        read_table=lazy("engines:read_nbest"),
+        sign=r"\A\s*\d+ ?\|\|\|.*\|\|\|",
+    ),
     Format("wmt", "WMT XML", (".xml",), roots=("dataset",), read=lazy("wmt:read")),
 )
 EXPORTS = {  # each is (DataFrame) -> bytes

@@ -6,10 +6,11 @@ import webencodings
 
 from s3e_core.errors import InputError
 from s3e_core.formats import xml
-from s3e_core.formats.catalog import Format, readers
+from s3e_core.formats.catalog import TSV, Format, readers
 from s3e_core.formats.file import File
 
 _OTHER_XML = {"TS": "a Qt Linguist file", "martif": "a TBX term base", "tbx": "a TBX term base"}
+_START_BYTES = 2**17  # fairseq first logs all its settings
 _PROLOGUE = r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^\[>]|\[.*?\])*+>)*+"
 _ROOT = re.compile(rf"({_PROLOGUE})<((?:[\w.-]+:)?([\w.-]+))[\s/>]", re.DOTALL)
 
@@ -31,8 +32,14 @@ def xml_root(file: File) -> str | None:
 
 
 def format_of(file: File) -> Format | None:
-    """XML goes by its root element, and all else by its suffix. None is plain text."""
+    """XML goes by its root element, and all else by its suffix or its sign. None is plain text."""
     kind, by_root = readers().by_suffix.get(file.suffix), readers().by_root
+    if kind is None or kind is TSV:  # which an engine's output passes for
+        start, _ = webencodings.decode(file.data[:_START_BYTES], "utf-8")
+        signed = (each for each in readers().formats if each.sign and re.search(each.sign, start))
+        kind = next(signed, kind)
+    if kind and kind.name == "sgml":
+        return kind
     if (root := xml_root(file)) is None and not (kind and kind.roots):
         return kind
     root = root or xml.local_name(xml.parse(file))  # in another encoding, or else broken

@@ -7,7 +7,8 @@ from itertools import chain, islice
 from typing import Any
 
 from s3e_core.config import limits
-from s3e_core.errors import InputError
+from s3e_core.errors import InputError, counted
+from s3e_core.formats.engines import with_replies
 from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.formats.table.cells import read_samples
 from s3e_core.formats.table.columns import ALIASES, HeaderTest
@@ -16,13 +17,19 @@ from s3e_core.formats.table.grid import Table
 _NOT_SPACE = re.compile(r"\S")
 # The next bracket or comma outside a string, or else the end.
 _PUNCTUATION = re.compile(r'(?:[^"\[\]{},]++|"(?:[^"\\]++|\\.?)*+"?)*+(.?)', re.DOTALL)
+_CUT_SHORT = re.compile(r'"finish_reason": ?"length"')
 
 
-def read_table(file: File, _reading: Reading, _test: HeaderTest) -> Table:
+def read_table(file: File, reading: Reading, _test: HeaderTest) -> Table:
     values = json_values(file.name, file.text, parse_constant=_constant)
     top = list(islice(values, 2))
     rows = _unwrapped(top[0]) if len(top) == 1 else chain(top, values)
-    return Table([_row(file.name, number, row) for number, row in enumerate(rows, 1)], [])
+    table = Table([_row(file.name, number, row) for number, row in enumerate(rows, 1)], [])
+    table = with_replies(file, table, reading)
+    if cut := len(_CUT_SHORT.findall(file.text)):
+        said = f"In {file.name}, {counted(cut, 'text', 'were')} cut short"
+        table.notes.append(f"Warning: {said} by the engine's limit on tokens. Raise that.")
+    return table
 
 
 def _constant(word: str) -> str | None:

@@ -1,6 +1,7 @@
 """Plain text, one segment a line."""
 
 import io
+from collections.abc import Iterator
 
 from s3e_core.errors import Message, Option
 from s3e_core.formats.file import File, check_count
@@ -13,12 +14,15 @@ TABBED = Message(
 
 
 def read_lines(file: File) -> list[str]:
+    check_count(file.name, max(file.text.count("\n"), file.text.count("\r")))
+    return list(unlimited_lines(file))
+
+
+def unlimited_lines(file: File) -> Iterator[str]:
     """Only a newline ends a line: `str.splitlines` would also cut at form feeds and U+2028."""
-    text = file.text
-    check_count(file.name, max(text.count("\n"), text.count("\r")))
     # Old Mac files end lines with a bare CR. In any other file, one is part of the text.
-    stream = io.StringIO(text, newline="\n" if "\n" in text else "\r")
-    return [line.removesuffix("\n").rstrip("\r") for line in stream]
+    stream = io.StringIO(file.text, newline="\n" if "\n" in file.text else "\r")
+    return (line.removesuffix("\n").rstrip("\r") for line in stream)
 
 
 def read(file: File) -> Corpus:

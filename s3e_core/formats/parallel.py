@@ -1,15 +1,18 @@
 """Multi-parallel test sets: one file a language, or a table with one column a language."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from s3e_core.config import limits
 from s3e_core.errors import InputError, Message, Option
 from s3e_core.formats.file import File, Reading, check_count
-from s3e_core.formats.lines import read_lines
-from s3e_core.formats.reading import read_table
-from s3e_core.formats.table.cells import holds_text, read_logprob
-from s3e_core.formats.table.columns import ALIASES, language_of, normalise
+from s3e_core.formats.matching import DOCUMENTS, UnmatchedError, matched
+from s3e_core.formats.rows import ask_for_column, read_rows, read_table
+from s3e_core.formats.table.cells import as_text, holds_text, read_logprob
+from s3e_core.formats.table.columns import ALIASES, TEXTS, candidates, language_of, normalise
+from s3e_core.formats.table.grid import Table
+from s3e_core.formats.table.nested import flattened
+from s3e_core.records.test_set import Segment
 from s3e_core.text.languages import Pair, language_name, parse_language, qualified_tag
 
 Parallel = dict[str, list[str]]
@@ -17,16 +20,66 @@ _SENTENCE = ["A sentence."]  # stands for a column's cells while its header is s
 _LABELS = (*ALIASES["id"], *ALIASES["note"])  # columns that nobody would take for a language
 
 
-def from_files(files: Sequence[tuple[str, File]], beside: Collection[str] = ()) -> Parallel:
-    """`beside` are the languages of the run that these are added to."""
-    texts = [read_lines(file) for _, file in files]
-    if len(set(map(len, texts))) > 1:
-        counts = (f"{f.name} has {len(t):,}" for (_, f), t in zip(files, texts, strict=True))
+def from_files(
+    files: Sequence[tuple[str, File]],
+    beside: Collection[str] = (),
+    readings: Mapping[str, Reading] | None = None,
+) -> Parallel:
+    """`beside` are the languages of the run that these are added to.
+
+    They pair with the first file that has ids. A language's reading names its `source` column.
+    """
+    languages = [parse_language(language) for language, _ in files]
+    read = [
+        one_language(file, code, (readings or {}).get(code, Reading()))
+        for (_, file), code in zip(files, languages, strict=True)
+    ]
+    counts = [max((n for n, r in enumerate(t.rows, 1) if r["text"].strip()), default=0) for t in read]
+    if (count := min(len(table.rows) for table in read)) < max(counts):
+        said = (f"{f.name} has {len(t.rows):,}" for (_, f), t in zip(files, read, strict=True))
         raise InputError(
-            f"The files differ in their number of lines: {', '.join(counts)}. "
-            "Give the same sentences in each, one a line."
+            f"The files differ in their number of sentences: {', '.join(said)}. "
+            "Give the same sentences in each."
         )
-    return _checked([parse_language(language) for language, _ in files], texts, beside)
+    segments, has_ids, texts = [Segment(id=str(n + 1), source="") for n in range(count)], False, []
+    for (_, file), table in zip(files, read, strict=True):
+        rows = table.rows[:count]
+        try:
+            if count and (texts or beside):
+                rows, _ = matched(file.name, table, Reading(), segments, has_ids=has_ids)
+        except UnmatchedError as error:
+            raise InputError(error.cause, " Give the same sentences in each file.") from None
+        texts.append([row.get("text", "") for row in rows])
+        if not has_ids and len(table.header) > 1:
+            segments = [Segment(id=str(row.get("id")), source="", extras=row) for row in rows]
+            has_ids = "id" in table.header
+    return _checked(languages, texts, beside)
+
+
+def one_language(file: File, language: str, reading: Reading) -> Table:
+    """The file's sentences as the column `text`, with their ids and documents if it has any."""
+
+    def columns(header: list[str]) -> list[str]:
+        if "source" in reading.columns:
+            return candidates("source", header, reading)
+        named = [name for name in header if _language(name, _SENTENCE) == language]
+        return named or [
+            name
+            for name in header
+            if normalise(name) in TEXTS or name == "source" * (len(header) == 1)
+        ]
+
+    table = read_rows(file, reading, lambda cells: len(columns(cells)), "source")
+    if len(found := columns(header := table.header)) != 1 and table.rows:
+        raise ask_for_column(file, "source", Option("columns", {language: "NAME"}), header)
+    ids = dict(zip(["id"], [c for c in candidates("id", header, reading) if c not in found], strict=False))
+    ids |= {name: name for name in header if normalise(name) in DOCUMENTS}
+    rows = [
+        {key: row.get(name) for key, name in ids.items()}
+        | {"text": as_text(file.name, "source", row.get(found[0])) or ""}
+        for row in table.rows
+    ]
+    return table._replace(rows=rows)
 
 
 def from_table(
@@ -40,7 +93,7 @@ def from_table(
             "en=FILE de=FILE, or a table with a column for each."
         )
     check_count(file.name, len(table.rows))
-    languages, texts, unread = [], [], []
+    table, languages, texts, unread = flattened(table, reading), [], [], []
     for column in table.header:
         cells = ["" if row.get(column) is None else str(row[column]) for row in table.rows]
         if code := _language(column, cells):
@@ -52,7 +105,9 @@ def from_table(
 
 
 def _language(column: str, cells: Sequence[str]) -> str | None:
-    return language_of(column, cells) or language_of(qualified_tag(column) or "", cells)
+    return language_of(column, cells) or language_of(
+        qualified_tag(column.split(".")[-1]) or "", cells
+    )
 
 
 def unread_warnings(columns: Sequence[str]) -> list[str]:
@@ -100,7 +155,10 @@ def _checked(languages: list[str], texts: list[list[str]], beside: Collection[st
 
 def read_bits(file: File, lines: int) -> list[float | None]:
     """From a sentence's natural log-probability a line. A blank line leaves its sentence out."""
-    cells = read_lines(file)
+    table = read_rows(file, Reading(), lambda cells: "logprob" in cells, "logprob")
+    if table.rows and table.header != ["logprob"]:
+        raise InputError(f"{file.name} has columns. Give one log-probability a line, and no more.")
+    cells = ["" if (cell := row.get("logprob")) is None else str(cell) for row in table.rows]
     cells = cells if "".join(cells[lines:]).strip() else cells[:lines]
     if len(cells) != lines:
         raise InputError(

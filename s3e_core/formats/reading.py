@@ -5,61 +5,19 @@ from dataclasses import replace
 from typing import Any
 
 from s3e_core.config import limits
-from s3e_core.errors import InputError, Option, counted
+from s3e_core.errors import AmbiguousInputError, InputError, Message, Option, counted
 from s3e_core.formats import lines
-from s3e_core.formats.aligned import FilesByRole, align, read_aligned
-from s3e_core.formats.catalog import TSV, Format, readers
-from s3e_core.formats.detection import format_of
-from s3e_core.formats.file import (
-    File,
-    Reading,
-    check_columns,
-    check_count,
-    check_names,
-    fingerprint,
-    is_tree,
-)
-from s3e_core.formats.table.columns import HeaderTest, language_of, names_roles, normalise
-from s3e_core.formats.table.grid import Table
+from s3e_core.formats.aligned import FilesByRole, LinesByRole, align, has_columns
+from s3e_core.formats.catalog import readers
+from s3e_core.formats.file import File, Reading, check_count, fingerprint
+from s3e_core.formats.matching import UnmatchedError
+from s3e_core.formats.rows import read_table, readable_format
+from s3e_core.formats.table.columns import language_of, names_roles, normalise
 from s3e_core.formats.table.read import note_unused_columns, to_corpus
 from s3e_core.records.test_set import Corpus
 
-_UNREAD = (
-    *(".xls", ".ods", ".doc", ".docx", ".pdf", ".pptx", ".odt", ".rtf", ".gz"),
-    *(".stringsdict", ".mo", ".sgm", ".mqxlz", ".sdlppx", ".sdlrpx", ".sdltm"),
-)
-
-
-def _readable_format(file: File) -> Format | None:
-    if file.suffix in _UNREAD or is_tree(file.name):
-        raise InputError(
-            f"{file.name} is in a format that is not read. Save it as plain text, or as one of: "
-            f"{', '.join(sorted(readers().by_suffix))}."
-        )
-    return format_of(file)
-
-
-def read_table(file: File, reading: Reading, test: HeaderTest) -> Table | None:
-    """The file's rows, or None if it is plain text."""
-    kind = _readable_format(file)
-    if kind and not kind.read_table:
-        raise InputError(f"{file.name} is {kind.label}, but a table or plain text is needed here.")
-    read = (kind or TSV).read_table
-    assert read
-    if kind is None:
-        # Excel saves tab-separated sheets as .txt.
-        top = [
-            line.split("\t", limits.COLUMNS)[: limits.COLUMNS]
-            for line in lines.read_lines(file)[:5]
-        ]
-        named = any(len(cells) > 1 and test(cells) for cells in top)
-        named |= any(len(set(filter(language_of, cells))) > 1 for cells in top[:1])
-        if reading.header and not reading.columns and not named:
-            return None
-    table = read(file, reading, test)
-    check_columns(file.name, len(header := table.header))
-    check_names(file.name, header, repeats=len(table.rows))
-    return table
+# Beside a file of translations, a column with such a name holds those of people.
+_TARGETS = ("target", "tgt", "target_text", "target_segment", "tgt_text", "translation")
 
 
 def read_corpus(
@@ -71,7 +29,7 @@ def read_corpus(
     lower_is_better: bool = False,
     limit: int | None = None,
 ) -> Corpus:
-    """`aligned` gives files with one line a segment, for hypothesis, reference or quality.
+    """`aligned` gives files of their own for hypothesis, reference or quality.
 
     Several hypothesis files are several systems. `limit` counts a source's systems as one.
     """
@@ -83,15 +41,15 @@ def read_corpus(
     if own_output:
         aligned = {role: files for role, files in aligned.items() if role == "reference"}
         reading = replace(reading, systems=())
-    corpus, lines_by_role = read_paired(file, aligned, reading) or (
-        read_file(file, reading),
-        {role: list(map(read_aligned, files)) for role, files in aligned.items()},
+    corpus, beside = read_paired(file, aligned, reading) or (
+        _read_source(file, aligned, reading),
+        aligned,
     )
     _check_limits(corpus)
     if not own_output and (reading.systems or reading.columns.get("hypothesis") != ""):
         corpus = note_unused_columns(corpus, "hypothesis" in (*aligned, *reading.columns))
     width = len(set(map(normalise, reading.systems)))
-    corpus = align(corpus, lines_by_role, width)
+    corpus = _aligned(corpus, beside, reading, width)
     _check_limits(corpus)
     segments = corpus.segments
     corpus = replace(corpus, lower_is_better=lower_is_better)
@@ -118,9 +76,55 @@ def read_corpus(
     return replace(corpus, segments=segments, notes=notes, fingerprints=prints)
 
 
+def _read_source(file: File, aligned: FilesByRole, reading: Reading) -> Corpus:
+    """A column that is named for a role is sought in that role's own file, if that has columns."""
+    elsewhere = [
+        role
+        for role, name in reading.columns.items()
+        if name and any(has_columns(other, name) for other in aligned.get(role, ()))
+    ]
+    own = {role: name for role, name in reading.columns.items() if role not in elsewhere}
+    try:
+        corpus = read_file(file, replace(reading, columns=own))
+    except AmbiguousInputError as error:
+        if not elsewhere or error.option not in ("systems", *elsewhere):
+            raise
+        own |= dict.fromkeys(elsewhere, "")
+        corpus = read_file(file, replace(reading, columns=own))
+    if "hypothesis" not in aligned or not corpus.has_translations:
+        return corpus
+    column = corpus.columns.get("hypothesis", "")
+    is_free = "reference" not in (*aligned, *own, *corpus.columns) and "hypothesis" not in own
+    if is_free and (normalise(column) in _TARGETS or language_of(column)):
+        columns = own | corpus.columns | {"hypothesis": "", "reference": column}
+        corpus = read_file(file, replace(reading, columns=columns, pair=corpus.pair))
+        note = Message(
+            f"The translations have a file of their own, so '{column}' is read as the reference.",
+            (" If it is none, give ", Option("columns", {"reference": ""}), "."),
+        )
+    else:
+        held = f"in its column '{column}'" if column else "that it holds"
+        note = Message(f"Of {file.name}, the translations {held} are not judged.")
+    return replace(corpus, notes=(*corpus.notes, note))
+
+
+def _aligned(corpus: Corpus, beside: LinesByRole, reading: Reading, systems: int) -> Corpus:
+    """Blank lines at the end of the sources need no partners."""
+    try:
+        return align(corpus, beside, reading, systems)
+    except UnmatchedError as error:
+        filled = [n for n, s in enumerate(corpus.segments, 1) if s.source.strip()]
+        blank = len(corpus.segments) - max(filled, default=len(corpus.segments))
+        if not blank or corpus.header or corpus.originals:
+            raise InputError(error.cause, error.remedy) from None
+    note = f"{counted(blank, 'blank line', 'were')} passed over at the end of {corpus.name}."
+    corpus = replace(corpus, segments=corpus.segments[:-blank], notes=(*corpus.notes, note))
+    return _aligned(corpus, beside, reading, systems)
+
+
 def read_file(file: File, reading: Reading) -> Corpus:
     """One file that holds its sources, with no keys to pair them by."""
-    if (kind := _readable_format(file)) and kind.read:
+    if (kind := readable_format(file)) and kind.read:
         corpus = kind.read(file, reading)
     elif table := read_table(file, reading, names_roles(reading)):
         corpus = to_corpus(file, table, reading)

@@ -1,36 +1,32 @@
-"""Quality scores that come after a run, and which segment each belongs to.
+"""Quality scores in a file of their own, beside a test set or after its run.
 
-They are a number a line, a table, or `comet-score`'s output.
+They are a number a line, a table, `comet-score`'s output, or mt-metrics-eval's.
 """
 
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from s3e_core.config.settings import require_choice
-from s3e_core.errors import AmbiguousInputError, InputError, counted
-from s3e_core.formats.aligned import names_of_files
-from s3e_core.formats.catalog import readers
+from s3e_core.errors import AmbiguousInputError, InputError
 from s3e_core.formats.file import File, Reading
 from s3e_core.formats.lines import read_lines
-from s3e_core.formats.reading import read_table
+from s3e_core.formats.matching import Matched, matched
+from s3e_core.formats.rows import read_rows, readable_format
 from s3e_core.formats.table.cells import describe_wordy, read_numbers
 from s3e_core.formats.table.columns import HeaderTest, candidates, normalise
 from s3e_core.formats.table.grid import Table
-from s3e_core.formats.table.systems import owned_columns, score_columns
+from s3e_core.formats.table.systems import names_of_files, owned_columns, score_columns
 from s3e_core.records.test_set import Segment
 
 _LINE = re.compile(r"(.*?)\s*Segment \d+\s+score: (\S+)")
 _SPANS = ("errors", "error_spans")  # xCOMET's names for them, in its file and in Python
 Scored = dict[str, list[tuple[Any, Any, Any]]]  # by file: each source, score and list of errors
-MATCHES = ("id", "order", "source")
-Row = dict[str, Any]
-Matched = tuple[list[Row], list[str]]
+_OF_A_SYSTEM = re.compile(r"(\S*[^\W\d]\S*)[\t ]+([-+\d.,eE]+|None)\s*")
 
 
 class Labels(NamedTuple):
@@ -40,18 +36,27 @@ class Labels(NamedTuple):
 
 
 def read_labels(
-    file: File, reading: Reading, segments: Sequence[Segment], name: str, match: str | None = None
+    file: File,
+    reading: Reading,
+    segments: Sequence[Segment],
+    name: str,
+    match: str | None = None,
+    has_ids: bool = True,
+    lone_column: InputError | None = None,
 ) -> Labels:
-    """The scores that are to be stored as `name`."""
+    """The scores that are to be stored as `name`. `lone_column` refuses a file of one column."""
     names = (name, Path(file.name).stem)
     systems = list(dict.fromkeys(str(s.extras["system"]) for s in segments if "system" in s.extras))
     scoring = partial(_scoring_columns, reading, names)
     wide = partial(_wide, systems, reading, names)
     table = _table(file, reading, segments, lambda cells: len(scoring(cells)) + len(wide(cells)))
     header = table.header
+    rows_for = partial(matched, file.name, table, reading, match=match, has_ids=has_ids)
+    if lone_column and len(header) < 2:
+        raise lone_column
     if columns := wide(header):
-        return _of_each_system(file, table, reading, segments, columns, match)
-    found = scoring(header)
+        return _of_each_system(file, rows_for, segments, columns)
+    found = scoring(header) or header * (len(header) == 1 and "quality" not in reading.columns)
     if len(found) != 1:
         raise AmbiguousInputError(
             f"{file.name} has {'several columns' if found else 'no column'} of quality scores "
@@ -59,7 +64,7 @@ def read_labels(
             "quality",
             found or header,
         )
-    rows, notes = matched(file.name, table, reading, segments, match)
+    rows, notes = rows_for(segments)
     cells = [row.get(found[0]) for row in rows]
     notes += [f"The scores are the column '{found[0]}'."] if len({*header} - {*_SPANS}) > 2 else []
     errors: list[Any] = [
@@ -95,8 +100,7 @@ def _wide(
         is_owned = normalise(chosen) in map(normalise, found.values())
         is_kind = normalise(chosen) in owned and normalise(chosen) not in plain
         return found if is_owned or is_kind else {}
-    if not found and all(normalise(system) in plain for system in systems):
-        found = {system: plain[normalise(system)] for system in systems}
+    found = found or {s: plain[normalise(s)] for s in systems if normalise(s) in plain}
     if not found and len(owned) == 1 and not _scoring_columns(reading, names, header):
         (found,) = owned.values()
     return {system: found[system] for system in systems if system in found}
@@ -104,11 +108,9 @@ def _wide(
 
 def _of_each_system(
     file: File,
-    table: Table,
-    reading: Reading,
+    rows_for: Callable[[Sequence[Segment]], Matched],
     segments: Sequence[Segment],
     columns: dict[str, str],
-    match: str | None,
 ) -> Labels:
     """The table has a row for each source."""
     cells: dict[int, Any] = {}
@@ -119,7 +121,7 @@ def _of_each_system(
             for at, segment in enumerate(segments)
             if str(segment.extras.get("system")) == system
         }
-        rows, said = matched(file.name, table, reading, list(own.values()), match)
+        rows, said = rows_for(list(own.values()))
         cells |= {at: row.get(column) for at, row in zip(own, rows, strict=True)}
         notes += [*said, f"'{column}' was read as the scores of {system}."]
     if lacking := {str(s.extras.get("system")) for at, s in enumerate(segments) if at not in cells}:
@@ -129,17 +131,29 @@ def _of_each_system(
 
 
 def _table(file: File, reading: Reading, segments: Sequence[Segment], test: HeaderTest) -> Table:
-    kind = readers().by_suffix.get(file.suffix)
-    if not kind or kind.name not in ("xlsx", "parquet"):
+    kind = readable_format(file)
+    if not kind or kind.name in ("tsv", "csv", "jsonl"):
         lines = read_lines(file)
-        if comet := _comet(file, lines, reading, segments):
-            return comet
-        if not reading.columns and not read_numbers(file.name, lines[:1])[1]:
+        if table := _comet(file, lines, reading, segments) or _in_blocks(file, lines):
+            return table
+        if "quality" not in reading.columns and not read_numbers(file.name, lines[:1])[1]:
             return Table([{"quality": line} for line in lines], [])
     named = file if kind else replace(file, name=f"{file.name}.tsv")
-    table = read_table(named, reading, test)
-    assert table is not None
-    return table
+    return read_rows(named, reading, test, "quality")
+
+
+def _in_blocks(file: File, lines: list[str]) -> Table | None:
+    """mt-metrics-eval's, a system and a score a line, as a column for each system."""
+    blocks = defaultdict(list)
+    for line in filter(str.strip, lines):
+        if not (match := _OF_A_SYSTEM.fullmatch(line)):
+            return None
+        blocks[match[1]].append(match[2])
+    if len(set(map(len, blocks.values()))) > 1:
+        counts = ", ".join(f"{len(scores):,} of {system}" for system, scores in blocks.items())
+        raise InputError(f"{file.name} has scores for {counts}. Give each system as many.")
+    rows = [dict(zip(blocks, row, strict=True)) for row in zip(*blocks.values(), strict=True)]
+    return Table(rows, []) if rows else None
 
 
 def _comet(
@@ -182,100 +196,3 @@ def _written(file: File, text: str) -> Scored:
         }
     except (ValueError, AttributeError, KeyError, TypeError, RecursionError):
         return {}
-
-
-class UnmatchedError(InputError):
-    """The rows don't fit the segments in the way that was tried. Another of MATCHES may."""
-
-
-def matched(
-    name: str, table: Table, reading: Reading, segments: Sequence[Segment], match: str | None
-) -> Matched:
-    """A row for each segment, empty if it has none, and notes.
-
-    Unless `match` says how: by id where the file has ids, and else by order.
-    """
-    require_choice(match or "id", MATCHES, "way to match")
-    rows, header = table.rows, table.header
-    ids, sources, translations = (
-        next(iter(candidates(role, header, reading)), None)
-        for role in ("id", "source", "hypothesis")
-    )
-    notes: list[str] = []
-    if match == "source":
-        if not sources:
-            raise UnmatchedError(f"{name} has no column of sources. Match by id or by order.")
-        rows, notes = _by_source(name, rows, sources, translations, segments)
-    elif match == "id" and not ids:
-        raise UnmatchedError(f"{name} has no column of ids. Match by order or by source.")
-    elif ids and match != "order":
-        rows, notes = _by_id(name, rows, ids, segments)
-    if len(rows) != len(segments):
-        raise UnmatchedError(
-            f"{name} has {len(rows):,} scores, but the run has {len(segments):,} segments. "
-            "Give one for each, in the same order, or match by a column of ids or sources."
-        )
-    for number, (row, segment) in enumerate(zip(rows, segments, strict=True), 1):
-        if sources and row.get(sources) and _words(row[sources]) != _words(segment.source):
-            raise UnmatchedError(
-                f"The source of segment {number} in {name} is not the run's. "
-                "If the scores belong to this run but are in another order, match by source."
-            )
-    return rows, notes
-
-
-def _words(text: object) -> str:
-    return " ".join(str(text or "").split())
-
-
-def _by_id(name: str, rows: list[Row], column: str, segments: Sequence[Segment]) -> Matched:
-    theirs, ours = [str(row.get(column)) for row in rows], [segment.id for segment in segments]
-    if theirs == ours:
-        return rows, []
-    if len(set(theirs)) < len(theirs) or len(set(ours)) < len(ours):
-        raise UnmatchedError(
-            f"The ids of {name} are not the run's in the run's order, and some are repeated. "
-            "Match by source or by order."
-        )
-    strangers = set(theirs) - set(ours)
-    # A file that counts from 0 would match a run that counts from 1, one row off.
-    if strangers and (set(ours) - set(theirs) or "0" in strangers):
-        stranger = next(key for key in theirs if key in strangers)
-        raise UnmatchedError(
-            f"{name} has the id '{stranger}', which the run lacks. Match by order or by source."
-        )
-    by_id = dict(zip(theirs, rows, strict=True))
-    return [by_id.get(key, {}) for key in ours], _unused(name, len(strangers))
-
-
-def _by_source(
-    name: str, rows: list[Row], sources: str, translations: str | None, segments: Sequence[Segment]
-) -> Matched:
-    """The translation tells a source's systems apart. Rows that are still alike pair in order."""
-    ours = [(_words(s.source), _words(s.hypothesis)) for s in segments]
-    if not translations or any(segment.hypothesis is None for segment in segments):
-        ours, translations = [(source, "") for source, _ in ours], None
-    theirs = defaultdict(list)
-    for row in rows:
-        theirs[_words(row.get(sources)), _words(translations and row.get(translations))].append(row)
-    variants = Counter(
-        key for key, _ in set(zip(ours, (s.hypothesis for s in segments), strict=True))
-    )
-    for key, count in Counter(ours).items():
-        is_unclear = not translations and variants[key] > 1
-        if theirs[key] and (is_unclear or len(theirs[key]) not in (1, count)):
-            raise UnmatchedError(
-                f"The source '{key[0][:60]}' is repeated, and it is not clear which of its scores "
-                f"in {name} is for which segment. Add a column of translations, or match by order."
-            )
-    unused = len(rows) - sum(len(theirs[key]) for key in set(ours))
-    if unused == len(rows):
-        texts = "source and translation" if translations else "source"
-        raise UnmatchedError(f"No {texts} of {name} is in the run. Check that it is this run's.")
-    found = [theirs[k].pop(0) if len(theirs[k]) > 1 else next(iter(theirs[k]), {}) for k in ours]
-    return found, _unused(name, unused)
-
-
-def _unused(name: str, count: int) -> list[str]:
-    note = f"In {name}, {counted(count, 'row', 'match')} no segment. Such rows are not used."
-    return [note] if count else []

@@ -27,9 +27,11 @@ VARIABLE = (
     r"|(?<![^\s(\"'“„«>]):[a-z][a-z_]+(?![\w:])"
 )
 PHRASE = r"\{(?:\d+|[biu_^]{1,4})>|<(?:\d+|[biu_^]{1,4})\}"  # Phrase writes a pair as {1>…<1}
+SUBWORD = r"(?<=[^\s@])@@(?= )"  # BPE's sign that a word goes on after the space
 # ChatML's and Llama's, DeepSeek's, Gemma's, Mistral's, SentencePiece's and T5's.
 CONTROL_TOKEN = (
     r"<[|｜][\w▁]+[|｜]>|<(?:(?:start|end)_of_\w+|unk|pad|[be]os|extra_id_\d+)>|\[/?INST\]|▁(?=\w)"
+    rf"|{SUBWORD}"
 )
 MARKUP = re.compile(f"{TAG}|{VARIABLE}|{PRINTF}|{BRACES}|{PHRASE}")
 

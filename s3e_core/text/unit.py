@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from s3e_core.records.draws import Span
 from s3e_core.text.languages import Pair
-from s3e_core.text.markup import MARKUP
+from s3e_core.text.markup import MARKUP, SUBWORD
 
 ADDRESS = re.compile(
     r"\b(?:(?:https?|ftp)://|www\.)[!#-&*-;=?-~]*[\w/]|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]*\w",
@@ -75,6 +75,8 @@ def prose(text: str) -> str:
     """The text without its tags, placeholders, links, email addresses and escapes."""
     if _MAY_HAVE_MARKUP.search(text):
         text = MARKUP.sub(" ", text)
+    if "@@" in text:
+        text = re.sub(f"{SUBWORD} ", "", text)
     if "&" in text or "\\u" in text:
         text = _ESCAPE.sub(" ", _REFERENCE.sub(lambda match: html.unescape(match[0]), text))
     return ADDRESS.sub(" ", text) if has_address(text) else text

@@ -181,6 +181,8 @@ def test_a_right_translation_passes_without_a_note(pair, source, translation):
         ("Give a PID", "Gib eine <PID> an", "links_differ", "<PID>"),
         ("Hello <name>", "Hallo", "placeholders_differ", "<name>"),
         ("Hello", "Hallo<br>", "placeholders_differ", "<br>"),
+        ("It has 1200 seats.", "Es hat 12@@ 00 Plätze .", "leftovers", "@@"),
+        ("She calls it a barn.", "Sie nennt es eine Sch@@ eune .", "leftovers", "@@"),
         ("Bank of America", "Bank of America", "name_copied", "name"),
         ("We went home. " * 20, "Wir gingen heim. " * 3, "length_differs", "20%"),
         ("Go.", "Geh heim, " * 9 + "du.", "length_differs", "three times"),

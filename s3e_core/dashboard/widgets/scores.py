@@ -14,7 +14,8 @@ from s3e_core.dashboard.url import choose, in_url, pick
 from s3e_core.dashboard.widgets import uploads
 from s3e_core.errors import S3EError
 from s3e_core.formats.file import File, Reading
-from s3e_core.formats.scores import MATCHES, read_labels
+from s3e_core.formats.matching import MATCHES
+from s3e_core.formats.scores import read_labels
 from s3e_core.store.memory import remember
 from s3e_core.store.quality import lower_columns
 from s3e_core.store.run import Run

@@ -79,6 +79,7 @@ def settle(file: File, read: Callable[[File, Reading], Result]) -> Result | None
                 pair=parse_pair(answers["pair"]) if "pair" in answers else None,
                 spelt=answers.get("pair", ""),
                 header=answers.get("header", True),
+                sampled=answers.get("sampled", False),
             ),
         )
     except AmbiguousInputError as error:

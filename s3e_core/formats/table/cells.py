@@ -100,8 +100,7 @@ def read_logprob(where: str, value: Any) -> float | None:
 def read_samples(where: str, listed: Any) -> tuple[Sample, ...]:
     """A list of texts, or of {text, count, logprob}.
 
-    `token_logprobs` add up to a missing `logprob`. A repeated text adds to its count, and its
-    log-probability counts once.
+    A repeated text adds to its count, and its log-probability counts once.
     """
     if isinstance(listed, tuple):  # read already
         return listed
@@ -123,18 +122,30 @@ def read_samples(where: str, listed: Any) -> tuple[Sample, ...]:
         count = 1 if fields.get("count") is None else fields["count"]
         if not isinstance(count, int | float) or not count >= 1 or count % 1 != 0:
             raise InputError(f"{where}: a sample's count must be a whole number, 1 or more.")
-        logprob, tokens = read_logprob(where, fields.get("logprob")), fields.get("token_logprobs")
-        if logprob is None and tokens:
-            each = [read_logprob(where, t) for t in tokens] if isinstance(tokens, list) else [None]
-            if None in each:
-                raise InputError(f"{where}: token_logprobs must be a list of numbers.")
-            logprob = math.fsum(filter(None, each))
+        logprob = _logprob(where, fields)
         if earlier := merged.get(text):
             count += earlier.count
             logprob = logprob if earlier.logprob is None else earlier.logprob
         merged[text] = Sample(text, int(count), logprob)
     _check_draws(where, sum(sample.count for sample in merged.values()))
     return tuple(merged.values())
+
+
+def _logprob(where: str, fields: dict[str, Any]) -> float | None:
+    """A draw's own, as we or vLLM name it, or else its tokens' sum, as an API lists them."""
+    for name in ("logprob", "cumulative_logprob"):
+        if (whole := read_logprob(where, fields.get(name))) is not None:
+            return whole
+    listed = fields["logprobs"] if isinstance(fields.get("logprobs"), dict) else fields
+    if not (tokens := listed.get("token_logprobs") or listed.get("content")):
+        return None
+    each = [
+        read_logprob(where, token.get("logprob") if isinstance(token, dict) else token)
+        for token in (tokens if isinstance(tokens, list) else [None])
+    ]
+    if None in each:
+        raise InputError(f"{where}: token_logprobs must be a list of numbers.")
+    return math.fsum(filter(None, each))
 
 
 def _check_draws(where: str, count: int) -> None:

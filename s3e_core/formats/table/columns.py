@@ -19,11 +19,12 @@ ALIASES = {
         *("target", "tgt", "target_text", "target_segment", "output", "prediction"),
         "tgt_text",
     ),
-    "reference": ("reference", "ref", "reference_text", "reference_translation"),
+    "reference": ("reference", "ref", "reference_text", "reference_translation", "refs.refA.ref"),
     "quality": ("quality", "z_mean", "score", "quality_score", "human_score", "da", "comet"),
     "key": ("key",),
     "note": ("note", "notes"),
 }
+TEXTS = ("text", "sentence")  # the column of a file in one language, whatever its role
 _NAME_LENGTH = 40  # no longer cell is taken for the name of a role or a language
 # These are codes of languages too. In a header the first never mean one, and the second may.
 _NEVER_LANGUAGES = "key doc src tgt ref idx num seg row url tag set len sid uid".split()
@@ -42,6 +43,7 @@ def language_of(name: str, cells: Sequence[str] | None = None) -> str | None:
     Too many words are also a small language or a three-letter code, such as Label or `pos`. So
     those count only in a table that is known to be of languages, for which `cells` are given.
     """
+    name = name.rpartition(".")[2]  # as in translation.en
     plain, code = normalise(name), find_language(name) if len(name) <= _NAME_LENGTH else None
     if code is None or plain in _NEVER_LANGUAGES:
         return None
@@ -70,7 +72,7 @@ def candidates(role: str, header: Sequence[str], reading: Reading) -> list[str]:
         name
         for alias in ALIASES[role]
         for name in header
-        if free.get(name) == alias and name not in spoken_for
+        if free.get(name) == alias.lower() and name not in spoken_for
     ]
     if role in ("id", *ORIGINS):
         return found[:1]
@@ -90,7 +92,7 @@ def _named_after_languages(free: dict[str, str], reading: Reading) -> dict[str, 
             continue
         if role == "hypothesis" and not sources:
             left = [name for name in left if all(free[name] not in a for a in ALIASES.values())]
-        found[role] = [name for name in left if find_language(name) == language]
+        found[role] = [name for name in left if find_language(name.split(".")[-1]) == language]
     return found
 
 
@@ -155,6 +157,9 @@ def with_unnamed_columns(
         is_plain = len(header) <= 2 and "source" not in reading.columns
         return replace(reading, columns=by_position | reading.columns) if is_plain else reading
     found = {role: candidates(role, header, reading) for role in ("source", "hypothesis")}
+    texts = [name for name in header if normalise(name) in TEXTS]
+    if texts and not found["source"] and not any(map(language_of, header)):
+        reading = replace(reading, columns={"source": texts[0]} | reading.columns)
     if reading.pair or (all(found.values()) and not reading.columns):
         return reading
     languages = {name: code for name in header if (code := language_of(name))}
@@ -162,7 +167,8 @@ def with_unnamed_columns(
     open_roles = [role for role in found if not found[role] and role not in reading.columns]
     if found["source"]:  # beside a named source, `ms` may be a time
         free = [name for name in free if holds_text(row.get(name) for row in rows)]
-    if len(free) > len(open_roles) == 2:
+    is_unordered = len(free) == 2 and "." in free[0]  # an object's fields may be sorted
+    if len(free) + is_unordered > len(open_roles) == 2:
         pairs = (Pair(s, t) for s in languages.values() for t in languages.values() if s != t)
         choose_pair("The header", pairs, reading)
     taken = dict(zip(open_roles, free, strict=True)) if len(free) == len(open_roles) else {}

@@ -30,6 +30,7 @@ class Table(NamedTuple):
     sheet: str | None = None
     separator: str = ""  # of a file of text: its delimiter, and the space that may follow it
     is_quoted: bool = False
+    counts_lines: bool = False  # an engine wrote it, and its ids number the lines of its input
 
     @property
     def header(self) -> list[str]:

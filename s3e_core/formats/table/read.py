@@ -7,7 +7,8 @@ from statistics import fmean
 from typing import Any
 
 from s3e_core.errors import AmbiguousInputError, InputError, Message, Option
-from s3e_core.formats.catalog import CORE_FORMATS, TSV, readers
+from s3e_core.formats.catalog import CORE_FORMATS, TSV
+from s3e_core.formats.detection import format_of
 from s3e_core.formats.file import ORIGINS, ROLES, File, Reading, check_count
 from s3e_core.formats.pairs import choose_pair, of_other_pairs, stated_pair
 from s3e_core.formats.table.cells import (
@@ -19,6 +20,7 @@ from s3e_core.formats.table.cells import (
     read_samples,
 )
 from s3e_core.formats.table.columns import (
+    ALIASES,
     Rows,
     assign_roles,
     language_of,
@@ -28,6 +30,7 @@ from s3e_core.formats.table.columns import (
     with_unnamed_columns,
 )
 from s3e_core.formats.table.grid import WRITTEN_COLUMNS, Table
+from s3e_core.formats.table.nested import flattened
 from s3e_core.formats.table.systems import from_columns, split_scores
 from s3e_core.records.test_set import Corpus, Original, Segment
 from s3e_core.text.languages import Pair
@@ -47,22 +50,39 @@ def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
         return _corpus(file.name, table, assign_roles(file.name, table.header, reading))
     if not table.rows:
         raise InputError(f"{file.name} has no segments. Add at least one row under the header.")
+    if table.counts_lines and "source" not in (*table.header, *reading.columns):
+        raise InputError(
+            f"{file.name} holds an engine's translations, and no sources. Give the sources first, "
+            "and this file as their translations",
+            (", with ", Option("hypothesis")),
+            ".",
+        )
     kept, pair = rows_of_pair(file.name, table.rows, reading)
     notes = [*table.notes, *of_other_pairs(len(table.rows) - len(kept), "row")]
-    table = table._replace(rows=[table.rows[at] for at in kept], notes=notes)
+    nested = table._replace(rows=[table.rows[at] for at in kept], notes=notes)
+    table = flattened(nested, reading)
+    header = tuple(table.header)
     if reading.systems:
         systems = system_columns(file.name, table.header, reading.systems)
         reading = replace(reading, systems=systems, columns=reading.columns | {"hypothesis": ""})
     settled = with_unnamed_columns(table.header, table.rows, replace(reading, pair=pair), notes)
     roles = assign_roles(file.name, table.header, settled)
+    if header != tuple(nested.header):  # an object that has no role rides along whole
+        opened = {name.partition(".")[0] for name in (*roles.values(), *reading.systems)}
+        opened |= {name for name in nested.header if normalise(name) in ALIASES["hypothesis"]}
+        table = flattened(nested, reading, set(nested.header) - opened)
     if reading.systems:
         roles, scores = split_scores(file.name, table.header, roles, reading.systems)
         corpus = from_columns(_corpus(file.name, table, roles), reading.systems, scores)
     else:
         corpus = _corpus(file.name, table, roles)
-    corpus = replace(corpus, pair=settled.pair)
-    kind = readers().by_suffix.get(file.suffix, TSV)
-    if kind.name == "parquet" or corpus.segments[0].samples is not None:
+    corpus = replace(corpus, pair=settled.pair or _pair_in_lp(table.rows), header=header)
+    kind, texts = (
+        format_of(file) or TSV,
+        (roles["source"], roles.get("hypothesis"), *reading.systems),
+    )
+    is_flat = {*nested.header, None}.issuperset(texts) and not table.counts_lines
+    if kind.name in ("parquet", "sgml") or not is_flat or corpus.segments[0].samples is not None:
         return corpus
     options = {
         "reading": asdict(reading) | {"encoding": file.encoding},
@@ -100,6 +120,12 @@ def rows_of_pair(name: str, rows: Rows, reading: Reading) -> tuple[list[int], Pa
     return [at for at, own in enumerate(stated) if own in (pair, None)], pair
 
 
+def _pair_in_lp(rows: Rows) -> Pair | None:
+    """As WMT24++ states it: en-de_DE."""
+    stated = {str(row.get("lp", "")) for row in rows}
+    return stated_pair(*stated.pop().partition("-")[::2]) if len(stated) == 1 else None
+
+
 def _corpus(name: str, table: Table, roles: dict[str, str]) -> Corpus:
     rows, header = table.rows, tuple(table.header)
     check_count(name, len(rows))
@@ -109,7 +135,7 @@ def _corpus(name: str, table: Table, roles: dict[str, str]) -> Corpus:
     texts = {role: [as_text(name, role, c) for c in cells[role]] for role in ROLES[:4]}
     keys, remarks = ([str(c) if type(c) in (str, int) else "" for c in cells[r]] for r in ORIGINS)
     translated = any(texts["hypothesis"])  # a column with nothing in it asks for the model's own
-    own = ("samples", "hypothesis_logprob") if "samples" in header and _lists_draws(rows) else ()
+    own = ("samples", "hypothesis_logprob") if "samples" in header and lists_draws(rows) else ()
     if translated and not own:
         texts["hypothesis"] = [text or "" for text in texts["hypothesis"]]
     used, kept = {*map(roles.get, ROLES), *own}, set(wordy)
@@ -139,7 +165,7 @@ def _corpus(name: str, table: Table, roles: dict[str, str]) -> Corpus:
     return Corpus(segments=tuple(segments), name=name, header=header, columns=roles, notes=notes)
 
 
-def _lists_draws(rows: Rows) -> bool:
+def lists_draws(rows: Rows) -> bool:
     """A `samples` column holds draws if it has lists; in a spreadsheet they are JSON text."""
     cells = (row.get("samples") for row in rows)
     return any(

@@ -126,3 +126,19 @@ def stack(
         columns.pop("quality", None)
     columns |= {"quality": "quality"} if scores else {}
     return replace(corpus, segments=tuple(rows), columns=columns, notes=notes)
+
+
+def names_of_files(paths: Sequence[str]) -> list[str]:
+    """What tells the files apart: A and B, for `news.A.de` and `news.B.de`."""
+    parts = [re.split(r"(?<=[./])|(?=[./])", path) for path in paths]
+    for end in (0, -1):
+        while min(map(len, parts)) > 1 and len({each[end] for each in parts}) == 1:
+            for each in parts:
+                del each[end]
+    names = ["".join(each) for each in parts]
+    if len(set(names)) < len(names):
+        raise InputError(
+            f"Each system is named after its file, but some of these have the same name: "
+            f"{', '.join(paths)}. Give each file once, under a name of its own."
+        )
+    return names

@@ -107,13 +107,13 @@ FINDERS = {
     ),
     "untranslated": _check("The translation is a copy of the source", FAILURE, shape.copied, 3),
     "length_differs": _check("The translation is far too short or long", FAILURE, shape.length),
-    "numbers_differ": _check("Numbers differ from the source's", FAILURE, numbers.changed, 2),
+    "numbers_differ": _check("Numbers differ from the source's", FAILURE, numbers.changed, 3),
     "placeholders_differ": _check(
         "Tags or placeholders differ from the source's", FAILURE, compare.differences, 3
     ),
     "unescaped_apostrophe": Finder("An apostrophe is not escaped", FAILURE, _unescaped),
     "markdown_broken": _check("Markdown is broken", FAILURE, markdown.broken),
-    "leftovers": _check("The engine left something behind", FAILURE, leftovers),
+    "leftovers": _check("The engine left something behind", FAILURE, leftovers, 2),
     "too_long": _check("The translation is over its length limit", FAILURE, shape.too_long),
     "line_breaks_differ": _check("A line break at an end differs", FAILURE, shape.line_breaks),
     "term_forbidden": Finder(
@@ -136,7 +136,7 @@ FINDERS = {
     ),
     "name_copied": _check("A name or title is left as it is", CAUTION, shape.name_copied, 3),
     "numbers_unmatched": _check(
-        "A number may be spelt out or converted", CAUTION, numbers.unmatched, 2
+        "A number may be spelt out or converted", CAUTION, numbers.unmatched, 3
     ),
     "links_differ": _check("A link or a word in <…> differs", CAUTION, tags.adapted, 3),
     "spaces_differ": _check("A space at an end differs", CAUTION, shape.spaces),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from s3e_core.errors import InputError, Message, Option
-from s3e_core.formats.aligned import FilesByRole, Lines, LinesByRole, read_aligned
+from s3e_core.formats.aligned import FilesByRole, Lines, LinesByRole
 from s3e_core.formats.file import File, Reading, is_tree
 from s3e_core.records.test_set import Corpus
 from s3e_core.review.formats.keyed import read as keyed
@@ -42,10 +42,10 @@ def read_paired(
     target = given[0] if len(given) == 1 and given[0] in kinds else None
     corpus = replace(keyed.read(kind, file, target, reading), name=file.name)
 
-    def lines_of(other: File) -> Lines:
+    def lines_of(other: File) -> Lines | File:
         if other in kinds:
             return Lines(other.name, keyed.texts_in(other, corpus, reading, notes))
-        return read_aligned(other)
+        return other
 
     left = {role: own for role, own in aligned.items() if role != "hypothesis" or not target}
     lines = {role: list(map(lines_of, own)) for role, own in left.items()}

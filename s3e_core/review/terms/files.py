@@ -11,7 +11,8 @@ from s3e_core.errors import InputError, counted
 from s3e_core.formats import xml
 from s3e_core.formats.delimited import unguard
 from s3e_core.formats.file import File, Reading
-from s3e_core.formats.reading import read_corpus, read_table
+from s3e_core.formats.reading import read_corpus
+from s3e_core.formats.rows import read_table
 from s3e_core.formats.table.columns import ALIASES, language_of, normalise
 from s3e_core.review.terms.termbase import Term
 from s3e_core.text.languages import Pair, find_language, find_locale, language_name

@@ -1,0 +1,179 @@
+"""Which row of a second file belongs to which segment."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from s3e_core.config.settings import require_choice
+from s3e_core.errors import InputError, Option, Part, counted
+from s3e_core.formats.file import Reading
+from s3e_core.formats.table.columns import candidates, normalise
+from s3e_core.formats.table.grid import Table, is_empty
+from s3e_core.records.test_set import Segment
+
+MATCHES = ("id", "order", "source")
+DOCUMENTS = ("doc", "doc_id", "docid", "document_id")
+Row = dict[str, Any]
+Matched = tuple[list[Row], list[str]]
+Keys = tuple[list[str], list[str]]  # those of the rows, and those of the segments
+
+
+class UnmatchedError(InputError):
+    """The rows don't fit the segments in the way that was tried. Another of MATCHES may."""
+
+    def __init__(self, cause: str, remedy: Part = "", matching: str = "") -> None:
+        super().__init__(cause, matching or remedy)
+        self.cause, self.remedy = cause, remedy  # the remedy where no way of matching is offered
+
+
+def matched(
+    name: str,
+    table: Table,
+    reading: Reading,
+    segments: Sequence[Segment],
+    match: str | None = None,
+    has_ids: bool = True,
+) -> Matched:
+    """A row for each segment, empty if it has none, and notes.
+
+    Unless `match` says how: by id where the file has ids, and else by order. Without `has_ids`,
+    the segments' ids only count them.
+    """
+    require_choice(match or "id", MATCHES, "way to match")
+    rows, header = table.rows, table.header
+    ids, sources, translations = (
+        next(iter(candidates(role, header, reading)), None)
+        for role in ("id", "source", "hypothesis")
+    )
+    if ids is None and reading.columns.get("id") and not match:  # it was named for the test set
+        ids = next(iter(candidates("id", header, Reading())), None)
+    notes: list[str] = []
+    if match == "source":
+        if not sources:
+            raise UnmatchedError(f"{name} has no column of sources. Match by id or by order.")
+        rows, notes = _by_source(name, rows, sources, translations, segments)
+    elif match == "order" or reading.columns.get("id") == "":
+        pass
+    elif keys := _shared_keys(table, ids, segments, has_ids):
+        rows, notes = _by_id(name, rows, *keys)
+    elif ids:
+        rows, notes = _by_number(name, table, ids, len(segments))
+    elif match == "id":
+        raise UnmatchedError(f"{name} has no column of ids. Match by order or by source.")
+    if all(is_empty([*row.values()]) for row in rows[len(segments) :]):
+        rows = rows[: len(segments)]
+    if len(rows) != len(segments):
+        remedy = " Give one for each, in the same order"
+        raise UnmatchedError(
+            f"{name} has {counted(len(rows), 'row')}, for {counted(len(segments), 'segment')}.",
+            (f"{remedy}. If the first is a header, name it as the column." if rows else ""),
+            f"{remedy}, or match by a column of ids or sources.",
+        )
+    for number, (row, segment) in enumerate(zip(rows, segments, strict=True), 1):
+        theirs = sources and not table.counts_lines and row.get(sources)  # an engine tokenises
+        if theirs and _words(theirs) != _words(segment.source):
+            raise UnmatchedError(
+                f"The source of segment {number} in {name} is not the test set's.",
+                " Check that the two belong together, in the same order.",
+                " If the scores belong to this run but are in another order, match by source.",
+            )
+    return rows, notes
+
+
+def _words(text: object) -> str:
+    return " ".join(str(text or "").split())
+
+
+def _shared_keys(
+    table: Table, column: str | None, segments: Sequence[Segment], has_ids: bool
+) -> Keys | None:
+    """The ids, with their documents' names where they need them, if both sides have any."""
+    theirs, ours = (
+        [_words(str(row.get(column or ""))) for row in table.rows],
+        [s.id for s in segments],
+    )
+    if table.counts_lines and (all(map(str.isdecimal, theirs)) or set(theirs).isdisjoint(ours)):
+        return None
+    of_systems = [f"{key}/{row.get('system')}" for key, row in zip(theirs, table.rows, strict=True)]
+    theirs = theirs if set(of_systems).isdisjoint(ours) else of_systems
+    is_shared = bool(column and has_ids)
+    named = (c for c in table.header if normalise(c) in DOCUMENTS and c in segments[0].extras)
+    if (document := next(named, None)) and not (is_shared and len(set(ours)) == len(ours)):
+        return (
+            [
+                f"{r.get(document)}{f'/{k}' * is_shared}"
+                for r, k in zip(table.rows, theirs, strict=True)
+            ],
+            [f"{s.extras.get(document)}{f'/{s.id}' * is_shared}" for s in segments],
+        )
+    return (theirs, ours) if is_shared else None
+
+
+def _by_id(name: str, rows: list[Row], theirs: list[str], ours: list[str]) -> Matched:
+    if theirs == ours:
+        return rows, []
+    remedy = (" To pair them by order, give ", Option("columns", {"id": ""}), ".")
+    if len(set(theirs)) < len(theirs) or len(set(ours)) < len(ours):
+        cause = f"The ids of {name} are not the test set's in its order, and some are repeated."
+        raise UnmatchedError(cause, remedy, " Match by source or by order.")
+    strangers, lacking = set(theirs) - set(ours), set(ours) - set(theirs)
+    # A file that counts from 0 would match a run that counts from 1, one row off.
+    if strangers and (lacking or ("0" in strangers and ours[0] == "1" and len(strangers) == 1)):
+        stranger = next(key for key in theirs if key in strangers)
+        cause = f"{name} has the id '{stranger}', which the test set lacks."
+        raise UnmatchedError(cause, remedy, " Match by order or by source.")
+    by_id, notes = dict(zip(theirs, rows, strict=True)), _unused(name, len(strangers))
+    if first := next((key for key in ours if key in lacking), None):
+        said = f"{name} has no row for {counted(len(lacking), 'segment')}, first '{first}'."
+        notes.append(f"{said} They are left blank.")
+    return [by_id.get(key, {}) for key in ours], notes
+
+
+def _by_number(name: str, table: Table, column: str, count: int) -> Matched:
+    """For segments that share no ids with the rows. Ids that count from 0 or 1 give the order."""
+    found = (re.search(r"(\d{1,9})\D*$", str(row.get(column))[-40:]) for row in table.rows)
+    by_number = {int(n[1]): row for n, row in zip(found, table.rows, strict=True) if n}
+    wanted = range(0 not in by_number, count + (0 not in by_number))
+    if len(table.rows) == count and by_number.keys() == set(wanted):
+        return [by_number[number] for number in wanted], []
+    if not table.counts_lines:
+        return table.rows, [f"{name} is paired by order, as the test set lacks its ids."]
+    lacking = [f", and none numbered {n}" for n in wanted if n not in by_number][:1]
+    raise UnmatchedError(
+        f"{name} has entries for {counted(len(table.rows), 'source')}{''.join(lacking)}, but the "
+        f"test set has {count:,}. Each needs its line's number, counted from 0 or from 1."
+    )
+
+
+def _by_source(
+    name: str, rows: list[Row], sources: str, translations: str | None, segments: Sequence[Segment]
+) -> Matched:
+    """The translation tells a source's systems apart. Rows that are still alike pair in order."""
+    ours = [(_words(s.source), _words(s.hypothesis)) for s in segments]
+    if not translations or any(segment.hypothesis is None for segment in segments):
+        ours, translations = [(source, "") for source, _ in ours], None
+    theirs = defaultdict(list)
+    for row in rows:
+        theirs[_words(row.get(sources)), _words(translations and row.get(translations))].append(row)
+    variants = Counter(
+        key for key, _ in set(zip(ours, (s.hypothesis for s in segments), strict=True))
+    )
+    for key, count in Counter(ours).items():
+        is_unclear = not translations and variants[key] > 1
+        if theirs[key] and (is_unclear or len(theirs[key]) not in (1, count)):
+            raise UnmatchedError(
+                f"The source '{key[0][:60]}' is repeated, and it is not clear which of its scores "
+                f"in {name} is for which segment. Add a column of translations, or match by order."
+            )
+    unused = len(rows) - sum(len(theirs[key]) for key in set(ours))
+    if unused == len(rows):
+        texts = "source and translation" if translations else "source"
+        raise UnmatchedError(f"No {texts} of {name} is in the run. Check that it is this run's.")
+    found = [theirs[k].pop(0) if len(theirs[k]) > 1 else next(iter(theirs[k]), {}) for k in ours]
+    return found, _unused(name, unused)
+
+
+def _unused(name: str, count: int) -> list[str]:
+    note = f"In {name}, {counted(count, 'row', 'match')} no segment. Such rows are not used."
+    return [note] if count else []

@@ -1,0 +1,31 @@
+"""WMT's and NIST's SGML. It is seldom well-formed XML: an ampersand stands bare."""
+
+import re
+from xml.sax.saxutils import unescape
+
+from s3e_core.errors import InputError
+from s3e_core.formats.file import File, Reading, check_count
+from s3e_core.formats.table.columns import HeaderTest
+from s3e_core.formats.table.grid import Table
+
+_OPENING = re.compile(r"<(doc|seg)\b([^<>]*)>", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*("[^"]*"|'[^']*'|\S+)""")
+
+
+def read_table(file: File, _reading: Reading, _test: HeaderTest) -> Table:
+    _, *parts = _OPENING.split(file.text)
+    rows: list[dict[str, str]] = []
+    document: dict[str, str] = {}
+    for tag, attributes, after in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        stated = {name.lower(): text.strip("\"'") for name, text in _ATTRIBUTE.findall(attributes)}
+        if tag.lower() == "doc":
+            document = {"doc": stated.pop("docid", "")} | stated
+            continue
+        check_count(file.name, number := len(rows) + 1)
+        text, *closed = re.split("(?i)</seg>", after)
+        if not closed:
+            raise InputError(f"Segment {number} of {file.name} has no </seg>. Add it.")
+        text = unescape(text.strip(), {"&quot;": '"', "&apos;": "'"})
+        name = f"{document.get('doc', '')}/{stated.get('id', number)}"
+        rows.append(document | {"id": name, "text": text})
+    return Table(rows, [])
