@@ -1,5 +1,9 @@
 """The New run page reads what a user brings, and loses none of it."""
 
+import gzip
+import io
+
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 from support import INPUTS, said
@@ -53,6 +57,33 @@ def test_each_file_is_asked_for_its_own_encoding(page):
     upload(page, TRANSLATIONS, "c.ru", "Лето".encode("cp1251"))
     labelled(page.selectbox, "Encoding").select("windows-1251").run()
     assert shown(page, "Translation") == [["Été", "Лето"]]
+
+
+def test_translations_with_columns_are_read_and_asked_about(page):
+    sheet = io.BytesIO()
+    pd.DataFrame({"id": [2, 1], "ours": ["Zwei", "Eins"]}).to_excel(sheet, index=False)
+    upload(page, SOURCE, "a.en.gz", gzip.compress(b"One\nTwo\n"))
+    upload(page, TRANSLATIONS, "b.xlsx", sheet.getvalue())
+    labelled(page.selectbox, "Translation").select("ours").run()
+    assert shown(page, "Translation") == [["One", "Eins"], ["Two", "Zwei"]]
+
+
+@pytest.mark.parametrize("sampled", [True, False])
+def test_an_engines_lists_are_draws_only_if_the_user_says_so(page, sampled):
+    upload(page, SOURCE, "a.en", "One")
+    upload(page, TRANSLATIONS, "b", "0 ||| Eins ||| F0= -1 ||| -1\n0 ||| Ein ||| F0= -2 ||| -2")
+    assert not page.dataframe
+    labelled(page.radio, "The engine lists").set_value(sampled).run()
+    assert shown(page, "Translation") == [["One", "Eins"]]
+    assert page.session_state.read[1].has_draws == sampled
+
+
+def test_language_difficulty_asks_each_file_for_its_column(page):
+    page.switch_page("pages/difficulty.py").run()
+    files = [("eng.jsonl", b'{"id": 0, "text": "a"}'), ("deu.jsonl", b'{"id": 0, "ours": "b"}')]
+    labelled(page.file_uploader, "The same sentences").set_value([(*f, "") for f in files]).run()
+    labelled(page.selectbox, "Source text").select("ours").run()
+    assert "1 sentences in English, German" in said(page)
 
 
 def test_replacing_the_source_keeps_the_other_files(page):

@@ -15,14 +15,20 @@ from s3e_core.dashboard.widgets import uploads
 from s3e_core.dashboard.widgets.uploads import QUESTIONS, Answers, answers_for, as_translations
 from s3e_core.formats.delimited import AS_QUOTING
 from s3e_core.formats.detection import xml_root
+from s3e_core.formats.engines import FIRST_ENTRIES
 from s3e_core.formats.file import ORIGINS, ROLES, File, is_tree
 from s3e_core.formats.lines import TABBED
 from s3e_core.formats.reading import read_corpus
+from s3e_core.formats.rows import readable_format
 from s3e_core.formats.table.read import unused_columns
 from s3e_core.records.test_set import Corpus
 
 Picked = TypeVar("Picked")
 _PASTED = {False: "One segment a line", True: "Columns from a spreadsheet"}
+_LISTED = {
+    True: "By sampling: use them as the draws",
+    False: "By beam search, which is no sample: use only the first, as the translation",
+}
 
 
 def latest(name: str, pick: Callable[[], Picked | None]) -> tuple[Picked | None, bool]:
@@ -61,7 +67,7 @@ def test_set() -> Corpus | None:
     if file is None:
         return None
     others = list(dict.fromkeys(f for files in aligned.values() for f in files if f != file))
-    if not all(map(_is_text, others)):
+    if not all(map(_is_readable, others)):
         return None
     aligned = {role: list(map(uploads.with_encoding, files)) for role, files in aligned.items()}
     answers, corpus = answers_for(file), None
@@ -73,6 +79,8 @@ def test_set() -> Corpus | None:
         corpus = uploads.settle(file, read)
     if corpus:
         if not options["own_output"] and _asks_for_translations(file, corpus):
+            return None
+        if not options["own_output"] and _asks_about_lists(corpus, answers):
             return None
         _preview(corpus)
         if not options["own_output"]:
@@ -139,6 +147,16 @@ def _asks_for_translations(file: File, corpus: Corpus) -> bool:
     return True
 
 
+def _asks_about_lists(corpus: Corpus, answers: Answers) -> bool:
+    if FIRST_ENTRIES not in corpus.notes or "sampled" in answers:
+        return False
+    question = "The engine lists several translations of each source. How did it make them?"
+    if (sampled := st.radio(question, _LISTED, None, _LISTED.__getitem__)) is not None:
+        answers["sampled"] = sampled
+        st.rerun()
+    return True
+
+
 def _forget(*chosen: Answers) -> None:
     for answers in chosen:
         answers.clear()
@@ -147,7 +165,7 @@ def _forget(*chosen: Answers) -> None:
 def _source() -> File | None:
     uploading, pasting = st.tabs(["Upload a file", "Paste text"])
     with uploading:
-        file = uploads.upload(additions().wording("formats", "A table or plain text"))
+        file = uploads.upload(additions().wording("formats", "A table, plain text or fairseq's output"))
     text = pasting.text_area(
         "One segment a line, or columns copied from a spreadsheet", key="pasted"
     )
@@ -168,16 +186,16 @@ def _source() -> File | None:
 
 
 def _aligned() -> dict[str, list[File]]:
-    pairing = additions().wording("pairing", "A file is paired with its source line by line.")
+    pairing = additions().wording("pairing", "A file is paired with its source by ids, or by line.")
     hints = {
         "hypothesis": f"{pairing} Give several files to compare systems. Each is named after its "
         "file.",
-        "quality": "One file for each file of translations, in the same order.",
+        "quality": "One file for each file of translations, in the same order, or one that "
+        "names the systems.",
     }
     aligned = {}
     for role, column in zip(ROLES[2:], st.columns(3), strict=True):
-        layout = "one a line" if role == "quality" else additions().wording("aligned", "one a line")
-        label = f"{QUESTIONS[role]}, {layout}"
+        label = f"{QUESTIONS[role]}, by line or by id"
         with column:
             if role in hints:
                 aligned[role] = _unspent(label, hints[role], extra(role))
@@ -196,10 +214,15 @@ def _unspent(label: str, hint: str, key: str) -> list[File]:
     return kept
 
 
-def _is_text(file: File) -> bool:
+def _is_readable(file: File) -> bool:
     if is_tree(file.name) or xml_root(file):
         return True
-    return uploads.settle(file, lambda own, _: own.text) is not None
+
+    def decodes(own: File, _: object) -> bool:
+        kind = readable_format(own)
+        return bool(kind and kind.name in ("xlsx", "parquet")) or own.text is not None
+
+    return bool(uploads.settle(file, decodes))
 
 
 def _preview(corpus: Corpus) -> None:

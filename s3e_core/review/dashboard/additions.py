@@ -21,9 +21,8 @@ from s3e_core.store.workspace import scoring_run
 from s3e_core.text.languages import Pair
 
 _WORDING = {
-    "formats": "XLIFF, TMX, PO, a table, plain text, strings of an app, subtitles, or a zip of "
-    "them",
-    "aligned": "one a line or key",
+    "formats": "A table, JSON, plain text, fairseq's output, XLIFF, TMX, PO, strings of an app, "
+    "subtitles, or a zip of them",
     "pairing": "A file of keys, or a zip, is paired with its source by key and path.",
     "quick_pass": "0 is a quick pass, enough for a first review queue. Draws can be added later.",
     "share": "The most doubtful get them. “Resume” on Home draws for the rest.",
