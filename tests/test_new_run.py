@@ -75,7 +75,9 @@ def test_an_engines_lists_are_draws_only_if_the_user_says_so(page, sampled):
     assert not page.dataframe
     labelled(page.radio, "The engine lists").set_value(sampled).run()
     assert shown(page, "Translation") == [["One", "Eins"]]
-    assert page.session_state.read[1].has_draws == sampled
+    assert ("Draws" in page.dataframe[0].value) == sampled
+    upload(page, TRANSLATIONS, "c", "0 ||| Eine ||| F0= -1 ||| -1\n0 ||| Ein ||| F0= -2 ||| -2")
+    assert labelled(page.radio, "The engine lists").value is None
 
 
 def test_language_difficulty_asks_each_file_for_its_column(page):

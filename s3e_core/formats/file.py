@@ -1,9 +1,12 @@
 """A user's file, and the choices that settle how it is read."""
 
+import gzip
 import hashlib
+import io
 import os
 import re
 import zipfile
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -34,6 +37,7 @@ class Reading:
     pair: Pair | None = None
     header: bool = True
     systems: tuple[str, ...] = ()
+    sampled: bool = False  # whether the entries of an engine's lists are draws, and not beams
     spelt: str = ""  # the pair as it was given, whose region tells pt-BR from pt-PT
 
     def __post_init__(self) -> None:
@@ -46,7 +50,10 @@ class Reading:
 
 @dataclass(frozen=True)
 class File:
-    """A file's bytes, and the `encoding` that the user has named for it, if any."""
+    """A file's bytes, and the `encoding` that the user has named for it, if any.
+
+    One that is gzipped stands for the file within.
+    """
 
     name: str
     data: bytes
@@ -57,6 +64,10 @@ class File:
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", storable(self.name))
         _check_size(self.name, len(self.data))
+        if self.suffix == ".gz" and self.data:
+            if self.data.startswith(b"\x1f\x8b"):  # a browser may have unpacked it
+                object.__setattr__(self, "data", _gunzipped(self.name, self.data))
+            object.__setattr__(self, "name", self.name[:-3])
 
     @classmethod
     def open(cls, path: "str | os.PathLike[str] | File", encoding: str | None = None) -> "File":
@@ -125,6 +136,17 @@ def fingerprint(what: bytes | Path) -> str:
 
 def _check_size(name: str, size: int) -> None:
     limits.enforce(size, limits.FILE_BYTES, f"The size of {name} in bytes", "Split the file.")
+
+
+def _gunzipped(name: str, data: bytes) -> bytes:
+    limit = min(limits.FILE_BYTES, limits.UNPACKED_BYTES)
+    try:
+        unpacked = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{name} can't be unpacked ({error}). Copy or pack it again.") from None
+    if len(unpacked) > limit:
+        raise InputError(f"{name} unpacks to more than the limit of {limit:,} bytes. Split it.")
+    return unpacked
 
 
 def check_count(name: str, rows: int) -> None:

@@ -34,7 +34,9 @@ def from_files(
         one_language(file, code, (readings or {}).get(code, Reading()))
         for (_, file), code in zip(files, languages, strict=True)
     ]
-    counts = [max((n for n, r in enumerate(t.rows, 1) if r["text"].strip()), default=0) for t in read]
+    counts = [
+        max((n for n, r in enumerate(t.rows, 1) if r["text"].strip()), default=0) for t in read
+    ]
     if (count := min(len(table.rows) for table in read)) < max(counts):
         said = (f"{f.name} has {len(t.rows):,}" for (_, f), t in zip(files, read, strict=True))
         raise InputError(
@@ -72,7 +74,9 @@ def one_language(file: File, language: str, reading: Reading) -> Table:
     table = read_rows(file, reading, lambda cells: len(columns(cells)), "source")
     if len(found := columns(header := table.header)) != 1 and table.rows:
         raise ask_for_column(file, "source", Option("columns", {language: "NAME"}), header)
-    ids = dict(zip(["id"], [c for c in candidates("id", header, reading) if c not in found], strict=False))
+    ids = dict(
+        zip(["id"], [c for c in candidates("id", header, reading) if c not in found], strict=False)
+    )
     ids |= {name: name for name in header if normalise(name) in DOCUMENTS}
     rows = [
         {key: row.get(name) for key, name in ids.items()}

@@ -71,6 +71,8 @@ def test_set() -> Corpus | None:
         return None
     aligned = {role: list(map(uploads.with_encoding, files)) for role, files in aligned.items()}
     answers, corpus = answers_for(file), None
+    if answers.get("sampled_with") not in (None, hash(tuple(others))):  # said of other lists
+        del answers["sampled"], answers["sampled_with"]
     to_mend = None if options["own_output"] else _last_read(file, answers)
     if to_mend and not to_mend.columns["source"]:
         st.warning("Choose the column of the source text to go on.")
@@ -80,7 +82,7 @@ def test_set() -> Corpus | None:
     if corpus:
         if not options["own_output"] and _asks_for_translations(file, corpus):
             return None
-        if not options["own_output"] and _asks_about_lists(corpus, answers):
+        if not options["own_output"] and _asks_about_lists(corpus, answers, others):
             return None
         _preview(corpus)
         if not options["own_output"]:
@@ -147,12 +149,12 @@ def _asks_for_translations(file: File, corpus: Corpus) -> bool:
     return True
 
 
-def _asks_about_lists(corpus: Corpus, answers: Answers) -> bool:
+def _asks_about_lists(corpus: Corpus, answers: Answers, others: list[File]) -> bool:
     if FIRST_ENTRIES not in corpus.notes or "sampled" in answers:
         return False
     question = "The engine lists several translations of each source. How did it make them?"
     if (sampled := st.radio(question, _LISTED, None, _LISTED.__getitem__)) is not None:
-        answers["sampled"] = sampled
+        answers.update(sampled=sampled, sampled_with=hash(tuple(others)))
         st.rerun()
     return True
 
@@ -165,7 +167,9 @@ def _forget(*chosen: Answers) -> None:
 def _source() -> File | None:
     uploading, pasting = st.tabs(["Upload a file", "Paste text"])
     with uploading:
-        file = uploads.upload(additions().wording("formats", "A table, plain text or fairseq's output"))
+        file = uploads.upload(
+            additions().wording("formats", "A table, plain text or fairseq's output")
+        )
     text = pasting.text_area(
         "One segment a line, or columns copied from a spreadsheet", key="pasted"
     )
@@ -235,6 +239,7 @@ def _preview(corpus: Corpus) -> None:
         | {QUESTIONS[role]: getattr(s, role) or None for role in origins}
         | ({"File": s.file} if is_tree(corpus.name) else {})
         | {"System": s.extras.get("system")}
+        | {"Draws": sum(sample.count for sample in s.samples) if s.samples else None}
         for s in corpus.segments[:5]
     ]
     st.dataframe(pd.DataFrame(rows).dropna(axis=1, how="all"), hide_index=True, placeholder="–")

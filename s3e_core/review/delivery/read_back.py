@@ -11,7 +11,7 @@ from typing import NamedTuple
 from s3e_core.errors import InputError, counted
 from s3e_core.formats.delimited import unguard
 from s3e_core.formats.file import File, Reading
-from s3e_core.formats.reading import read_table
+from s3e_core.formats.rows import read_table
 from s3e_core.formats.table.columns import normalise
 from s3e_core.review.delivery.edited import Edited, edited
 from s3e_core.review.triage.workbench import VERDICTS, Review
