@@ -45,7 +45,7 @@ def test_labels_attach_to_a_finished_run(s3e, scored, write, name, content):
 
 def test_labels_that_do_not_fit_are_refused(s3e, scored, write):
     scored(drawn_rows(2))
-    assert s3e("label", "run", write("a.txt", "1\n")).refused("1 row", "2 segments")
+    assert s3e("label", "run", write("a.txt", "1\n")).refused("1 line", "2 segments")
     assert s3e("label", "run", write("a.csv", "src,score\na,1\nb,2\n")).refused("segment 1")
     assert s3e("label", "run", write("a.csv", "index,score\n0,1\n1,2\n2,3\n")).refused("id '0'")
 

@@ -80,8 +80,9 @@ def test_an_engines_lists_are_draws_only_if_the_user_says_so(page, sampled):
     assert labelled(page.radio, "The engine lists").value is None
 
 
-def test_language_difficulty_asks_each_file_for_its_column(page):
-    page.switch_page("pages/difficulty.py").run()
+def test_language_difficulty_asks_each_file_for_its_column():
+    script = "from s3e_core.dashboard.difficulty_forms import new_xmi_run; new_xmi_run()"
+    page = AppTest.from_string(script, default_timeout=120).run()
     files = [("eng.jsonl", b'{"id": 0, "text": "a"}'), ("deu.jsonl", b'{"id": 0, "ours": "b"}')]
     labelled(page.file_uploader, "The same sentences").set_value([(*f, "") for f in files]).run()
     labelled(page.selectbox, "Source text").select("ours").run()

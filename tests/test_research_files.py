@@ -88,7 +88,7 @@ FILES = {
     "scores.jsonl": [{"id": 1, "score": 0.25}, {"id": 0, "score": 0.75}],
     "src.sgm": sgml("srcset", EN),
     "sys.sgm": sgml("tstset", [text.replace("&", "&amp;") for text in DE], (1, 0)),
-    "named.csv": ["id;deepl;google", f"2;{DE[1]};x", f"1;{DE[0]};y"],
+    "named.csv": ["id;deepl;google", f"2.0;{DE[1]};x", f"1;{DE[0]};y"],
 }
 SAVED = {
     "plainly": lambda text: text.encode(),
@@ -155,7 +155,7 @@ def test_each_file_is_read_by_its_structure_in_any_role(s3e, saved, way):
         ("pp.jsonl --hypothesis out.de", "'target' is read as the reference"),
         ("pp.jsonl --hypothesis out.de --reference beta.txt", "'target' are not judged"),
         ("generate.txt", "--sampled"),
-        ("src.en --hypothesis mqm.seg.score", "has 4 rows, for 2 segments"),
+        ("src.en --hypothesis mqm.seg.score", "has 4 lines, for 2 segments"),
         ("src.en --hypothesis named.csv", "--column hypothesis=NAME"),
         ("src.en --hypothesis out.de --quality mqm.seg.score", "alpha, beta"),
         ("out.nbest", "no sources"),

@@ -65,8 +65,9 @@ def matched(
         rows = rows[: len(segments)]
     if len(rows) != len(segments):
         remedy = " Give one for each, in the same order"
+        given = counted(len(rows), "row" if len(header) > 1 else "line")
         raise UnmatchedError(
-            f"{name} has {counted(len(rows), 'row')}, for {counted(len(segments), 'segment')}.",
+            f"{name} has {given}, for {counted(len(segments), 'segment')}.",
             (f"{remedy}. If the first is a header, name it as the column." if rows else ""),
             f"{remedy}, or match by a column of ids or sources.",
         )
@@ -85,14 +86,16 @@ def _words(text: object) -> str:
     return " ".join(str(text or "").split())
 
 
+def as_id(cell: object) -> str:
+    """pandas and spreadsheets write 12 as 12.0."""
+    return re.sub(r"^(\d+)\.0$", r"\1", str(cell).strip())
+
+
 def _shared_keys(
     table: Table, column: str | None, segments: Sequence[Segment], has_ids: bool
 ) -> Keys | None:
     """The ids, with their documents' names where they need them, if both sides have any."""
-    theirs, ours = (
-        [_words(str(row.get(column or ""))) for row in table.rows],
-        [s.id for s in segments],
-    )
+    theirs, ours = [as_id(r.get(column or "")) for r in table.rows], [as_id(s.id) for s in segments]
     if table.counts_lines and (all(map(str.isdecimal, theirs)) or set(theirs).isdisjoint(ours)):
         return None
     of_systems = [f"{key}/{row.get('system')}" for key, row in zip(theirs, table.rows, strict=True)]
@@ -132,7 +135,7 @@ def _by_id(name: str, rows: list[Row], theirs: list[str], ours: list[str]) -> Ma
 
 def _by_number(name: str, table: Table, column: str, count: int) -> Matched:
     """For segments that share no ids with the rows. Ids that count from 0 or 1 give the order."""
-    found = (re.search(r"(\d{1,9})\D*$", str(row.get(column))[-40:]) for row in table.rows)
+    found = (re.search(r"(\d{1,9})\D*$", as_id(row.get(column))[-40:]) for row in table.rows)
     by_number = {int(n[1]): row for n, row in zip(found, table.rows, strict=True) if n}
     wanted = range(0 not in by_number, count + (0 not in by_number))
     if len(table.rows) == count and by_number.keys() == set(wanted):

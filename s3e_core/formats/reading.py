@@ -46,8 +46,9 @@ def read_corpus(
         aligned,
     )
     _check_limits(corpus)
-    if not own_output and (reading.systems or reading.columns.get("hypothesis") != ""):
-        corpus = note_unused_columns(corpus, "hypothesis" in (*aligned, *reading.columns))
+    is_elsewhere = own_output or "hypothesis" in aligned
+    if not is_elsewhere and (reading.systems or reading.columns.get("hypothesis") != ""):
+        corpus = note_unused_columns(corpus, "hypothesis" in reading.columns)
     width = len(set(map(normalise, reading.systems)))
     corpus = _aligned(corpus, beside, reading, width)
     _check_limits(corpus)

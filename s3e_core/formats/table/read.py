@@ -185,7 +185,7 @@ def unused_columns(corpus: Corpus) -> list[str]:
 
 
 def note_unused_columns(corpus: Corpus, is_settled: bool) -> Corpus:
-    """`is_settled` says that the user has named the translations, in the table or beside it."""
+    """`is_settled` says that the user has named the column of translations."""
     unused = unused_columns(corpus)
     is_untranslated = not is_settled and corpus.segments[0].hypothesis is None
     knows_target = corpus.pair or language_of(corpus.columns.get("reference", ""))
