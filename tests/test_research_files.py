@@ -85,6 +85,9 @@ FILES = {
         for n in (0, 1)
     ],
     "mqm.seg.score": ["alpha\t-1.0", "alpha\tNone", "beta\t-5.0", "beta\t-0.1"],
+    "long.csv": ["system,score", "alpha,-1", "alpha,", "beta,-5", "beta,-0.1"],
+    "by_id.jsonl": [reply(str(n), DE[1 - n]) for n in (0, 1)],
+    "back.jsonl": flores(EN[::-1])[::-1],
     "scores.jsonl": [{"id": 1, "score": 0.25}, {"id": 0, "score": 0.75}],
     "src.sgm": sgml("srcset", EN),
     "sys.sgm": sgml("tstset", [text.replace("&", "&amp;") for text in DE], (1, 0)),
@@ -133,6 +136,10 @@ CASES = {
         "system": ["alpha", "beta"] * 2,
         "quality": [-1, -5, None, -0.1],
     },
+    "src.en --hypothesis alpha.txt --hypothesis beta.txt --quality long.csv": {
+        "quality": [-1, -5, None, -0.1]
+    },
+    "back.jsonl --hypothesis by_id.jsonl": PAIRED,
     "src.en --hypothesis beta.txt --quality mqm.seg.score": {"quality": [-5, -0.1]},
     "src.sgm --hypothesis sys.sgm": PAIRED | {"id": ["d0/1", "d1/1"]},
     "src.en.gz --hypothesis out.de.gz": PAIRED,

@@ -1,8 +1,9 @@
 """Which row of a second file belongs to which segment."""
 
+import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from s3e_core.config.settings import require_choice
@@ -94,23 +95,36 @@ def as_id(cell: object) -> str:
 def _shared_keys(
     table: Table, column: str | None, segments: Sequence[Segment], has_ids: bool
 ) -> Keys | None:
-    """The ids, with their documents' names where they need them, if both sides have any."""
-    theirs, ours = [as_id(r.get(column or "")) for r in table.rows], [as_id(s.id) for s in segments]
-    if table.counts_lines and (all(map(str.isdecimal, theirs)) or set(theirs).isdisjoint(ours)):
+    """What names a row on both sides, if anything: its id, its document, or its system's count."""
+    rows, first = table.rows, segments[0].extras
+    document = next((c for c in table.header if normalise(c) in DOCUMENTS and c in first), None)
+    theirs, ours = [""] * len(rows), [""] * len(segments)
+    if column:
+        given, own = [as_id(row.get(column)) for row in rows], [as_id(s.id) for s in segments]
+        of_systems = [f"{key}/{row.get('system')}" for key, row in zip(given, rows, strict=True)]
+        if table.counts_lines:  # but a batch's requests may be named after the segments
+            has_ids &= isinstance(rows[0][column], str) and set(given) <= set(own)
+        if not set(of_systems).isdisjoint(own):
+            return of_systems, own
+        if has_ids and not (document and len(set(own)) < len(own)):
+            return given, own
+        theirs, ours = (given, own) if has_ids else (theirs, ours)
+    elif "system" in first and not document:
+        given = _counted([row.get("system") for row in rows])
+        if set(given) == set(own := _counted([s.extras.get("system") for s in segments])):
+            return given, own
+    if not document:
         return None
-    of_systems = [f"{key}/{row.get('system')}" for key, row in zip(theirs, table.rows, strict=True)]
-    theirs = theirs if set(of_systems).isdisjoint(ours) else of_systems
-    is_shared = bool(column and has_ids)
-    named = (c for c in table.header if normalise(c) in DOCUMENTS and c in segments[0].extras)
-    if (document := next(named, None)) and not (is_shared and len(set(ours)) == len(ours)):
-        return (
-            [
-                f"{r.get(document)}{f'/{k}' * is_shared}"
-                for r, k in zip(table.rows, theirs, strict=True)
-            ],
-            [f"{s.extras.get(document)}{f'/{s.id}' * is_shared}" for s in segments],
-        )
-    return (theirs, ours) if is_shared else None
+    return (
+        [f"{r.get(document)} {key}".strip() for r, key in zip(rows, theirs, strict=True)],
+        [f"{s.extras.get(document)} {key}".strip() for s, key in zip(segments, ours, strict=True)],
+    )
+
+
+def _counted(systems: list[Any]) -> list[str]:
+    """Each row as the first, second and so on of its system."""
+    counters: dict[Any, Iterator[int]] = defaultdict(itertools.count)
+    return [f"{system} {next(counters[str(system)])}" for system in systems]
 
 
 def _by_id(name: str, rows: list[Row], theirs: list[str], ours: list[str]) -> Matched:

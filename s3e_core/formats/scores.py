@@ -42,9 +42,9 @@ def read_labels(
     name: str,
     match: str | None = None,
     has_ids: bool = True,
-    lone_column: InputError | None = None,
+    without_systems: InputError | None = None,
 ) -> Labels:
-    """The scores that are to be stored as `name`. `lone_column` refuses a file of one column."""
+    """The scores to store as `name`. `without_systems` refuses a file that names none."""
     names = (name, Path(file.name).stem)
     systems = list(dict.fromkeys(str(s.extras["system"]) for s in segments if "system" in s.extras))
     scoring = partial(_scoring_columns, reading, names)
@@ -52,10 +52,10 @@ def read_labels(
     table = _table(file, reading, segments, lambda cells: len(scoring(cells)) + len(wide(cells)))
     header = table.header
     rows_for = partial(matched, file.name, table, reading, match=match, has_ids=has_ids)
-    if lone_column and len(header) < 2:
-        raise lone_column
     if columns := wide(header):
         return _of_each_system(file, rows_for, segments, columns)
+    if without_systems and not {"system", *_SPANS} & {*header}:  # comet-score's are sorted already
+        raise without_systems
     found = scoring(header) or header * (len(header) == 1 and "quality" not in reading.columns)
     if len(found) != 1:
         raise AmbiguousInputError(

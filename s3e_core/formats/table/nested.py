@@ -21,19 +21,17 @@ def field(value: Any, path: str) -> Any:
 
 def flattened(table: Table, reading: Reading, kept: Collection[str] = ()) -> Table:
     """Each object but those `kept` gives way to its fields. A list's items come only by name."""
-    if table.layout:
-        return table
     named = [name for name in (*reading.columns.values(), *reading.systems) if "." in name]
+    objects = {name for row in table.rows for name, cell in row.items() if isinstance(cell, dict)}
+    if table.layout or not (named or objects):
+        return table
+    # A row may have null where the others have an object.
+    opened = objects.difference(kept)
     rows = [
-        dict(_fields(row, "", kept))
+        {name: cell for name, cell in _fields(row, "", kept) if name not in opened or cell}
         | {name: cell for name in named if (cell := field(row, name)) is not None}
         for row in table.rows
     ]
-    # A row may have null where the others have an object.
-    opened = {k for row in table.rows for k in row if isinstance(row[k], dict) and k not in kept}
-    for row in rows:
-        for name in opened & {name for name in row if row[name] is None}:
-            del row[name]
     return table._replace(rows=rows)
 
 
