@@ -43,7 +43,8 @@ def from_files(
             f"The files differ in their number of sentences: {', '.join(said)}. "
             "Give the same sentences in each."
         )
-    segments, has_ids, texts = [Segment(id=str(n + 1), source="") for n in range(count)], False, []
+    segments, has_ids = [Segment(id=str(n + 1), source="") for n in range(count)], False
+    texts: list[list[str]] = []
     for (_, file), table in zip(files, read, strict=True):
         rows = table.rows[:count]
         try:
