@@ -186,6 +186,18 @@ def test_a_check_that_is_switched_on_again_takes_its_segments_out(run):
     assert approval.approved_rows(run) == rows - set(range(0, 200, 20)) != rows
 
 
+def test_new_terms_take_a_segment_out_of_the_approval_and_to_the_top_of_the_queue(run, write):
+    audited(run)
+    rows = approval.approve(run, 0.1, include_suspected=True).rows
+    name, word = run.texts["source"][rows[-1]].split()[-1], run.texts["hypothesis"][rows[-1]]
+    run.set_terms(write("terms.csv", f"en,de,forbidden\n{name},Ort,{word}\n"))
+    assert approval.approved_rows(run) == set(rows[:-1])
+    assert run.queue(share=0.1).loc[rows[-1], ["checks", "approved"]].tolist() == [
+        "Forbidden term",
+        False,
+    ]
+
+
 @pytest.fixture
 def suspect(run, monkeypatch):
     """Makes these rows the only ones with a reason."""
