@@ -107,8 +107,7 @@ def test_an_import_gets_a_usable_name_and_a_confirmation(scored):
     assert next(b for b in app.button if b.label == "Import").disabled
     app.text_input[0].input("job-2").run()
     next(b for b in app.button if b.label == "Import").click().run()
-    assert "**job-2** was imported" in said(app)
-    assert not any(box.success for box in app.expander)
+    assert "**job-2** was imported" in app.toast[0].value.replace("\\", "")
     assert "open_job-2" in buttons(app)
 
 

@@ -71,8 +71,10 @@ def show_runs() -> None:
 
 def offer_import() -> None:
     imported = st.session_state.setdefault("imported", [])
-    if imported and workspace().find(imported[-1]):  # outside the box, which may have closed
-        st.success(f"**{literal(imported[-1])}** was imported. It is at the top of this page.")
+    if name := st.session_state.pop("just_imported", None):
+        # The new run moves the rest of the page, so only a toast is sure to be in view.
+        said = f"**{literal(name)}** was imported. It is at the top of Home."
+        st.toast(said, duration="infinite")
     with st.expander("Import a run that was downloaded elsewhere"), alerts():
         uploaded = st.file_uploader("The run's zip file", "zip", key=f"import_{len(imported)}")
         if uploaded:
@@ -80,6 +82,7 @@ def offer_import() -> None:
             if st.button("Import", disabled=not name) and name:
                 archive.unpack(uploaded, name, workspace())
                 imported.append(name)
+                st.session_state.just_imported = name
                 st.rerun()
 
 

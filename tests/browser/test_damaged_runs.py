@@ -1,3 +1,6 @@
+import sys
+from subprocess import PIPE
+
 import psutil
 import pytest
 from playwright.sync_api import expect
@@ -30,10 +33,11 @@ def test_a_tab_outlives_a_damaged_annotation_and_its_runs_deletion(app, scored, 
     leave(stopped, "cancelled")
     app.open("home").sees("was cancelled")
     expect(app.page.get_by_role("button", name="Open").first).to_be_in_viewport()
-    leave(other, "running")  # as if another tab had started it, with this process as its worker
-    files.write_json(other.path / "process.json", [(me := psutil.Process()).pid, me.create_time()])
-    app.page.get_by_role("button", name="Resume").click()
-    wait_for(lambda: stopped.status().state != "cancelled")
+    with psutil.Popen([sys.executable, "-c", "open(0).read()"], stdin=PIPE) as worker:
+        leave(other, "running")  # as if another tab had started it
+        files.write_json(other.path / "process.json", [worker.pid, worker.create_time()])
+        app.page.get_by_role("button", name="Resume").click()
+        wait_for(lambda: stopped.status().state != "cancelled")
     stopped.cancel()
 
 
