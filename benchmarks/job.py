@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 import s3e_core
 from benchmarks import harness
@@ -55,7 +56,11 @@ def score(args: argparse.Namespace, samples: int, checkout: str | None = None) -
 
 
 def time_until_whole(args: argparse.Namespace) -> None:
-    """In processor time, from the start of this process, with the judge that S3E_JUDGE names."""
+    """By the clock, from the start of this process, with the judge that S3E_JUDGE names."""
+
+    def elapsed() -> float:
+        return time.time() - psutil.Process().create_time()
+
     began: dict[str, float] = {}
     test_set = s3e_core.read_test_set(args.file, limit=args.segments)
     with tempfile.TemporaryDirectory() as home:
@@ -66,9 +71,9 @@ def time_until_whole(args: argparse.Namespace) -> None:
             workspace=home,
             model=harness.MODEL,
             embedder=args.embedder,
-            progress=lambda step: began.setdefault(step.counted.name, time.process_time()),  # type: ignore[arg-type]
+            progress=lambda step: began.setdefault(step.counted.name, elapsed()),  # type: ignore[arg-type]
         )
-    total = time.process_time()
+    total = elapsed()
     for said, stage in (("The queue is whole", "early"), ("Every segment has S3E", "draws")):
         print(f"{said} after {began[stage]:.0f} of {total:.0f} s: {began[stage] / total:.0%}")
 
