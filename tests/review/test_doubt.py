@@ -178,7 +178,7 @@ def test_a_reason_lifts_even_a_paragraph_and_a_hint_lifts_less(scored, monkeypat
     only_find(monkeypatch, found)
     run = scored(alike(["all good", *found]))
     ranked = Review(run).rank().table
-    assert ranked.index.tolist() == [3, 2, 1, 0]
+    assert ranked.index.tolist() == [3, 1, 2, 0]
     plain = with_draws(0) + NO_FINDING
     expected = [logistic(plain + added) for added in (0, 0.03, 0.03, 1.75)]
     assert run.table()["doubt"].tolist() == pytest.approx(expected)
