@@ -4,7 +4,7 @@ from s3e_core.analysis.draws import SegmentView
 from s3e_core.dashboard import explorer, segment, selection, text
 from s3e_core.dashboard.figures.draws import similarity_matrix
 from s3e_core.dashboard.frame import page
-from s3e_core.dashboard.url import chosen, pick_view
+from s3e_core.dashboard.url import pick_view
 from s3e_core.dashboard.widgets import charts, choices, context, draws, jobs, meanings
 from s3e_core.meanings.corpus import run_meanings_alpha, segment_contrast, segment_meanings
 
@@ -16,8 +16,6 @@ VIEWS = {
 }
 
 with page("explorer", INTRODUCTION):
-    if chosen("view", "") == "all":
-        selection.open_overview()
     run = choices.pick_run()
     row = selection.step_through(run)
     similarity = choices.pick_similarity(run)

@@ -80,8 +80,7 @@ def assert_sets_controls(url):
     values = [each.value for each in app if hasattr(each, "set_value")]
     values += dial(app).values() if name == "tune" else []
     shown = {f"{v:g}" if isinstance(v, float) else str(v).lower() for v in values}
-    # That view is a page of its own, the Overview.
-    assert {value.lower() for _, value in parse_qsl(query.replace("&view=all", ""))} <= shown
+    assert {value.lower() for _, value in parse_qsl(query)} <= shown
 
 
 def assert_exports_as_released(s3e, name, rows=slice(None)):

@@ -37,8 +37,8 @@ def test_an_empty_or_broken_selection_is_said_plainly():
     assert len(app.dataframe[0].value) == 15
 
 
-def test_the_old_table_of_all_segments_opens_here_at_its_segment():
-    app = page("explorer", run="example", view="all", segment="100")
+def test_the_table_opens_at_a_links_segment():
+    app = page("overview", run="example", sort="file", segment="100")
     assert (app.header[0].value, app.number_input("widget_page").value) == ("Overview", 7)
     app.selectbox("widget_sort").select("sss_embedding").run()
     assert app.number_input("widget_page").value == 1

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from s3e_core.analysis.selection import FILE_ORDER, Selection, packed, rows_of, slice_name
+from s3e_core.analysis.selection import Selection, packed, rows_of
 from s3e_core.dashboard import url
 from s3e_core.dashboard.text import literal
 from s3e_core.dashboard.widgets import choices
@@ -42,15 +42,6 @@ def open_in_explorer(run: Run, row: int, order: str) -> None:
     """The Overview's own choices go along, so that a way back finds them."""
     opened = {"run": [run.name], "segment": [str(row + 1)], "sort": [order]}
     st.switch_page("pages/explorer.py", query_params=_query("page", "meaning") | opened)
-
-
-def open_overview() -> None:
-    """For a link to the explorer's table of all segments, with its search, order and filters."""
-    given, columns = st.query_params, ("system", "doc")
-    query = _query("view", "order", *columns)
-    query["sort"] = [given.get("order", FILE_ORDER)]
-    query["slice"] = [slice_name(name, given[name]) for name in columns if name in given]
-    st.switch_page(_OVERVIEW, query_params=query)
 
 
 def step_through(run: Run) -> int:

@@ -28,10 +28,11 @@ def pick(app, label, typed):
 
 def test_keys_open_what_a_click_opens(app):
     grid = app.page.get_by_test_id("data-grid-canvas").first
-    for view, typed, source in (("all", "3. The", "The train"), ("glossary", "bat", "The bat")):
-        app.open("explorer", run="example", view=view)
+    for name, typed, source in ("overview", "3. The", "The train"), ("explorer", "bat", "The bat"):
+        query = {"view": "glossary"} if name == "explorer" else {"sort": "file"}
+        app.open(name, run="example", **query)
         grid.wait_for()
-        if view == "glossary":
+        if name == "explorer":
             tab_to(app, app.page.get_by_role("button", name="Excel"))
             assert "view=glossary" in app.page.url
         pick(app, "Open one", typed)

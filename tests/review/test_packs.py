@@ -114,7 +114,7 @@ def everything_shown(run, offered):
     """All that the pages send to a browser, and all of their downloads."""
     visits = [(name, {}) for name in PAGES]
     visits += [("review", {"view": view}) for view in ("rest", "deliver")]
-    visits += [("explorer", {"view": view}) for view in ("all", "glossary", "questions")]
+    visits += [("explorer", {"view": view}) for view in ("glossary", "questions")]
     apps = [page(name, run=run, share=100, unchanged=True, **query) for name, query in visits]
     assert [e.value for app in apps for e in app.error if "server is read" not in e.value] == []
     sent = [str(getattr(node, "proto", "")) for app in apps for node in (*app.main, *app.sidebar)]
