@@ -1,4 +1,5 @@
 import threading
+import warnings
 
 import pytest
 import torch
@@ -159,6 +160,26 @@ def test_lanes_run_side_by_side_and_keep_the_order(two_threads):
 
     assert in_lanes("abcde", work, CPU) == [(item, 1) for item in "abcde"]
     assert torch.get_num_threads() == 2
+
+
+def test_lanes_that_overlap_leave_the_programs_warnings_on(two_threads, monkeypatch):
+    a_began, b_began, a_ended = (threading.Event() for _ in range(3))
+
+    def overlapping(_starts, _columns, _zeros, size):
+        began, awaited = (a_began, b_began) if size[1] == 1 else (b_began, a_ended)
+        began.set()
+        assert awaited.wait(60)
+
+    def work(items, _pace):
+        assert items == [1] or a_began.wait(60)
+        attention._pattern_of(torch.zeros(1, 1), width=items[0])
+        a_ended.set()
+        return items
+
+    monkeypatch.setattr(torch, "sparse_csr_tensor", overlapping)
+    before = list(warnings.filters)
+    in_lanes([1, 2], work, CPU)
+    assert warnings.filters == before
 
 
 @pytest.mark.parametrize(("failing", "error"), [("a", KeyboardInterrupt), ("b", MemoryError)])

@@ -13,6 +13,8 @@ import s3e_core
 from s3e_core.analysis.saved_alpha import methods
 from s3e_core.pipeline.agenda import Agenda
 from s3e_core.similarity.embedder import Embedder
+from s3e_core.similarity.taggers import SpacyTagger
+from s3e_core.store.scores import Scores
 
 ALL = 20
 
@@ -77,13 +79,40 @@ def test_a_run_that_gains_draws_keeps_its_figures_until_all_have_them(score):
     pd.testing.assert_frame_equal(growing.table(0).drop(columns="flags"), before)
 
 
-def test_no_translation_is_embedded_twice(score, monkeypatch):
-    read, embed = [], Embedder.embed_and_align
+def test_a_share_that_follows_an_early_run_mixes_no_numbers_of_draws(score):
+    early = stopped(score, "draws", 2)
+    run = score("next", samples=ALL, since=str(early.path), draws_for=0.4)
+    assert (set(run.scores.listed("draws")) - {0}, run.early, run.drawn) == ({16}, 16, 2)
+
+
+def test_a_run_that_holds_only_unequal_draws_says_so(score, monkeypatch):
+    assert "fewer" not in score(draws_for=0.4).extent
+    score()
+    with monkeypatch.context() as as_stored_by_0_2:
+        as_stored_by_0_2.setattr(Scores, "levelled", lambda self, _: self)
+        score(samples=6, draws_for=0.4)
+    assert "The figures of 3 segments rest on fewer" in s3e_core.open_run("run").extent
+
+
+def test_a_packed_early_run_stays_early_and_commands_say_so(score, s3e, tmp_path):
+    early = stopped(score, "draws", 2)
+    assert s3e("pack", "run", "-o", tmp_path / "copy.zip").status == 0
+    assert s3e("import", tmp_path / "copy.zip", "--name", "copy").status == 0
+    assert_same_figures(copy := s3e_core.open_run("copy"), early)
+    assert (copy.early, copy.drawn) == (16, 2)
+    assert "figures are early" in s3e("pick", "copy").err
+    assert "figures are early" in s3e("compare", "run", "copy", "--meanings").err
+
+
+def test_no_translation_is_embedded_or_tagged_twice(score, tiny, monkeypatch):
+    read, embed, tagged, tag = [], Embedder.embed_and_align, [], SpacyTagger.tag
+    monkeypatch.setattr(SpacyTagger, "tag", lambda self, new: tagged.extend(new) or tag(self, new))
     monkeypatch.setattr(
         Embedder, "embed_and_align", lambda self, pairs: read.extend(pairs) or embed(self, pairs)
     )
-    run = score(samples=ALL)
+    run = score(samples=ALL, similarities=("embedding", "entities"), ner=str(tiny("ruler")))
     assert len(read) == sum(len(run.compared(row).texts) for row in range(len(run)))
+    assert 0 < len(tagged) <= len(read)
 
 
 @pytest.mark.slow

@@ -89,3 +89,12 @@ def test_a_trained_spacy_pipeline_finds_names():
     text = "Marie Curie wurde in Warschau geboren."
     (found,) = load_tagger(entities.resolve_tagger(name), "de", "exact", "cpu").tag([text])
     assert names(text, found) == [("Marie Curie", "PER"), ("Warschau", "LOC")]
+
+
+def test_an_embedder_that_was_saved_with_a_shorter_width_keeps_to_it(tiny, tmp_path):
+    from sentence_transformers import SentenceTransformer
+
+    model = SentenceTransformer(str(tiny("embedder")), truncate_dim=8)
+    model.save(str(tmp_path), create_model_card=False)
+    ours = Embedder(resolve(str(tmp_path)), Settings(precision="exact"), "cpu").embed(["a cat"])
+    assert ours["a cat"] == pytest.approx(model.encode("a cat"), abs=1e-5)

@@ -92,7 +92,7 @@ def pick(
     output: Output = None,
 ) -> None:
     """Pick each segment's most central draw (MBR), one a line."""
-    picks = s3e_core.open_run(name).pick(similarity, alpha)
+    picks = (run := s3e_core.open_run(name)).pick(similarity, alpha)
     if as_json:
         write_table(picks.table, output, "jsonl")
     else:
@@ -101,6 +101,7 @@ def pick(
             which = counted(broken, "pick")
             note(f"The line breaks of {which} are written as spaces. --json keeps them.")
     note(picks.signature, *picks.notes)
+    note_extent(run)
 
 
 class LabelOptions(TableOptions, total=False):
@@ -173,6 +174,7 @@ def compare(
         with progress_bar() as progress:
             pooled = run.compare_meanings(other, device=device, progress=progress)
         table, notes = pooled.segments, [*pooled.signatures, pooled.summary]
+        notes += [f"'{r.name}' is unfinished. {r.extent}" for r in (run, other) if r.extent]
     else:
         result = run.compare(other, measure, alpha, system)
         table, notes = result.segments, [*result.signatures, result.summary, result.quadrants]

@@ -98,9 +98,8 @@ class _Nodes(DynamicLayer):
 def _pattern_of(columns: Tensor, width: int) -> Tensor:
     """A sparse matrix of zeros at each row's `columns`, which rise."""
     starts = torch.arange(0, columns.numel() + 1, columns.shape[1])
-    with warnings.catch_warnings(action="ignore"):  # sparse tensors are "in beta"
-        zeros = torch.zeros(columns.numel())
-        return torch.sparse_csr_tensor(starts, columns.flatten(), zeros, (len(columns), width))
+    zeros = torch.zeros(columns.numel())
+    return torch.sparse_csr_tensor(starts, columns.flatten(), zeros, (len(columns), width))
 
 
 def _products_at(pattern: Tensor, rows: Tensor, others: Tensor) -> Tensor:
@@ -142,6 +141,9 @@ class Sharing:
 def register_attention() -> str:
     AttentionInterface.register(_NAME, _attend)
     AttentionMaskInterface.register(_NAME, sdpa_mask)  # without it, masks silently vanish
+    # PyTorch says once that sparse tensors are "in beta". Two lanes can't each hush it safely.
+    with warnings.catch_warnings(action="ignore"):
+        _pattern_of(torch.zeros(1, 1, dtype=torch.long), 1)
     return _NAME
 
 

@@ -142,7 +142,9 @@ class Agenda:
         behind = [rows for rows in groups if asked[rows].min() <= FIRST_ROUND]
         is_ahead, is_begun = has_draws & (asked > FIRST_ROUND), has_draws & (asked < samples)
         is_worthwhile = is_begun.any() or sum(map(len, behind)) > is_ahead.sum()
-        if samples <= FIRST_ROUND or run.stale.any() or not (behind and is_worthwhile):
+        is_under_way = (has_draws & (asked == FIRST_ROUND)).any()
+        is_due = is_under_way or (behind and is_worthwhile)
+        if samples <= FIRST_ROUND or run.stale.any() or not is_due:
             return []
         early = replace(run.scores, level=FIRST_ROUND)
         is_scored = early.have(stored_columns(self.plan.settings.similarities), FIRST_ROUND)

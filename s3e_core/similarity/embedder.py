@@ -233,7 +233,7 @@ class Embedder:
 
         def take(at: int, read: Encoded) -> None:
             text = distinct[at]
-            vectors[text] = read.vector
+            vectors[text] = read.vector[: self.model.truncate_dim]
             take_words(text, word_states(text, self.prompt + safe[at], read.offsets, read.states))
 
         self.encoder.encode(safe, take)

@@ -4,10 +4,10 @@ spaCy is imported, and a tagger loaded, only at the first cache miss.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib import metadata
-from itertools import repeat
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -99,8 +99,21 @@ def compare(
         records = _aligned(records, sources, context)
         tagged = _tag(context.pair.source, [(source,) for source in sources], context)
     else:
-        tagged = _tag(context.pair.target, [tuple(r.texts) for r in records], context)
+        keys = [key for record in records for key in _by_round(record, context)]
+        named = _tag(context.pair.target, keys, context)
+        found = dict(zip(chain(*keys), chain(*named), strict=True))
+        tagged = [[found[text] for text in record.texts] for record in records]
     return [_with_names(*each, context) for each in zip(records, sources, tagged, strict=True)]
+
+
+def _by_round(record: Compared, context: Context) -> Iterator[Texts]:
+    """The texts that each round adds. They are cached apart, so that none is tagged twice."""
+    seen: set[str] = set()
+    for count in (*context.rounds, len(record.draws.picks)):
+        texts = replace(record, draws=record.draws.first(count)).texts
+        if new := tuple(text for text in texts if text not in seen):
+            yield new
+        seen.update(new)
 
 
 def _aligned(records: Sequence[Compared], sources: Sequence[str], context: Context) -> list:

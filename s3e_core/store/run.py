@@ -274,10 +274,12 @@ class Run(RunFolder):
                 f"{self.settings.samples:,} draws, until all have the rest."
                 f"{'' if self.comparable.all() else lacking} {queue}"
             )
+        fewer = int((self.scores.has_draws & (self.scores.asked < self.settings.samples)).sum())
+        unequal = f" The figures of {counted(fewer, 'segment')} rest on fewer, and don't compare."
         return (
             f"{queue} {self.drawn:,} of {len(self):,} segments have their "
             f"{self.settings.samples:,} draws, which go to the most doubtful first, so meanings, "
-            "S3E and SSS don't speak for the whole run."
+            f"S3E and SSS don't speak for the whole run.{unequal * bool(fewer)}"
         )
 
     @remembered_property
