@@ -6,9 +6,13 @@ import subprocess
 from dataclasses import replace
 
 import pytest
+from support import page, said
+from test_valid_exports import scored_with_made_up_draws
 
 import s3e_core
 from s3e_core.errors import InputError
+from s3e_core.formats.file import Reading
+from s3e_core.review.formats.keyed.read import corpus_of
 from s3e_core.review.formats.writing import Edit, check_correction, write_back
 
 TOOLS = 'xmlns:tools="http://schemas.android.com/tools"'
@@ -201,13 +205,38 @@ def test_the_numbered_forms_of_i18nexts_v3(app):
     app({"ja.json": {"cup_0": "{{count}} 杯", "end": "終了"}})
     app({"de.json": {"cup": "Eine Tasse", "cup_plural": "{{count}} Tassen", "end": "Ende"}})
     assert problems(folder) == []
-    # A run that was stored with a row for each of the source's keys keeps those rows.
-    corpus = s3e_core.read_test_set(folder, pair="en-pl")
-    options = dict(corpus.originals[0].options, numbered_forms=False)
-    stored = replace(corpus.originals[0], options=options)
-    assert (
-        json.loads(write_back(stored, corpus.pair, {2: Edit("corrected", "Meta")}))["end"] == "Meta"
-    )
+
+
+READ_BY_THE_RELEASE = {
+    "i18next's numbered forms": (
+        {"en.json": {"a": "A", "a_plural": "As"}, "pl.json": {"a_0": "K", "a_1": "Ki"}},
+        [("a", "A", None), ("a_plural", "As", None)],
+    ),
+    "i18next's bare key": (
+        {
+            "en.json": {"a_one": "A", "a_other": "As", "z": "Z"},
+            "ja.json": {"a": "杯", "a_other": "杯"},
+        },
+        [("a_other", "As", None), ("z", "Z", None)],
+    ),
+    "xliff:g": (
+        {"values/s.xml": resources(a="Hi <xliff:g>%s</xliff:g>"), "values-fr/s.xml": resources()},
+        [("a", "Hi <xliff:g>%s</xliff:g>", None)],
+    ),
+    "Fluent's cases": (
+        {"en/a.ftl": "a = Box", "pl/a.ftl": "a = { $case ->\n [gen] Ki\n *[nom] Ka\n }\n"},
+        [("a[gen]", "Box", None), ("a[nom]", "Box", None)],
+    ),
+}
+
+
+@pytest.mark.parametrize(("files", "rows"), READ_BY_THE_RELEASE.values(), ids=READ_BY_THE_RELEASE)
+def test_the_file_of_a_stored_run_keeps_its_rows(app, files, rows):
+    """A delivery finds a correction's key by its row, and an edited one by source and context."""
+    (original,) = s3e_core.read_test_set(app(files)).originals
+    options = {name: original.options[name] for name in ("encodings", "languages", "source_name")}
+    segments = corpus_of(replace(original, options=options), Reading()).segments
+    assert [(s.key, s.source, s.extras.get("context")) for s in segments] == rows
 
 
 CUE = "1\n00:00:01 --> 00:00:02\n{}\n"
@@ -327,3 +356,13 @@ def test_a_term_base_may_hold_two_regions(app, write):
     assert problems(table, terms=terms, pair="en-pt-BR") == [("1", "term_forbidden")]
     either = s3e_core.lint(table, terms=terms, pair="en-pt")
     assert not either.problems and "pt-BR and pt-PT" in either.notes[-1]
+
+
+@pytest.mark.slow
+def test_an_uploaded_term_base_follows_the_region_of_the_paths(app):
+    terms = tbx({"en": "file", "de-DE": "Datei !File", "de-CH": "File"}).encode()
+    folder = app({"en.json": {"a": "A file"}, "de-DE.json": {"a": "Ein File"}})
+    run = scored_with_made_up_draws(s3e_core.read_test_set(folder))
+    uploader = next(each for each in page("review", run="run").file_uploader if "TBX" in each.label)
+    assert "de-CH" not in said(uploader.set_value(("t.tbx", terms, "text/xml")).run())
+    assert run.queue(share=1)["checks"].tolist() == ["Forbidden term"]

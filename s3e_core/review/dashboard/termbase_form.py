@@ -14,7 +14,7 @@ from s3e_core.dashboard.widgets.inputs import extra
 from s3e_core.dashboard.widgets.uploads import read_once, settle, upload
 from s3e_core.formats.export import export
 from s3e_core.formats.file import File, Reading
-from s3e_core.records.test_set import Corpus
+from s3e_core.records.test_set import Corpus, Original
 from s3e_core.review.terms import editing
 from s3e_core.review.terms.editing import Given, describe, give, read_given, set_term, terms_table
 from s3e_core.review.terms.stored import memory_of, terms_of
@@ -35,13 +35,15 @@ _UPLOADS = {
 }
 
 
-def _upload(kind: str, key: str, pair: Pair) -> tuple[File | None, Given | None]:
+def _upload(
+    kind: str, key: str, pair: Pair, originals: tuple[Original, ...]
+) -> tuple[File | None, Given | None]:
     """The file of terms or of a memory, if there is one, and what it holds, if it can be read."""
     label, tip = _UPLOADS[kind]
     file = upload(label, key=key, help=tip)
 
     def read(own: File, reading: Reading) -> Given:
-        return read_once(f"read_{kind}", read_given, kind, own, pair, reading)
+        return read_once(f"read_{kind}", read_given, kind, own, pair, reading, originals)
 
     return file, settle(file, read) if file else None
 
@@ -52,7 +54,7 @@ def for_new_run(corpus: Corpus, pair: Pair) -> Corpus | None:
     with st.expander("Terms and earlier translations"):
         for kind, column in zip(_UPLOADS, st.columns(2), strict=True):
             with column:
-                file, given = _upload(kind, extra(kind), pair)
+                file, given = _upload(kind, extra(kind), pair, corpus.originals)
                 if given:
                     annotations[kind] = given.fields
                     captions(*given.notes)
@@ -83,7 +85,7 @@ def for_run(run: Run) -> None:
                 st.session_state[turn] = st.session_state.get(turn, 0) + 1
                 st.rerun()
             key = f"{kind}_{run.name}_{st.session_state.get(turn, 0)}"
-            if given := _upload(kind, key, run.pair)[1]:
+            if given := _upload(kind, key, run.pair, run.originals)[1]:
                 if (upload_id := st.session_state[key].file_id) not in stored:
                     editing.store(run, kind, given.fields)
                     stored.add(upload_id)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -112,7 +113,8 @@ def _entries(source: Side, target: Side) -> BothSides:
     ours = source.listed(_scan(source, "MissingTranslation"))
     ours = [entry for entry in ours if resource(entry) not in elsewhere]
     for name, text in source.options.get("more_sources", {}).items():
-        ours += (e for e in _scan(Side(File(name, text.encode()), text)) if resource(e) in held)
+        other = replace(source, file=File(name, text.encode()), text=text)
+        ours += (entry for entry in _scan(other) if resource(entry) in held)
     return ours, theirs
 
 
@@ -127,7 +129,7 @@ def _scan(side: Side, warning: str = "all") -> Iterator[KeyedText]:
         for index, item in enumerate(element.findall("item") if is_group else [element]):
             place, is_plural = root._replace(element=item), element.tag == "plurals"
             is_reference = not len(item) and _REFERENCE.fullmatch(item.text or "")
-            text, is_unescaped = _text(place)
+            text, is_unescaped = _text(place, side.is_first_edition)
             yield KeyedText(
                 (name, index) if element.tag == "string-array" else (name,),
                 text,
@@ -144,7 +146,7 @@ def _scan(side: Side, warning: str = "all") -> Iterator[KeyedText]:
             )
 
 
-def _text(place: _Place) -> tuple[str, bool]:
+def _text(place: _Place, keeps_every_tag: bool) -> tuple[str, bool]:
     """As aapt2 reads it, and whether it has a bare apostrophe.
 
     Only within quotes is that allowed, and is white space kept. A tag ends the quotes, but for
@@ -167,7 +169,7 @@ def _text(place: _Place) -> tuple[str, bool]:
         nonlocal is_quoted
         yield _SPECIAL.sub(meant, element.text or "")
         for child in element:
-            if isinstance(child.tag, str) and child.tag.startswith("{"):
+            if isinstance(child.tag, str) and child.tag.startswith("{") and not keeps_every_tag:
                 yield from content(child)
             elif isinstance(child.tag, str):
                 opening, closing = (place.text[slice(*span)] for span in place.tags[child])

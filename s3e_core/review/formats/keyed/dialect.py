@@ -10,6 +10,7 @@ from s3e_core.errors import InputError
 from s3e_core.formats.file import File, check_count, check_names
 from s3e_core.review.formats.writing import Splice
 
+EDITION = 2  # of the rules that turn a file into rows, which is stored with the file
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")  # CLDR's plural forms
 UNTRANSLATABLE = "not to be translated"
 
@@ -58,6 +59,11 @@ class Side:
         check_count(self.file.name, len(found))
         check_names(self.file.name, (entry.key for entry in found))
         return found
+
+    @property
+    def is_first_edition(self) -> bool:
+        """Whether a run of 0.2 stored the file. Its marks go back by the rows that it had then."""
+        return "edition" not in self.options
 
     @property
     def is_unicode(self) -> bool:

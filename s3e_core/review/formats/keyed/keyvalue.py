@@ -33,9 +33,10 @@ def _entries(source: Side, target: Side) -> BothSides:
     if source.file.suffix == ".arb" or "@@locale" in ours:
         return source.listed(_resources(ours)), target.listed(_resources(theirs))
     leaves, held = source.listed(_leaves(ours, ())), target.listed(_leaves(theirs, ()))
-    if source.options.get("numbered_forms"):
+    if not source.is_first_edition:
         leaves = list(_numbered(leaves, held, target.language))
-    return _with_plurals([replace(e, skip=_why_skipped(e, theirs)) for e in leaves], held)
+    leaves = [replace(entry, skip=_why_skipped(entry, theirs)) for entry in leaves]
+    return _with_plurals(leaves, held, falls_back=not source.is_first_edition)
 
 
 def _why_skipped(entry: KeyedText, theirs: Any) -> str | None:
@@ -137,7 +138,7 @@ def _as_form(entry: KeyedText) -> KeyedText | None:
     return replace(entry, name=name, variant=(str(last),), plural=plural, joint=joint)
 
 
-def _with_plurals(ours: list[KeyedText], theirs: list[KeyedText]) -> BothSides:
+def _with_plurals(ours: list[KeyedText], theirs: list[KeyedText], falls_back: bool) -> BothSides:
     """A lone key that ends in "other" is no plural: it may well be a menu's last choice."""
     forms = {entry: form for entry in (*ours, *theirs) if (form := _as_form(entry))}
     seen = defaultdict(set)
@@ -149,7 +150,8 @@ def _with_plurals(ours: list[KeyedText], theirs: list[KeyedText]) -> BothSides:
     # For a form that is lacking, i18next falls back on the key with no suffix.
     held = {chosen[entry].key for entry in theirs if entry in chosen}
     sources = {entry.name for entry in ours}
-    for entry in (e for e in theirs if (e.name, "_") in plurals and e.name not in sources):
+    unsuffixed = (e for e in theirs if (e.name, "_") in plurals and e.name not in sources)
+    for entry in unsuffixed if falls_back else ():
         bare = (
             replace(entry, variant=(v,), plural="cardinal", joint="_") for v in ("other", "one")
         )

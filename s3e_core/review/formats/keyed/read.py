@@ -16,7 +16,14 @@ from s3e_core.formats.jsonl import check_members, key_of_rows
 from s3e_core.formats.table.columns import language_of, names_roles
 from s3e_core.records.test_set import KEY_MISSING, UNESCAPED, Corpus, Original, Segment
 from s3e_core.review.formats.catalog import FORMATS, KEYED, SUFFIXES
-from s3e_core.review.formats.keyed.dialect import CATEGORIES, Dialect, KeyedText, Side, some
+from s3e_core.review.formats.keyed.dialect import (
+    CATEGORIES,
+    EDITION,
+    Dialect,
+    KeyedText,
+    Side,
+    some,
+)
 from s3e_core.review.formats.keyed.jsontext import uncommented
 from s3e_core.text.locales import plural_forms
 
@@ -72,9 +79,7 @@ def read(kind: Format, source: File, target: File | None, reading: Reading, **mo
     declared = _dialect(kind.name).encoding
     encodings = [(file.data and declared(file)) or file.encoding for file in files]
     options: dict[str, Any] = {"encodings": encodings, "languages": list(languages)}
-    options |= more | {"source_name": source.name}
-    # Stored with the file, since a run's marks go back into it by the rows that it was read as.
-    options |= {"numbered_forms": True} if kind.name == "json" else {}
+    options |= more | {"source_name": source.name, "edition": EDITION}
     original = Original(kind.name, files[1].data, options, files[1].name, source=source.data)
     return corpus_of(original, reading, is_translated=target is not None)
 
@@ -89,11 +94,12 @@ def corpus_of(original: Original, reading: Reading, is_translated: bool = True) 
         if is_translated and held is None and entry.may_lack:
             skip = skip or "that may go untranslated"
         is_missing = is_translated and held is None and not skip
+        variant = entry.variant[: -1 if entry.plural else None]  # such as a case
         extras = {
             KEY_MISSING: is_missing,
             UNESCAPED: held and held.is_unescaped and held.text,
             "plural_numbers": _numbers(entry, target.language),
-            "context": ",".join(entry.variant[: -1 if entry.plural else None]),  # such as a case
+            "context": None if source.is_first_edition else ",".join(variant),
         }
         is_id = uses[entry.key] == 1 and _FIT_FOR_AN_ID.fullmatch(entry.key)
         segments.append(

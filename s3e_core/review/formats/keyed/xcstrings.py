@@ -10,6 +10,7 @@ from s3e_core.formats.file import File, Reading
 from s3e_core.formats.pairs import choose_locales
 from s3e_core.records.test_set import Corpus, Original
 from s3e_core.review.formats.keyed.dialect import (
+    EDITION,
     UNTRANSLATABLE,
     BothSides,
     Change,
@@ -33,7 +34,7 @@ def read(file: File, reading: Reading) -> Corpus:
         languages = chosen or (source, reading.pair and reading.pair.target)
         options = {"encodings": [encoding] * 2, "languages": [*languages], "source_name": file.name}
         reading = replace(reading, pair=find_pair(*chosen) if chosen else reading.pair)
-        original = Original("xcstrings", file.data, options, file.name)
+        original = Original("xcstrings", file.data, options | {"edition": EDITION}, file.name)
         corpus = corpus_of(original, reading, is_translated=bool(chosen))
     except (KeyError, AttributeError, TypeError):
         cause = "is not laid out as a string catalog. Save it again from Xcode"
