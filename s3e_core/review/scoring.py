@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from s3e_core.config.settings import Settings
-from s3e_core.errors import Message, ModelError
+from s3e_core.errors import DamagedError, Message, ModelError
 from s3e_core.pipeline.plan import Plan
 from s3e_core.pipeline.trying import Tried
 from s3e_core.records.draws import Array
@@ -20,6 +20,7 @@ from s3e_core.review.judges import entailment
 from s3e_core.review.judges.job import judging, lacking
 from s3e_core.review.judges.protocol import Brief
 from s3e_core.review.triage import doubt
+from s3e_core.review.triage.workbench import Review
 from s3e_core.store.cache import Cache
 from s3e_core.store.run import Run
 from s3e_core.text.languages import Pair
@@ -68,6 +69,9 @@ class AfterPass:
     def __init__(self, path: Path, plan: Plan, cache: Cache, device: str) -> None:
         self.path, self.plan, self.checkpoint = path, plan, 0.0
         self.entailment = _Entailment(plan.pair, plan.settings, cache, device)
+        if path.exists():  # the job may bring new terms
+            with suppress(DamagedError):  # scoring needs no marks
+                Review(Run(path)).pin()
 
     def __call__(self, is_over: bool) -> Iterator[str | Stage]:
         if self.path.exists() and (is_over or time.monotonic() > self.checkpoint):

@@ -12,7 +12,7 @@ from s3e_core.pipeline.jobs import Job
 from s3e_core.review.findings.case import Case
 from s3e_core.review.judges.llm import question
 from s3e_core.review.judges.llm_reply import Answer
-from s3e_core.review.terms.stored import save_terms
+from s3e_core.review.terms.stored import terms_fields
 from s3e_core.review.terms.termbase import Term
 from s3e_core.review.triage.workbench import Review
 from s3e_core.store.workspace import Workspace
@@ -134,7 +134,7 @@ def test_it_is_given_the_note_and_the_texts_as_data():
 
 def test_a_new_term_is_sent_with_the_segments_that_have_it(llm, run):
     s3e_core.judge("run", "llm", endpoint=llm.url, model="m")
-    save_terms(run, [Term("near d", ("bei D",), ("an D",))])
+    run.annotations.save("terms", terms_fields([Term("near d", ("bei D",), ("an D",))]))
     s3e_core.judge("run", "llm", endpoint=llm.url, model="m")
     assert [segment_of(request)["terms"] for request in llm.requests[12:]] == [
         [{"source": "near d", "translate_as": ["bei D"], "never_as": ["an D"]}]

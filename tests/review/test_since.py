@@ -14,7 +14,7 @@ from s3e_core.pipeline.jobs import Job, Status
 from s3e_core.pipeline.scoring import ScoringSpec
 from s3e_core.pipeline.worker import work
 from s3e_core.review.assurance import approval, audit
-from s3e_core.review.terms.stored import memory_of, save_terms, terms_of
+from s3e_core.review.terms.stored import memory_of, terms_fields, terms_of
 from s3e_core.review.terms.termbase import Term
 from s3e_core.review.triage.workbench import Review
 from s3e_core.similarity.embedder import Embedder
@@ -134,7 +134,9 @@ def test_a_run_that_exists_can_follow_one_and_keeps_its_own_marks(old, follow, s
 def test_terms_and_switches_carry_over_and_an_approval_does_not(scored):
     old = scored(job_rows(40), "old")
     old.switch_checks(off="numbers_differ")
-    save_terms(old, [Term(source="house", allowed=("Haus",))], "terms.csv")
+    old.annotations.save(
+        "terms", terms_fields([Term(source="house", allowed=("Haus",))], "terms.csv")
+    )
     Review(old).save(dict.fromkeys(audit.draw(old, 20).sample, FINE))
     assert old.approve(0.3, include_suspected=True)["rows"]
     new = scored(job_rows(40), "new", since="old")
@@ -236,7 +238,9 @@ def test_a_job_that_dies_with_its_first_part_has_handed_everything_on(
         writer.start()
         raise SystemExit
 
-    save_terms(old, [Term(source="house", allowed=("Haus",))], "terms.csv")
+    old.annotations.save(
+        "terms", terms_fields([Term(source="house", allowed=("Haus",))], "terms.csv")
+    )
     old.set_memory(write("memory.tsv", "en\tde\nOpen\tÖffnen\n"))
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(Writer, "add", die)

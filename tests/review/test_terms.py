@@ -17,7 +17,7 @@ from s3e_core.records.test_set import Segment
 from s3e_core.review.findings.case import Project
 from s3e_core.review.findings.catalog import find
 from s3e_core.review.terms.files import read_terms
-from s3e_core.review.terms.stored import save_terms, terms_fields
+from s3e_core.review.terms.stored import terms_fields
 from s3e_core.review.terms.termbase import Term
 from s3e_core.review.triage.workbench import Review
 from s3e_core.store.workspace import Workspace
@@ -219,12 +219,12 @@ def test_other_terms_renew_the_findings_of_a_run_that_is_open_elsewhere(scored):
     scored([job_rows(1)[0] | {"hypothesis": "Das rote Haus steht dort"}])
     here, there = s3e_core.open_run("run"), Review(s3e_core.open_run("run"))
     assert there.findings(0) == []
-    save_terms(here, [Term("house", ("Gebäude",))])
+    here.annotations.save("terms", terms_fields([Term("house", ("Gebäude",))]))
     assert [f.name for f in there.findings(0)] == ["term_missing"]
-    save_terms(here, [Term("house", ("Gebäude",), ("Haus",))])
+    here.annotations.save("terms", terms_fields([Term("house", ("Gebäude",), ("Haus",))]))
     assert there.rank().table["checks"].tolist() == [("term_forbidden",)]
     assert there.still_failing(0, "Das rote Gebäude steht dort") == []
-    save_terms(here, [])
+    here.annotations.save("terms", terms_fields([]))
     assert there.findings(0) == []
 
 

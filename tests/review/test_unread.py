@@ -94,6 +94,17 @@ def test_a_fine_mark_vouches_for_no_word_that_is_forbidden_later(scored, forbid,
     assert verdict() == ""
 
 
+@pytest.mark.parametrize("command", ["terms", "score"])
+def test_a_command_reopens_a_released_mark_too(s3e, scored, forbid, command):
+    run = scored(rows("the red house"))
+    run.annotations.save("marks", {0: {"verdict": "fine"}})
+    if command == "terms":
+        s3e("terms", "run", forbid("Haus"))
+    else:
+        scored(rows("the red house"), terms=forbid("Haus"))
+    assert s3e_core.open_run("run").queue(share=1)["verdict"].isna().all()
+
+
 def test_a_table_can_find_it_fine_again_and_a_pack_keeps_it_open(s3e, scored, forbid, write):
     run = scored(rows("the red house"))
     run.mark("s0", "fine")

@@ -120,7 +120,7 @@ def terms(
     """Give a run its terms or its memory, or list its terms."""
     from s3e_core.formats.file import File, Reading
     from s3e_core.review.api import store_findings
-    from s3e_core.review.terms.editing import describe, read_given
+    from s3e_core.review.terms.editing import describe, read_given, store
 
     run, picked = s3e_core.open_run(name), assignments(set, "TERM=TEXT")
     paths: dict[str, str | None] = {"terms": file, "memory": memory}
@@ -134,7 +134,7 @@ def terms(
                 kind, File.open(path, encoding), run.pair, Reading(**reading), run.originals
             )
     for kind, given in read.items():
-        run.annotations.save(kind, given.fields)
+        store(run, kind, given.fields)
         note(*given.notes)
     for source, translation in picked:
         run.set_term(source, translation or None)

@@ -63,8 +63,7 @@ def give(run: Run, kind: str, file: File | None, reading: Reading | None = None)
 def store(run: Run, kind: str, fields: Fields) -> None:
     """Change the terms or the memory. No mark vouches for what only the new ones find."""
     with run.annotations.locked():
-        if pinned := Review(run).pinned():
-            run.annotations.save("marks", pinned)
+        Review(run).pin()
         run.annotations.save(kind, fields)
 
 

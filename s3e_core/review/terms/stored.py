@@ -33,8 +33,3 @@ def terms_fields(terms: Iterable[Term], name: str = "") -> Fields:
 
 def memory_fields(pairs: Iterable[tuple[str, str]], name: str = "") -> Fields:
     return {"pairs": list(pairs) or None, "name": name or None}
-
-
-def save_terms(run: RunFolder, terms: Iterable[Term], name: str = "") -> None:
-    """In place of those that it has."""
-    run.annotations.save("terms", terms_fields(terms, name))

@@ -102,6 +102,12 @@ class Review:
         held = self.run.annotations.marks.items()
         return {r: self.vouching(r, m) for r, m in held if not m.is_wrong and m.despite is None}
 
+    def pin(self) -> None:
+        """Store those, before the terms change."""
+        if self.pinned():  # or the run is left untouched
+            with self.run.annotations.locked():
+                self.run.annotations.save("marks", self.pinned())
+
     def causes(self, segment: Any) -> list[Finding]:
         """Why a row of a ranking is there, in the same words on the page and in every file."""
         named, flags = {*segment.checks, *segment.reasons, *segment.cautions}, segment.flags.split()
