@@ -102,6 +102,9 @@ def test_a_packed_early_run_stays_early_and_commands_say_so(score, s3e, tmp_path
     assert (copy.early, copy.drawn) == (16, 2)
     assert "figures are early" in s3e("pick", "copy").err
     assert "figures are early" in s3e("compare", "run", "copy", "--meanings").err
+    assert s3e("compare", "run", "copy").status == 0
+    assert s3e("resume", "copy", "--device", "cpu").status == 0
+    assert s3e("compare", "copy", "run").refused("'run' has only early figures, from 16 draws")
 
 
 def test_no_translation_is_embedded_or_tagged_twice(score, tiny, monkeypatch):

@@ -238,6 +238,12 @@ def compare(
     name = measure or names[0]
     require_choice(name, names, f"measure of both '{first.name}' and '{second.name}'")
     used, estimator = first.measures[name], "x" if second.estimator == "x" else first.estimator
+    draws = {run.early or run.settings.samples for run in runs}
+    if Need.DRAWS in used.needs and len(draws) > 1 and (early := [r for r in runs if r.early]):
+        raise InputError(
+            f"'{early[0].name}' has only early figures, from {early[0].early:,} draws, which don't "
+            "compare with the other run's. Let it finish first."
+        )
     if alpha is None and used.has_alpha:
         alpha = first.alpha_for(name)
     values = [

@@ -30,16 +30,17 @@ def in_lanes(
         return list(work(list(items), lambda: None))
     one_is_done, has_failed = Event(), Event()
 
-    def pace() -> None:
+    def pace(half: int) -> None:
         if has_failed.is_set():
             raise CancelledError
-        if torch.get_num_threads() != (share := threads if one_is_done.is_set() else threads // 2):
+        if torch.get_num_threads() != (share := threads if one_is_done.is_set() else half):
             torch.set_num_threads(share)  # for the calling thread
 
-    def lane(places: list[int]) -> dict[int, Result]:
+    def lane(places: list[int], half: int) -> dict[int, Result]:
         try:
-            pace()
-            return dict(zip(places, work([items[at] for at in places], pace), strict=True))
+            pace(half)
+            found = work([items[at] for at in places], lambda: pace(half))
+            return dict(zip(places, found, strict=True))
         except CancelledError:
             return {}  # the other lane raises the cause
         except BaseException:
@@ -51,8 +52,8 @@ def in_lanes(
     first, second = ([at for at in range(len(items)) if at % 4 in own] for own in ((0, 3), (1, 2)))
     with ThreadPoolExecutor(1) as pool:
         try:
-            other = pool.submit(lane, second)
-            results = lane(first) | other.result()
+            other = pool.submit(lane, second, threads // 2)
+            results = lane(first, (threads + 1) // 2) | other.result()
         finally:
             has_failed.set()
             torch.set_num_threads(threads)
