@@ -86,6 +86,16 @@ FILES = {
     ],
     "mqm.seg.score": ["alpha\t-1.0", "alpha\tNone", "beta\t-5.0", "beta\t-0.1"],
     "long.csv": ["system,score", "alpha,-1", "alpha,", "beta,-5", "beta,-0.1"],
+    "indexed.csv": ["id,system,score", "0,alpha,-1", "1,alpha,", "2,beta,-5", "3,beta,-0.1"],
+    "others.csv": ["system,score", "A,-1", "A,", "B,-5", "B,-0.1"],
+    "one.score": ["alpha\t-1.0", "alpha\t0"],
+    "answers.jsonl": [{"custom_id": f"r{n}", "answer": DE[n]} for n in (1, 0)],
+    "asked.jsonl": [{"custom_id": "ab"[n], "en": EN[n], "de": DE[n]} for n in (0, 1)],
+    "dotted.tsv": ["source\tref.de", *(f"{EN[n]}\t{ALT[n]}" for n in (0, 1))],
+    "scored.tsv": ["en\tde\tscore.de", *(f"{EN[n]}\t{DE[n]}\t1" for n in (0, 1))],
+    "two.tsv": ["text\tanswer", *(f"{EN[n]}\t{DE[n]}" for n in (0, 1))],
+    "menu.en": ["1 ||| Home ||| Help"],
+    "own.jsonl": [vllm(n) | {"hypothesis_logprob": -0.5} for n in (0, 1)],
     "by_id.jsonl": [reply(str(n), DE[1 - n]) for n in (0, 1)],
     "back.jsonl": flores(EN[::-1])[::-1],
     "scores.jsonl": [{"id": 1, "score": 0.25}, {"id": 0, "score": 0.75}],
@@ -145,6 +155,17 @@ CASES = {
     "src.en.gz --hypothesis out.de.gz": PAIRED,
     "wmt25.jsonl.gz --hypothesis engine.jsonl.gz": PAIRED,
     "src.en --hypothesis named.csv --column hypothesis=deepl": PAIRED,
+    "src.en --hypothesis answers.jsonl --column hypothesis=answer": PAIRED,
+    "eng.jsonl --hypothesis batch.jsonl --column id=": PAIRED,
+    "src.en --hypothesis deu.jsonl --column id=": {"hypothesis": DE[::-1]},
+    "src.en --hypothesis alpha.txt --hypothesis beta.txt --quality indexed.csv --column id=": {
+        "quality": [-1, -5, None, -0.1]
+    },
+    "asked.jsonl": PAIRED,
+    "dotted.tsv --pair en-de": {"hypothesis": [None, None]},
+    "scored.tsv": PAIRED,
+    "menu.en": {"source": FILES["menu.en"]},
+    "own.jsonl --hypothesis beta.txt": {"hypothesis": ALT, "hypothesis_logprob": [None, None]},
 }
 
 
@@ -168,6 +189,10 @@ def test_each_file_is_read_by_its_structure_in_any_role(s3e, saved, way):
         ("out.nbest", "no sources"),
         ("hf.jsonl", "--pair"),
         ("src.en --hypothesis out.de --hypothesis vllm.jsonl", "vllm.jsonl has draws"),
+        ("src.en --hypothesis alpha.txt --hypothesis beta.txt --quality others.csv", "(A, B)"),
+        ("src.en --hypothesis beta.txt --quality one.score", "the column 'alpha'"),
+        ("src.en --hypothesis deu.jsonl", "in the order of its ids"),
+        ("src.en --hypothesis two.tsv", "the column 'text'"),
     ],
 )
 def test_what_is_left_out_or_unclear_is_said(s3e, saved, command, said):
@@ -296,3 +321,17 @@ def test_xmi_asks_for_a_column_that_it_cannot_tell(s3e, saved, write):
     assert s3e_core.open_xmi("x").run.texts == {"en": EN, "de": ALT}
     with pytest.raises(InputError, match=r"scores\.jsonl has columns"):
         parallel.read_bits(File.open("scores.jsonl"), 2)
+
+
+def test_a_language_is_not_added_in_an_order_that_the_run_may_lack(saved):
+    saved()
+    with pytest.raises(InputError, match="not in the order of its ids"):
+        parallel.from_files([("de", File.open("deu.jsonl"))], beside=["en"])
+    assert parallel.from_files([("en", File.open("eng.jsonl"))], beside=["de"]) == {"en": EN}
+
+
+def test_lint_names_only_its_own_options(s3e, saved):
+    saved()
+    said = s3e("lint", "src.en", "--hypothesis", "out.nbest", "--pair", "en-de").err
+    assert "first entry" in said
+    assert "--sampled" not in said

@@ -196,7 +196,7 @@ def _lines(
         raise ask_for_column(file, role, Option("columns", {role: "NAME"}), table.header)
     rows, said = matched(file.name, table, reading, segments, None, has_ids)
     notes += said
-    if len(table.header) > 2 and not candidates(role, found, reading):
+    if len(table.header) > 1 and not candidates(role, found, reading):
         notes.append(f"Of {file.name}, the column '{found[0]}' is read.")
     texts = [as_text(file.name, role, row.get(found[0])) or "" for row in rows]
     if table.header == [role] and all("\t" in text for text in texts):

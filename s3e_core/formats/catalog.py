@@ -87,7 +87,7 @@ CORE_FORMATS = (
         "an n-best list",
         (),
         read_table=lazy("engines:read_nbest"),
-        sign=r"\A\s*\d+ ?\|\|\|.*\|\|\|",
+        sign=r"\A\s*\d+ ?\|\|\|(?>.*?\|\|\|){2}",
     ),
     Format("wmt", "WMT XML", (".xml",), roots=("dataset",), read=lazy("wmt:read")),
 )

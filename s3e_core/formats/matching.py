@@ -1,9 +1,8 @@
 """Which row of a second file belongs to which segment."""
 
-import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from s3e_core.config.settings import require_choice
@@ -54,8 +53,11 @@ def matched(
         if not sources:
             raise UnmatchedError(f"{name} has no column of sources. Match by id or by order.")
         rows, notes = _by_source(name, rows, sources, translations, segments)
-    elif match == "order" or reading.columns.get("id") == "":
+    elif match == "order":
         pass
+    elif reading.columns.get("id") == "":
+        if table.counts_lines:  # a batch's replies come in any order
+            rows, notes = _by_number(name, table, "id", len(segments))
     elif keys := _shared_keys(table, ids, segments, has_ids):
         rows, notes = _by_id(name, rows, *keys)
     elif ids:
@@ -72,6 +74,8 @@ def matched(
             (f"{remedy}. If the first is a header, name it as the column." if rows else ""),
             f"{remedy}, or match by a column of ids or sources.",
         )
+    if match in (None, "id"):
+        rows = _by_system(name, rows, segments)
     for number, (row, segment) in enumerate(zip(rows, segments, strict=True), 1):
         theirs = sources and not table.counts_lines and row.get(sources)  # an engine tokenises
         if theirs and _words(theirs) != _words(segment.source):
@@ -95,7 +99,7 @@ def as_id(cell: object) -> str:
 def _shared_keys(
     table: Table, column: str | None, segments: Sequence[Segment], has_ids: bool
 ) -> Keys | None:
-    """What names a row on both sides, if anything: its id, its document, or its system's count."""
+    """What names a row on both sides, if anything: its id, its document, or both."""
     rows, first = table.rows, segments[0].extras
     document = next((c for c in table.header if normalise(c) in DOCUMENTS and c in first), None)
     theirs, ours = [""] * len(rows), [""] * len(segments)
@@ -109,10 +113,6 @@ def _shared_keys(
         if has_ids and not (document and len(set(own)) < len(own)):
             return given, own
         theirs, ours = (given, own) if has_ids else (theirs, ours)
-    elif "system" in first and not document:
-        given = _counted([row.get("system") for row in rows])
-        if set(given) == set(own := _counted([s.extras.get("system") for s in segments])):
-            return given, own
     if not document:
         return None
     return (
@@ -121,10 +121,24 @@ def _shared_keys(
     )
 
 
-def _counted(systems: list[Any]) -> list[str]:
-    """Each row as the first, second and so on of its system."""
-    counters: dict[Any, Iterator[int]] = defaultdict(itertools.count)
-    return [f"{system} {next(counters[str(system)])}" for system in systems]
+def _by_system(name: str, rows: list[Row], segments: Sequence[Segment]) -> list[Row]:
+    """A file may list one system after another, where the test set has them take turns."""
+    theirs = [str(row["system"]) for row in rows if "system" in row]
+    ours = [str(s.extras["system"]) for s in segments if "system" in s.extras]
+    if len(set(theirs)) < 2 or not len(theirs) == len(ours) == len(rows):
+        return rows
+    if Counter(theirs) == Counter(ours):
+        waiting = defaultdict(list)
+        for system, row in zip(theirs[::-1], rows[::-1], strict=True):
+            waiting[system].append(row)
+        return [waiting[system].pop() for system in ours]
+    if len(set(zip(theirs, ours, strict=True))) == len(set(theirs)) == len(set(ours)):
+        return rows  # in step, under other names
+    given, own = (", ".join(sorted(set(systems))[:30]) for systems in (theirs, ours))
+    raise UnmatchedError(
+        f"The systems of {name} ({given}) don't fit the test set's ({own}).",
+        " Give them the same names, and each a row for every source.",
+    )
 
 
 def _by_id(name: str, rows: list[Row], theirs: list[str], ours: list[str]) -> Matched:
@@ -153,7 +167,9 @@ def _by_number(name: str, table: Table, column: str, count: int) -> Matched:
     by_number = {int(n[1]): row for n, row in zip(found, table.rows, strict=True) if n}
     wanted = range(0 not in by_number, count + (0 not in by_number))
     if len(table.rows) == count and by_number.keys() == set(wanted):
-        return [by_number[number] for number in wanted], []
+        is_moved = not table.counts_lines and list(by_number) != list(wanted)
+        note = f"{name} is paired in the order of its ids, and not of its rows."
+        return [by_number[number] for number in wanted], [note] * is_moved
     if not table.counts_lines:
         return table.rows, [f"{name} is paired by order, as the test set lacks its ids."]
     lacking = [f", and none numbered {n}" for n in wanted if n not in by_number][:1]

@@ -9,7 +9,14 @@ from s3e_core.formats.file import File, Reading, check_count
 from s3e_core.formats.matching import DOCUMENTS, UnmatchedError, matched
 from s3e_core.formats.rows import ask_for_column, read_rows, read_table
 from s3e_core.formats.table.cells import as_text, holds_text, read_logprob
-from s3e_core.formats.table.columns import ALIASES, TEXTS, candidates, language_of, normalise
+from s3e_core.formats.table.columns import (
+    ALIASES,
+    TEXTS,
+    candidates,
+    language_of,
+    last_step,
+    normalise,
+)
 from s3e_core.formats.table.grid import Table
 from s3e_core.formats.table.nested import flattened
 from s3e_core.records.test_set import Segment
@@ -52,6 +59,11 @@ def from_files(
                 rows, _ = matched(file.name, table, Reading(), segments, has_ids=has_ids)
         except UnmatchedError as error:
             raise InputError(error.cause, " Give the same sentences in each file.") from None
+        if beside and rows != table.rows[:count] and not segments[0].extras:
+            raise InputError(
+                f"{file.name} is not in the order of its ids, and a run keeps none to pair it by. "
+                "Give its sentences as plain text, in the run's order."
+            )
         texts.append([row.get("text", "") for row in rows])
         if not has_ids and len(table.header) > 1:
             segments = [Segment(id=str(row.get("id")), source="", extras=row) for row in rows]
@@ -110,9 +122,7 @@ def from_table(
 
 
 def _language(column: str, cells: Sequence[str]) -> str | None:
-    return language_of(column, cells) or language_of(
-        qualified_tag(column.split(".")[-1]) or "", cells
-    )
+    return language_of(column, cells) or language_of(qualified_tag(last_step(column)) or "", cells)
 
 
 def unread_warnings(columns: Sequence[str]) -> list[str]:

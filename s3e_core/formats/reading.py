@@ -106,7 +106,8 @@ def _read_source(file: File, aligned: FilesByRole, reading: Reading) -> Corpus:
     else:
         held = f"in its column '{column}'" if column else "that it holds"
         note = Message(f"Of {file.name}, the translations {held} are not judged.")
-    return replace(corpus, notes=(*corpus.notes, note))
+    segments = tuple(replace(s, hypothesis_logprob=None) for s in corpus.segments)
+    return replace(corpus, segments=segments, notes=(*corpus.notes, note))
 
 
 def _aligned(corpus: Corpus, beside: LinesByRole, reading: Reading, systems: int) -> Corpus:

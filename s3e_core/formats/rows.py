@@ -40,7 +40,7 @@ def read_table(file: File, reading: Reading, test: HeaderTest) -> Table | None:
         top = [line.split("\t", limits.COLUMNS)[: limits.COLUMNS] for line in read_lines(file)[:5]]
         named = any(len(cells) > 1 and test(cells) for cells in top)
         named |= any(len(set(filter(language_of, cells))) > 1 for cells in top[:1])
-        if reading.header and not reading.columns and not named:
+        if reading.header and not any(reading.columns.values()) and not named:
             return None
     table = read(file, reading, test)
     check_columns(file.name, len(header := table.header))
@@ -54,9 +54,10 @@ def read_rows(file: File, reading: Reading, test: HeaderTest, role: str) -> Tabl
         segments = kind.read(file, reading).segments
         held = [name for name in ROLES if any(getattr(s, name) is not None for s in segments)]
         return Table([{name: getattr(s, name) for name in held} for s in segments], [])
-    wanted = reading.columns.get(role)
-    # A table's columns go by number if its source's does.
-    own = replace(reading, systems=(), columns={"source": wanted} if wanted else {})
+    wanted = reading.columns.get(role, "")
+    # A named source makes a table of plain text, and a numbered one says that it has no header.
+    is_told = not kind or wanted.isdecimal()
+    own = replace(reading, systems=(), columns={"source": wanted} if wanted and is_told else {})
     if (table := read_table(file, own, test)) is None:
         return Table([{role: line} for line in read_lines(file)], [])
     if not table.layout or len(table.layout.columns) > 1:

@@ -66,7 +66,8 @@ def read_labels(
         )
     rows, notes = rows_for(segments)
     cells = [row.get(found[0]) for row in rows]
-    notes += [f"The scores are the column '{found[0]}'."] if len({*header} - {*_SPANS}) > 2 else []
+    if len({*header} - {*_SPANS}) > 2 or not scoring(header):
+        notes.append(f"The scores are the column '{found[0]}'.")
     errors: list[Any] = [
         next((row[n] for n in _SPANS if isinstance(row.get(n), list)), []) for row in rows
     ]

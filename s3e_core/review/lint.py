@@ -3,10 +3,11 @@
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from inspect import signature
 from typing import NamedTuple, TypeVar
 
 from s3e_core.config.settings import require_choice
-from s3e_core.errors import AmbiguousInputError, InputError, Option
+from s3e_core.errors import AmbiguousInputError, InputError, Message, Option, Part
 from s3e_core.formats.aligned import PathLike, open_all, with_encodings
 from s3e_core.formats.detection import format_of
 from s3e_core.formats.file import File, Reading, is_tree
@@ -89,7 +90,7 @@ def lint(
             (", or name the translations with ", Option("hypothesis")),
             ".",
         )
-    notes = [note for corpus in corpora for note in corpus.notes]
+    notes = [_fitting(note) for corpus in corpora for note in corpus.notes]
     pairs = [_languages_of(corpus, reading.spelt) for corpus in corpora]
     by_pair = _by_pair(read_terms, files["terms"], pairs, notes)
     memories = _by_pair(read_memory, files["memory"], pairs, notes)
@@ -183,3 +184,13 @@ def _by_pair(
     if errors and not found:
         raise errors[0]
     return found
+
+
+def _fitting(note: str) -> str:
+    """Without its asides on options that only scoring has."""
+
+    def fits(part: Part) -> bool:
+        named = (p.argument for p in part if isinstance(p, Option)) if type(part) is tuple else ()
+        return {*named} <= {*signature(lint).parameters}
+
+    return Message(*filter(fits, note.parts)) if isinstance(note, Message) else note

@@ -37,13 +37,20 @@ def normalise(name: Any) -> str:
     return re.sub(r"[\s_-]+", "_", str(name).strip().casefold())
 
 
+def last_step(name: str) -> str:
+    """`en` of `translation.en`. Other names stay whole: `ref.de` is no translation."""
+    parent, _, step = name.rpartition(".")
+    is_text = normalise(parent) in (*ALIASES["source"], *ALIASES["hypothesis"], *TEXTS)
+    return step if is_text else name
+
+
 def language_of(name: str, cells: Sequence[str] | None = None) -> str | None:
     """The language that a header names.
 
     Too many words are also a small language or a three-letter code, such as Label or `pos`. So
     those count only in a table that is known to be of languages, for which `cells` are given.
     """
-    name = name.rpartition(".")[2]  # as in translation.en
+    name = last_step(name)
     plain, code = normalise(name), find_language(name) if len(name) <= _NAME_LENGTH else None
     if code is None or plain in _NEVER_LANGUAGES:
         return None
@@ -92,7 +99,7 @@ def _named_after_languages(free: dict[str, str], reading: Reading) -> dict[str, 
             continue
         if role == "hypothesis" and not sources:
             left = [name for name in left if all(free[name] not in a for a in ALIASES.values())]
-        found[role] = [name for name in left if find_language(name.split(".")[-1]) == language]
+        found[role] = [name for name in left if find_language(last_step(name)) == language]
     return found
 
 

@@ -50,7 +50,8 @@ def to_corpus(file: File, table: Table, reading: Reading) -> Corpus:
         return _corpus(file.name, table, assign_roles(file.name, table.header, reading))
     if not table.rows:
         raise InputError(f"{file.name} has no segments. Add at least one row under the header.")
-    if table.counts_lines and "source" not in (*table.header, *reading.columns):
+    named = {*table.header, *reading.columns}
+    if table.counts_lines and "hypothesis" in named and "source" not in named:
         raise InputError(
             f"{file.name} holds an engine's translations, and no sources. Give the sources first, "
             "and this file as their translations",
