@@ -32,6 +32,13 @@ def test_the_rarer_translation_of_a_source_is_suspected():
     assert said(project(*rows[1:], ("Save all", "Alle sichern"))).keys() == {0}
 
 
+@pytest.mark.parametrize("sources", [("Enable", "Disable"), ("Save changes", "Never save changes")])
+def test_one_translation_of_sources_that_swap_no_word_is_a_caution(sources):
+    first, _ = project(*((source, "Aktivieren") for source in sources)).cases()
+    (found,) = find(first, ["inconsistent", "shared_translation"])
+    assert (found.severity, f"“{sources[1]}”" in found.sentence) == ("caution", True)
+
+
 def test_another_ending_is_no_other_translation():
     assert said(project(("None", "Kein"), ("None", "Keine"), ("None", "Keine"))) == {}
 

@@ -15,7 +15,7 @@ from s3e_core.records.test_set import KEY_MISSING, UNESCAPED
 from s3e_core.review.findings import shape
 from s3e_core.review.findings import term_use as terms
 from s3e_core.review.findings.case import Case
-from s3e_core.review.findings.consistency import inconsistent
+from s3e_core.review.findings.consistency import inconsistent, shared_translation
 from s3e_core.review.findings.gaps import addition, omission
 from s3e_core.review.findings.leftovers import leftovers
 from s3e_core.review.findings.numbers import compare as numbers
@@ -130,6 +130,9 @@ FINDERS = {
     "against_context": Finder("Against the context", REASON, against_context, Reads.MODELS),
     "inconsistent": Finder(
         "Inconsistent", REASON, inconsistent, Reads.PROJECT, 2, given=("terms", "memory")
+    ),
+    "shared_translation": Finder(
+        "Shared translation", CAUTION, shared_translation, Reads.PROJECT, given=("memory",)
     ),
     "rival_meanings": Finder(
         "Rival meanings", CAUTION, rival_meanings, Reads.MODELS, 3, given=("meanings",)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from s3e_core.records.test_set import Segment
 from s3e_core.review.findings.case import Case, Project
-from s3e_core.review.findings.records import Finding
+from s3e_core.review.findings.records import Finding, Severity
 from s3e_core.review.terms.matching import fold, words_of
 from s3e_core.text.languages import Pair
 from s3e_core.text.markup import MARKUP
@@ -88,7 +88,17 @@ class Usage:
 
 
 def inconsistent(case: Case) -> list[Finding]:
-    return case.project.once(_inconsistencies).get(case.row, [])
+    return _of_severity(case, Severity.REASON)
+
+
+def shared_translation(case: Case) -> list[Finding]:
+    """Of sources that are no near misses. Most are synonyms, unlike Enable and Disable."""
+    return _of_severity(case, Severity.CAUTION)
+
+
+def _of_severity(case: Case, severity: Severity) -> list[Finding]:
+    found = case.project.once(_inconsistencies).get(case.row, [])
+    return [finding for finding in found if finding.severity is severity]
 
 
 def _inconsistencies(project: Project) -> dict[int, list[Finding]]:
@@ -199,19 +209,27 @@ def _one_translation(entries: list[Occurrence], usage: Usage) -> Found:
             unlike = [r for r in rivals if not _are_alike(own[0], r[0], usage, disputed)]
             # Where there is an embedder, it must not find this source the better match.
             unlike = [r for r in unlike if not own[0].similarity > r[0].similarity]
-            others = ", ".join(f"{_quote(r.source)} {place}" for r, place in unlike)
+            near = [r for r in unlike if _swap_a_word(own[0], r[0], usage)]
+            severity = Severity.REASON if near else Severity.CAUTION
+            others = ", ".join(f"{_quote(r.source)} {place}" for r, place in near or unlike)
             for case in (entry.case for entry in own if entry.case and unlike):
-                yield case.row, Finding(f"{_quote(case.translation)} also translates {others}.")
+                said = f"{_quote(case.translation)} also translates {others}."
+                yield case.row, Finding(said, severity=severity)
+
+
+def _swap_a_word(first: Occurrence, second: Occurrence, usage: Usage) -> bool:
+    """Whether two sources are near misses, such as Log in and Log out."""
+    ours, theirs = (usage.lemmas(entry, 0) for entry in (first, second))
+    return bool(ours & theirs and ours - theirs and theirs - ours)
 
 
 def _are_alike(first: Occurrence, second: Occurrence, usage: Usage, disputed: Usage) -> bool:
     """Whether two sources may well share a translation.
 
-    Only near misses, such as Log in and Log out, are suspected, and not if the project translates
-    their differing words so elsewhere too, as Choose and Select.
+    They may if the project translates their differing words so elsewhere too, as Choose and Select.
     """
     ours, theirs = (usage.lemmas(entry, 0) for entry in (first, second))
-    if not (ours & theirs and ours - theirs and theirs - ours):
+    if ours == theirs:
         return True
     own, other = (usage.support(entry, 1, disputed) for entry in (first, second))
     if any(own[key] < other[key] / 2 and other[key] >= ATTESTED for key in own):
