@@ -335,3 +335,16 @@ def test_lint_names_only_its_own_options(s3e, saved):
     said = s3e("lint", "src.en", "--hypothesis", "out.nbest", "--pair", "en-de").err
     assert "first entry" in said
     assert "--sampled" not in said
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "text"),
+    [
+        ("a.nbest", "0 ||| Start ||| Hilfe ||| F0= -1 ||| -1", "Start ||| Hilfe"),
+        ("a.nbest", "0 ||| Start ||| 0-0 1-1 ||| F0= -1 ||| -1", "Start"),
+        ("a.sgm", "<tstset><doc><seg>l&#39;a &amp;lt; b&copy</seg></doc>", "l'a &lt; b&copy"),
+    ],
+)
+def test_a_text_keeps_what_looks_like_its_formats_marks(s3e, write, name, line, text):
+    files = write("a.en", ["Home"]), "--hypothesis", write(name, [line])
+    assert s3e("inspect", *files).rows[0]["hypothesis"] == text

@@ -23,6 +23,8 @@ FIRST_ENTRIES = Message(
 Row = dict[str, Any]
 _FAIRSEQ = re.compile(r"([STHDP])-(\d{1,9})(?:\t(.*))?")
 _NBEST = re.compile(r"(\d{1,9}) ?\|\|\|(.*)")
+# Numbers or named features follow the text, which may hold the separator too.
+_AFTER_TEXT = re.compile(r"\|\|\|(?=[\s\d.,e-]*+(?:\|\|\||$)|\s*+\w++[=:])")
 
 
 def read_fairseq(file: File, reading: Reading, _test: HeaderTest) -> Table:
@@ -60,7 +62,8 @@ def read_nbest(file: File, reading: Reading, _test: HeaderTest) -> Table:
                 f"Line {number} of {file.name} is not NUMBER ||| TEXT ||| FEATURES ||| SCORE, as "
                 "in an n-best list. Correct or remove it."
             )
-        text, _, scores = match[2].partition("|||")
+        text, *rest = _AFTER_TEXT.split(match[2])
+        scores = " ".join(rest)
         features = re.findall(r"\bF\d+= ?(\S+)", scores)
         logprob = features[0] if len(features) == 1 else None
         lists[int(match[1])].append({"text": text.strip(), "logprob": logprob})

@@ -1,7 +1,7 @@
 """WMT's and NIST's SGML. It is seldom well-formed XML: an ampersand stands bare."""
 
+import html
 import re
-from xml.sax.saxutils import unescape
 
 from s3e_core.errors import InputError
 from s3e_core.formats.file import File, Reading, check_count
@@ -9,6 +9,7 @@ from s3e_core.formats.table.columns import HeaderTest
 from s3e_core.formats.table.grid import Table
 
 _OPENING = re.compile(r"<(doc|seg)\b([^<>]*)>", re.IGNORECASE)
+_REFERENCE = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[\da-fA-F]{1,6});")
 _ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*("[^"]*"|'[^']*'|\S+)""")
 
 
@@ -25,7 +26,7 @@ def read_table(file: File, _reading: Reading, _test: HeaderTest) -> Table:
         text, *closed = re.split("(?i)</seg>", after)
         if not closed:
             raise InputError(f"Segment {number} of {file.name} has no </seg>. Add it.")
-        text = unescape(text.strip(), {"&quot;": '"', "&apos;": "'"})
+        text = _REFERENCE.sub(lambda found: html.unescape(found[0]), text.strip())
         name = f"{document.get('doc', '')}/{stated.get('id', number)}"
         rows.append(document | {"id": name, "text": text})
     return Table(rows, [])
