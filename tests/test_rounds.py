@@ -126,6 +126,7 @@ def test_pages_and_a_saved_alpha_say_that_figures_are_early(score):
     assert dial(tune)["ranking"]["total"] == 5
     for app in (overview, tune):
         assert "early: they rest on each segment's first 16 of 20 draws" in said(app)
+    assert "segments, early figures from 16 of 20 draws" in said(page("home"))
     run.save_meanings_alpha(2)
     stated = methods(score(samples=ALL), "meanings_alpha", "embedding")
     assert stated.endswith("by hand, on early figures from 16 of 20 draws.")

@@ -79,7 +79,11 @@ class SettingOptions(ModelOptions, total=False):
     names: NameWay
     pooling: Annotated[Literal["mean", "cls"], option("instead of the embedder's own")]
     similarities: Annotated[
-        str, option(f"any of {_SIMILARITIES}, or [NAME=]MODULE:FUNCTION", name="--similarity")
+        str,
+        option(
+            f"a list with commas, of {_SIMILARITIES}, or [NAME=]MODULE:FUNCTION",
+            name="--similarity",
+        ),
     ]
     samples: Annotated[Count, option("0 is a quick pass")]
     temperature: Annotated[Number, option("of the draws (default: 1)")]

@@ -94,6 +94,8 @@ def _summary(run: Run | XmiRun, is_example: bool) -> str:
     done = (run.ranked if isinstance(run, Run) else run.complete).sum()
     size = f"{done:,}" if done == len(run) else f"{done:,} of {len(run):,}"
     part = f", {run.drawn:,} with draws" if isinstance(run, Run) and run.awaits_draws else ""
+    if isinstance(run, Run) and run.early:
+        part = f", early figures from {run.early:,} of {run.settings.samples:,} draws"
     made = "example" if is_example else run.manifest.created[:10]
     return f"{what} · {size} segment{'s' * (len(run) != 1)}{part} · {made}"
 

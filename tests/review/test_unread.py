@@ -152,6 +152,6 @@ def test_a_delivery_by_command_names_what_is_left(s3e, write, monkeypatch, budge
     run.mark("s1", "wrong")
     run.mark("s3", "corrected", "Mein rotes Haus 6")
     notes = s3e("review", "run", "--own-file", *budget, "-o", "-").err
-    assert "1 segment is marked wrong and not corrected: s1." in notes
-    assert "1 unread segment has a suspected error: s2." in notes
+    assert "1 segment is marked wrong and not corrected (id s1)." in notes
+    assert "1 unread segment has a suspected error (id s2)." in notes
     assert "1 correction still fails a check, with a mark for review: s3." in notes

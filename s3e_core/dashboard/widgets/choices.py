@@ -70,7 +70,7 @@ def pick_run() -> Run:
         damage = f" {counted(len(run.damaged), 'damaged part')} must be computed again."
         st.info(
             f"{run.extent}{damage * bool(run.damaged)}"
-            + " Follow or resume it on Home." * (not Policy.current().read_only)
+            + " Follow or resume the run on Home." * (not Policy.current().read_only)
         )
     return run
 

@@ -79,7 +79,8 @@ def delivery(run: Run) -> None:
     st.subheader("What goes to the client?", anchor=False)
     if unfinished := Review(run).unfinished():
         st.warning(
-            f"{counted(len(unfinished), 'correction', 'still fail')} a check. All go into your file"
+            f"{counted(len(unfinished), 'correction', 'still fail')} a check. "
+            f"{'It goes' if len(unfinished) == 1 else 'They go'} into your file"
             + (", marked as needing review." if handoff.takes_notes(run) else " all the same.")
         )
         show_rows(

@@ -55,7 +55,7 @@ def describe_left(run: Run) -> str:
         ((state == "fine") & fails, "segment", "are", "marked fine despite a failed check"),
     )
     said = [
-        f"{counted(len(ids), noun, verb)} {fault}: {some(ids)}."
+        f"{counted(len(ids), noun, verb)} {fault} (id{'s' * (len(ids) > 1)} {some(ids)})."
         for has_it, noun, verb, fault in faults
         if (ids := table["id"][has_it].tolist())
     ]
