@@ -69,8 +69,10 @@ def matched(
     if len(rows) != len(segments):
         remedy = " Give one for each, in the same order"
         given = counted(len(rows), "row" if len(header) > 1 else "line")
+        first, *others = {segment.file for segment in segments}
+        where = f" in {first}" if first and not others else ""
         raise UnmatchedError(
-            f"{name} has {given}, for {counted(len(segments), 'segment')}.",
+            f"{name} has {given}, for {counted(len(segments), 'segment')}{where}.",
             (f"{remedy}. If the first is a header, name it as the column." if rows else ""),
             f"{remedy}, or match by a column of ids or sources.",
         )
