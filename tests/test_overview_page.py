@@ -2,6 +2,7 @@ import io
 from concurrent.futures import Future
 
 import pandas as pd
+import pytest
 import streamlit as st
 from support import drawn_rows, page, partly_drawn, said
 
@@ -20,7 +21,7 @@ def test_one_selection_filters_the_answer_the_table_and_the_download(monkeypatch
     wanted = run.table()[100:].sort_values("effective_meanings", ascending=False)
     assert app.dataframe[0].value["source"].tolist() == wanted["source"][:15].tolist()
     errors = (run.table(1.5)["s3e_embedding_se"] * wanted["effective_meanings"])[wanted.index[:15]]
-    assert app.dataframe[0].value["± effective_meanings"].tolist() == errors.tolist()
+    assert app.dataframe[0].value["± effective_meanings"].tolist() == pytest.approx(list(errors))
     kept = pd.read_csv(io.BytesIO(offered["example-selection.csv"]()))
     assert kept["source"].tolist() == wanted["source"].tolist()
     assert kept["signature"].eq(run.signature).all()

@@ -50,10 +50,10 @@ def test_an_upload_is_scored_with_the_default_models_and_shown(serve, write):
     lines = [f"{text}\tDie Katze\tDie Katze\t{n}" for n, text in enumerate(SENTENCES[1:], 1)]
     lines.append("We flew from Munich to Vienna.\tWir flogen von Munich nach Wien.")
     lines[-1] += "\tWir flogen von München nach Wien.\t0"
-    header = "text\ttranslation\treference\tz_mean"
+    header = "copy\ttranslation\treference\tz_mean"
     app = tab().open("new_run").upload(write("mine.tsv", [header, *lines]))
     app.sees("has no source column")
-    app.select("Source text", "text").sees("5 segments were read")
+    app.select("Source text", "copy").sees("5 segments were read")
     app.select("Into", "German").select("Translation model", model).type(
         "Draws for each segment", "16"
     )
