@@ -236,8 +236,8 @@ def test_rival_meanings_are_no_bar_to_approval(run, suspect):
 
 
 def test_fine_marks_on_suspected_segments_vouch_for_no_others(run, suspect):
-    sample = audited(run)
-    suspect(sample[10:])
+    suspect(audit.draw(run, 80).sample[10:])
+    audited(run)
     assert approval.propose(run, 0.1, include_suspected=True).rows
     proposed = approval.propose(run, 0.1)
     assert proposed.rows == []

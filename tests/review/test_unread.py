@@ -5,6 +5,7 @@ from support import page, said
 from test_valid_exports import scored_with_made_up_draws
 
 import s3e_core
+from s3e_core.review.assurance import audit
 from s3e_core.review.findings.catalog import FINDERS, Finder
 from s3e_core.review.findings.records import Finding, Severity
 from s3e_core.review.triage.workbench import Review
@@ -155,3 +156,17 @@ def test_a_delivery_by_command_names_what_is_left(s3e, write, monkeypatch, budge
     assert "1 segment is marked wrong and not corrected (id s1)." in notes
     assert "1 unread segment has a suspected error (id s2)." in notes
     assert "1 correction still fails a check, with a mark for review: s3." in notes
+
+
+def test_an_audit_counts_no_mark_that_new_terms_reopen(scored, forbid):
+    given = rows(*(f"the red house is {letter}" for letter in "abcdefghijklmnopqrstuvwx"))
+    for row, letter in zip(given, "abcdefghijklmnopqrstuvwx", strict=True):
+        row["hypothesis"] += f" z{letter}z"
+    run = scored(given)
+    run.switch_checks(off=set(FINDERS) - {"term_forbidden"})
+    Review(run).save(dict.fromkeys(audit.draw(run, 12).sample, Mark("fine")))
+    row = audit.current(run).sample[0]
+    run.set_terms(forbid(given[row]["hypothesis"].split()[-1]))
+    assert "only partly marked: 11 of 12" in run.report()
+    Review(run).mark(row, "fine")
+    assert "found none in a random sample of 12" in run.report()

@@ -84,7 +84,7 @@ def propose(run: Run, max_error: float, include_suspected: bool = False) -> Appr
             Option("max_error"),
             f" must be above 0 and below 1, such as 0.05 for 5%, not {max_error:g}.",
         )
-    audit, marks = auditing.current(run), run.annotations.marks
+    audit, marks = auditing.current(run), Review(run).marks()
     passing, suspected = _passing(run), suspected_rows(run)
     barred = set() if include_suspected else suspected & passing & set(audit.candidates)
     allowed = passing - barred
@@ -135,6 +135,7 @@ def stored(run: Run) -> Approval | None:
 
 def lapse(run: Run) -> str | None:
     """Why the stored approval no longer holds, if it doesn't."""
+    # A mark that is only reopened ends nothing: the finding bars its own segments.
     approval, marks = stored(run), run.annotations.marks
     if approval is None:
         return None
@@ -162,7 +163,7 @@ def approved_rows(run: Run) -> set[int]:
     if approval is None or lapse(run):
         return set()
     barred = () if approval.include_suspected else suspected_rows(run)
-    return _passing(run).intersection(approval.rows).difference(run.annotations.marks, barred)
+    return _passing(run).intersection(approval.rows).difference(Review(run).marks(), barred)
 
 
 def describe_stored(run: Run) -> str:

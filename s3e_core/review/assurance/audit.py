@@ -92,7 +92,7 @@ def current(run: Run) -> Audit:
 
 def reported(run: Run) -> Audit:
     """The one that says how good the rest is: the latest that is finished, or else the current."""
-    marks = run.annotations.marks
+    marks = Review(run).marks()
     finished = [audit for audit in audits(run) if all(row in marks for row in audit.sample)]
     return finished[-1] if finished else current(run)
 
@@ -110,7 +110,7 @@ def draw(run: Run, size: int, seed: int | None = None) -> Audit:
     if seed is not None and seed < 0:
         raise InputError("The seed must be 0 or more.")
     with run.annotations.locked():
-        drawn, marks = audits(run), run.annotations.marks
+        drawn, marks = audits(run), run.annotations.marks  # a reopened one has begun it too
         if seed is None:
             seed = drawn[-1].seed if drawn else 0
         begun = {audit.seed: audit for audit in drawn if any(r in marks for r in audit.sample)}
@@ -123,7 +123,7 @@ def _fresh(run: Run, size: int, seed: int) -> Audit:
     if not run.ranked.all() or run.awaits_checks:
         raise InputError(f"{run.extent} Resume '{run.name}', and then draw the audit.")
     ranking = Review(run).rank()  # it orders the segments for approval, and not for the draw
-    table = ranking.table.drop(index=list(run.annotations.marks), errors="ignore")
+    table = ranking.table.drop(index=list(Review(run).marks()), errors="ignore")
     if table.empty:
         raise InputError("Every segment is marked or skipped, so none is left to audit.")
     too_long = table["flags"].str.contains(f"{Flag.TOO_LONG}|{Flag.HYPOTHESIS_TOO_LONG}")
@@ -140,7 +140,7 @@ def _fresh(run: Run, size: int, seed: int) -> Audit:
 
 
 def _resized(run: Run, audit: Audit, size: int) -> Audit:
-    size, marks = min(size, len(audit.population)), run.annotations.marks
+    size, marks = min(size, len(audit.population)), Review(run).marks()
     if any(row in marks and marks[row].is_wrong for row in audit.sample[size:]):
         raise InputError(
             f"Cutting the audit from {len(audit.sample):,} segments to {size:,} would leave out "
@@ -155,7 +155,7 @@ def estimate(run: Run, audit: Audit | None = None) -> ErrorRate:
     Any start of the sample is a random sample too, but the segments that someone chose to mark
     are not. So those passed over count as fine for the low end, and as wrong for the high end.
     """
-    audit, marks = audit or current(run), run.annotations.marks
+    audit, marks = audit or current(run), Review(run).marks()
     verdicts = {at: marks[row].is_wrong for at, row in enumerate(audit.sample, 1) if row in marks}
     marked, wrong, reached = len(verdicts), sum(verdicts.values()), max(verdicts, default=0)
     rate = low = high = wrong / marked if marked else None
@@ -188,7 +188,7 @@ def describe_width(size: int, population: int) -> str:
 
 def caveats(run: Run, audit: Audit | None = None) -> list[str]:
     """What has happened around an audit that a reader of its figure should know."""
-    audit, marks, notes = audit or current(run), run.annotations.marks, []
+    audit, marks, notes = audit or current(run), Review(run).marks(), []
     population = set(audit.population)
     rows = Review(run).segments().index
     if outside := sum(row not in population and row not in marks for row in rows):

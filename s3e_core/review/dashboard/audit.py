@@ -24,7 +24,7 @@ def summary(run: Run, approved: int) -> str:
 
 def drawing(run: Run) -> None:
     drawn, held = audit.audits(run), run.annotations.marks
-    unmarked = int((~Review(run).segments().index.isin(list(held))).sum())
+    unmarked = int((~Review(run).segments().index.isin(list(Review(run).marks()))).sum())
     is_begun = bool(drawn) and any(row in held for row in drawn[-1].sample)
     population = len(drawn[-1].population) if is_begun else unmarked
     if not population:
