@@ -170,3 +170,10 @@ def test_an_audit_counts_no_mark_that_new_terms_reopen(scored, forbid):
     assert "only partly marked: 11 of 12" in run.report()
     Review(run).mark(row, "fine")
     assert "found none in a random sample of 12" in run.report()
+
+
+def test_a_next_version_says_in_which_run_the_segments_left_out_had_no_mark(s3e, scored):
+    scored(rows("the red house"), "old")
+    scored(rows("the red house"), "new", since="old").mark("s0", "wrong")
+    notes = s3e("review", "new", "--share", 1, "-o", "-").err
+    assert "1 unchanged, not suspected and not marked in 'old'." in notes

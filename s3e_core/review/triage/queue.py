@@ -72,7 +72,8 @@ class Scope:
             notes.append(
                 f"{(~stays).sum():,} segments were left out: "
                 f"{(~stays & is_read).sum():,} found fine, and "
-                f"{(~stays & ~is_read).sum():,} unchanged, never marked and not suspected."
+                f"{(~stays & ~is_read).sum():,} unchanged, not suspected and not marked in "
+                f"'{changes.since}'."
             )
             part = part[stays]
         return part, " ".join(notes) or None
