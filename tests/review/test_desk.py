@@ -56,6 +56,20 @@ def test_a_click_is_carried_out_once_and_a_forgotten_one_is_not_undone(scored, m
     assert run.annotations.marks == {0: Mark("wrong")}
 
 
+def test_fine_is_refused_if_the_card_lacked_a_finding_that_has_come_since(scored, write):
+    run = scored([{"source": "the house", "hypothesis": "das Haus", "samples": ["das Haus"]}])
+
+    def card():
+        click = {"run": desk._identity(run), "row": 0, "seen": None, "confirmed": False}
+        return click | {"mark": {"verdict": "fine"}, "objections": Review(run).objections(0)}
+
+    stale = card()
+    run.set_terms(write("terms.csv", "en,de,forbidden\n,,Haus\n"))
+    assert "Read it again" in desk._carry_out(stale).answer()["message"]
+    assert not run.annotations.marks
+    assert desk._carry_out(card()).answer()["saved"]
+
+
 XLIFF_1 = """<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2"><file>{}<body>
 <trans-unit id="a"><source>Plain</source></trans-unit>
 <trans-unit id="b"><source>{}</source></trans-unit></body></file></xliff>"""

@@ -177,3 +177,13 @@ def test_a_next_version_says_in_which_run_the_segments_left_out_had_no_mark(s3e,
     scored(rows("the red house"), "new", since="old").mark("s0", "wrong")
     notes = s3e("review", "new", "--share", 1, "-o", "-").err
     assert "1 unchanged, not suspected and not marked in 'old'." in notes
+
+
+def test_a_correction_that_new_terms_fail_is_named_if_the_queue_lacks_it(s3e, scored, forbid):
+    run = scored(rows("the red house", "a red house"))
+    run.switch_checks(off=set(FINDERS) - {"term_forbidden"})
+    run.mark("s1", "corrected", "Das rote Gebäude steht dort")
+    run.set_terms(forbid("Gebäude"))
+    outside = "1 correction fails a check, outside the queue (id s1)."
+    assert outside in s3e("review", "run", "--words", 3, "-o", "-").err
+    assert "outside" not in s3e("review", "run", "--share", 1, "-o", "-").err

@@ -64,6 +64,7 @@ def show(
                 "translation": translation,
                 "fix": fixed and fixed.fix,
                 "mark": asdict(held[row]) if row in held else None,
+                "objections": Review(run).objections(row),
                 "approved": row in approved and not is_audit,
             }
         )
@@ -73,7 +74,7 @@ def show(
     if len(segments) and all(row in held for row in segments.index):
         step = "approve and deliver" if is_audit else "audit the rest"
         if not is_audit and (outside := progress.describe_outside(run, segments)):
-            st.warning(f"{outside} To read on, raise the budget or lift the filters.")
+            st.warning(f"{text.literal(outside)} To read on, raise the budget or lift the filters.")
         else:
             st.success(f"All of these are marked. The next step, at the top, is to {step}.")
 

@@ -69,7 +69,7 @@ function submit(card, mark, more) {
 
 function click(card, mark, seen = card.mark, confirmed = false) {
   const before = markOf(card);
-  record(card, before, mark, submit(card, mark, { seen, confirmed }));
+  record(card, before, mark, submit(card, mark, { seen, confirmed, objections: card.objections }));
 }
 
 function record(card, before, after, id) {

@@ -92,7 +92,9 @@ def _carry_out(click: dict[str, Any]) -> Outcome:
 
 
 def _mark(run: Run, click: dict[str, Any], seen: Mark | None) -> review.Change:
-    wanted = click["mark"] or {}
+    wanted, found = click["mark"] or {}, review.Review(run).objections(click["row"])
+    if wanted.get("verdict") == "fine" and not set(found).issubset(click.get("objections", found)):
+        raise InputError("New terms or checks have found something here meanwhile. Read it again.")
     return review.Review(run).mark(
         click["row"],
         wanted.get("verdict"),

@@ -73,11 +73,18 @@ def describe_outside(run: Run, queue: pd.DataFrame) -> str:
     table = Review(run).segments()
     is_met = table.index.isin([*queue.index, *Review(run).marks()])
     count = int((is_suspect(table) & ~is_met).sum())
-    verb = "is" if count == 1 else "are"
-    return (
-        f"{counted(count, 'unread segment')} with a failed check or a suspected error {verb} "
-        "outside the queue."
-    ) * bool(count)
+    said = []
+    if count:
+        said.append(
+            f"{counted(count, 'unread segment')} with a failed check or a suspected error "
+            f"{'is' if count == 1 else 'are'} outside the queue."
+        )
+    if ids := run.texts["id"][sorted(Review(run).unfinished().keys() - queue.index)].tolist():
+        said.append(
+            f"{counted(len(ids), 'correction', 'fail')} a check, outside the queue "
+            f"(id{'s' * (len(ids) > 1)} {some(ids)})."
+        )
+    return " ".join(said)
 
 
 def current_changes(run: Run) -> Changes | None:

@@ -11,7 +11,7 @@ from s3e_core.analysis.columns import measure_table
 from s3e_core.analysis.targets import given_target
 from s3e_core.config.contexts import contexts
 from s3e_core.config.settings import NO_MODEL_LIMIT, require_choice
-from s3e_core.errors import InputError, Option
+from s3e_core.errors import InputError, Option, counted
 from s3e_core.measures.catalog import Need
 from s3e_core.records.draws import Array
 from s3e_core.records.flags import Flag
@@ -59,7 +59,7 @@ class Scope:
                 part = part[(_column(run, extra) == wanted)[part]]
         notes = []
         if others := len(rows) - len(part):
-            notes.append(f"{others:,} segments of other systems or documents were left out.")
+            notes.append(f"Left out: {counted(others, 'segment')} of other systems or documents.")
         if self.skip_matches:
             is_full = full_matches(run)[part]
             part = part[~is_full]
@@ -70,7 +70,7 @@ class Scope:
             is_read = part.isin(set(changes.fine) - doubted)
             stays = part.isin(changes.to_read) | (is_suspect(table)[part].to_numpy() & ~is_read)
             notes.append(
-                f"{(~stays).sum():,} segments were left out: "
+                f"{counted((~stays).sum(), 'segment', 'were')} left out: "
                 f"{(~stays & is_read).sum():,} found fine, and "
                 f"{(~stays & ~is_read).sum():,} unchanged, not suspected and not marked in "
                 f"'{changes.since}'."

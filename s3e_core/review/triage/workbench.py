@@ -91,11 +91,14 @@ class Review:
             if row in found and mark.despite is not None and not found[row].issubset(mark.despite)
         }
 
-    def vouching(self, row: int, mark: Mark) -> Mark:
-        """A fine mark is given despite what the rules have against the segment and its copies."""
+    def objections(self, row: int) -> tuple[str, ...]:
+        """What the rules have against the segment and its copies."""
         found = queue.objections(self.run)
-        known = {each for copy in self.copies(row) for each in found.get(copy, ())}
-        return replace(mark, despite=None if mark.is_wrong else tuple(sorted(known)))
+        return tuple(sorted({each for copy in self.copies(row) for each in found.get(copy, ())}))
+
+    def vouching(self, row: int, mark: Mark) -> Mark:
+        """A fine mark is given despite the objections."""
+        return replace(mark, despite=None if mark.is_wrong else self.objections(row))
 
     def pinned(self) -> dict[int, Mark]:
         """The fine marks that don't say what they were given despite, as if given now."""
