@@ -323,6 +323,14 @@ def test_xmi_asks_for_a_column_that_it_cannot_tell(s3e, saved, write):
         parallel.read_bits(File.open("scores.jsonl"), 2)
 
 
+@pytest.mark.parametrize("label", ["doc_id", "seg_id"])
+def test_xmi_takes_no_column_of_ids_for_a_language(label):
+    """As tags, these are Northern Dong and Segeju, in Indonesia."""
+    rows = [(label, "en", "de"), *zip(("news.1", "news.2"), EN, DE, strict=True)]
+    file = File("set.tsv", "\n".join(map("\t".join, rows)).encode())
+    assert parallel.from_table(file, Reading()) == ({"en": EN, "de": DE}, [])
+
+
 def test_a_language_is_not_added_in_an_order_that_the_run_may_lack(saved):
     saved()
     with pytest.raises(InputError, match="not in the order of its ids"):

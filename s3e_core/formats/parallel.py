@@ -24,7 +24,7 @@ from s3e_core.text.languages import Pair, language_name, parse_language, qualifi
 
 Parallel = dict[str, list[str]]
 _SENTENCE = ["A sentence."]  # stands for a column's cells while its header is sought
-_LABELS = (*ALIASES["id"], *ALIASES["note"])  # columns that nobody would take for a language
+_LABELS = (*ALIASES["id"], *ALIASES["note"], *DOCUMENTS)  # nobody would take these for a language
 
 
 def from_files(

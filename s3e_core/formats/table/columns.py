@@ -52,7 +52,7 @@ def language_of(name: str, cells: Sequence[str] | None = None) -> str | None:
     """
     name = last_step(name)
     plain, code = normalise(name), find_language(name) if len(name) <= _NAME_LENGTH else None
-    if code is None or plain in _NEVER_LANGUAGES:
+    if code is None or plain.split("_")[0] in _NEVER_LANGUAGES:  # `doc_id` reads as doc-ID
         return None
     if plain in _SELDOM_LANGUAGES:
         return code if any(" " in cell for cell in cells or ()) else None
