@@ -57,6 +57,12 @@ def test_the_explorer_gives_its_map_its_figures_and_the_runs_pick(monkeypatch):
     assert f"Most central draw{run.pick().texts[26]}" in shown
 
 
+def test_draws_of_one_text_are_not_shown_as_an_exact_figure():
+    shown = said(page("explorer", run="example-t5-base", segment="13"))
+    assert "Effective meanings" in shown and "±" not in shown
+    assert "All draws are one text" in shown and "**1 distinct draw**" in shown
+
+
 class _Query(dict):
     def get_all(self, name):
         return [self[name]]

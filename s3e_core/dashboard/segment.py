@@ -1,6 +1,6 @@
 """What the Sample explorer says of one segment, beside its meanings and draws."""
 
-from math import isfinite
+from math import isfinite, nan
 
 import streamlit as st
 
@@ -22,6 +22,8 @@ from s3e_core.store.run import Run
 def show_figures(run: Run, row: int, similarity: str, alpha: float, meanings_alpha: float) -> None:
     scores, known = segment_scores(run, row, similarity, alpha, meanings_alpha), run.measures
     own, shown = run.alpha_of(similarity), []
+    if is_one_text := run.scores.column("distinct")[row] == 1:  # its error of 0 would read as exact
+        scores = {name: (value, nan) for name, (value, _) in scores.items()}
     for name, (value, error) in scores.items():
         said = f"{known[name].label if name in known else name} {value:.2f}"
         said += f" ± {error:.2f}" if isfinite(error) else ""
@@ -31,6 +33,11 @@ def show_figures(run: Run, row: int, similarity: str, alpha: float, meanings_alp
         meant = [f"**{known[n].label}:** {known[n].meaning}" for n in scores if n in known]
         meant += [f"**±:** {MEANING}"] * any(isfinite(error) for _, error in scores.values())
         st.caption(" · ".join([f"**{shown[0]}**", *shown[1:]]), help="\n\n".join(meant))
+    if is_one_text and run.estimator == "xhat":
+        st.caption(
+            "All draws are one text, so the rest of the model's probability counts as other "
+            "meanings. One different draw could move these figures far."
+        )
 
 
 def _by_word(translation: Decoded) -> str:

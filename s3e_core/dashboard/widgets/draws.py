@@ -13,6 +13,7 @@ from s3e_core.dashboard.figures.draws import draw_map, map_table
 from s3e_core.dashboard.url import choose, chosen, pick
 from s3e_core.dashboard.widgets import charts
 from s3e_core.dashboard.widgets.meanings import DRAW, FAILED, OTHER, marked
+from s3e_core.errors import counted
 from s3e_core.meanings.forks import RAREST
 from s3e_core.meanings.records import Meanings
 from s3e_core.meanings.segment import small_groups
@@ -123,8 +124,9 @@ def show_list(view: SegmentView, picked: Picked) -> None:
         picked or np.flatnonzero(drawn.counts).tolist(), key=lambda at: -drawn.counts[at]
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        said = f"**{len(places)} {'selected' if picked else 'distinct draws'}**"
-        st.markdown(f"{said}, with their differences", help=DRAW, width="stretch")
+        said = f"{len(places)} selected" if picked else counted(len(places), "distinct draw")
+        whose = "its" if len(places) == 1 else "their"
+        st.markdown(f"**{said}**, with {whose} differences", help=DRAW, width="stretch")
         if picked:
             st.button("Show all", type="tertiary", on_click=choose, kwargs={"meaning": None})
 
