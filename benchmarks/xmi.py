@@ -1,4 +1,8 @@
-"""XMI with flan-t5-base: our batched scoring against a loop over single sentences."""
+"""XMI with flan-t5-base: our batched scoring against a loop over single sentences.
+
+Sentences with a character that the model lacks are timed, but not compared: we give it a plain
+quotation mark or dash for one that it lacks, where the loop gives it the unknown token.
+"""
 
 import argparse
 import tempfile
@@ -21,6 +25,8 @@ def main() -> None:
     parser.add_argument("--segments", type=int, default=32)
     args = parser.parse_args()
     harness.start()
+    from transformers import AutoTokenizer
+
     from benchmarks.peers import Generate
 
     files = dict(word.split("=", 1) for word in args.files)
@@ -56,8 +62,12 @@ def main() -> None:
     harness.report(
         seconds, args.segments, [(precision, "a naive loop") for precision in PRECISIONS]
     )
+    tokenizer = AutoTokenizer.from_pretrained(MODEL)
+    texts = zip(*(rows["reference"] for rows in results["exact"].values()), strict=True)
+    is_known = [tokenizer.unk_token_id not in tokenizer.encode(" ".join(own)) for own in texts]
+    print(f"{sum(is_known)} sentences are compared")
     for precision, found in results.items():
-        gaps = np.array([found[pair]["xmi"] - values for pair, values in expected.items()])
+        gaps = np.array([(found[pair]["xmi"] - own)[is_known] for pair, own in expected.items()])
         print(
             f"{precision}: a sentence's XMI differs by {np.abs(gaps).max():.4f} bits at most, "
             f"and a direction's by {np.abs(gaps.mean(axis=1)).max():.4f}"

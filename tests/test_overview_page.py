@@ -30,6 +30,12 @@ def test_one_selection_filters_the_answer_the_table_and_the_download(monkeypatch
     assert set(app.dataframe[0].value.index - 1) == set(run.select(4, where="kind=interface").index)
 
 
+def test_draws_of_one_text_have_no_error_in_the_table():
+    source = s3e_core.open_run("example-t5-base").texts["source"][12]
+    table = page("overview", run="example-t5-base", search=source).dataframe[0].value
+    assert table["± effective_meanings"].isna().tolist() == [True]
+
+
 def test_an_empty_or_broken_selection_is_said_plainly():
     app = page("overview", run="example", search="no such text")
     assert "0 of 120 segments" in said(app)

@@ -93,12 +93,16 @@ def measured(run: Run, name: str) -> Array:
 
 @remembered
 def errors_of(run: Run, name: str, rows: tuple[int, ...]) -> Array | None:
-    """The standard error of `measured` in these rows, if it is S3E or effective meanings."""
+    """The standard error of `measured` in these rows, if it is S3E or effective meanings.
+
+    It is blank where all draws are one text, since their error of 0 would read as exact.
+    """
     known, at = run.measures.get(name), list(rows)
     if not (known and known.similarity and (known.curve == "s3e" or known is EFFECTIVE_MEANINGS)):
         return None
     alpha = run.alpha_for(name) if known.has_alpha else run_meanings_alpha(run)
     (errors,) = standard_errors(run, {known.similarity: alpha}, run.estimator, rows).values()
+    errors = np.where(run.scores.column("distinct") == 1, np.nan, errors)
     return errors[at] if known.has_alpha else errors[at] * measured(run, name)[at]  # d exp(x)
 
 

@@ -14,7 +14,7 @@ from s3e_core.store.run import Run
 
 MEANING = (
     "The standard error: another seed would typically move the figure by about this much. It comes "
-    "from the segment's own draws. Where they are all one text it is 0, and tells nothing."
+    "from the segment's own draws. Where they are all one text, they can tell none."
 )
 
 

@@ -272,7 +272,8 @@ class Run(RunFolder):
             return (
                 f"These figures are early: they rest on each segment's first {self.early:,} of "
                 f"{self.settings.samples:,} draws, until all have the rest."
-                f"{'' if self.comparable.all() else lacking} {queue}"
+                f"{'' if self.comparable.all() else lacking}"
+                f"{f' {queue}' if self.unsettled else ''}"
             )
         fewer = int((self.scores.has_draws & (self.scores.asked < self.settings.samples)).sum())
         unequal = f" The figures of {counted(fewer, 'segment')} rest on fewer, and don't compare."

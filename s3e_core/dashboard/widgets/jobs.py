@@ -146,7 +146,7 @@ def _card(job: Job, status: Status, is_alone: bool) -> None:
             if status.done
             else "waiting for the first answers"
             if job.kind == "judge"
-            else "loading the models and scoring the first segments"
+            else "scoring the first segments, once the models are loaded"
         )
         waiting = "starting" if is_alone else "waiting its turn"
         stage = f"{STAGES[status.stage].lower()}, " if status.stage else ""
