@@ -1,7 +1,7 @@
 """XMI with flan-t5-base: our batched scoring against a loop over single sentences.
 
-Sentences with a character that the model lacks are timed, but not compared: we give it a plain
-quotation mark or dash for one that it lacks, where the loop gives it the unknown token.
+Sentences with a character that the model lacks are timed, but not compared: for a quotation mark
+or a dash we give it the plain one, where the loop gives it the unknown token.
 """
 
 import argparse
