@@ -25,7 +25,7 @@ let waiting = stored("s3e-click:").map(([, click]) => click).sort((a, b) => a.at
 const drafts = new Map(stored("s3e-draft:")); // by place: {text, seen, segment}
 const refusals = new Map(); // by place: {message, question, click}
 const undone = new Map(); // by place: a correction, which Edit offers again
-// What this tab did, latest last: {id, run, row, segment, before, after, pager, page}
+// What this tab did, latest last: {id, run, row, segment, before, after, pager, page, isRefused}
 const actions = JSON.parse(sessionStorage.getItem("s3e-actions")) ?? [];
 const inputs = []; // as functions, those that wait for a page to arrive
 let turning; // the page that has been asked for: {list, pager, page, pick}
@@ -85,9 +85,11 @@ const keepActions = () => sessionStorage.setItem("s3e-actions", JSON.stringify(a
 function undoLatest() {
   const at = actions.findLastIndex((action) => listOf(action) === listOf(data));
   if (at < 0) return (undid = "There is nothing to undo.");
-  const [{ id, row, segment, before, after, page }] = actions.splice(at, 1);
+  const [{ id, row, segment, before, after, page, isRefused }] = actions.splice(at, 1);
   keepActions();
-  undid = `Undone: your last action, on segment ${segment}.`;
+  undid = isRefused
+    ? `Your last action, on segment ${segment}, was not saved, so nothing is undone.`
+    : `Undone: your last action, on segment ${segment}.`;
   if (isCorrection(after)) undone.set(place({ row }), after.correction);
   if (id) submit({ row, id: segment }, before, { undoes: id, seen: cardOn(row)?.mark ?? null });
   if (cardOn(row)) goTo(cardOn(row));
@@ -118,6 +120,11 @@ function takeAnswers() {
     }
     if (answer.message) refusals.set(key, { ...answer, click: entry });
     if (answer.message && entry.undoes) undid = undefined;
+    const action = actions.find(({ id }) => id === entry.id);
+    if (answer.message && action) {
+      action.isRefused = true;
+      keepActions();
+    }
     if (answer.saved) refusals.delete(key);
     localStorage.removeItem(`s3e-click:${entry.id}`);
   }

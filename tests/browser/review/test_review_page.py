@@ -190,8 +190,9 @@ def one_key_accepts_a_suggestion(app, run):
     expect(broken.get_by_role("alert")).to_contain_text("{n}")
     expect(broken.get_by_role("textbox")).to_have_value("rotes Haus")
     assert run.annotations.marks == {0: corrected("rotes <Haus")}
-    type_keys(app, "u")  # it leads back to the refused one, whether or not the refusal has come
+    type_keys(app, "u")  # it leads back to the refused one
     expect(broken).to_be_focused()
+    app.sees("was not saved, so nothing is undone")
     type_keys(app, "u")
     wait_for(lambda: not run.annotations.marks, 60)
 
