@@ -356,3 +356,45 @@ def test_lint_names_only_its_own_options(s3e, saved):
 def test_a_text_keeps_what_looks_like_its_formats_marks(s3e, write, name, line, text):
     files = write("a.en", ["Home"]), "--hypothesis", write(name, [line])
     assert s3e("inspect", *files).rows[0]["hypothesis"] == text
+
+
+def test_ids_order_the_rows_within_a_document(write):
+    sources = write("a.jsonl", [{"doc_id": "news", "source": text} for text in EN])
+    rows = [{"doc_id": "news", "id": n, "hypothesis": DE[n]} for n in (1, 0)]
+    read = s3e_core.read_test_set(sources, hypothesis=write("b.jsonl", rows))
+    assert [segment.hypothesis for segment in read.segments] == DE
+    assert "b.jsonl is paired in the order of its ids, and not of its rows." in read.notes
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["system\tscore", "{0}\t{1}", "{0}\t{1}"],
+        ["{0}\t{1}", "{0}\t{1}"],
+        ["out/{0}.de\tSegment 0\tscore: {1}", "out/{0}.de\tSegment 1\tscore: {1}"],
+    ],
+    ids=["table", "mt-metrics-eval", "comet-score"],
+)
+def test_scores_that_name_a_system_are_not_given_to_another(write, lines):
+    sources, systems = write("a.en", EN), [write("alpha.de", DE), write("beta.de", ALT)]
+    scores = [
+        write(f"{score}.tsv", [line.format(system, score) for line in lines])
+        for system, score in (("alpha", 1), ("beta", 2))
+    ]
+    read = s3e_core.read_test_set(sources, hypothesis=systems, quality=scores)
+    assert [segment.quality for segment in read.segments] == [1, 2, 1, 2]
+    with pytest.raises(InputError, match=r"2\.tsv has the scores of beta, but is given for alpha"):
+        s3e_core.read_test_set(sources, hypothesis=systems, quality=scores[::-1])
+
+
+@pytest.mark.parametrize("name", ["mt", "mt_de"])
+def test_xmi_tells_a_machine_translation_from_maltese(name):
+    def read(text):
+        english = "The government has opened a new school for the children of the village."
+        table = f"en\tfr\t{name}\n{english}\tUne école ouvre.\t{text}\n"
+        texts, unread = parallel.from_table(File("set.tsv", table.encode()), Reading())
+        return list(texts), unread
+
+    german = "Die Regierung hat eine neue Schule für die Kinder des Dorfes eröffnet."
+    assert read(german) == (["en", "fr"], [name])
+    assert read("Il-gvern fetaħ skola ġdida għat-tfal tar-raħal.") == (["en", "fr", "mt"], [])

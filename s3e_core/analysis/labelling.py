@@ -36,7 +36,7 @@ def attach_labels(
         return _attach_predictor(run, file, reading, name, lower_is_better, match)
     if not can_name(run, name):
         raise InputError(f"'{name}' can't name a quality column. Use a short word, such as comet.")
-    values, _, notes = read_labels(file, reading, run.segments, name, match)
+    values, _, notes, _ = read_labels(file, reading, run.segments, name, match)
     with run.annotations.locked():
         held, lower = run.annotations.labels, lower_columns(run)
         twins = [other for other in held if held[other] == values]
@@ -66,7 +66,7 @@ def _attach_predictor(
             Option("name"),
             " that no column has, such as kiwi.",
         )
-    values, errors, notes = read_labels(file, reading, run.segments, name, match)
+    values, errors, notes, _ = read_labels(file, reading, run.segments, name, match)
     found, notes_on_spans = hooks.error_findings(run, name, errors)
     predictor = Predictor(Path(file.name).name, values, found, not lower_is_better)
     run.annotations.save("predictors", {name: predictor})

@@ -236,6 +236,7 @@ def _scores(
     if len(files) not in (1, systems):
         raise too_few
     values: list[float | None] = [None] * len(segments)
+    named = []
     for at, file in enumerate(files):
         own = segments if len(files) == 1 else _of_system(segments[at :: len(files)])
         refusal = too_few if len(files) < systems else None
@@ -244,4 +245,19 @@ def _scores(
         )
         values[at :: len(files)] = labels.values
         notes += labels.notes
+        named.append(labels.system)
+    if len(files) > 1:
+        _require_own(files, named, [str(s.extras["system"]) for s in segments[:systems]])
     return values
+
+
+def _require_own(files: list[File], named: list[str], systems: list[str]) -> None:
+    """`named` is what each file calls its system: a name, or the file that was scored."""
+    if not set(named) & set(systems) and len(set(named)) == len(named):
+        named = names_of_files(named)
+    for file, theirs, ours in zip(files, named, systems, strict=True):
+        if theirs != ours and theirs in systems:
+            raise InputError(
+                f"{file.name} has the scores of {theirs}, but is given for {ours}. "
+                "Give the files of scores in the systems' order."
+            )

@@ -59,7 +59,11 @@ def matched(
         if table.counts_lines:  # a batch's replies come in any order
             rows, notes = _by_number(name, table, "id", len(segments))
     elif keys := _shared_keys(table, ids, segments, has_ids):
-        rows, notes = _by_id(name, rows, *keys)
+        if ids and not has_ids and len(set(keys[1])) < len(segments):  # a document is no key
+            rows, notes = _by_number(name, table, ids, len(segments))
+            keys = _shared_keys(table._replace(rows=rows), ids, segments, has_ids) or keys
+        rows, said = _by_id(name, rows, *keys)
+        notes += said
     elif ids:
         rows, notes = _by_number(name, table, ids, len(segments))
     elif match == "id":

@@ -19,11 +19,13 @@ from s3e_core.formats.table.columns import (
 )
 from s3e_core.formats.table.grid import Table
 from s3e_core.formats.table.nested import flattened
+from s3e_core.nontranslations.language import other_language
 from s3e_core.records.test_set import Segment
 from s3e_core.text.languages import Pair, language_name, parse_language, qualified_tag
 
 Parallel = dict[str, list[str]]
 _SENTENCE = ["A sentence."]  # stands for a column's cells while its header is sought
+_IDENTIFIED = 5000  # characters; more would only take longer
 _LABELS = (*ALIASES["id"], *ALIASES["note"], *DOCUMENTS)  # nobody would take these for a language
 
 
@@ -113,7 +115,7 @@ def from_table(
     table, languages, texts, unread = flattened(table, reading), [], [], []
     for column in table.header:
         cells = ["" if row.get(column) is None else str(row[column]) for row in table.rows]
-        if code := _language(column, cells):
+        if (code := _language(column, cells)) and not _is_output(column, cells, code):
             languages.append(code)
             texts.append(cells)
         elif holds_text(cells) and normalise(column) not in _LABELS:
@@ -125,10 +127,16 @@ def _language(column: str, cells: Sequence[str]) -> str | None:
     return language_of(column, cells) or language_of(qualified_tag(last_step(column)) or "", cells)
 
 
+def _is_output(column: str, cells: Sequence[str], code: str) -> bool:
+    """`mt` may be Maltese or a machine's translation, and only its text can tell."""
+    is_role = normalise(column).split("_")[0] in ALIASES["hypothesis"]
+    return is_role and other_language(" ".join(cells)[:_IDENTIFIED], "", code) is not None
+
+
 def unread_warnings(columns: Sequence[str]) -> list[str]:
     return [
-        f"The column '{column}' is left out, since its name is no language that we know. If it "
-        "holds one, name it with a code, such as fr-CA."
+        f"The column '{column}' is left out, since its name doesn't tell us its language. To "
+        "measure it, name it with a code, such as fr-CA."
         for column in columns
     ]
 

@@ -33,6 +33,7 @@ class Labels(NamedTuple):
     values: list[float | None]  # for each segment
     errors: list[list[Any]]  # likewise, and unchecked
     notes: list[str]  # on how they were read
+    system: str = ""  # or its file, if they say that they are all of one
 
 
 def read_labels(
@@ -66,12 +67,14 @@ def read_labels(
         )
     rows, notes = rows_for(segments)
     cells = [row.get(found[0]) for row in rows]
-    if len({*header} - {*_SPANS}) > 2 or not scoring(header):
+    if len({*header} - {"system", *_SPANS}) > 2 or not scoring(header):
         notes.append(f"The scores are the column '{found[0]}'.")
     errors: list[Any] = [
         next((row[n] for n in _SPANS if isinstance(row.get(n), list)), []) for row in rows
     ]
-    return _labels(file, cells, errors, notes)
+    named = {str(row.get("system", found[0])) for row in table.rows}
+    system = named.pop() if len(named) == 1 else ""
+    return _labels(file, cells, errors, notes)._replace(system=system)
 
 
 def _labels(file: File, cells: list[Any], errors: list[list[Any]], notes: list[str]) -> Labels:
@@ -168,7 +171,9 @@ def _comet(
     if not (scores := files.get(chosen) or _by_system(files, segments)):
         message = f"{file.name} scores several systems ({', '.join(files)})."
         raise AmbiguousInputError(message, "quality", list(files))
-    return Table([dict(zip(("source", column, "errors"), row, strict=True)) for row in scores], [])
+    named = {"system": chosen} if chosen in files else {}
+    header = ("source", column, "errors")
+    return Table([dict(zip(header, row, strict=True)) | named for row in scores], [])
 
 
 def _by_system(files: Scored, segments: Sequence[Segment]) -> list[tuple[Any, Any, Any]] | None:
