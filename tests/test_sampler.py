@@ -12,6 +12,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 from s3e_core.config.settings import Settings
 from s3e_core.errors import ModelError
 from s3e_core.models import local
+from s3e_core.models.attention import Tree
 from s3e_core.models.loading import Network
 from s3e_core.records.flags import Flag
 from s3e_core.runtime.hub import resolve
@@ -189,6 +190,17 @@ def test_t5_small_matches_transformers_teacher_forcing():
     pairs = [(sources[0], "Die Feder ist zu schwach.")]
     fast = translator(checkpoint, precision="fast").force(pairs)[0].logprob
     assert fast == pytest.approx(sampler.force(pairs)[0].logprob, abs=1.0)
+
+
+@pytest.mark.parametrize("family", ["t5", "marian", "nllb", "llama"])
+def test_the_attention_meant_for_a_gpu_gives_the_same_draws(tiny, family, monkeypatch):
+    sampler, requests = translator(resolve(tiny(family))), [(s, range(16)) for s in SENTENCES]
+    in_place = sampler.sample(requests)
+    monkeypatch.setattr(Tree, "in_place", property(lambda _: False, lambda *_: None), raising=False)
+    for ours, gathered in zip(in_place, sampler.sample(requests), strict=True):
+        assert tokens(gathered) == tokens(ours)
+        expected = pytest.approx([draw.logprob for draw in ours.sequences], abs=1e-4)
+        assert [draw.logprob for draw in gathered.sequences] == expected
 
 
 @pytest.mark.gpu

@@ -176,12 +176,9 @@ def _attend(
         if sharing.is_prompt:
             return _prompt_and_own(query * scale, key, value, module.layer_idx, sharing, wide), None
         if key is sharing.memory.layers[module.layer_idx].keys:  # type: ignore[union-attr]
-            # The queries are (sources, heads, width, size).
-            queries = sharing.fold(query[:, :, 0].to(wide)).transpose(1, 2)
-            read = scaled_dot_product_attention(
-                queries, key.to(wide), value.to(wide), sharing.mask, scale=scale
-            )
-            return sharing.unfold(read.transpose(1, 2))[:, None].to(dtype), None
+            attend = _each_source if sharing.tree.in_place else _all_sources
+            read = attend(query[:, :, 0].to(wide), key, value, sharing, scale)
+            return read[:, None].to(dtype), None
         if sharing.tree.in_place:
             scores = sharing.tree.scores(module.layer_idx, query[:, :, 0]).mul_(scale)
             if (bias := options.get("position_bias")) is not None:
@@ -191,6 +188,30 @@ def _attend(
         options["position_bias"] = bias.to(wide)
     widened = (states.to(wide) for states in (query, key, value))
     return sdpa_attention_forward(module, *widened, attention_mask, **options)[0].to(dtype), None
+
+
+def _all_sources(
+    query: Tensor, key: Tensor, value: Tensor, sharing: Sharing, scale: float
+) -> Tensor:
+    """Cross-attention in one padded product. The query and the result are (rows, heads, size)."""
+    queries, key, value = sharing.fold(query).transpose(1, 2), key.to(query), value.to(query)
+    read = scaled_dot_product_attention(queries, key, value, sharing.mask, scale=scale)
+    return sharing.unfold(read.transpose(1, 2))
+
+
+def _each_source(
+    query: Tensor, key: Tensor, value: Tensor, sharing: Sharing, scale: float
+) -> Tensor:
+    """The same with no padding, on which a processor would spend up to half of the time."""
+    counts, lengths = sharing.owner.bincount().tolist(), sharing.mask.sum(-1).flatten().tolist()
+    read = []
+    for source, queries in enumerate(query.transpose(0, 1)[None].split(counts, 2)):
+        if counts[source]:
+            own = np.s_[source : source + 1, :, : lengths[source]]
+            keys, values = key[own].to(query), value[own].to(query)
+            found = scaled_dot_product_attention(queries, keys, values, scale=scale)
+            read.append(found.transpose(1, 2))
+    return torch.cat(read, 1)[0]
 
 
 def _prompt_and_own(
