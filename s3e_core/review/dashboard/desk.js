@@ -81,15 +81,15 @@ function record(card, before, after, id) {
 
 const keepActions = () => sessionStorage.setItem("s3e-actions", JSON.stringify(actions.slice(-UNDO_STEPS)));
 
+const notUndone = (segment) => `Your last action, on segment ${segment}, was not saved, so nothing is undone.`;
+
 /** Asks the server for what the latest action replaced, and shows its card. */
 function undoLatest() {
   const at = actions.findLastIndex((action) => listOf(action) === listOf(data));
   if (at < 0) return (undid = "There is nothing to undo.");
   const [{ id, row, segment, before, after, page, isRefused }] = actions.splice(at, 1);
   keepActions();
-  undid = isRefused
-    ? `Your last action, on segment ${segment}, was not saved, so nothing is undone.`
-    : `Undone: your last action, on segment ${segment}.`;
+  undid = isRefused ? notUndone(segment) : `Undone: your last action, on segment ${segment}.`;
   if (isCorrection(after)) undone.set(place({ row }), after.correction);
   if (id) submit({ row, id: segment }, before, { undoes: id, seen: cardOn(row)?.mark ?? null });
   if (cardOn(row)) goTo(cardOn(row));
@@ -120,6 +120,7 @@ function takeAnswers() {
     }
     if (answer.message) refusals.set(key, { ...answer, click: entry });
     if (answer.message && entry.undoes) undid = undefined;
+    if (answer.message && undid && waiting.at(-1)?.undoes === entry.id) undid = notUndone(entry.segment);
     const action = actions.find(({ id }) => id === entry.id);
     if (answer.message && action) {
       action.isRefused = true;

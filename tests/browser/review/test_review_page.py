@@ -195,6 +195,10 @@ def one_key_accepts_a_suggestion(app, run):
     app.sees("was not saved, so nothing is undone")
     type_keys(app, "u")
     wait_for(lambda: not run.annotations.marks, 60)
+    with run.annotations.locked():  # so U comes before the refusal
+        sound.locator("header").click()
+        type_keys(app, "e□⌫\nu")
+    app.sees("was not saved, so nothing is undone")
 
 
 class Suggesting:
