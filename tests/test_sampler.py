@@ -157,6 +157,7 @@ def test_running_out_of_memory_halves_the_batch(tiny, monkeypatch, error):
         return sample(model, codec, batch, *rest)
 
     monkeypatch.setattr(local, "sample", cramped)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 1)  # two lanes would halve it too
     room = 2
     assert list(map(tokens, sampler.sample(requests))) == list(map(tokens, expected))
     assert sizes[:2] == [5, 2]
