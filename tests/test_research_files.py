@@ -358,36 +358,54 @@ def test_a_text_keeps_what_looks_like_its_formats_marks(s3e, write, name, line, 
     assert s3e("inspect", *files).rows[0]["hypothesis"] == text
 
 
-def test_ids_order_the_rows_within_a_document(write):
-    sources = write("a.jsonl", [{"doc_id": "news", "source": text} for text in EN])
-    rows = [{"doc_id": "news", "id": n, "hypothesis": DE[n]} for n in (1, 0)]
-    read = s3e_core.read_test_set(sources, hypothesis=write("b.jsonl", rows))
-    assert [segment.hypothesis for segment in read.segments] == DE
-    assert "b.jsonl is paired in the order of its ids, and not of its rows." in read.notes
+@pytest.mark.parametrize(
+    ("ids", "order", "note"),
+    [
+        ([1, 0, 3, 2], "badc", "in the order of its ids"),
+        (["A-2", "A-1", "B-1", "B-2"], "bacd", "in the order of its ids"),
+        ([3, 4, 1, 2], "abcd", ""),
+        ([503, 17, 1, 2], "abcd", "by order"),
+    ],
+)
+def test_ids_that_count_order_the_rows_within_a_document(write, ids, order, note):
+    sources = [{"doc_id": doc, "source": text} for doc, text in zip("AABB", "wxyz", strict=True)]
+    cells = zip("AABB", ids, order, strict=True)
+    rows = [{"doc_id": doc, "id": key, "hypothesis": text} for doc, key, text in cells]
+    read = s3e_core.read_test_set(write("a.jsonl", sources), hypothesis=write("b.jsonl", rows))
+    assert [segment.hypothesis for segment in read.segments] == list("abcd")
+    assert [note in said for said in read.notes] == [True] * bool(note)
 
 
 @pytest.mark.parametrize(
     "lines",
     [
-        ["system\tscore", "{0}\t{1}", "{0}\t{1}"],
+        ["System\tscore", "{0}\t{1}", "{0}\t{1}"],
         ["{0}\t{1}", "{0}\t{1}"],
-        ["out/{0}.de\tSegment 0\tscore: {1}", "out/{0}.de\tSegment 1\tscore: {1}"],
+        ["run{1}/{0}.de\tSegment 0\tscore: {1}", "run{1}/{0}.de\tSegment 1\tscore: {1}"],
     ],
     ids=["table", "mt-metrics-eval", "comet-score"],
 )
 def test_scores_that_name_a_system_are_not_given_to_another(write, lines):
     sources, systems = write("a.en", EN), [write("alpha.de", DE), write("beta.de", ALT)]
-    scores = [
+    first, second = (
         write(f"{score}.tsv", [line.format(system, score) for line in lines])
-        for system, score in (("alpha", 1), ("beta", 2))
-    ]
-    read = s3e_core.read_test_set(sources, hypothesis=systems, quality=scores)
+        for system, score in (("Alpha", 1), ("Beta", 2))
+    )
+    read = s3e_core.read_test_set(sources, hypothesis=systems, quality=[first, second])
     assert [segment.quality for segment in read.segments] == [1, 2, 1, 2]
-    with pytest.raises(InputError, match=r"2\.tsv has the scores of beta, but is given for alpha"):
-        s3e_core.read_test_set(sources, hypothesis=systems, quality=scores[::-1])
+    for other in (first, write("plain.txt", ["3", "4"])):
+        with pytest.raises(InputError, match="has the scores of beta, but is given for alpha"):
+            s3e_core.read_test_set(sources, hypothesis=systems, quality=[second, other])
 
 
-@pytest.mark.parametrize("name", ["mt", "mt_de"])
+def test_systems_may_be_numbered_otherwise_in_their_scores(write):
+    systems = [write("hyp.1", DE), write("hyp.2", ALT)]
+    scores = [write(f"{n}.tsv", ["system\tscore", *[f"{n}\t{n}"] * 2]) for n in (0, 1)]
+    read = s3e_core.read_test_set(write("a.en", EN), hypothesis=systems, quality=scores)
+    assert [segment.quality for segment in read.segments] == [0, 1, 0, 1]
+
+
+@pytest.mark.parametrize("name", ["mt", "mt_de", "translation.mt"])
 def test_xmi_tells_a_machine_translation_from_maltese(name):
     def read(text):
         english = "The government has opened a new school for the children of the village."

@@ -1,6 +1,7 @@
 """Translations, references and scores in files of their own."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -236,7 +237,7 @@ def _scores(
     if len(files) not in (1, systems):
         raise too_few
     values: list[float | None] = [None] * len(segments)
-    named = []
+    names = [str(s.extras["system"]) for s in segments[:systems]] if len(files) > 1 else []
     for at, file in enumerate(files):
         own = segments if len(files) == 1 else _of_system(segments[at :: len(files)])
         refusal = too_few if len(files) < systems else None
@@ -245,19 +246,18 @@ def _scores(
         )
         values[at :: len(files)] = labels.values
         notes += labels.notes
-        named.append(labels.system)
-    if len(files) > 1:
-        _require_own(files, named, [str(s.extras["system"]) for s in segments[:systems]])
+        if (theirs := _named_in(labels.system, names)) and names[at] not in theirs:
+            raise InputError(
+                f"{file.name} has the scores of {theirs[0]}, but is given for {names[at]}. "
+                "Give the files of scores in the systems' order."
+            )
     return values
 
 
-def _require_own(files: list[File], named: list[str], systems: list[str]) -> None:
-    """`named` is what each file calls its system: a name, or the file that was scored."""
-    if not set(named) & set(systems) and len(set(named)) == len(named):
-        named = names_of_files(named)
-    for file, theirs, ours in zip(files, named, systems, strict=True):
-        if theirs != ours and theirs in systems:
-            raise InputError(
-                f"{file.name} has the scores of {theirs}, but is given for {ours}. "
-                "Give the files of scores in the systems' order."
-            )
+def _named_in(said: str, systems: list[str]) -> list[str]:
+    """Those that a name or a path has as a part. A number names none: tools count differently."""
+
+    def parts(name: str) -> str:
+        return re.sub(r"[./\\]", "/", f"/{normalise(name)}/")
+
+    return [name for name in systems if not name.isdigit() and parts(name) in parts(said)]

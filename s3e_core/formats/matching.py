@@ -14,6 +14,8 @@ from s3e_core.records.test_set import Segment
 
 MATCHES = ("id", "order", "source")
 DOCUMENTS = ("doc", "doc_id", "docid", "document_id")
+_MOVED = "is paired in the order of its ids, and not of its rows."
+_BY_ORDER = "is paired by order, as the test set lacks its ids."
 Row = dict[str, Any]
 Matched = tuple[list[Row], list[str]]
 Keys = tuple[list[str], list[str]]  # those of the rows, and those of the segments
@@ -59,11 +61,9 @@ def matched(
         if table.counts_lines:  # a batch's replies come in any order
             rows, notes = _by_number(name, table, "id", len(segments))
     elif keys := _shared_keys(table, ids, segments, has_ids):
-        if ids and not has_ids and len(set(keys[1])) < len(segments):  # a document is no key
-            rows, notes = _by_number(name, table, ids, len(segments))
-            keys = _shared_keys(table._replace(rows=rows), ids, segments, has_ids) or keys
-        rows, said = _by_id(name, rows, *keys)
-        notes += said
+        rows, notes = _by_id(name, rows, *keys)
+        if ids and not (has_ids or sources) and len(set(keys[1])) < len(segments):
+            rows, notes = _within_documents(name, rows, ids, keys[1])
     elif ids:
         rows, notes = _by_number(name, table, ids, len(segments))
     elif match == "id":
@@ -167,17 +167,34 @@ def _by_id(name: str, rows: list[Row], theirs: list[str], ours: list[str]) -> Ma
     return [by_id.get(key, {}) for key in ours], notes
 
 
+def _numbered(rows: list[Row], column: str) -> dict[int, Row]:
+    found = (re.search(r"(\d{1,9})\D*$", as_id(row.get(column))[-40:]) for row in rows)
+    return {int(n[1]): row for n, row in zip(found, rows, strict=True) if n}
+
+
+def _within_documents(name: str, rows: list[Row], column: str, documents: list[str]) -> Matched:
+    """For rows that are in their documents' places. Ids that count up give the order in each."""
+    groups, waiting = defaultdict(list), {}
+    for document, row in zip(documents, rows, strict=True):
+        groups[document].append(row)
+    for document, own in groups.items():
+        by_number = _numbered(own, column)
+        if len(by_number) < len(own) or max(by_number) - min(by_number) >= len(own):
+            return rows, [f"{name} {_BY_ORDER}"]
+        waiting[document] = [by_number[number] for number in sorted(by_number, reverse=True)]
+    ordered = [waiting[document].pop() for document in documents]
+    return ordered, [f"{name} {_MOVED}"] * (ordered != rows)
+
+
 def _by_number(name: str, table: Table, column: str, count: int) -> Matched:
     """For segments that share no ids with the rows. Ids that count from 0 or 1 give the order."""
-    found = (re.search(r"(\d{1,9})\D*$", as_id(row.get(column))[-40:]) for row in table.rows)
-    by_number = {int(n[1]): row for n, row in zip(found, table.rows, strict=True) if n}
+    by_number = _numbered(table.rows, column)
     wanted = range(0 not in by_number, count + (0 not in by_number))
     if len(table.rows) == count and by_number.keys() == set(wanted):
         is_moved = not table.counts_lines and list(by_number) != list(wanted)
-        note = f"{name} is paired in the order of its ids, and not of its rows."
-        return [by_number[number] for number in wanted], [note] * is_moved
+        return [by_number[number] for number in wanted], [f"{name} {_MOVED}"] * is_moved
     if not table.counts_lines:
-        return table.rows, [f"{name} is paired by order, as the test set lacks its ids."]
+        return table.rows, [f"{name} {_BY_ORDER}"]
     lacking = [f", and none numbered {n}" for n in wanted if n not in by_number][:1]
     raise UnmatchedError(
         f"{name} has entries for {counted(len(table.rows), 'source')}{''.join(lacking)}, but the "

@@ -129,7 +129,7 @@ def _language(column: str, cells: Sequence[str]) -> str | None:
 
 def _is_output(column: str, cells: Sequence[str], code: str) -> bool:
     """`mt` may be Maltese or a machine's translation, and only its text can tell."""
-    is_role = normalise(column).split("_")[0] in ALIASES["hypothesis"]
+    is_role = normalise(last_step(column)).split("_")[0] in ALIASES["hypothesis"]
     return is_role and other_language(" ".join(cells)[:_IDENTIFIED], "", code) is not None
 
 
