@@ -370,7 +370,7 @@ def test_a_text_keeps_what_looks_like_its_formats_marks(s3e, write, name, line, 
 def test_ids_that_count_order_the_rows_within_a_document(write, ids, order, note):
     sources = [{"doc_id": doc, "source": text} for doc, text in zip("AABB", "wxyz", strict=True)]
     cells = zip("AABB", ids, order, strict=True)
-    rows = [{"doc_id": doc, "id": key, "hypothesis": text} for doc, key, text in cells]
+    rows = [{"Doc ID": doc, "id": key, "hypothesis": text} for doc, key, text in cells]
     read = s3e_core.read_test_set(write("a.jsonl", sources), hypothesis=write("b.jsonl", rows))
     assert [segment.hypothesis for segment in read.segments] == list("abcd")
     assert [note in said for said in read.notes] == [True] * bool(note)

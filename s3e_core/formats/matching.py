@@ -106,8 +106,9 @@ def _shared_keys(
     table: Table, column: str | None, segments: Sequence[Segment], has_ids: bool
 ) -> Keys | None:
     """What names a row on both sides, if anything: its id, its document, or both."""
-    rows, first = table.rows, segments[0].extras
-    document = next((c for c in table.header if normalise(c) in DOCUMENTS and c in first), None)
+    rows = table.rows
+    kept = {normalise(name): name for name in segments[0].extras if normalise(name) in DOCUMENTS}
+    document = next((name for name in table.header if normalise(name) in kept), None)
     theirs, ours = [""] * len(rows), [""] * len(segments)
     if column:
         given, own = [as_id(row.get(column)) for row in rows], [as_id(s.id) for s in segments]
@@ -121,9 +122,10 @@ def _shared_keys(
         theirs, ours = (given, own) if has_ids else (theirs, ours)
     if not document:
         return None
+    extra = kept[normalise(document)]
     return (
         [f"{r.get(document)} {key}".strip() for r, key in zip(rows, theirs, strict=True)],
-        [f"{s.extras.get(document)} {key}".strip() for s, key in zip(segments, ours, strict=True)],
+        [f"{s.extras.get(extra)} {key}".strip() for s, key in zip(segments, ours, strict=True)],
     )
 
 
