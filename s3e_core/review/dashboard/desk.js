@@ -106,6 +106,16 @@ function dropDraft(key) {
   drafts.delete(key);
 }
 
+function takeRefusal(key, entry, answer) {
+  refusals.set(key, { ...answer, click: entry });
+  if (entry.undoes) undid = undefined;
+  if (undid && waiting.at(-1)?.undoes === entry.id) undid = notUndone(entry.segment);
+  const action = actions.find(({ id }) => id === entry.id);
+  if (!action) return;
+  action.isRefused = true;
+  keepActions();
+}
+
 function takeAnswers() {
   for (const entry of waiting.filter(({ id }) => id in data.answers)) {
     const [key, answer] = [placeOf(entry.run, entry.row), data.answers[entry.id]];
@@ -118,14 +128,7 @@ function takeAnswers() {
       drafts.get(key).seen = answer.left; // a draft is in no conflict with this tab's own marks
       if (isKept(key)) keepDraft(key);
     }
-    if (answer.message) refusals.set(key, { ...answer, click: entry });
-    if (answer.message && entry.undoes) undid = undefined;
-    if (answer.message && undid && waiting.at(-1)?.undoes === entry.id) undid = notUndone(entry.segment);
-    const action = actions.find(({ id }) => id === entry.id);
-    if (answer.message && action) {
-      action.isRefused = true;
-      keepActions();
-    }
+    if (answer.message) takeRefusal(key, entry, answer);
     if (answer.saved) refusals.delete(key);
     localStorage.removeItem(`s3e-click:${entry.id}`);
   }
