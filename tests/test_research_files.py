@@ -416,3 +416,11 @@ def test_xmi_tells_a_machine_translation_from_maltese(name):
     german = "Die Regierung hat eine neue Schule für die Kinder des Dorfes eröffnet."
     assert read(german) == (["en", "fr"], [name])
     assert read("Il-gvern fetaħ skola ġdida għat-tfal tar-raħal.") == (["en", "fr", "mt"], [])
+
+
+@pytest.mark.parametrize("column", ["system", "System"])
+def test_scores_listed_system_by_system_go_to_their_own(write, column):
+    systems = [write("alpha.de", DE), write("beta.de", ALT)]
+    segments = s3e_core.read_test_set(write("a.en", EN), hypothesis=systems).segments
+    file = write("a.tsv", [f"{column}\tscore", "alpha\t1", "alpha\t2", "beta\t3", "beta\t4"])
+    assert read_labels(File.open(file), Reading(), segments, "mqm").values == [1, 3, 2, 4]

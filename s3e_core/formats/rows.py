@@ -8,7 +8,7 @@ from s3e_core.formats.catalog import TSV, Format, readers
 from s3e_core.formats.detection import format_of
 from s3e_core.formats.file import ROLES, File, Reading, check_columns, check_names, is_tree
 from s3e_core.formats.lines import read_lines
-from s3e_core.formats.table.columns import HeaderTest, language_of
+from s3e_core.formats.table.columns import HeaderTest, language_of, normalise
 from s3e_core.formats.table.grid import Table
 from s3e_core.formats.table.nested import flattened
 
@@ -61,7 +61,7 @@ def read_rows(file: File, reading: Reading, test: HeaderTest, role: str) -> Tabl
     if (table := read_table(file, own, test)) is None:
         return Table([{role: line} for line in read_lines(file)], [])
     if not table.layout or len(table.layout.columns) > 1:
-        return flattened(table, reading)
+        return _with_system(flattened(table, reading))
     # In a lone column, an empty row is a blank cell.
     ((name, _),), header = table.layout.columns.items(), table.layout.header
     cells = {at: row[name] for at, row in zip(table.layout.rows, table.rows, strict=True)}
@@ -69,6 +69,15 @@ def read_rows(file: File, reading: Reading, test: HeaderTest, role: str) -> Tabl
         cells, name, header = cells | {header: name}, role, None
     places = range(0 if header is None else header + 1, max(cells, default=0) + 1)
     return Table([{name: cells.get(at, "")} for at in places], [])
+
+
+def _with_system(table: Table) -> Table:
+    """Rows are paired by their `system`, however the header spells it."""
+    names = [name for name in table.header if normalise(name) == "system"]
+    if not names or "system" in names:
+        return table
+    rows = [{"system" if k == names[0] else k: v for k, v in row.items()} for row in table.rows]
+    return table._replace(rows=rows)
 
 
 def ask_for_column(file: File, option: str, named: Option, header: list[str]) -> InputError:

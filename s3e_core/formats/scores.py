@@ -72,8 +72,7 @@ def read_labels(
     errors: list[Any] = [
         next((row[n] for n in _SPANS if isinstance(row.get(n), list)), []) for row in rows
     ]
-    naming = next((column for column in header if normalise(column) == "system"), None)
-    named = {str(row.get(naming)) for row in table.rows} if naming else {found[0]}
+    named = {str(row.get("system", found[0])) for row in table.rows}
     system = named.pop() if len(named) == 1 else ""
     return _labels(file, cells, errors, notes)._replace(system=system)
 
